@@ -1,0 +1,60 @@
+package project
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// InlineRow is a dictionary entry that is written in the dictionary's own file.
+type InlineRow struct {
+	Line  int
+	Cells []string
+}
+
+func (f *Feed) checkDictionary() {
+	d := f.document
+	if f.Load != "" && f.Load != Sync {
+		d.fail("load", "a dictionary is always synced whole")
+	}
+	f.Load = Sync
+	if (f.Rows == nil) == (len(f.Source.Files) == 0) {
+		d.fail("source", "a dictionary needs either `source.files` or inline `rows`")
+	}
+	for i := range f.Rows {
+		f.Inline = append(f.Inline, f.inlineRow(&f.Rows[i]))
+	}
+}
+
+// inlineRow reads a row written as {column: value} or as a list in the columns' order.
+func (f *Feed) inlineRow(node *yaml.Node) InlineRow {
+	row := InlineRow{Line: node.Line, Cells: make([]string, len(f.Columns))}
+	put := func(column int, value *yaml.Node) {
+		if value.Alias != nil {
+			value = value.Alias
+		}
+		if value.Kind != yaml.ScalarNode {
+			f.document.failLine(value.Line, "expected one value here")
+		} else if value.ShortTag() != "!!null" {
+			row.Cells[column] = value.Value
+		}
+	}
+	switch {
+	case node.Kind == yaml.MappingNode:
+		for pair := range slices.Chunk(node.Content, 2) {
+			column, err := find("column", pair[0].Value, f.Columns, func(c *Column) string { return c.Name })
+			if err != nil {
+				f.document.failLine(pair[0].Line, "%v", err)
+				continue
+			}
+			put(slices.Index(f.Columns, column), pair[1])
+		}
+	case node.Kind == yaml.SequenceNode && len(node.Content) == len(f.Columns):
+		for i, value := range node.Content {
+			put(i, value)
+		}
+	default:
+		f.document.failLine(node.Line, "write a row as {column: value}, or as a list of %d values", len(f.Columns))
+	}
+	return row
+}

@@ -1,0 +1,54 @@
+package project
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Position is a place in a project file. Line is 0 when the whole file is meant.
+type Position struct {
+	File string
+	Line int
+}
+
+func (p Position) String() string {
+	if p.Line == 0 {
+		return p.File
+	}
+	return fmt.Sprintf("%s:%d", p.File, p.Line)
+}
+
+// Error is a fault in the project's files, which only editing them can mend.
+type Error struct {
+	At      Position
+	Message string
+}
+
+func (e *Error) Error() string { return e.At.String() + ": " + e.Message }
+
+// UsageError is a request for something that the project does not have or allow.
+type UsageError string
+
+func (e UsageError) Error() string { return string(e) }
+
+// Unknown words the complaint about a name that is not among the valid ones.
+func Unknown(kind, name string, valid []string) string {
+	if len(valid) == 0 {
+		return fmt.Sprintf("unknown %s %q; there is none", kind, name)
+	}
+	return fmt.Sprintf("unknown %s %q; did you mean %q?", kind, name, Nearest(name, valid))
+}
+
+// Nearest picks the valid name with the fewest edits from name. Valid must not be empty.
+func Nearest(name string, valid []string) string {
+	best, least := "", -1
+	for _, candidate := range valid {
+		edits := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate))
+		if least < 0 || edits < least {
+			best, least = candidate, edits
+		}
+	}
+	return best
+}

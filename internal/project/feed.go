@@ -1,0 +1,161 @@
+package project
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Mode is how a batch changes its feed.
+type Mode string
+
+// The load modes.
+const (
+	Append  Mode = "append"
+	Merge   Mode = "merge"
+	Replace Mode = "replace"
+	Sync    Mode = "sync"
+)
+
+// Whole tells whether each batch is the entire source.
+func (m Mode) Whole() bool { return m == Replace || m == Sync }
+
+// LatestWins tells whether a later row of a key takes the place of an earlier one.
+func (m Mode) LatestWins() bool { return m == Merge || m == Sync }
+
+// Resent is what becomes of a known file name with new content.
+type Resent string
+
+// The ways with a resent file.
+const (
+	ResentHold    Resent = "hold"
+	ResentReplace Resent = "replace"
+	ResentAppend  Resent = "append"
+)
+
+// MaxColumns is the most columns that a feed or a source file may have.
+const MaxColumns = 2000
+
+// Feed defines a feed or a dictionary.
+type Feed struct {
+	Description string      `yaml:"description" json:"-"`
+	Source      Source      `yaml:"source"`
+	Rows        []yaml.Node `yaml:"rows" json:"-"`
+	Columns     []*Column   `yaml:"columns"`
+	Key         []string    `yaml:"key"`
+	Time        string      `yaml:"time"`
+	Load        Mode        `yaml:"load"`
+	Filter      Expression  `yaml:"filter"`
+	Resent      Resent      `yaml:"resent"`
+	Rules       []*Rule     `yaml:"rules"`
+	Lookups     []*Lookup   `yaml:"lookups"`
+	Derive      []*Derive   `yaml:"derive"`
+	Index       []string    `yaml:"index"`
+	ValidFrom   string      `yaml:"valid_from"`
+	ValidTo     string      `yaml:"valid_to"`
+	Parent      string      `yaml:"parent"`
+	MaxRejects  *Limit      `yaml:"max_rejects"`
+	MaxDeletes  *Limit      `yaml:"max_deletes"`
+	AllowLoss   []string    `yaml:"allow_loss"`
+	Retention   *Retention  `yaml:"retention"`
+
+	Name       string         `yaml:"-"`
+	Dictionary bool           `yaml:"-"`
+	Zone       *time.Location `yaml:"-" json:"-"`
+	// Inline is Rows as text, one cell for each column.
+	Inline []InlineRow `yaml:"-" json:"-"`
+	// Fields are DW's columns: those read, then those looked up, then those derived.
+	Fields []*Field `yaml:"-"`
+	// Steps are the filter, rules, lookups and derivations, in the order in which they run.
+	Steps []Step `yaml:"-" json:"-"`
+
+	document *document
+}
+
+// At is where the feed's file has a dotted path such as "source.format".
+func (f *Feed) At(path string) Position { return f.document.at(path) }
+
+// Field finds one of DW's columns.
+func (f *Feed) Field(name string) (*Field, error) {
+	return find("column", name, f.Fields, func(field *Field) string { return field.Name })
+}
+
+// Declares tells whether the column is read from the source.
+func (f *Feed) Declares(name string) bool {
+	return slices.ContainsFunc(f.Columns, func(c *Column) bool { return c.Name == name })
+}
+
+// Masked tells whether any column is masked.
+func (f *Feed) Masked() bool { return slices.ContainsFunc(f.Fields, (*Field).Masked) }
+
+// Definition is the feed with its defaults filled in, as JSON. Comments and layout leave no trace in it.
+func (f *Feed) Definition() []byte {
+	text, err := json.Marshal(f)
+	if err != nil {
+		panic(fmt.Sprintf("encode feed %q: %v", f.Name, err)) // every field is plain data
+	}
+	return text
+}
+
+// Version identifies the definition.
+func (f *Feed) Version() string {
+	sum := sha256.Sum256(f.Definition())
+	return hex.EncodeToString(sum[:6])
+}
+
+func (p *Project) readFeeds() []*document {
+	var documents []*document
+	for _, folder := range []string{"dictionaries", "feeds"} {
+		for name, file := range p.definitions(folder) {
+			f := &Feed{Name: name, Dictionary: folder == "dictionaries", Zone: p.Zone}
+			f.document = readDocument(p.Dir, file, f)
+			if len(f.document.faults) == 0 {
+				f.check()
+			}
+			if twin, err := p.Feed(name); err == nil {
+				f.document.fail("", "the name %q is taken by %s", name, twin.document.file)
+			}
+			p.Feeds, documents = append(p.Feeds, f), append(documents, f.document)
+		}
+	}
+	return documents
+}
+
+// check covers what needs no other file.
+func (f *Feed) check() {
+	d := f.document
+	d.checkStoreName("", "feed", f.Name)
+	f.Source.check(d)
+	if len(f.Columns) == 0 || len(f.Columns) > MaxColumns {
+		d.fail("columns", "`columns` must list from 1 to %d columns", MaxColumns)
+	}
+	if slices.Contains(f.Columns, nil) || slices.Contains(f.Rules, nil) ||
+		slices.Contains(f.Lookups, nil) || slices.Contains(f.Derive, nil) {
+		d.fail("", "a list has an empty item")
+		return
+	}
+	for i, column := range f.Columns {
+		column.check(d, item("columns", i))
+	}
+	if f.Dictionary {
+		f.checkDictionary()
+	} else if f.Rows != nil {
+		d.fail("rows", "only a dictionary can have inline `rows`")
+	}
+	oneOf(d, "load", "load mode", &f.Load, Append, Merge, Replace, Sync)
+	if f.Resent != "" && f.Load != Append {
+		d.fail("resent", "`resent` applies to `load: append` only")
+	}
+	oneOf(d, "resent", "way with a resent file", &f.Resent, ResentHold, ResentReplace, ResentAppend)
+	if f.Load.LatestWins() && len(f.Key) == 0 {
+		d.fail("load", "a `key` is needed to tell which rows are the same")
+	}
+	f.MaxRejects, f.MaxDeletes = cmp.Or(f.MaxRejects, percent(10)), cmp.Or(f.MaxDeletes, percent(50))
+	f.checkSteps()
+}

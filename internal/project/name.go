@@ -1,0 +1,26 @@
+package project
+
+import (
+	"net/url"
+	"regexp"
+)
+
+var namePattern = regexp.MustCompile(`^\pL[\pL\pN_-]*$`)
+
+// checkName keeps users' names apart from Decant's own, which start with "_" or hold "@".
+func (d *document) checkName(path, kind, name string) {
+	switch {
+	case name == "":
+		d.fail(path, "this %s needs a name", kind)
+	case !namePattern.MatchString(name):
+		d.fail(path, "the %s name %q must start with a letter and hold only letters, digits, _ and -", kind, name)
+	}
+}
+
+// checkStoreName also bounds a name that ClickHouse escapes into the names of files.
+func (d *document) checkStoreName(path, kind, name string) {
+	d.checkName(path, kind, name)
+	if len(name) > 50 || len(url.PathEscape(name)) > 90 {
+		d.fail(path, "the %s name %q is too long: the limit is 50 Latin or 10 Chinese characters", kind, name)
+	}
+}

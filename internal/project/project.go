@@ -1,0 +1,133 @@
+// Package project reads and checks a project's files.
+package project
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	_ "time/tzdata" // an appliance may have no zone files
+)
+
+// File marks the root of a project.
+const File = "decant.yaml"
+
+// Project is decant.yaml with every definition beside it, checked against one another.
+type Project struct {
+	Name        string                `yaml:"name"`
+	Timezone    string                `yaml:"timezone"`
+	Branch      string                `yaml:"branch"`
+	Connections map[string]Connection `yaml:"connections"`
+	Retention   *Retention            `yaml:"retention"`
+
+	Dir  string         `yaml:"-"`
+	Zone *time.Location `yaml:"-"`
+	// Feeds holds the dictionaries first, each after those that it looks up.
+	Feeds    []*Feed  `yaml:"-"`
+	KPIs     []*KPI   `yaml:"-"`
+	Warnings []string `yaml:"-"`
+}
+
+// Retention says how long each layer keeps its rows.
+type Retention struct {
+	ODSTmp string `yaml:"ods_tmp"`
+	STG    string `yaml:"stg"`
+	ODSErr string `yaml:"ods_err"`
+	DW     string `yaml:"dw"`
+}
+
+// Load reads the project in dir. Its error joins an *Error for each fault found.
+func Load(dir string) (*Project, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(filepath.Join(dir, File)); err != nil {
+		return nil, UsageError(fmt.Sprintf("%s has no %s; start a project with `decant init`, or name one with -C", dir, File))
+	}
+	p := &Project{Dir: dir}
+	settings := readDocument(dir, File, p)
+	if len(settings.faults) == 0 {
+		p.check(settings)
+	}
+	documents := []*document{settings}
+	// A pass runs only on sound input, so that no fault is reported as the echo of another.
+	for _, pass := range []func() []*document{p.readFeeds, p.linkFeeds, p.readKPIs} {
+		documents = append(documents, pass()...)
+		var faults []error
+		for _, d := range documents {
+			faults = append(faults, d.faults...)
+		}
+		if len(faults) > 0 {
+			return nil, errors.Join(faults...)
+		}
+	}
+	return p, nil
+}
+
+func (p *Project) check(d *document) {
+	d.checkStoreName("name", "project", p.Name)
+	layer := func(suffix string) bool { return strings.HasSuffix(p.Name, suffix) }
+	if slices.Contains([]string{"system", "default", "information_schema"}, strings.ToLower(p.Name)) ||
+		slices.ContainsFunc([]string{"_ods", "_stg", "_dw"}, layer) {
+		d.fail("name", "the name %q is kept for a database of ClickHouse or of Decant; choose another", p.Name)
+	}
+	if p.Timezone == "" {
+		p.Timezone = "UTC"
+	}
+	var err error
+	if p.Zone, err = time.LoadLocation(p.Timezone); err != nil || p.Timezone == "Local" {
+		d.fail("timezone", "unknown time zone %q; write one such as Asia/Shanghai", p.Timezone)
+	}
+	if p.Retention != nil {
+		p.warn(d.at("retention"), noRetention)
+	}
+	p.checkConnections(d)
+}
+
+const noRetention = "retention is not enforced: no row is purged or archived"
+
+func (p *Project) warn(at Position, message string) {
+	p.Warnings = append(p.Warnings, at.String()+": "+message)
+}
+
+// definitions yields the name and relative path of each definition in a folder.
+func (p *Project) definitions(folder string) func(func(name, file string) bool) {
+	return func(yield func(name, file string) bool) {
+		entries, _ := os.ReadDir(filepath.Join(p.Dir, folder)) // each folder is optional
+		for _, entry := range entries {
+			extension := filepath.Ext(entry.Name())
+			if !slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(extension)) || entry.Name()[0] == '.' {
+				continue
+			}
+			if !yield(strings.TrimSuffix(entry.Name(), extension), folder+"/"+entry.Name()) {
+				return
+			}
+		}
+	}
+}
+
+// Feed finds a feed or a dictionary.
+func (p *Project) Feed(name string) (*Feed, error) {
+	return find("feed or dictionary", name, p.Feeds, func(f *Feed) string { return f.Name })
+}
+
+// KPI finds a KPI.
+func (p *Project) KPI(name string) (*KPI, error) {
+	return find("KPI", name, p.KPIs, func(k *KPI) string { return k.Name })
+}
+
+// find picks an item by name; its error is a UsageError that offers the nearest one.
+func find[T comparable](kind, name string, items []T, nameOf func(T) string) (T, error) {
+	names := make([]string, len(items))
+	for i, candidate := range items {
+		if names[i] = nameOf(candidate); names[i] == name {
+			return candidate, nil
+		}
+	}
+	var none T
+	return none, UsageError(Unknown(kind, name, names))
+}

@@ -1,0 +1,159 @@
+package project
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Step is one thing done to a row in SQL: a *Filter, *Rule, *Lookup or *Derive.
+type Step interface {
+	// Needs lists names that may be columns which the step reads.
+	Needs() []string
+	// Gives lists the columns that the step adds.
+	Gives() []string
+}
+
+// Filter sets aside the rows for which Keep is false.
+type Filter struct{ Keep Expression }
+
+// Rule rejects the rows for which Check is false.
+type Rule struct {
+	Name    string     `yaml:"name"`
+	Check   Expression `yaml:"check"`
+	Message string     `yaml:"message"`
+}
+
+// Lookup takes columns from a dictionary's entry.
+type Lookup struct {
+	Name    string `yaml:"dictionary"`
+	Match   Pairs  `yaml:"match"`
+	Take    Pairs  `yaml:"take"`
+	Missing string `yaml:"missing"`
+
+	Dictionary *Feed `yaml:"-" json:"-"`
+}
+
+// MissingReject turns away a row that has no entry.
+const MissingReject = "reject"
+
+// Derive computes a column.
+type Derive struct {
+	Field `yaml:",inline"`
+	SQL   Expression `yaml:"sql"`
+	Round bool       `yaml:"round"`
+}
+
+// Needs implements Step.
+func (f *Filter) Needs() []string { return f.Keep.Names() }
+
+// Gives implements Step.
+func (f *Filter) Gives() []string { return nil }
+
+// Needs implements Step.
+func (r *Rule) Needs() []string { return r.Check.Names() }
+
+// Gives implements Step.
+func (r *Rule) Gives() []string { return nil }
+
+// Needs implements Step.
+func (l *Lookup) Needs() []string { return l.Match.Ours() }
+
+// Gives implements Step.
+func (l *Lookup) Gives() []string { return l.Take.Ours() }
+
+// Needs implements Step.
+func (d *Derive) Needs() []string { return d.SQL.Names() }
+
+// Gives implements Step.
+func (d *Derive) Gives() []string { return []string{d.Name} }
+
+// Pair ties a feed's column to a dictionary's.
+type Pair struct{ Ours, Theirs string }
+
+// Pairs is written as {ours: theirs}, as a name that both share, or as a list of either.
+type Pairs []Pair
+
+// UnmarshalYAML reads each spelling.
+func (p *Pairs) UnmarshalYAML(node *yaml.Node) error {
+	switch node.Kind {
+	case yaml.MappingNode:
+		for pair := range slices.Chunk(node.Content, 2) {
+			*p = append(*p, Pair{pair[0].Value, pair[1].Value})
+		}
+	case yaml.SequenceNode:
+		for _, entry := range node.Content {
+			if err := p.UnmarshalYAML(entry); err != nil {
+				return err
+			}
+		}
+	default:
+		*p = append(*p, Pair{node.Value, node.Value})
+	}
+	return nil
+}
+
+// Ours lists the feed's side.
+func (p Pairs) Ours() []string {
+	names := make([]string, len(p))
+	for i, pair := range p {
+		names[i] = pair.Ours
+	}
+	return names
+}
+
+func (f *Feed) checkSteps() {
+	d := f.document
+	if !f.Filter.Empty() {
+		f.Filter.check(d, "filter")
+		f.Steps = append(f.Steps, &Filter{f.Filter})
+	}
+	for i, rule := range f.Rules {
+		path := item("rules", i)
+		d.checkName(path+".name", "rule", rule.Name)
+		if slices.ContainsFunc(f.Rules[:i], func(r *Rule) bool { return r.Name == rule.Name }) {
+			d.fail(path+".name", "there are two rules named %q", rule.Name)
+		}
+		rule.Check.check(d, path+".check")
+		f.Steps = append(f.Steps, rule)
+	}
+	for i, lookup := range f.Lookups {
+		oneOf(d, item("lookups", i)+".missing", "way with a missing entry", &lookup.Missing, MissingReject, "keep")
+		f.Steps = append(f.Steps, lookup)
+	}
+	for i, derive := range f.Derive {
+		derive.check(d, item("derive", i))
+		derive.SQL.check(d, item("derive", i)+".sql")
+		f.Steps = append(f.Steps, derive)
+	}
+}
+
+// orderSteps runs each step as early as its columns allow. The filter and the rules come first,
+// so that they can shield a derivation from the rows on which it would fail.
+func (f *Feed) orderSteps() {
+	waiting := f.Steps
+	f.Steps = nil
+	blocked := func(step Step) bool {
+		return slices.ContainsFunc(waiting, func(other Step) bool { return Serves(other, step) })
+	}
+	for len(waiting) > 0 {
+		next := slices.IndexFunc(waiting, func(step Step) bool { return !blocked(step) })
+		if next < 0 {
+			var names []string
+			for _, step := range waiting {
+				names = append(names, step.Gives()...)
+			}
+			f.document.fail("derive", "these columns are defined by one another in a circle: %s", strings.Join(names, ", "))
+			return
+		}
+		f.Steps = append(f.Steps, waiting[next])
+		waiting = slices.Delete(waiting, next, next+1)
+	}
+}
+
+// Serves tells whether one step gives a column that another needs.
+func Serves(giver, taker Step) bool {
+	needs := taker.Needs()
+	return slices.ContainsFunc(giver.Gives(), func(name string) bool { return slices.Contains(needs, name) })
+}
