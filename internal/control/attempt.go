@@ -1,0 +1,149 @@
+package control
+
+import (
+	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// ErrFenced means that a recovery gave the attempt up for dead, so it may not go on.
+var ErrFenced = errors.New("the attempt was fenced off by a recovery")
+
+// Open numbers a new attempt. A batch without an ID enters the ledger as running;
+// a batch with one, or none at all, is left as it is until the attempt ends.
+func (l *Lock) Open(ctx context.Context, b *Batch, definition []byte) (uint32, error) {
+	err := l.change(ctx, func(ctx context.Context, tx pgx.Tx) error {
+		var attempt uint32
+		err := tx.QueryRow(ctx, `UPDATE feeds SET last_attempt = last_attempt + 1, open_attempt = last_attempt + 1
+			WHERE name = $1 AND open_attempt = 0 RETURNING open_attempt`, l.State.Name).Scan(&attempt)
+		if err != nil || b == nil {
+			return err
+		}
+		_, err = tx.Exec(ctx, `INSERT INTO feed_versions (feed, version, definition) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
+			b.Feed, b.FeedVersion, string(definition))
+		if err != nil || b.ID != 0 {
+			return err
+		}
+		b.Status, b.Attempt = Running, attempt
+		err = tx.QueryRow(ctx, `INSERT INTO batches (feed, kind, mode, status, attempt, actor, feed_version, dictionaries, fingerprint)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING id, started_at`,
+			b.Feed, b.Kind, b.Mode, b.Status, attempt, b.Actor, b.FeedVersion, b.Dictionaries, b.Fingerprint).Scan(&b.ID, &b.StartedAt)
+		if err != nil {
+			return err
+		}
+		return saveFiles(ctx, tx, b)
+	})
+	return l.State.OpenAttempt, err
+}
+
+// Attaching must succeed before the attempt puts a row outside its scratch tables.
+func (l *Lock) Attaching(ctx context.Context, attempt uint32) error {
+	return l.change(ctx, func(ctx context.Context, tx pgx.Tx) error {
+		return fenced(ctx, tx, `UPDATE feeds SET attaching = true WHERE name = $1 AND open_attempt = $2`, l.State.Name, attempt)
+	})
+}
+
+// Meeting says that the outcome of one of a batch's files depended on the rows of another file.
+type Meeting struct {
+	File uint32
+	Met  Place
+}
+
+// Commit is everything that becomes true at once when an attempt is published.
+type Commit struct {
+	Attempt  uint32
+	Snapshot Snapshot
+	// Batch is saved as published, unless it is nil.
+	Batch    *Batch
+	Meetings []Meeting
+	// Withdrawn are the earlier files that the batch's files replace.
+	Withdrawn []Meeting
+	// Undo takes files of an earlier batch back, unless it is nil.
+	Undo *Undo
+}
+
+// Commit is the point of no return.
+func (l *Lock) Commit(ctx context.Context, c Commit) error {
+	return l.change(ctx, func(ctx context.Context, tx pgx.Tx) error {
+		err := fenced(ctx, tx, `UPDATE feeds SET snapshot = $3, open_attempt = 0, attaching = false
+			WHERE name = $1 AND open_attempt = $2`, l.State.Name, c.Attempt, c.Snapshot)
+		if err == nil && c.Undo != nil {
+			err = c.Undo.save(ctx, tx)
+		}
+		if err != nil || c.Batch == nil {
+			return err
+		}
+		c.Batch.Status, c.Batch.Attempt, c.Batch.Reason = Published, c.Attempt, ""
+		if err := saveEnd(ctx, tx, c.Batch); err != nil {
+			return err
+		}
+		return saveMeetings(ctx, tx, c)
+	})
+}
+
+// Hold ends the open attempt with its batch held. Nothing was attached.
+func (l *Lock) Hold(ctx context.Context, b *Batch, attempt uint32, reason string) error {
+	return l.change(ctx, func(ctx context.Context, tx pgx.Tx) error {
+		err := fenced(ctx, tx, `UPDATE feeds SET open_attempt = 0 WHERE name = $1 AND open_attempt = $2`, l.State.Name, attempt)
+		if err != nil {
+			return err
+		}
+		b.Status, b.Reason = Held, reason
+		return saveEnd(ctx, tx, b)
+	})
+}
+
+// Abandon fences the open attempt, hides what it may have attached, and fails its batch.
+// Without a reason the batch leaves the ledger, because its files are about to be taken again.
+func (l *Lock) Abandon(ctx context.Context, reason string) error {
+	snapshot := l.State.Snapshot
+	if l.State.Attaching {
+		snapshot.Abandoned = append(snapshot.Abandoned, l.State.OpenAttempt)
+	}
+	return l.change(ctx, func(ctx context.Context, tx pgx.Tx) error {
+		err := fenced(ctx, tx, `UPDATE feeds SET snapshot = $3, open_attempt = 0, attaching = false
+			WHERE name = $1 AND open_attempt = $2`, l.State.Name, l.State.OpenAttempt, snapshot)
+		if err != nil {
+			return err
+		}
+		if reason == "" {
+			_, err = tx.Exec(ctx, `DELETE FROM batches WHERE feed = $1 AND status = 'running'`, l.State.Name)
+			return err
+		}
+		_, err = tx.Exec(ctx, `WITH failed AS (
+				UPDATE batches SET status = 'failed', reason = $2, ended_at = now() WHERE feed = $1 AND status = 'running' RETURNING id)
+			UPDATE batch_files SET status = 'failed' WHERE batch IN (SELECT id FROM failed)`, l.State.Name, reason)
+		return err
+	})
+}
+
+// Discard ends a held batch. Its files become Discarded, which `run` leaves alone, or Superseded.
+func (l *Lock) Discard(ctx context.Context, id int64, files Status, reason string) error {
+	return l.change(ctx, func(ctx context.Context, tx pgx.Tx) error {
+		_, err := tx.Exec(ctx, `WITH discarded AS (
+				UPDATE batches SET status = 'discarded', reason = $3, ended_at = now(),
+					fingerprint = CASE WHEN $2 = 'superseded' THEN '' ELSE fingerprint END
+				WHERE id = $1 AND status = 'held' RETURNING id)
+			UPDATE batch_files SET status = $2 WHERE batch IN (SELECT id FROM discarded)`, id, files, reason)
+		return err
+	})
+}
+
+func fenced(ctx context.Context, tx pgx.Tx, update string, args ...any) error {
+	result, err := tx.Exec(ctx, update, args...)
+	if err == nil && result.RowsAffected() != 1 {
+		return ErrFenced
+	}
+	return err
+}
+
+func saveEnd(ctx context.Context, tx pgx.Tx, b *Batch) error {
+	err := tx.QueryRow(ctx, `UPDATE batches SET status = $2, reason = $3, attempt = $4, dictionaries = $5, floor_before = $6,
+		counts = $7, timings = $8, ended_at = now() WHERE id = $1 RETURNING ended_at`,
+		b.ID, b.Status, b.Reason, b.Attempt, b.Dictionaries, b.FloorBefore, b.Counts, append([]Timing{}, b.Timings...)).Scan(&b.EndedAt)
+	if err != nil {
+		return err
+	}
+	return saveFiles(ctx, tx, b)
+}

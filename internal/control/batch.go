@@ -1,0 +1,138 @@
+package control
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// Status is where a batch, or one of its files, stands.
+type Status string
+
+// The statuses.
+const (
+	Running   Status = "running"
+	Published Status = "published"
+	Held      Status = "held"
+	Failed    Status = "failed"
+	Undone    Status = "undone"
+	Discarded Status = "discarded"
+	// Withdrawn is a published file whose rows a corrected one has replaced.
+	Withdrawn Status = "withdrawn"
+	// Superseded is a held file that a newer try has taken the place of.
+	Superseded Status = "superseded"
+)
+
+// Kind is where a batch's rows came from.
+type Kind string
+
+// KindLoad is a batch read from the feed's source.
+const KindLoad Kind = "load"
+
+// Counts are the accounts of a batch or a file. Deleted and Repaired stand beside the sum.
+type Counts struct {
+	Read      int64 `json:"read"`
+	Loaded    int64 `json:"loaded"`
+	Unchanged int64 `json:"unchanged"`
+	Duplicate int64 `json:"duplicate"`
+	Filtered  int64 `json:"filtered"`
+	Rejected  int64 `json:"rejected"`
+	Deleted   int64 `json:"deleted"`
+	Repaired  int64 `json:"repaired"`
+	// Updated is the part of Loaded that took an older row's place.
+	Updated int64 `json:"updated"`
+}
+
+// Explained is the number of rows whose fate is known. It must equal Read.
+func (c Counts) Explained() int64 {
+	return c.Loaded + c.Unchanged + c.Duplicate + c.Filtered + c.Rejected
+}
+
+// Plus adds two sets of accounts.
+func (c Counts) Plus(o Counts) Counts {
+	return Counts{
+		c.Read + o.Read, c.Loaded + o.Loaded, c.Unchanged + o.Unchanged, c.Duplicate + o.Duplicate,
+		c.Filtered + o.Filtered, c.Rejected + o.Rejected, c.Deleted + o.Deleted, c.Repaired + o.Repaired, c.Updated + o.Updated,
+	}
+}
+
+// Timing is how long one step of a batch took.
+type Timing struct {
+	Step    string  `json:"step"`
+	Seconds float64 `json:"seconds"`
+}
+
+// Batch is an entry of the ledger.
+type Batch struct {
+	ID     int64
+	Feed   string
+	Kind   Kind
+	Mode   project.Mode
+	Status Status
+	// Reason says why the batch is not published.
+	Reason string
+	// Attempt is the number that its rows carry.
+	Attempt     uint32
+	Actor       string
+	FeedVersion string
+	// Dictionaries has the mark of each dictionary that the batch looked up.
+	Dictionaries map[string]uint32
+	// Fingerprint identifies a whole source, with the definitions that it was read by.
+	Fingerprint string
+	// FloorBefore is what an undo lowers the feed's floor to.
+	FloorBefore uint32
+	Counts      Counts
+	Timings     []Timing
+	StartedAt   time.Time
+	EndedAt     *time.Time
+
+	// Files are in the order of their numbers, from 0. Lists of batches leave them out.
+	Files []*File `db:"-"`
+}
+
+const selectBatches = `SELECT id, feed, kind, mode, status, reason, attempt, actor, feed_version, dictionaries,
+	fingerprint, floor_before, counts, timings, started_at, ended_at FROM batches `
+
+// Batch returns one batch with its files.
+func (s *Store) Batch(ctx context.Context, id int64) (*Batch, error) {
+	rows, _ := s.pool.Query(ctx, selectBatches+`WHERE id = $1`, id)
+	batch, err := pgx.CollectExactlyOneRow(rows, pgx.RowToAddrOfStructByPos[Batch])
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil, project.UsageError(fmt.Sprintf("there is no batch %d; `decant batches` lists them", id))
+	} else if err != nil {
+		return nil, err
+	}
+	rows, _ = s.pool.Query(ctx, selectFiles+`WHERE f.batch = $1 ORDER BY f.number`, id)
+	batch.Files, err = pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[File])
+	return batch, err
+}
+
+// BatchFilter narrows a list of batches. A zero field does not narrow it.
+type BatchFilter struct {
+	Feed   string
+	Status Status
+	// After keeps the batches whose attempt is later.
+	After uint32
+	// Last keeps only so many of the newest.
+	Last int
+}
+
+// Batches lists batches, oldest first.
+func (s *Store) Batches(ctx context.Context, filter BatchFilter) ([]*Batch, error) {
+	rows, _ := s.pool.Query(ctx, `SELECT * FROM (`+selectBatches+`
+		WHERE $1 IN ('', feed) AND $2 IN ('', status) AND attempt > $3 ORDER BY id DESC LIMIT nullif($4, 0)) AS newest ORDER BY id`,
+		filter.Feed, filter.Status, filter.After, filter.Last)
+	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[Batch])
+}
+
+// SinceLastLoad lists the feed's last published load, if any, and every load after it, in order.
+func (s *Store) SinceLastLoad(ctx context.Context, feed string) ([]*Batch, error) {
+	rows, _ := s.pool.Query(ctx, selectBatches+`WHERE feed = $1 AND kind = 'load' AND status != 'failed' AND attempt >= (
+		SELECT coalesce(max(attempt), 0) FROM batches WHERE feed = $1 AND kind = 'load' AND status = 'published') ORDER BY attempt`, feed)
+	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[Batch])
+}

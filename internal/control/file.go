@@ -1,0 +1,84 @@
+package control
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/shopspring/decimal"
+)
+
+// File is one input of a batch.
+type File struct {
+	Batch   int64
+	Attempt uint32
+	Number  uint32
+	Name    string
+	SHA256  string
+	Size    int64
+	// Stamp changes whenever the file is written to, which spares hashing it again.
+	Stamp   string
+	Status  Status
+	Counts  Counts
+	Details Details
+}
+
+// Place is what the file's rows carry.
+func (f *File) Place() Place { return Place{f.Attempt, f.Number} }
+
+// Details explain a file's counts.
+type Details struct {
+	Problems []ProblemCount `json:"problems,omitempty"`
+	Repairs  []RepairCount  `json:"repairs,omitempty"`
+	Notices  []string       `json:"notices,omitempty"`
+	// Totals are the reader's sums of each int and decimal column, over every value that it could read.
+	Totals map[string]decimal.Decimal `json:"totals,omitempty"`
+	// Unloaded is the part of Totals in the rows that did not go to DW, summed in ODS.
+	Unloaded map[string]decimal.Decimal `json:"unloaded,omitempty"`
+	// CommaAmbiguous is kept so that a replay reads "1,234" as the load did.
+	CommaAmbiguous bool `json:"comma_ambiguous,omitempty"`
+}
+
+// ProblemCount is how many rows of a class had one problem.
+type ProblemCount struct {
+	Class  string `json:"class"`
+	Column string `json:"column"`
+	Rule   string `json:"rule"`
+	// Message and Line are those of the first such row.
+	Message string `json:"message"`
+	Line    int64  `json:"line"`
+	Rows    int64  `json:"rows"`
+}
+
+// RepairCount is how many values of a column were mended in one way.
+type RepairCount struct {
+	Column string `json:"column"`
+	Repair string `json:"repair"`
+	Values int64  `json:"values"`
+}
+
+const selectFiles = `SELECT f.batch, b.attempt, f.number, f.name, f.sha256, f.size, f.stamp, f.status, f.counts, f.details
+	FROM batch_files f JOIN batches b ON b.id = f.batch `
+
+// KnownFiles lists, oldest first, what the feed has taken under these names or with these contents.
+// Details are left out.
+func (s *Store) KnownFiles(ctx context.Context, feed string, names, contents []string) ([]*File, error) {
+	rows, _ := s.pool.Query(ctx, `SELECT f.batch, b.attempt, f.number, f.name, f.sha256, f.size, f.stamp, f.status, f.counts, '{}'::jsonb
+		FROM batch_files f JOIN batches b ON b.id = f.batch
+		WHERE f.feed = $1 AND (f.name = ANY($2) OR f.sha256 = ANY($3)) AND f.status NOT IN ('running', 'failed', 'superseded')
+		ORDER BY b.attempt, f.number`, pgx.QueryExecModeExec, feed, names, contents)
+	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[File])
+}
+
+// saveFiles replaces the batch's entries in the register.
+func saveFiles(ctx context.Context, tx pgx.Tx, b *Batch) error {
+	if _, err := tx.Exec(ctx, `DELETE FROM batch_files WHERE batch = $1`, b.ID); err != nil {
+		return err
+	}
+	columns := []string{"batch", "number", "feed", "name", "sha256", "size", "stamp", "status", "counts", "details"}
+	_, err := tx.CopyFrom(ctx, pgx.Identifier{"batch_files"}, columns, pgx.CopyFromSlice(len(b.Files), func(i int) ([]any, error) {
+		f := b.Files[i]
+		f.Batch, f.Attempt, f.Number, f.Status = b.ID, b.Attempt, uint32(i), b.Status
+		return []any{f.Batch, f.Number, b.Feed, f.Name, f.SHA256, f.Size, f.Stamp, f.Status, f.Counts, f.Details}, nil
+	}))
+	return err
+}

@@ -1,0 +1,112 @@
+// Package control is the PostgreSQL store: the ledger, the file register and each feed's state.
+package control
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+)
+
+// Store is one project's schema.
+type Store struct {
+	Schema string
+	pool   *pgxpool.Pool
+}
+
+// Open makes a store for a project. It connects at the first statement.
+func Open(ctx context.Context, url, project string) (*Store, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		return nil, errors.New("the PostgreSQL address is not valid; write postgres://USER:PASSWORD@HOST/DATABASE") // err may quote the password
+	}
+	s := &Store{Schema: "decant_" + project}
+	config.ConnConfig.RuntimeParams["search_path"] = pgx.Identifier{s.Schema}.Sanitize()
+	config.ConnConfig.RuntimeParams["synchronous_commit"] = "on"
+	config.ConnConfig.RuntimeParams["application_name"] = "decant"
+	s.pool, err = pgxpool.NewWithConfig(ctx, config)
+	return s, err
+}
+
+// Close closes the pool.
+func (s *Store) Close() { s.pool.Close() }
+
+// Handle opens a database/sql handle on the schema.
+func (s *Store) Handle() *sql.DB { return stdlib.OpenDB(*s.pool.Config().ConnConfig) }
+
+// SchemaVersion is the last migration that is complete, or 0.
+func (s *Store) SchemaVersion(ctx context.Context) (uint, error) {
+	const undefinedTable = "42P01"
+	var version uint
+	err := s.pool.QueryRow(ctx, `SELECT coalesce(max(version - dirty::int), 0) FROM schema_migrations`).Scan(&version)
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == undefinedTable {
+		return 0, nil
+	}
+	return version, err
+}
+
+// Migrating runs work while no other process migrates this project. The schema exists by then.
+func (s *Store) Migrating(ctx context.Context, work func() error) error {
+	conn, err := s.lock(ctx, "", func() {})
+	if err != nil {
+		return err
+	}
+	defer unlock(ctx, conn)
+	if _, err := conn.Exec(ctx, "CREATE SCHEMA IF NOT EXISTS "+pgx.Identifier{s.Schema}.Sanitize()); err != nil {
+		return err
+	}
+	return work()
+}
+
+// Secret is the project's 16-byte key for keyed hashes.
+func (s *Store) Secret(ctx context.Context) ([16]byte, error) {
+	var key []byte
+	if err := s.pool.QueryRow(ctx, `SELECT key FROM secret`).Scan(&key); err != nil {
+		return [16]byte{}, fmt.Errorf("read the project's key: %w", err)
+	}
+	return [16]byte(key), nil
+}
+
+// Describe names the server, and says whether it makes commits durable.
+func (s *Store) Describe(ctx context.Context) (version string, durable bool, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT current_setting('server_version'), current_setting('fsync') = 'on'`).Scan(&version, &durable)
+	return version, durable, err
+}
+
+// ErrBusy means that another process has the lock.
+var ErrBusy = errors.New("another process is loading the feed")
+
+// lock takes an advisory lock on a connection of its own, so losing one means losing the other.
+// If the lock is taken it calls waiting and waits, or gives ErrBusy when waiting is nil.
+func (s *Store) lock(ctx context.Context, name string, waiting func()) (*pgx.Conn, error) {
+	pooled, err := s.pool.Acquire(ctx)
+	if err != nil {
+		return nil, err
+	}
+	conn, key := pooled.Hijack(), s.Schema+"/"+name
+	var free bool
+	err = conn.QueryRow(ctx, `SELECT pg_try_advisory_lock(hashtextextended($1, 0))`, key).Scan(&free)
+	if err == nil && !free {
+		if err = ErrBusy; waiting != nil {
+			waiting()
+			_, err = conn.Exec(ctx, `SELECT pg_advisory_lock(hashtextextended($1, 0))`, key)
+		}
+	}
+	if err != nil {
+		_ = conn.Close(ctx)
+		return nil, err
+	}
+	return conn, nil
+}
+
+// unlock frees the lock before it returns. If that fails, the connection is gone and so is the lock.
+func unlock(ctx context.Context, conn *pgx.Conn) {
+	ctx = context.WithoutCancel(ctx)
+	_, _ = conn.Exec(ctx, `SELECT pg_advisory_unlock_all()`)
+	_ = conn.Close(ctx)
+}

@@ -1,0 +1,7 @@
+<clickhouse>
+    <listen_host>127.0.0.1</listen_host>
+    <tcp_port>{{.Port}}</tcp_port>
+    <users_config>users.xml</users_config>
+    <mark_cache_size>134217728</mark_cache_size>
+    <shutdown_wait_unfinished>1</shutdown_wait_unfinished>
+</clickhouse>

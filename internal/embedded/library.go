@@ -1,0 +1,112 @@
+package embedded
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	engineFile    = "libchdb.so"
+	engineVersion = "26.7.3-stable.1"
+	enginePackage = "@chdb/lib-linux-x64-gnu@" + engineVersion
+	engineSHA256  = "36ad4e999882821ef13cf2d0f52c93f48e6ee1b4498b35a201c23ce4b8d15bf5"
+)
+
+// FindEngine returns the path of the ClickHouse engine library. It looks in CHDB_LIB_PATH,
+// beside the binary and in the user's cache, and else fetches the pinned one into the cache.
+func FindEngine(ctx context.Context, notify func(string)) (string, error) {
+	if path := os.Getenv("CHDB_LIB_PATH"); path != "" {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			path = filepath.Join(path, engineFile)
+		}
+		if !exists(path) {
+			return "", fmt.Errorf("CHDB_LIB_PATH: there is no file %s", path)
+		}
+		return filepath.Abs(path)
+	}
+	if binary, err := os.Executable(); err == nil && exists(filepath.Join(filepath.Dir(binary), engineFile)) {
+		return filepath.Join(filepath.Dir(binary), engineFile), nil
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", fmt.Errorf("find the ClickHouse engine: %w; or set CHDB_LIB_PATH", err)
+	}
+	path := filepath.Join(cache, "decant", "chdb-"+engineVersion, engineFile)
+	if exists(path) {
+		return path, nil
+	}
+	notify("Fetching the ClickHouse engine (178 MB, once)")
+	if err := fetchEngine(ctx, path); err != nil {
+		return "", fmt.Errorf("fetch the ClickHouse engine: %w; or set CHDB_LIB_PATH to its %s, or DECANT_CLICKHOUSE_URL to a server", err, engineFile)
+	}
+	return path, nil
+}
+
+func fetchEngine(ctx context.Context, path string) error {
+	if runtime.GOARCH != "amd64" {
+		return errors.New("only the x86-64 engine is pinned")
+	}
+	work := path + ".download"
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	lock := flock.New(path + ".lock")
+	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+		return err
+	}
+	defer func() { _, _ = os.RemoveAll(work), lock.Unlock() }()
+	if exists(path) {
+		return nil
+	}
+	if err := os.MkdirAll(work, 0o755); err != nil {
+		return err
+	}
+	for _, args := range [][]string{
+		{"npm", "pack", "--silent", "--ignore-scripts", enginePackage},
+		{"tar", "-xzf", "chdb-lib-linux-x64-gnu-" + engineVersion + ".tgz", "--no-same-owner", "package/" + engineFile},
+	} {
+		// deploy/setup.sh puts npm beside the engine where it cannot install it.
+		cmd := exec.CommandContext(ctx, "env", args...)
+		cmd.Dir, cmd.Env = work, append(os.Environ(), "PATH="+os.Getenv("PATH")+":"+filepath.Join(path, "..", "..", "nodejs", "bin"))
+		if output, err := cmd.CombinedOutput(); err != nil {
+			return fmt.Errorf("%s: %w %s", args[0], err, output)
+		}
+	}
+	fetched := filepath.Join(work, "package", engineFile)
+	if err := checkPin(fetched); err != nil {
+		return err
+	}
+	return os.Rename(fetched, path)
+}
+
+func checkPin(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	if got := hex.EncodeToString(hash.Sum(nil)); got != engineSHA256 {
+		return fmt.Errorf("its SHA-256 is %s, and the pinned one is %s", got, engineSHA256)
+	}
+	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

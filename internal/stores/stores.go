@@ -1,0 +1,95 @@
+// Package stores opens a project's ClickHouse and PostgreSQL, embedded or on servers, and keeps their schemas current.
+package stores
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/embedded"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+)
+
+// Folder holds the embedded stores, inside the project.
+const Folder = ".decant"
+
+// Addresses name the servers. A store without one is embedded.
+type Addresses struct {
+	ClickHouse string
+	// Reader is an account that may only select from the published views. It is optional.
+	Reader   string
+	Postgres string
+}
+
+// FromEnvironment reads the DECANT_*_URL variables.
+func FromEnvironment() Addresses {
+	return Addresses{os.Getenv("DECANT_CLICKHOUSE_URL"), os.Getenv("DECANT_CLICKHOUSE_READER_URL"), os.Getenv("DECANT_POSTGRES_URL")}
+}
+
+// Stores are a project's open stores.
+type Stores struct {
+	Warehouse *warehouse.Client
+	// Reader runs users' own queries. It is Warehouse when there is no account for that.
+	Reader  *warehouse.Client
+	Control *control.Store
+
+	lease *embedded.Lease
+}
+
+// Open starts what is embedded, connects, and migrates.
+func Open(ctx context.Context, p *project.Project, at Addresses, notify func(string)) (*Stores, error) {
+	s := &Stores{}
+	if err := s.open(ctx, p, at, notify); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Stores) open(ctx context.Context, p *project.Project, at Addresses, notify func(string)) (err error) {
+	request := embedded.Request{Database: p.Name, ClickHouse: at.ClickHouse == "", Postgres: at.Postgres == ""}
+	if request.ClickHouse || request.Postgres {
+		if s.lease, err = embedded.Acquire(ctx, filepath.Join(p.Dir, Folder), request, notify); err != nil {
+			return err
+		}
+	}
+	if request.ClickHouse {
+		at.ClickHouse, at.Reader = s.lease.ClickHouseURL, s.lease.ReaderURL
+	}
+	if request.Postgres {
+		at.Postgres = s.lease.PostgresURL
+	}
+	if s.Control, err = control.Open(ctx, at.Postgres, p.Name); err != nil {
+		return err
+	}
+	if s.Warehouse, err = warehouse.Open(at.ClickHouse, p.Name, p.Zone); err != nil {
+		return err
+	}
+	if s.Reader = s.Warehouse; at.Reader != "" {
+		if s.Reader, err = warehouse.Open(at.Reader, p.Name, p.Zone); err != nil {
+			return err
+		}
+	}
+	if err := s.migrate(ctx); err != nil {
+		return fmt.Errorf("open the stores: %w", err)
+	}
+	return nil
+}
+
+// Close disconnects. Embedded stores stop if this was their last user.
+func (s *Stores) Close() {
+	for _, client := range []*warehouse.Client{s.Warehouse, s.Reader} {
+		if client != nil {
+			_ = client.Close() // nothing is in flight
+		}
+	}
+	if s.Control != nil {
+		s.Control.Close()
+	}
+	if s.lease != nil {
+		s.lease.Release()
+	}
+}

@@ -1,0 +1,198 @@
+// Package warehouse is the ClickHouse client: statements, quoting, and the guard on users' SQL.
+package warehouse
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+)
+
+// Databases are the four that a project has.
+type Databases struct{ Published, ODS, STG, DW string }
+
+// Client is a pool of connections to one project's databases.
+type Client struct {
+	Databases
+	Zone *time.Location
+
+	options *clickhouse.Options
+	conn    driver.Conn
+}
+
+// Settings are ClickHouse settings by name.
+type Settings map[string]string
+
+// pinned are the settings whose server defaults would lose, double or alter rows, or use memory without bound.
+func pinned(zone *time.Location) Settings {
+	return Settings{
+		"async_insert":                       "0",
+		"deduplicate_insert":                 "disable",
+		"deduplicate_insert_select":          "disable",
+		"join_use_nulls":                     "1",
+		"enable_analyzer":                    "1",
+		"session_timezone":                   zone.String(),
+		"max_partitions_per_insert_block":    "0",
+		"max_bytes_before_external_group_by": "800000000",
+		"max_bytes_before_external_sort":     "500000000",
+		"max_query_size":                     "16777216",
+		"max_ast_elements":                   "2000000",
+		"max_expanded_ast_elements":          "5000000",
+		"use_query_cache":                    "0",
+		"use_query_condition_cache":          "0",
+		"send_profile_events":                "0",
+	}
+}
+
+// Open makes a client for a project. It connects at the first statement.
+func Open(url, project string, zone *time.Location) (*Client, error) {
+	options, err := clickhouse.ParseDSN(url)
+	if err != nil {
+		return nil, errors.New("the ClickHouse address is not valid; write clickhouse://USER:PASSWORD@HOST:9000") // err may quote the password
+	}
+	if options.Protocol != clickhouse.Native {
+		return nil, errors.New("ClickHouse must be reached by its native protocol: clickhouse://USER:PASSWORD@HOST:9000")
+	}
+	for name, value := range pinned(zone) {
+		options.Settings[name] = value
+	}
+	options.Auth.Database = project
+	options.ReadTimeout, options.MaxOpenConns, options.MaxIdleConns = 24*time.Hour, 16, 8
+	c := &Client{Databases: Databases{project, project + "_ods", project + "_stg", project + "_dw"}, Zone: zone, options: options}
+	c.conn, err = clickhouse.Open(options)
+	return c, err
+}
+
+// Close closes the pool.
+func (c *Client) Close() error { return c.conn.Close() }
+
+// Handle opens a database/sql handle on a database that is known to exist, or on the
+// account's default one. The embedded engine does not survive a login to a missing database.
+func (c *Client) Handle(database string) *sql.DB {
+	options := *c.options
+	options.Auth.Database, options.MaxOpenConns, options.MaxIdleConns, options.ConnMaxLifetime = database, 0, 0, 0
+	return clickhouse.OpenDB(&options)
+}
+
+type settingsKey struct{}
+
+// With adds settings to the statements that run under the returned context.
+func With(ctx context.Context, settings Settings) context.Context {
+	merged := Settings{}
+	maps.Copy(merged, settingsOf(ctx))
+	maps.Copy(merged, settings)
+	return context.WithValue(ctx, settingsKey{}, merged)
+}
+
+func settingsOf(ctx context.Context) Settings {
+	settings, _ := ctx.Value(settingsKey{}).(Settings)
+	return settings
+}
+
+// Tagged marks the statements that run under the returned context, so that Kill can find them.
+func Tagged(ctx context.Context, tag string) context.Context {
+	return With(ctx, Settings{"log_comment": tag})
+}
+
+// Kill ends every statement with this tag, and returns when they have ended.
+func (c *Client) Kill(ctx context.Context, tag string) error {
+	return c.Exec(Tagged(ctx, ""), "KILL QUERY WHERE user = currentUser() AND Settings['log_comment'] = "+Text(tag)+" SYNC")
+}
+
+// Params are the values of a statement's {name:Type} parameters, as text.
+type Params map[string]string
+
+func bind(ctx context.Context, params Params) (context.Context, []any) {
+	settings := clickhouse.Settings{}
+	for name, value := range settingsOf(ctx) {
+		settings[name] = value
+	}
+	var args []any
+	for name, value := range params {
+		args = append(args, clickhouse.Named(name, value))
+	}
+	return clickhouse.Context(ctx, clickhouse.WithSettings(settings)), args
+}
+
+// Exec runs statements in order, and stops at the first that fails.
+func (c *Client) Exec(ctx context.Context, statements ...string) error {
+	ctx, _ = bind(ctx, nil)
+	for _, statement := range statements {
+		done := trace(statement)
+		err := c.conn.Exec(ctx, statement)
+		if done(); err != nil {
+			return explain(ctx, err)
+		}
+	}
+	return nil
+}
+
+// Row is the current row of a result.
+type Row interface{ Scan(dest ...any) error }
+
+// Each calls visit for every row of a query.
+func (c *Client) Each(ctx context.Context, query string, params Params, visit func(Row) error) error {
+	return c.query(ctx, query, params, func(rows driver.Rows) error {
+		for rows.Next() {
+			if err := visit(rows); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// One scans the only row of a query.
+func (c *Client) One(ctx context.Context, query string, dest ...any) error {
+	found := false
+	err := c.Each(ctx, query, nil, func(row Row) error {
+		found = true
+		return row.Scan(dest...)
+	})
+	if err == nil && !found {
+		return fmt.Errorf("no row from %.80q", query)
+	}
+	return err
+}
+
+// Strings returns a query's one column of text.
+func (c *Client) Strings(ctx context.Context, query string) ([]string, error) {
+	var all []string
+	err := c.Each(ctx, query, nil, func(row Row) error {
+		all = append(all, "")
+		return row.Scan(&all[len(all)-1])
+	})
+	return all, err
+}
+
+// Count counts the rows of a table or a parenthesised query, which a WHERE may follow.
+func (c *Client) Count(ctx context.Context, from string) (int64, error) {
+	var count int64
+	err := c.One(ctx, "SELECT toInt64(count()) FROM "+from, &count)
+	return count, err
+}
+
+func (c *Client) query(ctx context.Context, query string, params Params, read func(driver.Rows) error) error {
+	defer trace(query)()
+	cancellable, cancel := context.WithCancel(ctx)
+	defer cancel()
+	bound, args := bind(cancellable, params)
+	rows, err := c.conn.Query(bound, query, args...)
+	if err != nil {
+		return explain(ctx, err)
+	}
+	if err := read(rows); err != nil {
+		cancel() // or Close would read the rest
+		_ = rows.Close()
+		return err
+	}
+	if err := rows.Close(); err != nil {
+		return explain(ctx, err)
+	}
+	return explain(ctx, rows.Err())
+}

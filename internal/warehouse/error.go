@@ -1,0 +1,66 @@
+package warehouse
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/ClickHouse/ch-go"
+	"github.com/ClickHouse/ch-go/proto"
+	"github.com/ClickHouse/clickhouse-go/v2"
+)
+
+// Error is ClickHouse's refusal of a statement, as opposed to a lost connection.
+type Error struct {
+	Code int
+	// Message may quote values and parts of the statement.
+	Message string
+}
+
+func (e *Error) Error() string { return "ClickHouse: " + e.Message }
+
+// Kind names the error and quotes nothing.
+func (e *Error) Kind() string { return proto.Error(e.Code).String() }
+
+// echo is the part of a message that repeats the statement or lists the whole grammar.
+var echo = regexp.MustCompile(`(?s)[.:]? ?(?:[Ii]n scope (?:SELECT|WITH|\().*?(\. Maybe you meant.*)?$|while executing '.*$|Expected one of: .*$)`)
+
+func explain(ctx context.Context, err error) error {
+	refusal := func(code int, message string) error {
+		message = strings.TrimPrefix(message, "DB::Exception: ")
+		return &Error{Code: code, Message: echo.ReplaceAllString(message, "$1")}
+	}
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if e, ok := errors.AsType[*clickhouse.Exception](err); ok {
+		return refusal(int(e.Code), e.Message)
+	}
+	if e, ok := ch.AsException(err); ok {
+		return refusal(int(e.Code), e.Message)
+	}
+	return fmt.Errorf("ClickHouse: %w", err)
+}
+
+var (
+	tracing = os.Getenv("DECANT_TRACE") != ""
+	// secrets are the keys of keyed hashes, the only hexadecimal numbers in Decant's SQL.
+	secrets = regexp.MustCompile(`0x[0-9a-f]{16}`)
+)
+
+// trace prints a statement and its duration when DECANT_TRACE is set. Call the result at the end.
+func trace(statement string) func() {
+	start := time.Now()
+	return func() {
+		if tracing {
+			fmt.Fprintf(os.Stderr, "-- %s\n%s\n", time.Since(start).Round(time.Millisecond), secrets.ReplaceAllString(statement, "KEY"))
+		}
+	}
+}
