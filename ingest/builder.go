@@ -1,0 +1,224 @@
+package ingest
+
+import (
+	"encoding/binary"
+
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+)
+
+// Fault is the worst thing that the reader found in a row. A lower one is worse, and 0 is none.
+type Fault uint8
+
+// The faults.
+const (
+	Malformed Fault = iota + 1
+	Incomplete
+	Invalid
+)
+
+// Keys of the _received map, beside the numbers of the columns.
+const (
+	// RawKey has the whole text of a malformed record.
+	RawKey = 65534
+	// TagKey has the record's Tag.
+	TagKey = 65535
+)
+
+const (
+	blockRows  = 1 << 16
+	blockBytes = 6 << 20
+)
+
+// Schema lists the columns of the blocks that Read makes, without their data.
+//
+// _hash is equal for rows whose declared values are equal. _received has the text of each cell
+// that differs from what Spelling gives for its value.
+func Schema(feed *project.Feed) []warehouse.BlockColumn {
+	columns := []warehouse.BlockColumn{
+		{Name: "_row", Type: "UInt64"},
+		{Name: "_file", Type: "UInt32"},
+		{Name: "_line", Type: "UInt64"},
+		{Name: "_hash", Type: "UInt64"},
+		{Name: "_fault", Type: "UInt8"},
+		{Name: "_problems", Type: "Array(Tuple(String, String, String))"},
+		{Name: "_received", Type: "Map(UInt16, String)"},
+	}
+	for _, column := range feed.Columns {
+		columns = append(columns, warehouse.BlockColumn{Name: column.Name, Type: warehouse.NullableType(&column.Field, feed.Zone)})
+	}
+	return columns
+}
+
+// The streams of Schema's own columns, in their order on the wire.
+const (
+	streamRow = iota
+	streamFile
+	streamLine
+	streamHash
+	streamFault
+	streamProblemEnds
+	streamProblemColumns
+	streamProblemRules
+	streamProblemMessages
+	streamReceivedEnds
+	streamReceivedKeys
+	streamReceivedTexts
+	streamCount
+)
+
+// builder is one worker's block in the making.
+type builder struct {
+	schema  []warehouse.BlockColumn
+	columns []*column
+
+	rows               int
+	streams            [streamCount][]byte
+	problems, received uint64
+
+	piece          piece
+	read, repaired int64
+	joined         []byte
+}
+
+func newBuilder(feed *project.Feed, secret [16]byte) (*builder, error) {
+	b := &builder{schema: Schema(feed)}
+	for _, declared := range feed.Columns {
+		c, err := newColumn(feed, declared, secret)
+		if err != nil {
+			return nil, err
+		}
+		b.columns = append(b.columns, c)
+	}
+	return b, nil
+}
+
+func (b *builder) reset() {
+	b.rows, b.problems, b.received = 0, 0, 0
+	for i := range b.streams {
+		b.streams[i] = b.streams[i][:0]
+	}
+	for _, c := range b.columns {
+		c.nulls, c.data = c.nulls[:0], c.data[:0]
+	}
+}
+
+func (b *builder) start(p piece) {
+	b.piece, b.read, b.repaired = p, 0, 0
+	for _, c := range b.columns {
+		c.commaAmbiguous = p.layout.commaAmbiguous
+	}
+}
+
+// add types a record. A malformed one is typed as far as it goes, so that its key and lookups may be known.
+func (b *builder) add(record *Record) {
+	var fault Fault
+	var hash uint64
+	var repairs repair
+	if record.Malformed != "" {
+		fault = Malformed
+		b.addProblem("", &problem{"format", record.Malformed})
+		b.addReceived(RawKey, record.Raw)
+	}
+	for i, c := range b.columns {
+		cell := b.cell(record.Cells, b.piece.layout.cells[i])
+		wrong := c.read(cell)
+		hash += c.store()
+		if fault == Malformed {
+			continue
+		}
+		if repairs |= c.value.repairs; c.value.repairs != 0 {
+			c.countRepairs()
+		}
+		if !c.value.plain {
+			b.addReceived(uint16(i), cell)
+		}
+		if wrong != nil {
+			b.addProblem(c.Name, wrong)
+			if wrong == missing {
+				fault = Incomplete
+			} else if fault == 0 {
+				fault = Invalid
+			}
+		}
+	}
+	if len(record.Tag) > 0 {
+		b.addReceived(TagKey, record.Tag)
+	}
+	s := &b.streams
+	s[streamRow] = binary.LittleEndian.AppendUint64(s[streamRow], b.piece.firstRow+uint64(b.read))
+	s[streamFile] = binary.LittleEndian.AppendUint32(s[streamFile], uint32(b.piece.input))
+	s[streamLine] = binary.LittleEndian.AppendUint64(s[streamLine], uint64(record.Line))
+	s[streamHash] = binary.LittleEndian.AppendUint64(s[streamHash], hash)
+	s[streamFault] = append(s[streamFault], byte(fault))
+	s[streamProblemEnds] = binary.LittleEndian.AppendUint64(s[streamProblemEnds], b.problems)
+	s[streamReceivedEnds] = binary.LittleEndian.AppendUint64(s[streamReceivedEnds], b.received)
+	b.rows, b.read = b.rows+1, b.read+1
+	if repairs != 0 && fault == 0 {
+		b.repaired++
+	}
+}
+
+// cell is a column's text. Several cells are trimmed and joined with spaces.
+func (b *builder) cell(cells [][]byte, from []int) []byte {
+	if len(from) == 1 && from[0] < len(cells) {
+		return cells[from[0]]
+	}
+	b.joined = b.joined[:0]
+	for _, at := range from {
+		if at >= len(cells) || len(trim(cells[at])) == 0 {
+			continue
+		}
+		if len(b.joined) > 0 {
+			b.joined = append(b.joined, ' ')
+		}
+		b.joined = append(b.joined, trim(cells[at])...)
+	}
+	return b.joined
+}
+
+func (b *builder) addProblem(column string, p *problem) {
+	s := &b.streams
+	s[streamProblemColumns] = appendString(s[streamProblemColumns], column)
+	s[streamProblemRules] = appendString(s[streamProblemRules], p.rule)
+	s[streamProblemMessages] = appendString(s[streamProblemMessages], p.message)
+	b.problems++
+}
+
+func (b *builder) addReceived(key uint16, text []byte) {
+	s := &b.streams
+	s[streamReceivedKeys] = binary.LittleEndian.AppendUint16(s[streamReceivedKeys], key)
+	s[streamReceivedTexts] = appendString(s[streamReceivedTexts], text)
+	b.received++
+}
+
+func appendString[T string | []byte](stream []byte, text T) []byte {
+	return append(binary.AppendUvarint(stream, uint64(len(text))), text...)
+}
+
+// report moves the counts of the current piece into its input's tally.
+func (b *builder) report(t *Tally) {
+	t.Read, t.Repaired = t.Read+b.read, t.Repaired+b.repaired
+	for _, c := range b.columns {
+		c.report(t)
+	}
+}
+
+func (b *builder) full() bool {
+	size := len(b.streams[streamReceivedTexts]) + len(b.streams[streamProblemMessages])
+	for _, c := range b.columns {
+		size += len(c.nulls) + len(c.data)
+	}
+	return b.rows >= blockRows || size >= blockBytes
+}
+
+func (b *builder) block() warehouse.Block {
+	own := []int{streamRow, streamFile, streamLine, streamHash, streamFault, streamProblemEnds, streamReceivedEnds, streamCount}
+	for i := range len(own) - 1 {
+		b.schema[i].Streams = b.streams[own[i]:own[i+1]]
+	}
+	for i, c := range b.columns {
+		b.schema[len(own)-1+i].Streams = [][]byte{c.nulls, c.data}
+	}
+	return warehouse.Block{Rows: b.rows, Columns: b.schema}
+}

@@ -1,0 +1,91 @@
+package ingest
+
+import (
+	"bytes"
+	"fmt"
+)
+
+// dialect is how one delimited file is written.
+type dialect struct {
+	separator byte
+	// A record has from named to fields cells, and those past named are empty.
+	named, fields int
+}
+
+// allowTrailingSeparators accepts empty cells past the header's end if most of the first rows have
+// just as many. In a lone row they are more likely the sign of a value that holds a separator.
+func (d *dialect) allowTrailingSeparators(text []byte) {
+	var tokens tokenizer
+	rows, padded := 0, map[int]int{}
+	for ; len(text) > 0 && rows < maxTitleRows; rows++ {
+		size, _ := tokens.scan(text, d.separator)
+		if text = text[size:]; blank(tokens.cells) {
+			rows--
+		} else if len(tokens.cells) > d.fields && blank(tokens.cells[d.named:]) {
+			padded[len(tokens.cells)]++
+		}
+	}
+	for fields, count := range padded {
+		if count > 1 && 2*count > rows {
+			d.fields = fields
+		}
+	}
+}
+
+// next reads the record at the start of text into tokens, and returns its length and what is wrong with it.
+// A quote that runs over several lines and makes no proper record costs only its own line.
+func (d *dialect) next(tokens *tokenizer, text []byte) (size int, malformed string) {
+	size, malformed = tokens.scan(text, d.separator)
+	count := len(tokens.cells)
+	if malformed != "" || count >= d.named && count <= d.fields && blank(tokens.cells[d.named:]) || blank(tokens.cells) {
+		return size, malformed
+	}
+	if line := bytes.IndexByte(text, '\n') + 1; line < size {
+		return tokens.scan(text[:line], d.separator)
+	}
+	return size, fmt.Sprintf("the row has %d fields, and the header has %d", count, d.named)
+}
+
+// cut returns the length of the first piece of text, which ends where a record does.
+func (d *dialect) cut(text []byte) int {
+	limit := min(len(text), pieceBytes)
+	for bytes.Count(text[:limit], newline) > pieceRecords {
+		limit /= 2
+	}
+	var tokens tokenizer
+	for end := 0; end < len(text); {
+		if end >= limit {
+			return end
+		}
+		lineEnd := limit + bytes.IndexByte(text[limit-1:], '\n')
+		quote := bytes.IndexByte(text[end:lineEnd], '"')
+		if quote < 0 {
+			return lineEnd
+		}
+		end += bytes.LastIndexByte(text[end:end+quote], '\n') + 1
+		size, _ := d.next(&tokens, text[end:])
+		end += size
+	}
+	return len(text)
+}
+
+// split emits the records of a piece.
+func (d *dialect) split(text []byte, line int64, emit func(*Record)) error {
+	var tokens tokenizer
+	var record Record
+	for len(text) > 0 {
+		size, malformed := d.next(&tokens, text)
+		if size > maxRecordBytes {
+			return fmt.Errorf("line %d: %w", line, errLongRecord)
+		}
+		if malformed != "" || !blank(tokens.cells) {
+			record.Line, record.Cells, record.Malformed, record.Raw = line, tokens.cells, malformed, text[:size-1]
+			emit(&record)
+		}
+		if line++; tokens.quoted {
+			line += int64(bytes.Count(text[:size-1], newline))
+		}
+		text = text[size:]
+	}
+	return nil
+}

@@ -1,0 +1,146 @@
+// Package ingest turns a feed's inputs into typed column blocks.
+//
+// A format cuts its input into pieces in one pass. Workers on all cores split the pieces into
+// records, type and check each cell, and stream the result to ODS_TMP. A bad row is data: it
+// travels in the same blocks, with its problems.
+package ingest
+
+import (
+	"context"
+	"io"
+	"runtime"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+)
+
+// maxWorkers bounds the loader's memory on a machine with many cores.
+const maxWorkers = 8
+
+// Input is one file, or records that are already split into the feed's columns.
+type Input struct {
+	Name string
+	Path string
+	// Records is used in place of Path. Each record has one cell for each declared column.
+	Records func(ctx context.Context, emit func(*Record) error) error
+	// CommaAmbiguous says of Records that "1,234" may mean either number.
+	CommaAmbiguous bool
+}
+
+// Record is one row of an input, as text. Its slices are only good until emit returns.
+type Record struct {
+	// Line is where the record starts, from 1.
+	Line  int64
+	Cells [][]byte
+	// Malformed says why this is no record of its format. Raw is then its whole text.
+	Malformed string
+	Raw       []byte
+	// Tag travels with the row, under TagKey.
+	Tag []byte
+}
+
+// Options are what a read needs beside the feed.
+type Options struct {
+	// Secret keys the row hashes.
+	Secret [16]byte
+	// Insert stores blocks until next returns io.EOF. Several calls run at once.
+	Insert func(ctx context.Context, next func() (warehouse.Block, error)) error
+	// Progress is told of further rows and bytes, from several goroutines. It is optional.
+	Progress func(rows, bytes int64)
+}
+
+// piece is a run of one input's records that any worker can take.
+type piece struct {
+	input    int
+	firstRow uint64
+	layout   *layout
+	// records calls emit for each record. An error fails the input.
+	records func(emit func(*Record)) error
+}
+
+// reading is the state that the cutter and the workers share.
+type reading struct {
+	feed    *project.Feed
+	options Options
+	pieces  chan piece
+	nextRow uint64
+
+	mu      sync.Mutex
+	tallies []Tally
+}
+
+// Read passes every record of the inputs to Insert, and returns a tally for each input.
+// Rows are numbered in their order, from 1, with gaps. An input that cannot be read to its end
+// has an error in its tally, and the caller must then throw away all that was inserted.
+func Read(ctx context.Context, feed *project.Feed, inputs []Input, options Options) ([]Tally, error) {
+	if options.Progress == nil {
+		options.Progress = func(int64, int64) {}
+	}
+	r := &reading{feed: feed, options: options, pieces: make(chan piece, 1), nextRow: 1, tallies: make([]Tally, len(inputs))}
+	builders := make([]*builder, min(runtime.GOMAXPROCS(0), maxWorkers))
+	for i := range builders {
+		var err error
+		if builders[i], err = newBuilder(feed, options.Secret); err != nil {
+			return nil, err
+		}
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	for _, b := range builders {
+		group.Go(func() error {
+			return options.Insert(ctx, func() (warehouse.Block, error) { return r.fill(b) })
+		})
+	}
+	group.Go(func() error {
+		defer close(r.pieces)
+		for i, input := range inputs {
+			s := &source{ctx: ctx, reading: r, index: i, Input: input}
+			err := s.read()
+			r.update(i, func(t *Tally) { t.fail(err, r.nextRow) })
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+		}
+		return nil
+	})
+	return r.tallies, group.Wait()
+}
+
+// fill builds the next block from as many pieces as it takes.
+func (r *reading) fill(b *builder) (warehouse.Block, error) {
+	b.reset()
+	for p := range r.pieces {
+		rows := b.rows
+		b.start(p)
+		err := p.records(b.add)
+		r.options.Progress(int64(b.rows-rows), 0)
+		r.update(p.input, func(t *Tally) {
+			b.report(t)
+			t.fail(err, p.firstRow)
+		})
+		if b.full() {
+			break
+		}
+	}
+	if b.rows == 0 {
+		return warehouse.Block{}, io.EOF
+	}
+	return b.block(), nil
+}
+
+func (r *reading) update(input int, change func(*Tally)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	change(&r.tallies[input])
+}
+
+// Check reports, as a *project.Error, a setting of the feed that the reader cannot work with.
+func Check(feed *project.Feed) error {
+	if name := feed.Source.Format; name != "" && formats[name] == nil {
+		return &project.Error{At: feed.At("source.format"), Message: project.Unknown("format", name, formatNames())}
+	}
+	_, err := newBuilder(feed, [16]byte{})
+	return err
+}

@@ -1,0 +1,72 @@
+package ingest
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/htmlindex"
+	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// text is the input in UTF-8. A byte order mark wins over the declared encoding.
+// Nothing here refuses a wrong byte: formats pass what they read to checkText.
+func (s *source) text() io.Reader {
+	var decoder transform.Transformer = transform.Nop
+	if declared, _ := htmlindex.Get(s.reading.feed.Source.Encoding); declared != textunicode.UTF8 {
+		decoder = declared.NewDecoder()
+	}
+	return transform.NewReader(s.bytes, textunicode.BOMOverride(decoder))
+}
+
+// checkText refuses text that holds bytes outside the declared encoding. Decoders leave U+FFFD for those.
+func (s *source) checkText(text []byte, firstLine int64) error {
+	encoding := s.reading.feed.Source.Encoding
+	declared, _ := htmlindex.Get(encoding)
+	if utf8.Valid(text) && (declared == textunicode.UTF8 || !bytes.Contains(text, []byte("\uFFFD"))) && bytes.IndexByte(text, 0) < 0 {
+		return nil
+	}
+	at := bytes.IndexFunc(text, func(r rune) bool { return r == utf8.RuneError || r == 0 })
+	return fmt.Errorf("line %d has bytes that are not %s text; set `encoding` under `source` to the file's own, such as gbk or utf-16le",
+		firstLine+int64(bytes.Count(text[:at], newline)), encoding)
+}
+
+var newline = []byte{'\n'}
+
+// unifyLineEnds turns CR LF and a lone CR into LF, in place.
+func unifyLineEnds(text []byte) []byte {
+	kept := text[:0]
+	for {
+		at := bytes.IndexByte(text, '\r')
+		if at < 0 {
+			return append(kept, text...)
+		}
+		kept = append(append(kept, text[:at]...), '\n')
+		text = bytes.TrimPrefix(text[at+1:], newline)
+	}
+}
+
+// invisible covers white space, control characters, zero-width characters and byte order marks.
+func invisible(r rune) bool {
+	return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Cf, r)
+}
+
+func trim(cell []byte) []byte {
+	if n := len(cell); n == 0 || cell[0]-'!' <= '~'-'!' && cell[n-1]-'!' <= '~'-'!' {
+		return cell
+	}
+	return bytes.TrimFunc(cell, invisible)
+}
+
+// blank tells whether no cell has anything to see.
+func blank(cells [][]byte) bool {
+	for _, cell := range cells {
+		if len(trim(cell)) > 0 {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,79 @@
+package ingest
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+)
+
+// value is one typed cell.
+type value struct {
+	// An int, a scaled decimal, a bool, a day or a microsecond is a sign and a 128-bit magnitude.
+	negative  bool
+	high, low uint64
+	float     float64
+	text      []byte
+
+	null bool
+	// plain tells whether Spelling gives the received text back.
+	plain   bool
+	repairs repair
+}
+
+func (v *value) setInt(n int64) {
+	if v.negative, v.high, v.low = n < 0, 0, uint64(n); n < 0 {
+		v.low = -v.low
+	}
+}
+
+// compare orders two values of one column.
+func (v *value) compare(other *value) int {
+	magnitude := cmp.Or(cmp.Compare(v.high, other.high), cmp.Compare(v.low, other.low))
+	switch {
+	case v.negative && other.negative:
+		return -magnitude
+	case v.negative:
+		return -1
+	case other.negative:
+		return 1
+	}
+	return cmp.Or(magnitude, cmp.Compare(v.float, other.float), bytes.Compare(v.text, other.text))
+}
+
+// problem is what is wrong with a cell. It never quotes the cell, which may be masked.
+type problem struct{ rule, message string }
+
+var missing = &problem{"required", "a value is required"}
+
+func typeProblem(message string) *problem { return &problem{"type", message} }
+
+// repair is a set of ways in which a value was mended.
+type repair uint8
+
+const (
+	repairTrim repair = 1 << iota
+	repairWidth
+	repairNumber
+	repairRound
+	repairDefault
+)
+
+var repairNames = [...]string{"trimmed", "width", "number_format", "rounded", "default"}
+
+// Spelling is SQL for the plain text of a column's value: what a cell held, unless _received says otherwise.
+func Spelling(feed *project.Feed, field *project.Field) string {
+	text := fmt.Sprintf("toString(%s)", warehouse.Name(field.Name))
+	switch field.Type {
+	case project.Decimal:
+		text = fmt.Sprintf("toDecimalString(%s, %d)", warehouse.Name(field.Name), field.Scale)
+	case project.DateTime:
+		text = fmt.Sprintf("left(%s, 19)", text)
+	}
+	if field.Type.Numeric() && feed.Source.Decimal == "," {
+		text = fmt.Sprintf("replaceOne(%s, '.', ',')", text)
+	}
+	return fmt.Sprintf("ifNull(%s, '')", text)
+}
