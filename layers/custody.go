@@ -1,0 +1,166 @@
+package layers
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+)
+
+// custody is a feed under its lock, recovered and with its tables in shape.
+type custody struct {
+	*Loader
+	tables
+	lock *control.Lock
+}
+
+func (c *custody) snapshot() control.Snapshot { return c.lock.State.Snapshot }
+
+// withFeed runs work in custody of a feed, and waits for its turn.
+func (l *Loader) withFeed(ctx context.Context, feed *project.Feed, work func(context.Context, *custody) error) error {
+	return l.custodyOf(ctx, feed, func() { l.notify(feed, "waiting for another process that is loading it") }, work)
+}
+
+func (l *Loader) custodyOf(ctx context.Context, feed *project.Feed, waiting func(), work func(context.Context, *custody) error) error {
+	lock, err := l.control.LockFeed(ctx, feed.Name, waiting)
+	if err != nil {
+		return fmt.Errorf("lock feed %q: %w", feed.Name, err)
+	}
+	defer lock.Unlock(ctx)
+	c := &custody{Loader: l, tables: tablesOf(l.warehouse.Databases, feed), lock: lock}
+	ctx = warehouse.Tagged(ctx, c.tag())
+	if err := c.recover(ctx); err != nil {
+		if _, inFiles := errors.AsType[*project.Error](err); inFiles {
+			return err
+		}
+		return fmt.Errorf("prepare feed %q: %w", feed.Name, err)
+	}
+	return work(ctx, c)
+}
+
+// tag marks the statements of whoever has the feed's lock.
+func (c *custody) tag() string { return "decant " + c.view.String() }
+
+// recover clears up after the last holder of the lock, however that ended.
+func (c *custody) recover(ctx context.Context) error {
+	if c.lock.State.OpenAttempt != 0 {
+		if err := c.abandon(ctx, "interrupted; nothing of it was published"); err != nil {
+			return err
+		}
+	} else if err := c.warehouse.Kill(ctx, c.tag()); err != nil {
+		return err
+	}
+	existing, err := c.catalogue(ctx, c.feed)
+	if err != nil {
+		return err
+	}
+	if err := c.dropScratch(ctx, existing); err != nil {
+		return err
+	}
+	if err := c.keepUp(ctx, existing); err != nil {
+		return err
+	}
+	if statement, digest := c.viewOf(c.snapshot()); existing[c.view] != digest {
+		if err := c.warehouse.Exec(ctx, statement); err != nil {
+			return err
+		}
+	}
+	for _, derived := range c.options.Derived {
+		if err := derived.Recover(ctx, c.feed, c.snapshot()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// abandon ends the open attempt unpublished. A dead client's statement can still land, so the
+// order matters: fence it, end its statements, take its tables away, and only then delete.
+func (c *custody) abandon(ctx context.Context, reason string) error {
+	attempt, attached := c.lock.State.OpenAttempt, c.lock.State.Attaching
+	if err := c.lock.Abandon(ctx, reason); err != nil {
+		return err
+	}
+	if err := c.warehouse.Kill(ctx, c.tag()); err != nil {
+		return err
+	}
+	if err := c.sweep(ctx); err != nil || !attached {
+		return err
+	}
+	// The snapshot hides these rows for good; deleting them only frees the space.
+	ours := fmt.Sprintf("feed = %s AND _attempt", warehouse.Text(c.feed.Name))
+	for table, column := range map[warehouse.Table]string{
+		c.rows: "_attempt", c.keys: "_attempt", c.tombstones: "_by_attempt", c.rejects: ours, c.closures: ours,
+	} {
+		if err := c.warehouse.Exec(ctx, fmt.Sprintf("DELETE FROM %s WHERE %s = %d", table, column, attempt)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// catalogue has the comment of each table and view that exists.
+type catalogue map[warehouse.Table]string
+
+// catalogue lists the tables of one feed, or only the views of all feeds when that is nil.
+func (l *Loader) catalogue(ctx context.Context, feed *project.Feed) (catalogue, error) {
+	w := l.warehouse
+	condition := "database = " + warehouse.Text(w.Published)
+	if feed != nil {
+		condition = fmt.Sprintf("database IN (%s) AND (name = %s OR startsWith(name, %s))",
+			joinEach([]string{w.Published, w.ODS, w.STG, w.DW}, warehouse.Text), warehouse.Text(feed.Name), warehouse.Text(feed.Name+"@"))
+	}
+	existing := catalogue{}
+	err := w.Each(ctx, "SELECT database, name, comment FROM system.tables WHERE "+condition, nil, func(row warehouse.Row) error {
+		var table warehouse.Table
+		var comment string
+		err := row.Scan(&table.Database, &table.Name, &comment)
+		existing[table] = comment
+		return err
+	})
+	return existing, err
+}
+
+func (c *custody) sweep(ctx context.Context) error {
+	existing, err := c.catalogue(ctx, c.feed)
+	if err != nil {
+		return err
+	}
+	return c.dropScratch(ctx, existing)
+}
+
+var scratchPattern = regexp.MustCompile(`@\d+@`)
+
+// dropScratch spares only what held batches need.
+func (c *custody) dropScratch(ctx context.Context, existing catalogue) error {
+	held, err := c.control.Batches(ctx, control.BatchFilter{Feed: c.feed.Name, Status: control.Held})
+	if err != nil {
+		return err
+	}
+	for table := range existing {
+		needed := slices.ContainsFunc(held, func(b *control.Batch) bool {
+			return table.Name == scratchName(c.feed, b.Attempt, partODS) || table.Name == scratchName(c.feed, b.Attempt, partRejects)
+		})
+		if scratchPattern.MatchString(table.Name) && !needed {
+			if err := c.warehouse.Exec(ctx, drop(table)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// viewOf is the statement that shows a snapshot to readers. The view's comment is a digest of
+// it, by which a view that has fallen behind the ledger is known.
+func (t tables) viewOf(s control.Snapshot) (statement, digest string) {
+	query := t.liveRows(s, t.publishedColumns())
+	types := joinEach(t.feed.Fields, func(field *project.Field) string { return columnDefinition(field, t.feed.Zone) })
+	digest = fmt.Sprintf("mark %d, %.6x", s.Mark, sha256.Sum256([]byte(query+types)))
+	return fmt.Sprintf("CREATE OR REPLACE VIEW %s DEFINER = CURRENT_USER SQL SECURITY DEFINER AS (%s) COMMENT %s",
+		t.view, query, warehouse.Text(digest)), digest
+}

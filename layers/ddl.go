@@ -1,0 +1,68 @@
+package layers
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+)
+
+const (
+	// durable tables survive a power cut. Staged tables need it too, since publishing only links their files.
+	durable = "fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1"
+	// unmerged tables are read once or twice and then dropped, so merging them is waste.
+	unmerged = "max_bytes_to_merge_at_max_space_in_pool = 1, parts_to_delay_insert = 100000, parts_to_throw_insert = 100000"
+)
+
+// definitions has what follows the name in CREATE TABLE, up to the last setting, for each of a feed's tables.
+type definitions struct{ rows, keys, tombstones string }
+
+func definitionsOf(shape control.Shape, zone *time.Location) definitions {
+	clock := &project.Field{Name: loadedAt, Type: project.DateTime, Required: true}
+	var columns []string
+	for _, field := range shape.Fields {
+		if columns = append(columns, columnDefinition(&field, zone)); field.Name == shape.Time {
+			clock = &field
+		}
+	}
+	if shape.Time == "" {
+		columns = append(columns, columnDefinition(clock, zone))
+	}
+	timeName, timeType := warehouse.Name(clock.Name), warehouse.BaseType(clock, zone)
+	return definitions{
+		rows: fmt.Sprintf(`(%s, _attempt UInt32, _file UInt32, _row UInt64, INDEX by_attempt _attempt TYPE minmax GRANULARITY 1)
+			ENGINE = MergeTree PARTITION BY toYYYYMM(%s) ORDER BY (%s) SETTINGS allow_nullable_key = 1, %s`,
+			strings.Join(columns, ", "), timeName, cmp.Or(warehouse.Names(shape.Index...), timeName), durable),
+		// Half of the key's hash is enough to find it by, and sorts several times faster than the whole.
+		keys: fmt.Sprintf(`(_key UInt128 CODEC(NONE), _hash UInt64 CODEC(NONE), _time %s, _attempt UInt32, _file UInt32, _row UInt64,
+			_origin_attempt UInt32, _origin_row UInt64, INDEX by_attempt _attempt TYPE minmax GRANULARITY 1)
+			ENGINE = MergeTree ORDER BY toUInt64(_key) SETTINGS %s`, timeType, durable),
+		tombstones: fmt.Sprintf(`(_time %s, _attempt UInt32, _row UInt64, _by_attempt UInt32, _by_file UInt32,
+			INDEX by_attempt _by_attempt TYPE minmax GRANULARITY 1)
+			ENGINE = MergeTree PARTITION BY toYYYYMM(_time) ORDER BY (_time, _attempt, _row) SETTINGS %s`, timeType, durable),
+	}
+}
+
+func columnDefinition(field *project.Field, zone *time.Location) string {
+	if field.Required {
+		return warehouse.Name(field.Name) + " " + warehouse.BaseType(field, zone)
+	}
+	return warehouse.Name(field.Name) + " " + warehouse.NullableType(field, zone)
+}
+
+func create(table warehouse.Table, definition string) string {
+	return fmt.Sprintf("CREATE TABLE IF NOT EXISTS %s %s", table, definition)
+}
+
+// createLike makes a staged table whose parts can be attached to target.
+func createLike(staged, target warehouse.Table) string {
+	return fmt.Sprintf("CREATE TABLE %s AS %s ENGINE = MergeTree SETTINGS allow_nullable_key = 1, %s, %s", staged, target, durable, unmerged)
+}
+
+func drop(table warehouse.Table) string {
+	return fmt.Sprintf("DROP TABLE IF EXISTS %s SYNC SETTINGS max_table_size_to_drop = 0", table)
+}

@@ -1,0 +1,88 @@
+// Package layers carries batches through ODS, STG and DW.
+//
+// Nothing in DW is changed in place. A batch is built in scratch tables, attached under an
+// attempt number that readers cannot see yet, and published by one PostgreSQL commit that moves
+// the feed's snapshot. Whoever takes a feed's lock first clears up after the last holder.
+package layers
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/stores"
+	"github.com/decant-etl/decant/internal/warehouse"
+)
+
+// Options are a Loader's optional parts.
+type Options struct {
+	// Actor is who the ledger says did it.
+	Actor string
+	// Derived are kept up with each change to a feed.
+	Derived []Derived
+	// Notify is told what people should know and no batch records, such as a skipped file.
+	Notify   func(message string)
+	Progress Progress
+}
+
+// Progress follows one batch at a time. Advance is called from several goroutines.
+type Progress interface {
+	Start(feed string, bytes int64)
+	Advance(rows, bytes int64)
+	Step(name string)
+	Finish()
+}
+
+type silent struct{}
+
+func (silent) Start(string, int64)  {}
+func (silent) Advance(int64, int64) {}
+func (silent) Step(string)          {}
+func (silent) Finish()              {}
+
+// Loader changes and reads one project's feeds. Any number of them may work at once, in any number of processes.
+type Loader struct {
+	project   *project.Project
+	warehouse *warehouse.Client
+	reader    *warehouse.Client
+	control   *control.Store
+	options   Options
+	secret    [16]byte
+
+	// reached is called before each step of an attempt; tests stop a load there.
+	reached func(step string)
+}
+
+// New makes a Loader on open stores.
+func New(ctx context.Context, p *project.Project, s *stores.Stores, options Options) (*Loader, error) {
+	if options.Notify == nil {
+		options.Notify = func(string) {}
+	}
+	if options.Progress == nil {
+		options.Progress = silent{}
+	}
+	secret, err := s.Control.Secret(ctx)
+	return &Loader{
+		project: p, warehouse: s.Warehouse, reader: s.Reader, control: s.Control,
+		options: options, secret: secret, reached: func(string) {},
+	}, err
+}
+
+func (l *Loader) notify(feed *project.Feed, format string, args ...any) {
+	l.options.Notify(feed.Name + ": " + fmt.Sprintf(format, args...))
+}
+
+// hashKey is the project's secret as the first argument of a keyed hash. Each purpose gets its own.
+func (l *Loader) hashKey(purpose uint64) string {
+	return fmt.Sprintf("(toUInt64(0x%016x), toUInt64(0x%016x))",
+		binary.LittleEndian.Uint64(l.secret[:])^purpose, binary.LittleEndian.Uint64(l.secret[8:]))
+}
+
+// The purposes of keyed hashes.
+const (
+	hashOfKey = iota + 1
+	hashOfRow
+	hashOfMask
+)

@@ -1,0 +1,197 @@
+package layers
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+)
+
+// plan is a feed's filter, rules, lookups and derivations as nested SELECTs over ODS_TMP.
+type plan struct {
+	*Loader
+	feed *project.Feed
+	// levels wrap one another, the first innermost.
+	levels []level
+	checks []check
+	// dictionaries has the mark at which each is read, so that all passes see the same entries.
+	dictionaries map[string]uint32
+}
+
+type level struct {
+	columns []string
+	join    string
+}
+
+// check is a flag column that is 1 for the rows that have one problem.
+type check struct {
+	flag                  string
+	verdict               verdict
+	column, rule, message string
+}
+
+// Check reports, as a *project.Error, what the reader or ClickHouse finds wrong in a feed's file,
+// and a change to it that its stored rows do not allow. It stores nothing of the feed itself.
+func (l *Loader) Check(ctx context.Context, feed *project.Feed) error {
+	if _, err := l.newPlan(ctx, feed); err != nil {
+		return err
+	}
+	states, err := l.control.Feeds(ctx)
+	if err != nil || states[feed.Name].Shape == nil {
+		return err
+	}
+	_, _, err = l.wayToShape(ctx, feed, *states[feed.Name].Shape)
+	return err
+}
+
+func (l *Loader) newPlan(ctx context.Context, feed *project.Feed) (*plan, error) {
+	if err := ingest.Check(feed); err != nil {
+		return nil, err
+	}
+	var dictionaries []*project.Feed
+	for _, lookup := range feed.Lookups {
+		dictionaries = append(dictionaries, lookup.Dictionary)
+	}
+	p := &plan{Loader: l, feed: feed, levels: []level{{}}, dictionaries: map[string]uint32{}}
+	snapshots, err := l.Prepare(ctx, dictionaries...)
+	if err != nil {
+		return nil, err
+	}
+	for _, step := range feed.Steps {
+		if err := p.addStep(ctx, step, snapshots); err != nil {
+			return nil, err
+		}
+	}
+	for _, field := range feed.Fields {
+		if field.Required && !feed.Declares(field.Name) {
+			p.addCheck(fmt.Sprintf("isNull(%s) AND NOT (%s)", warehouse.Name(field.Name), p.anyFlag(1, duplicate)),
+				check{verdict: incomplete, column: field.Name, rule: "required", message: "a value is required"})
+		}
+		if field.Mask.Kind == project.MaskSQL {
+			if _, err := l.warehouse.TypeOf(ctx, field.Mask.SQL, []*project.Field{field}); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if len(feed.Key) > 0 && !p.keyIsDeclared() {
+		p.add(p.keyHash() + " AS _key")
+	}
+	return p, nil
+}
+
+func (p *plan) addStep(ctx context.Context, step project.Step, snapshots map[string]control.Snapshot) error {
+	switch step := step.(type) {
+	case *project.Filter:
+		p.addCondition(step.Keep, check{verdict: filtered, rule: "filter", message: "the filter is false: " + step.Keep.Text})
+		return p.warehouse.CheckCondition(ctx, step.Keep, p.feed.Fields)
+	case *project.Rule:
+		p.addCondition(step.Check, check{
+			verdict: ruleFailed, column: p.firstColumn(step), rule: step.Name,
+			message: cmp.Or(step.Message, "the rule is false: "+step.Check.Text),
+		})
+		return p.warehouse.CheckCondition(ctx, step.Check, p.feed.Fields)
+	case *project.Lookup:
+		p.addLookup(step, snapshots[step.Name])
+	case *project.Derive:
+		return p.addDerive(ctx, step)
+	}
+	return nil
+}
+
+func (p *plan) add(columns ...string) {
+	last := &p.levels[len(p.levels)-1]
+	last.columns = append(last.columns, columns...)
+}
+
+func (p *plan) addCheck(condition string, c check) {
+	c.flag = fmt.Sprintf("_check%d", len(p.checks)+1)
+	p.add(fmt.Sprintf("toUInt8(ifNull(%s, 0)) AS %s", condition, c.flag))
+	p.checks = append(p.checks, c)
+}
+
+// addCondition spares the expression malformed and filtered rows, on which it might throw.
+func (p *plan) addCondition(e project.Expression, c check) {
+	p.addCheck(fmt.Sprintf("if(_fault = %d OR %s, 0, NOT %s)", malformed, p.anyFlag(filtered, filtered), e.SQL()), c)
+}
+
+// anyFlag is SQL that tells whether the steps so far gave the row a verdict in this range.
+func (p *plan) anyFlag(from, to verdict) string {
+	flags := []string{"0"}
+	if from <= mistyped {
+		flags = append(flags, fmt.Sprintf("_fault BETWEEN %d AND %d", from, to))
+	}
+	for _, c := range p.checks {
+		if c.verdict >= from && c.verdict <= to {
+			flags = append(flags, c.flag)
+		}
+	}
+	return strings.Join(flags, " OR ")
+}
+
+// firstColumn is the one that a step's problem is pinned on.
+func (p *plan) firstColumn(step project.Step) string {
+	for _, name := range step.Needs() {
+		if _, err := p.feed.Field(name); err == nil {
+			return name
+		}
+	}
+	return ""
+}
+
+func (p *plan) keyIsDeclared() bool {
+	return len(p.feed.Key) > 0 && !slices.ContainsFunc(p.feed.Key, func(name string) bool { return !p.feed.Declares(name) })
+}
+
+// keyHash is 0 for a key with a null in it. Numbers are hashed as text, so that widening a type changes no hash.
+func (p *plan) keyHash() string {
+	parts := joinEach(p.feed.Key, func(name string) string {
+		if field, _ := p.feed.Field(name); field.Type == project.DateTime {
+			return fmt.Sprintf("toUnixTimestamp64Micro(%s)", warehouse.Name(name))
+		}
+		return fmt.Sprintf("toString(%s)", warehouse.Name(name))
+	})
+	return fmt.Sprintf("ifNull(reinterpretAsUInt128(sipHash128ReferenceKeyed(%s, %s)), 0)", p.hashKey(hashOfKey), parts)
+}
+
+// rowHash is equal for rows that count as the same. A dictionary's covers what it looks up and
+// derives, so that a change there reaches its entries.
+func (p *plan) rowHash() string {
+	if !p.feed.Dictionary {
+		return "_hash"
+	}
+	values := joinEach(p.feed.Fields, func(field *project.Field) string { return warehouse.Name(field.Name) })
+	return fmt.Sprintf("sipHash64Keyed(%s, toString(tuple(%s)))", p.hashKey(hashOfRow), values)
+}
+
+// odsDefinition is what follows the name in CREATE TABLE for ODS_TMP.
+func (p *plan) odsDefinition() string {
+	var columns []string
+	for _, column := range ingest.Schema(p.feed) {
+		columns = append(columns, warehouse.Name(column.Name)+" "+column.Type)
+	}
+	if p.keyIsDeclared() {
+		columns = append(columns, "_key UInt128 MATERIALIZED "+p.keyHash())
+	}
+	return fmt.Sprintf("(%s) ENGINE = MergeTree ORDER BY tuple() SETTINGS %s", strings.Join(columns, ", "), unmerged)
+}
+
+// over is a parenthesised query for the rows of ODS_TMP that meet a condition, with all that the steps add.
+// ClickHouse computes only the columns that are then used.
+func (p *plan) over(ods warehouse.Table, condition string) string {
+	query := fmt.Sprintf("(SELECT * FROM %s WHERE %s)", ods, condition)
+	if p.keyIsDeclared() {
+		query = fmt.Sprintf("(SELECT *, _key FROM %s WHERE %s)", ods, condition)
+	}
+	for _, level := range p.levels {
+		if len(level.columns) > 0 {
+			query = fmt.Sprintf("(SELECT _below.*, %s FROM %s AS _below %s)", strings.Join(level.columns, ", "), query, level.join)
+		}
+	}
+	return query
+}

@@ -1,0 +1,62 @@
+package layers
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/decant-etl/decant/internal/control"
+)
+
+// publish makes the staged attempt visible, all at once. The commit is the point of no return:
+// if anything after it is cut short, the next holder of the lock completes it.
+func (a *attempt) publish(ctx context.Context, commit control.Commit) error {
+	commit.Attempt, commit.Snapshot = a.number, a.after
+	if err := a.step(ctx, "attach", a.attach); err != nil {
+		return err
+	}
+	if err := a.step(ctx, "verify", func(ctx context.Context) error { return a.verify(ctx, a.attachments...) }); err != nil {
+		return err
+	}
+	if err := a.step(ctx, "commit", func(ctx context.Context) error { return a.lock.Commit(ctx, commit) }); err != nil {
+		return err
+	}
+	ctx = context.WithoutCancel(ctx)
+	err := a.step(ctx, "show", func(ctx context.Context) error {
+		view, _ := a.viewOf(a.after)
+		return a.warehouse.Exec(ctx, view)
+	})
+	if err != nil {
+		return err
+	}
+	return a.step(ctx, "sweep", a.sweep)
+}
+
+func (a *attempt) attach(ctx context.Context) error {
+	if err := a.lock.Attaching(ctx, a.number); err != nil {
+		return err
+	}
+	for _, attachment := range a.attachments {
+		a.reached("attach " + attachment.To.Name)
+		if err := a.warehouse.Exec(ctx, fmt.Sprintf("ALTER TABLE %s ATTACH PARTITION ALL FROM %s", attachment.To, attachment.From)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// verify proves that each table arrived whole and once: ATTACH is not atomic, and repeats when retried.
+func (c *custody) verify(ctx context.Context, attachments ...Attachment) error {
+	for _, at := range attachments {
+		var same bool
+		err := c.warehouse.One(ctx, fmt.Sprintf(
+			"SELECT toBool(ifNull((SELECT (count(), sum(cityHash64(%[1]s))) FROM %[2]s) = (SELECT (count(), sum(cityHash64(%[1]s))) FROM %[3]s WHERE %[4]s), 0))",
+			at.Identity, at.From, at.To, at.Where), &same)
+		if err != nil {
+			return err
+		}
+		if !same {
+			return fmt.Errorf("%s does not hold exactly the rows of %s", at.To, at.From)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,146 @@
+package layers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// Run loads what is new for these feeds and dictionaries, or for all when none is named.
+// Each goes after the dictionaries that it looks up, and waits while one of them is held or fails.
+//
+// It returns the batches that it made, and those that are still held. One feed's trouble does
+// not stop the others: the error joins what went wrong outside any batch.
+func (l *Loader) Run(ctx context.Context, feeds ...*project.Feed) ([]*control.Batch, error) {
+	if len(feeds) == 0 {
+		feeds = l.project.Feeds
+	}
+	return l.run(ctx, feeds, nil)
+}
+
+// Load loads these files into a feed, also if they were undone, discarded or held before.
+func (l *Loader) Load(ctx context.Context, feed *project.Feed, files []string) ([]*control.Batch, error) {
+	paths := make([]string, len(files))
+	for i, file := range files {
+		if paths[i] = filepath.Clean(file); !filepath.IsAbs(file) {
+			paths[i] = filepath.Join(l.project.Dir, file)
+		}
+		if info, err := os.Stat(paths[i]); err != nil {
+			return nil, project.UsageError(fmt.Sprintf("cannot load %s: %v", file, errors.Unwrap(err)))
+		} else if !info.Mode().IsRegular() {
+			return nil, project.UsageError(fmt.Sprintf("cannot load %s: it is not a regular file", file))
+		}
+	}
+	return l.run(ctx, []*project.Feed{feed}, map[*project.Feed][]string{feed: paths})
+}
+
+func (l *Loader) run(ctx context.Context, feeds []*project.Feed, named map[*project.Feed][]string) ([]*control.Batch, error) {
+	var batches []*control.Batch
+	var failures []error
+	troubled := map[*project.Feed]bool{}
+	for _, feed := range l.withDictionaries(feeds) {
+		if at := slices.IndexFunc(feed.Lookups, func(lookup *project.Lookup) bool { return troubled[lookup.Dictionary] }); at >= 0 {
+			troubled[feed] = true
+			l.notify(feed, "not loaded: it waits for dictionary %s", feed.Lookups[at].Name)
+			continue
+		}
+		in := &intake{paths: named[feed], asked: named[feed] != nil}
+		err := l.withFeed(ctx, feed, in.take)
+		batches, failures = append(batches, in.batches...), append(failures, err)
+		if ctx.Err() != nil {
+			break
+		}
+		troubled[feed] = err != nil || slices.ContainsFunc(in.batches, func(b *control.Batch) bool { return b.Status != control.Published })
+	}
+	return batches, errors.Join(failures...)
+}
+
+// withDictionaries adds all that the feeds look up, and puts them in the project's order.
+func (l *Loader) withDictionaries(feeds []*project.Feed) []*project.Feed {
+	wanted := map[*project.Feed]bool{}
+	for _, feed := range slices.Backward(l.project.Feeds) {
+		if wanted[feed] = wanted[feed] || slices.Contains(feeds, feed); wanted[feed] {
+			for _, lookup := range feed.Lookups {
+				wanted[lookup.Dictionary] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(l.project.Feeds), func(feed *project.Feed) bool { return !wanted[feed] })
+}
+
+// intake is one feed's part of a run.
+type intake struct {
+	*custody
+	paths []string
+	// asked is set when a person named the files.
+	asked   bool
+	plan    *plan
+	batches []*control.Batch
+}
+
+func (in *intake) take(ctx context.Context, c *custody) (err error) {
+	in.custody = c
+	if in.plan, err = c.newPlan(ctx, c.feed); err != nil {
+		return err
+	}
+	if c.feed.Rows != nil && !in.asked {
+		return in.takeWhole(ctx, []*candidate{inlineRows(c.feed)})
+	}
+	if !in.asked {
+		if in.paths, err = c.matchFiles(c.feed); err != nil {
+			return fmt.Errorf("feed %q: %w", c.feed.Name, err)
+		}
+	}
+	if len(in.paths) == 0 {
+		patterns := strings.Join(c.feed.Source.Files, " or ")
+		if c.feed.Dictionary && c.snapshot().Mark == 0 {
+			return fmt.Errorf("dictionary %q: no file matches %s", c.feed.Name, patterns)
+		}
+		if patterns != "" {
+			c.notify(c.feed, "no file matches %s", patterns)
+		}
+		return nil
+	}
+	files, err := c.identify(ctx, in.paths)
+	if err != nil {
+		return err
+	}
+	if c.feed.Load.Whole() {
+		return in.takeWhole(ctx, files)
+	}
+	if files, err = in.sift(ctx, files); err != nil {
+		return err
+	}
+	return in.takeEach(ctx, files)
+}
+
+// load carries the files as one batch.
+func (in *intake) load(ctx context.Context, files []*candidate, fingerprint string) error {
+	var o order
+	entries := make([]*control.File, len(files))
+	for i, file := range files {
+		entries[i], o.inputs = new(file.entry), append(o.inputs, file.input)
+		for _, old := range file.replaces {
+			if in.feed.Resent == project.ResentReplace {
+				o.withdrawn = append(o.withdrawn, control.Meeting{File: uint32(i), Met: old.Place()})
+			} else {
+				o.hold = fmt.Sprintf("batch %d loaded other content under the name %s; release adds these rows, and release --replace withdraws those",
+					old.Batch, old.Name)
+			}
+		}
+	}
+	batch := in.newBatch(control.KindLoad, in.plan, entries)
+	batch.Fingerprint = fingerprint
+	err := in.carry(ctx, batch, in.plan, o)
+	if _, split := errors.AsType[badFiles](err); !split && batch.ID != 0 {
+		in.batches = append(in.batches, batch)
+	}
+	return err
+}

@@ -1,0 +1,150 @@
+package layers
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// A run's files are taken in batches of at most this size, so that a long history resumes where it stopped.
+const (
+	batchFiles = 2000
+	batchBytes = 256 << 20
+)
+
+// sift keeps the files whose content is new to the feed.
+func (in *intake) sift(ctx context.Context, files []*candidate) ([]*candidate, error) {
+	var names, contents []string
+	for _, file := range files {
+		names, contents = append(names, file.entry.Name), append(contents, file.entry.SHA256)
+	}
+	if err := in.reviewHeld(ctx, files); err != nil {
+		return nil, err
+	}
+	known, err := in.control.KnownFiles(ctx, in.feed.Name, names, contents)
+	if err != nil {
+		return nil, err
+	}
+	byContent, published := map[string]*control.File{}, map[string][]*control.File{}
+	for _, file := range known {
+		if seen := byContent[file.SHA256]; seen == nil || seen.Status != control.Published {
+			byContent[file.SHA256] = file
+		}
+		if file.Status == control.Published {
+			published[file.Name] = append(published[file.Name], file)
+		}
+	}
+	var fresh []*candidate
+	loaded, taken := 0, map[string]string{}
+	for _, file := range files {
+		name, seen := file.entry.Name, byContent[file.entry.SHA256]
+		switch {
+		case taken[file.entry.SHA256] != "":
+			in.notify(in.feed, "skipped %s: it has the same content as %s", name, taken[file.entry.SHA256])
+		case seen == nil || in.asked && seen.Status != control.Published:
+			if in.feed.Load == project.Append && in.feed.Resent != project.ResentAppend {
+				file.replaces = published[name]
+			}
+			fresh, taken[file.entry.SHA256] = append(fresh, file), name
+		case seen.Status == control.Held:
+		case seen.Status != control.Published:
+			in.notify(in.feed, "skipped %s: its content was %s with batch %d; `decant load` takes it again", name, seen.Status, seen.Batch)
+		case seen.Name != name || in.asked:
+			in.notify(in.feed, "skipped %s: batch %d loaded the same content, as %s", name, seen.Batch, seen.Name)
+		default:
+			loaded++
+		}
+	}
+	if loaded > 0 {
+		in.notify(in.feed, "skipped %d file(s) whose content is loaded already", loaded)
+	}
+	return fresh, nil
+}
+
+// reviewHeld reports the held batches again, apart from those whose file is about to get another try.
+func (in *intake) reviewHeld(ctx context.Context, files []*candidate) error {
+	held, err := in.control.Batches(ctx, control.BatchFilter{Feed: in.feed.Name, Status: control.Held})
+	if err != nil {
+		return err
+	}
+	for _, listed := range held {
+		batch, err := in.control.Batch(ctx, listed.ID)
+		if err != nil {
+			return err
+		}
+		retried := batch.Kind == control.KindLoad && !slices.ContainsFunc(batch.Files, func(old *control.File) bool {
+			return !slices.ContainsFunc(files, func(file *candidate) bool {
+				if file.entry.SHA256 == old.SHA256 {
+					return in.worthRetrying(batch)
+				}
+				return file.entry.Name == old.Name && in.feed.Resent != project.ResentAppend
+			})
+		})
+		if retried {
+			err = in.supersede(ctx, batch)
+		} else if !in.asked {
+			in.batches = append(in.batches, batch)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// worthRetrying tells whether the same content might now fare better than when it was held.
+func (in *intake) worthRetrying(held *control.Batch) bool {
+	return in.asked || held.FeedVersion != in.feed.Version() || !maps.Equal(held.Dictionaries, in.plan.dictionaries)
+}
+
+func (in *intake) supersede(ctx context.Context, held *control.Batch) error {
+	held.Status, held.Fingerprint = control.Discarded, ""
+	if err := in.lock.Discard(ctx, held.ID, control.Superseded, "a newer try took its place"); err != nil {
+		return err
+	}
+	return in.sweep(ctx)
+}
+
+// takeEach loads files in their order, as many together as a batch takes.
+func (in *intake) takeEach(ctx context.Context, files []*candidate) error {
+	heldAlone := func(file *candidate) bool { return len(file.replaces) > 0 && in.feed.Resent == project.ResentHold }
+	for len(files) > 0 {
+		count, size := 1, files[0].entry.Size
+		for ; count < min(len(files), batchFiles) && !heldAlone(files[0]) && !heldAlone(files[count]); count++ {
+			if size += files[count].entry.Size; size > batchBytes {
+				break
+			}
+		}
+		if err := in.takeTogether(ctx, files[:count]); err != nil {
+			return err
+		}
+		files = files[count:]
+	}
+	return nil
+}
+
+// takeTogether loads files as one batch if it can. Otherwise each bad one goes alone, still in its turn.
+func (in *intake) takeTogether(ctx context.Context, files []*candidate) error {
+	if len(files) == 0 {
+		return nil
+	}
+	err := in.load(ctx, files, "")
+	bad, split := errors.AsType[badFiles](err)
+	if !split || in.lock.State.OpenAttempt != 0 {
+		return err
+	}
+	start := uint32(0)
+	for _, at := range bad {
+		for _, part := range [][]*candidate{files[start:at], files[at : at+1]} {
+			if err := in.takeTogether(ctx, part); err != nil {
+				return err
+			}
+		}
+		start = at + 1
+	}
+	return in.takeTogether(ctx, files[start:])
+}

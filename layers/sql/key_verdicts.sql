@@ -1,0 +1,42 @@
+-- Judges the rows whose key occurs twice in the batch, or is in DW already. Half of the key's
+-- hash picks these few out cheaply; the whole of it then decides.
+INSERT INTO {{.Verdicts}} (_row, _file, _verdict, _met_attempt, _met_file, _met_row, _met_time)
+SELECT _row, _file, _verdict,
+       if(_against_old, _old_attempt, {{.Attempt}}),
+       if(_against_old, _old_file, _lead_file),
+       if(_against_old, _old_row, _lead_row),
+       _old_time
+FROM (
+    SELECT *,
+           isNotNull(_old_attempt) AND {{if .Updating}}_row = _lead_row{{else}}1{{end}} AS _against_old,
+           _row_hash = if(_against_old, _old_hash, _lead_hash) AS _same,
+           multiIf(
+               NOT _against_old AND _row = _lead_row, 0,
+{{- if .Updating}}
+               _against_old AND _same, {{.Unchanged}},
+               _against_old AND ({{.Origin.Attempt}}, {{.Origin.Row}}) < (_old_origin_attempt, _old_origin_row), {{.Duplicate}},
+               _against_old, {{.Updates}},
+{{- end}}
+               _same OR {{.LastLeads}}, {{.Duplicate}},
+               {{.Conflict}}) AS _verdict
+    FROM (
+        SELECT _key, _row, _file, _received, {{.RowHash}} AS _row_hash,
+               first_value(_row) OVER same_key AS _lead_row,
+               first_value(_file) OVER same_key AS _lead_file,
+               first_value(_row_hash) OVER same_key AS _lead_hash
+        FROM {{.Sound}}
+        WHERE toUInt64(_key) IN (
+            SELECT toUInt64(_key) AS _half FROM {{.All}} GROUP BY _half HAVING count() > 1
+            UNION ALL
+            SELECT toUInt64(_key) FROM {{.Met}})
+        WINDOW same_key AS (PARTITION BY _key ORDER BY _row {{if .LastLeads}}DESC{{end}} ROWS UNBOUNDED PRECEDING)
+    ) AS _batch
+    LEFT ANY JOIN (
+        SELECT _key AS _old_key, _hash AS _old_hash, _time AS _old_time,
+               _attempt AS _old_attempt, _file AS _old_file, _row AS _old_row,
+               if(_origin_attempt = 0, _attempt, _origin_attempt) AS _old_origin_attempt,
+               if(_origin_attempt = 0, _row, _origin_row) AS _old_origin_row
+        FROM {{.Met}}
+    ) AS _history ON _key = _old_key
+)
+WHERE _verdict != 0

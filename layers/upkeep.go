@@ -1,0 +1,113 @@
+package layers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+)
+
+// keepUp makes the feed's tables fit its file. Each statement can be repeated, and the shape is saved last.
+func (c *custody) keepUp(ctx context.Context, existing catalogue) error {
+	have := c.lock.State.Shape
+	if _, found := existing[c.rows]; have == nil {
+		if found {
+			if rows, err := c.warehouse.Count(ctx, c.rows.String()); err != nil || rows > 0 {
+				return errors.Join(err, fmt.Errorf("ClickHouse has rows in %s that this PostgreSQL has no record of; the two stores do not belong together", c.rows))
+			}
+		}
+		return c.startAfresh(ctx)
+	} else if !found && c.snapshot().Mark > have.Since {
+		return fmt.Errorf("PostgreSQL records rows in %s, and this ClickHouse has no such table; the two stores do not belong together", c.rows)
+	} else if !found {
+		return c.startAfresh(ctx)
+	}
+	r, afresh, err := c.wayToShape(ctx, c.feed, *have)
+	if afresh {
+		return c.startAfresh(ctx)
+	}
+	if err != nil || !r.changed {
+		return err
+	}
+	for _, field := range r.added {
+		if err := c.warehouse.Exec(ctx, fmt.Sprintf("ALTER TABLE %s ADD COLUMN IF NOT EXISTS %s", c.rows, columnDefinition(&field, c.feed.Zone))); err != nil {
+			return err
+		}
+	}
+	if r.rebuild {
+		if err := c.rebuild(ctx, r); err != nil {
+			return fmt.Errorf("rebuild %s: %w", c.rows, err)
+		}
+	}
+	return c.lock.SaveShape(ctx, r.shape, c.snapshot())
+}
+
+// wayToShape is reshape, but starts afresh where that would refuse and nothing is at stake:
+// a dictionary is read whole again, and a feed may have nothing published.
+func (l *Loader) wayToShape(ctx context.Context, feed *project.Feed, have control.Shape) (r reshaping, afresh bool, err error) {
+	r, refusal := reshape(feed, have)
+	if refusal == nil || feed.Dictionary {
+		return r, refusal != nil, nil
+	}
+	published, err := l.control.Batches(ctx, control.BatchFilter{Feed: feed.Name, Status: control.Published, After: have.Since, Last: 1})
+	if err != nil || len(published) == 0 {
+		return r, err == nil, err
+	}
+	return r, false, refusal
+}
+
+// startAfresh makes empty tables. The ledger disowns the old ones first, so an interruption ends here again.
+func (c *custody) startAfresh(ctx context.Context) error {
+	shape, snapshot := shapeOf(c.feed), c.snapshot()
+	shape.Since = c.lock.State.LastAttempt
+	snapshot.Tombstones = false
+	if old := c.lock.State.Shape; old != nil {
+		old.Since, snapshot.Floor = shape.Since, shape.Since+1
+		if err := c.lock.SaveShape(ctx, *old, snapshot); err != nil {
+			return err
+		}
+	}
+	tables := definitionsOf(shape, c.feed.Zone)
+	err := c.warehouse.Exec(ctx, drop(c.rows), drop(c.keys), drop(c.tombstones),
+		create(c.keys, tables.keys), create(c.tombstones, tables.tombstones), create(c.rows, tables.rows))
+	if err != nil {
+		return err
+	}
+	return c.lock.SaveShape(ctx, shape, snapshot)
+}
+
+// rebuild copies the rows into a table of the new shape, and swaps the two once the copy is verified.
+func (c *custody) rebuild(ctx context.Context, r reshaping) error {
+	c.notify(c.feed, "rebuilding its table for the changed definition")
+	next := warehouse.Table{Database: c.rows.Database, Name: scratchName(c.feed, 0, "rebuilt")}
+	// The comment tells a second try that the rows were already masked.
+	done := fmt.Sprint("masked ", r.masked)
+	var comment string
+	err := c.warehouse.One(ctx, fmt.Sprintf("SELECT comment FROM system.tables WHERE database = %s AND name = %s",
+		warehouse.Text(c.rows.Database), warehouse.Text(c.rows.Name)), &comment)
+	if err != nil {
+		return err
+	}
+	values := joinEach(c.feed.Fields, func(field *project.Field) string {
+		if slices.Contains(r.masked, field.Name) && comment != done {
+			return c.masked(field)
+		}
+		return warehouse.Name(field.Name)
+	})
+	if c.feed.Time == "" {
+		values += ", " + loadedAt
+	}
+	err = c.warehouse.Exec(ctx, drop(next), create(next, definitionsOf(r.shape, c.feed.Zone).rows+" COMMENT "+warehouse.Text(done)),
+		fmt.Sprintf("INSERT INTO %s (%s) SELECT %s, _attempt, _file, _row FROM %s", next, c.storedColumns(), values, c.rows))
+	if err == nil {
+		err = c.verify(ctx, Attachment{From: c.rows, To: next, Where: "1", Identity: "_attempt, _row"})
+	}
+	if err != nil {
+		return err
+	}
+	return c.warehouse.Exec(ctx, fmt.Sprintf("EXCHANGE TABLES %s AND %s", c.rows, next), drop(next))
+}

@@ -1,0 +1,58 @@
+package layers
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"github.com/decant-etl/decant/internal/control"
+)
+
+// takeWhole loads all the files as the feed's new content, unless that was already decided on.
+func (in *intake) takeWhole(ctx context.Context, files []*candidate) error {
+	var contents []string
+	files = slices.DeleteFunc(files, func(file *candidate) bool {
+		repeated := slices.Contains(contents, file.entry.SHA256)
+		if repeated {
+			in.notify(in.feed, "skipped %s: another file has the same content", file.entry.Name)
+		} else {
+			contents = append(contents, file.entry.SHA256)
+		}
+		return repeated
+	})
+	// A dictionary follows its definition and what it joins; a feed's rows stay as they were loaded.
+	source := fmt.Sprint(contents, in.lock.State.Shape.Since)
+	if in.feed.Dictionary {
+		source += fmt.Sprint(in.feed.Version(), in.plan.dictionaries)
+	}
+	fingerprint := fmt.Sprintf("%.16x", sha256.Sum256([]byte(source)))
+	loads, err := in.control.SinceLastLoad(ctx, in.feed.Name)
+	if err != nil {
+		return err
+	}
+	for _, earlier := range loads {
+		if earlier.Status == control.Held && (earlier.Fingerprint != fingerprint || in.worthRetrying(earlier)) {
+			if err := in.supersede(ctx, earlier); err != nil {
+				return err
+			}
+		}
+	}
+	for _, earlier := range loads {
+		switch {
+		case earlier.Fingerprint != fingerprint:
+		case earlier.Status == control.Held:
+			in.batches = append(in.batches, earlier)
+			return nil
+		case earlier.Status == control.Published:
+			if !in.feed.Dictionary || in.asked {
+				in.notify(in.feed, "skipped: the source is as batch %d loaded it", earlier.ID)
+			}
+			return nil
+		case !in.asked:
+			in.notify(in.feed, "skipped: the source is that of batch %d, which was %s; `decant load` takes it again", earlier.ID, earlier.Status)
+			return nil
+		}
+	}
+	return in.load(ctx, files, fingerprint)
+}
