@@ -1,0 +1,30 @@
+version: "2"
+run:
+  tests: true
+linters:
+  default: standard
+  enable: [bodyclose, depguard, errorlint, misspell, nilnesserr, unconvert, usetesting]
+  settings:
+    misspell:
+      locale: UK
+      mode: restricted
+    depguard:
+      # Imports run one way: cmd, then kpi, layers, ingest, and the lower internal packages.
+      rules:
+        lower:
+          files: ["**/internal/{project,control,warehouse,embedded,export,stores}/**", "!$test"]
+          deny:
+            - pkg: github.com/decant-etl/decant/ingest
+            - pkg: github.com/decant-etl/decant/layers
+            - pkg: github.com/decant-etl/decant/kpi
+        ingest:
+          files: ["**/ingest/**", "!$test"]
+          deny:
+            - pkg: github.com/decant-etl/decant/layers
+            - pkg: github.com/decant-etl/decant/kpi
+        layers:
+          files: ["**/layers/**", "!$test"]
+          deny:
+            - pkg: github.com/decant-etl/decant/kpi
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,31 @@
+export CGO_ENABLED := 0
+
+LINT_VERSION := v2.15.0
+TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/decant/tools/$(LINT_VERSION)
+
+.PHONY: build setup demo test lint bench
+
+build:
+	go build -trimpath -o bin/decant ./cmd/decant
+
+setup:
+	deploy/setup.sh
+
+demo: setup build
+	bin/decant demo
+
+test:
+	deploy/setup.sh test
+	go test -timeout 15m ./...
+
+lint: $(TOOLS)/golangci-lint
+	go vet ./...
+	$(TOOLS)/golangci-lint run --allow-parallel-runners
+
+# BENCH names the benchmarks to run; by default all.
+bench: build
+	deploy/setup.sh test
+	go run ./internal/bench $(BENCH)
+
+$(TOOLS)/golangci-lint:
+	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)

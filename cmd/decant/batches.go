@@ -1,0 +1,91 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// screenRows is how many rows people get of a list that may be long, unless they ask for more.
+const screenRows = 50
+
+func init() { register((*app).batchesCommand) }
+
+func (a *app) batchesCommand() *cobra.Command {
+	cmd := a.batchesListCommand("batches [FEED]", "Read and act on the ledger")
+	var replace bool
+	release := &cobra.Command{
+		Use: "release BATCH", Short: "Publish a held batch past its tolerances", Args: cobra.ExactArgs(1),
+		RunE: a.onBatch(func(ctx context.Context, id int64) (*control.Batch, error) { return a.loader.Release(ctx, id, replace) }),
+	}
+	release.Flags().BoolVar(&replace, "replace", false, "withdraw the rows of earlier files of the same name")
+	cmd.AddCommand(a.batchesListCommand("list [FEED]", "List batches, oldest first"), a.batchesShowCommand(), release, &cobra.Command{
+		Use: "discard BATCH", Short: "End a held batch without publishing it", Args: cobra.ExactArgs(1),
+		RunE: a.onBatch(func(ctx context.Context, id int64) (*control.Batch, error) { return a.loader.Discard(ctx, id) }),
+	})
+	return cmd
+}
+
+func (a *app) batchesListCommand(use, short string) *cobra.Command {
+	var filter control.BatchFilter
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.MaximumNArgs(1)}
+	cmd.Flags().StringVar((*string)(&filter.Status), "status", "", "only batches with this `status`")
+	cmd.Flags().IntVar(&filter.Last, "limit", 0, "only the newest `N` (default: 50 for people, all with --json)")
+	cmd.RunE = a.opened(func(ctx context.Context, args []string) error {
+		if _, err := a.feeds(args); err != nil {
+			return err
+		} else if len(args) == 1 {
+			filter.Feed = args[0]
+		}
+		statuses := []string{"running", "published", "held", "failed", "undone", "discarded"}
+		if filter.Status != "" && !slices.Contains(statuses, string(filter.Status)) {
+			return project.UsageError(project.Unknown("status", string(filter.Status), statuses))
+		}
+		if filter.Last = max(0, filter.Last); filter.Last == 0 && !a.json {
+			filter.Last = screenRows
+		}
+		batches, err := a.stores.Control.Batches(ctx, filter)
+		if err != nil {
+			return err
+		}
+		table := a.batchTable(batches...)
+		if !a.json {
+			table.Columns = append(table.Columns, export.Column{Name: "started"})
+			for i, b := range batches {
+				table.Rows[i] = append(table.Rows[i], export.Text(b.StartedAt.In(a.project.Zone).Format("2006-01-02 15:04")))
+			}
+		}
+		return a.show(table)
+	})
+	return cmd
+}
+
+// onBatch runs a command that changes the batch that its argument names, and shows the result.
+func (a *app) onBatch(change func(ctx context.Context, id int64) (*control.Batch, error)) func(*cobra.Command, []string) error {
+	return a.opened(func(ctx context.Context, args []string) error {
+		id, err := batchID(args[0])
+		if err != nil {
+			return err
+		}
+		batch, err := change(ctx, id)
+		if err != nil {
+			return err
+		}
+		return a.show(a.batchTable(batch))
+	})
+}
+
+func batchID(text string) (int64, error) {
+	id, err := strconv.ParseInt(text, 10, 64)
+	if err != nil {
+		return 0, project.UsageError(fmt.Sprintf("%q is not a batch's number; `decant batches` lists them", text))
+	}
+	return id, nil
+}

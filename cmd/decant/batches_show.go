@@ -1,0 +1,163 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/export"
+)
+
+// shownItems keeps each list of `batches show` short enough for the whole to fit a screen.
+const shownItems = 8
+
+func (a *app) batchesShowCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "show BATCH",
+		Short: "Explain what became of every row of a batch",
+		Args:  cobra.ExactArgs(1),
+		RunE: a.opened(func(ctx context.Context, args []string) error {
+			id, err := batchID(args[0])
+			if err != nil {
+				return err
+			}
+			batch, err := a.stores.Control.Batch(ctx, id)
+			if err != nil {
+				return err
+			}
+			if a.json {
+				return a.show(a.batchInFull(batch))
+			}
+			return a.explain(batch)
+		}),
+	}
+}
+
+func (a *app) batchInFull(b *control.Batch) *export.Table {
+	files := make([]export.Value, len(b.Files))
+	for i, file := range b.Files {
+		fields := map[string]export.Value{
+			"name": export.Text(file.Name), "sha256": export.Text(file.SHA256), "size": export.Int(file.Size),
+			"status": export.Text(string(file.Status)), "problems": export.List(file.Details.Problems),
+			"repairs": export.List(file.Details.Repairs), "notices": export.List(file.Details.Notices),
+		}
+		for i, value := range countValues(file.Counts) {
+			fields[countNames[i]] = value
+		}
+		files[i] = export.Object(fields)
+	}
+	table := a.batchTable(b)
+	table.Columns = append(table.Columns, export.Columns("actor", "feed_version", "dictionaries", "timings", "files")...)
+	table.Rows[0] = append(table.Rows[0],
+		export.Text(b.Actor), export.Text(b.FeedVersion), export.Object(b.Dictionaries), export.List(b.Timings), export.List(files))
+	return table
+}
+
+func (a *app) explain(b *control.Batch) error {
+	a.print("Batch %d of %s is %s (%s by %s, %s)", b.ID, b.Feed, b.Status, b.Kind, b.Actor, b.StartedAt.In(a.project.Zone).Format(time.DateTime))
+	if b.Reason != "" {
+		a.print("  %s", b.Reason)
+	}
+	if b.Status != control.Failed && b.Status != control.Running {
+		a.explainRows(b)
+	}
+	a.print("")
+	files := slices.SortedStableFunc(slices.Values(b.Files), func(x, y *control.File) int { return cmp.Compare(y.Counts.Rejected, x.Counts.Rejected) })
+	table := &export.Table{Columns: export.Columns(slices.Concat([]string{"file", "status"}, countNames[:6])...)}
+	for _, file := range files[:min(len(files), shownItems)] {
+		table.Add(slices.Concat([]export.Value{export.Text(file.Name), export.Text(string(file.Status))}, countValues(file.Counts)[:6])...)
+	}
+	if err := a.show(table); err != nil {
+		return err
+	}
+	if len(files) > shownItems {
+		a.print(" and %d more files; --json has them all", len(files)-shownItems)
+	}
+	a.print("")
+	a.explainMaking(b)
+	a.sayNotices(b)
+	if c := b.Counts; c.Duplicate+c.Filtered+c.Rejected > 0 {
+		a.hint(fmt.Sprintf("rejects list %s --batch %d", b.Feed, b.ID), "the rows themselves")
+	}
+	if b.Status == control.Held {
+		a.hint(fmt.Sprintf("batches release %d", b.ID), "publish it as it is; `discard` drops it")
+	}
+	return nil
+}
+
+func (a *app) explainRows(b *control.Batch) {
+	line := func(sign string, rows int64, text string) { a.print("%2s %13s  %s", sign, humanize.Comma(rows), text) }
+	c := b.Counts
+	a.print("")
+	line("", c.Read, "read")
+	line("-", c.Rejected, "rejected")
+	problems := mergedProblems(b)
+	for _, p := range problems[:min(len(problems), shownItems)] {
+		a.print("%16s  %9s %s: %s", "", humanize.Comma(p.Rows), strings.TrimSpace(p.Class+" "+p.Column), p.Message)
+	}
+	if len(problems) > shownItems {
+		a.print("%28sand %d rarer problems; --json has them all", "", len(problems)-shownItems)
+	}
+	line("-", c.Filtered, "filtered")
+	line("-", c.Duplicate, "duplicate")
+	line("-", c.Unchanged, "unchanged: DW has them already")
+	line("=", c.Loaded, "loaded")
+	if c.Updated+c.Deleted > 0 {
+		a.print("%18s%s older rows were updated, and %s deleted", "", humanize.Comma(c.Updated), humanize.Comma(c.Deleted))
+	}
+	repairs := map[string]int64{}
+	for _, file := range b.Files {
+		for _, r := range file.Details.Repairs {
+			repairs[r.Column+" "+r.Repair] += r.Values
+		}
+	}
+	if c.Repaired > 0 {
+		a.print("%18s%s rows were repaired: %s", "", humanize.Comma(c.Repaired), listed(repairs, "%s %d"))
+	}
+}
+
+// mergedProblems sums the causes of rejection over all files, the commonest first.
+func mergedProblems(b *control.Batch) []control.ProblemCount {
+	var merged []control.ProblemCount
+	for _, file := range b.Files {
+		for _, p := range file.Details.Problems {
+			at := slices.IndexFunc(merged, func(m control.ProblemCount) bool {
+				return m.Class == p.Class && m.Column == p.Column && m.Rule == p.Rule
+			})
+			if at >= 0 {
+				merged[at].Rows += p.Rows
+			} else if p.Class != "filtered" && p.Class != "duplicate" {
+				merged = append(merged, p)
+			}
+		}
+	}
+	slices.SortStableFunc(merged, func(x, y control.ProblemCount) int { return cmp.Compare(y.Rows, x.Rows) })
+	return merged
+}
+
+func (a *app) explainMaking(b *control.Batch) {
+	var steps []string
+	for _, timing := range b.Timings {
+		steps = append(steps, fmt.Sprintf("%s %.2fs", timing.Step, timing.Seconds))
+	}
+	if len(steps) > 0 {
+		a.print("Time: %s", strings.Join(steps, ", "))
+	}
+	a.print("Versions: %s", strings.TrimSuffix("definition "+b.FeedVersion+", "+listed(b.Dictionaries, "%s v%d"), ", "))
+}
+
+func listed[T int64 | uint32](numbers map[string]T, format string) string {
+	var items []string
+	for _, name := range slices.Sorted(maps.Keys(numbers)) {
+		items = append(items, fmt.Sprintf(format, name, numbers[name]))
+	}
+	return strings.Join(items, ", ")
+}

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+func init() { register((*app).doctorCommand) }
+
+func (a *app) doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor",
+		Short: "Check the project, the stores, and that DW holds what the ledger says",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			table := &export.Table{Columns: export.Columns("check", "status", "detail")}
+			var failures []error
+			a.examine(cmd.Context(), func(check, detail string, err error) {
+				status := "ok"
+				if err != nil {
+					status, detail, failures = "failed", err.Error(), append(failures, err)
+				}
+				table.Add(export.Text(check), export.Text(status), export.Text(detail))
+			})
+			return errors.Join(append(failures, a.show(table))...)
+		},
+	}
+}
+
+func (a *app) examine(ctx context.Context, note func(check, detail string, err error)) {
+	if err := a.open(ctx); a.project == nil {
+		note("project", "", err)
+		return
+	} else if err != nil {
+		note("stores", "", err)
+		return
+	}
+	note("project", fmt.Sprintf("%s, %d warnings", a.project.Name, len(a.project.Warnings)), a.checkDefinitions(ctx))
+	for _, finding := range a.stores.Examine(ctx) {
+		note(finding.Check, finding.Detail, finding.Err)
+	}
+	for _, feed := range a.project.Feeds {
+		detail, err := a.examineFeed(ctx, feed)
+		note(feed.Name, detail, err)
+	}
+}
+
+func (a *app) examineFeed(ctx context.Context, feed *project.Feed) (string, error) {
+	rows, err := a.loader.Audit(ctx, feed)
+	if err != nil {
+		return "", err
+	}
+	held, err := a.stores.Control.Batches(ctx, control.BatchFilter{Feed: feed.Name, Status: control.Held})
+	if err == nil && len(held) > 0 {
+		err = fmt.Errorf("batch %d of %s is held: %s", held[0].ID, feed.Name, held[0].Reason)
+	}
+	return humanize.Comma(rows) + " rows, as in the ledger", err
+}

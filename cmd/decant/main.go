@@ -1,0 +1,106 @@
+// Command decant loads feeds into a warehouse, explains every row, and serves KPIs.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/decant-etl/decant/internal/embedded"
+	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/stores"
+)
+
+// The exit statuses.
+const (
+	exitDone   = 0
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// errReported fails a command whose output already says why.
+var errReported = errors.New("reported")
+
+// commands are the top-level commands. Each registers itself from its own file.
+var commands []func(*app) *cobra.Command
+
+func register(command func(*app) *cobra.Command) { commands = append(commands, command) }
+
+func main() {
+	embedded.Dispatch()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	a := &app{stdout: os.Stdout, stderr: os.Stderr, addresses: stores.FromEnvironment()}
+	os.Exit(a.execute(ctx, os.Args[1:]))
+}
+
+func (a *app) execute(ctx context.Context, args []string) int {
+	defer a.close()
+	root := &cobra.Command{
+		Use:           "decant",
+		Short:         "Load feeds into a warehouse, with every row explained",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		// Whatever fails before this has run is a fault in the command line.
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+			a.parsed = err == nil
+			return err
+		},
+	}
+	root.PersistentFlags().StringVarP(&a.dir, "project", "C", ".", "the project's `folder`; other paths are relative to it")
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "write one JSON array of objects")
+	for _, command := range commands {
+		root.AddCommand(command(a))
+	}
+	root.SetArgs(args)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	err := root.ExecuteContext(ctx)
+	if a.json = a.json || slices.Contains(args, "--json"); a.json && (a.parsed || err != nil) || a.out != nil {
+		err = errors.Join(err, a.output().Close())
+	}
+	return a.exitStatus(ctx, err)
+}
+
+// exitStatus reports an error, and says how the process ends.
+func (a *app) exitStatus(ctx context.Context, err error) int {
+	if err == nil {
+		return exitDone
+	}
+	if ctx.Err() != nil {
+		a.say("Stopped. Nothing is half published; run the command again to go on.")
+		return exitFailed
+	}
+	for line := range strings.Lines(err.Error()) {
+		if line = strings.TrimSuffix(line, "\n"); line != errReported.Error() {
+			_, _ = fmt.Fprintln(a.stderr, "decant:", export.Printable(line))
+		}
+	}
+	_, inFiles := errors.AsType[*project.Error](err)
+	_, inUsage := errors.AsType[project.UsageError](err)
+	if !a.parsed {
+		a.say("`decant help` lists the commands, and --help the flags of each.")
+	}
+	if inFiles || inUsage || !a.parsed {
+		return exitUsage
+	}
+	return exitFailed
+}
+
+// group is a command that only holds others.
+func group(use, short string, members ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
+		return project.UsageError(fmt.Sprintf("`%[1]s` needs a subcommand; `%[1]s --help` lists them", cmd.CommandPath()))
+	}}
+	cmd.AddCommand(members...)
+	return cmd
+}

@@ -1,0 +1,29 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/decant-etl/decant/internal/control"
+)
+
+func init() { register((*app).undoCommand) }
+
+func (a *app) undoCommand() *cobra.Command {
+	var file string
+	cmd := &cobra.Command{
+		Use:   "undo BATCH",
+		Short: "Take a published batch back, as if it had never run",
+		Args:  cobra.ExactArgs(1),
+		RunE: a.onBatch(func(ctx context.Context, id int64) (*control.Batch, error) {
+			batch, err := a.loader.Undo(ctx, id, file)
+			if err == nil && batch.Status == control.Published {
+				a.say("%s is undone; the rest of batch %d stays published.", file, id)
+			}
+			return batch, err
+		}),
+	}
+	cmd.Flags().StringVar(&file, "file", "", "undo only this `file` of the batch")
+	return cmd
+}

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/decant-etl/decant/internal/export"
+)
+
+func init() { register((*app).validateCommand) }
+
+func (a *app) validateCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "validate",
+		Short: "Check the project's files, their SQL, and that the stored rows allow their changes",
+		Args:  cobra.NoArgs,
+		RunE: a.opened(func(ctx context.Context, _ []string) error {
+			if err := a.checkDefinitions(ctx); err != nil {
+				return err
+			}
+			warnings := &export.Table{Columns: export.Columns("warning")}
+			for _, warning := range a.project.Warnings {
+				a.say("warning: %s", warning)
+				warnings.Add(export.Text(warning))
+			}
+			if a.json {
+				return a.show(warnings)
+			}
+			a.print("The project is valid: %d feeds and dictionaries, %d KPIs.", len(a.project.Feeds), len(a.project.KPIs))
+			a.hint("run", "load what is new")
+			return nil
+		}),
+	}
+}
+
+func (a *app) checkDefinitions(ctx context.Context) error {
+	var faults []error
+	for _, feed := range a.project.Feeds {
+		faults = append(faults, a.loader.Check(ctx, feed))
+	}
+	for _, k := range a.project.KPIs {
+		faults = append(faults, a.kpis.Check(ctx, k))
+	}
+	return errors.Join(faults...)
+}

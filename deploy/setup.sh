@@ -1,0 +1,67 @@
+#!/usr/bin/env bash
+# Installs what Decant's embedded stores need and this machine lacks: PostgreSQL's programs, and
+# npm, with which Decant fetches its pinned ClickHouse engine. `setup.sh test` adds what the tests need.
+# Without root or sudo, PostgreSQL is unpacked into the user's cache, where Decant looks for it.
+set -euo pipefail
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/decant
+
+have() { command -v "$1" >/dev/null; }
+
+# Prints the command that runs another as root, or fails if there is none.
+as_root() {
+  if [ "$(id -u)" = 0 ]; then echo env
+  elif have sudo && { sudo -n true 2>/dev/null || { [ -t 0 ] && sudo -v; }; }; then echo sudo
+  else return 1
+  fi
+}
+
+apt_install() {
+  local root
+  have apt-get && root=$(as_root) || return 1
+  echo "Installing $*" >&2
+  $root apt-get update -qq
+  $root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+}
+
+# Unpacks Debian packages, with those that they need and the machine lacks, into a folder.
+apt_unpack() {
+  local into=$1 work
+  shift
+  have apt-get || return 1
+  echo "Unpacking $* into $into" >&2
+  work=$(mktemp -d)
+  mkdir -p "$work/lists/partial" "$work/archives/partial" "$into"
+  local apt=(apt-get -qq -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work" -o Debug::NoLocking=1)
+  "${apt[@]}" update 2>/dev/null && "${apt[@]}" install -y --download-only --no-install-recommends "$@" >/dev/null || return 1
+  for package in "$work"/archives/*.deb; do dpkg -x "$package" "$into"; done
+  rm -rf "$work"
+}
+
+conda_install() {
+  have micromamba && micromamba create -q -y -p "$cache/$1" -c conda-forge "${@:2}" >/dev/null
+}
+
+have_postgres() {
+  have initdb || compgen -G "/usr/lib/postgresql/*/bin/initdb" || compgen -G "/usr/pgsql-*/bin/initdb" ||
+    [ -x "$cache/postgresql/bin/initdb" ] || compgen -G "$cache/postgresql/usr/lib/postgresql/*/bin/initdb"
+} >/dev/null
+
+have_engine() { [ -n "${CHDB_LIB_PATH:-}" ] || compgen -G "$cache/chdb-*/libchdb.so" >/dev/null; }
+
+fail() {
+  echo "setup: $1" >&2
+  exit 1
+}
+
+have go || fail "install Go 1.26 or later"
+have_postgres || apt_install postgresql || apt_unpack "$cache/postgresql" postgresql || conda_install postgresql postgresql ||
+  fail "install PostgreSQL's server programs, initdb and postgres"
+have_engine || have npm || [ -x "$cache/nodejs/bin/npm" ] || apt_install npm || conda_install nodejs nodejs ||
+  fail "install npm, or set CHDB_LIB_PATH to the ClickHouse engine, libchdb.so"
+
+if [ "${1:-}" = test ]; then
+  for extra in "$(dirname "$0")"/test-needs/*.sh; do
+    # shellcheck source=/dev/null
+    [ ! -e "$extra" ] || . "$extra"
+  done
+fi

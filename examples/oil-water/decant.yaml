@@ -1,0 +1,3 @@
+# All data of this example is generated.
+name: oil_water
+timezone: Asia/Shanghai

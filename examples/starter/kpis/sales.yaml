@@ -1,0 +1,5 @@
+feed: orders
+dimensions: [shop]
+measures:
+  - {name: total, sum: amount}
+  - {name: orders, count: "*"}
