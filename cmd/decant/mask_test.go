@@ -42,7 +42,7 @@ func TestErrorsOfAMaskedFeedQuoteNoValue(t *testing.T) {
 	u := newOperator(t, files{
 		"feeds/cards.yaml": `source: {files: inbox/*.csv}
 columns: [{name: card, type: string, mask: card}]
-rules: [{name: numeric, check: "toInt64(card) > 0"}]`,
+rules: [{name: numeric, check: "toInt64(assumeNotNull(card)) > 0"}]`,
 		"inbox/a.csv": "card\n6200001234560001x\n",
 	})
 	u.exits(exitFailed, "run").has("status", "failed").says("CANNOT_PARSE").hides("1234560001")
