@@ -1,7 +1,6 @@
 package export
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"strconv"
@@ -48,8 +47,8 @@ func (w *terminalWriter) flush() error {
 	t.SuppressTrailingSpaces()
 	header := make(table.Row, len(w.page.Columns))
 	configs := make([]table.ColumnConfig, len(header))
-	for i, column := range w.page.Columns {
-		header[i], configs[i].Number = Printable(cmp.Or(column.Label, column.Name)), i+1
+	for i, heading := range headings(w.page.Columns) {
+		header[i], configs[i].Number = Printable(heading.Text), i+1
 	}
 	t.AppendHeader(header)
 	for _, values := range w.page.Rows {

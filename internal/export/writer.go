@@ -1,5 +1,7 @@
 package export
 
+import "cmp"
+
 // Column heads a column. Programs get the name, and people get the label if there is one.
 type Column struct {
 	Name  string
@@ -13,6 +15,15 @@ func Columns(names ...string) []Column {
 		columns[i].Name = name
 	}
 	return columns
+}
+
+// headings is the row that people get above the columns.
+func headings(columns []Column) []Value {
+	row := make([]Value, len(columns))
+	for i, column := range columns {
+		row[i] = Text(cmp.Or(column.Label, column.Name))
+	}
+	return row
 }
 
 // Writer takes one table: the header once, then its rows. It does not keep a row's slice.

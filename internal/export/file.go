@@ -1,0 +1,55 @@
+package export
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Formats are the kinds of file that New writes.
+var Formats = []string{"csv", "json", "xlsx"}
+
+// New makes a Writer for one of Formats.
+func New(format string, out io.Writer) (Writer, error) {
+	switch format {
+	case "csv":
+		return NewCSV(out), nil
+	case "json":
+		return NewJSON(out), nil
+	case "xlsx":
+		return NewXLSX(out)
+	}
+	return nil, fmt.Errorf("cannot write the format %q; there are %s", format, strings.Join(Formats, ", "))
+}
+
+// FormatOf is the format that a file's name asks for. It may be none of Formats.
+func FormatOf(path string) string {
+	return strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
+}
+
+// WriteFile replaces a file with all that write gives, or leaves it as it was. Only its owner may read it.
+func WriteFile(path string, write func(io.Writer) error) error {
+	partial, err := os.CreateTemp(filepath.Dir(path), ".decant-*")
+	if err != nil {
+		return fmt.Errorf("write %s: %w", path, errors.Unwrap(err))
+	}
+	defer func() { _ = os.Remove(partial.Name()) }()
+	if err := errors.Join(write(partial), partial.Close()); err != nil {
+		return fmt.Errorf("write %s: %w", path, err)
+	}
+	return os.Rename(partial.Name(), path)
+}
+
+// Save writes the table to a file, in the format of its name.
+func (t *Table) Save(path string) error {
+	return WriteFile(path, func(out io.Writer) error {
+		w, err := New(FormatOf(path), out)
+		if err != nil {
+			return err
+		}
+		return errors.Join(t.Write(w), w.Close())
+	})
+}

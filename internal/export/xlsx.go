@@ -1,0 +1,120 @@
+package export
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/xuri/excelize/v2"
+)
+
+// excelDigits is how many significant digits a spreadsheet's number keeps.
+const excelDigits = 15
+
+// Sheet streams one table into a workbook. Text is written as text, so no formula runs, and so is
+// a number with more digits than Excel keeps. What a sheet cannot hold is refused, never cut.
+type Sheet struct {
+	stream        *excelize.StreamWriter
+	heading, text int
+	columns       []Column
+	rows          int
+}
+
+// NewSheet starts writing the sheet of this name, and adds it if the workbook lacks it.
+func NewSheet(book *excelize.File, name string) (*Sheet, error) {
+	const textFormat = 49 // what is typed into such a cell stays text too
+	_, err := book.NewSheet(name)
+	if err != nil {
+		return nil, err
+	}
+	s := &Sheet{}
+	if s.heading, err = book.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}, NumFmt: textFormat}); err != nil {
+		return nil, err
+	}
+	if s.text, err = book.NewStyle(&excelize.Style{NumFmt: textFormat}); err != nil {
+		return nil, err
+	}
+	s.stream, err = book.NewStreamWriter(name)
+	return s, err
+}
+
+// Header implements Writer. The heading row stays in view.
+func (s *Sheet) Header(columns []Column) error {
+	s.columns = columns
+	row := headings(columns)
+	for i, heading := range row {
+		if err := s.stream.SetColWidth(i+1, i+1, float64(min(60, max(14, 3+len(heading.Text))))); err != nil {
+			return err
+		}
+	}
+	if err := s.stream.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}); err != nil {
+		return err
+	}
+	return s.StyledRow(row, func(int) int { return s.heading })
+}
+
+// Row implements Writer.
+func (s *Sheet) Row(values []Value) error { return s.StyledRow(values, func(int) int { return 0 }) }
+
+// StyledRow is Row with one of the workbook's styles for each column, or 0 for the usual one.
+func (s *Sheet) StyledRow(values []Value, styleOf func(column int) int) error {
+	if s.rows++; s.rows > excelize.TotalRows {
+		return fmt.Errorf("a sheet holds at most %d rows; write CSV instead", excelize.TotalRows)
+	}
+	cells := make([]any, len(values))
+	for i, value := range values {
+		if len(value.Text) > excelize.TotalCellChars && len(utf16.Encode([]rune(value.Text))) > excelize.TotalCellChars {
+			return fmt.Errorf("row %d, column %s: a cell holds at most %d characters; write CSV instead",
+				s.rows, s.columns[i].Name, excelize.TotalCellChars)
+		}
+		cell := s.cell(value)
+		if style := styleOf(i); style != 0 {
+			cell.StyleID = style
+		}
+		cells[i] = cell
+	}
+	return s.stream.SetRow(fmt.Sprint("A", s.rows), cells)
+}
+
+func (s *Sheet) cell(value Value) excelize.Cell {
+	switch value.Kind {
+	case KindNull:
+		return excelize.Cell{}
+	case KindBool:
+		return excelize.Cell{Value: value == Bool(true)}
+	case KindNumber:
+		whole, fraction, _ := strings.Cut(strings.TrimPrefix(value.Text, "-"), ".")
+		digits := strings.TrimLeft(whole+strings.TrimRight(fraction, "0"), "0")
+		if number, err := strconv.ParseFloat(value.Text, 64); err == nil && len(digits) <= excelDigits {
+			return excelize.Cell{Value: number}
+		}
+	}
+	return excelize.Cell{Value: value.Text, StyleID: s.text}
+}
+
+// Close completes the sheet. The workbook is its owner's to write and close.
+func (s *Sheet) Close() error { return s.stream.Flush() }
+
+type workbookWriter struct {
+	*Sheet
+	book *excelize.File
+	out  io.Writer
+}
+
+// NewXLSX writes a workbook of one Sheet when it is closed. Large sheets wait in a temporary file.
+func NewXLSX(out io.Writer) (Writer, error) {
+	book := excelize.NewFile()
+	sheet, err := NewSheet(book, book.GetSheetName(0))
+	return &workbookWriter{sheet, book, out}, err
+}
+
+func (w *workbookWriter) Close() error {
+	err := w.Sheet.Close()
+	if err == nil {
+		err = w.book.Write(w.out)
+	}
+	return errors.Join(err, w.book.Close())
+}
