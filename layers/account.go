@@ -52,6 +52,7 @@ func (a *attempt) account(ctx context.Context) error {
 		a.batch.Counts = a.batch.Counts.Plus(file.Counts)
 	}
 	a.after.Tombstones = a.before.Tombstones || a.batch.Mode != project.Replace && a.batch.Counts.Updated+a.batch.Counts.Deleted > 0
+	a.after.Freed = a.before.Freed || a.batch.Counts.Deleted > 0
 	if err := a.sumUnloaded(ctx); err != nil {
 		return err
 	}
@@ -126,8 +127,11 @@ func (a *attempt) findMeetings(ctx context.Context) error {
 		return nil
 	}
 	query := fmt.Sprintf("SELECT _file, _met_attempt, _met_file FROM %s WHERE _met_attempt != 0", a.verdicts)
-	if dead := a.deadRows(a.before, a.stagedTombstones()...); dead != "" && a.batch.Mode == project.Append {
-		// A key that was free because a file had withdrawn its row ties the batch to that file.
+	if a.deletes != nil {
+		query += " UNION ALL SELECT toUInt32(0), _attempt, _file FROM " + a.deletedKeys()
+	}
+	if dead := a.deadRows(a.before, a.stagedTombstones()...); dead != "" && a.after.Freed {
+		// A key that was free because a file had ended its row ties the batch to that file.
 		query += fmt.Sprintf(` UNION ALL SELECT _new._file, _by_attempt, _by_file
 			FROM (SELECT _key, _attempt, _row FROM %s WHERE toUInt64(_key) IN (SELECT toUInt64(_key) FROM %[3]s)) AS _old
 			INNER JOIN (%[2]s) AS _dead ON _old._attempt = _dead._attempt AND _old._row = _dead._row

@@ -16,6 +16,7 @@ import (
 const (
 	partODS     = "ods"
 	partRejects = "rejects"
+	partDeletes = "deletes"
 )
 
 // cleanupTimeout bounds the tidying after a failure or a Ctrl-C. What is left is recovered later.
@@ -47,6 +48,10 @@ type attempt struct {
 type order struct {
 	// inputs are read into ODS_TMP. A released batch has none: its rows are there already.
 	inputs []ingest.Input
+	// deletes has a record for each key that is to leave DW, unless inputs have it too. It is read after them.
+	deletes *ingest.Input
+	// position tells where an incremental source stands once all is read. It is committed with the batch.
+	position func() string
 	// withdrawn are the earlier files that the batch's files replace.
 	withdrawn []control.Meeting
 	// hold is a reason to hold the batch, whatever the gate finds.
@@ -95,6 +100,11 @@ func (a *attempt) giveUp(ctx context.Context, reason string) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
 	defer cancel()
 	return a.abandon(ctx, reason)
+}
+
+// kept names a table of ODS_TMP that a held batch keeps, under the number that first read it.
+func (a *attempt) kept(part string) warehouse.Table {
+	return warehouse.Table{Database: a.warehouse.ODS, Name: scratchName(a.feed, a.batch.Attempt, part)}
 }
 
 // stage makes the scratch table for a lasting one, and lists it for attaching.

@@ -7,10 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
 )
 
 // badFiles means that some files of a batch must be taken alone, so that the others can pass.
@@ -39,7 +37,7 @@ func (c *custody) carry(ctx context.Context, batch *control.Batch, p *plan, o or
 		return err
 	}
 	a.plan, a.order = p, o
-	a.ods = warehouse.Table{Database: c.warehouse.ODS, Name: scratchName(c.feed, batch.Attempt, partODS)}
+	a.ods = a.kept(partODS)
 	a.origin = origin{Batch: fmt.Sprint(batch.ID), Attempt: fmt.Sprint(a.number), File: "_file", Row: "_row"}
 	released := batch.Status == control.Held
 	err = a.run(ctx)
@@ -65,6 +63,9 @@ func (a *attempt) run(ctx context.Context) error {
 			return err
 		}
 	}
+	if a.batch.Position != "" {
+		a.batch.PositionBefore, a.after.Position, a.after.PositionedBy = a.before.Position, a.batch.Position, a.number
+	}
 	if err := a.step(ctx, "judge", a.judge); err != nil {
 		return err
 	}
@@ -86,42 +87,6 @@ func (a *attempt) run(ctx context.Context) error {
 		return err
 	}
 	return a.sweep(ctx)
-}
-
-// read fills ODS_TMP.
-func (a *attempt) read(ctx context.Context) error {
-	if err := a.warehouse.Exec(ctx, create(a.ods, a.plan.odsDefinition())); err != nil {
-		return err
-	}
-	// Each block becomes a part as it arrives; gathering them first would only copy them.
-	ctx = warehouse.With(ctx, warehouse.Settings{"min_insert_block_size_rows": "0", "min_insert_block_size_bytes": "0"})
-	tallies, err := ingest.Read(ctx, a.feed, a.inputs, ingest.Options{
-		Secret:   a.secret,
-		Progress: a.options.Progress.Advance,
-		Insert: func(ctx context.Context, next func() (warehouse.Block, error)) error {
-			return a.warehouse.Insert(ctx, a.ods, next)
-		},
-	})
-	if err != nil {
-		return err
-	}
-	var bad badFiles
-	for i, file := range a.batch.Files {
-		file.Counts, file.Details = control.Counts{Read: tallies[i].Read, Repaired: tallies[i].Repaired}, tallies[i].Details
-		if path := a.inputs[i].Path; path != "" && stampOf(path) != file.Stamp {
-			tallies[i].Err = errors.New("the file changed while it was read; it will be taken when it is complete")
-		}
-		if tallies[i].Err != nil {
-			bad = append(bad, uint32(i))
-		}
-	}
-	switch {
-	case len(bad) == 0:
-		return nil
-	case a.divisible():
-		return bad
-	}
-	return fmt.Errorf("%s: %w", a.batch.Files[bad[0]].Name, tallies[bad[0]].Err)
 }
 
 // divisible tells whether the batch's files can be taken apart.

@@ -144,7 +144,9 @@ func (c *custody) dropScratch(ctx context.Context, existing catalogue) error {
 	}
 	for table := range existing {
 		needed := slices.ContainsFunc(held, func(b *control.Batch) bool {
-			return table.Name == scratchName(c.feed, b.Attempt, partODS) || table.Name == scratchName(c.feed, b.Attempt, partRejects)
+			return slices.ContainsFunc([]string{partODS, partRejects, partDeletes}, func(part string) bool {
+				return table.Name == scratchName(c.feed, b.Attempt, part)
+			})
 		})
 		if scratchPattern.MatchString(table.Name) && !needed {
 			if err := c.warehouse.Exec(ctx, drop(table)); err != nil {

@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/warehouse"
 )
 
 // withBatch runs work in custody of a batch's feed, if the batch has this status once the lock is taken.
@@ -45,7 +47,14 @@ func (l *Loader) Release(ctx context.Context, id int64, replace bool) (*control.
 		if err != nil {
 			return err
 		}
+		existing, err := c.catalogue(ctx, c.feed)
+		if err != nil {
+			return err
+		}
 		o := order{lenient: true}
+		if _, kept := existing[warehouse.Table{Database: c.warehouse.ODS, Name: scratchName(c.feed, batch.Attempt, partDeletes)}]; kept {
+			o.deletes = &ingest.Input{}
+		}
 		for _, file := range batch.Files {
 			if !replace || batch.Mode.Whole() {
 				break

@@ -44,7 +44,7 @@ func (a *attempt) stageRemovals(ctx context.Context, hasUpdates bool) error {
 		}
 	}
 	if !a.batch.Mode.Whole() || a.before.Mark == 0 {
-		return nil
+		return a.stageDeletes(ctx)
 	}
 	var err error
 	if a.rowsBefore, err = a.warehouse.Count(ctx, "("+a.liveRows(a.before, "_row")+")"); err != nil {
@@ -60,4 +60,19 @@ func (a *attempt) stageRemovals(ctx context.Context, hasUpdates bool) error {
 	// A key whose row was rejected is still in the source, so its old row stays.
 	return a.stageFrom(ctx, a.tombstones, fmt.Sprintf("SELECT _time, _attempt, _row, %d, 0 FROM (%s) WHERE _key NOT IN (SELECT _key FROM %s)",
 		a.number, a.liveKeys(a.before), a.plan.over(a.ods, "NOT "+a.judged("_verdict = %d", filtered))))
+}
+
+// stageDeletes ends the rows whose keys the source has reported as deleted.
+func (a *attempt) stageDeletes(ctx context.Context) error {
+	if a.deletes == nil || !a.hasHistory() {
+		return nil
+	}
+	return a.stageFrom(ctx, a.tombstones, fmt.Sprintf("SELECT _time, _attempt, _row, %d, 0 FROM %s", a.number, a.deletedKeys()))
+}
+
+// deletedKeys is a parenthesised query for the key table's entries of the rows that stageDeletes ends.
+func (a *attempt) deletedKeys() string {
+	deletes := a.plan.over(a.kept(partDeletes), "1")
+	return fmt.Sprintf("(%s AND toUInt64(_key) IN (SELECT toUInt64(_key) FROM %s) AND _key IN (SELECT _key FROM %[2]s) AND _key NOT IN (SELECT _key FROM %s))",
+		a.liveKeys(a.before), deletes, a.plan.over(a.ods, "1"))
 }

@@ -91,6 +91,10 @@ func (a *attempt) undo(ctx context.Context, batch *control.Batch, files []uint32
 	if batch.Mode == project.Replace {
 		a.after.Floor = batch.FloorBefore
 	}
+	// The undo of an earlier batch may have taken the position further back already.
+	if batch.Position != "" && a.before.PositionedBy >= batch.Attempt {
+		a.after.Position, a.after.PositionedBy = batch.PositionBefore, batch.Attempt-1
+	}
 	change := &Change{Feed: a.feed, Before: a.before, After: a.after, stg: a.warehouse.STG, Swapped: batch.Mode == project.Replace}
 	if change.Rows = Rows(a.warehouse.Databases, a.feed, a.after); change.Swapped {
 		change.Added = change.Rows

@@ -64,7 +64,7 @@ func (l *Loader) wayToShape(ctx context.Context, feed *project.Feed, have contro
 func (c *custody) startAfresh(ctx context.Context) error {
 	shape, snapshot := shapeOf(c.feed), c.snapshot()
 	shape.Since = c.lock.State.LastAttempt
-	snapshot.Tombstones = false
+	snapshot.Tombstones, snapshot.Freed, snapshot.Position = false, false, ""
 	if old := c.lock.State.Shape; old != nil {
 		old.Since, snapshot.Floor = shape.Since, shape.Since+1
 		if err := c.lock.SaveShape(ctx, *old, snapshot); err != nil {

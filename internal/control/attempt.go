@@ -140,8 +140,9 @@ func fenced(ctx context.Context, tx pgx.Tx, update string, args ...any) error {
 
 func saveEnd(ctx context.Context, tx pgx.Tx, b *Batch) error {
 	err := tx.QueryRow(ctx, `UPDATE batches SET status = $2, reason = $3, attempt = $4, dictionaries = $5, floor_before = $6,
-		counts = $7, timings = $8, ended_at = now() WHERE id = $1 RETURNING ended_at`,
-		b.ID, b.Status, b.Reason, b.Attempt, b.Dictionaries, b.FloorBefore, b.Counts, append([]Timing{}, b.Timings...)).Scan(&b.EndedAt)
+		counts = $7, timings = $8, position = $9, position_before = $10, ended_at = now() WHERE id = $1 RETURNING ended_at`,
+		b.ID, b.Status, b.Reason, b.Attempt, b.Dictionaries, b.FloorBefore,
+		b.Counts, append([]Timing{}, b.Timings...), b.Position, b.PositionBefore).Scan(&b.EndedAt)
 	if err != nil {
 		return err
 	}

@@ -86,17 +86,19 @@ type Batch struct {
 	Fingerprint string
 	// FloorBefore is what an undo lowers the feed's floor to.
 	FloorBefore uint32
-	Counts      Counts
-	Timings     []Timing
-	StartedAt   time.Time
-	EndedAt     *time.Time
+	// Position is where an incremental source stands after the batch, and PositionBefore is what an undo puts back.
+	Position, PositionBefore string
+	Counts                   Counts
+	Timings                  []Timing
+	StartedAt                time.Time
+	EndedAt                  *time.Time
 
 	// Files are in the order of their numbers, from 0. Lists of batches leave them out.
 	Files []*File `db:"-"`
 }
 
 const selectBatches = `SELECT id, feed, kind, mode, status, reason, attempt, actor, feed_version, dictionaries,
-	fingerprint, floor_before, counts, timings, started_at, ended_at FROM batches `
+	fingerprint, floor_before, position, position_before, counts, timings, started_at, ended_at FROM batches `
 
 // Batch returns one batch with its files.
 func (s *Store) Batch(ctx context.Context, id int64) (*Batch, error) {

@@ -26,6 +26,12 @@ type Snapshot struct {
 	UndoneFiles []Place  `json:"undone_files,omitempty"`
 	// Tombstones tells whether any row was ever changed or deleted.
 	Tombstones bool `json:"tombstones,omitempty"`
+	// Freed tells whether any key was ever given up, so that a later row could take it.
+	Freed bool `json:"freed,omitempty"`
+	// Position is where an incremental source stands, in its own words.
+	Position string `json:"position,omitempty"`
+	// PositionedBy is the last attempt that Position takes in.
+	PositionedBy uint32 `json:"positioned_by,omitempty"`
 }
 
 // Shape is what a feed's tables were built to hold.

@@ -39,6 +39,8 @@ CREATE TABLE IF NOT EXISTS batches (
     dictionaries jsonb  NOT NULL,
     fingerprint  text   NOT NULL,
     floor_before bigint NOT NULL DEFAULT 0,
+    position        text NOT NULL DEFAULT '', -- of an incremental source, after the batch
+    position_before text NOT NULL DEFAULT '',
     counts       jsonb  NOT NULL DEFAULT '{}',
     timings      jsonb  NOT NULL DEFAULT '[]',
     started_at   timestamptz NOT NULL DEFAULT now(),
