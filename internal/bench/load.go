@@ -1,0 +1,90 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/decant-etl/decant/internal/warehouse"
+)
+
+func init() { benchmarks["load"] = benchLoad }
+
+// benchLoad times the whole load of one large file beside a plain INSERT of it, and then small loads on top.
+func benchLoad(ctx context.Context, b *bench) error {
+	path := filepath.Join(b.dir, "cards.csv")
+	file := cards{rows: b.rows(5_000_000), from: time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC), days: 91}
+	want, err := file.write(path)
+	if err != nil {
+		return err
+	}
+	var plain, whole, ratios, memory, small []float64
+	round := func() error {
+		s, err := b.newCardSite(ctx, cardProject())
+		if err != nil {
+			return err
+		}
+		defer s.close()
+		seconds, err := s.plainInsert(ctx, path, want)
+		if err != nil {
+			return err
+		}
+		used, err := s.load(ctx, want.Counts, "load", "cards", path)
+		if err != nil {
+			return err
+		}
+		plain, whole, ratios, memory = append(plain, seconds), append(whole, used.seconds), append(ratios, used.seconds/seconds), append(memory, used.megabytes)
+		if err := s.holdsCards(ctx, want.Loaded, want.cents); err != nil {
+			return err
+		}
+		for i := range 3 {
+			path := filepath.Join(s.dir, fmt.Sprintf("small-%d.csv", i))
+			want, err := cards{first: file.rows + i*1000, rows: 1000, from: file.from.AddDate(0, 0, file.days), days: 1}.write(path)
+			if err == nil {
+				used, err = s.load(ctx, want.Counts, "load", "cards", path)
+			}
+			if err != nil {
+				return err
+			}
+			small = append(small, used.seconds)
+		}
+		return nil
+	}
+	for range b.rounds {
+		if err := round(); err != nil {
+			return err
+		}
+	}
+	b.note(fmt.Sprintf("plain INSERT of %d rows", file.rows), plain, "s")
+	b.note("the whole load, with key, lookup, mask and fsync", whole, "s")
+	b.atMost("load against plain INSERT", ratios, "times", 2.5)
+	b.atMost("the loader's peak memory", memory, "MB", 300)
+	b.atMost("1,000 more rows, with the stores running", small, "s", 1)
+	return nil
+}
+
+// plainInsert times ClickHouse's own load of a file of cards, with no checks, into a table that is
+// sorted as DW's is. It is tuned: merges are stopped, unparsable rows skipped, and text parsed as String.
+func (s *site) plainInsert(ctx context.Context, path string, want cardTotals) (seconds float64, err error) {
+	const columns = `txn_id String, at DateTime('Asia/Shanghai'), card_no String, device_id String, merchant_id Int64,
+		txn_type Int64, channel String, amount Decimal(18, 2), currency String, status String`
+	table := warehouse.Table{Database: s.Warehouse.STG, Name: "plain"}
+	err = s.Warehouse.Exec(ctx, fmt.Sprintf(`CREATE TABLE %s (%s) ENGINE = MergeTree PARTITION BY toYYYYMM(at) ORDER BY (device_id, at)
+		SETTINGS max_bytes_to_merge_at_max_space_in_pool = 1`, table, columns))
+	if err != nil {
+		return 0, err
+	}
+	start := time.Now()
+	err = s.Warehouse.Exec(ctx, fmt.Sprintf(`INSERT INTO %s SELECT * FROM file(%s, CSVWithNames, %s)
+		SETTINGS input_format_allow_errors_ratio = 1, date_time_input_format = 'basic'`, table, warehouse.Text(path), warehouse.Text(columns)))
+	if seconds = time.Since(start).Seconds(); err != nil {
+		return 0, err
+	}
+	if rows, err := s.Warehouse.Count(ctx, table.String()); err != nil {
+		return 0, err
+	} else if rows < want.Loaded {
+		return 0, fmt.Errorf("the plain INSERT stored only %d of %d good rows", rows, want.Loaded)
+	}
+	return seconds, s.Warehouse.Exec(ctx, fmt.Sprintf("DROP TABLE %s SYNC", table))
+}

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/stores"
+)
+
+// binary is what `make build` writes.
+const binary = "bin/decant"
+
+// site is a fresh project whose embedded stores keep running until it is closed.
+type site struct {
+	*stores.Stores
+	dir string
+}
+
+// newSite writes a project named bench, in the zone Asia/Shanghai unless files has a decant.yaml.
+func (b *bench) newSite(ctx context.Context, files map[string]string) (*site, error) {
+	dir, err := os.MkdirTemp(b.dir, "site-")
+	if err != nil {
+		return nil, err
+	}
+	s := &site{dir: dir}
+	if err := errors.Join(s.write(map[string]string{project.File: "name: bench\ntimezone: Asia/Shanghai\n"}), s.write(files)); err != nil {
+		return nil, err
+	}
+	p, err := project.Load(dir)
+	if err != nil {
+		return nil, err
+	}
+	s.Stores, err = stores.Open(ctx, p, stores.Addresses{}, func(string) {})
+	return s, err
+}
+
+func (s *site) write(files map[string]string) error {
+	for name, text := range files {
+		path := filepath.Join(s.dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// close stops the stores and frees their disk.
+func (s *site) close() {
+	s.Close()
+	_ = os.RemoveAll(s.dir)
+}
+
+// usage is what one command took, from its start to its exit, and what it wrote.
+type usage struct {
+	seconds, megabytes float64
+	stdout             []byte
+}
+
+// decant runs a command with --json, as a process of its own.
+func (s *site) decant(ctx context.Context, args ...string) (usage, error) {
+	cmd := exec.CommandContext(ctx, binary, append([]string{"-C", s.dir, "--json"}, args...)...)
+	var stderr bytes.Buffer
+	if cmd.Stderr = &stderr; os.Getenv("DECANT_TRACE") != "" {
+		cmd.Stderr = os.Stderr
+	}
+	start := time.Now()
+	stdout, err := cmd.Output()
+	if err != nil {
+		return usage{}, fmt.Errorf("decant %q: %w\n%s", args, err, &stderr)
+	}
+	peak, _ := cmd.ProcessState.SysUsage().(*syscall.Rusage)
+	return usage{time.Since(start).Seconds(), float64(peak.Maxrss) * 1024 / 1e6, stdout}, nil
+}
+
+// load runs a command that makes batches, and demands that their accounts add up to these.
+func (s *site) load(ctx context.Context, want control.Counts, args ...string) (usage, error) {
+	used, err := s.decant(ctx, args...)
+	if err != nil {
+		return used, err
+	}
+	var batches []control.Counts
+	if err := json.Unmarshal(used.stdout, &batches); err != nil {
+		return used, err
+	}
+	var got control.Counts
+	for _, counts := range batches {
+		got = got.Plus(counts)
+	}
+	if got != want {
+		return used, fmt.Errorf("decant %q: the accounts are %+v, and should be %+v", args, got, want)
+	}
+	return used, nil
+}
