@@ -125,6 +125,7 @@ func (a *attempt) stageDerived(ctx context.Context, change *Change, test bool) (
 		if err != nil {
 			return nil, err
 		}
+		a.after.Rollups = change.After.Rollups
 		if a.attachments = append(a.attachments, attachments...); test {
 			failures, err := derived.Test(ctx, change)
 			if err != nil {

@@ -71,12 +71,7 @@ func (c *custody) recover(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, derived := range c.options.Derived {
-		if err := derived.Recover(ctx, c.feed, c.snapshot()); err != nil {
-			return err
-		}
-	}
-	return nil
+	return c.recoverDerived(ctx, c.snapshot())
 }
 
 // abandon ends the open attempt unpublished. A dead client's statement can still land, so the

@@ -32,6 +32,8 @@ type Snapshot struct {
 	Position string `json:"position,omitempty"`
 	// PositionedBy is the last attempt that Position takes in.
 	PositionedBy uint32 `json:"positioned_by,omitempty"`
+	// Rollups move with the mark, so that KPIs show all of a batch or none.
+	Rollups Rollups `json:"rollups,omitempty"`
 }
 
 // Shape is what a feed's tables were built to hold.
