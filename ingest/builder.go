@@ -123,6 +123,9 @@ func (b *builder) add(record *Record) {
 	for i, c := range b.columns {
 		cell := b.cell(record.Cells, b.piece.layout.cells[i])
 		wrong := c.read(cell)
+		if record.Masked && c.Masked() && len(cell) > 0 {
+			c.value, wrong = value{text: cell, plain: true}, nil
+		}
 		hash += c.store()
 		if fault == Malformed {
 			continue

@@ -40,6 +40,8 @@ type Record struct {
 	Raw       []byte
 	// Tag travels with the row, under TagKey.
 	Tag []byte
+	// Masked says that the masked columns are masked already. They are then taken unchecked.
+	Masked bool
 }
 
 // Options are what a read needs beside the feed.
