@@ -19,6 +19,8 @@ const (
 
 // Keys of the _received map, beside the numbers of the columns.
 const (
+	// PartKey has the sheet or the archive's member that the row is from, in a file that has several.
+	PartKey = 65533
 	// RawKey has the whole text of a malformed record.
 	RawKey = 65534
 	// TagKey has the record's Tag.
@@ -144,6 +146,9 @@ func (b *builder) add(record *Record) {
 				fault = Invalid
 			}
 		}
+	}
+	if part := b.piece.layout.part; len(part) > 0 {
+		b.addReceived(PartKey, part)
 	}
 	if len(record.Tag) > 0 {
 		b.addReceived(TagKey, record.Tag)

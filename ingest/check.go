@@ -21,6 +21,9 @@ func (c *column) compile() error {
 	if err := c.checkFormat(); err != nil {
 		return err
 	}
+	if err := c.compileMends(); err != nil {
+		return err
+	}
 	for _, bound := range []struct {
 		key, words string
 		text       *string

@@ -18,7 +18,9 @@ func (c *collector) add(record *Record) error {
 	for _, cell := range record.Cells {
 		c.cells = append(c.cells, c.keep(cell))
 	}
-	kept.Cells, kept.Raw, kept.Tag = c.cells[first:], c.keep(record.Raw), c.keep(record.Tag)
+	if kept.Cells, kept.Raw, kept.Tag = c.cells[first:], nil, c.keep(record.Tag); record.Malformed != "" {
+		kept.Raw = c.keep(record.Raw)
+	}
 	c.records = append(c.records, kept)
 	const cellOverhead = 24
 	if len(c.text)+cellOverhead*len(c.cells) >= pieceBytes || len(c.records) >= pieceRecords {

@@ -22,6 +22,7 @@ type column struct {
 	// value is the cell that was read last.
 	value value
 
+	mends          []mend
 	decimalMark    byte
 	commaAmbiguous bool
 	zone           zoneCache
@@ -87,14 +88,21 @@ func (c *column) read(cell []byte) *problem {
 	if c.Trim == nil || *c.Trim || c.wire != wireText {
 		text = trim(cell)
 	}
+	if len(text) != len(cell) {
+		v.repairs = repairTrim
+	}
+	if c.mends != nil {
+		text = c.mend(text)
+	}
+	mended := v.repairs
 	var wrong *problem
 	if len(text) == 0 || len(c.Nulls) > 0 && slices.Contains(c.Nulls, string(text)) {
 		v.null, v.plain = true, len(text) == 0
 	} else if wrong = c.parse(text); wrong == nil && !v.null && (c.checks != nil || c.nullValues != nil || c.pattern != nil) {
 		wrong = c.verify(text)
 	}
-	if len(text) != len(cell) {
-		v.plain, v.repairs = false, v.repairs|repairTrim
+	if mended != 0 {
+		v.plain, v.repairs = false, v.repairs|mended
 	}
 	switch {
 	case wrong != nil:

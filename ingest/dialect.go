@@ -37,6 +37,9 @@ func (d *dialect) allowTrailingSeparators(text []byte) {
 func (d *dialect) next(tokens *tokenizer, text []byte) (size int, malformed string) {
 	size, malformed = tokens.scan(text, d.separator)
 	count := len(tokens.cells)
+	if tokens.quoted && malformed == "" && d.swallowsRows(text[:size]) {
+		return tokens.scan(text[:bytes.IndexByte(text, '\n')+1], d.separator)
+	}
 	if malformed != "" || count >= d.named && count <= d.fields && blank(tokens.cells[d.named:]) || blank(tokens.cells) {
 		return size, malformed
 	}
@@ -44,6 +47,23 @@ func (d *dialect) next(tokens *tokenizer, text []byte) (size int, malformed stri
 		return tokens.scan(text[:line], d.separator)
 	}
 	return size, fmt.Sprintf("the row has %d fields, and the header has %d", count, d.named)
+}
+
+// swallowsRows tells whether a record of several lines is rather several rows between two stray quotes:
+// each of its lines is a whole row, and there are too many separators for that to be chance.
+func (d *dialect) swallowsRows(record []byte) bool {
+	const beyondChance = 3
+	first := bytes.IndexByte(record, '\n') + 1
+	if first == len(record) || bytes.Count(record[first:], []byte{d.separator}) < beyondChance {
+		return false
+	}
+	var tokens tokenizer
+	for line := range bytes.Lines(record) {
+		if tokens.scan(line, d.separator); len(line) > 1 && (len(tokens.cells) < d.named || len(tokens.cells) > d.fields) {
+			return false
+		}
+	}
+	return true
 }
 
 // cut returns the length of the first piece of text, which ends where a record does.
@@ -69,14 +89,17 @@ func (d *dialect) cut(text []byte) int {
 	return len(text)
 }
 
-// split emits the records of a piece.
-func (d *dialect) split(text []byte, line int64, emit func(*Record)) error {
+// split emits the records of a piece. unterminated says that the file ends with it, and with no line end.
+func (d *dialect) split(text []byte, line int64, unterminated bool, emit func(*Record)) error {
 	var tokens tokenizer
 	var record Record
 	for len(text) > 0 {
 		size, malformed := d.next(&tokens, text)
 		if size > maxRecordBytes {
 			return fmt.Errorf("line %d: %w", line, errLongRecord)
+		}
+		if unterminated && size == len(text) && malformed != "" && (len(tokens.cells) < d.named || bytes.Count(text, []byte{'"'})%2 == 1) {
+			return cutShort(line)
 		}
 		if malformed != "" || !blank(tokens.cells) {
 			record.Line, record.Cells, record.Malformed, record.Raw = line, tokens.cells, malformed, text[:size-1]

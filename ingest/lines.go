@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-var errLongRecord = fmt.Errorf("a line is longer than the limit of %d MiB", maxRecordBytes>>20)
+var errLongRecord = fmt.Errorf("a record is longer than the limit of %d MiB", maxRecordBytes>>20)
 
 // lineBuffer holds the text that is not yet cut into pieces, with its line ends unified.
 type lineBuffer struct {
@@ -17,6 +17,56 @@ type lineBuffer struct {
 	ended bool
 	// heldCR is a CR that ended the last read, and may be half of a CR LF.
 	heldCR bool
+	// unterminated is set when the file's last line has no line end, as in a file that was cut.
+	unterminated bool
+	skipLast     int
+}
+
+// lines starts to read the input, past the lines that the feed skips.
+func (s *source) lines() (*lineBuffer, error) {
+	b := &lineBuffer{from: s.text(), line: 1, skipLast: s.settings.SkipLast}
+	for skipped := 0; ; skipped++ {
+		if err := b.fill(); err != nil || skipped == s.settings.SkipFirst {
+			return b, err
+		}
+		b.take(bytes.IndexByte(b.text, '\n') + 1)
+	}
+}
+
+// eachLine passes a record for each line that is not blank to a sink. parse fills in its cells,
+// or says why it is malformed.
+func (s *source) eachLine(to sink, parse func(*Record) error) error {
+	in, err := s.lines()
+	var record Record
+	for ; err == nil && len(in.text) > 0; err = in.fill() {
+		record = Record{Line: in.line, Cells: record.Cells[:0]}
+		record.Raw = bytes.TrimSuffix(in.take(bytes.IndexByte(in.text, '\n')+1), newline)
+		if len(record.Raw) > maxRecordBytes {
+			return fmt.Errorf("line %d: %w", record.Line, errLongRecord)
+		}
+		if err := checkText(record.Raw, s.encoding, record.Line); err != nil {
+			return err
+		}
+		if len(trim(record.Raw)) == 0 {
+			continue
+		}
+		if err := parse(&record); err != nil {
+			return err
+		}
+		if record.Malformed != "" && in.unterminated && len(in.text) == 0 {
+			return cutShort(record.Line)
+		}
+		if record.Malformed != "" || len(record.Cells) > 0 {
+			if err := to.add(&record); err != nil {
+				return err
+			}
+		}
+	}
+	return err
+}
+
+func cutShort(line int64) error {
+	return fmt.Errorf("the file is cut: it stops in the middle of line %d; ask for it again, or if that line is a footer, set `skip_last` under `source`", line)
 }
 
 // fill reads until a piece can be cut with a whole record's length to look ahead.
@@ -47,8 +97,15 @@ func (b *lineBuffer) fill() error {
 			b.text = b.text[:start+len(unifyLineEnds(b.text[start:]))]
 		}
 		if b.ended && len(b.text) > 0 && !bytes.HasSuffix(b.text, newline) {
-			b.text = append(b.text, '\n')
+			b.text, b.unterminated = append(b.text, '\n'), true
 		}
+	}
+	for b.ended && b.skipLast > 0 && len(b.text) > 0 {
+		start := bytes.LastIndexByte(b.text[:len(b.text)-1], '\n') + 1
+		if len(bytes.Trim(trim(b.text[start:]), commonSeparators)) > 0 {
+			b.skipLast--
+		}
+		b.text, b.unterminated = b.text[:start], false
 	}
 	if len(b.text)-len(b.whole()) > maxRecordBytes {
 		return errLongRecord

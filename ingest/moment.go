@@ -2,11 +2,15 @@ package ingest
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/ncruces/go-strftime"
 	"github.com/shopspring/decimal"
+
+	"github.com/decant-etl/decant/ingest/internal/xlsx"
+	"github.com/decant-etl/decant/internal/project"
 )
 
 // The years that ClickHouse and its driver both carry exactly.
@@ -15,14 +19,14 @@ const firstYear, lastYear = 1900, 2261
 const secondsPerDay = 86400
 
 var (
-	notDate       = typeProblem("not a date or time in a known spelling; declare its `format`")
+	notDate       = typeProblem("not a date or time in a known spelling; declare its `format`, which may also be epoch, epoch_ms or excel")
 	noSuchDate    = typeProblem("no such date or time")
 	yearRange     = &problem{"range", fmt.Sprintf("outside the years %d to %d; if it stands for no date, list it in `nulls`", firstYear, lastYear)}
 	dateAmbiguous = &problem{"ambiguous", "the order of day, month and year is ambiguous; declare the `format`, such as \"%d/%m/%Y\""}
 	hasClock      = typeProblem("a date column would lose the time of day; make its type datetime")
 	tooPrecise    = &problem{"scale", "finer than a microsecond; set `round: true`"}
-	clockSkipped  = &problem{"ambiguous", "a clock change in the project's `timezone` skips this local time; give it an offset"}
-	clockRepeated = &problem{"ambiguous", "a clock change in the project's `timezone` repeats this local time; give it an offset"}
+	clockSkipped  = &problem{"ambiguous", "a clock change in the project's `timezone` skips this local time; give it an offset, or set the column's `clock_change` to earlier or later"}
+	clockRepeated = &problem{"ambiguous", "a clock change in the project's `timezone` repeats this local time; give it an offset, or set the column's `clock_change` to earlier or later"}
 )
 
 // moment is a date and time as it was written.
@@ -37,8 +41,11 @@ type moment struct {
 // epochUnits gives the power of ten that turns each epoch format into seconds.
 var epochUnits = map[string]int32{"%s": 0, "epoch": 0, "%Q": -3, "epoch_ms": -3}
 
+// formatExcel is a spreadsheet's count of days, in a cell that is not shown as a date.
+const formatExcel = "excel"
+
 func (c *column) checkFormat() error {
-	if _, epoch := epochUnits[c.Format]; epoch || c.Format == "" {
+	if _, epoch := epochUnits[c.Format]; epoch || c.Format == "" || c.Format == formatExcel {
 		return nil
 	}
 	sample := time.Date(2024, time.November, 25, 0, 0, 0, 0, time.UTC)
@@ -69,6 +76,12 @@ func (c *column) readMoment(text []byte) (moment, *problem) {
 				return moment{}, yearRange
 			}
 			return moment{seconds: seconds.Floor().IntPart(), nanos: int(seconds.Sub(seconds.Floor()).Shift(9).IntPart()), hasOffset: true}, nil
+		}
+	} else if c.Format == formatExcel {
+		if serial, err := strconv.ParseFloat(strings.Replace(written, ",", ".", 1), 64); err == nil {
+			if iso, ok := xlsx.AppendMoment(nil, serial); ok {
+				return scanMoment(iso)
+			}
 		}
 	} else if t, err := strftime.Parse(c.Format, written); err == nil {
 		_, offset := t.Zone()
@@ -111,7 +124,11 @@ func (c *column) parseDateTime(text []byte) *problem {
 	}
 	if !m.hasOffset {
 		if m.offset, wrong = c.zone.offsetOfWallClock(m.seconds); wrong != nil {
-			return wrong
+			if c.ClockChange == "" {
+				return wrong
+			}
+			m.offset, m.hasOffset = c.zone.offsetAtChange(m.seconds, c.ClockChange), true
+			c.value.repairs |= repairClock
 		}
 	}
 	if m.nanos%1000 != 0 {
@@ -145,6 +162,15 @@ type zoneCache struct {
 func (z *zoneCache) offsetAt(instant int64) int {
 	_, offset := time.Unix(instant, 0).In(z.zone).Zone()
 	return offset
+}
+
+// offsetAtChange picks one of the two offsets around a clock change. The larger gives the earlier instant.
+func (z *zoneCache) offsetAtChange(wall int64, pick string) int {
+	before, after := z.offsetAt(wall-secondsPerDay), z.offsetAt(wall+secondsPerDay)
+	if pick == project.ClockEarlier {
+		return max(before, after)
+	}
+	return min(before, after)
 }
 
 func (z *zoneCache) offsetOfWallClock(wall int64) (int, *problem) {

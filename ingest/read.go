@@ -98,8 +98,7 @@ func Read(ctx context.Context, feed *project.Feed, inputs []Input, options Optio
 	group.Go(func() error {
 		defer close(r.pieces)
 		for i, input := range inputs {
-			s := &source{ctx: ctx, reading: r, index: i, Input: input}
-			err := s.read()
+			err := r.source(ctx, i, input).read()
 			r.update(i, func(t *Tally) { t.fail(err, r.nextRow) })
 			if ctx.Err() != nil {
 				return context.Cause(ctx)

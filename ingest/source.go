@@ -1,12 +1,11 @@
 package ingest
 
 import (
-	"bufio"
 	"context"
-	"errors"
-	"io"
-	"os"
 	"slices"
+
+	"github.com/decant-etl/decant/ingest/internal/spool"
+	"github.com/decant-etl/decant/internal/project"
 )
 
 // Limits on one input. Past one of them the input fails at once.
@@ -24,8 +23,21 @@ type source struct {
 	ctx     context.Context
 	reading *reading
 	index   int
-	// bytes is the file's content, in order.
-	bytes io.Reader
+	// settings are the feed's, and wanted is what they need of a header.
+	settings *project.Source
+	wanted   []want
+	// survey is set when the input is only looked at, to learn its names.
+	survey *survey
+
+	// content is what the format reads.
+	content
+	// unpackable is how many more bytes may come out of archives.
+	unpackable int64
+	spools     []*spool.Spool
+}
+
+func (r *reading) source(ctx context.Context, index int, input Input) *source {
+	return &source{Input: input, ctx: ctx, reading: r, index: index, settings: &r.feed.Source, wanted: wantedOf(r.feed)}
 }
 
 func (s *source) read() error {
@@ -38,12 +50,18 @@ func (s *source) read() error {
 		}
 		return records.flush()
 	}
-	file, err := os.Open(s.Path)
-	if err != nil {
-		return err
-	}
-	s.bytes = bufio.NewReaderSize(progressReader{file, s.reading.options.Progress}, 64<<10)
-	return errors.Join(formatOf(s.reading.feed.Source.Format, s.Name)(s), file.Close())
+	defer func() {
+		for _, kept := range s.spools {
+			kept.Close()
+		}
+	}()
+	return s.readFile()
+}
+
+// newSpool makes a spool that is closed at the latest when the input has been read.
+func (s *source) newSpool(memory int) *spool.Spool {
+	s.spools = append(s.spools, spool.New(memory))
+	return s.spools[len(s.spools)-1]
 }
 
 // emit hands a piece of at most capacity records to the workers.
@@ -64,20 +82,10 @@ func (s *source) emit(l *layout, capacity int, records func(emit func(*Record)) 
 
 // notice records something about the input that its owner should know.
 func (s *source) notice(text string) {
+	const most = 20
 	s.reading.update(s.index, func(t *Tally) {
-		if !slices.Contains(t.Details.Notices, text) {
+		if len(t.Details.Notices) < most && !slices.Contains(t.Details.Notices, text) {
 			t.Details.Notices = append(t.Details.Notices, text)
 		}
 	})
-}
-
-type progressReader struct {
-	io.Reader
-	progress func(rows, bytes int64)
-}
-
-func (p progressReader) Read(buffer []byte) (int, error) {
-	n, err := p.Reader.Read(buffer)
-	p.progress(0, int64(n))
-	return n, err
 }

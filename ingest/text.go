@@ -16,22 +16,28 @@ import (
 // Nothing here refuses a wrong byte: formats pass what they read to checkText.
 func (s *source) text() io.Reader {
 	var decoder transform.Transformer = transform.Nop
-	if declared, _ := htmlindex.Get(s.reading.feed.Source.Encoding); declared != textunicode.UTF8 {
+	if declared, _ := htmlindex.Get(s.encoding); declared != textunicode.UTF8 {
 		decoder = declared.NewDecoder()
 	}
 	return transform.NewReader(s.bytes, textunicode.BOMOverride(decoder))
 }
 
 // checkText refuses text that holds bytes outside the declared encoding. Decoders leave U+FFFD for those.
-func (s *source) checkText(text []byte, firstLine int64) error {
-	encoding := s.reading.feed.Source.Encoding
-	declared, _ := htmlindex.Get(encoding)
-	if utf8.Valid(text) && (declared == textunicode.UTF8 || !bytes.Contains(text, []byte("\uFFFD"))) && bytes.IndexByte(text, 0) < 0 {
+func checkText(text []byte, encoding string, firstLine int64) error {
+	if utf8.Valid(text) && bytes.IndexByte(text, 0) < 0 && (!bytes.Contains(text, []byte("\uFFFD")) || isUTF8(encoding)) {
 		return nil
 	}
 	at := bytes.IndexFunc(text, func(r rune) bool { return r == utf8.RuneError || r == 0 })
-	return fmt.Errorf("line %d has bytes that are not %s text; set `encoding` under `source` to the file's own, such as gbk or utf-16le",
-		firstLine+int64(bytes.Count(text[:at], newline)), encoding)
+	return notEncoded(encoding, firstLine+int64(bytes.Count(text[:at], newline)))
+}
+
+func isUTF8(encoding string) bool {
+	declared, _ := htmlindex.Get(encoding)
+	return declared == textunicode.UTF8
+}
+
+func notEncoded(encoding string, line int64) error {
+	return fmt.Errorf("line %d has bytes that are not %s text; set `encoding` under `source` to the file's own, such as gbk or utf-16le", line, encoding)
 }
 
 var newline = []byte{'\n'}

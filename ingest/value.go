@@ -51,7 +51,7 @@ var missing = &problem{"required", "a value is required"}
 func typeProblem(message string) *problem { return &problem{"type", message} }
 
 // repair is a set of ways in which a value was mended.
-type repair uint8
+type repair uint16
 
 const (
 	repairTrim repair = 1 << iota
@@ -59,9 +59,13 @@ const (
 	repairNumber
 	repairRound
 	repairDefault
+	repairNormalize
+	repairStrip
+	repairReplace
+	repairClock
 )
 
-var repairNames = [...]string{"trimmed", "width", "number_format", "rounded", "default"}
+var repairNames = [...]string{"trimmed", "width", "number_format", "rounded", "default", "normalized", "stripped", "replaced", "clock_change"}
 
 // Spelling is SQL for the plain text of a column's value: what a cell held, unless _received says otherwise.
 func Spelling(feed *project.Feed, field *project.Field) string {

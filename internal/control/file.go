@@ -34,6 +34,8 @@ type Details struct {
 	Totals map[string]decimal.Decimal `json:"totals,omitempty"`
 	// Unloaded is the part of Totals in the rows that did not go to DW, summed in ODS.
 	Unloaded map[string]decimal.Decimal `json:"unloaded,omitempty"`
+	// Reshaped counts the rows that a pivot or an unpivot made the file's records of.
+	Reshaped int64 `json:"reshaped,omitempty"`
 	// CommaAmbiguous is kept so that a replay reads "1,234" as the load did.
 	CommaAmbiguous bool `json:"comma_ambiguous,omitempty"`
 }

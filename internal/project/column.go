@@ -1,7 +1,9 @@
 package project
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 )
 
 // Column is a field that is read from the source, with its checks.
@@ -20,8 +22,19 @@ type Column struct {
 	In       []string `yaml:"in"`
 	Pattern  string   `yaml:"pattern"`
 
+	Normalize   []string          `yaml:"normalize"`
+	Strip       []string          `yaml:"strip"`
+	Replace     map[string]string `yaml:"replace"`
+	ClockChange string            `yaml:"clock_change"`
+
 	At Position `yaml:"-" json:"-"`
 }
+
+// The ways with a local time that a clock change skips or repeats.
+const (
+	ClockEarlier = "earlier"
+	ClockLater   = "later"
+)
 
 // MayBeAbsent tells whether a source that lacks the column can still be loaded.
 func (c *Column) MayBeAbsent() bool { return c.Optional || c.Default != nil }
@@ -40,5 +53,19 @@ func (c *Column) check(d *document, path string) {
 	}
 	if _, err := regexp.Compile(c.Pattern); err != nil {
 		d.fail(path+".pattern", "%v", err)
+	}
+	if c.ClockChange != "" {
+		if oneOf(d, path+".clock_change", "way with a clock change", &c.ClockChange, ClockEarlier, ClockLater); c.Type != DateTime {
+			d.fail(path+".clock_change", "`clock_change` is for datetimes, and %q is a %s", c.Name, c.Type)
+		}
+	}
+	if slices.Contains(c.Strip, "") {
+		d.fail(path+".strip", "`strip` has an empty item")
+	}
+	// A stored value may be read again, as by a replay, and must then stay as it is.
+	for _, old := range slices.Sorted(maps.Keys(c.Replace)) {
+		if again, ok := c.Replace[c.Replace[old]]; ok && again != c.Replace[old] {
+			d.fail(path+".replace", "`replace` turns %q into %q, which it also replaces; swap codes with a dictionary", old, c.Replace[old])
+		}
 	}
 }

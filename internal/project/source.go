@@ -16,6 +16,8 @@ type Source struct {
 	Separator string   `yaml:"separator"`
 	// Decimal is empty when the feed leaves the decimal mark unsaid.
 	Decimal string `yaml:"decimal"`
+
+	Arrangement `yaml:",inline"`
 }
 
 // PickLatest takes only the newest of the files that match.
@@ -44,4 +46,5 @@ func (s *Source) check(d *document) {
 	if s.Decimal != "" && s.Decimal != "." && s.Decimal != "," {
 		d.fail("source.decimal", "`decimal` must be \".\" or \",\"")
 	}
+	s.checkArrangement(d)
 }

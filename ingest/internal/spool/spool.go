@@ -59,9 +59,9 @@ func (s *Spool) ReadAt(p []byte, offset int64) (int, error) {
 	return n + more, err
 }
 
-// Close frees the memory and the file.
+// Close frees the memory and the file. It may be called again.
 func (s *Spool) Close() {
-	if s.head = nil; s.file != nil {
+	if s.head, s.tail = nil, nil; s.file != nil {
 		_ = s.file.Close() // nothing in it is wanted any more
 	}
 }

@@ -1,0 +1,144 @@
+package ingest
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/decant-etl/decant/ingest/internal/spool"
+)
+
+// content is a file, or what an archive holds.
+type content struct {
+	name string
+	// part names the sheet or the member, in a file that has several.
+	part     string
+	encoding string
+	bytes    *bufio.Reader
+	// file is set when the content is the file itself. depth otherwise counts the archives around it.
+	file  *meteredFile
+	depth int
+}
+
+// meteredFile reports progress, and stops reading once the load is cancelled.
+type meteredFile struct {
+	ctx      context.Context
+	file     io.ReaderAt
+	size     int64
+	progress func(rows, bytes int64)
+	// passes is how often the format reads the file.
+	passes, reported int64
+}
+
+func (f *meteredFile) ReadAt(buffer []byte, offset int64) (int, error) {
+	if f.ctx.Err() != nil {
+		return 0, context.Cause(f.ctx)
+	}
+	n, err := f.file.ReadAt(buffer, offset)
+	step := min(int64(n)/f.passes, f.size-f.reported)
+	f.reported += step
+	f.progress(0, step)
+	return n, err
+}
+
+func (s *source) readFile() error {
+	file, err := os.Open(s.Path)
+	if err != nil {
+		return err
+	}
+	info, err := file.Stat()
+	if err == nil {
+		metered := &meteredFile{ctx: s.ctx, file: file, size: info.Size(), progress: s.reading.options.Progress, passes: 1}
+		s.unpackable = s.unpackLimit(info.Size())
+		err = s.readContent(content{name: s.Name, file: metered}, io.NewSectionReader(metered, 0, info.Size()))
+	}
+	return errors.Join(err, file.Close())
+}
+
+// The first bytes of files that are known whatever their name.
+const (
+	magicGzip    = "\x1f\x8b"
+	magicZip     = "PK\x03\x04"
+	magicParquet = "PAR1\x15"
+)
+
+const saveAsWorkbook = "open it in Excel, WPS or LibreOffice, and save it as .xlsx or CSV"
+
+// unreadable says what to do with a file that starts so.
+var unreadable = map[string]string{
+	"\xd0\xcf\x11\xe0":   "this is an old .xls workbook, or one with a password; " + saveAsWorkbook + ", with no password",
+	"Rar!\x1a":           "this is a RAR archive; unpack it, or send it as zip or gzip",
+	"7z\xbc\xaf\x27\x1c": "this is a 7z archive; unpack it, or send it as zip or gzip",
+	"\xfd7zXZ":           "this is an xz file; unpack it, or send it as zip or gzip",
+	"BZh91AY":            "this is a bzip2 file; unpack it, or send it as zip or gzip",
+	"\x28\xb5\x2f\xfd":   "this is a zstd file; unpack it, or send it as zip or gzip",
+	"PK\x05\x06":         "the zip archive is empty",
+	"%PDF-":              "this is a PDF document; ask for the data as .xlsx or CSV",
+}
+
+// readContent unpacks an archive, or hands anything else to its format.
+func (s *source) readContent(c content, from io.Reader) error {
+	c.bytes, c.encoding = bufio.NewReaderSize(from, 64<<10), s.settings.Encoding
+	s.content = c
+	start, err := c.bytes.Peek(512)
+	if err != nil && err != io.EOF {
+		return err
+	}
+	head, extension := string(start), extensionOf(c.name)
+	for magic, advice := range unreadable {
+		if strings.HasPrefix(head, magic) {
+			return errors.New(advice)
+		}
+	}
+	switch {
+	case head == "":
+		return errors.New("the file is empty")
+	case strings.HasPrefix(head, magicGzip):
+		return s.readGzip()
+	case strings.HasPrefix(head, magicZip):
+		return s.readZip()
+	case strings.HasPrefix(head, magicParquet):
+		return s.readAs("parquet")
+	case strings.HasPrefix(head[min(257, len(head)):], "ustar"):
+		return errors.New("this is a tar archive; unpack it, or send it as zip")
+	case extension == "gz" || extension == "zip":
+		return damaged(fmt.Errorf("it does not start as a .%s file does", extension))
+	case extension == "xls" && s.settings.Format == "" && bytes.HasPrefix(trim(start), []byte("<")):
+		return errors.New("this is a web page or XML with the name of an old .xls workbook; " + saveAsWorkbook)
+	}
+	return s.readAs(formatOf(s.settings.Format, c.name))
+}
+
+func (s *source) readAs(name string) error {
+	if s.survey != nil {
+		s.survey.format = name
+	}
+	return formats[name](s)
+}
+
+// atRandom is for a format that cannot be read in order. What came out of an archive is spooled first.
+func (s *source) atRandom(read func(from io.ReaderAt, size int64) error) error {
+	if s.file != nil {
+		return read(s.file, s.file.size)
+	}
+	unpacked := spool.New(4 << 20)
+	defer unpacked.Close()
+	if _, err := io.Copy(unpacked, s.bytes); err != nil {
+		return err
+	}
+	return read(unpacked, unpacked.Size())
+}
+
+func damaged(cause error) error {
+	return fmt.Errorf("the file is cut or damaged; ask for it again: %w", cause)
+}
+
+// within names a sheet or a member after the part that holds it.
+func within(outer, kind, name string) string {
+	return strings.TrimPrefix(fmt.Sprintf("%s, %s %s", outer, kind, name), ", ")
+}

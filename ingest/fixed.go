@@ -1,0 +1,83 @@
+package ingest
+
+import (
+	"bytes"
+	"fmt"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// fixedLines splits lines at the places that the feed gives.
+type fixedLines struct {
+	*project.Arrangement
+	length int
+	// encoder is set when widths count the bytes of an encoding other than UTF-8.
+	encoder *encoding.Encoder
+	// starts has, for each place in a line, the offset of the character that starts there, or -1.
+	starts []int
+}
+
+func readFixed(s *source) error {
+	f := &fixedLines{Arrangement: &s.settings.Arrangement}
+	var names []string
+	for _, field := range f.Fields {
+		names, f.length = append(names, field.Name), max(f.length, field.Start-1+field.Width)
+	}
+	if declared, _ := htmlindex.Get(s.encoding); f.Widths == project.WidthsInBytes && !isUTF8(s.encoding) {
+		f.encoder = declared.NewEncoder()
+	}
+	h := newHeader(s.wanted, names)
+	if len(h.missing) > 0 {
+		return lacking("`fields` lacks", h.missing, names)
+	}
+	to, err := s.open(h)
+	if err != nil {
+		return err
+	}
+	if err := s.eachLine(to, f.split); err != nil {
+		return err
+	}
+	return to.flush()
+}
+
+// split takes the padding off each field. A line of another length has its fields in other places.
+func (f *fixedLines) split(record *Record) error {
+	line := record.Raw
+	f.measure(line)
+	length := len(f.starts) - 1
+	if length < f.length && !f.Ragged || length > f.length && (f.starts[f.length] < 0 || len(trim(line[f.starts[f.length]:])) > 0) {
+		record.Malformed = fmt.Sprintf("the line is %d wide, and `fields` ends at %d; see `widths` and `ragged` under `source`", length, f.length)
+		return nil
+	}
+	for _, field := range f.Fields {
+		start, end := f.starts[min(field.Start-1, length)], f.starts[min(field.Start-1+field.Width, length)]
+		if start < 0 || end < 0 {
+			record.Malformed = fmt.Sprintf("the field %q starts or ends inside a character; see `widths` under `source`", field.Name)
+			return nil
+		}
+		record.Cells = append(record.Cells, bytes.Trim(line[start:end], " "))
+	}
+	return nil
+}
+
+func (f *fixedLines) measure(line []byte) {
+	f.starts = f.starts[:0]
+	for at := 0; at < len(line); {
+		_, size := utf8.DecodeRune(line[at:])
+		if f.starts = append(f.starts, at); size > 1 && f.Widths == project.WidthsInBytes {
+			stored := line[at : at+size]
+			if f.encoder != nil {
+				stored, _ = f.encoder.Bytes(stored) // it was decoded from that encoding
+			}
+			for range len(stored) - 1 {
+				f.starts = append(f.starts, -1)
+			}
+		}
+		at += size
+	}
+	f.starts = append(f.starts, len(line))
+}

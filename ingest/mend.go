@@ -1,0 +1,77 @@
+package ingest
+
+import (
+	"bytes"
+	"errors"
+	"maps"
+	"slices"
+
+	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/width"
+
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// mend is a change of a cell's text that its column asks for.
+type mend struct {
+	repair repair
+	apply  func(text []byte) []byte
+}
+
+// normalizers are the values of `normalize`.
+var normalizers = map[string]func([]byte) []byte{
+	"width":   width.Fold.Bytes,
+	"accents": norm.NFC.Bytes,
+	"upper":   bytes.ToUpper,
+	"lower":   bytes.ToLower,
+	"spaces":  func(text []byte) []byte { return bytes.Join(bytes.Fields(text), []byte(" ")) },
+	"no_spaces": func(text []byte) []byte {
+		return bytes.Join(bytes.FieldsFunc(text, invisible), nil)
+	},
+}
+
+func (c *column) compileMends() error {
+	for _, name := range c.Normalize {
+		if normalizers[name] == nil {
+			return errors.New(project.Unknown("value of `normalize`", name, slices.Sorted(maps.Keys(normalizers))))
+		}
+		c.mends = append(c.mends, mend{repairNormalize, normalizers[name]})
+	}
+	if c.Strip != nil {
+		c.mends = append(c.mends, mend{repairStrip, c.strip})
+	}
+	if c.Replace != nil {
+		c.mends = append(c.mends, mend{repairReplace, func(text []byte) []byte {
+			if replacement, ok := c.Replace[string(text)]; ok {
+				return []byte(replacement)
+			}
+			return text
+		}})
+	}
+	return nil
+}
+
+func (c *column) strip(text []byte) []byte {
+	for length := -1; length != len(text); {
+		length = len(text)
+		for _, affix := range c.Strip {
+			if rest := bytes.TrimSuffix(bytes.TrimPrefix(text, []byte(affix)), []byte(affix)); len(rest) < len(text) {
+				text = trim(rest)
+			}
+		}
+	}
+	return text
+}
+
+// mend leaves a spelling of null as it is.
+func (c *column) mend(text []byte) []byte {
+	for _, m := range c.mends {
+		if slices.Contains(c.Nulls, string(text)) {
+			break
+		}
+		if mended := m.apply(text); !bytes.Equal(mended, text) {
+			text, c.value.repairs = mended, c.value.repairs|m.repair
+		}
+	}
+	return text
+}

@@ -1,0 +1,111 @@
+package ingest
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// errSurveyed ends the reading of a file once its names are known.
+var errSurveyed = errors.New("surveyed")
+
+// survey is what is learnt of a file when no feed gives names to look for.
+type survey struct {
+	format    string
+	separator byte
+	records   string
+	// headerless is set when the first row looks like data. The names are then made up.
+	headerless bool
+	// names are what `from` must say to get each column, and labels what the file calls them.
+	names, labels []string
+}
+
+func (v *survey) take(h *header) error {
+	if h.named() > project.MaxColumns {
+		return tooManyColumns(h.named())
+	}
+	for i, label := range h.names[:h.named()] {
+		name := fmt.Sprint("#", i+1)
+		for _, spelling := range []string{h.full[i], label} {
+			if at, err := h.take(spelling); err == nil && at == i {
+				name = spelling
+			}
+		}
+		if name == h.full[i] {
+			label = name
+		}
+		v.names, v.labels = append(v.names, name), append(v.labels, label)
+	}
+	return errSurveyed
+}
+
+// delimited picks the separator that gives the most rows one width, and then their header.
+func (v *survey) delimited(text, separators []byte) *header {
+	var best [][]string
+	var bestRows, bestWidth int
+	for _, separator := range separators {
+		rows, byWidth := firstRows(text, separator), map[int]int{}
+		if best == nil {
+			best, v.separator = rows, separator
+		}
+		for _, row := range rows {
+			width := len(row)
+			if byWidth[width]++; width > 1 && (byWidth[width] > bestRows || byWidth[width] == bestRows && width > bestWidth) {
+				best, bestRows, bestWidth, v.separator = rows, byWidth[width], width, separator
+			}
+		}
+	}
+	candidates := make([]*header, len(best))
+	for i, row := range best {
+		candidates[i] = newHeader(nil, row)
+	}
+	return v.likeliest(candidates)
+}
+
+// likeliest takes the first row that is as wide as the later ones, and mostly filled: titles are narrower.
+func (v *survey) likeliest(rows []*header) *header {
+	if len(rows) == 0 {
+		return newHeader(nil, nil)
+	}
+	var widths []int
+	for _, row := range rows[len(rows)/2:] {
+		widths = append(widths, row.named())
+	}
+	slices.Sort(widths)
+	first := rows[max(0, slices.IndexFunc(rows, func(h *header) bool {
+		filled := len(slices.DeleteFunc(slices.Clone(h.names), func(name string) bool { return name == "" }))
+		return h.named() >= widths[(len(widths)-1)/2] && 2*filled > h.named()
+	}))]
+	if v.headerless = first == rows[0] && looksLikeData(first.names); !v.headerless {
+		return first
+	}
+	names := make([]string, max(len(first.names), widths[len(widths)/2]))
+	for i := range names {
+		names[i] = fmt.Sprint("column", i+1)
+	}
+	return newHeader(nil, names)
+}
+
+// looksLikeData tells whether a row has dates or numbers, other than a run of years or days that head columns.
+func looksLikeData(cells []string) bool {
+	var numbers []float64
+	for _, cell := range cells {
+		if cell == "" {
+			continue
+		}
+		if number, err := strconv.ParseFloat(cell, 64); err == nil && cell[len(cell)-1]-'0' <= 9 {
+			numbers = append(numbers, number)
+		} else if _, wrong := scanMoment([]byte(cell)); wrong != notDate {
+			return true
+		}
+	}
+	for i, number := range numbers {
+		if number != numbers[0]+float64(i) {
+			return true
+		}
+	}
+	return len(numbers) == 1
+}

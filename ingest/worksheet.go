@@ -1,0 +1,156 @@
+package ingest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/decant-etl/decant/ingest/internal/xlsx"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// errOtherSheet means that a sheet is empty, or holds something other than the feed's table.
+var errOtherSheet = errors.New("the sheet is not the feed's")
+
+// sheetReader turns one sheet's rows into records.
+type sheetReader struct {
+	*source
+	name   string
+	merges []xlsx.Merge
+	// top has the rows that may be titles or the header, until that is found.
+	top    []*xlsx.Row
+	header *header
+	// width is the number of cells that lie under the header.
+	width int
+	to    sink
+	// last has the latest rows, while they may be the footer.
+	last []*xlsx.Row
+	// spans are the merged cells that reach down to the current row or further.
+	spans []span
+}
+
+type span struct {
+	xlsx.Merge
+	text []byte
+}
+
+func (r *sheetReader) read(book *xlsx.Workbook, sheet xlsx.Sheet) (err error) {
+	if r.merges, err = book.Merges(sheet); err != nil {
+		return err
+	}
+	err = book.Rows(sheet, func(row *xlsx.Row) error {
+		switch {
+		case row.Number <= r.settings.SkipFirst || blank(row.Cells) && !slices.Contains(row.Kinds, xlsx.Uncalculated):
+			return nil
+		case r.to != nil:
+			return r.holdBack(row)
+		}
+		if r.top = append(r.top, copyOf(row)); len(r.top) < maxTitleRows {
+			return nil
+		}
+		return r.start()
+	})
+	if err == nil && r.to == nil {
+		err = r.start()
+	}
+	if err != nil {
+		return err
+	}
+	return r.to.flush()
+}
+
+func copyOf(row *xlsx.Row) *xlsx.Row {
+	kept := &xlsx.Row{Number: row.Number, Cells: make([][]byte, len(row.Cells)), Kinds: slices.Clone(row.Kinds)}
+	for i, cell := range row.Cells {
+		kept.Cells[i] = bytes.Clone(cell)
+	}
+	return kept
+}
+
+// start finds the header among the top rows, and passes on those below it.
+func (r *sheetReader) start() (err error) {
+	below, err := r.findHeader()
+	if err != nil {
+		return err
+	}
+	// A sheet that has most of the names is the feed's, and its fault must be known.
+	named := slices.ContainsFunc(r.settings.Sheet, func(name string) bool { return foldName(name) == foldName(r.name) })
+	if h := r.header; r.survey == nil && !named && !h.complete() && h.found <= len(h.missing) {
+		return errOtherSheet
+	}
+	if r.to, err = r.open(r.header); err != nil {
+		return err
+	}
+	for _, row := range below {
+		if err := r.holdBack(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *sheetReader) holdBack(row *xlsx.Row) error {
+	if r.settings.SkipLast == 0 {
+		return r.add(row)
+	}
+	if r.last = append(r.last, copyOf(row)); len(r.last) <= r.settings.SkipLast {
+		return nil
+	}
+	row, r.last = r.last[0], r.last[1:]
+	return r.add(row)
+}
+
+// longNumber is the length from which a spreadsheet no longer keeps every digit of a number.
+const longNumber = 16
+
+func (r *sheetReader) add(row *xlsx.Row) error {
+	record := Record{Line: int64(row.Number), Cells: row.Cells}
+	if len(row.Cells) > r.width && !blank(row.Cells[r.width:]) {
+		record.Malformed = fmt.Sprintf("the row has a value in column %s, and the header ends at column %s",
+			xlsx.ColumnName(len(row.Cells)-1), xlsx.ColumnName(r.width-1))
+	}
+	for i, kind := range row.Kinds {
+		switch cell := row.Cells[i]; {
+		case kind == xlsx.Text || !r.uses(i):
+		case kind == xlsx.Uncalculated:
+			record.Malformed = uncalculated(i)
+		case len(cell) >= longNumber && !bytes.ContainsAny(cell, ".-"):
+			r.notice(fmt.Sprintf("column %q has numbers of over 15 digits, whose last digits a spreadsheet may have changed; store such IDs as text", r.header.full[i]))
+		default:
+			r.localNumber(cell)
+		}
+	}
+	if r.fillMerged(&record); record.Malformed != "" {
+		record.Raw = joinCells(record.Cells)
+	}
+	return r.to.add(&record)
+}
+
+func (r *sheetReader) uses(cell int) bool { return cell < len(r.header.used) && r.header.used[cell] }
+
+// fillMerged repeats a cell that is merged over several rows, if the feed asks for that. It is
+// right for a district's name and wrong for an order's total, so it is no default.
+func (r *sheetReader) fillMerged(record *Record) {
+	line := int(record.Line)
+	for ; len(r.merges) > 0 && r.merges[0].Top <= line; r.merges = r.merges[1:] {
+		switch m := r.merges[0]; {
+		case m.Top < line || m.Bottom == line || !r.uses(m.Left) || m.Left >= len(record.Cells):
+		case r.settings.Merged == project.MergedFill:
+			r.spans = append(r.spans, span{m, bytes.Clone(record.Cells[m.Left])})
+		case r.settings.Merged == "":
+			r.notice(fmt.Sprintf("column %q has cells merged over several rows, and only the first has the value; "+
+				"set `merged` under `source` to fill or first", r.header.full[m.Left]))
+		}
+	}
+	r.spans = slices.DeleteFunc(r.spans, func(s span) bool { return s.Bottom < line })
+	for _, s := range r.spans {
+		for len(record.Cells) <= s.Left {
+			record.Cells = append(record.Cells, nil)
+		}
+		record.Cells[s.Left] = s.text
+	}
+}
+
+// joinCells stands in for the text of a record whose format has none.
+func joinCells(cells [][]byte) []byte { return bytes.Join(cells, []byte{'\t'}) }
