@@ -54,6 +54,17 @@ func Create(dir, name string, now time.Time) ([]string, error) {
 		return nil, err
 	}
 	generate(all, dir, now)
+	return all.write(dir)
+}
+
+// CreateEmpty writes a project that has no feed yet, and lists the files.
+func CreateEmpty(dir string) ([]string, error) {
+	all := files{}
+	nameAfterFolder(all, dir, time.Time{})
+	return all.write(dir)
+}
+
+func (all files) write(dir string) ([]string, error) {
 	if _, err := os.Stat(filepath.Join(dir, ".gitignore")); err != nil {
 		all[".gitignore"] = []byte(".decant/\n")
 	}

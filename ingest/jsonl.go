@@ -65,7 +65,8 @@ func (f *flattener) flatten(record *Record) error {
 
 func (f *flattener) value() error {
 	kind := f.tokens.PeekKind()
-	if kind == '{' || kind == '[' {
+	// A survey takes a list whole, and does not make a column of each item.
+	if kind == '{' || kind == '[' && (f.survey == nil || len(f.at) == 0) {
 		return f.container(kind)
 	}
 	text, err := f.tokens.ReadValue()
@@ -74,7 +75,7 @@ func (f *flattener) value() error {
 	case kind == '"':
 		f.scratch, err = jsontext.AppendUnquote(f.scratch[:0], text)
 		f.set(f.at, f.scratch)
-	case kind == 'n':
+	case kind == 'n' || kind == '[':
 		f.set(f.at, nil)
 	default:
 		f.localNumber(f.set(f.at, text))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/decant-etl/decant/internal/project"
 )
@@ -17,8 +18,11 @@ type survey struct {
 	format    string
 	separator byte
 	records   string
+	// padded is set when the first rows have runs of spaces, as fixed widths give.
+	padded bool
 	// headerless is set when the first row looks like data. The names are then made up.
 	headerless bool
+	madeUp     *header
 	// names are what `from` must say to get each column, and labels what the file calls them.
 	names, labels []string
 }
@@ -27,6 +31,11 @@ func (v *survey) take(h *header) error {
 	if h.named() > project.MaxColumns {
 		return tooManyColumns(h.named())
 	}
+	// Of a workbook's sheets the widest is taken, since notes are narrow.
+	if h.named() <= len(v.names) {
+		return errSurveyed
+	}
+	v.names, v.labels, v.headerless = nil, nil, h == v.madeUp
 	for i, label := range h.names[:h.named()] {
 		name := fmt.Sprint("#", i+1)
 		for _, spelling := range []string{h.full[i], label} {
@@ -58,6 +67,7 @@ func (v *survey) delimited(text, separators []byte) *header {
 			}
 		}
 	}
+	v.padded = len(best) > 1 && !slices.ContainsFunc(best, func(row []string) bool { return !strings.Contains(row[0], "  ") })
 	candidates := make([]*header, len(best))
 	for i, row := range best {
 		candidates[i] = newHeader(nil, row)
@@ -79,14 +89,15 @@ func (v *survey) likeliest(rows []*header) *header {
 		filled := len(slices.DeleteFunc(slices.Clone(h.names), func(name string) bool { return name == "" }))
 		return h.named() >= widths[(len(widths)-1)/2] && 2*filled > h.named()
 	}))]
-	if v.headerless = first == rows[0] && looksLikeData(first.names); !v.headerless {
+	if first != rows[0] || !looksLikeData(first.names) {
 		return first
 	}
 	names := make([]string, max(len(first.names), widths[len(widths)/2]))
 	for i := range names {
 		names[i] = fmt.Sprint("column", i+1)
 	}
-	return newHeader(nil, names)
+	v.madeUp = newHeader(nil, names)
+	return v.madeUp
 }
 
 // looksLikeData tells whether a row has dates or numbers, other than a run of years or days that head columns.

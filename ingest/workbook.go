@@ -50,13 +50,15 @@ func (s *source) readSheets(archive *zip.Reader) error {
 			if len(r.top) > 0 {
 				passed = append(passed, sheet.Name)
 			}
-		} else if err != nil {
+		} else if err != nil && !errors.Is(err, errSurveyed) {
 			return fmt.Errorf("sheet %q: %w", sheet.Name, err)
 		} else {
 			read = append(read, sheet.Name)
 		}
 	}
 	switch {
+	case s.survey != nil:
+		return errSurveyed
 	case read == nil && closest == nil:
 		return errNoHeader
 	case read == nil:

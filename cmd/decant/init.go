@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -8,17 +9,25 @@ import (
 
 	"github.com/decant-etl/decant/examples"
 	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/project"
 )
 
 func init() { register((*app).initCommand) }
 
 func (a *app) initCommand() *cobra.Command {
 	var example string
+	var from fileToProfile
 	cmd := &cobra.Command{
 		Use:   "init",
-		Short: "Start a project in this folder",
+		Short: "Start a project in this folder, or write a first feed from a file",
 		Args:  cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if cmd.Flags().Changed("from") {
+				return a.initFrom(cmd.Context(), from)
+			}
+			if slices.ContainsFunc([]string{"feed", "format", "encoding", "sheet", "records"}, cmd.Flags().Changed) {
+				return project.UsageError("--feed, --format, --encoding, --sheet and --records go with --from FILE")
+			}
 			files, err := examples.Create(a.dir, example, time.Now())
 			if err != nil {
 				return err
@@ -32,5 +41,12 @@ func (a *app) initCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&example, "example", examples.Starter, "the `example` to start from: "+strings.Join(examples.Names(), ", "))
+	cmd.Flags().StringVar(&from.path, "from", "", "profile this `file`, and write a feed that loads it")
+	cmd.Flags().StringVar(&from.feed, "feed", "", "the new feed's `name`; by default the file's")
+	cmd.Flags().StringVar(&from.source.Format, "format", "", "the file's `format`; by default its extension")
+	cmd.Flags().StringVar(&from.source.Encoding, "encoding", "utf-8", "the file's `encoding`, such as gbk")
+	cmd.Flags().StringArrayVar(&from.source.Sheet, "sheet", nil, "read only this `sheet` of a workbook")
+	cmd.Flags().StringVar(&from.source.Records, "records", "", "the `path` of the records in JSON or XML")
+	cmd.MarkFlagsMutuallyExclusive("example", "from")
 	return cmd
 }

@@ -3,6 +3,9 @@ package project
 import (
 	"net/url"
 	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
 )
 
 var namePattern = regexp.MustCompile(`^\pL[\pL\pN_-]*$`)
@@ -23,4 +26,13 @@ func (d *document) checkStoreName(path, kind, name string) {
 	if len(name) > 50 || len(url.PathEscape(name)) > 90 {
 		d.fail(path, "the %s name %q is too long: the limit is 50 Latin or 10 Chinese characters", kind, name)
 	}
+}
+
+// CheckFeedName gives a UsageError for a name that no feed can have.
+func CheckFeedName(name string) error {
+	d := &document{root: &yaml.Node{}}
+	if d.checkStoreName("", "feed", name); d.faults != nil {
+		return UsageError(strings.TrimPrefix(d.faults[0].Error(), ": "))
+	}
+	return nil
 }

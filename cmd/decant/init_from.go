@@ -1,0 +1,132 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/decant-etl/decant/examples"
+	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/draft"
+	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// fileToProfile is what `init --from` is told.
+type fileToProfile struct {
+	path, feed string
+	source     project.Source
+}
+
+// initFrom adds a feed to the project, and starts the project if there is none. It needs no store.
+func (a *app) initFrom(ctx context.Context, from fileToProfile) error {
+	name, zone := cmp.Or(from.feed, draft.FeedName(from.path)), time.UTC
+	if err := project.CheckFeedName(name); err != nil {
+		return err
+	}
+	_, err := os.Stat(filepath.Join(a.dir, project.File))
+	fresh := errors.Is(err, os.ErrNotExist)
+	if !fresh {
+		p, err := project.Load(a.dir)
+		if err != nil {
+			return err
+		}
+		if _, err := p.Feed(name); err == nil {
+			return project.UsageError(fmt.Sprintf("the name %q is taken; give the new feed another with --feed", name))
+		}
+		zone = p.Zone
+	}
+	path, written, err := a.locate(from.path)
+	if err != nil {
+		return err
+	}
+	profile, err := ingest.ProfileOf(ctx, path, from.source, zone)
+	if err != nil {
+		return fmt.Errorf("%s: %w", from.path, asFlags{err})
+	}
+	feed, file := draft.New(profile), filepath.Join("feeds", name+".yaml")
+	var created []string
+	if fresh {
+		if created, err = examples.CreateEmpty(a.dir); err != nil {
+			return err
+		}
+	}
+	if err := writeNew(filepath.Join(a.dir, file), feed.YAML(written)); err != nil {
+		return err
+	}
+	a.print("%s: %s, %d records, %d of them malformed.", from.path, profile.Format, profile.Rows, profile.Malformed)
+	err = a.show(a.profileTable(feed))
+	for _, notice := range profile.Notices {
+		a.say("%s", notice)
+	}
+	if a.say("Wrote %s.", strings.Join(append(created, file), ", ")); fresh && feed.Time != "" {
+		a.say("Times are read as UTC until you set `timezone` in %s.", project.File)
+	}
+	a.hint("run "+name, "load it, once you have checked "+file)
+	return err
+}
+
+// locate gives the path that opens a file, and the one that a feed calls it by. A relative one
+// starts at the project, as for every command, or else here, since the project may not exist yet.
+func (a *app) locate(file string) (path, written string, err error) {
+	if path = filepath.Join(a.dir, file); filepath.IsAbs(file) {
+		path = file
+	} else if _, err := os.Stat(path); err != nil {
+		path = file
+	}
+	dir, err := filepath.Abs(a.dir)
+	if err != nil {
+		return "", "", err
+	}
+	if path, err = filepath.Abs(path); err != nil {
+		return "", "", err
+	}
+	return path, strings.TrimPrefix(path, dir+"/"), nil
+}
+
+func writeNew(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	return errors.Join(err, file.Close())
+}
+
+// asFlags rewords the reader's advice for someone who has no feed yet.
+type asFlags struct{ error }
+
+func (e asFlags) Unwrap() error { return e.error }
+
+func (e asFlags) Error() string {
+	return strings.NewReplacer("`encoding` under `source`", "--encoding", "`records` under `source`", "--records").Replace(e.error.Error())
+}
+
+func (a *app) profileTable(feed *draft.Feed) *export.Table {
+	table := &export.Table{Columns: export.Columns("column", "from", "type", "nulls", "distinct", "min", "max", "remarks")}
+	if a.json {
+		table.Columns = append(table.Columns, export.Columns("estimated", "misfits", "sentinels", "mask", "key", "time")...)
+	}
+	for i := range feed.Columns {
+		c := &feed.Columns[i]
+		distinct := export.Int(c.Distinct)
+		if c.Estimated && !a.json {
+			distinct = export.Text(fmt.Sprint("about ", c.Distinct))
+		}
+		table.Add([]export.Value{
+			export.Text(c.Name), export.Text(c.From[0]), export.Text(string(c.Type)), export.Int(c.Empty), distinct,
+			export.TextOrNull(c.Least), export.TextOrNull(c.Most), export.Text(strings.Join(feed.Remarks(c), "; ")),
+			export.Bool(c.Estimated), export.Int(c.Misfits), export.List(c.Sentinels), export.TextOrNull(string(c.Mask.Kind)),
+			export.Bool(c.Name == feed.Key), export.Bool(c.Name == feed.Time),
+		}[:len(table.Columns)]...)
+	}
+	return table
+}

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestInitFromWritesAFeedThatLoadsTheFile(t *testing.T) {
+	u := newOperator(t, files{"inbox/Till 2024-03.csv": `Till report;;;;;;
+
+Receipt No;Sold at;UnitPrice (€);Level;Card;Shop;Paid
+1;25/03/2024 09:00;1.234,50;-999;4111 1111 1111 1111;007;yes
+2;05/03/2024 10:30;NA;3;5555555555554444;012;no
+3;06/03/2024 11:00;-7,25;4;;012;yes
+`})
+	u.does("init", "--from", "inbox/Till 2024-03.csv").hides("4111", "5555").has("column type nulls distinct min max key time mask sentinels.0",
+		"receipt_no int 0 3 1 3 true false null absent",
+		"sold_at datetime 0 3 2024-03-05 10:30:00 2024-03-25 09:00:00 false true null absent",
+		"unit_price decimal 1 2 -7.25 1234.5 false false null absent",
+		"level int 0 3 -999 4 false false null -999",
+		"card string 1 2 length 16 length 19 false false card absent",
+		"shop string 0 2 length 3 length 3 false false null absent",
+		"paid bool 0 2 null null false false null absent")
+	u.does("run", "till").has(accounts, "published 3 3 0 0 0 0 0")
+	u.sees("SELECT * FROM till ORDER BY receipt_no", "sold_at unit_price shop paid",
+		"2024-03-25T09:00:00Z 1234.50 007 true", "2024-03-05T10:30:00Z null 012 false", "2024-03-06T11:00:00Z -7.25 012 true")
+	u.does("sql", "SELECT card FROM till").hides("5555555555554444")
+	u.exits(exitUsage, "init", "--from", "inbox/Till 2024-03.csv").says(`"till" is taken`, "--feed")
+}
+
+func TestInitFromTakesEveryShapeOfFile(t *testing.T) {
+	for name, content := range map[string]string{
+		"headerless.txt": "A1|2024-03-05|1.5\nA2|2024-03-06|2\n",
+		"nested.json":    `{"page": 1, "data": [{"id": "A1", "sum": {"net": 1.5}, "tags": [1, 2]}, {"id": "A2", "sum": {"net": 2}}]}`,
+		"lines.jsonl":    `{"id": "A1", "n": 9007199254740993}` + "\n" + `{"id": "A2", "late": true}`,
+		"tree.xml":       `<sales><sale id="A1"><net>1.5</net></sale><sale id="A2"><net>2</net></sale></sales>`,
+		"odd [1].csv":    "\"a: #b\",null,,n,N,2nd,\"x\ny\"\nA1,b,c,1,2,3,4\nA2,b,c,1,2,3,4\n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			u := newOperator(t, files{name: content})
+			first := u.does("init", "--from", name, "--feed", "f").rows("column")[0]
+			u.does("run").has(accounts, "published 2 2 0 0 0 0 0")
+			u.sees("SELECT "+first+" AS v FROM f ORDER BY v", "v", "A1", "A2")
+		})
+	}
+}
+
+func TestInitFromJudgesByTheWholeFile(t *testing.T) {
+	var file strings.Builder
+	file.WriteString("invoice_no,amount,weight\n")
+	for i := range 20_000 {
+		fmt.Fprintf(&file, "%d,%[1]d,%[1]d\n", i+1)
+	}
+	u := newOperator(t, files{"a.csv": file.String() + "C7,0.125,heavy\n"})
+	u.does("init", "--from", "a.csv").has("type distinct misfits", "string 20001 0", "decimal 20001 0", "int 20001 1")
+}
+
+func TestInitFromGuessesNothing(t *testing.T) {
+	u := newOperator(t, files{
+		"doubt.csv": "day;sum\n05/03/2024;1,234\n06/03/2024;2,500\n", "gbk.csv": "\xb3\xc7\xca\xd0\n\xba\xbc\xd6\xdd\n",
+		"fixed.dat": "A1    12  x\nA2   345  y\n", "empty.json": "[]",
+	})
+	u.does("init", "--from", "doubt.csv").has("type", "string", "string").says("`format`", "`decimal`")
+	u.exits(exitFailed, "init", "--from", "gbk.csv").says("--encoding")
+	u.does("init", "--from", "gbk.csv", "--encoding", "gbk").has("column", "城市")
+	u.exits(exitFailed, "init", "--from", "fixed.dat").says("`fields`")
+	u.exits(exitFailed, "init", "--from", "empty.json").says("no record")
+	u.exits(exitUsage, "init", "--from", "doubt.csv", "--feed", "x", "--format", "cvs").says(`"csv"`)
+	u.exits(exitUsage, "init", "--from", "doubt.csv", "--feed", "../x")
+	u.exits(exitUsage, "init", "--sheet", "a").says("--from")
+}
+
+func TestInitFromStartsAProjectOnlyForAFileThatItCanRead(t *testing.T) {
+	u := newOperator(t, files{"a.csv": "id\n1\n", "old.xls": "\xd0\xcf\x11\xe0"})
+	u.Remove("decant.yaml")
+	u.exits(exitFailed, "init", "--from", "old.xls").says("save it as .xlsx")
+	if _, err := os.Stat(filepath.Join(u.Dir, "decant.yaml")); err == nil {
+		t.Error("a failed init left a project behind")
+	}
+	u.does("init", "--from", "a.csv").says("decant.yaml, feeds/a.yaml")
+	if feeds := u.Load().Feeds; len(feeds) != 1 || feeds[0].Key[0] != "id" {
+		t.Errorf("feeds = %v, want one with the key id", feeds)
+	}
+}

@@ -1,0 +1,144 @@
+package ingest
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+	"time"
+	"unicode/utf8"
+
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// ColumnProfile is a declaration that reads a column of a file, and what its values are like.
+type ColumnProfile struct {
+	// Column has no Name, and no checks.
+	project.Column
+	// Label is the file's name for the column, and may be empty.
+	Label string
+	// Empty counts the nulls, and Misfits the values that the declaration rejects.
+	Empty, Misfits int64
+	// Distinct is an estimate if Estimated is set. Unique tells that no value was seen twice.
+	Distinct          int64
+	Estimated, Unique bool
+	// Least and Most are the range of numbers and dates. Text has that of its lengths, since it may be sensitive.
+	Least, Most string
+	// Sentinels are numbers that may stand for no value.
+	Sentinels []string
+	// Doubt says what the file alone cannot settle.
+	Doubt string
+}
+
+// nullWords are read as null among numbers and dates.
+var nullWords = []string{
+	"NA", "N/A", "n/a", "na", "#N/A", "NULL", "null", "Null", "None", "none", "NaN", "nan", "NaT", `\N`,
+	"-", "--", "—", "/", "?", "无", "未知", "暂无", "0000-00-00", "0000-00-00 00:00:00", "9999-12-31",
+}
+
+// observer sees each value of one column, in bounded memory.
+type observer struct {
+	label string
+	zone  *time.Location
+	// values counts the cells that are neither empty nor one of nullWords.
+	empty, values     int64
+	words             map[string]int64
+	shortest, longest int
+	// code is set by digits that are no quantity: a leading zero, or too many.
+	code     bool
+	distinct distinctCounter
+	secrets  secretCounter
+	trials   []*trial
+}
+
+func newObserver(label string, zone *time.Location, columns int) *observer {
+	return &observer{label: label, zone: zone, words: map[string]int64{}, distinct: newDistinctCounter(columns)}
+}
+
+func (o *observer) see(text []byte) {
+	if len(text) == 0 {
+		o.empty++
+		return
+	}
+	o.distinct.add(text)
+	if slices.Contains(nullWords, string(text)) {
+		o.words[string(text)]++
+		return
+	}
+	length := utf8.RuneCount(text)
+	if o.values++; o.values == 1 {
+		o.shortest, o.trials = length, newTrials(o.label, text, o.zone)
+	}
+	o.shortest, o.longest = min(o.shortest, length), max(o.longest, length)
+	const longestQuantity = 14
+	if len(bytes.TrimLeft(text, "0123456789")) == 0 && (len(text) > 1 && text[0] == '0' || len(text) > longestQuantity) {
+		o.code = true
+	}
+	o.secrets.add(text)
+	for _, t := range o.trials {
+		// A trial that plainly fails is given up, since failing is slow.
+		if t.misfits > 1000 && t.misfits > o.values/2 {
+			t.misfits++
+		} else {
+			t.try(text)
+		}
+	}
+}
+
+var codeLabel = regexp.MustCompile(`(id|no|number|code|号|码)$`)
+
+// fits allows one bad value in a hundred, which a load would reject. Among identifiers, an odd one is no mistake.
+func (o *observer) fits(t *trial) bool {
+	return t != nil && (t.misfits == 0 || 100*t.misfits <= o.values && !codeLabel.MatchString(labelWords(o.label)))
+}
+
+func (o *observer) number(mark byte) *trial {
+	var best *trial
+	for _, t := range o.trials {
+		if t.Type == project.Decimal && t.decimalMark == mark && (best == nil || t.misfits < best.misfits) {
+			best = t
+		}
+	}
+	return best
+}
+
+func (o *observer) profile(decimalMark string, semicolons bool) ColumnProfile {
+	p := ColumnProfile{Label: o.label, Empty: o.empty, Distinct: o.distinct.count(), Estimated: o.distinct.sampling > 0, Unique: !o.distinct.repeats}
+	chosen, doubt := o.choose(decimalMark, semicolons)
+	// A flag or a small count is no secret, whatever its name.
+	const shortestSecret = 7
+	if chosen == nil || chosen.Type != project.Bool && o.longest >= shortestSecret {
+		p.Mask.Kind = o.secrets.mask(o.label)
+	}
+	if chosen == nil || p.Masked() {
+		if p.Type, p.Doubt = project.String, doubt; o.values > 0 {
+			p.Least, p.Most = fmt.Sprint("length ", o.shortest), fmt.Sprint("length ", o.longest)
+		}
+		return p
+	}
+	for _, word := range nullWords {
+		if count := o.words[word]; count > 0 {
+			p.Nulls, p.Empty, p.Distinct = append(p.Nulls, word), p.Empty+count, p.Distinct-1
+		}
+	}
+	chosen.declare(&p)
+	return p
+}
+
+// choose gives the trial that fits best, or nil for text. Of equal ones, the first is the narrowest.
+func (o *observer) choose(decimalMark string, semicolons bool) (best *trial, doubt string) {
+	number := o.number((decimalMark + ".")[0])
+	for _, t := range o.trials {
+		if o.fits(t) && (t.Type != project.Decimal || t == number && !o.code) && (best == nil || t.misfits < best.misfits) {
+			best = t
+		}
+	}
+	switch {
+	case best == nil:
+	case best == number && decimalMark == "" && semicolons && best.grouped:
+		return nil, "a comma may be its decimal mark or part its thousands: set `decimal` under `source`, and make it a decimal"
+	case best.rival != nil && best.rival.misfits == best.misfits:
+		return nil, fmt.Sprintf("its dates are %q or %q: make it a %s with one of these as its `format`", best.Format, best.rival.Format, best.Type)
+	}
+	return best, ""
+}

@@ -1,0 +1,203 @@
+package ingest
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// trial reads a column's values as one declaration would, with the code that a load uses.
+type trial struct {
+	*column
+	misfits int64
+	// rival is the trial with day and month the other way round.
+	rival *trial
+	// low has the least numbers or moments, and high the greatest, negated.
+	low, high extreme
+
+	// A number's digits before its mark; and after it, as written and without trailing zeros.
+	whole, places, needed int
+	grouped               bool
+}
+
+var (
+	timeLabel   = regexp.MustCompile(`time|date|\b(at|ts|day)\b|时间|日期`)
+	numericDate = regexp.MustCompile(`^\d\d?([-/.])\d\d?[-/.](\d\d)?\d\d(?: \d\d?([:.])\d\d([:.]\d\d)?( [AP]M)?)?$`)
+)
+
+// newTrials lists the declarations worth trying on a column with this first value, narrowest first.
+func newTrials(label string, first []byte, zone *time.Location) (trials []*trial) {
+	add := func(kind project.Type, format, mark string, strip ...string) *trial {
+		declared := &project.Column{Field: project.Field{Type: kind}, Format: format, Strip: strip}
+		c, _ := newColumn(&project.Feed{Zone: zone, Source: project.Source{Decimal: mark}}, declared, [16]byte{}) // these declarations are sound
+		trials = append(trials, &trial{column: c})
+		return trials[len(trials)-1]
+	}
+	timeLike, digits := timeLabel.MatchString(labelWords(label)), strings.Trim(string(first), "0123456789") == ""
+	if parts := numericDate.FindStringSubmatch(string(first)); parts != nil {
+		kind, rest := yearAndClock(parts)
+		dayFirst, monthFirst := add(kind, "%d"+parts[1]+"%m"+rest, ""), add(kind, "%m"+parts[1]+"%d"+rest, "")
+		dayFirst.rival, monthFirst.rival = monthFirst, dayFirst
+	}
+	// Bare digits are more often a number than a date, unless the column's name says otherwise.
+	if !digits || timeLike {
+		add(project.Date, "", "")
+		add(project.DateTime, "", "")
+	}
+	if digits && timeLike {
+		switch len(first) {
+		case len("240305"):
+			add(project.Date, "%y%m%d", "")
+		case len("1709647440"):
+			add(project.DateTime, "epoch", "")
+		case len("1709647440000"):
+			add(project.DateTime, "epoch_ms", "")
+		}
+	}
+	for _, mark := range []string{".", ","} {
+		if add(project.Decimal, "", mark); first[len(first)-1] == '%' {
+			add(project.Decimal, "", mark, "%")
+		}
+	}
+	if len(first) > 1 { // a lone letter is more often a code
+		add(project.Bool, "", "")
+	}
+	return trials
+}
+
+// yearAndClock gives the type of a match of numericDate, and its format from the second separator on.
+func yearAndClock(parts []string) (project.Type, string) {
+	format := parts[1] + "%Y"
+	if parts[2] == "" {
+		format = parts[1] + "%y"
+	}
+	if parts[3] == "" {
+		return project.Date, format
+	}
+	clock := " %H" + parts[3] + "%M"
+	if parts[4] != "" {
+		clock += parts[3] + "%S"
+	}
+	if parts[5] != "" {
+		clock = strings.Replace(clock, "%H", "%I", 1) + " %p"
+	}
+	return project.DateTime, format + clock
+}
+
+func (t *trial) try(text []byte) {
+	if t.Type == project.Decimal {
+		t.tryNumber(t.mend(text))
+	} else if t.read(text) != nil {
+		t.misfits++
+	} else if count := int64(t.value.low); t.value.negative {
+		t.note(decimal.NewFromInt(-count))
+	} else {
+		t.note(decimal.NewFromInt(count))
+	}
+}
+
+func (t *trial) tryNumber(text []byte) {
+	bare, wrong := t.bareNumber(text)
+	number, err := decimal.NewFromString(bare)
+	if wrong != nil || err != nil || !reasonable(number) {
+		t.misfits++
+		return
+	}
+	whole, fraction, _ := strings.Cut(number.Abs().String(), ".")
+	places := -int(number.Exponent())
+	if _, plain := t.alreadyBare(text); !plain {
+		places-- // bareNumber adds a zero
+	}
+	t.whole, t.places, t.needed = max(t.whole, len(whole)), max(t.places, places, len(fraction)), max(t.needed, len(fraction))
+	t.grouped = t.grouped || slices.Contains(text, ',')
+	t.note(number)
+}
+
+func (t *trial) note(number decimal.Decimal) {
+	t.low.add(number)
+	t.high.add(number.Neg())
+}
+
+// declare fills in the type and the range.
+func (t *trial) declare(p *ColumnProfile) {
+	p.Type, p.Format, p.Strip, p.Misfits = t.Type, t.Format, t.Strip, t.misfits
+	least, most := t.low.first, t.high.first.Neg()
+	switch t.Type {
+	case project.Bool:
+	case project.Date:
+		day := func(n decimal.Decimal) string {
+			return time.Unix(n.IntPart()*secondsPerDay, 0).UTC().Format(time.DateOnly)
+		}
+		p.Least, p.Most = day(least), day(most)
+	case project.DateTime:
+		at := func(n decimal.Decimal) string {
+			return time.UnixMicro(n.IntPart()).In(t.zone.zone).Format(time.DateTime)
+		}
+		p.Least, p.Most = at(least), at(most)
+	default:
+		p.Least, p.Most, p.Sentinels = least.String(), most.String(), t.sentinels()
+		// More places than any money has are a measurement's.
+		const mostPlaces, usualDigits, mostDigits = 9, 18, 38
+		switch {
+		case t.needed > mostPlaces || t.whole+t.places > mostDigits:
+			p.Type = project.Float
+		case t.needed == 0 && t.places <= 1 && t.whole <= usualDigits:
+			p.Type = project.Int
+		case t.whole+t.places > usualDigits:
+			p.Scale, p.Precision = t.places, mostDigits
+		default:
+			p.Scale = t.places
+		}
+	}
+}
+
+var nines = regexp.MustCompile(`^-?999+(\.9+)?$`)
+
+// sentinels finds an end of the range that is all nines and stands apart, or is a negative
+// whole number that repeats and lies far below all others.
+func (t *trial) sentinels() (found []string) {
+	if !t.low.hasNext {
+		return nil
+	}
+	low, rest := t.low, t.high.first.Neg().Sub(t.low.next)
+	far := low.gap().GreaterThan(rest) || low.next.Sign() >= 0
+	if low.ninesApart() || far && low.count > 1 && low.first.IsInteger() && low.first.IntPart() <= -99 {
+		found = append(found, low.first.String())
+	}
+	if t.high.ninesApart() {
+		found = append(found, t.high.first.Neg().String())
+	}
+	return found
+}
+
+// extreme keeps the least of the numbers that it is given, how often that came, and the next.
+type extreme struct {
+	first, next decimal.Decimal
+	count       int64
+	hasNext     bool
+}
+
+func (e *extreme) add(number decimal.Decimal) {
+	if e.hasNext && number.GreaterThanOrEqual(e.next) {
+		return
+	}
+	switch order := number.Cmp(e.first); {
+	case e.count == 0 || order < 0:
+		*e = extreme{number, e.first, 1, e.count > 0}
+	case order == 0:
+		e.count++
+	default:
+		e.next, e.hasNext = number, true
+	}
+}
+
+func (e *extreme) gap() decimal.Decimal { return e.next.Sub(e.first) }
+
+func (e *extreme) ninesApart() bool {
+	return nines.MatchString(e.first.String()) && e.gap().GreaterThan(e.first.Abs().Shift(-1))
+}
