@@ -60,13 +60,17 @@ type order struct {
 	lenient bool
 }
 
-// origin is SQL for where a row was first read, which is not this attempt for a released or replayed one.
-type origin struct{ Batch, Attempt, File, Row string }
-
 func (c *custody) open(ctx context.Context, batch *control.Batch) (*attempt, error) {
-	number, err := c.lock.Open(ctx, batch, c.feed.Definition())
+	listed := batch
+	if c.rehearsal != nil {
+		listed = nil
+	}
+	number, err := c.lock.Open(ctx, listed, c.feed.Definition())
 	if err != nil {
 		return nil, fmt.Errorf("number an attempt on feed %q: %w", c.feed.Name, err)
+	}
+	if listed != batch {
+		batch.Attempt, batch.StartedAt = number, time.Now()
 	}
 	a := &attempt{custody: c, number: number, batch: batch, before: c.snapshot(), after: c.snapshot(), staged: map[warehouse.Table]warehouse.Table{}}
 	a.after.Mark = number
@@ -105,6 +109,18 @@ func (a *attempt) giveUp(ctx context.Context, reason string) error {
 // kept names a table of ODS_TMP that a held batch keeps, under the number that first read it.
 func (a *attempt) kept(part string) warehouse.Table {
 	return warehouse.Table{Database: a.warehouse.ODS, Name: scratchName(a.feed, a.batch.Attempt, part)}
+}
+
+// transact runs an attempt that reads no rows, and gives it up if it fails.
+func (c *custody) transact(ctx context.Context, batch *control.Batch, work func(*attempt) error) error {
+	a, err := c.open(ctx, batch)
+	if err != nil {
+		return err
+	}
+	if err = work(a); err != nil && c.lock.State.OpenAttempt == a.number {
+		return errors.Join(err, a.giveUp(ctx, ""))
+	}
+	return err
 }
 
 // stage makes the scratch table for a lasting one, and lists it for attaching.

@@ -38,7 +38,7 @@ func (c *custody) carry(ctx context.Context, batch *control.Batch, p *plan, o or
 	}
 	a.plan, a.order = p, o
 	a.ods = a.kept(partODS)
-	a.origin = origin{Batch: fmt.Sprint(batch.ID), Attempt: fmt.Sprint(a.number), File: "_file", Row: "_row"}
+	a.origin = a.originOfRows()
 	released := batch.Status == control.Held
 	err = a.run(ctx)
 	if err == nil || c.lock.State.OpenAttempt != a.number {
@@ -79,6 +79,14 @@ func (a *attempt) run(ctx context.Context) error {
 	})
 	if err != nil {
 		return err
+	}
+	if a.rehearsal != nil {
+		return a.rehearse(ctx, reasons)
+	}
+	if a.keepsInput() {
+		if err := a.step(ctx, "keep", a.keepInput); err != nil {
+			return err
+		}
 	}
 	if len(reasons) == 0 {
 		return a.publish(ctx, control.Commit{Batch: a.batch, Meetings: a.meetings, Withdrawn: a.withdrawn})

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 
@@ -60,7 +61,7 @@ func (c *custody) recover(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := c.dropScratch(ctx, existing); err != nil {
+	if err := errors.Join(c.dropScratch(ctx, existing), os.RemoveAll(c.thawed())); err != nil {
 		return err
 	}
 	if err := c.keepUp(ctx, existing); err != nil {

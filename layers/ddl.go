@@ -39,7 +39,7 @@ func definitionsOf(shape control.Shape, zone *time.Location) definitions {
 			strings.Join(columns, ", "), timeName, cmp.Or(warehouse.Names(shape.Index...), timeName), durable),
 		// Half of the key's hash is enough to find it by, and sorts several times faster than the whole.
 		keys: fmt.Sprintf(`(_key UInt128 CODEC(NONE), _hash UInt64 CODEC(NONE), _time %s, _attempt UInt32, _file UInt32, _row UInt64,
-			_origin_attempt UInt32, _origin_row UInt64, INDEX by_attempt _attempt TYPE minmax GRANULARITY 1)
+			_origin_attempt UInt32, _origin_file UInt32, _origin_row UInt64, INDEX by_attempt _attempt TYPE minmax GRANULARITY 1)
 			ENGINE = MergeTree ORDER BY toUInt64(_key) SETTINGS %s`, timeType, durable),
 		tombstones: fmt.Sprintf(`(_time %s, _attempt UInt32, _row UInt64, _by_attempt UInt32, _by_file UInt32,
 			INDEX by_attempt _by_attempt TYPE minmax GRANULARITY 1)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -119,11 +118,8 @@ func (f *candidate) hash(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
-	sum := sha256.New()
-	f.entry.Size, err = io.Copy(sum, file)
-	f.entry.SHA256 = hex.EncodeToString(sum.Sum(nil))
-	return errors.Join(err, file.Close())
+	f.entry.SHA256, f.entry.Size, err = copyHashing(ctx, io.Discard, file)
+	return err
 }
 
 // inlineRows is a dictionary's own file as its source.

@@ -43,7 +43,10 @@ func (l *Loader) Release(ctx context.Context, id int64, replace bool) (*control.
 		if batch.FeedVersion != c.feed.Version() {
 			return fmt.Errorf("the definition of %s has changed since batch %d was read; `decant run` reads its files again", c.feed.Name, id)
 		}
-		p, err := c.newPlan(ctx, c.feed)
+		if batch.Kind != control.KindLoad && c.snapshot().Mark > batch.Attempt {
+			return fmt.Errorf("%s has changed since batch %d was held; discard it, and %s again", c.feed.Name, id, batch.Kind)
+		}
+		p, err := c.planFor(ctx, c.feed, batch.Kind)
 		if err != nil {
 			return err
 		}
@@ -56,7 +59,7 @@ func (l *Loader) Release(ctx context.Context, id int64, replace bool) (*control.
 			o.deletes = &ingest.Input{}
 		}
 		for _, file := range batch.Files {
-			if !replace || batch.Mode.Whole() {
+			if !replace || batch.Mode.Whole() || batch.Kind != control.KindLoad {
 				break
 			}
 			earlier, err := c.control.KnownFiles(ctx, c.feed.Name, []string{file.Name}, nil)

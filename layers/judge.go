@@ -9,6 +9,7 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/warehouse"
 )
@@ -29,14 +30,24 @@ func (a *attempt) judge(ctx context.Context) error {
 			joinEach(bySeverity, func(c check) string { return fmt.Sprintf("%s, %d", c.flag, c.verdict) }))
 		failed = fmt.Sprintf("arrayFilter((_n, _flag) -> _flag, range(1, %d), [%s])", len(checks)+1, joinEach(checks, func(c check) string { return c.flag }))
 	}
-	err := a.warehouse.Exec(ctx,
-		create(a.verdicts, fmt.Sprintf(`(_row UInt64, _file UInt32, _verdict UInt8, _failed Array(UInt16),
-			_met_attempt UInt32, _met_file UInt32, _met_row UInt64, _met_time %s) ENGINE = MergeTree ORDER BY tuple() SETTINGS %s`,
-			warehouse.NullableType(TimeField(a.feed), a.feed.Zone), unmerged)),
-		fmt.Sprintf("INSERT INTO %s (_row, _file, _verdict, _failed) SELECT _row, _file, %s AS _verdict, %s FROM %s WHERE _verdict != 0",
-			a.verdicts, verdictOf, failed, a.plan.over(a.ods, "1")))
+	err := a.warehouse.Exec(ctx, create(a.verdicts, fmt.Sprintf(`(_row UInt64, _file UInt32, _verdict UInt8, _failed Array(UInt16),
+		_met_attempt UInt32, _met_file UInt32, _met_row UInt64, _met_time %s) ENGINE = MergeTree ORDER BY tuple() SETTINGS %s`,
+		warehouse.NullableType(TimeField(a.feed), a.feed.Zone), unmerged)))
 	if err != nil {
 		return err
+	}
+	if err := a.vacateReread(ctx); err != nil {
+		return err
+	}
+	err = a.warehouse.Exec(ctx, fmt.Sprintf("INSERT INTO %s (_row, _file, _verdict, _failed) SELECT _row, _file, %s AS _verdict, %s FROM %s WHERE _verdict != 0",
+		a.verdicts, verdictOf, failed, a.plan.over(a.ods, "NOT "+a.judged("1"))))
+	if err != nil {
+		return err
+	}
+	if a.batch.Kind == control.KindReprocess {
+		if err := a.vacate(ctx); err != nil {
+			return err
+		}
 	}
 	if err := a.withdraw(ctx); err != nil || len(a.feed.Key) == 0 {
 		return err
@@ -72,12 +83,11 @@ func (a *attempt) judgeKeys(ctx context.Context) error {
 	err := keyVerdicts.Execute(&statement, struct {
 		Verdicts                                warehouse.Table
 		Attempt                                 uint32
-		Origin                                  origin
-		All, Sound, Met, RowHash                string
+		Origin, Order, All, Sound, Met, RowHash string
 		Updating, LastLeads                     bool
 		Conflict, Duplicate, Unchanged, Updates verdict
 	}{
-		a.verdicts, a.number, a.origin, all, a.plan.over(a.ods, "NOT "+a.judged("1")), met, a.plan.rowHash(),
+		a.verdicts, a.number, a.origin.place(), a.origin.order(), all, a.plan.over(a.ods, "NOT "+a.judged("1")), met, a.plan.rowHash(),
 		a.batch.Mode.LatestWins(), a.lastRowLeads(), conflict, duplicate, unchanged, updates,
 	})
 	if err != nil {

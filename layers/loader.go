@@ -51,6 +51,8 @@ type Loader struct {
 	options   Options
 	secret    [16]byte
 
+	// rehearsal is set for a dry run.
+	rehearsal *Rehearsal
 	// reached is called before each step of an attempt; tests stop a load there.
 	reached func(step string)
 }

@@ -28,7 +28,7 @@ func (p *plan) addLookup(lookup *project.Lookup, at control.Snapshot) {
 		taken = append(taken, fmt.Sprintf("_take%d AS %s", i, warehouse.Name(pair.Ours)))
 	}
 	p.levels = append(p.levels, level{columns: taken, join: fmt.Sprintf("LEFT ANY JOIN (SELECT %s FROM %s) AS _dictionary ON %s",
-		strings.Join(entry, ", "), Rows(p.warehouse.Databases, lookup.Dictionary, at), strings.Join(on, " AND "))})
+		strings.Join(entry, ", "), p.entriesOf(lookup.Dictionary, at), strings.Join(on, " AND "))})
 	if lookup.Missing == project.MissingReject {
 		// A value that is null because of another problem is not a second problem.
 		explained := fmt.Sprintf("_fault = %d OR %s OR (%s) AND (%s)",

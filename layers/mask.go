@@ -19,6 +19,14 @@ func (l *Loader) masked(field *project.Field) string {
 	return l.mask(field.Mask, value)
 }
 
+// stored is masked, but leaves alone what came from DW and is masked already.
+func (p *plan) stored(field *project.Field) string {
+	if p.recycling && field.Masked() && p.feed.Declares(field.Name) {
+		return fmt.Sprintf("if(%s = '', %s, %s)", tagMaskedHash, p.masked(field), warehouse.Name(field.Name))
+	}
+	return p.masked(field)
+}
+
 func (l *Loader) mask(mask project.Mask, value string) string {
 	digits := fmt.Sprintf("replaceAll(replaceAll(%s, ' ', ''), '-', '')", value)
 	switch mask.Kind {

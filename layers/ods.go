@@ -19,7 +19,7 @@ func (a *attempt) read(ctx context.Context) error {
 	var bad badFiles
 	for i, file := range a.batch.Files {
 		file.Counts, file.Details = control.Counts{Read: tallies[i].Read, Repaired: tallies[i].Repaired}, tallies[i].Details
-		if path := a.inputs[i].Path; path != "" && stampOf(path) != file.Stamp {
+		if path := a.inputs[i].Path; path != "" && file.Lineage == nil && stampOf(path) != file.Stamp {
 			tallies[i].Err = errors.New("the file changed while it was read; it will be taken when it is complete")
 		}
 		if tallies[i].Err != nil {
@@ -63,6 +63,9 @@ func (p *plan) fill(ctx context.Context, table warehouse.Table, inputs []ingest.
 
 // advance moves an incremental source's position past a stretch that had nothing for the feed.
 func (c *custody) advance(ctx context.Context, position string) error {
+	if c.rehearsal != nil {
+		return nil
+	}
 	snapshot := c.snapshot()
 	snapshot.Position, snapshot.PositionedBy = position, c.lock.State.LastAttempt
 	return c.lock.SaveShape(ctx, *c.lock.State.Shape, snapshot)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/decant-etl/decant/ingest"
@@ -22,6 +21,8 @@ type plan struct {
 	checks []check
 	// dictionaries has the mark at which each is read, so that all passes see the same entries.
 	dictionaries map[string]uint32
+	// recycling is set when the rows come from ODS_ERR or DW, and carry tags.
+	recycling bool
 }
 
 type level struct {
@@ -51,6 +52,10 @@ func (l *Loader) Check(ctx context.Context, feed *project.Feed) error {
 }
 
 func (l *Loader) newPlan(ctx context.Context, feed *project.Feed) (*plan, error) {
+	return l.planFor(ctx, feed, control.KindLoad)
+}
+
+func (l *Loader) planFor(ctx context.Context, feed *project.Feed, kind control.Kind) (*plan, error) {
 	if err := ingest.Check(feed); err != nil {
 		return nil, err
 	}
@@ -58,7 +63,7 @@ func (l *Loader) newPlan(ctx context.Context, feed *project.Feed) (*plan, error)
 	for _, lookup := range feed.Lookups {
 		dictionaries = append(dictionaries, lookup.Dictionary)
 	}
-	p := &plan{Loader: l, feed: feed, levels: []level{{}}, dictionaries: map[string]uint32{}}
+	p := &plan{Loader: l, feed: feed, levels: []level{{}}, dictionaries: map[string]uint32{}, recycling: kind == control.KindReplay || kind == control.KindReprocess}
 	snapshots, err := l.Prepare(ctx, dictionaries...)
 	if err != nil {
 		return nil, err
@@ -142,31 +147,6 @@ func (p *plan) firstColumn(step project.Step) string {
 		}
 	}
 	return ""
-}
-
-func (p *plan) keyIsDeclared() bool {
-	return len(p.feed.Key) > 0 && !slices.ContainsFunc(p.feed.Key, func(name string) bool { return !p.feed.Declares(name) })
-}
-
-// keyHash is 0 for a key with a null in it. Numbers are hashed as text, so that widening a type changes no hash.
-func (p *plan) keyHash() string {
-	parts := joinEach(p.feed.Key, func(name string) string {
-		if field, _ := p.feed.Field(name); field.Type == project.DateTime {
-			return fmt.Sprintf("toUnixTimestamp64Micro(%s)", warehouse.Name(name))
-		}
-		return fmt.Sprintf("toString(%s)", warehouse.Name(name))
-	})
-	return fmt.Sprintf("ifNull(reinterpretAsUInt128(sipHash128ReferenceKeyed(%s, %s)), 0)", p.hashKey(hashOfKey), parts)
-}
-
-// rowHash is equal for rows that count as the same. A dictionary's covers what it looks up and
-// derives, so that a change there reaches its entries.
-func (p *plan) rowHash() string {
-	if !p.feed.Dictionary {
-		return "_hash"
-	}
-	values := joinEach(p.feed.Fields, func(field *project.Field) string { return warehouse.Name(field.Name) })
-	return fmt.Sprintf("sipHash64Keyed(%s, toString(tuple(%s)))", p.hashKey(hashOfRow), values)
 }
 
 // odsDefinition is what follows the name in CREATE TABLE for ODS_TMP.

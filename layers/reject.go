@@ -3,11 +3,9 @@ package layers
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/warehouse"
 )
@@ -21,7 +19,7 @@ type Reject struct {
 	Feed   string
 	Batch  int64
 	Source string
-	// Line is where the record starts, from 1.
+	// Line is where the record starts, from 1. It is 0 for a row that reprocessing took out of DW.
 	Line     int64
 	Class    string
 	Problems []Problem
@@ -32,6 +30,19 @@ type Reject struct {
 	// Time is the row's own time, or zero if that could not be read.
 	Time     time.Time
 	LoadedAt time.Time
+
+	// State is open, fixed, dismissed or superseded; or retried, for a version that has a successor.
+	// The fields after it are empty for an open reject.
+	State    string
+	ClosedBy string
+	ClosedAt time.Time
+	Note     string
+	// Corrected has the new text of each cell that a person changed, masked as Values is.
+	Corrected map[string]string
+
+	// group is its part of a split export, and repeats is the row in DW that has its key.
+	group   string
+	repeats map[string]string
 }
 
 // Problem is one thing that is wrong with a row.
@@ -41,32 +52,41 @@ type Problem struct {
 	Message string `json:"message"`
 }
 
-// RejectFilter narrows a list of rejects. A zero field does not narrow it.
-type RejectFilter struct {
-	// Batch may be a held one, whose rejects show nowhere else.
-	Batch int64
-	Class string
-	Limit int
-}
+// bySource is the usual order of rejects.
+const bySource = "source, line, batch, _origin_row, _attempt"
 
-// Rejects visits a feed's open rejects, by source and line.
+// Rejects visits the rejects that a filter keeps, by source and line.
 func (l *Loader) Rejects(ctx context.Context, feed *project.Feed, filter RejectFilter, visit func(*Reject) error) error {
 	from, err := l.rejectsOf(ctx, feed, filter)
 	if err != nil || from == "" {
 		return err
 	}
-	query := fmt.Sprintf(`SELECT id, toInt64(batch), toString(source), toInt64(line), toString(class),
-		problems.column, problems.rule, problems.message, received, masks, found, row_time, loaded_at
-		FROM (%s) ORDER BY source, line, batch, _origin_row`, from)
+	order := bySource
 	if filter.Limit > 0 {
-		query += fmt.Sprintf(" LIMIT %d", filter.Limit)
+		order += fmt.Sprint(" LIMIT ", filter.Limit)
 	}
+	return l.visitRejects(ctx, feed, from, order, visit)
+}
+
+// unclosed gives a query for open rejects the columns that visitRejects reads.
+func unclosed(rejects string) string {
+	return fmt.Sprintf(`SELECT *, '%s' AS state, '' AS actor, toDateTime(0, 'UTC') AS closed_at, '' AS note, %s AS corrected,
+		'' AS _group, %[2]s AS _repeats FROM (%s)`, stateOpen, noTexts, rejects)
+}
+
+const noTexts = "CAST(map(), 'Map(String, String)')"
+
+func (l *Loader) visitRejects(ctx context.Context, feed *project.Feed, from, order string, visit func(*Reject) error) error {
+	query := fmt.Sprintf(`SELECT id, toInt64(batch), toString(source), toInt64(line), toString(class),
+		arrayMap(p -> p.1, problems), arrayMap(p -> p.2, problems), arrayMap(p -> p.3, problems), received, masks, found, row_time, loaded_at,
+		toString(state), actor, nullIf(closed_at, toDateTime(0)), note, corrected, _group, _repeats FROM (%s) ORDER BY %s`, from, order)
 	return l.warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
 		r := &Reject{Feed: feed.Name}
 		var columns, rules, messages []string
 		var masks map[string]string
-		var rowTime *time.Time
-		err := row.Scan(&r.ID, &r.Batch, &r.Source, &r.Line, &r.Class, &columns, &rules, &messages, &r.Values, &masks, &r.Found, &rowTime, &r.LoadedAt)
+		var rowTime, closedAt *time.Time
+		err := row.Scan(&r.ID, &r.Batch, &r.Source, &r.Line, &r.Class, &columns, &rules, &messages, &r.Values, &masks, &r.Found, &rowTime, &r.LoadedAt,
+			&r.State, &r.ClosedBy, &closedAt, &r.Note, &r.Corrected, &r.group, &r.repeats)
 		if err != nil {
 			return err
 		}
@@ -76,34 +96,12 @@ func (l *Loader) Rejects(ctx context.Context, feed *project.Feed, filter RejectF
 		if rowTime != nil {
 			r.Time = *rowTime
 		}
+		if closedAt != nil {
+			r.ClosedAt = *closedAt
+		}
 		maskValues(feed, r.Values, masks)
 		return visit(r)
 	})
-}
-
-// rejectsOf is a query for the rejects that a filter keeps. It is empty if there can be none.
-func (l *Loader) rejectsOf(ctx context.Context, feed *project.Feed, filter RejectFilter) (string, error) {
-	if filter.Class != "" && !slices.Contains(classes, filter.Class) {
-		return "", project.UsageError(project.Unknown("class", filter.Class, classes))
-	}
-	states, err := l.control.Feeds(ctx)
-	if err != nil {
-		return "", err
-	}
-	query := tablesOf(l.warehouse.Databases, feed).openRejects(states[feed.Name].Snapshot)
-	if filter.Batch != 0 {
-		batch, err := l.control.Batch(ctx, filter.Batch)
-		if err != nil || batch.Feed != feed.Name || batch.Counts.Duplicate+batch.Counts.Filtered+batch.Counts.Rejected == 0 {
-			return "", err
-		}
-		if query += fmt.Sprintf(" AND (batch = %d OR _attempt = %d)", batch.ID, batch.Attempt); batch.Status == control.Held {
-			query = fmt.Sprintf("SELECT * FROM %s WHERE 1", warehouse.Table{Database: l.warehouse.ODS, Name: scratchName(feed, batch.Attempt, partRejects)})
-		}
-	}
-	if filter.Class != "" {
-		query += " AND class = " + warehouse.Text(filter.Class)
-	}
-	return query, nil
 }
 
 // maskValues hides what was masked when the row was read, and what is masked now.

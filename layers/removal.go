@@ -3,10 +3,10 @@ package layers
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
 )
 
 // withdraw ends the rows and the open rejects of the files that corrected ones replace.
@@ -16,22 +16,35 @@ func (a *attempt) withdraw(ctx context.Context) error {
 	for _, w := range a.withdrawn {
 		replaced[w.File] = append(replaced[w.File], w.Met)
 	}
-	for file, places := range replaced {
-		rows := a.liveRows(a.before, fmt.Sprintf("%s, _attempt, _row, %d, %d", a.time(), a.number, file))
-		if err := a.stageFrom(ctx, a.tombstones, rows+" AND "+among("_attempt", "_file", places)); err != nil {
-			return err
-		}
-		if err := a.supersedeRejects(ctx, file, among("_origin_attempt", "_origin_file", places)); err != nil {
+	for file, origins := range replaced {
+		if _, err := a.endFamily(ctx, file, origins, func(*control.File) bool { return false }); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// supersedeRejects closes open rejects whose source one of the batch's files has replaced.
-func (a *attempt) supersedeRejects(ctx context.Context, file uint32, condition string) error {
-	return a.stageFrom(ctx, a.closures, fmt.Sprintf("SELECT feed, %d, %d, _attempt, _row, 'superseded', %s, '', map(), %s FROM (%s) WHERE %s",
-		a.number, file, warehouse.Text(a.options.Actor), a.now(), a.openRejects(a.before), condition))
+// endFamily ends what some files once brought: their own rows and open rejects, and those that
+// replays and reprocessing have made of them. It returns the places that it was told to spare.
+func (a *attempt) endFamily(ctx context.Context, by uint32, origins []control.Place, spare func(*control.File) bool) (spared []control.Place, err error) {
+	descendants, err := a.control.Descendants(ctx, a.feed.Name, origins)
+	if err != nil {
+		return nil, err
+	}
+	family := slices.Clone(origins)
+	for _, file := range descendants {
+		if a.meetings = append(a.meetings, control.Meeting{File: by, Met: file.Place()}); spare(file) {
+			spared = append(spared, file.Place())
+		} else {
+			family = append(family, file.Place())
+		}
+	}
+	rows := a.liveRows(a.before, fmt.Sprintf("%s, _attempt, _row, %d, %d", a.time(), a.number, by))
+	if err := a.stageFrom(ctx, a.tombstones, rows+" AND "+among("_attempt", "_file", family)); err != nil {
+		return nil, err
+	}
+	return spared, a.closeRejects(ctx, stateSuperseded, "a newer reading of its file took its place",
+		fmt.Sprint(by), a.openRejects(a.before)+" AND "+among("_attempt", "_file", family))
 }
 
 // stageRemovals ends the rows that the batch updates, deletes or swaps out.
@@ -50,7 +63,7 @@ func (a *attempt) stageRemovals(ctx context.Context, hasUpdates bool) error {
 	if a.rowsBefore, err = a.warehouse.Count(ctx, "("+a.liveRows(a.before, "_row")+")"); err != nil {
 		return err
 	}
-	if err := a.supersedeRejects(ctx, 0, "1"); err != nil {
+	if err := a.closeRejects(ctx, stateSuperseded, "the whole source was loaded again", "0", a.openRejects(a.before)); err != nil {
 		return err
 	}
 	if a.batch.Mode == project.Replace {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -29,25 +28,37 @@ func (l *Loader) Run(ctx context.Context, feeds ...*project.Feed) ([]*control.Ba
 func (l *Loader) Load(ctx context.Context, feed *project.Feed, files []string) ([]*control.Batch, error) {
 	paths := make([]string, len(files))
 	for i, file := range files {
-		if paths[i] = filepath.Clean(file); !filepath.IsAbs(file) {
-			paths[i] = filepath.Join(l.project.Dir, file)
-		}
-		if info, err := os.Stat(paths[i]); err != nil {
-			return nil, project.UsageError(fmt.Sprintf("cannot load %s: %v", file, errors.Unwrap(err)))
-		} else if !info.Mode().IsRegular() {
-			return nil, project.UsageError(fmt.Sprintf("cannot load %s: it is not a regular file", file))
+		var err error
+		if paths[i], err = l.pathOf(file); err != nil {
+			return nil, err
 		}
 	}
 	return l.run(ctx, []*project.Feed{feed}, map[*project.Feed][]string{feed: paths})
 }
 
+// pathOf finds a file that a person has named.
+func (l *Loader) pathOf(file string) (string, error) {
+	path := l.project.Path(file)
+	if info, err := os.Stat(path); err != nil {
+		return "", project.UsageError(fmt.Sprintf("cannot load %s: %v", file, errors.Unwrap(err)))
+	} else if !info.Mode().IsRegular() {
+		return "", project.UsageError(fmt.Sprintf("cannot load %s: it is not a regular file", file))
+	}
+	return path, nil
+}
+
+// troubled tells whether a batch keeps the feeds that look its rows up waiting.
+func troubled(b *control.Batch) bool {
+	return b.Status != control.Published && b.Status != control.DryRun
+}
+
 func (l *Loader) run(ctx context.Context, feeds []*project.Feed, named map[*project.Feed][]string) ([]*control.Batch, error) {
 	var batches []*control.Batch
 	var failures []error
-	troubled := map[*project.Feed]bool{}
+	stuck := map[*project.Feed]bool{}
 	for _, feed := range l.withDictionaries(feeds) {
-		if at := slices.IndexFunc(feed.Lookups, func(lookup *project.Lookup) bool { return troubled[lookup.Dictionary] }); at >= 0 {
-			troubled[feed] = true
+		if at := slices.IndexFunc(feed.Lookups, func(lookup *project.Lookup) bool { return stuck[lookup.Dictionary] }); at >= 0 {
+			stuck[feed] = true
 			l.notify(feed, "not loaded: it waits for dictionary %s", feed.Lookups[at].Name)
 			continue
 		}
@@ -57,7 +68,7 @@ func (l *Loader) run(ctx context.Context, feeds []*project.Feed, named map[*proj
 		if ctx.Err() != nil {
 			break
 		}
-		troubled[feed] = err != nil || slices.ContainsFunc(in.batches, func(b *control.Batch) bool { return b.Status != control.Published })
+		stuck[feed] = err != nil || slices.ContainsFunc(in.batches, troubled)
 	}
 	return batches, errors.Join(failures...)
 }
@@ -139,7 +150,7 @@ func (in *intake) load(ctx context.Context, files []*candidate, fingerprint stri
 	batch := in.newBatch(control.KindLoad, in.plan, entries)
 	batch.Fingerprint = fingerprint
 	err := in.carry(ctx, batch, in.plan, o)
-	if _, split := errors.AsType[badFiles](err); !split && batch.ID != 0 {
+	if _, split := errors.AsType[badFiles](err); !split && batch.Attempt != 0 {
 		in.batches = append(in.batches, batch)
 	}
 	return err

@@ -78,11 +78,14 @@ func visible(s control.Snapshot, attempt, file string) string {
 
 // among is SQL that tells whether an attempt's file is one of these.
 func among(attempt, file string, places []control.Place) string {
+	if len(places) == 0 {
+		return "false"
+	}
 	return fmt.Sprintf("((%s, %s) IN [%s])", attempt, file,
 		joinEach(places, func(p control.Place) string { return fmt.Sprintf("(%d, %d)", p.Attempt, p.File) }))
 }
 
-func joinEach[T control.Place | uint32 | string | *project.Field | *project.Column | check](items []T, sql func(T) string) string {
+func joinEach[T control.Place | *control.File | uint32 | string | *project.Field | *project.Column | check](items []T, sql func(T) string) string {
 	parts := make([]string, len(items))
 	for i, item := range items {
 		parts[i] = sql(item)

@@ -22,14 +22,7 @@ func (l *Loader) Undo(ctx context.Context, id int64, file string) (*control.Batc
 		if err := c.refuseUndo(ctx, batch, numbers); err != nil {
 			return fmt.Errorf("batch %d cannot be undone: %w", id, err)
 		}
-		a, err := c.open(ctx, nil)
-		if err != nil {
-			return err
-		}
-		if err = a.undo(ctx, batch, numbers); err != nil && c.lock.State.OpenAttempt == a.number {
-			return errors.Join(err, a.giveUp(ctx, ""))
-		}
-		return err
+		return c.transact(ctx, nil, func(a *attempt) error { return a.undo(ctx, batch, numbers) })
 	})
 }
 

@@ -4,21 +4,21 @@ import (
 	"context"
 
 	"github.com/spf13/cobra"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/layers"
 )
 
 func init() { register((*app).loadCommand) }
 
 func (a *app) loadCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "load FEED FILE...",
 		Short: "Load these files, after any dictionary of the feed that has changed",
 		Args:  cobra.MinimumNArgs(2),
-		RunE: a.opened(func(ctx context.Context, args []string) error {
-			feed, err := a.project.Feed(args[0])
-			if err != nil {
-				return err
-			}
-			return a.report(a.loader.Load(ctx, feed, args[1:]))
-		}),
 	}
+	return a.loading(cmd, func(ctx context.Context, loader *layers.Loader, feed *project.Feed, files []string) ([]*control.Batch, error) {
+		return loader.Load(ctx, feed, files)
+	})
 }

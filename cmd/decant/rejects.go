@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +15,8 @@ import (
 func init() { register((*app).rejectsCommand) }
 
 func (a *app) rejectsCommand() *cobra.Command {
-	return group("rejects", "Work with the rows that were turned away", a.rejectsListCommand())
+	return group("rejects", "Work with the rows that were turned away", a.rejectsListCommand(), a.rejectsHistoryCommand(),
+		a.rejectsExportCommand(), a.rejectsReplayCommand(), a.rejectsDismissCommand(), a.rejectsCorrectionsCommand())
 }
 
 func (a *app) rejectsListCommand() *cobra.Command {
@@ -36,26 +39,63 @@ func (a *app) rejectsListCommand() *cobra.Command {
 			return a.showRejects(ctx, feeds, filter)
 		}),
 	}
-	cmd.Flags().Int64Var(&filter.Batch, "batch", 0, "only those of this `batch`, which may be a held one")
-	cmd.Flags().StringVar(&filter.Class, "class", "", "only those of this `class`")
+	narrowBy(cmd, &filter)
+	cmd.Flags().StringVar(&filter.State, "state", "open", "those in this `state`: open, fixed, dismissed, superseded or all")
 	cmd.Flags().IntVar(&filter.Limit, "limit", 0, "at most `N` of each feed (default: 50 for people, all with --json)")
 	return cmd
 }
 
+func narrowBy(cmd *cobra.Command, filter *layers.RejectFilter) {
+	cmd.Flags().Int64Var(&filter.Batch, "batch", 0, "only those of this `batch`")
+	cmd.Flags().StringVar(&filter.Class, "class", "", "only those of this `class`")
+}
+
+func (a *app) rejectsHistoryCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "history FEED ID",
+		Short: "Show who changed a reject, when, and from what to what",
+		Args:  cobra.ExactArgs(2),
+		RunE: a.onFeed(func(ctx context.Context, feed *project.Feed, ids []string) error {
+			table := &export.Table{Columns: export.Columns("state", "by", "at", "change", "problems")}
+			if a.json {
+				table.Columns = rejectColumns
+			}
+			err := a.loader.Rejects(ctx, feed, layers.RejectFilter{IDs: ids, State: "history"}, func(r *layers.Reject) error {
+				if a.json {
+					return table.Row(a.rejectValues(r))
+				}
+				return table.Row([]export.Value{
+					export.Text(r.State), export.TextOrNull(r.ClosedBy), export.Time(r.ClosedAt, a.project.Zone),
+					export.Text(cmp.Or(changedCells(feed, r.Values, r.Corrected), r.Note)), export.Text(r.Reason()),
+				})
+			})
+			if err != nil {
+				return err
+			} else if len(table.Rows) == 0 {
+				return project.UsageError(fmt.Sprintf("%s has no reject %q", feed.Name, ids[0]))
+			}
+			return a.show(table)
+		}),
+	}
+}
+
+var rejectColumns = export.Columns("id", "feed", "batch", "source", "line", "class", "problems", "values", "found", "time", "loaded_at",
+	"state", "closed_by", "closed_at", "note", "corrected")
+
+func (a *app) rejectValues(r *layers.Reject) []export.Value {
+	zone := a.project.Zone
+	return []export.Value{
+		export.Text(r.ID), export.Text(r.Feed), export.Int(r.Batch), export.Text(r.Source), export.Int(r.Line), export.Text(r.Class),
+		export.List(r.Problems), export.Object(r.Values), export.Object(r.Found), export.Time(r.Time, zone), export.Time(r.LoadedAt, zone),
+		export.Text(r.State), export.TextOrNull(r.ClosedBy), export.Time(r.ClosedAt, zone), export.TextOrNull(r.Note), export.Object(r.Corrected),
+	}
+}
+
 func (a *app) streamRejects(ctx context.Context, feeds []*project.Feed, filter layers.RejectFilter) error {
 	out := a.output()
-	err := out.Header(export.Columns("id", "feed", "batch", "source", "line", "class", "problems", "values", "found", "time", "loaded_at"))
-	for _, feed := range feeds {
-		if err != nil {
-			break
-		}
-		err = a.loader.Rejects(ctx, feed, filter, func(r *layers.Reject) error {
-			return out.Row([]export.Value{
-				export.Text(r.ID), export.Text(r.Feed), export.Int(r.Batch), export.Text(r.Source), export.Int(r.Line), export.Text(r.Class),
-				export.List(r.Problems), export.Object(r.Values), export.Object(r.Found),
-				export.Time(r.Time, a.project.Zone), export.Time(r.LoadedAt, a.project.Zone),
-			})
-		})
+	err := out.Header(rejectColumns)
+	for i := 0; i < len(feeds) && err == nil; i++ {
+		err = a.loader.Rejects(ctx, feeds[i], filter, func(r *layers.Reject) error { return out.Row(a.rejectValues(r)) })
 	}
 	return err
 }
@@ -66,7 +106,10 @@ func (a *app) showRejects(ctx context.Context, feeds []*project.Feed, filter lay
 		limit = screenRows
 	}
 	filter.Limit = limit + 1
-	table := &export.Table{Columns: export.Columns("id", "feed", "source", "line", "class", "problems")}
+	table := &export.Table{Columns: export.Columns("id", "feed", "source", "line", "class", "problems", "state", "by")}
+	if filter.State == "open" {
+		table.Columns = table.Columns[:6]
+	}
 	more := false
 	for _, feed := range feeds {
 		shown := 0
@@ -75,8 +118,10 @@ func (a *app) showRejects(ctx context.Context, feeds []*project.Feed, filter lay
 				more = true
 				return nil
 			}
-			table.Add(export.Text(r.ID), export.Text(r.Feed), export.Text(r.Source), export.Int(r.Line), export.Text(r.Class), export.Text(r.Reason()))
-			return nil
+			return table.Row([]export.Value{
+				export.Text(r.ID), export.Text(r.Feed), export.Text(r.Source), export.Int(r.Line), export.Text(r.Class), export.Text(r.Reason()),
+				export.Text(r.State), export.TextOrNull(r.ClosedBy),
+			}[:len(table.Columns)])
 		})
 		if err != nil {
 			return err

@@ -22,6 +22,8 @@ const (
 	Failed    Status = "failed"
 	Undone    Status = "undone"
 	Discarded Status = "discarded"
+	// DryRun is a batch that was only tried. It is not in the ledger.
+	DryRun Status = "dry-run"
 	// Withdrawn is a published file whose rows a corrected one has replaced.
 	Withdrawn Status = "withdrawn"
 	// Superseded is a held file that a newer try has taken the place of.
@@ -31,8 +33,17 @@ const (
 // Kind is where a batch's rows came from.
 type Kind string
 
-// KindLoad is a batch read from the feed's source.
-const KindLoad Kind = "load"
+// The kinds of batch.
+const (
+	// KindLoad is read from the feed's source.
+	KindLoad Kind = "load"
+	// KindReplay takes open rejects again.
+	KindReplay Kind = "replay"
+	// KindReprocess takes a range of days through the present definitions.
+	KindReprocess Kind = "reprocess"
+	// KindDismiss has no rows; it closes rejects.
+	KindDismiss Kind = "dismiss"
+)
 
 // Counts are the accounts of a batch or a file. Deleted and Repaired stand beside the sum.
 type Counts struct {

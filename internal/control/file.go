@@ -20,6 +20,8 @@ type File struct {
 	Status  Status
 	Counts  Counts
 	Details Details
+	// Lineage is nil for an input that came from the source.
+	Lineage *Lineage
 }
 
 // Place is what the file's rows carry.
@@ -58,15 +60,16 @@ type RepairCount struct {
 	Values int64  `json:"values"`
 }
 
-const selectFiles = `SELECT f.batch, b.attempt, f.number, f.name, f.sha256, f.size, f.stamp, f.status, f.counts, f.details
+const selectFiles = `SELECT f.batch, b.attempt, f.number, f.name, f.sha256, f.size, f.stamp, f.status, f.counts, f.details, f.lineage
 	FROM batch_files f JOIN batches b ON b.id = f.batch `
 
 // KnownFiles lists, oldest first, what the feed has taken under these names or with these contents.
 // Details are left out.
 func (s *Store) KnownFiles(ctx context.Context, feed string, names, contents []string) ([]*File, error) {
-	rows, _ := s.pool.Query(ctx, `SELECT f.batch, b.attempt, f.number, f.name, f.sha256, f.size, f.stamp, f.status, f.counts, '{}'::jsonb
+	rows, _ := s.pool.Query(ctx, `SELECT f.batch, b.attempt, f.number, f.name, f.sha256, f.size, f.stamp, f.status, f.counts, '{}'::jsonb, f.lineage
 		FROM batch_files f JOIN batches b ON b.id = f.batch
 		WHERE f.feed = $1 AND (f.name = ANY($2) OR f.sha256 = ANY($3)) AND f.status NOT IN ('running', 'failed', 'superseded')
+			AND b.kind = 'load'
 		ORDER BY b.attempt, f.number`, pgx.QueryExecModeExec, feed, names, contents)
 	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[File])
 }
@@ -76,11 +79,11 @@ func saveFiles(ctx context.Context, tx pgx.Tx, b *Batch) error {
 	if _, err := tx.Exec(ctx, `DELETE FROM batch_files WHERE batch = $1`, b.ID); err != nil {
 		return err
 	}
-	columns := []string{"batch", "number", "feed", "name", "sha256", "size", "stamp", "status", "counts", "details"}
+	columns := []string{"batch", "number", "feed", "name", "sha256", "size", "stamp", "status", "counts", "details", "lineage"}
 	_, err := tx.CopyFrom(ctx, pgx.Identifier{"batch_files"}, columns, pgx.CopyFromSlice(len(b.Files), func(i int) ([]any, error) {
 		f := b.Files[i]
 		f.Batch, f.Attempt, f.Number, f.Status = b.ID, b.Attempt, uint32(i), b.Status
-		return []any{f.Batch, f.Number, b.Feed, f.Name, f.SHA256, f.Size, f.Stamp, f.Status, f.Counts, f.Details}, nil
+		return []any{f.Batch, f.Number, b.Feed, f.Name, f.SHA256, f.Size, f.Stamp, f.Status, f.Counts, f.Details, f.Lineage}, nil
 	}))
 	return err
 }

@@ -14,6 +14,9 @@ import (
 // excelDigits is how many significant digits a spreadsheet's number keeps.
 const excelDigits = 15
 
+// textFormat is that of a cell which keeps what is typed into it as text too.
+const textFormat = 49
+
 // Sheet streams one table into a workbook. Text is written as text, so no formula runs, and so is
 // a number with more digits than Excel keeps. What a sheet cannot hold is refused, never cut.
 type Sheet struct {
@@ -25,7 +28,6 @@ type Sheet struct {
 
 // NewSheet starts writing the sheet of this name, and adds it if the workbook lacks it.
 func NewSheet(book *excelize.File, name string) (*Sheet, error) {
-	const textFormat = 49 // what is typed into such a cell stays text too
 	_, err := book.NewSheet(name)
 	if err != nil {
 		return nil, err

@@ -12,6 +12,14 @@ type InlineRow struct {
 	Cells []string
 }
 
+// Identity lists the columns that tell rows apart: the key, and the start of a dated entry.
+func (f *Feed) Identity() []string {
+	if f.ValidFrom == "" {
+		return f.Key
+	}
+	return append(slices.Clone(f.Key), f.ValidFrom)
+}
+
 func (f *Feed) checkDictionary() {
 	d := f.document
 	if f.Load != "" && f.Load != Sync {

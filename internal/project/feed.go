@@ -62,6 +62,7 @@ type Feed struct {
 	Parent      string      `yaml:"parent"`
 	MaxRejects  *Limit      `yaml:"max_rejects"`
 	MaxDeletes  *Limit      `yaml:"max_deletes"`
+	KeepInput   bool        `yaml:"keep_input"`
 	AllowLoss   []string    `yaml:"allow_loss"`
 	Retention   *Retention  `yaml:"retention"`
 
@@ -155,6 +156,9 @@ func (f *Feed) check() {
 	oneOf(d, "resent", "way with a resent file", &f.Resent, ResentHold, ResentReplace, ResentAppend)
 	if f.Load.LatestWins() && len(f.Key) == 0 {
 		d.fail("load", "a `key` is needed to tell which rows are the same")
+	}
+	if f.KeepInput && f.Load.Whole() {
+		d.fail("keep_input", "`keep_input` applies to `append` and `merge`; a whole source is simply loaded again")
 	}
 	f.MaxRejects, f.MaxDeletes = cmp.Or(f.MaxRejects, percent(10)), cmp.Or(f.MaxDeletes, percent(50))
 	f.checkSteps()

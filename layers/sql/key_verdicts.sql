@@ -14,7 +14,7 @@ FROM (
                NOT _against_old AND _row = _lead_row, 0,
 {{- if .Updating}}
                _against_old AND _same, {{.Unchanged}},
-               _against_old AND ({{.Origin.Attempt}}, {{.Origin.Row}}) < (_old_origin_attempt, _old_origin_row), {{.Duplicate}},
+               _against_old AND ({{.Origin}}) < _old_origin, {{.Duplicate}},
                _against_old, {{.Updates}},
 {{- end}}
                _same OR {{.LastLeads}}, {{.Duplicate}},
@@ -29,13 +29,12 @@ FROM (
             SELECT toUInt64(_key) AS _half FROM {{.All}} GROUP BY _half HAVING count() > 1
             UNION ALL
             SELECT toUInt64(_key) FROM {{.Met}})
-        WINDOW same_key AS (PARTITION BY _key ORDER BY _row {{if .LastLeads}}DESC{{end}} ROWS UNBOUNDED PRECEDING)
+        WINDOW same_key AS (PARTITION BY _key ORDER BY {{.Order}} {{if .LastLeads}}DESC{{end}} ROWS UNBOUNDED PRECEDING)
     ) AS _batch
     LEFT ANY JOIN (
         SELECT _key AS _old_key, _hash AS _old_hash, _time AS _old_time,
                _attempt AS _old_attempt, _file AS _old_file, _row AS _old_row,
-               if(_origin_attempt = 0, _attempt, _origin_attempt) AS _old_origin_attempt,
-               if(_origin_attempt = 0, _row, _origin_row) AS _old_origin_row
+               if(_origin_attempt = 0, (_attempt, _file, _row), (_origin_attempt, _origin_file, _origin_row)) AS _old_origin
         FROM {{.Met}}
     ) AS _history ON _key = _old_key
 )

@@ -1,8 +1,8 @@
 -- Writes each row that was turned away, with its problems from the reader, the steps and the key.
 INSERT INTO {{.Rejects}} (feed, _attempt, _file, _row, _origin_attempt, _origin_file, _origin_row, id, batch, source, line,
-                          class, problems, received, found, masks, row_time, repeats_attempt, repeats_row, loaded_at)
+                          class, problems, received, found, masks, row_time, _key, _masked_hash, loaded_at)
 SELECT {{.Feed}}, {{.Attempt}}, _file, _row, {{.Origin.Attempt}}, {{.Origin.File}}, {{.Origin.Row}},
-       concat(toString({{.Origin.Batch}}), '-', toString({{.Origin.Row}})), {{.Origin.Batch}},
+       {{.Origin.ID}} AS _id, toUInt64(splitByChar('-', _id)[1]),
        [{{.Sources}}][_file + 1], _line,
        [{{.Classes}}][_verdict],
        arrayConcat(
@@ -14,8 +14,8 @@ SELECT {{.Feed}}, {{.Attempt}}, _file, _row, {{.Origin.Attempt}}, {{.Origin.File
        if(_verdict = {{.Malformed}}, map('_raw', _received[{{.RawKey}}]), map({{.Received}})),
        mapFilter((_name, _text) -> _text != '', CAST(map({{.Found}}), 'Map(String, String)')),
        CAST(map({{.Masks}}), 'Map(String, String)'),
-       {{.Time}}, _met_attempt, _met_row, {{.Now}}
+       {{.Time}}, {{.KeyHash}}, {{.MaskedHash}}, {{.Origin.LoadedAt}}
 FROM {{.Rows}} AS _batch
 INNER JOIN (
-    SELECT _row AS _judged_row, _verdict, _failed, _met_attempt, _met_row FROM {{.Verdicts}} WHERE _verdict <= {{.Duplicate}}
+    SELECT _row AS _judged_row, _verdict, _failed FROM {{.Verdicts}} WHERE _verdict <= {{.Duplicate}}
 ) AS _judged ON _row = _judged_row

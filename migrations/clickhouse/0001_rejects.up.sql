@@ -17,9 +17,9 @@ CREATE TABLE IF NOT EXISTS rejects (
     found           Map(String, String) COMMENT 'what the lookups found',
     masks           Map(String, String) COMMENT 'the masked form of each received value that has one',
     row_time        Nullable(DateTime64(6, 'UTC')),
-    repeats_attempt UInt32 COMMENT 'with repeats_row, the row that has the same key',
-    repeats_row     UInt64,
-    loaded_at       DateTime('UTC'),
+    _key            UInt128 COMMENT 'the hash of its key, or 0',
+    _masked_hash    Nullable(UInt64) COMMENT 'the row hash of a row from DW, whose received values are masked already',
+    loaded_at       DateTime('UTC') COMMENT 'when the row was first read',
     INDEX by_attempt _attempt TYPE minmax GRANULARITY 1
 )
 ENGINE = MergeTree

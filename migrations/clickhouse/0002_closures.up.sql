@@ -5,10 +5,15 @@ CREATE TABLE IF NOT EXISTS closures (
     _file           UInt32,
     _reject_attempt UInt32,
     _reject_row     UInt64,
-    state           LowCardinality(String),
+    _origin_attempt UInt32,
+    _origin_file    UInt32,
+    id              String,
+    line            UInt64,
+    state           LowCardinality(String) COMMENT 'fixed, dismissed, superseded, or retried: a newer version is open',
     actor           String,
     note            String,
-    corrected       Map(String, String) COMMENT 'the values that a person changed, masked',
+    corrected       Array(String) COMMENT 'the columns that a person changed',
+    after           Map(String, String) COMMENT 'the corrected row with what its lookups found, masked',
     closed_at       DateTime('UTC')
 )
 ENGINE = MergeTree

@@ -61,11 +61,13 @@ CREATE TABLE IF NOT EXISTS batch_files (
     status            text   NOT NULL,
     counts            jsonb  NOT NULL,
     details           jsonb  NOT NULL,
+    lineage           jsonb, -- of rows that were replayed or reprocessed
     withdrawn_by      bigint,
     withdrawn_by_file bigint,
     PRIMARY KEY (batch, number)
 );
 CREATE INDEX IF NOT EXISTS batch_files_by_name ON batch_files (feed, name);
+CREATE INDEX IF NOT EXISTS batch_files_with_lineage ON batch_files (feed) WHERE lineage IS NOT NULL;
 CREATE INDEX IF NOT EXISTS batch_files_by_content ON batch_files (feed, sha256);
 
 -- A file whose outcome depended on another's rows keeps that one from being undone.

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/layers"
+)
+
+// onFeed runs a command on the feed or dictionary that its first argument names, with the other arguments.
+func (a *app) onFeed(run func(ctx context.Context, feed *project.Feed, rest []string) error) func(*cobra.Command, []string) error {
+	return a.opened(func(ctx context.Context, args []string) error {
+		feed, err := a.project.Feed(args[0])
+		if err != nil {
+			return err
+		}
+		return run(ctx, feed, args[1:])
+	})
+}
+
+// loading completes a command that makes batches of one feed, and gives it --dry-run.
+func (a *app) loading(cmd *cobra.Command,
+	load func(ctx context.Context, loader *layers.Loader, feed *project.Feed, rest []string) ([]*control.Batch, error),
+) *cobra.Command {
+	dry := cmd.Flags().Bool("dry-run", false, "show what would happen, and store nothing")
+	cmd.RunE = a.onFeed(func(ctx context.Context, feed *project.Feed, rest []string) error {
+		if !*dry {
+			return a.report(load(ctx, a.loader, feed, rest))
+		}
+		var batches []*control.Batch
+		rehearsal, err := a.loader.DryRun(ctx, func(loader *layers.Loader) (err error) {
+			batches, err = load(ctx, loader, feed, rest)
+			return err
+		})
+		if len(batches) == 0 {
+			return a.report(nil, err)
+		}
+		return errors.Join(err, a.reportRehearsal(feed, batches, rehearsal))
+	})
+	return cmd
+}
+
+func (a *app) reportRehearsal(feed *project.Feed, batches []*control.Batch, r *layers.Rehearsal) error {
+	table := a.batchTable(batches...)
+	rejects := &export.Table{Columns: export.Columns("feed", "source", "line", "class", "problems")}
+	var differences []*control.Difference
+	for i, b := range batches {
+		var samples []export.Value
+		for _, reject := range r.Rejects[b] {
+			rejects.Add(export.Text(b.Feed), export.Text(reject.Source), export.Int(reject.Line), export.Text(reject.Class), export.Text(reject.Reason()))
+			fields := map[string]export.Value{}
+			for at, value := range a.rejectValues(reject) {
+				fields[rejectColumns[at].Name] = value
+			}
+			delete(fields, "id")
+			delete(fields, "batch")
+			samples = append(samples, export.Object(fields))
+		}
+		if differences = append(differences, r.Differences[b]...); b.ID == 0 {
+			table.Rows[i][0] = export.Value{}
+		}
+		if a.json {
+			table.Rows[i] = append(table.Rows[i], export.List(samples), export.List(r.Differences[b]))
+		}
+	}
+	if a.json {
+		table.Columns = append(table.Columns, export.Columns("sample_rejects", "sample_changes")...)
+	}
+	err := a.show(table)
+	examples := func(fate string, table *export.Table) {
+		if len(table.Rows) > 0 && !a.json {
+			a.print("")
+			a.print("The first rows that would be %s:", fate)
+			err = errors.Join(err, a.show(table))
+		}
+	}
+	examples("changed", differenceTable(feed, differences))
+	examples("turned away", rejects)
+	for _, b := range batches {
+		if a.sayNotices(b); b.Status != control.DryRun {
+			err = errors.Join(err, fmt.Errorf("%s is %s: %s", b.Feed, b.Status, b.Reason))
+		} else if b.Reason != "" {
+			a.say("%s would be held: %s", b.Feed, b.Reason)
+		}
+	}
+	a.say("This was a dry run: nothing was stored.")
+	return err
+}

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/layers"
+)
+
+func (a *app) rejectsExportCommand() *cobra.Command {
+	var filter layers.RejectFilter
+	var to layers.RejectExport
+	cmd := &cobra.Command{
+		Use:   "export FEED --out FILE",
+		Short: "Write the open rejects to a workbook, to be corrected and replayed",
+		Args:  cobra.ExactArgs(1),
+		RunE: a.onFeed(func(ctx context.Context, feed *project.Feed, _ []string) error {
+			to.Path = a.project.Path(to.Path)
+			files, err := a.loader.ExportRejects(ctx, feed, filter, to)
+			if err != nil {
+				return err
+			}
+			table := &export.Table{Columns: export.Columns("file", "rejects")}
+			for _, file := range files {
+				table.Add(export.Text(strings.TrimPrefix(file.Path, a.project.Dir+"/")), export.Int(file.Rows))
+			}
+			if len(files) == 0 {
+				a.print("No rejects.")
+				return nil
+			}
+			defer a.hint(fmt.Sprintf("rejects replay %s %s", feed.Name, table.Rows[0][0].Text), "once the marked cells are corrected")
+			return a.show(table)
+		}),
+	}
+	narrowBy(cmd, &filter)
+	cmd.Flags().StringVar(&to.Path, "out", "", "the `file` to write: .xlsx or .csv")
+	cmd.Flags().StringVar(&to.SplitBy, "split-by", "", "write a file for each value of this `column`, or with \"missing\" for each missing field")
+	cmd.Flags().TimeVar(&to.Due, "due", to.Due, dayLayouts, "the `day` by which corrections are due (default: a week after each row's load)")
+	_ = cmd.MarkFlagRequired("out") // the flag exists
+	return cmd
+}
+
+func (a *app) rejectsReplayCommand() *cobra.Command {
+	var filter layers.RejectFilter
+	cmd := &cobra.Command{
+		Use:   "replay FEED [FILE]",
+		Short: "Load the rejects of a corrected export, or without one try the open rejects again",
+		Args:  cobra.RangeArgs(1, 2),
+	}
+	narrowBy(cmd, &filter)
+	return a.loading(cmd, func(ctx context.Context, loader *layers.Loader, feed *project.Feed, file []string) ([]*control.Batch, error) {
+		return loader.Replay(ctx, feed, filter, strings.Join(file, ""))
+	})
+}
+
+func (a *app) rejectsDismissCommand() *cobra.Command {
+	var filter layers.RejectFilter
+	var note string
+	cmd := &cobra.Command{
+		Use:   "dismiss FEED [ID...]",
+		Short: "Close open rejects as rows that will not be loaded",
+		Args:  cobra.MinimumNArgs(1),
+		RunE: a.onFeed(func(ctx context.Context, feed *project.Feed, ids []string) error {
+			if filter.IDs = ids; len(ids) == 0 && filter.Batch == 0 && filter.Class == "" {
+				return project.UsageError("say which rejects to dismiss: by their ids, --class or --batch")
+			}
+			batch, dismissed, err := a.loader.Dismiss(ctx, feed, filter, note)
+			if err != nil || batch == nil {
+				a.print("No reject was dismissed.")
+				return err
+			}
+			table := &export.Table{Columns: export.Columns("batch", "feed", "dismissed")}
+			table.Add(export.Int(batch.ID), export.Text(feed.Name), export.Int(dismissed))
+			defer a.hint(fmt.Sprint("undo ", batch.ID), "opens them again")
+			return a.show(table)
+		}),
+	}
+	narrowBy(cmd, &filter)
+	cmd.Flags().StringVar(&note, "note", "", "the `reason`, kept with each reject")
+	return cmd
+}
+
+func (a *app) rejectsCorrectionsCommand() *cobra.Command {
+	var by []string
+	cmd := &cobra.Command{
+		Use:     "corrections FEED",
+		Short:   "Count manual corrections by year, and by organisation, region or any other column",
+		Example: "  decant rejects corrections transactions --by org_id,region",
+		Args:    cobra.ExactArgs(1),
+		RunE: a.onFeed(func(ctx context.Context, feed *project.Feed, _ []string) error {
+			return a.loader.Corrections(ctx, feed, by, a.output())
+		}),
+	}
+	cmd.Flags().StringSliceVar(&by, "by", nil, "the `columns` to count by (default: all that the lookups give)")
+	return cmd
+}

@@ -1,0 +1,56 @@
+package control
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Lineage says where the rows of a replayed or reprocessed input have been.
+type Lineage struct {
+	// Origin first read the rows, at LoadedAt. Parent had them last.
+	Origin   Place     `json:"origin"`
+	Parent   Place     `json:"parent"`
+	LoadedAt time.Time `json:"loaded_at"`
+	// ByHand is set once the rows have come back from a person.
+	ByHand bool `json:"by_hand,omitempty"`
+	// Reread is set when the rows are read anew from the kept copy of Origin.
+	Reread bool `json:"reread,omitempty"`
+}
+
+const amongPlaces = `IN (SELECT * FROM unnest($2::bigint[], $3::bigint[]))`
+
+// Heirs makes a new input for the rows of each of these places, in their order, with its lineage.
+func (s *Store) Heirs(ctx context.Context, feed string, places []Place) ([]*File, error) {
+	attempts, numbers := split(places)
+	rows, _ := s.pool.Query(ctx, `SELECT b.attempt, f.number, f.name, f.sha256, f.details, f.lineage, b.started_at
+		FROM batch_files f JOIN batches b ON b.id = f.batch
+		WHERE b.feed = $1 AND b.status = 'published' AND (b.attempt, f.number) `+amongPlaces+` ORDER BY 1, 2`, feed, attempts, numbers)
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (*File, error) {
+		heir := &File{}
+		var parent Place
+		var loadedAt time.Time
+		err := row.Scan(&parent.Attempt, &parent.File, &heir.Name, &heir.SHA256, &heir.Details, &heir.Lineage, &loadedAt)
+		if heir.Lineage == nil {
+			heir.Lineage = &Lineage{Origin: parent, LoadedAt: loadedAt}
+		}
+		heir.Lineage.Parent, heir.Lineage.Reread = parent, false
+		return heir, err
+	})
+}
+
+// Descendants lists the published inputs whose rows these places first read.
+func (s *Store) Descendants(ctx context.Context, feed string, origins []Place) ([]*File, error) {
+	attempts, numbers := split(origins)
+	rows, _ := s.pool.Query(ctx, selectFiles+`WHERE f.feed = $1 AND f.status = 'published' AND f.lineage IS NOT NULL
+		AND ((f.lineage #>> '{origin,attempt}')::bigint, (f.lineage #>> '{origin,file}')::bigint) `+amongPlaces, feed, attempts, numbers)
+	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[File])
+}
+
+func split(places []Place) (attempts, numbers []uint32) {
+	for _, place := range places {
+		attempts, numbers = append(attempts, place.Attempt), append(numbers, place.File)
+	}
+	return attempts, numbers
+}

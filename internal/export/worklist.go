@@ -1,0 +1,120 @@
+package export
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/xuri/excelize/v2"
+)
+
+// Worklist is a file of rows for people to correct. As a workbook it has named sheets and marked
+// cells, and as CSV it is one plain table. It takes the place of its file only when it is saved.
+type Worklist struct {
+	path    string
+	columns []Column
+	partial *os.File
+	csv     Writer
+
+	book          *excelize.File
+	sheet         *Sheet
+	sheetName     string
+	marked, aside int
+}
+
+// NewWorklist starts a file, in the format of its name: csv or xlsx.
+func NewWorklist(path string, columns []Column) (w *Worklist, err error) {
+	w = &Worklist{path: path, columns: columns}
+	if w.partial, err = os.CreateTemp(filepath.Dir(path), ".decant-*"); err != nil {
+		return nil, fmt.Errorf("write %s: %w", path, errors.Unwrap(err))
+	}
+	if FormatOf(path) == "csv" {
+		w.csv = NewCSV(w.partial)
+		return w, w.csv.Header(columns)
+	}
+	w.book = excelize.NewFile()
+	w.marked, err = w.book.NewStyle(&excelize.Style{NumFmt: textFormat, Fill: excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{"FFC7CE"}}})
+	if err == nil {
+		w.aside, err = w.book.NewStyle(&excelize.Style{NumFmt: textFormat, Font: &excelize.Font{Italic: true, Color: "6B6B6B"}})
+	}
+	return w, err
+}
+
+// Task adds a row to a sheet, with some columns marked. The rows of one sheet must come together.
+func (w *Worklist) Task(sheet string, row []Value, marked map[int]bool) error {
+	if w.csv != nil {
+		return w.csv.Row(row)
+	}
+	if sheet != w.sheetName {
+		if err := w.turnTo(sheet); err != nil {
+			return err
+		}
+	}
+	return w.sheet.StyledRow(row, func(column int) int {
+		if marked[column] {
+			return w.marked
+		}
+		return 0
+	})
+}
+
+// Aside adds a row that is only there to compare the last task with.
+func (w *Worklist) Aside(row []Value) error {
+	if w.csv != nil {
+		return w.csv.Row(row)
+	}
+	return w.sheet.StyledRow(row, func(int) int { return w.aside })
+}
+
+func (w *Worklist) turnTo(name string) (err error) {
+	if w.sheet == nil {
+		err = w.book.SetSheetName(w.book.GetSheetName(0), name)
+	} else {
+		err = w.sheet.Close()
+	}
+	if err != nil {
+		return err
+	}
+	if w.sheet, err = NewSheet(w.book, name); err != nil {
+		return err
+	}
+	w.sheetName = name
+	return w.sheet.Header(w.columns)
+}
+
+// Save completes the file.
+func (w *Worklist) Save() error {
+	defer w.Abandon()
+	if err := errors.Join(w.finish(w.partial), w.partial.Close()); err != nil {
+		return fmt.Errorf("write %s: %w", w.path, err)
+	}
+	return os.Rename(w.partial.Name(), w.path)
+}
+
+func (w *Worklist) finish(out io.Writer) error {
+	if w.csv != nil {
+		return w.csv.Close()
+	}
+	if w.sheet == nil {
+		if err := w.turnTo("none"); err != nil {
+			return err
+		}
+	}
+	if err := w.sheet.Close(); err != nil {
+		return err
+	}
+	return w.book.Write(out)
+}
+
+// Abandon frees what an unsaved Worklist holds. It does nothing for a saved or a nil one.
+func (w *Worklist) Abandon() {
+	if w == nil {
+		return
+	}
+	_, _ = w.partial.Close(), os.Remove(w.partial.Name())
+	if w.book != nil {
+		_ = w.book.Close()
+	}
+}

@@ -1,0 +1,44 @@
+package layers
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+)
+
+func (p *plan) keyIsDeclared() bool {
+	return len(p.feed.Key) > 0 && !slices.ContainsFunc(p.feed.Key, func(name string) bool { return !p.feed.Declares(name) })
+}
+
+// keyHash is 0 for a key with a null in it. Numbers are hashed as text, so that widening a type changes no hash.
+func (p *plan) keyHash() string {
+	parts := joinEach(p.feed.Key, func(name string) string {
+		if field, _ := p.feed.Field(name); field.Type == project.DateTime {
+			return fmt.Sprintf("toUnixTimestamp64Micro(%s)", warehouse.Name(name))
+		}
+		return fmt.Sprintf("toString(%s)", warehouse.Name(name))
+	})
+	hash := fmt.Sprintf("ifNull(reinterpretAsUInt128(sipHash128ReferenceKeyed(%s, %s)), 0)", p.hashKey(hashOfKey), parts)
+	if p.recycling && keyIsMasked(p.feed) {
+		return fmt.Sprintf("ifNull(toUInt128OrNull(%s), %s)", tagMaskedKey, hash)
+	}
+	return hash
+}
+
+// rowHash is equal for rows that count as the same. A dictionary's covers what it looks up and
+// derives, so that a change there reaches its entries.
+func (p *plan) rowHash() string {
+	if !p.feed.Dictionary && p.recycling {
+		return fmt.Sprintf("ifNull(toUInt64OrNull(%s), _hash)", tagMaskedHash)
+	} else if !p.feed.Dictionary {
+		return "_hash"
+	}
+	values := joinEach(p.feed.Fields, func(field *project.Field) string { return warehouse.Name(field.Name) })
+	return fmt.Sprintf("sipHash64Keyed(%s, toString(tuple(%s)))", p.hashKey(hashOfRow), values)
+}
+
+func keyIsMasked(feed *project.Feed) bool {
+	return slices.ContainsFunc(feed.Columns, func(c *project.Column) bool { return c.Masked() && slices.Contains(feed.Key, c.Name) })
+}

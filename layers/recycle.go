@@ -1,0 +1,166 @@
+package layers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+)
+
+// recycled is a row of ODS_ERR or DW on its way into a new batch.
+// A query for such rows has these fields as its columns, in this order.
+type recycled struct {
+	place     control.Place
+	originRow uint64
+	line      int64
+	// tag has the parts from tagOriginRow to tagDigest.
+	tag   []string
+	cells []string
+	// shown and edited are the cells as they were exported and as they came back, for a row that did.
+	shown, edited []string
+}
+
+func (r *recycled) part(part tagPart) *string { return &r.tag[part-1] }
+
+// rejectsToRecycle turns a query for rejects into one for recycled rows. A malformed one has no
+// values, so only a person can bring it back; cameBack adds the table of what they sent.
+func (t tables) rejectsToRecycle(rejects string, cameBack *warehouse.Table) string {
+	each := func(format string) string {
+		return joinEach(t.feed.Columns, func(c *project.Column) string { return fmt.Sprintf(format, warehouse.Text(c.Name)) })
+	}
+	edits, from := "emptyArrayString() AS _shown, emptyArrayString() AS _edited", fmt.Sprintf("(%s AND class != '%s')", rejects, classMalformed)
+	if cameBack != nil {
+		edits = fmt.Sprintf("[%s] AS _shown, _edited", each("if(mapContains(masks, %[1]s), masks[%[1]s], received[%[1]s])"))
+		from = fmt.Sprintf("(%s) AS _open INNER JOIN (%s) AS _back ON id = _id WHERE class != '%s' OR arrayExists(notEmpty, _edited)",
+			rejects, correctedRows(t.feed, *cameBack), classMalformed)
+	}
+	if stepOnMasked(t.feed) != "" {
+		from = fmt.Sprintf("(SELECT * FROM %s) WHERE isNull(_masked_hash)", from)
+	}
+	return fmt.Sprintf(`SELECT _attempt, _file, _origin_row, toInt64(line) AS _line,
+		[toString(_origin_row), toString(_row), id, if(isNull(_masked_hash), '', toString(_key)), ifNull(toString(_masked_hash), ''), ''] AS _tag,
+		[%s] AS _cells, %s FROM %s`, each("received[%s]"), edits, from)
+}
+
+// stepOnMasked names a masked column that a filter, rule, lookup or derivation reads, if there is one.
+// Such a step cannot run on DW's rows.
+func stepOnMasked(feed *project.Feed) string {
+	for _, column := range feed.Columns {
+		if column.Masked() && slices.ContainsFunc(feed.Steps, func(step project.Step) bool { return slices.Contains(step.Needs(), column.Name) }) {
+			return column.Name
+		}
+	}
+	return ""
+}
+
+// heirsOf makes an input for each file that has rows in a query.
+func (c *custody) heirsOf(ctx context.Context, rows string) ([]*control.File, error) {
+	var places []control.Place
+	err := c.warehouse.Each(ctx, fmt.Sprintf("SELECT DISTINCT _attempt, _file FROM (%s)", rows), nil, func(row warehouse.Row) error {
+		places = append(places, control.Place{})
+		return row.Scan(&places[len(places)-1].Attempt, &places[len(places)-1].File)
+	})
+	if err != nil {
+		return nil, err
+	}
+	heirs, err := c.control.Heirs(ctx, c.feed.Name, places)
+	if err == nil && len(heirs) != len(places) {
+		return nil, errors.New("ClickHouse has rows of a batch that the ledger does not list as published; run `decant doctor`")
+	}
+	return heirs, err
+}
+
+// recycling is the making of a batch from rows that the feed has already.
+type recycling struct {
+	kind control.Kind
+	// rows is a query for recycled rows.
+	rows   string
+	byHand bool
+	// files and inputs are read before those.
+	files  []*control.File
+	inputs []ingest.Input
+}
+
+// recycle carries the rows as one batch, which no tolerance holds. Without rows there is no batch.
+func (c *custody) recycle(ctx context.Context, r recycling) ([]*control.Batch, error) {
+	p, err := c.planFor(ctx, c.feed, r.kind)
+	if err != nil {
+		return nil, err
+	}
+	heirs, err := c.heirsOf(ctx, r.rows)
+	if err != nil || len(heirs)+len(r.files) == 0 {
+		return nil, err
+	}
+	next, stop := iter.Pull2(c.stream(ctx, r.rows))
+	defer stop()
+	var ahead *recycled
+	for _, heir := range heirs {
+		heir.Lineage.ByHand = heir.Lineage.ByHand || r.byHand
+		// The inputs are read in turn, and share the one query.
+		records := func(_ context.Context, emit func(*ingest.Record) error) (err error) {
+			for more := true; ; ahead = nil {
+				if ahead == nil {
+					ahead, err, more = next()
+				}
+				if err != nil || !more || ahead.place != heir.Lineage.Parent {
+					return err
+				}
+				record, err := ahead.record(c.feed)
+				if err == nil {
+					err = emit(record)
+				}
+				if err != nil {
+					return err
+				}
+			}
+		}
+		r.files = append(r.files, heir)
+		r.inputs = append(r.inputs, ingest.Input{Name: heir.Name, Records: records, CommaAmbiguous: heir.Details.CommaAmbiguous})
+	}
+	batch := c.newBatch(r.kind, p, r.files)
+	if batch.Mode = project.Append; c.feed.Load.LatestWins() {
+		batch.Mode = project.Merge
+	}
+	err = c.carry(ctx, batch, p, order{inputs: r.inputs, lenient: true})
+	if batch.Attempt == 0 {
+		return nil, err
+	}
+	return []*control.Batch{batch}, err
+}
+
+var errEnough = errors.New("no more rows are wanted")
+
+func (c *custody) stream(ctx context.Context, rows string) iter.Seq2[*recycled, error] {
+	return func(yield func(*recycled, error) bool) {
+		err := c.warehouse.Each(ctx, fmt.Sprintf("SELECT * FROM (%s) ORDER BY _attempt, _file, _origin_row", rows), nil, func(row warehouse.Row) error {
+			r := &recycled{}
+			if err := row.Scan(&r.place.Attempt, &r.place.File, &r.originRow, &r.line, &r.tag, &r.cells, &r.shown, &r.edited); err != nil {
+				return err
+			}
+			if !yield(r, nil) {
+				return errEnough
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, errEnough) {
+			yield(nil, err)
+		}
+	}
+}
+
+func (r *recycled) record(feed *project.Feed) (*ingest.Record, error) {
+	corrected, err := r.correct(feed)
+	if err != nil {
+		return nil, fmt.Errorf("reject %s: %w", *r.part(tagID), err)
+	}
+	record := recordOf(r.line, r.cells)
+	record.Tag, record.Masked = []byte(strings.Join(r.tag, " ")+" "+strings.Join(corrected, ",")), *r.part(tagMaskedHash) != ""
+	return record, nil
+}

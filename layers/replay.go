@@ -1,0 +1,72 @@
+package layers
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// Replay takes the open rejects that a filter keeps through the whole path again, as they are.
+// With a file that ExportRejects wrote, it takes those in the file, as a person has corrected them.
+// Dictionaries that have changed are loaded first, and their batches are returned too.
+func (l *Loader) Replay(ctx context.Context, feed *project.Feed, filter RejectFilter, file string) ([]*control.Batch, error) {
+	condition, err := filter.condition()
+	if err != nil {
+		return nil, err
+	}
+	if file != "" {
+		if file, err = l.pathOf(file); err != nil {
+			return nil, err
+		}
+	}
+	return l.afterDictionaries(ctx, feed, func(ctx context.Context, c *custody) ([]*control.Batch, error) {
+		if file == "" {
+			return c.retry(ctx, condition)
+		}
+		cameBack, err := c.readCorrections(ctx, file)
+		if err != nil {
+			return nil, errors.Join(err, c.sweep(ctx))
+		}
+		rejects := c.openRejects(c.snapshot()) + " AND " + condition
+		batches, err := c.recycle(ctx, recycling{kind: control.KindReplay, rows: c.rejectsToRecycle(rejects, &cameBack), byHand: true})
+		if len(batches) == 0 {
+			err = errors.Join(err, c.sweep(ctx))
+		}
+		return batches, err
+	})
+}
+
+func (c *custody) retry(ctx context.Context, condition string) ([]*control.Batch, error) {
+	return c.recycle(ctx, recycling{kind: control.KindReplay, rows: c.rejectsToRecycle(c.retriable()+" AND "+condition, nil)})
+}
+
+// retriable is a query for the open rejects that may be tried again unchanged.
+// A row that a later one has overtaken is not among them.
+func (c *custody) retriable() string {
+	query := c.openRejects(c.snapshot())
+	if c.feed.Load.LatestWins() {
+		query += " AND class != '" + classDuplicate + "'"
+	}
+	return query
+}
+
+// afterDictionaries loads what is new for the dictionaries that a feed looks up, and then works on the feed.
+func (l *Loader) afterDictionaries(ctx context.Context, feed *project.Feed,
+	work func(context.Context, *custody) ([]*control.Batch, error),
+) ([]*control.Batch, error) {
+	dictionaries := slices.DeleteFunc(l.withDictionaries([]*project.Feed{feed}), func(other *project.Feed) bool { return other == feed })
+	batches, err := l.run(ctx, dictionaries, nil)
+	if err != nil || slices.ContainsFunc(batches, troubled) {
+		l.notify(feed, "not changed: it waits for its dictionaries")
+		return batches, err
+	}
+	err = l.withFeed(ctx, feed, func(ctx context.Context, c *custody) error {
+		more, err := work(ctx, c)
+		batches = append(batches, more...)
+		return err
+	})
+	return batches, err
+}
