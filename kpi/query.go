@@ -1,108 +1,180 @@
-// Package kpi answers questions about a project's KPIs.
 package kpi
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"slices"
-
-	"github.com/shopspring/decimal"
+	"strconv"
+	"time"
 
 	"github.com/decant-etl/decant/internal/export"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
-	"github.com/decant-etl/decant/layers"
 )
 
-// places is what means and ratios are rounded to, half up.
-const places = 6
+// maxRows is the most that one answer has.
+const maxRows = 1_000_000
 
-// Engine answers from one project's DW.
-type Engine struct {
-	loader    *layers.Loader
-	warehouse *warehouse.Client
+// Answer is what a Request gives.
+type Answer struct {
+	*export.Table
+	// Mark identifies the published state of the KPI's feed that was read.
+	Mark uint32
+	// SQL has the statements that were run.
+	SQL []string
 }
 
-// New makes an Engine.
-func New(loader *layers.Loader, w *warehouse.Client) *Engine { return &Engine{loader, w} }
-
-// Check reports, as a *project.Error, an expression of the KPI that ClickHouse cannot use.
-func (e *Engine) Check(ctx context.Context, k *project.KPI) error {
-	conditions := []project.Expression{k.Where}
-	for _, measure := range k.Measures {
-		conditions = append(conditions, measure.Where)
+// Query answers a request from one snapshot of each feed that it reads. It never waits for a
+// rollup: a KPI that has none yet is answered from the detail.
+func (e *Engine) Query(ctx context.Context, k *project.KPI, request Request) (*Answer, error) {
+	const triesWithRollups = 3
+	for try := 0; ; try++ {
+		r := e.newReading()
+		r.detailOnly = try == triesWithRollups
+		res, err := r.ask(ctx, e.plans[k], request)
+		if errors.Is(err, errRetired) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		answer := &Answer{&export.Table{}, r.views[k.Feed].snapshot.Mark, r.statements}
+		for _, c := range res.query.columns {
+			answer.Columns = append(answer.Columns, c.Column)
+		}
+		for _, row := range res.rows {
+			values := make([]export.Value, len(row.figures))
+			for i, f := range row.figures {
+				values[i] = f.shown
+			}
+			answer.Add(values...)
+		}
+		return answer, nil
 	}
-	for _, condition := range slices.DeleteFunc(conditions, project.Expression.Empty) {
-		if err := e.warehouse.CheckCondition(ctx, condition, k.Feed.Fields); err != nil {
+}
+
+func (r *reading) ask(ctx context.Context, p *plan, request Request) (*result, error) {
+	q, err := resolve(p, request, r.now)
+	if err != nil {
+		return nil, err
+	}
+	res := &result{query: q, now: r.now, groups: map[string]*group{}}
+	if err := r.fill(ctx, res); err != nil {
+		if _, inFiles := errors.AsType[*project.Error](err); inFiles {
+			return nil, err
+		}
+		return nil, fmt.Errorf("query KPI %q: %w", p.Name, err)
+	}
+	return res, nil
+}
+
+func (r *reading) fill(ctx context.Context, res *result) (err error) {
+	q := res.query
+	for _, p := range q.plans() {
+		if _, err := r.view(ctx, p.Feed); err != nil {
+			return err
+		}
+	}
+	if q.rolled != nil {
+		if res.tree, err = r.readTree(ctx, q.rolled.Hierarchy); err != nil {
+			return err
+		}
+	}
+	selection, err := r.selection(ctx, q)
+	if err != nil {
+		return err
+	}
+	slots, err := q.slots(selection, r.now)
+	if err != nil {
+		return err
+	}
+	var spans []span
+	for _, s := range slots {
+		spans = append(spans, q.spans(s)...)
+	}
+	res.families = familiesOf(q.leaves(), r.hasRollup)
+	for _, f := range res.families {
+		if err := r.fetch(ctx, res, f, spans); err != nil {
+			return err
+		}
+	}
+	return res.makeRows(slots)
+}
+
+// selection closes an open end of the request with the first or last period that has rows.
+// So it does with an end that is decades away, which only says "no limit".
+func (r *reading) selection(ctx context.Context, q *query) (span, error) {
+	const decades = 30 * 365 * 24 * time.Hour
+	s := q.selection
+	if !s.from.IsZero() && !s.to.IsZero() && (q.Fill || q.Grain == "" || s.to.Sub(s.from) < decades) {
+		return s, nil
+	}
+	extent, err := r.extent(ctx, q.plans()...)
+	if err != nil || extent.empty() {
+		return span{}, err
+	}
+	if q.Grain != "" {
+		extent = span{periodOf(q.Grain, extent.from, 0).from, periodOf(q.Grain, extent.last(), 0).to}
+	}
+	switch {
+	case s.from.IsZero() && s.to.IsZero():
+		return extent, nil
+	case s.from.IsZero():
+		return span{extent.from, s.to}, nil
+	case s.to.IsZero():
+		return span{s.from, extent.to}, nil
+	}
+	return s.within(extent), nil
+}
+
+// fetch runs a family's statements, one for each level of totals.
+func (r *reading) fetch(ctx context.Context, res *result, f *family, spans []span) (err error) {
+	widened := make([]span, len(spans))
+	for i, s := range spans {
+		widened[i] = widen(s, f.window, r.now)
+	}
+	if f.timeline, err = newTimeline(widened); err != nil || len(f.timeline.spans) == 0 {
+		return err
+	}
+	// A rollup's conditions were checked before it was built.
+	if !f.fromRollup {
+		if err := f.plan.check(ctx, r.Engine, f.aggregates); err != nil {
+			return err
+		}
+	}
+	q := res.query
+	f.found = make([]map[*group][]export.Value, len(f.timeline.spans))
+	filters, params := q.conditions(res.tree)
+	for _, level := range q.levels() {
+		sql := statement{family: f, query: q, view: r.views[f.plan.Feed], tree: res.tree, by: q.by[:level], filters: filters}.sql()
+		if err := r.selectFrom(ctx, f.plan, f.fromRollup, sql, params, &collector{result: res, family: f, level: level}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// Query answers a request from one snapshot of the KPI's feed.
-func (e *Engine) Query(ctx context.Context, k *project.KPI, request Request) (*export.Table, error) {
-	q, err := resolve(k, request)
-	if err != nil {
-		return nil, err
-	}
-	snapshots, err := e.loader.Prepare(ctx, k.Feed)
-	if err != nil {
-		return nil, err
-	}
-	if err := e.Check(ctx, k); err != nil {
-		return nil, err
-	}
-	statement, params := q.sql(layers.Rows(e.warehouse.Databases, k.Feed, snapshots[k.Feed.Name]))
-	var raw export.Table
-	if err := e.warehouse.Select(ctx, statement, params, &raw); err != nil {
-		return nil, fmt.Errorf("query KPI %q: %w", k.Name, err)
-	}
-	answer := &export.Table{Columns: q.columns()}
-	groups := len(answer.Columns) - len(q.measures)
-	for _, cells := range raw.Rows {
-		row, parts := slices.Clone(cells[:groups]), cells[groups:]
-		for _, measure := range q.measures {
-			row = append(row, q.finish(measure, &parts))
-		}
-		answer.Add(row...)
-	}
-	return answer, nil
+// collector files the rows of a statement under their span and group.
+type collector struct {
+	export.Table
+	result      *result
+	family      *family
+	level, rows int
 }
 
-// finish takes a measure's aggregates off the front of parts, and makes its value of them.
-// Division is done here, once and exactly.
-func (q *query) finish(measure *project.Measure, parts *[]export.Value) export.Value {
-	if measure.Kind != project.Avg && measure.Kind != project.Ratio {
-		value := (*parts)[0]
-		*parts = (*parts)[1:]
-		return value
+func (c *collector) Row(values []export.Value) error {
+	// Comparisons read up to as much again as the answer shows.
+	if c.rows++; c.rows > 2*maxRows {
+		return errTooManyRows
 	}
-	numerator, denominator, ok := q.fraction(measure, parts)
-	if !ok {
-		return export.Value{}
+	number, err := strconv.Atoi(values[0].Text)
+	if err != nil {
+		return err
 	}
-	return export.Number(numerator.DivRound(denominator, places).String())
+	found := c.family.found
+	if found[number] == nil {
+		found[number] = map[*group][]export.Value{}
+	}
+	found[number][c.result.group(values[1:1+c.level])] = append([]export.Value(nil), values[1+c.level:]...)
+	return nil
 }
 
-func (q *query) fraction(measure *project.Measure, parts *[]export.Value) (numerator, denominator decimal.Decimal, ok bool) {
-	next := func() (decimal.Decimal, bool) {
-		number, err := decimal.NewFromString((*parts)[0].Text)
-		*parts = (*parts)[1:]
-		return number, err == nil
-	}
-	switch measure.Kind {
-	case project.Ratio:
-		operands := q.operands(measure)
-		topNumerator, topDenominator, topOK := q.fraction(operands[0], parts)
-		bottomNumerator, bottomDenominator, bottomOK := q.fraction(operands[1], parts)
-		return topNumerator.Mul(bottomDenominator), topDenominator.Mul(bottomNumerator), topOK && bottomOK && !bottomNumerator.IsZero()
-	case project.Avg:
-		sum, ok := next()
-		count, _ := next()
-		return sum, count, ok && !count.IsZero()
-	default:
-		value, ok := next()
-		return value, decimal.NewFromInt(1), ok
-	}
-}
+var errTooManyRows = tooLarge(fmt.Sprintf("the answer would have more than %d rows", maxRows))

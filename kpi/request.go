@@ -2,105 +2,166 @@ package kpi
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/decant-etl/decant/internal/export"
 	"github.com/decant-etl/decant/internal/project"
 )
 
 // Request is a question as a user puts it.
 type Request struct {
-	// Measures are all of the KPI's when none is named.
+	// Measures are all of the KPI's that are not hidden, when none is named.
 	Measures []string
 	By       []string
 	Grain    string
-	// From and To are days, both included.
-	From, To string
+	// From and To are days, both included. Period, such as last_month, stands in for them.
+	From, To, Period string
 	// Where has conditions written as dimension=value. Values of one dimension are alternatives.
 	Where []string
+	// Scope has the values of dimensions that the asker may see. Nothing else in a request widens it.
+	Scope map[string][]string
+	// Compare has any of yoy, pop, ytd and ytd_yoy.
+	Compare []string
+	// Moving adds each measure over so many periods, up to the row's own.
+	Moving int
+	// Rollup names a dimension each of whose values takes in those below it. Depth keeps one level of them; 1 is the top.
+	Rollup string
+	Depth  int
+	// Subtotals adds a row for each leading part of By, and for the whole.
+	Subtotals bool
+	// Fill gives a row for each period and group, also where there is no data.
+	Fill bool
+	// Sort names columns of the answer, each with "-" in front for descending.
+	Sort []string
+	// Top keeps so many rows of each period, or so many periods when By is empty.
+	Top int
 }
 
 // query is a Request that was checked against its KPI.
 type query struct {
-	kpi      *project.KPI
-	measures []*project.Measure
-	by       []*project.Dimension
-	grain    string
-	from, to string
-	where    map[*project.Dimension][]string
+	Request
+	plan      *plan
+	measures  []*project.Measure
+	by        []*project.Dimension
+	rolled    *project.Dimension
+	selection span
+	filters   []*filter
+	columns   []column
+	order     []sortKey
 }
 
-func resolve(k *project.KPI, r Request) (*query, error) {
-	q := &query{kpi: k, grain: r.Grain, from: r.From, to: r.To, where: map[*project.Dimension][]string{}}
-	for _, name := range r.Measures {
-		measure, err := k.Measure(name)
+func usage(format string, args ...any) error { return project.UsageError(fmt.Sprintf(format, args...)) }
+
+// findAll looks names up, and takes each once.
+func findAll[T *project.Measure | *project.Dimension | *comparison](names []string, find func(string) (T, error)) (found []T, err error) {
+	for _, name := range names {
+		item, err := find(strings.TrimSpace(name))
 		if err != nil {
 			return nil, err
 		}
-		if !slices.Contains(q.measures, measure) {
-			q.measures = append(q.measures, measure)
+		if !slices.Contains(found, item) {
+			found = append(found, item)
 		}
 	}
-	if len(q.measures) == 0 {
-		q.measures = k.Measures
-	}
-	for _, name := range r.By {
-		dimension, err := k.Dimension(name)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.Contains(q.by, dimension) {
-			q.by = append(q.by, dimension)
-		}
-	}
-	for _, condition := range r.Where {
-		name, value, ok := strings.Cut(condition, "=")
-		if !ok {
-			return nil, project.UsageError(fmt.Sprintf("write the condition %q as dimension=value", condition))
-		}
-		dimension, err := k.Dimension(name)
-		if err != nil {
-			return nil, err
-		}
-		q.where[dimension] = append(q.where[dimension], value)
-	}
-	return q, q.checkPeriod()
+	return found, nil
 }
 
-func (q *query) checkPeriod() error {
-	if _, ok := periodStarts[q.grain]; !ok && q.grain != "" {
-		return project.UsageError(project.Unknown("grain", q.grain, slices.Sorted(maps.Keys(periodStarts))))
+func resolve(p *plan, r Request, now time.Time) (q *query, err error) {
+	q = &query{Request: r, plan: p}
+	if q.measures, err = findAll(r.Measures, p.Measure); err != nil {
+		return nil, err
+	} else if q.measures == nil {
+		q.measures = slices.DeleteFunc(slices.Clone(p.Measures), func(m *project.Measure) bool { return m.Hidden })
 	}
-	for _, day := range []string{q.from, q.to} {
-		if _, err := time.Parse(time.DateOnly, day); err != nil && day != "" {
-			return project.UsageError(fmt.Sprintf("%q is not a day; write one such as 2024-03-05", day))
+	if q.by, err = findAll(r.By, p.Dimension); err != nil {
+		return nil, err
+	}
+	if q.selection, err = parseSelection(r, now); err != nil {
+		return nil, err
+	}
+	for _, step := range []func() error{q.checkOptions, q.resolveRollup, q.resolveFilters, q.resolveColumns, q.resolveOrder} {
+		if err := step(); err != nil {
+			return nil, err
 		}
 	}
-	if q.to != "" && q.from > q.to {
-		return project.UsageError("the period ends before it starts")
+	return q, nil
+}
+
+func (q *query) checkOptions() error {
+	switch {
+	case q.Grain != "" && !slices.Contains(project.Grains, q.Grain):
+		return project.UsageError(project.Unknown("grain", q.Grain, project.Grains))
+	case q.Grain == hour && q.plan.clock.Type == project.Date:
+		return usage("%q is a date, so there are no hours", q.plan.clock.Name)
+	case q.Moving < 0 || q.Moving > maxPeriods || q.Top < 0 || q.Depth < 0:
+		return usage("`moving`, `top` and `depth` cannot be negative, nor `moving` above %d", maxPeriods)
+	case q.Moving > 0 && q.Grain == "":
+		return usage("a moving window is made of periods; give a `grain`")
+	case len(q.Compare) > 0 && q.Grain == "" && (q.selection.from.IsZero() || q.selection.to.IsZero()):
+		return usage("a comparison needs a `grain`, a `period`, or both `from` and `to`")
+	case len(q.measures) == 0:
+		return usage("every measure of %q is hidden; name those that are wanted", q.plan.Name)
 	}
 	return nil
 }
 
-func (q *query) columns() []export.Column {
-	var columns []export.Column
-	if q.grain != "" {
-		columns = export.Columns("period")
+func (q *query) resolveRollup() (err error) {
+	if q.Rollup == "" {
+		if q.Depth > 0 {
+			return usage("`depth` is a level of a hierarchy; name its dimension with `rollup`")
+		}
+		return nil
 	}
-	for _, dimension := range q.by {
-		columns = append(columns, export.Column{Name: dimension.Name, Label: dimension.Label})
+	if q.rolled, err = q.plan.Dimension(q.Rollup); err != nil {
+		return err
 	}
-	for _, measure := range q.measures {
-		columns = append(columns, export.Column{Name: measure.Name, Label: measure.Label})
+	if q.rolled.Hierarchy == nil {
+		return usage("the dimension %q has no hierarchy; give it `hierarchy: DICTIONARY`, of one that has a `parent`", q.Rollup)
 	}
-	return columns
+	if !slices.Contains(q.by, q.rolled) {
+		q.by = append(q.by, q.rolled)
+	}
+	return nil
 }
 
-func (q *query) operands(ratio *project.Measure) []*project.Measure {
-	numerator, _ := q.kpi.Measure(ratio.Ratio[0])
-	denominator, _ := q.kpi.Measure(ratio.Ratio[1])
-	return []*project.Measure{numerator, denominator}
+// levels lists how many of the dimensions each kind of row is split by.
+func (q *query) levels() []int {
+	levels := []int{len(q.by)}
+	for level := len(q.by) - 1; q.Subtotals && level >= 0; level-- {
+		levels = append(levels, level)
+	}
+	return levels
 }
+
+// leaves lists what the measures read, once each.
+func (q *query) leaves() []leaf {
+	var leaves []leaf
+	for _, m := range q.measures {
+		for _, l := range q.plan.terms[m].leaves() {
+			if !slices.Contains(leaves, l) {
+				leaves = append(leaves, l)
+			}
+		}
+	}
+	if leaves == nil {
+		return []leaf{{aggregate: q.plan.rows}}
+	}
+	return leaves
+}
+
+// plans lists the KPI, and the others that its measures read.
+func (q *query) plans() []*plan {
+	plans := []*plan{q.plan}
+	for _, l := range q.leaves() {
+		if !slices.Contains(plans, l.aggregate.plan) {
+			plans = append(plans, l.aggregate.plan)
+		}
+	}
+	return plans
+}
+
+// errTooLarge marks a request that is past a limit.
+var errTooLarge = project.UsageError("ask for a shorter time, a coarser grain or fewer dimensions")
+
+func tooLarge(what string) error { return fmt.Errorf("%s; %w", what, errTooLarge) }

@@ -50,8 +50,7 @@ func (a *app) open(ctx context.Context) (err error) {
 	if a.stores, err = stores.Open(ctx, a.project, a.addresses, notify); err != nil {
 		return err
 	}
-	a.loader, err = layers.New(ctx, a.project, a.stores, layers.Options{Actor: actor(), Notify: notify, Progress: newProgress(a.stderr)})
-	a.kpis = kpi.New(a.loader, a.stores.Warehouse)
+	a.kpis, a.loader, err = kpi.Open(ctx, a.project, a.stores, layers.Options{Actor: actor(), Notify: notify, Progress: newProgress(a.stderr)})
 	return err
 }
 

@@ -56,7 +56,7 @@ func (a *app) demo(ctx context.Context) error {
 	}
 	a.print("")
 	a.print("The KPI discharge, by district:")
-	if err := a.showKPI(ctx, "discharge", kpi.Request{By: []string{"district"}}); err != nil {
+	if err := a.queryKPI(ctx, "discharge", kpi.Request{By: []string{"district"}}, kpiOutput{}); err != nil {
 		return err
 	}
 	a.print("")

@@ -2,18 +2,19 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/decant-etl/decant/internal/export"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/kpi"
 )
 
 func init() { register((*app).kpiCommand) }
 
 func (a *app) kpiCommand() *cobra.Command {
-	return group("kpi", "List and query KPIs", a.kpiListCommand(), a.kpiQueryCommand())
+	return group("kpi", "List, query and test KPIs", a.kpiListCommand(), a.kpiQueryCommand(), a.kpiRebuildCommand())
 }
 
 func (a *app) kpiListCommand() *cobra.Command {
@@ -26,49 +27,61 @@ func (a *app) kpiListCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			table := &export.Table{Columns: export.Columns("name", "label", "feed", "dimensions", "measures")}
+			table := &export.Table{Columns: export.Columns("name", "label", "feed", "component", "dimensions", "measures")}
 			for _, k := range p.KPIs {
+				var component string
 				var dimensions, measures []string
+				if c := k.Component(); c != nil {
+					component = fmt.Sprintf("%s@%d", c.Name, c.Version)
+				}
 				for _, dimension := range k.Dimensions {
 					dimensions = append(dimensions, dimension.Name)
 				}
 				for _, measure := range k.Measures {
-					measures = append(measures, measure.Name)
+					if !measure.Hidden {
+						measures = append(measures, measure.Name)
+					}
 				}
-				table.Add(export.Text(k.Name), export.TextOrNull(k.Label), export.Text(k.Feed.Name), export.List(dimensions), export.List(measures))
+				table.Add(export.Text(k.Name), export.TextOrNull(k.Label), export.Text(k.Feed.Name), export.TextOrNull(component),
+					export.List(dimensions), export.List(measures))
 			}
 			return a.show(table)
 		},
 	}
 }
 
-func (a *app) kpiQueryCommand() *cobra.Command {
-	var request kpi.Request
-	cmd := &cobra.Command{
-		Use:     "query NAME",
-		Short:   "Compute a KPI by dimensions and periods",
-		Example: "  decant kpi query discharge --by district --grain month --from 2024-01-01",
-		Args:    cobra.ExactArgs(1),
-		RunE:    a.opened(func(ctx context.Context, args []string) error { return a.showKPI(ctx, args[0], request) }),
+func (a *app) kpiRebuildCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "rebuild [NAME...]",
+		Short: "Compute the rollups of these KPIs' feeds, or of all, anew from DW's rows",
+		RunE: a.opened(func(ctx context.Context, names []string) error {
+			kpis, err := a.namedKPIs(names)
+			if err != nil {
+				return err
+			}
+			table := &export.Table{Columns: export.Columns("rebuilt")}
+			for _, feed := range a.project.Feeds {
+				if !slices.ContainsFunc(kpis, func(k *project.KPI) bool { return k.Feed == feed }) {
+					continue
+				}
+				if err := a.loader.Rederive(ctx, feed); err != nil {
+					return err
+				}
+				table.Add(export.Text(feed.Name))
+			}
+			return a.show(table)
+		}),
 	}
-	flags := cmd.Flags()
-	flags.StringSliceVar(&request.Measures, "measures", nil, "the `measures` to give (default: all)")
-	flags.StringSliceVar(&request.By, "by", nil, "the `dimensions` to split by")
-	flags.StringVar(&request.Grain, "grain", "", "the `period` of a row: day, week, month, quarter or year")
-	flags.StringVar(&request.From, "from", "", "the first `day`")
-	flags.StringVar(&request.To, "to", "", "the last `day`")
-	flags.StringArrayVar(&request.Where, "where", nil, "keep rows with `dimension=value`; may be repeated")
-	return cmd
 }
 
-func (a *app) showKPI(ctx context.Context, name string, request kpi.Request) error {
-	k, err := a.project.KPI(name)
-	if err != nil {
-		return err
+// namedKPIs finds KPIs by name, or gives all when none is named.
+func (a *app) namedKPIs(names []string) (kpis []*project.KPI, err error) {
+	if len(names) == 0 {
+		return a.project.KPIs, nil
 	}
-	answer, err := a.kpis.Query(ctx, k, request)
-	if err != nil {
-		return err
+	kpis = make([]*project.KPI, len(names))
+	for i := 0; i < len(names) && err == nil; i++ {
+		kpis[i], err = a.project.KPI(names[i])
 	}
-	return a.show(answer)
+	return kpis, err
 }

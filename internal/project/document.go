@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -23,12 +24,28 @@ type document struct {
 	file   string
 	root   *yaml.Node
 	faults []error
+	// use is set when root has a component written out in it.
+	use *use
 }
 
-// readDocument decodes a file into target. The document has faults if that failed.
-func readDocument[T Project | Feed | KPI](dir, file string, target *T) *document {
-	d := &document{file: file, root: &yaml.Node{Kind: yaml.MappingNode}}
-	path := filepath.Join(dir, file)
+// definition is what a project file holds.
+type definition interface {
+	Project | Feed | KPI | Component
+}
+
+// readDocument decodes a file into target, with the component that it uses written out.
+// The document has faults if that failed.
+func readDocument[T definition](dir, file string, target *T) *document {
+	d := openDocument(file, filepath.Join(dir, file))
+	if len(d.faults) == 0 && slices.Contains(slices.Collect(maps.Values(folders)), filepath.Dir(file)) {
+		d.expand(library(dir))
+	}
+	decodeDocument(d, target)
+	return d
+}
+
+func openDocument(file, path string) *document {
+	d := &document{file: file, root: mapping()}
 	if info, err := os.Stat(path); err == nil && info.Size() > maxDocumentBytes {
 		d.fail("", "the file is larger than %d MiB", maxDocumentBytes>>20)
 		return d
@@ -38,6 +55,11 @@ func readDocument[T Project | Feed | KPI](dir, file string, target *T) *document
 		d.fail("", "%v", err)
 		return d
 	}
+	return parseDocument(file, text)
+}
+
+func parseDocument(file string, text []byte) *document {
+	d := &document{file: file, root: mapping()}
 	var first, second yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	if err := decoder.Decode(&first); err != nil && !errors.Is(err, io.EOF) {
@@ -50,13 +72,18 @@ func readDocument[T Project | Feed | KPI](dir, file string, target *T) *document
 	if len(first.Content) == 1 && first.Content[0].ShortTag() != "!!null" {
 		d.root = first.Content[0]
 	}
-	d.conform(d.root, reflect.TypeFor[T]())
+	return d
+}
+
+func decodeDocument[T definition](d *document, target *T) {
+	if len(d.faults) == 0 {
+		d.conform(d.root, reflect.TypeFor[T]())
+	}
 	if len(d.faults) == 0 {
 		if err := d.root.Decode(target); err != nil {
 			d.failYAML(err)
 		}
 	}
-	return d
 }
 
 // conform reports keys that the type lacks, and lets one value stand for a list of one.
@@ -86,6 +113,12 @@ func (d *document) conform(node *yaml.Node, want reflect.Type) {
 	case reflect.Struct:
 		d.conformMapping(node, want)
 	case reflect.Map:
+		if node.Kind != yaml.MappingNode {
+			d.failLine(node.Line, "expected names and values here, such as {name: …}")
+		}
+		for i := 1; i < len(node.Content) && want.Elem() != reflect.TypeFor[*string](); i += 2 {
+			d.conform(node.Content[i], want.Elem())
+		}
 	default:
 		if node.Kind != yaml.ScalarNode {
 			d.failLine(node.Line, "expected one value here; put text that holds [ or { in quotes")

@@ -1,63 +1,118 @@
 package project
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // KPI is a set of measures over one feed.
 type KPI struct {
-	Label      string       `yaml:"label"`
-	FeedName   string       `yaml:"feed"`
-	Where      Expression   `yaml:"where"`
-	Dimensions []*Dimension `yaml:"dimensions"`
-	Measures   []*Measure   `yaml:"measures"`
+	Label       string       `yaml:"label"`
+	Description string       `yaml:"description"`
+	FeedName    string       `yaml:"feed"`
+	Where       Expression   `yaml:"where"`
+	Dimensions  []*Dimension `yaml:"dimensions"`
+	Measures    []*Measure   `yaml:"measures"`
+	Bounds      []*Bound     `yaml:"bounds"`
+	Examples    []*Example   `yaml:"examples"`
 
 	Name string `yaml:"-"`
 	Feed *Feed  `yaml:"-"`
+
+	document *document
 }
+
+// The columns that an answer has beside dimensions and measures.
+const (
+	PeriodColumn   = "period"
+	PartialColumn  = "partial"
+	SubtotalColumn = "subtotal"
+)
+
+// Grains are the lengths of period, shortest first.
+var Grains = []string{"hour", "day", "week", "month", "quarter", "year"}
+
+// At is where the KPI's file has a dotted path such as "measures.2".
+func (k *KPI) At(path string) Position { return k.document.at(path) }
 
 func (p *Project) readKPIs() []*document {
 	var documents []*document
 	for name, file := range p.definitions("kpis") {
 		k := &KPI{Name: name}
-		d := readDocument(p.Dir, file, k)
-		if len(d.faults) == 0 {
-			k.check(p, d)
+		if k.document = readDocument(p.Dir, file, k); len(k.document.faults) == 0 {
+			k.check(p)
 		}
-		p.KPIs, documents = append(p.KPIs, k), append(documents, d)
+		if twin, err := p.KPI(name); err == nil {
+			k.document.fail("", "the name %q is taken by %s", name, twin.document.file)
+		}
+		p.KPIs, documents = append(p.KPIs, k), append(documents, k.document)
 	}
 	return documents
 }
 
-func (k *KPI) check(p *Project, d *document) {
+func (k *KPI) check(p *Project) {
+	d := k.document
 	d.checkStoreName("", "KPI", k.Name)
 	var err error
 	if k.Feed, err = p.Feed(k.FeedName); err != nil {
 		d.fail("feed", "%v", err)
 		return
 	}
-	if len(k.Measures) == 0 || slices.Contains(k.Measures, nil) || slices.Contains(k.Dimensions, nil) {
+	if len(k.Measures) == 0 || slices.Contains(k.Measures, nil) || slices.Contains(k.Dimensions, nil) ||
+		slices.Contains(k.Bounds, nil) || slices.Contains(k.Examples, nil) {
 		d.fail("measures", "a KPI needs at least one measure, and no empty item")
+		return
+	}
+	if k.bindComponent(); len(d.faults) > 0 {
 		return
 	}
 	if !k.Where.Empty() {
 		k.Where.check(d, "where")
 	}
-	taken := []string{"period"}
+	taken := []string{PeriodColumn, PartialColumn, SubtotalColumn}
+	reserved := strings.Join(taken, ", ")
 	claim := func(path, name string) {
 		if slices.Contains(taken, name) {
-			d.fail(path, "the name %q is taken: dimensions, measures and `period` each need their own", name)
+			d.fail(path, "the name %q is taken: each dimension and measure needs its own, and none of %s", name, reserved)
 		}
 		taken = append(taken, name)
 	}
 	for i, dimension := range k.Dimensions {
-		if dimension.Field, err = k.Feed.Field(dimension.Name); err != nil {
-			d.fail(item("dimensions", i), "%v", err)
-		}
+		dimension.check(p, k, item("dimensions", i))
 		claim(item("dimensions", i), dimension.Name)
 	}
 	for i, measure := range k.Measures {
-		measure.check(k, d, item("measures", i))
+		measure.check(k, item("measures", i))
 		claim(item("measures", i), measure.Name)
 	}
+	for i, bound := range k.Bounds {
+		bound.check(k, item("bounds", i))
+	}
+	for i, example := range k.Examples {
+		example.check(p, k.Feed, d, item("examples", i))
+	}
+}
+
+// eachFormula is a pass over the measures that are computed from others, which may be in any KPI.
+func (p *Project) eachFormula(check func(*Measure) error) func() []*document {
+	return func() []*document {
+		for _, k := range p.KPIs {
+			for i, m := range k.Measures {
+				if m.Kind != Computed {
+					continue
+				}
+				if err := check(m); err != nil {
+					k.document.fail(item("measures", i), "%v", err)
+				}
+			}
+		}
+		return nil
+	}
+}
+
+func (p *Project) linkFormula(m *Measure) (err error) {
+	m.Formula, err = m.parseFormula(p)
+	return err
 }
 
 // Dimension finds one of the KPI's dimensions.

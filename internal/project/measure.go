@@ -1,36 +1,14 @@
 package project
 
 import (
-	"slices"
+	"cmp"
+	"regexp"
+	"strconv"
+	"strings"
 
+	"github.com/shopspring/decimal"
 	"go.yaml.in/yaml/v3"
 )
-
-// Dimension is a column that a KPI can be split and filtered by.
-type Dimension struct {
-	Name  string
-	Label string
-	Field *Field
-}
-
-// UnmarshalYAML reads a column's name, or {name: …, label: …}.
-func (d *Dimension) UnmarshalYAML(node *yaml.Node) error {
-	d.Name = node.Value
-	if node.Kind == yaml.SequenceNode {
-		return nodeError(node, "write a dimension as a column's name, or as {name: …, label: …}")
-	}
-	for pair := range slices.Chunk(node.Content, 2) {
-		switch pair[0].Value {
-		case "name":
-			d.Name = pair[1].Value
-		case "label":
-			d.Label = pair[1].Value
-		default:
-			return nodeError(pair[0], Unknown("key", pair[0].Value, []string{"name", "label"}))
-		}
-	}
-	return nil
-}
 
 // Aggregate is the kind of a measure.
 type Aggregate string
@@ -43,66 +21,154 @@ const (
 	Min      Aggregate = "min"
 	Max      Aggregate = "max"
 	Distinct Aggregate = "distinct"
-	Ratio    Aggregate = "ratio"
+	Quantile Aggregate = "quantile"
+	Last     Aggregate = "last"
+	// Elapsed is the length of the period, as far as it has passed.
+	Elapsed Aggregate = "elapsed"
+	// Computed is a ratio or an expression.
+	Computed Aggregate = "expression"
 )
+
+// The units of an Elapsed measure.
+const (
+	Seconds = "seconds"
+	Days    = "days"
+)
+
+// QuantilePlaces is how many decimal places a quantile's level may have.
+const QuantilePlaces = 6
 
 // Measure is one figure of a KPI.
 type Measure struct {
-	Name     string     `yaml:"name"`
-	Label    string     `yaml:"label"`
-	Where    Expression `yaml:"where"`
-	Sum      string     `yaml:"sum"`
-	Count    string     `yaml:"count"`
-	Avg      string     `yaml:"avg"`
-	Min      string     `yaml:"min"`
-	Max      string     `yaml:"max"`
-	Distinct string     `yaml:"distinct"`
-	Ratio    []string   `yaml:"ratio"`
+	Name        string     `yaml:"name"`
+	Label       string     `yaml:"label"`
+	Description string     `yaml:"description"`
+	Hidden      bool       `yaml:"hidden"`
+	Where       Expression `yaml:"where"`
+	Window      Window     `yaml:"window"`
+	Sum         string     `yaml:"sum"`
+	Count       string     `yaml:"count"`
+	Avg         string     `yaml:"avg"`
+	Min         string     `yaml:"min"`
+	Max         string     `yaml:"max"`
+	Distinct    string     `yaml:"distinct"`
+	Quantile    string     `yaml:"quantile"`
+	Level       *Number    `yaml:"level"`
+	Last        string     `yaml:"last"`
+	Per         []string   `yaml:"per"`
+	Elapsed     string     `yaml:"elapsed"`
+	Ratio       []string   `yaml:"ratio"`
+	Expression  string     `yaml:"expression"`
 
+	KPI  *KPI      `yaml:"-"`
 	Kind Aggregate `yaml:"-"`
-	// Field is the column measured. A ratio and a count of rows have none.
+	// Field is the column measured. Elapsed and Computed measures and a count of rows have none.
 	Field *Field `yaml:"-"`
+	// Formula is set for a Computed measure.
+	Formula *Formula `yaml:"-"`
 }
 
-func (m *Measure) check(k *KPI, d *document, path string) {
+// Numeric tells whether the measure's values are numbers.
+func (m *Measure) Numeric() bool { return m.Kind != Min && m.Kind != Max || m.Field.Type.Numeric() }
+
+func (m *Measure) check(k *KPI, path string) {
+	d := k.document
+	m.KPI = k
 	d.checkName(path+".name", "measure", m.Name)
 	if !m.Where.Empty() {
 		m.Where.check(d, path+".where")
 	}
 	kinds, column := 0, ""
-	for kind, name := range map[Aggregate]string{Sum: m.Sum, Count: m.Count, Avg: m.Avg, Min: m.Min, Max: m.Max, Distinct: m.Distinct} {
-		if name != "" {
-			kinds, m.Kind, column = kinds+1, kind, name
+	for kind, text := range map[Aggregate]string{
+		Sum: m.Sum, Count: m.Count, Avg: m.Avg, Min: m.Min, Max: m.Max, Distinct: m.Distinct,
+		Quantile: m.Quantile, Last: m.Last, Elapsed: m.Elapsed, Computed: m.Expression,
+	} {
+		if text != "" {
+			kinds, m.Kind, column = kinds+1, kind, text
 		}
 	}
 	if m.Ratio != nil {
-		kinds, m.Kind = kinds+1, Ratio
+		kinds, m.Kind = kinds+1, Computed
 	}
 	var err error
 	switch {
 	case kinds != 1:
-		d.fail(path, "a measure needs exactly one of sum, count, avg, min, max, distinct and ratio")
-	case m.Kind == Ratio:
-		m.checkRatio(k, d, path+".ratio")
-	case m.Kind == Count && column == "*":
+		d.fail(path, "a measure needs exactly one of sum, count, avg, min, max, distinct, quantile, last, elapsed, ratio and expression")
+		return
+	case m.Kind == Elapsed:
+		oneOf(d, path+".elapsed", "unit", &m.Elapsed, Seconds, Days)
+	case m.Kind == Computed, m.Kind == Count && column == "*":
 	default:
 		if m.Field, err = k.Feed.Field(column); err != nil {
 			d.fail(path, "%v", err)
-		} else if (m.Kind == Sum || m.Kind == Avg) && !m.Field.Type.Numeric() {
+		} else if (m.Kind == Sum || m.Kind == Avg || m.Kind == Quantile || m.Kind == Last) && !m.Field.Type.Numeric() {
 			d.fail(path, "`%s` needs a number, and %q is a %s", m.Kind, column, m.Field.Type)
+		}
+	}
+	m.checkOptions(d, path)
+}
+
+func (m *Measure) checkOptions(d *document, path string) {
+	switch {
+	case m.Level != nil && m.Kind != Quantile:
+		d.fail(path+".level", "`level` is for a quantile")
+	case m.Per != nil && m.Kind != Last:
+		d.fail(path+".per", "`per` is for `last`")
+	case m.Window != Window{} && (m.Kind == Computed || m.Kind == Elapsed):
+		d.fail(path+".window", "`window` is for a measure that reads rows; give it to those that this one is computed from")
+	case m.Kind == Quantile:
+		m.Level = cmp.Or(m.Level, &Number{decimal.New(5, -1)})
+		if m.Level.IsNegative() || m.Level.GreaterThan(decimal.New(1, 0)) || !m.Level.Shift(QuantilePlaces).IsInteger() {
+			d.fail(path+".level", "`level` must be from 0 to 1, such as 0.95, with at most %d places", QuantilePlaces)
+		}
+	case m.Kind == Last && m.Per == nil:
+		for _, dimension := range m.KPI.Dimensions {
+			m.Per = append(m.Per, dimension.Name)
+		}
+	case m.Kind == Last:
+		for _, name := range m.Per {
+			if _, err := m.KPI.Feed.Field(name); err != nil {
+				d.fail(path+".per", "%v", err)
+			}
 		}
 	}
 }
 
-func (m *Measure) checkRatio(k *KPI, d *document, path string) {
-	if len(m.Ratio) != 2 {
-		d.fail(path, "`ratio` needs two measures: [numerator, denominator]")
+// Window widens the rows that a measure reads beyond its period. The zero Window is the period itself.
+type Window struct {
+	// ToDate is all rows up to the period's end, and Before is all rows before its start.
+	ToDate, Before bool
+	// Days is so many days up to the period's end.
+	Days int
+}
+
+var windowDays = regexp.MustCompile(`^([1-9]\d{0,3})d$`)
+
+// UnmarshalYAML reads to_date, before, or a number of days such as 90d.
+func (w *Window) UnmarshalYAML(node *yaml.Node) error {
+	w.ToDate, w.Before = node.Value == "to_date", node.Value == "before"
+	if days := windowDays.FindStringSubmatch(node.Value); days != nil {
+		w.Days, _ = strconv.Atoi(days[1])
 	}
-	for _, name := range m.Ratio {
-		if part, err := k.Measure(name); err != nil {
-			d.fail(path, "%v", err)
-		} else if part.Ratio != nil {
-			d.fail(path, "%q is a ratio itself", name)
-		}
+	if *w == (Window{}) {
+		return nodeError(node, "write a window as to_date, as before, or as 1 to 9999 days, such as 90d")
 	}
+	return nil
+}
+
+// Number is a number of a project file, with all its digits.
+type Number struct{ decimal.Decimal }
+
+var plainNumber = regexp.MustCompile(`^[+-]?\d{1,40}(\.\d{1,40})?$`)
+
+// UnmarshalYAML reads 12.5, or 20% as 0.2.
+func (n *Number) UnmarshalYAML(node *yaml.Node) error {
+	digits, isPercent := strings.CutSuffix(node.Value, "%")
+	if !plainNumber.MatchString(digits) {
+		return nodeError(node, "write a number here, such as 12.5 or 20%")
+	}
+	if n.Decimal = decimal.RequireFromString(digits); isPercent {
+		n.Decimal = n.Shift(-2)
+	}
+	return nil
 }

@@ -55,7 +55,9 @@ func Load(dir string) (*Project, error) {
 	}
 	documents := []*document{settings}
 	// A pass runs only on sound input, so that no fault is reported as the echo of another.
-	for _, pass := range []func() []*document{p.readFeeds, p.linkFeeds, p.readKPIs} {
+	for _, pass := range []func() []*document{
+		p.readComponents, p.readFeeds, p.linkFeeds, p.readKPIs, p.eachFormula(p.linkFormula), p.eachFormula((*Measure).checkOperands),
+	} {
 		documents = append(documents, pass()...)
 		var faults []error
 		for _, d := range documents {

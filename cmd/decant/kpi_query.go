@@ -1,0 +1,129 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/kpi"
+)
+
+// kpiOutput says what becomes of an answer.
+type kpiOutput struct {
+	explain      bool
+	format, file string
+}
+
+func (a *app) kpiQueryCommand() *cobra.Command {
+	var request kpi.Request
+	var output kpiOutput
+	cmd := &cobra.Command{
+		Use:   "query NAME",
+		Short: "Compute a KPI by dimensions and periods",
+		Example: `  decant kpi query discharge --by district --grain month --period last_12_months --compare yoy,pop
+  decant kpi query discharge --by restaurant_id --sort -over_share --top 10 --out worst.xlsx`,
+		Args: cobra.ExactArgs(1),
+		RunE: a.opened(func(ctx context.Context, args []string) error { return a.queryKPI(ctx, args[0], request, output) }),
+	}
+	flags := cmd.Flags()
+	flags.StringSliceVar(&request.Measures, "measures", nil, "the `measures` to give (default: all)")
+	flags.StringSliceVar(&request.By, "by", nil, "the `dimensions` to split by")
+	flags.StringVar(&request.Grain, "grain", "", "the `period` of a row: "+strings.Join(project.Grains, ", "))
+	flags.StringVar(&request.From, "from", "", "the first `day`")
+	flags.StringVar(&request.To, "to", "", "the last `day`")
+	flags.StringVar(&request.Period, "period", "", "a `name` in place of --from and --to, such as yesterday, this_year, last_month or last_30_days")
+	flags.StringArrayVar(&request.Where, "where", nil, "keep rows with `dimension=value`; may be repeated")
+	flags.StringSliceVar(&request.Compare, "compare", nil, "add `comparisons`: yoy, pop, ytd, ytd_yoy")
+	flags.IntVar(&request.Moving, "moving", 0, "add each measure over the last `N` periods")
+	flags.StringVar(&request.Rollup, "rollup", "", "split by this `dimension`, each value with all below it in its hierarchy")
+	flags.IntVar(&request.Depth, "depth", 0, "keep one `level` of --rollup; 1 is the top")
+	flags.BoolVar(&request.Subtotals, "subtotals", false, "add subtotals and a total")
+	flags.BoolVar(&request.Fill, "fill", false, "give a row also for a period without data")
+	flags.StringSliceVar(&request.Sort, "sort", nil, "sort each period by these `columns`; -NAME is descending")
+	flags.IntVar(&request.Top, "top", 0, "keep the first `N` rows of each period (default order: the first measure, descending)")
+	flags.BoolVar(&output.explain, "explain", false, "show the SQL in place of the answer")
+	flags.StringVar(&output.format, "format", "", "write this `format` to standard output: "+strings.Join(export.Formats, ", "))
+	flags.StringVar(&output.file, "out", "", "write a `file` whose name ends in .csv, .json or .xlsx")
+	cmd.MarkFlagsMutuallyExclusive("explain", "format", "out")
+	return cmd
+}
+
+func (a *app) queryKPI(ctx context.Context, name string, request kpi.Request, output kpiOutput) error {
+	k, err := a.project.KPI(name)
+	if err != nil {
+		return err
+	}
+	if output.file != "" {
+		output.format = export.FormatOf(output.file)
+	} else if a.json && output.format != "" {
+		return project.UsageError("give --json or --format, not both")
+	}
+	if output.format+output.file != "" && !slices.Contains(export.Formats, output.format) {
+		return project.UsageError(project.Unknown("format", output.format, export.Formats))
+	}
+	answer, err := a.kpis.Query(ctx, k, request)
+	switch {
+	case err != nil:
+		return err
+	case output.explain:
+		return a.showSQL(answer.SQL)
+	case output.file != "":
+		a.print("Writing %d rows to %s.", len(answer.Rows), output.file)
+		return answer.Save(a.inProject(output.file))
+	case output.format != "":
+		w, err := export.New(output.format, a.stdout)
+		if err != nil {
+			return err
+		}
+		return errors.Join(answer.Write(w), w.Close())
+	case !a.json:
+		dropIfEmpty(answer.Table, project.PartialColumn)
+	}
+	return a.show(answer.Table)
+}
+
+// inProject takes a relative path from the project's folder.
+func (a *app) inProject(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(a.dir, path)
+}
+
+// dropIfEmpty spares people a last column that has no value.
+func dropIfEmpty(table *export.Table, name string) {
+	last := len(table.Columns) - 1
+	if table.Columns[last].Name != name || slices.ContainsFunc(table.Rows, func(row []export.Value) bool { return row[last].Kind != export.KindNull }) {
+		return
+	}
+	table.Columns = table.Columns[:last]
+	for i := range table.Rows {
+		table.Rows[i] = table.Rows[i][:last]
+	}
+}
+
+func (a *app) showSQL(statements []string) error {
+	table := &export.Table{Columns: export.Columns("sql")}
+	for _, statement := range statements {
+		table.Add(export.Text(statement))
+		a.printLines(statement)
+		a.print("")
+	}
+	if a.json {
+		return a.show(table)
+	}
+	return nil
+}
+
+// printLines is print for text of several lines.
+func (a *app) printLines(text string) {
+	for line := range strings.Lines(text) {
+		a.print("%s", strings.TrimSuffix(line, "\n"))
+	}
+}

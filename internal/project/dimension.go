@@ -1,0 +1,72 @@
+package project
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Dimension is a column that a KPI can be split and filtered by.
+type Dimension struct {
+	Name          string
+	Label         string
+	HierarchyName string
+
+	Field *Field
+	// Hierarchy is the dictionary whose `parent` column arranges the values in a tree, if there is one.
+	Hierarchy *Feed
+}
+
+// UnmarshalYAML reads a column's name, or {name: …, label: …, hierarchy: …}.
+func (d *Dimension) UnmarshalYAML(node *yaml.Node) error {
+	d.Name = node.Value
+	if node.Kind == yaml.SequenceNode {
+		return nodeError(node, "write a dimension as a column's name, or as {name: …, label: …}")
+	}
+	for pair := range slices.Chunk(node.Content, 2) {
+		switch pair[0].Value {
+		case "name":
+			d.Name = pair[1].Value
+		case "label":
+			d.Label = pair[1].Value
+		case "hierarchy":
+			d.HierarchyName = pair[1].Value
+		default:
+			return nodeError(pair[0], Unknown("key", pair[0].Value, []string{"name", "label", "hierarchy"}))
+		}
+	}
+	return nil
+}
+
+func (d *Dimension) check(p *Project, k *KPI, path string) {
+	var err error
+	if d.Field, err = k.Feed.Field(d.Name); err != nil {
+		k.document.fail(path, "%v", err)
+		return
+	}
+	if d.HierarchyName == "" {
+		for _, lookup := range k.Feed.Lookups {
+			if node := lookup.Dictionary.NodeField(); node != nil && slices.Contains(lookup.Match, Pair{d.Name, node.Name}) {
+				d.Hierarchy = lookup.Dictionary
+			}
+		}
+		return
+	}
+	if d.Hierarchy, err = p.Feed(d.HierarchyName); err != nil {
+		k.document.fail(path, "%v", err)
+	} else if node := d.Hierarchy.NodeField(); node == nil {
+		k.document.fail(path, "%q is no hierarchy: that needs a `parent`, and a key of one column", d.HierarchyName)
+	} else if node.Type != d.Field.Type {
+		k.document.fail(path, "%q is a %s, but the key of %q is a %s; give both one type", d.Name, d.Field.Type, d.HierarchyName, node.Type)
+	}
+}
+
+// NodeField is the key column that a dictionary's `parent` points at, or nil if it is no hierarchy.
+func (f *Feed) NodeField() *Field {
+	key := slices.DeleteFunc(slices.Clone(f.Key), func(name string) bool { return name == f.ValidFrom })
+	if f.Parent == "" || len(key) != 1 {
+		return nil
+	}
+	field, _ := f.Field(key[0])
+	return field
+}

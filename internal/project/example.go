@@ -1,0 +1,93 @@
+package project
+
+import (
+	"maps"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Example says that some rows, once loaded, give some values.
+type Example struct {
+	Name string `yaml:"name"`
+	// With has the parameters of a component's own example.
+	With map[string]yaml.Node `yaml:"with,omitempty"`
+	// Dictionaries has entries that stand in for a dictionary's own.
+	Dictionaries map[string][]yaml.Node `yaml:"dictionaries,omitempty"`
+	// Rows are written as the source would write them, under the names of the feed's columns.
+	Rows  []yaml.Node  `yaml:"rows"`
+	Query ExampleQuery `yaml:"query,omitempty"`
+	// Expect is the whole answer, in order. Only the columns that a row names are compared; nil is null.
+	Expect []map[string]*string `yaml:"expect"`
+}
+
+// ExampleQuery has the flags of `kpi query` that an example can use.
+type ExampleQuery struct {
+	By        []string `yaml:"by,omitempty"`
+	Grain     string   `yaml:"grain,omitempty"`
+	From      string   `yaml:"from,omitempty"`
+	To        string   `yaml:"to,omitempty"`
+	Where     []string `yaml:"where,omitempty"`
+	Compare   []string `yaml:"compare,omitempty"`
+	Moving    int      `yaml:"moving,omitempty"`
+	Rollup    string   `yaml:"rollup,omitempty"`
+	Subtotals bool     `yaml:"subtotals,omitempty"`
+	Fill      bool     `yaml:"fill,omitempty"`
+}
+
+func (e *Example) check(p *Project, feed *Feed, d *document, path string) {
+	if e.Name == "" || len(e.Rows) == 0 || e.Expect == nil {
+		d.fail(path, "an example needs a `name`, `rows`, and what to `expect`")
+	}
+	if slices.ContainsFunc(e.Expect, func(row map[string]*string) bool { return len(row) == 0 }) {
+		d.fail(path+".expect", "an expected row must name at least one column")
+	}
+	if e.With != nil {
+		d.fail(path+".with", "`with` is for the examples of a component")
+	}
+	feed.inlineRowsFrom(d, e.Rows)
+	for _, name := range slices.Sorted(maps.Keys(e.Dictionaries)) {
+		if dictionary, err := p.Feed(name); err != nil {
+			d.fail(path+".dictionaries", "%v", err)
+		} else {
+			dictionary.inlineRowsFrom(d, e.Dictionaries[name])
+		}
+	}
+}
+
+// inlineRowsFrom reads rows of the feed that are written in another file.
+func (f *Feed) inlineRowsFrom(d *document, nodes []yaml.Node) []InlineRow {
+	reader := Feed{Columns: f.Columns, document: d}
+	rows := make([]InlineRow, len(nodes))
+	for i := range nodes {
+		rows[i] = reader.inlineRow(&nodes[i])
+	}
+	return rows
+}
+
+// Trial reads the project again, with the example's rows as the source of a feed, and its entries
+// as those of the dictionaries that it names. It must be loaded into stores of its own.
+func (e *Example) Trial(p *Project, feed string) (*Project, error) {
+	trial, err := Load(p.Dir)
+	if err != nil {
+		return nil, err
+	}
+	sources := map[string][]yaml.Node{feed: e.Rows}
+	maps.Copy(sources, e.Dictionaries)
+	for name, rows := range sources {
+		f, err := trial.Feed(name)
+		if err != nil {
+			return nil, err
+		}
+		f.Source, f.MaxRejects = Source{Decimal: f.Source.Decimal, Encoding: "utf-8"}, percent(100)
+		f.Rows, f.Inline = append([]yaml.Node{}, rows...), f.inlineRowsFrom(f.document, rows)
+		if len(f.document.faults) > 0 {
+			return nil, f.document.faults[0]
+		}
+	}
+	// What is on trial is the values, not whether made-up rows keep to the bounds.
+	for _, k := range trial.KPIs {
+		k.Bounds = nil
+	}
+	return trial, nil
+}

@@ -1,0 +1,148 @@
+package project
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"math/big"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shopspring/decimal"
+)
+
+// maxOperands bounds a formula with all that it refers to written out.
+const maxOperands = 1000
+
+// Formula is arithmetic over measures: a number, a measure, or one of + - * / on two formulas.
+type Formula struct {
+	Number      *big.Rat
+	Measure     *Measure
+	Operator    string
+	Left, Right *Formula
+}
+
+// operands yields the measures that the formula names itself.
+func (f *Formula) operands() []*Measure {
+	switch {
+	case f == nil:
+		return nil
+	case f.Measure != nil:
+		return []*Measure{f.Measure}
+	}
+	return append(f.Left.operands(), f.Right.operands()...)
+}
+
+// Sources lists the measures, other than Computed ones, from which the measure gets its value.
+func (m *Measure) Sources() []*Measure {
+	if m.Kind != Computed {
+		return []*Measure{m}
+	}
+	var sources []*Measure
+	for _, operand := range m.Formula.operands() {
+		sources = append(sources, operand.Sources()...)
+	}
+	return sources
+}
+
+var (
+	reference      = regexp.MustCompile("`[^`]*`|" + `\pL[\pL\pN_]*(?:\.\pL[\pL\pN_]*)?`)
+	errNoFormula   = errors.New("an expression has only measures, numbers, parentheses and + - * /; put a name that holds - in `backquotes`")
+	errMeasureLoop = errors.New("measures are computed from one another in a circle")
+)
+
+func (m *Measure) parseFormula(p *Project) (*Formula, error) {
+	if m.Ratio != nil {
+		if len(m.Ratio) != 2 {
+			return nil, errors.New("`ratio` needs two measures: [numerator, denominator]")
+		}
+		return m.formulaOf(p, fmt.Sprintf("%q / %q", m.Ratio[0], m.Ratio[1]))
+	}
+	// As quoted text, no name can be taken for a keyword of Go, whose arithmetic is the usual one.
+	return m.formulaOf(p, reference.ReplaceAllStringFunc(strings.Join(strings.Fields(m.Expression), " "),
+		func(name string) string { return strconv.Quote(strings.Trim(name, "`")) }))
+}
+
+func (m *Measure) formulaOf(p *Project, text string) (*Formula, error) {
+	var convert func(ast.Expr) (*Formula, error)
+	operation := func(operator token.Token, x, y ast.Expr) (*Formula, error) {
+		if !slices.Contains([]token.Token{token.ADD, token.SUB, token.MUL, token.QUO}, operator) {
+			return nil, errNoFormula
+		}
+		left, leftErr := convert(x)
+		right, rightErr := convert(y)
+		return &Formula{Operator: operator.String(), Left: left, Right: right}, cmp.Or(leftErr, rightErr)
+	}
+	convert = func(e ast.Expr) (*Formula, error) {
+		switch e := e.(type) {
+		case *ast.ParenExpr:
+			return convert(e.X)
+		case *ast.BinaryExpr:
+			return operation(e.Op, e.X, e.Y)
+		case *ast.UnaryExpr:
+			return operation(e.Op, &ast.BasicLit{Value: "0"}, e.X)
+		case *ast.BasicLit:
+			if plainNumber.MatchString(e.Value) {
+				return &Formula{Number: decimal.RequireFromString(e.Value).Rat()}, nil
+			}
+			if name, err := strconv.Unquote(e.Value); err == nil {
+				operand, err := m.operand(p, name)
+				return &Formula{Measure: operand}, err
+			}
+		}
+		return nil, errNoFormula
+	}
+	tree, err := parser.ParseExpr(text)
+	if err != nil || strings.Contains(text, "//") {
+		return nil, errNoFormula
+	}
+	return convert(tree)
+}
+
+// operand finds a measure of the same KPI, or one of another as KPI.MEASURE.
+func (m *Measure) operand(p *Project, name string) (operand *Measure, err error) {
+	other := m.KPI
+	if kpiName, measureName, qualified := strings.Cut(name, "."); qualified {
+		if other, err = p.KPI(kpiName); err != nil {
+			return nil, err
+		}
+		name = measureName
+	}
+	for _, ours := range m.KPI.Dimensions {
+		if theirs, err := other.Dimension(ours.Name); err != nil || theirs.Field.Type != ours.Field.Type || theirs.Field.Scale != ours.Field.Scale {
+			return nil, fmt.Errorf("KPI %q must have the same dimensions, and lacks %q as a %s", other.Name, ours.Name, ours.Field.TypeText())
+		}
+	}
+	if operand, err = other.Measure(name); err == nil && !operand.Numeric() {
+		err = fmt.Errorf("%q is not a number", name)
+	}
+	return operand, err
+}
+
+// checkOperands follows the formula through every measure that it refers to.
+func (m *Measure) checkOperands() error {
+	budget := maxOperands
+	var walk func(trail []*Measure) error
+	walk = func(trail []*Measure) error {
+		for _, operand := range trail[len(trail)-1].Formula.operands() {
+			switch budget--; {
+			case slices.Contains(trail, operand):
+				return errMeasureLoop
+			case budget < 0:
+				return fmt.Errorf("written out, the expression has more than %d operands", maxOperands)
+			case operand.KPI != m.KPI && !m.Where.Empty():
+				return fmt.Errorf("`where` cannot reach into KPI %q; give it to the measures themselves", operand.KPI.Name)
+			}
+			if err := walk(append(trail, operand)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return walk([]*Measure{m})
+}

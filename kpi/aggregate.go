@@ -1,0 +1,112 @@
+package kpi
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+)
+
+// floatPlaces is where a float's shortest spelling is cut for summing. As decimals, floats have
+// one sum in whatever order they are added, so a rollup can equal its detail exactly.
+const floatPlaces = 30
+
+// aggregate is one thing that ClickHouse computes from a KPI's rows.
+type aggregate struct {
+	plan *plan
+	// measure is the first that needed it.
+	measure    *project.Measure
+	kind       project.Aggregate
+	conditions []project.Expression
+	identity   string
+	// ofRows makes a cell's value of rows, and the function merge makes one of many cells.
+	// Both are empty for distinct counts, quantiles and last values, which have no cells.
+	ofRows, merge string
+	column        string
+}
+
+// aggregate finds or adds one.
+func (p *plan) aggregate(m *project.Measure, kind project.Aggregate, conditions []project.Expression) *aggregate {
+	a := &aggregate{plan: p, measure: m, kind: kind, conditions: conditions}
+	call := func(function, value string) string {
+		if len(conditions) == 0 {
+			return fmt.Sprintf("%s(%s)", function, value)
+		}
+		return fmt.Sprintf("%sIf(%s)", function, list(value, a.condition()))
+	}
+	switch kind {
+	case project.Count:
+		a.ofRows, a.merge = fmt.Sprintf("ifNull(%s, 0)", call("count", a.value())), "sum"
+	case project.Sum:
+		a.ofRows, a.merge = fmt.Sprintf("ifNull(%s, 0)", call("sum", widened(m.Field))), "sum"
+	case project.Min, project.Max:
+		a.ofRows, a.merge = call(string(kind), "toNullable("+a.value()+")"), string(kind)
+	}
+	if a.identity = a.ofRows; a.ofRows == "" {
+		a.identity = fmt.Sprint(kind, a.value(), a.condition(), m.Level, m.Per)
+	}
+	if at := slices.IndexFunc(p.aggregates, func(old *aggregate) bool { return old.identity == a.identity }); at >= 0 {
+		if p.aggregates[at].measure.KPI == nil {
+			p.aggregates[at].measure = m
+		}
+		return p.aggregates[at]
+	}
+	p.aggregates = append(p.aggregates, a)
+	return a
+}
+
+// value is the column that is aggregated, or empty for a count of rows.
+func (a *aggregate) value() string {
+	if a.measure.Field == nil {
+		return ""
+	}
+	return warehouse.Name(a.measure.Field.Name)
+}
+
+func (a *aggregate) condition() string {
+	var parts []string
+	for _, condition := range a.conditions {
+		parts = append(parts, fmt.Sprintf("ifNull(%s, 0)", condition.SQL()))
+	}
+	return allOf(parts)
+}
+
+func (a *aggregate) isStored() bool { return slices.Contains(a.plan.stored, a) }
+
+// widened keeps a sum from wrapping around or drifting.
+func widened(field *project.Field) string {
+	column := warehouse.Name(field.Name)
+	switch {
+	case field.Type == project.Int:
+		return fmt.Sprintf("toInt128(%s)", column)
+	case field.Type == project.Float:
+		return fmt.Sprintf("toDecimal256(toString(%s), %d)", column, floatPlaces)
+	case field.Precision > 18:
+		return fmt.Sprintf("toDecimal256(%s, %d)", column, field.Scale)
+	}
+	return column
+}
+
+// ofRows selects the cell of each aggregate from rows.
+func ofRows(aggregates []*aggregate) string {
+	return listEach(aggregates, func(a *aggregate) string { return a.ofRows + " AS " + a.column })
+}
+
+// ofCells selects the cell of each aggregate from smaller cells.
+func ofCells(aggregates []*aggregate) string {
+	return listEach(aggregates, func(a *aggregate) string { return fmt.Sprintf("%s(%s) AS %[2]s", a.merge, a.column) })
+}
+
+func columnsOf(aggregates []*aggregate) string {
+	return listEach(aggregates, func(a *aggregate) string { return a.column })
+}
+
+func listEach[T *aggregate | string | int | int64 | time.Time](items []T, sql func(T) string) string {
+	parts := make([]string, len(items))
+	for i, item := range items {
+		parts[i] = sql(item)
+	}
+	return list(parts...)
+}

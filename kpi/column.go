@@ -1,0 +1,134 @@
+package kpi
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// column is one column of an answer.
+type column struct {
+	export.Column
+	value func(*result, *row) figure
+	// comparison is set for the columns of measures.
+	comparison *comparison
+}
+
+func findComparison(name string) (*comparison, error) {
+	var names []string
+	for _, c := range comparisons {
+		if names = append(names, c.name); c.name == name {
+			return c, nil
+		}
+	}
+	return nil, project.UsageError(project.Unknown("comparison", name, names))
+}
+
+func (q *query) resolveColumns() error {
+	compared, err := findAll(q.Compare, findComparison)
+	if err != nil {
+		return err
+	}
+	if q.Moving > 0 {
+		compared = append(compared, moving)
+	}
+	if q.Grain != "" {
+		q.addColumn(project.PeriodColumn, "", func(_ *result, r *row) export.Value { return export.Text(r.slot.start(q.Grain)) })
+	}
+	for i, dimension := range q.by {
+		q.addColumn(dimension.Name, dimension.Label, func(_ *result, r *row) export.Value { return r.group.value(i) })
+		if dimension == q.rolled {
+			q.addTreeColumns(i)
+		}
+	}
+	for _, m := range q.measures {
+		for _, c := range slices.Concat([]*comparison{plain}, compared) {
+			q.addMeasureColumns(m, c)
+		}
+	}
+	if q.Subtotals {
+		q.addColumn(project.SubtotalColumn, "total over", func(_ *result, r *row) export.Value {
+			return export.TextOrNull(list(namesOf(q.by[len(r.group.values):])...))
+		})
+	}
+	if q.Grain != "" || len(compared) > 0 {
+		q.addColumn(project.PartialColumn, "", func(_ *result, r *row) export.Value {
+			if !r.slot.partial {
+				return export.Value{}
+			}
+			return export.Text(r.slot.passed.String())
+		})
+	}
+	for i, c := range q.columns {
+		if q.columnAt(c.Name) != i {
+			return usage("the answer would have two columns named %q; rename the measure or dimension that is called so", c.Name)
+		}
+	}
+	return nil
+}
+
+func (q *query) columnAt(name string) int {
+	return slices.IndexFunc(q.columns, func(c column) bool { return c.Name == name })
+}
+
+func (q *query) addColumn(name, label string, value func(*result, *row) export.Value) {
+	q.columns = append(q.columns, column{Column: export.Column{Name: name, Label: label},
+		value: func(res *result, r *row) figure { return figureOf(value(res, r)) }})
+}
+
+func (q *query) addTreeColumns(at int) {
+	label := cmp.Or(q.rolled.Label, q.rolled.Name)
+	q.addColumn(q.rolled.Name+"_parent", label+" (parent)", func(res *result, r *row) export.Value {
+		node := r.group.value(at)
+		if line := res.tree.line(node.Text); len(line) > 1 {
+			return export.Value{Kind: node.Kind, Text: line[1]}
+		}
+		return export.Value{}
+	})
+	q.addColumn(q.rolled.Name+"_depth", label+" (depth)", func(res *result, r *row) export.Value {
+		if at >= len(r.group.values) {
+			return export.Value{}
+		}
+		return export.Int(len(res.tree.line(r.group.value(at).Text)))
+	})
+}
+
+func (q *query) addMeasureColumns(m *project.Measure, c *comparison) {
+	add := func(suffix, remark string, value func(*result, *row) figure) {
+		heading := export.Column{Name: m.Name, Label: m.Label}
+		if c != plain {
+			heading = export.Column{Name: m.Name + "_" + c.name + suffix, Label: fmt.Sprintf("%s (%s%s)", cmp.Or(m.Label, m.Name), c.label, remark)}
+		}
+		q.columns = append(q.columns, column{heading, value, c})
+	}
+	value := func(res *result, r *row) figure { return res.figure(m, r.group, c.of(q, r.slot)) }
+	if c.base == nil {
+		add("", "", value)
+		return
+	}
+	base := func(res *result, r *row) figure {
+		if s := c.base(q, r.slot); res.hasRows(r.group, s) {
+			return res.figure(m, r.group, s)
+		}
+		return figure{}
+	}
+	add("_base", ", base", base)
+	add("", "", func(res *result, r *row) figure { return growth(value(res, r), base(res, r)) })
+}
+
+// spans lists the time that the columns of a slot are about.
+func (q *query) spans(s *slot) []span {
+	var seen []*comparison
+	var spans []span
+	for _, column := range q.columns {
+		if c := column.comparison; c != nil && !slices.Contains(seen, c) {
+			if seen, spans = append(seen, c), append(spans, c.of(q, s)); c.base != nil {
+				spans = append(spans, c.base(q, s))
+			}
+		}
+	}
+	return spans
+}

@@ -1,0 +1,126 @@
+package kpi
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/layers"
+)
+
+// view is one state of a feed: a published one, or the one that a staged change would bring.
+type view struct {
+	// rows is a parenthesised query.
+	rows     string
+	snapshot control.Snapshot
+	dw       string
+	// staged is the change whose rollup layers are still in its scratch tables, or nil.
+	staged *layers.Change
+	// locked is set when the feed's lock is held, so that nothing of the view can be dropped.
+	locked bool
+}
+
+// rollup is not found when the KPI has changed since the feed was last loaded.
+func (v view) rollup(p *plan) (rollup control.Rollup, found bool) {
+	rollup, found = v.snapshot.Rollups[p.digest]
+	return rollup, found && rollup.Floor == v.snapshot.Floor
+}
+
+// reading asks all its questions of one state of each feed, and at one moment.
+type reading struct {
+	*Engine
+	now   time.Time
+	views map[*project.Feed]view
+	// detailOnly leaves the rollups aside.
+	detailOnly bool
+	statements []string
+}
+
+func (e *Engine) newReading() *reading {
+	return &reading{Engine: e, now: e.now().In(e.project.Zone), views: map[*project.Feed]view{}}
+}
+
+func (e *Engine) viewOf(feed *project.Feed, s control.Snapshot) view {
+	return view{rows: layers.Rows(e.warehouse.Databases, feed, s), snapshot: s, dw: e.warehouse.DW}
+}
+
+// view takes the state that is published at its first call for a feed.
+func (r *reading) view(ctx context.Context, feed *project.Feed) (view, error) {
+	if _, taken := r.views[feed]; !taken {
+		snapshots, err := r.loader.Prepare(ctx, feed)
+		if err != nil {
+			return view{}, err
+		}
+		r.views[feed] = r.viewOf(feed, snapshots[feed.Name])
+	}
+	return r.views[feed], nil
+}
+
+func (r *reading) hasRollup(p *plan) bool {
+	_, found := r.views[p.Feed].rollup(p)
+	return found && !r.detailOnly
+}
+
+// errRetired means that a load has replaced layers of a rollup, which may have been dropped under the query.
+var errRetired = errors.New("the rollup has moved on")
+
+// selectFrom runs a statement over a KPI's rollup or, without fromRollup, over its rows alone.
+func (r *reading) selectFrom(ctx context.Context, p *plan, fromRollup bool, sql string, params warehouse.Params, w export.Writer) error {
+	var text strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(params)) {
+		fmt.Fprintf(&text, "SET param_%s = %s;\n", name, warehouse.Text(params[name]))
+	}
+	r.statements = append(r.statements, text.String()+sql+";")
+	err := r.warehouse.Select(ctx, sql, params, w)
+	v := r.views[p.Feed]
+	if !fromRollup || v.locked {
+		return err
+	}
+	const unknownTable = 60
+	if refusal, ok := errors.AsType[*warehouse.Error](err); ok && refusal.Code == unknownTable {
+		return errRetired
+	} else if err != nil {
+		return err
+	}
+	states, err := r.stores.Control.Feeds(ctx)
+	if err == nil && !keepsLayers(v.snapshot.Rollups[p.digest], states[p.Feed.Name].Snapshot.Rollups[p.digest]) {
+		return errRetired
+	}
+	return err
+}
+
+// extent is the time from the first to the last day on which the KPIs have rows.
+func (r *reading) extent(ctx context.Context, plans ...*plan) (extent span, err error) {
+	for _, p := range plans {
+		v, fromRollup := r.views[p.Feed], r.hasRollup(p)
+		days := fmt.Sprintf("SELECT %s AS _day FROM %s", p.day, p.counted(v.rows))
+		if fromRollup {
+			days = fmt.Sprintf("SELECT _start AS _day FROM %s WHERE NOT _monthly", v.cells(p, nil))
+		} else if err := p.check(ctx, r.Engine, nil); err != nil {
+			return extent, err
+		}
+		var ends export.Table
+		if err := r.selectFrom(ctx, p, fromRollup, "SELECT min(_day), max(_day) FROM ("+days+") HAVING count() > 0", nil, &ends); err != nil {
+			return extent, err
+		}
+		for _, row := range ends.Rows {
+			found, err := parseSelection(Request{From: row[0].Text, To: row[1].Text}, r.now)
+			if err != nil {
+				return extent, err
+			}
+			if extent.empty() {
+				extent = found
+			}
+			extent = span{earlier(extent.from, found.from), later(extent.to, found.to)}
+		}
+	}
+	return extent, nil
+}

@@ -1,0 +1,120 @@
+package kpi
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// result is all that the statements of one query gave, and the rows that are made of it.
+type result struct {
+	query    *query
+	now      time.Time
+	tree     *tree
+	families []*family
+	groups   map[string]*group
+	rows     []*row
+}
+
+// group is one value for each dimension or, in a subtotal, for the leading ones.
+type group struct {
+	key    string
+	values []figure
+}
+
+func (g *group) value(at int) export.Value {
+	if at >= len(g.values) {
+		return export.Value{}
+	}
+	return g.values[at].shown
+}
+
+func groupKey(values []figure) string {
+	var key []byte
+	for _, value := range values {
+		key = strconv.AppendInt(append(key, byte(value.shown.Kind)), int64(len(value.shown.Text)), 10)
+		key = append(append(key, ':'), value.shown.Text...)
+	}
+	return string(key)
+}
+
+// group finds or adds one.
+func (res *result) group(values []export.Value) *group {
+	figures := make([]figure, len(values))
+	for i, value := range values {
+		figures[i].shown = value
+	}
+	key := groupKey(figures)
+	if res.groups[key] == nil {
+		for i, value := range values {
+			figures[i] = figureOf(value)
+		}
+		res.groups[key] = &group{key, figures}
+	}
+	return res.groups[key]
+}
+
+// row has a figure for each column of the query.
+type row struct {
+	slot    *slot
+	group   *group
+	figures []figure
+}
+
+// figure computes a measure for a group, over a span that the query has fetched.
+func (res *result) figure(m *project.Measure, g *group, s span) figure {
+	return res.query.plan.terms[m].evaluate(func(t *term) figure {
+		if t.elapsed != "" {
+			return figureOf(export.Int(elapsed(s, t.elapsed, res.now)))
+		}
+		f := res.families[slices.IndexFunc(res.families, func(f *family) bool {
+			return f.window == t.window && slices.Contains(f.aggregates, t.aggregate)
+		})]
+		return f.figure(t.aggregate, f.groupsIn(s, res.now)[g])
+	})
+}
+
+func (res *result) hasRows(g *group, s span) bool {
+	return slices.ContainsFunc(res.families, func(f *family) bool { return f.groupsIn(s, res.now)[g] != nil })
+}
+
+func (res *result) makeRows(slots []*slot) error {
+	q := res.query
+	if len(q.by) == 0 {
+		res.group(nil)
+	}
+	// A question that has neither periods nor groups has one answer, even if nothing is loaded.
+	always := len(q.by) == 0 && q.Grain == ""
+	if always && len(slots) == 0 {
+		slots = []*slot{{}}
+	}
+	periods, count := make([][]*row, len(slots)), 0
+	for i, s := range slots {
+		present := map[*group]bool{}
+		for _, f := range res.families {
+			for g := range f.groupsIn(s.selected, res.now) {
+				present[g] = true
+			}
+		}
+		groups := maps.Keys(present)
+		if always || q.Fill && !s.selected.from.After(res.now) {
+			groups = maps.Values(res.groups)
+		}
+		for g := range groups {
+			if count++; count > maxRows {
+				return errTooManyRows
+			}
+			r := &row{s, g, make([]figure, len(q.columns))}
+			for at, c := range q.columns {
+				r.figures[at] = c.value(res, r)
+			}
+			periods[i] = append(periods[i], r)
+		}
+	}
+	res.rows = q.ordered(periods)
+	return nil
+}

@@ -1,0 +1,140 @@
+package kpi
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+)
+
+// maxOverlaps bounds how often pieces are counted into spans, which grows with the square of the periods under ytd.
+const maxOverlaps = 5_000_000
+
+// timeline cuts time into pieces at both ends of some spans, which may overlap.
+// Rows are aggregated into pieces once, and each span is then made of a run of pieces.
+type timeline struct {
+	spans   []span
+	numbers map[[2]int64]int
+	cuts    []time.Time
+}
+
+func newTimeline(spans []span) (*timeline, error) {
+	t := &timeline{numbers: map[[2]int64]int{}}
+	for _, s := range spans {
+		if _, known := t.numbers[s.key()]; !known && !s.empty() {
+			t.numbers[s.key()], t.spans, t.cuts = len(t.spans), append(t.spans, s), append(t.cuts, s.from, s.to)
+		}
+	}
+	slices.SortFunc(t.cuts, time.Time.Compare)
+	t.cuts = slices.CompactFunc(t.cuts, time.Time.Equal)
+	overlaps := 0
+	for _, s := range t.spans {
+		overlaps += t.pieceAt(s.to) - t.pieceAt(s.from)
+	}
+	if overlaps > maxOverlaps {
+		return nil, tooLarge("the windows of these periods overlap too often")
+	}
+	return t, nil
+}
+
+func (t *timeline) pieceAt(cut time.Time) int {
+	at, _ := slices.BinarySearchFunc(t.cuts, cut, time.Time.Compare)
+	return at
+}
+
+// covered is the time that is in any span, in order.
+func (t *timeline) covered() []span {
+	var merged []span
+	for _, s := range slices.SortedFunc(slices.Values(t.spans), func(a, b span) int { return a.from.Compare(b.from) }) {
+		if last := len(merged) - 1; last >= 0 && !s.from.After(merged[last].to) {
+			merged[last].to = later(merged[last].to, s.to)
+		} else {
+			merged = append(merged, s)
+		}
+	}
+	return merged
+}
+
+// split lists the days or months that have a cut inside them.
+func (t *timeline) split(grain string) []span {
+	var periods []span
+	for _, cut := range t.cuts {
+		if period := periodOf(grain, cut, 0); !period.from.Equal(cut) {
+			periods = append(periods, period)
+		}
+	}
+	return slices.CompactFunc(periods, func(a, b span) bool { return a.key() == b.key() })
+}
+
+// spread repeats each row of a query that has _piece for every _span that the piece is in.
+func (t *timeline) spread(pieces string) string {
+	var firsts, ends []int
+	for _, s := range t.spans {
+		firsts, ends = append(firsts, t.pieceAt(s.from)), append(ends, t.pieceAt(s.to))
+	}
+	return fmt.Sprintf(`(SELECT * FROM (%s) AS _pieces
+  INNER JOIN (SELECT _span, arrayJoin(range(_first, _end)) AS _part FROM system.one
+    ARRAY JOIN range(%d) AS _span, %s AS _first, %s AS _end) AS _spans ON _piece = _part)`,
+		pieces, len(t.spans), numbers(firsts, "UInt32"), numbers(ends, "UInt32"))
+}
+
+func numbers[T int | int64](values []T, elementType string) string {
+	return fmt.Sprintf("CAST([%s] AS Array(%s))", listEach(values, func(n T) string { return fmt.Sprint(n) }), elementType)
+}
+
+// axis is a column of dates or of times.
+type axis struct {
+	column string
+	daily  bool
+}
+
+func axisOf(clock *project.Field) axis {
+	return axis{warehouse.Name(clock.Name), clock.Type == project.Date}
+}
+
+// tick is the first value of the axis that is not before t, as a number.
+func (a axis) tick(t time.Time) int64 {
+	if !a.daily {
+		return t.UnixMicro()
+	} else if isMidnight(t) {
+		return dayNumber(t)
+	}
+	return dayNumber(t) + 1
+}
+
+func (a axis) literal(t time.Time) string {
+	if a.daily {
+		return dateLiteral(time.Unix(a.tick(t)*86400, 0).UTC())
+	}
+	return fmt.Sprintf("fromUnixTimestamp64Micro(toInt64(%d))", a.tick(t))
+}
+
+func dateLiteral(t time.Time) string { return fmt.Sprintf("toDate32('%s')", t.Format(time.DateOnly)) }
+
+// in is SQL that tells whether the column lies in one of some spans.
+func (a axis) in(spans []span) string {
+	var alternatives []string
+	for _, s := range spans {
+		alternatives = append(alternatives, fmt.Sprintf("%[1]s >= %[2]s AND %[1]s < %[3]s", a.column, a.literal(s.from), a.literal(s.to)))
+	}
+	return anyOf(alternatives)
+}
+
+// cut is SQL for the start of a row's piece, and piece is SQL that numbers the piece from a column _cut.
+func (a axis) cut(t *timeline) (cut, piece string) {
+	var ticks []int64
+	var pieces []int
+	for i, at := range t.cuts {
+		if i+1 == len(t.cuts) || a.tick(at) != a.tick(t.cuts[i+1]) {
+			ticks, pieces = append(ticks, a.tick(at)), append(pieces, i)
+		}
+	}
+	number := "toUnixTimestamp64Micro"
+	if a.daily {
+		number = "toInt32"
+	}
+	return fmt.Sprintf("roundDown(toInt64(%s(%s)), %s)", number, a.column, numbers(ticks, "Int64")),
+		fmt.Sprintf("transform(_cut, %s, %s, toUInt32(0))", numbers(ticks, "Int64"), numbers(pieces, "UInt32"))
+}

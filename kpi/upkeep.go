@@ -1,0 +1,112 @@
+package kpi
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+)
+
+// keeper is the layers.Derived that keeps a feed's rollups, and tests its batches.
+type keeper struct{ *Engine }
+
+func rollupPrefix(feed *project.Feed) string { return feed.Name + "@rollup_" }
+
+// Recover builds the rollups that are missing, and drops all tables and layers that do not count.
+func (k keeper) Recover(ctx context.Context, feed *project.Feed, now control.Snapshot) (control.Rollups, error) {
+	plans := k.plansOf(feed)
+	if len(plans) == 0 && len(now.Rollups) == 0 {
+		return nil, nil
+	}
+	stored, err := k.storedLayers(ctx, feed)
+	if err != nil {
+		return nil, err
+	}
+	v := k.viewOf(feed, now)
+	var rollups control.Rollups
+	for _, p := range plans {
+		if _, shared := rollups[p.digest]; shared || p.digest == "" {
+			continue
+		}
+		rollup, found := v.rollup(p)
+		if layers, exists := stored[rollup.Table]; found && exists {
+			delete(stored, rollup.Table)
+			err = k.dropRetired(ctx, rollup, layers)
+		} else {
+			rollup, err = k.build(ctx, p, v)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("keep the rollup of KPI %q: %w", p.Name, err)
+		}
+		if rollups == nil {
+			rollups = control.Rollups{}
+		}
+		rollups[p.digest] = rollup
+	}
+	for name := range stored {
+		table := warehouse.Table{Database: k.warehouse.DW, Name: name}
+		if err := k.warehouse.Exec(ctx, fmt.Sprintf("DROP TABLE IF EXISTS %s SETTINGS max_table_size_to_drop = 0", table)); err != nil {
+			return nil, err
+		}
+	}
+	return rollups, nil
+}
+
+// storedLayers has the partitions, as MONTH-ATTEMPT, of each rollup table of the feed.
+func (k keeper) storedLayers(ctx context.Context, feed *project.Feed) (map[string][]string, error) {
+	stored := map[string][]string{}
+	query := fmt.Sprintf(`SELECT name, '' FROM system.tables WHERE database = %[1]s AND startsWith(name, %[2]s)
+		UNION ALL SELECT DISTINCT table, partition_id FROM system.parts WHERE database = %[1]s AND startsWith(table, %[2]s) AND active`,
+		warehouse.Text(k.warehouse.DW), warehouse.Text(rollupPrefix(feed)))
+	return stored, k.warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
+		var table, partition string
+		err := row.Scan(&table, &partition)
+		stored[table] = append(stored[table], partition)
+		return err
+	})
+}
+
+func (k keeper) dropRetired(ctx context.Context, rollup control.Rollup, partitions []string) error {
+	live := map[string]bool{"": true}
+	for month, stack := range rollup.Months {
+		for _, layer := range stack {
+			live[fmt.Sprintf("%d-%d", month, layer.Attempt)] = true
+		}
+	}
+	retired := slices.DeleteFunc(partitions, func(partition string) bool { return live[partition] })
+	if len(retired) == 0 {
+		return nil
+	}
+	return k.warehouse.Exec(ctx, fmt.Sprintf("ALTER TABLE %s %s", warehouse.Table{Database: k.warehouse.DW, Name: rollup.Table},
+		listEach(retired, func(partition string) string { return "DROP PARTITION ID " + warehouse.Text(partition) })))
+}
+
+// build fills a table of a name that was never used, so that no reader can meet it half built.
+func (k keeper) build(ctx context.Context, p *plan, v view) (control.Rollup, error) {
+	name := rollupPrefix(p.Feed) + strings.ToLower(rand.Text()[:10])
+	rollup := control.Rollup{Table: name, Floor: v.snapshot.Floor, Months: map[int][]control.Layer{}}
+	if err := p.check(ctx, k.Engine, p.stored); err != nil {
+		return rollup, err
+	}
+	if v.snapshot.Mark > 0 {
+		k.notify(fmt.Sprintf("%s: building the rollup of KPI %s from its rows", p.Feed.Name, p.Name))
+	}
+	table := warehouse.Table{Database: k.warehouse.DW, Name: name}
+	err := k.warehouse.Exec(ctx, fmt.Sprintf("CREATE TABLE %s %s AS (%s) COMMENT %s", table, rollupDefinition,
+		p.layer(v.snapshot.Mark, p.dayCells(v.rows, p.dimensionNames())), warehouse.Text("KPI "+p.Name)))
+	if err != nil {
+		return rollup, err
+	}
+	query := fmt.Sprintf("SELECT toInt64(_month), toInt64(sum(%s)) FROM %s WHERE _monthly GROUP BY _month", p.rows.column, table)
+	return rollup, k.warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
+		var month, rows int64
+		err := row.Scan(&month, &rows)
+		rollup.Months[int(month)] = []control.Layer{{Attempt: v.snapshot.Mark, Rows: rows}}
+		return err
+	})
+}
