@@ -16,6 +16,7 @@ var formats = map[string]format{
 	"csv":     readDelimited,
 	"tsv":     readDelimited,
 	"fixed":   readFixed,
+	"hj212":   readHJ212,
 	"json":    readJSON,
 	"jsonl":   readJSONLines,
 	"ndjson":  readJSONLines,

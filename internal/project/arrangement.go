@@ -8,6 +8,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/dustin/go-humanize"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/decant-etl/decant/internal/hj212"
 )
 
 // Arrangement says where in a file the records are, and how they are shaped.
@@ -28,6 +30,9 @@ type Arrangement struct {
 	Fields []FixedField `yaml:"fields"`
 	Widths string       `yaml:"widths"`
 	Ragged bool         `yaml:"ragged"`
+
+	// CRC lists the checksums that HJ 212 packets may have. Without it, only the standard's is right.
+	CRC []hj212.CRC `yaml:"crc"`
 
 	Unpivot *Unpivot `yaml:"unpivot"`
 	Pivot   *Pivot   `yaml:"pivot"`
@@ -135,6 +140,9 @@ func (s *Source) checkArrangement(d *document) {
 	}
 	if s.Widths != "" {
 		oneOf(d, "source.widths", "unit of width", &s.Widths, "characters", WidthsInBytes)
+	}
+	for i := range s.CRC {
+		oneOf(d, item("source.crc", i), "CRC", &s.CRC[i], hj212.CRCs...)
 	}
 	if s.Format == "" && s.Fields != nil {
 		s.Format = FormatFixed

@@ -1,0 +1,115 @@
+// Package hj212 reads the packets of HJ 212-2017 and HJ/T 212-2005, the protocol of China's
+// pollution-monitoring devices. Split cuts a stream into frames, Open checks a frame, and Parse
+// reads the data segment in it. No error quotes a packet, since that holds a password.
+package hj212
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+)
+
+// A frame is ##, the segment's length in 4 digits, the segment, and its CRC in 4 hex digits.
+const (
+	headLength = len("##0000")
+	crcLength  = 4
+	// MaxFrame is the longest frame that 4 digits can state. Devices exceed the standard's 1,024.
+	MaxFrame = headLength + 9999 + crcLength
+)
+
+// ErrNoEnd is a frame that stops before its CRC.
+var ErrNoEnd = errors.New("the packet does not end in && and 4 hex digits of CRC")
+
+// statedLength gives -1 for text that does not start as a frame does.
+func statedLength(text []byte) int {
+	if len(text) < headLength || text[0] != '#' || text[1] != '#' {
+		return -1
+	}
+	length, err := strconv.ParseUint(string(text[2:headLength]), 10, 16)
+	if err != nil {
+		return -1
+	}
+	return int(length)
+}
+
+// statedCRC gives -1 for text that does not end as a frame does.
+func statedCRC(frame []byte) int {
+	end := max(0, len(frame)-crcLength)
+	sum, err := strconv.ParseUint(string(frame[end:]), 16, 16)
+	if err != nil || !bytes.HasSuffix(frame[:end], []byte("&&")) {
+		return -1
+	}
+	return int(sum)
+}
+
+// Split is a bufio.SplitFunc. Its tokens are frames and the stray text between them, and they are
+// the same however the stream is cut into reads. A whole frame needs no line end. Anything else stops
+// at a line end, at the next frame or after MaxFrame bytes, so a wrong length costs no other packet.
+func Split(data []byte, atEOF bool) (advance int, token []byte, err error) {
+	text := bytes.TrimLeft(data, " \t\r\n")
+	skipped, whole := len(data)-len(text), -1
+	if length := statedLength(text); length >= 0 {
+		whole = headLength + length + crcLength
+	}
+	for end := 1; end <= len(text); end++ {
+		switch rest := text[end:]; {
+		case end == whole && statedCRC(text[:end]) >= 0, end == MaxFrame:
+		case len(rest) == 0 && atEOF:
+		case len(rest) == 0:
+			continue
+		case rest[0] == '\r', rest[0] == '\n', statedLength(rest) >= 0:
+		case rest[0] == '#' && len(rest) < headLength && !atEOF && !bytes.ContainsAny(rest, "&\r\n"):
+			return skipped, nil, nil // the next frame may be starting
+		default:
+			continue
+		}
+		return skipped + end, bytes.TrimRight(text[:end], " \t"), nil
+	}
+	return skipped, nil, nil
+}
+
+// Open gives a frame's data segment if its length is right, and its CRC by one of those accepted.
+func Open(frame []byte, accepted ...CRC) (segment []byte, err error) {
+	length, sum := statedLength(frame), statedCRC(frame)
+	switch {
+	case length < 0:
+		return nil, errors.New("the text does not start as a packet does, with ## and 4 digits of length")
+	case sum < 0:
+		return nil, ErrNoEnd
+	}
+	segment = frame[headLength : len(frame)-crcLength]
+	// The standard counts characters, and devices that send Chinese count either way.
+	if length != len(segment) && length != utf8.RuneCount(segment) {
+		return nil, fmt.Errorf("the packet states a length of %d, and has %d", length, len(segment))
+	}
+	fits := func(c CRC) bool { return int(c.Of(segment)) == sum }
+	if slices.ContainsFunc(accepted, fits) {
+		return segment, nil
+	}
+	if other := slices.IndexFunc(CRCs, fits); other >= 0 {
+		return nil, OtherCRCError{CRCs[other]}
+	}
+	return nil, errors.New("the packet's CRC is wrong")
+}
+
+var (
+	password = regexp.MustCompile(`PW=[^;&]*`)
+	device   = regexp.MustCompile(`\bMN=([\w-]+);`)
+)
+
+// Redact gives a frame as it may be stored and shown: valid text, without its passwords.
+func Redact(frame []byte) []byte {
+	return bytes.ToValidUTF8(password.ReplaceAllLiteral(frame, []byte("PW=******")), []byte("\uFFFD"))
+}
+
+// Device gives the MN that a frame claims, also a broken one, or nil.
+func Device(frame []byte) []byte {
+	if found := device.FindSubmatch(frame); found != nil {
+		return found[1]
+	}
+	return nil
+}

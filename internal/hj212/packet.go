@@ -1,0 +1,113 @@
+package hj212
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Field is a name with its value. Both are slices of the segment.
+type Field struct{ Name, Value []byte }
+
+// Fields keeps the packet's order.
+type Fields []Field
+
+// Get gives nil for a name that is absent.
+func (f Fields) Get(name string) []byte {
+	for _, field := range f {
+		if string(field.Name) == name {
+			return field.Value
+		}
+	}
+	return nil
+}
+
+// Packet is a data segment.
+type Packet struct {
+	// Header has QN, ST, CN, PW, MN, Flag, PNUM and PNO, as far as they were sent.
+	Header Fields
+	// Samples has one entry for each DataTime, and one if there is none.
+	Samples []Sample
+}
+
+// Sample is what a packet says of one moment or period.
+type Sample struct {
+	// Common has the values that belong to no factor, such as DataTime.
+	Common   Fields
+	Readings []Reading
+}
+
+// Reading has a factor's values by their kind, such as Rtd or Flag.
+type Reading struct {
+	Factor []byte
+	Values Fields
+}
+
+// Parse reads a data segment. It asks only for CN and MN in the header, in any order, and takes
+// unlisted commands, factors and kinds, since regions and makers add their own.
+func Parse(segment []byte) (*Packet, error) {
+	head, data, opened := bytes.Cut(segment, []byte("CP=&&"))
+	data, closed := bytes.CutSuffix(data, []byte("&&"))
+	if !opened || !closed {
+		return nil, errors.New("the packet has no data area: CP=&&…&&")
+	}
+	p := &Packet{Samples: make([]Sample, 1)}
+	if err := eachField(head, p.Header.add); err != nil {
+		return nil, fmt.Errorf("the packet's header %w", err)
+	}
+	if len(p.Header.Get("MN")) == 0 || len(p.Header.Get("CN")) == 0 {
+		return nil, errors.New("the packet's header lacks MN or CN")
+	}
+	if err := eachField(data, p.addData); err != nil {
+		return nil, fmt.Errorf("the packet's data area %w", err)
+	}
+	return p, nil
+}
+
+func eachField(text []byte, visit func(Field) error) error {
+	for item := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r == ';' || r == ',' }) {
+		name, value, ok := bytes.Cut(item, []byte("="))
+		if name = bytes.TrimSpace(name); !ok && len(name) == 0 {
+			continue
+		}
+		if !ok || len(name) == 0 {
+			return errors.New("has an item that is not NAME=VALUE")
+		}
+		if err := visit(Field{name, value}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// add takes an exact repeat once.
+func (f *Fields) add(field Field) error {
+	if earlier := f.Get(string(field.Name)); earlier == nil {
+		*f = append(*f, field)
+	} else if !bytes.Equal(earlier, field.Value) {
+		return fmt.Errorf("has two values for one %.20q", field.Name)
+	}
+	return nil
+}
+
+func (p *Packet) addData(field Field) error {
+	s := &p.Samples[len(p.Samples)-1]
+	dash := bytes.LastIndexByte(field.Name, '-')
+	if earlier := s.Common.Get("DataTime"); earlier != nil && string(field.Name) == "DataTime" && !bytes.Equal(earlier, field.Value) {
+		p.Samples = append(p.Samples, Sample{Common: Fields{field}})
+		return nil
+	}
+	if dash < 0 {
+		return s.Common.add(field)
+	}
+	factor, kind := field.Name[:dash], field.Name[dash+1:]
+	if len(factor) == 0 || len(kind) == 0 {
+		return errors.New("has a name that is not FACTOR-KIND")
+	}
+	at := slices.IndexFunc(s.Readings, func(r Reading) bool { return bytes.Equal(r.Factor, factor) })
+	if at < 0 {
+		at, s.Readings = len(s.Readings), append(s.Readings, Reading{Factor: factor})
+	}
+	return s.Readings[at].Values.add(Field{kind, field.Value})
+}
