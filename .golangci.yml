@@ -1,6 +1,7 @@
 version: "2"
 run:
   tests: true
+  build-tags: [reference]
 linters:
   default: standard
   enable: [bodyclose, depguard, errorlint, misspell, nilnesserr, unconvert, usetesting]
