@@ -48,6 +48,7 @@ func (a *app) batchInFull(b *control.Batch) *export.Table {
 			"name": export.Text(file.Name), "sha256": export.Text(file.SHA256), "size": export.Int(file.Size),
 			"status": export.Text(string(file.Status)), "problems": export.List(file.Details.Problems),
 			"repairs": export.List(file.Details.Repairs), "notices": export.List(file.Details.Notices),
+			"reshaped": export.Int(file.Details.Reshaped),
 		}
 		for i, value := range countValues(file.Counts) {
 			fields[countNames[i]] = value
@@ -97,6 +98,13 @@ func (a *app) explainRows(b *control.Batch) {
 	line := func(sign string, rows int64, text string) { a.print("%2s %13s  %s", sign, humanize.Comma(rows), text) }
 	c := b.Counts
 	a.print("")
+	var reshaped int64
+	for _, file := range b.Files {
+		reshaped += file.Details.Reshaped
+	}
+	if reshaped > 0 {
+		line("", reshaped, "rows in the source, before `pivot` or `unpivot`")
+	}
 	line("", c.Read, "read")
 	line("-", c.Rejected, "rejected")
 	problems := mergedProblems(b)

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// A worked example is a section of a page. It has files, each a path and a fenced block, and then
+// commands, each with a table of some columns of its output.
+var (
+	exampleFile    = regexp.MustCompile("(?ms)^`([^` ]+)`:\n\n```\\w*\n(.*?)^```$")
+	exampleCommand = regexp.MustCompile("(?m)^`decant ([^\"`]+)(?:\"(.+)\")?` gives:\n\n(\\|.+)\n.+\n((?:\\|.+\n)+)")
+)
+
+func TestWorkedExamples(t *testing.T) {
+	for _, page := range []string{"transforms.md", "files.md"} {
+		text, err := os.ReadFile("../../docs/" + page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, want := len(exampleCommand.FindAll(text, -1)), strings.Count(string(text), "` gives:\n"); got != want || got == 0 {
+			t.Fatalf("%s: %d of its %d commands have a table of output", page, got, want)
+		}
+		for section := range strings.SplitSeq(string(text), "\n## ") {
+			if title, _, _ := strings.Cut(section, "\n"); exampleCommand.MatchString(section) {
+				t.Run(title, func(t *testing.T) { workThrough(t, section) })
+			}
+		}
+	}
+}
+
+func workThrough(t *testing.T, section string) {
+	u := newOperator(t, nil)
+	for _, file := range exampleFile.FindAllStringSubmatch(section, -1) {
+		u.Write(files{file[1]: file[2]})
+	}
+	cells := func(row string) string {
+		return strings.ReplaceAll(strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(row), "| "), " |"), " | ", " ")
+	}
+	for _, command := range exampleCommand.FindAllStringSubmatch(section, -1) {
+		args := strings.Fields(command[1])
+		if command[2] != "" {
+			args = append(args, command[2])
+		}
+		var want []string
+		for row := range strings.Lines(command[4]) {
+			want = append(want, cells(row))
+		}
+		u.does(args...).has(cells(command[3]), want...)
+	}
+}
