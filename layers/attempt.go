@@ -58,6 +58,8 @@ type order struct {
 	hold string
 	// lenient waives the tolerances, but never the balance.
 	lenient bool
+	// unasked leaves no batch behind if every row is rejected.
+	unasked bool
 }
 
 func (c *custody) open(ctx context.Context, batch *control.Batch) (*attempt, error) {

@@ -26,6 +26,11 @@ func (c *custody) newBatch(kind control.Kind, p *plan, files []*control.File) *c
 // carry takes a batch from its inputs to DW. It ends published, held, or failed with its reason.
 // An error is badFiles, or means that the work cannot go on, as when a store is lost.
 func (c *custody) carry(ctx context.Context, batch *control.Batch, p *plan, o order) error {
+	if c.feed.Dictionary && batch.Kind == control.KindLoad && o.inputs != nil {
+		if err := c.addEdits(ctx, batch, &o); err != nil {
+			return err
+		}
+	}
 	var size int64
 	for _, file := range batch.Files {
 		size += file.Size
@@ -43,6 +48,10 @@ func (c *custody) carry(ctx context.Context, batch *control.Batch, p *plan, o or
 	err = a.run(ctx)
 	if err == nil || c.lock.State.OpenAttempt != a.number {
 		return err
+	}
+	if errors.Is(err, errInVain) {
+		batch.Attempt = 0
+		return a.giveUp(ctx, "")
 	}
 	if _, split := errors.AsType[badFiles](err); split {
 		return errors.Join(err, a.giveUp(ctx, ""))
@@ -80,6 +89,9 @@ func (a *attempt) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if c := a.batch.Counts; a.unasked && c.Rejected == c.Read {
+		return errInVain
+	}
 	if a.rehearsal != nil {
 		return a.rehearse(ctx, reasons)
 	}
@@ -88,10 +100,11 @@ func (a *attempt) run(ctx context.Context) error {
 			return err
 		}
 	}
+	revisions := a.revisions(ctx, a.change())
 	if len(reasons) == 0 {
-		return a.publish(ctx, control.Commit{Batch: a.batch, Meetings: a.meetings, Withdrawn: a.withdrawn})
+		return a.publish(ctx, control.Commit{Batch: a.batch, Meetings: a.meetings, Withdrawn: a.withdrawn, Revisions: revisions})
 	}
-	if err := a.lock.Hold(ctx, a.batch, a.number, strings.Join(reasons, "; ")); err != nil {
+	if err := a.lock.Hold(ctx, a.batch, a.number, strings.Join(reasons, "; "), revisions); err != nil {
 		return err
 	}
 	return a.sweep(ctx)

@@ -29,7 +29,8 @@ const (
 	classDuplicate = "duplicate"
 	classConflict  = "conflict"
 	classMalformed = "malformed"
+	classUnmatched = "unmatched"
 )
 
 // classes has the class of each verdict from malformed to duplicate.
-var classes = []string{classMalformed, "incomplete", "invalid", classFiltered, "invalid", "unmatched", classConflict, classDuplicate}
+var classes = []string{classMalformed, "incomplete", "invalid", classFiltered, "invalid", classUnmatched, classConflict, classDuplicate}

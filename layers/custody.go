@@ -19,6 +19,8 @@ type custody struct {
 	*Loader
 	tables
 	lock *control.Lock
+	// editing has a dictionary's edits as a person is changing them.
+	editing *[]control.Edit
 }
 
 func (c *custody) snapshot() control.Snapshot { return c.lock.State.Snapshot }
@@ -66,6 +68,11 @@ func (c *custody) recover(ctx context.Context) error {
 	}
 	if err := c.keepUp(ctx, existing); err != nil {
 		return err
+	}
+	if _, found := existing[c.surrogates]; c.feed.Surrogate != "" && !found {
+		if err := c.warehouse.Exec(ctx, create(c.surrogates, surrogatesDefinition)); err != nil {
+			return err
+		}
 	}
 	if statement, digest := c.viewOf(c.snapshot()); existing[c.view] != digest {
 		if err := c.warehouse.Exec(ctx, statement); err != nil {

@@ -41,7 +41,7 @@ func (p *plan) places(step project.Step) bool {
 	if _, isLookup := step.(*project.Lookup); isLookup {
 		return true
 	}
-	return slices.ContainsFunc(step.Gives(), func(name string) bool { return name == p.feed.Time || slices.Contains(p.feed.Key, name) }) ||
+	return slices.ContainsFunc(step.Gives(), func(name string) bool { return name == p.feed.Time || slices.Contains(p.feed.Identity(), name) }) ||
 		slices.ContainsFunc(p.feed.Steps, func(other project.Step) bool { return project.Serves(step, other) && p.places(other) })
 }
 

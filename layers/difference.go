@@ -2,7 +2,9 @@ package layers
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"iter"
 	"strings"
 
 	"github.com/decant-etl/decant/internal/control"
@@ -10,9 +12,20 @@ import (
 	"github.com/decant-etl/decant/internal/warehouse"
 )
 
-// differences lists by key the rows that a change really adds, alters or removes: all, or the first few.
-func (a *attempt) differences(ctx context.Context, change *Change, limit int) ([]*control.Difference, error) {
-	text := func(name string) string { return fmt.Sprintf("ifNull(toString(%s), '')", warehouse.Name(name)) }
+// revisions are what the control store keeps of a change to a dictionary.
+func (a *attempt) revisions(ctx context.Context, change *Change) *control.Revisions {
+	if !a.feed.Dictionary {
+		return nil
+	}
+	return &control.Revisions{Actor: a.options.Actor, Differences: a.differences(ctx, change)}
+}
+
+// differences gives by key the rows that a change really adds, alters or removes.
+func (a *attempt) differences(ctx context.Context, change *Change) iter.Seq2[*control.Difference, error] {
+	// PostgreSQL takes no NUL in text.
+	text := func(name string) string {
+		return fmt.Sprintf(`replaceAll(ifNull(toString(%s), ''), '\0', '')`, warehouse.Name(name))
+	}
 	values := joinEach(a.feed.Fields, func(field *project.Field) string { return warehouse.Text(field.Name) + ", " + text(field.Name) })
 	var sides []string
 	for sign, rows := range map[int]string{-1: change.Removed, 1: change.Added} {
@@ -21,32 +34,33 @@ func (a *attempt) differences(ctx context.Context, change *Change, limit int) ([
 				joinEach(a.feed.Identity(), text), values, sign, rows))
 		}
 	}
-	if len(sides) == 0 {
-		return nil, nil
-	}
-	query := fmt.Sprintf(`SELECT arrayStringConcat(_identity, ', '), _values, toBool(sum(_sign) > 0) AS _added FROM (%s)
+	query := fmt.Sprintf(`SELECT arrayStringConcat(arrayFilter(notEmpty, _identity), ', '), _values, toBool(sum(_sign) > 0) AS _added FROM (%s)
 		GROUP BY _identity, _values HAVING sum(_sign) != 0 ORDER BY _identity, _added, _values`, strings.Join(sides, " UNION ALL "))
-	if limit > 0 {
-		query += fmt.Sprint(" LIMIT ", 2*limit)
-	}
-	var all []*control.Difference
-	err := a.warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
-		var key string
-		var values map[string]string
-		var added bool
-		err := row.Scan(&key, &values, &added)
-		switch last := len(all) - 1; {
-		case !added:
-			all = append(all, &control.Difference{Key: key, Before: values})
-		case key != "" && last >= 0 && all[last].Key == key && all[last].After == nil:
-			all[last].After = values
-		default:
-			all = append(all, &control.Difference{Key: key, After: values})
+	return func(yield func(*control.Difference, error) bool) {
+		if len(sides) == 0 {
+			return
 		}
-		return err
-	})
-	if limit > 0 {
-		all = all[:min(limit, len(all))]
+		var last *control.Difference
+		err := a.warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
+			var added bool
+			next := &control.Difference{}
+			if err := row.Scan(&next.Key, &next.Before, &added); err != nil {
+				return err
+			}
+			if added && next.Key != "" && last != nil && last.Key == next.Key && last.After == nil {
+				last.After = next.Before
+				return nil
+			} else if added {
+				next.Before, next.After = nil, next.Before
+			}
+			if last != nil && !yield(last, nil) {
+				return errEnough
+			}
+			last = next
+			return nil
+		})
+		if !errors.Is(err, errEnough) && (err != nil || last != nil) {
+			yield(last, err)
+		}
 	}
-	return all, err
 }

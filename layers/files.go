@@ -2,8 +2,6 @@ package layers
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"io"
 	"os"
@@ -120,32 +118,4 @@ func (f *candidate) hash(ctx context.Context) error {
 	}
 	f.entry.SHA256, f.entry.Size, err = copyHashing(ctx, io.Discard, file)
 	return err
-}
-
-// inlineRows is a dictionary's own file as its source.
-func inlineRows(feed *project.Feed) *candidate {
-	sum := sha256.New()
-	for _, row := range feed.Inline {
-		_, _ = fmt.Fprintf(sum, "%q", row.Cells) // a hash takes every write
-	}
-	name := feed.At("").File
-	return &candidate{
-		entry: control.File{Name: name, SHA256: hex.EncodeToString(sum.Sum(nil))},
-		input: ingest.Input{Name: name, Records: func(_ context.Context, emit func(*ingest.Record) error) error {
-			for _, row := range feed.Inline {
-				if err := emit(recordOf(int64(row.Line), row.Cells)); err != nil {
-					return err
-				}
-			}
-			return nil
-		}},
-	}
-}
-
-func recordOf(line int64, cells []string) *ingest.Record {
-	record := &ingest.Record{Line: line, Cells: make([][]byte, len(cells))}
-	for i, cell := range cells {
-		record.Cells[i] = []byte(cell)
-	}
-	return record
 }

@@ -2,8 +2,10 @@ package layers
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/decant-etl/decant/internal/control"
 )
@@ -22,6 +24,11 @@ func (a *attempt) gate(ctx context.Context) ([]string, error) {
 	for _, file := range a.batch.Files {
 		if c := file.Counts; c.Read != c.Explained() {
 			return nil, fmt.Errorf("%s does not balance: %d rows were read, and %d are explained", file.Name, c.Read, c.Explained())
+		}
+	}
+	if a.feed.Dictionary {
+		if faults, err := a.dictionaryFaults(ctx); err != nil || len(faults) > 0 {
+			return faults, err
 		}
 	}
 	if !a.lenient {
@@ -106,4 +113,18 @@ func (a *attempt) dictionaryTolerances(ctx context.Context) (reasons []string, e
 		reasons = append(reasons, fmt.Sprintf("%d of the dictionary's %d rows would be changed or removed", changed, a.rowsBefore))
 	}
 	return reasons, nil
+}
+
+// dictionaryFaults hold a load. For an edit or a release they are an error, since a person is there to read it.
+func (a *attempt) dictionaryFaults(ctx context.Context) ([]string, error) {
+	faults, err := a.entryFaults(ctx)
+	if a.editing != nil && len(a.batch.Edits) > 0 {
+		for _, p := range a.batch.Files[len(a.batch.Files)-1].Details.Problems {
+			faults = append(faults, strings.TrimPrefix(p.Column+": "+p.Message, ": "))
+		}
+	}
+	if err == nil && len(faults) > 0 && (a.lenient || a.editing != nil) {
+		return nil, errors.New(strings.Join(faults, "; "))
+	}
+	return faults, err
 }

@@ -2,6 +2,7 @@ package layers
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/decant-etl/decant/internal/project"
@@ -9,12 +10,15 @@ import (
 )
 
 func (p *plan) keyIsDeclared() bool {
-	return len(p.feed.Key) > 0 && !slices.ContainsFunc(p.feed.Key, func(name string) bool { return !p.feed.Declares(name) })
+	return len(p.feed.Key) > 0 && !slices.ContainsFunc(p.feed.Identity(), func(name string) bool { return !p.feed.Declares(name) })
 }
 
 // keyHash is 0 for a key with a null in it. Numbers are hashed as text, so that widening a type changes no hash.
 func (p *plan) keyHash() string {
-	parts := joinEach(p.feed.Key, func(name string) string {
+	parts := joinEach(p.feed.Identity(), func(name string) string {
+		if !slices.Contains(p.feed.Key, name) {
+			return fmt.Sprintf("ifNull(%s, %d)", microseconds(name, p.feed), int64(math.MinInt64)) // an entry's open end
+		}
 		if field, _ := p.feed.Field(name); field.Type == project.DateTime {
 			return fmt.Sprintf("toUnixTimestamp64Micro(%s)", warehouse.Name(name))
 		}

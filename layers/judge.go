@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,12 +37,15 @@ func (a *attempt) judge(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := a.vacateReread(ctx); err != nil {
+	if err := errors.Join(a.vacateReread(ctx), a.overrule(ctx)); err != nil {
 		return err
 	}
 	err = a.warehouse.Exec(ctx, fmt.Sprintf("INSERT INTO %s (_row, _file, _verdict, _failed) SELECT _row, _file, %s AS _verdict, %s FROM %s WHERE _verdict != 0",
 		a.verdicts, verdictOf, failed, a.plan.over(a.ods, "NOT "+a.judged("1"))))
 	if err != nil {
+		return err
+	}
+	if err := a.numberKeys(ctx); err != nil {
 		return err
 	}
 	if a.batch.Kind == control.KindReprocess {

@@ -9,34 +9,61 @@ import (
 	"github.com/decant-etl/decant/internal/warehouse"
 )
 
-// addLookup joins a dictionary as of one snapshot. ANY keeps a lookup from ever multiplying rows.
+// addLookup joins a dictionary or a master feed as of one snapshot. Neither ANY nor ASOF can multiply rows.
 func (p *plan) addLookup(lookup *project.Lookup, at control.Snapshot) {
-	p.dictionaries[lookup.Name] = at.Mark
 	entry := []string{"1 AS _entry"}
-	var on, nulls, taken []string
+	var ours, theirs, on, nulls, taken []string
 	for i, pair := range lookup.Match {
-		ours := warehouse.Name(pair.Ours)
-		nulls = append(nulls, fmt.Sprintf("isNull(%s)", ours))
-		if theirs, _ := lookup.Dictionary.Field(pair.Theirs); theirs.Masked() {
-			ours = p.mask(theirs.Mask, ours)
+		value := warehouse.Name(pair.Ours)
+		nulls = append(nulls, fmt.Sprintf("isNull(%s)", value))
+		if field, _ := lookup.Dictionary.Field(pair.Theirs); field.Masked() {
+			value = p.mask(field.Mask, value)
 		}
-		entry = append(entry, fmt.Sprintf("%s AS _match%d", warehouse.Name(pair.Theirs), i))
-		on = append(on, fmt.Sprintf("%s = _match%d", ours, i))
+		ours, theirs = append(ours, value), append(theirs, warehouse.Name(pair.Theirs))
+		entry, on = append(entry, fmt.Sprintf("%s AS _match%d", theirs[i], i)), append(on, fmt.Sprintf("%s = _match%d", value, i))
+	}
+	kind, found, when := "LEFT ANY", "isNotNull(_entry)", ""
+	if lookup.At != "" {
+		// A row whose time cannot be read is still placed, by the entry that holds now.
+		moment := fmt.Sprintf("ifNull(%s, toUnixTimestamp64Micro(now64(6)))", microseconds(lookup.At, p.feed))
+		nearest := moment + " >= _start"
+		if lookup.Dictionary.ValidFrom == "" {
+			nearest = moment + " <= _end"
+		}
+		kind, entry, on = "ASOF LEFT", append(entry, spanOf(lookup.Dictionary)), append(on, nearest)
+		nulls = append(nulls, fmt.Sprintf("isNull(%s)", warehouse.Name(lookup.At)))
+		found = fmt.Sprintf("ifNull(%s BETWEEN _start AND _end, 0)", moment)
+		if field, _ := p.feed.Field(lookup.At); !field.Required {
+			found += fmt.Sprintf(" AND isNotNull(%s)", warehouse.Name(lookup.At))
+		}
+		when = " that holds at its " + lookup.At
 	}
 	for i, pair := range lookup.Take {
 		entry = append(entry, fmt.Sprintf("%s AS _take%d", warehouse.Name(pair.Theirs), i))
-		taken = append(taken, fmt.Sprintf("_take%d AS %s", i, warehouse.Name(pair.Ours)))
+		value := fmt.Sprint("_take", i)
+		if lookup.At != "" {
+			value = fmt.Sprintf("if(%s, %s, NULL)", found, value)
+		}
+		taken = append(taken, value+" AS "+warehouse.Name(pair.Ours))
 	}
-	p.levels = append(p.levels, level{columns: taken, join: fmt.Sprintf("LEFT ANY JOIN (SELECT %s FROM %s) AS _dictionary ON %s",
-		strings.Join(entry, ", "), p.entriesOf(lookup.Dictionary, at), strings.Join(on, " AND "))})
-	if lookup.Missing == project.MissingReject {
+	p.levels = append(p.levels, level{columns: taken, join: func(below string) string {
+		entries := p.entriesOf(lookup.Dictionary, at)
+		if lookup.Master != "" {
+			// A master's history is far larger than the batch, so only the rows that are asked for are held in memory.
+			entries += fmt.Sprintf(" WHERE (%s) IN (SELECT %s FROM %s)", strings.Join(theirs, ", "), strings.Join(ours, ", "), below)
+		}
+		return fmt.Sprintf("%s JOIN (SELECT %s FROM %s) AS _dictionary ON %s", kind, strings.Join(entry, ", "), entries, strings.Join(on, " AND "))
+	}})
+	if lookup.Missing != project.MissingKeep {
 		// A value that is null because of another problem is not a second problem.
 		explained := fmt.Sprintf("_fault = %d OR %s OR (%s) AND (%s)",
 			malformed, p.anyFlag(filtered, filtered), strings.Join(nulls, " OR "), p.anyFlag(1, duplicate))
-		p.addCheck(fmt.Sprintf("isNull(_entry) AND NOT (%s)", explained), check{
-			verdict: unmatched, column: lookup.Match[0].Ours, rule: "lookup " + lookup.Name,
-			message: fmt.Sprintf("dictionary %s has no entry for this %s", lookup.Name, strings.Join(lookup.Match.Ours(), " and ")),
+		p.addCheck(fmt.Sprintf("NOT (%s) AND NOT (%s)", found, explained), check{
+			verdict: unmatched, column: lookup.Match[0].Ours, rule: lookupRule(lookup),
+			message: fmt.Sprintf("%s %s has no entry for this %s%s", lookup.Kind(), lookup.Name, strings.Join(lookup.Match.Ours(), " and "), when),
 		})
 	}
 	p.levels = append(p.levels, level{})
 }
+
+func lookupRule(lookup *project.Lookup) string { return "lookup " + lookup.Name }

@@ -21,13 +21,16 @@ type plan struct {
 	checks []check
 	// dictionaries has the mark at which each is read, so that all passes see the same entries.
 	dictionaries map[string]uint32
+	// base is a query for the entries of the dictionary that this one is built from.
+	base string
 	// recycling is set when the rows come from ODS_ERR or DW, and carry tags.
 	recycling bool
 }
 
 type level struct {
 	columns []string
-	join    string
+	// join is given the query of the level below.
+	join func(below string) string
 }
 
 // check is a flag column that is 1 for the rows that have one problem.
@@ -59,14 +62,16 @@ func (l *Loader) planFor(ctx context.Context, feed *project.Feed, kind control.K
 	if err := ingest.Check(feed); err != nil {
 		return nil, err
 	}
-	var dictionaries []*project.Feed
-	for _, lookup := range feed.Lookups {
-		dictionaries = append(dictionaries, lookup.Dictionary)
-	}
 	p := &plan{Loader: l, feed: feed, levels: []level{{}}, dictionaries: map[string]uint32{}, recycling: kind == control.KindReplay || kind == control.KindReprocess}
-	snapshots, err := l.Prepare(ctx, dictionaries...)
+	snapshots, err := l.Prepare(ctx, feed.Needs()...)
 	if err != nil {
 		return nil, err
+	}
+	for name, snapshot := range snapshots {
+		p.dictionaries[name] = snapshot.Mark
+	}
+	if feed.Base != nil {
+		p.base = l.entriesOf(feed.Base, snapshots[feed.From])
 	}
 	for _, step := range feed.Steps {
 		if err := p.addStep(ctx, step, snapshots); err != nil {
@@ -86,6 +91,12 @@ func (l *Loader) planFor(ctx context.Context, feed *project.Feed, kind control.K
 	}
 	if len(feed.Key) > 0 && !p.keyIsDeclared() {
 		p.add(p.keyHash() + " AS _key")
+	}
+	if feed.Surrogate != "" {
+		p.addSurrogate()
+	}
+	if feed.Dictionary {
+		p.addCheck("0", check{verdict: filtered, rule: "edited", message: "an edit stands in its place"}) // see overrule
 	}
 	return p, nil
 }
@@ -170,7 +181,11 @@ func (p *plan) over(ods warehouse.Table, condition string) string {
 	}
 	for _, level := range p.levels {
 		if len(level.columns) > 0 {
-			query = fmt.Sprintf("(SELECT _below.*, %s FROM %s AS _below %s)", strings.Join(level.columns, ", "), query, level.join)
+			join := ""
+			if level.join != nil {
+				join = level.join(query)
+			}
+			query = fmt.Sprintf("(SELECT _below.*, %s FROM %s AS _below %s)", strings.Join(level.columns, ", "), query, join)
 		}
 	}
 	return query

@@ -83,6 +83,8 @@ type recycling struct {
 	// rows is a query for recycled rows.
 	rows   string
 	byHand bool
+	// unasked is as in an order.
+	unasked bool
 	// files and inputs are read before those.
 	files  []*control.File
 	inputs []ingest.Input
@@ -128,7 +130,7 @@ func (c *custody) recycle(ctx context.Context, r recycling) ([]*control.Batch, e
 	if batch.Mode = project.Append; c.feed.Load.LatestWins() {
 		batch.Mode = project.Merge
 	}
-	err = c.carry(ctx, batch, p, order{inputs: r.inputs, lenient: true})
+	err = c.carry(ctx, batch, p, order{inputs: r.inputs, lenient: true, unasked: r.unasked})
 	if batch.Attempt == 0 {
 		return nil, err
 	}

@@ -51,9 +51,13 @@ func (a *attempt) rehearse(ctx context.Context, reasons []string) error {
 		}
 	}
 	if a.batch.Kind == control.KindReprocess {
-		var err error
-		if r.Differences[a.batch], err = a.differences(ctx, change, rehearsalSamples); err != nil {
-			return err
+		for difference, err := range a.differences(ctx, change) {
+			if err != nil {
+				return err
+			}
+			if r.Differences[a.batch] = append(r.Differences[a.batch], difference); len(r.Differences[a.batch]) == rehearsalSamples {
+				break
+			}
 		}
 	}
 	return a.lock.Abandon(ctx, "")

@@ -3,6 +3,7 @@ package layers
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/decant-etl/decant/internal/control"
@@ -17,6 +18,9 @@ func (l *Loader) Replay(ctx context.Context, feed *project.Feed, filter RejectFi
 	if err != nil {
 		return nil, err
 	}
+	if feed.Dictionary {
+		return nil, project.UsageError(fmt.Sprintf("%s is a dictionary, whose next load would take a replayed entry out again; mend its source, or use `decant dict set`", feed.Name))
+	}
 	if file != "" {
 		if file, err = l.pathOf(file); err != nil {
 			return nil, err
@@ -24,7 +28,7 @@ func (l *Loader) Replay(ctx context.Context, feed *project.Feed, filter RejectFi
 	}
 	return l.afterDictionaries(ctx, feed, func(ctx context.Context, c *custody) ([]*control.Batch, error) {
 		if file == "" {
-			return c.retry(ctx, condition)
+			return c.retry(ctx, condition, false)
 		}
 		cameBack, err := c.readCorrections(ctx, file)
 		if err != nil {
@@ -39,8 +43,8 @@ func (l *Loader) Replay(ctx context.Context, feed *project.Feed, filter RejectFi
 	})
 }
 
-func (c *custody) retry(ctx context.Context, condition string) ([]*control.Batch, error) {
-	return c.recycle(ctx, recycling{kind: control.KindReplay, rows: c.rejectsToRecycle(c.retriable()+" AND "+condition, nil)})
+func (c *custody) retry(ctx context.Context, condition string, unasked bool) ([]*control.Batch, error) {
+	return c.recycle(ctx, recycling{kind: control.KindReplay, rows: c.rejectsToRecycle(c.retriable()+" AND "+condition, nil), unasked: unasked})
 }
 
 // retriable is a query for the open rejects that may be tried again unchanged.

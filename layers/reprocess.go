@@ -74,13 +74,6 @@ func (c *custody) reread(ctx context.Context, heirs []*control.File, r *recyclin
 
 // rowsToRecycle turns a query for DW's rows into one for recycled rows. DW does not know their lines.
 func (c *custody) rowsToRecycle(rows string) string {
-	cells := joinEach(c.feed.Columns, func(column *project.Column) string {
-		if column.Type == project.DateTime {
-			// With its offset, a time that a clock change repeats is read back as itself.
-			return fmt.Sprintf("ifNull(replaceOne(formatDateTime(%s, '%%F %%T.%%f%%z'), '.000000', ''), '')", warehouse.Name(column.Name))
-		}
-		return ingest.Spelling(c.feed, &column.Field)
-	})
 	keys := "SELECT toUInt32(0) AS _keyed_attempt, toUInt64(0) AS _keyed_row, _keyed_row AS _first_row, toUInt128(0) AS _key, _keyed_row AS _hash"
 	if len(c.feed.Key) > 0 {
 		keys = fmt.Sprintf(`SELECT _attempt AS _keyed_attempt, _row AS _keyed_row, if(_origin_attempt = 0, _row, _origin_row) AS _first_row, _key, _hash
@@ -93,7 +86,18 @@ func (c *custody) rowsToRecycle(rows string) string {
 	return fmt.Sprintf(`SELECT _attempt, _file, ifNull(_first_row, _row) AS _origin_row, toInt64(0) AS _line,
 		[toString(_origin_row), toString(_row), '', %s, %s] AS _tag, [%s] AS _cells, emptyArrayString() AS _shown, emptyArrayString() AS _edited
 		FROM (%s) AS _rows LEFT ANY JOIN (%s) AS _keys ON _attempt = _keyed_attempt AND _row = _keyed_row`,
-		hashes, digest(c.feed, func(field *project.Field) string { return warehouse.Name(field.Name) }), cells, rows, keys)
+		hashes, digest(c.feed, func(field *project.Field) string { return warehouse.Name(field.Name) }), cellsOf(c.feed), rows, keys)
+}
+
+// cellsOf is SQL for the text that the reader takes for each stored value of a feed's columns.
+func cellsOf(feed *project.Feed) string {
+	return joinEach(feed.Columns, func(column *project.Column) string {
+		if column.Type == project.DateTime {
+			// With its offset, a time that a clock change repeats is read back as itself.
+			return fmt.Sprintf("ifNull(replaceOne(formatDateTime(%s, '%%F %%T.%%f%%z'), '.000000', ''), '')", warehouse.Name(column.Name))
+		}
+		return ingest.Spelling(feed, &column.Field)
+	})
 }
 
 func digest(feed *project.Feed, value func(*project.Field) string) string {

@@ -52,34 +52,43 @@ func troubled(b *control.Batch) bool {
 	return b.Status != control.Published && b.Status != control.DryRun
 }
 
-func (l *Loader) run(ctx context.Context, feeds []*project.Feed, named map[*project.Feed][]string) ([]*control.Batch, error) {
+// run also retries the details of each master that it changes, or that has just changed.
+func (l *Loader) run(ctx context.Context, feeds []*project.Feed, named map[*project.Feed][]string, justChanged ...*project.Feed) ([]*control.Batch, error) {
 	var batches []*control.Batch
 	var failures []error
-	stuck := map[*project.Feed]bool{}
-	for _, feed := range l.withDictionaries(feeds) {
-		if at := slices.IndexFunc(feed.Lookups, func(lookup *project.Lookup) bool { return stuck[lookup.Dictionary] }); at >= 0 {
-			stuck[feed] = true
-			l.notify(feed, "not loaded: it waits for dictionary %s", feed.Lookups[at].Name)
+	stuck, changed := map[*project.Feed]bool{}, map[*project.Feed]bool{}
+	for _, feed := range justChanged {
+		changed[feed] = true
+	}
+	wanted := l.withDictionaries(feeds)
+	for _, feed := range l.project.Feeds {
+		in := &intake{paths: named[feed], asked: named[feed] != nil, retryOnly: !slices.Contains(wanted, feed)}
+		if in.retryOnly && !awaits(feed, changed) {
 			continue
 		}
-		in := &intake{paths: named[feed], asked: named[feed] != nil}
+		if at := slices.IndexFunc(feed.Needs(), func(other *project.Feed) bool { return other.Dictionary && stuck[other] }); at >= 0 {
+			stuck[feed] = true
+			l.notify(feed, "not loaded: it waits for dictionary %s", feed.Needs()[at].Name)
+			continue
+		}
 		err := l.withFeed(ctx, feed, in.take)
 		batches, failures = append(batches, in.batches...), append(failures, err)
 		if ctx.Err() != nil {
 			break
 		}
 		stuck[feed] = err != nil || slices.ContainsFunc(in.batches, troubled)
+		changed[feed] = slices.ContainsFunc(in.batches, func(b *control.Batch) bool { return b.Status == control.Published })
 	}
 	return batches, errors.Join(failures...)
 }
 
-// withDictionaries adds all that the feeds look up, and puts them in the project's order.
+// withDictionaries adds all those that the feeds need, and puts them in the project's order.
 func (l *Loader) withDictionaries(feeds []*project.Feed) []*project.Feed {
 	wanted := map[*project.Feed]bool{}
 	for _, feed := range slices.Backward(l.project.Feeds) {
 		if wanted[feed] = wanted[feed] || slices.Contains(feeds, feed); wanted[feed] {
-			for _, lookup := range feed.Lookups {
-				wanted[lookup.Dictionary] = true
+			for _, other := range feed.Needs() {
+				wanted[other] = wanted[other] || other.Dictionary
 			}
 		}
 	}
@@ -91,15 +100,23 @@ type intake struct {
 	*custody
 	paths []string
 	// asked is set when a person named the files.
-	asked   bool
-	plan    *plan
-	batches []*control.Batch
+	asked bool
+	// retryOnly is set for a feed that is in the run only because its master has changed.
+	retryOnly bool
+	plan      *plan
+	batches   []*control.Batch
 }
 
 func (in *intake) take(ctx context.Context, c *custody) (err error) {
 	in.custody = c
 	if in.plan, err = c.newPlan(ctx, c.feed); err != nil {
 		return err
+	}
+	if err := in.retryUnmatched(ctx); err != nil || in.retryOnly {
+		return err
+	}
+	if c.feed.Base != nil && !in.asked {
+		return in.takeWhole(ctx, []*candidate{in.baseRows()})
 	}
 	if c.feed.Rows != nil && !in.asked {
 		return in.takeWhole(ctx, []*candidate{inlineRows(c.feed)})

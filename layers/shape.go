@@ -9,7 +9,7 @@ import (
 )
 
 func shapeOf(feed *project.Feed) control.Shape {
-	shape := control.Shape{Key: feed.Key, Time: feed.Time, Index: feed.Index, Timezone: feed.Zone.String()}
+	shape := control.Shape{Key: feed.Identity(), Time: feed.Time, Index: feed.Index, Timezone: feed.Zone.String()}
 	for _, field := range feed.Fields {
 		shape.Fields = append(shape.Fields, *field)
 	}
@@ -37,7 +37,7 @@ func reshape(feed *project.Feed, have control.Shape) (reshaping, error) {
 		return r, &project.Error{At: feed.At(path), Message: fmt.Sprintf(format, args...)}
 	}
 	switch {
-	case !slices.Equal(have.Key, feed.Key):
+	case !slices.Equal(have.Key, r.shape.Key):
 		return refuse("key", "DW's rows were checked against the key %v; %s", have.Key, loadAnew)
 	case have.Time != feed.Time:
 		return refuse("time", "DW's rows are dated by %q; %s", have.Time, loadAnew)

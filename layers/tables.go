@@ -25,6 +25,8 @@ func TimeField(feed *project.Feed) *project.Field {
 type tables struct {
 	feed                         *project.Feed
 	view, rows, keys, tombstones warehouse.Table
+	// surrogates exists only for a feed that has them.
+	surrogates warehouse.Table
 	// rejects and closures are shared by all feeds.
 	rejects, closures warehouse.Table
 }
@@ -36,6 +38,7 @@ func tablesOf(databases warehouse.Databases, feed *project.Feed) tables {
 		rows:       warehouse.Table{Database: databases.DW, Name: feed.Name},
 		keys:       warehouse.Table{Database: databases.DW, Name: feed.Name + "@keys"},
 		tombstones: warehouse.Table{Database: databases.DW, Name: feed.Name + "@tombstones"},
+		surrogates: warehouse.Table{Database: databases.DW, Name: feed.Name + "@surrogates"},
 		rejects:    warehouse.Table{Database: databases.ODS, Name: "rejects"},
 		closures:   warehouse.Table{Database: databases.ODS, Name: "closures"},
 	}

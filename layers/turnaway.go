@@ -86,5 +86,9 @@ func (a *attempt) found(field *project.Field) string {
 
 // lookedUp lists the columns that lookups give.
 func (t tables) lookedUp() []*project.Field {
-	return t.feed.Fields[len(t.feed.Columns) : len(t.feed.Fields)-len(t.feed.Derive)]
+	taken := 0
+	for _, lookup := range t.feed.Lookups {
+		taken += len(lookup.Take)
+	}
+	return t.feed.Fields[len(t.feed.Columns):][:taken]
 }

@@ -100,5 +100,7 @@ func (a *attempt) undo(ctx context.Context, batch *control.Batch, files []uint32
 	if _, err := a.stageDerived(ctx, change, false); err != nil {
 		return err
 	}
-	return a.publish(ctx, control.Commit{Undo: &control.Undo{Batch: batch.ID, Files: files, Reason: "undone by " + a.options.Actor}})
+	return a.publish(ctx, control.Commit{
+		Undo: &control.Undo{Batch: batch.ID, Files: files, Reason: "undone by " + a.options.Actor}, Revisions: a.revisions(ctx, change),
+	})
 }

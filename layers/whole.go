@@ -26,10 +26,19 @@ func (in *intake) takeWhole(ctx context.Context, files []*candidate) error {
 	if in.feed.Dictionary {
 		source += fmt.Sprint(in.feed.Version(), in.plan.dictionaries)
 	}
-	fingerprint := fmt.Sprintf("%.16x", sha256.Sum256([]byte(source)))
 	loads, err := in.control.SinceLastLoad(ctx, in.feed.Name)
 	if err != nil {
 		return err
+	}
+	fingerprintWith := func(edits []control.Edit) string {
+		return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append([]byte(source), edits)))
+	}
+	fingerprint := fingerprintWith(editsOf(loads))
+	if in.editing != nil {
+		if len(loads) == 0 || loads[0].Status != control.Published || loads[0].Fingerprint != fingerprint {
+			return fmt.Errorf("the source of %s is not what is published, so an edit would load it too; load it, or put it back", in.feed.Name)
+		}
+		return in.load(ctx, files, fingerprintWith(*in.editing))
 	}
 	for _, earlier := range loads {
 		if earlier.Status == control.Held && (earlier.Fingerprint != fingerprint || in.worthRetrying(earlier)) {

@@ -36,7 +36,10 @@ func (a *app) batchesShowCommand() *cobra.Command {
 			if a.json {
 				return a.show(a.batchInFull(batch))
 			}
-			return a.explain(batch)
+			if err := a.explain(batch); err != nil {
+				return err
+			}
+			return a.printDifference(ctx, batch)
 		}),
 	}
 }

@@ -26,9 +26,9 @@ func (l *Lock) Open(ctx context.Context, b *Batch, definition []byte) (uint32, e
 			return err
 		}
 		b.Status, b.Attempt = Running, attempt
-		err = tx.QueryRow(ctx, `INSERT INTO batches (feed, kind, mode, status, attempt, actor, feed_version, dictionaries, fingerprint)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING id, started_at`,
-			b.Feed, b.Kind, b.Mode, b.Status, attempt, b.Actor, b.FeedVersion, b.Dictionaries, b.Fingerprint).Scan(&b.ID, &b.StartedAt)
+		err = tx.QueryRow(ctx, `INSERT INTO batches (feed, kind, mode, status, attempt, actor, feed_version, dictionaries, fingerprint, edits)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) RETURNING id, started_at`,
+			b.Feed, b.Kind, b.Mode, b.Status, attempt, b.Actor, b.FeedVersion, b.Dictionaries, b.Fingerprint, b.Edits).Scan(&b.ID, &b.StartedAt)
 		if err != nil {
 			return err
 		}
@@ -61,6 +61,8 @@ type Commit struct {
 	Withdrawn []Meeting
 	// Undo takes files of an earlier batch back, unless it is nil.
 	Undo *Undo
+	// Revisions are nil but for a dictionary.
+	Revisions *Revisions
 }
 
 // Commit is the point of no return.
@@ -69,9 +71,14 @@ func (l *Lock) Commit(ctx context.Context, c Commit) error {
 		err := fenced(ctx, tx, `UPDATE feeds SET snapshot = $3, open_attempt = 0, attaching = false
 			WHERE name = $1 AND open_attempt = $2`, l.State.Name, c.Attempt, c.Snapshot)
 		if err == nil && c.Undo != nil {
-			err = c.Undo.save(ctx, tx)
+			if err = c.Undo.save(ctx, tx); err == nil {
+				err = c.Revisions.save(ctx, tx, l.State.Name, c.Attempt, c.Undo.Batch, Undone)
+			}
 		}
 		if err != nil || c.Batch == nil {
+			return err
+		}
+		if err := c.Revisions.save(ctx, tx, l.State.Name, c.Attempt, c.Batch.ID, Published); err != nil {
 			return err
 		}
 		c.Batch.Status, c.Batch.Attempt, c.Batch.Reason = Published, c.Attempt, ""
@@ -83,9 +90,12 @@ func (l *Lock) Commit(ctx context.Context, c Commit) error {
 }
 
 // Hold ends the open attempt with its batch held. Nothing was attached.
-func (l *Lock) Hold(ctx context.Context, b *Batch, attempt uint32, reason string) error {
+func (l *Lock) Hold(ctx context.Context, b *Batch, attempt uint32, reason string, revisions *Revisions) error {
 	return l.change(ctx, func(ctx context.Context, tx pgx.Tx) error {
 		err := fenced(ctx, tx, `UPDATE feeds SET open_attempt = 0 WHERE name = $1 AND open_attempt = $2`, l.State.Name, attempt)
+		if err == nil {
+			err = revisions.save(ctx, tx, l.State.Name, b.Attempt, b.ID, Held)
+		}
 		if err != nil {
 			return err
 		}

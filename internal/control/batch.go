@@ -95,6 +95,8 @@ type Batch struct {
 	Dictionaries map[string]uint32
 	// Fingerprint identifies a whole source, with the definitions that it was read by.
 	Fingerprint string
+	// Edits are all that stand in place of a dictionary's source as of this batch.
+	Edits []Edit
 	// FloorBefore is what an undo lowers the feed's floor to.
 	FloorBefore uint32
 	// Position is where an incremental source stands after the batch, and PositionBefore is what an undo puts back.
@@ -109,7 +111,7 @@ type Batch struct {
 }
 
 const selectBatches = `SELECT id, feed, kind, mode, status, reason, attempt, actor, feed_version, dictionaries,
-	fingerprint, floor_before, position, position_before, counts, timings, started_at, ended_at FROM batches `
+	fingerprint, edits, floor_before, position, position_before, counts, timings, started_at, ended_at FROM batches `
 
 // Batch returns one batch with its files.
 func (s *Store) Batch(ctx context.Context, id int64) (*Batch, error) {

@@ -32,6 +32,8 @@ type Snapshot struct {
 	Position string `json:"position,omitempty"`
 	// PositionedBy is the last attempt that Position takes in.
 	PositionedBy uint32 `json:"positioned_by,omitempty"`
+	// RetriedAt has the mark of each master against which the unmatched rejects were last tried.
+	RetriedAt map[string]uint32 `json:"retried_at,omitempty"`
 	// Rollups move with the mark, so that KPIs show all of a batch or none.
 	Rollups Rollups `json:"rollups,omitempty"`
 }

@@ -12,21 +12,16 @@ type InlineRow struct {
 	Cells []string
 }
 
-// Identity lists the columns that tell rows apart: the key, and the start of a dated entry.
-func (f *Feed) Identity() []string {
-	if f.ValidFrom == "" {
-		return f.Key
-	}
-	return append(slices.Clone(f.Key), f.ValidFrom)
-}
-
 func (f *Feed) checkDictionary() {
 	d := f.document
 	if f.Load != "" && f.Load != Sync {
 		d.fail("load", "a dictionary is always synced whole")
 	}
 	f.Load = Sync
-	if (f.Rows == nil) == (len(f.Source.Files) == 0) {
+	sourceless := len(f.Source.Files) == 0
+	if f.From != "" && (!sourceless || f.Rows != nil || f.Columns != nil) {
+		d.fail("from", "`from` gives the dictionary its rows and columns, so leave out `source`, `rows` and `columns`")
+	} else if f.From == "" && (f.Rows == nil) == sourceless {
 		d.fail("source", "a dictionary needs either `source.files` or inline `rows`")
 	}
 	for i := range f.Rows {

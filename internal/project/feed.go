@@ -46,6 +46,7 @@ const MaxColumns = 2000
 type Feed struct {
 	Description string      `yaml:"description" json:"-"`
 	Source      Source      `yaml:"source"`
+	From        string      `yaml:"from" json:",omitempty"`
 	Rows        []yaml.Node `yaml:"rows" json:"-"`
 	Columns     []*Column   `yaml:"columns"`
 	Key         []string    `yaml:"key"`
@@ -60,6 +61,7 @@ type Feed struct {
 	ValidFrom   string      `yaml:"valid_from"`
 	ValidTo     string      `yaml:"valid_to"`
 	Parent      string      `yaml:"parent"`
+	Surrogate   string      `yaml:"surrogate" json:",omitempty"`
 	MaxRejects  *Limit      `yaml:"max_rejects"`
 	MaxDeletes  *Limit      `yaml:"max_deletes"`
 	KeepInput   bool        `yaml:"keep_input"`
@@ -69,9 +71,11 @@ type Feed struct {
 	Name       string         `yaml:"-"`
 	Dictionary bool           `yaml:"-"`
 	Zone       *time.Location `yaml:"-" json:"-"`
+	// Base is the dictionary that From names.
+	Base *Feed `yaml:"-" json:"-"`
 	// Inline is Rows as text, one cell for each column.
 	Inline []InlineRow `yaml:"-" json:"-"`
-	// Fields are DW's columns: those read, then those looked up, then those derived.
+	// Fields are DW's columns: those read, then those looked up, then those derived, then the surrogate key.
 	Fields []*Field `yaml:"-"`
 	// Steps are the filter, rules, lookups and derivations, in the order in which they run.
 	Steps []Step `yaml:"-" json:"-"`
@@ -133,7 +137,7 @@ func (f *Feed) check() {
 	d := f.document
 	d.checkStoreName("", "feed", f.Name)
 	f.Source.check(d)
-	if len(f.Columns) == 0 || len(f.Columns) > MaxColumns {
+	if len(f.Columns) == 0 && f.From == "" || len(f.Columns) > MaxColumns {
 		d.fail("columns", "`columns` must list from 1 to %d columns", MaxColumns)
 	}
 	if slices.Contains(f.Columns, nil) || slices.Contains(f.Rules, nil) ||
@@ -146,15 +150,15 @@ func (f *Feed) check() {
 	}
 	if f.Dictionary {
 		f.checkDictionary()
-	} else if f.Rows != nil {
-		d.fail("rows", "only a dictionary can have inline `rows`")
+	} else {
+		f.refuseDictionaryKeys()
 	}
 	oneOf(d, "load", "load mode", &f.Load, Append, Merge, Replace, Sync)
 	if f.Resent != "" && f.Load != Append {
 		d.fail("resent", "`resent` applies to `load: append` only")
 	}
 	oneOf(d, "resent", "way with a resent file", &f.Resent, ResentHold, ResentReplace, ResentAppend)
-	if f.Load.LatestWins() && len(f.Key) == 0 {
+	if f.Load.LatestWins() && len(f.Key) == 0 && f.From == "" {
 		d.fail("load", "a `key` is needed to tell which rows are the same")
 	}
 	if f.KeepInput && f.Load.Whole() {

@@ -3,13 +3,11 @@ package project
 import (
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // linkFeeds ties feeds to their dictionaries, and puts each after those that it looks up.
 func (p *Project) linkFeeds() []*document {
 	all := p.Feeds
-	dictionaries := slices.DeleteFunc(slices.Clone(all), func(f *Feed) bool { return !f.Dictionary })
 	p.Feeds = nil
 	var visit func(f *Feed, trail []*Feed) bool
 	visit = func(f *Feed, trail []*Feed) bool {
@@ -17,18 +15,24 @@ func (p *Project) linkFeeds() []*document {
 			return len(f.document.faults) == 0
 		}
 		sound, trail := true, append(trail, f)
-		for i, lookup := range f.Lookups {
-			path := item("lookups", i) + ".dictionary"
-			var err error
-			lookup.Dictionary, err = find("dictionary", lookup.Name, dictionaries, func(d *Feed) string { return d.Name })
+		refer := func(path, kind, name string) *Feed {
+			ofKind := slices.DeleteFunc(slices.Clone(all), func(other *Feed) bool { return other.Dictionary != (kind == "dictionary") })
+			other, err := find(kind, name, ofKind, func(other *Feed) string { return other.Name })
 			switch {
 			case err != nil:
 				f.document.fail(path, "%v", err)
-			case slices.Contains(trail, lookup.Dictionary):
-				f.document.fail(path, "dictionaries %q and %q look each other up in a circle", f.Name, lookup.Name)
+			case slices.Contains(trail, other):
+				f.document.fail(path, "%q and %q look each other up in a circle", f.Name, name)
 			default:
-				sound = visit(lookup.Dictionary, trail) && sound
+				sound = visit(other, trail) && sound
 			}
+			return other
+		}
+		if f.From != "" {
+			f.Base = refer("from", "dictionary", f.From)
+		}
+		for i, lookup := range f.Lookups {
+			lookup.Dictionary = refer(item("lookups", i)+"."+lookup.Kind(), lookup.Kind(), lookup.Name)
 		}
 		p.Feeds = append(p.Feeds, f)
 		if sound && len(f.document.faults) == 0 {
@@ -42,11 +46,31 @@ func (p *Project) linkFeeds() []*document {
 	return nil
 }
 
+// Needs lists the dictionaries and master feeds that the feed's rows are made with.
+func (f *Feed) Needs() []*Feed {
+	var needs []*Feed
+	if f.Base != nil {
+		needs = append(needs, f.Base)
+	}
+	for _, lookup := range f.Lookups {
+		needs = append(needs, lookup.Dictionary)
+	}
+	return needs
+}
+
 func (p *Project) link(f *Feed) {
+	if f.Base != nil {
+		f.inherit()
+	}
 	f.gatherFields()
+	if f.Dictionary {
+		f.checkEntries()
+	}
 	for i, lookup := range f.Lookups {
 		f.checkMatch(item("lookups", i)+".match", lookup)
+		f.checkMoment(item("lookups", i), lookup)
 	}
+	f.checkSurrogate()
 	f.orderSteps()
 	f.checkLayout()
 	dated := slices.IndexFunc(f.Fields, func(field *Field) bool { return field.Type.Temporal() })
@@ -75,7 +99,7 @@ func (f *Feed) gatherFields() {
 			f.document.checkName(path, "column", take.Ours)
 			theirs, err := lookup.Dictionary.Field(take.Theirs)
 			if err != nil {
-				f.document.fail(path, "dictionary %q: %v", lookup.Name, err)
+				f.document.fail(path, "%s %q: %v", lookup.Kind(), lookup.Name, err)
 				continue
 			}
 			add(path, &Field{Name: take.Ours, Type: theirs.Type, Scale: theirs.Scale, Precision: theirs.Precision})
@@ -84,34 +108,8 @@ func (f *Feed) gatherFields() {
 	for i, derive := range f.Derive {
 		add(item("derive", i), &derive.Field)
 	}
-}
-
-// checkMatch demands the dictionary's whole key, so that no lookup can multiply rows.
-func (f *Feed) checkMatch(path string, lookup *Lookup) {
-	d, key := f.document, lookup.Dictionary.Key
-	lacking := slices.Clone(key)
-	for _, pair := range lookup.Match {
-		if !slices.Contains(key, pair.Theirs) {
-			d.fail(path, "dictionary %q: %s", lookup.Name, Unknown("key column", pair.Theirs, key))
-			return
-		}
-		lacking = slices.DeleteFunc(lacking, func(name string) bool { return name == pair.Theirs })
-		ours, err := f.Field(pair.Ours)
-		if err != nil {
-			d.fail(path, "%v", err)
-			continue
-		}
-		theirs, _ := lookup.Dictionary.Field(pair.Theirs)
-		if ours.Type != theirs.Type && (!ours.Type.Exact() || !theirs.Type.Exact()) {
-			d.fail(path, "%q is a %s, but %q of dictionary %q is a %s; give both one type",
-				ours.Name, ours.Type, theirs.Name, lookup.Name, theirs.Type)
-		}
-		if theirs.Masked() && theirs.Mask.Kind != MaskHash {
-			d.fail(path, "%q of dictionary %q is masked, and only `mask: hash` can still be matched", theirs.Name, lookup.Name)
-		}
-	}
-	if len(lacking) > 0 {
-		d.fail(path, "`match` must cover the key of dictionary %q, and lacks %s", lookup.Name, strings.Join(lacking, ", "))
+	if f.Surrogate != "" {
+		add("surrogate", &Field{Name: f.Surrogate, Type: Int})
 	}
 }
 

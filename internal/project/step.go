@@ -3,8 +3,6 @@ package project
 import (
 	"slices"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 )
 
 // Step is one thing done to a row in SQL: a *Filter, *Rule, *Lookup or *Derive.
@@ -24,19 +22,6 @@ type Rule struct {
 	Check   Expression `yaml:"check"`
 	Message string     `yaml:"message"`
 }
-
-// Lookup takes columns from a dictionary's entry.
-type Lookup struct {
-	Name    string `yaml:"dictionary"`
-	Match   Pairs  `yaml:"match"`
-	Take    Pairs  `yaml:"take"`
-	Missing string `yaml:"missing"`
-
-	Dictionary *Feed `yaml:"-" json:"-"`
-}
-
-// MissingReject turns away a row that has no entry.
-const MissingReject = "reject"
 
 // Derive computes a column.
 type Derive struct {
@@ -58,50 +43,10 @@ func (r *Rule) Needs() []string { return r.Check.Names() }
 func (r *Rule) Gives() []string { return nil }
 
 // Needs implements Step.
-func (l *Lookup) Needs() []string { return l.Match.Ours() }
-
-// Gives implements Step.
-func (l *Lookup) Gives() []string { return l.Take.Ours() }
-
-// Needs implements Step.
 func (d *Derive) Needs() []string { return d.SQL.Names() }
 
 // Gives implements Step.
 func (d *Derive) Gives() []string { return []string{d.Name} }
-
-// Pair ties a feed's column to a dictionary's.
-type Pair struct{ Ours, Theirs string }
-
-// Pairs is written as {ours: theirs}, as a name that both share, or as a list of either.
-type Pairs []Pair
-
-// UnmarshalYAML reads each spelling.
-func (p *Pairs) UnmarshalYAML(node *yaml.Node) error {
-	switch node.Kind {
-	case yaml.MappingNode:
-		for pair := range slices.Chunk(node.Content, 2) {
-			*p = append(*p, Pair{pair[0].Value, pair[1].Value})
-		}
-	case yaml.SequenceNode:
-		for _, entry := range node.Content {
-			if err := p.UnmarshalYAML(entry); err != nil {
-				return err
-			}
-		}
-	default:
-		*p = append(*p, Pair{node.Value, node.Value})
-	}
-	return nil
-}
-
-// Ours lists the feed's side.
-func (p Pairs) Ours() []string {
-	names := make([]string, len(p))
-	for i, pair := range p {
-		names[i] = pair.Ours
-	}
-	return names
-}
 
 func (f *Feed) checkSteps() {
 	d := f.document
@@ -119,7 +64,7 @@ func (f *Feed) checkSteps() {
 		f.Steps = append(f.Steps, rule)
 	}
 	for i, lookup := range f.Lookups {
-		oneOf(d, item("lookups", i)+".missing", "way with a missing entry", &lookup.Missing, MissingReject, "keep")
+		f.checkLookup(item("lookups", i), lookup)
 		f.Steps = append(f.Steps, lookup)
 	}
 	for i, derive := range f.Derive {

@@ -38,6 +38,7 @@ CREATE TABLE IF NOT EXISTS batches (
     feed_version text   NOT NULL,
     dictionaries jsonb  NOT NULL,
     fingerprint  text   NOT NULL,
+    edits        jsonb,
     floor_before bigint NOT NULL DEFAULT 0,
     position        text NOT NULL DEFAULT '', -- of an incremental source, after the batch
     position_before text NOT NULL DEFAULT '',
@@ -80,3 +81,17 @@ CREATE TABLE IF NOT EXISTS meetings (
     PRIMARY KEY (feed, met_attempt, met_file, batch, file)
 );
 CREATE INDEX IF NOT EXISTS meetings_by_batch ON meetings (batch);
+
+-- Every change to a dictionary's entries. Those of a held batch were never made.
+CREATE TABLE IF NOT EXISTS revisions (
+    feed    text   NOT NULL,
+    version bigint NOT NULL,
+    batch   bigint NOT NULL,
+    event   text   NOT NULL,
+    actor   text   NOT NULL,
+    at      timestamptz NOT NULL DEFAULT now(),
+    key     text   NOT NULL,
+    before  json,
+    after   json
+);
+CREATE INDEX IF NOT EXISTS revisions_by_version ON revisions (feed, version);

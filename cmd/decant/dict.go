@@ -1,0 +1,136 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/layers"
+)
+
+func init() { register((*app).dictCommand) }
+
+func (a *app) dictCommand() *cobra.Command {
+	return group("dict", "Read and edit dictionaries",
+		&cobra.Command{Use: "list", Short: "List the dictionaries", Args: cobra.NoArgs, RunE: a.opened(a.listDictionaries)},
+		&cobra.Command{Use: "show NAME [COLUMN=VALUE…]", Short: "Show the entries", Args: cobra.MinimumNArgs(1), RunE: a.onDictionary(a.showEntries)},
+		&cobra.Command{Use: "edits NAME", Short: "List the edits in force", Args: cobra.ExactArgs(1), RunE: a.onDictionary(a.listEdits)},
+		a.editCommand(layers.SetEntry, "COLUMN=VALUE…", "Add or change an entry, whatever the source says of it"),
+		a.editCommand(layers.RemoveEntry, "KEY=VALUE…", "Take an entry out, whatever the source says of it"),
+		a.editCommand(layers.ResetEntry, "[KEY=VALUE…]", "Drop an entry's edit, or all edits, so that the source counts again"),
+		a.dictHistoryCommand(), a.dictDiffCommand())
+}
+
+func (a *app) onDictionary(run func(context.Context, *project.Feed, []string) error) func(*cobra.Command, []string) error {
+	return a.onFeed(func(ctx context.Context, feed *project.Feed, rest []string) error {
+		if !feed.Dictionary {
+			return project.UsageError(fmt.Sprintf("%s is a feed; `decant dict list` has the dictionaries", feed.Name))
+		}
+		return run(ctx, feed, rest)
+	})
+}
+
+func (a *app) listDictionaries(ctx context.Context, _ []string) error {
+	dictionaries := slices.DeleteFunc(slices.Clone(a.project.Feeds), func(feed *project.Feed) bool { return !feed.Dictionary })
+	snapshots, err := a.loader.Prepare(ctx, dictionaries...)
+	if err != nil {
+		return err
+	}
+	table := &export.Table{Columns: export.Columns("name", "key", "entries", "version", "edits", "held_batch")}
+	for _, d := range dictionaries {
+		entries, err := a.stores.Warehouse.Count(ctx, layers.Rows(a.stores.Warehouse.Databases, d, snapshots[d.Name]))
+		if err != nil {
+			return err
+		}
+		edits, err := a.loader.Edits(ctx, d)
+		if err != nil {
+			return err
+		}
+		held, err := a.stores.Control.Batches(ctx, control.BatchFilter{Feed: d.Name, Status: control.Held, Last: 1})
+		if err != nil {
+			return err
+		}
+		var heldID export.Value
+		if len(held) > 0 {
+			heldID = export.Int(held[0].ID)
+		}
+		table.Add(export.Text(d.Name), export.Text(strings.Join(d.Key, ", ")), export.Int(entries), export.Int(snapshots[d.Name].Mark), export.Int(len(edits)), heldID)
+	}
+	return a.show(table)
+}
+
+func (a *app) showEntries(ctx context.Context, d *project.Feed, args []string) error {
+	cells, err := cellsOf(args)
+	if err != nil {
+		return err
+	}
+	condition := "1"
+	for name, text := range cells {
+		if _, err := d.Field(name); err != nil {
+			return project.UsageError(err.Error())
+		}
+		condition += fmt.Sprintf(" AND ifNull(toString(%s), '') = %s", warehouse.Name(name), warehouse.Text(text))
+	}
+	return a.loader.Query(ctx, fmt.Sprintf("SELECT * EXCEPT _loaded_at FROM %s WHERE %s ORDER BY %s NULLS FIRST",
+		warehouse.Name(d.Name), condition, warehouse.Names(d.Identity()...)), a.output())
+}
+
+func (a *app) listEdits(ctx context.Context, d *project.Feed, _ []string) error {
+	edits, err := a.loader.Edits(ctx, d)
+	if err != nil {
+		return err
+	}
+	table := &export.Table{Columns: export.Columns("edit", "values", "by")}
+	for _, edit := range edits {
+		how, values := layers.SetEntry, export.Object(edit.Cells)
+		if edit.Removed {
+			how = layers.RemoveEntry
+		}
+		if !a.json {
+			values = export.Text(changedCells(d, nil, edit.Cells))
+		}
+		table.Add(export.Text(string(how)), values, export.Text(edit.Actor))
+	}
+	return a.show(table)
+}
+
+func (a *app) editCommand(how layers.Amendment, arguments, short string) *cobra.Command {
+	return &cobra.Command{
+		Use: fmt.Sprintf("%s NAME %s", how, arguments), Short: short, Args: cobra.MinimumNArgs(1),
+		RunE: a.onDictionary(func(ctx context.Context, d *project.Feed, args []string) error {
+			cells, err := cellsOf(args)
+			if err != nil {
+				return err
+			}
+			batches, err := a.loader.Edit(ctx, d, how, cells)
+			if err := a.report(batches, err); err != nil {
+				return err
+			}
+			for _, b := range slices.Backward(batches) {
+				if b.Feed == d.Name {
+					return a.printDifference(ctx, b)
+				}
+			}
+			return nil
+		}),
+	}
+}
+
+func cellsOf(args []string) (map[string]string, error) {
+	cells := map[string]string{}
+	for _, arg := range args {
+		name, text, found := strings.Cut(arg, "=")
+		if _, twice := cells[name]; !found || twice {
+			return nil, project.UsageError(fmt.Sprintf("%q: write each column once, as COLUMN=VALUE", arg))
+		}
+		cells[name] = text
+	}
+	return cells, nil
+}
