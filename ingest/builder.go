@@ -81,6 +81,8 @@ type builder struct {
 	piece          piece
 	read, repaired int64
 	joined         []byte
+	// totalAt is the piece's first line that looks like a row of totals, or 0.
+	totalAt int64
 }
 
 func newBuilder(feed *project.Feed, secret [16]byte) (*builder, error) {
@@ -106,7 +108,7 @@ func (b *builder) reset() {
 }
 
 func (b *builder) start(p piece) {
-	b.piece, b.read, b.repaired = p, 0, 0
+	b.piece, b.read, b.repaired, b.totalAt = p, 0, 0, 0
 	for _, c := range b.columns {
 		c.commaAmbiguous = p.layout.commaAmbiguous
 	}
@@ -165,6 +167,9 @@ func (b *builder) add(record *Record) {
 	if repairs != 0 && fault == 0 {
 		b.repaired++
 	}
+	if b.totalAt == 0 && b.piece.layout.ofFile && labelledTotal(record.Cells) {
+		b.totalAt = record.Line
+	}
 }
 
 // cell is a column's text. Several cells are trimmed and joined with spaces.
@@ -207,6 +212,7 @@ func appendString[T string | []byte](stream []byte, text T) []byte {
 // report moves the counts of the current piece into its input's tally.
 func (b *builder) report(t *Tally) {
 	t.Read, t.Repaired = t.Read+b.read, t.Repaired+b.repaired
+	t.noteTotals(b.totalAt)
 	for _, c := range b.columns {
 		c.report(t)
 	}

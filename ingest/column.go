@@ -106,7 +106,9 @@ func (c *column) read(cell []byte) *problem {
 	}
 	switch {
 	case wrong != nil:
-		*v = value{null: true}
+		if *v = (value{null: true}); wrong.rule == "type" && slices.Contains(nullWords, string(text)) {
+			return typeProblem(wrong.message + "; if it stands for no value, list it in `nulls`")
+		}
 	case v.null && c.fallback != nil:
 		*v = *c.fallback
 	case v.null && c.Required:

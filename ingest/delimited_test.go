@@ -135,3 +135,17 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		t.Run(name, func(t *testing.T) { read(t, sales, name, content).fails("limit") })
 	}
 }
+
+func TestARowOfTotalsIsPointedOut(t *testing.T) {
+	read(t, sales, "a.csv", salesCSV+"合计,,1227.5\nTotal,,1\n").notes("line 4 looks like a row of totals").notes("`skip_last`")
+	if r := read(t, sales, "a.csv", "day,id,amount\n20240305,Total,1\n"); r.Details.Notices != nil {
+		t.Errorf("notices = %q", r.Details.Notices)
+	}
+}
+
+func TestMessagesNameTheCause(t *testing.T) {
+	read(t, sales, "a.csv", salesCSV+"A\x003,,\n").fails("line 4 has a NUL")
+	if r := read(t, sales, "a.csv", "id,day,amount\nA,,N/A\n").gives("line 2 amount type"); !strings.Contains(r.rows[0].problems[0][2], "`nulls`") {
+		t.Errorf("problems = %q", r.rows[0].problems)
+	}
+}

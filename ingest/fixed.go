@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"unicode/utf8"
 
@@ -14,7 +15,8 @@ import (
 // fixedLines splits lines at the places that the feed gives.
 type fixedLines struct {
 	*project.Arrangement
-	length int
+	// length is where the fields end, and first is the length of the first line.
+	length, first int
 	// encoder is set when widths count the bytes of an encoding other than UTF-8.
 	encoder *encoding.Encoder
 	// starts has, for each place in a line, the offset of the character that starts there, or -1.
@@ -49,7 +51,8 @@ func (f *fixedLines) split(record *Record) error {
 	line := record.Raw
 	f.measure(line)
 	length := len(f.starts) - 1
-	if length < f.length && !f.Ragged || length > f.length && (f.starts[f.length] < 0 || len(trim(line[f.starts[f.length]:])) > 0) {
+	f.first = cmp.Or(f.first, length)
+	if length < f.length && !f.Ragged || length > f.length && !f.padded(line, length) {
 		record.Malformed = fmt.Sprintf("the line is %d wide, and `fields` ends at %d; see `widths` and `ragged` under `source`", length, f.length)
 		return nil
 	}
@@ -62,6 +65,13 @@ func (f *fixedLines) split(record *Record) error {
 		record.Cells = append(record.Cells, bytes.Trim(line[start:end], " "))
 	}
 	return nil
+}
+
+// padded tells whether a line that is too long only has spaces added. Outside ASCII, a length
+// of its own rather shows that its writer counted widths in another way.
+func (f *fixedLines) padded(line []byte, length int) bool {
+	end := f.starts[f.length]
+	return end >= 0 && len(trim(line[end:])) == 0 && (length == f.first || utf8.RuneCount(line) == len(line))
 }
 
 func (f *fixedLines) measure(line []byte) {

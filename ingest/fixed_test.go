@@ -27,3 +27,8 @@ func TestWidthsCountCharactersOrBytes(t *testing.T) {
 	read(t, sales+"source: {encoding: gbk, widths: bytes, "+salesFields+"}", "a.dat", encoded(simplifiedchinese.GBK, byCharacters+byBytes+split)).
 		gives("line 1 format", "杭州|2024-03-05|1", "line 3 format")
 }
+
+func TestPaddingHidesNoShiftedField(t *testing.T) {
+	read(t, "columns: [{name: a, type: string}, {name: b, type: string}]\nsource: {fields: [{name: a, width: 2}, {name: b, width: 3}]}",
+		"a.dat", "abc  \nabc    \ne\u0301bc  \n").gives("ab|c", "ab|c", "line 3 format")
+}

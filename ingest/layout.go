@@ -8,6 +8,8 @@ type layout struct {
 	cells [][]int
 	// commaAmbiguous is set where "1,234" may as well mean 1.234.
 	commaAmbiguous bool
+	// ofFile is set for records that are read from a file.
+	ofFile bool
 	// part names the sheet or the member, in a file that has several.
 	part []byte
 }
@@ -24,7 +26,7 @@ func declaredLayout(feed *project.Feed) *layout {
 // layOut starts a run of records whose cells h names.
 func (s *source) layOut(h *header) (*collector, error) {
 	columns := s.reading.feed.Columns
-	l := &layout{cells: make([][]int, len(columns)), commaAmbiguous: h.commaAmbiguous, part: []byte(s.part)}
+	l := &layout{cells: make([][]int, len(columns)), commaAmbiguous: h.commaAmbiguous, ofFile: true, part: []byte(s.part)}
 	for i, column := range columns {
 		for _, from := range column.From {
 			at, err := h.take(from)

@@ -30,12 +30,6 @@ type ColumnProfile struct {
 	Doubt string
 }
 
-// nullWords are read as null among numbers and dates.
-var nullWords = []string{
-	"NA", "N/A", "n/a", "na", "#N/A", "NULL", "null", "Null", "None", "none", "NaN", "nan", "NaT", `\N`,
-	"-", "--", "—", "/", "?", "无", "未知", "暂无", "0000-00-00", "0000-00-00 00:00:00", "9999-12-31",
-}
-
 // observer sees each value of one column, in bounded memory.
 type observer struct {
 	label string

@@ -20,6 +20,7 @@ type Tally struct {
 	Err error
 
 	failedAt uint64
+	totalAt  int64
 }
 
 // fail keeps the error that lies first in the input, whichever worker met it first.

@@ -28,7 +28,11 @@ func checkText(text []byte, encoding string, firstLine int64) error {
 		return nil
 	}
 	at := bytes.IndexFunc(text, func(r rune) bool { return r == utf8.RuneError || r == 0 })
-	return notEncoded(encoding, firstLine+int64(bytes.Count(text[:at], newline)))
+	line := firstLine + int64(bytes.Count(text[:at], newline))
+	if text[at] == 0 {
+		return fmt.Errorf("line %d has a NUL character, so the file is damaged, binary or UTF-16; for UTF-16, set `encoding` under `source` to utf-16le or utf-16be", line)
+	}
+	return notEncoded(encoding, line)
 }
 
 func isUTF8(encoding string) bool {

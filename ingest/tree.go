@@ -56,7 +56,7 @@ func (t *tree) locate(sketch func(head []byte, o *outline)) (io.Reader, error) {
 	text := bufio.NewReaderSize(transform.NewReader(t.text(), encoding.UTF8Validator), maxRecordBytes)
 	head, err := text.Peek(maxRecordBytes)
 	if errors.Is(err, encoding.ErrInvalidUTF8) {
-		return nil, checkText(append(slices.Clone(head), 0), t.encoding, 1)
+		return nil, checkText(append(slices.Clone(head), 0xff), t.encoding, 1)
 	} else if err != nil && err != io.EOF {
 		return nil, err
 	}

@@ -48,6 +48,12 @@ type problem struct{ rule, message string }
 
 var missing = &problem{"required", "a value is required"}
 
+// nullWords often stand for no value among numbers and dates. A profile proposes them, and a load never assumes so.
+var nullWords = []string{
+	"NA", "N/A", "n/a", "na", "#N/A", "NULL", "null", "Null", "None", "none", "NaN", "nan", "NaT", `\N`,
+	"-", "--", "—", "/", "?", "无", "未知", "暂无", "0000-00-00", "0000-00-00 00:00:00", "9999-12-31",
+}
+
 func typeProblem(message string) *problem { return &problem{"type", message} }
 
 // repair is a set of ways in which a value was mended.
