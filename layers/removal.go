@@ -87,5 +87,5 @@ func (a *attempt) stageDeletes(ctx context.Context) error {
 func (a *attempt) deletedKeys() string {
 	deletes := a.plan.over(a.kept(partDeletes), "1")
 	return fmt.Sprintf("(%s AND toUInt64(_key) IN (SELECT toUInt64(_key) FROM %s) AND _key IN (SELECT _key FROM %[2]s) AND _key NOT IN (SELECT _key FROM %s))",
-		a.liveKeys(a.before), deletes, a.plan.over(a.ods, "1"))
+		a.liveKeys(a.before), deletes, a.plan.over(a.ods, "NOT "+a.judged("_verdict = %d", filtered)))
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/ingest/database"
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
 )
@@ -117,6 +118,9 @@ func (in *intake) take(ctx context.Context, c *custody) (err error) {
 	}
 	if c.feed.Base != nil && !in.asked {
 		return in.takeWhole(ctx, []*candidate{in.baseRows()})
+	}
+	if c.feed.Source.FromDatabase() && !in.asked {
+		return in.takeTable(ctx, database.Request{})
 	}
 	if c.feed.Rows != nil && !in.asked {
 		return in.takeWhole(ctx, []*candidate{inlineRows(c.feed)})

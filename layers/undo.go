@@ -57,7 +57,9 @@ func (c *custody) refuseUndo(ctx context.Context, batch *control.Batch, files []
 		return err
 	}
 	for _, other := range slices.Backward(later) {
-		if batch.Mode.Whole() || other.Mode.Whole() {
+		// Rewinding has the later rows read again, and only a key could tell that they are loaded.
+		rereads := batch.Position != "" && other.Position != "" && len(c.feed.Key) == 0
+		if batch.Mode.Whole() || other.Mode.Whole() || rereads {
 			return fmt.Errorf("batch %d has changed the feed since; undo that first", other.ID)
 		}
 	}
@@ -87,6 +89,9 @@ func (a *attempt) undo(ctx context.Context, batch *control.Batch, files []uint32
 	// The undo of an earlier batch may have taken the position further back already.
 	if batch.Position != "" && a.before.PositionedBy >= batch.Attempt {
 		a.after.Position, a.after.PositionedBy = batch.PositionBefore, batch.Attempt-1
+		if err := a.supersedeHeldPortions(ctx); err != nil {
+			return err
+		}
 	}
 	change := &Change{Feed: a.feed, Before: a.before, After: a.after, stg: a.warehouse.STG, Swapped: batch.Mode == project.Replace}
 	if change.Rows = Rows(a.warehouse.Databases, a.feed, a.after); change.Swapped {

@@ -3,13 +3,22 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/decant-etl/decant/internal/testenv"
 )
 
-func TestMain(m *testing.M) { testenv.Main(m) }
+// asCommand names the variable that makes the test binary `decant` itself, for tests that kill it.
+const asCommand = "DECANT_TEST_AS_COMMAND"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asCommand) != "" {
+		main()
+	}
+	testenv.Main(m)
+}
 
 type files = testenv.Files
 

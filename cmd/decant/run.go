@@ -4,20 +4,37 @@ import (
 	"context"
 
 	"github.com/spf13/cobra"
+
+	"github.com/decant-etl/decant/internal/project"
 )
 
 func init() { register((*app).runCommand) }
 
 func (a *app) runCommand() *cobra.Command {
-	return &cobra.Command{
+	var from, to string
+	var resnapshot bool
+	cmd := &cobra.Command{
 		Use:   "run [NAME...]",
 		Short: "Load what is new: the named feeds and dictionaries, or all",
 		RunE: a.opened(func(ctx context.Context, names []string) error {
 			feeds, err := a.feeds(names)
-			if err != nil {
+			switch {
+			case err != nil:
 				return err
+			case !resnapshot && from+to == "":
+				return a.report(a.loader.Run(ctx, feeds...))
+			case len(feeds) != 1:
+				return project.UsageError("--from, --to and --resnapshot are for one feed; name it")
+			case resnapshot:
+				return a.report(a.loader.Resnapshot(ctx, feeds[0]))
 			}
-			return a.report(a.loader.Run(ctx, feeds...))
+			return a.report(a.loader.Backfill(ctx, feeds[0], from, to))
 		}),
 	}
+	cmd.Flags().StringVar(&from, "from", "", "backfill the rows whose cursor is at or after this `day`, time or number")
+	cmd.Flags().StringVar(&to, "to", "", "backfill the rows whose cursor is at or before this `day`, time or number")
+	cmd.Flags().BoolVar(&resnapshot, "resnapshot", false, "read all rows of the feed's table again, and go on from there")
+	cmd.MarkFlagsMutuallyExclusive("resnapshot", "from")
+	cmd.MarkFlagsMutuallyExclusive("resnapshot", "to")
+	return cmd
 }

@@ -1,12 +1,85 @@
 package project
 
-// Connection names a server that sources read from.
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Connection names a server, or a database file, that sources read from.
 type Connection struct {
-	URL string `yaml:"url"`
+	// URL may hold ${VARIABLE}s, which are filled in only when the connection is used.
+	URL          string `yaml:"url"`
+	PasswordFile string `yaml:"password_file"`
 }
 
+var (
+	variable = regexp.MustCompile(`\$\{(\w+)\}`)
+	// passwordInURL has groups for the text before a password, the password, and the rest.
+	passwordInURL = regexp.MustCompile(`^(\w+://[^:/]*:)(.+)(@[^@]*)$`)
+)
+
 func (p *Project) checkConnections(d *document) {
-	if len(p.Connections) > 0 {
-		p.warn(d.at("connections"), "connections are not used: feeds read local files only")
+	for _, name := range p.ConnectionNames() {
+		path := "connections." + name
+		d.checkName(path, "connection", name)
+		address := p.Connections[name].URL
+		if address == "" {
+			d.fail(path, "connection %q needs a `url`, such as postgres://USER:${PASSWORD}@HOST/DATABASE or sqlite:FILE", name)
+		}
+		if parts := passwordInURL.FindStringSubmatch(address); parts != nil && !variable.MatchString(parts[2]) {
+			p.warn(d.at(path), fmt.Sprintf("connection %q has its password in this file; write ${VARIABLE} there, or use `password_file`", name))
+		}
 	}
+}
+
+// ConnectionNames lists the connections in order.
+func (p *Project) ConnectionNames() []string { return slices.Sorted(maps.Keys(p.Connections)) }
+
+// Address is a connection's URL with its variables and its password filled in. No error quotes any of it.
+// A database file, as in sqlite:FILE, has its absolute path in Path.
+func (p *Project) Address(name string) (*url.URL, error) {
+	connection, known := p.Connections[name]
+	if !known {
+		return nil, UsageError(Unknown("connection", name, p.ConnectionNames()))
+	}
+	var unset error
+	expand := func(text string) string {
+		return variable.ReplaceAllStringFunc(text, func(reference string) string {
+			value, set := os.LookupEnv(variable.FindStringSubmatch(reference)[1])
+			if !set && unset == nil {
+				unset = UsageError(fmt.Sprintf("connection %q needs the environment variable %s, which is not set", name, reference))
+			}
+			return value
+		})
+	}
+	text := expand(connection.URL)
+	// A password that comes from a variable is taken as it is, whatever characters it has.
+	if parts := passwordInURL.FindStringSubmatch(connection.URL); parts != nil && variable.MatchString(parts[2]) {
+		text = expand(parts[1]) + url.UserPassword("", expand(parts[2])).String()[1:] + expand(parts[3])
+	}
+	if unset != nil {
+		return nil, unset
+	}
+	if scheme, file, _ := strings.Cut(text, ":"); scheme == "sqlite" || scheme == "access" {
+		return &url.URL{Scheme: scheme, Path: p.Path(strings.TrimPrefix(file, "//"))}, nil
+	}
+	address, err := url.Parse(text)
+	if err != nil || address.Scheme == "" || address.Opaque != "" || strings.Contains(address.Path+address.Fragment, "@") {
+		return nil, UsageError(fmt.Sprintf("the url of connection %q is not valid; write SCHEME://USER:${PASSWORD}@HOST:PORT/DATABASE, "+
+			"where the variable holds the password alone", name))
+	}
+	if connection.PasswordFile != "" {
+		password, err := os.ReadFile(p.Path(connection.PasswordFile))
+		if err != nil {
+			return nil, fmt.Errorf("read the password of connection %q from %s: %w", name, connection.PasswordFile, errors.Unwrap(err))
+		}
+		address.User = url.UserPassword(address.User.Username(), strings.TrimRight(strings.TrimPrefix(string(password), "\uFEFF"), "\r\n"))
+	}
+	return address, nil
 }

@@ -18,11 +18,11 @@ func (f *Feed) checkDictionary() {
 		d.fail("load", "a dictionary is always synced whole")
 	}
 	f.Load = Sync
-	sourceless := len(f.Source.Files) == 0
+	sourceless := len(f.Source.Files) == 0 && f.Source.Connection == ""
 	if f.From != "" && (!sourceless || f.Rows != nil || f.Columns != nil) {
 		d.fail("from", "`from` gives the dictionary its rows and columns, so leave out `source`, `rows` and `columns`")
 	} else if f.From == "" && (f.Rows == nil) == sourceless {
-		d.fail("source", "a dictionary needs either `source.files` or inline `rows`")
+		d.fail("source", "a dictionary needs either a `source` or inline `rows`")
 	}
 	for i := range f.Rows {
 		f.Inline = append(f.Inline, f.inlineRow(&f.Rows[i]))

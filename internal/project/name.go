@@ -23,7 +23,7 @@ func (d *document) checkName(path, kind, name string) {
 // checkStoreName also bounds a name that ClickHouse escapes into the names of files.
 func (d *document) checkStoreName(path, kind, name string) {
 	d.checkName(path, kind, name)
-	if len(name) > 50 || len(url.PathEscape(name)) > 90 {
+	if tooLongForStore(name) {
 		d.fail(path, "the %s name %q is too long: the limit is 50 Latin or 10 Chinese characters", kind, name)
 	}
 }
@@ -36,3 +36,5 @@ func CheckFeedName(name string) error {
 	}
 	return nil
 }
+
+func tooLongForStore(name string) bool { return len(name) > 50 || len(url.PathEscape(name)) > 90 }

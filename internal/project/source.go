@@ -9,6 +9,8 @@ import (
 
 // Source says where a feed's records come from and how they are written.
 type Source struct {
+	TableSource `yaml:",inline"`
+
 	Files     []string `yaml:"files"`
 	Pick      string   `yaml:"pick"`
 	Format    string   `yaml:"format"`

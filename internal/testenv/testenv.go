@@ -20,6 +20,7 @@ var (
 	folder   string
 	lease    *embedded.Lease
 	projects atomic.Int64
+	closers  []func()
 )
 
 var start = sync.OnceValue(func() (err error) {
@@ -34,12 +35,18 @@ var start = sync.OnceValue(func() (err error) {
 func Main(m *testing.M) {
 	embedded.Dispatch()
 	status := m.Run()
+	for _, closer := range closers {
+		closer()
+	}
 	if lease != nil {
 		lease.Release()
 	}
 	_ = os.RemoveAll(folder)
 	os.Exit(status)
 }
+
+// AtEnd has Main stop a server that the package's tests share.
+func AtEnd(stop func()) { closers = append(closers, stop) }
 
 // Addresses starts the shared stores at its first call. They can be reached from this process only.
 func Addresses(t testing.TB) stores.Addresses {

@@ -1,0 +1,168 @@
+package database
+
+import (
+	"context"
+	"encoding/hex"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	gomysql "github.com/go-mysql-org/go-mysql/mysql"
+	"github.com/go-mysql-org/go-mysql/replication"
+	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// watch gathers the keys in a binlog's events. A change that names no keys has the whole table compared.
+type watch struct {
+	*binlog
+	keySet
+	// places are those of the key's columns in a row image.
+	places   []int
+	parents  []cascade
+	mentions *regexp.Regexp
+	// reached has every transaction that has begun.
+	reached gomysql.GTIDSet
+	done    bool
+}
+
+func (b *binlog) newWatch(ctx context.Context, from gomysql.GTIDSet) (w *watch, err error) {
+	w = &watch{binlog: b, reached: from}
+	for _, c := range b.keyColumns() {
+		w.places = append(w.places, slices.Index(b.columns, c))
+	}
+	w.parents, err = b.cascades(ctx)
+	names := regexp.QuoteMeta(b.table.Name)
+	for _, c := range w.parents {
+		names += "|" + regexp.QuoteMeta(c.parent.Name)
+	}
+	// The rows of an XA transaction are logged when it is prepared, which may be runs before it commits.
+	w.mentions = regexp.MustCompile(`(?i)^XA COMMIT|(^|[^\w$])(` + names + `)($|[^\w$])`)
+	return w, err
+}
+
+func isTable(logged *replication.TableMapEvent, t Table) bool {
+	return string(logged.Table) == t.Name && string(logged.Schema) == t.schema
+}
+
+// decode passes over the rows of all other tables. It runs beside note, and reads only what never changes.
+func (w *watch) decode(event *replication.RowsEvent, data []byte) error {
+	at, err := event.DecodeHeader(data)
+	if err != nil || !isTable(event.Table, w.table) && !slices.ContainsFunc(w.parents, func(c cascade) bool { return isTable(event.Table, c.parent) }) {
+		return err
+	}
+	return event.DecodeData(at, data)
+}
+
+func (w *watch) note(event *replication.BinlogEvent) error {
+	switch event := event.Event.(type) {
+	case gomysql.BinlogGTIDEvent:
+		next, err := event.GTIDNext()
+		if err != nil {
+			return err
+		}
+		if w.done = w.reached.Contain(w.end) || w.full(); !w.done && w.end.Contain(next) {
+			return w.reached.Update(next.String())
+		}
+	case *replication.XIDEvent, *replication.HeartbeatEvent:
+		w.done = w.reached.Contain(w.end)
+	case *replication.TransactionPayloadEvent:
+		for _, inner := range event.Events {
+			if err := w.note(inner); err != nil {
+				return err
+			}
+		}
+	case *replication.QueryEvent:
+		if w.mentions.Match(event.Query) {
+			w.giveUp("the binlog has a statement, such as TRUNCATE or ALTER TABLE, that may have changed any row")
+		}
+	case *replication.ExecuteLoadQueryEvent:
+		w.giveUp("the binlog has a LOAD DATA without its rows")
+	case *replication.RowsEvent:
+		w.noteCascades(event)
+		if isTable(event.Table, w.table) {
+			w.noteKeys(event)
+		}
+	}
+	return nil
+}
+
+func (w *watch) noteCascades(event *replication.RowsEvent) {
+	for _, c := range w.parents {
+		if !isTable(event.Table, c.parent) {
+			continue
+		}
+		cascades := c.onDelete && event.Type() == replication.EnumRowsEventTypeDelete
+		for i := 1; c.onUpdate && updates(event) && i < len(event.Rows) && !cascades; i += 2 {
+			cascades = c.column < 0 || c.column >= len(event.Rows[i]) ||
+				!slices.Contains(event.SkippedColumns[i], c.column) && fmt.Sprint(event.Rows[i][c.column]) != fmt.Sprint(event.Rows[i-1][c.column])
+		}
+		if cascades {
+			w.giveUp(fmt.Sprintf("a change to %s may have cascaded to it, which the binlog leaves out", c.parent.Name))
+		}
+	}
+}
+
+// updates tells whether the rows come in pairs, before and after. A partial JSON update has no type of its own.
+func updates(event *replication.RowsEvent) bool {
+	return event.Type() != replication.EnumRowsEventTypeInsert && event.Type() != replication.EnumRowsEventTypeDelete
+}
+
+func (w *watch) noteKeys(event *replication.RowsEvent) {
+	key := make([][]byte, len(w.places))
+	for n, row := range event.Rows {
+		for i, at := range w.places {
+			// A minimal image leaves out of an update's second half what did not change.
+			skipped := slices.Contains(event.SkippedColumns[n], at)
+			if skipped && updates(event) && n%2 == 1 {
+				continue
+			}
+			known := !skipped && len(row) >= len(w.columns)
+			if known {
+				key[i], known = w.spell(w.columns[at], row[at])
+			}
+			if !known {
+				w.giveUp(fmt.Sprintf("the binlog has a change whose key %q cannot be read", w.columns[at].Name))
+				return
+			}
+		}
+		w.add(key)
+	}
+}
+
+// spell gives a logged value the text that a SELECT would. The log has bare bits and bytes; the catalogue says what they mean.
+func (w *watch) spell(c Column, value any) (text []byte, known bool) {
+	if bytes, ok := value.([]byte); ok {
+		value = string(bytes)
+	}
+	spelt := fmt.Sprint(value)
+	switch {
+	case value == nil:
+		return nil, true
+	case c.kind == project.Int && c.unsigned && strings.HasPrefix(spelt, "-"):
+		bits := map[string]int{"tinyint": 8, "smallint": 16, "mediumint": 24, "int": 32, "bigint": 64}[c.base]
+		n, err := strconv.ParseInt(spelt, 10, 64)
+		return strconv.AppendUint(nil, uint64(n)<<(64-bits)>>(64-bits), 10), err == nil
+	case c.kind.Exact() && c.base != "bit" || c.kind.Temporal():
+		err := (&cell{nature: c.nature, offset: w.db.offset, into: &text}).Scan(spelt)
+		return text, err == nil
+	case c.base == "binary" || c.base == "varbinary":
+		if c.base == "binary" { // the log drops the padding
+			spelt += strings.Repeat("\x00", max(0, c.size-len(spelt)))
+		}
+		return hex.AppendEncode([]byte{}, []byte(spelt)), true
+	case strings.HasSuffix(c.base, "char") || strings.HasSuffix(c.base, "text"):
+		charset, _, _ := strings.Cut(c.collation, "_")
+		if strings.HasPrefix(charset, "utf8") {
+			return append([]byte{}, spelt...), true
+		}
+		if encoding, err := htmlindex.Get(charset); err == nil && !strings.HasPrefix(charset, "utf") {
+			decoded, err := encoding.NewDecoder().String(spelt)
+			return append([]byte{}, decoded...), err == nil
+		}
+	}
+	return nil, false
+}

@@ -1,0 +1,173 @@
+package database
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// Table is a table or a view.
+type Table struct {
+	Name string
+	View bool
+
+	schema string
+	// near is set when the name alone finds it.
+	near bool
+}
+
+// String is what a feed calls the table.
+func (t Table) String() string {
+	if t.near {
+		return t.Name
+	}
+	return t.schema + "." + t.Name
+}
+
+// in quotes the name of something that lies beside the table.
+func (db *DB) in(t Table, name string) string {
+	if t.schema == "" {
+		return db.quote(name)
+	}
+	return db.quote(t.schema) + "." + db.quote(name)
+}
+
+// Tables lists the tables and views that the account can see, by name.
+func (db *DB) Tables(ctx context.Context) ([]Table, error) {
+	if db.connect == nil {
+		return db.accessTables(ctx)
+	}
+	rows, err := db.texts(ctx, db.tablesSQL)
+	tables := make([]Table, len(rows))
+	for i, row := range rows {
+		tables[i] = Table{schema: row[0], Name: row[1], near: row[2] == "1", View: row[3] == "1"}
+	}
+	slices.SortFunc(tables, func(a, b Table) int { return cmp.Compare(a.String(), b.String()) })
+	return tables, err
+}
+
+// Find picks a table by its name, with or without its schema.
+func (db *DB) Find(ctx context.Context, name string) (Table, error) {
+	tables, err := db.Tables(ctx)
+	if err != nil {
+		return Table{}, err
+	}
+	short, full := make([]string, len(tables)), make([]string, len(tables))
+	for i, t := range tables {
+		short[i], full[i] = t.String(), t.schema+"."+t.Name
+	}
+	if at := findName(short, name); at >= 0 {
+		return tables[at], nil
+	} else if at := findName(full, name); at >= 0 {
+		return tables[at], nil
+	}
+	return Table{}, fmt.Errorf("connection %q: %s", db.name, project.Unknown("table", name, short))
+}
+
+// findName matches as a file's header does. Among names that differ in case alone, only the exact one counts.
+func findName(names []string, name string) int {
+	if at := slices.Index(names, name); at >= 0 {
+		return at
+	}
+	same := func(other string) bool { return ingest.SameName(name, other) }
+	if at := slices.IndexFunc(names, same); at >= 0 && !slices.ContainsFunc(names[at+1:], same) {
+		return at
+	}
+	return -1
+}
+
+func namesOf(columns []Column) []string {
+	names := make([]string, len(columns))
+	for i, c := range columns {
+		names[i] = c.Name
+	}
+	return names
+}
+
+func (db *DB) columnsOf(ctx context.Context, t Table) ([]Column, error) {
+	if db.connect == nil {
+		return db.accessColumns(ctx, t)
+	}
+	if db.columnsSQL != nil {
+		rows, err := db.texts(ctx, db.columnsSQL(t))
+		columns := make([]Column, len(rows))
+		for i, row := range rows {
+			columns[i] = db.column(row[0], row[1])
+			columns[i].notNull, columns[i].collation = row[2] == "1", row[4]
+			columns[i].key, _ = strconv.Atoi(row[3])
+		}
+		return columns, err
+	}
+	columns, err := db.describe(ctx, db.in(t, t.Name)+" s")
+	if err != nil || db.keySQL == nil {
+		return columns, err
+	}
+	key, err := db.texts(ctx, db.keySQL(t))
+	for i, c := range columns {
+		columns[i].key = 1 + slices.IndexFunc(key, func(row []string) bool { return row[0] == c.Name })
+	}
+	return columns, err
+}
+
+// describe asks the database for the types of a result, and samples no value.
+func (db *DB) describe(ctx context.Context, from string) ([]Column, error) {
+	rows, err := db.conn.QueryContext(ctx, "SELECT * FROM "+from+" WHERE 1 = 0")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = rows.Close() }()
+	types, err := rows.ColumnTypes()
+	columns := make([]Column, len(types))
+	for i, t := range types {
+		text, kind := t.DatabaseTypeName(), db.column("", t.DatabaseTypeName()).kind
+		// Drivers give huge sizes for a type that has none.
+		const mostDigits, mostPlaces, mostCharacters = 1000, 127, 1 << 24
+		digits, places, sized := t.DecimalSize()
+		length, _ := t.Length()
+		switch {
+		case strings.Contains(text, "("):
+		case kind == project.Decimal && digits > 0 && digits <= mostDigits && places <= mostPlaces:
+			text += fmt.Sprintf("(%d,%d)", digits, places)
+		case kind == project.DateTime && sized && places <= 9:
+			text += fmt.Sprintf("(%d)", places)
+		case kind == project.String && length > 0 && length <= mostCharacters:
+			text += fmt.Sprintf("(%d)", length)
+		}
+		columns[i] = db.column(t.Name(), text)
+		nullable, known := t.Nullable()
+		columns[i].notNull = known && !nullable
+	}
+	return columns, cmp.Or(err, rows.Err())
+}
+
+// Draft writes a feed for a table: all its columns under their own names, and its primary key.
+func (db *DB) Draft(ctx context.Context, t Table) (string, error) {
+	columns, err := db.columnsOf(ctx, t)
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "source:\n  connection: %s\n  table: %s\ncolumns:\n", project.Scalar(db.name), project.Scalar(t.String()))
+	var names, key []string
+	var dated string
+	for _, c := range columns {
+		declared := c.Declared(func(name string) bool { return slices.Contains(names, name) })
+		fmt.Fprintf(&text, "  - %s\n", declared.Declaration())
+		if names = append(names, declared.Name); c.key > 0 {
+			key = append(key, project.Scalar(declared.Name))
+		}
+		if dated == "" && c.notNull && c.kind.Temporal() {
+			dated = "time: " + project.Scalar(declared.Name) + "\n"
+		}
+	}
+	if len(key) == 0 {
+		return text.String() + dated + "load: replace\n", nil
+	}
+	return text.String() + "key: [" + strings.Join(key, ", ") + "]\n" + dated + "load: sync\n", nil
+}

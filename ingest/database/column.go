@@ -1,0 +1,141 @@
+package database
+
+import (
+	"cmp"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// Column is a column of a table or a query, as the database's catalogue describes it.
+type Column struct {
+	Name string `json:"name"`
+	// Type is in the database's own words, such as numeric(12,2).
+	Type string `json:"type"`
+
+	nature
+	notNull bool
+	// key is the column's place in the primary key, from 1.
+	key       int
+	collation string
+}
+
+// nature is what a type can hold.
+type nature struct {
+	// base is the type's name without its sizes.
+	base string
+	kind project.Type
+	// size counts a number's digits or a text's characters; 0 is no limit. Scale counts the places of a number or of a second.
+	size, scale                     int
+	zoned, binary, single, unsigned bool
+}
+
+func integer(digits int) nature { return nature{kind: project.Int, size: digits} }
+
+var (
+	decimalType = nature{kind: project.Decimal}
+	doubleType  = nature{kind: project.Float}
+	singleType  = nature{kind: project.Float, single: true}
+	boolType    = nature{kind: project.Bool}
+	dateType    = nature{kind: project.Date}
+	clockType   = nature{kind: project.DateTime, scale: 6}
+	instantType = nature{kind: project.DateTime, scale: 6, zoned: true}
+	binaryType  = nature{kind: project.String, binary: true}
+)
+
+// commonTypes has the names that mean the same wherever they occur. Any other type is read as text.
+var commonTypes = map[string]nature{
+	"tinyint": integer(3), "smallint": integer(5), "mediumint": integer(8), "int": integer(10), "integer": integer(10), "bigint": integer(19),
+	"decimal": decimalType, "numeric": decimalType, "number": decimalType,
+	"real": singleType, "float": doubleType, "double": doubleType, "double precision": doubleType,
+	"bool": boolType, "boolean": boolType,
+	"date": dateType, "datetime": clockType, "timestamp": clockType,
+	"binary": binaryType, "varbinary": binaryType, "blob": binaryType,
+}
+
+var (
+	typeSizes    = regexp.MustCompile(` ?\((\d+)(?:, ?(-?\d+))?[^()]*\)|\([^()]*\)`)
+	typeWrappers = regexp.MustCompile(`^(?:(?:nullable|lowcardinality)\()+(.*)$`)
+	typeSigns    = strings.NewReplacer("unsigned", "", "zerofill", "")
+)
+
+func (d *dialect) column(name, typeText string) Column {
+	text := typeWrappers.ReplaceAllString(strings.ToLower(typeText), "$1")
+	base := strings.Trim(typeSigns.Replace(typeSizes.ReplaceAllString(text, "")), " )")
+	n := cmp.Or(d.types[base], commonTypes[base], nature{kind: project.String})
+	n.base, n.unsigned = base, strings.Contains(text, "unsigned")
+	if sizes := typeSizes.FindStringSubmatch(text); sizes != nil && sizes[1] != "" {
+		first, _ := strconv.Atoi(sizes[1])
+		switch {
+		case n.kind == project.Decimal:
+			n.size = first
+			n.scale, _ = strconv.Atoi(sizes[2])
+		case n.kind == project.DateTime:
+			n.scale = first
+		case n.binary || strings.Contains(base, "char"):
+			n.size = first
+		}
+	}
+	if n.unsigned && n.size == 19 && n.kind == project.Int {
+		n.size = 20
+	}
+	return Column{Name: name, Type: typeText, nature: n}
+}
+
+// layout is how a time of this type is spelt.
+func (n nature) layout() string {
+	switch {
+	case n.kind == project.Date:
+		return time.DateOnly
+	case n.zoned:
+		return instant
+	}
+	return wallClock
+}
+
+// holds tells whether every value of an earlier type fits this one.
+func (n nature) holds(old nature) bool {
+	switch {
+	case n.kind == project.String:
+		return n.size == 0 || old.kind != project.String || old.size != 0 && old.size <= n.size
+	case n.kind.Exact() && old.kind.Exact():
+		return n.size == 0 || old.size != 0 && n.scale >= old.scale && n.size-n.scale >= old.size-old.scale
+	case n.kind == project.Float && old.kind == project.Float:
+		return old.single || !n.single
+	case n.kind == project.Float && old.kind == project.Int:
+		return old.size <= 15 && !n.single
+	case n.kind == project.DateTime && old.kind.Temporal():
+		return n.scale >= old.scale && (n.zoned || !old.zoned)
+	}
+	return n.kind == old.kind || n.kind.Numeric() && (old.kind == project.Bool || n.kind.Exact() && n.size == 0 && old.kind.Numeric())
+}
+
+// Declared is a feed's column that holds this one's values, under a name that is not taken.
+func (c Column) Declared(taken func(name string) bool) *project.Column {
+	const (
+		narrow, wide = 18, 38
+		// openScale is for a number whose type sets no limit. A value with more places is rejected, and never cut.
+		openScale = 10
+	)
+	declared := &project.Column{Field: project.Field{Name: project.NameFor(c.Name, taken), Type: c.kind}, From: []string{c.Name}}
+	switch {
+	case c.kind == project.DateTime:
+		declared.Round = c.scale > 6
+	case c.kind == project.Decimal && c.size == 0:
+		declared.Precision, declared.Scale = wide, openScale
+	case c.kind == project.Decimal || c.kind == project.Int && c.size > 19:
+		declared.Type, declared.Precision, declared.Scale = project.Decimal, narrow, min(max(c.scale, 0), wide)
+		if max(c.size-min(c.scale, 0), c.scale) > narrow {
+			declared.Precision = wide
+		}
+	}
+	return declared
+}
+
+var plainNumber = regexp.MustCompile(`^-?\d*\.?\d+$`)
+
+// bare tells whether a value can stand in SQL without quotes.
+func (c Column) bare(value string) bool { return c.kind.Numeric() && plainNumber.MatchString(value) }

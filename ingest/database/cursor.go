@@ -1,0 +1,180 @@
+package database
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// cursor is a column whose value rises as rows are written. The database does all the comparing, in the column's own type.
+type cursor struct {
+	Column
+	project.Increment
+	source *Source
+	// ordered wraps the column or a literal in whatever makes it comparable.
+	ordered func(sql string) string
+	// unset is SQL that tells whether a row has no place in the order, or is empty if all have.
+	unset string
+	// sane leaves out of the highest value what would carry the cursor past rows that are yet to come.
+	sane string
+	// tick is the unit of a number that counts from 1970.
+	tick time.Duration
+}
+
+var epochTicks = map[string]time.Duration{"%s": time.Second, "epoch": time.Second, "%Q": time.Millisecond, "epoch_ms": time.Millisecond}
+
+func (s *Source) openCursor(ctx context.Context) (*cursor, error) {
+	const path = "source.increment"
+	c := &cursor{Increment: s.feed.Source.Increment, source: s, ordered: func(sql string) string { return sql }}
+	name := c.Cursor
+	for _, declared := range s.feed.Columns {
+		if len(declared.From) == 1 && (declared.Name == c.Cursor || declared.From[0] == c.Cursor) {
+			name, c.tick = declared.From[0], epochTicks[declared.Format]
+		}
+	}
+	at := findName(namesOf(s.columns), name)
+	if at < 0 {
+		return nil, fmt.Errorf("the cursor of %s: %s", s.Name, project.Unknown("column", name, namesOf(s.columns)))
+	}
+	if c.Column = s.columns[at]; s.masks(c.Column) {
+		return nil, s.fault(path, "the cursor's value is kept in the ledger, so it cannot be the masked column %q", c.Cursor)
+	}
+	if !c.notNull {
+		c.unset = c.ref() + " IS NULL"
+	}
+	if s.db.orderly != nil {
+		if err := s.db.orderly(ctx, s, c); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case c.OverlapTime > 0 && c.kind.Numeric() && c.tick == 0:
+		return nil, s.fault(path, "the cursor %q is a number, so its `overlap` is a count, such as 1000", c.Cursor)
+	case c.OverlapCount > 0 && !c.kind.Numeric():
+		return nil, s.fault(path, "the cursor %q is no number, so its `overlap` is a span, such as 10m", c.Cursor)
+	}
+	return c, nil
+}
+
+func (c *cursor) ref() string { return c.ordered(c.source.ref(c.Column)) }
+
+func (c *cursor) compare(operator, value string) string {
+	return c.ref() + " " + operator + " " + c.ordered(c.source.db.literal(c.source.db, c.Column, value))
+}
+
+// spell writes a moment as the cursor's values are written.
+func (c *cursor) spell(t time.Time) string {
+	if c.tick > 0 && c.kind.Numeric() {
+		return fmt.Sprint(t.UnixMicro() / c.tick.Microseconds())
+	}
+	return t.In(c.source.db.zone).Format(c.layout())
+}
+
+// from is SQL for the rows that a run reads when it starts at low. It is empty for all rows.
+func (c *cursor) from(low string) string {
+	switch {
+	case low == "":
+		return ""
+	case c.unset == "":
+		return c.compare(">=", low)
+	}
+	return c.compare(">=", low) + " OR " + c.unset
+}
+
+// advance finds the highest value in the snapshot, and from it where the next run starts. Neither ever goes back.
+// A time in the future does not count: one mistyped year would hide every row until then.
+func (c *cursor) advance(ctx context.Context, at *position, now time.Time) error {
+	conditions := []string{c.sane}
+	if c.unset != "" {
+		conditions = append(conditions, "NOT ("+c.unset+")")
+	}
+	if c.kind.Temporal() || c.kind.Numeric() && c.tick > 0 {
+		conditions = append(conditions, c.compare("<=", c.spell(now.Truncate(time.Microsecond))))
+	}
+	if at.High != "" {
+		conditions = append(conditions, c.compare(">=", at.High))
+	}
+	high, err := c.source.nth(ctx, c.Column, c.ref(), "DESC", 0, conditions...)
+	if err != nil || high == "" {
+		return err
+	}
+	at.High = high
+	at.Low, err = c.back(high, at.Low)
+	return err
+}
+
+// back is high less the overlap, but no less than floor.
+func (c *cursor) back(high, floor string) (string, error) {
+	if c.OverlapCount == 0 && c.OverlapTime == 0 {
+		return high, nil
+	}
+	if number, err := decimal.NewFromString(high); err == nil && c.kind.Numeric() {
+		low := number.Sub(decimal.NewFromInt(c.OverlapCount + int64(c.OverlapTime/max(c.tick, 1))))
+		if least, err := decimal.NewFromString(floor); err == nil && least.GreaterThan(low) {
+			return floor, nil
+		}
+		return low.String(), nil
+	}
+	// A wall clock is counted back as it reads, whatever its zone did that night.
+	t, ok := parseTime(high, time.UTC)
+	if !ok {
+		return "", c.source.fault("source.increment", "the cursor %q holds text that is no time like 2024-03-05 10:00:00, "+
+			"so no `overlap` can be taken from it; cast it in a `query`", c.Cursor)
+	}
+	low := t.Add(-c.OverlapTime)
+	if least, ok := parseTime(floor, time.UTC); ok && least.After(low) {
+		return floor, nil
+	}
+	if len(high) == len(time.DateOnly) {
+		return low.Format(time.DateOnly), nil
+	}
+	return low.Format(c.layout()), nil
+}
+
+// Span is a stretch of a cursor's values, with both ends included. A day stands for all of it, and an empty end is open.
+type Span struct{ From, To string }
+
+func (s Span) backwards(zone *time.Location) bool {
+	if from, ok := parseTime(s.From, zone); ok {
+		to, ok := parseTime(s.To, zone)
+		if len(s.To) == len(time.DateOnly) {
+			to = to.AddDate(0, 0, 1).Add(-1)
+		}
+		return ok && from.After(to)
+	}
+	from, fromErr := decimal.NewFromString(s.From)
+	to, toErr := decimal.NewFromString(s.To)
+	return fromErr == nil && toErr == nil && from.GreaterThan(to)
+}
+
+func (c *cursor) within(span Span) (string, error) {
+	if span.backwards(c.source.db.zone) {
+		return "", project.UsageError(fmt.Sprintf("--from %s comes after --to %s", span.From, span.To))
+	}
+	var conditions []string
+	for i, value := range []string{span.From, span.To} {
+		operator := []string{">=", "<="}[i]
+		t, isTime := parseTime(value, c.source.db.zone)
+		if isTime && i == 1 && len(value) == len(time.DateOnly) {
+			operator, t = "<", t.AddDate(0, 0, 1)
+			value = t.Format(time.DateOnly)
+		}
+		switch {
+		case value == "":
+			continue
+		case isTime && (c.kind.Temporal() || c.kind.Numeric() && c.tick > 0):
+			value = c.spell(t)
+		case c.kind.Temporal():
+			return "", project.UsageError(fmt.Sprintf("the cursor %q is a time; write %q as 2024-03-05 or as \"2024-03-05 10:00:00\"", c.Cursor, value))
+		case c.kind.Numeric() && !c.bare(value):
+			return "", project.UsageError(fmt.Sprintf("the cursor %q is a number, and %q is none", c.Cursor, value))
+		}
+		conditions = append(conditions, c.compare(operator, value))
+	}
+	return strings.Join(conditions, " AND "), nil
+}

@@ -1,0 +1,181 @@
+// Package database reads feeds from tables and queries.
+//
+// Every value leaves the database as its exact text, and is then typed by the same code as a file's cell.
+// A trigger or a log only says which keys have changed: their rows are read from the table, in one snapshot.
+package database
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/decant-etl/decant/internal/project"
+)
+
+const connectTimeout = 20 * time.Second
+
+// dialect is what is particular to one kind of database.
+type dialect struct {
+	// connect is nil for a database that is not reached by SQL.
+	connect func(db *DB) (*sql.DB, error)
+	// prepare sets a new session up.
+	prepare func(ctx context.Context, db *DB) error
+	// begin starts a read from one snapshot.
+	begin func(ctx context.Context, db *DB) error
+	// stream is a faster way to read rows than database/sql.
+	stream func(ctx context.Context, db *DB, query string, visit visitor) error
+
+	versionSQL string
+	// tablesSQL gives each table's schema and name, 1 if it is found without its schema, and 1 if it is a view.
+	tablesSQL string
+	// columnsSQL gives each column's name and type, 1 if it is never null, its place in the primary key or 0, and its collation.
+	// Without it the driver describes the columns, and keySQL lists those of the primary key.
+	columnsSQL, keySQL func(t Table) string
+	// partitionsSQL gives a digest of a table's partitions, where they come and go with their rows unseen by triggers and the log.
+	partitionsSQL func(t Table) string
+	// nthSQL follows ORDER BY, and keeps the row after %d others.
+	nthSQL string
+	// pinSQL keeps the table %s from being rewritten under a snapshot, to which it would then look empty.
+	pinSQL string
+
+	quote func(name string) string
+	// literal writes a value of a column, as select gave it, so that the database compares it in the column's own type.
+	literal func(db *DB, c Column, value string) string
+	// selecting wraps a column whose value would not arrive exactly as it is.
+	selecting func(c Column, name string) string
+	// types has what the database means by a type's name, where others mean something else.
+	types map[string]nature
+	// orderly adapts a cursor to what the database's columns may hold.
+	orderly func(ctx context.Context, s *Source, c *cursor) error
+
+	triggers *triggerDialect
+	log      func(s *Source) follower
+}
+
+// dialects registers each kind of database under the schemes of its URLs.
+var dialects = map[string]*dialect{}
+
+// DB is one session with a database. It is not for use by several goroutines at once.
+type DB struct {
+	*dialect
+	name    string
+	address *url.URL
+	zone    *time.Location
+	// writes is set for the few sessions that may change a database file.
+	writes bool
+
+	handle *sql.DB
+	conn   *sql.Conn
+	// tx is for drivers that commit after each statement unless they began the transaction themselves.
+	tx *sql.Tx
+	// offset is the session's zone, where the database shows an instant without saying in which.
+	offset *time.Location
+}
+
+// Open connects to one of the project's connections.
+func Open(ctx context.Context, p *project.Project, name string) (*DB, error) {
+	address, err := p.Address(name)
+	if err != nil {
+		return nil, err
+	}
+	db := &DB{dialect: dialects[address.Scheme], name: name, address: address, zone: p.Zone}
+	if db.dialect == nil {
+		return nil, project.UsageError(fmt.Sprintf("connection %q: %s", name,
+			project.Unknown("kind of database", address.Scheme, slices.Sorted(maps.Keys(dialects)))))
+	}
+	return db, db.open(ctx)
+}
+
+func (db *DB) open(ctx context.Context) (err error) {
+	defer func() {
+		if err != nil {
+			db.Close()
+			err = fmt.Errorf("connect to %s: %w", db.name, db.withoutPassword(err))
+		}
+	}()
+	if db.connect == nil {
+		return db.prepare(ctx, db)
+	}
+	if db.handle, err = db.connect(db); err != nil {
+		return err
+	}
+	patience, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	if db.conn, err = db.handle.Conn(patience); err != nil || db.prepare == nil {
+		return err
+	}
+	return db.prepare(ctx, db)
+}
+
+// withoutPassword is for the errors of connecting, in which drivers quote the address.
+func (db *DB) withoutPassword(err error) error {
+	password, _ := db.address.User.Password()
+	message := err.Error()
+	for _, secret := range []string{password, url.UserPassword("", password).String()[1:], db.address.Query().Get("password")} {
+		if secret != "" {
+			message = strings.ReplaceAll(message, secret, "***")
+		}
+	}
+	if message == err.Error() {
+		return err
+	}
+	return errors.New(message)
+}
+
+// Close ends the session, and with it any snapshot. It can be called again.
+func (db *DB) Close() {
+	if db.tx != nil {
+		_ = db.tx.Rollback()
+	}
+	if db.conn != nil {
+		_ = db.conn.Close()
+	}
+	if db.handle != nil {
+		_ = db.handle.Close()
+	}
+}
+
+// change runs statements in a session of their own, outside any snapshot.
+func (db *DB) change(ctx context.Context, work func(writer *DB) error) error {
+	writer := &DB{dialect: db.dialect, name: db.name, address: db.address, zone: db.zone, writes: true}
+	if err := writer.open(ctx); err != nil {
+		return err
+	}
+	defer writer.Close()
+	return work(writer)
+}
+
+func (db *DB) exec(ctx context.Context, statements ...string) error {
+	for _, statement := range statements {
+		if _, err := db.conn.ExecContext(ctx, statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Version names the database's product and release.
+func (db *DB) Version(ctx context.Context) (string, error) {
+	if db.connect == nil {
+		return db.mdb(ctx, "mdb-ver", db.address.Path)
+	}
+	return db.value(ctx, db.versionSQL)
+}
+
+func doubleQuoted(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
+func singleQuoted(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+
+func joined[T Column | string](items []T, separator string, sql func(T) string) string {
+	parts := make([]string, len(items))
+	for i, item := range items {
+		parts[i] = sql(item)
+	}
+	return strings.Join(parts, separator)
+}

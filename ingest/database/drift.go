@@ -1,0 +1,63 @@
+package database
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// Drift is how the source's columns differ from the feed's, and from those that it last accepted.
+type Drift struct {
+	// Missing says why the source cannot be read at all, and Narrowed why its rows should be looked at first.
+	Missing, Narrowed string
+	// Added are the columns that have appeared and are not declared.
+	Added []Column
+	// LeftOut are the columns that are not declared, at a feed's first load.
+	LeftOut []Column
+}
+
+// Drift compares the catalogue with the feed and with its position.
+func (s *Source) Drift(at string) Drift {
+	var drift Drift
+	if len(s.missing) > 0 || len(s.selected) == 0 {
+		lacking := s.missing
+		if len(lacking) == 0 {
+			lacking = s.feed.Columns[0].From
+		}
+		drift.Missing = fmt.Sprintf("%s has no column %s (the nearest is %q); mend `from`, or give the column a `default` or `optional: true`",
+			s.Name, joined(lacking, " or ", func(name string) string { return fmt.Sprintf("%q", name) }),
+			project.Nearest(lacking[0], namesOf(s.columns)))
+	}
+	last, _ := parsePosition(at)
+	var narrowed []string
+	for _, c := range s.columns {
+		known, read := slices.Index(namesOf(last.Columns), c.Name), slices.Contains(s.selected, c)
+		switch {
+		case !read && last.Source == "":
+			drift.LeftOut = append(drift.LeftOut, c)
+		case !read && known < 0:
+			drift.Added = append(drift.Added, c)
+		case read && known >= 0 && !c.holds(s.db.column("", last.Columns[known].Type).nature):
+			narrowed = append(narrowed, fmt.Sprintf("%q from %s to %s", c.Name, last.Columns[known].Type, c.Type))
+		}
+	}
+	if narrowed != nil {
+		drift.Narrowed = fmt.Sprintf("%s has narrowed the column %s, which may have cut its values; releasing the batch accepts that",
+			s.Name, strings.Join(narrowed, " and "))
+	}
+	return drift
+}
+
+// Notices words the columns that are not loaded.
+func (d Drift) Notices() (notices []string) {
+	if d.LeftOut != nil {
+		notices = append(notices, "columns that are not declared were left out: "+joined(d.LeftOut, ", ", func(c Column) string { return fmt.Sprintf("%q", c.Name) }))
+	}
+	for _, c := range d.Added {
+		notices = append(notices, fmt.Sprintf("the source has a new column %q, which is left out; to load it, add to `columns`: %s",
+			c.Name, c.Declared(func(string) bool { return false }).Declaration()))
+	}
+	return notices
+}

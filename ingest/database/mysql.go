@@ -1,0 +1,190 @@
+package database
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+
+	"github.com/decant-etl/decant/internal/project"
+)
+
+func init() { dialects["mysql"], dialects["mariadb"] = mySQL, mySQL }
+
+var mySQL = &dialect{
+	connect: func(db *DB) (*sql.DB, error) {
+		config, err := mysqlConfig(db)
+		if err != nil {
+			return nil, err
+		}
+		connector, err := mysql.NewConnector(config)
+		if err != nil {
+			return nil, err
+		}
+		return sql.OpenDB(connector), nil
+	},
+	prepare: func(ctx context.Context, db *DB) error {
+		// A server may know no zone by name. Under a fixed offset, no TIMESTAMP is ambiguous or changes its text with the season.
+		_, january := time.Date(2025, time.January, 1, 0, 0, 0, 0, db.zone).Zone()
+		_, july := time.Date(2025, time.July, 1, 0, 0, 0, 0, db.zone).Zone()
+		db.offset = time.FixedZone("", min(january, july))
+		return db.exec(ctx, fmt.Sprintf("SET time_zone = '%s', net_write_timeout = 3600", time.Time{}.In(db.offset).Format("-07:00")))
+	},
+	begin: func(ctx context.Context, db *DB) error {
+		return db.exec(ctx, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY")
+	},
+	versionSQL: "SELECT IF(version() LIKE '%MariaDB%', version(), concat('MySQL ', version()))",
+	tablesSQL: `SELECT table_schema, table_name, table_schema <=> database(), table_type LIKE '%VIEW' FROM information_schema.tables
+		WHERE table_schema NOT IN ('information_schema', 'mysql', 'performance_schema', 'sys')`,
+	columnsSQL: func(t Table) string {
+		return fmt.Sprintf(`SELECT column_name, column_type, is_nullable = 'NO', coalesce((
+				SELECT seq_in_index FROM information_schema.statistics
+				WHERE table_schema = %s AND table_name = %s AND index_name = 'PRIMARY' AND column_name = c.column_name), 0), collation_name
+			FROM information_schema.columns c WHERE table_schema = %[1]s AND table_name = %[2]s ORDER BY ordinal_position`,
+			mysqlText(t.schema), mysqlText(t.Name))
+	},
+	nthSQL: "LIMIT 1 OFFSET %d",
+	quote:  func(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" },
+	literal: func(db *DB, c Column, value string) string {
+		t, isTime := parseTime(value, db.offset)
+		switch {
+		case c.bare(value): // in quotes it would be compared as a float
+			return value
+		case c.binary:
+			return "X" + singleQuoted(value)
+		case c.zoned && isTime:
+			return mysqlText(t.In(db.offset).Format(wallClock))
+		}
+		return mysqlText(value)
+	},
+	selecting: func(c Column, name string) string {
+		switch {
+		case c.single: // as a FLOAT it would come with six digits
+			return name + " + 0e0"
+		case c.base == "bit":
+			return name + " + 0"
+		}
+		return name
+	},
+	types: map[string]nature{
+		"float": singleType, "bit": integer(20), "year": integer(4), "timestamp": {kind: project.DateTime, zoned: true}, "datetime": {kind: project.DateTime},
+		"tinytext": {kind: project.String, size: 255}, "text": {kind: project.String, size: 1<<16 - 1}, "mediumtext": {kind: project.String, size: 1<<24 - 1},
+		"tinyblob": binaryType, "mediumblob": binaryType, "longblob": binaryType, "geometry": binaryType, "point": binaryType,
+	},
+	orderly: func(_ context.Context, _ *Source, c *cursor) error {
+		if c.kind.Temporal() {
+			c.unset = fmt.Sprintf("%s IS NULL OR %[1]s < '1000-01-01'", c.ref()) // a zero date is as good as none
+		}
+		return nil
+	},
+	triggers: mysqlTriggers,
+	log:      func(s *Source) follower { return &binlog{Source: s} },
+}
+
+// mysqlConfig takes the driver's own parameters, such as tls, from the URL's query, and socket beside them.
+func mysqlConfig(db *DB) (*mysql.Config, error) {
+	query := db.address.Query()
+	network, address := "tcp", net.JoinHostPort(db.address.Hostname(), cmp.Or(db.address.Port(), "3306"))
+	if query.Has("socket") {
+		network, address = "unix", query.Get("socket")
+	}
+	for _, ours := range []string{"socket", "parseTime", "charset", "collation"} {
+		query.Del(ours)
+	}
+	config, err := mysql.ParseDSN(fmt.Sprintf("%s(%s)/?%s", network, address, query.Encode()))
+	if err != nil {
+		return nil, errors.New("the url is not valid; write mysql://USER:${PASSWORD}@HOST:PORT/DATABASE")
+	}
+	config.User, config.DBName, config.Logger = db.address.User.Username(), strings.TrimPrefix(db.address.Path, "/"), &mysql.NopLogger{}
+	config.Passwd, _ = db.address.User.Password()
+	return config, nil
+}
+
+// mysqlText means the same with and without NO_BACKSLASH_ESCAPES.
+func mysqlText(text string) string {
+	if strings.ContainsAny(text, "\\\x00") {
+		return fmt.Sprintf("_utf8mb4 X'%x'", text)
+	}
+	return singleQuoted(text)
+}
+
+// cascade is a foreign key by which the server changes rows itself, unseen by triggers and by the binlog.
+type cascade struct {
+	parent             Table
+	onDelete, onUpdate bool
+	// column is the place in the parent of a column that is referred to.
+	column int
+}
+
+// cascades lists those that reach the source's table, directly or through others.
+func (s *Source) cascades(ctx context.Context) (all []cascade, err error) {
+	for reached := []Table{{schema: s.table.schema, Name: s.table.Name}}; len(reached) > 0; reached = reached[1:] {
+		rows, err := s.db.texts(ctx, fmt.Sprintf(`SELECT k.referenced_table_schema, k.referenced_table_name, k.referenced_column_name, r.delete_rule, r.update_rule
+			FROM information_schema.key_column_usage k JOIN information_schema.referential_constraints r ON r.constraint_name = k.constraint_name
+			WHERE k.table_schema = %s AND k.table_name = %s AND r.constraint_schema = %[1]s AND r.table_name = %[2]s
+				AND k.referenced_table_name IS NOT NULL`, mysqlText(reached[0].schema), mysqlText(reached[0].Name)))
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			acts := func(rule string) bool { return rule == "CASCADE" || strings.HasPrefix(rule, "SET") }
+			c := cascade{parent: Table{schema: row[0], Name: row[1]}, onDelete: acts(row[3]), onUpdate: acts(row[4])}
+			if !c.onDelete && !c.onUpdate {
+				continue
+			}
+			columns, err := s.db.columnsOf(ctx, c.parent)
+			if err != nil {
+				return nil, err
+			}
+			if !slices.ContainsFunc(all, func(known cascade) bool { return known.parent == c.parent }) {
+				reached = append(reached, c.parent)
+			}
+			c.column = findName(namesOf(columns), row[2])
+			all = append(all, c)
+		}
+	}
+	return all, nil
+}
+
+var mysqlTriggers = &triggerDialect{
+	create: func(t *triggers) []string {
+		slots := t.eachKey(", ", func(c Column, slot string) string {
+			// A key that is widened later must still fit, or the trigger would fail the business's own writes.
+			switch {
+			case c.kind == project.Int && c.unsigned:
+				return slot + " bigint unsigned"
+			case c.kind == project.Int:
+				return slot + " bigint"
+			case c.collation != "":
+				return fmt.Sprintf("%s varchar(%d) COLLATE %s", slot, max(min(c.size, 3072), 500), c.collation)
+			}
+			return slot + " " + c.Type + " NULL"
+		})
+		return append([]string{fmt.Sprintf("CREATE TABLE %s (entry bigint AUTO_INCREMENT PRIMARY KEY, note varchar(100), %s) ENGINE = InnoDB", t.entries(), slots)},
+			t.perEvent("%s", " FROM DUAL WHERE "+t.keyChanged("NOT (CAST(%s AS BINARY) <=> CAST(%s AS BINARY))"))...)
+	},
+	drop: (*triggers).dropPerEvent,
+	countSQL: func(t *triggers) string {
+		return fmt.Sprintf("SELECT count(*) FROM information_schema.triggers WHERE event_object_schema = %s AND event_object_table = %s AND trigger_name IN (%s)",
+			mysqlText(t.table.schema), mysqlText(t.table.Name), t.namesPerEvent())
+	},
+	count:    len(triggerEvents),
+	stampSQL: "now(6)",
+	// A scan would wait for the entries of transactions that are still open.
+	deleteSQL: "DELETE e FROM %s e FORCE INDEX (PRIMARY) WHERE entry IN (%s)",
+	blindSpot: func(ctx context.Context, t *triggers) (string, error) {
+		cascades, err := t.cascades(ctx)
+		if len(cascades) == 0 {
+			return "", err
+		}
+		return fmt.Sprintf("changes that cascade from %s fire no trigger; use `increment: log`, or run `decant reconcile %s --repair` regularly",
+			cascades[0].parent, t.feed.Name), nil
+	},
+}

@@ -1,0 +1,71 @@
+package database
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+
+	goora "github.com/sijms/go-ora/v2"
+
+	"github.com/decant-etl/decant/internal/project"
+)
+
+func init() { dialects["oracle"] = oracle }
+
+const oracleClock = "YYYY-MM-DD HH24:MI:SS.FF9"
+
+var oracle = &dialect{
+	connect: func(db *DB) (*sql.DB, error) { return sql.OpenDB(goora.NewConnector(db.address.String())), nil },
+	begin: func(ctx context.Context, db *DB) (err error) {
+		if db.tx, err = db.conn.BeginTx(ctx, nil); err != nil {
+			return err
+		}
+		return db.exec(ctx, "SET TRANSACTION READ ONLY")
+	},
+	versionSQL: "SELECT product || version FROM product_component_version WHERE product LIKE 'Oracle%'",
+	tablesSQL: `SELECT owner, object_name, CASE owner WHEN SYS_CONTEXT('USERENV', 'CURRENT_SCHEMA') THEN 1 ELSE 0 END, CASE object_type WHEN 'VIEW' THEN 1 ELSE 0 END
+		FROM all_objects WHERE object_type IN ('TABLE', 'VIEW') AND oracle_maintained = 'N'`,
+	keySQL: func(t Table) string {
+		return fmt.Sprintf(`SELECT c.column_name FROM all_constraints k JOIN all_cons_columns c ON c.owner = k.owner AND c.constraint_name = k.constraint_name
+			WHERE k.constraint_type = 'P' AND k.owner = %s AND k.table_name = %s ORDER BY c.position`, singleQuoted(t.schema), singleQuoted(t.Name))
+	},
+	nthSQL: "OFFSET %d ROWS FETCH NEXT 1 ROWS ONLY",
+	quote:  doubleQuoted,
+	literal: func(db *DB, c Column, value string) string {
+		t, isTime := parseTime(value, db.zone)
+		switch {
+		case c.bare(value):
+			return value
+		case c.binary:
+			return "HEXTORAW(" + singleQuoted(value) + ")"
+		case isTime && c.zoned:
+			return "TIMESTAMP " + singleQuoted(t.Format(wallClock+" -07:00"))
+		case isTime && c.base == "date": // against a TIMESTAMP, the column's index would be of no use
+			return "CAST(TIMESTAMP " + singleQuoted(value) + " AS DATE)"
+		case isTime && c.kind.Temporal():
+			return "TIMESTAMP " + singleQuoted(value)
+		}
+		return singleQuoted(value)
+	},
+	// The server spells numbers and times, so that neither the driver's floats nor its zone come into it.
+	selecting: func(c Column, name string) string {
+		switch {
+		case c.kind == project.Decimal:
+			return fmt.Sprintf("TO_CHAR(%s, 'TM9', 'NLS_NUMERIC_CHARACTERS=''.,''')", name)
+		case c.base == "date":
+			return fmt.Sprintf("TO_CHAR(%s, 'YYYY-MM-DD HH24:MI:SS')", name)
+		case c.zoned:
+			return fmt.Sprintf(`TO_CHAR(SYS_EXTRACT_UTC(%s), '%s"Z"')`, name, oracleClock)
+		case c.kind.Temporal():
+			return fmt.Sprintf("TO_CHAR(%s, '%s')", name, oracleClock)
+		}
+		return name
+	},
+	// These are the driver's names. An Oracle DATE has a time of day.
+	types: map[string]nature{
+		"date": {kind: project.DateTime}, "timestampdty": clockType,
+		"timestamptz": instantType, "timestamptz_dty": instantType, "timestampltz_dty": instantType, "timestampeltz": instantType,
+		"ibfloat": singleType, "ibdouble": doubleType, "bfloat": singleType, "bdouble": doubleType,
+		"raw": binaryType, "longraw": binaryType, "ocibloblocator": binaryType,
+	},
+}

@@ -1,0 +1,118 @@
+package database
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// Portion is the rows of one batch.
+type Portion struct {
+	mode    project.Mode
+	reading *Reading
+	// conditions each pick some of the rows; an empty one picks all.
+	conditions []string
+	// again is set when the rows may be those that the last run read.
+	again   bool
+	changes *changes
+	end     position
+	idle    bool
+}
+
+// Mode is how the rows are loaded, which is not always the feed's own way.
+func (p *Portion) Mode() project.Mode { return p.mode }
+
+// Empty tells, before any is read, that there are no rows.
+func (p *Portion) Empty() bool { return len(p.conditions) == 0 }
+
+// Idle tells, after Read, that no row was new.
+func (p *Portion) Idle() bool { return p.idle }
+
+// Position is where the source stands after Read. It is empty if it has not moved, as after a Span.
+func (p *Portion) Position() string {
+	if p.reading.Span != nil {
+		return ""
+	}
+	return p.end.String()
+}
+
+// Repeats tells, after Read, whether the batch that ended at a position read the same.
+func (p *Portion) Repeats(position string) bool {
+	earlier, _ := parsePosition(position)
+	return earlier.Read != "" && earlier.Read == p.end.Read && earlier.Source == p.end.Source
+}
+
+// Committed says that the ledger has the portion's position.
+func (p *Portion) Committed() {
+	if p.reading.Span == nil {
+		p.reading.at, p.reading.committed = p.end, p.end
+	}
+}
+
+// Read gives the rows that are new or may have changed.
+func (p *Portion) Read(ctx context.Context, emit func(*ingest.Record) error) error {
+	r := p.reading
+	last, err := r.recall(ctx)
+	if err != nil {
+		return err
+	}
+	next, flag := last, ""
+	if p.again {
+		next = &window{}
+	}
+	if r.cursor != nil && r.Span == nil {
+		flag = r.cursor.from(p.end.Low)
+	}
+	records, tracks, remembers := r.recorder(), r.follower == nil && r.Span == nil, r.remembers()
+	var read digest
+	for _, condition := range p.conditions {
+		err := r.scan(ctx, condition, flag, func(cells [][]byte) error {
+			hash := r.hasher.hash(cells)
+			if read.add(hash); tracks && (flag == "" || cells[len(cells)-1][0] == '1') {
+				if p.end.Window.add(hash); remembers {
+					next.add(hash)
+				}
+			}
+			if p.again && last.take(hash) {
+				return nil
+			}
+			return emit(records.next(cells))
+		})
+		if err != nil {
+			return err
+		}
+	}
+	if p.end.Salt, p.end.Read = r.Salt, read.String(); p.changes != nil {
+		p.end.Read += " of " + p.changes.identity
+	} else if r.Anew {
+		p.end.Read += fmt.Sprintf(" from %.100s", p.end.Mark)
+	}
+	same := p.again && read == r.at.Window && r.Salt == r.at.Salt
+	p.idle = same || records.record.Line == 0 && (p.again && !p.mode.Whole() || r.Span != nil)
+	if p.again && !p.idle && r.keyless() && int64(len(last.hashes)) < r.at.Window.Rows {
+		return r.wouldDouble(fmt.Sprintf("%d rows are read at each run, which are more than can be remembered,", r.at.Window.Rows))
+	}
+	if !tracks {
+		return nil
+	}
+	return r.remember(ctx, next, p.end.Window)
+}
+
+// Deletes has a record for each key that has changed, or is nil. Those that Read does not give are gone from the source.
+func (p *Portion) Deletes() *ingest.Input {
+	if p.changes == nil || p.Empty() {
+		return nil
+	}
+	r := p.reading
+	return &ingest.Input{Name: r.Name, Records: func(ctx context.Context, emit func(*ingest.Record) error) error {
+		records, cells, places := r.recorder(), make([][]byte, len(r.selected)), r.keyCells()
+		return p.changes.keys(ctx, func(key [][]byte) error {
+			for i, at := range places {
+				cells[at] = key[i]
+			}
+			return emit(records.next(cells))
+		})
+	}}
+}

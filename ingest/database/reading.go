@@ -1,0 +1,287 @@
+package database
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// Request says where a feed stands, and what a run is to read.
+type Request struct {
+	// Position is the committed one, or empty before the first load.
+	Position string
+	// Loaded tells whether DW may have rows of the feed.
+	Loaded bool
+	// Rewound tells whether an undo has moved the position back.
+	Rewound bool
+	// Anew reads all rows, whatever the position says. Mode is then how they are loaded, if not in the feed's own way.
+	Anew bool
+	Mode project.Mode
+	// Span reads only these rows of a cursor's feed, and moves no position.
+	Span *Span
+	// Salt changes when the same rows would now load differently.
+	Salt string
+
+	Secret [16]byte
+	Memory Memory
+}
+
+// Reading is one run's read of a source, from one snapshot, in as many portions as it takes.
+type Reading struct {
+	*Source
+	Request
+	cursor *cursor
+	hasher hasher
+	// at is where the last portion ended, and committed what the ledger has.
+	at, committed position
+	// loading is set while all rows are being read, and catchUp if what has changed since the position is still to come.
+	loading, catchUp bool
+}
+
+// Begin takes the snapshot. Its error is a *GapError if the source no longer has the changes since the position.
+func (s *Source) Begin(ctx context.Context, request Request) (*Reading, error) {
+	r, err := s.prepareReading(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case r.Span != nil:
+		return r, r.beginSpan(ctx)
+	case !r.Anew:
+		r.loading, r.catchUp = r.at.Chunked != "", true
+		return r, r.resume(ctx)
+	}
+	r.at, r.loading = position{Source: s.identity(), Columns: s.columns, Compared: r.at.Compared, Installation: r.at.Installation, Partitions: r.at.Partitions}, true
+	if s.follower != nil {
+		r.at.Mark, err = s.follower.start(ctx)
+		return r, err
+	}
+	if err := s.snapshot(ctx); err != nil || r.cursor == nil {
+		return r, err
+	}
+	return r, r.cursor.advance(ctx, &r.at, time.Now())
+}
+
+func (s *Source) snapshot(ctx context.Context) error {
+	if s.db.begin == nil {
+		return nil
+	}
+	if err := s.db.begin(ctx, s.db); err != nil || s.follower == nil || s.db.pinSQL == "" {
+		return err
+	}
+	return s.db.exec(ctx, fmt.Sprintf(s.db.pinSQL, s.db.in(s.table, s.table.Name)))
+}
+
+// prepareReading decides whether the position still holds. It changes nothing in the source.
+func (s *Source) prepareReading(ctx context.Context, request Request) (r *Reading, err error) {
+	r = &Reading{Source: s, Request: request, hasher: hasher{secret: request.Secret}}
+	if r.committed, err = parsePosition(request.Position); err != nil {
+		return nil, err
+	}
+	r.at = r.committed
+	if s.feed.Source.Increment.Kind == project.ByCursor {
+		if r.cursor, err = s.openCursor(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if s.follower != nil {
+		if r.at.Installation, err = s.follower.examine(ctx); err != nil {
+			return nil, err
+		}
+		if s.db.partitionsSQL != nil {
+			if r.at.Partitions, err = s.db.value(ctx, s.db.partitionsSQL(s.table)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	cause := r.causeToStartOver()
+	switch {
+	case r.Anew || r.Span != nil:
+	case r.Position == "":
+		r.Anew = true
+	case cause != "" && r.keyless():
+		return nil, r.wouldDouble(cause)
+	case cause != "":
+		r.Anew = true
+		r.notify("all rows are read again, since " + cause)
+	}
+	if r.Anew || !r.keyless() {
+		r.at.Compared = namesOf(s.selected)
+	}
+	for _, name := range r.at.Compared {
+		if at := slices.Index(namesOf(s.columns), name); at >= 0 {
+			r.hasher.cells = append(r.hasher.cells, s.selects(s.columns[at]))
+		}
+	}
+	r.at.Columns = s.columns
+	return r, nil
+}
+
+func (r *Reading) causeToStartOver() string {
+	last := r.committed
+	retyped := slices.ContainsFunc(last.Columns, func(old Column) bool {
+		return slices.Contains(last.Compared, old.Name) &&
+			!slices.ContainsFunc(r.columns, func(c Column) bool { return c.Name == old.Name && c.Type == old.Type })
+	})
+	switch {
+	case last.Source != r.identity():
+		return "the feed's source or its mode has changed"
+	case last.Chunked != "" && last.Chunked != r.chunkColumn().Name:
+		return "the column by which the first load went has changed"
+	case retyped && (r.follower != nil || r.keyless()):
+		return "a column has changed its type or is gone"
+	case r.follower == nil:
+		return ""
+	case r.Rewound:
+		return "a batch was undone"
+	case !slices.Equal(last.Compared, namesOf(r.selected)):
+		return "the feed's columns have changed"
+	case last.Installation != r.at.Installation:
+		return "the capture of its changes was set up anew"
+	case last.Partitions != r.at.Partitions:
+		return "the table has gained or lost a partition"
+	}
+	return ""
+}
+
+// keyless tells whether only the position keeps a row from being loaded twice.
+func (r *Reading) keyless() bool { return r.feed.Load == project.Append && len(r.feed.Key) == 0 }
+
+// remembers tells whether rows that are met again are passed over.
+func (r *Reading) remembers() bool { return r.cursor != nil || r.keyless() }
+
+func (r *Reading) wouldDouble(cause string) error {
+	return fmt.Errorf("new rows cannot be told from loaded ones, since %s and the feed has no `key`; "+
+		"`decant run %s --resnapshot` replaces its rows with those of the source", cause, r.feed.Name)
+}
+
+func (r *Reading) resume(ctx context.Context) (err error) {
+	if r.follower == nil {
+		return r.snapshot(ctx)
+	}
+	// The last run may have ended between its commit and telling the source.
+	if r.at.Mark, err = r.follower.acknowledge(ctx, r.at.Mark); err != nil {
+		return err
+	}
+	return r.follower.resume(ctx, r.at.Mark)
+}
+
+func (r *Reading) beginSpan(ctx context.Context) error {
+	if r.cursor == nil || len(r.feed.Key) == 0 {
+		return project.UsageError("--from and --to are for a feed that has a cursor, and a `key` by which to know the rows that it has")
+	}
+	r.loading = true
+	return r.snapshot(ctx)
+}
+
+// Next gives the next portion, or nil after the last. The one before must have been read and committed.
+func (r *Reading) Next(ctx context.Context) (*Portion, error) {
+	switch {
+	case r.loading && r.Span != nil:
+		condition, err := r.cursor.within(*r.Span)
+		r.loading = false
+		return &Portion{reading: r, mode: r.feed.Load, conditions: []string{condition}}, err
+	case r.loading:
+		return r.nextChunk(ctx)
+	case !r.catchUp:
+		return nil, nil
+	case r.follower != nil:
+		return r.nextChanges(ctx)
+	}
+	r.catchUp = false
+	p := &Portion{reading: r, mode: r.feed.Load, end: r.at, conditions: []string{""}, again: true}
+	if p.end.Window = (digest{}); r.cursor == nil {
+		return p, nil
+	}
+	p.conditions[0] = r.cursor.from(r.at.Low)
+	return p, r.cursor.advance(ctx, &p.end, time.Now())
+}
+
+// wholeMode is how all rows are loaded as one batch.
+func (r *Reading) wholeMode() project.Mode {
+	switch {
+	case r.Mode != "":
+		return r.Mode
+	case r.follower != nil:
+		return project.Sync
+	case r.keyless() && r.Position != "" && r.Anew:
+		return project.Replace
+	}
+	return r.feed.Load
+}
+
+// chunkColumn is one that the database is likely to have an index on. Its values are stored, so it is not masked.
+func (r *Reading) chunkColumn() Column {
+	candidates := slices.DeleteFunc(slices.Clone(r.columns), func(c Column) bool { return c.key != 1 })
+	if r.cursor != nil {
+		candidates = append(candidates, r.columns[slices.Index(namesOf(r.columns), r.cursor.Name)])
+	}
+	for _, c := range append(candidates, r.keyColumns()...) {
+		if !r.masks(c) && r.db.connect != nil {
+			return c
+		}
+	}
+	return Column{}
+}
+
+// nextChunk goes on with reading all rows. Where no row of DW has to go, it takes them a stretch at a time.
+// The database orders the values, so that no collation can make two stretches overlap.
+func (r *Reading) nextChunk(ctx context.Context) (*Portion, error) {
+	p := &Portion{reading: r, mode: r.wholeMode(), end: r.at, conditions: []string{""}}
+	p.end.Chunked, p.end.After, r.loading = "", "", false
+	by, started := r.chunkColumn(), r.at.Chunked != ""
+	if !started && (by.Name == "" || r.feed.Dictionary || p.mode == project.Replace || p.mode == project.Sync && r.Loaded) {
+		return p, nil
+	}
+	ref := r.ref(by)
+	rest := ref + " IS NOT NULL"
+	if started {
+		rest = ref + " > " + r.db.literal(r.db, by, r.at.After)
+		p.conditions[0] = rest
+	}
+	bound, err := r.nth(ctx, by, ref, "ASC", r.feed.Source.ChunkRows-1, rest)
+	if err == nil && bound != "" && bound != r.at.After {
+		upTo := ref + " <= " + r.db.literal(r.db, by, bound)
+		var further string
+		if further, err = r.nth(ctx, by, ref, "ASC", 0, ref+" > "+r.db.literal(r.db, by, bound)); further != "" {
+			if p.conditions[0] = rest + " AND " + upTo; !started && !by.notNull {
+				p.conditions[0] = upTo + " OR " + ref + " IS NULL"
+			}
+			p.end.Chunked, p.end.After, r.loading = by.Name, bound, true
+		}
+	}
+	if p.mode == project.Sync && (started || r.loading) {
+		p.mode = project.Merge
+	}
+	return p, err
+}
+
+func (r *Reading) nextChanges(ctx context.Context) (*Portion, error) {
+	found, err := r.follower.changes(ctx, r.at.Mark)
+	if err != nil {
+		return nil, err
+	}
+	p := &Portion{reading: r, mode: project.Merge, end: r.at, conditions: found.conditions, changes: found}
+	if p.end.Mark, r.catchUp = found.mark, found.more; found.whole != "" {
+		r.notify("the whole table is compared, since " + found.whole)
+		p.mode, p.conditions, p.changes = project.Sync, []string{""}, nil
+	}
+	return p, nil
+}
+
+// Acknowledge ends the snapshot, and lets the source forget the changes up to a position that is committed.
+// It returns the position to keep from then on.
+func (r *Reading) Acknowledge(ctx context.Context, committed string) (string, error) {
+	r.Close()
+	at, err := parsePosition(committed)
+	if err != nil || r.follower == nil || at.Source != r.at.Source || at.Installation != r.at.Installation {
+		return committed, err
+	}
+	if at.Mark, err = r.follower.acknowledge(ctx, at.Mark); err != nil {
+		return committed, fmt.Errorf("tell %s what is loaded (the next run tries again): %w", r.Name, err)
+	}
+	return at.String(), nil
+}

@@ -1,0 +1,73 @@
+package database
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strings"
+
+	mssql "github.com/microsoft/go-mssqldb"
+
+	"github.com/decant-etl/decant/internal/project"
+)
+
+func init() { dialects["sqlserver"] = sqlServer }
+
+var sqlServer = &dialect{
+	connect: func(db *DB) (*sql.DB, error) {
+		connector, err := mssql.NewConnector(db.address.String())
+		if err != nil {
+			return nil, err
+		}
+		return sql.OpenDB(connector), nil
+	},
+	// Where the database allows no snapshot, each statement reads what is committed.
+	begin: func(ctx context.Context, db *DB) error {
+		allowed, err := db.value(ctx, "SELECT snapshot_isolation_state FROM sys.databases WHERE database_id = DB_ID()")
+		if allowed == "1" {
+			db.tx, err = db.conn.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelSnapshot})
+		}
+		return err
+	},
+	versionSQL: `SELECT 'SQL Server ' + CAST(SERVERPROPERTY('ProductVersion') AS nvarchar(128))
+		+ CASE snapshot_isolation_state WHEN 1 THEN '' ELSE ', without snapshots: ALLOW_SNAPSHOT_ISOLATION is off' END
+		FROM sys.databases WHERE database_id = DB_ID()`,
+	tablesSQL: `SELECT TABLE_SCHEMA, TABLE_NAME, CASE TABLE_SCHEMA WHEN SCHEMA_NAME() THEN 1 ELSE 0 END, CASE TABLE_TYPE WHEN 'VIEW' THEN 1 ELSE 0 END
+		FROM INFORMATION_SCHEMA.TABLES`,
+	keySQL: func(t Table) string {
+		return `SELECT COL_NAME(c.object_id, c.column_id) FROM sys.indexes i JOIN sys.index_columns c ON c.object_id = i.object_id AND c.index_id = i.index_id
+			WHERE i.is_primary_key = 1 AND c.key_ordinal > 0 AND i.object_id = OBJECT_ID(N` + singleQuoted(bracketed(t.schema)+"."+bracketed(t.Name)) + `)
+			ORDER BY c.key_ordinal`
+	},
+	nthSQL: "OFFSET %d ROWS FETCH NEXT 1 ROWS ONLY",
+	quote:  bracketed,
+	literal: func(_ *DB, c Column, value string) string {
+		switch {
+		case c.bare(value):
+			return value
+		case c.binary:
+			return "0x" + value
+		case c.zoned:
+			return fmt.Sprintf("CAST(%s AS datetimeoffset)", singleQuoted(value))
+		case c.base == "datetime" || c.base == "smalldatetime":
+			// A datetime ticks in 1/300 s, so it equals its own text only as a datetime. Read as datetime2, the text does not depend on the language.
+			return fmt.Sprintf("CAST(CAST(%s AS datetime2) AS datetime)", singleQuoted(value))
+		case c.kind.Temporal():
+			return fmt.Sprintf("CAST(%s AS datetime2)", singleQuoted(value))
+		}
+		return "N" + singleQuoted(value)
+	},
+	selecting: func(c Column, name string) string {
+		if c.base == "uniqueidentifier" || c.base == "time" {
+			return "CAST(" + name + " AS varchar(36))"
+		}
+		return name
+	},
+	types: map[string]nature{
+		"bit": boolType, "money": {kind: project.Decimal, size: 19, scale: 4}, "smallmoney": {kind: project.Decimal, size: 10, scale: 4},
+		"smalldatetime": {kind: project.DateTime}, "datetime": {kind: project.DateTime, scale: 3}, "datetime2": {kind: project.DateTime, scale: 7},
+		"datetimeoffset": {kind: project.DateTime, scale: 7, zoned: true}, "image": binaryType,
+	},
+}
+
+func bracketed(name string) string { return "[" + strings.ReplaceAll(name, "]", "]]") + "]" }

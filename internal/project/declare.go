@@ -1,0 +1,115 @@
+package project
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
+)
+
+var notInName = regexp.MustCompile(`[^\pL\pN_-]+`)
+
+// NameFor makes a valid name of a source's own, and one that is not taken.
+func NameFor(original string, taken func(name string) bool) string {
+	base := strings.Trim(notInName.ReplaceAllString(original, "_"), "_-")
+	if base == "" || !unicode.IsLetter([]rune(base)[0]) {
+		base = "c" + base
+	}
+	name := base
+	for n := 2; taken(name); n++ {
+		name = fmt.Sprintf("%s_%d", base, n)
+	}
+	return name
+}
+
+// FeedNameFor makes a feed's name of a table's.
+func FeedNameFor(table string) string {
+	name := []rune(NameFor(table, func(string) bool { return false }))
+	for tooLongForStore(string(name)) {
+		name = name[:len(name)-1]
+	}
+	return string(name)
+}
+
+var plainWord = regexp.MustCompile(`^\pL[\pL\pN_.-]*$`)
+
+// Scalar writes text so that a project file gives it back.
+func Scalar(text string) string {
+	if plainWord.MatchString(text) && !strings.EqualFold(text, "null") {
+		return text
+	}
+	return strconv.Quote(text)
+}
+
+// Declaration writes the column's name, source and type as an item of `columns`.
+func (c *Column) Declaration() string {
+	text := "{name: " + Scalar(c.Name)
+	if c.From[0] != c.Name {
+		text += ", from: " + Scalar(c.From[0])
+	}
+	if text += ", type: " + string(c.Type); c.Type == Decimal {
+		text += fmt.Sprintf(", scale: %d", c.Scale)
+	}
+	if c.Precision > 18 {
+		text += fmt.Sprintf(", precision: %d", c.Precision)
+	}
+	if c.Round {
+		text += ", round: true"
+	}
+	return text + "}"
+}
+
+// Declare adds a column to the feed and to the end of `columns` in its file, whose other lines stay as they are.
+func (p *Project) Declare(f *Feed, column *Column) error {
+	path := filepath.Join(p.Dir, f.document.file)
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	type outline struct {
+		Columns yaml.Node `yaml:"columns"`
+	}
+	var before, after outline
+	if err := yaml.Unmarshal(text, &before); err != nil {
+		return err
+	}
+	lines := strings.SplitAfter(strings.TrimSuffix(string(text), "\n")+"\n", "\n")
+	if list := &before.Columns; list.Kind == yaml.SequenceNode && list.Style != yaml.FlowStyle && len(list.Content) == len(f.Columns) {
+		item := strings.Repeat(" ", list.Column-1) + "- " + column.Declaration() + "\n"
+		text = []byte(strings.Join(slices.Insert(lines, lastLine(list), item), ""))
+	}
+	if yaml.Unmarshal(text, &after) != nil || len(after.Columns.Content) != len(f.Columns)+1 {
+		return &Error{f.At("columns"), "a new column can only be added to a list with a dash for each; add it by hand: " + column.Declaration()}
+	}
+	if err := replaceFile(path, text); err != nil {
+		return err
+	}
+	column.check(f.document, "columns")
+	f.Fields, f.Columns = slices.Insert(f.Fields, len(f.Columns), &column.Field), append(f.Columns, column)
+	return nil
+}
+
+func lastLine(node *yaml.Node) int {
+	if len(node.Content) == 0 {
+		return node.Line
+	}
+	return lastLine(node.Content[len(node.Content)-1])
+}
+
+// replaceFile leaves the old text or the new, however it is interrupted.
+func replaceFile(path string, text []byte) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(path+".new", text, info.Mode()); err != nil {
+		return err
+	}
+	return os.Rename(path+".new", path)
+}

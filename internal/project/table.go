@@ -1,0 +1,132 @@
+package project
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// TableSource is the part of a Source that names rows in a database.
+type TableSource struct {
+	Connection string    `yaml:"connection" json:",omitempty"`
+	Table      string    `yaml:"table" json:",omitempty"`
+	Query      string    `yaml:"query" json:",omitempty"`
+	Where      string    `yaml:"where" json:",omitempty"`
+	Increment  Increment `yaml:"increment" json:",omitzero"`
+	// The rest changes how rows are fetched, and never what a row becomes.
+	NewColumns string `yaml:"new_columns" json:"-"`
+	// Rate is the most rows that are read in a second, or 0 for no limit.
+	Rate      int `yaml:"rate" json:"-"`
+	ChunkRows int `yaml:"chunk_rows" json:"-"`
+}
+
+// FromDatabase tells whether the source is a table or a query.
+func (s *TableSource) FromDatabase() bool { return s.Table != "" || s.Query != "" }
+
+// LoadNewColumns has a column that appears in the source added to the feed.
+const LoadNewColumns = "load"
+
+const defaultChunkRows = 2_500_000
+
+// IncrementKind is a way of telling what has changed in a table.
+type IncrementKind string
+
+// The kinds of increment. Without one, each run reads all rows.
+const (
+	ByCursor  IncrementKind = "cursor"
+	ByTrigger IncrementKind = "trigger"
+	ByLog     IncrementKind = "log"
+)
+
+// Increment is written as trigger, as log, or as {cursor: COLUMN, overlap: 10m}.
+type Increment struct {
+	Kind   IncrementKind
+	Cursor string
+	// At most one overlap is set: a span for a time, or a count for a number.
+	OverlapTime  time.Duration
+	OverlapCount int64
+}
+
+// Follows tells whether the increment reports every change, deletes included.
+func (i Increment) Follows() bool { return i.Kind == ByTrigger || i.Kind == ByLog }
+
+// UnmarshalYAML reads any of the spellings.
+func (i *Increment) UnmarshalYAML(node *yaml.Node) error {
+	const spellings = "write `increment` as trigger, as log, or as {cursor: COLUMN, overlap: 10m}"
+	if node.Kind != yaml.MappingNode {
+		if i.Kind = IncrementKind(node.Value); !i.Follows() {
+			return nodeError(node, spellings)
+		}
+		return nil
+	}
+	i.Kind = ByCursor
+	for pair := range slices.Chunk(node.Content, 2) {
+		switch pair[0].Value {
+		case "cursor":
+			i.Cursor = pair[1].Value
+		case "overlap":
+			if !i.readOverlap(pair[1].Value) {
+				return nodeError(pair[1], "write `overlap` as a span, such as 30s, 10m, 2h or 1d, or as a count, such as 1000")
+			}
+		default:
+			return nodeError(pair[0], Unknown("key", pair[0].Value, []string{"cursor", "overlap"}))
+		}
+	}
+	if i.Cursor == "" {
+		return nodeError(node, spellings)
+	}
+	return nil
+}
+
+func (i *Increment) readOverlap(text string) bool {
+	if count, err := strconv.ParseInt(text, 10, 64); err == nil {
+		i.OverlapCount = count
+		return count >= 0
+	}
+	if number, inDays := strings.CutSuffix(text, "d"); inDays {
+		days, err := strconv.ParseUint(number, 10, 16)
+		i.OverlapTime = time.Duration(days) * 24 * time.Hour
+		return err == nil
+	}
+	var err error
+	i.OverlapTime, err = time.ParseDuration(text)
+	return err == nil && i.OverlapTime >= 0
+}
+
+func (p *Project) checkTableSource(f *Feed) {
+	d, s := f.document, &f.Source.TableSource
+	switch _, known := p.Connections[s.Connection]; {
+	case *s == TableSource{}:
+		return
+	case len(f.Source.Files) > 0 || (s.Table == "") == (s.Query == ""):
+		d.fail("source", "a source in a database has a `connection`, either a `table` or a `query`, and no `files`")
+	case s.Connection == "":
+		d.fail("source", "a `table` or a `query` needs a `connection`, which %s defines", File)
+	case !known:
+		d.fail("source.connection", "%s", Unknown("connection", s.Connection, p.ConnectionNames()))
+	case s.Rate < 0 || s.ChunkRows < 0:
+		d.fail("source", "`rate` and `chunk_rows` count rows, and cannot be negative")
+	}
+	s.ChunkRows = cmp.Or(s.ChunkRows, defaultChunkRows)
+	oneOf(d, "source.new_columns", "way with a new column", &s.NewColumns, "report", LoadNewColumns)
+	const path = "source.increment"
+	switch kind := s.Increment.Kind; {
+	case kind == "":
+	case f.Dictionary:
+		d.fail(path, "a dictionary is always synced whole, so it has no `increment`")
+	case kind == ByCursor && f.Load.Whole():
+		d.fail(path, "a cursor cannot see deleted rows, so it goes with `load: append` or `merge`; "+
+			"for `%s`, leave it out or use `increment: trigger` or `log`", f.Load)
+	case kind == ByCursor:
+	case s.Query != "":
+		d.fail(path, "`increment: %s` follows a `table`; a `query` can have a cursor", kind)
+	case !f.Load.LatestWins():
+		d.fail(path, "`increment: %s` brings updates and deletes, so it needs a `key`, and `load: merge` or `sync`", kind)
+	case slices.ContainsFunc(f.Key, func(name string) bool { return !f.Declares(name) }):
+		d.fail("key", "with `increment: %s` the key must be columns of the table, and none that is derived or looked up", kind)
+	}
+}

@@ -1,0 +1,192 @@
+package layers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/decant-etl/decant/ingest/database"
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+)
+
+// The reasons for a difference between a source and DW.
+const (
+	reasonRejected    = "rejected"
+	reasonFiltered    = "filtered"
+	reasonKept        = "kept"
+	reasonNotLoaded   = "not_loaded"
+	reasonChanged     = "changed"
+	reasonUnexplained = "unexplained"
+)
+
+// Difference is a key whose row is not the same in the source and in DW.
+type Difference struct {
+	// Key has the key's values, masked. For a feed without a key it has all of the row's.
+	Key    map[string]string
+	Reason string
+	Detail string
+	// Rows is more than 1 only for equal rows of a feed without a key.
+	Rows int64
+}
+
+// Total is a figure of the source beside DW's.
+type Total struct{ Name, Source, DW string }
+
+// Reconciliation sums up a comparison.
+type Reconciliation struct {
+	// Totals has the count of rows, the sum of each int and decimal column, and a hash of the keys.
+	Totals []Total
+	// Rows counts the differing rows by reason.
+	Rows map[string]int64
+
+	// damaged is set when DW does not hold what was loaded into it.
+	damaged bool
+}
+
+// Settled tells whether every difference is one that the feed's definition calls for.
+func (r *Reconciliation) Settled() bool {
+	return r.Rows[reasonNotLoaded]+r.Rows[reasonChanged]+r.Rows[reasonUnexplained] == 0
+}
+
+// Reconcile compares a feed's source as it is now with DW, and visits the differences, the gravest first. It changes neither.
+func (l *Loader) Reconcile(ctx context.Context, feed *project.Feed, visit func(*Difference) error) (result *Reconciliation, err error) {
+	err = l.withFeed(ctx, feed, func(ctx context.Context, c *custody) error {
+		p, err := c.newPlan(ctx, feed)
+		if err != nil {
+			return err
+		}
+		a, err := c.open(ctx, nil)
+		if err != nil {
+			return err
+		}
+		l.options.Progress.Start(feed.Name, 0)
+		defer l.options.Progress.Finish()
+		// The batch never enters the ledger: the attempt only lends its scratch tables.
+		a.plan, a.batch, a.ods = p, c.newBatch(control.KindLoad, p, nil), a.scratch(c.warehouse.ODS, partODS)
+		a.batch.Mode, a.batch.StartedAt = project.Replace, time.Now()
+		a.origin = a.originOfRows()
+		if result, err = a.reconcile(ctx, visit); err != nil {
+			err = fmt.Errorf("reconcile %q: %w", feed.Name, err)
+		}
+		return errors.Join(err, a.giveUp(ctx, ""))
+	})
+	return result, err
+}
+
+// Repair reconciles a feed, and loads as a batch whatever DW lacks or has wrong.
+func (l *Loader) Repair(ctx context.Context, feed *project.Feed) ([]*control.Batch, error) {
+	found, err := l.Reconcile(ctx, feed, nil)
+	if err != nil || found.Settled() {
+		return nil, err
+	}
+	// A load believes the key table, so rows that were damaged behind its back are mended only by swapping all.
+	swap := found.damaged || len(feed.Key) == 0
+	if !feed.Source.FromDatabase() {
+		return l.repairFromFiles(ctx, feed, found)
+	}
+	request := database.Request{Anew: true, Mode: project.Sync}
+	switch {
+	case swap && found.Rows[reasonKept] > 0:
+		return nil, fmt.Errorf("feed %q can only be repaired by replacing all its rows, and that would lose the %d that the source no longer has",
+			feed.Name, found.Rows[reasonKept])
+	case swap || feed.Load == project.Replace:
+		request.Mode = project.Replace
+	case feed.Load == project.Append:
+		request.Mode = project.Merge
+	}
+	return l.runTable(ctx, feed, request)
+}
+
+// repairFromFiles loads the files that match, also those that were undone or discarded.
+func (l *Loader) repairFromFiles(ctx context.Context, feed *project.Feed, found *Reconciliation) ([]*control.Batch, error) {
+	paths, err := l.matchFiles(feed)
+	if err != nil {
+		return nil, err
+	}
+	batches, err := l.run(ctx, []*project.Feed{feed}, map[*project.Feed][]string{feed: paths})
+	if err == nil && (found.damaged || !slices.ContainsFunc(batches, func(b *control.Batch) bool { return b.Feed == feed.Name })) {
+		err = fmt.Errorf("feed %q differs in files that are loaded already; undo their batches, and load them again", feed.Name)
+	}
+	return batches, err
+}
+
+func (a *attempt) reconcile(ctx context.Context, visit func(*Difference) error) (*Reconciliation, error) {
+	if err := a.readSource(ctx); err != nil {
+		return nil, err
+	}
+	result, differences := &Reconciliation{Rows: map[string]int64{}}, a.scratch(a.warehouse.ODS, "differences")
+	err := a.step(ctx, "compare", func(ctx context.Context) (err error) {
+		if err := a.judge(ctx); err != nil {
+			return err
+		}
+		if result.Totals, err = a.totals(ctx); err != nil {
+			return err
+		}
+		return a.findDifferences(ctx, differences)
+	})
+	if err != nil {
+		return nil, err
+	}
+	query := fmt.Sprintf("SELECT _shown, _reason, _detail, _rows, _damaged FROM %s ORDER BY indexOf([%s], _reason), arrayMap(_text -> (length(_text), _text), _shown)", differences,
+		joinEach([]string{reasonUnexplained, reasonChanged, reasonNotLoaded, reasonRejected, reasonFiltered, reasonKept}, warehouse.Text))
+	shown := a.identifying()
+	return result, a.warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
+		d := &Difference{Key: map[string]string{}}
+		var values []string
+		var damaged bool
+		if err := row.Scan(&values, &d.Reason, &d.Detail, &d.Rows, &damaged); err != nil {
+			return err
+		}
+		for i, value := range values {
+			d.Key[shown[i].Name] = value
+		}
+		if result.Rows[d.Reason], result.damaged = result.Rows[d.Reason]+d.Rows, result.damaged || damaged; visit == nil {
+			return nil
+		}
+		return visit(d)
+	})
+}
+
+// readSource fills ODS_TMP with all that the source has now.
+func (a *attempt) readSource(ctx context.Context) error {
+	var files []*candidate
+	switch {
+	case a.feed.Source.FromDatabase():
+		source, err := a.openSource(ctx)
+		if err != nil {
+			return err
+		}
+		defer source.Close()
+		if missing := source.Drift("").Missing; missing != "" {
+			return errors.New(missing)
+		}
+		input, err := source.Everything(ctx, a.standing(database.Request{}, a.plan))
+		if err != nil {
+			return err
+		}
+		files = []*candidate{{input: input, entry: control.File{Name: input.Name}}}
+	case a.feed.Rows != nil:
+		files = []*candidate{inlineRows(a.feed)}
+	default:
+		paths, err := a.matchFiles(a.feed)
+		if err != nil {
+			return err
+		} else if len(paths) == 0 {
+			return errors.New("no file matches its source, so there is nothing to compare DW with")
+		}
+		if files, err = a.identify(ctx, paths); err != nil {
+			return err
+		}
+	}
+	var contents []string
+	for _, file := range files {
+		if !slices.Contains(contents, file.entry.SHA256) {
+			contents, a.inputs, a.batch.Files = append(contents, file.entry.SHA256), append(a.inputs, file.input), append(a.batch.Files, &file.entry)
+		}
+	}
+	return a.step(ctx, "read", a.read)
+}

@@ -1,0 +1,141 @@
+package layers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/decant-etl/decant/ingest/database"
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// Resnapshot reads all rows of a feed's table or query again, whatever its position says, and goes on from there.
+func (l *Loader) Resnapshot(ctx context.Context, feed *project.Feed) ([]*control.Batch, error) {
+	return l.runTable(ctx, feed, database.Request{Anew: true})
+}
+
+// Backfill loads the rows whose cursor lies between two values or days, both included, and leaves the position alone.
+func (l *Loader) Backfill(ctx context.Context, feed *project.Feed, from, to string) ([]*control.Batch, error) {
+	return l.runTable(ctx, feed, database.Request{Span: &database.Span{From: from, To: to}})
+}
+
+// runTable makes a request of a feed's source, after the dictionaries that the feed looks up.
+func (l *Loader) runTable(ctx context.Context, feed *project.Feed, request database.Request) (batches []*control.Batch, err error) {
+	if !feed.Source.FromDatabase() {
+		return nil, project.UsageError(fmt.Sprintf("feed %q reads no table or query", feed.Name))
+	}
+	if needed := l.withDictionaries([]*project.Feed{feed}); len(needed) > 1 {
+		batches, err = l.Run(ctx, needed[:len(needed)-1]...)
+		if err != nil || slices.ContainsFunc(batches, troubled) {
+			return batches, err
+		}
+	}
+	in := &intake{asked: true}
+	err = l.withFeed(ctx, feed, func(ctx context.Context, c *custody) (err error) {
+		in.custody = c
+		if in.plan, err = c.newPlan(ctx, feed); err != nil {
+			return err
+		}
+		return in.takeTable(ctx, request)
+	})
+	return append(batches, in.batches...), err
+}
+
+// tableIntake is a run's read of a table or a query.
+type tableIntake struct {
+	*portionIntake
+	source *database.Source
+}
+
+func (in *intake) takeTable(ctx context.Context, request database.Request) error {
+	return in.takePortions(ctx, func(portions *portionIntake) error {
+		source, err := in.openSource(ctx)
+		if err != nil {
+			return err
+		}
+		defer source.Close()
+		portions.name = source.Name
+		return (&tableIntake{portions, source}).take(ctx, request)
+	})
+}
+
+func (c *custody) openSource(ctx context.Context) (*database.Source, error) {
+	return database.OpenSource(ctx, c.project, c.feed, func(message string) { c.notify(c.feed, "%s", message) })
+}
+
+// standing completes a request with where the feed stands.
+func (c *custody) standing(request database.Request, p *plan) database.Request {
+	s := c.snapshot()
+	request.Position, request.Loaded, request.Secret, request.Memory = s.Position, s.Mark > 0, c.secret, c.control
+	request.Rewound = slices.ContainsFunc(s.Undone, func(attempt uint32) bool { return attempt > s.PositionedBy })
+	if c.feed.Dictionary {
+		// A dictionary follows its definition and what it joins; a feed's rows stay as they were loaded.
+		request.Salt = fmt.Sprint(c.feed.Version(), p.dictionaries)
+	}
+	return request
+}
+
+func (t *tableIntake) take(ctx context.Context, request database.Request) error {
+	if missing, err := t.followDrift(ctx); err != nil {
+		return err
+	} else if missing != "" {
+		return t.holdEmpty(ctx, missing)
+	}
+	reading, err := t.source.Begin(ctx, t.standing(request, t.plan))
+	for going := err == nil; going; {
+		var portion *database.Portion
+		if portion, err = reading.Next(ctx); err != nil || portion == nil {
+			break
+		}
+		going, err = t.takePortion(ctx, portion)
+	}
+	if !t.moved || ctx.Err() != nil || t.lock.State.OpenAttempt != 0 {
+		return err
+	}
+	position, failure := reading.Acknowledge(ctx, t.snapshot().Position)
+	if position != t.snapshot().Position {
+		failure = t.advance(ctx, position)
+	}
+	return errors.Join(err, failure)
+}
+
+// followDrift deals with changes to the source's columns. It says why, if the source cannot be read for them.
+func (t *tableIntake) followDrift(ctx context.Context) (missing string, err error) {
+	drift := t.source.Drift(t.snapshot().Position)
+	if t.feed.Source.NewColumns == project.LoadNewColumns && drift.Added != nil && drift.Missing == "" && t.rehearsal == nil {
+		for _, column := range drift.Added {
+			declared := column.Declared(func(name string) bool { _, err := t.feed.Field(name); return err == nil })
+			if err := t.project.Declare(t.feed, declared); err != nil {
+				return "", err
+			}
+			t.notices = append(t.notices, fmt.Sprintf("the source has a new column %q, which was added to %s", column.Name, t.feed.At("").File))
+		}
+		drift.Added = nil
+		t.source.Match()
+		if err = t.recover(ctx); err == nil {
+			t.plan, err = t.newPlan(ctx, t.feed)
+		}
+	}
+	t.hold, t.notices = drift.Narrowed, append(t.notices, drift.Notices()...)
+	return drift.Missing, err
+}
+
+// SourceStatus connects to a feed's table or query, and says where the feed stands in it. It fails where a run would stop.
+func (l *Loader) SourceStatus(ctx context.Context, feed *project.Feed) (string, error) {
+	states, err := l.control.Feeds(ctx)
+	if err != nil {
+		return "", err
+	}
+	source, err := database.OpenSource(ctx, l.project, feed, func(string) {})
+	if err != nil {
+		return "", err
+	}
+	defer source.Close()
+	position := states[feed.Name].Snapshot.Position
+	if drift := source.Drift(position); drift.Missing+drift.Narrowed != "" {
+		return "", errors.New(drift.Missing + drift.Narrowed)
+	}
+	return source.Status(ctx, position)
+}
