@@ -33,6 +33,7 @@ func TestNumbersAsPeopleWriteThem(t *testing.T) {
 	cells(t, `decimal: ","`, "type: decimal, scale: 3", map[string]string{"1.234,5": "1234.5", "1,234": "1.234", "12.5": "!`decimal`"})
 	cells(t, "", "type: decimal, scale: 3", map[string]string{"1,234": "!`decimal`", "1,234.5": "1234.5"})
 	cells(t, "", "type: decimal, scale: 2, precision: 38, round: true", map[string]string{"-123456789012345678901234.565": "-123456789012345678901234.57"})
+	cells(t, "", "type: decimal, scale: 2, precision: 5", map[string]string{"999.99": "999.99", "1000.00": "!`precision`", "1.239": "!`scale`"})
 	cells(t, "", "type: int, nulls: [-200, NA]", map[string]string{
 		"9007199254740993": "9007199254740993", "17850.0": "17850", "-200.0": "null", "NA": "null", "1.5": "!whole", "9223372036854775808": "!too large",
 	})
@@ -42,7 +43,7 @@ func TestDatesAsPeopleWriteThem(t *testing.T) {
 	const day = "2024-03-05"
 	cells(t, "", "type: date", map[string]string{
 		"2024/3/5": day, "2024.03.05": day, "2024年3月5日": day, "20240305": day, "5-Mar-24": day, "March 5, 2024": day, "2024-03-05 00:00:00": day,
-		"25/03/2024": "2024-03-25", "05/03/2024": "!`format`", "2023-02-29": "!no such date", "9999-12-31": "!`nulls`",
+		"25/03/2024": "2024-03-25", "05/03/2024": "!`format`", "2023-02-29": "!no such date", "9999-12-31": "!`nulls`", "0001-01-01": "!`nulls`",
 		"2024-03-05 10:00": "!datetime", "45356": "!excel",
 	})
 	cells(t, "", `type: date, format: "%d/%m/%Y"`, map[string]string{"05/03/2024": day, "5/3/2024": day, day: day, "03/25/2024": "!no such date"})

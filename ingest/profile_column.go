@@ -79,11 +79,11 @@ func (o *observer) see(text []byte) {
 	}
 }
 
-var codeLabel = regexp.MustCompile(`(id|no|number|code|号|码)$`)
+var codeLabel = regexp.MustCompile(`((?i:(^|[^a-z])(id|no\.?|number|code))|[a-z](ID|Id|No|Number|Code)|号|码)$`)
 
 // fits allows one bad value in a hundred, which a load would reject. Among identifiers, an odd one is no mistake.
 func (o *observer) fits(t *trial) bool {
-	return t != nil && (t.misfits == 0 || 100*t.misfits <= o.values && !codeLabel.MatchString(labelWords(o.label)))
+	return t != nil && (t.misfits == 0 || 100*t.misfits <= o.values && !codeLabel.MatchString(o.label))
 }
 
 func (o *observer) number(mark byte) *trial {

@@ -87,3 +87,9 @@ func TestWrongBytesLateInADocumentNameTheEncoding(t *testing.T) {
 	read(t, sales, "a.json", "["+many+"{\"id\": \"\xba\xbc\"}]").fails("line 30001", "`encoding`")
 	read(t, sales+"source: {encoding: gbk}", "a.json", "["+many+"{\"id\": \"\x81 \"}]").fails("line 30001", "`encoding`")
 }
+
+func TestJSONLinesKeepLongLinesAndRefuseWrongBytes(t *testing.T) {
+	long := strings.Repeat("x", 100<<10)
+	read(t, "columns: [{name: id, type: string}]", "a.jsonl", `{"id": "`+long+`"}`+"\n"+`{"id": "b"}`).gives(long, "b")
+	read(t, sales, "a.jsonl", saleA1+"\n{\"id\": \"\xba\xbc\"}\n").fails("line 2", "`encoding`")
+}

@@ -50,11 +50,11 @@ func TestInitFromTakesEveryShapeOfFile(t *testing.T) {
 
 func TestInitFromJudgesByTheWholeFile(t *testing.T) {
 	var file strings.Builder
-	file.WriteString("invoice_no,amount,weight\n")
+	file.WriteString("InvoiceNo,amount,paid\n")
 	for i := range 20_000 {
 		fmt.Fprintf(&file, "%d,%[1]d,%[1]d\n", i+1)
 	}
-	u := newOperator(t, files{"a.csv": file.String() + "C7,0.125,heavy\n"})
+	u := newOperator(t, files{"a.csv": file.String() + "C7,0.125,later\n"})
 	u.does("init", "--from", "a.csv").has("type distinct misfits", "string 20001 0", "decimal 20001 0", "int 20001 1")
 }
 
