@@ -29,6 +29,7 @@ func readParquet(s *source) error {
 
 // parquetColumn is a column of values that are neither lists nor groups.
 type parquetColumn struct {
+	name        string
 	index, cell int
 	spell       speller
 	number      bool
@@ -43,8 +44,8 @@ func (s *source) readRowGroups(file *parquet.File) error {
 	for _, path := range file.Schema().Columns() {
 		leaf, _ := file.Schema().Lookup(path...)
 		if spell, number := spellerOf(leaf.Node.Type()); spell != nil && leaf.MaxRepetitionLevel == 0 {
-			columns = append(columns, &parquetColumn{index: leaf.ColumnIndex, cell: len(names), spell: spell, number: number})
-			names = append(names, strings.Join(path, "."))
+			columns = append(columns, &parquetColumn{name: strings.Join(path, "."), index: leaf.ColumnIndex, cell: len(names), spell: spell, number: number})
+			names = append(names, columns[len(names)].name)
 		} else {
 			s.notice(fmt.Sprintf("column %q is a list, a map or of a type that cannot be read", path[0]))
 		}
@@ -100,7 +101,7 @@ func (s *source) readRowGroup(group parquet.RowGroup, columns []*parquetColumn, 
 			if c.number {
 				s.localNumber(cell)
 			} else if !utf8.Valid(cell) {
-				record.Malformed = "a value is binary, or text that is not UTF-8"
+				record.Malformed = fmt.Sprintf("column %q is binary, or text that is not UTF-8", c.name)
 				cell = []byte(strings.ToValidUTF8(string(cell), "\uFFFD"))
 			}
 			record.Cells[c.cell], size = cell, size+len(cell)

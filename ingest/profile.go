@@ -57,7 +57,9 @@ func ProfileOf(ctx context.Context, path string, settings project.Source, zone *
 	var joiner builder
 	tally, err := scan(ctx, feed, input, nil, func(l *layout, record *Record) {
 		if p.Rows++; record.Malformed != "" {
-			p.Malformed++
+			if p.Malformed++; p.Malformed == 1 {
+				p.Notices = []string{fmt.Sprintf("the first malformed record is at line %d: %s", record.Line, record.Malformed)}
+			}
 			return
 		}
 		for i, o := range observers {
@@ -67,7 +69,7 @@ func ProfileOf(ctx context.Context, path string, settings project.Source, zone *
 	if err != nil {
 		return nil, err
 	}
-	p.Source, p.Notices = feed.Source, tally.Details.Notices
+	p.Source, p.Notices = feed.Source, append(p.Notices, tally.Details.Notices...)
 	p.Source.Decimal = decimalMarkOf(observers, found.separator == ';')
 	for i, o := range observers {
 		column := o.profile(p.Source.Decimal, found.separator == ';')

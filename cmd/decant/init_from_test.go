@@ -54,8 +54,8 @@ func TestInitFromJudgesByTheWholeFile(t *testing.T) {
 	for i := range 20_000 {
 		fmt.Fprintf(&file, "%d,%[1]d,%[1]d\n", i+1)
 	}
-	u := newOperator(t, files{"a.csv": file.String() + "C7,0.125,later\n"})
-	u.does("init", "--from", "a.csv").has("type distinct misfits", "string 20001 0", "decimal 20001 0", "int 20001 1")
+	u := newOperator(t, files{"a.csv": file.String() + "C7,0.125,later\n8,9\n"})
+	u.does("init", "--from", "a.csv").has("type distinct misfits", "string 20001 0", "decimal 20001 0", "int 20001 1").says("line 20003: the row has 2 fields")
 }
 
 func TestInitFromGuessesNothing(t *testing.T) {
