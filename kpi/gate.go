@@ -2,8 +2,103 @@ package kpi
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"time"
 
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/layers"
 )
 
-func (k keeper) Test(ctx context.Context, change *layers.Change) ([]string, error) { return nil, nil }
+// The gate narrows its sample to quickSampleRows, and leaves one that stays above quickSampleLimit to `kpi test`.
+const quickSampleRows, quickSampleLimit = 2000, 20_000
+
+// Test runs the quick tests on the feed as the change would leave it. They read the days that it touches.
+func (k keeper) Test(ctx context.Context, change *layers.Change) (reasons []string, err error) {
+	plans := k.plansOf(change.Feed)
+	if len(plans) == 0 {
+		return nil, nil
+	}
+	changed, err := change.Days(ctx, k.warehouse)
+	if err != nil {
+		return nil, err
+	}
+	results, err := judgeFeed(ctx, plans, func(ctx context.Context, v *verdict) error {
+		if change.Added == "" {
+			return nil
+		}
+		files := make([]*control.File, len(change.Batch.Files))
+		for i, file := range change.Batch.Files {
+			files[i] = new(*file)
+			files[i].Batch, files[i].Attempt, files[i].Number = change.Batch.ID, change.After.Mark, uint32(i)
+		}
+		return k.totalsAgree(ctx, v, change.Feed, change.Added, files)
+	})
+	for i := 0; i < len(plans) && len(changed) > 0 && err == nil; i++ {
+		var more []*control.KPITest
+		more, err = k.testChange(ctx, plans[i], change, changed)
+		results = append(results, more...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, result := range results {
+		if result.Batch = change.Batch.ID; len(result.Failures) > 0 {
+			reasons = append(reasons, fmt.Sprintf("KPI %s fails its %s test: %s", result.KPI, result.Test, result.Failures[0]))
+		}
+	}
+	return reasons, k.stores.Control.SaveKPITests(ctx, results)
+}
+
+// judgeFeed runs the test of control totals once, and gives its result for each KPI of the feed.
+func judgeFeed(ctx context.Context, plans []*plan, test func(context.Context, *verdict) error) (results []*control.KPITest, err error) {
+	shared, err := judge(ctx, plans[0].Name, totalsTest, test)
+	for i := 0; i < len(plans) && err == nil; i++ {
+		results = append(results, new(*shared))
+		results[i].KPI = plans[i].Name
+	}
+	return results, err
+}
+
+func (k keeper) testChange(ctx context.Context, p *plan, change *layers.Change, changed []layers.ChangedDay) ([]*control.KPITest, error) {
+	x := k.newExam(p, view{rows: change.Rows, snapshot: change.After, dw: k.warehouse.DW, staged: change})
+	// The conditions of a rollup were checked before it was built.
+	if !x.hasRollup(p) {
+		if err := p.check(ctx, k.Engine, nil); err != nil {
+			return nil, err
+		}
+	}
+	var days []time.Time
+	for _, d := range changed {
+		days = append(days, d.Day)
+	}
+	if err := x.drawFromChange(ctx, change, changed); err != nil {
+		return nil, fmt.Errorf("sample KPI %q: %w", p.Name, err)
+	}
+	return x.sit(ctx,
+		test{rollupTest, func(ctx context.Context, v *verdict) error { return x.rollupFollows(ctx, v, change, days) }},
+		test{partsTest, func(ctx context.Context, v *verdict) error { return x.monthsAddUp(ctx, v, nil, days) }},
+		test{referenceTest, func(ctx context.Context, v *verdict) error { return x.referenceAgrees(ctx, v, quickSampleLimit) }},
+		test{boundsTest, func(ctx context.Context, v *verdict) error { return x.withinBounds(ctx, v, days) }})
+}
+
+// drawFromChange samples a day, or else an hour, that gains rows, for the measures that read only that.
+func (x *exam) drawFromChange(ctx context.Context, change *layers.Change, changed []layers.ChangedDay) error {
+	grown := slices.DeleteFunc(slices.Clone(changed), func(d layers.ChangedDay) bool { return d.Added == 0 })
+	measures := x.measuresWhere(func(l leaf) bool {
+		return l.window == project.Window{} && l.aggregate.plan.Feed == x.Feed && !l.aggregate.varies
+	})
+	if len(grown) == 0 || len(measures) == 0 {
+		return nil
+	}
+	date := grown[int(change.After.Mark)%len(grown)].Day
+	s, err := x.draw(ctx, change.Added, date, day, measures, quickSampleRows)
+	if s != nil && s.rows > quickSampleLimit && x.clock.Type == project.DateTime {
+		s, err = x.draw(ctx, change.Added, date, hour, measures, quickSampleRows)
+	}
+	if s != nil {
+		s.cuts, x.samples = [][]string{nil}, []*sample{s}
+	}
+	return err
+}

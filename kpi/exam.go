@@ -1,0 +1,184 @@
+package kpi
+
+import (
+	"context"
+	"fmt"
+	"math/big"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// The names of the tests. An example's has the example's own name after it.
+const (
+	rollupTest    = "rollup"
+	partsTest     = "parts"
+	totalsTest    = "totals"
+	referenceTest = "reference"
+	boundsTest    = "bounds"
+	exampleTest   = "example: "
+)
+
+// maxFailures is how many failures of one test are spelled out.
+const maxFailures = 10
+
+// verdict gathers the findings of one test.
+type verdict struct {
+	*control.KPITest
+	unlisted int64
+}
+
+// judge runs one test. An error means that it could not be run, and is no failure.
+func judge(ctx context.Context, kpi, name string, test func(context.Context, *verdict) error) (*control.KPITest, error) {
+	v := &verdict{KPITest: &control.KPITest{KPI: kpi, Test: name, RanAt: time.Now()}}
+	if err := test(ctx, v); err != nil {
+		return nil, fmt.Errorf("test %q of %q: %w", name, kpi, err)
+	}
+	if v.Seconds = time.Since(v.RanAt).Round(time.Millisecond).Seconds(); v.unlisted > 0 {
+		v.Failures = append(v.Failures, fmt.Sprintf("and %d more", v.unlisted))
+	}
+	return v.KPITest, nil
+}
+
+func (v *verdict) fail(format string, args ...any) {
+	if len(v.Failures) == maxFailures {
+		v.unlisted++
+		return
+	}
+	// PostgreSQL stores no NUL, and a dimension's value may hold one.
+	v.Failures = append(v.Failures, export.Printable(fmt.Sprintf(format, args...)))
+}
+
+// expect counts one comparison of two figures, each with the words for where it comes from.
+func (v *verdict) expect(holds bool, place, measure, first string, a figure, second string, b figure) {
+	if v.Checked++; !holds {
+		v.fail("%s: %s is %s %s, and %s %s", place, measure, a, first, b, second)
+	}
+}
+
+func (f figure) String() string {
+	if f.shown.Kind == export.KindNull {
+		return "null"
+	}
+	return f.shown.Text
+}
+
+// equals compares the numbers before they were rounded.
+func (f figure) equals(other figure) bool {
+	if f.exact == nil || other.exact == nil {
+		return f.shown == other.shown
+	}
+	return f.exact.Cmp(other.exact) == 0
+}
+
+// exactly is a number in full if it has an end, and else rounded.
+func exactly(number *big.Rat) figure {
+	_, ends := number.FloatPrec()
+	return computed(number, !ends)
+}
+
+// placeOf names a period and the values of some dimensions.
+func placeOf(period string, dimensions []string, values []figure) string {
+	parts := []string{period}
+	for i, value := range values {
+		parts = append(parts, fmt.Sprintf("%s=%s", dimensions[i], value))
+	}
+	return list(parts...)
+}
+
+// place names a row of the result, with the conditions that the request had.
+func (res *result) place(r *row) string {
+	period := "all time"
+	if res.query.Grain != "" {
+		period = res.query.Grain + " " + r.slot.start(res.query.Grain)
+	}
+	unsplit := slices.DeleteFunc(slices.Clone(res.query.Where), func(condition string) bool {
+		name, _, _ := strings.Cut(condition, "=")
+		return slices.Contains(res.query.By, name)
+	})
+	return placeOf(list(period, list(unsplit...)), namesOf(res.query.by), r.group.values)
+}
+
+// of is a row's figure of a measure. A nil row is one that the result lacks.
+func (res *result) of(r *row, m *project.Measure) figure {
+	if r == nil {
+		return figure{}
+	}
+	return r.figures[res.query.columnAt(m.Name)]
+}
+
+func (r *row) key() string { return fmt.Sprint(r.slot.period.from.Unix(), r.group.key) }
+
+func (res *result) byKey() map[string]*row {
+	rows := map[string]*row{}
+	for _, r := range res.rows {
+		rows[r.key()] = r
+	}
+	return rows
+}
+
+// exam puts one KPI through its tests, on one state of its feed that nothing can change meanwhile.
+type exam struct {
+	*reading
+	*plan
+	samples []*sample
+	// answers spares asking the same again for another test.
+	answers map[string]*result
+}
+
+func (e *Engine) newExam(p *plan, v view) *exam {
+	x := &exam{reading: e.newReading(), plan: p, answers: map[string]*result{}}
+	v.locked = true
+	x.views[p.Feed], x.usable = v, func(v view) bool { return v.locked }
+	return x
+}
+
+func (x *exam) own() view { return x.views[x.Feed] }
+
+func (x *exam) answer(ctx context.Context, request Request) (res *result, err error) {
+	key := fmt.Sprintf("%q %q %q %q %s %v %v", request.Measures, request.By, request.Where, request.Grain, request.Rollup, request.exact.key(), request.Compare)
+	if x.answers[key] == nil {
+		x.answers[key], err = x.ask(ctx, x.plan, request)
+	}
+	return x.answers[key], err
+}
+
+// test is one that applies to a KPI.
+type test struct {
+	name string
+	run  func(context.Context, *verdict) error
+}
+
+// sit runs the tests that the KPI has a use for: one without a rollup or without bounds has no such test.
+func (x *exam) sit(ctx context.Context, tests ...test) (results []*control.KPITest, err error) {
+	for _, t := range tests {
+		if t.name == rollupTest && !x.hasRollup(x.plan) || t.name == boundsTest && len(x.Bounds) == 0 {
+			continue
+		}
+		result, err := judge(ctx, x.Name, t.name, t.run)
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, result)
+	}
+	return results, nil
+}
+
+// measuresWhere lists the KPI's measures, hidden ones too, that read only leaves which are wanted.
+func (p *plan) measuresWhere(wanted func(leaf) bool) []*project.Measure {
+	return slices.DeleteFunc(slices.Clone(p.Measures), func(m *project.Measure) bool {
+		return slices.ContainsFunc(p.terms[m].leaves(), func(l leaf) bool { return !wanted(l) })
+	})
+}
+
+func measureNames(measures []*project.Measure) []string {
+	names := make([]string, len(measures))
+	for i, m := range measures {
+		names[i] = m.Name
+	}
+	return names
+}

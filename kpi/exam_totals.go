@@ -1,0 +1,95 @@
+package kpi
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/layers"
+)
+
+const inDW, bySource = "in DW", "by the source's control totals"
+
+// holding is what DW has of one file.
+type holding struct {
+	days string
+	rows int64
+	sums []string
+}
+
+// totalsAgree compares the rows that each file put into DW with what the reader counted and summed
+// in it, less the rows that went to ODS_ERR or were there already.
+func (e *Engine) totalsAgree(ctx context.Context, v *verdict, feed *project.Feed, rows string, files []*control.File) error {
+	var columns, sums []string
+	for _, c := range feed.Columns {
+		if c.Type.Exact() && !slices.Contains(feed.AllowLoss, c.Name) {
+			columns, sums = append(columns, c.Name), append(sums, fmt.Sprintf("toString(ifNull(sum(%s), 0))", widened(&c.Field)))
+		}
+	}
+	held := map[control.Place]holding{}
+	query := fmt.Sprintf(`SELECT _attempt, _file, concat('days ', toString(toDate32(min(%[1]s))), ' to ', toString(toDate32(max(%[1]s)))),
+		toInt64(count()), CAST([%[2]s] AS Array(String)) FROM %[3]s GROUP BY _attempt, _file`, warehouse.Name(layers.TimeField(feed).Name), list(sums...), rows)
+	err := e.warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
+		var place control.Place
+		var h holding
+		err := row.Scan(&place.Attempt, &place.File, &h.days, &h.rows, &h.sums)
+		held[place] = h
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		h, c := held[file.Place()], file.Counts
+		delete(held, file.Place())
+		place, want := list(fmt.Sprintf("%s of batch %d", file.Name, file.Batch), h.days), c.Read-c.Unchanged-c.Duplicate-c.Filtered-c.Rejected
+		v.expect(h.rows == want, place, "the number of rows", inDW, figureOf(export.Int(h.rows)), bySource, figureOf(export.Int(want)))
+		for i, name := range columns {
+			// A file from before the column was added has no total of it.
+			total, summed := file.Details.Totals[name]
+			if !summed {
+				continue
+			}
+			got, want := exactly(decimal.Zero.Rat()), exactly(total.Sub(file.Details.Unloaded[name]).Rat())
+			if h.sums != nil {
+				got = figureOf(export.Number(h.sums[i]))
+			}
+			v.expect(got.equals(want), place, "the sum of "+name, inDW, got, bySource, want)
+		}
+	}
+	for place, h := range held {
+		v.expect(false, fmt.Sprintf("file %d of attempt %d, %s", place.File, place.Attempt, h.days), "the number of rows",
+			inDW, figureOf(export.Int(h.rows)), "in the ledger", figureOf(export.Int(0)))
+	}
+	return nil
+}
+
+// historyAgrees holds all published files to their totals, also in rows that were changed or
+// deleted since, and then counts the rows that readers see.
+func (e *Engine) historyAgrees(ctx context.Context, v *verdict, feed *project.Feed, state control.FeedState) error {
+	files, err := e.stores.Control.StandingFiles(ctx, feed.Name, max(state.Snapshot.Floor, state.Shape.Since+1))
+	if err != nil {
+		return err
+	}
+	withEnded := state.Snapshot
+	withEnded.Tombstones = false
+	if err := e.totalsAgree(ctx, v, feed, e.viewOf(feed, withEnded).rows, files); err != nil {
+		return err
+	}
+	var want int64
+	for _, file := range files {
+		// What a `replace` deleted lies below the floor, and was never added here.
+		if want += file.Counts.Loaded - file.Counts.Updated; file.Attempt != state.Snapshot.Floor {
+			want -= file.Counts.Deleted
+		}
+	}
+	got, err := e.warehouse.Count(ctx, e.viewOf(feed, state.Snapshot).rows)
+	v.expect(got == want, "all time", "the number of published rows", inDW, figureOf(export.Int(got)), "in the ledger", figureOf(export.Int(want)))
+	return err
+}

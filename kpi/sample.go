@@ -1,0 +1,128 @@
+package kpi
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+)
+
+// sample is one period, narrowed to the dimension values of one of its rows as far as it takes to be small.
+type sample struct {
+	grain string
+	// at is the time of that row.
+	at    time.Time
+	where map[string]string
+	// rows counts what is left, and periodRows the whole period.
+	rows, periodRows int64
+	measures         []*project.Measure
+	cuts             [][]string
+}
+
+func (s *sample) period() span { return periodOf(s.grain, s.at, 0) }
+
+func (s *sample) request(measures []*project.Measure, by []string) Request {
+	request := Request{Measures: measureNames(measures), By: by, Grain: s.grain, exact: s.period()}
+	for _, name := range slices.Sorted(maps.Keys(s.where)) {
+		request.Where = append(request.Where, name+"="+s.where[name])
+	}
+	return request
+}
+
+// narrowers lists the dimensions whose values can pick rows before any measure is computed,
+// first those by which DW is sorted.
+func (p *plan) narrowers() []string {
+	var names []string
+	for _, name := range slices.Concat(p.Feed.Index, p.dimensionNames()) {
+		d, err := p.Dimension(name)
+		if err != nil || slices.Contains(names, name) || d.Field.Type != project.String && d.Field.Type != project.Int {
+			continue
+		}
+		stays := func(l leaf) bool { return l.aggregate.kind != project.Last || slices.Contains(l.aggregate.measure.Per, name) }
+		if len(p.measuresWhere(stays)) == len(p.Measures) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// draw picks a row of a day among some rows, and makes a sample of about so many rows around it.
+// Which row it is follows from the feed's mark: the same until the next load. It is nil if there is none.
+func (x *exam) draw(ctx context.Context, rows string, date time.Time, grain string, measures []*project.Measure, size int64) (*sample, error) {
+	names, clock := x.narrowers(), axisOf(x.clock)
+	texts := listEach(names, func(name string) string { return fmt.Sprintf("ifNull(toString(%s), '')", warehouse.Name(name)) })
+	var s *sample
+	var values []string
+	query := fmt.Sprintf("SELECT toUnixTimestamp64Micro(toDateTime64(%s, 6)), CAST([%s] AS Array(String)) FROM %s ORDER BY cityHash64(_row, %d) LIMIT 1",
+		clock.column, texts, x.counted(rows, clock.in([]span{x.dayOf(date)})), x.own().snapshot.Mark)
+	err := x.warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
+		var micros int64
+		err := row.Scan(&micros, &values)
+		s = &sample{grain: grain, at: time.UnixMicro(micros).In(x.Feed.Zone), where: map[string]string{}, measures: measures}
+		return err
+	})
+	if err != nil || s == nil {
+		return nil, err
+	}
+	if clock.daily {
+		s.at = x.dayOf(date).from
+	}
+	read := s.period()
+	for _, m := range measures {
+		for _, l := range x.terms[m].leaves() {
+			read.from = earlier(read.from, widen(s.period(), l.window, x.reading.now).from)
+		}
+	}
+	steps := []map[string]string{{}}
+	for i, name := range names {
+		if values[i] != "" {
+			steps = append(steps, maps.Clone(steps[len(steps)-1]))
+			steps[len(steps)-1][name] = values[i]
+		}
+	}
+	var counters []string
+	for _, step := range steps {
+		counters = append(counters, fmt.Sprintf("toInt64(countIf(ifNull(%s, 0)))", equalTo(step)))
+	}
+	var counts []int64
+	if err := x.warehouse.One(ctx, fmt.Sprintf("SELECT [%s] FROM %s", list(counters...), x.counted(x.own().rows, clock.in([]span{read}))), &counts); err != nil {
+		return nil, err
+	}
+	at := slices.IndexFunc(counts, func(count int64) bool { return count <= max(size, counts[len(counts)-1]) })
+	s.where, s.rows, s.periodRows = steps[at], counts[at], counts[0]
+	return s, nil
+}
+
+func equalTo(values map[string]string) string {
+	var conditions []string
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		conditions = append(conditions, warehouse.Name(name)+" = "+warehouse.Text(values[name]))
+	}
+	return allOf(conditions)
+}
+
+// dayOf is the day in the project's zone that has the date of a time in any zone.
+func (p *plan) dayOf(date time.Time) span {
+	return periodOf(day, midnight(date.Year(), date.Month(), date.Day(), p.Feed.Zone), 0)
+}
+
+// dayCounts adds up a query's _rows by its _day, which it gives as midnight in UTC.
+func (x *exam) dayCounts(ctx context.Context, cells string) (map[time.Time]int64, error) {
+	counts := map[time.Time]int64{}
+	query := fmt.Sprintf("SELECT toInt64(toInt32(_day)), toInt64(sum(_rows)) FROM (%s) GROUP BY _day", cells)
+	return counts, x.warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
+		var number, rows int64
+		err := row.Scan(&number, &rows)
+		counts[time.Date(1970, 1, 1+int(number), 0, 0, 0, 0, time.UTC)] = rows
+		return err
+	})
+}
+
+// rowsByDay is a query for dayCounts.
+func (p *plan) rowsByDay(rows string) string {
+	return fmt.Sprintf("SELECT %s AS _day, toInt64(count()) AS _rows FROM %s GROUP BY _day", p.day, p.counted(rows))
+}
