@@ -20,18 +20,35 @@ import (
 const (
 	Starter  = "starter"
 	OilWater = "oil-water"
+	Bank     = "bank"
 )
 
-//go:embed starter oil-water
+//go:embed starter oil-water bank
 var definitions embed.FS
 
 // files has the content of each file of a project, by its path.
 type files map[string][]byte
 
+// addLine starts a new file with its header.
+func (f files) addLine(path, header, line string) {
+	if f[path] == nil {
+		f[path] = []byte(header + "\n")
+	}
+	f[path] = append(f[path], line...)
+}
+
+// history is the time that generated data covers: 14 whole months, and this one up to last midnight, in China.
+func history(now time.Time) (start, end time.Time) {
+	china := time.FixedZone("China", 8*3600)
+	year, month, day := now.In(china).Date()
+	return time.Date(year, month-14, 1, 0, 0, 0, 0, china), time.Date(year, month, day, 0, 0, 0, 0, china)
+}
+
 // generators add the files that depend on the folder or the day.
 var generators = map[string]func(into files, dir string, now time.Time){
 	Starter:  nameAfterFolder,
 	OilWater: generateOilWater,
+	Bank:     generateBank,
 }
 
 // Names lists the examples.

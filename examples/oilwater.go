@@ -9,9 +9,8 @@ import (
 )
 
 const (
-	oilWaterMonths = 14
-	restaurants    = 60
-	readingEvery   = 3 * time.Hour
+	restaurants  = 60
+	readingEvery = 3 * time.Hour
 )
 
 // separator is one made-up device.
@@ -26,16 +25,10 @@ type separator struct {
 func generateOilWater(into files, _ string, now time.Time) {
 	random := rand.New(rand.NewPCG(1, 2))
 	separators := generateRestaurants(into, random)
-	china := time.FixedZone("China", 8*3600)
-	year, month, day := now.In(china).Date()
-	end := time.Date(year, month, day, 0, 0, 0, 0, china)
-	for at := time.Date(year, month-oilWaterMonths, 1, 0, 0, 0, 0, china); at.Before(end); at = at.Add(readingEvery) {
-		path := "inbox/generated-readings-" + at.Format("2006-01") + ".csv"
-		if into[path] == nil {
-			into[path] = []byte("设备编号,采集时间,含油量,流量,水温,液位,工况\n")
-		}
+	start, end := history(now)
+	for at := start; at.Before(end); at = at.Add(readingEvery) {
 		for _, s := range separators {
-			into[path] = append(into[path], spoil(s.reading(at, random), at, random)...)
+			into.addLine("inbox/generated-readings-"+at.Format("2006-01")+".csv", "设备编号,采集时间,含油量,流量,水温,液位,工况", spoil(s.reading(at, random), at, random))
 		}
 	}
 }

@@ -25,6 +25,8 @@ type aggregate struct {
 	// Both are empty for distinct counts, quantiles and last values, which have no cells.
 	ofRows, merge string
 	column        string
+	// varies is set when a condition can change its mind about a row.
+	varies bool
 }
 
 // aggregate finds or adds one.
@@ -71,6 +73,16 @@ func (a *aggregate) condition() string {
 		parts = append(parts, fmt.Sprintf("ifNull(%s, 0)", condition.SQL()))
 	}
 	return allOf(parts)
+}
+
+// String names the aggregate by a measure that needs it.
+func (a *aggregate) String() string {
+	if a.measure.Kind == a.kind {
+		return a.measure.Name
+	} else if a.measure.KPI == nil {
+		return "the number of rows"
+	}
+	return fmt.Sprintf("the %s behind %s", a.kind, a.measure.Name)
 }
 
 func (a *aggregate) isStored() bool { return slices.Contains(a.plan.stored, a) }

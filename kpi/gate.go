@@ -48,6 +48,9 @@ func (k keeper) Test(ctx context.Context, change *layers.Change) (reasons []stri
 			reasons = append(reasons, fmt.Sprintf("KPI %s fails its %s test: %s", result.KPI, result.Test, result.Failures[0]))
 		}
 	}
+	if change.DryRun {
+		return reasons, nil
+	}
 	return reasons, k.stores.Control.SaveKPITests(ctx, results)
 }
 

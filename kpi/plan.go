@@ -86,7 +86,7 @@ func (p *plan) layOutRollup(all *project.Project) {
 	definition = append(definition, p.clock.Name, p.Feed.Zone.String(), p.Where.Text)
 	for i, a := range p.aggregates {
 		a.column = fmt.Sprintf("_a%d", i)
-		if a.merge == "" || varies(p.Where) || slices.ContainsFunc(a.conditions, varies) {
+		if a.varies = varies(p.Where) || slices.ContainsFunc(a.conditions, varies); a.merge == "" || a.varies {
 			continue
 		}
 		a.column = fmt.Sprintf("_s%d", len(p.stored))

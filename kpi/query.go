@@ -29,7 +29,7 @@ func (e *Engine) Query(ctx context.Context, k *project.KPI, request Request) (*A
 	const triesWithRollups = 3
 	for try := 0; ; try++ {
 		r := e.newReading()
-		r.detailOnly = try == triesWithRollups
+		r.usable = func(view) bool { return try < triesWithRollups }
 		res, err := r.ask(ctx, e.plans[k], request)
 		if errors.Is(err, errRetired) {
 			continue

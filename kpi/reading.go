@@ -39,13 +39,13 @@ type reading struct {
 	*Engine
 	now   time.Time
 	views map[*project.Feed]view
-	// detailOnly leaves the rollups aside.
-	detailOnly bool
+	// usable tells whether a view's rollups may be read.
+	usable     func(view) bool
 	statements []string
 }
 
 func (e *Engine) newReading() *reading {
-	return &reading{Engine: e, now: e.now().In(e.project.Zone), views: map[*project.Feed]view{}}
+	return &reading{Engine: e, now: e.now().In(e.project.Zone), views: map[*project.Feed]view{}, usable: func(view) bool { return true }}
 }
 
 func (e *Engine) viewOf(feed *project.Feed, s control.Snapshot) view {
@@ -66,7 +66,7 @@ func (r *reading) view(ctx context.Context, feed *project.Feed) (view, error) {
 
 func (r *reading) hasRollup(p *plan) bool {
 	_, found := r.views[p.Feed].rollup(p)
-	return found && !r.detailOnly
+	return found && r.usable(r.views[p.Feed])
 }
 
 // errRetired means that a load has replaced layers of a rollup, which may have been dropped under the query.

@@ -36,6 +36,9 @@ type Request struct {
 	Sort []string
 	// Top keeps so many rows of each period, or so many periods when By is empty.
 	Top int
+
+	// exact stands in for the days. The tests ask with it about single periods, hours too.
+	exact span
 }
 
 // query is a Request that was checked against its KPI.

@@ -42,7 +42,9 @@ func (p *plan) narrowers() []string {
 		if err != nil || slices.Contains(names, name) || d.Field.Type != project.String && d.Field.Type != project.Int {
 			continue
 		}
-		stays := func(l leaf) bool { return l.aggregate.kind != project.Last || slices.Contains(l.aggregate.measure.Per, name) }
+		stays := func(l leaf) bool {
+			return l.aggregate.kind != project.Last || slices.Contains(l.aggregate.measure.Per, name)
+		}
 		if len(p.measuresWhere(stays)) == len(p.Measures) {
 			names = append(names, name)
 		}

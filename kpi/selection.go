@@ -55,7 +55,9 @@ func (s *slot) start(grain string) string {
 
 // parseSelection reads the request's days. An end that it leaves open is the zero time.
 func parseSelection(r Request, now time.Time) (s span, err error) {
-	if r.Period != "" {
+	if !r.exact.empty() {
+		return r.exact, nil
+	} else if r.Period != "" {
 		if r.From != "" || r.To != "" {
 			return s, project.UsageError("`period` stands in for `from` and `to`; give it or them")
 		}

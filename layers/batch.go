@@ -117,7 +117,7 @@ func (a *attempt) divisible() bool {
 
 // change describes the staged attempt to derived tables.
 func (a *attempt) change() *Change {
-	change := &Change{Feed: a.feed, Batch: a.batch, Before: a.before, After: a.after, stg: a.warehouse.STG}
+	change := &Change{Feed: a.feed, Batch: a.batch, Before: a.before, After: a.after, DryRun: a.rehearsal != nil, stg: a.warehouse.STG}
 	added := fmt.Sprintf("SELECT %s FROM %s", a.storedColumns(), a.staged[a.rows])
 	if change.Swapped = a.batch.Mode == project.Replace; change.Swapped {
 		change.Rows, change.Added = "("+added+")", "("+added+")"

@@ -39,6 +39,8 @@ type Change struct {
 	Added, Removed string
 	// Swapped is set when all rows are exchanged; Added is then Rows, and Removed is empty.
 	Swapped bool
+	// DryRun is set when nothing of the change is to be kept.
+	DryRun bool
 
 	stg  string
 	days []ChangedDay

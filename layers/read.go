@@ -72,7 +72,6 @@ func (l *Loader) Query(ctx context.Context, query string, w export.Writer) error
 }
 
 // Examine runs work while nothing can change the feed, whose derived tables are then up to date.
-// Stored is the table of its rows, with those that are hidden or ended.
-func (l *Loader) Examine(ctx context.Context, feed *project.Feed, work func(ctx context.Context, state control.FeedState, stored warehouse.Table) error) error {
-	return l.withFeed(ctx, feed, func(ctx context.Context, c *custody) error { return work(ctx, c.lock.State, c.rows) })
+func (l *Loader) Examine(ctx context.Context, feed *project.Feed, work func(ctx context.Context, state control.FeedState) error) error {
+	return l.withFeed(ctx, feed, func(ctx context.Context, c *custody) error { return work(ctx, c.lock.State) })
 }

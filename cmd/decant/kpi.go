@@ -14,7 +14,7 @@ import (
 func init() { register((*app).kpiCommand) }
 
 func (a *app) kpiCommand() *cobra.Command {
-	return group("kpi", "List, query and test KPIs", a.kpiListCommand(), a.kpiQueryCommand(), a.kpiRebuildCommand())
+	return group("kpi", "List, query and test KPIs", a.kpiListCommand(), a.kpiQueryCommand(), a.kpiTestCommand(), a.kpiHistoryCommand(), a.kpiRebuildCommand())
 }
 
 func (a *app) kpiListCommand() *cobra.Command {

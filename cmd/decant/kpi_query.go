@@ -102,9 +102,13 @@ func dropIfEmpty(table *export.Table, name string) {
 	if table.Columns[last].Name != name || slices.ContainsFunc(table.Rows, func(row []export.Value) bool { return row[last].Kind != export.KindNull }) {
 		return
 	}
-	table.Columns = table.Columns[:last]
+	keepColumns(table, last)
+}
+
+func keepColumns(table *export.Table, count int) {
+	table.Columns = table.Columns[:count]
 	for i := range table.Rows {
-		table.Rows[i] = table.Rows[i][:last]
+		table.Rows[i] = table.Rows[i][:count]
 	}
 }
 

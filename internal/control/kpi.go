@@ -52,9 +52,16 @@ func (s *Store) SaveKPITests(ctx context.Context, tests []*KPITest) error {
 }
 
 // KPITests lists the last results of a KPI, or of all when the name is empty, oldest first.
-func (s *Store) KPITests(ctx context.Context, kpi string, onlyFailed bool, last int) ([]*KPITest, error) {
+func (s *Store) KPITests(ctx context.Context, kpi string, onlyFailed bool, last int64) ([]*KPITest, error) {
 	rows, _ := s.pool.Query(ctx, `SELECT kpi, test, batch, checked, failures, seconds, ran_at FROM (
-		SELECT * FROM kpi_tests WHERE $1 IN ('', kpi) AND (NOT $2 OR failures != '{}') ORDER BY id DESC LIMIT nullif($3, 0)
+		SELECT * FROM kpi_tests WHERE $1 IN ('', kpi) AND (NOT $2 OR failures != '{}') ORDER BY id DESC LIMIT nullif($3::bigint, 0)
 		) AS newest ORDER BY id`, kpi, onlyFailed, last)
 	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[KPITest])
+}
+
+// StandingFiles lists the files whose rows went into a feed from an attempt on, and were not undone.
+func (s *Store) StandingFiles(ctx context.Context, feed string, firstAttempt uint32) ([]*File, error) {
+	rows, _ := s.pool.Query(ctx, selectFiles+`WHERE f.feed = $1 AND b.attempt >= $2 AND f.status IN ('published', 'withdrawn')
+		ORDER BY b.attempt, f.number`, feed, firstAttempt)
+	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[File])
 }

@@ -19,13 +19,15 @@ type Store struct {
 	pool   *pgxpool.Pool
 }
 
+func schemaOf(project string) string { return "decant_" + project }
+
 // Open makes a store for a project. It connects at the first statement.
 func Open(ctx context.Context, url, project string) (*Store, error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
 		return nil, errors.New("the PostgreSQL address is not valid; write postgres://USER:PASSWORD@HOST/DATABASE") // err may quote the password
 	}
-	s := &Store{Schema: "decant_" + project}
+	s := &Store{Schema: schemaOf(project)}
 	config.ConnConfig.RuntimeParams["search_path"] = pgx.Identifier{s.Schema}.Sanitize()
 	config.ConnConfig.RuntimeParams["synchronous_commit"] = "on"
 	config.ConnConfig.RuntimeParams["application_name"] = "decant"

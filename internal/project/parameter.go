@@ -60,7 +60,7 @@ func (p *Parameter) check(d *document, name string) {
 
 // accept checks a value, and makes a list of a single one where a list is wanted.
 func (p *Parameter) accept(d *document, name string, value *yaml.Node) *yaml.Node {
-	items := []*yaml.Node{value}
+	items := []*yaml.Node{new(*value)}
 	if p.Type == columnsParameter || p.Type == codesParameter {
 		if value.Kind != yaml.SequenceNode {
 			value = &yaml.Node{Kind: yaml.SequenceNode, Line: value.Line, Content: items}

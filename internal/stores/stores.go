@@ -37,6 +37,8 @@ type Stores struct {
 	Control *control.Store
 
 	lease *embedded.Lease
+	// at has the addresses in use, also those of embedded stores.
+	at Addresses
 }
 
 // Open starts what is embedded, connects, and migrates.
@@ -62,6 +64,7 @@ func (s *Stores) open(ctx context.Context, p *project.Project, at Addresses, not
 	if request.Postgres {
 		at.Postgres = s.lease.PostgresURL
 	}
+	s.at = at
 	if s.Control, err = control.Open(ctx, at.Postgres, p.Name); err != nil {
 		return err
 	}

@@ -16,6 +16,11 @@ import (
 // Databases are the four that a project has.
 type Databases struct{ Published, ODS, STG, DW string }
 
+// DatabasesOf names those of a project.
+func DatabasesOf(project string) Databases {
+	return Databases{project, project + "_ods", project + "_stg", project + "_dw"}
+}
+
 // Client is a pool of connections to one project's databases.
 type Client struct {
 	Databases
@@ -63,7 +68,7 @@ func Open(url, project string, zone *time.Location) (*Client, error) {
 	}
 	options.Auth.Database = project
 	options.ReadTimeout, options.MaxOpenConns, options.MaxIdleConns = 24*time.Hour, 16, 8
-	c := &Client{Databases: Databases{project, project + "_ods", project + "_stg", project + "_dw"}, Zone: zone, options: options}
+	c := &Client{Databases: DatabasesOf(project), Zone: zone, options: options}
 	c.conn, err = clickhouse.Open(options)
 	return c, err
 }

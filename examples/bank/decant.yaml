@@ -1,0 +1,3 @@
+# All data of this example is generated.
+name: bank
+timezone: Asia/Shanghai
