@@ -1,12 +1,14 @@
 package ingest
 
+import "encoding/binary"
+
 // collector makes pieces for a format that can only be split one record at a time.
 type collector struct {
-	source  *source
-	layout  *layout
-	records []Record
-	cells   [][]byte
-	text    []byte
+	source *source
+	layout *layout
+	// packed has the piece's records as plain bytes, which cost the garbage collector nothing.
+	packed []byte
+	count  int
 }
 
 // collect starts a run of records that share a layout. Call flush after the last.
@@ -14,36 +16,68 @@ func (s *source) collect(l *layout) *collector { return &collector{source: s, la
 
 // add copies the record.
 func (c *collector) add(record *Record) error {
-	kept, first := *record, len(c.cells)
-	for _, cell := range record.Cells {
-		c.cells = append(c.cells, c.keep(cell))
+	c.packed = pack(c.packed, record)
+	if c.count++; len(c.packed) < pieceBytes && c.count < pieceRecords {
+		return nil
 	}
-	if kept.Cells, kept.Raw, kept.Tag = c.cells[first:], nil, c.keep(record.Tag); record.Malformed != "" {
-		kept.Raw = c.keep(record.Raw)
-	}
-	c.records = append(c.records, kept)
-	const cellOverhead = 24
-	if len(c.text)+cellOverhead*len(c.cells) >= pieceBytes || len(c.records) >= pieceRecords {
-		return c.flush()
-	}
-	return nil
-}
-
-func (c *collector) keep(text []byte) []byte {
-	c.text = append(c.text, text...)
-	return c.text[len(c.text)-len(text):]
+	next := make([]byte, 0, min(len(c.packed), pieceBytes)*17/16)
+	err := c.flush()
+	c.packed = next
+	return err
 }
 
 func (c *collector) flush() error {
-	records := c.records
-	c.records, c.cells, c.text = nil, nil, nil
-	if len(records) == 0 {
+	packed, count := unpacker(c.packed), c.count
+	if c.packed, c.count = nil, 0; count == 0 {
 		return nil
 	}
-	return c.source.emit(c.layout, len(records), func(emit func(*Record)) error {
-		for i := range records {
-			emit(&records[i])
+	return c.source.emit(c.layout, count, func(emit func(*Record)) error {
+		var record Record
+		for range count {
+			packed.next(&record)
+			emit(&record)
 		}
 		return nil
 	})
+}
+
+func pack(to []byte, record *Record) []byte {
+	to = binary.AppendUvarint(binary.AppendUvarint(to, uint64(record.Line)), uint64(len(record.Cells)))
+	for _, cell := range record.Cells {
+		to = appendString(to, cell)
+	}
+	if to = appendString(appendString(to, record.Tag), record.Malformed); record.Malformed != "" {
+		to = appendString(to, record.Raw)
+	}
+	if record.Masked {
+		return append(to, 1)
+	}
+	return append(to, 0)
+}
+
+// unpacker is what is left of the bytes that pack wrote.
+type unpacker []byte
+
+func (u *unpacker) next(record *Record) {
+	record.Line, record.Cells = int64(u.number()), record.Cells[:0]
+	for range u.number() {
+		record.Cells = append(record.Cells, u.text())
+	}
+	if record.Tag, record.Malformed, record.Raw = u.text(), string(u.text()), nil; record.Malformed != "" {
+		record.Raw = u.text()
+	}
+	record.Masked = u.number() == 1
+}
+
+func (u *unpacker) number() uint64 {
+	n, size := binary.Uvarint(*u)
+	*u = (*u)[size:]
+	return n
+}
+
+func (u *unpacker) text() []byte {
+	size := u.number()
+	text := (*u)[:size:size]
+	*u = (*u)[size:]
+	return text
 }
