@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/decant-etl/decant/ingest/database"
 	"github.com/decant-etl/decant/internal/control"
@@ -54,21 +53,24 @@ func (r *Reconciliation) Settled() bool {
 
 // Reconcile compares a feed's source as it is now with DW, and visits the differences, the gravest first. It changes neither.
 func (l *Loader) Reconcile(ctx context.Context, feed *project.Feed, visit func(*Difference) error) (result *Reconciliation, err error) {
-	err = l.withFeed(ctx, feed, func(ctx context.Context, c *custody) error {
+	dry := *l
+	dry.rehearsal = &Rehearsal{} // so that no key is given a surrogate
+	err = dry.withFeed(ctx, feed, func(ctx context.Context, c *custody) error {
 		p, err := c.newPlan(ctx, feed)
 		if err != nil {
 			return err
 		}
-		a, err := c.open(ctx, nil)
+		// The batch never enters the ledger: the attempt only lends its scratch tables.
+		batch := c.newBatch(control.KindLoad, p, nil)
+		batch.Mode = project.Replace
+		a, err := c.open(ctx, batch)
 		if err != nil {
 			return err
 		}
 		l.options.Progress.Start(feed.Name, 0)
 		defer l.options.Progress.Finish()
-		// The batch never enters the ledger: the attempt only lends its scratch tables.
-		a.plan, a.batch, a.ods = p, c.newBatch(control.KindLoad, p, nil), a.scratch(c.warehouse.ODS, partODS)
-		a.batch.Mode, a.batch.StartedAt = project.Replace, time.Now()
-		a.origin = a.originOfRows()
+		a.plan = p
+		a.ods, a.origin = a.kept(partODS), a.originOfRows()
 		if result, err = a.reconcile(ctx, visit); err != nil {
 			err = fmt.Errorf("reconcile %q: %w", feed.Name, err)
 		}
@@ -164,11 +166,17 @@ func (a *attempt) readSource(ctx context.Context) error {
 		if missing := source.Drift("").Missing; missing != "" {
 			return errors.New(missing)
 		}
-		input, err := source.Everything(ctx, a.standing(database.Request{}, a.plan))
+		request, err := a.standing(ctx, database.Request{}, a.plan)
+		if err != nil {
+			return err
+		}
+		input, err := source.Everything(ctx, request)
 		if err != nil {
 			return err
 		}
 		files = []*candidate{{input: input, entry: control.File{Name: input.Name}}}
+	case a.feed.Base != nil:
+		files = []*candidate{(&intake{custody: a.custody, plan: a.plan}).baseRows()}
 	case a.feed.Rows != nil:
 		files = []*candidate{inlineRows(a.feed)}
 	default:
@@ -186,6 +194,11 @@ func (a *attempt) readSource(ctx context.Context) error {
 	for _, file := range files {
 		if !slices.Contains(contents, file.entry.SHA256) {
 			contents, a.inputs, a.batch.Files = append(contents, file.entry.SHA256), append(a.inputs, file.input), append(a.batch.Files, &file.entry)
+		}
+	}
+	if a.feed.Dictionary {
+		if err := a.addEdits(ctx, a.batch, &a.order); err != nil {
+			return err
 		}
 	}
 	return a.step(ctx, "read", a.read)

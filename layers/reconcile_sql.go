@@ -19,7 +19,7 @@ func (t tables) identifying() (fields []*project.Field) {
 	if len(t.feed.Key) == 0 {
 		return t.feed.Fields[:len(t.feed.Columns)]
 	}
-	for _, name := range t.feed.Key {
+	for _, name := range t.feed.Identity() {
 		field, _ := t.feed.Field(name)
 		fields = append(fields, field)
 	}

@@ -2,6 +2,7 @@ package layers
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -40,7 +41,11 @@ func (l *Loader) runTable(ctx context.Context, feed *project.Feed, request datab
 		}
 		return in.takeTable(ctx, request)
 	})
-	return append(batches, in.batches...), err
+	if batches = append(batches, in.batches...); err != nil || len(in.batches) == 0 || slices.ContainsFunc(in.batches, troubled) {
+		return batches, err
+	}
+	details, err := l.run(ctx, nil, nil, feed)
+	return append(batches, details...), err
 }
 
 // tableIntake is a run's read of a table or a query.
@@ -66,15 +71,20 @@ func (c *custody) openSource(ctx context.Context) (*database.Source, error) {
 }
 
 // standing completes a request with where the feed stands.
-func (c *custody) standing(request database.Request, p *plan) database.Request {
+func (c *custody) standing(ctx context.Context, request database.Request, p *plan) (database.Request, error) {
 	s := c.snapshot()
 	request.Position, request.Loaded, request.Secret, request.Memory = s.Position, s.Mark > 0, c.secret, c.control
 	request.Rewound = slices.ContainsFunc(s.Undone, func(attempt uint32) bool { return attempt > s.PositionedBy })
-	if c.feed.Dictionary {
-		// A dictionary follows its definition and what it joins; a feed's rows stay as they were loaded.
-		request.Salt = fmt.Sprint(c.feed.Version(), p.dictionaries)
+	if !c.feed.Dictionary {
+		return request, nil
 	}
-	return request
+	// A dictionary follows its definition, its edits and what it joins; a feed's rows stay as they were loaded.
+	edits, err := c.Edits(ctx, c.feed)
+	if c.editing != nil {
+		edits = *c.editing
+	}
+	request.Salt = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, c.feed.Version(), p.dictionaries, edits)))
+	return request, err
 }
 
 func (t *tableIntake) take(ctx context.Context, request database.Request) error {
@@ -83,7 +93,11 @@ func (t *tableIntake) take(ctx context.Context, request database.Request) error 
 	} else if missing != "" {
 		return t.holdEmpty(ctx, missing)
 	}
-	reading, err := t.source.Begin(ctx, t.standing(request, t.plan))
+	request, err := t.standing(ctx, request, t.plan)
+	if err != nil {
+		return err
+	}
+	reading, err := t.source.Begin(ctx, request)
 	for going := err == nil; going; {
 		var portion *database.Portion
 		if portion, err = reading.Next(ctx); err != nil || portion == nil {

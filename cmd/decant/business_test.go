@@ -91,10 +91,13 @@ func (b *business) livesIn(zone string) {
 	b.Write(files{"decant.yaml": fmt.Sprintf("timezone: %s\nconnections:\n  core: {url: %q}\n", zone, b.url)})
 }
 
-// onEach runs a test on each of these kinds of database.
+// onEach runs a test on each of these kinds of database, side by side.
 func onEach(t *testing.T, kinds []string, test func(*business)) {
 	for _, kind := range kinds {
-		t.Run(kind, func(t *testing.T) { test(newBusiness(t, kind)) })
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			test(newBusiness(t, kind))
+		})
 	}
 }
 

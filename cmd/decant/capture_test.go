@@ -6,9 +6,20 @@ import (
 	"testing"
 )
 
-// captures are the ways in which every change to a table is followed.
-var captures = []struct{ kind, increment string }{
+// capture is a way in which every change to a table is followed.
+type capture struct{ kind, increment string }
+
+var captures = []capture{
 	{postgres, "trigger"}, {mariadb, "trigger"}, {sqlite, "trigger"}, {postgres, "log"}, {mariadb, "log"},
+}
+
+func onEachCapture(t *testing.T, captures []capture, test func(b *business, increment string)) {
+	for _, c := range captures {
+		t.Run(c.kind+" "+c.increment, func(t *testing.T) {
+			t.Parallel()
+			test(newBusiness(t, c.kind), c.increment)
+		})
+	}
 }
 
 // follows writes the feed sales with an increment, and sets its capture up.
@@ -27,44 +38,38 @@ func (b *business) owned() string {
 }
 
 func TestCaptureFollowsEveryChange(t *testing.T) {
-	for _, c := range captures {
-		t.Run(c.kind+" "+c.increment, func(t *testing.T) {
-			b := newBusiness(t, c.kind)
-			b.keepsSales("1 1", "3 3", "4 4", "5 5", "6 6", "7 7")
-			b.follows(c.increment, merged+"filter: amount != 0")
-			b.does("run").has("loaded", "6")
-			b.does("run").has("id")
-			b.writes("UPDATE sales SET id = 2 WHERE id = 1", "UPDATE sales SET amount = 33 WHERE id = 3", "DELETE FROM sales WHERE id = 4",
-				"UPDATE sales SET amount = -5 WHERE id = 5", "UPDATE sales SET amount = 0 WHERE id = 6", b.sale("8 8"), "DELETE FROM sales WHERE id = 8")
-			id := b.does("run").has(accounts, "published 4 2 0 0 1 1 3").rows("id")[0]
-			b.hasSales("2 1.00", "3 33.00", "5 5.00", "7 7.00")
-			b.does("run").has("id")
+	onEachCapture(t, captures, func(b *business, increment string) {
+		b.keepsSales("1 1", "3 3", "4 4", "5 5", "6 6", "7 7")
+		b.follows(increment, merged+"filter: amount != 0")
+		b.does("run").has("loaded", "6")
+		b.does("run").has("id")
+		b.writes("UPDATE sales SET id = 2 WHERE id = 1", "UPDATE sales SET amount = 33 WHERE id = 3", "DELETE FROM sales WHERE id = 4",
+			"UPDATE sales SET amount = -5 WHERE id = 5", "UPDATE sales SET amount = 0 WHERE id = 6", b.sale("8 8"), "DELETE FROM sales WHERE id = 8")
+		id := b.does("run").has(accounts, "published 4 2 0 0 1 1 3").rows("id")[0]
+		b.hasSales("2 1.00", "3 33.00", "5 5.00", "7 7.00")
+		b.does("run").has("id")
 
-			b.does("undo", id)
-			b.hasSales("1 1.00", "3 3.00", "4 4.00", "5 5.00", "6 6.00", "7 7.00")
-			b.does("run").says("since a batch was undone")
-			b.hasSales("2 1.00", "3 33.00", "5 5.00", "7 7.00")
-			b.writes("DELETE FROM sales WHERE id = 7")
-			b.does("run").has("read deleted", "0 1")
-		})
-	}
+		b.does("undo", id)
+		b.hasSales("1 1.00", "3 3.00", "4 4.00", "5 5.00", "6 6.00", "7 7.00")
+		b.does("run").says("since a batch was undone")
+		b.hasSales("2 1.00", "3 33.00", "5 5.00", "7 7.00")
+		b.writes("DELETE FROM sales WHERE id = 7")
+		b.does("run").has("read deleted", "0 1")
+	})
 }
 
 func TestTruncationIsHeldAndThenEmptiesTheFeed(t *testing.T) {
-	for _, c := range []struct{ kind, increment string }{{postgres, "trigger"}, {postgres, "log"}, {mariadb, "log"}} {
-		t.Run(c.kind+" "+c.increment, func(t *testing.T) {
-			b := newBusiness(t, c.kind)
-			b.keepsSales("1 1", "2 2", "3 3")
-			b.follows(c.increment, synced)
-			b.does("run")
-			b.writes("TRUNCATE sales", b.sale("4 4"))
-			id := b.exits(exitFailed, "run").has("status", "held").says("the whole table is compared", "max_deletes").rows("id")[0]
-			b.does("batches", "release", id).has("loaded deleted", "1 3")
-			b.sells("5 5")
-			b.does("run").has("read", "1")
-			b.hasSales("4 4.00", "5 5.00")
-		})
-	}
+	onEachCapture(t, []capture{{postgres, "trigger"}, {postgres, "log"}, {mariadb, "log"}}, func(b *business, increment string) {
+		b.keepsSales("1 1", "2 2", "3 3")
+		b.follows(increment, synced)
+		b.does("run")
+		b.writes("TRUNCATE sales", b.sale("4 4"))
+		id := b.exits(exitFailed, "run").has("status", "held").says("the whole table is compared", "max_deletes").rows("id")[0]
+		b.does("batches", "release", id).has("loaded deleted", "1 3")
+		b.sells("5 5")
+		b.does("run").has("read", "1")
+		b.hasSales("4 4.00", "5 5.00")
+	})
 }
 
 func TestOnlyTheEntriesThatWereReadAreConsumed(t *testing.T) {
@@ -107,6 +112,7 @@ func TestALostSlotStopsTheFeedUntilAResnapshot(t *testing.T) {
 	b.follows("log", merged)
 	b.does("run")
 	b.does("connections", "test").says("lags by")
+	b.does("doctor").says("lags by")
 	slot := b.owned()
 	b.writes("SELECT pg_drop_replication_slot('"+slot+"')", b.sale("4 4"), "DELETE FROM sales WHERE id = 1")
 	b.exits(exitFailed, "run").says("is gone", "decant run sales --resnapshot")

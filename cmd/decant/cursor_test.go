@@ -109,6 +109,18 @@ func TestUndoRewindsTheCursor(t *testing.T) {
 	b.hasSales("1 12.00", "2 2.00", "3 3.00")
 }
 
+func TestUndoEndsAHeldBatchThatWouldSkipItsRows(t *testing.T) {
+	b := newBusiness(t, sqlite)
+	b.keepsSales("1 1 10:00:00")
+	b.feedsSales(byCursor, "key: id")
+	b.does("run")
+	b.sells("2 -2 11:00:00")
+	b.exits(exitFailed, "run").has("id status", "2 held")
+	b.does("undo", "1")
+	b.exits(exitFailed, "batches", "release", "2").says("discarded")
+	b.exits(exitFailed, "run").has("read", "2")
+}
+
 func TestUndoOfAnEarlierBatchDoublesNoRowOfAKeylessFeed(t *testing.T) {
 	b := newBusiness(t, sqlite)
 	b.keepsSales("1 1 10:00:00")

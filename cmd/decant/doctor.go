@@ -62,5 +62,10 @@ func (a *app) examineFeed(ctx context.Context, feed *project.Feed) (string, erro
 	if err == nil && len(held) > 0 {
 		err = fmt.Errorf("batch %d of %s is held: %s", held[0].ID, feed.Name, held[0].Reason)
 	}
-	return humanize.Comma(rows) + " rows, as in the ledger", err
+	detail := humanize.Comma(rows) + " rows, as in the ledger"
+	if err != nil || !feed.Source.FromDatabase() {
+		return detail, err
+	}
+	status, err := a.loader.SourceStatus(ctx, feed)
+	return detail + "; " + status, err
 }

@@ -112,7 +112,7 @@ var engineAway = regexp.MustCompile(`ClickHouse: .*(connection refused|connectio
 
 func TestRandomWritesAndKillsEndWithDWEqualToTheSource(t *testing.T) {
 	const cursor = "{cursor: stamp, overlap: 5m}"
-	for i, c := range append([]struct{ kind, increment string }{{postgres, cursor}, {mariadb, cursor}, {sqlite, cursor}}, captures...) {
+	for i, c := range append([]capture{{postgres, cursor}, {mariadb, cursor}, {sqlite, cursor}}, captures...) {
 		t.Run(c.kind+" "+c.increment, func(t *testing.T) {
 			b := newBusiness(t, c.kind)
 			b.keepsSales()
@@ -141,7 +141,7 @@ func TestRandomWritesAndKillsEndWithDWEqualToTheSource(t *testing.T) {
 				t.Fatalf("%v\n%s", err, output)
 			}
 			got := outcome{t: t, stdout: output.String()}.rows("n")
-			if want := b.asks("SELECT CAST(id * 1000 + amount AS integer) FROM sales ORDER BY 1"); !slices.Equal(got, want) {
+			if want := b.asks("SELECT round(id * 1000 + amount) FROM sales ORDER BY 1"); !slices.Equal(got, want) {
 				t.Errorf("DW and the source differ\n    DW: %s\nsource: %s", got, want)
 			}
 		})

@@ -29,18 +29,15 @@ func TestReconcileExplainsEachKeyAndRepairs(t *testing.T) {
 }
 
 func TestReconcileKnowsWhatACaptureHasYetToBring(t *testing.T) {
-	for _, c := range captures {
-		t.Run(c.kind+" "+c.increment, func(t *testing.T) {
-			b := newBusiness(t, c.kind)
-			b.keepsSales("1 1")
-			b.follows(c.increment, merged)
-			b.does("run")
-			b.sells("2 2")
-			b.exits(exitFailed, "reconcile", "sales").has("key.id reason", "2 not_loaded")
-			b.does("run").has("read", "1")
-			b.does("reconcile", "sales", "--totals").has("equal", "true", "true", "true", "true")
-		})
-	}
+	onEachCapture(t, captures, func(b *business, increment string) {
+		b.keepsSales("1 1")
+		b.follows(increment, merged)
+		b.does("run")
+		b.sells("2 2")
+		b.exits(exitFailed, "reconcile", "sales").has("key.id reason", "2 not_loaded")
+		b.does("run").has("read", "1")
+		b.does("reconcile", "sales", "--totals").has("equal", "true", "true", "true", "true")
+	})
 }
 
 func TestReconcileFindsRowsThatWereDamagedInDW(t *testing.T) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"testing"
 	"time"
 )
@@ -69,6 +70,13 @@ func TestADictionaryIsReadFromATable(t *testing.T) {
 	b.does("run", "sales").has("feed loaded", "tills 2", "sales 2")
 	b.does("run").has("id")
 	b.sees("SELECT town FROM sales ORDER BY id", "town", "Leeds", "York")
+
+	b.does("dict", "set", "tills", "id=2", "town=Hull")
+	b.does("run").has("id")
+	b.does("reconcile", "tills").has("reason")
+	b.writes("UPDATE tills SET town = 'Bath'")
+	b.does("run", "tills")
+	b.sees("SELECT town FROM tills ORDER BY id", "town", "Bath", "Hull")
 }
 
 func TestAnEmptiedTableIsHeldOnceAndCanBeReleased(t *testing.T) {
@@ -137,4 +145,18 @@ func TestARateLimitSpreadsTheReadOverOneSnapshot(t *testing.T) {
 		}
 		b.sees("SELECT uniqExact(amount) n FROM sales", "n", "1")
 	})
+}
+
+func TestTheManualsFirstFeedLoads(t *testing.T) {
+	page, err := os.ReadFile("../../docs/databases.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := newBusiness(t, postgres)
+	b.keepsSales("1 10 10:00:00", "2 NULL 10:00:00")
+	t.Setenv("CORE_URL", b.url)
+	for _, file := range exampleFile.FindAllStringSubmatch(string(page), -1) {
+		b.Write(files{file[1]: file[2]})
+	}
+	b.does("run").has("feed loaded", "sales 1")
 }

@@ -21,6 +21,7 @@ var (
 	lease    *embedded.Lease
 	projects atomic.Int64
 	closers  []func()
+	closing  sync.Mutex
 )
 
 var start = sync.OnceValue(func() (err error) {
@@ -46,7 +47,11 @@ func Main(m *testing.M) {
 }
 
 // AtEnd has Main stop a server that the package's tests share.
-func AtEnd(stop func()) { closers = append(closers, stop) }
+func AtEnd(stop func()) {
+	closing.Lock()
+	defer closing.Unlock()
+	closers = append(closers, stop)
+}
 
 // Addresses starts the shared stores at its first call. They can be reached from this process only.
 func Addresses(t testing.TB) stores.Addresses {
