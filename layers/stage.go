@@ -30,7 +30,11 @@ func (a *attempt) stageAll(ctx context.Context) error {
 		inserts[a.rejects] = a.insertRejects
 	}
 	var statements []string
-	for target, insert := range inserts {
+	for _, target := range []warehouse.Table{a.rows, a.keys, a.rejects} {
+		insert, wanted := inserts[target]
+		if !wanted {
+			continue
+		}
 		staged, err := a.stage(ctx, target)
 		if err != nil {
 			return err

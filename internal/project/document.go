@@ -141,6 +141,8 @@ func (d *document) conformMapping(node *yaml.Node, want reflect.Type) {
 	for pair := range slices.Chunk(node.Content, 2) {
 		if field, ok := types[pair[0].Value]; ok {
 			d.conform(pair[1], field)
+		} else if node.Style == yaml.FlowStyle && pair[1].Value == "" && !namePattern.MatchString(pair[0].Value) {
+			d.failLine(pair[0].Line, "the comma before %q ends a value; put a value with commas in quotes", pair[0].Value)
 		} else if pair[0].Value != "<<" {
 			d.failLine(pair[0].Line, "%s", Unknown("key", pair[0].Value, keys))
 		}

@@ -50,6 +50,8 @@ func (c *Client) Guard(ctx context.Context, query string) error {
 		case kind == "Function" && (reaching.MatchString(name) || tableFunctions.MatchString(name)),
 			kind == "Identifier" && caller == "Function" && higherOrder.MatchString(callee) && reaching.MatchString(name):
 			return Refusal(fmt.Sprintf("the function %s() is not allowed: it reaches outside the published rows", name))
+		case strings.HasPrefix(tree[i], " Literal"):
+			return Refusal("INTO OUTFILE is not allowed; send the command's output to a file")
 		case kind == "ColumnsApplyTransformer":
 			return Refusal("APPLY is not allowed; write the function for each column")
 		case kind == "TableIdentifier" && qualified && database != c.Published,
