@@ -1,0 +1,61 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/xuri/excelize/v2"
+)
+
+// saveAs has LibreOffice open a file of the project and save it in another format.
+func (u *operator) saveAs(name, format string) {
+	u.t.Helper()
+	program, err := exec.LookPath("soffice")
+	if err != nil {
+		cache, _ := os.UserCacheDir()
+		program = filepath.Join(cache, "decant/libreoffice/soffice")
+	}
+	cmd := exec.CommandContext(u.t.Context(), program, "-env:UserInstallation=file://"+filepath.Join(u.Dir, ".office"), "--headless", "--convert-to", format, name)
+	cmd.Dir = u.Dir
+	if output, err := cmd.CombinedOutput(); err != nil {
+		u.t.Fatalf("LibreOffice (`make test` installs it): %v\n%s", err, output)
+	}
+}
+
+func TestAWorkbookSurvivesLibreOfficeAndReplays(t *testing.T) {
+	u := newATM(t, "")
+	u.Write(files{"inbox/b.csv": atmHeader + "0007,05/03/2024 10:07,6200007777770007,D9,7.10,\" 杭州 _x000D_ & <b>\t1/2\"\n"})
+	u.does("run")
+	u.does("rejects", "export", "atm", "--out", "fix.xlsx").has("rejects", "6")
+	book, err := excelize.OpenFile(filepath.Join(u.Dir, "fix.xlsx"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = book.Close() }()
+	if got, want := book.GetSheetList(), []string{"malformed", "incomplete", "invalid", "unmatched", "conflict"}; !slices.Equal(got, want) {
+		t.Errorf("the sheets are %q", got)
+	}
+	for cell, want := range map[string]bool{"H2": true, "G2": false} {
+		id, _ := book.GetCellStyle("invalid", cell)
+		if style, _ := book.GetStyle(id); (len(style.Fill.Color) > 0) != want {
+			t.Errorf("cell %s has the fill %v", cell, style.Fill)
+		}
+	}
+
+	// Flat XML is the one format of LibreOffice's in which a test can type.
+	u.saveAs("fix.xlsx", "fods")
+	if strings.Contains(u.read("fix.fods"), "table:formula") {
+		t.Error("LibreOffice took a cell for a formula")
+	}
+	u.edits("fix.fods", ">2.0O<", ">2.50<", ">D9<", ">D2<", ">D9<", ">D1<")
+	u.Remove("fix.xlsx")
+	u.saveAs("fix.fods", "xlsx")
+	u.does("rejects", "replay", "atm", "fix.xlsx").has(accounts, "published 5 3 0 0 0 2 0")
+	u.sees("SELECT * FROM atm WHERE id != 'T1' ORDER BY id", "id card device amount memo",
+		"0007 620000******0007 D2 7.10 杭州 _x000D_ & <b>\t1/2", "T2 620000******0002 D2 2.50 =1+1", "T3 620000******0003 D1 3.00 000123456789012345678")
+	u.does("rejects", "corrections", "atm", "--by", "region").has("region corrected_rows corrected_cells", "South 2 2", "West 1 1")
+}
