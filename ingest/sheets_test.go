@@ -1,17 +1,38 @@
 package ingest
 
 import (
+	"archive/zip"
+	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/decant-etl/decant/ingest/internal/xlsx"
 )
 
+// sheetRows gives each row of a workbook that holds anything, as its cells are stored.
 func sheetRows(t *testing.T, book parts) (rows []string, err error) {
-	err = Sheets(saved(t, "book.xlsx", book.zip()), func(sheet string, line int, cells []string) error {
-		rows = append(rows, fmt.Sprintf("%s %d %s", sheet, line, strings.Join(cells, "|")))
-		return nil
-	})
+	archive, err := zip.OpenReader(saved(t, "book.xlsx", book.zip()))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = archive.Close() }()
+	opened, err := xlsx.Open(&archive.Reader)
+	if err != nil {
+		return nil, err
+	}
+	defer opened.Close()
+	for _, sheet := range opened.Sheets {
+		err = errors.Join(err, opened.Rows(sheet, func(row *xlsx.Row) error {
+			if at := slices.Index(row.Kinds, xlsx.Uncalculated); at >= 0 {
+				return errors.New(uncalculated(at))
+			}
+			rows = append(rows, fmt.Sprintf("%s %d %s", sheet.Name, row.Number, bytes.Join(row.Cells, []byte("|"))))
+			return nil
+		}))
+	}
 	return rows, err
 }
 

@@ -107,7 +107,7 @@ func (a *app) showRejects(ctx context.Context, feeds []*project.Feed, filter lay
 	}
 	filter.Limit = limit + 1
 	table := &export.Table{Columns: export.Columns("id", "feed", "source", "line", "class", "problems", "state", "by")}
-	if filter.State == "open" {
+	if filter.State == "" || filter.State == "open" {
 		table.Columns = table.Columns[:6]
 	}
 	more := false

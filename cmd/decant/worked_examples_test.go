@@ -15,7 +15,7 @@ var (
 )
 
 func TestWorkedExamples(t *testing.T) {
-	for _, page := range []string{"transforms.md", "files.md"} {
+	for _, page := range []string{"transforms.md", "files.md", "dictionaries.md", "rejects.md"} {
 		text, err := os.ReadFile("../../docs/" + page)
 		if err != nil {
 			t.Fatal(err)
