@@ -55,7 +55,7 @@ type unpacked struct {
 
 func (u unpacked) Read(buffer []byte) (int, error) {
 	n, err := u.Reader.Read(buffer)
-	if err != nil && err != io.EOF && !errors.Is(err, errUnpacked) {
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, errUnpacked) {
 		return n, damaged(errors.New(err.Error()))
 	}
 	if u.count != nil {

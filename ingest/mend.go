@@ -18,7 +18,7 @@ type mend struct {
 	apply  func(text []byte) []byte
 }
 
-// normalizers are the values of `normalize`.
+// normalizers has each way to unify a text, by the name that a column gives it.
 var normalizers = map[string]func([]byte) []byte{
 	"width":   width.Fold.Bytes,
 	"accents": norm.NFC.Bytes,

@@ -57,7 +57,7 @@ func (t *tree) locate(sketch func(head []byte, o *outline)) (io.Reader, error) {
 	head, err := text.Peek(maxRecordBytes)
 	if errors.Is(err, encoding.ErrInvalidUTF8) {
 		return nil, checkText(append(slices.Clone(head), 0xff), t.encoding, 1)
-	} else if err != nil && err != io.EOF {
+	} else if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
 	if len(trim(head)) == 0 {

@@ -134,7 +134,7 @@ func writeWorkbook(out io.Writer, names []string, rows cardRows) error {
 			line++
 			_, _ = fmt.Fprintf(sheet, `<row r="%d" spans="1:%d">`, line, len(cells))
 			for i, cell := range cells {
-				kind, stored := "", cell
+				var kind, stored string
 				if at, err := time.Parse(time.DateTime, cell); err == nil {
 					kind, stored = ` s="1"`, strconv.FormatFloat(float64(at.Unix())/86400+25569, 'g', 17, 64)
 				} else if number, err := strconv.ParseFloat(cell, 64); err == nil && slices.Contains([]string{"amount", "merchant_id", "txn_type"}, names[i]) {
