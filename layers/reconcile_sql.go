@@ -59,6 +59,9 @@ func (a *attempt) totals(ctx context.Context) ([]Total, error) {
 	return totals, err
 }
 
+// reconcileBuckets bounds the memory that it takes to pass over the rows which are the same.
+const reconcileBuckets = 1 << 20
+
 //go:embed sql/differences.sql
 var differencesSQL string
 
@@ -73,14 +76,18 @@ func (a *attempt) findDifferences(ctx context.Context, into warehouse.Table) err
 	shown := func(value func(*project.Field) string) string {
 		return joinEach(a.identifying(), func(field *project.Field) string { return fmt.Sprintf("ifNull(toString(%s), '')", value(field)) })
 	}
+	bucket := func(value func(*project.Field) string) string {
+		return fmt.Sprintf("toUInt32(%s %% %d)", hashOf(a.identifying(), value), reconcileBuckets)
+	}
 	parts := struct {
-		Compared, Differences, Verdicts                      warehouse.Table
-		Source, Rows, Keys, Rejects, Problems, Due, Row      string
-		SourceValues, StoredValues, SourceShown, StoredShown string
-		SourceIdentity, ReceivedIdentity                     string
-		Keyed, LastLeads, Keeps                              bool
-		Filtered, RuleFailed, Conflict                       verdict
+		Buckets, Compared, Differences, Verdicts                     warehouse.Table
+		Source, Rows, Keys, Rejects, Problems, Due, Row              string
+		SourceValues, StoredValues, SourceShown, StoredShown         string
+		SourceBucket, StoredBucket, SourceIdentity, ReceivedIdentity string
+		Keyed, LastLeads, Keeps                                      bool
+		Filtered, RuleFailed, Conflict                               verdict
 	}{
+		Buckets: a.scratch(a.warehouse.ODS, "buckets"), SourceBucket: bucket(a.masked), StoredBucket: bucket(storedValue),
 		Compared: a.scratch(a.warehouse.ODS, "compared"), Differences: into, Verdicts: a.verdicts,
 		Source: a.plan.over(a.ods, "1"), Rows: Rows(a.warehouse.Databases, a.feed, a.before), Keys: a.liveKeys(a.before), Rejects: a.openRejects(a.before),
 		Problems: joinEach(a.plan.checks, func(c check) string {
@@ -96,7 +103,7 @@ func (a *attempt) findDifferences(ctx context.Context, into warehouse.Table) err
 		Keeps:    a.feed.Load == project.Append || a.feed.Load == project.Merge && !a.feed.Source.FromDatabase(),
 		Filtered: filtered, RuleFailed: ruleFailed, Conflict: conflict,
 	}
-	for _, name := range []string{"compare", "explain"} {
+	for _, name := range []string{"narrow", "compare", "explain"} {
 		var statement strings.Builder
 		if err := differenceStatements.ExecuteTemplate(&statement, name, parts); err != nil {
 			return err

@@ -3,10 +3,22 @@
            _fate = 0 OR _fate >= {{.Conflict}} AS _sound,
            {{if .Keyed}}if(_key = 0, toUInt128(_row), _key){{else}}toUInt128(_values){{end}} AS _id
     FROM {{.Source}} AS _batch LEFT JOIN {{.Verdicts}} AS _judged ON _batch._row = _judged._row
-){{end}}
+    WHERE {{.SourceBucket}} IN (SELECT _bucket FROM {{.Buckets}})
+),
+_dw AS (SELECT * FROM {{.Rows}} WHERE {{.StoredBucket}} IN (SELECT _bucket FROM {{.Buckets}})){{end}}
+
+{{define "narrow"}}
+-- Finds the buckets of keys whose rows differ in their count or in the sum of their hashes, or of which a row has a verdict.
+CREATE TABLE {{.Buckets}} ENGINE = MergeTree ORDER BY tuple() AS
+SELECT _bucket
+FROM (SELECT {{.SourceBucket}} AS _bucket, 1 AS _side, {{.SourceValues}} AS _values, _row IN (SELECT _row FROM {{.Verdicts}}) AS _judged FROM {{.Source}}
+      UNION ALL SELECT {{.StoredBucket}}, -1, {{.StoredValues}}, 0 FROM {{.Rows}})
+GROUP BY _bucket
+HAVING sum(_side) != 0 OR sum(_side * toInt64(_values)) != 0 OR max(_judged)
+{{end}}
 
 {{define "compare"}}
--- Finds the rows that are not the same in the source and in DW. A row is known by its key, or else by its values.
+-- Finds in those buckets the rows that are not the same in the source and in DW. A row is known by its key, or else by its values.
 -- _lead is (sound, rank, row, values, hash, verdict) of the source's row, and _old (row, attempt, values, hash) of DW's.
 CREATE TABLE {{.Compared}} ENGINE = MergeTree ORDER BY tuple() AS
 WITH {{template "source" .}},
@@ -16,10 +28,11 @@ _stored AS (
     SELECT if(max(_key) = 0, bitShiftLeft(toUInt128(_attempt), 64) + _row, max(_key)) AS _id, _attempt, _row,
            max(_hash) AS _loaded_hash, max(_row_values) AS _values, sum(_copy) AS _copies
     FROM (SELECT _attempt, _row, _key, _hash, 0 AS _row_values, 0 AS _copy FROM ({{.Keys}})
-          UNION ALL SELECT _attempt, _row, 0, 0, {{.StoredValues}}, 1 FROM {{.Rows}})
+          WHERE (_attempt, _row) IN (SELECT _attempt, _row FROM _dw) OR _key IN (SELECT _key FROM _source)
+          UNION ALL SELECT _attempt, _row, 0, 0, {{.StoredValues}}, 1 FROM _dw)
     GROUP BY _attempt, _row
 {{- else}}
-    SELECT toUInt128(_values) AS _id, _attempt, _row, toUInt64(0) AS _loaded_hash, {{.StoredValues}} AS _values, 1 AS _copies FROM {{.Rows}}
+    SELECT toUInt128(_values) AS _id, _attempt, _row, toUInt64(0) AS _loaded_hash, {{.StoredValues}} AS _values, 1 AS _copies FROM _dw
 {{- end}}
 )
 SELECT _id, countIf(_side = 1) AS _in_source, countIf(_side = 1 AND _ok) AS _sound_rows, sum(_held) AS _in_dw, countIf(_side = 2) > 0 AS _was_loaded,
