@@ -19,7 +19,7 @@ const (
 
 // Keys of the _received map, beside the numbers of the columns.
 const (
-	// PartKey has the sheet or the archive's member that the row is from, in a file that has several.
+	// PartKey has the sheet or the archive's member that the row is from, in a file that has several, or the sender of its message.
 	PartKey = 65533
 	// RawKey has the whole text of a malformed record.
 	RawKey = 65534
@@ -151,6 +151,8 @@ func (b *builder) add(record *Record) {
 	}
 	if part := b.piece.layout.part; len(part) > 0 {
 		b.addReceived(PartKey, part)
+	} else if record.Part != "" {
+		b.addReceived(PartKey, []byte(record.Part))
 	}
 	if len(record.Tag) > 0 {
 		b.addReceived(TagKey, record.Tag)

@@ -46,6 +46,7 @@ func pack(to []byte, record *Record) []byte {
 	for _, cell := range record.Cells {
 		to = appendString(to, cell)
 	}
+	to = appendString(to, record.Part)
 	if to = appendString(appendString(to, record.Tag), record.Malformed); record.Malformed != "" {
 		to = appendString(to, record.Raw)
 	}
@@ -62,6 +63,9 @@ func (u *unpacker) next(record *Record) {
 	record.Line, record.Cells = int64(u.number()), record.Cells[:0]
 	for range u.number() {
 		record.Cells = append(record.Cells, u.text())
+	}
+	if part := u.text(); string(part) != record.Part {
+		record.Part = string(part)
 	}
 	if record.Tag, record.Malformed, record.Raw = u.text(), string(u.text()), nil; record.Malformed != "" {
 		record.Raw = u.text()

@@ -58,6 +58,8 @@ func (s *source) open(h *header) (to sink, err error) {
 		return nil, err
 	}
 	switch {
+	case s.divert != nil:
+		to, err = s.divert(h)
 	case s.settings.Unpivot != nil:
 		to, err = s.unpivot(h)
 	case s.settings.Pivot != nil:

@@ -36,14 +36,16 @@ type packetReader struct {
 	ahead []byte
 }
 
-func readHJ212(s *source) (err error) {
-	r := &packetReader{accepted: s.settings.CRC, idle: map[string]int{}, line: 1}
-	if r.tree, err = s.newTree(); err != nil {
+func newPacketReader(t *tree) *packetReader {
+	return &packetReader{tree: t, accepted: t.settings.AcceptedCRCs(), idle: map[string]int{}, line: 1}
+}
+
+func readHJ212(s *source) error {
+	t, err := s.newTree()
+	if err != nil {
 		return err
 	}
-	if len(r.accepted) == 0 {
-		r.accepted = []hj212.CRC{hj212.Standard}
-	}
+	r := newPacketReader(t)
 	// Length and CRC are of the bytes as they were sent, so `encoding` applies only after them.
 	frames := bufio.NewScanner(transform.NewReader(s.bytes, unicode.BOMOverride(transform.Nop)))
 	for frames.Split(r.split); frames.Scan(); {
@@ -90,6 +92,10 @@ func (r *packetReader) frame(frame []byte) error {
 		r.notice("text before the packets on their lines, such as a log's time, was left out")
 		return nil
 	}
+	return r.refuse(frame, err)
+}
+
+func (r *packetReader) refuse(frame []byte, err error) error {
 	r.reset()
 	r.put(r.slotOf([]byte("MN")), hj212.Device(frame))
 	r.record = Record{Line: r.line, Cells: r.record.Cells, Malformed: err.Error(), Raw: hj212.Redact(frame)}

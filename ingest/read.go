@@ -9,6 +9,7 @@ import (
 	"context"
 	"io"
 	"runtime"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -20,12 +21,14 @@ import (
 // maxWorkers bounds the loader's memory on a machine with many cores.
 const maxWorkers = 8
 
-// Input is one file, or records that are already split into the feed's columns.
+// Input is one file, a run of messages, or records that are already split into the feed's columns.
 type Input struct {
 	Name string
 	Path string
 	// Records is used in place of Path. Each record has one cell for each declared column.
 	Records func(ctx context.Context, emit func(*Record) error) error
+	// Messages is used in place of Path, for a stream.
+	Messages func(ctx context.Context, emit func(*Message) error) error
 	// CommaAmbiguous says of Records that "1,234" may mean either number.
 	CommaAmbiguous bool
 }
@@ -38,6 +41,8 @@ type Record struct {
 	// Malformed says why this is no record of its format. Raw is then its whole text.
 	Malformed string
 	Raw       []byte
+	// Part travels with the row, under PartKey.
+	Part string
 	// Tag travels with the row, under TagKey.
 	Tag []byte
 	// Masked says that the masked columns are masked already. They are then taken unchecked.
@@ -141,6 +146,9 @@ func (r *reading) update(input int, change func(*Tally)) {
 func Check(feed *project.Feed) error {
 	if name := feed.Source.Format; name != "" && formats[name] == nil {
 		return &project.Error{At: feed.At("source.format"), Message: project.Unknown("format", name, formatNames())}
+	}
+	if name := feed.Source.Format; feed.Source.HasMessages() && name != "" && !slices.Contains(messageFormats, name) {
+		return &project.Error{At: feed.At("source.format"), Message: project.Unknown("format of messages", name, messageFormats)}
 	}
 	_, err := newBuilder(feed, [16]byte{})
 	return err

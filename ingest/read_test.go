@@ -70,6 +70,11 @@ func read(t testing.TB, definition, name, content string) result {
 
 func readPath(t testing.TB, feed *project.Feed, name, path string) result {
 	t.Helper()
+	return readInput(t, feed, Input{Name: name, Path: path})
+}
+
+func readInput(t testing.TB, feed *project.Feed, input Input) result {
+	t.Helper()
 	r := result{t: t}
 	var mu sync.Mutex
 	insert := func(_ context.Context, next func() (warehouse.Block, error)) error {
@@ -83,7 +88,7 @@ func readPath(t testing.TB, feed *project.Feed, name, path string) result {
 			mu.Unlock()
 		}
 	}
-	tallies, err := Read(t.Context(), feed, []Input{{Name: name, Path: path}}, Options{Insert: insert})
+	tallies, err := Read(t.Context(), feed, []Input{input}, Options{Insert: insert})
 	if err != nil {
 		t.Fatal(err)
 	}

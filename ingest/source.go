@@ -29,6 +29,9 @@ type source struct {
 	// survey is set when the input is only looked at, to learn its names.
 	survey *survey
 
+	// divert, if it is set, takes the records under each header in place of the workers.
+	divert func(*header) (sink, error)
+
 	// content is what the format reads.
 	content
 	// unpackable is how many more bytes may come out of archives.
@@ -41,6 +44,9 @@ func (r *reading) source(ctx context.Context, index int, input Input) *source {
 }
 
 func (s *source) read() error {
+	if s.Messages != nil {
+		return readMessages(s)
+	}
 	if s.Records != nil {
 		layout := declaredLayout(s.reading.feed)
 		layout.commaAmbiguous = s.CommaAmbiguous

@@ -19,6 +19,7 @@ import (
 type recycled struct {
 	place     control.Place
 	originRow uint64
+	source    string
 	line      int64
 	// tag has the parts from tagOriginRow to tagDigest.
 	tag   []string
@@ -44,7 +45,7 @@ func (t tables) rejectsToRecycle(rejects string, cameBack *warehouse.Table) stri
 	if stepOnMasked(t.feed) != "" {
 		from = fmt.Sprintf("(SELECT * FROM %s) WHERE isNull(_masked_hash)", from)
 	}
-	return fmt.Sprintf(`SELECT _attempt, _file, _origin_row, toInt64(line) AS _line,
+	return fmt.Sprintf(`SELECT _attempt, _file, _origin_row, toString(source) AS _source, toInt64(line) AS _line,
 		[toString(_origin_row), toString(_row), id, if(isNull(_masked_hash), '', toString(_key)), ifNull(toString(_masked_hash), ''), ''] AS _tag,
 		[%s] AS _cells, %s FROM %s`, each("received[%s]"), edits, from)
 }
@@ -143,7 +144,7 @@ func (c *custody) stream(ctx context.Context, rows string) iter.Seq2[*recycled, 
 	return func(yield func(*recycled, error) bool) {
 		err := c.warehouse.Each(ctx, fmt.Sprintf("SELECT * FROM (%s) ORDER BY _attempt, _file, _origin_row", rows), nil, func(row warehouse.Row) error {
 			r := &recycled{}
-			if err := row.Scan(&r.place.Attempt, &r.place.File, &r.originRow, &r.line, &r.tag, &r.cells, &r.shown, &r.edited); err != nil {
+			if err := row.Scan(&r.place.Attempt, &r.place.File, &r.originRow, &r.source, &r.line, &r.tag, &r.cells, &r.shown, &r.edited); err != nil {
 				return err
 			}
 			if !yield(r, nil) {
@@ -163,6 +164,7 @@ func (r *recycled) record(feed *project.Feed) (*ingest.Record, error) {
 		return nil, fmt.Errorf("reject %s: %w", *r.part(tagID), err)
 	}
 	record := recordOf(r.line, r.cells)
+	record.Part = r.source
 	record.Tag, record.Masked = []byte(strings.Join(r.tag, " ")+" "+strings.Join(corrected, ",")), *r.part(tagMaskedHash) != ""
 	return record, nil
 }

@@ -83,7 +83,7 @@ func (c *custody) rowsToRecycle(rows string) string {
 	if slices.ContainsFunc(c.feed.Columns, func(column *project.Column) bool { return column.Masked() }) {
 		hashes = "toString(ifNull(_key, 0)), toString(ifNull(_hash, 0))"
 	}
-	return fmt.Sprintf(`SELECT _attempt, _file, ifNull(_first_row, _row) AS _origin_row, toInt64(0) AS _line,
+	return fmt.Sprintf(`SELECT _attempt, _file, ifNull(_first_row, _row) AS _origin_row, '' AS _source, toInt64(0) AS _line,
 		[toString(_origin_row), toString(_row), '', %s, %s] AS _tag, [%s] AS _cells, emptyArrayString() AS _shown, emptyArrayString() AS _edited
 		FROM (%s) AS _rows LEFT ANY JOIN (%s) AS _keys ON _attempt = _keyed_attempt AND _row = _keyed_row`,
 		hashes, digest(c.feed, func(field *project.Field) string { return warehouse.Name(field.Name) }), cellsOf(c.feed), rows, keys)
@@ -129,8 +129,9 @@ func (a *attempt) vacateReread(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		settled := fmt.Sprintf("_file = %d AND _line IN (SELECT line FROM (%s) WHERE %s AND (state = '%s' OR %s))",
-			i, a.standingClosures(a.before), among("_origin_attempt", "_origin_file", origin), stateDismissed, among("_attempt", "_file", byHand))
+		settled := fmt.Sprintf(`_file = %d AND (%s, _line) IN (SELECT toString(source), line FROM (%s) WHERE id IN (
+			SELECT id FROM (%s) WHERE %s AND (state = '%s' OR %s)))`,
+			i, a.source(), a.standingRejects(a.before), a.standingClosures(a.before), among("_origin_attempt", "_origin_file", origin), stateDismissed, among("_attempt", "_file", byHand))
 		if err := a.warehouse.Exec(ctx, a.leave(fmt.Sprintf("%s WHERE %s", a.ods, settled))); err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"text/template"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/warehouse"
 )
@@ -18,10 +19,7 @@ var rejectsInsert = template.Must(template.New("rejects").Parse(rejectsSQL))
 
 // insertRejects is the statement that writes the rows which were turned away.
 func (a *attempt) insertRejects(into warehouse.Table) (string, error) {
-	var sources, received, found, masks []string
-	for _, file := range a.batch.Files {
-		sources = append(sources, file.Name)
-	}
+	var received, found, masks []string
 	for i, column := range a.feed.Columns {
 		if received = append(received, warehouse.Text(column.Name), a.received(i)); column.Masked() {
 			masks = append(masks, warehouse.Text(column.Name), a.shown(i))
@@ -53,7 +51,7 @@ func (a *attempt) insertRejects(into warehouse.Table) (string, error) {
 	}{
 		into, a.verdicts, a.number, a.origin,
 		warehouse.Text(a.feed.Name), warehouse.Text(strings.Join(a.feed.Key, ", ")), warehouse.Text(duplicateMessage),
-		joinEach(sources, warehouse.Text), joinEach(classes, warehouse.Text),
+		a.source(), joinEach(classes, warehouse.Text),
 		joinEach(a.plan.checks, func(c check) string {
 			return "(" + joinEach([]string{c.column, c.rule, c.message}, warehouse.Text) + ")"
 		}),
@@ -63,6 +61,12 @@ func (a *attempt) insertRejects(into warehouse.Table) (string, error) {
 		malformed, conflict, duplicate, ingest.RawKey,
 	})
 	return statement.String(), err
+}
+
+// source is SQL for a row's input, with its sheet, member or sender. A recycled reject brings the whole of it.
+func (a *attempt) source() string {
+	name := fmt.Sprintf("[%s][_file + 1]", joinEach(a.batch.Files, func(file *control.File) string { return warehouse.Text(file.Name) }))
+	return fmt.Sprintf("multiIf(_received[%[1]d] = '', %[2]s, %[3]s != '', _received[%[1]d], concat(%[2]s, ', ', _received[%[1]d]))", ingest.PartKey, name, tagID)
 }
 
 // received is SQL for a declared column's cell as it came, in clear.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -57,5 +58,26 @@ func TestAWorkbookSurvivesLibreOfficeAndReplays(t *testing.T) {
 	u.does("rejects", "replay", "atm", "fix.xlsx").has(accounts, "published 5 3 0 0 0 2 0")
 	u.sees("SELECT * FROM atm WHERE id != 'T1' ORDER BY id", "id card device amount memo",
 		"0007 620000******0007 D2 7.10 杭州 _x000D_ & <b>\t1/2", "T2 620000******0002 D2 2.50 =1+1", "T3 620000******0003 D1 3.00 000123456789012345678")
+	u.does("rejects", "list", "atm").has("source line", "inbox/a.csv 5", "inbox/a.csv 7", "inbox/a.csv 8")
 	u.does("rejects", "corrections", "atm", "--by", "region").has("region corrected_rows corrected_cells", "South 2 2", "West 1 1")
+}
+
+func TestARejectKeepsItsSheetThroughReplayAndReprocessing(t *testing.T) {
+	u := newOperator(t, files{"feeds/orders.yaml": strings.Replace(orders, "inbox/*.csv", "a.xlsx", 1) + "max_rejects: 100%\nkeep_input: true"})
+	book := excelize.NewFile()
+	for _, sheet := range []string{"East", "West"} {
+		_, err := book.NewSheet(sheet)
+		if err = errors.Join(err, book.SetSheetRow(sheet, "A1", &[]string{"id", "day", "amount"}), book.SetSheetRow(sheet, "A2", &[]string{"1", "2024-01-01", "x"})); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := book.SaveAs(filepath.Join(u.Dir, "a.xlsx")); err != nil {
+		t.Fatal(err)
+	}
+	u.does("run")
+	u.does("rejects", "replay", "orders")
+	ids := u.does("rejects", "list").has("source line", "a.xlsx, sheet East 2", "a.xlsx, sheet West 2").rows("id")
+	u.does("rejects", "dismiss", "orders", ids[0])
+	u.does("reprocess", "orders", "--from", "2024-01-01", "--to", "2024-01-01")
+	u.does("rejects", "list").has("source line", "a.xlsx, sheet West 2")
 }

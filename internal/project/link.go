@@ -73,7 +73,9 @@ func (p *Project) link(f *Feed) {
 	f.checkSurrogate()
 	f.orderSteps()
 	f.checkLayout()
+	p.checkKind(f)
 	p.checkTableSource(f)
+	f.checkStream()
 	dated := slices.IndexFunc(f.Fields, func(field *Field) bool { return field.Type.Temporal() })
 	if f.Time == "" && dated >= 0 && !f.Dictionary {
 		p.warn(f.At("columns"), fmt.Sprintf(

@@ -5,11 +5,14 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/decant-etl/decant/internal/hj212"
 )
 
 // Source says where a feed's records come from and how they are written.
 type Source struct {
-	TableSource `yaml:",inline"`
+	TableSource  `yaml:",inline"`
+	StreamSource `yaml:",inline"`
 
 	Files     []string `yaml:"files"`
 	Pick      string   `yaml:"pick"`
@@ -49,4 +52,12 @@ func (s *Source) check(d *document) {
 		d.fail("source.decimal", "`decimal` must be \".\" or \",\"")
 	}
 	s.checkArrangement(d)
+}
+
+// AcceptedCRCs are those by which an HJ 212 packet may be right.
+func (s *Source) AcceptedCRCs() []hj212.CRC {
+	if len(s.CRC) == 0 {
+		return []hj212.CRC{hj212.Standard}
+	}
+	return s.CRC
 }

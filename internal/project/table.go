@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -87,27 +86,19 @@ func (i *Increment) readOverlap(text string) bool {
 		i.OverlapCount = count
 		return count >= 0
 	}
-	if number, inDays := strings.CutSuffix(text, "d"); inDays {
-		days, err := strconv.ParseUint(number, 10, 16)
-		i.OverlapTime = time.Duration(days) * 24 * time.Hour
-		return err == nil
-	}
-	var err error
-	i.OverlapTime, err = time.ParseDuration(text)
-	return err == nil && i.OverlapTime >= 0
+	var ok bool
+	i.OverlapTime, ok = parseSpan(text)
+	return ok
 }
 
 func (p *Project) checkTableSource(f *Feed) {
 	d, s := f.document, &f.Source.TableSource
-	switch _, known := p.Connections[s.Connection]; {
-	case *s == TableSource{}:
+	switch {
+	case !s.FromDatabase() && (s.Where != "" || s.NewColumns != "" || s.Increment.Kind != ""):
+		d.fail("source", "`where`, `increment` and `new_columns` go with a `table` or a `query`")
 		return
-	case len(f.Source.Files) > 0 || (s.Table == "") == (s.Query == ""):
-		d.fail("source", "a source in a database has a `connection`, either a `table` or a `query`, and no `files`")
-	case s.Connection == "":
-		d.fail("source", "a `table` or a `query` needs a `connection`, which %s defines", File)
-	case !known:
-		d.fail("source.connection", "%s", Unknown("connection", s.Connection, p.ConnectionNames()))
+	case !s.FromDatabase():
+		return
 	case s.Rate < 0 || s.ChunkRows < 0:
 		d.fail("source", "`rate` and `chunk_rows` count rows, and cannot be negative")
 	}

@@ -3,7 +3,7 @@ INSERT INTO {{.Rejects}} (feed, _attempt, _file, _row, _origin_attempt, _origin_
                           class, problems, received, found, masks, row_time, _key, _masked_hash, loaded_at)
 SELECT {{.Feed}}, {{.Attempt}}, _file, _row, {{.Origin.Attempt}}, {{.Origin.File}}, {{.Origin.Row}},
        {{.Origin.ID}} AS _id, toUInt64(splitByChar('-', _id)[1]),
-       [{{.Sources}}][_file + 1], _line,
+       {{.Sources}}, _line,
        [{{.Classes}}][_verdict],
        arrayConcat(
            _problems,

@@ -1,0 +1,129 @@
+package project
+
+import (
+	"cmp"
+	"net"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// StreamSource is the part of a Source whose records come as messages. Only Topic changes what a row becomes.
+type StreamSource struct {
+	// Topic is of the broker that Connection names.
+	Topic string `yaml:"topic" json:",omitempty"`
+	// Listen is the address at which devices connect to send HJ 212.
+	Listen string `yaml:"listen" json:"-"`
+	// Push takes records by HTTP.
+	Push bool `yaml:"push" json:"-"`
+
+	// Every is how often `serve` loads the source. It is 0 for one that waits for `run` or a job.
+	Every Span `yaml:"every" json:"-"`
+	// CutAt is the size at which a batch is cut before its time.
+	CutAt    ByteSize `yaml:"cut_at" json:"-"`
+	MaxSpool ByteSize `yaml:"max_spool" json:"-"`
+
+	// Passwords is a file with a device's MN and its password on each line.
+	Passwords      string `yaml:"passwords" json:"-"`
+	MaxConnections int    `yaml:"max_connections" json:"-"`
+	MaxIdle        Span   `yaml:"max_idle" json:"-"`
+}
+
+// Live tells whether the source is a stream, which no tolerance holds.
+func (s *StreamSource) Live() bool { return s.Topic != "" || s.Listen != "" || s.Push }
+
+// HasMessages tells whether the source is read message by message.
+func (s *Source) HasMessages() bool { return s.Live() }
+
+// Span is a length of time, written as 5s, 10m, 2h or 1d.
+type Span time.Duration
+
+// UnmarshalYAML reads a span.
+func (s *Span) UnmarshalYAML(node *yaml.Node) error {
+	span, ok := parseSpan(node.Value)
+	if *s = Span(span); !ok || span == 0 {
+		return nodeError(node, "write a length of time, such as 5s, 10m, 2h or 1d")
+	}
+	return nil
+}
+
+func parseSpan(text string) (time.Duration, bool) {
+	if number, inDays := strings.CutSuffix(text, "d"); inDays {
+		days, err := strconv.ParseUint(number, 10, 16)
+		return time.Duration(days) * 24 * time.Hour, err == nil
+	}
+	span, err := time.ParseDuration(text)
+	return span, err == nil && span >= 0
+}
+
+// checkKind demands that a source is of one kind, and that a kind which needs a connection has one.
+func (p *Project) checkKind(f *Feed) {
+	d, s := f.document, &f.Source
+	var named []string
+	connected := false
+	for _, kind := range []struct {
+		key                string
+		given, needsServer bool
+	}{
+		{"files", len(s.Files) > 0, false},
+		{"table", s.Table != "", true},
+		{"query", s.Query != "", true},
+		{"topic", s.Topic != "", true},
+		{"listen", s.Listen != "", false},
+		{"push", s.Push, false},
+	} {
+		if kind.given {
+			named, connected = append(named, "`"+kind.key+"`"), connected || kind.needsServer
+		}
+	}
+	switch _, known := p.Connections[s.Connection]; {
+	case len(named) > 1:
+		d.fail("source", "a source is of one kind, and this has %s", strings.Join(named, " and "))
+	case connected && s.Connection == "":
+		d.fail("source", "%s needs a `connection`, which %s defines", named[0], File)
+	case !connected && s.Connection != "":
+		d.fail("source", "say what to read from the `connection`: a `table`, a `query` or a `topic`")
+	case connected && !known:
+		d.fail("source.connection", "%s", Unknown("connection", s.Connection, p.ConnectionNames()))
+	}
+}
+
+func (f *Feed) checkStream() {
+	d, s := f.document, &f.Source
+	if s.Every != 0 && s.Every < Span(time.Second) {
+		d.fail("source.every", "`every` is at least 1s")
+	}
+	if s.Listen == "" && (s.Passwords != "" || s.MaxConnections != 0 || s.MaxIdle != 0) {
+		d.fail("source", "`passwords`, `max_connections` and `max_idle` go with `listen`")
+	}
+	if !s.Live() {
+		return
+	}
+	if f.Dictionary || f.Load.Whole() || f.KeepInput {
+		d.fail("source", "a stream is never whole and has no files, so it is for a feed with `load: append` or `merge`, without `keep_input`")
+	}
+	s.Every, s.CutAt, s.MaxSpool = cmp.Or(s.Every, Span(5*time.Second)), cmp.Or(s.CutAt, 32<<20), cmp.Or(s.MaxSpool, 2<<30)
+	if s.Listen == "" {
+		return
+	}
+	if s.Format = cmp.Or(s.Format, "hj212"); s.Format != "hj212" {
+		d.fail("source.format", "`listen` takes HJ 212 packets only")
+	}
+	s.MaxConnections, s.MaxIdle = cmp.Or(max(0, s.MaxConnections), 4096), cmp.Or(s.MaxIdle, Span(2*time.Hour))
+	var ok bool
+	if s.Listen, ok = ListenAddress(s.Listen); !ok {
+		d.fail("source.listen", "write `listen` as a port, or as 0.0.0.0:PORT to take connections from other machines")
+	}
+}
+
+// ListenAddress is PORT, :PORT or HOST:PORT as an address, which is on loopback unless it names a host.
+func ListenAddress(text string) (string, bool) {
+	host, port, err := net.SplitHostPort(text)
+	if err != nil {
+		port = text
+	}
+	_, err = strconv.ParseUint(port, 10, 16)
+	return net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port), err == nil
+}
