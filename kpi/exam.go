@@ -169,10 +169,15 @@ func (x *exam) sit(ctx context.Context, tests ...test) (results []*control.KPITe
 }
 
 // measuresWhere lists the KPI's measures, hidden ones too, that read only leaves which are wanted.
+// It lists none unless one of them reads rows.
 func (p *plan) measuresWhere(wanted func(leaf) bool) []*project.Measure {
-	return slices.DeleteFunc(slices.Clone(p.Measures), func(m *project.Measure) bool {
+	measures := slices.DeleteFunc(slices.Clone(p.Measures), func(m *project.Measure) bool {
 		return slices.ContainsFunc(p.terms[m].leaves(), func(l leaf) bool { return !wanted(l) })
 	})
+	if !slices.ContainsFunc(measures, func(m *project.Measure) bool { return p.terms[m].leaves() != nil }) {
+		return nil
+	}
+	return measures
 }
 
 func measureNames(measures []*project.Measure) []string {

@@ -55,11 +55,11 @@ func (e *Engine) viewOf(feed *project.Feed, s control.Snapshot) view {
 // view takes the state that is published at its first call for a feed.
 func (r *reading) view(ctx context.Context, feed *project.Feed) (view, error) {
 	if _, taken := r.views[feed]; !taken {
-		snapshots, err := r.loader.Prepare(ctx, feed)
+		snapshot, err := r.loader.Published(ctx, feed)
 		if err != nil {
 			return view{}, err
 		}
-		r.views[feed] = r.viewOf(feed, snapshots[feed.Name])
+		r.views[feed] = r.viewOf(feed, snapshot)
 	}
 	return r.views[feed], nil
 }

@@ -1,12 +1,17 @@
 package kpi
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/testenv"
@@ -107,5 +112,48 @@ func TestSmallBatchLeavesALargeMonthAlone(t *testing.T) {
 	s.sales().day = "toDate32(`at`, 'UTC')"
 	if batch := s.offer("-4,2024-01-07 01:00,A,ann,1"); batch.Status != control.Held {
 		t.Errorf("a batch that was rolled up in the wrong zone is %s", batch.Status)
+	}
+}
+
+func TestReaderSeesWholeBatchesWhileLayersAreReplaced(t *testing.T) {
+	s := newSite(t, plainKPI, nil)
+	pair := func(n int) []string {
+		return []string{fmt.Sprintf("%d,2024-01-01 10:00,A,a%[1]d,1", 2*n), fmt.Sprintf("%d,2024-02-01 10:00,B,b%[1]d,1", 2*n+1)}
+	}
+	s.load(pair(0)...)
+	loading, done := context.WithCancel(t.Context())
+	var readers errgroup.Group
+	readers.Go(func() error {
+		for last := 2; loading.Err() == nil; {
+			answer, err := s.Query(t.Context(), s.sales().KPI, Request{Measures: names("sales customers")})
+			if err != nil {
+				return err
+			}
+			fromRollup, fromRows := answer.Rows[0][0], answer.Rows[0][1]
+			count, _ := strconv.Atoi(fromRollup.Text)
+			if fromRollup != fromRows || count%2 != 0 || count < last {
+				return fmt.Errorf("after %d sales, the rollup has %s and the rows %s", last, fromRollup.Text, fromRows.Text)
+			}
+			last = count
+		}
+		return nil
+	})
+	for n := range 4 {
+		s.offer(pair(1 + n)...)
+	}
+	done()
+	s.must(readers.Wait())
+	s.answers(Request{Measures: names("sales")}, "10")
+}
+
+func TestConditionOnTheClockIsNeverRolledUp(t *testing.T) {
+	s := newSite(t, `measures:
+  - {name: past, count: "*", where: "at < now()"}
+  - {name: days, elapsed: days}
+  - {name: ever, count: "*", window: to_date}
+`, nil)
+	s.load("1,2024-01-01 10:00,A,ann,1", "2,2200-01-01 10:00,A,ann,1")
+	if sql := strings.Join(s.answers(Request{Measures: names("past"), From: "2024-01-01", To: "2200-12-31"}, "1").SQL, ""); strings.Contains(sql, "@rollup") {
+		t.Errorf("the answer comes from the rollup:\n%s", sql)
 	}
 }

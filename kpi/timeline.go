@@ -71,8 +71,14 @@ func (t *timeline) split(grain string) []span {
 // spread repeats each row of a query that has _piece for every _span that the piece is in.
 func (t *timeline) spread(pieces string) string {
 	var firsts, ends []int
+	uncut := true
 	for _, s := range t.spans {
 		firsts, ends = append(firsts, t.pieceAt(s.from)), append(ends, t.pieceAt(s.to))
+		uncut = uncut && ends[len(ends)-1] == firsts[len(firsts)-1]+1
+	}
+	// Most often each span is one piece. A join would then take longer to plan than the rest takes to run.
+	if uncut {
+		return fmt.Sprintf("(SELECT *, transform(_piece, %s, range(toUInt32(%d)), toUInt32(0)) AS _span FROM (%s))", numbers(firsts, "UInt32"), len(firsts), pieces)
 	}
 	return fmt.Sprintf(`(SELECT * FROM (%s) AS _pieces
   INNER JOIN (SELECT _span, arrayJoin(range(_first, _end)) AS _part FROM system.one

@@ -43,6 +43,16 @@ func (l *Loader) Prepare(ctx context.Context, feeds ...*project.Feed) (map[strin
 	return snapshots, errors.Join(failures...)
 }
 
+// Published is a feed's current snapshot, for a reader that takes Rows and so needs no view.
+func (l *Loader) Published(ctx context.Context, feed *project.Feed) (control.Snapshot, error) {
+	states, err := l.control.Feeds(ctx)
+	if state := states[feed.Name]; err != nil || fits(feed, state.Shape) {
+		return state.Snapshot, err
+	}
+	snapshots, err := l.Prepare(ctx, feed)
+	return snapshots[feed.Name], err
+}
+
 func fits(feed *project.Feed, shape *control.Shape) bool {
 	if shape == nil {
 		return false

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -65,7 +66,7 @@ func (a *app) queryKPI(ctx context.Context, name string, request kpi.Request, ou
 		return project.UsageError("give --json or --format, not both")
 	}
 	if output.format+output.file != "" && !slices.Contains(export.Formats, output.format) {
-		return project.UsageError(project.Unknown("format", output.format, export.Formats))
+		return project.UsageError(fmt.Sprintf("cannot write the format %q; there are %s", output.format, strings.Join(export.Formats, ", ")))
 	}
 	answer, err := a.kpis.Query(ctx, k, request)
 	switch {

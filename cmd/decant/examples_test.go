@@ -1,0 +1,76 @@
+package main
+
+import (
+	"encoding/csv"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// exampleProject starts an example under the test's own project name.
+func exampleProject(t *testing.T, name string) *operator {
+	t.Helper()
+	t.Parallel()
+	u := newOperator(t, nil)
+	u.Remove("decant.yaml")
+	u.does("init", "--example", name)
+	u.Write(files{"decant.yaml": "timezone: Asia/Shanghai\n"})
+	u.does("run")
+	return u
+}
+
+func TestOilWaterExamplePassesItsTests(t *testing.T) {
+	u := exampleProject(t, "oil-water")
+	u.does("kpi", "test", "discharge").hides("failed")
+	u.does("kpi", "query", "separators", "--period", "last_month").has("devices offline", "60 0")
+}
+
+func TestBankExampleGivesTheDeviceReport(t *testing.T) {
+	u := exampleProject(t, "bank")
+	journals, _ := filepath.Glob(filepath.Join(u.Dir, "inbox/south/*.csv"))
+	reader := csv.NewReader(strings.NewReader(u.written("inbox/south/" + filepath.Base(journals[0]))))
+	reader.Comma = ';'
+	records, err := reader.ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	type line struct{ count, fen int }
+	report, lastDay := map[string]*[5]line{}, ""
+	for _, r := range records[1:] {
+		day, office, device, machine, code, issuer := r[1][:4]+"-"+r[1][4:6]+"-"+r[1][6:], r[3], r[4], r[5], r[7], r[8]
+		if lastDay = day; machine == "PRINTER" || issuer == "FOREIGN" {
+			continue
+		}
+		key := fmt.Sprintf("%s 200 South branch %s %s %s %s", day, office, map[string]string{"201": "Harbour", "202": "Garden Lane"}[office], device, code)
+		if report[key] == nil {
+			report[key] = &[5]line{}
+		}
+		fen, _ := strconv.Atoi(r[9])
+		cash, own := machine == "ATM" && (code == "WDL" || code == "FAST"), issuer == "ONUS"
+		for i, counts := range []bool{cash && own, cash && !own, machine == "ATM" && own && (code == "TRF" || code == "BILL"), machine == "CDM" && code == "DEP", code == "BILL"} {
+			if counts {
+				report[key][i] = line{report[key][i].count + 1, report[key][i].fen + fen}
+			}
+		}
+	}
+	var want []string
+	for _, key := range slices.Sorted(maps.Keys(report)) {
+		row := key
+		for _, l := range report[key] {
+			row += fmt.Sprintf(" %d.%02d %d", l.fen/100, l.fen%100, l.count)
+		}
+		want = append(want, row)
+	}
+	const dimensions = "parent_id parent org_id org device_id txn_code"
+	columns := "period " + dimensions
+	for _, name := range []string{"own_withdrawal", "other_withdrawal", "transfer", "deposit", "bill"} {
+		columns += fmt.Sprintf(" %s_amount %[1]s_count", name)
+	}
+	u.does("kpi", "query", "south_self_service", "--grain", "day", "--to", lastDay, "--by", strings.ReplaceAll(dimensions, " ", ",")).has(columns, want...)
+	u.does("kpi", "query", "north_self_service", "--by", "parent,org").has("parent org", "North branch Hill Road", "North branch Market Street")
+	u.does("kpi", "test", "south_self_service").hides("failed")
+}
