@@ -2,12 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/export"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/warehouse"
@@ -35,7 +37,7 @@ func benchKPILoad(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	var seconds [2][]float64
+	var seconds, gates [2][]float64
 	load := func(side int) error {
 		s, err := b.newCardSite(ctx, []map[string]string{cardProject(), paymentsProject()}[side])
 		if err != nil {
@@ -43,21 +45,17 @@ func benchKPILoad(ctx context.Context, b *bench) error {
 		}
 		defer s.close()
 		used, err := s.load(ctx, want.Counts, "load", "cards", path)
-		if seconds[side] = append(seconds[side], used.seconds); err != nil || side == 0 {
+		if err != nil {
 			return err
 		}
-		tests, err := s.Control.KPITests(ctx, "payments", false, 0)
-		for _, test := range tests {
-			if test.Checked == 0 {
-				return fmt.Errorf("the gate's %s test compared nothing", test.Test)
-			}
+		gate, err := s.stepSeconds(ctx, "gate")
+		seconds[side], gates[side] = append(seconds[side], used.seconds), append(gates[side], gate/(used.seconds-gate))
+		if err != nil || side == 0 {
+			return err
 		}
-		if err == nil && len(tests) != 4 {
-			return fmt.Errorf("the gate ran %d tests, and should run 4", len(tests))
-		}
-		return err
+		return s.gateHasTested(ctx)
 	}
-	var added []float64
+	var added, inRun []float64
 	for round := range b.rounds {
 		for turn := range 2 {
 			if err := load((round + turn) % 2); err != nil {
@@ -65,11 +63,35 @@ func benchKPILoad(ctx context.Context, b *bench) error {
 			}
 		}
 		added = append(added, 100*(seconds[1][round]/seconds[0][round]-1))
+		inRun = append(inRun, 100*((1+gates[1][round])/(1+gates[0][round])-1))
 	}
 	b.note(fmt.Sprintf("load of %d rows without a KPI", want.Read), seconds[0], "s")
 	b.note("with a KPI's rollup and gate", seconds[1], "s")
 	b.atMost("rollup and gate add", added, "%", 20)
+	// This leaves out attaching the rollup, but a machine whose speed drifts between runs cannot sway it.
+	b.atMost("the same, by the gate step's share of each run", inRun, "%", 20)
 	return nil
+}
+
+// stepSeconds is what the ledger has for one step of the last batch.
+func (s *site) stepSeconds(ctx context.Context, step string) (float64, error) {
+	batches, err := s.Control.Batches(ctx, control.BatchFilter{Last: 1})
+	if err != nil {
+		return 0, err
+	}
+	at := slices.IndexFunc(batches[0].Timings, func(t control.Timing) bool { return t.Step == step })
+	if at < 0 {
+		return 0, fmt.Errorf("batch %d has no step %q", batches[0].ID, step)
+	}
+	return batches[0].Timings[at].Seconds, nil
+}
+
+func (s *site) gateHasTested(ctx context.Context) error {
+	tests, err := s.Control.KPITests(ctx, "payments", false, 0)
+	if err == nil && (len(tests) != 4 || slices.ContainsFunc(tests, func(t *control.KPITest) bool { return t.Checked == 0 })) {
+		return errors.New("the gate should have run four tests, each with values to compare")
+	}
+	return err
 }
 
 // benchKPIQuery asks for twelve months, year on year, of three years of history.

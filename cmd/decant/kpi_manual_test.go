@@ -1,0 +1,40 @@
+package main
+
+import (
+	"os"
+	"regexp"
+	"testing"
+)
+
+// manualBlock is YAML in the manual. Without a path of its own, it goes on with the file before it.
+var manualBlock = regexp.MustCompile("(?ms)^```yaml\n(?:# (\\S+)\n)?(.*?)^```$")
+
+func TestKPIManualHoldsGood(t *testing.T) {
+	t.Parallel()
+	project := files{
+		"dictionaries/devices.yaml": "columns: [{name: device_id, type: string}, {name: org_id, type: string}]\nkey: [device_id]\nrows: []",
+		"feeds/transactions.yaml": `columns: [{name: txn_id, type: int}, {name: at, type: datetime}, {name: device_id, type: string}, {name: amount, type: int}]
+time: at
+lookups: [{dictionary: devices, match: device_id, take: org_id}]`,
+		"feeds/south.yaml":   "columns: [{name: org_id, type: string}, {name: yuan, type: int}, {name: state, type: string}]",
+		"reference/orgs.csv": "机构号,机构名称,上级机构\n01,总行,\n",
+	}
+	for _, page := range []string{"kpis.md", "components.md"} {
+		text, err := os.ReadFile("../../docs/" + page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		path := ""
+		for _, block := range manualBlock.FindAllStringSubmatch(string(text), -1) {
+			if block[1] != "" {
+				path = block[1]
+			}
+			project[path] += block[2]
+		}
+	}
+	u := newOperator(t, project)
+	u.does("run", "organisations").has("loaded", "1")
+	u.does("kpi", "test", "cash").says("example: a large withdrawal")
+	u.does("component", "test", "large_payments").has("status", "passed")
+	u.types("kpi", "query", "payments").says("turnover", "largest")
+}
