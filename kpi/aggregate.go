@@ -13,6 +13,9 @@ import (
 // one sum in whatever order they are added, so a rollup can equal its detail exactly.
 const floatPlaces = 30
 
+// floatLimit leaves room in those decimals for the sum of many.
+const floatLimit = "1e40"
+
 // aggregate is one thing that ClickHouse computes from a KPI's rows.
 type aggregate struct {
 	plan *plan
@@ -42,7 +45,7 @@ func (p *plan) aggregate(m *project.Measure, kind project.Aggregate, conditions 
 	case project.Count:
 		a.ofRows, a.merge = fmt.Sprintf("ifNull(%s, 0)", call("count", a.value())), "sum"
 	case project.Sum:
-		a.ofRows, a.merge = fmt.Sprintf("ifNull(%s, 0)", call("sum", widened(m.Field))), "sum"
+		a.ofRows, a.merge = fmt.Sprintf("ifNull(%s, 0)", call("sum", widened(m.Field, a.condition()))), "sum"
 	case project.Min, project.Max:
 		a.ofRows, a.merge = call(string(kind), "toNullable("+a.value()+")"), string(kind)
 	}
@@ -87,14 +90,17 @@ func (a *aggregate) String() string {
 
 func (a *aggregate) isStored() bool { return slices.Contains(a.plan.stored, a) }
 
-// widened keeps a sum from wrapping around or drifting.
-func widened(field *project.Field) string {
+// widened keeps a sum from wrapping around or drifting. A float that is too large for that
+// would become null, so it is an error in a row that meets the condition.
+func widened(field *project.Field, condition string) string {
 	column := warehouse.Name(field.Name)
 	switch {
 	case field.Type == project.Int:
 		return fmt.Sprintf("toInt128(%s)", column)
 	case field.Type == project.Float:
-		return fmt.Sprintf("toDecimal256(toString(%s), %d)", column, floatPlaces)
+		message := fmt.Sprintf("%s has a value beyond %s, which a KPI cannot add up; give the column a min and a max, or the measure a where", field.Name, floatLimit)
+		return fmt.Sprintf("(toDecimal256OrNull(toString(%[1]s), %[2]d) + throwIf(abs(%[1]s) > %[3]s AND %[4]s, %[5]s))",
+			column, floatPlaces, floatLimit, condition, warehouse.Text(message))
 	case field.Precision > 18:
 		return fmt.Sprintf("toDecimal256(%s, %d)", column, field.Scale)
 	}

@@ -16,7 +16,7 @@ func (x *exam) referenceAgrees(ctx context.Context, v *verdict, maxRows int64) e
 			continue
 		}
 		question := reference.Question{
-			Measures: s.measures, Grain: s.grain, At: s.at, Now: x.reading.now, Where: s.where, Cuts: s.cuts, Rows: map[*project.Feed]string{},
+			Measures: s.measures, Grain: s.grain, At: s.at, Now: x.now, Where: s.where, Cuts: s.cuts, Rows: map[*project.Feed]string{},
 		}
 		answers := make([]*result, len(s.cuts))
 		for i, by := range s.cuts {

@@ -29,7 +29,7 @@ func (e *Engine) totalsAgree(ctx context.Context, v *verdict, feed *project.Feed
 	var columns, sums []string
 	for _, c := range feed.Columns {
 		if c.Type.Exact() && !slices.Contains(feed.AllowLoss, c.Name) {
-			columns, sums = append(columns, c.Name), append(sums, fmt.Sprintf("toString(ifNull(sum(%s), 0))", widened(&c.Field)))
+			columns, sums = append(columns, c.Name), append(sums, fmt.Sprintf("toString(ifNull(sum(%s), 0))", widened(&c.Field, "1")))
 		}
 	}
 	held := map[control.Place]holding{}

@@ -1,6 +1,7 @@
 package kpi
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/decant-etl/decant/internal/control"
@@ -89,4 +90,15 @@ func TestLargeIntegersDoNotWrap(t *testing.T) {
 	s := newSite(t, "measures: [{name: total, sum: id}, {name: mean, avg: id}]\n", nil)
 	s.load("9223372036854775807,2024-01-01 10:00,A,ann,1", "9223372036854775806,2024-01-01 10:00,A,ann,1", "9223372036854775805,2024-01-02 10:00,A,ann,1")
 	s.answers(Request{}, "27670116110564327418 9223372036854775806")
+}
+
+func TestFloatsAddUpExactlyOrNotAtAll(t *testing.T) {
+	s := newSite(t, "measures: [{name: total, sum: amount, where: shop = 'A'}, {name: stock, last: amount, where: shop = 'A'}]\n",
+		testenv.Files{"feeds/sales.yaml": strings.Replace(salesFeed, "decimal, scale: 2", "float", 1)})
+	s.load("1,2024-01-01 10:00,A,ann,1e40", "2,2024-01-01 11:00,A,ann,0.1", "3,2024-01-01 12:00,A,ann,-1e40",
+		"4,2024-01-01 13:00,A,ann,1e-300", "5,2024-01-01 14:00,A,ann,0.2", "6,2024-01-01 15:00,B,ann,1e300", "7,2024-01-01 16:00,A,ann,")
+	s.answers(Request{}, "0.3 0.2")
+	if batch := s.offer("8,2024-01-02 10:00,A,ann,1e300"); batch.Status != control.Failed || !strings.Contains(batch.Reason, "amount has a value beyond 1e40") {
+		t.Errorf("the batch is %s: %s", batch.Status, batch.Reason)
+	}
 }

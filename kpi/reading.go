@@ -79,6 +79,10 @@ func (r *reading) selectFrom(ctx context.Context, p *plan, fromRollup bool, sql 
 		fmt.Fprintf(&text, "SET param_%s = %s;\n", name, warehouse.Text(params[name]))
 	}
 	r.statements = append(r.statements, text.String()+sql+";")
+	if fromRollup {
+		// The sort key already picks the cells, so reading each part in two steps would only cost time.
+		ctx = warehouse.With(ctx, warehouse.Settings{"optimize_move_to_prewhere": "0"})
+	}
 	err := r.warehouse.Select(ctx, sql, params, w)
 	v := r.views[p.Feed]
 	if !fromRollup || v.locked {

@@ -76,7 +76,7 @@ func (x *exam) draw(ctx context.Context, rows string, date time.Time, grain stri
 	read := s.period()
 	for _, m := range measures {
 		for _, l := range x.terms[m].leaves() {
-			read.from = earlier(read.from, widen(s.period(), l.window, x.reading.now).from)
+			read.from = earlier(read.from, widen(s.period(), l.window, x.now).from)
 		}
 	}
 	steps := []map[string]string{{}}

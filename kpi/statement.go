@@ -114,7 +114,7 @@ func (s statement) lastRows(a *aggregate) string {
 		unpacked = append(unpacked, fmt.Sprintf("_last.%d AS %s", i+2, warehouse.Name(name)))
 	}
 	latest := fmt.Sprintf("argMax(tuple(%s), (%s, _attempt, _row)) AS _latest",
-		list(widened(a.measure.Field), warehouse.Names(dimensions...)), warehouse.Name(s.plan.clock.Name))
+		list(widened(a.measure.Field, "1"), warehouse.Names(dimensions...)), warehouse.Name(s.plan.clock.Name))
 	pieces := s.pieces(s.detail(a.condition(), "isNotNull("+a.value()+")"), axisOf(s.plan.clock), accounts, latest, false)
 	return fmt.Sprintf("(SELECT * FROM (SELECT %s FROM (SELECT _span, argMax(_latest, _piece) AS _last FROM %s GROUP BY %s)) WHERE %s)",
 		list(unpacked...), s.timeline.spread(pieces), list("_span", accounts), allOf(s.filters))
