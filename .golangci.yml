@@ -13,7 +13,7 @@ linters:
       # Imports run one way: cmd, then kpi, layers, ingest, and the lower internal packages.
       rules:
         lower:
-          files: ["**/internal/{project,control,warehouse,embedded,export,stores}/**", "!$test"]
+          files: ["**/internal/{project,control,warehouse,embedded,export,stores,objectstore}/**", "!$test"]
           deny:
             - pkg: github.com/decant-etl/decant/ingest
             - pkg: github.com/decant-etl/decant/layers
@@ -23,6 +23,10 @@ linters:
           deny:
             - pkg: github.com/decant-etl/decant/layers
             - pkg: github.com/decant-etl/decant/kpi
+        s3:
+          files: ["$all", "!**/internal/objectstore/**"]
+          deny:
+            - pkg: github.com/minio/minio-go
         layers:
           files: ["**/layers/**", "!$test"]
           deny:

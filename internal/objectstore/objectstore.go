@@ -1,0 +1,187 @@
+// Package objectstore speaks plain S3 to one bucket, or to a prefix of one.
+package objectstore
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
+)
+
+// Store is a bucket. Its keys are relative to the prefix that it was opened with.
+// An error for an absent key is an fs.ErrNotExist.
+type Store struct {
+	client         *minio.Client
+	bucket, prefix string
+	close          func()
+}
+
+// Object describes what a key holds.
+type Object struct {
+	Key      string
+	Size     int64
+	Modified time.Time
+	// ETag changes with the content, but is no hash of it.
+	ETag string
+	// Version is empty in a listing, and in a bucket that keeps no versions.
+	Version string
+}
+
+const form = "s3://KEY:SECRET@HOST/BUCKET/PREFIX?secure=false&region=REGION"
+
+// Open takes a URL of the form s3://KEY:SECRET@HOST/BUCKET/PREFIX?secure=false&region=REGION, and sends nothing yet.
+// Without a key, requests are anonymous. trust may be nil, for the machine's own authorities.
+func Open(address *url.URL, trust *tls.Config) (*Store, error) {
+	bucket, prefix, _ := strings.Cut(strings.Trim(address.Path, "/"), "/")
+	if address.Scheme != "s3" || address.Host == "" || bucket == "" {
+		return nil, errors.New("the URL needs a host and a bucket, as in " + form)
+	}
+	password, _ := address.User.Password()
+	options := &minio.Options{Creds: credentials.NewStaticV4(address.User.Username(), password, ""), Secure: true, MaxRetries: 4}
+	for name, values := range address.Query() {
+		var err error
+		switch name {
+		case "region":
+			options.Region = values[0]
+		case "secure":
+			if options.Secure, err = strconv.ParseBool(values[0]); err != nil {
+				return nil, errors.New("`secure` in the URL is true or false")
+			}
+		default:
+			return nil, fmt.Errorf("the URL has the unknown option %q; write it as %s", name, form)
+		}
+	}
+	transport, err := minio.DefaultTransport(options.Secure)
+	if err != nil {
+		return nil, err
+	}
+	if options.Transport = transport; trust != nil {
+		transport.TLSClientConfig = trust
+	}
+	if prefix != "" {
+		prefix += "/"
+	}
+	client, err := minio.New(address.Host, options)
+	if err != nil {
+		return nil, err
+	}
+	return &Store{client: client, bucket: bucket, prefix: prefix, close: transport.CloseIdleConnections}, nil
+}
+
+// Close ends the connections that are kept for reuse.
+func (s *Store) Close() { s.close() }
+
+// String names the store without its secret.
+func (s *Store) String() string {
+	return fmt.Sprintf("s3://%s/%s/%s", s.client.EndpointURL().Host, s.bucket, s.prefix)
+}
+
+// MakeBucket creates the bucket, unless it is there.
+func (s *Store) MakeBucket(ctx context.Context) error {
+	exists, err := s.client.BucketExists(ctx, s.bucket)
+	if err == nil && !exists {
+		err = s.client.MakeBucket(ctx, s.bucket, minio.MakeBucketOptions{})
+	}
+	return s.failure("make", "", err)
+}
+
+// List yields every object whose key starts so, however many pages they fill. An error ends it.
+func (s *Store) List(ctx context.Context, start string) iter.Seq2[Object, error] {
+	return s.list(ctx, minio.ListObjectsOptions{Prefix: s.prefix + start, Recursive: true})
+}
+
+// ListFolder is List without the keys that have a further slash.
+func (s *Store) ListFolder(ctx context.Context, start string) iter.Seq2[Object, error] {
+	return s.list(ctx, minio.ListObjectsOptions{Prefix: s.prefix + start})
+}
+
+func (s *Store) list(ctx context.Context, options minio.ListObjectsOptions) iter.Seq2[Object, error] {
+	return func(yield func(Object, error) bool) {
+		for info := range s.client.ListObjectsIter(ctx, s.bucket, options) {
+			if info.Err != nil {
+				yield(Object{}, s.failure("list", "", info.Err))
+				return
+			}
+			if !strings.HasSuffix(info.Key, "/") && !yield(s.objectOf(info), nil) {
+				return
+			}
+		}
+		// A cancelled listing just stops, and must not pass for a whole one.
+		if ctx.Err() != nil {
+			yield(Object{}, context.Cause(ctx))
+		}
+	}
+}
+
+func (s *Store) objectOf(info minio.ObjectInfo) Object {
+	return Object{Key: strings.TrimPrefix(info.Key, s.prefix), Size: info.Size, Modified: info.LastModified, ETag: info.ETag, Version: info.VersionID}
+}
+
+// Stat describes one object.
+func (s *Store) Stat(ctx context.Context, key string) (Object, error) {
+	info, err := s.client.StatObject(ctx, s.bucket, s.prefix+key, minio.StatObjectOptions{})
+	return s.objectOf(info), s.failure("look at", key, err)
+}
+
+// Get reads an object from a byte on. Only its Key is needed: with a Version it reads that one,
+// and with an ETag it fails if the content is now another.
+func (s *Store) Get(ctx context.Context, object Object, from int64) (io.ReadCloser, error) {
+	options := minio.GetObjectOptions{VersionID: object.Version}
+	var err error
+	if object.ETag != "" {
+		err = options.SetMatchETag(object.ETag)
+	}
+	if from > 0 {
+		err = errors.Join(err, options.SetRange(from, 0))
+	}
+	if err != nil {
+		return nil, err
+	}
+	body, _, _, err := minio.Core{Client: s.client}.GetObject(ctx, s.bucket, s.prefix+object.Key, options)
+	return body, s.failure("read", object.Key, err)
+}
+
+// Put stores exactly size bytes, or fails and leaves the key as it was.
+func (s *Store) Put(ctx context.Context, key string, content io.ReaderAt, size int64) (Object, error) {
+	info, err := s.client.PutObject(ctx, s.bucket, s.prefix+key, io.NewSectionReader(content, 0, size), size, minio.PutObjectOptions{})
+	return Object{Key: key, Size: info.Size, Modified: info.LastModified, ETag: info.ETag, Version: info.VersionID}, s.failure("write", key, err)
+}
+
+// Copy copies an object within the store, on the server. With an ETag it fails if the content is now another.
+func (s *Store) Copy(ctx context.Context, from Object, to string) error {
+	const mostInOneRequest = 5 << 30
+	source := minio.CopySrcOptions{Bucket: s.bucket, Object: s.prefix + from.Key, VersionID: from.Version, MatchETag: from.ETag}
+	target := minio.CopyDestOptions{Bucket: s.bucket, Object: s.prefix + to}
+	var err error
+	if from.Size > mostInOneRequest {
+		_, err = s.client.ComposeObject(ctx, target, source)
+	} else {
+		_, err = s.client.CopyObject(ctx, target, source)
+	}
+	return s.failure("copy", from.Key, err)
+}
+
+// Delete removes a key. One that is absent is no error.
+func (s *Store) Delete(ctx context.Context, key string) error {
+	return s.failure("delete", key, s.client.RemoveObject(ctx, s.bucket, s.prefix+key, minio.RemoveObjectOptions{}))
+}
+
+func (s *Store) failure(verb, key string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if minio.ToErrorResponse(err).Code == minio.NoSuchKey {
+		err = fs.ErrNotExist
+	}
+	return fmt.Errorf("%s %s%s: %w", verb, s, key, err)
+}
