@@ -218,6 +218,7 @@ func TestABinlogIsReadWhateverASessionLogs(t *testing.T) {
 	b.keepsSales("1 1 10:00:00", "2 2 10:00:00", "3 3 10:00:00")
 	b.follows("log", merged)
 	b.does("run")
+	newBusiness(t, mariadb).keepsSales("9 9") // a table of the same name in another database is no cause to compare all rows
 	b.db.SetMaxOpenConns(1)
 	b.writes("SET binlog_row_image = MINIMAL", "UPDATE sales SET amount = 11 WHERE id = 1", "UPDATE sales SET id = 4 WHERE id = 3")
 	b.does("run").has("read deleted", "2 1")

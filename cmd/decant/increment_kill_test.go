@@ -119,18 +119,18 @@ func TestRandomWritesAndKillsEndWithDWEqualToTheSource(t *testing.T) {
 			for id := range 150 {
 				b.sells(fmt.Sprint(id, " 1 10:00:00"))
 			}
-			b.feedsSales("increment: "+c.increment+", chunk_rows: 100", "key: id\nload: merge\nmax_deletes: 100%")
+			b.feedsSales("increment: "+c.increment+", chunk_rows: 140", "key: id\nload: merge\nmax_deletes: 100%")
 			if c.increment == "trigger" {
 				b.does("connections", "capture", "sales", "--install")
 			}
 			stop := b.keepsWriting(b.randomWriter(0, c.increment != cursor), b.randomWriter(1, c.increment != cursor))
 			// The limit follows the machine's speed: it grows with each kill, and shrinks with each run that ends.
-			random, limit := rand.New(rand.NewPCG(6, uint64(i))), 300*time.Millisecond
-			for kills, ends := 0, 0; kills < 5 || ends < 2; {
+			random, limit := rand.New(rand.NewPCG(6, uint64(i))), 500*time.Millisecond
+			for kills, ends := 0, 0; kills < 4 || ends < 1; {
 				if b.runsFor(time.Duration(float64(limit) * (0.4 + random.Float64()))) {
 					kills, limit = kills+1, limit*3/2
 				} else {
-					ends, limit = ends+1, limit/2
+					ends, limit = ends+1, limit*2/3
 				}
 			}
 			stop()

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"bytes"
 	"context"
 	"encoding/hex"
 	"fmt"
@@ -21,9 +22,10 @@ type watch struct {
 	*binlog
 	keySet
 	// places are those of the key's columns in a row image.
-	places   []int
-	parents  []cascade
-	mentions *regexp.Regexp
+	places  []int
+	parents []cascade
+	// names and schemas find the table and its parents in a statement.
+	names, schemas *regexp.Regexp
 	// reached has every transaction that has begun.
 	reached gomysql.GTIDSet
 	done    bool
@@ -35,13 +37,23 @@ func (b *binlog) newWatch(ctx context.Context, from gomysql.GTIDSet) (w *watch, 
 		w.places = append(w.places, slices.Index(b.columns, c))
 	}
 	w.parents, err = b.cascades(ctx)
-	names := regexp.QuoteMeta(b.table.Name)
+	names, schemas := []string{b.table.Name}, []string{b.table.schema}
 	for _, c := range w.parents {
-		names += "|" + regexp.QuoteMeta(c.parent.Name)
+		names, schemas = append(names, c.parent.Name), append(schemas, c.parent.schema)
 	}
-	// The rows of an XA transaction are logged when it is prepared, which may be runs before it commits.
-	w.mentions = regexp.MustCompile(`(?i)^XA COMMIT|(^|[^\w$])(` + names + `)($|[^\w$])`)
+	w.names, w.schemas = anyWord(names), anyWord(schemas)
 	return w, err
+}
+
+func anyWord(words []string) *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(^|[^\w$])(` + joined(words, "|", regexp.QuoteMeta) + `)($|[^\w$])`)
+}
+
+// mayChange tells whether a logged statement can have touched the table.
+// The rows of an XA transaction are logged when it is prepared, which may be runs before it commits.
+func (w *watch) mayChange(statement *replication.QueryEvent) bool {
+	return bytes.HasPrefix(statement.Query, []byte("XA COMMIT")) ||
+		w.names.Match(statement.Query) && (w.schemas.Match(statement.Schema) || w.schemas.Match(statement.Query))
 }
 
 func isTable(logged *replication.TableMapEvent, t Table) bool {
@@ -76,7 +88,7 @@ func (w *watch) note(event *replication.BinlogEvent) error {
 			}
 		}
 	case *replication.QueryEvent:
-		if w.mentions.Match(event.Query) {
+		if w.mayChange(event) {
 			w.giveUp("the binlog has a statement, such as TRUNCATE or ALTER TABLE, that may have changed any row")
 		}
 	case *replication.ExecuteLoadQueryEvent:
@@ -135,8 +147,8 @@ func (w *watch) noteKeys(event *replication.RowsEvent) {
 
 // spell gives a logged value the text that a SELECT would. The log has bare bits and bytes; the catalogue says what they mean.
 func (w *watch) spell(c Column, value any) (text []byte, known bool) {
-	if bytes, ok := value.([]byte); ok {
-		value = string(bytes)
+	if raw, ok := value.([]byte); ok {
+		value = string(raw)
 	}
 	spelt := fmt.Sprint(value)
 	switch {
