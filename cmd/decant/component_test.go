@@ -59,11 +59,11 @@ measures: [{name: large, sum: amount, where: "amount > 15 AND shop != 'amount'"}
 	branch.does("kpi", "query", "takings", "--rollup", "店", "--depth", "1").has("店 large", "HQ 16", "amount 0")
 
 	branch.does("component", "import", pack)
-	u.Write(files{"pack.yaml": strings.Replace(u.written("pack.yaml"), "> 15", "> 14", 1)})
+	u.Write(files{"pack.yaml": strings.Replace(u.read("pack.yaml"), "> 15", "> 14", 1)})
 	branch.exits(exitUsage, "component", "import", pack).says("--replace")
 	branch.does("component", "import", pack, "--replace")
 	branch.does("kpi", "query", "takings").has("large", "31")
 
-	u.Write(files{"pack.yaml": strings.Replace(u.written("pack.yaml"), "takings:", "../takings:", 1)})
+	u.Write(files{"pack.yaml": strings.Replace(u.read("pack.yaml"), "takings:", "../takings:", 1)})
 	branch.exits(exitUsage, "component", "import", pack).says("must start with a letter")
 }

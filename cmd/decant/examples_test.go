@@ -32,7 +32,7 @@ func TestOilWaterExamplePassesItsTests(t *testing.T) {
 func TestBankExampleGivesTheDeviceReport(t *testing.T) {
 	u := exampleProject(t, "bank")
 	journals, _ := filepath.Glob(filepath.Join(u.Dir, "inbox/south/*.csv"))
-	reader := csv.NewReader(strings.NewReader(u.written("inbox/south/" + filepath.Base(journals[0]))))
+	reader := csv.NewReader(strings.NewReader(u.read("inbox/south/" + filepath.Base(journals[0]))))
 	reader.Comma = ';'
 	records, err := reader.ReadAll()
 	if err != nil {

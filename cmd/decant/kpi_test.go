@@ -2,8 +2,6 @@ package main
 
 import (
 	"encoding/xml"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -35,15 +33,6 @@ func newTill(t *testing.T, kpi string) *operator {
 	return u
 }
 
-func (u *operator) written(name string) string {
-	u.t.Helper()
-	text, err := os.ReadFile(filepath.Join(u.Dir, name))
-	if err != nil {
-		u.t.Fatal(err)
-	}
-	return string(text)
-}
-
 func TestKPIAnswerInEachFormat(t *testing.T) {
 	u := newTill(t, "")
 	query := []string{"kpi", "query", "takings", "--by", "shop"}
@@ -52,7 +41,7 @@ func TestKPIAnswerInEachFormat(t *testing.T) {
 	u.types(append(query, "--format", "csv")...).says("门店,Takings,mean", "'=A,10.00,10")
 	u.types(append(query, "--explain", "--where", "shop=B")...).says("SET param_p0 = 'B'", "SELECT", "till@rollup_").hides("20.50")
 	u.does(append(query, "--out", "takings.xlsx")...)
-	book, err := excelize.OpenReader(strings.NewReader(u.written("takings.xlsx")))
+	book, err := excelize.OpenReader(strings.NewReader(u.read("takings.xlsx")))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -86,7 +75,7 @@ func TestBoundHoldsABatchAndStaysInTheHistory(t *testing.T) {
 			Message string `xml:"message,attr"`
 		} `xml:"testsuite>testcase>failure"`
 	}
-	if err := xml.Unmarshal([]byte(u.written("kpis.xml")), &report); err != nil || report.Tests != 5 || len(report.Failures) != 1 || report.Failures[0].Message != breach {
+	if err := xml.Unmarshal([]byte(u.read("kpis.xml")), &report); err != nil || report.Tests != 5 || len(report.Failures) != 1 || report.Failures[0].Message != breach {
 		t.Errorf("the JUnit report has %+v, %v", report, err)
 	}
 	u.does("kpi", "history", "--last", "1").has("test batch", "bounds null")
