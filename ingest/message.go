@@ -103,7 +103,7 @@ func (r *messageReader) read(m *Message) error {
 			return nil
 		})
 	}
-	if first, _, several := bytes.Cut(trim(text), newline); format == "json" && !(several && validJSON(first)) {
+	if first, _, several := bytes.Cut(trim(text), newline); format == "json" && (!several || !validJSON(first)) {
 		return r.document(1, text)
 	}
 	line := int64(0)

@@ -45,7 +45,12 @@ func (k keeper) Test(ctx context.Context, change *layers.Change) (reasons []stri
 	}
 	for _, result := range results {
 		if result.Batch = change.Batch.ID; len(result.Failures) > 0 {
-			reasons = append(reasons, fmt.Sprintf("KPI %s fails its %s test: %s", result.KPI, result.Test, result.Failures[0]))
+			reason := fmt.Sprintf("KPI %s fails its %s test: %s", result.KPI, result.Test, result.Failures[0])
+			if result.Test == boundsTest && change.Alert != nil {
+				change.Alert(reason)
+			} else {
+				reasons = append(reasons, reason)
+			}
 		}
 	}
 	if change.DryRun {

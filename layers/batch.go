@@ -118,6 +118,9 @@ func (a *attempt) divisible() bool {
 // change describes the staged attempt to derived tables.
 func (a *attempt) change() *Change {
 	change := &Change{Feed: a.feed, Batch: a.batch, Before: a.before, After: a.after, DryRun: a.rehearsal != nil, stg: a.warehouse.STG}
+	if a.live() {
+		change.Alert = a.alert
+	}
 	added := fmt.Sprintf("SELECT %s FROM %s", a.storedColumns(), a.staged[a.rows])
 	if change.Swapped = a.batch.Mode == project.Replace; change.Swapped {
 		change.Rows, change.Added = "("+added+")", "("+added+")"

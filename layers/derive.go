@@ -1,6 +1,7 @@
 package layers
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -17,7 +18,7 @@ func (p *plan) addDerive(ctx context.Context, d *project.Derive) error {
 		return err
 	}
 	// A rule such as `quantity != 0` shields a derivation, unless a reject needs its value to be placed.
-	spared := p.anyFlag(filtered, filtered)
+	spared := p.anyFlag(filtered, filtered) + " OR " + cmp.Or(p.culprits, "0")
 	if !p.places(d) {
 		spared += fmt.Sprintf(" OR _fault = %d OR %s", malformed, p.anyFlag(ruleFailed, ruleFailed))
 	}

@@ -39,6 +39,8 @@ type Change struct {
 	Added, Removed string
 	// Swapped is set when all rows are exchanged; Added is then Rows, and Removed is empty.
 	Swapped bool
+	// Alert is set for a stream. It takes the reasons that lie in the rows' values, which hold no stream.
+	Alert func(reason string)
 	// DryRun is set when nothing of the change is to be kept.
 	DryRun bool
 

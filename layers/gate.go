@@ -43,7 +43,7 @@ func (a *attempt) gate(ctx context.Context) ([]string, error) {
 }
 
 func (a *attempt) tolerances(ctx context.Context) (reasons []string, err error) {
-	if a.divisible() {
+	if a.divisible() && !a.live() {
 		var bad badFiles
 		for _, file := range a.batch.Files {
 			if a.feed.MaxRejects.Exceeded(file.Counts.Rejected, file.Counts.Read) {
@@ -60,7 +60,12 @@ func (a *attempt) tolerances(ctx context.Context) (reasons []string, err error) 
 		reasons = append(reasons, a.hold)
 	}
 	if a.feed.MaxRejects.Exceeded(c.Rejected, c.Read) {
-		reasons = append(reasons, fmt.Sprintf("%d of %d rows were rejected, and max_rejects is %s%s", c.Rejected, c.Read, a.feed.MaxRejects, a.chiefProblem()))
+		reason := fmt.Sprintf("%d of %d rows were rejected, and max_rejects is %s%s", c.Rejected, c.Read, a.feed.MaxRejects, a.chiefProblem())
+		if a.live() {
+			a.alert(reason)
+		} else {
+			reasons = append(reasons, reason)
+		}
 	}
 	if a.feed.Dictionary {
 		more, err := a.dictionaryTolerances(ctx)

@@ -9,6 +9,7 @@ import (
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/stream"
 	"github.com/decant-etl/decant/internal/warehouse"
 )
 
@@ -25,6 +26,8 @@ type plan struct {
 	base string
 	// recycling is set when the rows come from ODS_ERR or DW, and carry tags.
 	recycling bool
+	// culprits is SQL for the rows on which an expression was found to throw.
+	culprits string
 }
 
 type level struct {
@@ -46,6 +49,9 @@ func (l *Loader) Check(ctx context.Context, feed *project.Feed) error {
 	if _, err := l.newPlan(ctx, feed); err != nil {
 		return err
 	}
+	if _, err := stream.Passwords(l.project, feed); err != nil {
+		return err
+	}
 	states, err := l.control.Feeds(ctx)
 	if err != nil || states[feed.Name].Shape == nil {
 		return err
@@ -62,10 +68,19 @@ func (l *Loader) planFor(ctx context.Context, feed *project.Feed, kind control.K
 	if err := ingest.Check(feed); err != nil {
 		return nil, err
 	}
-	p := &plan{Loader: l, feed: feed, levels: []level{{}}, dictionaries: map[string]uint32{}, recycling: kind == control.KindReplay || kind == control.KindReprocess}
+	p := &plan{Loader: l, feed: feed, recycling: kind == control.KindReplay || kind == control.KindReprocess}
+	return p, p.build(ctx)
+}
+
+func (p *plan) build(ctx context.Context) error {
+	l, feed := p.Loader, p.feed
+	p.levels, p.dictionaries = []level{{}}, map[string]uint32{}
+	if p.culprits != "" {
+		p.addCheck(p.culprits, check{verdict: mistyped, rule: "expression", message: "an expression of the feed fails on this row, as a division by zero does"})
+	}
 	snapshots, err := l.Prepare(ctx, feed.Needs()...)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for name, snapshot := range snapshots {
 		p.dictionaries[name] = snapshot.Mark
@@ -75,7 +90,7 @@ func (l *Loader) planFor(ctx context.Context, feed *project.Feed, kind control.K
 	}
 	for _, step := range feed.Steps {
 		if err := p.addStep(ctx, step, snapshots); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	for _, field := range feed.Fields {
@@ -85,7 +100,7 @@ func (l *Loader) planFor(ctx context.Context, feed *project.Feed, kind control.K
 		}
 		if field.Mask.Kind == project.MaskSQL {
 			if _, err := l.warehouse.TypeOf(ctx, field.Mask.SQL, []*project.Field{field}); err != nil {
-				return nil, err
+				return err
 			}
 		}
 	}
@@ -98,7 +113,7 @@ func (l *Loader) planFor(ctx context.Context, feed *project.Feed, kind control.K
 	if feed.Dictionary {
 		p.addCheck("0", check{verdict: filtered, rule: "edited", message: "an edit stands in its place"}) // see overrule
 	}
-	return p, nil
+	return nil
 }
 
 func (p *plan) addStep(ctx context.Context, step project.Step, snapshots map[string]control.Snapshot) error {
@@ -133,7 +148,7 @@ func (p *plan) addCheck(condition string, c check) {
 
 // addCondition spares the expression malformed and filtered rows, on which it might throw.
 func (p *plan) addCondition(e project.Expression, c check) {
-	p.addCheck(fmt.Sprintf("if(_fault = %d OR %s, 0, NOT %s)", malformed, p.anyFlag(filtered, filtered), e.SQL()), c)
+	p.addCheck(fmt.Sprintf("if(%s OR %s, 0, NOT %s)", p.unfit(), p.anyFlag(filtered, filtered), e.SQL()), c)
 }
 
 // anyFlag is SQL that tells whether the steps so far gave the row a verdict in this range.

@@ -61,8 +61,7 @@ func (c *custody) retriable() string {
 func (l *Loader) afterDictionaries(ctx context.Context, feed *project.Feed,
 	work func(context.Context, *custody) ([]*control.Batch, error),
 ) ([]*control.Batch, error) {
-	dictionaries := slices.DeleteFunc(l.withDictionaries([]*project.Feed{feed}), func(other *project.Feed) bool { return other == feed })
-	batches, err := l.run(ctx, dictionaries, nil)
+	batches, err := l.run(ctx, l.dictionariesOf(feed), nil)
 	if err != nil || slices.ContainsFunc(batches, troubled) {
 		l.notify(feed, "not changed: it waits for its dictionaries")
 		return batches, err

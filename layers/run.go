@@ -11,6 +11,7 @@ import (
 	"github.com/decant-etl/decant/ingest/database"
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/stream"
 )
 
 // Run loads what is new for these feeds and dictionaries, or for all when none is named.
@@ -22,7 +23,7 @@ func (l *Loader) Run(ctx context.Context, feeds ...*project.Feed) ([]*control.Ba
 	if len(feeds) == 0 {
 		feeds = l.project.Feeds
 	}
-	return l.run(ctx, feeds, nil)
+	return l.run(ctx, l.withDictionaries(feeds), nil)
 }
 
 // Load loads these files into a feed, also if they were undone, discarded or held before.
@@ -34,7 +35,7 @@ func (l *Loader) Load(ctx context.Context, feed *project.Feed, files []string) (
 			return nil, err
 		}
 	}
-	return l.run(ctx, []*project.Feed{feed}, map[*project.Feed][]string{feed: paths})
+	return l.run(ctx, l.withDictionaries([]*project.Feed{feed}), map[*project.Feed][]string{feed: paths})
 }
 
 // pathOf finds a file that a person has named.
@@ -53,7 +54,7 @@ func troubled(b *control.Batch) bool {
 	return b.Status != control.Published && b.Status != control.DryRun
 }
 
-// run also retries the details of each master that it changes, or that has just changed.
+// run takes just these feeds, in the project's order. It also retries the details of each master that it changes, or that has just changed.
 func (l *Loader) run(ctx context.Context, feeds []*project.Feed, named map[*project.Feed][]string, justChanged ...*project.Feed) ([]*control.Batch, error) {
 	var batches []*control.Batch
 	var failures []error
@@ -61,9 +62,8 @@ func (l *Loader) run(ctx context.Context, feeds []*project.Feed, named map[*proj
 	for _, feed := range justChanged {
 		changed[feed] = true
 	}
-	wanted := l.withDictionaries(feeds)
 	for _, feed := range l.project.Feeds {
-		in := &intake{paths: named[feed], asked: named[feed] != nil, retryOnly: !slices.Contains(wanted, feed)}
+		in := &intake{paths: named[feed], asked: named[feed] != nil, retryOnly: !slices.Contains(feeds, feed)}
 		if in.retryOnly && !awaits(feed, changed) {
 			continue
 		}
@@ -115,6 +115,11 @@ func (in *intake) take(ctx context.Context, c *custody) (err error) {
 	}
 	if err := in.retryUnmatched(ctx); err != nil || in.retryOnly {
 		return err
+	}
+	if spooled, err := stream.Spooled(c.project, c.feed); err != nil && !in.asked {
+		return err
+	} else if spooled && !in.asked {
+		return in.takeSpool(ctx)
 	}
 	if c.feed.Base != nil && !in.asked {
 		return in.takeWhole(ctx, []*candidate{in.baseRows()})

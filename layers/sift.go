@@ -78,7 +78,7 @@ func (in *intake) reviewHeld(ctx context.Context, files []*candidate) error {
 		}
 		retried := batch.Kind == control.KindLoad && !slices.ContainsFunc(batch.Files, func(old *control.File) bool {
 			return !slices.ContainsFunc(files, func(file *candidate) bool {
-				if file.entry.SHA256 == old.SHA256 {
+				if file.entry.SHA256 == old.SHA256 { // a spool's segments have none
 					return in.worthRetrying(batch)
 				}
 				return file.entry.Name == old.Name && in.feed.Resent != project.ResentAppend
@@ -123,6 +123,10 @@ func (in *intake) takeEach(ctx context.Context, files []*candidate) error {
 		}
 		if err := in.takeTogether(ctx, files[:count]); err != nil {
 			return err
+		}
+		// A stream's later messages must not overtake those that will be tried again.
+		if last := len(in.batches) - 1; files[0].input.Messages != nil && last >= 0 && in.batches[last].Status == control.Failed {
+			break
 		}
 		files = files[count:]
 	}

@@ -19,7 +19,7 @@ import (
 func init() { register((*app).connectionsCommand) }
 
 func (a *app) connectionsCommand() *cobra.Command {
-	return group("connections", "Test connections to databases, write feeds for their tables, and set up the capture of changes",
+	return group("connections", "Test connections, write feeds for a database's tables, and set up the capture of changes",
 		&cobra.Command{
 			Use:   "test [CONNECTION...]",
 			Short: "Connect, and say where each feed of the connection stands",
@@ -62,15 +62,10 @@ func (a *app) testConnections(ctx context.Context, names []string) error {
 		if !slices.Contains(known, name) {
 			return project.UsageError(project.Unknown("connection", name, known))
 		}
-		var version string
-		db, err := database.Open(ctx, a.project, name)
-		if err == nil {
-			version, err = db.Version(ctx)
-			db.Close()
-		}
+		version, err := a.probe(ctx, name)
 		note(name, "", version, err)
 		for _, feed := range a.project.Feeds {
-			if err == nil && feed.Source.Connection == name {
+			if err == nil && feed.Source.Connection == name && feed.Source.FromDatabase() {
 				status, err := a.loader.SourceStatus(ctx, feed)
 				note(name, feed.Name, status, err)
 			}

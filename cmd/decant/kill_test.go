@@ -30,7 +30,12 @@ const rowsPerFile = 100_000
 
 func newSite(t *testing.T) *site {
 	t.Helper()
-	s := &site{operator: newOperator(t, files{"feeds/orders.yaml": orders + "key: id\n", "inbox/first.csv": header + "0,2024-01-01,1\n"})}
+	return siteOf(t, files{"feeds/orders.yaml": orders + "key: id\n", "inbox/first.csv": header + "0,2024-01-01,1\n"})
+}
+
+func siteOf(t *testing.T, project files) *site {
+	t.Helper()
+	s := &site{operator: newOperator(t, project)}
 	var err error
 	if s.stores, err = stores.Open(t.Context(), s.Load(), stores.Addresses{}, func(string) {}); err != nil {
 		t.Fatal(err)

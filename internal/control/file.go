@@ -42,6 +42,9 @@ type Details struct {
 	CommaAmbiguous bool `json:"comma_ambiguous,omitempty"`
 }
 
+// Alert begins a notice of something that would have held the batch, were it not a stream's.
+const Alert = "alert: "
+
 // ProblemCount is how many rows of a class had one problem.
 type ProblemCount struct {
 	Class  string `json:"class"`

@@ -16,6 +16,11 @@ type Connection struct {
 	// URL may hold ${VARIABLE}s, which are filled in only when the connection is used.
 	URL          string `yaml:"url"`
 	PasswordFile string `yaml:"password_file"`
+	// CAFile has the certificates that the server's is checked against, in place of the machine's.
+	CAFile string `yaml:"ca_file"`
+	// CertFile and KeyFile are the client's own certificate, for a server that asks for one.
+	CertFile string `yaml:"cert_file"`
+	KeyFile  string `yaml:"key_file"`
 }
 
 var (

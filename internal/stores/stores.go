@@ -3,9 +3,13 @@ package stores
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"syscall"
+	"time"
 
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/embedded"
@@ -76,10 +80,21 @@ func (s *Stores) open(ctx context.Context, p *project.Project, at Addresses, not
 			return err
 		}
 	}
-	if err := s.migrate(ctx); err != nil {
+	err = s.migrate(ctx)
+	// A client that is killed in its handshake takes the embedded engine with it, until the supervisor has it back.
+	for since := time.Now(); request.ClickHouse && connectionLost(err) && time.Since(since) < restartPatience; err = s.migrate(ctx) {
+		time.Sleep(100 * time.Millisecond)
+	}
+	if err != nil {
 		return fmt.Errorf("open the stores: %w", err)
 	}
 	return nil
+}
+
+const restartPatience = 10 * time.Second
+
+func connectionLost(err error) bool {
+	return errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, io.EOF)
 }
 
 // Close disconnects. Embedded stores stop if this was their last user.

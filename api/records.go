@@ -1,0 +1,155 @@
+package api
+
+import (
+	"cmp"
+	"compress/gzip"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gin-gonic/gin"
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/access"
+	"github.com/decant-etl/decant/internal/serve"
+	"github.com/decant-etl/decant/internal/stream"
+)
+
+const (
+	maxKeyLength = 255
+	// maxUploads at once, each of up to stream.MaxMessage, bound the memory.
+	maxUploads = 8
+	// uploadTimeout frees the place of a sender that has stalled.
+	uploadTimeout = time.Minute
+	// recentKeys bridges the time until the ledger has a key.
+	recentKeys = 100_000
+)
+
+var bodyFormats = map[string]string{
+	"application/x-ndjson": "jsonl", "application/ndjson": "jsonl", "application/jsonl": "jsonl",
+	"application/json": "json", "text/csv": "csv", "text/tab-separated-values": "tsv",
+}
+
+// receiver takes the records that senders post.
+type receiver struct {
+	server  *serve.Server
+	uploads chan struct{}
+	digests *lru.Cache[string, string]
+}
+
+func newReceiver(server *serve.Server) *receiver {
+	digests, _ := lru.New[string, string](recentKeys) // only a size below 1 fails
+	return &receiver{server, make(chan struct{}, maxUploads), digests}
+}
+
+// receipt answers a request whose records are safely on disk.
+type receipt struct {
+	Feed string `json:"feed"`
+	// Repeat is set if an earlier request had the same key and content, so that this one adds nothing.
+	Repeat bool `json:"repeat"`
+}
+
+func (r *receiver) receive(c *gin.Context) {
+	token, site := authenticate(c, r.server), r.server.Site()
+	if token == nil {
+		return
+	}
+	feed, err := site.Project.Feed(c.Param("name"))
+	key := c.GetHeader("Idempotency-Key")
+	switch {
+	case !access.MaySend(token, c.Param("name")):
+		refuse(c, http.StatusForbidden, "this token may not send to that feed")
+		return
+	case err != nil || !feed.Source.Push:
+		refuse(c, http.StatusNotFound, "there is no feed of that name with `push: true`")
+		return
+	case len(key) > maxKeyLength:
+		refuse(c, http.StatusBadRequest, fmt.Sprintf("Idempotency-Key has more than %d characters", maxKeyLength))
+		return
+	}
+	select {
+	case r.uploads <- struct{}{}:
+		defer func() { <-r.uploads }()
+	case <-c.Request.Context().Done():
+		return
+	}
+	entry := &stream.Entry{Message: ingest.Message{From: strings.ToValidUTF8(strings.TrimSpace(token.Name+" "+key), "?"), Format: bodyFormats[c.ContentType()]}}
+	if entry.Body = readBody(c); c.IsAborted() {
+		return
+	}
+	if key != "" {
+		// Keys are each sender's own. A token that is replaced under the same name keeps them.
+		entry.Key = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", feed.Name, token.Name, key)))
+		entry.Digest = fmt.Sprintf("%x", sha256.Sum256(entry.Body))
+		if earlier := r.digestsOf(c, feed.Name, entry.Key); slices.Contains(earlier, entry.Digest) {
+			c.JSON(http.StatusAccepted, receipt{feed.Name, true})
+			return
+		} else if len(earlier) > 0 {
+			refuse(c, http.StatusUnprocessableEntity, "this Idempotency-Key was used for other records")
+			return
+		}
+	}
+	if err := site.Accept(feed, entry); errors.Is(err, serve.ErrFull) || errors.Is(err, serve.ErrRestarted) {
+		refuse(c, http.StatusServiceUnavailable, err.Error())
+		return
+	} else if err != nil {
+		refuse(c, http.StatusServiceUnavailable, "the records could not be written to disk")
+		return
+	}
+	if key != "" {
+		r.digests.Add(entry.Key, entry.Digest)
+	}
+	c.JSON(http.StatusAccepted, receipt{Feed: feed.Name})
+}
+
+// digestsOf may miss a key, as while PostgreSQL is down. The loader then finds the repeat.
+func (r *receiver) digestsOf(ctx context.Context, feed, key string) []string {
+	if digest, found := r.digests.Get(key); found {
+		return []string{digest}
+	}
+	stores := r.server.Stores()
+	if stores == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	digests, _ := stores.Control.Receipts(ctx, feed, key)
+	return digests
+}
+
+// readBody refuses a body that is cut, empty or too long.
+func readBody(c *gin.Context) []byte {
+	_ = http.NewResponseController(c.Writer).SetReadDeadline(time.Now().Add(uploadTimeout)) // every server's writer takes one
+	var from io.Reader = c.Request.Body
+	var body []byte
+	var err error
+	switch encoding := strings.ToLower(cmp.Or(c.GetHeader("Content-Encoding"), "identity")); encoding {
+	case "gzip":
+		from, err = gzip.NewReader(from)
+	case "identity":
+	default:
+		refuse(c, http.StatusUnsupportedMediaType, "Content-Encoding can only be gzip")
+		return nil
+	}
+	if err == nil && c.Request.ContentLength <= stream.MaxMessage {
+		body, err = io.ReadAll(io.LimitReader(from, stream.MaxMessage+1))
+	}
+	switch {
+	case err != nil:
+		refuse(c, http.StatusBadRequest, "the body is cut or damaged: "+err.Error())
+	case max(int64(len(body)), c.Request.ContentLength) > stream.MaxMessage:
+		refuse(c, http.StatusRequestEntityTooLarge, fmt.Sprintf("the limit is %d MiB a request, unpacked", stream.MaxMessage>>20))
+	case len(body) == 0:
+		refuse(c, http.StatusBadRequest, "the body is empty")
+	case strings.HasPrefix(string(body[:min(2, len(body))]), "\x1f\x8b"):
+		refuse(c, http.StatusUnsupportedMediaType, "the body is gzip; say so with Content-Encoding: gzip")
+	}
+	return body
+}

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	mqtt "github.com/eclipse/paho.mqtt.golang"
+
+	"github.com/decant-etl/decant/internal/testenv/servers"
+)
+
+type broker struct {
+	*servers.Broker
+	t *testing.T
+}
+
+func newBroker(t *testing.T) *broker {
+	t.Helper()
+	started, err := servers.Mosquitto(t.Context(), t.TempDir(), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(started.Stop)
+	return &broker{started, t}
+}
+
+func (b *broker) project(source string) files {
+	return files{
+		"decant.yaml": fmt.Sprintf("connections: {broker: {url: 'mqtt://%s'}}", b.Address),
+		"feeds/meters.yaml": "source: {connection: broker, topic: 'city/{district}/{device}', every: 1s" + source + "}\n" +
+			"columns: [{name: district, type: string}, {name: device, type: string}, {name: n, type: int, from: values.n}]\n",
+	}
+}
+
+func (b *broker) publishes(topic string, retained bool, payloads ...string) {
+	b.t.Helper()
+	client := mqtt.NewClient(mqtt.NewClientOptions().AddBroker(b.Address))
+	defer client.Disconnect(100)
+	token := client.Connect()
+	for i := 0; token.Wait() && token.Error() == nil && i < len(payloads); i++ {
+		token = client.Publish(topic, 1, retained, payloads[i])
+	}
+	if token.Error() != nil {
+		b.t.Fatal(token.Error())
+	}
+}
+
+func counted(from, to int) (payloads []string) {
+	for n := from; n <= to; n++ {
+		payloads = append(payloads, fmt.Sprintf(`{"values": {"n": %d}}`, n))
+	}
+	return payloads
+}
+
+const metered = "SELECT district, device, count() AS rows, uniqExact(n) AS numbers FROM meters GROUP BY ALL ORDER BY ALL"
+
+func TestMQTTMessagesWaitAtTheBrokerAndArriveOnce(t *testing.T) {
+	b := newBroker(t)
+	u := newOperator(t, b.project(""))
+	b.publishes("city/west/R", true, counted(1, 1)...)
+	u.does("run").has("loaded", "1").says("no session")
+	u.does("connections", "test").has("status", "ok")
+
+	// Far more than the broker has in flight at once.
+	b.publishes("city/east/A", false, append(counted(1, 300), "not JSON")...)
+	u.does("run").has("loaded rejected", "300 1")
+	u.does("rejects", "list").has("class", "malformed").says("city/east/A")
+
+	s := u.serves()
+	b.publishes("city/east/B", false, counted(1, 5)...)
+	s.logs("published")
+	u.does("run")
+	b.Stop()
+	s.logs("cannot receive meters")
+	if err := b.Start(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	b.publishes("city/east/B", false, counted(6, 9)...)
+	u.comesToSee(metered, "district device rows numbers", "east A 300 300", "east B 9 9", "west R 1 1")
+}
+
+func TestWhatIsNotOnDiskIsNotAcknowledgedToTheBroker(t *testing.T) {
+	b := newBroker(t)
+	u := newOperator(t, b.project(", max_spool: 1kB"))
+	u.edits("feeds/meters.yaml", "columns:", "key: [device, n]\ncolumns:")
+	u.does("run")
+	b.publishes("city/east/A", false, counted(1, 100)...)
+	s := u.servesOn(outOfReach(t))
+	s.logs("reached max_spool")
+	s.stop()
+	u.Write(files{"feeds/meters.yaml": strings.Replace(u.read("feeds/meters.yaml"), ", max_spool: 1kB", "", 1)})
+	u.does("run")
+	u.sees(metered, "rows numbers", "100 100")
+}

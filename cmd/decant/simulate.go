@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/decant-etl/decant/examples"
+	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+func init() { register((*app).simulateCommand) }
+
+func (a *app) simulateCommand() *cobra.Command {
+	var every, length time.Duration
+	cmd := &cobra.Command{
+		Use: "simulate", Short: "Play the oil-water example's devices, which send generated readings to `decant serve`", Args: cobra.NoArgs,
+		RunE: a.withProject(func(ctx context.Context, _ []string) error {
+			live, err := a.project.Feed("live")
+			if err != nil || live.Source.Listen == "" || every < time.Second {
+				return project.UsageError("the simulator needs the oil-water example, which `decant demo` makes, and an --every of at least 1s")
+			}
+			ctx, cancel := context.WithTimeout(ctx, length)
+			defer cancel()
+			var packets atomic.Int64
+			a.say("Sending to %s for %s; Ctrl-C stops.", live.Source.Listen, length)
+			go func() {
+				for tick := time.Tick(5 * time.Second); ; {
+					select {
+					case <-ctx.Done():
+						return
+					case <-tick:
+					}
+					if a.say("%d packets acknowledged", packets.Load()); packets.Load() == 0 {
+						a.hint("serve", "must be running")
+					}
+				}
+			}()
+			examples.Simulate(ctx, live.Source.Listen, a.project.Zone, every, func() { packets.Add(1) })
+			table := &export.Table{Columns: export.Columns("acknowledged")}
+			table.Add(export.Int(packets.Load()))
+			return a.show(table)
+		}),
+	}
+	cmd.Flags().DurationVar(&every, "every", 5*time.Second, "how often each device sends")
+	cmd.Flags().DurationVar(&length, "for", time.Hour, "how long to go on")
+	return cmd
+}

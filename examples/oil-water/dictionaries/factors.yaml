@@ -1,0 +1,12 @@
+description: The HJ 212 codes of what the separators measure, in the standard's editions of 2017 and 2005
+columns:
+  - {name: code, type: string}
+  - {name: factor, type: string}
+  - {name: unit, type: string}
+key: [code]
+rows:
+  - [w22001, oil, mg/L]
+  - ["080", oil, mg/L]
+  - [w00000, flow, L/s]
+  - [B01, flow, L/s]
+  - [w01010, temperature, °C]

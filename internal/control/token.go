@@ -1,0 +1,46 @@
+package control
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// Token is the right of a program to use the API.
+type Token struct {
+	ID   int64
+	Hash string
+	Name string
+	Role string
+	// Feeds is empty for all.
+	Feeds     []string
+	CreatedBy string
+	CreatedAt time.Time
+	ExpiresAt time.Time
+	RevokedAt *time.Time
+}
+
+// AddToken fills in the token's ID.
+func (s *Store) AddToken(ctx context.Context, t *Token) error {
+	return s.pool.QueryRow(ctx, `INSERT INTO tokens (hash, name, role, feeds, created_by, expires_at) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id, created_at`,
+		t.Hash, t.Name, t.Role, append([]string{}, t.Feeds...), t.CreatedBy, t.ExpiresAt).Scan(&t.ID, &t.CreatedAt)
+}
+
+// Tokens lists the token with this hash or, without one, all.
+func (s *Store) Tokens(ctx context.Context, hash string) ([]*Token, error) {
+	rows, _ := s.pool.Query(ctx, `SELECT id, hash, name, role, feeds, created_by, created_at, expires_at, revoked_at FROM tokens WHERE $1 IN ('', hash) ORDER BY id`, hash)
+	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[Token])
+}
+
+// RevokeToken ends a token at once.
+func (s *Store) RevokeToken(ctx context.Context, id int64) error {
+	result, err := s.pool.Exec(ctx, `UPDATE tokens SET revoked_at = coalesce(revoked_at, now()) WHERE id = $1`, id)
+	if err == nil && result.RowsAffected() == 0 {
+		return project.UsageError(fmt.Sprintf("there is no token %d; `decant token list` shows them", id))
+	}
+	return err
+}

@@ -1,0 +1,28 @@
+package project
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"fmt"
+	"os"
+)
+
+// TLS has a connection's certificates. The server is always verified.
+func (p *Project) TLS(name string) (*tls.Config, error) {
+	connection, config := p.Connections[name], &tls.Config{MinVersion: tls.VersionTLS12}
+	if connection.CAFile != "" {
+		certificates, err := os.ReadFile(p.Path(connection.CAFile))
+		if config.RootCAs = x509.NewCertPool(); err != nil || !config.RootCAs.AppendCertsFromPEM(certificates) {
+			return nil, UsageError(fmt.Sprintf("connection %q: %s is no readable file of PEM certificates", name, connection.CAFile))
+		}
+	}
+	if connection.CertFile != "" {
+		pair, err := tls.LoadX509KeyPair(p.Path(connection.CertFile), p.Path(cmp.Or(connection.KeyFile, connection.CertFile)))
+		if err != nil {
+			return nil, UsageError(fmt.Sprintf("connection %q: %v", name, err))
+		}
+		config.Certificates = []tls.Certificate{pair}
+	}
+	return config, nil
+}

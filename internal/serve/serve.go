@@ -1,0 +1,157 @@
+// Package serve is the process that stays up: it receives streams, loads the feeds that have an
+// `every`, and follows changes to the project's files. It starts, and goes on, while a store is down.
+package serve
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/decant-etl/decant/internal/access"
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/stores"
+)
+
+const (
+	reloadPoll  = time.Second
+	keyringPoll = time.Minute
+	// retryLongest caps the pause after a failure, which starts at a second and doubles.
+	retryLongest = 30 * time.Second
+)
+
+// Server serves one project.
+type Server struct {
+	Log *slog.Logger
+
+	addresses stores.Addresses
+	site      atomic.Pointer[Site]
+	// stores is set when opened is closed.
+	stores  *stores.Stores
+	opened  chan struct{}
+	keyring access.Keyring
+	recent  *recent
+}
+
+// New makes a server that has not started.
+func New(addresses stores.Addresses, log *slog.Logger) *Server {
+	return &Server{Log: log, addresses: addresses, opened: make(chan struct{}), recent: newRecent()}
+}
+
+// Site is the project as it is served now. It is nil before Run has started it.
+func (s *Server) Site() *Site { return s.site.Load() }
+
+// Stores is nil until both have been reached.
+func (s *Server) Stores() *stores.Stores {
+	select {
+	case <-s.opened:
+		return s.stores
+	default:
+		return nil
+	}
+}
+
+// Token finds the valid token that has this text.
+func (s *Server) Token(ctx context.Context, text string) (*control.Token, error) {
+	var store *control.Store
+	if opened := s.Stores(); opened != nil {
+		store = opened.Control
+	}
+	return s.keyring.Check(ctx, store, text)
+}
+
+// Run serves until the context ends, and calls started once the listeners are bound.
+func (s *Server) Run(ctx context.Context, p *project.Project, started func()) error {
+	stamp := stampOf(p)
+	site, err := s.start(ctx, p)
+	if err != nil {
+		return err
+	}
+	started()
+	var keeping sync.WaitGroup
+	keeping.Go(func() { s.keepStores(ctx, p) })
+	defer func() {
+		site.stop()
+		if keeping.Wait(); s.Stores() != nil {
+			s.stores.Close()
+		}
+	}()
+	for pause(ctx, reloadPoll) {
+		if now := stampOf(site.Project); now != stamp {
+			stamp, site = now, s.reload(ctx, site)
+		}
+	}
+	return nil
+}
+
+// reload goes on with the old files if the new ones cannot be served.
+func (s *Server) reload(ctx context.Context, old *Site) *Site {
+	p, err := project.Load(old.Project.Dir)
+	if err == nil && (p.Name != old.Project.Name || p.Timezone != old.Project.Timezone) {
+		err = errors.New("a new `name` or `timezone` needs a restart")
+	}
+	if err == nil {
+		old.stop()
+		var site *Site
+		if site, err = s.start(ctx, p); err == nil {
+			s.Log.Info("the project's files have changed, and are served now")
+			return site
+		}
+		s.retry(ctx, "go back to the earlier files", func() error {
+			site, err := s.start(ctx, old.Project)
+			old = cmp.Or(site, old)
+			return err
+		})
+	}
+	s.Log.Error("the changed project cannot be served, so the earlier files still are", "error", err)
+	return old
+}
+
+func (s *Server) keepStores(ctx context.Context, p *project.Project) {
+	s.retry(ctx, "open the stores", func() (err error) {
+		if s.stores, err = stores.Open(ctx, p, s.addresses, s.notify); err == nil {
+			close(s.opened)
+		}
+		return err
+	})
+	for going := s.Stores() != nil; going; going = pause(ctx, keyringPoll) {
+		_ = s.keyring.Refresh(ctx, s.stores.Control) // it keeps what it had
+	}
+}
+
+// retry calls try until it succeeds or the context ends.
+func (s *Server) retry(ctx context.Context, what string, try func() error) {
+	for wait := time.Second; ; wait = min(2*wait, retryLongest) {
+		err := try()
+		if err == nil || ctx.Err() != nil {
+			return
+		}
+		if s.recent.first(fmt.Sprint(what, err)) {
+			s.Log.Error("cannot "+what+"; trying again", "error", err)
+		}
+		if !pause(ctx, wait) {
+			return
+		}
+	}
+}
+
+func (s *Server) notify(message string) {
+	if s.recent.first(message) {
+		s.Log.Warn(message)
+	}
+}
+
+// pause tells whether the context has outlasted it.
+func pause(ctx context.Context, length time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(length):
+		return true
+	}
+}

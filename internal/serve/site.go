@@ -1,0 +1,144 @@
+package serve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/stream"
+	"github.com/decant-etl/decant/kpi"
+	"github.com/decant-etl/decant/layers"
+)
+
+// Actor is who the ledger says made the batches of the server itself.
+const Actor = "serve"
+
+// stopPatience is how long a running batch may take to finish when its site stops.
+const stopPatience = 20 * time.Second
+
+// Site is one reading of the project's files, with all that runs for it.
+type Site struct {
+	Project *project.Project
+
+	server  *Server
+	engines atomic.Pointer[Engines]
+	spools  map[string]*stream.Spool
+	// receiving is held by each request that may append to a spool.
+	receiving sync.RWMutex
+	stopped   bool
+	stop      func()
+}
+
+// Engines work on the stores.
+type Engines struct {
+	Loader *layers.Loader
+	KPIs   *kpi.Engine
+}
+
+// Engines is nil until the stores have been reached.
+func (t *Site) Engines() *Engines { return t.engines.Load() }
+
+// start binds the listeners, which need no store, and leaves the rest to wait for the stores.
+func (s *Server) start(parent context.Context, p *project.Project) (*Site, error) {
+	t := &Site{Project: p, server: s, spools: map[string]*stream.Spool{}}
+	ctx, end := context.WithCancel(parent)
+	// Batches outlive the listeners, so that the last messages are loaded too.
+	working, abort := context.WithCancel(context.WithoutCancel(parent))
+	sealed := make(chan struct{})
+	var receivers, workers sync.WaitGroup
+	t.stop = sync.OnceFunc(func() {
+		end()
+		receivers.Wait()
+		t.closeSpools()
+		close(sealed)
+		defer time.AfterFunc(stopPatience, abort).Stop()
+		workers.Wait()
+		abort()
+	})
+	for _, feed := range p.Feeds {
+		if err := t.receive(ctx, feed, &receivers); err != nil {
+			t.stop()
+			return nil, fmt.Errorf("feed %q: %w", feed.Name, err)
+		}
+	}
+	workers.Go(func() {
+		if !t.openEngines(ctx) {
+			return
+		}
+		for _, feed := range p.Feeds {
+			if feed.Source.Every != 0 {
+				workers.Go(func() { t.follow(ctx, working, feed, sealed) })
+			}
+		}
+	})
+	s.site.Store(t)
+	return t, nil
+}
+
+func (t *Site) openEngines(ctx context.Context) bool {
+	s := t.server
+	select {
+	case <-ctx.Done():
+	case <-s.opened:
+		s.retry(ctx, "reach the stores", func() error {
+			kpis, loader, err := kpi.Open(ctx, t.Project, s.stores, layers.Options{Actor: Actor, Notify: s.notify})
+			if err == nil {
+				t.engines.Store(&Engines{loader, kpis})
+			}
+			return err
+		})
+	}
+	return t.Engines() != nil
+}
+
+// follow loads a feed at its interval, or whenever its spool has sealed a segment.
+func (t *Site) follow(ctx, working context.Context, feed *project.Feed, sealed <-chan struct{}) {
+	load, spool := t.Engines().Loader.Follow(feed), t.spools[feed.Name]
+	step := func() error {
+		batches, err := load(working)
+		for _, b := range batches {
+			if t.server.logBatch(b); b.Status == control.Failed {
+				err = errors.Join(err, errors.New(b.Reason))
+			}
+		}
+		return err
+	}
+	interval, news := time.Duration(feed.Source.Every), chan struct{}(nil)
+	if spool != nil {
+		interval, news = time.Minute, spool.Sealed
+	}
+	tick := time.NewTicker(interval)
+	defer tick.Stop()
+	for ctx.Err() == nil {
+		t.server.retry(ctx, "load "+feed.Name, step)
+		select {
+		case <-tick.C:
+		case <-news:
+		case <-ctx.Done():
+		}
+	}
+	if <-sealed; spool != nil {
+		if left, _ := stream.Segments(t.Project, feed); len(left) > 0 && step() != nil {
+			t.server.Log.Warn("messages stay in the spool until the next start or run", "feed", feed.Name)
+		}
+	}
+}
+
+func (s *Server) logBatch(b *control.Batch) {
+	c := b.Counts
+	if b.Status == control.Published {
+		s.Log.Info("published", "batch", b.ID, "feed", b.Feed, "read", c.Read, "loaded", c.Loaded, "duplicate", c.Duplicate, "filtered", c.Filtered, "rejected", c.Rejected)
+	} else if b.Status == control.Held {
+		s.notify(fmt.Sprintf("batch %d of %s is held: %s", b.ID, b.Feed, b.Reason))
+	}
+	for _, file := range b.Files {
+		for _, notice := range file.Details.Notices {
+			s.notify(b.Feed + ": " + notice)
+		}
+	}
+}
