@@ -23,6 +23,10 @@ linters:
           deny:
             - pkg: github.com/decant-etl/decant/layers
             - pkg: github.com/decant-etl/decant/kpi
+        archive:
+          files: ["**/{ingest,layers,kpi}/**", "**/internal/{project,control,warehouse,embedded,export,stores,objectstore}/**", "!$test"]
+          deny:
+            - pkg: github.com/decant-etl/decant/archive
         s3:
           files: ["$all", "!**/internal/objectstore/**"]
           deny:

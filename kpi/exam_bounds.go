@@ -33,9 +33,11 @@ func (x *exam) withinBounds(ctx context.Context, v *verdict, days []time.Time) e
 		if b.Change != "" {
 			request.Compare = []string{b.Change}
 		}
-		res, err := x.ask(ctx, x.plan, request)
+		res, err := x.askPastArchive(ctx, request)
 		if err != nil {
 			return err
+		} else if res == nil {
+			continue
 		}
 		for _, r := range res.rows {
 			next, _ := slices.BinarySearchFunc(days, r.slot.period.from, func(d, from time.Time) int { return cmp.Compare(dayNumber(d), dayNumber(from)) })

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/warehouse"
 	"github.com/decant-etl/decant/layers"
 )
@@ -62,6 +63,9 @@ func (x *exam) compareDays(ctx context.Context, v *verdict, days []time.Time, co
 	if days != nil {
 		ofCells, ofRows = condition+" AND _start IN "+dayList(days), condition+" AND "+x.onDays(days)
 	}
+	if away := x.own().snapshot.Away(); len(away) > 0 {
+		ofCells, ofRows = ofCells+" AND _month NOT IN "+monthList(away), fmt.Sprintf("%s AND toYYYYMM(%s) NOT IN %s", ofRows, x.day, monthList(away))
+	}
 	return x.compareCells(ctx, v, day, dimensions,
 		side{inRollup, x.storedDays(x.own().cells(x.plan, inMonthsOf(days)), dimensions, ofCells)},
 		side{inDetail, x.dayCells(x.own().rows, dimensions, ofRows)})
@@ -83,8 +87,9 @@ func (x *exam) rollupEqualsDetail(ctx context.Context, v *verdict) error {
 	}
 	detail := *x.reading
 	detail.usable = func(view) bool { return false }
-	measures := x.measuresWhere(func(l leaf) bool { return l.aggregate.isStored() })
+	stored := x.measuresWhere(func(l leaf) bool { return l.aggregate.isStored() })
 	for _, s := range x.samples {
+		measures := slices.DeleteFunc(slices.Clone(stored), func(m *project.Measure) bool { return !slices.Contains(s.measures, m) })
 		for _, by := range s.cuts {
 			if len(measures) == 0 || s.grain == hour {
 				continue

@@ -24,8 +24,8 @@ type holding struct {
 }
 
 // totalsAgree compares the rows that each file put into DW with what the reader counted and summed
-// in it, less the rows that went to ODS_ERR or were there already.
-func (e *Engine) totalsAgree(ctx context.Context, v *verdict, feed *project.Feed, rows string, files []*control.File) error {
+// in it, less the rows that went to ODS_ERR or were there already. Of a thinned attempt, DW may have fewer.
+func (e *Engine) totalsAgree(ctx context.Context, v *verdict, feed *project.Feed, rows string, files []*control.File, thinned map[uint32]bool) error {
 	var columns, sums []string
 	for _, c := range feed.Columns {
 		if c.Type.Exact() && !slices.Contains(feed.AllowLoss, c.Name) {
@@ -49,6 +49,9 @@ func (e *Engine) totalsAgree(ctx context.Context, v *verdict, feed *project.Feed
 		h, c := held[file.Place()], file.Counts
 		delete(held, file.Place())
 		place, want := list(fmt.Sprintf("%s of batch %d", file.Name, file.Batch), h.days), c.Read-c.Unchanged-c.Duplicate-c.Filtered-c.Rejected
+		if thinned[file.Attempt] && h.rows < want {
+			continue
+		}
 		v.expect(h.rows == want, place, "the number of rows", inDW, figureOf(export.Int(h.rows)), bySource, figureOf(export.Int(want)))
 		for i, name := range columns {
 			// A file from before the column was added has no total of it.
@@ -77,17 +80,24 @@ func (e *Engine) historyAgrees(ctx context.Context, v *verdict, feed *project.Fe
 	if err != nil {
 		return err
 	}
-	withEnded := state.Snapshot
-	withEnded.Tombstones = false
-	if err := e.totalsAgree(ctx, v, feed, e.viewOf(feed, withEnded).rows, files); err != nil {
+	thinned, err := e.stores.Control.Thinned(ctx, feed.Name)
+	if err != nil {
 		return err
 	}
-	var want int64
+	withEnded := state.Snapshot
+	withEnded.Tombstones = false
+	if err := e.totalsAgree(ctx, v, feed, fmt.Sprintf("(SELECT * FROM %s WHERE _attempt > %d)", e.viewOf(feed, withEnded).rows, state.Snapshot.Adopted.Through), files, thinned); err != nil {
+		return err
+	}
+	want := state.Snapshot.Adopted.Rows
 	for _, file := range files {
 		// What a `replace` deleted lies below the floor, and was never added here.
 		if want += file.Counts.Loaded - file.Counts.Updated; file.Attempt != state.Snapshot.Floor {
 			want -= file.Counts.Deleted
 		}
+	}
+	for _, month := range state.Snapshot.Away() {
+		want -= state.Snapshot.Archived[month].Rows
 	}
 	got, err := e.warehouse.Count(ctx, e.viewOf(feed, state.Snapshot).rows)
 	v.expect(got == want, "all time", "the number of published rows", inDW, figureOf(export.Int(got)), "in the ledger", figureOf(export.Int(want)))

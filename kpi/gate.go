@@ -33,7 +33,7 @@ func (k keeper) Test(ctx context.Context, change *layers.Change) (reasons []stri
 			files[i] = new(*file)
 			files[i].Batch, files[i].Attempt, files[i].Number = change.Batch.ID, change.After.Mark, uint32(i)
 		}
-		return k.totalsAgree(ctx, v, change.Feed, change.Added, files)
+		return k.totalsAgree(ctx, v, change.Feed, change.Added, files, nil)
 	})
 	for i := 0; i < len(plans) && len(changed) > 0 && err == nil; i++ {
 		var more []*control.KPITest

@@ -134,6 +134,9 @@ func (r *reading) fetch(ctx context.Context, res *result, f *family, spans []spa
 	if f.timeline, err = newTimeline(widened); err != nil || len(f.timeline.spans) == 0 {
 		return err
 	}
+	if err := r.refuseArchived(f); err != nil {
+		return err
+	}
 	// A rollup's conditions were checked before it was built.
 	if !f.fromRollup {
 		if err := f.plan.check(ctx, r.Engine, f.aggregates); err != nil {

@@ -69,7 +69,7 @@ func (r *reading) hasRollup(p *plan) bool {
 	return found && r.usable(r.views[p.Feed])
 }
 
-// errRetired means that a load has replaced layers of a rollup, which may have been dropped under the query.
+// errRetired means that layers of a rollup were replaced, or rows archived, which may have been dropped under the query.
 var errRetired = errors.New("the rollup has moved on")
 
 // selectFrom runs a statement over a KPI's rollup or, without fromRollup, over its rows alone.
@@ -85,17 +85,18 @@ func (r *reading) selectFrom(ctx context.Context, p *plan, fromRollup bool, sql 
 	}
 	err := r.warehouse.Select(ctx, sql, params, w)
 	v := r.views[p.Feed]
-	if !fromRollup || v.locked {
+	if v.locked {
 		return err
 	}
 	const unknownTable = 60
-	if refusal, ok := errors.AsType[*warehouse.Error](err); ok && refusal.Code == unknownTable {
+	if refusal, ok := errors.AsType[*warehouse.Error](err); ok && fromRollup && refusal.Code == unknownTable {
 		return errRetired
 	} else if err != nil {
 		return err
 	}
 	states, err := r.stores.Control.Feeds(ctx)
-	if err == nil && !keepsLayers(v.snapshot.Rollups[p.digest], states[p.Feed.Name].Snapshot.Rollups[p.digest]) {
+	now := states[p.Feed.Name].Snapshot
+	if err == nil && (now.Removals != v.snapshot.Removals || fromRollup && !keepsLayers(v.snapshot.Rollups[p.digest], now.Rollups[p.digest])) {
 		return errRetired
 	}
 	return err
@@ -120,10 +121,10 @@ func (r *reading) extent(ctx context.Context, plans ...*plan) (extent span, err 
 			if err != nil {
 				return extent, err
 			}
-			if extent.empty() {
-				extent = found
-			}
-			extent = span{earlier(extent.from, found.from), later(extent.to, found.to)}
+			extent = extent.including(found)
+		}
+		for _, month := range v.lacking(p, fromRollup) {
+			extent = extent.including(p.spanOf(month))
 		}
 	}
 	return extent, nil

@@ -73,8 +73,11 @@ func (x *exam) draw(ctx context.Context, rows string, date time.Time, grain stri
 	if clock.daily {
 		s.at = x.dayOf(date).from
 	}
+	if s.measures, err = x.withDetail(ctx, s); err != nil || len(s.measures) == 0 {
+		return nil, err
+	}
 	read := s.period()
-	for _, m := range measures {
+	for _, m := range s.measures {
 		for _, l := range x.terms[m].leaves() {
 			read.from = earlier(read.from, widen(s.period(), l.window, x.now).from)
 		}

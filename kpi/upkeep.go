@@ -10,6 +10,7 @@ import (
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/layers"
 )
 
 // keeper is the layers.Derived that keeps a feed's rollups, and tests its batches.
@@ -36,7 +37,9 @@ func (k keeper) Recover(ctx context.Context, feed *project.Feed, now control.Sna
 		rollup, found := v.rollup(p)
 		if layers, exists := stored[rollup.Table]; found && exists {
 			delete(stored, rollup.Table)
-			err = k.dropRetired(ctx, rollup, layers)
+			if err = k.dropRetired(ctx, rollup, layers); err == nil {
+				rollup, err = k.refill(ctx, p, v, rollup)
+			}
 		} else {
 			rollup, err = k.build(ctx, p, v)
 		}
@@ -89,9 +92,14 @@ func (k keeper) dropRetired(ctx context.Context, rollup control.Rollup, partitio
 // build fills a table of a name that was never used, so that no reader can meet it half built.
 func (k keeper) build(ctx context.Context, p *plan, v view) (control.Rollup, error) {
 	name := rollupPrefix(p.Feed) + strings.ToLower(rand.Text()[:10])
-	rollup := control.Rollup{Table: name, Floor: v.snapshot.Floor, Months: map[int][]control.Layer{}}
+	rollup := control.Rollup{Table: name, Floor: v.snapshot.Floor, Months: map[int][]control.Layer{}, Lacks: v.snapshot.Away()}
 	if err := p.check(ctx, k.Engine, p.stored); err != nil {
 		return rollup, err
+	}
+	if len(rollup.Lacks) == 0 {
+		rollup.Lacks = nil
+	} else {
+		k.notify(fmt.Sprintf("KPI %s is new or changed, so it lacks some months: %v", p.Name, layers.Archived(p.Feed, rollup.Lacks)))
 	}
 	if v.snapshot.Mark > 0 {
 		k.notify(fmt.Sprintf("%s: building the rollup of KPI %s from its rows", p.Feed.Name, p.Name))

@@ -37,6 +37,8 @@ type attempt struct {
 	// rowsBefore is counted for whole sources only.
 	rowsBefore int64
 	meetings   []control.Meeting
+	// ended has the attempts of the files that the batch takes the place of.
+	ended []uint32
 	// staged has the scratch tables that exist, by the lasting table that each goes into.
 	staged      map[warehouse.Table]warehouse.Table
 	attachments []Attachment
@@ -66,6 +68,9 @@ func (c *custody) open(ctx context.Context, batch *control.Batch) (*attempt, err
 	listed := batch
 	if c.rehearsal != nil {
 		listed = nil
+	}
+	if batch != nil && batch.ID == 0 && c.options.Now != nil {
+		batch.StartedAt = c.options.Now()
 	}
 	number, err := c.lock.Open(ctx, listed, c.feed.Definition())
 	if err != nil {

@@ -27,8 +27,12 @@ func (l *Loader) Audit(ctx context.Context, feed *project.Feed) (rows int64, err
 		if err != nil {
 			return err
 		}
+		thinned, err := c.control.Thinned(ctx, feed.Name)
+		if err != nil {
+			return err
+		}
 		for _, batch := range batches {
-			if got := stored[batch.Attempt]; got != batch.Counts.Loaded {
+			if got := stored[batch.Attempt]; got > batch.Counts.Loaded || got < batch.Counts.Loaded && !thinned[batch.Attempt] {
 				return fmt.Errorf("batch %d loaded %d rows, and DW has %d of them", batch.ID, batch.Counts.Loaded, got)
 			}
 		}

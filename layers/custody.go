@@ -74,6 +74,9 @@ func (c *custody) recover(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := c.endTransit(ctx); err != nil {
+		return err
+	}
 	if statement, digest := c.viewOf(c.snapshot()); existing[c.view] != digest {
 		if err := c.warehouse.Exec(ctx, statement); err != nil {
 			return err

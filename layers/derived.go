@@ -115,6 +115,9 @@ func (c *custody) recoverDerived(ctx context.Context, now control.Snapshot) (err
 // Rederive makes the feed's derived tables anew from its rows.
 func (l *Loader) Rederive(ctx context.Context, feed *project.Feed) error {
 	return l.withFeed(ctx, feed, func(ctx context.Context, c *custody) error {
+		if err := c.refuseArchived(anyMonth); err != nil {
+			return fmt.Errorf("a new rollup would lack months that the present one has: %w", err)
+		}
 		bare := c.snapshot()
 		bare.Rollups = nil
 		return c.recoverDerived(ctx, bare)

@@ -26,6 +26,9 @@ func (a *attempt) gate(ctx context.Context) ([]string, error) {
 			return nil, fmt.Errorf("%s does not balance: %d rows were read, and %d are explained", file.Name, c.Read, c.Explained())
 		}
 	}
+	if reasons, err := a.archivedRows(ctx); err != nil || len(reasons) > 0 {
+		return reasons, err
+	}
 	if a.feed.Dictionary {
 		if faults, err := a.dictionaryFaults(ctx); err != nil || len(faults) > 0 {
 			return faults, err

@@ -9,6 +9,7 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"time"
 
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
@@ -25,6 +26,8 @@ type Options struct {
 	// Notify is told what people should know and no batch records, such as a skipped file.
 	Notify   func(message string)
 	Progress Progress
+	// Now dates new batches, whose age retention goes by. Without it, PostgreSQL's clock does.
+	Now func() time.Time
 }
 
 // Progress follows one batch at a time. Advance is called from several goroutines.

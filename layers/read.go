@@ -68,11 +68,14 @@ func (l *Loader) Query(ctx context.Context, query string, w export.Writer) error
 			continue
 		}
 		// A change that is refused leaves the old view, which can still be read.
-		if _, err := l.Prepare(ctx, feed); err != nil {
-			if _, refused := errors.AsType[*project.Error](err); !refused {
-				return err
+		snapshots, err := l.Prepare(ctx, feed)
+		if _, refused := errors.AsType[*project.Error](err); err != nil && !refused {
+			return err
+		}
+		for _, notice := range []error{err, Archived(feed, snapshots[feed.Name].Away())} {
+			if notice != nil {
+				l.options.Notify(notice.Error())
 			}
-			l.options.Notify(err.Error())
 		}
 	}
 	if err := l.warehouse.Guard(ctx, query); err != nil {

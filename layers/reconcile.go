@@ -17,6 +17,7 @@ const (
 	reasonRejected    = "rejected"
 	reasonFiltered    = "filtered"
 	reasonKept        = "kept"
+	reasonArchived    = "archived"
 	reasonNotLoaded   = "not_loaded"
 	reasonChanged     = "changed"
 	reasonUnexplained = "unexplained"
@@ -134,7 +135,7 @@ func (a *attempt) reconcile(ctx context.Context, visit func(*Difference) error) 
 		return nil, err
 	}
 	query := fmt.Sprintf("SELECT _shown, _reason, _detail, _rows, _damaged FROM %s ORDER BY indexOf([%s], _reason), arrayMap(_text -> (length(_text), _text), _shown)", differences,
-		joinEach([]string{reasonUnexplained, reasonChanged, reasonNotLoaded, reasonRejected, reasonFiltered, reasonKept}, warehouse.Text))
+		joinEach([]string{reasonUnexplained, reasonChanged, reasonNotLoaded, reasonRejected, reasonFiltered, reasonKept, reasonArchived}, warehouse.Text))
 	shown := a.identifying()
 	return result, a.warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
 		d := &Difference{Key: map[string]string{}}

@@ -81,7 +81,7 @@ func (a *attempt) findDifferences(ctx context.Context, into warehouse.Table) err
 	}
 	parts := struct {
 		Buckets, Compared, Differences, Verdicts                     warehouse.Table
-		Source, Rows, Keys, Rejects, Problems, Due, Row              string
+		Source, Rows, Keys, Rejects, Problems, Due, Row, Away        string
 		SourceValues, StoredValues, SourceShown, StoredShown         string
 		SourceBucket, StoredBucket, SourceIdentity, ReceivedIdentity string
 		Keyed, LastLeads, Keeps                                      bool
@@ -93,7 +93,7 @@ func (a *attempt) findDifferences(ctx context.Context, into warehouse.Table) err
 		Problems: joinEach(a.plan.checks, func(c check) string {
 			return "(" + joinEach([]string{c.column, c.rule, c.message}, warehouse.Text) + ")"
 		}),
-		Due: due, Row: a.plan.rowHash(),
+		Away: a.awaySQL(), Due: due, Row: a.plan.rowHash(),
 		SourceValues: hashOf(declared, a.masked), StoredValues: hashOf(declared, storedValue), SourceShown: shown(a.masked), StoredShown: shown(storedValue),
 		SourceIdentity: a.asReceived(func(i int, column *project.Column) string {
 			return fmt.Sprintf("if(mapContains(_received, %[1]d), _received[%[1]d], %s)", i, ingest.Spelling(a.feed, &column.Field))

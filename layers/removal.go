@@ -39,6 +39,9 @@ func (a *attempt) endFamily(ctx context.Context, by uint32, origins []control.Pl
 			family = append(family, file.Place())
 		}
 	}
+	for _, place := range family {
+		a.ended = append(a.ended, place.Attempt)
+	}
 	rows := a.liveRows(a.before, fmt.Sprintf("%s, _attempt, _row, %d, %d", a.time(), a.number, by))
 	if err := a.stageFrom(ctx, a.tombstones, rows+" AND "+among("_attempt", "_file", family)); err != nil {
 		return nil, err

@@ -24,6 +24,9 @@ func (l *Loader) Reprocess(ctx context.Context, feed *project.Feed, from, to tim
 		return fmt.Sprintf("toDate32(%s) BETWEEN toDate32('%s') AND toDate32('%s')", time, from.Format("2006-01-02"), to.Format("2006-01-02"))
 	}
 	return l.afterDictionaries(ctx, feed, func(ctx context.Context, c *custody) ([]*control.Batch, error) {
+		if err := c.refuseArchived(between(from, to)); err != nil {
+			return nil, err
+		}
 		rows := c.liveRows(c.snapshot(), c.storedColumns()) + " AND " + within(c.time())
 		dated := within(fmt.Sprintf("toTimeZone(ifNull(row_time, loaded_at), %s)", warehouse.Text(feed.Zone.String())))
 		heirs, err := c.heirsOf(ctx, fmt.Sprintf("SELECT _attempt, _file FROM (%s) UNION ALL SELECT _attempt, _file FROM (%s AND %s)",

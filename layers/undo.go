@@ -52,6 +52,9 @@ func (c *custody) refuseUndo(ctx context.Context, batch *control.Batch, files []
 	if batch.Attempt <= c.lock.State.Shape.Since {
 		return errors.New("its tables were made anew for a changed definition")
 	}
+	if err := c.refuseFinal(ctx, batch); err != nil {
+		return err
+	}
 	later, err := c.control.Batches(ctx, control.BatchFilter{Feed: batch.Feed, Status: control.Published, After: batch.Attempt})
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 )
 
 // ErrFenced means that a recovery gave the attempt up for dead, so it may not go on.
@@ -26,9 +27,10 @@ func (l *Lock) Open(ctx context.Context, b *Batch, definition []byte) (uint32, e
 			return err
 		}
 		b.Status, b.Attempt = Running, attempt
-		err = tx.QueryRow(ctx, `INSERT INTO batches (feed, kind, mode, status, attempt, actor, feed_version, dictionaries, fingerprint, edits)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) RETURNING id, started_at`,
-			b.Feed, b.Kind, b.Mode, b.Status, attempt, b.Actor, b.FeedVersion, b.Dictionaries, b.Fingerprint, b.Edits).Scan(&b.ID, &b.StartedAt)
+		err = tx.QueryRow(ctx, `INSERT INTO batches (feed, kind, mode, status, attempt, actor, feed_version, dictionaries, fingerprint, edits, started_at)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, coalesce($11, now())) RETURNING id, started_at`,
+			b.Feed, b.Kind, b.Mode, b.Status, attempt, b.Actor, b.FeedVersion, b.Dictionaries, b.Fingerprint, b.Edits,
+			pgtype.Timestamptz{Time: b.StartedAt, Valid: !b.StartedAt.IsZero()}).Scan(&b.ID, &b.StartedAt)
 		if err != nil {
 			return err
 		}

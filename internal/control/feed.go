@@ -14,7 +14,7 @@ type Place struct {
 	File    uint32 `json:"file"`
 }
 
-// Snapshot says which of a feed's stored rows are published. Every change moves the mark forward.
+// Snapshot says which of a feed's stored rows are published. Every load and undo moves the mark forward.
 type Snapshot struct {
 	// Mark is the last attempt that was committed.
 	Mark uint32 `json:"mark"`
@@ -34,6 +34,14 @@ type Snapshot struct {
 	PositionedBy uint32 `json:"positioned_by,omitempty"`
 	// RetriedAt has the mark of each master against which the unmatched rejects were last tried.
 	RetriedAt map[string]uint32 `json:"retried_at,omitempty"`
+	// Settled is the last attempt that is past the undo window.
+	Settled uint32 `json:"settled,omitempty"`
+	// Archived is replaced, and never changed in place.
+	Archived map[Month]Archived `json:"archived,omitempty"`
+	Transit  *Transit           `json:"transit,omitempty"`
+	Adopted  Adopted            `json:"adopted,omitzero"`
+	// Removals goes up before rows that an earlier snapshot showed are deleted.
+	Removals uint32 `json:"removals,omitempty"`
 	// Rollups move with the mark, so that KPIs show all of a batch or none.
 	Rollups Rollups `json:"rollups,omitempty"`
 }

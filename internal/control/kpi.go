@@ -18,6 +18,8 @@ type Rollup struct {
 	Floor uint32 `json:"floor,omitempty"`
 	// Months has the layers of each month, such as 202403, oldest first.
 	Months map[int][]Layer `json:"months"`
+	// Lacks has the months that were in the archive when the rollup was built.
+	Lacks []Month `json:"lacks,omitempty"`
 }
 
 // Layer is the cells that one attempt wrote for one month.

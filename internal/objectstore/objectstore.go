@@ -88,11 +88,7 @@ func (s *Store) String() string {
 
 // MakeBucket creates the bucket, unless it is there.
 func (s *Store) MakeBucket(ctx context.Context) error {
-	exists, err := s.client.BucketExists(ctx, s.bucket)
-	if err == nil && !exists {
-		err = s.client.MakeBucket(ctx, s.bucket, minio.MakeBucketOptions{})
-	}
-	return s.failure("make", "", err)
+	return s.Prepare(ctx, false)
 }
 
 // List yields every object whose key starts so, however many pages they fill. An error ends it.
@@ -153,8 +149,7 @@ func (s *Store) Get(ctx context.Context, object Object, from int64) (io.ReadClos
 
 // Put stores exactly size bytes, or fails and leaves the key as it was.
 func (s *Store) Put(ctx context.Context, key string, content io.ReaderAt, size int64) (Object, error) {
-	info, err := s.client.PutObject(ctx, s.bucket, s.prefix+key, io.NewSectionReader(content, 0, size), size, minio.PutObjectOptions{})
-	return Object{Key: key, Size: info.Size, Modified: info.LastModified, ETag: info.ETag, Version: info.VersionID}, s.failure("write", key, err)
+	return s.PutLocked(ctx, key, content, size, time.Time{})
 }
 
 // Copy copies an object within the store, on the server. With an ETag it fails if the content is now another.

@@ -66,7 +66,7 @@ type Feed struct {
 	MaxDeletes  *Limit      `yaml:"max_deletes"`
 	KeepInput   bool        `yaml:"keep_input"`
 	AllowLoss   []string    `yaml:"allow_loss"`
-	Retention   *Retention  `yaml:"retention"`
+	Retention   Retention   `yaml:"retention" json:"-"`
 
 	Name       string         `yaml:"-"`
 	Dictionary bool           `yaml:"-"`

@@ -81,9 +81,7 @@ func (p *Project) link(f *Feed) {
 		p.warn(f.At("columns"), fmt.Sprintf(
 			"there is no `time`, so rows are dated by when they were loaded; add `time: %s` if that is meant", f.Fields[dated].Name))
 	}
-	if f.Retention != nil {
-		p.warn(f.At("retention"), noRetention)
-	}
+	p.inheritRetention(f)
 }
 
 func (f *Feed) gatherFields() {

@@ -21,7 +21,7 @@ type Project struct {
 	Timezone    string                `yaml:"timezone"`
 	Branch      string                `yaml:"branch"`
 	Connections map[string]Connection `yaml:"connections"`
-	Retention   *Retention            `yaml:"retention"`
+	Retention   Retention             `yaml:"retention"`
 
 	Dir  string         `yaml:"-"`
 	Zone *time.Location `yaml:"-"`
@@ -29,14 +29,6 @@ type Project struct {
 	Feeds    []*Feed  `yaml:"-"`
 	KPIs     []*KPI   `yaml:"-"`
 	Warnings []string `yaml:"-"`
-}
-
-// Retention says how long each layer keeps its rows.
-type Retention struct {
-	ODSTmp string `yaml:"ods_tmp"`
-	STG    string `yaml:"stg"`
-	ODSErr string `yaml:"ods_err"`
-	DW     string `yaml:"dw"`
 }
 
 // Load reads the project in dir. Its error joins an *Error for each fault found.
@@ -84,13 +76,9 @@ func (p *Project) check(d *document) {
 	if p.Zone, err = time.LoadLocation(p.Timezone); err != nil || p.Timezone == "Local" {
 		d.fail("timezone", "unknown time zone %q; write one such as Asia/Shanghai", p.Timezone)
 	}
-	if p.Retention != nil {
-		p.warn(d.at("retention"), noRetention)
-	}
+	p.Retention = p.Retention.or(defaultRetention)
 	p.checkConnections(d)
 }
-
-const noRetention = "retention is not enforced: no row is purged or archived"
 
 func (p *Project) warn(at Position, message string) {
 	p.Warnings = append(p.Warnings, at.String()+": "+message)

@@ -26,11 +26,13 @@ type Addresses struct {
 	// Reader is an account that may only select from the published views. It is optional.
 	Reader   string
 	Postgres string
+	// Archive is an S3 URL or a folder.
+	Archive string
 }
 
 // FromEnvironment reads the DECANT_*_URL variables.
 func FromEnvironment() Addresses {
-	return Addresses{os.Getenv("DECANT_CLICKHOUSE_URL"), os.Getenv("DECANT_CLICKHOUSE_READER_URL"), os.Getenv("DECANT_POSTGRES_URL")}
+	return Addresses{os.Getenv("DECANT_CLICKHOUSE_URL"), os.Getenv("DECANT_CLICKHOUSE_READER_URL"), os.Getenv("DECANT_POSTGRES_URL"), os.Getenv("DECANT_ARCHIVE_URL")}
 }
 
 // Stores are a project's open stores.
@@ -39,6 +41,8 @@ type Stores struct {
 	// Reader runs users' own queries. It is Warehouse when there is no account for that.
 	Reader  *warehouse.Client
 	Control *control.Store
+	// Archive is the address of the archive and the backups, or empty for the project's own folder.
+	Archive string
 
 	lease *embedded.Lease
 	// at has the addresses in use, also those of embedded stores.
@@ -47,7 +51,7 @@ type Stores struct {
 
 // Open starts what is embedded, connects, and migrates.
 func Open(ctx context.Context, p *project.Project, at Addresses, notify func(string)) (*Stores, error) {
-	s := &Stores{}
+	s := &Stores{Archive: at.Archive}
 	if err := s.open(ctx, p, at, notify); err != nil {
 		s.Close()
 		return nil, err

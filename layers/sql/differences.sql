@@ -26,13 +26,13 @@ _stored AS (
 {{- if .Keyed}}
     -- The rows themselves are compared, and not only what the key table says of them.
     SELECT if(max(_key) = 0, bitShiftLeft(toUInt128(_attempt), 64) + _row, max(_key)) AS _id, _attempt, _row,
-           max(_hash) AS _loaded_hash, max(_row_values) AS _values, sum(_copy) AS _copies
-    FROM (SELECT _attempt, _row, _key, _hash, 0 AS _row_values, 0 AS _copy FROM ({{.Keys}})
+           max(_hash) AS _loaded_hash, max(_row_values) AS _values, sum(_copy) AS _copies, max(_key_away) AS _away
+    FROM (SELECT _attempt, _row, _key, _hash, 0 AS _row_values, 0 AS _copy, {{.Away}} AS _key_away FROM ({{.Keys}})
           WHERE (_attempt, _row) IN (SELECT _attempt, _row FROM _dw) OR _key IN (SELECT _key FROM _source)
-          UNION ALL SELECT _attempt, _row, 0, 0, {{.StoredValues}}, 1 FROM _dw)
+          UNION ALL SELECT _attempt, _row, 0, 0, {{.StoredValues}}, 1, false FROM _dw)
     GROUP BY _attempt, _row
 {{- else}}
-    SELECT toUInt128(_values) AS _id, _attempt, _row, toUInt64(0) AS _loaded_hash, {{.StoredValues}} AS _values, 1 AS _copies FROM _dw
+    SELECT toUInt128(_values) AS _id, _attempt, _row, toUInt64(0) AS _loaded_hash, {{.StoredValues}} AS _values, 1 AS _copies, false AS _away FROM _dw
 {{- end}}
 )
 SELECT _id, countIf(_side = 1) AS _in_source, countIf(_side = 1 AND _ok) AS _sound_rows, sum(_held) AS _in_dw, countIf(_side = 2) > 0 AS _was_loaded,
@@ -41,10 +41,12 @@ SELECT _id, countIf(_side = 1) AS _in_source, countIf(_side = 1 AND _ok) AS _sou
        maxIf((_place, _by, _value, _row_hash), _side = 2) AS _old,
        _lead.4 = _old.3 AS _same,
        countIf(_side = 1 AND _outcome >= {{.RuleFailed}}) AS _once_sound,
-       {{if .Keyed}}_was_loaded AND (_in_dw != 1 OR _old.4 = 0 OR _sound_rows > 0 AND _lead.5 = _old.4){{else}}0{{end}} AS _is_damaged,
+       max(_in_archive) AND _in_dw < {{if .Keyed}}1{{else}}_in_source{{end}} AS _archived,
+       {{if .Keyed}}_was_loaded AND NOT _archived AND (_in_dw != 1 OR _old.4 = 0 OR _sound_rows > 0 AND _lead.5 = _old.4){{else}}0{{end}} AS _is_damaged,
        {{if .Keyed}}_in_source = 0{{else}}_in_source < _in_dw{{end}} AS _gone
-FROM (SELECT _id, 1 AS _side, _sound AS _ok, toInt64(_row) AS _place, toUInt32(0) AS _by, _values AS _value, {{.Row}} AS _row_hash, _fate AS _outcome, toUInt64(0) AS _held FROM _source
-      UNION ALL SELECT _id, 2, 0, toInt64(_row), _attempt, _values, _loaded_hash, 0, toUInt64(_copies) FROM _stored)
+FROM (SELECT _id, 1 AS _side, _sound AS _ok, toInt64(_row) AS _place, toUInt32(0) AS _by, _values AS _value, {{.Row}} AS _row_hash, _fate AS _outcome, toUInt64(0) AS _held,
+             {{if .Keyed}}false{{else}}{{.Away}}{{end}} AS _in_archive FROM _source
+      UNION ALL SELECT _id, 2, 0, toInt64(_row), _attempt, _values, _loaded_hash, 0, toUInt64(_copies), _away FROM _stored)
 GROUP BY _id
 -- A row that passed the rules when it was loaded is no difference if it fails them now.
 {{- if .Keyed}}
@@ -66,6 +68,8 @@ SELECT if(_in_source > 0, _source_shown, _stored_shown) AS _shown,
            _sound_rows = 0 AND _lead.6 = {{.Filtered}} AND _in_dw > 0, ('changed', 'DW has a row that the filter now leaves out'),
            _sound_rows = 0 AND _lead.6 = {{.Filtered}}, ('filtered', ifNull(_why, '')),
            _sound_rows = 0, ('rejected', concat(ifNull(_why, ''), if(_in_dw > 0, '; DW keeps the older row', ''))),
+           _archived AND {{if .Keyed}}_lead.5 = _old.4{{else}}NOT _due{{end}}, ('archived', 'its month is in the archive'),
+           _archived AND {{.Keyed}}, ('changed', 'the archive has other values'),
            {{.Keyed}} AND _in_dw > 0, ('changed', if(_due, 'the next run reads the new values', 'no run will read the new values')),
            _due, ('not_loaded', 'the next run reads it'),
            isNotNull(_earlier), ('rejected', concat('when it was read: ', ifNull(_earlier, ''))),

@@ -1,0 +1,88 @@
+// Package archive ends the life of rows: it expires what the layers keep no longer, moves old months of
+// DW to Parquet files and back, and backs the stores up.
+//
+// Each pass is a method that takes the time and reports what it did. Any may be killed and run again.
+// Nothing leaves DW before its copy has been read back from the storage and verified.
+package archive
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/stores"
+	"github.com/decant-etl/decant/layers"
+)
+
+// Archiver keeps one project's retention, archive and backups. Any number may work at once, in any number of processes.
+type Archiver struct {
+	project *project.Project
+	stores  *stores.Stores
+	loader  *layers.Loader
+	// open gives the storage for one pass.
+	open func() (storage, error)
+	// reached is called before each step; tests kill a pass there.
+	reached func(step string)
+}
+
+// New makes an Archiver. The loader must be the one that keeps the project's rollups.
+func New(p *project.Project, s *stores.Stores, loader *layers.Loader) *Archiver {
+	return &Archiver{
+		project: p, stores: s, loader: loader, reached: func(string) {},
+		open: func() (storage, error) { return openStorage(s.Archive, p.Dir) },
+	}
+}
+
+// Expired is what left one feed's layers, or what would.
+type Expired struct {
+	Feed string
+	layers.Expiry
+}
+
+// Expire ends what ODS and STG keep no longer, and the rows of DW that only an undo could have brought back.
+// It needs no storage, and reports on every feed. One that fails does not stop the others.
+func (a *Archiver) Expire(ctx context.Context, now time.Time, dryRun bool) (all []Expired, err error) {
+	for _, feed := range a.project.Feeds {
+		gone, failure := a.loader.Expire(ctx, feed, now, dryRun)
+		all, err = append(all, Expired{feed.Name, gone}), errors.Join(err, failure)
+	}
+	return all, err
+}
+
+// pass is an Archiver with its storage open.
+type pass struct {
+	*Archiver
+	storage storage
+}
+
+// lockName can be no feed's.
+const lockName = "@archive"
+
+// alone runs work while no other process uses the project's storage.
+func (a *Archiver) alone(ctx context.Context, work func(pass) error) error {
+	opened, err := a.open()
+	if err != nil {
+		return err
+	}
+	defer opened.Close()
+	return a.stores.Control.Exclusively(ctx, []string{lockName}, func() error { return work(pass{a, opened}) })
+}
+
+// spoolFile makes a file without a name, so that no kill can leave it behind.
+func spoolFile(projectDir string) (*os.File, error) {
+	folder := filepath.Join(projectDir, stores.Folder)
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return nil, err
+	}
+	file, err := os.CreateTemp(folder, "archive-")
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Remove(file.Name()); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}

@@ -1,0 +1,95 @@
+package archive
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/objectstore"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/layers"
+)
+
+const fileSuffix, manifestSuffix = ".parquet", ".manifest.json"
+
+func manifestKey(fileKey string) string {
+	return strings.TrimSuffix(fileKey, fileSuffix) + manifestSuffix
+}
+
+// upload writes an extract's rows under the manifest's key, and completes the manifest.
+// It goes through a spool, since an upload of unknown size takes a cut stream for a whole one.
+func (p pass) upload(ctx context.Context, x *layers.Extract, m *control.Manifest) error {
+	spool, err := spoolFile(p.project.Dir)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = spool.Close() }()
+	hash := sha256.New()
+	file := newParquetWriter(io.MultiWriter(spool, hash), m.Feed, m.Schema)
+	blocks := warehouse.With(ctx, warehouse.Settings{"max_block_size": fmt.Sprint(rowsPerBlock)})
+	if err := p.stores.Warehouse.EachBlock(blocks, x.Query, x.Schema, file.writeBlock); err != nil {
+		return err
+	}
+	if err := file.Close(); err != nil {
+		return err
+	}
+	if m.Size, err = spool.Seek(0, io.SeekCurrent); err != nil {
+		return err
+	}
+	p.reached("upload file")
+	object, err := p.storage.PutLocked(ctx, m.Key, spool, m.Size, m.LockedUntil)
+	m.SHA256, m.Version = hex.EncodeToString(hash.Sum(nil)), object.Version
+	return err
+}
+
+// read calls visit with each block of a file, once all its bytes are known to be right.
+func (p pass) read(ctx context.Context, m control.Manifest, visit func([]*warehouse.Vector) error) error {
+	spool, err := spoolFile(p.project.Dir)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = spool.Close() }()
+	if err := download(ctx, p.storage, objectstore.Object{Key: m.Key, Version: m.Version}, m.SHA256, spool); err != nil {
+		return err
+	}
+	return readParquet(spool, m, visit)
+}
+
+// prove reads a file back, and demands that its values come to the count and checksums that ClickHouse computed in DW.
+func (p pass) prove(ctx context.Context, m control.Manifest) error {
+	var sums layers.Checksums
+	err := p.read(ctx, m, func(vectors []*warehouse.Vector) error {
+		sums.Add(vectors)
+		return ctx.Err()
+	})
+	differs := func(field project.Field) bool { return sums.Of(field.Name) != m.Checksums[field.Name] }
+	if err == nil && (sums.Rows != m.Rows || slices.ContainsFunc(m.Schema, differs)) {
+		return fmt.Errorf("the rows of %s%s do not come to the count and checksums of DW's: %w", p.storage, m.Key, errAltered)
+	}
+	return err
+}
+
+// rowsOf lists the files of these keys for the loader, which reads one at a time.
+func (p pass) rowsOf(keys []string, catalogue map[string]control.ArchiveFile) ([]layers.ArchivedRows, error) {
+	files := make([]layers.ArchivedRows, len(keys))
+	for i, key := range keys {
+		entry, found := catalogue[key]
+		if !found {
+			return nil, notCatalogued(key)
+		}
+		files[i] = layers.ArchivedRows{Manifest: entry.Manifest, Each: func(ctx context.Context, visit func([]*warehouse.Vector) error) error {
+			return p.read(ctx, entry.Manifest, visit)
+		}}
+	}
+	return files, nil
+}
+
+func notCatalogued(key string) error {
+	return fmt.Errorf("the catalogue lacks %s; `decant archive rebuild` reads the manifests", key)
+}

@@ -1,0 +1,146 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/decant-etl/decant/archive"
+	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+func init() { register((*app).archiveCommand) }
+
+func (a *app) archiver() *archive.Archiver { return archive.New(a.project, a.stores, a.loader) }
+
+func (a *app) archiveCommand() *cobra.Command {
+	var dryRun bool
+	run := &cobra.Command{
+		Use: "run", Short: "Purge what has expired, and move old months from DW to the archive", Args: cobra.NoArgs,
+		RunE: a.opened(func(ctx context.Context, _ []string) error { return a.runArchive(ctx, dryRun) }),
+	}
+	run.Flags().BoolVar(&dryRun, "dry-run", false, "show what would go, and remove nothing")
+	return group("archive", "Enforce retention, and look after the archive", run, a.archiveRestoreCommand(),
+		&cobra.Command{Use: "list", Short: "List the archive's files", Args: cobra.NoArgs, RunE: a.opened(a.listArchive)},
+		&cobra.Command{Use: "verify [FEED…]", Short: "Read the archive's files, and find any that is missing or altered", RunE: a.opened(a.verifyArchive)},
+		&cobra.Command{
+			Use: "rebuild", Short: "Rebuild the catalogue from the manifests in the storage", Args: cobra.NoArgs,
+			RunE: a.opened(func(ctx context.Context, _ []string) error {
+				added, err := a.archiver().Rebuild(ctx)
+				if a.say("%d file(s) added to the catalogue.", added); err != nil {
+					return err
+				}
+				return a.listArchive(ctx, nil)
+			}),
+		})
+}
+
+func (a *app) runArchive(ctx context.Context, dryRun bool) error {
+	now, table := time.Now(), &export.Table{Columns: export.Columns("feed", "layer", "what", "month", "rows", "key")}
+	add := func(feed, layer, what, month string, rows export.Value, key string) {
+		table.Add(export.Text(feed), export.Text(layer), export.Text(what), export.TextOrNull(month), rows, export.TextOrNull(key))
+	}
+	expired, err := a.archiver().Expire(ctx, now, dryRun)
+	for _, e := range expired {
+		for _, batch := range e.Held {
+			add(e.Feed, "ods_tmp", fmt.Sprint("held batch ", batch.ID), "", export.Int(batch.Counts.Read), "")
+		}
+		if e.KeptFiles > 0 {
+			add(e.Feed, "input", fmt.Sprintf("%d kept file(s)", e.KeptFiles), "", export.Value{}, "")
+		}
+		if e.Rejects > 0 {
+			add(e.Feed, "ods_err", fmt.Sprintf("rejects, %d of them open", e.OpenRejects), "", export.Int(e.Rejects), "")
+		}
+		if e.DeadRows > 0 {
+			add(e.Feed, "dw", "dead rows", "", export.Int(e.DeadRows), "")
+		}
+		if e.Warning != nil {
+			a.say("%s", e.Warning)
+		}
+	}
+	moved, failure := a.archiver().Archive(ctx, now, dryRun)
+	for _, m := range moved {
+		add(m.Feed, "dw", "to the archive", m.Month.String(), export.Int(m.Rows), m.Key)
+	}
+	if err = errors.Join(err, failure); len(table.Rows) == 0 {
+		if err == nil {
+			a.print("Nothing is past its retention.")
+		}
+		return err
+	}
+	if err = errors.Join(err, a.show(table)); dryRun {
+		a.say("This was a dry run: nothing was removed.")
+	}
+	return err
+}
+
+func (a *app) timeOrNull(t time.Time) export.Value {
+	if t.IsZero() {
+		return export.Value{}
+	}
+	return export.Time(t.Truncate(time.Second), a.project.Zone)
+}
+
+func (a *app) listArchive(ctx context.Context, _ []string) error {
+	files, err := a.archiver().List(ctx)
+	table := &export.Table{Columns: export.Columns("feed", "month", "status", "rows", "bytes", "restored_until", "locked_until", "key")}
+	for _, f := range files {
+		table.Add(export.Text(f.Feed), export.Text(f.Month.String()), export.Text(f.Status), export.Int(f.Rows), export.Int(f.Size),
+			a.timeOrNull(f.RestoredUntil), a.timeOrNull(f.LockedUntil), export.Text(f.Key))
+	}
+	return errors.Join(err, a.show(table))
+}
+
+func (a *app) verifyArchive(ctx context.Context, names []string) error {
+	if _, err := a.feeds(names); err != nil {
+		return err
+	}
+	verdicts, err := a.archiver().Verify(ctx, names...)
+	table := &export.Table{Columns: export.Columns("feed", "month", "status", "rows", "key")}
+	for _, v := range verdicts {
+		table.Add(export.Text(v.Feed), export.Text(v.Month.String()), export.Text(v.Result), export.Int(v.Rows), export.Text(v.Key))
+	}
+	return errors.Join(err, a.show(table))
+}
+
+func (a *app) archiveRestoreCommand() *cobra.Command {
+	var from, to time.Time
+	var hold string
+	cmd := &cobra.Command{
+		Use: "restore FEED --from DAY --to DAY", Short: "Bring the archived months of these days back to DW, for a time", Args: cobra.ExactArgs(1),
+		RunE: a.opened(func(ctx context.Context, args []string) error {
+			feed, err := a.project.Feed(args[0])
+			if err != nil {
+				return err
+			}
+			kept, err := project.ParseLifetime(hold)
+			if err != nil {
+				return project.UsageError("--hold: " + err.Error())
+			} else if from.After(to) {
+				return project.UsageError("--from is later than --to")
+			}
+			restored, err := a.archiver().Restore(ctx, feed, from, to, kept.After(time.Now()).Truncate(time.Second))
+			if len(restored) == 0 {
+				if err == nil {
+					a.say("No month of %s in these days is archived.", feed.Name)
+				}
+				return err
+			}
+			table := &export.Table{Columns: export.Columns("feed", "month", "rows", "restored_until")}
+			for _, r := range restored {
+				table.Add(export.Text(r.Feed), export.Text(r.Month.String()), export.Int(r.Rows), a.timeOrNull(r.Until))
+			}
+			return errors.Join(err, a.show(table))
+		}),
+	}
+	layouts := append([]string{"2006-1"}, dayLayouts...)
+	cmd.Flags().TimeVar(&from, "from", from, layouts, "the first `day`, or month")
+	cmd.Flags().TimeVar(&to, "to", to, layouts, "the last `day`, or month")
+	cmd.Flags().StringVar(&hold, "hold", "30d", "how long DW keeps them, such as 7d, 6mo or forever")
+	_, _ = cmd.MarkFlagRequired("from"), cmd.MarkFlagRequired("to") // the flags exist
+	return cmd
+}

@@ -1,0 +1,117 @@
+package kpi
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/layers"
+)
+
+// A rollup keeps the cells of a month that is archived. Whatever needs that month's rows is refused.
+
+func (p *plan) spanOf(m control.Month) span {
+	return periodOf(month, midnight(int(m)/100, time.Month(m%100), 1, p.Feed.Zone), 0)
+}
+
+// including is the shortest span that has both.
+func (s span) including(other span) span {
+	if s.empty() {
+		return other
+	}
+	return span{earlier(s.from, other.from), later(s.to, other.to)}
+}
+
+func monthList(months []control.Month) string {
+	plain := make([]int, len(months))
+	for i, m := range months {
+		plain[i] = int(m)
+	}
+	return numbers(plain, "UInt32")
+}
+
+// lacking lists the months that a KPI's rollup, or else the detail, does not have whole.
+func (v view) lacking(p *plan, fromRollup bool) []control.Month {
+	if rollup, _ := v.rollup(p); fromRollup {
+		return rollup.Lacks
+	}
+	return v.snapshot.Away()
+}
+
+// touched keeps the months that have some of the spans' time.
+func (p *plan) touched(months []control.Month, spans ...span) []control.Month {
+	return slices.DeleteFunc(slices.Clone(months), func(m control.Month) bool {
+		whole := p.spanOf(m)
+		return !slices.ContainsFunc(spans, func(s span) bool { return !s.within(whole).empty() })
+	})
+}
+
+// refuseArchived fails if a family's statement would miss rows that are in the archive.
+func (r *reading) refuseArchived(f *family) error {
+	v, p := r.views[f.plan.Feed], f.plan
+	missed := p.touched(v.lacking(p, f.fromRollup), f.timeline.covered()...)
+	return layers.Archived(p.Feed, append(missed, p.touched(v.snapshot.Away(), f.timeline.split(day)...)...))
+}
+
+// refilledLayer numbers the layer of a restored month. No attempt has this number, and a rollup needs it once for a month.
+const refilledLayer = 0
+
+// refill rolls up the months that a rollup lacks, and that DW has again.
+func (k keeper) refill(ctx context.Context, p *plan, v view, rollup control.Rollup) (control.Rollup, error) {
+	table, lacked := warehouse.Table{Database: k.warehouse.DW, Name: rollup.Table}, rollup.Lacks
+	rollup.Lacks, rollup.Months = nil, maps.Clone(rollup.Months)
+	for _, m := range lacked {
+		if v.snapshot.Archived[m].Away() {
+			rollup.Lacks = append(rollup.Lacks, m)
+			continue
+		}
+		cells := p.dayCells(v.rows, p.dimensionNames(), axisOf(p.clock).in([]span{p.spanOf(m)}))
+		if err := k.warehouse.Exec(ctx, fmt.Sprintf("INSERT INTO %s (%s) %s", table, p.layerColumns(), p.layer(refilledLayer, cells))); err != nil {
+			return rollup, err
+		}
+		rollup.Months[int(m)] = []control.Layer{{Attempt: refilledLayer, Rows: v.snapshot.Archived[m].Rows}}
+	}
+	return rollup, nil
+}
+
+// withDetail keeps those of a sample's measures that DW has all the rows for.
+func (x *exam) withDetail(ctx context.Context, s *sample) (measures []*project.Measure, err error) {
+	for _, m := range s.measures {
+		whole := true
+		for _, l := range x.terms[m].leaves() {
+			v, err := x.view(ctx, l.aggregate.plan.Feed)
+			if err != nil {
+				return nil, err
+			}
+			whole = whole && len(x.touched(v.snapshot.Away(), s.period(), widen(s.period(), l.window, x.now))) == 0
+		}
+		if whole {
+			measures = append(measures, m)
+		}
+	}
+	if !slices.ContainsFunc(measures, func(m *project.Measure) bool { return x.terms[m].leaves() != nil }) {
+		return nil, nil
+	}
+	return measures, nil
+}
+
+// askPastArchive leaves out the first periods of a request, as far as they need archived rows. It gives nil if all do.
+func (x *exam) askPastArchive(ctx context.Context, request Request) (*result, error) {
+	for !request.exact.empty() {
+		res, err := x.ask(ctx, x.plan, request)
+		archived, refused := errors.AsType[*layers.ArchivedError](err)
+		if !refused {
+			return res, err
+		}
+		// A comparison or a window looks back, so the periods just after the archive may need it too.
+		last := later(x.spanOf(archived.To).last(), periodOf(month, request.exact.from, 0).last())
+		request.exact.from = periodOf(request.Grain, last, 0).to
+	}
+	return nil, nil
+}

@@ -1,0 +1,174 @@
+package layers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+)
+
+// Expiry is what left a feed's layers, or what would.
+type Expiry struct {
+	// Held are the held batches whose ODS_TMP is gone. The next run takes their input again.
+	Held []*control.Batch
+	// KeptFiles counts copies of input.
+	KeptFiles int64
+	// Rejects counts rows of ODS_ERR, of which OpenRejects were rejected and never dealt with.
+	Rejects, OpenRejects int64
+	// DeadRows counts the rows of DW that were changed, deleted or undone before the undo window.
+	DeadRows int64
+	// Warning is nil unless open rejects are soon to go.
+	Warning *RejectWarning
+}
+
+// RejectWarning tells of open rejects within a week of their end. Filtered rows and duplicates do not count.
+type RejectWarning struct {
+	Feed string
+	Open int64
+	// From is when the first of them goes.
+	From time.Time
+}
+
+func (w RejectWarning) String() string {
+	return fmt.Sprintf("%d open reject(s) of %s will be purged for good, from %s on; export, replay or dismiss them", w.Open, w.Feed, w.From.Format(time.DateOnly))
+}
+
+const warningDays = 7
+
+// Expire removes what a feed keeps no longer, judged by when each batch started. It leaves DW's published rows alone.
+func (l *Loader) Expire(ctx context.Context, feed *project.Feed, now time.Time, dryRun bool) (gone Expiry, err error) {
+	err = l.withFeed(ctx, feed, func(ctx context.Context, c *custody) error {
+		e := &expiry{custody: c, Expiry: &gone, now: now.In(feed.Zone), dryRun: dryRun}
+		// Kept input goes before the rejects, whose closures say which of its lines a person has dealt with.
+		for _, step := range []func(context.Context) error{e.expireHeld, e.expireKept, e.expireRejects, e.warn, e.settle} {
+			if err := step(ctx); err != nil {
+				return fmt.Errorf("expire feed %q: %w", feed.Name, err)
+			}
+		}
+		return nil
+	})
+	return gone, err
+}
+
+type expiry struct {
+	*custody
+	*Expiry
+	now    time.Time
+	dryRun bool
+}
+
+func (e *expiry) expireHeld(ctx context.Context) error {
+	held, err := e.control.Batches(ctx, control.BatchFilter{Feed: e.feed.Name, Status: control.Held})
+	if err != nil {
+		return err
+	}
+	kept := e.feed.Retention
+	for _, batch := range held {
+		if batch.StartedAt.After(kept.ODSTmp.Before(e.now)) && batch.StartedAt.After(kept.STG.Before(e.now)) {
+			continue
+		}
+		if e.Held = append(e.Held, batch); !e.dryRun {
+			if err := e.lock.Discard(ctx, batch.ID, control.Superseded, "expired while it was held; "+batch.Reason); err != nil {
+				return err
+			}
+		}
+	}
+	if e.dryRun {
+		return nil
+	}
+	if e.feed.Source.Live() {
+		if _, err := (&intake{custody: e.custody}).siftSpool(ctx); err != nil {
+			return err
+		}
+	}
+	return e.sweep(ctx)
+}
+
+func (e *expiry) expireKept(ctx context.Context) error {
+	entries, err := os.ReadDir(e.keptFolder())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	contents := make([]string, len(entries))
+	for i, entry := range entries {
+		contents[i], _, _ = strings.Cut(entry.Name(), ".")
+	}
+	young, err := e.control.LoadedSince(ctx, e.feed.Name, contents, e.feed.Retention.ODSErr.Before(e.now))
+	slices.Sort(young)
+	for i := 0; i < len(entries) && err == nil; i++ {
+		if _, stays := slices.BinarySearch(young, contents[i]); !stays {
+			if e.KeptFiles++; !e.dryRun {
+				err = os.Remove(filepath.Join(e.keptFolder(), entries[i].Name()))
+			}
+		}
+	}
+	return err
+}
+
+// unresolved is a query for the open rejects that somebody should look at.
+func (e *expiry) unresolved() string {
+	return fmt.Sprintf("(%s AND class NOT IN ('%s', '%s'))", e.openRejects(e.snapshot()), classFiltered, classDuplicate)
+}
+
+// expireRejects goes by the batch that first turned a row away, so that all versions of a reject go together.
+func (e *expiry) expireRejects(ctx context.Context) error {
+	last, err := e.control.LastBatchBefore(ctx, e.feed.Name, e.feed.Retention.ODSErr.Before(e.now))
+	if err != nil {
+		return err
+	}
+	old := fmt.Sprintf("%s AND batch <= %d", e.ours(), last)
+	if e.Rejects, err = e.warehouse.Count(ctx, fmt.Sprintf("%s WHERE %s", e.rejects, old)); err != nil {
+		return err
+	}
+	if e.OpenRejects, err = e.warehouse.Count(ctx, e.unresolved()+" WHERE "+old); err != nil || e.dryRun {
+		return err
+	}
+	if err := e.erase(ctx, e.rejects, old); err != nil {
+		return err
+	}
+	return e.erase(ctx, e.closures, fmt.Sprintf("%s AND toUInt64OrZero(splitByChar('-', id)[1]) <= %d", e.ours(), last))
+}
+
+func (e *expiry) warn(ctx context.Context) error {
+	kept := e.feed.Retention.ODSErr
+	gone, err := e.control.LastBatchBefore(ctx, e.feed.Name, kept.Before(e.now))
+	if err != nil {
+		return err
+	}
+	soon, err := e.control.LastBatchBefore(ctx, e.feed.Name, kept.Before(e.now.AddDate(0, 0, warningDays)))
+	if err != nil || soon <= gone {
+		return err
+	}
+	var open, first int64
+	err = e.warehouse.One(ctx, fmt.Sprintf("SELECT toInt64(count()), toInt64(min(batch)) FROM %s WHERE batch > %d AND batch <= %d", e.unresolved(), gone, soon), &open, &first)
+	if err != nil || open == 0 {
+		return err
+	}
+	batch, err := e.control.Batch(ctx, first)
+	if err == nil {
+		e.Warning = &RejectWarning{Feed: e.feed.Name, Open: open, From: kept.After(batch.StartedAt.In(e.feed.Zone))}
+	}
+	return err
+}
+
+// ours picks the feed's rows out of a table that all feeds share.
+func (t tables) ours() string { return "feed = " + warehouse.Text(t.feed.Name) }
+
+// erase rewrites the parts that have such rows, where a plain DELETE would only mask them.
+func (c *custody) erase(ctx context.Context, table warehouse.Table, condition string) error {
+	if rows, err := c.warehouse.Count(ctx, fmt.Sprintf("%s WHERE %s", table, condition)); err != nil || rows == 0 {
+		return err
+	}
+	return c.warehouse.Exec(ctx, fmt.Sprintf("ALTER TABLE %s DELETE WHERE %s SETTINGS mutations_sync = 2", table, condition))
+}
