@@ -21,6 +21,8 @@ type Message struct {
 	// Format is empty for the feed's own, which is json by default.
 	Format string
 	Body   []byte
+	// Item says that Body is one JSON record, which the source has found at `records` itself.
+	Item bool
 	// Fields came beside the body, as in its topic. They go before the body's own values of the same names.
 	Fields []Field
 	// Fault says why the message is not to be read. It is then one malformed record.
@@ -57,7 +59,9 @@ func readMessages(s *source) error {
 	if err := s.Messages(s.ctx, r.read); err != nil {
 		return err
 	}
-	if err := t.check(); err != nil {
+	if err := t.check(); err != nil && s.reading.feed.Load.Whole() {
+		return err
+	} else if err != nil {
 		s.notice(err.Error())
 	} else if t.leftOut != nil {
 		s.noteLeftOut(t.leftOut)
@@ -88,6 +92,8 @@ func (r *messageReader) read(m *Message) error {
 		return r.malformed(1, m.Body, m.Fault)
 	case len(trim(m.Body)) == 0:
 		return r.malformed(1, nil, "the message is empty")
+	case m.Item:
+		return r.object(1, trim(m.Body))
 	case !slices.Contains([]string{"json", "jsonl", "ndjson", "text"}, format):
 		return r.asFile(format)
 	}

@@ -31,7 +31,7 @@ func (a *attempt) judge(ctx context.Context) error {
 		return err
 	}
 	err = a.judgeRows(ctx)
-	if _, thrown := errors.AsType[*warehouse.Error](err); thrown && a.feed.Source.Live() {
+	if _, thrown := errors.AsType[*warehouse.Error](err); thrown && a.feed.Source.HasMessages() && !a.feed.Load.Whole() {
 		if err = a.isolate(ctx, err); err == nil {
 			err = a.judgeRows(ctx)
 		}

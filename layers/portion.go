@@ -16,7 +16,8 @@ type portion interface {
 	Mode() project.Mode
 	// Empty tells, before Read, that there are no records.
 	Empty() bool
-	Read(ctx context.Context, emit func(*ingest.Record) error) error
+	// Input has the records or the messages. Reading it to its end is what the other methods call Read.
+	Input() ingest.Input
 	// Deletes is nil, or has a record for each key that leaves DW unless Read gave it.
 	Deletes() *ingest.Input
 	// Idle tells, after Read, that nothing was new. No batch is then left in the ledger.
@@ -86,16 +87,14 @@ func (t *portionIntake) takePortion(ctx context.Context, portion portion) (bool,
 		return t.passOver(ctx, portion)
 	}
 	var repeated *control.Batch
-	rows := ingest.Input{Name: t.name, Records: func(ctx context.Context, emit func(*ingest.Record) error) error {
-		if err := portion.Read(ctx, emit); err != nil {
-			return err
-		}
+	rows := followedBy(portion.Input(), func(ctx context.Context) error {
 		// Only now is it known whether there is anything new. If not, the batch leaves the ledger.
 		if repeated = t.decidedAlready(portion); repeated != nil || portion.Idle() && t.hold == "" {
 			return badFiles{}
 		}
 		return t.supersedeHeld(ctx)
-	}}
+	})
+	rows.Name = t.name
 	batch, err := t.carryRows(ctx, portion.Mode(), order{inputs: []ingest.Input{rows}, deletes: portion.Deletes(), position: portion.Position, hold: t.hold})
 	switch _, dropped := errors.AsType[badFiles](err); {
 	case dropped && t.lock.State.OpenAttempt == 0 && repeated == nil:
@@ -111,6 +110,26 @@ func (t *portionIntake) takePortion(ctx context.Context, portion portion) (bool,
 	portion.Committed()
 	t.moved = true
 	return err == nil, err
+}
+
+// followedBy has an input call then, once it has given all that it has.
+func followedBy(input ingest.Input, then func(context.Context) error) ingest.Input {
+	input.Records, input.Messages = readThen(input.Records, then), readThen(input.Messages, then)
+	return input
+}
+
+func readThen[Emit func(*ingest.Record) error | func(*ingest.Message) error](
+	read func(context.Context, Emit) error, then func(context.Context) error,
+) func(context.Context, Emit) error {
+	if read == nil {
+		return nil
+	}
+	return func(ctx context.Context, emit Emit) error {
+		if err := read(ctx, emit); err != nil {
+			return err
+		}
+		return then(ctx)
+	}
 }
 
 // passOver moves the position past a portion that has nothing for the feed.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/ingest/database"
+	"github.com/decant-etl/decant/ingest/pull"
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/stream"
@@ -120,6 +121,9 @@ func (in *intake) take(ctx context.Context, c *custody) (err error) {
 		return err
 	} else if spooled && !in.asked {
 		return in.takeSpool(ctx)
+	}
+	if c.feed.Source.HasMessages() && !in.asked {
+		return in.takePulled(ctx, pull.Request{})
 	}
 	if c.feed.Base != nil && !in.asked {
 		return in.takeWhole(ctx, []*candidate{in.baseRows()})

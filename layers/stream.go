@@ -89,7 +89,7 @@ func (in *intake) messagesOf(segment stream.Segment) func(context.Context, func(
 
 // live tells whether the batch is of a stream, in which no sender may hold the others' rows back.
 func (a *attempt) live() bool {
-	return a.feed.Source.Live() && len(a.inputs) > 0 && a.inputs[0].Messages != nil
+	return !a.batch.Mode.Whole() && len(a.inputs) > 0 && a.inputs[0].Messages != nil
 }
 
 // alert is what a stream does in place of being held.

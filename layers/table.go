@@ -8,12 +8,17 @@ import (
 	"slices"
 
 	"github.com/decant-etl/decant/ingest/database"
+	"github.com/decant-etl/decant/ingest/pull"
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
 )
 
-// Resnapshot reads all rows of a feed's table or query again, whatever its position says, and goes on from there.
+// Resnapshot reads all rows of a feed's table or query again, or all that its pulled source has,
+// whatever its position says, and goes on from there.
 func (l *Loader) Resnapshot(ctx context.Context, feed *project.Feed) ([]*control.Batch, error) {
+	if l.Pulls(feed) {
+		return l.runPulled(ctx, feed, pull.Request{Anew: true})
+	}
 	return l.runTable(ctx, feed, database.Request{Anew: true})
 }
 
@@ -22,11 +27,15 @@ func (l *Loader) Backfill(ctx context.Context, feed *project.Feed, from, to stri
 	return l.runTable(ctx, feed, database.Request{Span: &database.Span{From: from, To: to}})
 }
 
-// runTable makes a request of a feed's source, after the dictionaries that the feed looks up.
-func (l *Loader) runTable(ctx context.Context, feed *project.Feed, request database.Request) (batches []*control.Batch, err error) {
+func (l *Loader) runTable(ctx context.Context, feed *project.Feed, request database.Request) ([]*control.Batch, error) {
 	if !feed.Source.FromDatabase() {
 		return nil, project.UsageError(fmt.Sprintf("feed %q reads no table or query", feed.Name))
 	}
+	return l.runAsked(ctx, feed, func(ctx context.Context, in *intake) error { return in.takeTable(ctx, request) })
+}
+
+// runAsked makes a person's request of a feed's source, after the dictionaries that the feed looks up.
+func (l *Loader) runAsked(ctx context.Context, feed *project.Feed, take func(context.Context, *intake) error) (batches []*control.Batch, err error) {
 	if needed := l.withDictionaries([]*project.Feed{feed}); len(needed) > 1 {
 		batches, err = l.Run(ctx, needed[:len(needed)-1]...)
 		if err != nil || slices.ContainsFunc(batches, troubled) {
@@ -39,7 +48,7 @@ func (l *Loader) runTable(ctx context.Context, feed *project.Feed, request datab
 		if in.plan, err = c.newPlan(ctx, feed); err != nil {
 			return err
 		}
-		return in.takeTable(ctx, request)
+		return take(ctx, in)
 	})
 	if batches = append(batches, in.batches...); err != nil || len(in.batches) == 0 || slices.ContainsFunc(in.batches, troubled) {
 		return batches, err
@@ -136,11 +145,14 @@ func (t *tableIntake) followDrift(ctx context.Context) (missing string, err erro
 	return drift.Missing, err
 }
 
-// SourceStatus connects to a feed's table or query, and says where the feed stands in it. It fails where a run would stop.
+// SourceStatus connects to a feed's table, query or pulled source, and says where the feed stands in it. It fails where a run would stop.
 func (l *Loader) SourceStatus(ctx context.Context, feed *project.Feed) (string, error) {
 	states, err := l.control.Feeds(ctx)
 	if err != nil {
 		return "", err
+	}
+	if l.Pulls(feed) {
+		return l.pulledStatus(ctx, feed, states[feed.Name].Snapshot.Position)
 	}
 	source, err := database.OpenSource(ctx, l.project, feed, func(string) {})
 	if err != nil {

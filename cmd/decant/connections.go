@@ -65,7 +65,7 @@ func (a *app) testConnections(ctx context.Context, names []string) error {
 		version, err := a.probe(ctx, name)
 		note(name, "", version, err)
 		for _, feed := range a.project.Feeds {
-			if err == nil && feed.Source.Connection == name && feed.Source.FromDatabase() {
+			if err == nil && feed.Source.Connection == name && (feed.Source.FromDatabase() || a.loader.Pulls(feed)) {
 				status, err := a.loader.SourceStatus(ctx, feed)
 				note(name, feed.Name, status, err)
 			}

@@ -63,7 +63,7 @@ func (a *app) examineFeed(ctx context.Context, feed *project.Feed) (string, erro
 		err = fmt.Errorf("batch %d of %s is held: %s", held[0].ID, feed.Name, held[0].Reason)
 	}
 	detail := humanize.Comma(rows) + " rows, as in the ledger"
-	if err != nil || !feed.Source.FromDatabase() {
+	if err != nil || !feed.Source.FromDatabase() && !a.loader.Pulls(feed) {
 		return detail, err
 	}
 	status, err := a.loader.SourceStatus(ctx, feed)

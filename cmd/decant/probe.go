@@ -4,14 +4,20 @@ import (
 	"context"
 
 	"github.com/decant-etl/decant/ingest/database"
+	"github.com/decant-etl/decant/ingest/kafka"
+	"github.com/decant-etl/decant/ingest/search"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/stream"
 )
 
 // probes connect to a server of each scheme that is no database's, and say what they found.
 var probes = map[string]func(ctx context.Context, p *project.Project, connection string) (string, error){
-	"mqtt":  stream.ProbeBroker,
-	"mqtts": stream.ProbeBroker,
+	"http":   search.Probe,
+	"https":  search.Probe,
+	"kafka":  kafka.Probe,
+	"kafkas": kafka.Probe,
+	"mqtt":   stream.ProbeBroker,
+	"mqtts":  stream.ProbeBroker,
 }
 
 func (a *app) probe(ctx context.Context, connection string) (string, error) {

@@ -12,7 +12,7 @@ func init() { register((*app).runCommand) }
 
 func (a *app) runCommand() *cobra.Command {
 	var from, to string
-	var resnapshot bool
+	var resnapshot, skipLost bool
 	cmd := &cobra.Command{
 		Use:   "run [NAME...]",
 		Short: "Load what is new: the named feeds and dictionaries, or all",
@@ -21,10 +21,12 @@ func (a *app) runCommand() *cobra.Command {
 			switch {
 			case err != nil:
 				return err
-			case !resnapshot && from+to == "":
+			case !resnapshot && !skipLost && from+to == "":
 				return a.report(a.loader.Run(ctx, feeds...))
 			case len(feeds) != 1:
-				return project.UsageError("--from, --to and --resnapshot are for one feed; name it")
+				return project.UsageError("--from, --to, --resnapshot and --skip-lost are for one feed; name it")
+			case skipLost:
+				return a.report(a.loader.SkipLost(ctx, feeds[0]))
 			case resnapshot:
 				return a.report(a.loader.Resnapshot(ctx, feeds[0]))
 			}
@@ -33,8 +35,9 @@ func (a *app) runCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&from, "from", "", "backfill the rows whose cursor is at or after this `day`, time or number")
 	cmd.Flags().StringVar(&to, "to", "", "backfill the rows whose cursor is at or before this `day`, time or number")
-	cmd.Flags().BoolVar(&resnapshot, "resnapshot", false, "read all rows of the feed's table again, and go on from there")
-	cmd.MarkFlagsMutuallyExclusive("resnapshot", "from")
-	cmd.MarkFlagsMutuallyExclusive("resnapshot", "to")
+	cmd.Flags().BoolVar(&resnapshot, "resnapshot", false, "read all rows of the feed's source again, and go on from there")
+	cmd.Flags().BoolVar(&skipLost, "skip-lost", false, "go on with a Kafka topic that has lost messages before they were loaded")
+	cmd.MarkFlagsMutuallyExclusive("resnapshot", "skip-lost", "from")
+	cmd.MarkFlagsMutuallyExclusive("resnapshot", "skip-lost", "to")
 	return cmd
 }

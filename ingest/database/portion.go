@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/ingest/internal/window"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -51,6 +52,9 @@ func (p *Portion) Committed() {
 	}
 }
 
+// Input gives the rows by Read.
+func (p *Portion) Input() ingest.Input { return ingest.Input{Records: p.Read} }
+
 // Read gives the rows that are new or may have changed.
 func (p *Portion) Read(ctx context.Context, emit func(*ingest.Record) error) error {
 	r := p.reading
@@ -60,22 +64,22 @@ func (p *Portion) Read(ctx context.Context, emit func(*ingest.Record) error) err
 	}
 	next, flag := last, ""
 	if p.again {
-		next = &window{}
+		next = &window.Window{}
 	}
 	if r.cursor != nil && r.Span == nil {
 		flag = r.cursor.from(p.end.Low)
 	}
 	records, tracks, remembers := r.recorder(), r.follower == nil && r.Span == nil, r.remembers()
-	var read digest
+	var read window.Digest
 	for _, condition := range p.conditions {
 		err := r.scan(ctx, condition, flag, func(cells [][]byte) error {
 			hash := r.hasher.hash(cells)
-			if read.add(hash); tracks && (flag == "" || cells[len(cells)-1][0] == '1') {
-				if p.end.Window.add(hash); remembers {
-					next.add(hash)
+			if read.Add(hash); tracks && (flag == "" || cells[len(cells)-1][0] == '1') {
+				if p.end.Window.Add(hash); remembers {
+					next.Add(hash)
 				}
 			}
-			if p.again && last.take(hash) {
+			if p.again && last.Take(hash) {
 				return nil
 			}
 			return emit(records.next(cells))
@@ -91,7 +95,7 @@ func (p *Portion) Read(ctx context.Context, emit func(*ingest.Record) error) err
 	}
 	same := p.again && read == r.at.Window && r.Salt == r.at.Salt
 	p.idle = same || records.record.Line == 0 && (p.again && !p.mode.Whole() || r.Span != nil)
-	if p.again && !p.idle && r.keyless() && int64(len(last.hashes)) < r.at.Window.Rows {
+	if p.again && !p.idle && r.keyless() && last.Len() < r.at.Window.Rows {
 		return r.wouldDouble(fmt.Sprintf("%d rows are read at each run, which are more than can be remembered,", r.at.Window.Rows))
 	}
 	if !tracks {

@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+
+	"github.com/decant-etl/decant/ingest/internal/window"
 )
 
 // position is where a feed stands in its source. It is committed with each batch, as JSON, and holds no masked value.
@@ -25,7 +27,7 @@ type position struct {
 	High string `json:"high,omitempty"`
 	Low  string `json:"low,omitempty"`
 	// Window sums up the rows that the next run will meet again if nothing changes.
-	Window digest `json:"window,omitzero"`
+	Window window.Digest `json:"window,omitzero"`
 	// Salt is the Request's.
 	Salt string `json:"salt,omitempty"`
 

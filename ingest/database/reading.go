@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/decant-etl/decant/ingest/internal/window"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -193,7 +194,7 @@ func (r *Reading) Next(ctx context.Context) (*Portion, error) {
 	}
 	r.catchUp = false
 	p := &Portion{reading: r, mode: r.feed.Load, end: r.at, conditions: []string{""}, again: true}
-	if p.end.Window = (digest{}); r.cursor == nil {
+	if p.end.Window = (window.Digest{}); r.cursor == nil {
 		return p, nil
 	}
 	p.conditions[0] = r.cursor.from(r.at.Low)

@@ -16,6 +16,8 @@ type Connection struct {
 	// URL may hold ${VARIABLE}s, which are filled in only when the connection is used.
 	URL          string `yaml:"url"`
 	PasswordFile string `yaml:"password_file"`
+	// Headers go with each HTTP request, and may hold ${VARIABLE}s.
+	Headers map[string]string `yaml:"headers"`
 	// CAFile has the certificates that the server's is checked against, in place of the machine's.
 	CAFile string `yaml:"ca_file"`
 	// CertFile and KeyFile are the client's own certificate, for a server that asks for one.
@@ -54,15 +56,7 @@ func (p *Project) Address(name string) (*url.URL, error) {
 		return nil, UsageError(Unknown("connection", name, p.ConnectionNames()))
 	}
 	var unset error
-	expand := func(text string) string {
-		return variable.ReplaceAllStringFunc(text, func(reference string) string {
-			value, set := os.LookupEnv(variable.FindStringSubmatch(reference)[1])
-			if !set && unset == nil {
-				unset = UsageError(fmt.Sprintf("connection %q needs the environment variable %s, which is not set", name, reference))
-			}
-			return value
-		})
-	}
+	expand := func(text string) string { return fillVariables(name, text, &unset) }
 	text := expand(connection.URL)
 	// A password that comes from a variable is taken as it is, whatever characters it has.
 	if parts := passwordInURL.FindStringSubmatch(connection.URL); parts != nil && variable.MatchString(parts[2]) {
@@ -87,4 +81,15 @@ func (p *Project) Address(name string) (*url.URL, error) {
 		address.User = url.UserPassword(address.User.Username(), strings.TrimRight(strings.TrimPrefix(string(password), "\uFEFF"), "\r\n"))
 	}
 	return address, nil
+}
+
+// fillVariables notes the first variable of a connection that is not set.
+func fillVariables(connection, text string, unset *error) string {
+	return variable.ReplaceAllStringFunc(text, func(reference string) string {
+		value, set := os.LookupEnv(variable.FindStringSubmatch(reference)[1])
+		if !set && *unset == nil {
+			*unset = UsageError(fmt.Sprintf("connection %q needs the environment variable %s, which is not set", connection, reference))
+		}
+		return value
+	})
 }

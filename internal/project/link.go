@@ -74,6 +74,7 @@ func (p *Project) link(f *Feed) {
 	f.orderSteps()
 	f.checkLayout()
 	p.checkKind(f)
+	f.checkPolled()
 	p.checkTableSource(f)
 	f.checkStream()
 	dated := slices.IndexFunc(f.Fields, func(field *Field) bool { return field.Type.Temporal() })

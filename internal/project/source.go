@@ -11,6 +11,7 @@ import (
 
 // Source says where a feed's records come from and how they are written.
 type Source struct {
+	PolledSource `yaml:",inline"`
 	TableSource  `yaml:",inline"`
 	StreamSource `yaml:",inline"`
 

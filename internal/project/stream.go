@@ -31,11 +31,13 @@ type StreamSource struct {
 	MaxIdle        Span   `yaml:"max_idle" json:"-"`
 }
 
+const defaultCutAt = 32 << 20
+
 // Live tells whether the source is a stream, which no tolerance holds.
 func (s *StreamSource) Live() bool { return s.Topic != "" || s.Listen != "" || s.Push }
 
 // HasMessages tells whether the source is read message by message.
-func (s *Source) HasMessages() bool { return s.Live() }
+func (s *Source) HasMessages() bool { return s.Live() || s.Polled() }
 
 // Span is a length of time, written as 5s, 10m, 2h or 1d.
 type Span time.Duration
@@ -71,6 +73,8 @@ func (p *Project) checkKind(f *Feed) {
 		{"table", s.Table != "", true},
 		{"query", s.Query != "", true},
 		{"topic", s.Topic != "", true},
+		{"index", s.Index != "", true},
+		{"api", s.API != "", true},
 		{"listen", s.Listen != "", false},
 		{"push", s.Push, false},
 	} {
@@ -84,7 +88,7 @@ func (p *Project) checkKind(f *Feed) {
 	case connected && s.Connection == "":
 		d.fail("source", "%s needs a `connection`, which %s defines", named[0], File)
 	case !connected && s.Connection != "":
-		d.fail("source", "say what to read from the `connection`: a `table`, a `query` or a `topic`")
+		d.fail("source", "say what to read from the `connection`: a `table`, a `query`, a `topic`, an `index` or an `api`")
 	case connected && !known:
 		d.fail("source.connection", "%s", Unknown("connection", s.Connection, p.ConnectionNames()))
 	}
@@ -104,7 +108,7 @@ func (f *Feed) checkStream() {
 	if f.Dictionary || f.Load.Whole() || f.KeepInput {
 		d.fail("source", "a stream is never whole and has no files, so it is for a feed with `load: append` or `merge`, without `keep_input`")
 	}
-	s.Every, s.CutAt, s.MaxSpool = cmp.Or(s.Every, Span(5*time.Second)), cmp.Or(s.CutAt, 32<<20), cmp.Or(s.MaxSpool, 2<<30)
+	s.Every, s.CutAt, s.MaxSpool = cmp.Or(s.Every, Span(5*time.Second)), cmp.Or(s.CutAt, defaultCutAt), cmp.Or(s.MaxSpool, 2<<30)
 	if s.Listen == "" {
 		return
 	}

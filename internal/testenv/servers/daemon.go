@@ -1,6 +1,7 @@
 package servers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,7 +52,8 @@ func (d *Daemon) run(ctx context.Context, cmd *exec.Cmd, ready func(context.Cont
 		return err
 	}
 	d.cmd, cmd.Dir, cmd.Stdout, cmd.Stderr = cmd, d.Dir, log, log
-	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL, Setpgid: true}
+	cmd.SysProcAttr = cmp.Or(cmd.SysProcAttr, &syscall.SysProcAttr{})
+	cmd.SysProcAttr.Pdeathsig, cmd.SysProcAttr.Setpgid = syscall.SIGKILL, true
 	if err := errors.Join(cmd.Start(), log.Close()); err != nil {
 		return errors.Join(fmt.Errorf("%w (`deploy/setup.sh test` installs it)", err), os.RemoveAll(d.Dir))
 	}

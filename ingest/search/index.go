@@ -1,0 +1,190 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/ingest/internal/poll"
+	"github.com/decant-etl/decant/ingest/internal/web"
+	"github.com/decant-etl/decant/ingest/pull"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+const (
+	// keepAlive is renewed by each page. It must outlast the loading of a batch.
+	keepAlive     = "10m"
+	closePatience = 5 * time.Second
+)
+
+var wholeNumbers = []string{"long", "integer", "short", "byte"}
+
+// index is one run's read.
+type index struct {
+	*cluster
+	poll     *poll.Poll
+	settings *project.Source
+	cursor   string
+	request  request
+
+	hits []hit
+	// total is how many documents match, by the first page, and given how many have come.
+	total, given int64
+}
+
+type pointInTime struct {
+	ID           string `json:"id"`
+	OpenSearchID string `json:"pit_id"`
+	Shards       shards `json:"_shards"`
+}
+
+// capabilities has, for each field, the types that it is mapped to.
+type capabilities struct {
+	Fields map[string]map[string]struct{} `json:"fields"`
+}
+
+// Open takes the point in time.
+func Open(ctx context.Context, r pull.Request) (pull.Source, error) {
+	x := &index{cluster: &cluster{}, settings: &r.Feed.Source, cursor: r.Feed.CursorField()}
+	var err error
+	if x.poll, err = poll.Begin(ctx, r, x.settings.Index, x.settings.Where); err != nil {
+		return nil, err
+	}
+	if x.Client, err = web.Open(r.Project, x.settings.Connection, x.settings.Timeout); err != nil {
+		return nil, err
+	}
+	x.poll.Ordered = true
+	x.request = request{Size: x.settings.PageSize, Query: matching(x.settings.Where, x.cursor, x.poll.From()), TrackTotalHits: true}
+	for _, step := range []func(context.Context) error{x.identify, x.chooseOrder, x.freeze} {
+		if err := step(ctx); err != nil {
+			x.Close()
+			return nil, fmt.Errorf("%s: %w", x.Name(), err)
+		}
+	}
+	return x, nil
+}
+
+func (x *index) Name() string { return "index " + x.settings.Index }
+
+func (x *index) path(endpoint string) string {
+	return url.PathEscape(x.settings.Index) + "/" + endpoint
+}
+
+func (x *index) chooseOrder(ctx context.Context) error {
+	if x.cursor != "" {
+		found, err := ask[capabilities](ctx, x.cluster, http.MethodGet, x.path("_field_caps"), url.Values{"fields": {x.cursor}}, nil)
+		if err != nil {
+			return err
+		}
+		types := slices.Sorted(maps.Keys(found.Fields[x.cursor]))
+		allOf := func(fit ...string) bool {
+			return len(types) > 0 && !slices.ContainsFunc(types, func(name string) bool { return !slices.Contains(fit, name) })
+		}
+		by, value := order{Order: "asc", Missing: "_last", UnmappedType: "long"}, field{Field: x.cursor}
+		if allOf("date", "date_nanos") {
+			by.UnmappedType, by.NumericType, value.Format = "date", "date", "strict_date_time"
+		} else if !allOf(wholeNumbers...) {
+			return fmt.Errorf("the cursor %q must be mapped as a date or a whole number, and it is %s", x.cursor, cmp.Or(strings.Join(types, " and "), "no field of the index"))
+		}
+		x.request.Sort, x.request.DocvalueFields = []map[string]order{{x.cursor: by}}, []field{value}
+	}
+	for _, name := range x.tiebreakers() {
+		x.request.Sort = append(x.request.Sort, map[string]order{name: {Order: "asc"}})
+	}
+	return nil
+}
+
+func (x *index) freeze(ctx context.Context) error {
+	endpoint, parameters := "_pit", url.Values{"keep_alive": {keepAlive}}
+	if x.isOpenSearch() {
+		endpoint, parameters["allow_partial_pit_creation"] = "_search/point_in_time", []string{"false"}
+	}
+	taken, err := ask[pointInTime](ctx, x.cluster, http.MethodPost, x.path(endpoint), parameters, nil)
+	// This is how OpenSearch fails to name a point in time of no shards.
+	if err != nil && strings.Contains(err.Error(), "invalid id: [null]") {
+		return errNoIndex
+	} else if err != nil {
+		return err
+	}
+	if x.request.PIT = (lease{cmp.Or(taken.OpenSearchID, taken.ID), keepAlive}); x.request.PIT.ID == "" {
+		return errNoIndex
+	}
+	return taken.Shards.check()
+}
+
+// Close gives the point in time back. If that fails, it ends by itself.
+func (x *index) Close() {
+	defer x.Client.Close()
+	if x.request.PIT.ID == "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), closePatience)
+	defer cancel()
+	id, _ := json.Marshal(x.request.PIT.ID)
+	endpoint, body := "_pit", `{"id": %s}`
+	if x.isOpenSearch() {
+		endpoint, body = "_search/point_in_time", `{"pit_id": [%s]}`
+	}
+	_, _ = x.Do(ctx, http.MethodDelete, x.At(endpoint, nil), fmt.Appendf(nil, body, id))
+}
+
+func (x *index) Status(ctx context.Context) (string, error) {
+	x.request.Size = 1
+	err := x.turnPage(ctx)
+	return fmt.Sprintf("%s; documents: %d", x.poll.Status(), x.total), err
+}
+
+func (x *index) Read(ctx context.Context, emit func(*ingest.Message) error) (pull.End, error) {
+	return x.poll.Read(ctx, x.next, emit)
+}
+
+func (x *index) next(ctx context.Context) (*poll.Record, error) {
+	if len(x.hits) == 0 && (x.request.TrackTotalHits || x.given < x.total) {
+		if err := x.turnPage(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if len(x.hits) == 0 && x.given != x.total {
+		return nil, fmt.Errorf("the results are partial: %d documents match, and %d came", x.total, x.given)
+	} else if len(x.hits) == 0 {
+		return nil, io.EOF
+	}
+	h := x.hits[0]
+	x.hits, x.given = x.hits[1:], x.given+1
+	record := &poll.Record{ID: h.ID, Message: ingest.Message{
+		From: h.Index, Line: x.given, Body: h.Source, Fields: []ingest.Field{{Name: "_id", Value: h.ID}, {Name: "_index", Value: h.Index}},
+	}}
+	// Of several values the first is the lowest, by which the document is sorted and passed over.
+	if values := h.Fields[x.cursor]; len(values) > 0 {
+		record.Cursor = poll.ParseCursor(strings.Trim(string(values[0]), `"`), time.UTC)
+	}
+	return record, nil
+}
+
+func (x *index) turnPage(ctx context.Context) error {
+	body, err := json.Marshal(x.request)
+	if err != nil {
+		return err
+	}
+	page, err := ask[results](ctx, x.cluster, http.MethodPost, "_search", nil, body)
+	if err != nil {
+		return err
+	}
+	if x.request.TrackTotalHits {
+		x.total, x.request.TrackTotalHits = page.Hits.Total.Value, false
+	}
+	if x.hits, x.request.PIT.ID = page.Hits.Hits, cmp.Or(page.PIT, x.request.PIT.ID); len(x.hits) > 0 {
+		x.request.SearchAfter = x.hits[len(x.hits)-1].Sort
+	}
+	return page.check()
+}

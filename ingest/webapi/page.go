@@ -1,0 +1,119 @@
+package webapi
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/peterhellberg/link"
+
+	"github.com/decant-etl/decant/ingest/internal/web"
+)
+
+// lenient leaves the faults of a single record to the reader, which rejects just that one.
+var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+type page struct {
+	*web.Answer
+	list    jsontext.Value
+	records []jsontext.Value
+}
+
+// readPage fails on an answer that has no list at the path: taking it for an empty page would end the run early.
+func readPage(answer *web.Answer, path string) (*page, error) {
+	p := &page{Answer: answer}
+	if p.Body = bytes.TrimPrefix(p.Body, []byte("\uFEFF")); answer.Code == http.StatusNoContent {
+		return p, nil
+	}
+	if !jsontext.Value(p.Body).IsValid(lenient) {
+		return nil, fmt.Errorf("the answer is not valid JSON; its Content-Type is %q", p.Header.Get("Content-Type"))
+	}
+	if p.list = valueAt(p.Body, steps(path)); p.list.Kind() == '[' || p.list.Kind() == 'n' {
+		return p, json.Unmarshal(p.list, &p.records, lenient)
+	}
+	lists := find(p.Body, "", func(_ string, value jsontext.Value) bool { return value.Kind() == '[' })
+	return nil, fmt.Errorf("the answer has no list at %q, and those that it has are %q; name one in `records` under `source`", path, lists)
+}
+
+func (p *page) nextLink() string {
+	if next := link.ParseHeader(p.Header)["next"]; next != nil {
+		return next.URI
+	}
+	return ""
+}
+
+var namesNextPage = regexp.MustCompile(`(?i)(^|\.)next_?(page)?_?(url|uri|link|token|cursor)?(\.href)?$`)
+
+// checkLast fails rather than stop at a page that seems to name another somewhere else than the feed says.
+func (p *page) checkLast(declared string) error {
+	if declared != "" && valueAt(p.Body, steps(declared)) != nil {
+		return nil
+	}
+	if found := find(p.Body, "", func(path string, value jsontext.Value) bool {
+		return namesNextPage.MatchString(path) && textOf(value) != ""
+	}); found != nil {
+		return fmt.Errorf("it seems to name a further page; write `next: %s` under `source`", found[0])
+	}
+	return nil
+}
+
+// find lists the dotted paths of the values that match, down to a few levels and outside lists.
+func find(value jsontext.Value, prefix string, matches func(path string, value jsontext.Value) bool) (paths []string) {
+	const deepest = 3
+	inside := members(value)
+	for _, name := range slices.Sorted(maps.Keys(inside)) {
+		if path := prefix + name; matches(path, inside[name]) {
+			paths = append(paths, path)
+		} else if strings.Count(path, ".") < deepest {
+			paths = append(paths, find(inside[name], path+".", matches)...)
+		}
+	}
+	return paths
+}
+
+// members is nil for anything but an object.
+func members(value jsontext.Value) (inside map[string]jsontext.Value) {
+	_ = json.Unmarshal(value, &inside, lenient)
+	return inside
+}
+
+// steps splits a path at slashes if it has any, and else at dots.
+func steps(path string) []string {
+	separator := '.'
+	if strings.Contains(path, "/") {
+		separator = '/'
+	}
+	return strings.FieldsFunc(strings.TrimPrefix(path, "$"), func(r rune) bool { return r == separator })
+}
+
+// valueAt is nil where the path leads nowhere. A name matches whatever its case, and may itself have dots.
+func valueAt(value jsontext.Value, path []string) jsontext.Value {
+	if len(path) == 0 {
+		return value
+	}
+	inside := members(value)
+	if whole := inside[strings.Join(path, ".")]; whole != nil {
+		return whole
+	}
+	for _, name := range slices.Sorted(maps.Keys(inside)) {
+		if name == path[0] || inside[path[0]] == nil && strings.EqualFold(name, path[0]) {
+			return valueAt(inside[name], path[1:])
+		}
+	}
+	return nil
+}
+
+// textOf is a string's text or a number's digits, and empty for anything else.
+func textOf(value jsontext.Value) string {
+	if value.Kind() == '0' {
+		return string(value)
+	}
+	text, _ := jsontext.AppendUnquote(nil, value)
+	return string(text)
+}

@@ -1,0 +1,163 @@
+// Package webapi polls a paged JSON API.
+package webapi
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/ingest/internal/poll"
+	"github.com/decant-etl/decant/ingest/internal/web"
+	"github.com/decant-etl/decant/ingest/pull"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// maxPages ends a run on an API that never has a last page.
+const maxPages = 100_000
+
+// api is one run's walk through the pages.
+type api struct {
+	poll     *poll.Poll
+	client   *web.Client
+	settings *project.Source
+	template *url.URL
+	cursor   []string
+
+	// upcoming is the next page's address, or nil after the last.
+	upcoming *url.URL
+	pages    int
+	// given counts the records of all pages so far, and line those taken of the latest.
+	given, line int
+	records     []jsontext.Value
+	// seen has the hashes of the pages' addresses and of their records, by which a circle is noticed.
+	seen map[uint64]bool
+	seed maphash.Seed
+}
+
+// Open sends no request yet.
+func Open(ctx context.Context, r pull.Request) (pull.Source, error) {
+	a := &api{settings: &r.Feed.Source, cursor: steps(r.Feed.CursorField()), seen: map[uint64]bool{}, seed: maphash.MakeSeed()}
+	var err error
+	if a.template, err = url.Parse(a.settings.API); err != nil {
+		return nil, err
+	}
+	if a.poll, err = poll.Begin(ctx, r, a.template.Path); err != nil {
+		return nil, err
+	}
+	if a.client, err = web.Open(r.Project, a.settings.Connection, a.settings.Timeout); err != nil {
+		return nil, err
+	}
+	a.upcoming = a.fill("")
+	return a, nil
+}
+
+func (a *api) Name() string { return "api " + a.template.Path }
+func (a *api) Close()       { a.client.Close() }
+
+func (a *api) Status(ctx context.Context) (string, error) { return a.poll.Status(), a.turnPage(ctx) }
+
+func (a *api) Read(ctx context.Context, emit func(*ingest.Message) error) (pull.End, error) {
+	return a.poll.Read(ctx, a.next, emit)
+}
+
+func (a *api) next(ctx context.Context) (*poll.Record, error) {
+	for a.line == len(a.records) {
+		if a.upcoming == nil {
+			return nil, io.EOF
+		}
+		if err := a.turnPage(ctx); err != nil {
+			return nil, fmt.Errorf("page %d: %w", a.pages, err)
+		}
+	}
+	text := a.records[a.line]
+	a.line++
+	record := &poll.Record{Message: ingest.Message{From: fmt.Sprint("page ", a.pages), Line: int64(a.line), Body: text, Item: true}}
+	if len(a.cursor) > 0 {
+		record.Cursor = poll.ParseCursor(textOf(valueAt(text, a.cursor)), a.poll.Feed.Zone)
+	}
+	return record, nil
+}
+
+// fill makes the next page's address from the feed's. A parameter whose placeholder has no value yet is left out.
+func (a *api) fill(token string) *url.URL {
+	cursor := a.poll.From().Text(a.poll.Feed.Zone)
+	places := strings.NewReplacer(project.CursorPlace, cursor, project.NextPlace, token,
+		project.PagePlace, strconv.Itoa(a.pages+1), project.Page0Place, strconv.Itoa(a.pages), project.OffsetPlace, strconv.Itoa(a.given))
+	parameters := url.Values{}
+	for name, values := range a.template.Query() {
+		for _, value := range values {
+			if (cursor != "" || !strings.Contains(value, project.CursorPlace)) && (token != "" || !strings.Contains(value, project.NextPlace)) {
+				parameters.Add(name, places.Replace(value))
+			}
+		}
+	}
+	return a.client.At(a.template.EscapedPath(), parameters)
+}
+
+func (a *api) turnPage(ctx context.Context) error {
+	if a.pages++; a.pages > maxPages {
+		return fmt.Errorf("a run reads at most %d pages; ask for larger ones", maxPages)
+	}
+	a.firstSight([]byte(a.upcoming.String()))
+	answer, err := a.client.Do(ctx, http.MethodGet, a.upcoming, nil)
+	if err != nil {
+		return err
+	}
+	page, err := readPage(answer, a.settings.Records)
+	if err != nil {
+		return err
+	}
+	a.records, a.line, a.given = page.records, 0, a.given+len(page.records)
+	if len(page.records) > 0 && a.settings.Counted() && !a.firstSight(page.list) {
+		return errors.New("it has the records of an earlier page; check the name of the parameter that counts pages")
+	}
+	if a.upcoming, err = a.after(page); err != nil || a.upcoming == nil || a.firstSight([]byte(a.upcoming.String())) {
+		return err
+	}
+	// Some APIs say that they have no more by an empty page that names itself.
+	if a.upcoming = nil; len(page.records) > 0 {
+		return errors.New("its next page is one that was read already")
+	}
+	return nil
+}
+
+func (a *api) firstSight(text []byte) bool {
+	hash := maphash.Bytes(a.seed, text)
+	first := !a.seen[hash]
+	a.seen[hash] = true
+	return first
+}
+
+// after is the address of the page that follows, or nil.
+func (a *api) after(p *page) (*url.URL, error) {
+	if a.settings.Counted() {
+		if len(p.records) == 0 {
+			return nil, nil
+		}
+		return a.fill(""), nil
+	}
+	next := p.nextLink()
+	if a.settings.Next != "" {
+		next = textOf(valueAt(p.Body, steps(a.settings.Next)))
+	}
+	switch {
+	case next == "":
+		return nil, p.checkLast(a.settings.Next)
+	case strings.Contains(a.settings.API, project.NextPlace):
+		return a.fill(next), nil
+	}
+	link, err := p.URL.Parse(next)
+	if err != nil || !strings.ContainsAny(next, "/?") {
+		return nil, errors.New("what it has for the next page is no link; for a token, give `api` a parameter with {next}")
+	}
+	return link, nil
+}
