@@ -13,7 +13,7 @@ linters:
       # Imports run one way: cmd, then kpi, layers, ingest, and the lower internal packages.
       rules:
         lower:
-          files: ["**/internal/{project,control,warehouse,embedded,export,stores,objectstore}/**", "!$test"]
+          files: ["**/internal/{dropfolder,project,control,warehouse,embedded,export,stores,objectstore}/**", "!$test"]
           deny:
             - pkg: github.com/decant-etl/decant/ingest
             - pkg: github.com/decant-etl/decant/layers

@@ -33,6 +33,9 @@ func readDelimited(s *source) error {
 	}
 	d.named, d.fields = h.named(), len(h.names)
 	d.allowTrailingSeparators(in.whole())
+	if err := s.passLoaded(in); err != nil {
+		return err
+	}
 	for encoding := s.encoding; len(in.text) > 0 || !in.ended; {
 		if err := in.fill(); err != nil {
 			return err

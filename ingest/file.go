@@ -53,9 +53,13 @@ func (s *source) readFile() error {
 	}
 	info, err := file.Stat()
 	if err == nil {
-		metered := &meteredFile{ctx: s.ctx, file: file, size: info.Size(), progress: s.reading.options.Progress, passes: 1}
-		s.unpackable = s.unpackLimit(info.Size())
-		err = s.readContent(content{name: s.Name, file: metered}, io.NewSectionReader(metered, 0, info.Size()))
+		size := info.Size()
+		if s.Part != nil {
+			size = s.Part.To
+		}
+		metered := &meteredFile{ctx: s.ctx, file: file, size: size, progress: s.reading.options.Progress, passes: 1}
+		s.unpackable = s.unpackLimit(size)
+		err = s.readContent(content{name: s.Name, file: metered}, io.NewSectionReader(metered, 0, size))
 	}
 	return errors.Join(err, file.Close())
 }

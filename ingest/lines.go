@@ -37,6 +37,9 @@ func (s *source) lines() (*lineBuffer, error) {
 // or says why it is malformed.
 func (s *source) eachLine(to sink, parse func(*Record) error) error {
 	in, err := s.lines()
+	if err == nil {
+		err = s.passLoaded(in)
+	}
 	var record Record
 	for ; err == nil && len(in.text) > 0; err = in.fill() {
 		record = Record{Line: in.line, Cells: record.Cells[:0]}

@@ -25,6 +25,8 @@ const maxWorkers = 8
 type Input struct {
 	Name string
 	Path string
+	// Part narrows Path down, in a file that grows. The header is still read from its start.
+	Part *Part
 	// Records is used in place of Path. Each record has one cell for each declared column.
 	Records func(ctx context.Context, emit func(*Record) error) error
 	// Messages is used in place of Path, for a stream.

@@ -2,23 +2,15 @@ package layers
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"syscall"
-
-	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/sync/errgroup"
-	"golang.org/x/text/collate"
-	"golang.org/x/text/language"
+	"time"
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/dropfolder"
 )
 
 // candidate is an input that may be loaded, with its entry for the register.
@@ -27,95 +19,128 @@ type candidate struct {
 	entry control.File
 	// replaces are the published files of the same name.
 	replaces []*control.File
+	// hold is a reason to hold the file if it replaces none.
+	hold string
+
+	// found and origin are set for a file. One on a server has no input.Path until it is fetched.
+	found  dropfolder.Delivery
+	origin *dropfolder.Drop
+	// hashed is set once this run has read the content, and continues if that starts with, or has rotated away, what the feed has taken.
+	hashed, continues bool
 }
 
-// matchFiles lists the files that a feed's source names now. Part 2 comes before part 10.
-func (l *Loader) matchFiles(feed *project.Feed) ([]string, error) {
-	var paths []string
-	for _, pattern := range feed.Source.Files {
-		base, rest := doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(pattern)))
-		if !filepath.IsAbs(base) {
-			base = filepath.Join(l.project.Dir, base)
-		}
-		matches, err := doublestar.Glob(os.DirFS(base), rest, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors())
-		if err != nil {
-			return nil, fmt.Errorf("list %s: %w", pattern, err)
-		}
-		for _, match := range matches {
-			// Hidden files and the lock files of open spreadsheets are no data.
-			if !strings.Contains("/"+match, "/.") && !strings.HasPrefix(filepath.Base(match), "~$") || match == rest {
-				paths = append(paths, filepath.Join(base, match))
-			}
-		}
-	}
-	slices.Sort(paths)
-	paths = slices.Compact(paths)
-	slices.SortStableFunc(paths, collate.New(language.Und, collate.Numeric).CompareString)
-	if feed.Source.Pick == project.PickLatest && len(paths) > 1 {
-		slices.SortStableFunc(paths, func(a, b string) int { return int(modifiedAt(a) - modifiedAt(b)) })
-		return paths[len(paths)-1:], nil
-	}
-	return paths, nil
+// inbox is one look at a feed's files.
+type inbox struct {
+	*custody
+	drop *dropfolder.Drop
+	at   time.Time
+	// listed is all that the source names, and is nil if that was not asked.
+	listed []dropfolder.Delivery
+	// ready can be taken, and waiting may be half written.
+	ready, waiting []*candidate
 }
 
-func modifiedAt(path string) int64 {
-	info, err := os.Stat(path)
-	if err != nil {
-		return 0
-	}
-	return info.ModTime().Unix()
+func (c *custody) openInbox() *inbox {
+	return &inbox{custody: c, drop: dropfolder.Of(c.project, &c.feed.Source), at: time.Now()}
 }
 
-// stampOf changes whenever the file does: the kernel sets the change time, and no program can set it back.
-func stampOf(path string) string {
-	var stat syscall.Stat_t
-	if syscall.Stat(path, &stat) != nil {
-		return ""
-	}
-	return fmt.Sprintf("%d/%d/%d/%d", stat.Ino, stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano())
-}
-
-// identify hashes the files, apart from those that are as the register last saw them.
-// A file that cannot be opened is left for the reader to fail on.
-func (c *custody) identify(ctx context.Context, paths []string) ([]*candidate, error) {
-	candidates, names := make([]*candidate, len(paths)), make([]string, len(paths))
-	for i, path := range paths {
-		if names[i] = path; strings.HasPrefix(path, c.project.Dir+"/") {
-			names[i] = path[len(c.project.Dir)+1:]
+// list finds the files that a person has named, who vouches for them, or else all that the source has now.
+func (x *inbox) list(ctx context.Context, named []string) (err error) {
+	if len(named) == 0 || slices.ContainsFunc(named, func(name string) bool { return onServer(x.feed, name) }) {
+		if x.listed, err = x.drop.List(ctx, x.at); err != nil {
+			return fmt.Errorf("feed %q: %w", x.feed.Name, err)
 		}
-		names[i] = strings.ToValidUTF8(names[i], "?")
-		candidates[i] = &candidate{input: ingest.Input{Name: names[i], Path: path}, entry: control.File{Name: names[i], Stamp: stampOf(path)}}
 	}
-	known, err := c.control.KnownFiles(ctx, c.feed.Name, names, nil)
-	if err != nil {
-		return nil, err
-	}
-	byStamp := map[string]*control.File{}
-	for _, file := range known {
-		byStamp[file.Stamp] = file
-	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, file := range candidates {
-		if seen := byStamp[file.entry.Stamp]; seen != nil && seen.Stamp != "" {
-			file.entry.SHA256, file.entry.Size = seen.SHA256, seen.Size
-			continue
+	for _, name := range named {
+		at := slices.IndexFunc(x.listed, func(found dropfolder.Delivery) bool { return x.drop.Name(found.Path) == name })
+		switch {
+		case !onServer(x.feed, name):
+			here := dropfolder.Here(x.project, &x.feed.Source)
+			x.ready = append(x.ready, newCandidate(here, here.Named(name)))
+		case at < 0:
+			return fmt.Errorf("cannot load %s: the source of %q has no such file", name, x.feed.Name)
+		default:
+			x.ready = append(x.ready, newCandidate(x.drop, x.listed[at]))
 		}
-		group.Go(func() error {
-			if file.hash(ctx) != nil {
-				file.entry.SHA256 = "unreadable " + file.entry.Name
-			}
-			return context.Cause(ctx)
-		})
 	}
-	return candidates, group.Wait()
+	if len(named) > 0 {
+		return nil
+	}
+	for _, found := range x.listed {
+		if file := newCandidate(x.drop, found); found.Waits == "" {
+			x.ready = append(x.ready, file)
+		} else {
+			x.waiting = append(x.waiting, file)
+		}
+	}
+	return nil
 }
 
-func (f *candidate) hash(ctx context.Context) error {
-	file, err := os.Open(f.input.Path)
-	if err != nil {
+func newCandidate(origin *dropfolder.Drop, found dropfolder.Delivery) *candidate {
+	name := origin.Name(found.Path)
+	file := &candidate{input: ingest.Input{Name: name}, entry: control.File{Name: name}, found: found, origin: origin}
+	if !origin.Remote() {
+		file.input.Path, file.entry.Stamp = found.Path, found.Stamp
+	}
+	return file
+}
+
+// takeFiles loads what is new among the files, and then clears away what is published.
+func (in *intake) takeFiles(ctx context.Context) (err error) {
+	in.inbox = in.openInbox()
+	x := in.inbox
+	defer x.drop.Close()
+	defer in.keepRemarks()
+	if err := x.list(ctx, in.paths); err != nil {
 		return err
 	}
-	f.entry.SHA256, f.entry.Size, err = copyHashing(ctx, io.Discard, file)
-	return err
+	defer func() { err = errors.Join(err, x.dropCopies(ctx)) }()
+	if err := x.identify(ctx); err != nil {
+		return err
+	}
+	for _, file := range x.waiting {
+		in.remark("%s waits: %s", file.entry.Name, file.found.Waits)
+	}
+	patterns := strings.Join(in.feed.Source.Files, " or ")
+	switch none := len(x.ready)+len(x.waiting) == 0; {
+	case none && in.feed.Dictionary && in.snapshot().Mark == 0:
+		return fmt.Errorf("dictionary %q: no file matches %s", in.feed.Name, patterns)
+	case len(x.waiting) > 0 && in.feed.Dictionary && (in.snapshot().Mark == 0 || in.editing != nil):
+		return fmt.Errorf("dictionary %q: %s is not complete yet", in.feed.Name, x.waiting[0].entry.Name)
+	case none && patterns == "":
+		return nil
+	case none:
+		in.remark("no file matches %s", patterns)
+		return nil
+	case in.feed.Load.Whole() && len(x.waiting) > 0:
+		in.remark("not loaded: the source is all its files, and not all are complete")
+		return nil
+	}
+	files := slices.Clone(x.ready)
+	if in.feed.Load.Whole() {
+		err = in.takeWhole(ctx, files)
+	} else if files, err = in.sift(ctx, files); err == nil {
+		err = in.takeEach(ctx, files)
+	}
+	if err != nil || len(in.paths) > 0 {
+		return err
+	}
+	return x.clearAway(ctx)
+}
+
+// everything fetches all that the source has now, to compare DW with.
+func (x *inbox) everything(ctx context.Context) ([]*candidate, error) {
+	if err := x.list(ctx, nil); err != nil {
+		return nil, err
+	}
+	if err := x.identify(ctx); err != nil {
+		return nil, err
+	}
+	switch {
+	case len(x.waiting) > 0 && x.feed.Load.Whole():
+		return nil, fmt.Errorf("%s is not complete: %s", x.waiting[0].entry.Name, x.waiting[0].found.Waits)
+	case len(x.ready) == 0:
+		return nil, errors.New("no file matches its source, so there is nothing to compare DW with")
+	}
+	return x.ready, x.fetchAll(ctx, x.ready)
 }

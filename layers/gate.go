@@ -49,7 +49,7 @@ func (a *attempt) tolerances(ctx context.Context) (reasons []string, err error) 
 	if a.divisible() && !a.live() {
 		var bad badFiles
 		for _, file := range a.batch.Files {
-			if a.feed.MaxRejects.Exceeded(file.Counts.Rejected, file.Counts.Read) {
+			if a.feed.MaxRejects.Exceeded(file.Counts.Rejected, file.Counts.Read) || brokenPromises(file) != nil {
 				bad = append(bad, file.Number)
 			}
 		}
@@ -61,6 +61,9 @@ func (a *attempt) tolerances(ctx context.Context) (reasons []string, err error) 
 	c := a.batch.Counts
 	if a.hold != "" {
 		reasons = append(reasons, a.hold)
+	}
+	for _, file := range a.batch.Files {
+		reasons = append(reasons, brokenPromises(file)...)
 	}
 	if a.feed.MaxRejects.Exceeded(c.Rejected, c.Read) {
 		reason := fmt.Sprintf("%d of %d rows were rejected, and max_rejects is %s%s", c.Rejected, c.Read, a.feed.MaxRejects, a.chiefProblem())

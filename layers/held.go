@@ -66,10 +66,8 @@ func (l *Loader) Release(ctx context.Context, id int64, replace bool) (*control.
 			if err != nil {
 				return err
 			}
-			for _, old := range earlier {
-				if old.Status == control.Published {
-					o.withdrawn = append(o.withdrawn, control.Meeting{File: file.Number, Met: old.Place()})
-				}
+			for _, old := range c.replaceable(earlier) {
+				o.withdrawn = append(o.withdrawn, control.Meeting{File: file.Number, Met: old.Place()})
 			}
 		}
 		batch.Dictionaries, batch.Timings = p.dictionaries, batch.Timings[:1]

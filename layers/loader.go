@@ -53,6 +53,7 @@ type Loader struct {
 	control   *control.Store
 	options   Options
 	secret    [16]byte
+	remarks   *remarks
 
 	// rehearsal is set for a dry run.
 	rehearsal *Rehearsal
@@ -72,6 +73,7 @@ func New(ctx context.Context, p *project.Project, s *stores.Stores, options Opti
 	return &Loader{
 		project: p, warehouse: s.Warehouse, reader: s.Reader, control: s.Control,
 		options: options, secret: secret, reached: func(string) {},
+		remarks: &remarks{byFeed: map[string][]string{}},
 	}, err
 }
 

@@ -18,8 +18,9 @@ func (a *attempt) read(ctx context.Context) error {
 	}
 	var bad badFiles
 	for i, file := range a.batch.Files {
+		tallies[i].Details.Delivery = file.Details.Delivery
 		file.Counts, file.Details = control.Counts{Read: tallies[i].Read, Repaired: tallies[i].Repaired}, tallies[i].Details
-		if path := a.inputs[i].Path; path != "" && file.Lineage == nil && stampOf(path) != file.Stamp {
+		if !intact(ctx, a.inputs[i], file) {
 			tallies[i].Err = errors.New("the file changed while it was read; it will be taken when it is complete")
 		}
 		if tallies[i].Err != nil {

@@ -106,11 +106,7 @@ func (l *Loader) Repair(ctx context.Context, feed *project.Feed) ([]*control.Bat
 
 // repairFromFiles loads the files that match, also those that were undone or discarded.
 func (l *Loader) repairFromFiles(ctx context.Context, feed *project.Feed, found *Reconciliation) ([]*control.Batch, error) {
-	paths, err := l.matchFiles(feed)
-	if err != nil {
-		return nil, err
-	}
-	batches, err := l.run(ctx, []*project.Feed{feed}, map[*project.Feed][]string{feed: paths})
+	batches, err := l.run(ctx, []*project.Feed{feed}, map[*project.Feed][]string{feed: {}})
 	if err == nil && (found.damaged || !slices.ContainsFunc(batches, func(b *control.Batch) bool { return b.Feed == feed.Name })) {
 		err = fmt.Errorf("feed %q differs in files that are loaded already; undo their batches, and load them again", feed.Name)
 	}
@@ -181,13 +177,11 @@ func (a *attempt) readSource(ctx context.Context) error {
 	case a.feed.Rows != nil:
 		files = []*candidate{inlineRows(a.feed)}
 	default:
-		paths, err := a.matchFiles(a.feed)
-		if err != nil {
-			return err
-		} else if len(paths) == 0 {
-			return errors.New("no file matches its source, so there is nothing to compare DW with")
-		}
-		if files, err = a.identify(ctx, paths); err != nil {
+		x := a.openInbox()
+		defer x.drop.Close()
+		defer func() { _ = x.dropCopies(ctx) }() // the next run tries again
+		var err error
+		if files, err = x.everything(ctx); err != nil {
 			return err
 		}
 	}

@@ -1,12 +1,12 @@
 package layers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/decant-etl/decant/ingest/database"
 	"github.com/decant-etl/decant/ingest/pull"
@@ -32,7 +32,9 @@ func (l *Loader) Load(ctx context.Context, feed *project.Feed, files []string) (
 	paths := make([]string, len(files))
 	for i, file := range files {
 		var err error
-		if paths[i], err = l.pathOf(file); err != nil {
+		if onServer(feed, file) {
+			paths[i] = file
+		} else if paths[i], err = l.pathOf(file); err != nil {
 			return nil, err
 		}
 	}
@@ -101,12 +103,15 @@ func (l *Loader) withDictionaries(feeds []*project.Feed) []*project.Feed {
 type intake struct {
 	*custody
 	paths []string
-	// asked is set when a person named the files.
+	// asked is set when a person named the files, or asked for all of them.
 	asked bool
 	// retryOnly is set for a feed that is in the run only because its master has changed.
 	retryOnly bool
 	plan      *plan
 	batches   []*control.Batch
+	// inbox and remarked are set while the source is files.
+	inbox    *inbox
+	remarked []string
 }
 
 func (in *intake) take(ctx context.Context, c *custody) (err error) {
@@ -134,39 +139,25 @@ func (in *intake) take(ctx context.Context, c *custody) (err error) {
 	if c.feed.Rows != nil && !in.asked {
 		return in.takeWhole(ctx, []*candidate{inlineRows(c.feed)})
 	}
-	if !in.asked {
-		if in.paths, err = c.matchFiles(c.feed); err != nil {
-			return fmt.Errorf("feed %q: %w", c.feed.Name, err)
-		}
-	}
-	if len(in.paths) == 0 {
-		patterns := strings.Join(c.feed.Source.Files, " or ")
-		if c.feed.Dictionary && c.snapshot().Mark == 0 {
-			return fmt.Errorf("dictionary %q: no file matches %s", c.feed.Name, patterns)
-		}
-		if patterns != "" {
-			c.notify(c.feed, "no file matches %s", patterns)
-		}
-		return nil
-	}
-	files, err := c.identify(ctx, in.paths)
-	if err != nil {
-		return err
-	}
-	if c.feed.Load.Whole() {
-		return in.takeWhole(ctx, files)
-	}
-	if files, err = in.sift(ctx, files); err != nil {
-		return err
-	}
-	return in.takeEach(ctx, files)
+	return in.takeFiles(ctx)
 }
 
 // load carries the files as one batch.
 func (in *intake) load(ctx context.Context, files []*candidate, fingerprint string) error {
+	if in.inbox != nil {
+		if err := in.inbox.fetchAll(ctx, files); err != nil {
+			return err
+		}
+	}
 	var o order
 	entries := make([]*control.File, len(files))
 	for i, file := range files {
+		if err := in.readPromise(ctx, file); err != nil {
+			return err
+		}
+		if len(file.replaces) == 0 {
+			o.hold = cmp.Or(o.hold, file.hold)
+		}
 		entries[i], o.inputs = new(file.entry), append(o.inputs, file.input)
 		for _, old := range file.replaces {
 			if in.feed.Resent == project.ResentReplace {

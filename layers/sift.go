@@ -18,25 +18,27 @@ const (
 
 // sift keeps the files whose content is new to the feed.
 func (in *intake) sift(ctx context.Context, files []*candidate) ([]*candidate, error) {
-	var names, contents []string
-	for _, file := range files {
-		names, contents = append(names, file.entry.Name), append(contents, file.entry.SHA256)
+	files, err := in.divide(ctx, files)
+	if err != nil {
+		return nil, err
 	}
 	if err := in.reviewHeld(ctx, files); err != nil {
 		return nil, err
+	}
+	var names, contents []string
+	for _, file := range files {
+		names, contents = append(names, file.entry.Name), append(contents, file.entry.SHA256)
 	}
 	known, err := in.control.KnownFiles(ctx, in.feed.Name, names, contents)
 	if err != nil {
 		return nil, err
 	}
-	byContent, published := map[string]*control.File{}, map[string][]*control.File{}
+	byContent, byName := map[string]*control.File{}, map[string][]*control.File{}
 	for _, file := range known {
 		if seen := byContent[file.SHA256]; seen == nil || seen.Status != control.Published {
 			byContent[file.SHA256] = file
 		}
-		if file.Status == control.Published {
-			published[file.Name] = append(published[file.Name], file)
-		}
+		byName[file.Name] = append(byName[file.Name], file)
 	}
 	var fresh []*candidate
 	loaded, taken := 0, map[string]string{}
@@ -44,23 +46,26 @@ func (in *intake) sift(ctx context.Context, files []*candidate) ([]*candidate, e
 		name, seen := file.entry.Name, byContent[file.entry.SHA256]
 		switch {
 		case taken[file.entry.SHA256] != "":
-			in.notify(in.feed, "skipped %s: it has the same content as %s", name, taken[file.entry.SHA256])
+			in.remark("skipped %s: it has the same content as %s", name, taken[file.entry.SHA256])
 		case seen == nil || in.asked && seen.Status != control.Published:
-			if in.feed.Load == project.Append && in.feed.Resent != project.ResentAppend {
-				file.replaces = published[name]
+			if in.feed.Load != project.Append {
+				file.hold = ""
+			} else if in.feed.Resent != project.ResentAppend && !file.continues {
+				file.replaces = in.replaceable(byName[name])
 			}
 			fresh, taken[file.entry.SHA256] = append(fresh, file), name
 		case seen.Status == control.Held:
 		case seen.Status != control.Published:
-			in.notify(in.feed, "skipped %s: its content was %s with batch %d; `decant load` takes it again", name, seen.Status, seen.Batch)
+			in.remark("skipped %s: its content was %s with batch %d; `decant load` takes it again", name, seen.Status, seen.Batch)
 		case seen.Name != name || in.asked:
-			in.notify(in.feed, "skipped %s: batch %d loaded the same content, as %s", name, seen.Batch, seen.Name)
+			in.remark("skipped %s: batch %d loaded the same content, as %s", name, seen.Batch, seen.Name)
 		default:
 			loaded++
 		}
 	}
-	if loaded > 0 {
-		in.notify(in.feed, "skipped %d file(s) whose content is loaded already", loaded)
+	// That goes without saying where the folder is polled.
+	if loaded > 0 && in.feed.Source.Every == 0 {
+		in.remark("skipped %d file(s) whose content is loaded already", loaded)
 	}
 	return fresh, nil
 }
@@ -76,12 +81,16 @@ func (in *intake) reviewHeld(ctx context.Context, files []*candidate) error {
 		if err != nil {
 			return err
 		}
+		repromised, err := in.promisesDiffer(ctx, batch, files)
+		if err != nil {
+			return err
+		}
 		retried := batch.Kind == control.KindLoad && !slices.ContainsFunc(batch.Files, func(old *control.File) bool {
 			return !slices.ContainsFunc(files, func(file *candidate) bool {
 				if file.entry.SHA256 == old.SHA256 { // a spool's segments have none
-					return in.worthRetrying(batch)
+					return repromised || in.worthRetrying(batch)
 				}
-				return file.entry.Name == old.Name && in.feed.Resent != project.ResentAppend
+				return file.entry.Name == old.Name && !file.continues && in.feed.Resent != project.ResentAppend
 			})
 		})
 		if retried {
@@ -113,7 +122,9 @@ func (in *intake) supersede(ctx context.Context, held *control.Batch) error {
 
 // takeEach loads files in their order, as many together as a batch takes.
 func (in *intake) takeEach(ctx context.Context, files []*candidate) error {
-	heldAlone := func(file *candidate) bool { return len(file.replaces) > 0 && in.feed.Resent == project.ResentHold }
+	heldAlone := func(file *candidate) bool {
+		return file.hold != "" || len(file.replaces) > 0 && in.feed.Resent == project.ResentHold
+	}
 	for len(files) > 0 {
 		count, size := 1, files[0].entry.Size
 		for ; count < min(len(files), batchFiles) && !heldAlone(files[0]) && !heldAlone(files[count]); count++ {

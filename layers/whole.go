@@ -15,7 +15,7 @@ func (in *intake) takeWhole(ctx context.Context, files []*candidate) error {
 	files = slices.DeleteFunc(files, func(file *candidate) bool {
 		repeated := slices.Contains(contents, file.entry.SHA256)
 		if repeated {
-			in.notify(in.feed, "skipped %s: another file has the same content", file.entry.Name)
+			in.remark("skipped %s: another file has the same content", file.entry.Name)
 		} else {
 			contents = append(contents, file.entry.SHA256)
 		}
@@ -41,10 +41,21 @@ func (in *intake) takeWhole(ctx context.Context, files []*candidate) error {
 		return in.load(ctx, files, fingerprintWith(*in.editing))
 	}
 	for _, earlier := range loads {
-		if earlier.Status == control.Held && (earlier.Fingerprint != fingerprint || in.worthRetrying(earlier)) {
-			if err := in.supersede(ctx, earlier); err != nil {
-				return err
+		if earlier.Status != control.Held {
+			continue
+		}
+		retried := earlier.Fingerprint != fingerprint || in.worthRetrying(earlier)
+		if !retried && in.feed.Source.Control != "" {
+			var held *control.Batch
+			if held, err = in.control.Batch(ctx, earlier.ID); err == nil {
+				retried, err = in.promisesDiffer(ctx, held, files)
 			}
+		}
+		if retried {
+			err = in.supersede(ctx, earlier)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	for _, earlier := range loads {
@@ -55,11 +66,11 @@ func (in *intake) takeWhole(ctx context.Context, files []*candidate) error {
 			return nil
 		case earlier.Status == control.Published:
 			if !in.feed.Dictionary || in.asked {
-				in.notify(in.feed, "skipped: the source is as batch %d loaded it", earlier.ID)
+				in.remark("skipped: the source is as batch %d loaded it", earlier.ID)
 			}
 			return nil
 		case !in.asked:
-			in.notify(in.feed, "skipped: the source is that of batch %d, which was %s; `decant load` takes it again", earlier.ID, earlier.Status)
+			in.remark("skipped: the source is that of batch %d, which was %s; `decant load` takes it again", earlier.ID, earlier.Status)
 			return nil
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -28,6 +29,9 @@ func (a *app) doctorCommand() *cobra.Command {
 				if err != nil {
 					status, detail, failures = "failed", err.Error(), append(failures, err)
 				}
+				if _, warned := errors.AsType[overdue](err); warned {
+					status = "warning"
+				}
 				table.Add(export.Text(check), export.Text(status), export.Text(detail))
 			})
 			return errors.Join(append(failures, a.show(table))...)
@@ -51,7 +55,19 @@ func (a *app) examine(ctx context.Context, note func(check, detail string, err e
 		detail, err := a.examineFeed(ctx, feed)
 		note(feed.Name, detail, err)
 	}
+	warnings, err := a.loader.Warnings(ctx, time.Now())
+	if err != nil {
+		note("arrivals", "", err)
+	}
+	for _, warning := range warnings {
+		note(warning.Feed, "", overdue(warning.String()))
+	}
 }
+
+// overdue is a finding that data has not come as expected.
+type overdue string
+
+func (o overdue) Error() string { return string(o) }
 
 func (a *app) examineFeed(ctx context.Context, feed *project.Feed) (string, error) {
 	rows, err := a.loader.Audit(ctx, feed)
@@ -63,6 +79,10 @@ func (a *app) examineFeed(ctx context.Context, feed *project.Feed) (string, erro
 		err = fmt.Errorf("batch %d of %s is held: %s", held[0].ID, feed.Name, held[0].Reason)
 	}
 	detail := humanize.Comma(rows) + " rows, as in the ledger"
+	if err == nil && feed.Source.Remote() {
+		found, err := a.probe(ctx, feed.Source.Connection)
+		return detail + "; " + found, err
+	}
 	if err != nil || !feed.Source.FromDatabase() && !a.loader.Pulls(feed) {
 		return detail, err
 	}

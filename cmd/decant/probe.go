@@ -6,12 +6,17 @@ import (
 	"github.com/decant-etl/decant/ingest/database"
 	"github.com/decant-etl/decant/ingest/kafka"
 	"github.com/decant-etl/decant/ingest/search"
+	"github.com/decant-etl/decant/internal/dropfolder"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/stream"
 )
 
 // probes connect to a server of each scheme that is no database's, and say what they found.
 var probes = map[string]func(ctx context.Context, p *project.Project, connection string) (string, error){
+	"ftp":    dropfolder.Probe,
+	"ftps":   dropfolder.Probe,
+	"sftp":   dropfolder.Probe,
+	"s3":     dropfolder.Probe,
 	"http":   search.Probe,
 	"https":  search.Probe,
 	"kafka":  kafka.Probe,

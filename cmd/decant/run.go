@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"errors"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +24,7 @@ func (a *app) runCommand() *cobra.Command {
 			case err != nil:
 				return err
 			case !resnapshot && !skipLost && from+to == "":
-				return a.report(a.loader.Run(ctx, feeds...))
+				return errors.Join(a.report(a.loader.Run(ctx, feeds...)), a.sayWarnings(ctx, feeds))
 			case len(feeds) != 1:
 				return project.UsageError("--from, --to, --resnapshot and --skip-lost are for one feed; name it")
 			case skipLost:
@@ -40,4 +42,14 @@ func (a *app) runCommand() *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("resnapshot", "skip-lost", "from")
 	cmd.MarkFlagsMutuallyExclusive("resnapshot", "skip-lost", "to")
 	return cmd
+}
+
+// sayWarnings fails a run after which data is still overdue.
+func (a *app) sayWarnings(ctx context.Context, feeds []*project.Feed) error {
+	warnings, err := a.loader.Warnings(ctx, time.Now(), feeds...)
+	for _, warning := range warnings {
+		a.say("Warning: %s", warning)
+		err = errReported
+	}
+	return err
 }

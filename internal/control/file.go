@@ -15,7 +15,7 @@ type File struct {
 	Name    string
 	SHA256  string
 	Size    int64
-	// Stamp changes whenever the file is written to, which spares hashing it again.
+	// Stamp changes whenever a file of this machine is written to.
 	Stamp   string
 	Status  Status
 	Counts  Counts
@@ -39,7 +39,8 @@ type Details struct {
 	// Reshaped counts the rows that a pivot or an unpivot made the file's records of.
 	Reshaped int64 `json:"reshaped,omitempty"`
 	// CommaAmbiguous is kept so that a replay reads "1,234" as the load did.
-	CommaAmbiguous bool `json:"comma_ambiguous,omitempty"`
+	CommaAmbiguous bool     `json:"comma_ambiguous,omitempty"`
+	Delivery       Delivery `json:"delivery,omitzero"`
 }
 
 // Alert begins a notice of something that would have held the batch, were it not a stream's.
@@ -67,9 +68,10 @@ const selectFiles = `SELECT f.batch, b.attempt, f.number, f.name, f.sha256, f.si
 	FROM batch_files f JOIN batches b ON b.id = f.batch `
 
 // KnownFiles lists, oldest first, what the feed has taken under these names or with these contents.
-// Details are left out.
+// Of their details, only the delivery is there.
 func (s *Store) KnownFiles(ctx context.Context, feed string, names, contents []string) ([]*File, error) {
-	rows, _ := s.pool.Query(ctx, `SELECT f.batch, b.attempt, f.number, f.name, f.sha256, f.size, f.stamp, f.status, f.counts, '{}'::jsonb, f.lineage
+	rows, _ := s.pool.Query(ctx, `SELECT f.batch, b.attempt, f.number, f.name, f.sha256, f.size, f.stamp, f.status, f.counts,
+			jsonb_build_object('delivery', f.details->'delivery'), f.lineage
 		FROM batch_files f JOIN batches b ON b.id = f.batch
 		WHERE f.feed = $1 AND (f.name = ANY($2) OR f.sha256 = ANY($3)) AND f.status NOT IN ('running', 'failed', 'superseded')
 			AND b.kind = 'load'

@@ -23,6 +23,11 @@ type Connection struct {
 	// CertFile and KeyFile are the client's own certificate, for a server that asks for one.
 	CertFile string `yaml:"cert_file"`
 	KeyFile  string `yaml:"key_file"`
+	// HostKey has the fingerprints, and KnownHosts names the file, by which an SFTP server is known.
+	HostKey    []string `yaml:"host_key"`
+	KnownHosts string   `yaml:"known_hosts"`
+	// IdentityFile is the private key that logs in to an SFTP server.
+	IdentityFile string `yaml:"identity_file"`
 }
 
 var (

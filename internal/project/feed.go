@@ -68,6 +68,8 @@ type Feed struct {
 	AllowLoss   []string    `yaml:"allow_loss"`
 	Retention   Retention   `yaml:"retention" json:"-"`
 
+	Expect *Expectation `yaml:"expect" json:"-"`
+
 	Name       string         `yaml:"-"`
 	Dictionary bool           `yaml:"-"`
 	Zone       *time.Location `yaml:"-" json:"-"`

@@ -77,6 +77,8 @@ func (p *Project) link(f *Feed) {
 	f.checkPolled()
 	p.checkTableSource(f)
 	f.checkStream()
+	p.checkDrop(f)
+	f.Expect.check(f.document)
 	dated := slices.IndexFunc(f.Fields, func(field *Field) bool { return field.Type.Temporal() })
 	if f.Time == "" && dated >= 0 && !f.Dictionary {
 		p.warn(f.At("columns"), fmt.Sprintf(

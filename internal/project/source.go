@@ -14,6 +14,7 @@ type Source struct {
 	PolledSource `yaml:",inline"`
 	TableSource  `yaml:",inline"`
 	StreamSource `yaml:",inline"`
+	DropSource   `yaml:",inline"`
 
 	Files     []string `yaml:"files"`
 	Pick      string   `yaml:"pick"`

@@ -69,7 +69,7 @@ func (p *Project) checkKind(f *Feed) {
 		key                string
 		given, needsServer bool
 	}{
-		{"files", len(s.Files) > 0, false},
+		{"files", len(s.Files) > 0, s.Remote()},
 		{"table", s.Table != "", true},
 		{"query", s.Query != "", true},
 		{"topic", s.Topic != "", true},
@@ -88,7 +88,7 @@ func (p *Project) checkKind(f *Feed) {
 	case connected && s.Connection == "":
 		d.fail("source", "%s needs a `connection`, which %s defines", named[0], File)
 	case !connected && s.Connection != "":
-		d.fail("source", "say what to read from the `connection`: a `table`, a `query`, a `topic`, an `index` or an `api`")
+		d.fail("source", "say what to read from the `connection`: `files`, a `table`, a `query`, a `topic`, an `index` or an `api`")
 	case connected && !known:
 		d.fail("source.connection", "%s", Unknown("connection", s.Connection, p.ConnectionNames()))
 	}

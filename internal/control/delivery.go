@@ -1,0 +1,69 @@
+package control
+
+import (
+	"context"
+	"maps"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/shopspring/decimal"
+)
+
+// Delivery is what was known of a file before it was read.
+type Delivery struct {
+	Promise *Promise `json:"promise,omitempty"`
+	// From is where the part of a growing file starts, and After is the content of all before it.
+	From  int64  `json:"from,omitempty"`
+	After string `json:"after,omitempty"`
+}
+
+// Promise is what a control file states.
+type Promise struct {
+	File string `json:"file"`
+	// Figures has the row count, and the sums of columns.
+	Figures map[string]decimal.Decimal `json:"figures,omitempty"`
+	// Fault completes a sentence about a control file that makes no sense.
+	Fault string `json:"fault,omitempty"`
+}
+
+// Equal tells whether two promises, either of which may be nil, say the same.
+func (p *Promise) Equal(other *Promise) bool {
+	if p == nil || other == nil {
+		return p == other
+	}
+	return p.Fault == other.Fault && maps.EqualFunc(p.Figures, other.Figures, decimal.Decimal.Equal)
+}
+
+// Sighting is the content that a file had under a stamp.
+type Sighting struct {
+	Name, Stamp, SHA256 string
+	Size                int64
+}
+
+// Sightings has a feed's files by name.
+func (s *Store) Sightings(ctx context.Context, feed string) (map[string]Sighting, error) {
+	rows, _ := s.pool.Query(ctx, `SELECT name, stamp, sha256, size FROM sightings WHERE feed = $1`, feed)
+	all, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Sighting])
+	byName := make(map[string]Sighting, len(all))
+	for _, seen := range all {
+		byName[seen.Name] = seen
+	}
+	return byName, err
+}
+
+// SaveSightings records some files, and forgets those that are gone.
+func (s *Store) SaveSightings(ctx context.Context, feed string, seen []Sighting, gone []string) error {
+	var statements pgx.Batch
+	statements.Queue(`DELETE FROM sightings WHERE feed = $1 AND name = ANY($2)`, feed, gone)
+	for _, file := range seen {
+		statements.Queue(`INSERT INTO sightings VALUES ($1, $2, $3, $4, $5) ON CONFLICT (feed, name) DO UPDATE SET stamp = $3, sha256 = $4, size = $5`,
+			feed, file.Name, file.Stamp, file.SHA256, file.Size)
+	}
+	return s.pool.SendBatch(ctx, &statements).Close()
+}
+
+// Parts lists, oldest first, what a growing file may start with: the newest so many entries under its name, and as many under any.
+func (s *Store) Parts(ctx context.Context, feed, name string, count int) ([]*File, error) {
+	const newest = ` AND f.feed = $1 AND b.kind = 'load' AND f.status IN ('published', 'held', 'undone', 'discarded') ORDER BY f.batch DESC LIMIT $3)`
+	rows, _ := s.pool.Query(ctx, `(`+selectFiles+`WHERE f.name = $2`+newest+` UNION (`+selectFiles+`WHERE true`+newest+` ORDER BY attempt, number`, feed, name, count)
+	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[File])
+}

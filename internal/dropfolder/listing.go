@@ -1,0 +1,127 @@
+package dropfolder
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/collate"
+	"golang.org/x/text/language"
+
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// Delivery is a data file with those that its sender put beside it.
+type Delivery struct {
+	File
+	// Marker and Control are nil when they are not there.
+	Marker, Control *File
+	// Waits says why the file may still be half written, and is empty once it can be taken.
+	Waits string
+}
+
+func matches(pattern, name string) bool { return doublestar.MatchUnvalidated(pattern, name) }
+
+// List has the data files that the source names now. Part 2 comes before part 10.
+func (d *Drop) List(ctx context.Context, now time.Time) ([]Delivery, error) {
+	listed, matched := map[string]File{}, map[string]bool{}
+	for _, pattern := range d.source.Files {
+		base, rest := doublestar.SplitPattern(path.Clean(pattern))
+		base = d.resolve(base)
+		err := d.with(ctx, func(f folder) error {
+			files, err := f.list(ctx, base, rest)
+			for _, file := range files {
+				listed[file.Path] = file
+				if under := strings.TrimPrefix(file.Path, strings.TrimSuffix(base, "/")+"/"); under == rest || matches(rest, under) && d.isData(file.Path, under) {
+					matched[file.Path] = true
+				}
+			}
+			return err
+		})
+		// What is absent on this machine may be a key or a list of hosts, so only a connected server is believed.
+		if err != nil && (!d.Connected() || !errors.Is(err, fs.ErrNotExist)) {
+			return nil, fmt.Errorf("list %s: %w", pattern, err)
+		}
+	}
+	paths := slices.Sorted(maps.Keys(matched))
+	slices.SortStableFunc(paths, collate.New(language.Und, collate.Numeric).CompareString)
+	if d.source.Pick == project.PickLatest && len(paths) > 1 {
+		slices.SortStableFunc(paths, func(a, b string) int { return int(listed[a].Modified.Unix() - listed[b].Modified.Unix()) })
+		paths = paths[len(paths)-1:]
+	}
+	deliveries := make([]Delivery, len(paths))
+	for i, name := range paths {
+		delivery := Delivery{File: listed[name], Marker: d.find(listed, name, d.source.Marker), Control: d.find(listed, name, d.source.Control)}
+		delivery.Waits = d.waits(delivery, now)
+		deliveries[i] = delivery
+	}
+	return deliveries, nil
+}
+
+// Named is a file of this machine that a person vouches for, so that only its control file counts.
+func (d *Drop) Named(name string) Delivery {
+	return Delivery{File: Local(name), Control: d.find(nil, name, d.source.Control)}
+}
+
+// Companions are the files that came for this one. A marker of the whole folder is none of them.
+func (d *Drop) Companions(delivery Delivery) (files []File) {
+	if delivery.Control != nil {
+		files = append(files, *delivery.Control)
+	}
+	if delivery.Marker != nil && d.source.Marker != d.source.Control && strings.Contains(d.source.Marker, "{") {
+		files = append(files, *delivery.Marker)
+	}
+	return files
+}
+
+// isData is false for hidden and temporary files, the locks of open spreadsheets, markers, control files, and what was moved.
+func (d *Drop) isData(whole, under string) bool {
+	name, s := path.Base(under), d.source
+	if strings.Contains("/"+under, "/.") || strings.HasPrefix(name, "~$") || s.MoveTo != "" && strings.HasPrefix(whole, d.resolve(s.MoveTo)+"/") {
+		return false
+	}
+	others := append([]string{anyName.Replace(s.Marker), anyName.Replace(s.Control)}, s.Temporary...)
+	return !slices.ContainsFunc(others, func(pattern string) bool { return matches(strings.ToLower(pattern), strings.ToLower(name)) })
+}
+
+var anyName = strings.NewReplacer("{name}", "*", "{stem}", "*")
+
+// beside is the path of a data file's marker or control file.
+func beside(data, template string) string {
+	name := path.Base(data)
+	return path.Join(path.Dir(data), strings.NewReplacer("{name}", name, "{stem}", strings.TrimSuffix(name, path.Ext(name))).Replace(template))
+}
+
+func (d *Drop) find(listed map[string]File, data, template string) *File {
+	if template == "" {
+		return nil
+	}
+	file, found := listed[beside(data, template)]
+	if !found && !d.Remote() {
+		file = Local(beside(data, template))
+		found = file.Stamp != ""
+	}
+	if !found {
+		return nil
+	}
+	return &file
+}
+
+func (d *Drop) waits(delivery Delivery, now time.Time) string {
+	switch s := d.source; {
+	case s.Marker != "" && delivery.Marker == nil:
+		return fmt.Sprintf("its marker, %s, is not there", path.Base(beside(delivery.Path, s.Marker)))
+	case s.Marker != "" && delivery.Marker.Modified.Before(delivery.Modified):
+		return fmt.Sprintf("it is newer than its marker, %s", path.Base(delivery.Marker.Path))
+	case s.Settle != 0 && now.Sub(delivery.Modified) < time.Duration(s.Settle):
+		return fmt.Sprintf("it last changed at %s, and settles for %s", delivery.Modified.In(d.project.Zone).Format(time.DateTime), time.Duration(s.Settle))
+	}
+	return ""
+}

@@ -1,0 +1,49 @@
+package project
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Expectation says when a feed's data is due.
+type Expectation struct {
+	// Every is the longest silence, and By the time of day at which a day's data is late. One of them is set.
+	Every Span   `yaml:"every"`
+	By    string `yaml:"by"`
+	// Days are the weekdays on which data is due; none means all.
+	Days    []string `yaml:"days"`
+	MaxFall *Limit   `yaml:"max_fall"`
+}
+
+var weekdays = []string{"sun", "mon", "tue", "wed", "thu", "fri", "sat"}
+
+const timeOfDay = "15:04"
+
+// DueOn tells whether data is expected on that day.
+func (e *Expectation) DueOn(day time.Time) bool {
+	return len(e.Days) == 0 || slices.Contains(e.Days, weekdays[day.Weekday()])
+}
+
+// Deadline is By on that day.
+func (e *Expectation) Deadline(day time.Time) time.Time {
+	by, _ := time.Parse(timeOfDay, e.By) // check has read it
+	return time.Date(day.Year(), day.Month(), day.Day(), by.Hour(), by.Minute(), 0, 0, day.Location())
+}
+
+func (e *Expectation) check(d *document) {
+	if e == nil {
+		return
+	}
+	if (e.Every == 0) == (e.By == "") {
+		d.fail("expect", "`expect` has either `every`, the longest silence, or `by`, a time of day")
+	} else if _, err := time.Parse(timeOfDay, e.By); e.By != "" && err != nil {
+		d.fail("expect.by", "write `by` as a time of day, such as \"06:30\"")
+	}
+	for i := range e.Days {
+		e.Days[i] = strings.ToLower(e.Days[i])
+		oneOf(d, item("expect.days", i), "weekday", &e.Days[i], weekdays...)
+	}
+	e.MaxFall = cmp.Or(e.MaxFall, percent(50))
+}
