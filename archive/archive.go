@@ -24,6 +24,8 @@ type Archiver struct {
 	loader  *layers.Loader
 	// open gives the storage for one pass.
 	open func() (storage, error)
+	// partBytes is the size of a backup's objects.
+	partBytes int64
 	// reached is called before each step; tests kill a pass there.
 	reached func(step string)
 }
@@ -31,7 +33,7 @@ type Archiver struct {
 // New makes an Archiver. The loader must be the one that keeps the project's rollups.
 func New(p *project.Project, s *stores.Stores, loader *layers.Loader) *Archiver {
 	return &Archiver{
-		project: p, stores: s, loader: loader, reached: func(string) {},
+		project: p, stores: s, loader: loader, partBytes: 256 << 20, reached: func(string) {},
 		open: func() (storage, error) { return openStorage(s.Archive, p.Dir) },
 	}
 }

@@ -53,6 +53,10 @@ func dieIfAsked() {
 		_, err = a.Archive(ctx, now, false)
 	case "restore":
 		_, err = a.Restore(ctx, p.Feeds[0], day("1900-01-01"), now, now.AddDate(0, 0, 7))
+	case "backup":
+		_, err = a.Backup(ctx, now, passphrase)
+	case "restore backup":
+		_, err = a.RestoreBackup(ctx, "", passphrase)
 	case "expire":
 		_, err = a.Expire(ctx, now, false)
 	}

@@ -50,6 +50,11 @@ func (a *app) open(ctx context.Context) (err error) {
 	if a.stores, err = stores.Open(ctx, a.project, a.addresses, notify); err != nil {
 		return err
 	}
+	return a.openLoader(ctx)
+}
+
+func (a *app) openLoader(ctx context.Context) (err error) {
+	notify := func(message string) { a.say("%s", message) }
 	a.kpis, a.loader, err = kpi.Open(ctx, a.project, a.stores, layers.Options{Actor: actor(), Notify: notify, Progress: newProgress(a.stderr)})
 	return err
 }

@@ -26,11 +26,13 @@ type files = testenv.Files
 type operator struct {
 	*testenv.Project
 	t *testing.T
+	// archive is the address of its storage, or empty for its own folder.
+	archive string
 }
 
 func newOperator(t *testing.T, project files) *operator {
 	t.Helper()
-	return &operator{testenv.New(t, project), t}
+	return &operator{Project: testenv.New(t, project), t: t}
 }
 
 // outcome is what a command left behind.
@@ -46,6 +48,7 @@ func (u *operator) types(args ...string) outcome {
 	u.t.Helper()
 	var stdout, stderr bytes.Buffer
 	a := &app{stdout: &stdout, stderr: &stderr, addresses: testenv.Addresses(u.t)}
+	a.addresses.Archive = u.archive
 	status := a.execute(u.t.Context(), append([]string{"-C", u.Dir}, args...))
 	return outcome{u.t, args, status, stdout.String(), stderr.String()}
 }

@@ -24,6 +24,8 @@ const binary = "bin/decant"
 type site struct {
 	*stores.Stores
 	dir string
+	// env is added to the environment of its commands.
+	env []string
 }
 
 // newSite writes a project named bench, in the zone Asia/Shanghai unless files has a decant.yaml.
@@ -69,6 +71,7 @@ type usage struct {
 // decant runs a command with --json, as a process of its own.
 func (s *site) decant(ctx context.Context, args ...string) (usage, error) {
 	cmd := exec.CommandContext(ctx, binary, append([]string{"-C", s.dir, "--json"}, args...)...)
+	cmd.Env = append(os.Environ(), s.env...)
 	var stderr bytes.Buffer
 	if cmd.Stderr = &stderr; os.Getenv("DECANT_TRACE") != "" {
 		cmd.Stderr = os.Stderr

@@ -62,11 +62,7 @@ func Open(path string, key []byte) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	content, err := age.Decrypt(file, identity)
-	if err == nil {
-		// With one decoder there is no goroutine to end, so closing the file is enough.
-		content, err = zstd.NewReader(content, zstd.WithDecoderConcurrency(1))
-	}
+	content, err := unseal(file, identity)
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
@@ -74,4 +70,35 @@ func Open(path string, key []byte) (io.ReadCloser, error) {
 		io.Reader
 		io.Closer
 	}{content, file}, nil
+}
+
+func unseal(from io.Reader, identity age.Identity) (io.Reader, error) {
+	content, err := age.Decrypt(from, identity)
+	if err != nil {
+		return nil, err
+	}
+	// With one decoder there is no goroutine to end, so nothing needs closing.
+	return zstd.NewReader(content, zstd.WithDecoderConcurrency(1))
+}
+
+// Seal passes on all that write gives, under a person's passphrase.
+func Seal(to io.Writer, passphrase string, write func(io.Writer) error) error {
+	recipient, err := age.NewScryptRecipient(passphrase)
+	if err != nil {
+		return err
+	}
+	return seal(to, recipient, write)
+}
+
+// Unseal reads what Seal wrote. A stream that was cut or altered gives an error.
+func Unseal(from io.Reader, passphrase string) (io.Reader, error) {
+	identity, err := age.NewScryptIdentity(passphrase)
+	if err != nil {
+		return nil, err
+	}
+	content, err := unseal(from, identity)
+	if _, wrong := errors.AsType[*age.NoIdentityMatchError](err); wrong {
+		return nil, errors.New("the passphrase is not the one that it was written with")
+	}
+	return content, err
 }

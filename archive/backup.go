@@ -1,0 +1,196 @@
+package archive
+
+import (
+	"archive/tar"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"time"
+	"unicode/utf8"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/sealed"
+)
+
+// PassphraseVariable names the environment variable that has the backups' passphrase.
+const PassphraseVariable = "DECANT_BACKUP_PASSPHRASE"
+
+// A backup is a tar stream of the project's files, then contentsEntry, and then the rows of each table,
+// in entries that have whole rows and are named after the table's place in the contents.
+const (
+	projectEntry   = "project/"
+	contentsEntry  = "contents.json"
+	controlEntry   = "control/"
+	warehouseEntry = "warehouse/"
+	entryBytes     = 8 << 20
+)
+
+type contents struct {
+	Timezone string           `json:"timezone"`
+	Control  control.Contents `json:"control"`
+	Tables   []table          `json:"tables"`
+}
+
+func checkPassphrase(passphrase string) error {
+	const shortest = 12
+	if utf8.RuneCountInString(passphrase) < shortest {
+		return project.UsageError(fmt.Sprintf("a backup holds clear values and the project's key, so %s must be set to a passphrase of at least %d characters", PassphraseVariable, shortest))
+	}
+	return nil
+}
+
+// Backup stores an encrypted copy of DW, ODS, the control store and the project's files, all as of one moment, and reads
+// it back. Loads wait only while that moment is fixed. It then removes the backups that are past their retention.
+func (a *Archiver) Backup(ctx context.Context, now time.Time, passphrase string) (b Backup, err error) {
+	if err := checkPassphrase(passphrase); err != nil {
+		return b, err
+	}
+	err = a.alone(ctx, func(p pass) (err error) {
+		if b.Origin, err = p.origin(ctx); err != nil {
+			return err
+		}
+		b.Format, b.ID, b.TakenAt = formatVersion, uniqueName(now), now.UTC()
+		s := p.shelf()
+		if err := p.storage.Prepare(ctx, a.project.Retention.Lock.Set()); err != nil {
+			return err
+		}
+		if err := errors.Join(p.writeBackup(ctx, &b, passphrase), p.thaw(context.WithoutCancel(ctx))); err != nil {
+			b = Backup{}
+			return errors.Join(fmt.Errorf("back up: %w", err), s.prune(ctx, "", time.Time{}))
+		}
+		return s.prune(ctx, b.Origin, a.project.Retention.Backups.Before(now.In(a.project.Zone)))
+	})
+	return b, err
+}
+
+func (p pass) writeBackup(ctx context.Context, b *Backup, passphrase string) error {
+	p.reached("freeze")
+	dump, tables, err := p.freezeAll(ctx)
+	if err != nil {
+		return err
+	}
+	defer dump.Close(ctx)
+	for i := range tables {
+		if tables[i].Rows, tables[i].Checksum, err = p.measure(ctx, frozen(p.stores.Warehouse, i), tables[i]); err != nil {
+			return err
+		}
+		b.Rows += tables[i].Rows
+	}
+	spool, err := spoolFile(p.project.Dir)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = spool.Close() }()
+	parts := &partWriter{ctx: ctx, shelf: p.shelf(), backup: b, spool: spool, limit: p.partBytes}
+	p.reached("write parts")
+	err = sealed.Seal(parts, passphrase, func(to io.Writer) error {
+		stream := &entryWriter{tar: tar.NewWriter(to)}
+		if err := p.writeEntries(ctx, stream, dump, tables); err != nil {
+			return err
+		}
+		return stream.tar.Close()
+	})
+	if err == nil {
+		err = parts.flush()
+	}
+	if err != nil {
+		return err
+	}
+	p.reached("write backup manifest")
+	key := p.shelf().key(b.ID, backupManifest)
+	if err := putJSON(ctx, p.storage, key, b, time.Time{}); err != nil {
+		return errors.Join(err, p.storage.Delete(ctx, key))
+	}
+	return nil
+}
+
+// freezeAll fixes one moment of both stores, under the locks of all feeds.
+func (p pass) freezeAll(ctx context.Context) (dump *control.Transfer, tables []table, err error) {
+	states, err := p.stores.Control.Feeds(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	// A load may take the lock of what its feed looks up, so they are taken in that order here too.
+	var names []string
+	for _, feed := range slices.Backward(p.project.Feeds) {
+		names = append(names, feed.Name)
+		delete(states, feed.Name)
+	}
+	err = p.stores.Control.Exclusively(ctx, slices.Concat([]string{"@backup"}, slices.Sorted(maps.Keys(states)), names), func() error {
+		if tables, err = p.freeze(ctx); err == nil {
+			dump, err = p.stores.Control.Dump(ctx)
+		}
+		return err
+	})
+	return dump, tables, err
+}
+
+func (p pass) writeEntries(ctx context.Context, stream *entryWriter, dump *control.Transfer, tables []table) error {
+	folder := os.DirFS(p.project.Dir)
+	names, err := doublestar.Glob(folder, "{feeds,dictionaries,kpis,components,jobs}/*.[yY]{[aA],}[mM][lL]", doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors())
+	if err != nil {
+		return err
+	}
+	// The file that makes a folder a project comes last, so that an interrupted unpacking is done again.
+	for _, name := range append(names, project.File) {
+		text, err := fs.ReadFile(folder, name)
+		if err == nil {
+			err = stream.whole(projectEntry+name, text)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	text, err := json.Marshal(contents{p.project.Zone.String(), dump.Contents, tables})
+	if err == nil {
+		err = stream.whole(contentsEntry, text)
+	}
+	for i := 0; i < len(dump.Tables) && err == nil; i++ {
+		err = stream.rows(fmt.Sprint(controlEntry, i), func() error { return dump.CopyOut(ctx, dump.Tables[i], stream) })
+	}
+	w := p.stores.Warehouse
+	for i := 0; i < len(tables) && err == nil; i++ {
+		err = stream.rows(fmt.Sprint(warehouseEntry, i), func() error { return w.CopyOut(ctx, frozen(w, i), tables[i].Columns, stream) })
+	}
+	return err
+}
+
+// entryWriter cuts rows into entries, between two writes.
+type entryWriter struct {
+	tar     *tar.Writer
+	name    string
+	waiting []byte
+}
+
+func (e *entryWriter) whole(name string, content []byte) error {
+	err := e.tar.WriteHeader(&tar.Header{Name: name, Size: int64(len(content)), Mode: 0o600})
+	if err == nil {
+		_, err = e.tar.Write(content)
+	}
+	return err
+}
+
+// rows stores under one name all that write gives to the entryWriter.
+func (e *entryWriter) rows(name string, write func() error) error {
+	e.name, e.waiting = name, e.waiting[:0]
+	if err := write(); err != nil || len(e.waiting) == 0 {
+		return err
+	}
+	return e.whole(name, e.waiting)
+}
+
+func (e *entryWriter) Write(row []byte) (n int, err error) {
+	if e.waiting = append(e.waiting, row...); len(e.waiting) >= entryBytes {
+		e.waiting, err = e.waiting[:0], e.whole(e.name, e.waiting)
+	}
+	return len(row), err
+}

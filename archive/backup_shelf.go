@@ -1,0 +1,181 @@
+package archive
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/decant-etl/decant/internal/objectstore"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// Backup is the manifest of one. It is written last, so a backup that has one is whole.
+type Backup struct {
+	Format  int       `json:"format"`
+	ID      string    `json:"id"`
+	TakenAt time.Time `json:"taken_at"`
+	// Origin tells apart the installations that share a project's name. A restored one keeps its origin.
+	Origin string `json:"origin"`
+	// Rows counts those of all ClickHouse's tables.
+	Rows int64 `json:"rows"`
+	Size int64 `json:"size"`
+	// Parts has the SHA-256 of each object. Joined in order, they are one age file.
+	Parts []string `json:"parts"`
+}
+
+const backupManifest = "backup.json"
+
+// shelf is where a project's backups are kept.
+type shelf struct {
+	storage storage
+	project string
+}
+
+func (p pass) shelf() shelf { return shelf{p.storage, p.project.Name} }
+
+func (s shelf) key(id, name string) string { return path.Join(s.project, "_backups", id, name) }
+
+func (s shelf) partKey(id string, index int) string {
+	return s.key(id, fmt.Sprintf("%05d.part", index))
+}
+
+func (p pass) origin(ctx context.Context) (string, error) {
+	secret, err := p.stores.Control.Secret(ctx)
+	return fmt.Sprintf("%.8x", sha256.Sum256(secret[:])), err
+}
+
+// objects has the keys of each backup, whole or not, and the ids of the whole ones, oldest first.
+func (s shelf) objects(ctx context.Context) (byID map[string][]string, whole []string, err error) {
+	keys, err := keysUnder(ctx, s.storage, s.key("", "")+"/")
+	byID = map[string][]string{}
+	for _, key := range keys {
+		id := path.Base(path.Dir(key))
+		if byID[id] = append(byID[id], key); key == s.key(id, backupManifest) {
+			whole = append(whole, id)
+		}
+	}
+	slices.Sort(whole)
+	return byID, whole, err
+}
+
+// find gives the backup of an id, or else the newest.
+func (s shelf) find(ctx context.Context, id string) (Backup, error) {
+	_, whole, err := s.objects(ctx)
+	switch {
+	case err != nil:
+		return Backup{}, err
+	case len(whole) == 0:
+		return Backup{}, fmt.Errorf("%s has no backup of a project named %s; DECANT_ARCHIVE_URL says where to look", s.storage, s.project)
+	case id == "":
+		id = whole[len(whole)-1]
+	case !slices.Contains(whole, id):
+		return Backup{}, project.UsageError(project.Unknown("backup", id, whole))
+	}
+	return getJSON[Backup](ctx, s.storage, s.key(id, backupManifest))
+}
+
+// prune removes the backups that were never finished, and those of one origin up to a time.
+func (s shelf) prune(ctx context.Context, origin string, upTo time.Time) error {
+	byID, whole, err := s.objects(ctx)
+	for _, id := range slices.Sorted(maps.Keys(byID)) {
+		keys := byID[id]
+		if slices.Contains(whole, id) {
+			// One that cannot be read may be another installation's, so it stays.
+			if b, err := getJSON[Backup](ctx, s.storage, s.key(id, backupManifest)); err != nil || b.Origin != origin || b.TakenAt.After(upTo) {
+				continue
+			}
+			keys = append([]string{s.key(id, backupManifest)}, keys...)
+		}
+		for i := 0; i < len(keys) && err == nil; i++ {
+			err = s.storage.Delete(ctx, keys[i])
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("remove old backups: %w", err)
+	}
+	return nil
+}
+
+// Backups lists the whole backups, oldest first.
+func (a *Archiver) Backups(ctx context.Context) (backups []Backup, err error) {
+	opened, err := a.open()
+	if err != nil {
+		return nil, err
+	}
+	defer opened.Close()
+	s := shelf{opened, a.project.Name}
+	_, whole, err := s.objects(ctx)
+	for _, id := range whole {
+		b, failure := getJSON[Backup](ctx, opened, s.key(id, backupManifest))
+		if err = errors.Join(err, failure); failure == nil {
+			backups = append(backups, b)
+		}
+	}
+	return backups, err
+}
+
+// partWriter stores a stream as a backup's parts, and reads each back.
+type partWriter struct {
+	ctx         context.Context
+	shelf       shelf
+	backup      *Backup
+	spool       *os.File
+	size, limit int64
+}
+
+func (w *partWriter) Write(data []byte) (int, error) {
+	n, err := w.spool.WriteAt(data, w.size)
+	if w.size += int64(n); err == nil && w.size >= w.limit {
+		err = w.flush()
+	}
+	return n, err
+}
+
+func (w *partWriter) flush() error {
+	if w.size == 0 {
+		return nil
+	}
+	hash, key := sha256.New(), w.shelf.partKey(w.backup.ID, len(w.backup.Parts))
+	if _, err := io.Copy(hash, io.NewSectionReader(w.spool, 0, w.size)); err != nil {
+		return err
+	}
+	if _, err := w.shelf.storage.PutLocked(w.ctx, key, w.spool, w.size, time.Time{}); err != nil {
+		return err
+	}
+	sum := fmt.Sprintf("%x", hash.Sum(nil))
+	w.backup.Parts, w.backup.Size, w.size = append(w.backup.Parts, sum), w.backup.Size+w.size, 0
+	return download(w.ctx, w.shelf.storage, objectstore.Object{Key: key}, sum, io.Discard)
+}
+
+// partReader joins a backup's parts. It gives no byte of one before all are known to be right.
+type partReader struct {
+	ctx    context.Context
+	shelf  shelf
+	backup Backup
+	spool  *os.File
+	next   int
+}
+
+func (r *partReader) Read(data []byte) (int, error) {
+	n, err := r.spool.Read(data)
+	if !errors.Is(err, io.EOF) || r.next == len(r.backup.Parts) {
+		return n, err
+	}
+	if err = r.spool.Truncate(0); err == nil {
+		err = download(r.ctx, r.shelf.storage, objectstore.Object{Key: r.shelf.partKey(r.backup.ID, r.next)}, r.backup.Parts[r.next], io.NewOffsetWriter(r.spool, 0))
+	}
+	if err == nil {
+		_, err = r.spool.Seek(0, io.SeekStart)
+	}
+	if r.next++; err != nil {
+		return 0, err
+	}
+	return r.spool.Read(data)
+}

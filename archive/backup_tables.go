@@ -1,0 +1,101 @@
+package archive
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/decant-etl/decant/internal/warehouse"
+)
+
+// table is one of ClickHouse's in a backup.
+type table struct {
+	// ODS is false for a table of DW.
+	ODS  bool   `json:"ods"`
+	Name string `json:"name"`
+	// Definition is what follows the name in CREATE TABLE.
+	Definition string   `json:"definition"`
+	Columns    []string `json:"columns"`
+	// Hashed are the columns in Checksum: all but aggregates' states, whose bytes may differ for one value.
+	Hashed   []string `json:"hashed"`
+	Rows     int64    `json:"rows"`
+	Checksum uint64   `json:"checksum"`
+}
+
+func (t table) in(w *warehouse.Client) warehouse.Table {
+	if t.ODS {
+		return warehouse.Table{Database: w.ODS, Name: t.Name}
+	}
+	return warehouse.Table{Database: w.DW, Name: t.Name}
+}
+
+// shared tells whether the migrations make the table.
+func (t table) shared() bool { return t.ODS && !strings.Contains(t.Name, "@") }
+
+func (p pass) tables(ctx context.Context) (tables []table, err error) {
+	w := p.stores.Warehouse
+	query := fmt.Sprintf(`SELECT toBool(database = %[1]s), name, create_table_query, columns, hashed FROM system.tables JOIN (
+			SELECT database, table AS name, groupArrayIf(column, default_kind IN ('', 'DEFAULT')) AS columns,
+				groupArrayIf(column, NOT startsWith(type, 'AggregateFunction')) AS hashed
+			FROM (SELECT database, table, name AS column, type, default_kind FROM system.columns WHERE database IN (%[1]s, %[2]s)) GROUP BY database, table
+		) AS listed USING (database, name)
+		WHERE database IN (%[1]s, %[2]s) AND engine = 'MergeTree' AND NOT (database = %[1]s AND name = 'schema_migrations') ORDER BY database, name`,
+		warehouse.Text(w.ODS), warehouse.Text(w.DW))
+	err = w.Each(ctx, query, nil, func(row warehouse.Row) error {
+		var t table
+		err := row.Scan(&t.ODS, &t.Name, &t.Definition, &t.Columns, &t.Hashed)
+		_, rest, _ := strings.Cut(t.Definition, "(") // no name has one
+		t.Definition = "(" + rest
+		tables = append(tables, t)
+		return err
+	})
+	return tables, err
+}
+
+// ownPrefix begins the names of this package's tables in STG. No feed's name can begin so.
+const ownPrefix = "_backup_"
+
+func frozen(w *warehouse.Client, index int) warehouse.Table {
+	return warehouse.Table{Database: w.STG, Name: fmt.Sprint(ownPrefix, index)}
+}
+
+// freeze links the parts of each table into one that nothing changes. No row is copied.
+func (p pass) freeze(ctx context.Context) ([]table, error) {
+	if err := p.thaw(ctx); err != nil {
+		return nil, err
+	}
+	tables, err := p.tables(ctx)
+	w := p.stores.Warehouse
+	for i := 0; i < len(tables) && err == nil; i++ {
+		err = w.Exec(ctx, fmt.Sprintf("CREATE TABLE %s AS %s", frozen(w, i), tables[i].in(w)),
+			fmt.Sprintf("ALTER TABLE %s MODIFY SETTING max_bytes_to_merge_at_max_space_in_pool = 1", frozen(w, i)),
+			fmt.Sprintf("ALTER TABLE %s ATTACH PARTITION ALL FROM %s", frozen(w, i), tables[i].in(w)))
+	}
+	return tables, err
+}
+
+// thaw drops this package's tables, also those of a killed pass.
+func (p pass) thaw(ctx context.Context) error {
+	w := p.stores.Warehouse
+	names, err := w.Strings(ctx, fmt.Sprintf("SELECT name FROM system.tables WHERE database = %s AND startsWith(name, '%s')", warehouse.Text(w.STG), ownPrefix))
+	for _, name := range names {
+		if err == nil {
+			err = w.Exec(ctx, drop(warehouse.Table{Database: w.STG, Name: name}))
+		}
+	}
+	return err
+}
+
+func drop(t warehouse.Table) string {
+	return fmt.Sprintf("DROP TABLE IF EXISTS %s SYNC SETTINGS max_table_size_to_drop = 0", t)
+}
+
+// measure counts and hashes the rows of a table that is shaped like t.
+func (p pass) measure(ctx context.Context, from warehouse.Table, t table) (rows int64, checksum uint64, err error) {
+	hashes := make([]string, len(t.Hashed))
+	for i, column := range t.Hashed {
+		hashes[i] = fmt.Sprintf("ifNull(cityHash64(toString(%s)), 1)", warehouse.Name(column))
+	}
+	err = p.stores.Warehouse.One(ctx, fmt.Sprintf("SELECT toInt64(count()), sum(cityHash64(%s)) FROM %s", strings.Join(hashes, ", "), from), &rows, &checksum)
+	return rows, checksum, err
+}

@@ -1,0 +1,113 @@
+package archive
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/objectstore"
+	"github.com/decant-etl/decant/internal/stores"
+	"github.com/decant-etl/decant/kpi"
+)
+
+const passphrase = "a phrase that nobody guesses"
+
+func (s *site) backsUp() Backup {
+	s.t.Helper()
+	b, err := s.Backup(s.t.Context(), s.now, passphrase)
+	s.must(err)
+	return b
+}
+
+func TestABackupBringsTheProjectUpElsewhere(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, bucket(t, "decant"), files{
+		"feeds/sales.yaml": salesFeed + "  - {name: card, type: string, mask: hash}\nload: merge\nsurrogate: number\n",
+		"kpis/sales.yaml":  salesKPI + "  - {name: cards, distinct: card}\n",
+	})
+	// The first bytes of a row must not be taken for the white space before it.
+	s.load("10,2030-01-01,a,1,6200001234560001", "32,2030-02-01,\"b\n\\\",2,x", "3,2024-01-01,a,4,y", "4,2030-01-01,a,much,6200001234560002")
+	s.archives("2024-01 1")
+	update := s.load("32,2030-02-02,b,8,x")
+	held := s.offer("5,never,a,1,z", "6,never,a,1,z", "7,2030-03-01,a,16,z")
+	const checksum = "SELECT count(), sum(cityHash64(toString(tuple(*)))) FROM sales"
+	want := s.sql(checksum)
+	s.partBytes, s.reached = 1, func(step string) {
+		if step == "write parts" {
+			s.load("8,2030-01-01,a,32,after the moment")
+		}
+	}
+	b := s.backsUp()
+	if len(b.Parts) < 2 {
+		t.Fatalf("the backup has %d part", len(b.Parts))
+	}
+	var stored bytes.Buffer
+	for i, sum := range b.Parts {
+		s.must(download(t.Context(), s.storage(), objectstore.Object{Key: shelf{project: s.Name}.partKey(b.ID, i)}, sum, &stored))
+	}
+	if !strings.HasPrefix(stored.String(), "age-encryption.org/v1\n-> scrypt") {
+		t.Errorf("the backup starts with %.40q", &stored)
+	}
+	_, err := s.RestoreBackup(t.Context(), "", passphrase)
+	s.refused(err, "not empty")
+
+	s = s.elsewhere()
+	_, err = s.RestoreBackup(t.Context(), "", passphrase+"?")
+	s.refused(err, "passphrase")
+	s.failsUnder([]string{"alters a read"}, fmt.Sprintf("%05d.part", len(b.Parts)-1), func() error {
+		_, err := s.RestoreBackup(t.Context(), "", passphrase)
+		return err
+	})
+	s.kill("restore backup", "commit ledger")
+	_, err = s.RestoreBackup(t.Context(), "", passphrase)
+	s.must(err)
+	s.change(nil)
+	s.equal("DW", s.sql(checksum), want...)
+	s.stored("ods", "rejects", 1)
+	s.answers(kpi.Request{Measures: []string{"total", "cards"}}, "13.00 3")
+	s.sound()
+
+	t.Log("the project goes on from there")
+	if next := s.load("10,2030-01-01,a,1,6200001234560001"); next.Counts.Unchanged != 1 || next.ID <= held.ID {
+		t.Errorf("a known row came again in batch %d: %+v", next.ID, next.Counts)
+	}
+	if released, err := s.loader.Release(t.Context(), held.ID, false); err != nil || released.Status != control.Published {
+		t.Fatalf("the held batch: %+v, %v", released, err)
+	}
+	_, err = s.loader.Undo(t.Context(), update.ID, "")
+	s.must(err)
+	s.restores(1)
+	s.equal("DW", s.sql("SELECT id, amount FROM sales ORDER BY id"), "3 4.00", "7 16.00", "10 1.00", "32 2.00")
+}
+
+func TestOnlyWholeBackupsCountAndOldOnesGo(t *testing.T) {
+	t.Parallel()
+	s := siteOn(t, stores.Addresses{Archive: t.TempDir()}, nil)
+	s.load(someSales...)
+	lists := func(want ...string) {
+		t.Helper()
+		backups, err := s.Backups(t.Context())
+		s.must(err)
+		var got []string
+		for _, b := range backups {
+			got = append(got, b.ID)
+		}
+		s.equal("the backups", got, want...)
+	}
+	_, err := s.Backup(t.Context(), s.now, "short")
+	s.refused(err, PassphraseVariable)
+	first := s.backsUp()
+	s.now = day("2030-05-15")
+	for _, suffix := range []string{".part", backupManifest} {
+		s.failsUnder([]string{"alters a write"}, suffix, func() error {
+			_, err := s.Backup(t.Context(), s.now, passphrase)
+			return err
+		})
+	}
+	s.kill("backup", "write backup manifest")
+	lists(first.ID)
+	lists(s.backsUp().ID)
+	s.hasObjects(2)
+}
