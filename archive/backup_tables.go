@@ -14,10 +14,9 @@ type table struct {
 	ODS  bool   `json:"ods"`
 	Name string `json:"name"`
 	// Definition is what follows the name in CREATE TABLE.
-	Definition string   `json:"definition"`
-	Columns    []string `json:"columns"`
-	// Hashed are the columns in Checksum: all but aggregates' states, whose bytes may differ for one value.
-	Hashed   []string `json:"hashed"`
+	Definition string `json:"definition"`
+	// Columns leaves out those that ClickHouse computes.
+	Columns  []string `json:"columns"`
 	Rows     int64    `json:"rows"`
 	Checksum uint64   `json:"checksum"`
 }
@@ -34,16 +33,16 @@ func (t table) shared() bool { return t.ODS && !strings.Contains(t.Name, "@") }
 
 func (p pass) tables(ctx context.Context) (tables []table, err error) {
 	w := p.stores.Warehouse
-	query := fmt.Sprintf(`SELECT toBool(database = %[1]s), name, create_table_query, columns, hashed FROM system.tables JOIN (
-			SELECT database, table AS name, groupArrayIf(column, default_kind IN ('', 'DEFAULT')) AS columns,
-				groupArrayIf(column, NOT startsWith(type, 'AggregateFunction')) AS hashed
-			FROM (SELECT database, table, name AS column, type, default_kind FROM system.columns WHERE database IN (%[1]s, %[2]s)) GROUP BY database, table
+	query := fmt.Sprintf(`SELECT toBool(database = %[1]s), name, create_table_query, columns FROM system.tables JOIN (
+			SELECT database, table AS name, groupArray(column) AS columns
+			FROM (SELECT database, table, name AS column FROM system.columns WHERE database IN (%[1]s, %[2]s) AND default_kind IN ('', 'DEFAULT'))
+			GROUP BY database, table
 		) AS listed USING (database, name)
 		WHERE database IN (%[1]s, %[2]s) AND engine = 'MergeTree' AND NOT (database = %[1]s AND name = 'schema_migrations') ORDER BY database, name`,
 		warehouse.Text(w.ODS), warehouse.Text(w.DW))
 	err = w.Each(ctx, query, nil, func(row warehouse.Row) error {
 		var t table
-		err := row.Scan(&t.ODS, &t.Name, &t.Definition, &t.Columns, &t.Hashed)
+		err := row.Scan(&t.ODS, &t.Name, &t.Definition, &t.Columns)
 		_, rest, _ := strings.Cut(t.Definition, "(") // no name has one
 		t.Definition = "(" + rest
 		tables = append(tables, t)
@@ -92,8 +91,8 @@ func drop(t warehouse.Table) string {
 
 // measure counts and hashes the rows of a table that is shaped like t.
 func (p pass) measure(ctx context.Context, from warehouse.Table, t table) (rows int64, checksum uint64, err error) {
-	hashes := make([]string, len(t.Hashed))
-	for i, column := range t.Hashed {
+	hashes := make([]string, len(t.Columns))
+	for i, column := range t.Columns {
 		hashes[i] = fmt.Sprintf("ifNull(cityHash64(toString(%s)), 1)", warehouse.Name(column))
 	}
 	err = p.stores.Warehouse.One(ctx, fmt.Sprintf("SELECT toInt64(count()), sum(cityHash64(%s)) FROM %s", strings.Join(hashes, ", "), from), &rows, &checksum)

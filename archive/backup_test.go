@@ -25,7 +25,7 @@ func TestABackupBringsTheProjectUpElsewhere(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, bucket(t, "decant"), files{
 		"feeds/sales.yaml": salesFeed + "  - {name: card, type: string, mask: hash}\nload: merge\nsurrogate: number\n",
-		"kpis/sales.yaml":  salesKPI + "  - {name: cards, distinct: card}\n",
+		"kpis/sales.yaml":  salesKPI + "  - {name: most, max: amount}\n",
 	})
 	// The first bytes of a row must not be taken for the white space before it.
 	s.load("10,2030-01-01,a,1,6200001234560001", "32,2030-02-01,\"b\n\\\",2,x", "3,2024-01-01,a,4,y", "4,2030-01-01,a,much,6200001234560002")
@@ -41,7 +41,7 @@ func TestABackupBringsTheProjectUpElsewhere(t *testing.T) {
 	}
 	b := s.backsUp()
 	if len(b.Parts) < 2 {
-		t.Fatalf("the backup has %d part", len(b.Parts))
+		t.Fatalf("the backup has %d part(s)", len(b.Parts))
 	}
 	var stored bytes.Buffer
 	for i, sum := range b.Parts {
@@ -66,7 +66,7 @@ func TestABackupBringsTheProjectUpElsewhere(t *testing.T) {
 	s.change(nil)
 	s.equal("DW", s.sql(checksum), want...)
 	s.stored("ods", "rejects", 1)
-	s.answers(kpi.Request{Measures: []string{"total", "cards"}}, "13.00 3")
+	s.answers(kpi.Request{}, "13.00 8.00")
 	s.sound()
 
 	t.Log("the project goes on from there")

@@ -2,9 +2,14 @@ package archive
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
+	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/stream"
 	"github.com/decant-etl/decant/kpi"
 )
 
@@ -92,4 +97,46 @@ func TestDeadRowsAndWhatHidThemGoAfterTheUndoWindow(t *testing.T) {
 	}
 	s.equal("DW", s.sql("SELECT id, amount FROM sales ORDER BY id"), "1 4.00", "2 64.00", "3 16.00")
 	s.sound()
+}
+
+func TestAnOldDownloadGoesAndAcknowledgedMessagesStay(t *testing.T) {
+	t.Parallel()
+	const download = ".decant/downloads/sales/half"
+	s := newSite(t, "", files{"feeds/sales.yaml": strings.Replace(salesFeed, "files: inbox/*.csv", "push: true", 1), download: "id,"})
+	s.must(os.Chtimes(filepath.Join(s.Dir, download), s.now, s.now))
+	spool, err := stream.Open(s.project, s.sales(), func(string) {})
+	s.must(err)
+	s.must(<-spool.Append(&stream.Entry{Message: ingest.Message{Format: "jsonl", Body: []byte(`{"id": 1, "at": "2030-04-01", "shop": "a", "amount": 1}`)}}))
+	s.must(spool.Close())
+	for _, on := range []string{"2030-04-15", "2030-04-16", "2040-01-01"} {
+		s.expires(on, false, "0 0 0 0 0")
+		if _, err := os.Stat(filepath.Join(s.Dir, download)); (err == nil) != (on == "2030-04-15") {
+			t.Errorf("the download on %s: %v", on, err)
+		}
+	}
+	_, err = s.loader.Run(t.Context())
+	s.must(err)
+	s.hasIDs("1")
+}
+
+func TestWhatReplaceSwappedOutGoesAndTheRestIsNeverArchived(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "", files{"feeds/sales.yaml": salesFeed + "load: replace\n"})
+	s.load(someSales...)
+	s.load(someSales[:3]...)
+	s.expires("2030-05-15", false, "0 0 0 0 4")
+	s.archives()
+	s.stored("dw", "sales", 3)
+	s.stored("dw", "sales@keys", 3)
+	s.sound()
+
+	t.Log("nor is a master")
+	s.change(files{"feeds/sales.yaml": salesFeed, "feeds/returns.yaml": `source: {files: returns/*.csv}
+columns: [{name: id, type: int}]
+lookups: [{feed: sales, match: id, take: [shop]}]
+`})
+	s.archives()
+	s.Remove("feeds/returns.yaml")
+	s.change(nil)
+	s.archives("2024-03 2", "2025-03 1")
 }

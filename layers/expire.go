@@ -49,7 +49,7 @@ func (l *Loader) Expire(ctx context.Context, feed *project.Feed, now time.Time, 
 	err = l.withFeed(ctx, feed, func(ctx context.Context, c *custody) error {
 		e := &expiry{custody: c, Expiry: &gone, now: now.In(feed.Zone), dryRun: dryRun}
 		// Kept input goes before the rejects, whose closures say which of its lines a person has dealt with.
-		for _, step := range []func(context.Context) error{e.expireHeld, e.expireKept, e.expireRejects, e.warn, e.settle} {
+		for _, step := range []func(context.Context) error{e.expireHeld, e.expireDownloads, e.expireKept, e.expireRejects, e.warn, e.settle} {
 			if err := step(ctx); err != nil {
 				return fmt.Errorf("expire feed %q: %w", feed.Name, err)
 			}
@@ -91,6 +91,24 @@ func (e *expiry) expireHeld(ctx context.Context) error {
 		}
 	}
 	return e.sweep(ctx)
+}
+
+// expireDownloads removes what a run that failed has left. The server has it still. A whole source's copies are in use.
+func (e *expiry) expireDownloads(context.Context) error {
+	if e.dryRun || e.feed.Load.Whole() && !e.feed.Masked() {
+		return nil
+	}
+	folder := downloadsOf(e.project, e.feed)
+	entries, err := os.ReadDir(folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, entry := range entries {
+		if info, gone := entry.Info(); gone == nil && !info.ModTime().After(e.feed.Retention.ODSTmp.Before(e.now)) {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(folder, entry.Name())))
+		}
+	}
+	return err
 }
 
 func (e *expiry) expireKept(ctx context.Context) error {

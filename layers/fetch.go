@@ -20,9 +20,11 @@ func onServer(feed *project.Feed, name string) bool {
 	return feed.Source.Remote() && strings.HasPrefix(name, feed.Source.Connection+":")
 }
 
-func (x *inbox) downloads() string {
-	return filepath.Join(x.project.Dir, stores.Folder, "downloads", x.feed.Name)
+func downloadsOf(p *project.Project, feed *project.Feed) string {
+	return filepath.Join(p.Dir, stores.Folder, "downloads", feed.Name)
 }
+
+func (x *inbox) downloads() string { return downloadsOf(x.project, x.feed) }
 
 // fetch gives a file on a server a path on this machine, or spoils it if the server withholds it.
 func (x *inbox) fetch(ctx context.Context, file *candidate) (err error) {

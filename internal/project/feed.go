@@ -82,6 +82,7 @@ type Feed struct {
 	// Steps are the filter, rules, lookups and derivations, in the order in which they run.
 	Steps []Step `yaml:"-" json:"-"`
 
+	lookedUp bool
 	document *document
 }
 

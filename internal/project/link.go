@@ -43,6 +43,9 @@ func (p *Project) linkFeeds() []*document {
 	for _, f := range all {
 		visit(f, nil)
 	}
+	for _, f := range all {
+		p.inheritRetention(f)
+	}
 	return nil
 }
 
@@ -84,7 +87,6 @@ func (p *Project) link(f *Feed) {
 		p.warn(f.At("columns"), fmt.Sprintf(
 			"there is no `time`, so rows are dated by when they were loaded; add `time: %s` if that is meant", f.Fields[dated].Name))
 	}
-	p.inheritRetention(f)
 }
 
 func (f *Feed) gatherFields() {

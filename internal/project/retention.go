@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -37,12 +38,14 @@ func (r Retention) or(other Retention) Retention {
 	}
 }
 
-// Ages tells whether the feed's old months go to the archive. One that mirrors a whole source would get them back with its next load.
-func (f *Feed) Ages() bool { return !f.Dictionary && !f.Load.Whole() }
+// Ages tells whether the feed's old months go to the archive. One that mirrors a whole source would get them
+// back with its next load, and lookups in a master would miss them.
+func (f *Feed) Ages() bool { return !f.Dictionary && !f.Load.Whole() && !f.lookedUp }
 
 func (p *Project) inheritRetention(f *Feed) {
+	f.lookedUp = slices.ContainsFunc(p.Feeds, func(other *Feed) bool { return slices.Contains(other.Needs(), f) })
 	if !f.Ages() && f.Retention.DW.Set() {
-		p.warn(f.At("retention.dw"), "`dw` has no effect: DW mirrors this source whole, so nothing of it is archived")
+		p.warn(f.At("retention.dw"), "`dw` has no effect: a feed that is loaded whole or looked up is never archived")
 	}
 	if f.Retention.Backups.Set() {
 		f.document.fail("retention.backups", "a backup is of the whole project, so `backups` belongs in %s", File)
