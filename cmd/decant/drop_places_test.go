@@ -166,12 +166,14 @@ func (l *line) carry(client net.Conn, to string) {
 		_, _ = io.Copy(server, client)
 		_ = server.Close()
 	}()
-	for buffer := make([]byte, 4096); err == nil; {
+	for buffer := make([]byte, 32<<10); err == nil; {
 		var n int
-		if n, err = server.Read(buffer); l.budget.Add(int64(-n)) < 0 {
+		n, err = server.Read(buffer)
+		text := string(buffer[:n])
+		// FTP's word that a transfer starts can be overtaken by the transfer.
+		if l.budget.Add(int64(-n)) < 0 && !strings.HasPrefix(text, "150 ") {
 			return
 		}
-		text := string(buffer[:n])
 		if found := passivePort.FindStringSubmatch(text); found != nil {
 			text = strings.Replace(text, "|"+found[1], "|"+l.relay(found[1]), 1)
 		}

@@ -18,6 +18,7 @@ const (
 	outcomes = "status loaded"
 )
 
+// A new SeaweedFS stores no content for 15 seconds, so the stories that need none come first.
 func TestDropsOnEachKindOfServer(t *testing.T) {
 	for kind, stories := range map[string][]func(*place){
 		"local":    {(*place).movesWhatIsCompleteAndPublished},
@@ -25,7 +26,7 @@ func TestDropsOnEachKindOfServer(t *testing.T) {
 		"ftps":     {(*place).deletesWhatIsPublished, (*place).verifiesTheCertificate},
 		"implicit": {(*place).followsAGrowingFile},
 		"sftp":     {(*place).movesWhatIsCompleteAndPublished, (*place).resumesAndFetchesOnce, (*place).checksTheHostKey},
-		"s3":       {(*place).movesWhatIsCompleteAndPublished, (*place).resumesAndFetchesOnce, (*place).listsPastAThousandKeys, (*place).refusesAWrongPassword},
+		"s3":       {(*place).refusesAWrongPassword, (*place).listsPastAThousandKeys, (*place).movesWhatIsCompleteAndPublished, (*place).resumesAndFetchesOnce},
 	} {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
@@ -64,12 +65,11 @@ func (p *place) movesWhatIsCompleteAndPublished() {
 
 func (p *place) deletesWhatIsPublished() {
 	p.put("in/a.csv", sums+"1,1\n")
-	p.put("in/empty.csv", "")
 	p.put("in/wrong.csv", "other,names\n1,1\n")
-	u := p.operator(`files: "in/[aw]*", after: delete`, "")
+	u := p.operator(`files: in/*, after: delete`, "")
 	u.does("connections", "test").has("status", "ok")
 	u.exits(exitFailed, "run").has("status", "published", "failed")
-	p.holds("in", "empty.csv", "wrong.csv")
+	p.holds("in", "wrong.csv")
 	u.does("doctor").says("the connection's folder has")
 }
 
@@ -82,11 +82,12 @@ func (p *place) followsAGrowingFile() {
 	u.sees(everyID, "id", "1", "2", "3")
 }
 
+// The file is several times what SFTP has in flight, all of which a break may lose.
 func (p *place) resumesAndFetchesOnce() {
 	var text strings.Builder
 	text.WriteString("id,amount,note\n")
 	for id := range 1000 {
-		fmt.Fprintf(&text, "%d,1,%01000d\n", id, id)
+		fmt.Fprintf(&text, "%d,1,%010000d\n", id, id)
 	}
 	p.put("big/a.csv", text.String())
 	size, line := int64(text.Len()), p.overLine()

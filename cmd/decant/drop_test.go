@@ -1,6 +1,7 @@
 package main
 
 import (
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -97,6 +98,19 @@ func TestAGrowingFileIsFollowedThroughUndoAndRotation(t *testing.T) {
 	u.sees(everyID, "id", "1", "2", "3", "4", "5", "6", "7")
 }
 
+func TestAPolledServerIsLoadedAndCleared(t *testing.T) {
+	p := newPlace(t, "ftp")
+	u := p.operator("files: in/*.csv, every: 1s, after: delete", "expect: {every: 1h}")
+	u.serves()
+	p.put("in/a.part", sums+"1,1\n")
+	p.must(os.Rename(filepath.Join(p.dir, "in/a.part"), filepath.Join(p.dir, "in/a.csv")))
+	eventually(t, "the file to go", func() bool {
+		_, err := os.Stat(filepath.Join(p.dir, "in/a.csv"))
+		return err != nil
+	})
+	u.sees(everyID, "id", "1")
+}
+
 func TestValidateRefusesADropThatWouldLoseRows(t *testing.T) {
 	const columns = "\ncolumns: [{name: id, type: int}]\nkey: id\n"
 	for _, c := range []struct{ source, more, other, says string }{
@@ -140,8 +154,19 @@ func TestTheManualsDropIsLoaded(t *testing.T) {
 	p.holds("done", "0105.csv", "0105.ctl")
 }
 
-func TestASilentStreamIsAWarning(t *testing.T) {
-	u := newOperator(t, files{"feeds/f.yaml": "source: {push: true}\ncolumns: [{name: id, type: int}]\nexpect: {every: 5m}"})
-	u.exits(exitFailed, "run").has("status").says("Warning: f: data is expected every 5m")
+func TestASilentStreamIsAWarningUntilItSends(t *testing.T) {
+	u := newOperator(t, files{"feeds/orders.yaml": pushed + "expect: {every: 5m}"})
+	u.exits(exitFailed, "run").has("status").says("Warning: orders: data is expected every 5m")
 	u.exits(exitFailed, "doctor").says(`"warning"`, "none has ever been published")
+	token := u.senderToken()
+	u.serves().posts(http.StatusAccepted, token, sale(1))
+	u.comesToSee(allOrders, orderCells, "1 1.00")
+	u.does("run").hides("Warning")
+}
+
+func TestValidateWarnsOfDeletingWhatMayBeHalfWritten(t *testing.T) {
+	const warning = "upload that only pauses"
+	p := newPlace(t, "local")
+	p.operator("files: in/*, after: delete", "").does("validate").says(warning)
+	p.operator("files: in/*, after: delete, settle: 1m", "").does("validate").hides(warning)
 }

@@ -156,7 +156,10 @@ func Probe(ctx context.Context, p *project.Project, connection string) (string, 
 		files, err = f.list(ctx, ".", "*")
 		return err
 	})
-	return fmt.Sprintf("the connection's folder has %d file(s) at its top", len(files)), err
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("the connection's folder has %d file(s) at its top", len(files)), nil
 }
 
 // walk lists a server's folder, and those below it that the pattern can reach.

@@ -63,6 +63,9 @@ func (p *Project) checkDrop(f *Feed) {
 		}
 		return
 	}
+	if s.After == AfterDelete && s.Temporary == nil && s.Marker == "" && s.Settle == 0 && !p.inBucket(s) {
+		p.warn(f.At("source.after"), "an upload that only pauses would be loaded and deleted, and its rest lost; say how a complete file is told, with `marker`, `temporary` or `settle`")
+	}
 	if s.Temporary == nil {
 		s.Temporary = []string{"*.{tmp,temp,part,partial,filepart,crdownload}"}
 	}
@@ -79,6 +82,12 @@ func (p *Project) checkDrop(f *Feed) {
 	f.checkControl()
 	f.checkGrowth()
 	p.checkAfter(f)
+}
+
+// inBucket tells whether the files are objects, which are never visible in part.
+func (p *Project) inBucket(s *Source) bool {
+	address, err := p.Address(s.Connection)
+	return err == nil && address.Scheme == "s3"
 }
 
 func (f *Feed) checkControl() {
