@@ -101,6 +101,21 @@ func TestKafkaGivesCommittedMessagesOnce(t *testing.T) {
 	u.exits(exitUsage, "run", "sales", "--resnapshot").says("doubled")
 }
 
+func TestABusyPartitionDoesNotKeepARunFromEnding(t *testing.T) {
+	k := newKafka(t)
+	u := newOperator(t, k.project(", timeout: 1s", ""))
+	abort := k.begins(counted(1, 1)...)
+	k.begins(counted(2, 2)...)
+	abort(kgo.TryAbort)
+	busy := k.producer()
+	k.sendsBy(busy, 1, counted(3, 3)...)
+	stop := (&business{operator: u}).keepsWriting(func() error {
+		return busy.ProduceSync(t.Context(), &kgo.Record{Partition: 1, Value: []byte(counted(3, 3)[0])}).FirstErr()
+	})
+	defer stop()
+	u.does("run").has("status", "published").says("partitions [0]")
+}
+
 func TestKafkaStopsWhenMessagesAreLostAndGoesOnWhenTold(t *testing.T) {
 	k := newKafka(t)
 	u := newOperator(t, k.project("", ""))

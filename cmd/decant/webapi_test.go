@@ -84,10 +84,14 @@ func apiFeed(source, more string) string {
 	return "source: {connection: shop, records: data, " + source + "}\ncolumns: [{name: n, type: int}, {name: at, from: meta.at, type: datetime}]\ntime: at\n" + more
 }
 
+func (s *shop) connection() string {
+	return fmt.Sprintf("shop: {url: '%s/v1?key=hush', headers: {Authorization: 'Bearer ${SHOP_TOKEN}'}}", s.URL)
+}
+
 func (s *shop) operator(t *testing.T, source, more string) *operator {
 	t.Setenv("SHOP_TOKEN", "sesame")
 	return newOperator(t, files{
-		"decant.yaml":      fmt.Sprintf("connections: {shop: {url: '%s/v1?key=hush', headers: {Authorization: 'Bearer ${SHOP_TOKEN}'}}}", s.URL),
+		"decant.yaml":      "connections: {" + s.connection() + "}",
 		"feeds/sales.yaml": apiFeed(source, more),
 	})
 }
@@ -165,6 +169,16 @@ func TestAnAPIIsSyncedWhole(t *testing.T) {
 	u.sees(allSales, "n", "2 3 4 5")
 }
 
+func TestADictionaryComesFromAnAPI(t *testing.T) {
+	u := newShop(t, fiveSales...).operator(t, "api: header", "")
+	u.Remove("feeds/sales.yaml")
+	u.Write(files{"dictionaries/sales.yaml": "source: {connection: shop, api: header, records: data}\nkey: [n]\ncolumns: [{name: n, type: int}]"})
+	u.does("run").has("loaded", "5")
+	u.does("run").has("loaded")
+	u.edits("dictionaries/sales.yaml", "type: int}", "type: int}, {name: till, type: int}")
+	u.exits(exitFailed, "run").says("lacks", "till")
+}
+
 func TestAnAPIIsRetriedAsItAsks(t *testing.T) {
 	s := newShop(t, atTen(1, 0))
 	u := s.operator(t, "api: header", "")
@@ -222,7 +236,8 @@ func TestAnAPICannotLeadToAnotherHostOrPastALimit(t *testing.T) {
 		"read already": func(w http.ResponseWriter, _ *http.Request) {
 			_, _ = fmt.Fprint(w, `{"data": [{}], "next": "/v1/link"}`)
 		},
-		"limit of 32 MiB": func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, 33<<20)) },
+		`something at "error"`: func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, `{"data": null, "error": "busy"}`) },
+		"limit of 32 MiB":      func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, 33<<20)) },
 	} {
 		s.changes(func() {
 			s.instead = func(w http.ResponseWriter, r *http.Request) bool { answer(w, r); return true }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 	"unicode/utf8"
@@ -26,9 +27,10 @@ type topic struct {
 	extents map[int32]extent
 	at      position
 
-	consuming bool
+	consuming []int32
 	// fetched has the records that came after a batch was cut.
 	fetched []*kgo.Record
+	failure error
 }
 
 // Open fails if messages that the feed has not read are gone.
@@ -89,10 +91,14 @@ func (t *topic) Status(context.Context) (string, error) {
 
 func (t *topic) Read(ctx context.Context, emit func(*ingest.Message) error) (pull.End, error) {
 	for size := int64(0); size < int64(t.Feed.Source.CutAt); t.fetched = t.fetched[1:] {
-		if len(t.fetched) == 0 {
-			if err := t.fetch(ctx); err != nil || len(t.fetched) == 0 {
-				return pull.End{Position: t.at.String()}, err
-			}
+		if t.failure == nil {
+			t.failure = t.fetch(ctx)
+		}
+		// What has come is committed before a failure is told, since the topic may not have it any more.
+		if len(t.fetched) == 0 && t.failure != nil && size == 0 {
+			return pull.End{}, t.failure
+		} else if len(t.fetched) == 0 {
+			return pull.End{Position: t.at.String(), More: t.failure != nil}, nil
 		}
 		record := t.fetched[0]
 		if t.at.Next[record.Partition] = (place{record.Offset + 1, record.LeaderEpoch}); record.Attrs.IsControl() {
@@ -125,17 +131,23 @@ func (t *topic) fetch(ctx context.Context) error {
 	return nil
 }
 
+// consume fetches from the partitions that are behind and from no others, so that a busy one cannot keep the run from ending.
 func (t *topic) consume() {
-	if t.consuming {
+	behind := t.behind()
+	if t.consuming != nil {
+		done := slices.DeleteFunc(t.consuming, func(partition int32) bool { return slices.Contains(behind, partition) })
+		if t.consuming = behind; len(done) > 0 {
+			t.client.PauseFetchPartitions(map[string][]int32{t.name: done})
+		}
 		return
 	}
 	offsets := map[int32]kgo.Offset{}
-	for _, partition := range t.behind() {
+	for _, partition := range behind {
 		next := t.at.Next[partition]
 		offsets[partition] = kgo.NoResetOffset().At(next.Offset).WithEpoch(next.Epoch)
 	}
 	t.client.AddConsumePartitions(map[string]map[int32]kgo.Offset{t.name: offsets})
-	t.consuming = true
+	t.consuming = behind
 }
 
 // stalled tells a broker that is gone from a partition whose last offsets give nothing, as when they were aborted or compacted away.
@@ -149,7 +161,9 @@ func (t *topic) stalled(ctx context.Context) error {
 
 func (t *topic) explain(failure kgo.FetchError) error {
 	if loss, cut := errors.AsType[*kgo.ErrDataLoss](failure.Err); cut {
-		t.at.Next[loss.Partition] = place{loss.ResetTo, noEpoch}
+		if t.SkipLost {
+			t.at.Next[loss.Partition] = place{loss.ResetTo, noEpoch}
+		}
 		return t.lose(fmt.Sprintf("a new leader has cut partition %d back to offset %d, and the feed had read up to %d", loss.Partition, loss.ResetTo, loss.ConsumedTo))
 	}
 	if errors.Is(failure.Err, kerr.OffsetOutOfRange) {

@@ -35,10 +35,24 @@ func readPage(answer *web.Answer, path string) (*page, error) {
 		return nil, fmt.Errorf("the answer is not valid JSON; its Content-Type is %q", p.Header.Get("Content-Type"))
 	}
 	if p.list = valueAt(p.Body, steps(path)); p.list.Kind() == '[' || p.list.Kind() == 'n' {
-		return p, json.Unmarshal(p.list, &p.records, lenient)
+		if err := json.Unmarshal(p.list, &p.records, lenient); err != nil || len(p.records) > 0 {
+			return p, err
+		}
+		return p, p.checkEmpty()
 	}
 	lists := find(p.Body, "", func(_ string, value jsontext.Value) bool { return value.Kind() == '[' })
 	return nil, fmt.Errorf("the answer has no list at %q, and those that it has are %q; name one in `records` under `source`", path, lists)
+}
+
+// checkEmpty tells a failure that came with the status 200 from the end of the records.
+func (p *page) checkEmpty() error {
+	for _, name := range []string{"error", "errors"} {
+		value := valueAt(p.Body, []string{name}).Clone()
+		if value.Compact(lenient) == nil && !slices.Contains([]string{"null", "false", "0", `""`, "[]", "{}"}, string(value)) {
+			return fmt.Errorf("the answer has no records, and something at %q", name)
+		}
+	}
+	return nil
 }
 
 func (p *page) nextLink() string {
