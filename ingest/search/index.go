@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"net/url"
@@ -157,7 +156,7 @@ func (x *index) next(ctx context.Context) (*poll.Record, error) {
 	if len(x.hits) == 0 && x.given != x.total {
 		return nil, fmt.Errorf("the results are partial: %d documents match, and %d came", x.total, x.given)
 	} else if len(x.hits) == 0 {
-		return nil, io.EOF
+		return nil, nil
 	}
 	h := x.hits[0]
 	x.hits, x.given = x.hits[1:], x.given+1

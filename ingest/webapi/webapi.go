@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
-	"io"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -72,7 +71,7 @@ func (a *api) Read(ctx context.Context, emit func(*ingest.Message) error) (pull.
 func (a *api) next(ctx context.Context) (*poll.Record, error) {
 	for a.line == len(a.records) {
 		if a.upcoming == nil {
-			return nil, io.EOF
+			return nil, nil
 		}
 		if err := a.turnPage(ctx); err != nil {
 			return nil, fmt.Errorf("page %d: %w", a.pages, err)

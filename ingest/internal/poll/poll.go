@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"time"
@@ -102,14 +101,14 @@ func (p *Poll) Status() string {
 	return fmt.Sprintf("the next run reads from %s %s", p.Feed.CursorField(), p.From().Text(p.Feed.Zone))
 }
 
-// Read gives one batch's worth of the new records among those of next, which ends with io.EOF.
+// Read gives one batch's worth of the new records among those of next, which ends with nil: io.EOF is also how a connection breaks.
 func (p *Poll) Read(ctx context.Context, next func(context.Context) (*Record, error), emit func(*ingest.Message) error) (pull.End, error) {
 	for size := int64(0); ; {
 		record, err := next(ctx)
-		if err == io.EOF {
-			return p.finish(ctx, size > 0)
-		} else if err != nil {
+		if err != nil {
 			return pull.End{}, err
+		} else if record == nil {
+			return p.finish(ctx, size > 0)
 		}
 		isNew, err := p.meet(record)
 		if isNew && err == nil {
