@@ -9,6 +9,7 @@ linters:
     misspell:
       locale: UK
       mode: restricted
+      ignore-rules: [mosquitto]
     depguard:
       # Imports run one way: cmd, then kpi, layers, ingest, and the lower internal packages.
       rules:

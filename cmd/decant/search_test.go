@@ -184,7 +184,7 @@ func TestPartialResultsFailTheBatch(t *testing.T) {
 	// The node answers 200 when a search fails on some shards only, as this one does where the field is a number.
 	n.does("PUT", "/part-b/_mapping", `{"properties": {"odd": {"type": "long"}}}`)
 	spoil.Store(new(func(method, path, body string) (int, string) {
-		return n.ask(method, path, strings.Replace(body, `{"bool":{}}`, `{"bool": {"must_not": {"term": {"odd": "x"}}}}`, 1))
+		return n.ask(method, path, strings.Replace(body, `"bool":{`, `"bool": {"should": {"term": {"odd": "x"}}, `, 1))
 	}))
 	u.exits(exitFailed, "run").says("only 2 of 4 shards")
 	spoil.Store(new(func(method, path, body string) (int, string) {

@@ -34,10 +34,12 @@ type index struct {
 	poll     *poll.Poll
 	settings *project.Source
 	cursor   string
-	request  request
+	pit      lease
+	// searches are those that have not ended, the current one first.
+	searches []*request
 
 	hits []hit
-	// total is how many documents match, by the first page, and given how many have come.
+	// total is how many documents match, by the first page of each search so far, and given how many have come.
 	total, given int64
 }
 
@@ -63,8 +65,7 @@ func Open(ctx context.Context, r pull.Request) (pull.Source, error) {
 		return nil, err
 	}
 	x.poll.Ordered = true
-	x.request = request{Size: x.settings.PageSize, Query: matching(x.settings.Where, x.cursor, x.poll.From()), TrackTotalHits: true}
-	for _, step := range []func(context.Context) error{x.identify, x.chooseOrder, x.freeze} {
+	for _, step := range []func(context.Context) error{x.identify, x.planSearches, x.freeze} {
 		if err := step(ctx); err != nil {
 			x.Close()
 			return nil, fmt.Errorf("%s: %w", x.Name(), err)
@@ -79,27 +80,34 @@ func (x *index) path(endpoint string) string {
 	return url.PathEscape(x.settings.Index) + "/" + endpoint
 }
 
-func (x *index) chooseOrder(ctx context.Context) error {
-	if x.cursor != "" {
-		found, err := ask[capabilities](ctx, x.cluster, http.MethodGet, x.path("_field_caps"), url.Values{"fields": {x.cursor}}, nil)
-		if err != nil {
-			return err
-		}
-		types := slices.Sorted(maps.Keys(found.Fields[x.cursor]))
-		allOf := func(fit ...string) bool {
-			return len(types) > 0 && !slices.ContainsFunc(types, func(name string) bool { return !slices.Contains(fit, name) })
-		}
-		by, value := order{Order: "asc", Missing: "_last", UnmappedType: "long"}, field{Field: x.cursor}
-		if allOf("date", "date_nanos") {
-			by.UnmappedType, by.NumericType, value.Format = "date", "date", "strict_date_time"
-		} else if !allOf(wholeNumbers...) {
-			return fmt.Errorf("the cursor %q must be mapped as a date or a whole number, and it is %s", x.cursor, cmp.Or(strings.Join(types, " and "), "no field of the index"))
-		}
-		x.request.Sort, x.request.DocvalueFields = []map[string]order{{x.cursor: by}}, []field{value}
-	}
+// planSearches asks apart for the documents that lack the cursor: sorted by it, OpenSearch now and then leaves out a shard that has only such.
+func (x *index) planSearches(ctx context.Context) error {
+	rest := &request{Size: x.settings.PageSize, Query: selection(x.settings.Where, junction{}), TrackTotalHits: true}
 	for _, name := range x.tiebreakers() {
-		x.request.Sort = append(x.request.Sort, map[string]order{name: {Order: "asc"}})
+		rest.Sort = append(rest.Sort, map[string]order{name: {Order: "asc"}})
 	}
+	if x.searches = []*request{rest}; x.cursor == "" {
+		return nil
+	}
+	found, err := ask[capabilities](ctx, x.cluster, http.MethodGet, x.path("_field_caps"), url.Values{"fields": {x.cursor}}, nil)
+	if err != nil {
+		return err
+	}
+	types := slices.Sorted(maps.Keys(found.Fields[x.cursor]))
+	allOf := func(fit ...string) bool {
+		return len(types) > 0 && !slices.ContainsFunc(types, func(name string) bool { return !slices.Contains(fit, name) })
+	}
+	by, value := order{Order: "asc", UnmappedType: "long"}, field{Field: x.cursor}
+	if allOf("date", "date_nanos") {
+		by.UnmappedType, by.NumericType, value.Format = "date", "date", "strict_date_time"
+	} else if !allOf(wholeNumbers...) {
+		return fmt.Errorf("the cursor %q must be mapped as a date or a whole number, and it is %s", x.cursor, cmp.Or(strings.Join(types, " and "), "no field of the index"))
+	}
+	sorted := *rest
+	sorted.Query, sorted.DocvalueFields = selection(x.settings.Where, onwards(x.cursor, x.poll.From())), []field{value}
+	sorted.Sort = append([]map[string]order{{x.cursor: by}}, rest.Sort...)
+	rest.Query = selection(x.settings.Where, junction{MustNot: []clause{{Exists: &field{Field: x.cursor}}}})
+	x.searches = []*request{&sorted, rest}
 	return nil
 }
 
@@ -115,7 +123,7 @@ func (x *index) freeze(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	if x.request.PIT = (lease{cmp.Or(taken.OpenSearchID, taken.ID), keepAlive}); x.request.PIT.ID == "" {
+	if x.pit = (lease{cmp.Or(taken.OpenSearchID, taken.ID), keepAlive}); x.pit.ID == "" {
 		return errNoIndex
 	}
 	return taken.Shards.check()
@@ -124,12 +132,12 @@ func (x *index) freeze(ctx context.Context) error {
 // Close gives the point in time back. If that fails, it ends by itself.
 func (x *index) Close() {
 	defer x.Client.Close()
-	if x.request.PIT.ID == "" {
+	if x.pit.ID == "" {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), closePatience)
 	defer cancel()
-	id, _ := json.Marshal(x.request.PIT.ID)
+	id, _ := json.Marshal(x.pit.ID)
 	endpoint, body := "_pit", `{"id": %s}`
 	if x.isOpenSearch() {
 		endpoint, body = "_search/point_in_time", `{"pit_id": [%s]}`
@@ -138,9 +146,13 @@ func (x *index) Close() {
 }
 
 func (x *index) Status(ctx context.Context) (string, error) {
-	x.request.Size = 1
-	err := x.turnPage(ctx)
-	return fmt.Sprintf("%s; documents: %d", x.poll.Status(), x.total), err
+	for _, search := range x.searches {
+		search.Size = 0
+		if err := x.turnPage(ctx, search); err != nil {
+			return "", err
+		}
+	}
+	return fmt.Sprintf("%s; documents: %d", x.poll.Status(), x.total), nil
 }
 
 func (x *index) Read(ctx context.Context, emit func(*ingest.Message) error) (pull.End, error) {
@@ -148,15 +160,17 @@ func (x *index) Read(ctx context.Context, emit func(*ingest.Message) error) (pul
 }
 
 func (x *index) next(ctx context.Context) (*poll.Record, error) {
-	if len(x.hits) == 0 && (x.request.TrackTotalHits || x.given < x.total) {
-		if err := x.turnPage(ctx); err != nil {
-			return nil, err
+	for len(x.hits) == 0 {
+		if len(x.searches) == 0 {
+			return nil, nil
 		}
-	}
-	if len(x.hits) == 0 && x.given != x.total {
-		return nil, fmt.Errorf("the results are partial: %d documents match, and %d came", x.total, x.given)
-	} else if len(x.hits) == 0 {
-		return nil, nil
+		if search := x.searches[0]; !search.TrackTotalHits && x.given == x.total {
+			x.searches = x.searches[1:]
+		} else if err := x.turnPage(ctx, search); err != nil {
+			return nil, err
+		} else if len(x.hits) == 0 && x.given != x.total {
+			return nil, fmt.Errorf("the results are partial: %d documents match, and %d came", x.total, x.given)
+		}
 	}
 	h := x.hits[0]
 	x.hits, x.given = x.hits[1:], x.given+1
@@ -170,8 +184,9 @@ func (x *index) next(ctx context.Context) (*poll.Record, error) {
 	return record, nil
 }
 
-func (x *index) turnPage(ctx context.Context) error {
-	body, err := json.Marshal(x.request)
+func (x *index) turnPage(ctx context.Context, search *request) error {
+	search.PIT = x.pit
+	body, err := json.Marshal(search)
 	if err != nil {
 		return err
 	}
@@ -179,11 +194,11 @@ func (x *index) turnPage(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if x.request.TrackTotalHits {
-		x.total, x.request.TrackTotalHits = page.Hits.Total.Value, false
+	if search.TrackTotalHits {
+		x.total, search.TrackTotalHits = x.total+page.Hits.Total.Value, false
 	}
-	if x.hits, x.request.PIT.ID = page.Hits.Hits, cmp.Or(page.PIT, x.request.PIT.ID); len(x.hits) > 0 {
-		x.request.SearchAfter = x.hits[len(x.hits)-1].Sort
+	if x.hits, x.pit.ID = page.Hits.Hits, cmp.Or(page.PIT, x.pit.ID); len(x.hits) > 0 {
+		search.SearchAfter = x.hits[len(x.hits)-1].Sort
 	}
 	return page.check()
 }

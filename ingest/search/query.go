@@ -30,9 +30,7 @@ type lease struct {
 }
 
 type order struct {
-	Order string `json:"order"`
-	// Missing is spelled out, since OpenSearch otherwise skips the shards whose values lie below search_after, with their documents that have none.
-	Missing      string `json:"missing,omitempty"`
+	Order        string `json:"order"`
 	UnmappedType string `json:"unmapped_type,omitempty"`
 	NumericType  string `json:"numeric_type,omitempty"`
 }
@@ -46,6 +44,7 @@ type field struct {
 type clause struct {
 	Bool        *junction        `json:"bool,omitzero"`
 	Range       map[string]bound `json:"range,omitempty"`
+	Exists      *field           `json:"exists,omitzero"`
 	QueryString *queryString     `json:"query_string,omitzero"`
 }
 
@@ -63,20 +62,25 @@ type queryString struct {
 	Query string `json:"query"`
 }
 
-// matching picks all but the documents below the cursor, so those that lack its field are among them.
-func matching(where, cursor string, from poll.Cursor) clause {
-	var all junction
+// selection picks the documents that the feed's `where` lets through, and that meet these further conditions.
+func selection(where string, conditions junction) clause {
 	if where != "" {
-		all.Filter = []clause{{QueryString: &queryString{where}}}
+		conditions.Filter = append(conditions.Filter, clause{QueryString: &queryString{where}})
 	}
+	return clause{Bool: &conditions}
+}
+
+// onwards is met by the documents whose cursor is at least from.
+func onwards(cursor string, from poll.Cursor) junction {
+	conditions := junction{Filter: []clause{{Exists: &field{Field: cursor}}}}
 	if from.Kind != "" {
 		below := bound{Below: strconv.FormatInt(from.Value, 10)}
 		if from.Kind != poll.Number {
 			below.Format = "epoch_second"
 		}
-		all.MustNot = []clause{{Range: map[string]bound{cursor: below}}}
+		conditions.MustNot = []clause{{Range: map[string]bound{cursor: below}}}
 	}
-	return clause{Bool: &all}
+	return conditions
 }
 
 // results is the answer to a search.
