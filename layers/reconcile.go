@@ -54,6 +54,9 @@ func (r *Reconciliation) Settled() bool {
 
 // Reconcile compares a feed's source as it is now with DW, and visits the differences, the gravest first. It changes neither.
 func (l *Loader) Reconcile(ctx context.Context, feed *project.Feed, visit func(*Difference) error) (result *Reconciliation, err error) {
+	if l.Pulls(feed) {
+		return nil, project.UsageError(fmt.Sprintf("feed %q reads a topic, an index or an API, which reconcile cannot compare with DW", feed.Name))
+	}
 	dry := *l
 	dry.rehearsal = &Rehearsal{} // so that no key is given a surrogate
 	err = dry.withFeed(ctx, feed, func(ctx context.Context, c *custody) error {

@@ -99,6 +99,7 @@ func TestKafkaGivesCommittedMessagesOnce(t *testing.T) {
 	u.does("run").has("loaded", "1")
 	u.sees(allSales, "n", "1 2 3 4 5")
 	u.exits(exitUsage, "run", "sales", "--resnapshot").says("doubled")
+	u.exits(exitUsage, "reconcile", "sales").says("cannot compare")
 }
 
 func TestABusyPartitionDoesNotKeepARunFromEnding(t *testing.T) {

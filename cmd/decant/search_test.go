@@ -61,6 +61,7 @@ func (n searchNode) does(method, path, body string) string {
 
 func (n searchNode) creates(index string) {
 	n.t.Helper()
+	n.does("DELETE", "/"+index+"?ignore_unavailable=true", "")
 	n.does("PUT", "/"+index, `{"settings": {"number_of_shards": 2, "number_of_replicas": 0},
 		"mappings": {"dynamic": false, "properties": {"n": {"type": "long"}, "at": {"type": "date"}, "till": {"type": "keyword"}}}}`)
 }
