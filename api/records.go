@@ -9,10 +9,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -37,6 +39,29 @@ var bodyFormats = map[string]string{
 	"application/json": "json", "text/csv": "csv", "text/tab-separated-values": "tsv",
 }
 
+var errOutOfScope = errors.New("a record is unreadable, or lies outside this token's scope; none was taken")
+
+func describeRecords(schemas huma.Registry) *huma.Operation {
+	text := &huma.Schema{Type: huma.TypeString}
+	content := map[string]*huma.MediaType{}
+	for mediaType := range bodyFormats {
+		content[mediaType] = &huma.MediaType{}
+	}
+	return &huma.Operation{
+		OperationID: "post-feeds-by-name-records", Method: http.MethodPost, Path: "/feeds/{name}/records", Tags: []string{"Batches"},
+		Summary: "Send records to a feed that has push: true", Extensions: map[string]any{roleExtension: access.Sender},
+		Parameters: []*huma.Param{
+			{Name: "name", In: "path", Required: true, Schema: text},
+			{Name: "Idempotency-Key", In: "header", Schema: text, Description: "A request that repeats it, with the same records, adds nothing."},
+			{Name: "Content-Encoding", In: "header", Schema: text, Description: "gzip, for a packed body."},
+		},
+		RequestBody: &huma.RequestBody{Required: true, Content: content},
+		Responses: map[string]*huma.Response{"202": {Description: "The records are safely on disk.", Content: map[string]*huma.MediaType{
+			"application/json": {Schema: schemas.Schema(reflect.TypeFor[receipt](), true, "")},
+		}}},
+	}
+}
+
 // receiver takes the records that senders post.
 type receiver struct {
 	server  *serve.Server
@@ -57,14 +82,12 @@ type receipt struct {
 }
 
 func (r *receiver) receive(c *gin.Context) {
-	token, site := authenticate(c, r.server), r.server.Site()
-	if token == nil {
-		return
-	}
+	token, site := identityOf(c), r.server.Site()
+	token.Name = strings.TrimPrefix(token.Name, "token ")
 	feed, err := site.Project.Feed(c.Param("name"))
 	key := c.GetHeader("Idempotency-Key")
 	switch {
-	case !access.MaySend(token, c.Param("name")):
+	case !token.Has(access.Sender) || token.Limited() && (err != nil || !token.Reaches(feed)):
 		refuse(c, http.StatusForbidden, "this token may not send to that feed")
 		return
 	case err != nil || !feed.Source.Push:
@@ -83,6 +106,12 @@ func (r *receiver) receive(c *gin.Context) {
 	entry := &stream.Entry{Message: ingest.Message{From: strings.ToValidUTF8(strings.TrimSpace(token.Name+" "+key), "?"), Format: bodyFormats[c.ContentType()]}}
 	if entry.Body = readBody(c); c.IsAborted() {
 		return
+	}
+	if token.Scoped() {
+		if within, err := ingest.Within(c, feed, &entry.Message, token.Scope); !within {
+			refuse(c, http.StatusForbidden, cmp.Or(err, errOutOfScope).Error())
+			return
+		}
 	}
 	if key != "" {
 		// Keys are each sender's own. A token that is replaced under the same name keeps them.

@@ -73,40 +73,46 @@ func findAll[T *project.Measure | *project.Dimension | *comparison](names []stri
 func resolve(p *plan, r Request, now time.Time) (q *query, err error) {
 	q = &query{Request: r, plan: p}
 	if q.measures, err = findAll(r.Measures, p.Measure); err != nil {
-		return nil, err
+		return nil, project.InParameter("measures", err)
 	} else if q.measures == nil {
 		q.measures = slices.DeleteFunc(slices.Clone(p.Measures), func(m *project.Measure) bool { return m.Hidden })
 	}
 	if q.by, err = findAll(r.By, p.Dimension); err != nil {
-		return nil, err
+		return nil, project.InParameter("by", err)
 	}
 	if q.selection, err = parseSelection(r, now); err != nil {
-		return nil, err
+		return nil, project.InParameter("period", err)
 	}
-	for _, step := range []func() error{q.checkOptions, q.resolveRollup, q.resolveFilters, q.resolveColumns, q.resolveOrder} {
-		if err := step(); err != nil {
-			return nil, err
+	if parameter, err := q.checkOptions(); err != nil {
+		return nil, project.InParameter(parameter, err)
+	}
+	for _, step := range []struct {
+		parameter string
+		resolve   func() error
+	}{{"rollup", q.resolveRollup}, {"where", q.resolveFilters}, {"compare", q.resolveColumns}, {"sort", q.resolveOrder}} {
+		if err := step.resolve(); err != nil {
+			return nil, project.InParameter(step.parameter, err)
 		}
 	}
 	return q, nil
 }
 
-func (q *query) checkOptions() error {
+func (q *query) checkOptions() (parameter string, err error) {
 	switch {
 	case q.Grain != "" && !slices.Contains(project.Grains, q.Grain):
-		return project.UsageError(project.Unknown("grain", q.Grain, project.Grains))
+		return "grain", project.UsageError(project.Unknown("grain", q.Grain, project.Grains))
 	case q.Grain == hour && q.plan.clock.Type == project.Date:
-		return usage("%q is a date, so there are no hours", q.plan.clock.Name)
+		return "grain", usage("%q is a date, so there are no hours", q.plan.clock.Name)
 	case q.Moving < 0 || q.Moving > maxPeriods || q.Top < 0 || q.Depth < 0:
-		return usage("`moving`, `top` and `depth` cannot be negative, nor `moving` above %d", maxPeriods)
+		return "moving", usage("`moving`, `top` and `depth` cannot be negative, nor `moving` above %d", maxPeriods)
 	case q.Moving > 0 && q.Grain == "":
-		return usage("a moving window is made of periods; give a `grain`")
+		return "moving", usage("a moving window is made of periods; give a `grain`")
 	case len(q.Compare) > 0 && q.Grain == "" && (q.selection.from.IsZero() || q.selection.to.IsZero()):
-		return usage("a comparison needs a `grain`, a `period`, or both `from` and `to`")
+		return "compare", usage("a comparison needs a `grain`, a `period`, or both `from` and `to`")
 	case len(q.measures) == 0:
-		return usage("every measure of %q is hidden; name those that are wanted", q.plan.Name)
+		return "measures", usage("every measure of %q is hidden; name those that are wanted", q.plan.Name)
 	}
-	return nil
+	return "", nil
 }
 
 func (q *query) resolveRollup() (err error) {

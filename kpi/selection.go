@@ -69,7 +69,7 @@ func parseSelection(r Request, now time.Time) (s span, err error) {
 		}
 		date, err := time.Parse("2006-1-2", strings.ReplaceAll(strings.TrimSpace(text), "/", "-"))
 		if err != nil {
-			return s, project.UsageError(fmt.Sprintf("%q is not a day; write one such as 2024-03-05", text))
+			return s, project.InParameter([]string{"from", "to"}[i], usage("%q is not a day; write one such as 2024-03-05", text))
 		}
 		at := midnight(date.Year(), date.Month(), date.Day()+i, now.Location())
 		if i == 0 {
@@ -79,7 +79,7 @@ func parseSelection(r Request, now time.Time) (s span, err error) {
 		}
 	}
 	if r.From != "" && r.To != "" && s.empty() {
-		return s, project.UsageError("the period ends before it starts, or lies outside the years 1900 to 2261")
+		return s, project.InParameter("to", usage("the period ends before it starts, or lies outside the years 1900 to 2261"))
 	}
 	return s, nil
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -12,6 +14,7 @@ import (
 	"unicode"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/export"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/warehouse"
@@ -126,4 +129,39 @@ func damage(column *project.Column, shown, edited string) error {
 		return errors.New("its leading zeros are gone, as when a spreadsheet opens CSV; export as XLSX, or put a space before the digits if that is meant")
 	}
 	return nil
+}
+
+// Fix replays one open reject, among those that a filter keeps, with some of its cells changed.
+func (l *Loader) Fix(ctx context.Context, feed *project.Feed, filter RejectFilter, id string, cells map[string]string) ([]*control.Batch, error) {
+	names := columnNames(feed)
+	for name := range cells {
+		if !slices.Contains(names, name) {
+			return nil, project.InParameter("values", project.UsageError(project.Unknown("column", name, names)))
+		}
+	}
+	filter.IDs, filter.State, filter.Unmasked = []string{id}, "", false
+	table := &export.Table{Columns: export.Columns(append([]string{headingID}, names...)...)}
+	err := l.Rejects(ctx, feed, filter, func(r *Reject) error {
+		row := []export.Value{export.Text(id)}
+		maps.Copy(r.Values, cells)
+		for _, name := range names {
+			row = append(row, export.Text(r.Values[name]))
+		}
+		return table.Row(row)
+	})
+	if err != nil {
+		return nil, err
+	} else if len(table.Rows) == 0 {
+		return nil, project.InParameter("id", project.UsageError(fmt.Sprintf("%s has no open reject %q", feed.Name, id)))
+	}
+	folder, err := os.MkdirTemp("", "decant-fix-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(folder) }()
+	file := filepath.Join(folder, "correction.csv")
+	if err := table.Save(file); err != nil {
+		return nil, err
+	}
+	return l.Replay(ctx, feed, filter, file)
 }

@@ -135,8 +135,8 @@ func (e *expiry) expireKept(ctx context.Context) error {
 }
 
 // unresolved is a query for the open rejects that somebody should look at.
-func (e *expiry) unresolved() string {
-	return fmt.Sprintf("(%s AND class NOT IN ('%s', '%s'))", e.openRejects(e.snapshot()), classFiltered, classDuplicate)
+func (t tables) unresolved(s control.Snapshot) string {
+	return fmt.Sprintf("(%s AND class NOT IN ('%s', '%s'))", t.openRejects(s), classFiltered, classDuplicate)
 }
 
 // expireRejects goes by the batch that first turned a row away, so that all versions of a reject go together.
@@ -149,7 +149,10 @@ func (e *expiry) expireRejects(ctx context.Context) error {
 	if e.Rejects, err = e.warehouse.Count(ctx, fmt.Sprintf("%s WHERE %s", e.rejects, old)); err != nil {
 		return err
 	}
-	if e.OpenRejects, err = e.warehouse.Count(ctx, e.unresolved()+" WHERE "+old); err != nil || e.dryRun {
+	if e.OpenRejects, err = e.warehouse.Count(ctx, e.unresolved(e.snapshot())+" WHERE "+old); err != nil || e.dryRun {
+		return err
+	}
+	if err := e.control.NotePurge(ctx, e.feed.Name, last); err != nil {
 		return err
 	}
 	if err := e.erase(ctx, e.rejects, old); err != nil {
@@ -158,26 +161,37 @@ func (e *expiry) expireRejects(ctx context.Context) error {
 	return e.erase(ctx, e.closures, fmt.Sprintf("%s AND toUInt64OrZero(splitByChar('-', id)[1]) <= %d", e.ours(), last))
 }
 
-func (e *expiry) warn(ctx context.Context) error {
-	kept := e.feed.Retention.ODSErr
-	gone, err := e.control.LastBatchBefore(ctx, e.feed.Name, kept.Before(e.now))
+func (e *expiry) warn(ctx context.Context) (err error) {
+	e.Warning, err = e.PurgeWarning(ctx, e.feed, e.now)
+	return err
+}
+
+// PurgeWarning is nil unless open rejects of the feed are soon to be purged. It takes no lock.
+func (l *Loader) PurgeWarning(ctx context.Context, feed *project.Feed, now time.Time) (*RejectWarning, error) {
+	kept := feed.Retention.ODSErr
+	gone, err := l.control.LastBatchBefore(ctx, feed.Name, kept.Before(now.In(feed.Zone)))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	soon, err := e.control.LastBatchBefore(ctx, e.feed.Name, kept.Before(e.now.AddDate(0, 0, warningDays)))
+	soon, err := l.control.LastBatchBefore(ctx, feed.Name, kept.Before(now.In(feed.Zone).AddDate(0, 0, warningDays)))
 	if err != nil || soon <= gone {
-		return err
+		return nil, err
+	}
+	states, err := l.control.Feeds(ctx)
+	if err != nil {
+		return nil, err
 	}
 	var open, first int64
-	err = e.warehouse.One(ctx, fmt.Sprintf("SELECT toInt64(count()), toInt64(min(batch)) FROM %s WHERE batch > %d AND batch <= %d", e.unresolved(), gone, soon), &open, &first)
+	err = l.warehouse.One(ctx, fmt.Sprintf("SELECT toInt64(count()), toInt64(min(batch)) FROM %s WHERE batch > %d AND batch <= %d",
+		tablesOf(l.warehouse.Databases, feed).unresolved(states[feed.Name].Snapshot), gone, soon), &open, &first)
 	if err != nil || open == 0 {
-		return err
+		return nil, err
 	}
-	batch, err := e.control.Batch(ctx, first)
-	if err == nil {
-		e.Warning = &RejectWarning{Feed: e.feed.Name, Open: open, From: kept.After(batch.StartedAt.In(e.feed.Zone))}
+	batch, err := l.control.Batch(ctx, first)
+	if err != nil {
+		return nil, err
 	}
-	return err
+	return &RejectWarning{Feed: feed.Name, Open: open, From: kept.After(batch.StartedAt.In(feed.Zone))}, nil
 }
 
 // ours picks the feed's rows out of a table that all feeds share.

@@ -25,7 +25,7 @@ func (l *Loader) Follow(feed *project.Feed) func(context.Context) ([]*control.Ba
 			}
 			looked = time.Now()
 		}
-		more, err := l.run(ctx, []*project.Feed{feed}, nil)
+		more, err := l.RunAlone(ctx, feed)
 		return append(batches, more...), err
 	}
 }

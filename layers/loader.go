@@ -77,6 +77,13 @@ func New(ctx context.Context, p *project.Project, s *stores.Stores, options Opti
 	}, err
 }
 
+// As gives a Loader that works in another's name, tells notify what it has to say, and shows no progress.
+func (l *Loader) As(actor string, notify func(message string)) *Loader {
+	other := *l
+	other.options.Actor, other.options.Notify, other.options.Progress = actor, notify, silent{}
+	return &other
+}
+
 func (l *Loader) notify(feed *project.Feed, format string, args ...any) {
 	l.options.Notify(feed.Name + ": " + fmt.Sprintf(format, args...))
 }

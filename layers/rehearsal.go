@@ -42,7 +42,7 @@ func (a *attempt) rehearse(ctx context.Context, reasons []string) error {
 	r, change := a.rehearsal, a.change()
 	a.batch.Status, a.batch.Reason, r.rows[a.feed] = control.DryRun, strings.Join(reasons, "; "), change.Rows
 	if staged, ok := a.staged[a.rejects]; ok {
-		err := a.visitRejects(ctx, a.feed, unclosed(fmt.Sprintf("SELECT * FROM %s", staged)), fmt.Sprint(bySource, " LIMIT ", rehearsalSamples), func(reject *Reject) error {
+		err := a.visitRejects(ctx, a.feed, rejectQuery{from: unclosed(fmt.Sprintf("SELECT * FROM %s", staged)), order: fmt.Sprint(bySource, " LIMIT ", rehearsalSamples)}, func(reject *Reject) error {
 			r.Rejects[a.batch] = append(r.Rejects[a.batch], reject)
 			return nil
 		})

@@ -41,8 +41,9 @@ type Reject struct {
 	Corrected map[string]string
 
 	// group is its part of a split export, and repeats is the row in DW that has its key.
-	group   string
-	repeats map[string]string
+	group     string
+	repeats   map[string]string
+	originRow uint64
 }
 
 // Problem is one thing that is wrong with a row.
@@ -57,7 +58,8 @@ const bySource = "source, line, batch, _origin_row, _attempt"
 
 // Rejects visits the rejects that a filter keeps, by source and line.
 func (l *Loader) Rejects(ctx context.Context, feed *project.Feed, filter RejectFilter, visit func(*Reject) error) error {
-	from, err := l.rejectsOf(ctx, feed, filter)
+	params := warehouse.Params{}
+	from, err := l.rejectsOf(ctx, feed, filter, params)
 	if err != nil || from == "" {
 		return err
 	}
@@ -65,7 +67,7 @@ func (l *Loader) Rejects(ctx context.Context, feed *project.Feed, filter RejectF
 	if filter.Limit > 0 {
 		order += fmt.Sprint(" LIMIT ", filter.Limit)
 	}
-	return l.visitRejects(ctx, feed, from, order, visit)
+	return l.visitRejects(ctx, feed, rejectQuery{from, order, params, filter.Unmasked}, visit)
 }
 
 // unclosed gives a query for open rejects the columns that visitRejects reads.
@@ -76,17 +78,23 @@ func unclosed(rejects string) string {
 
 const noTexts = "CAST(map(), 'Map(String, String)')"
 
-func (l *Loader) visitRejects(ctx context.Context, feed *project.Feed, from, order string, visit func(*Reject) error) error {
+type rejectQuery struct {
+	from, order string
+	params      warehouse.Params
+	unmasked    bool
+}
+
+func (l *Loader) visitRejects(ctx context.Context, feed *project.Feed, q rejectQuery, visit func(*Reject) error) error {
 	query := fmt.Sprintf(`SELECT id, toInt64(batch), toString(source), toInt64(line), toString(class),
 		arrayMap(p -> p.1, problems), arrayMap(p -> p.2, problems), arrayMap(p -> p.3, problems), received, masks, found, row_time, loaded_at,
-		toString(state), actor, nullIf(closed_at, toDateTime(0)), note, corrected, _group, _repeats FROM (%s) ORDER BY %s`, from, order)
-	return l.warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
+		toString(state), actor, nullIf(closed_at, toDateTime(0)), note, corrected, _group, _repeats, _origin_row FROM (%s) ORDER BY %s`, q.from, q.order)
+	return l.warehouse.Each(ctx, query, q.params, func(row warehouse.Row) error {
 		r := &Reject{Feed: feed.Name}
 		var columns, rules, messages []string
 		var masks map[string]string
 		var rowTime, closedAt *time.Time
 		err := row.Scan(&r.ID, &r.Batch, &r.Source, &r.Line, &r.Class, &columns, &rules, &messages, &r.Values, &masks, &r.Found, &rowTime, &r.LoadedAt,
-			&r.State, &r.ClosedBy, &closedAt, &r.Note, &r.Corrected, &r.group, &r.repeats)
+			&r.State, &r.ClosedBy, &closedAt, &r.Note, &r.Corrected, &r.group, &r.repeats, &r.originRow)
 		if err != nil {
 			return err
 		}
@@ -99,7 +107,9 @@ func (l *Loader) visitRejects(ctx context.Context, feed *project.Feed, from, ord
 		if closedAt != nil {
 			r.ClosedAt = *closedAt
 		}
-		maskValues(feed, r.Values, masks)
+		if !q.unmasked {
+			maskValues(feed, r.Values, masks)
+		}
 		return visit(r)
 	})
 }

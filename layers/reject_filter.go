@@ -2,8 +2,13 @@ package layers
 
 import (
 	"context"
+	"encoding/base64"
+	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
@@ -19,8 +24,21 @@ type RejectFilter struct {
 	// State, for lists only, is one of a Reject's in place of open. It may also be "all", for the
 	// last version of every reject, or "history", for every version that a person had a hand in.
 	State string
-	// Limit is for lists only.
+	// Limit is for lists only, and so is After, the Cursor of the last reject that the asker has.
 	Limit int
+	After string
+
+	Rule string
+	// Source is a part of the source's name.
+	Source string
+	// From and To bound the row's own time, or its load's if it has none. LoadedFrom and LoadedTo bound the load's. The ends are left out.
+	From, To, LoadedFrom, LoadedTo time.Time
+	// Values has the texts that a column may have, as received or looked up. A masked column goes by its masked text.
+	Values map[string][]string
+	// Scope is as Values, for what the asker may see. A reject whose value is unknown is in no scope.
+	Scope map[string][]string
+	// Unmasked, for lists only, gives the values in clear.
+	Unmasked bool
 }
 
 const (
@@ -28,33 +46,94 @@ const (
 	stateHistory = "history"
 )
 
-// condition is SQL for all that the filter says of a reject itself.
-func (f RejectFilter) condition() (string, error) {
-	condition := "1"
-	if f.Class != "" {
-		if condition += " AND class = " + warehouse.Text(f.Class); !slices.Contains(classes, f.Class) {
-			return "", project.UsageError(project.Unknown("class", f.Class, classes))
+// rejectTime dates a reject.
+const rejectTime = "ifNull(row_time, toDateTime64(loaded_at, 6, 'UTC'))"
+
+// binder makes a parameter of each text.
+func binder(params warehouse.Params) func(string) string {
+	return func(text string) string {
+		name := fmt.Sprint("p", len(params))
+		params[name] = hex.EncodeToString([]byte(text))
+		return "unhex({" + name + ":String})"
+	}
+}
+
+// condition is SQL for all that the filter says of a reject itself. It spells each text by value.
+func (f RejectFilter) condition(feed *project.Feed, value func(string) string) (string, error) {
+	if f.Class != "" && !slices.Contains(classes, f.Class) {
+		return "", project.InParameter("class", project.UsageError(project.Unknown("class", f.Class, classes)))
+	}
+	conditions := []string{"1"}
+	for test, text := range map[string]string{"class = %s": f.Class, "arrayExists(p -> p.2 = %s, problems)": f.Rule, "position(source, %s) > 0": f.Source} {
+		if text != "" {
+			conditions = append(conditions, fmt.Sprintf(test, value(text)))
+		}
+	}
+	for test, at := range map[string]time.Time{rejectTime + " >=": f.From, rejectTime + " <": f.To, "loaded_at >=": f.LoadedFrom, "loaded_at <": f.LoadedTo} {
+		if !at.IsZero() {
+			conditions = append(conditions, fmt.Sprintf("%s fromUnixTimestamp64Second(toInt64(%d), 'UTC')", test, at.Unix()))
 		}
 	}
 	if f.Batch != 0 {
-		condition += fmt.Sprint(" AND batch = ", f.Batch)
+		conditions = append(conditions, fmt.Sprint("batch = ", f.Batch))
 	}
 	if len(f.IDs) > 0 {
-		condition += fmt.Sprintf(" AND id IN (%s)", joinEach(f.IDs, warehouse.Text))
+		conditions = append(conditions, fmt.Sprintf("id IN (%s)", joinEach(f.IDs, value)))
 	}
-	return condition, nil
+	for _, columns := range []map[string][]string{f.Values, f.Scope} {
+		for name, texts := range columns {
+			field, err := feed.Field(name)
+			if err != nil {
+				return "", project.InParameter("where", err)
+			}
+			conditions = append(conditions, fmt.Sprintf("has([%s], %s)", joinEach(texts, value), shownText(feed, field)))
+		}
+	}
+	if f.After != "" {
+		var at rejectPlace
+		if text, err := base64.RawURLEncoding.DecodeString(f.After); err != nil || json.Unmarshal(text, &at) != nil {
+			return "", project.InParameter("cursor", project.UsageError("this is no cursor of a list of rejects"))
+		}
+		conditions = append(conditions, fmt.Sprintf("(toString(source), line, batch, _origin_row) > (%s, %d, %d, %d)", value(string(at.Source)), at.Line, at.Batch, at.Row))
+	}
+	return strings.Join(conditions, " AND "), nil
+}
+
+// shownText is SQL for a reject's value as lists show it, so that a search tells nothing of a masked one.
+func shownText(feed *project.Feed, field *project.Field) string {
+	name := warehouse.Text(field.Name)
+	plain := fmt.Sprintf("found[%s]", name)
+	if feed.Declares(field.Name) && field.Masked() {
+		plain = "''"
+	} else if feed.Declares(field.Name) {
+		plain = fmt.Sprintf("trimBoth(received[%s])", name)
+	}
+	return fmt.Sprintf("if(mapContains(masks, %[1]s), masks[%[1]s], %s)", name, plain)
+}
+
+// rejectPlace is where a reject stands in the usual order.
+type rejectPlace struct {
+	Source      []byte
+	Line, Batch int64
+	Row         uint64
+}
+
+// Cursor is what a filter's After takes to go on behind this reject.
+func (r *Reject) Cursor() string {
+	text, _ := json.Marshal(rejectPlace{[]byte(r.Source), r.Line, r.Batch, r.originRow}) // it is plain data
+	return base64.RawURLEncoding.EncodeToString(text)
 }
 
 // rejectsOf is a query, as visitRejects reads it, for the rejects that a filter keeps. It is empty if there can be none.
-func (l *Loader) rejectsOf(ctx context.Context, feed *project.Feed, filter RejectFilter) (string, error) {
+func (l *Loader) rejectsOf(ctx context.Context, feed *project.Feed, filter RejectFilter, params warehouse.Params) (string, error) {
 	batchID := filter.Batch
 	filter.Batch = 0
-	condition, err := filter.condition()
+	condition, err := filter.condition(feed, binder(params))
 	if err != nil {
 		return "", err
 	}
 	if known := []string{stateOpen, stateFixed, stateDismissed, stateSuperseded, stateAll, stateHistory}; filter.State != "" && !slices.Contains(known, filter.State) {
-		return "", project.UsageError(project.Unknown("state", filter.State, known))
+		return "", project.InParameter("state", project.UsageError(project.Unknown("state", filter.State, known)))
 	}
 	if batchID != 0 {
 		batch, err := l.control.Batch(ctx, batchID)

@@ -8,13 +8,14 @@ import (
 
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
 )
 
 // Replay takes the open rejects that a filter keeps through the whole path again, as they are.
 // With a file that ExportRejects wrote, it takes those in the file, as a person has corrected them.
 // Dictionaries that have changed are loaded first, and their batches are returned too.
 func (l *Loader) Replay(ctx context.Context, feed *project.Feed, filter RejectFilter, file string) ([]*control.Batch, error) {
-	condition, err := filter.condition()
+	condition, err := filter.condition(feed, warehouse.Text)
 	if err != nil {
 		return nil, err
 	}

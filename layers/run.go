@@ -27,6 +27,11 @@ func (l *Loader) Run(ctx context.Context, feeds ...*project.Feed) ([]*control.Ba
 	return l.run(ctx, l.withDictionaries(feeds), nil)
 }
 
+// RunAlone is Run for one feed whose dictionaries the caller has seen to.
+func (l *Loader) RunAlone(ctx context.Context, feed *project.Feed) ([]*control.Batch, error) {
+	return l.run(ctx, []*project.Feed{feed}, nil)
+}
+
 // Load loads these files into a feed, also if they were undone, discarded or held before.
 func (l *Loader) Load(ctx context.Context, feed *project.Feed, files []string) ([]*control.Batch, error) {
 	paths := make([]string, len(files))

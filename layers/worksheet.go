@@ -48,7 +48,8 @@ func (l *Loader) ExportRejects(ctx context.Context, feed *project.Feed, filter R
 	if format := export.FormatOf(to.Path); format != "xlsx" && format != "csv" {
 		return nil, project.UsageError(fmt.Sprintf("cannot export to %s: the name must end in .xlsx or .csv", filepath.Base(to.Path)))
 	}
-	from, err := l.rejectsToExport(ctx, feed, filter, to.SplitBy)
+	params := warehouse.Params{}
+	from, err := l.rejectsToExport(ctx, feed, filter, to.SplitBy, params)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +57,7 @@ func (l *Loader) ExportRejects(ctx context.Context, feed *project.Feed, filter R
 	defer func() { w.book.Abandon() }()
 	if from != "" {
 		order := fmt.Sprintf("_group, indexOf([%s], toString(class)), %s", joinEach(classes, warehouse.Text), bySource)
-		err = l.visitRejects(ctx, feed, from, order, w.add)
+		err = l.visitRejects(ctx, feed, rejectQuery{from: from, order: order, params: params}, w.add)
 	}
 	if err == nil && w.book == nil && to.SplitBy == "" {
 		err = w.start("")
@@ -68,7 +69,7 @@ func (l *Loader) ExportRejects(ctx context.Context, feed *project.Feed, filter R
 }
 
 // rejectsToExport is rejectsOf with each reject's group, and with the row that it repeats.
-func (l *Loader) rejectsToExport(ctx context.Context, feed *project.Feed, filter RejectFilter, splitBy string) (string, error) {
+func (l *Loader) rejectsToExport(ctx context.Context, feed *project.Feed, filter RejectFilter, splitBy string, params warehouse.Params) (string, error) {
 	t := tablesOf(l.warehouse.Databases, feed)
 	splits := columnNames(feed)
 	for _, field := range t.lookedUp() {
@@ -88,17 +89,21 @@ func (l *Loader) rejectsToExport(ctx context.Context, feed *project.Feed, filter
 	if err != nil {
 		return "", err
 	}
-	from, err := l.rejectsOf(ctx, feed, filter)
+	from, err := l.rejectsOf(ctx, feed, filter, params)
 	if err != nil || from == "" {
 		return "", err
 	}
 	repeating := fmt.Sprintf("class IN ('%s', '%s')", classConflict, classDuplicate)
+	inScope, err := rowsInScope(feed, filter.Scope, params)
+	if err != nil {
+		return "", err
+	}
 	keys := fmt.Sprintf("%s AND _key IN (SELECT _key FROM (%s) WHERE %s)", t.liveKeys(snapshots[feed.Name]), from, repeating)
 	cells := joinEach(feed.Columns, func(c *project.Column) string { return warehouse.Text(c.Name) + ", " + ingest.Spelling(feed, &c.Field) })
 	return fmt.Sprintf(`SELECT _rejects.* REPLACE (%s AS _group, mapFilter((_name, _text) -> %s, _cells) AS _repeats)
 		FROM (%s) AS _rejects LEFT ANY JOIN (
-			SELECT _key AS _taken, map(%s) AS _cells FROM %s AS _rows INNER JOIN (%s) AS _keys ON _rows._attempt = _keys._attempt AND _rows._row = _keys._row
-		) AS _twins ON _key = _taken`, group, repeating, from, cells, t.rows, keys), nil
+			SELECT _key AS _taken, map(%s) AS _cells FROM %s AS _rows INNER JOIN (%s) AS _keys ON _rows._attempt = _keys._attempt AND _rows._row = _keys._row WHERE %s
+		) AS _twins ON _key = _taken`, group, repeating, from, cells, t.rows, keys, inScope), nil
 }
 
 // worksheets writes rejects that come in the order of their groups and classes.

@@ -37,6 +37,8 @@ func (a *app) opened(run func(ctx context.Context, args []string) error) func(*c
 	return func(cmd *cobra.Command, args []string) error {
 		if err := a.open(cmd.Context()); err != nil {
 			return err
+		} else if err := a.audit(cmd, args); err != nil {
+			return err
 		}
 		return run(cmd.Context(), args)
 	}

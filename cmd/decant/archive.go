@@ -78,19 +78,12 @@ func (a *app) runArchive(ctx context.Context, dryRun bool) error {
 	return err
 }
 
-func (a *app) timeOrNull(t time.Time) export.Value {
-	if t.IsZero() {
-		return export.Value{}
-	}
-	return export.Time(t.Truncate(time.Second), a.project.Zone)
-}
-
 func (a *app) listArchive(ctx context.Context, _ []string) error {
 	files, err := a.archiver().List(ctx)
 	table := &export.Table{Columns: export.Columns("feed", "month", "status", "rows", "bytes", "restored_until", "locked_until", "key")}
 	for _, f := range files {
 		table.Add(export.Text(f.Feed), export.Text(f.Month.String()), export.Text(f.Status), export.Int(f.Rows), export.Int(f.Size),
-			a.timeOrNull(f.RestoredUntil), a.timeOrNull(f.LockedUntil), export.Text(f.Key))
+			a.moment(&f.RestoredUntil), a.moment(&f.LockedUntil), export.Text(f.Key))
 	}
 	return errors.Join(err, a.show(table))
 }
@@ -132,7 +125,7 @@ func (a *app) archiveRestoreCommand() *cobra.Command {
 			}
 			table := &export.Table{Columns: export.Columns("feed", "month", "rows", "restored_until")}
 			for _, r := range restored {
-				table.Add(export.Text(r.Feed), export.Text(r.Month.String()), export.Int(r.Rows), a.timeOrNull(r.Until))
+				table.Add(export.Text(r.Feed), export.Text(r.Month.String()), export.Int(r.Rows), a.moment(&r.Until))
 			}
 			return errors.Join(err, a.show(table))
 		}),

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/decant-etl/decant/archive"
+	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/export"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/stores"
@@ -24,7 +25,7 @@ func init() {
 func (a *app) showBackups(backups ...archive.Backup) error {
 	table := &export.Table{Columns: export.Columns("id", "taken_at", "rows", "bytes")}
 	for _, b := range backups {
-		table.Add(export.Text(b.ID), a.timeOrNull(b.TakenAt), export.Int(b.Rows), export.Int(b.Size))
+		table.Add(export.Text(b.ID), a.moment(&b.TakenAt), export.Int(b.Rows), export.Int(b.Size))
 	}
 	return a.show(table)
 }
@@ -80,7 +81,7 @@ func (a *app) restore(ctx context.Context, name, id string) error {
 	}
 	b, err := a.archiver().RestoreBackup(ctx, id, passphrase)
 	if err == nil {
-		err = a.openLoader(ctx)
+		err = errors.Join(a.stores.Control.Audit(ctx, control.AuditEntry{Actor: actor(), Address: commandLine, Action: "restore", Subject: b.ID}), a.openLoader(ctx))
 	}
 	if err != nil {
 		return err

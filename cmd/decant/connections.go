@@ -13,6 +13,7 @@ import (
 
 	"github.com/decant-etl/decant/ingest/database"
 	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/probe"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -62,7 +63,7 @@ func (a *app) testConnections(ctx context.Context, names []string) error {
 		if !slices.Contains(known, name) {
 			return project.UsageError(project.Unknown("connection", name, known))
 		}
-		version, err := a.probe(ctx, name)
+		version, err := probe.Connection(ctx, a.project, name)
 		note(name, "", version, err)
 		for _, feed := range a.project.Feeds {
 			if err == nil && feed.Source.Connection == name && (feed.Source.FromDatabase() || a.loader.Pulls(feed)) {

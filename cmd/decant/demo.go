@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -9,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/decant-etl/decant/examples"
+	"github.com/decant-etl/decant/internal/access"
+	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/kpi"
 	"github.com/decant-etl/decant/layers"
@@ -19,7 +22,9 @@ const demoFolder = "decant-demo"
 func init() { register((*app).demoCommand) }
 
 func (a *app) demoCommand() *cobra.Command {
-	return &cobra.Command{
+	var serve bool
+	var options serveOptions
+	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Create the example in ./" + demoFolder + " (or the -C folder), load it, and show the results",
 		Args:  cobra.NoArgs,
@@ -36,9 +41,32 @@ func (a *app) demoCommand() *cobra.Command {
 			if err := a.open(cmd.Context()); err != nil {
 				return err
 			}
-			return a.demo(cmd.Context())
+			if err := a.demo(cmd.Context()); err != nil || !serve {
+				return err
+			}
+			return a.serveDemo(cmd.Context(), options)
 		},
 	}
+	cmd.Flags().BoolVar(&serve, "serve", false, "then serve the console, and print how to log in")
+	options.addListen(cmd)
+	return cmd
+}
+
+// serveDemo gives the demo's admin a new password each time, since none is kept.
+func (a *app) serveDemo(ctx context.Context, options serveOptions) error {
+	const name = "demo"
+	user, err := a.stores.Control.User(ctx, name)
+	if err != nil {
+		return err
+	}
+	user, password := cmp.Or(user, &control.User{Name: name, CreatedBy: actor(), Rights: control.Rights{Roles: []string{access.Admin}}}), newPassword()
+	if err := access.Save(ctx, a.project, a.stores.Control, user, password); err != nil {
+		return err
+	}
+	options.started = func(url string) {
+		a.say("Open %s and log in as %s, with the password %s. Ctrl-C stops.", url, name, password)
+	}
+	return a.serve(ctx, options)
 }
 
 func (a *app) demo(ctx context.Context) error {

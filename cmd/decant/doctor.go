@@ -11,6 +11,7 @@ import (
 
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/probe"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -47,7 +48,7 @@ func (a *app) examine(ctx context.Context, note func(check, detail string, err e
 		note("stores", "", err)
 		return
 	}
-	note("project", fmt.Sprintf("%s, %d warnings", a.project.Name, len(a.project.Warnings)), a.checkDefinitions(ctx))
+	note("project", fmt.Sprintf("%s, %d warnings", a.project.Name, len(a.project.Warnings)), a.runner().Validate(ctx, true))
 	for _, finding := range a.stores.Examine(ctx) {
 		note(finding.Check, finding.Detail, finding.Err)
 	}
@@ -80,7 +81,7 @@ func (a *app) examineFeed(ctx context.Context, feed *project.Feed) (string, erro
 	}
 	detail := humanize.Comma(rows) + " rows, as in the ledger"
 	if err == nil && feed.Source.Remote() {
-		found, err := a.probe(ctx, feed.Source.Connection)
+		found, err := probe.Connection(ctx, a.project, feed.Source.Connection)
 		return detail + "; " + found, err
 	}
 	if err != nil || !feed.Source.FromDatabase() && !a.loader.Pulls(feed) {

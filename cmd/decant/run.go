@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,12 +18,23 @@ func (a *app) runCommand() *cobra.Command {
 	var resnapshot, skipLost bool
 	cmd := &cobra.Command{
 		Use:   "run [NAME...]",
-		Short: "Load what is new: the named feeds and dictionaries, or all",
+		Short: "Load what is new: the named feeds, dictionaries or jobs; by default all feeds",
 		RunE: a.opened(func(ctx context.Context, names []string) error {
-			feeds, err := a.feeds(names)
+			var named []*project.Job
+			feeds, err := a.feeds(slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+				job, err := a.project.Job(name)
+				if err == nil {
+					named = append(named, job)
+				}
+				return err == nil
+			}))
 			switch {
 			case err != nil:
 				return err
+			case named != nil && (len(feeds) > 0 || resnapshot || skipLost || from+to != ""):
+				return project.UsageError("name jobs alone, with no feed and no flag for one")
+			case named != nil:
+				return a.report(a.runJobs(ctx, named))
 			case !resnapshot && !skipLost && from+to == "":
 				return errors.Join(a.report(a.loader.Run(ctx, feeds...)), a.sayWarnings(ctx, feeds))
 			case len(feeds) != 1:

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"log/slog"
 	"net"
@@ -18,6 +19,7 @@ import (
 
 const (
 	maxHTTPConnections = 1024
+	maxHeaderBytes     = 64 << 10
 	headerTimeout      = 10 * time.Second
 	idleTimeout        = 2 * time.Minute
 	drainTimeout       = 10 * time.Second
@@ -25,24 +27,52 @@ const (
 
 func init() { register((*app).serveCommand) }
 
+// serveOptions say how HTTP is served.
+type serveOptions struct {
+	listen, certificate, key string
+	verbose                  bool
+	// started is told the address.
+	started func(url string)
+}
+
 func (a *app) serveCommand() *cobra.Command {
-	var listen string
+	var options serveOptions
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Stay up: receive the streams, and load each feed that has an `every`",
+		Short: "Stay up: serve the API and the console, receive the streams, run the jobs, and send notices",
 		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return a.serve(cmd.Context(), listen) },
+		RunE:  func(cmd *cobra.Command, _ []string) error { return a.serve(cmd.Context(), options) },
 	}
-	cmd.Flags().StringVar(&listen, "listen", "8420", "the HTTP `address`: a port on loopback, or HOST:PORT")
+	options.addListen(cmd)
+	cmd.Flags().StringVar(&options.certificate, "tls-cert", "", "serve HTTPS with the certificates in this PEM `file`")
+	cmd.Flags().StringVar(&options.key, "tls-key", "", "the PEM `file` with the certificate's key")
+	cmd.Flags().BoolVar(&options.verbose, "verbose", false, "log every request, and not only those that fail or are slow")
+	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return cmd
 }
 
-func (a *app) serve(ctx context.Context, listen string) error {
+func (o *serveOptions) addListen(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&o.listen, "listen", "8420", "the HTTP `address`: a port on loopback, or HOST:PORT")
+}
+
+// secure reads the certificate for each connection, so that a renewed one needs no restart.
+func (o *serveOptions) secure(p *project.Project, listener net.Listener) (net.Listener, error) {
+	read := func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+		pair, err := tls.LoadX509KeyPair(p.Path(o.certificate), p.Path(o.key))
+		return &pair, err
+	}
+	if _, err := read(nil); err != nil {
+		return nil, project.UsageError("--tls-cert and --tls-key: " + err.Error())
+	}
+	return tls.NewListener(listener, &tls.Config{GetCertificate: read, MinVersion: tls.VersionTLS12}), nil
+}
+
+func (a *app) serve(ctx context.Context, options serveOptions) error {
 	p, err := project.Load(a.dir)
 	if err != nil {
 		return err
 	}
-	address, ok := project.ListenAddress(listen)
+	address, ok := project.ListenAddress(options.listen)
 	if !ok {
 		return project.UsageError("write --listen as a port, or as 0.0.0.0:PORT to take connections from other machines")
 	}
@@ -51,12 +81,21 @@ func (a *app) serve(ctx context.Context, listen string) error {
 		return err
 	}
 	defer func() { _ = listener.Close() }()
-	log := slog.New(slog.NewTextHandler(a.stderr, nil))
+	accepted, url := netutil.LimitListener(listener, maxHTTPConnections), "http://"+listener.Addr().String()
+	if options.certificate != "" {
+		if accepted, err = options.secure(p, accepted); err != nil {
+			return err
+		}
+		url = "https://" + listener.Addr().String()
+	}
+	logging := &slog.HandlerOptions{Level: map[bool]slog.Level{true: slog.LevelDebug, false: slog.LevelInfo}[options.verbose]}
+	log := slog.New(slog.NewTextHandler(a.stderr, logging))
 	if a.json {
-		log = slog.New(slog.NewJSONHandler(a.stderr, nil))
+		log = slog.New(slog.NewJSONHandler(a.stderr, logging))
 	}
 	server := serve.New(a.addresses, log)
-	web := &http.Server{Handler: api.New(server), ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout}
+	web := &http.Server{Handler: api.New(server), ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
+		MaxHeaderBytes: maxHeaderBytes, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelDebug)}
 	// The stores stay open until the last request has been answered.
 	serving, stop := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer context.AfterFunc(ctx, func() {
@@ -66,9 +105,12 @@ func (a *app) serve(ctx context.Context, listen string) error {
 		stop(http.ErrServerClosed)
 	})()
 	err = server.Run(serving, p, func() {
-		log.Info("serving", "project", p.Name, "address", "http://"+listener.Addr().String())
+		log.Info("serving", "project", p.Name, "address", url)
+		if options.started != nil {
+			options.started(url)
+		}
 		go func() {
-			if err := web.Serve(netutil.LimitListener(listener, maxHTTPConnections)); !errors.Is(err, http.ErrServerClosed) {
+			if err := web.Serve(accepted); !errors.Is(err, http.ErrServerClosed) {
 				stop(err)
 			}
 		}()

@@ -1,10 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
-	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -37,26 +34,23 @@ func (a *app) tokenCommand() *cobra.Command {
 func (a *app) tokenCreateCommand() *cobra.Command {
 	token := &control.Token{}
 	var days uint16
-	cmd := &cobra.Command{
-		Use: "create --role ROLE", Short: "Make a token, and show it this once", Args: cobra.NoArgs,
-		RunE: a.opened(func(ctx context.Context, _ []string) error {
-			if _, err := a.feeds(token.Feeds); err != nil {
-				return err
-			}
-			token.CreatedBy, token.ExpiresAt = actor(), time.Now().AddDate(0, 0, int(days)).Truncate(time.Second)
-			token.Name = cmp.Or(token.Name, fmt.Sprintf("%s-%.6s", token.Role, strings.ToLower(rand.Text())))
-			text, err := access.Issue(ctx, a.stores.Control, token)
-			if err != nil {
-				return err
-			}
-			table := &export.Table{Columns: export.Columns("token", "role", "id", "name", "expires_at")}
-			table.Add(export.Text(text), export.Text(token.Role), export.Int(token.ID), export.Text(token.Name), export.Time(token.ExpiresAt, a.project.Zone))
-			return a.show(table)
-		}),
-	}
-	cmd.Flags().StringVar(&token.Role, "role", "", "what it may do: sender")
-	cmd.Flags().StringVar(&token.Name, "name", "", "who has it")
-	cmd.Flags().StringSliceVar(&token.Feeds, "feed", nil, "limit it to these `feeds`")
+	cmd := &cobra.Command{Use: "create --role ROLE", Short: "Make a token, and show it this once", Args: cobra.NoArgs}
+	setRights := rightsFlags(cmd)
+	cmd.RunE = a.opened(func(ctx context.Context, _ []string) error {
+		if err := setRights(&token.Rights); err != nil {
+			return err
+		}
+		token.CreatedBy, token.ExpiresAt = actor(), time.Now().AddDate(0, 0, int(days)).Truncate(time.Second)
+		text, err := access.Issue(ctx, a.project, a.stores.Control, token)
+		if err != nil {
+			return err
+		}
+		table := &export.Table{Columns: export.Columns("token", "role", "id", "name", "expires_at")}
+		table.Add(export.Text(text), rightsValues(token.Rights)[0], export.Int(token.ID), export.Text(token.Name), a.moment(&token.ExpiresAt))
+		return a.show(table)
+	})
+	cmd.Flags().StringVar(&token.Name, "name", "", "who or what has it")
+	cmd.Flags().StringVar(&token.Owner, "user", "", "the `user` whose limits it takes, and with whom it ends")
 	cmd.Flags().Uint16Var(&days, "days", 365, "how long it is good for")
 	_ = cmd.MarkFlagRequired("role") // the flag exists
 	return cmd
@@ -67,10 +61,49 @@ func (a *app) listTokens(ctx context.Context, _ []string) error {
 	if err != nil {
 		return err
 	}
-	table := &export.Table{Columns: export.Columns("id", "name", "role", "feeds", "created_by", "expires_at", "revoked")}
+	table := &export.Table{Columns: export.Columns("id", "name", "user", "created_by", "expires_at", "revoked", "role", "feeds", "scope", "unmask")}
 	for _, t := range tokens {
-		table.Add(export.Int(t.ID), export.Text(t.Name), export.Text(t.Role), export.List(t.Feeds), export.Text(t.CreatedBy),
-			export.Time(t.ExpiresAt, a.project.Zone), export.Bool(t.RevokedAt != nil))
+		table.Add(append([]export.Value{export.Int(t.ID), export.Text(t.Name), export.TextOrNull(t.Owner), export.Text(t.CreatedBy),
+			a.moment(&t.ExpiresAt), export.Bool(t.RevokedAt != nil)}, rightsValues(t.Rights)...)...)
 	}
 	return a.show(table)
+}
+
+// rightsFlags gives a function that writes the flags which were given over some rights.
+func rightsFlags(cmd *cobra.Command) func(*control.Rights) error {
+	flags := cmd.Flags()
+	roles := flags.StringSlice("role", nil, "the `roles`: "+strings.Join(access.Roles, ", "))
+	feeds := flags.StringSlice("feed", nil, "limit it to these `feeds`")
+	scope := flags.StringArray("scope", nil, "limit it to rows with `column=value`; may be repeated")
+	unmask := flags.Bool("unmask", false, "let it see the masked values of rejects in clear")
+	return func(r *control.Rights) error {
+		if flags.Changed("role") {
+			r.Roles = *roles
+		}
+		if flags.Changed("feed") {
+			r.Feeds = *feeds
+		}
+		if flags.Changed("unmask") {
+			r.Unmask = *unmask
+		}
+		if flags.Changed("scope") {
+			r.Scope = map[string][]string{}
+		}
+		for _, condition := range *scope {
+			if name, value, found := strings.Cut(condition, "="); found {
+				r.Scope[name] = append(r.Scope[name], value)
+			} else if condition != "" {
+				return project.UsageError("write --scope as COLUMN=VALUE")
+			}
+		}
+		return nil
+	}
+}
+
+func rightsValues(r control.Rights) []export.Value {
+	scope := map[string]export.Value{}
+	for name, values := range r.Scope {
+		scope[name] = export.List(values)
+	}
+	return []export.Value{export.Text(strings.Join(r.Roles, ",")), export.List(r.Feeds), export.Object(scope), export.Bool(r.Unmask)}
 }

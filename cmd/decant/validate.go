@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -17,7 +16,7 @@ func (a *app) validateCommand() *cobra.Command {
 		Short: "Check the project's files, their SQL, and that the stored rows allow their changes",
 		Args:  cobra.NoArgs,
 		RunE: a.opened(func(ctx context.Context, _ []string) error {
-			if err := a.checkDefinitions(ctx); err != nil {
+			if err := a.runner().Validate(ctx, true); err != nil {
 				return err
 			}
 			warnings := &export.Table{Columns: export.Columns("warning")}
@@ -33,15 +32,4 @@ func (a *app) validateCommand() *cobra.Command {
 			return nil
 		}),
 	}
-}
-
-func (a *app) checkDefinitions(ctx context.Context) error {
-	var faults []error
-	for _, feed := range a.project.Feeds {
-		faults = append(faults, a.loader.Check(ctx, feed))
-	}
-	for _, k := range a.project.KPIs {
-		faults = append(faults, a.kpis.Check(ctx, k))
-	}
-	return errors.Join(faults...)
 }

@@ -1,13 +1,14 @@
-// Package access says who may use the API, and for what.
 package access
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"slices"
+	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -15,15 +16,29 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-// Sender may post a feed's records.
-const Sender = "sender"
-
-var roles = []string{Sender}
-
-// Issue stores a new token, and gives its text, which is kept nowhere.
-func Issue(ctx context.Context, store *control.Store, t *control.Token) (string, error) {
-	if !slices.Contains(roles, t.Role) {
-		return "", project.UsageError(project.Unknown("role", t.Role, roles))
+// Issue stores a new token, and gives its text, which is kept nowhere. A user's token takes the user's limits where it has none.
+func Issue(ctx context.Context, p *project.Project, store *control.Store, t *control.Token) (string, error) {
+	if t.Owner != "" {
+		user, err := Find(ctx, store, t.Owner)
+		if err != nil {
+			return "", err
+		}
+		if len(t.Rights.Feeds) == 0 {
+			t.Rights.Feeds = user.Rights.Feeds
+		}
+		if len(t.Rights.Scope) == 0 {
+			t.Rights.Scope = user.Rights.Scope
+		}
+		if !(Identity{Rights: user.Rights}).Covers(t.Rights) {
+			return "", project.InParameter("user", project.UsageError("a user's token cannot have rights that the user lacks"))
+		}
+	}
+	if err := CheckRights(p, t.Rights); err != nil {
+		return "", err
+	}
+	t.Name = cmp.Or(t.Name, fmt.Sprintf("%s-%.6s", cmp.Or(t.Owner, t.Rights.Roles[0]), strings.ToLower(rand.Text())))
+	if err := checkName(t.Name); err != nil {
+		return "", err
 	}
 	text := "dct_" + rand.Text()
 	t.Hash = hashOf(text)
@@ -33,11 +48,6 @@ func Issue(ctx context.Context, store *control.Store, t *control.Token) (string,
 func hashOf(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:])
-}
-
-// MaySend tells whether a token may post records to a feed.
-func MaySend(t *control.Token, feed string) bool {
-	return t.Role == Sender && (len(t.Feeds) == 0 || slices.Contains(t.Feeds, feed))
 }
 
 // The reasons why a token is not accepted.
@@ -72,8 +82,8 @@ func (k *Keyring) remember(tokens []*control.Token) {
 	}
 }
 
-// Check finds the valid token that has this text. The store is nil until it is open.
-func (k *Keyring) Check(ctx context.Context, store *control.Store, text string) (*control.Token, error) {
+// Check finds whose valid token has this text. The store is nil until it is open.
+func (k *Keyring) Check(ctx context.Context, store *control.Store, text string) (Identity, error) {
 	hash, failure := hashOf(text), ErrUnavailable
 	if store != nil {
 		ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
@@ -85,10 +95,13 @@ func (k *Keyring) Check(ctx context.Context, store *control.Store, text string) 
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if t := k.known[hash]; t == nil {
-		return nil, failure
-	} else if t.RevokedAt == nil && time.Now().Before(t.ExpiresAt) {
-		return t, nil
+	t := k.known[hash]
+	if t == nil {
+		return Identity{}, failure
 	}
-	return nil, ErrUnknown
+	outgrown := t.Owner != "" && (t.OwnerRights == nil || !Identity{Rights: *t.OwnerRights}.Covers(t.Rights))
+	if outgrown || t.RevokedAt != nil || !time.Now().Before(t.ExpiresAt) {
+		return Identity{}, ErrUnknown
+	}
+	return Identity{Name: "token " + t.Name, Rights: t.Rights, Account: hash}, nil
 }

@@ -135,13 +135,21 @@ type BatchFilter struct {
 	After uint32
 	// Last keeps only so many of the newest.
 	Last int
+	// Feeds keeps the batches of any of these.
+	Feeds []string
+	// Before keeps the batches with a lower id.
+	Before int64
+	// From and To bound when they started. To is left out.
+	From, To time.Time
 }
 
 // Batches lists batches, oldest first.
 func (s *Store) Batches(ctx context.Context, filter BatchFilter) ([]*Batch, error) {
 	rows, _ := s.pool.Query(ctx, `SELECT * FROM (`+selectBatches+`
-		WHERE $1 IN ('', feed) AND $2 IN ('', status) AND attempt > $3 ORDER BY id DESC LIMIT nullif($4, 0)) AS newest ORDER BY id`,
-		filter.Feed, filter.Status, filter.After, filter.Last)
+		WHERE $1 IN ('', feed) AND $2 IN ('', status) AND attempt > $3 AND ($5::text[] IS NULL OR feed = ANY($5))
+			AND id < coalesce(nullif($6::bigint, 0), 9e18::bigint) AND started_at >= $7 AND ($8 OR started_at < $9)
+		ORDER BY id DESC LIMIT nullif($4, 0)) AS newest ORDER BY id`,
+		filter.Feed, filter.Status, filter.After, filter.Last, filter.Feeds, filter.Before, filter.From, filter.To.IsZero(), filter.To)
 	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[Batch])
 }
 
@@ -150,4 +158,28 @@ func (s *Store) SinceLastLoad(ctx context.Context, feed string) ([]*Batch, error
 	rows, _ := s.pool.Query(ctx, selectBatches+`WHERE feed = $1 AND kind = 'load' AND status != 'failed' AND attempt >= (
 		SELECT coalesce(max(attempt), 0) FROM batches WHERE feed = $1 AND kind = 'load' AND status = 'published') ORDER BY attempt`, feed)
 	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[Batch])
+}
+
+// LastLoad is the feed's newest load that was published or that failed, or nil.
+func (s *Store) LastLoad(ctx context.Context, feed string) (*Batch, error) {
+	rows, _ := s.pool.Query(ctx, selectBatches+`WHERE feed = $1 AND kind = 'load' AND status IN ('published', 'failed') AND ended_at IS NOT NULL
+		ORDER BY attempt DESC LIMIT 1`, feed)
+	batch, err := pgx.CollectExactlyOneRow(rows, pgx.RowToAddrOfStructByPos[Batch])
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil, nil
+	}
+	return batch, err
+}
+
+// Account is one of a feed's counts, by its name in Counts.
+type Account struct {
+	Feed, Fate string
+	Rows       int64
+}
+
+// AccountsSince sums the counts of the published batches that started since a time.
+func (s *Store) AccountsSince(ctx context.Context, since time.Time) ([]Account, error) {
+	rows, _ := s.pool.Query(ctx, `SELECT feed, key, sum(value::bigint)::bigint FROM batches, jsonb_each_text(counts)
+		WHERE started_at >= $1 AND status = 'published' GROUP BY 1, 2`, since)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[Account])
 }

@@ -67,3 +67,32 @@ func (s *Store) StandingFiles(ctx context.Context, feed string, firstAttempt uin
 		ORDER BY b.attempt, f.number`, feed, firstAttempt)
 	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[File])
 }
+
+// Standing is all that a KPI's answers depend on in the stores.
+type Standing struct {
+	// Digest changes whenever a snapshot of one of the feeds does.
+	Digest string
+	// PublishedAt is when the KPI's own feed last had a batch published.
+	PublishedAt *time.Time
+	// LastTest changes whenever one of the KPI's tests has run.
+	LastTest *int64
+}
+
+// Standing looks a KPI up with the feeds that it reads, its own first.
+func (s *Store) Standing(ctx context.Context, kpi string, feeds []string) (standing Standing, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT (SELECT coalesce(md5(string_agg(snapshot::text, ' ' ORDER BY name)), '') FROM feeds WHERE name = ANY($2)),
+		(SELECT ended_at FROM batches WHERE feed = $2[1] AND status = 'published' ORDER BY attempt DESC LIMIT 1),
+		(SELECT max(id) FROM kpi_tests WHERE kpi = $1)`, kpi, feeds).Scan(&standing.Digest, &standing.PublishedAt, &standing.LastTest)
+	return standing, err
+}
+
+// LatestKPITests has the last result of each of a KPI's tests that judged rows which are published.
+func (s *Store) LatestKPITests(ctx context.Context, kpi string) ([]*KPITest, error) {
+	rows, _ := s.pool.Query(ctx, `WITH RECURSIVE names AS (
+			SELECT min(test) AS test FROM kpi_tests WHERE kpi = $1
+			UNION ALL SELECT (SELECT min(test) FROM kpi_tests WHERE kpi = $1 AND test > names.test) FROM names WHERE test IS NOT NULL)
+		SELECT latest.* FROM names, LATERAL (
+			SELECT kpi, test, batch, checked, failures, seconds, ran_at FROM kpi_tests t WHERE kpi = $1 AND test = names.test
+				AND (batch = 0 OR (SELECT status FROM batches WHERE id = t.batch) = 'published') ORDER BY id DESC LIMIT 1) AS latest`, kpi)
+	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[KPITest])
+}

@@ -50,3 +50,19 @@ func (s *Store) LoadedSince(ctx context.Context, feed string, contents []string,
 		WHERE f.feed = $1 AND f.sha256 = ANY($2) AND b.kind = 'load' AND (b.started_at > $3 OR b.status = 'held')`, feed, contents, moment)
 	return pgx.CollectRows(rows, pgx.RowTo[string])
 }
+
+// NotePurge records that a feed's rejects are purged up to a batch.
+func (s *Store) NotePurge(ctx context.Context, feed string, through int64) error {
+	_, err := s.pool.Exec(ctx, `UPDATE feeds SET purged_through = $2 WHERE name = $1 AND purged_through < $2`, feed, through)
+	return err
+}
+
+// PurgedBefore is just after the start of the last batch whose rejects are purged, of those that some feeds started
+// between two times, or of just one. A zero batch or end does not narrow it. It is nil if none of them had any.
+func (s *Store) PurgedBefore(ctx context.Context, feeds []string, batch int64, from, to time.Time) (before *time.Time, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT max(last.started_at) + interval '1 second' FROM feeds f, LATERAL (
+			SELECT started_at FROM batches WHERE feed = f.name AND id <= f.purged_through AND $2::bigint IN (0, id) AND status = 'published'
+				AND started_at >= $3 AND ($4 OR started_at < $5) AND counts->'read' != counts->'loaded' ORDER BY id DESC LIMIT 1) AS last
+		WHERE f.name = ANY($1)`, feeds, batch, from, to.IsZero(), to).Scan(&before)
+	return before, err
+}

@@ -12,27 +12,36 @@ import (
 
 // Token is the right of a program to use the API.
 type Token struct {
-	ID   int64
-	Hash string
-	Name string
-	Role string
-	// Feeds is empty for all.
-	Feeds     []string
+	ID     int64
+	Hash   string
+	Name   string
+	Rights Rights
+	// Owner is empty for a token that is no user's.
+	Owner     string
 	CreatedBy string
 	CreatedAt time.Time
 	ExpiresAt time.Time
 	RevokedAt *time.Time
+	// OwnerRights is nil unless the token has an owner who is not disabled.
+	OwnerRights *Rights
 }
 
 // AddToken fills in the token's ID.
 func (s *Store) AddToken(ctx context.Context, t *Token) error {
-	return s.pool.QueryRow(ctx, `INSERT INTO tokens (hash, name, role, feeds, created_by, expires_at) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id, created_at`,
-		t.Hash, t.Name, t.Role, append([]string{}, t.Feeds...), t.CreatedBy, t.ExpiresAt).Scan(&t.ID, &t.CreatedAt)
+	return s.pool.QueryRow(ctx, `INSERT INTO tokens (hash, name, rights, owner, created_by, expires_at) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id, created_at`,
+		t.Hash, t.Name, t.Rights, t.Owner, t.CreatedBy, t.ExpiresAt).Scan(&t.ID, &t.CreatedAt)
 }
+
+const selectTokens = `SELECT id, hash, name, rights, owner, created_by, created_at, expires_at, revoked_at,
+	(SELECT u.rights FROM users u WHERE u.name = owner AND NOT disabled) FROM tokens `
 
 // Tokens lists the token with this hash or, without one, all.
 func (s *Store) Tokens(ctx context.Context, hash string) ([]*Token, error) {
-	rows, _ := s.pool.Query(ctx, `SELECT id, hash, name, role, feeds, created_by, created_at, expires_at, revoked_at FROM tokens WHERE $1 IN ('', hash) ORDER BY id`, hash)
+	query := selectTokens + `WHERE hash = $1`
+	if hash == "" {
+		query = selectTokens + `WHERE hash != $1 ORDER BY id`
+	}
+	rows, _ := s.pool.Query(ctx, query, hash)
 	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[Token])
 }
 

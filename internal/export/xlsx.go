@@ -106,11 +106,29 @@ type workbookWriter struct {
 	out  io.Writer
 }
 
-// NewXLSX writes a workbook of one Sheet when it is closed. Large sheets wait in a temporary file.
+// NewXLSX writes a workbook when it is closed. Rows that a sheet cannot hold go on in the next. Large sheets wait in a temporary file.
 func NewXLSX(out io.Writer) (Writer, error) {
 	book := excelize.NewFile()
 	sheet, err := NewSheet(book, book.GetSheetName(0))
 	return &workbookWriter{sheet, book, out}, err
+}
+
+func (w *workbookWriter) Row(values []Value) error {
+	if w.rows == excelize.TotalRows {
+		columns := w.columns
+		if err := w.Sheet.Close(); err != nil {
+			return err
+		}
+		next, err := NewSheet(w.book, fmt.Sprint("Sheet", w.book.SheetCount+1))
+		if err != nil {
+			return err
+		}
+		w.Sheet = next
+		if err := w.Header(columns); err != nil {
+			return err
+		}
+	}
+	return w.Sheet.Row(values)
 }
 
 func (w *workbookWriter) Close() error {

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -32,6 +33,23 @@ func (e *Error) Error() string { return e.At.String() + ": " + e.Message }
 type UsageError string
 
 func (e UsageError) Error() string { return string(e) }
+
+// ParameterError is a UsageError that one named part of a request has caused.
+type ParameterError struct {
+	Name string
+	error
+}
+
+func (e ParameterError) Unwrap() error { return e.error }
+
+// InParameter blames a parameter for a UsageError. It passes any other error on, and one that has its parameter.
+func InParameter(name string, err error) error {
+	_, usage := errors.AsType[UsageError](err)
+	if _, blamed := errors.AsType[ParameterError](err); blamed || !usage {
+		return err
+	}
+	return ParameterError{name, err}
+}
 
 // Unknown words the complaint about a name that is not among the valid ones.
 func Unknown(kind, name string, valid []string) string {

@@ -124,3 +124,23 @@ func (k *KPI) Dimension(name string) (*Dimension, error) {
 func (k *KPI) Measure(name string) (*Measure, error) {
 	return find("measure", name, k.Measures, func(m *Measure) string { return m.Name })
 }
+
+// Reads lists the feeds whose rows go into the KPI's answers, its own first.
+func (k *KPI) Reads() []*Feed {
+	feeds := []*Feed{k.Feed}
+	var visit func(*Measure)
+	visit = func(m *Measure) {
+		if !slices.Contains(feeds, m.KPI.Feed) {
+			feeds = append(feeds, m.KPI.Feed)
+		}
+		if m.Formula != nil {
+			for _, operand := range m.Formula.operands() {
+				visit(operand)
+			}
+		}
+	}
+	for _, m := range k.Measures {
+		visit(m)
+	}
+	return feeds
+}

@@ -22,12 +22,15 @@ type Project struct {
 	Branch      string                `yaml:"branch"`
 	Connections map[string]Connection `yaml:"connections"`
 	Retention   Retention             `yaml:"retention"`
+	Notify      []Channel             `yaml:"notify"`
+	API         API                   `yaml:"api"`
 
 	Dir  string         `yaml:"-"`
 	Zone *time.Location `yaml:"-"`
 	// Feeds holds the dictionaries first, each after those that it looks up.
 	Feeds    []*Feed  `yaml:"-"`
 	KPIs     []*KPI   `yaml:"-"`
+	Jobs     []*Job   `yaml:"-"`
 	Warnings []string `yaml:"-"`
 }
 
@@ -49,6 +52,7 @@ func Load(dir string) (*Project, error) {
 	// A pass runs only on sound input, so that no fault is reported as the echo of another.
 	for _, pass := range []func() []*document{
 		p.readComponents, p.readFeeds, p.linkFeeds, p.readKPIs, p.eachFormula(p.linkFormula), p.eachFormula((*Measure).checkOperands),
+		p.readJobs, p.linkJobs,
 	} {
 		documents = append(documents, pass()...)
 		var faults []error
@@ -78,6 +82,8 @@ func (p *Project) check(d *document) {
 	}
 	p.Retention = p.Retention.or(defaultRetention)
 	p.checkConnections(d)
+	p.checkChannels(d)
+	p.API.fillDefaults()
 }
 
 func (p *Project) warn(at Position, message string) {

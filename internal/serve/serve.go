@@ -1,12 +1,11 @@
-// Package serve is the process that stays up: it receives streams, loads the feeds that have an
-// `every`, and follows changes to the project's files. It starts, and goes on, while a store is down.
+// Package serve is the process that stays up: it receives streams, loads the feeds that have an `every`, runs
+// the jobs, sends notices, and follows changes to the project's files. It starts, and goes on, while a store is down.
 package serve
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/decant-etl/decant/internal/access"
 	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/notify"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/stores"
 )
@@ -21,8 +21,6 @@ import (
 const (
 	reloadPoll  = time.Second
 	keyringPoll = time.Minute
-	// retryLongest caps the pause after a failure, which starts at a second and doubles.
-	retryLongest = 30 * time.Second
 )
 
 // Server serves one project.
@@ -36,11 +34,20 @@ type Server struct {
 	opened  chan struct{}
 	keyring access.Keyring
 	recent  *recent
+
+	troubled sync.Mutex
+	// troubles has the time since which each piece of work has failed.
+	troubles map[string]time.Time
+
+	watching sync.Mutex
+	notifier notify.Notifier
+	// lastWhole is when the stores last answered a survey, or when the server started.
+	lastWhole time.Time
 }
 
 // New makes a server that has not started.
 func New(addresses stores.Addresses, log *slog.Logger) *Server {
-	return &Server{Log: log, addresses: addresses, opened: make(chan struct{}), recent: newRecent()}
+	return &Server{Log: log, addresses: addresses, opened: make(chan struct{}), recent: newRecent(), troubles: map[string]time.Time{}, lastWhole: time.Now()}
 }
 
 // Site is the project as it is served now. It is nil before Run has started it.
@@ -56,8 +63,8 @@ func (s *Server) Stores() *stores.Stores {
 	}
 }
 
-// Token finds the valid token that has this text.
-func (s *Server) Token(ctx context.Context, text string) (*control.Token, error) {
+// Token finds whose valid token has this text.
+func (s *Server) Token(ctx context.Context, text string) (access.Identity, error) {
 	var store *control.Store
 	if opened := s.Stores(); opened != nil {
 		store = opened.Control
@@ -121,28 +128,6 @@ func (s *Server) keepStores(ctx context.Context, p *project.Project) {
 	})
 	for going := s.Stores() != nil; going; going = pause(ctx, keyringPoll) {
 		_ = s.keyring.Refresh(ctx, s.stores.Control) // it keeps what it had
-	}
-}
-
-// retry calls try until it succeeds or the context ends.
-func (s *Server) retry(ctx context.Context, what string, try func() error) {
-	for wait := time.Second; ; wait = min(2*wait, retryLongest) {
-		err := try()
-		if err == nil || ctx.Err() != nil {
-			return
-		}
-		if s.recent.first(fmt.Sprint(what, err)) {
-			s.Log.Error("cannot "+what+"; trying again", "error", err)
-		}
-		if !pause(ctx, wait) {
-			return
-		}
-	}
-}
-
-func (s *Server) notify(message string) {
-	if s.recent.first(message) {
-		s.Log.Warn(message)
 	}
 }
 

@@ -8,8 +8,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/jonboulle/clockwork"
+
 	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/jobs"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/status"
 	"github.com/decant-etl/decant/internal/stream"
 	"github.com/decant-etl/decant/kpi"
 	"github.com/decant-etl/decant/layers"
@@ -27,6 +31,8 @@ type Site struct {
 
 	server  *Server
 	engines atomic.Pointer[Engines]
+	// ready is closed when engines is set.
+	ready chan struct{}
 	spools  map[string]*stream.Spool
 	// receiving is held by each request that may append to a spool.
 	receiving sync.RWMutex
@@ -38,6 +44,8 @@ type Site struct {
 type Engines struct {
 	Loader *layers.Loader
 	KPIs   *kpi.Engine
+	Jobs *jobs.Runner
+	Survey status.Survey
 }
 
 // Engines is nil until the stores have been reached.
@@ -45,7 +53,7 @@ func (t *Site) Engines() *Engines { return t.engines.Load() }
 
 // start binds the listeners, which need no store, and leaves the rest to wait for the stores.
 func (s *Server) start(parent context.Context, p *project.Project) (*Site, error) {
-	t := &Site{Project: p, server: s, spools: map[string]*stream.Spool{}}
+	t := &Site{Project: p, server: s, ready: make(chan struct{}), spools: map[string]*stream.Spool{}}
 	ctx, end := context.WithCancel(parent)
 	// Batches outlive the listeners, so that the last messages are loaded too.
 	working, abort := context.WithCancel(context.WithoutCancel(parent))
@@ -76,6 +84,7 @@ func (s *Server) start(parent context.Context, p *project.Project) (*Site, error
 			}
 		}
 	})
+	workers.Go(func() { t.keepDuties(ctx) })
 	s.site.Store(t)
 	return t, nil
 }
@@ -88,7 +97,13 @@ func (t *Site) openEngines(ctx context.Context) bool {
 		s.retry(ctx, "reach the stores", func() error {
 			kpis, loader, err := kpi.Open(ctx, t.Project, s.stores, layers.Options{Actor: Actor, Notify: s.notify})
 			if err == nil {
-				t.engines.Store(&Engines{loader, kpis})
+				// What failed under earlier files is recorded again if it still does.
+				err = s.stores.Control.ClearTrouble(ctx, "")
+			}
+			if err == nil {
+				runner := &jobs.Runner{Project: t.Project, Stores: s.stores, Loader: loader, KPIs: kpis, Clock: clockwork.NewRealClock(), Say: s.logJob}
+				t.engines.Store(&Engines{loader, kpis, runner, status.Survey{Project: t.Project, Stores: s.stores, Loader: loader}})
+				close(t.ready)
 			}
 			return err
 		})
@@ -131,9 +146,10 @@ func (t *Site) follow(ctx, working context.Context, feed *project.Feed, sealed <
 
 func (s *Server) logBatch(b *control.Batch) {
 	c := b.Counts
-	if b.Status == control.Published {
+	switch b.Status {
+	case control.Published:
 		s.Log.Info("published", "batch", b.ID, "feed", b.Feed, "read", c.Read, "loaded", c.Loaded, "duplicate", c.Duplicate, "filtered", c.Filtered, "rejected", c.Rejected)
-	} else if b.Status == control.Held {
+	case control.Held:
 		s.notify(fmt.Sprintf("batch %d of %s is held: %s", b.ID, b.Feed, b.Reason))
 	}
 	for _, file := range b.Files {

@@ -2,11 +2,8 @@ package serve
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/decant-etl/decant/internal/project"
 )
@@ -19,11 +16,9 @@ func stampOf(p *project.Project) string {
 			fmt.Fprintln(&stamp, path, info.Size(), info.ModTime().UnixNano())
 		}
 	}
-	note(project.File)
-	_ = doublestar.GlobWalk(os.DirFS(p.Dir), "{feeds,dictionaries,kpis,components,jobs}/*.{yaml,yml}", func(path string, _ fs.DirEntry) error {
+	for _, path := range p.Files() {
 		note(path)
-		return nil
-	})
+	}
 	for _, feed := range p.Feeds {
 		if feed.Source.Passwords != "" {
 			note(feed.Source.Passwords)

@@ -4,17 +4,23 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"syscall"
 
 	"github.com/dustin/go-humanize"
 )
 
-// lowDisk is the free space below which a load is likely to fail.
-const lowDisk = 1 << 30
+// A disk is low when less than lowDisk is free, or less than a twentieth of it and less than ampleDisk.
+const (
+	lowDisk   = 1 << 30
+	ampleDisk = 20 << 30
+)
 
 // Finding is the result of one check of the stores.
 type Finding struct {
 	Check, Detail string
 	Err           error
+	// Room is set for the check of a disk.
+	Room bool
 }
 
 // Examine checks what the promises rest on: durable commits, synchronous inserts, and room.
@@ -24,16 +30,28 @@ func (s *Stores) Examine(ctx context.Context) []Finding {
 	if postgres.Detail, durable, postgres.Err = s.Control.Describe(ctx); postgres.Err == nil && !durable {
 		postgres.Err = errors.New("fsync is off in PostgreSQL, so a power cut can lose the ledger")
 	}
-	clickhouse, disk := Finding{Check: "clickhouse"}, Finding{Check: "disk"}
+	clickhouse := Finding{Check: "clickhouse"}
 	var async bool
-	var free uint64
-	clickhouse.Err = s.Warehouse.One(ctx, "SELECT version(), toBool(getSetting('async_insert')), min(free_space) FROM system.disks",
-		&clickhouse.Detail, &async, &free)
+	var free, size uint64
+	clickhouse.Err = s.Warehouse.One(ctx, "SELECT version(), toBool(getSetting('async_insert')), min(free_space), argMin(total_space, free_space) FROM system.disks",
+		&clickhouse.Detail, &async, &free, &size)
+	var disks []Finding
+	if clickhouse.Err == nil {
+		disks = append(disks, room("disk", "ClickHouse", free, size))
+	}
 	if async {
 		clickhouse.Err = errors.New("ClickHouse overrides async_insert = 0, so it may confirm rows that it has not stored")
 	}
-	if disk.Detail = humanize.Bytes(free) + " free for ClickHouse"; free < lowDisk {
-		disk.Err = fmt.Errorf("only %s", disk.Detail)
+	if folder := new(syscall.Statfs_t); syscall.Statfs(s.dir, folder) == nil {
+		disks = append(disks, room("project disk", "the project's folder", folder.Bavail*uint64(folder.Bsize), folder.Blocks*uint64(folder.Bsize)))
 	}
-	return []Finding{postgres, clickhouse, disk}
+	return append([]Finding{postgres, clickhouse}, disks...)
+}
+
+func room(check, user string, free, size uint64) Finding {
+	f := Finding{Check: check, Detail: fmt.Sprintf("%s of %s free for %s", humanize.Bytes(free), humanize.Bytes(size), user), Room: true}
+	if free < max(lowDisk, min(size/20, ampleDisk)) {
+		f.Err = fmt.Errorf("only %s", f.Detail)
+	}
+	return f
 }

@@ -44,6 +44,7 @@ type Stores struct {
 	// Archive is the address of the archive and the backups, or empty for the project's own folder.
 	Archive string
 
+	dir string
 	lease *embedded.Lease
 	// at has the addresses in use, also those of embedded stores.
 	at Addresses
@@ -51,7 +52,7 @@ type Stores struct {
 
 // Open starts what is embedded, connects, and migrates.
 func Open(ctx context.Context, p *project.Project, at Addresses, notify func(string)) (*Stores, error) {
-	s := &Stores{Archive: at.Archive}
+	s := &Stores{Archive: at.Archive, dir: p.Dir}
 	if err := s.open(ctx, p, at, notify); err != nil {
 		s.Close()
 		return nil, err

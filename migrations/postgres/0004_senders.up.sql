@@ -2,8 +2,8 @@ CREATE TABLE IF NOT EXISTS tokens (
     id         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     hash       text   NOT NULL UNIQUE, -- SHA-256; the token itself is shown once
     name       text   NOT NULL,
-    role       text   NOT NULL,
-    feeds      text[] NOT NULL,        -- empty for all
+    rights     jsonb  NOT NULL,
+    owner      text   NOT NULL,        -- the user whose rights bound it, if any
     created_by text   NOT NULL,
     created_at timestamptz NOT NULL DEFAULT now(),
     expires_at timestamptz NOT NULL,

@@ -1,12 +1,16 @@
-package main
+// Package probe tests connections of every kind.
+package probe
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	"github.com/decant-etl/decant/ingest/database"
 	"github.com/decant-etl/decant/ingest/kafka"
 	"github.com/decant-etl/decant/ingest/search"
 	"github.com/decant-etl/decant/internal/dropfolder"
+	"github.com/decant-etl/decant/internal/notify"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/stream"
 )
@@ -25,15 +29,20 @@ var probes = map[string]func(ctx context.Context, p *project.Project, connection
 	"mqtts":  stream.ProbeBroker,
 }
 
-func (a *app) probe(ctx context.Context, connection string) (string, error) {
-	address, err := a.project.Address(connection)
+// Connection connects, or sends a channel a test notice, and says what it found.
+func Connection(ctx context.Context, p *project.Project, connection string) (string, error) {
+	address, err := p.Address(connection)
 	if err != nil {
 		return "", err
 	}
-	if probe := probes[address.Scheme]; probe != nil {
-		return probe(ctx, a.project, connection)
+	if at := slices.IndexFunc(p.Notify, func(c project.Channel) bool { return c.Connection == connection }); at >= 0 {
+		test := notify.Message{Subject: "connection " + connection, State: "test", Detail: "Notices arrive here."}
+		return "a test notice was sent", notify.Send(ctx, p, p.Notify[at], test, time.Now())
 	}
-	db, err := database.Open(ctx, a.project, connection)
+	if probe := probes[address.Scheme]; probe != nil {
+		return probe(ctx, p, connection)
+	}
+	db, err := database.Open(ctx, p, connection)
 	if err != nil {
 		return "", err
 	}

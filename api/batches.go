@@ -1,0 +1,49 @@
+package api
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/decant-etl/decant/internal/access"
+	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/export"
+)
+
+type batchRowQuery struct {
+	ID int64 `path:"id"`
+	desk.RowQuery
+}
+
+type undoRequest struct {
+	ID   int64  `path:"id"`
+	File string `query:"file" doc:"Takes back only this file of the batch."`
+}
+
+type releaseRequest struct {
+	ID      int64 `path:"id"`
+	Replace bool  `query:"replace" doc:"Withdraws the rows of earlier files of the same names."`
+}
+
+func addBatches(r *routes) {
+	list(r, route{"GET /batches", access.Regulator, "List the ledger, newest first"}, (*desk.Visit).Batches)
+	single(r, route{"GET /batches/{id}", access.Regulator, "Explain what became of every row of a batch"},
+		func(ctx context.Context, v *desk.Visit, in *byID) (*desk.BatchDetail, error) {
+			return v.Batch(ctx, in.ID)
+		})
+	direct[tableRows](r, route{"GET /batches/{id}/rows", access.Operator, "List the rows that a batch has in DW"},
+		func(ctx context.Context, r request, in *batchRowQuery) error {
+			return r.rows(fmt.Sprint("batch-", in.ID), &in.Page, func(w export.Writer) (*string, error) { return r.BatchRows(ctx, in.ID, &in.RowQuery, w) })
+		})
+	single(r, route{"POST /feeds/{name}/run", access.Operator, "Load what is new, and answer when that is done"},
+		func(ctx context.Context, v *desk.Visit, in *byName) (*batches, error) { return v.Run(ctx, in.Name) })
+	single(r, route{"POST /batches/{id}/undo", access.Operator, "Take a batch back"},
+		func(ctx context.Context, v *desk.Visit, in *undoRequest) (*batches, error) {
+			return v.Undo(ctx, in.ID, in.File)
+		})
+	single(r, route{"POST /batches/{id}/release", access.Operator, "Publish a held batch past its tolerances"},
+		func(ctx context.Context, v *desk.Visit, in *releaseRequest) (*batches, error) {
+			return v.Release(ctx, in.ID, in.Replace)
+		})
+	single(r, route{"POST /batches/{id}/discard", access.Operator, "End a held batch without publishing it"},
+		func(ctx context.Context, v *desk.Visit, in *byID) (*batches, error) { return v.Discard(ctx, in.ID) })
+}

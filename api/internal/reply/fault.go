@@ -1,0 +1,77 @@
+// Package reply has what the API and the console answer alike: errors and files.
+package reply
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/decant-etl/decant/internal/access"
+	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// Fault is an error as RFC 9457 has it.
+type Fault struct {
+	Title     string `json:"title"`
+	Status    int    `json:"status"`
+	Detail    string `json:"detail"`
+	Parameter string `json:"parameter,omitempty" doc:"The parameter or field at fault."`
+
+	// Cause is set where it is for the log alone.
+	Cause error `json:"-"`
+}
+
+// NewFault titles a fault after its status.
+func NewFault(status int, detail string) *Fault {
+	return &Fault{Title: http.StatusText(status), Status: status, Detail: detail}
+}
+
+func (p *Fault) Error() string { return p.Detail }
+
+// GetStatus is its HTTP status.
+func (p *Fault) GetStatus() int { return p.Status }
+
+// ContentType is its media type, whatever was asked for.
+func (*Fault) ContentType(string) string { return "application/problem+json" }
+
+func is[T error](err error) bool {
+	_, found := errors.AsType[T](err)
+	return found
+}
+
+// FaultOf chooses an error's status. A store's own words may quote rows that the asker must not see, so they are kept back.
+func FaultOf(err error) *Fault {
+	status := 0
+	switch {
+	case is[desk.Forbidden](err):
+		status = http.StatusForbidden
+	case is[desk.NotFound](err):
+		status = http.StatusNotFound
+	case is[*project.Error](err):
+		status = http.StatusUnprocessableEntity
+	case is[project.UsageError](err):
+		status = http.StatusBadRequest
+	case errors.Is(err, access.ErrUnknown), errors.Is(err, access.ErrWrongPassword), errors.Is(err, access.ErrNoSession):
+		status = http.StatusUnauthorized
+	case errors.Is(err, desk.ErrTooFast), errors.Is(err, access.ErrThrottled):
+		status = http.StatusTooManyRequests
+	case errors.Is(err, desk.ErrStarting), errors.Is(err, access.ErrUnavailable):
+		status = http.StatusServiceUnavailable
+	case is[desk.Refused](err):
+		status = http.StatusConflict
+	case errors.Is(err, context.DeadlineExceeded):
+		return NewFault(http.StatusGatewayTimeout, "the query took too long, and was cancelled; ask for less")
+	case errors.Is(err, context.Canceled):
+		return NewFault(http.StatusRequestTimeout, "the request was given up")
+	default:
+		p := NewFault(http.StatusServiceUnavailable, "a store could not answer; the server's log says why")
+		p.Cause = err
+		return p
+	}
+	p := NewFault(status, err.Error())
+	if blamed, found := errors.AsType[project.ParameterError](err); found {
+		p.Parameter = blamed.Name
+	}
+	return p
+}

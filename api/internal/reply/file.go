@@ -1,0 +1,62 @@
+package reply
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/decant-etl/decant/internal/export"
+)
+
+var mediaTypes = map[string]string{
+	"csv":  "text/csv; charset=utf-8",
+	"xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+	"json": "application/json",
+}
+
+// File answers with a download. It is made whole on disk first, so that a failure is an error and never a shorter file.
+func File(w http.ResponseWriter, r *http.Request, name, format string, write func(io.Writer) error) error {
+	spool, err := os.CreateTemp("", "decant-download-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = spool.Close() }()
+	digest := sha256.New()
+	if err := errors.Join(os.Remove(spool.Name()), write(io.MultiWriter(spool, digest))); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name + "." + format}))
+	send(w, r, format, digest.Sum(nil), spool)
+	return nil
+}
+
+// Table is File for a table in the format csv or xlsx.
+func Table(w http.ResponseWriter, r *http.Request, name, format string, write func(export.Writer) error) error {
+	return File(w, r, name, format, func(out io.Writer) error {
+		table, err := export.New(format, out)
+		if err != nil {
+			return err
+		}
+		return errors.Join(write(table), table.Close())
+	})
+}
+
+// JSON answers with a body that is encoded already.
+func JSON(w http.ResponseWriter, r *http.Request, body []byte) {
+	digest := sha256.Sum256(body)
+	send(w, r, "json", digest[:], bytes.NewReader(body))
+}
+
+// send answers 304 to a client that has the content already.
+func send(w http.ResponseWriter, r *http.Request, format string, digest []byte, content io.ReadSeeker) {
+	w.Header().Set("Content-Type", mediaTypes[format])
+	w.Header().Set("Cache-Control", "private, no-cache")
+	w.Header().Set("ETag", fmt.Sprintf(`"%.12x"`, digest))
+	http.ServeContent(w, r, "", time.Time{}, content)
+}

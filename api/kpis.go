@@ -1,0 +1,39 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/decant-etl/decant/internal/access"
+	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/export"
+)
+
+type kpiAnswer struct {
+	tableRows
+	desk.Freshness
+}
+
+func addKPIs(r *routes) {
+	list(r, route{"GET /kpis", access.Analyst, "List the KPIs with their dimensions and measures"}, (*desk.Visit).KPIs)
+	direct[kpiAnswer](r, route{"GET /kpis/{name}", access.Analyst, "Compute a KPI by dimensions and periods"}, askKPI)
+	list(r, route{"GET /kpis/{name}/tests", access.Analyst, "List the last result of each of a KPI's tests"}, (*desk.Visit).KPITests)
+}
+
+// askKPI also puts the freshness in headers, since a file has no place for it.
+func askKPI(ctx context.Context, r request, q *desk.KPIQuery) error {
+	a, err := r.Ask(ctx, q)
+	if err != nil {
+		return err
+	}
+	r.gin.Header("Decant-Mark", fmt.Sprint(a.Mark))
+	if r.gin.Header("Decant-Tests", a.Tests); a.PublishedAt != nil {
+		r.gin.Header("Decant-Published-At", a.PublishedAt.Format(time.RFC3339))
+	}
+	if q.Whole() {
+		return r.table(q.Name, q.Format, a.Write)
+	}
+	rows, err := rowsOf(func(w export.Writer) (*string, error) { return a.Next, a.Write(w) })
+	return answer(r, &kpiAnswer{rows, a.Freshness}, err)
+}

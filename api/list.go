@@ -1,0 +1,111 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"path"
+	"reflect"
+	"strings"
+
+	"github.com/decant-etl/decant/api/internal/reply"
+	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/export"
+)
+
+// paged is a pointer to a query that has a desk.Page.
+type paged[In any] interface {
+	*In
+	Paging() *desk.Page
+}
+
+// list registers an operation that gives a page of items, or all of them as a file.
+func list[In, Item any, Query paged[In]](r *routes, at route, fetch func(*desk.Visit, context.Context, Query) (*desk.List[Item], error)) {
+	direct[desk.List[Item]](r, at, func(ctx context.Context, r request, in *In) error {
+		if !Query(in).Paging().Whole() {
+			page, err := fetch(r.Visit, ctx, in)
+			return answer(r, page, err)
+		}
+		return download(ctx, r, Query(in).Paging(), func() (*desk.List[Item], error) { return fetch(r.Visit, ctx, in) })
+	})
+}
+
+// download turns the pages of a list, and writes a column for each field of its items.
+func download[Item any](ctx context.Context, r request, page *desk.Page, fetch func() (*desk.List[Item], error)) error {
+	var names []string
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[Item]()) {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+			names = append(names, name)
+		}
+	}
+	page.Limit, page.Cursor = desk.MaxLimit, ""
+	return r.table(path.Base(r.gin.FullPath()), page.Format, func(w export.Writer) error {
+		for err := w.Header(export.Columns(names...)); ; {
+			list, failure := fetch()
+			if err = errors.Join(err, failure); err != nil {
+				return err
+			}
+			for i := 0; i < len(list.Data) && err == nil; i++ {
+				err = writeItem(w, names, list.Data[i])
+			}
+			if list.Next == nil {
+				return errors.Join(err, r.Audit(ctx, "export list", r.gin.Request.URL.Path, ""))
+			}
+			page.Cursor = *list.Next
+		}
+	})
+}
+
+func writeItem[Item any](w export.Writer, names []string, item Item) error {
+	var fields map[string]json.RawMessage
+	text, err := json.Marshal(item)
+	if err := errors.Join(err, json.Unmarshal(text, &fields)); err != nil {
+		return err
+	}
+	row := make([]export.Value, len(names))
+	for i, name := range names {
+		switch field := string(fields[name]); {
+		case field == "" || field == "null":
+		case field[0] == '"':
+			row[i].Kind, err = export.KindText, errors.Join(err, json.Unmarshal(fields[name], &row[i].Text))
+		case field[0] == '[' || field[0] == '{':
+			row[i] = export.Value{Kind: export.KindJSON, Text: field}
+		case field == "true" || field == "false":
+			row[i] = export.Bool(field == "true")
+		default:
+			row[i] = export.Number(field)
+		}
+	}
+	return errors.Join(err, w.Row(row))
+}
+
+func (r request) table(name, format string, write func(export.Writer) error) error {
+	return reply.Table(r.gin.Writer, r.gin.Request, name, format, write)
+}
+
+// tableRows is a page of a table whose columns the project defines.
+type tableRows struct {
+	Data json.RawMessage `json:"data" doc:"A flat object for each row. Decimals are exact numbers."`
+	Next *string         `json:"next" doc:"The cursor of the next page, or null on the last."`
+}
+
+func rowsOf(write func(export.Writer) (next *string, err error)) (tableRows, error) {
+	var data bytes.Buffer
+	w := export.NewJSON(&data)
+	next, err := write(w)
+	err = errors.Join(err, w.Close())
+	return tableRows{data.Bytes(), next}, err
+}
+
+// rows answers with a page of a table, or with all of it as a file.
+func (r request) rows(name string, page *desk.Page, write func(export.Writer) (next *string, err error)) error {
+	if !page.Whole() {
+		rows, err := rowsOf(write)
+		return answer(r, &rows, err)
+	}
+	return r.table(name, page.Format, func(w export.Writer) error {
+		_, err := write(w)
+		return err
+	})
+}

@@ -1,0 +1,93 @@
+package api
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/decant-etl/decant/api/internal/reply"
+	"github.com/decant-etl/decant/internal/access"
+	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/layers"
+)
+
+type batches = desk.List[desk.Batch]
+
+type fixRequest struct {
+	Name string `path:"name"`
+	ID   string `path:"id"`
+	Body struct {
+		Values map[string]string `json:"values" doc:"The cells to change, by column."`
+	}
+}
+
+type worksheetUpload struct {
+	Name    string `path:"name"`
+	Format  string `query:"format" enum:"xlsx,csv" default:"xlsx"`
+	RawBody []byte `contentType:"application/octet-stream"`
+}
+
+func addRejects(r *routes) {
+	direct[desk.RejectList](r, route{"GET /rejects", access.Regulator, "Search the rows that were turned away"}, searchRejects)
+	direct[desk.RejectSummary](r, route{"GET /rejects/summary", access.Regulator, "Count rejects by day and rule"}, sumUpRejects)
+	direct[struct{}](r, route{"GET /rejects/worksheet", access.Regulator, "Download one feed's open rejects, to be corrected and replayed"},
+		func(ctx context.Context, r request, q *desk.RejectQuery) error {
+			return reply.File(r.gin.Writer, r.gin.Request, q.Feed+"-worksheet", cmp.Or(q.Format, "xlsx"), func(out io.Writer) error { return r.Worksheet(ctx, q, out) })
+		})
+	single(r, route{"POST /feeds/{name}/replay", access.Operator, "Try open rejects again as they are"},
+		func(ctx context.Context, v *desk.Visit, in *sent[*desk.Replay]) (*batches, error) {
+			return v.Replay(ctx, in.Name, *cmp.Or(in.Body, &desk.Replay{}))
+		})
+	single(r, route{"POST /feeds/{name}/rejects/{id}/fix", access.Operator, "Replay one reject with some cells changed"},
+		func(ctx context.Context, v *desk.Visit, in *fixRequest) (*batches, error) {
+			return v.Fix(ctx, in.Name, in.ID, in.Body.Values)
+		})
+	single(r, route{"POST /feeds/{name}/dismiss", access.Operator, "Close open rejects as rows that will not be loaded"},
+		func(ctx context.Context, v *desk.Visit, in *sent[desk.Dismissal]) (*batches, error) {
+			return v.Dismiss(ctx, in.Name, in.Body)
+		})
+	upload := r.operation(route{"POST /feeds/{name}/worksheet", access.Operator, "Replay a corrected worksheet"})
+	upload.MaxBodyBytes, upload.BodyReadTimeout = desk.MaxUpload, uploadTimeout
+	huma.Register(r, upload, func(ctx context.Context, in *worksheetUpload) (*body[batches], error) {
+		made, err := requestOf(ctx).ReplayFile(ctx, in.Name, in.Format, bytes.NewReader(in.RawBody))
+		return &body[batches]{made}, faultOf(ctx, err)
+	})
+}
+
+func searchRejects(ctx context.Context, r request, q *desk.RejectQuery) error {
+	if !q.Whole() {
+		found, err := r.Rejects(ctx, q)
+		return answer(r, found, err)
+	}
+	return r.table("rejects", q.Format, func(w export.Writer) error {
+		purge, err := r.ExportRejects(ctx, q, w)
+		r.warnOf(purge)
+		return err
+	})
+}
+
+func sumUpRejects(ctx context.Context, r request, q *desk.SummaryQuery) error {
+	if !q.Whole() {
+		summary, err := r.Summary(ctx, q)
+		return answer(r, summary, err)
+	}
+	return download(ctx, r, &q.Page, func() (*desk.List[layers.RejectTally], error) {
+		summary, err := r.Summary(ctx, q)
+		if err != nil {
+			return nil, err
+		}
+		r.warnOf(summary.Purge)
+		return &summary.List, nil
+	})
+}
+
+func (r request) warnOf(purge desk.Purge) {
+	if purge.PurgedBefore != nil {
+		r.gin.Header("Decant-Purged-Before", purge.PurgedBefore.Format(time.RFC3339))
+	}
+}

@@ -1,0 +1,50 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humagin"
+	"github.com/gin-gonic/gin"
+
+	"github.com/decant-etl/decant/internal/desk"
+)
+
+// newRoutes adds the API, and gives its description.
+func newRoutes(router *gin.Engine, d *desk.Desk) *huma.OpenAPI {
+	config := huma.DefaultConfig("Decant", "1")
+	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
+	config.Servers = []*huma.Server{{URL: prefix}}
+	config.Info.Description = "Each operation names its least role in " + roleExtension + ". An operator is also an analyst, a regulator and a sender, and an admin is all."
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
+		"bearer": {Type: "http", Scheme: "bearer"},
+		"basic":  {Type: "http", Scheme: "basic", Description: "Any user name, with the token as password."},
+	}
+	config.Security = []map[string][]string{{"bearer": {}}, {"basic": {}}}
+	group := router.Group(prefix, authenticate(d.Server))
+	api := humagin.NewWithGroup(router, group, config)
+	for _, part := range []struct {
+		tag string
+		add func(*routes)
+	}{{"KPIs", addKPIs}, {"Rejects", addRejects}, {"Batches", addBatches}, {"Dictionaries", addDictionaries}, {"Operations", addOperations}, {"Administration", addAdministration}} {
+		part.add(&routes{api, d, part.tag})
+	}
+	group.POST("/feeds/:name/records", newReceiver(d.Server).receive)
+	api.OpenAPI().AddOperation(describeRecords(api.OpenAPI().Components.Schemas))
+	group.GET("/openapi.json", func(c *gin.Context) { c.JSON(http.StatusOK, api.OpenAPI()) })
+	return api.OpenAPI()
+}
+
+type byName struct {
+	Name string `path:"name"`
+}
+
+type byID struct {
+	ID int64 `path:"id"`
+}
+
+// sent is a request with a body, to something named.
+type sent[T any] struct {
+	Name string `path:"name"`
+	Body T
+}

@@ -1,0 +1,157 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+	"github.com/spf13/cobra"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/jobs"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+func init() { register((*app).jobsCommand) }
+
+func (a *app) jobsCommand() *cobra.Command {
+	onRun := func(use, short string, do func(context.Context, *project.Job, *control.JobRun) error) *cobra.Command {
+		return &cobra.Command{Use: use + " JOB|RUN", Short: short, Args: cobra.ExactArgs(1), RunE: a.opened(func(ctx context.Context, args []string) error {
+			job, run, err := a.jobAndRun(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return do(ctx, job, run)
+		})}
+	}
+	onJob := func(use, short string, do func(context.Context, *project.Job) error) *cobra.Command {
+		return &cobra.Command{Use: use + " JOB", Short: short, Args: cobra.ExactArgs(1), RunE: a.opened(func(ctx context.Context, args []string) error {
+			job, err := a.project.Job(args[0])
+			if err != nil {
+				return err
+			}
+			return do(ctx, job)
+		})}
+	}
+	return group("jobs", "Run the jobs, and see how they went", a.jobsListCommand(),
+		onRun("show", "Show the steps of a run, or of a job's last", a.showRun),
+		onRun("logs", "Show the log of a run, or of a job's last", a.showLog),
+		onJob("run", "Run a job now, in this process", func(ctx context.Context, job *project.Job) error {
+			run, err := a.runner().Run(ctx, job, actor())
+			return a.reportRun(ctx, job, run, err)
+		}),
+		onRun("resume", "Go on with a run at the step that failed, or with the schedule of a paused job", a.resume),
+		onRun("cancel", "End a run that is going on", a.cancel),
+		onJob("pause", "Leave out a job's slots until it is resumed", func(ctx context.Context, job *project.Job) error {
+			a.hint("jobs resume "+job.Name, "go on with its next slot")
+			return errors.Join(a.stores.Control.PauseJob(ctx, job.Name, true), a.listJobs(ctx, job))
+		}))
+}
+
+func (a *app) runner() *jobs.Runner {
+	return &jobs.Runner{Project: a.project, Stores: a.stores, Loader: a.loader, KPIs: a.kpis, Clock: clockwork.NewRealClock(),
+		Say: func(run *control.JobRun, line control.JobLine) {
+			if line.Task != "" {
+				a.say("%s %s %s: %s", line.At.In(a.project.Zone).Format(time.TimeOnly), run.Job, line.Task, line.Message)
+			}
+		}}
+}
+
+// jobAndRun takes a run's number, or a job's name for its last run, which is nil if it has had none.
+func (a *app) jobAndRun(ctx context.Context, name string) (job *project.Job, run *control.JobRun, err error) {
+	id, numberErr := strconv.ParseInt(name, 10, 64)
+	if numberErr != nil {
+		if job, err = a.project.Job(name); err != nil {
+			return nil, nil, err
+		}
+		runs, err := a.stores.Control.JobRuns(ctx, name, 1)
+		if len(runs) == 0 {
+			return job, nil, err
+		}
+		id = runs[0].ID
+	}
+	if run, err = a.stores.Control.JobRun(ctx, id); err == nil && job == nil {
+		job, err = a.project.Job(run.Job)
+	}
+	return job, run, err
+}
+
+func (a *app) resume(ctx context.Context, job *project.Job, run *control.JobRun) error {
+	schedules, err := a.stores.Control.JobSchedules(ctx)
+	switch {
+	case err != nil:
+		return err
+	case schedules[job.Name].Paused:
+		if a.say("%s is no longer paused.", job.Name); run != nil && run.Status != control.Succeeded {
+			a.hint(fmt.Sprint("jobs resume ", run.ID), "also go on with that run")
+		}
+		return errors.Join(a.stores.Control.PauseJob(ctx, job.Name, false), a.listJobs(ctx, job))
+	case run == nil || run.Status == control.Succeeded:
+		return project.UsageError(fmt.Sprintf("there is nothing to resume; `decant jobs run %s` starts a run", job.Name))
+	}
+	run, err = a.runner().Resume(ctx, run)
+	return a.reportRun(ctx, job, run, err)
+}
+
+func (a *app) cancel(ctx context.Context, job *project.Job, run *control.JobRun) (err error) {
+	if run == nil {
+		return project.UsageError(job.Name + " has never run")
+	}
+	for err = a.runner().Cancel(ctx, run); err == nil && run.EndedAt == nil; {
+		time.Sleep(100 * time.Millisecond)
+		if run, err = a.stores.Control.JobRun(ctx, run.ID); err == nil && run.Status == control.Queued {
+			a.say("Run %d will not start.", run.ID)
+			break
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return a.showRun(ctx, job, run)
+}
+
+// reportRun shows a run that this process has made, sends the news, and fails the command unless the run succeeded.
+func (a *app) reportRun(ctx context.Context, job *project.Job, run *control.JobRun, err error) error {
+	if err != nil {
+		return err
+	}
+	return errors.Join(a.showRun(ctx, job, run), a.settleRun(ctx, run))
+}
+
+func (a *app) settleRun(ctx context.Context, run *control.JobRun) error {
+	if len(a.project.Notify) > 0 && ctx.Err() == nil {
+		findings, whole := a.survey().Findings(ctx, time.Now())
+		if err := a.tell(ctx, findings, whole); err != nil {
+			a.say("warning: %v", err)
+		}
+	}
+	if run.Status == control.Succeeded {
+		return nil
+	}
+	a.hint(fmt.Sprint("jobs resume ", run.ID), "go on at the step that failed")
+	return fmt.Errorf("run %d of %s %s: %s", run.ID, run.Job, run.Status, run.Reason)
+}
+
+// runJobs is `decant run` for jobs. Its result is the batches that they made.
+func (a *app) runJobs(ctx context.Context, named []*project.Job) (batches []*control.Batch, err error) {
+	for _, job := range named {
+		run, runErr := a.runner().Run(ctx, job, actor())
+		if runErr != nil {
+			return batches, errors.Join(err, runErr)
+		}
+		for _, task := range run.Tasks {
+			for _, id := range task.Result.Batches {
+				batch, err := a.stores.Control.Batch(ctx, id)
+				if err != nil {
+					return batches, err
+				}
+				batches = append(batches, batch)
+			}
+		}
+		err = errors.Join(err, a.settleRun(ctx, run))
+	}
+	return batches, err
+}

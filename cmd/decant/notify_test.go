@@ -1,0 +1,133 @@
+package main
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"io"
+	"mime/quotedprintable"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/emersion/go-smtp"
+)
+
+// mailbox is the webhooks and the mail server of a test. It keeps what each has got.
+type mailbox struct {
+	mu       sync.Mutex
+	got      map[string][]string
+	refusing bool
+}
+
+func (m *mailbox) keep(channel string, from io.Reader) (refusing bool) {
+	text, _ := io.ReadAll(from)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if refusing = m.refusing && channel == "/wecom"; !refusing {
+		m.got[channel] = append(m.got[channel], string(text))
+	}
+	return refusing
+}
+
+func (m *mailbox) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	mac := hmac.New(sha256.New, []byte("SECabc"))
+	mac.Write([]byte(r.FormValue("timestamp") + "\nSECabc"))
+	if r.URL.Path == "/dingtalk" && (r.FormValue("sign") != base64.StdEncoding.EncodeToString(mac.Sum(nil)) || r.FormValue("access_token") != "t0ken") {
+		_, _ = io.WriteString(w, `{"errcode":310000,"errmsg":"sign not match"}`)
+	} else if m.keep(r.URL.Path, r.Body) {
+		_, _ = io.WriteString(w, `{"errcode":45009,"errmsg":"api freq out of limit"}`)
+	} else {
+		_, _ = io.WriteString(w, `{"errcode":0,"errmsg":"ok"}`)
+	}
+}
+
+func (*mailbox) Reset()                               {}
+func (*mailbox) Logout() error                        { return nil }
+func (*mailbox) Mail(string, *smtp.MailOptions) error { return nil }
+func (*mailbox) Rcpt(string, *smtp.RcptOptions) error { return nil }
+func (m *mailbox) Data(r io.Reader) error {
+	m.keep("mail", quotedprintable.NewReader(r))
+	return nil
+}
+
+// takes demands that a channel has got one message with each piece of text, and empties it.
+func (m *mailbox) takes(t *testing.T, channel string, want ...string) {
+	t.Helper()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	got := m.got[channel]
+	if delete(m.got, channel); len(got) != len(want) {
+		t.Fatalf("%s got %q, want %q", channel, got, want)
+	}
+	for i, piece := range want {
+		if !strings.Contains(got[i], piece) {
+			t.Errorf("%s got %s, which lacks %s", channel, got[i], piece)
+		}
+	}
+}
+
+func (m *mailbox) count(channel string) int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return len(m.got[channel])
+}
+
+func newMailbox(t *testing.T) (m *mailbox, settings string) {
+	m = &mailbox{got: map[string][]string{}}
+	hooks := httptest.NewServer(m)
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	post := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return m, nil }))
+	go func() { _ = post.Serve(listener) }()
+	t.Cleanup(func() {
+		hooks.Close()
+		_ = post.Close()
+	})
+	return m, strings.NewReplacer("HOOKS", hooks.Listener.Addr().String(), "POST", listener.Addr().String()).Replace(`connections:
+  plain: {url: "http://HOOKS/plain"}
+  slack: {url: "http://HOOKS/slack"}
+  dingtalk: {url: "http://:SECabc@HOOKS/dingtalk?access_token=t0ken"}
+  wecom: {url: "http://HOOKS/wecom?key=t0ken"}
+  mail: {url: "smtp://POST"}
+notify:
+  - {connection: plain}
+  - {connection: slack, format: slack}
+  - {connection: dingtalk, format: dingtalk}
+  - {connection: wecom, format: wecom}
+  - {connection: mail, to: ops@example.com, from: decant@example.com}
+`)
+}
+
+func TestEachChannelHearsOfATroubleOnceAndOfItsEnd(t *testing.T) {
+	m, settings := newMailbox(t)
+	u := newStall(t, files{"decant.yaml": settings, "jobs/j.yaml": `steps: [{check: "SELECT count() > 0 FROM sales WHERE '<!here>' != ''"}]`})
+	u.does("connections", "test", "plain", "mail")
+	m.takes(t, "/plain", "Notices arrive here")
+	m.takes(t, "mail", "Notices arrive here")
+
+	m.refusing = true
+	u.exits(exitFailed, "jobs", "run", "j").says("45009").hides("t0ken")
+	m.refusing = false
+	u.exits(exitFailed, "jobs", "run", "j")
+	u.exits(exitFailed, "status", "--notify")
+	m.takes(t, "/plain", `"subject":"job j","state":"failing"`)
+	m.takes(t, "/slack", `\u0026lt;!here\u0026gt;`)
+	m.takes(t, "/dingtalk", `"msgtype":"text"`)
+	m.takes(t, "/wecom", "run 2 failed")
+	m.takes(t, "mail", "What to do: decant jobs logs j")
+
+	t.Log("a hold, and the job's recovery, through serve")
+	u.Write(files{"inbox/1.csv": header + "1,2024-01-01,5\n", "inbox/2.csv": header + "2,x,5\n"})
+	u.exits(exitFailed, "run")
+	u.Write(files{"jobs/j.yaml": "every: 1s\nsteps: [{check: SELECT true}]"})
+	s := u.serves()
+	eventually(t, "the news is out", func() bool { return m.count("mail") == 2 })
+	s.stop()
+	m.takes(t, "/plain", `of sales","state":"held"`, `"subject":"job j","state":"recovered"`)
+}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/notify"
+	"github.com/decant-etl/decant/internal/status"
+)
+
+func init() { register((*app).statusCommand) }
+
+func (a *app) statusCommand() *cobra.Command {
+	var send bool
+	cmd := &cobra.Command{
+		Use: "status", Short: "The morning's look: what ran, what is late, held or failing, and what to do", Args: cobra.NoArgs,
+		RunE: a.opened(func(ctx context.Context, _ []string) (err error) {
+			findings, whole := a.survey().Findings(ctx, time.Now())
+			if send {
+				err = a.tell(ctx, findings, whole)
+			}
+			return errors.Join(a.showFindings(findings), err)
+		}),
+	}
+	cmd.Flags().BoolVar(&send, "notify", false, "also send the project's channels what is new, as `serve` does")
+	return cmd
+}
+
+func (a *app) survey() status.Survey {
+	return status.Survey{Project: a.project, Stores: a.stores, Loader: a.loader}
+}
+
+func (a *app) tell(ctx context.Context, findings []status.Finding, whole bool) error {
+	return new(notify.Notifier).Tell(ctx, a.project, a.stores.Control, findings, whole, time.Now())
+}
+
+// showFindings spells out for people what needs care, which a table would cut short. Any such finding fails the command.
+func (a *app) showFindings(findings []status.Finding) (err error) {
+	table := &export.Table{Columns: export.Columns("state", "kind", "name", "at", "detail", "advice")}
+	for _, f := range findings {
+		if f.State.NeedsCare() {
+			err = errReported
+			a.print("%s: %s", f.State, f.Subject())
+			a.print("  %s", f.Detail)
+			a.print("  → %s", f.Advice)
+			a.print("")
+		}
+		if a.json || !f.State.NeedsCare() {
+			table.Add(export.Text(string(f.State)), export.Text(f.Kind), export.Text(f.Name), a.moment(&f.At), export.Text(f.Detail), export.TextOrNull(f.Advice))
+		}
+	}
+	if err == nil {
+		a.print("Nothing needs care.")
+		a.print("")
+	}
+	if !a.json && len(table.Rows) > 0 {
+		dropIfEmpty(table, "advice")
+	}
+	return errors.Join(a.show(table), err)
+}

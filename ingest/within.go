@@ -1,0 +1,51 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync/atomic"
+
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+)
+
+// Within tells whether every record of a message can be read, and has one of the given texts in each of the given columns.
+func Within(ctx context.Context, feed *project.Feed, message *Message, scope map[string][]string) (bool, error) {
+	narrow := &project.Feed{Name: feed.Name, Zone: feed.Zone, Source: feed.Source}
+	for _, column := range feed.Columns {
+		plain := &project.Column{Field: project.Field{Name: column.Name, Type: project.String}, From: column.From, Optional: true}
+		if texts, limited := scope[column.Name]; limited {
+			plain = new(*column)
+			plain.Required, plain.In = true, texts
+		}
+		narrow.Columns = append(narrow.Columns, plain)
+	}
+	for name := range scope {
+		if !feed.Declares(name) {
+			return false, fmt.Errorf("%q is not a column that the records have", name)
+		}
+	}
+	var outside atomic.Bool
+	input := Input{Messages: func(_ context.Context, emit func(*Message) error) error { return emit(message) }}
+	tallies, err := Read(ctx, narrow, []Input{input}, Options{Insert: func(_ context.Context, next func() (warehouse.Block, error)) error {
+		for {
+			block, err := next()
+			if errors.Is(err, io.EOF) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+			faults := block.Columns[slices.IndexFunc(block.Columns, func(c warehouse.BlockColumn) bool { return c.Name == "_fault" })]
+			if slices.ContainsFunc(faults.Streams[0], func(fault byte) bool { return fault != 0 }) {
+				outside.Store(true)
+			}
+		}
+	}})
+	if err != nil {
+		return false, err
+	}
+	return !outside.Load(), tallies[0].Err
+}

@@ -1,0 +1,89 @@
+package control
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// Rights are what a user or a token may do, and to which rows.
+type Rights struct {
+	Roles  []string            `json:"roles" doc:"analyst, regulator, sender, operator or admin"`
+	Feeds  []string            `json:"feeds,omitempty" doc:"The only feeds and dictionaries that are allowed. Empty for all."`
+	Scope  map[string][]string `json:"scope,omitempty" doc:"The only values that are allowed, by column."`
+	Unmask bool                `json:"unmask,omitempty" doc:"May see a reject's masked values in clear."`
+}
+
+// User is a person who logs in to the console.
+type User struct {
+	Name string
+	// Password is an argon2id hash.
+	Password  string
+	Rights    Rights
+	Disabled  bool
+	CreatedBy string
+	CreatedAt time.Time
+}
+
+const selectUsers = `SELECT name, password, rights, disabled, created_by, created_at FROM users `
+
+// Users lists them by name.
+func (s *Store) Users(ctx context.Context) ([]*User, error) {
+	rows, _ := s.pool.Query(ctx, selectUsers+`ORDER BY name`)
+	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[User])
+}
+
+// User gives nil for an unknown name.
+func (s *Store) User(ctx context.Context, name string) (*User, error) {
+	return s.oneUser(ctx, `WHERE name = $1`, storable(name))
+}
+
+// SessionUser gives nil unless the session lasts and its user may log in.
+func (s *Store) SessionUser(ctx context.Context, hash string) (*User, error) {
+	return s.oneUser(ctx, `WHERE NOT disabled AND name = (SELECT owner FROM sessions WHERE hash = $1 AND expires_at > now())`, hash)
+}
+
+func (s *Store) oneUser(ctx context.Context, where, value string) (*User, error) {
+	rows, _ := s.pool.Query(ctx, selectUsers+where, value)
+	user, err := pgx.CollectExactlyOneRow(rows, pgx.RowToAddrOfStructByPos[User])
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil, nil
+	}
+	return user, err
+}
+
+// AddUser refuses a name that is taken.
+func (s *Store) AddUser(ctx context.Context, u *User) error {
+	err := s.pool.QueryRow(ctx, `INSERT INTO users (name, password, rights, disabled, created_by) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING RETURNING created_at`,
+		u.Name, u.Password, u.Rights, u.Disabled, u.CreatedBy).Scan(&u.CreatedAt)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return project.UsageError(fmt.Sprintf("there is a user named %q already", u.Name))
+	}
+	return err
+}
+
+// UpdateUser also ends the user's sessions, if the password is new or the user is disabled.
+func (s *Store) UpdateUser(ctx context.Context, u *User) error {
+	var statements pgx.Batch
+	statements.Queue(`DELETE FROM sessions WHERE owner = $1 AND ($3 OR $2 != (SELECT password FROM users WHERE name = $1))`, u.Name, u.Password, u.Disabled)
+	statements.Queue(`UPDATE users SET password = $2, rights = $3, disabled = $4 WHERE name = $1`, u.Name, u.Password, u.Rights, u.Disabled)
+	return s.pool.SendBatch(ctx, &statements).Close()
+}
+
+// AddSession also forgets those that have expired.
+func (s *Store) AddSession(ctx context.Context, hash, user string, until time.Time) error {
+	_, err := s.pool.Exec(ctx, `WITH expired AS (DELETE FROM sessions WHERE expires_at < now())
+		INSERT INTO sessions (hash, owner, expires_at) VALUES ($1, $2, $3)`, hash, user, until)
+	return err
+}
+
+// EndSession logs out.
+func (s *Store) EndSession(ctx context.Context, hash string) error {
+	_, err := s.pool.Exec(ctx, `DELETE FROM sessions WHERE hash = $1`, hash)
+	return err
+}

@@ -1,0 +1,43 @@
+package notify
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"net/url"
+	"strconv"
+
+	"github.com/wneessen/go-mail"
+
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// sendMail lets a password travel only under TLS.
+func sendMail(ctx context.Context, address *url.URL, secure *tls.Config, channel project.Channel, m Message) error {
+	usualPort, known := map[string]string{"smtp": "587", "smtps": "465"}[address.Scheme]
+	port, err := strconv.Atoi(cmp.Or(address.Port(), usualPort))
+	if !known || err != nil {
+		return errors.New("an e-mail needs a connection such as smtps://USER:${PASSWORD}@HOST or smtp://HOST:25")
+	}
+	secure.ServerName = address.Hostname()
+	options := []mail.Option{mail.WithPort(port), mail.WithTLSConfig(secure), mail.WithTLSPolicy(mail.TLSOpportunistic)}
+	if password, given := address.User.Password(); given {
+		options = append(options, mail.WithTLSPolicy(mail.TLSMandatory), mail.WithSMTPAuth(mail.SMTPAuthAutoDiscover),
+			mail.WithUsername(address.User.Username()), mail.WithPassword(password))
+	}
+	if address.Scheme == "smtps" {
+		options = append(options, mail.WithSSL())
+	}
+	client, err := mail.NewClient(address.Hostname(), options...)
+	if err != nil {
+		return err
+	}
+	letter := mail.NewMsg()
+	if err := errors.Join(letter.From(channel.From), letter.To(channel.To...)); err != nil {
+		return err
+	}
+	letter.Subject(m.title())
+	letter.SetBodyString(mail.TypeTextPlain, m.text())
+	return client.DialAndSendWithContext(ctx, letter)
+}

@@ -1,0 +1,104 @@
+package notify
+
+import (
+	"bytes"
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"crypto/tls"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// longestDetail leaves room for the rest within WeCom's 2,048 bytes.
+const longestDetail = 1400
+
+var (
+	slackEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+	// WeCom makes mentions and links of angle brackets, and has no way to escape them.
+	robotEscaper = strings.NewReplacer("<", "＜", ">", "＞")
+)
+
+type slackMessage struct {
+	Text     string `json:"text"`
+	Markdown bool   `json:"mrkdwn"`
+}
+
+// robotMessage is the form that DingTalk's and WeCom's group robots share.
+type robotMessage struct {
+	Type string `json:"msgtype"`
+	Text struct {
+		Content string `json:"content"`
+	} `json:"text"`
+}
+
+// robotAnswer comes with the status 200 also when the message was refused.
+type robotAnswer struct {
+	Code    *int   `json:"errcode"`
+	Message string `json:"errmsg"`
+}
+
+func bodyOf(format string, m Message) ([]byte, error) {
+	if format == project.PlainFormat {
+		return json.Marshal(m)
+	}
+	if len(m.Detail) > longestDetail {
+		m.Detail = strings.ToValidUTF8(m.Detail[:longestDetail], "") + "…"
+	}
+	if format == project.SlackFormat {
+		return json.Marshal(slackMessage{Text: slackEscaper.Replace(m.text())})
+	}
+	robot := robotMessage{Type: "text"}
+	robot.Text.Content = robotEscaper.Replace(m.text())
+	return json.Marshal(robot)
+}
+
+func post(ctx context.Context, address *url.URL, secure *tls.Config, format string, m Message) error {
+	body, err := bodyOf(format, m)
+	if err != nil {
+		return err
+	}
+	if secret, signed := address.User.Password(); signed && format == project.DingTalkFormat {
+		stamp, mac, query := strconv.FormatInt(m.At.UnixMilli(), 10), hmac.New(sha256.New, []byte(secret)), address.Query()
+		mac.Write([]byte(stamp + "\n" + secret))
+		query.Set("timestamp", stamp)
+		query.Set("sign", base64.StdEncoding.EncodeToString(mac.Sum(nil)))
+		address.User, address.RawQuery = nil, query.Encode()
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), bytes.NewReader(body))
+	if err != nil {
+		return errors.Unwrap(err)
+	}
+	request.Header.Set("Content-Type", "application/json")
+	client := http.Client{
+		Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: secure, DisableKeepAlives: true},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return errors.Unwrap(err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	if response.StatusCode >= http.StatusMultipleChoices {
+		return errors.New("the webhook answered " + response.Status)
+	}
+	if format != project.DingTalkFormat && format != project.WeComFormat {
+		return nil
+	}
+	var answer robotAnswer
+	if err := json.NewDecoder(io.LimitReader(response.Body, 1<<16)).Decode(&answer); err != nil || answer.Code == nil {
+		return fmt.Errorf("the answer is not that of a %s robot", format)
+	} else if *answer.Code != 0 {
+		return fmt.Errorf("the robot refused the message: %d %s", *answer.Code, answer.Message)
+	}
+	return nil
+}

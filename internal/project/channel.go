@@ -1,0 +1,57 @@
+package project
+
+import (
+	"net/mail"
+	"slices"
+	"strings"
+)
+
+// Channel is a place to which notices are sent.
+type Channel struct {
+	// Connection is a webhook's address, or a mail server's.
+	Connection string   `yaml:"connection"`
+	Format     string   `yaml:"format"`
+	To         []string `yaml:"to"`
+	From       string   `yaml:"from"`
+}
+
+// The formats of a channel.
+const (
+	PlainFormat    = "plain"
+	SlackFormat    = "slack"
+	DingTalkFormat = "dingtalk"
+	WeComFormat    = "wecom"
+	EmailFormat    = "email"
+)
+
+// Identity tells a channel from the project's others.
+func (c Channel) Identity() string {
+	return strings.Join(append([]string{c.Connection}, c.To...), " ")
+}
+
+func (p *Project) checkChannels(d *document) {
+	var seen []string
+	for i := range p.Notify {
+		c, path := &p.Notify[i], item("notify", i)
+		if _, known := p.Connections[c.Connection]; !known {
+			d.fail(path+".connection", "%s", Unknown("connection", c.Connection, p.ConnectionNames()))
+		}
+		if c.Format == "" && c.To != nil {
+			c.Format = EmailFormat
+		}
+		oneOf(d, path+".format", "format", &c.Format, PlainFormat, SlackFormat, DingTalkFormat, WeComFormat, EmailFormat)
+		if byMail := c.Format == EmailFormat; byMail != (len(c.To) > 0) || byMail != (c.From != "") {
+			d.fail(path, "an e-mail needs `to` and `from`, and a webhook takes neither")
+		} else if byMail {
+			for _, address := range append([]string{c.From}, c.To...) {
+				if _, err := mail.ParseAddress(address); err != nil {
+					d.fail(path, "%q is no e-mail address; write several as a list", address)
+				}
+			}
+		}
+		if slices.Contains(seen, c.Identity()) {
+			d.fail(path, "this channel is there twice")
+		}
+		seen = append(seen, c.Identity())
+	}
+}

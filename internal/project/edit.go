@@ -1,0 +1,67 @@
+package project
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Folders hold the definitions.
+var Folders = []string{"dictionaries", "feeds", "kpis", "components", "jobs"}
+
+// Files lists the paths of the project's own files, decant.yaml first.
+func (p *Project) Files() []string {
+	files := []string{File}
+	for _, folder := range Folders {
+		for _, file := range p.definitions(folder) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// CheckFilePath gives a UsageError for a path at which no project file can be.
+func CheckFilePath(path string) error {
+	folder, file, _ := strings.Cut(path, "/")
+	name, extension, _ := strings.Cut(file, ".")
+	if path == File || slices.Contains(Folders, folder) && namePattern.MatchString(name) && (extension == "yaml" || extension == "yml") {
+		return nil
+	}
+	return UsageError(fmt.Sprintf("%q is no project file; write %s or FOLDER/NAME.yaml, in one of %s", path, File, strings.Join(Folders, ", ")))
+}
+
+// With loads the project as it would be if one of its files had this text or, for nil, were gone. It changes no file.
+func (p *Project) With(path string, text *string) (*Project, error) {
+	if err := CheckFilePath(path); err != nil {
+		return nil, err
+	}
+	twin, err := os.MkdirTemp("", "decant-draft-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(twin) }()
+	for _, folder := range Folders {
+		err = errors.Join(err, os.Mkdir(filepath.Join(twin, folder), 0o700))
+	}
+	for _, file := range p.Files() {
+		if file != path {
+			err = errors.Join(err, os.Symlink(p.Path(file), filepath.Join(twin, file)))
+		}
+	}
+	if text != nil {
+		err = errors.Join(err, os.WriteFile(filepath.Join(twin, path), []byte(*text), 0o600))
+	} else if path == File {
+		return nil, UsageError("a project cannot do without " + File)
+	}
+	if err != nil {
+		return nil, err
+	}
+	draft, err := Load(twin)
+	if err == nil {
+		draft.Dir = p.Dir
+	}
+	return draft, err
+}

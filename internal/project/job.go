@@ -1,0 +1,176 @@
+package project
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Job is a graph of steps that runs on a schedule, or when asked.
+type Job struct {
+	Description string     `yaml:"description"`
+	Cron        string     `yaml:"schedule"`
+	Every       Span       `yaml:"every"`
+	Parallel    int        `yaml:"parallel"`
+	Steps       []*JobStep `yaml:"steps"`
+
+	Name string `yaml:"-"`
+	// Schedule is nil for a job that runs only when asked.
+	Schedule *Schedule `yaml:"-"`
+	// Tasks has each after all that it waits for.
+	Tasks []*Task `yaml:"-"`
+	// BuiltIn is set for a job that has no file.
+	BuiltIn bool `yaml:"-"`
+
+	document *document
+}
+
+const (
+	defaultParallel = 2
+	maxJobSteps     = 500
+)
+
+// The jobs that a project gets by itself: nightly when it has no job, and archive when none of its own has that step.
+const (
+	nightlyJob = `
+description: Loads every feed, tests the KPIs, and archives what has aged out.
+schedule: "0 2 * * *"
+steps:
+  - {load: all, retries: 3, backoff: 5m}
+  - {kpi_test: all}
+  - {archive: all, retries: 3, backoff: 5m}`
+	archiveJob = `
+description: Archives what has aged out.
+schedule: "0 4 * * *"
+steps: [{archive: all, retries: 3, backoff: 5m}]`
+)
+
+// At is where the job's file has a dotted path such as "steps.2".
+func (j *Job) At(path string) Position { return j.document.at(path) }
+
+// Job finds a job.
+func (p *Project) Job(name string) (*Job, error) {
+	return find("job", name, p.Jobs, func(j *Job) string { return j.Name })
+}
+
+func (p *Project) readJobs() []*document {
+	var documents []*document
+	for name, file := range p.definitions("jobs") {
+		j := &Job{Name: name}
+		j.document = readDocument(p.Dir, file, j)
+		if twin, err := p.Job(name); err == nil {
+			j.document.fail("", "the name %q is taken by %s", name, twin.document.file)
+		} else if twin, err := p.Feed(name); err == nil {
+			j.document.fail("", "the name %q is taken by %s, and `decant run` takes both", name, twin.document.file)
+		}
+		p.Jobs, documents = append(p.Jobs, j), append(documents, j.document)
+	}
+	archives := func(j *Job) bool {
+		return slices.ContainsFunc(j.Steps, func(s *JobStep) bool { return s != nil && s.Archive != nil })
+	}
+	if len(p.Jobs) == 0 {
+		p.addBuiltInJob("nightly", nightlyJob)
+	} else if !slices.ContainsFunc(p.Jobs, archives) {
+		p.addBuiltInJob("archive", archiveJob)
+	}
+	for _, j := range p.Jobs {
+		if len(j.document.faults) == 0 {
+			j.check(p)
+		}
+	}
+	return documents
+}
+
+func (p *Project) addBuiltInJob(name, definition string) {
+	for slices.ContainsFunc(p.Jobs, func(j *Job) bool { return j.Name == name }) || slices.ContainsFunc(p.Feeds, func(f *Feed) bool { return f.Name == name }) {
+		name += "_job"
+	}
+	j := &Job{Name: name, BuiltIn: true, document: parseDocument("the built-in job "+name, []byte(definition))}
+	decodeDocument(j.document, j)
+	p.Jobs = append(p.Jobs, j)
+}
+
+func (j *Job) check(p *Project) {
+	d := j.document
+	d.checkName("", "job", j.Name)
+	var err error
+	if j.Schedule, err = newSchedule(j.Cron, time.Duration(j.Every), p.Zone); err != nil {
+		d.fail(map[bool]string{true: "every", false: "schedule"}[j.Cron == ""], "%v", err)
+	}
+	if j.Parallel = cmp.Or(j.Parallel, defaultParallel); j.Parallel < 1 {
+		d.fail("parallel", "`parallel` is how many steps may work at once, so at least 1")
+	}
+	if len(j.Steps) == 0 || len(j.Steps) > maxJobSteps || slices.Contains(j.Steps, nil) {
+		d.fail("steps", "a job needs from 1 to %d steps, and no empty one", maxJobSteps)
+		return
+	}
+	for i, step := range j.Steps {
+		step.path = item("steps", i)
+		step.check(p, j)
+	}
+	if j.nameSteps(); len(d.faults) == 0 {
+		j.layOut(p)
+	}
+}
+
+// nameSteps calls a step without a name after its kind.
+func (j *Job) nameSteps() {
+	taken := map[string]bool{}
+	for _, step := range j.Steps {
+		if step.Name == "" {
+			continue
+		}
+		if j.document.checkName(step.path+".name", "step", step.Name); taken[step.Name] {
+			j.document.fail(step.path+".name", "there is another step named %q", step.Name)
+		}
+		taken[step.Name] = true
+	}
+	for _, step := range j.Steps {
+		for n := 1; step.Name == ""; n++ {
+			if name := strings.TrimSuffix(fmt.Sprintf("%s_%d", step.Kind, n), "_1"); !taken[name] {
+				step.Name, taken[name] = name, true
+			}
+		}
+	}
+}
+
+// linkJobs refuses jobs that run one another in a circle, and warns of feeds that nothing would load.
+func (p *Project) linkJobs() []*document {
+	loaded, sound := map[*Feed]bool{}, map[*Job]bool{}
+	var visit func(j *Job, way []*Job) bool
+	visit = func(j *Job, way []*Job) bool {
+		way = append(way, j)
+		for _, task := range j.Tasks {
+			inner := task.Step.Inner
+			if task.Step.Kind == LoadStep {
+				loaded[task.Feed] = true
+			}
+			if at := slices.Index(way, inner); at >= 0 {
+				var names []string
+				for _, member := range append(way[at:], inner) {
+					names = append(names, member.Name)
+				}
+				j.document.fail(task.Step.path, "these jobs run one another in a circle: %s", strings.Join(names, " → "))
+				return false
+			}
+			if inner != nil && !sound[inner] && !visit(inner, way) {
+				return false
+			}
+		}
+		sound[j] = true
+		return true
+	}
+	for _, j := range p.Jobs {
+		if !visit(j, nil) {
+			return nil
+		}
+	}
+	for _, feed := range p.Feeds {
+		if !loaded[feed] && !feed.Dictionary && feed.Source.Every == 0 {
+			p.warn(feed.At(""), "no job loads this feed, so only `decant run` does")
+		}
+	}
+	return nil
+}

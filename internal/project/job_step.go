@@ -1,0 +1,195 @@
+package project
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// StepKind is what a job's step does. It is the key that the step is written with.
+type StepKind string
+
+// The kinds of step.
+const (
+	LoadStep      StepKind = "load"
+	WaitFileStep  StepKind = "wait_file"
+	WaitUntilStep StepKind = "wait_until"
+	CheckStep     StepKind = "check"
+	KPITestStep   StepKind = "kpi_test"
+	ReconcileStep StepKind = "reconcile"
+	ExportStep    StepKind = "export"
+	ArchiveStep   StepKind = "archive"
+	BackupStep    StepKind = "backup"
+	InnerJobStep  StepKind = "job"
+)
+
+// Waits tells whether a step of this kind takes none of its job's parallel places.
+func (k StepKind) Waits() bool { return k == WaitFileStep || k == WaitUntilStep }
+
+// JobStep is one item of a job's `steps`.
+type JobStep struct {
+	Name string `yaml:"name"`
+
+	Load      []string   `yaml:"load"`
+	WaitFile  string     `yaml:"wait_file"`
+	WaitUntil string     `yaml:"wait_until"`
+	Check     Expression `yaml:"check"`
+	KPITest   []string   `yaml:"kpi_test"`
+	Reconcile []string   `yaml:"reconcile"`
+	Export    *Report    `yaml:"export"`
+	Archive   []string   `yaml:"archive"`
+	Backup    bool       `yaml:"backup"`
+	Job       string     `yaml:"job"`
+
+	After        []string   `yaml:"after"`
+	AfterFailure []string   `yaml:"after_failure"`
+	AfterEnd     []string   `yaml:"after_end"`
+	If           Expression `yaml:"if"`
+	Sequence     string     `yaml:"sequence"`
+	Timeout      Span       `yaml:"timeout"`
+	Retries      uint8      `yaml:"retries"`
+	Backoff      Span       `yaml:"backoff"`
+
+	Kind StepKind `yaml:"-"`
+	// Feeds are those that the step names or reads.
+	Feeds []*Feed `yaml:"-"`
+	KPIs  []*KPI  `yaml:"-"`
+	Inner *Job    `yaml:"-"`
+	// Clock is the hour and minute of WaitUntil.
+	Clock time.Time `yaml:"-"`
+	// Consults are the steps whose results If uses.
+	Consults []*JobStep `yaml:"-"`
+
+	path string
+}
+
+// Report is a file that a step writes: a KPI's answer, a query's, or a feed's open rejects.
+type Report struct {
+	Out      string     `yaml:"out"`
+	SQL      Expression `yaml:"sql"`
+	Rejects  string     `yaml:"rejects"`
+	KPI      string     `yaml:"kpi"`
+	Measures []string   `yaml:"measures"`
+	By       []string   `yaml:"by"`
+	Grain    string     `yaml:"grain"`
+	Period   string     `yaml:"period"`
+	Where    []string   `yaml:"where"`
+	Compare  []string   `yaml:"compare"`
+}
+
+const (
+	everything     = "all"
+	defaultTimeout = Span(12 * time.Hour)
+	defaultBackoff = Span(time.Minute)
+)
+
+func (s *JobStep) check(p *Project, j *Job) {
+	d := j.document
+	var all, given []string
+	for _, kind := range []struct {
+		key   StepKind
+		given bool
+	}{
+		{LoadStep, s.Load != nil}, {WaitFileStep, s.WaitFile != ""}, {WaitUntilStep, s.WaitUntil != ""}, {CheckStep, !s.Check.Empty()},
+		{KPITestStep, s.KPITest != nil}, {ReconcileStep, s.Reconcile != nil}, {ExportStep, s.Export != nil},
+		{ArchiveStep, s.Archive != nil}, {BackupStep, s.Backup}, {InnerJobStep, s.Job != ""},
+	} {
+		if all = append(all, string(kind.key)); kind.given {
+			s.Kind, given = kind.key, append(given, string(kind.key))
+		}
+	}
+	if len(given) != 1 {
+		d.fail(s.path, "a step does one thing, and this has %d; give it one of %s", len(given), strings.Join(all, ", "))
+		return
+	}
+	if err := s.resolve(p, d); err != nil {
+		d.fail(s.path+"."+string(s.Kind), "%v", err)
+	}
+	if !s.If.Empty() {
+		s.If.check(d, s.path+".if")
+	}
+	if s.Backoff = cmp.Or(s.Backoff, defaultBackoff); s.Kind != WaitUntilStep && s.Kind != InnerJobStep {
+		s.Timeout = cmp.Or(s.Timeout, defaultTimeout)
+	}
+}
+
+func (s *JobStep) resolve(p *Project, d *document) (err error) {
+	switch s.Kind {
+	case LoadStep, ReconcileStep, ArchiveStep:
+		s.Feeds, err = pick(slices.Concat(s.Load, s.Reconcile, s.Archive), p.Feeds, p.Feed)
+	case KPITestStep:
+		s.KPIs, err = pick(s.KPITest, p.KPIs, p.KPI)
+	case WaitFileStep:
+		if !doublestar.ValidatePathPattern(s.WaitFile) {
+			err = UsageError("this is no valid file name or pattern")
+		}
+	case WaitUntilStep:
+		if s.Clock, err = time.Parse("15:04", s.WaitUntil); err != nil {
+			err = UsageError(`write a time of day, such as "05:30"`)
+		}
+	case CheckStep:
+		s.Check.At, s.Feeds = d.at(s.path+".check"), p.feedsIn(s.Check)
+	case ExportStep:
+		s.Export.SQL.At = d.at(s.path + ".export.sql")
+		err = s.resolveReport(p, s.Export)
+	case InnerJobStep:
+		s.Inner, err = p.Job(s.Job)
+	}
+	for _, k := range s.KPIs {
+		s.Feeds = append(s.Feeds, k.Feed)
+	}
+	return err
+}
+
+func (s *JobStep) resolveReport(p *Project, r *Report) (err error) {
+	formats := []string{".csv", ".xlsx", ".json"}
+	switch {
+	case len(slices.DeleteFunc([]string{r.KPI, r.SQL.Text, r.Rejects}, func(text string) bool { return text == "" })) != 1:
+		return UsageError("an export needs one of `kpi`, `sql` and `rejects`")
+	case r.KPI != "":
+		s.KPIs = make([]*KPI, 1)
+		if s.KPIs[0], err = p.KPI(r.KPI); err != nil {
+			s.KPIs = nil
+			return err
+		}
+	case r.Grain+r.Period != "" || len(slices.Concat(r.Measures, r.By, r.Where, r.Compare)) > 0:
+		return UsageError("measures, by, grain, period, where and compare go with `kpi` only")
+	case r.Rejects != "":
+		s.Feeds, formats = make([]*Feed, 1), formats[:2]
+		if s.Feeds[0], err = p.Feed(r.Rejects); err != nil {
+			return err
+		}
+	default:
+		s.Feeds = p.feedsIn(r.SQL)
+	}
+	if !slices.Contains(formats, strings.ToLower(filepath.Ext(r.Out))) {
+		return UsageError("an export needs an `out` that ends in " + strings.Join(formats, " or "))
+	}
+	return nil
+}
+
+// pick finds definitions by name, or gives all of them for `all`.
+func pick[T *Feed | *KPI](names []string, all []T, lookUp func(string) (T, error)) (picked []T, err error) {
+	if len(names) == 0 {
+		return nil, UsageError("name what the step is for, or write `all`")
+	}
+	for _, name := range names {
+		found, err := lookUp(name)
+		if err != nil && name == everything {
+			return slices.Clone(all), nil
+		} else if err != nil {
+			return nil, err
+		}
+		picked = append(picked, found)
+	}
+	return picked, nil
+}
+
+func (p *Project) feedsIn(query Expression) []*Feed {
+	names := query.Names()
+	return slices.DeleteFunc(slices.Clone(p.Feeds), func(feed *Feed) bool { return !slices.Contains(names, feed.Name) })
+}

@@ -1,0 +1,98 @@
+package serve
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/go-co-op/gocron/v2"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/status"
+)
+
+// How often a server looks for jobs that are due or queued, for news to send, and for what has expired.
+const (
+	jobPoll    = time.Second
+	watchPoll  = 30 * time.Second
+	expiryPoll = 10 * time.Minute
+	// watchTimeout makes a store that hangs a finding.
+	watchTimeout = time.Minute
+	// outagePatience is how long a store may be away, as while it starts, before that is news.
+	outagePatience = time.Minute
+)
+
+// keepDuties runs the site's timed work until the context ends. A run that is cut short then is queued again.
+func (t *Site) keepDuties(ctx context.Context) {
+	var attending sync.Map
+	var runs sync.WaitGroup
+	dispatch := func(e *Engines) error {
+		due, err := e.Jobs.Due(ctx)
+		for _, job := range due {
+			if _, busy := attending.LoadOrStore(job, true); !busy {
+				runs.Go(func() {
+					defer attending.Delete(job)
+					t.server.report(ctx, "run job "+job.Name, e.Jobs.Attend(ctx, job))
+					t.watch(ctx)
+				})
+			}
+		}
+		return err
+	}
+	clock, err := gocron.NewScheduler(gocron.WithStopTimeout(time.Hour),
+		gocron.WithGlobalJobOptions(gocron.WithSingletonMode(gocron.LimitModeReschedule), gocron.WithStartAt(gocron.WithStartImmediately())))
+	if err != nil {
+		t.server.Log.Error("cannot keep the schedules", "error", err)
+		return
+	}
+	every := func(interval time.Duration, duty func()) {
+		_, _ = clock.NewJob(gocron.DurationJob(interval), gocron.NewTask(duty)) // the intervals are valid
+	}
+	every(watchPoll, func() { t.watch(ctx) })
+	clock.Start()
+	if t.awaitEngines(ctx) {
+		every(jobPoll, func() { t.server.report(ctx, "look for due jobs", dispatch(t.Engines())) })
+		every(expiryPoll, func() { t.server.report(ctx, "clear what has expired", t.Engines().Jobs.Expire(ctx)) })
+	}
+	<-ctx.Done()
+	_ = clock.Shutdown() // it waits for the duties, which the context has ended
+	runs.Wait()
+}
+
+func (t *Site) awaitEngines(ctx context.Context) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-t.ready:
+		return true
+	}
+}
+
+// watch sends the project's channels what is new.
+func (t *Site) watch(ctx context.Context) {
+	s := t.server
+	s.watching.Lock()
+	defer s.watching.Unlock()
+	if len(t.Project.Notify) == 0 || ctx.Err() != nil {
+		return
+	}
+	var store *control.Store
+	findings, whole := []status.Finding{status.Unreachable(errors.New("the stores have not opened since the server started"))}, false
+	if e := t.Engines(); e != nil {
+		looking, cancel := context.WithTimeout(ctx, watchTimeout)
+		defer cancel()
+		findings, whole = e.Survey.Findings(looking, time.Now())
+		store = s.stores.Control
+	}
+	if whole {
+		s.lastWhole = time.Now()
+	}
+	if ctx.Err() == nil && (whole || time.Since(s.lastWhole) > outagePatience) {
+		s.report(ctx, "send a notice", s.notifier.Tell(ctx, t.Project, store, findings, whole, time.Now()))
+	}
+}
+
+func (s *Server) logJob(run *control.JobRun, line control.JobLine) {
+	s.Log.Info(line.Message, "job", run.Job, "run", run.ID, "step", line.Task)
+}
