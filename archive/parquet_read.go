@@ -1,9 +1,6 @@
 package archive
 
 import (
-	"cmp"
-	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -35,46 +32,75 @@ func readParquet(from io.ReaderAt, m control.Manifest, visit func([]*warehouse.V
 }
 
 func readRowGroup(group parquet.RowGroup, vectors []*warehouse.Vector, visit func([]*warehouse.Vector) error) error {
-	columns, values := make([]parquet.ColumnChunkValueReader, len(vectors)), make([]parquet.Value, valuesAtOnce)
+	columns := make([]columnReader, len(vectors))
 	for i, chunk := range group.ColumnChunks() {
-		columns[i] = parquet.NewColumnChunkValueReader(chunk)
-		defer func() { _ = columns[i].Close() }()
+		columns[i].pages = chunk.Pages()
+		defer columns[i].close()
 	}
 	for left := int(group.NumRows()); left > 0; left -= rowsPerBlock {
-		for i, vector := range vectors {
-			if err := fill(vector, min(left, rowsPerBlock), columns[i], values); err != nil {
-				return fmt.Errorf("read the column %q: %w", vector.Name, err)
-			}
+		err := eachColumn(vectors, func(i int, vector *warehouse.Vector) error { return columns[i].fill(vector, min(left, rowsPerBlock)) })
+		if err == nil {
+			err = visit(vectors)
 		}
-		if err := visit(vectors); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func fill(vector *warehouse.Vector, rows int, from parquet.ValueReader, values []parquet.Value) error {
-	var number [16]byte
-	width := vector.Width()
+// columnReader takes values straight from pages, where numbers are laid out as ClickHouse has them.
+type columnReader struct {
+	pages parquet.Pages
+	page  parquet.Page
+	// row is the page's next row, and value its next that is not null.
+	row, value int
+}
+
+func (c *columnReader) close() {
+	parquet.Release(c.page)
+	_ = c.pages.Close()
+}
+
+func (c *columnReader) fill(vector *warehouse.Vector, rows int) (err error) {
 	for vector.Reset(); vector.Rows() < rows; {
-		n, err := from.ReadValues(values[:min(len(values), rows-vector.Rows())])
-		if n == 0 || err != nil && !errors.Is(err, io.EOF) {
-			return cmp.Or(err, io.ErrNoProgress)
-		}
-		for _, value := range values[:n] {
-			switch {
-			case value.IsNull():
-				vector.Append(nil, true)
-			case width == 0:
-				vector.Append(value.ByteArray(), false)
-			case width == len(number):
-				slices.Reverse(number[:copy(number[:], value.ByteArray())])
-				vector.Append(number[:], false)
-			default:
-				binary.LittleEndian.PutUint64(number[:], value.Uint64()) // the bits of a value of any kind
-				vector.Append(number[:width], false)
+		if c.page == nil || c.row == int(c.page.NumRows()) {
+			parquet.Release(c.page)
+			if c.page, err = c.pages.ReadPage(); err != nil {
+				return fmt.Errorf("read the column %q: %w", vector.Name, err)
 			}
+			c.row, c.value = 0, 0
 		}
+		c.take(vector, min(rows-vector.Rows(), int(c.page.NumRows())-c.row))
 	}
 	return nil
+}
+
+func (c *columnReader) take(vector *warehouse.Vector, rows int) {
+	values, width, levels := c.page.Data(), vector.Width(), c.page.DefinitionLevels()
+	data, offsets := values.Data()
+	if (width == 4 || width == 8) && c.page.NumNulls() == 0 {
+		vector.AppendNumbers(data[c.value*width:][:rows*width])
+		c.row, c.value = c.row+rows, c.value+rows
+		return
+	}
+	var turned [16]byte
+	for end := c.row + rows; c.row < end; c.row++ {
+		if !vector.Required && levels[c.row] == 0 {
+			vector.Append(nil, true)
+			continue
+		}
+		switch at := c.value; width {
+		case 0:
+			vector.Append(data[offsets[at]:offsets[at+1]], false)
+		case 1:
+			vector.Append([]byte{data[at/8] >> (at % 8) & 1}, false)
+		case len(turned):
+			slices.Reverse(turned[:copy(turned[:], data[at*width:])])
+			vector.Append(turned[:], false)
+		default:
+			vector.Append(data[at*width:][:width], false)
+		}
+		c.value++
+	}
 }

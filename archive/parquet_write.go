@@ -6,8 +6,10 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"sync/atomic"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress/zstd"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/decant-etl/decant/internal/project"
@@ -17,8 +19,10 @@ import (
 const (
 	// rowGroupBytes bounds the values that wait in memory, before compression.
 	rowGroupBytes = 64 << 20
-	valuesAtOnce  = 1024
+	valuesAtOnce  = 512
 )
+
+var compression = &zstd.Codec{Level: zstd.SpeedFastest}
 
 // orderedGroup keeps the feed's order of columns, where a Group sorts them by name.
 type orderedGroup struct {
@@ -66,24 +70,36 @@ func parquetType(field project.Field) parquet.Node {
 type parquetWriter struct {
 	*parquet.Writer
 	waiting int
-	values  [][]parquet.Value
+	values  [][valuesAtOnce]parquet.Value
 }
 
 func newParquetWriter(to io.Writer, name string, fields []project.Field) *parquetWriter {
 	return &parquetWriter{
-		Writer: parquet.NewWriter(to, parquetSchema(name, fields), parquet.Compression(&parquet.Zstd), parquet.DataPageVersion(1)),
-		values: make([][]parquet.Value, len(fields)),
+		Writer: parquet.NewWriter(to, parquetSchema(name, fields), parquet.Compression(compression), parquet.DataPageVersion(1)),
+		values: make([][valuesAtOnce]parquet.Value, len(fields)),
 	}
 }
 
-func (w *parquetWriter) writeBlock(vectors []*warehouse.Vector) error {
-	var columns errgroup.Group
-	columns.SetLimit(min(runtime.GOMAXPROCS(0), 4))
-	for i, vector := range vectors {
-		w.waiting += vector.Size()
-		columns.Go(func() error { return w.writeColumn(i, vector) })
+// eachColumn works on several columns at once. Their number is bounded, since each needs a compressor's memory.
+func eachColumn(vectors []*warehouse.Vector, work func(index int, vector *warehouse.Vector) error) error {
+	var workers errgroup.Group
+	var taken atomic.Int64
+	for range min(runtime.GOMAXPROCS(0), 4) {
+		workers.Go(func() (err error) {
+			for next := int(taken.Add(1)); next <= len(vectors) && err == nil; next = int(taken.Add(1)) {
+				err = work(next-1, vectors[next-1])
+			}
+			return err
+		})
 	}
-	if err := columns.Wait(); err != nil || w.waiting < rowGroupBytes {
+	return workers.Wait()
+}
+
+func (w *parquetWriter) writeBlock(vectors []*warehouse.Vector) error {
+	for _, vector := range vectors {
+		w.waiting += vector.Size()
+	}
+	if err := eachColumn(vectors, w.writeColumn); err != nil || w.waiting < rowGroupBytes {
 		return err
 	}
 	w.waiting = 0
@@ -91,42 +107,39 @@ func (w *parquetWriter) writeBlock(vectors []*warehouse.Vector) error {
 }
 
 func (w *parquetWriter) writeColumn(index int, vector *warehouse.Vector) error {
-	column, values, width, defined := w.ColumnWriters()[index], w.values[index][:0], vector.Width(), 1
+	column, width, float, defined := w.ColumnWriters()[index], vector.Width(), vector.Type == project.Float, 1
 	if vector.Required {
 		defined = 0
 	}
+	values, count := &w.values[index], 0
 	for raw, null := range vector.All() {
-		if len(values) == valuesAtOnce {
-			if _, err := column.WriteRowValues(values); err != nil {
+		if count == len(values) {
+			if _, err := column.WriteRowValues(values[:]); err != nil {
 				return err
 			}
-			values = values[:0]
+			count = 0
 		}
-		if null {
-			values = append(values, parquet.NullValue().Level(0, 0, index))
-		} else {
-			values = append(values, parquetValue(raw, width, vector.Type).Level(0, defined, index))
+		// Each case stores its own value, since passing one on costs more than making it.
+		switch value := &values[count]; {
+		case null:
+			*value = parquet.NullValue().Level(0, 0, index)
+		case width == 0:
+			*value = parquet.ByteArrayValue(raw).Level(0, defined, index)
+		case width == 1:
+			*value = parquet.BooleanValue(raw[0] != 0).Level(0, defined, index)
+		case width == 4:
+			*value = parquet.Int32Value(int32(binary.LittleEndian.Uint32(raw))).Level(0, defined, index)
+		case width == 16:
+			bigEndian := slices.Clone(raw)
+			slices.Reverse(bigEndian)
+			*value = parquet.FixedLenByteArrayValue(bigEndian).Level(0, defined, index)
+		case float:
+			*value = parquet.DoubleValue(math.Float64frombits(binary.LittleEndian.Uint64(raw))).Level(0, defined, index)
+		default:
+			*value = parquet.Int64Value(int64(binary.LittleEndian.Uint64(raw))).Level(0, defined, index)
 		}
+		count++
 	}
-	w.values[index] = values
-	_, err := column.WriteRowValues(values)
+	_, err := column.WriteRowValues(values[:count])
 	return err
-}
-
-func parquetValue(raw []byte, width int, kind project.Type) parquet.Value {
-	switch {
-	case width == 0:
-		return parquet.ByteArrayValue(raw)
-	case width == 1:
-		return parquet.BooleanValue(raw[0] != 0)
-	case width == 4:
-		return parquet.Int32Value(int32(binary.LittleEndian.Uint32(raw)))
-	case width == 16:
-		bigEndian := slices.Clone(raw)
-		slices.Reverse(bigEndian)
-		return parquet.FixedLenByteArrayValue(bigEndian)
-	case kind == project.Float:
-		return parquet.DoubleValue(math.Float64frombits(binary.LittleEndian.Uint64(raw)))
-	}
-	return parquet.Int64Value(int64(binary.LittleEndian.Uint64(raw)))
 }

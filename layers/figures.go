@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -39,17 +40,27 @@ func (c *Checksums) Add(vectors []*warehouse.Vector) {
 	for row := range rows.All() {
 		c.weights[at], at = (c.weights[at]+binary.LittleEndian.Uint64(row)*rowFactor)|1, at+1
 	}
-	for _, vector := range vectors {
-		sum, at := uint64(0), 0
-		for value, null := range vector.All() {
-			hash := uint64(1)
-			if !null {
-				hash = xxhash.Sum64(value)
-			}
-			sum, at = sum+hash*c.weights[at], at+1
-		}
-		c.columns[vector.Name] += sum
+	sums := make([]uint64, len(vectors))
+	var columns sync.WaitGroup
+	for i, vector := range vectors {
+		columns.Go(func() { sums[i] = c.weighed(vector) })
 	}
+	columns.Wait()
+	for i, vector := range vectors {
+		c.columns[vector.Name] += sums[i]
+	}
+}
+
+func (c *Checksums) weighed(vector *warehouse.Vector) (sum uint64) {
+	at := 0
+	for value, null := range vector.All() {
+		hash := uint64(1)
+		if !null {
+			hash = xxhash.Sum64(value)
+		}
+		sum, at = sum+hash*c.weights[at], at+1
+	}
+	return sum
 }
 
 // Of is one column's checksum, as a manifest has it.

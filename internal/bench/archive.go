@@ -70,6 +70,7 @@ func benchArchive(ctx context.Context, b *bench) error {
 	millions := float64(want.Loaded) / 1e6
 	b.note(fmt.Sprintf("plain Parquet export of %d rows, to a file", want.Loaded), []float64{plain}, "s")
 	b.note("archive run: write, upload, read back, verify, drop", []float64{out.seconds}, "s")
+	b.note("the archiver's own processor time", []float64{out.cpu}, "s")
 	b.note("archive against plain export", []float64{out.seconds / plain}, "times")
 	b.atMost("archiving a million rows", []float64{out.seconds / millions}, "s", 2)
 	b.atMost("the archiver's peak memory", []float64{out.megabytes}, "MB", 300)

@@ -66,6 +66,8 @@ func (s *site) close() {
 type usage struct {
 	seconds, megabytes float64
 	stdout             []byte
+	// cpu is the seconds of processor time, without the stores'.
+	cpu float64
 }
 
 // decant runs a command with --json, as a process of its own.
@@ -82,7 +84,7 @@ func (s *site) decant(ctx context.Context, args ...string) (usage, error) {
 		return usage{}, fmt.Errorf("decant %q: %w\n%s", args, err, &stderr)
 	}
 	peak, _ := cmd.ProcessState.SysUsage().(*syscall.Rusage)
-	return usage{time.Since(start).Seconds(), float64(peak.Maxrss) * 1024 / 1e6, stdout}, nil
+	return usage{time.Since(start).Seconds(), float64(peak.Maxrss) * 1024 / 1e6, stdout, (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()}, nil
 }
 
 // load runs a command that makes batches, and demands that their accounts add up to these.

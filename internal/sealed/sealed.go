@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"filippo.io/age"
 	"github.com/klauspost/compress/zstd"
@@ -87,7 +88,10 @@ func Seal(to io.Writer, passphrase string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	return seal(to, recipient, write)
+	return seal(to, recipient, func(to io.Writer) error {
+		runtime.GC() // or the heap may grow to twice what scrypt needed
+		return write(to)
+	})
 }
 
 // Unseal reads what Seal wrote. A stream that was cut or altered gives an error.
@@ -97,6 +101,7 @@ func Unseal(from io.Reader, passphrase string) (io.Reader, error) {
 		return nil, err
 	}
 	content, err := unseal(from, identity)
+	runtime.GC()
 	if _, wrong := errors.AsType[*age.NoIdentityMatchError](err); wrong {
 		return nil, errors.New("the passphrase is not the one that it was written with")
 	}

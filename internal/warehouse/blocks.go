@@ -68,6 +68,14 @@ func (v *Vector) Append(value []byte, null bool) {
 	v.data = append(v.data, value...)
 }
 
+// AppendNumbers adds values of the vector's width, none of them null.
+func (v *Vector) AppendNumbers(values []byte) {
+	rows := len(values) / v.Width()
+	if v.rows, v.data = v.rows+rows, append(v.data, values...); !v.Required {
+		v.nulls = append(v.nulls, make([]byte, rows)...)
+	}
+}
+
 // All yields each value as Append takes it.
 func (v *Vector) All() iter.Seq2[[]byte, bool] {
 	return func(yield func(value []byte, null bool) bool) {
