@@ -107,14 +107,20 @@ func (w *parquetWriter) writeBlock(vectors []*warehouse.Vector) error {
 }
 
 func (w *parquetWriter) writeColumn(index int, vector *warehouse.Vector) error {
-	column, width, float, defined := w.ColumnWriters()[index], vector.Width(), vector.Type == project.Float, 1
-	if vector.Required {
-		defined = 0
-	}
+	column, width, float := w.ColumnWriters()[index], vector.Width(), vector.Type == project.Float
 	values, count := &w.values[index], 0
+	write := func() error {
+		for i := 0; i < count && !vector.Required; i++ {
+			if !values[i].IsNull() {
+				values[i] = values[i].Level(0, 1, index)
+			}
+		}
+		_, err := column.WriteRowValues(values[:count])
+		return err
+	}
 	for raw, null := range vector.All() {
 		if count == len(values) {
-			if _, err := column.WriteRowValues(values[:]); err != nil {
+			if err := write(); err != nil {
 				return err
 			}
 			count = 0
@@ -122,24 +128,23 @@ func (w *parquetWriter) writeColumn(index int, vector *warehouse.Vector) error {
 		// Each case stores its own value, since passing one on costs more than making it.
 		switch value := &values[count]; {
 		case null:
-			*value = parquet.NullValue().Level(0, 0, index)
+			*value = parquet.NullValue()
 		case width == 0:
-			*value = parquet.ByteArrayValue(raw).Level(0, defined, index)
+			*value = parquet.ByteArrayValue(raw)
 		case width == 1:
-			*value = parquet.BooleanValue(raw[0] != 0).Level(0, defined, index)
+			*value = parquet.BooleanValue(raw[0] != 0)
 		case width == 4:
-			*value = parquet.Int32Value(int32(binary.LittleEndian.Uint32(raw))).Level(0, defined, index)
+			*value = parquet.Int32Value(int32(binary.LittleEndian.Uint32(raw)))
 		case width == 16:
 			bigEndian := slices.Clone(raw)
 			slices.Reverse(bigEndian)
-			*value = parquet.FixedLenByteArrayValue(bigEndian).Level(0, defined, index)
+			*value = parquet.FixedLenByteArrayValue(bigEndian)
 		case float:
-			*value = parquet.DoubleValue(math.Float64frombits(binary.LittleEndian.Uint64(raw))).Level(0, defined, index)
+			*value = parquet.DoubleValue(math.Float64frombits(binary.LittleEndian.Uint64(raw)))
 		default:
-			*value = parquet.Int64Value(int64(binary.LittleEndian.Uint64(raw))).Level(0, defined, index)
+			*value = parquet.Int64Value(int64(binary.LittleEndian.Uint64(raw)))
 		}
 		count++
 	}
-	_, err := column.WriteRowValues(values[:count])
-	return err
+	return write()
 }

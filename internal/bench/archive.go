@@ -7,14 +7,13 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/decant-etl/decant/archive"
 	"github.com/decant-etl/decant/internal/testenv/servers"
 	"github.com/decant-etl/decant/internal/warehouse"
 )
 
 func init() { benchmarks["archive"] = benchArchive }
 
-// benchArchive moves one month of cards to SeaweedFS and back, beside ClickHouse's own export of it, and then backs it up.
+// benchArchive moves one month of cards to SeaweedFS and back, beside ClickHouse's own export of it.
 func benchArchive(ctx context.Context, b *bench) error {
 	server, err := servers.SeaweedFS(ctx)
 	if err != nil {
@@ -33,12 +32,12 @@ func benchArchive(ctx context.Context, b *bench) error {
 	}
 	if err == nil {
 		// History of this age has long been merged.
-		err = s.Warehouse.Exec(ctx, "OPTIMIZE TABLE bench_dw.cards FINAL", "OPTIMIZE TABLE bench_dw.`cards@keys` FINAL")
+		err = s.Warehouse.Exec(ctx, "OPTIMIZE TABLE bench_dw.cards FINAL", "SYSTEM STOP MERGES")
 	}
 	if err != nil {
 		return err
 	}
-	s.env = []string{"DECANT_ARCHIVE_URL=" + server.URL, archive.PassphraseVariable + "=a phrase for the benchmark"}
+	s.env = []string{"DECANT_ARCHIVE_URL=" + server.URL}
 	before, err := s.cardChecksum(ctx)
 	if err != nil {
 		return err
@@ -63,10 +62,6 @@ func benchArchive(ctx context.Context, b *bench) error {
 	if after, err := s.cardChecksum(ctx); err != nil || after != before {
 		return errors.Join(err, errors.New("the restored rows differ from the originals"))
 	}
-	backup, err := s.decant(ctx, "backup")
-	if err != nil {
-		return err
-	}
 	millions := float64(want.Loaded) / 1e6
 	b.note(fmt.Sprintf("plain Parquet export of %d rows, to a file", want.Loaded), []float64{plain}, "s")
 	b.note("archive run: write, upload, read back, verify, drop", []float64{out.seconds}, "s")
@@ -76,8 +71,6 @@ func benchArchive(ctx context.Context, b *bench) error {
 	b.atMost("the archiver's peak memory", []float64{out.megabytes}, "MB", 300)
 	b.note("archive restore", []float64{back.seconds}, "s")
 	b.atMost("its peak memory", []float64{back.megabytes}, "MB", 300)
-	b.note("backup, with the key table", []float64{backup.seconds}, "s")
-	b.note("its peak memory, of which scrypt takes 268", []float64{backup.megabytes}, "MB")
 	return nil
 }
 
