@@ -153,3 +153,11 @@ func TestAFeedWithoutATimeAgesByItsLoad(t *testing.T) {
 	s.restores(4)
 	s.hasIDs("1", "2", "3", "4")
 }
+
+func TestKPITestsKeepTheirWindowsOutOfTheArchive(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "", files{"kpis/sales.yaml": "feed: sales\nuse: growth@1\nwith: {entity: shop, dormant_days: 30}\n"})
+	s.load(someSales...)
+	s.archives("2024-03 2", "2025-03 1")
+	s.sound()
+}

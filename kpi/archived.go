@@ -1,6 +1,7 @@
 package kpi
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -82,6 +83,8 @@ func (k keeper) refill(ctx context.Context, p *plan, v view, rollup control.Roll
 
 // withDetail keeps those of a sample's measures that DW has all the rows for.
 func (x *exam) withDetail(ctx context.Context, s *sample) (measures []*project.Measure, err error) {
+	// The tests also cut the period into shorter ones, and the window of the first reaches furthest back.
+	first := periodOf(cmp.Or(finer[s.grain], hour), s.period().from, 0)
 	for _, m := range s.measures {
 		whole := true
 		for _, l := range x.terms[m].leaves() {
@@ -89,7 +92,7 @@ func (x *exam) withDetail(ctx context.Context, s *sample) (measures []*project.M
 			if err != nil {
 				return nil, err
 			}
-			whole = whole && len(x.touched(v.snapshot.Away(), s.period(), widen(s.period(), l.window, x.now))) == 0
+			whole = whole && len(x.touched(v.snapshot.Away(), s.period(), widen(s.period(), l.window, x.now), widen(first, l.window, x.now))) == 0
 		}
 		if whole {
 			measures = append(measures, m)
