@@ -24,6 +24,9 @@ func (k keeper) Recover(ctx context.Context, feed *project.Feed, now control.Sna
 	if len(plans) == 0 && len(now.Rollups) == 0 {
 		return nil, nil
 	}
+	if err := k.keepViews(ctx, feed); err != nil {
+		return nil, err
+	}
 	stored, err := k.storedLayers(ctx, feed)
 	if err != nil {
 		return nil, err

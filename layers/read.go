@@ -3,6 +3,7 @@ package layers
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/decant-etl/decant/internal/control"
@@ -64,7 +65,8 @@ func fits(feed *project.Feed, shape *control.Shape) bool {
 // Query runs a user's read-only query over the published views, and leaves w open.
 func (l *Loader) Query(ctx context.Context, query string, w export.Writer) error {
 	for _, feed := range l.project.Feeds {
-		if !strings.Contains(query, feed.Name) && !strings.Contains(strings.ToUpper(query), "SHOW") {
+		viaKPI := slices.ContainsFunc(l.project.KPIs, func(k *project.KPI) bool { return k.Feed == feed && strings.Contains(query, k.View()) })
+		if !viaKPI && !strings.Contains(query, feed.Name) && !strings.Contains(strings.ToUpper(query), "SHOW") {
 			continue
 		}
 		// A change that is refused leaves the old view, which can still be read.

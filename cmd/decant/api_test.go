@@ -309,3 +309,19 @@ func TestAnAdminKeepsUsersTokensAndFiles(t *testing.T) {
 	eventually(t, "the queued run has ended", func() bool { return admin.gets("/runs/"+run).field("status") == "failed" })
 	admin.gets("/status?limit=1").data().has("state name", "failing nothing")
 }
+
+func TestEachKPIHasAViewThatFollowsItsFeed(t *testing.T) {
+	u := newOperator(t, town)
+	u.Write(files{"kpis/takings.yaml": `feed: sales
+where: amount > 0
+dimensions: [district]
+measures: [{name: amount, sum: amount}, {name: mean, avg: amount}, {name: cards, distinct: card}, {name: big, count: "*", where: amount > 100}]`})
+	u.does("run")
+	const query, columns = "SELECT * FROM kpi_takings ORDER BY period", "period district _rows amount mean__sum mean__count big cards"
+	u.sees(query, columns, "2024-01-01 西湖 1 10.10 10.10 1 0 absent", "2024-02-01 Secret 1 7777.00 7777.00 1 1 absent")
+	u.does("undo", "2")
+	u.sees(query, columns)
+	u.Remove("kpis/takings.yaml")
+	u.does("run")
+	u.exits(exitFailed, "sql", query).says("Unknown table")
+}

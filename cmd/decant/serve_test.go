@@ -44,12 +44,12 @@ func (u *operator) serves() *serving {
 	return u.servesOn(testenv.Addresses(u.t))
 }
 
-func (u *operator) servesOn(addresses stores.Addresses) *serving {
+func (u *operator) servesOn(addresses stores.Addresses, flags ...string) *serving {
 	u.t.Helper()
 	s, ended := &serving{t: u.t}, make(chan int, 1)
 	ctx, cancel := context.WithCancel(context.WithoutCancel(u.t.Context()))
 	go func() {
-		ended <- (&app{stdout: io.Discard, stderr: s, addresses: addresses}).execute(ctx, []string{"-C", u.Dir, "serve", "--listen", "0"})
+		ended <- (&app{stdout: io.Discard, stderr: s, addresses: addresses}).execute(ctx, append([]string{"-C", u.Dir, "serve", "--listen", "0"}, flags...))
 	}()
 	s.stop = sync.OnceFunc(func() {
 		if cancel(); <-ended != exitDone || u.t.Failed() {
@@ -57,7 +57,7 @@ func (u *operator) servesOn(addresses stores.Addresses) *serving {
 		}
 	})
 	u.t.Cleanup(s.stop)
-	s.url = s.logs(`address=(http://\S+)`)
+	s.url = s.logs(`address=(https?://\S+)`)
 	return s
 }
 

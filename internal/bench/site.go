@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"syscall"
 	"time"
 
@@ -105,4 +107,20 @@ func (s *site) load(ctx context.Context, want control.Counts, args ...string) (u
 		return used, fmt.Errorf("decant %q: the accounts are %+v, and should be %+v", args, got, want)
 	}
 	return used, nil
+}
+
+// serve starts `decant serve`, and returns once it is ready.
+func (s *site) serve(ctx context.Context, address string) (server *exec.Cmd, stop func() error, err error) {
+	server = exec.CommandContext(ctx, binary, "-C", s.dir, "serve", "--listen", address)
+	if err := server.Start(); err != nil {
+		return nil, nil, err
+	}
+	stop = sync.OnceValue(func() error { return errors.Join(server.Process.Signal(os.Interrupt), server.Wait()) })
+	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+"/readyz", nil)
+	for start := time.Now(); time.Since(start) < time.Minute; time.Sleep(100 * time.Millisecond) {
+		if response, err := http.DefaultClient.Do(request); err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK {
+			return server, stop, nil
+		}
+	}
+	return nil, nil, errors.Join(errors.New("the server did not get ready"), stop())
 }

@@ -4,12 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -91,11 +88,14 @@ func benchStream(ctx context.Context, b *bench) (err error) {
 	if err != nil {
 		return err
 	}
-	server := exec.CommandContext(ctx, binary, "-C", s.dir, "serve", "--listen", "0")
-	if err := server.Start(); err != nil {
+	web, err := servers.FreeAddress()
+	if err != nil {
 		return err
 	}
-	stop := sync.OnceValue(func() error { return errors.Join(server.Process.Signal(os.Interrupt), server.Wait()) })
+	server, stop, err := s.serve(ctx, web)
+	if err != nil {
+		return err
+	}
 	defer func() { err = errors.Join(err, stop()) }()
 
 	ctx, cancel := context.WithTimeout(ctx, 4*seconds*time.Second)

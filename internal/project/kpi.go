@@ -35,6 +35,9 @@ var Grains = []string{"hour", "day", "week", "month", "quarter", "year"}
 // At is where the KPI's file has a dotted path such as "measures.2".
 func (k *KPI) At(path string) Position { return k.document.at(path) }
 
+// View names the KPI's view for tools that speak SQL.
+func (k *KPI) View() string { return "kpi_" + k.Name }
+
 func (p *Project) readKPIs() []*document {
 	var documents []*document
 	for name, file := range p.definitions("kpis") {
@@ -44,6 +47,8 @@ func (p *Project) readKPIs() []*document {
 		}
 		if twin, err := p.KPI(name); err == nil {
 			k.document.fail("", "the name %q is taken by %s", name, twin.document.file)
+		} else if twin, err := p.Feed(k.View()); err == nil {
+			k.document.fail("", "the name of its view, %q, is taken by %s", k.View(), twin.document.file)
 		}
 		p.KPIs, documents = append(p.KPIs, k), append(documents, k.document)
 	}
