@@ -59,7 +59,7 @@ func (p *plan) byDay(rows warehouse.Table) string {
 		}
 	}
 	for _, m := range p.Measures {
-		if t := p.terms[m]; m.Kind == project.Avg {
+		if t := p.terms[m]; m.Kind == project.Avg && t.left != nil {
 			add(m.Name+"__sum", t.left)
 			add(m.Name+"__count", t.right)
 		} else if m.Kind != project.Computed {

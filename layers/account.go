@@ -28,7 +28,7 @@ func (a *attempt) account(ctx context.Context) error {
 	if staged, ok := a.staged[a.rejects]; ok {
 		parts = append(parts, fmt.Sprintf("SELECT _file, toString(class), count() FROM %s GROUP BY _file, class", staged))
 	}
-	if a.batch.Kind == control.KindReprocess {
+	if a.batch.Kind.Rewrites() {
 		parts = append(parts, fmt.Sprintf("SELECT _file, 'updated', count() FROM %s WHERE %s != '' AND NOT %s GROUP BY _file", a.ods, tagDigest, a.judged("1")))
 	}
 	for _, staged := range a.stagedTombstones() {

@@ -12,9 +12,9 @@ import (
 	"github.com/decant-etl/decant/internal/warehouse"
 )
 
-// revisions are what the control store keeps of a change to a dictionary.
+// revisions are what the control store keeps of a change to a dictionary, and of a fix.
 func (a *attempt) revisions(ctx context.Context, change *Change) *control.Revisions {
-	if !a.feed.Dictionary {
+	if !a.feed.Dictionary && (a.batch == nil || a.batch.Kind != control.KindFix) {
 		return nil
 	}
 	return &control.Revisions{Actor: a.options.Actor, Differences: a.differences(ctx, change)}

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/warehouse"
 )
@@ -42,7 +41,7 @@ func (a *attempt) judge(ctx context.Context) error {
 	if err := a.numberKeys(ctx); err != nil {
 		return err
 	}
-	if a.batch.Kind == control.KindReprocess {
+	if a.batch.Kind.Rewrites() {
 		if err := a.vacate(ctx); err != nil {
 			return err
 		}

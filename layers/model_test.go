@@ -125,7 +125,7 @@ func followModel(t *testing.T, mode project.Mode, random *rand.Rand) {
 	for step := range 16 {
 		switch ids := slices.Sorted(maps.Keys(standing)); {
 		case len(ids) > 0 && random.IntN(3) == 0:
-			id := ids[max(random.IntN(len(ids)), random.IntN(len(ids)))]
+			id := ids[min(len(ids)-1, random.IntN(2*len(ids)))]
 			if _, err := s.Undo(t.Context(), id, ""); err == nil {
 				undone++
 				delete(standing, id)

@@ -68,7 +68,7 @@ func (l *Loader) planFor(ctx context.Context, feed *project.Feed, kind control.K
 	if err := ingest.Check(feed); err != nil {
 		return nil, err
 	}
-	p := &plan{Loader: l, feed: feed, recycling: kind == control.KindReplay || kind == control.KindReprocess}
+	p := &plan{Loader: l, feed: feed, recycling: kind == control.KindReplay || kind.Rewrites()}
 	return p, p.build(ctx)
 }
 

@@ -109,6 +109,8 @@ func (s *shop) rejects() (classes []string) {
 // state is everything that users can read.
 func (s *shop) state() string {
 	s.t.Helper()
+	_, err := s.Prepare(s.t.Context(), s.orders) // as `decant sql` does
+	s.must(err)
 	return fmt.Sprint(s.months(), s.rows(), s.rejects())
 }
 

@@ -84,6 +84,8 @@ type recycling struct {
 	// rows is a query for recycled rows.
 	rows   string
 	byHand bool
+	// fingerprint names a fix.
+	fingerprint string
 	// unasked is as in an order.
 	unasked bool
 	// files and inputs are read before those.
@@ -128,7 +130,7 @@ func (c *custody) recycle(ctx context.Context, r recycling) ([]*control.Batch, e
 		r.inputs = append(r.inputs, ingest.Input{Name: heir.Name, Records: records, CommaAmbiguous: heir.Details.CommaAmbiguous})
 	}
 	batch := c.newBatch(r.kind, p, r.files)
-	if batch.Mode = project.Append; c.feed.Load.LatestWins() {
+	if batch.Mode, batch.Fingerprint = project.Append, r.fingerprint; c.feed.Load.LatestWins() {
 		batch.Mode = project.Merge
 	}
 	err = c.carry(ctx, batch, p, order{inputs: r.inputs, lenient: true, unasked: r.unasked})

@@ -50,7 +50,7 @@ func (a *attempt) rehearse(ctx context.Context, reasons []string) error {
 			return err
 		}
 	}
-	if a.batch.Kind == control.KindReprocess {
+	if a.batch.Kind.Rewrites() {
 		for difference, err := range a.differences(ctx, change) {
 			if err != nil {
 				return err

@@ -20,9 +20,7 @@ func (l *Loader) Reprocess(ctx context.Context, feed *project.Feed, from, to tim
 	if feed.Dictionary {
 		return nil, project.UsageError(fmt.Sprintf("%s is a dictionary, which `decant run` reads again whenever its definition changes", feed.Name))
 	}
-	within := func(time string) string {
-		return fmt.Sprintf("toDate32(%s) BETWEEN toDate32('%s') AND toDate32('%s')", time, from.Format("2006-01-02"), to.Format("2006-01-02"))
-	}
+	within := func(time string) string { return withinDays(time, from, to) }
 	return l.afterDictionaries(ctx, feed, func(ctx context.Context, c *custody) ([]*control.Batch, error) {
 		if err := c.refuseArchived(between(from, to)); err != nil {
 			return nil, err
@@ -52,9 +50,13 @@ func (l *Loader) Reprocess(ctx context.Context, feed *project.Feed, from, to tim
 			}
 			rows += " AND 0"
 		}
-		r.rows = c.rowsToRecycle(rows+mine) + " UNION ALL " + c.rejectsToRecycle(c.retriable()+" AND "+dated+mine, nil)
+		r.rows = c.rowsToRecycle(rows+mine, nil) + " UNION ALL " + c.rejectsToRecycle(c.retriable()+" AND "+dated+mine, nil)
 		return c.recycle(ctx, r)
 	})
+}
+
+func withinDays(value string, first, last time.Time) string {
+	return fmt.Sprintf("toDate32(%s) BETWEEN toDate32('%s') AND toDate32('%s')", value, first.Format(time.DateOnly), last.Format(time.DateOnly))
 }
 
 // reread adds an input for each origin of these heirs that has a kept copy. It returns the places that no such copy covers.
@@ -76,7 +78,8 @@ func (c *custody) reread(ctx context.Context, heirs []*control.File, r *recyclin
 }
 
 // rowsToRecycle turns a query for DW's rows into one for recycled rows. DW does not know their lines.
-func (c *custody) rowsToRecycle(rows string) string {
+// A column that is among the fixes gets that expression's value.
+func (c *custody) rowsToRecycle(rows string, fixes map[string]*project.Expression) string {
 	keys := "SELECT toUInt32(0) AS _keyed_attempt, toUInt64(0) AS _keyed_row, _keyed_row AS _first_row, toUInt128(0) AS _key, _keyed_row AS _hash"
 	if len(c.feed.Key) > 0 {
 		keys = fmt.Sprintf(`SELECT _attempt AS _keyed_attempt, _row AS _keyed_row, if(_origin_attempt = 0, _row, _origin_row) AS _first_row, _key, _hash
@@ -89,17 +92,29 @@ func (c *custody) rowsToRecycle(rows string) string {
 	return fmt.Sprintf(`SELECT _attempt, _file, ifNull(_first_row, _row) AS _origin_row, '' AS _source, toInt64(0) AS _line,
 		[toString(_origin_row), toString(_row), '', %s, %s] AS _tag, [%s] AS _cells, emptyArrayString() AS _shown, emptyArrayString() AS _edited
 		FROM (%s) AS _rows LEFT ANY JOIN (%s) AS _keys ON _attempt = _keyed_attempt AND _row = _keyed_row`,
-		hashes, digest(c.feed, func(field *project.Field) string { return warehouse.Name(field.Name) }), cellsOf(c.feed), rows, keys)
+		hashes, digest(c.feed, func(field *project.Field) string { return warehouse.Name(field.Name) }), fixedCells(c.feed, fixes), rows, keys)
 }
 
 // cellsOf is SQL for the text that the reader takes for each stored value of a feed's columns.
-func cellsOf(feed *project.Feed) string {
+func cellsOf(feed *project.Feed) string { return fixedCells(feed, nil) }
+
+// fixedCells spells a fix's value in full, so that the reader judges whether it fits its column.
+func fixedCells(feed *project.Feed, fixes map[string]*project.Expression) string {
 	return joinEach(feed.Columns, func(column *project.Column) string {
-		if column.Type == project.DateTime {
-			// With its offset, a time that a clock change repeats is read back as itself.
-			return fmt.Sprintf("ifNull(replaceOne(formatDateTime(%s, '%%F %%T.%%f%%z'), '.000000', ''), '')", warehouse.Name(column.Name))
+		value, fix := warehouse.Name(column.Name), fixes[column.Name]
+		if fix != nil {
+			value = fix.SQL()
 		}
-		return ingest.Spelling(feed, &column.Field)
+		switch {
+		case column.Type == project.DateTime:
+			// With its offset, a time that a clock change repeats is read back as itself.
+			return fmt.Sprintf("ifNull(replaceOne(formatDateTime(%s, '%%F %%T.%%f%%z'), '.000000', ''), '')", value)
+		case fix == nil:
+			return ingest.Spelling(feed, &column.Field)
+		case column.Type.Numeric() && feed.Source.Decimal == ",":
+			return fmt.Sprintf("ifNull(replaceOne(toString(%s), '.', ','), '')", value)
+		}
+		return fmt.Sprintf("ifNull(toString(%s), '')", value)
 	})
 }
 

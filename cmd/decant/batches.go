@@ -27,6 +27,8 @@ func (a *app) batchesCommand() *cobra.Command {
 	}
 	release.Flags().BoolVar(&replace, "replace", false, "withdraw the rows of earlier files of the same name")
 	cmd.AddCommand(a.batchesListCommand("list [FEED]", "List batches, oldest first"), a.batchesShowCommand(), release, &cobra.Command{
+		Use: "changes BATCH", Short: "List the rows of a fix or of a dictionary's batch, before and after it", Args: cobra.ExactArgs(1), RunE: a.opened(a.listChanges),
+	}, &cobra.Command{
 		Use: "discard BATCH", Short: "End a held batch without publishing it", Args: cobra.ExactArgs(1),
 		RunE: a.onBatch(func(ctx context.Context, id int64) (*control.Batch, error) { return a.loader.Discard(ctx, id) }),
 	})
@@ -65,6 +67,24 @@ func (a *app) batchesListCommand(use, short string) *cobra.Command {
 		return a.show(table)
 	})
 	return cmd
+}
+
+func (a *app) listChanges(ctx context.Context, args []string) error {
+	id, err := batchID(args[0])
+	if err != nil {
+		return err
+	}
+	batch, err := a.stores.Control.Batch(ctx, id)
+	if err != nil {
+		return err
+	}
+	feed, err := a.project.Feed(batch.Feed)
+	if err != nil {
+		return err
+	} else if !feed.Dictionary && batch.Kind != control.KindFix {
+		return project.UsageError("changes are kept of fixes and of dictionaries only")
+	}
+	return a.listRevisions(ctx, feed, control.RevisionFilter{Feed: feed.Name, Batch: id})
 }
 
 // onBatch runs a command that changes the batch that its argument names, and shows the result.

@@ -80,7 +80,7 @@ func (a *app) listRevisions(ctx context.Context, d *project.Feed, filter control
 // printDifference shows people a few of the entries that a dictionary's batch changes, or would.
 func (a *app) printDifference(ctx context.Context, b *control.Batch) error {
 	d, err := a.project.Feed(b.Feed)
-	if err != nil || !d.Dictionary || a.json {
+	if err != nil || !d.Dictionary && b.Kind != control.KindFix || a.json {
 		return nil //nolint:nilerr // the ledger outlives a dictionary's file
 	}
 	var some []*control.Difference
@@ -92,7 +92,9 @@ func (a *app) printDifference(ctx context.Context, b *control.Batch) error {
 		return err
 	}
 	a.print("")
-	if err = a.show(differenceTable(d, some[max(0, len(some)-shownItems):])); len(some) > shownItems {
+	if err = a.show(differenceTable(d, some[max(0, len(some)-shownItems):])); len(some) > shownItems && !d.Dictionary {
+		a.hint(fmt.Sprint("batches changes ", b.ID), "the whole difference")
+	} else if len(some) > shownItems {
 		a.hint(fmt.Sprintf("dict diff %s --batch %d", d.Name, b.ID), "the whole difference")
 	}
 	return err

@@ -37,6 +37,8 @@ type dialect struct {
 	// columnsSQL gives each column's name and type, 1 if it is never null, its place in the primary key or 0, and its collation.
 	// Without it the driver describes the columns, and keySQL lists those of the primary key.
 	columnsSQL, keySQL func(t Table) string
+	// foreignKeysSQL gives the schema, table, constraint and column, and the schema, table and column that it refers to, in the keys' order.
+	foreignKeysSQL string
 	// partitionsSQL gives a digest of a table's partitions, where they come and go with their rows unseen by triggers and the log.
 	partitionsSQL func(t Table) string
 	// nthSQL follows ORDER BY, and keeps the row after %d others.

@@ -50,6 +50,8 @@ var mySQL = &dialect{
 			FROM information_schema.columns c WHERE table_schema = %[1]s AND table_name = %[2]s ORDER BY ordinal_position`,
 			mysqlText(t.schema), mysqlText(t.Name))
 	},
+	foreignKeysSQL: `SELECT table_schema, table_name, constraint_name, column_name, referenced_table_schema, referenced_table_name, referenced_column_name
+		FROM information_schema.key_column_usage WHERE table_schema = database() AND referenced_table_name IS NOT NULL ORDER BY 1, 2, 3, ordinal_position`,
 	nthSQL: "LIMIT 1 OFFSET %d",
 	quote:  func(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" },
 	literal: func(db *DB, c Column, value string) string {

@@ -29,6 +29,10 @@ var oracle = &dialect{
 		return fmt.Sprintf(`SELECT c.column_name FROM all_constraints k JOIN all_cons_columns c ON c.owner = k.owner AND c.constraint_name = k.constraint_name
 			WHERE k.constraint_type = 'P' AND k.owner = %s AND k.table_name = %s ORDER BY c.position`, singleQuoted(t.schema), singleQuoted(t.Name))
 	},
+	foreignKeysSQL: `SELECT k.owner, k.table_name, k.constraint_name, c.column_name, r.owner, r.table_name, r.column_name
+		FROM all_constraints k JOIN all_cons_columns c ON c.owner = k.owner AND c.constraint_name = k.constraint_name
+			JOIN all_cons_columns r ON r.owner = k.r_owner AND r.constraint_name = k.r_constraint_name AND r.position = c.position
+		WHERE k.constraint_type = 'R' ORDER BY 1, 2, 3, c.position`,
 	nthSQL: "OFFSET %d ROWS FETCH NEXT 1 ROWS ONLY",
 	quote:  doubleQuoted,
 	literal: func(db *DB, c Column, value string) string {

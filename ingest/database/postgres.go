@@ -42,6 +42,12 @@ var postgres = &dialect{
 	partitionsSQL: func(t Table) string {
 		return familySQL(t) + " SELECT md5(string_agg(member::text, ' ' ORDER BY member)) FROM family HAVING count(*) > 1"
 	},
+	foreignKeysSQL: `SELECT n.nspname, t.relname, conname, a.attname, rn.nspname, r.relname, ra.attname
+		FROM pg_constraint JOIN pg_class t ON t.oid = conrelid JOIN pg_namespace n ON n.oid = t.relnamespace
+			JOIN pg_class r ON r.oid = confrelid JOIN pg_namespace rn ON rn.oid = r.relnamespace
+			CROSS JOIN unnest(conkey, confkey) WITH ORDINALITY AS k(own, other, place)
+			JOIN pg_attribute a ON a.attrelid = conrelid AND a.attnum = own JOIN pg_attribute ra ON ra.attrelid = confrelid AND ra.attnum = other
+		WHERE contype = 'f' AND conparentid = 0 ORDER BY 1, 2, 3, place`,
 	nthSQL: "LIMIT 1 OFFSET %d",
 	pinSQL: "LOCK TABLE %s IN ACCESS SHARE MODE",
 	quote:  doubleQuoted,

@@ -36,6 +36,8 @@ var sqlite = &dialect{
 	columnsSQL: func(t Table) string {
 		return `SELECT name, type, "notnull", pk, '' FROM pragma_table_xinfo(` + singleQuoted(t.Name) + `) WHERE hidden != 1 ORDER BY cid`
 	},
+	foreignKeysSQL: `SELECT '', m.name, k.id, k."from", '', k."table", coalesce(k."to", (SELECT name FROM pragma_table_info(k."table") WHERE pk = k.seq + 1))
+		FROM sqlite_master m, pragma_foreign_key_list(m.name) k WHERE m.type = 'table' ORDER BY 2, 3, k.seq`,
 	nthSQL: "LIMIT 1 OFFSET %d",
 	quote:  doubleQuoted,
 	literal: func(_ *DB, c Column, value string) string {

@@ -39,6 +39,9 @@ var sqlServer = &dialect{
 			WHERE i.is_primary_key = 1 AND c.key_ordinal > 0 AND i.object_id = OBJECT_ID(N` + singleQuoted(bracketed(t.schema)+"."+bracketed(t.Name)) + `)
 			ORDER BY c.key_ordinal`
 	},
+	foreignKeysSQL: `SELECT OBJECT_SCHEMA_NAME(parent_object_id), OBJECT_NAME(parent_object_id), OBJECT_NAME(constraint_object_id), COL_NAME(parent_object_id, parent_column_id),
+			OBJECT_SCHEMA_NAME(referenced_object_id), OBJECT_NAME(referenced_object_id), COL_NAME(referenced_object_id, referenced_column_id)
+		FROM sys.foreign_key_columns ORDER BY 1, 2, 3, constraint_column_id`,
 	nthSQL: "OFFSET %d ROWS FETCH NEXT 1 ROWS ONLY",
 	quote:  bracketed,
 	literal: func(_ *DB, c Column, value string) string {

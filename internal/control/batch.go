@@ -41,9 +41,14 @@ const (
 	KindReplay Kind = "replay"
 	// KindReprocess takes a range of days through the present definitions.
 	KindReprocess Kind = "reprocess"
+	// KindFix mends the rows that a rule of an audit has found.
+	KindFix Kind = "fix"
 	// KindDismiss has no rows; it closes rejects.
 	KindDismiss Kind = "dismiss"
 )
+
+// Rewrites tells whether its rows take the place of rows from DW.
+func (k Kind) Rewrites() bool { return k == KindReprocess || k == KindFix }
 
 // Counts are the accounts of a batch or a file. Deleted and Repaired stand beside the sum.
 type Counts struct {

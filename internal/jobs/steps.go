@@ -57,6 +57,8 @@ func (s *steps) perform(ctx context.Context, task *project.Task, result *control
 			err = errors.New("this is not true: " + step.Check.Text)
 		}
 		detail = "it is true"
+	case project.ConformStep:
+		detail, err = s.conform(ctx, loader, task, result)
 	case project.KPITestStep:
 		detail, err = s.testKPIs(ctx, step.KPIs)
 	case project.ReconcileStep:

@@ -10,7 +10,7 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-// Validate reports, as a *project.Error each, what the stores find wrong in the feeds and KPIs and, if those are sound, in the jobs.
+// Validate reports, as a *project.Error each, what the stores find wrong in the feeds and KPIs and, if those are sound, in the checks and jobs.
 func (r *Runner) Validate(ctx context.Context, jobsToo bool) (faults error) {
 	for _, feed := range r.Project.Feeds {
 		faults = errors.Join(faults, r.Loader.Check(ctx, feed))
@@ -19,6 +19,10 @@ func (r *Runner) Validate(ctx context.Context, jobsToo bool) (faults error) {
 		faults = errors.Join(faults, r.KPIs.Check(ctx, k))
 	}
 	if faults == nil && jobsToo {
+		for _, name := range r.Project.CheckNames() {
+			_, err := r.checker(r.Loader).Validate(ctx, name)
+			faults = errors.Join(faults, err)
+		}
 		for _, job := range r.Project.Jobs {
 			faults = errors.Join(faults, r.check(ctx, job))
 		}

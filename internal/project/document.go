@@ -30,7 +30,7 @@ type document struct {
 
 // definition is what a project file holds.
 type definition interface {
-	Project | Feed | KPI | Component | Job
+	Project | Feed | KPI | Component | Job | Check
 }
 
 // readDocument decodes a file into target, with the component that it uses written out.

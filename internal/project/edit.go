@@ -10,7 +10,7 @@ import (
 )
 
 // Folders hold the definitions.
-var Folders = []string{"dictionaries", "feeds", "kpis", "components", "jobs"}
+var Folders = []string{"dictionaries", "feeds", "kpis", "components", "jobs", "checks"}
 
 // Files lists the paths of the project's own files, decant.yaml first.
 func (p *Project) Files() []string {
@@ -60,6 +60,9 @@ func (p *Project) With(path string, text *string) (*Project, error) {
 		return nil, err
 	}
 	draft, err := Load(twin)
+	if name, isCheck := strings.CutPrefix(strings.TrimSuffix(path, filepath.Ext(path)), "checks/"); err == nil && isCheck && text != nil {
+		_, err = draft.Check(name)
+	}
 	if err == nil {
 		draft.Dir = p.Dir
 	}

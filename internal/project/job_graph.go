@@ -69,6 +69,10 @@ func (j *Job) layOut(p *Project) {
 		for _, other := range j.Tasks {
 			// What is written wins: a step that is tied to another, either way round, gets no more from it.
 			on, implied := implies(other, task)
+			// A check stands where it is written: after all that comes before it, and in the way of all the rest.
+			if other.Step.Kind == ConformStep || task.Step.Kind == ConformStep {
+				on, implied = OnNoFailure, slices.Index(j.Steps, other.Step) < slices.Index(j.Steps, task.Step) && task.Step.AfterFailure == nil
+			}
 			tied := slices.Contains(slices.Concat(task.Step.After, task.Step.AfterFailure, task.Step.AfterEnd), other.Step.Name) ||
 				slices.Contains(task.Step.Consults, other.Step)
 			if implied && !tied && !other.waitsFor(task, map[*Task]bool{}) {

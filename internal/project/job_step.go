@@ -19,6 +19,7 @@ const (
 	WaitFileStep  StepKind = "wait_file"
 	WaitUntilStep StepKind = "wait_until"
 	CheckStep     StepKind = "check"
+	ConformStep   StepKind = "conform"
 	KPITestStep   StepKind = "kpi_test"
 	ReconcileStep StepKind = "reconcile"
 	ExportStep    StepKind = "export"
@@ -38,6 +39,7 @@ type JobStep struct {
 	WaitFile  string     `yaml:"wait_file"`
 	WaitUntil string     `yaml:"wait_until"`
 	Check     Expression `yaml:"check"`
+	Conform   string     `yaml:"conform"`
 	KPITest   []string   `yaml:"kpi_test"`
 	Reconcile []string   `yaml:"reconcile"`
 	Export    *Report    `yaml:"export"`
@@ -95,7 +97,7 @@ func (s *JobStep) check(p *Project, j *Job) {
 		given bool
 	}{
 		{LoadStep, s.Load != nil}, {WaitFileStep, s.WaitFile != ""}, {WaitUntilStep, s.WaitUntil != ""}, {CheckStep, !s.Check.Empty()},
-		{KPITestStep, s.KPITest != nil}, {ReconcileStep, s.Reconcile != nil}, {ExportStep, s.Export != nil},
+		{ConformStep, s.Conform != ""}, {KPITestStep, s.KPITest != nil}, {ReconcileStep, s.Reconcile != nil}, {ExportStep, s.Export != nil},
 		{ArchiveStep, s.Archive != nil}, {BackupStep, s.Backup}, {InnerJobStep, s.Job != ""},
 	} {
 		if all = append(all, string(kind.key)); kind.given {
@@ -136,6 +138,10 @@ func (s *JobStep) resolve(p *Project, d *document) (err error) {
 	case ExportStep:
 		s.Export.SQL.At = d.at(s.path + ".export.sql")
 		err = s.resolveReport(p, s.Export)
+	case ConformStep:
+		if !slices.Contains(p.CheckNames(), s.Conform) {
+			err = UsageError(Unknown("check", s.Conform, p.CheckNames()))
+		}
 	case InnerJobStep:
 		s.Inner, err = p.Job(s.Job)
 	}

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/decant-etl/decant/internal/conform"
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+func init() { register((*app).checkCommand) }
+
+func (a *app) checkCommand() *cobra.Command {
+	var options conform.Options
+	var out, capture string
+	var history uint16
+	cmd := &cobra.Command{
+		Use: "check [NAME...]", Short: "Compare a source database with its standard, or audit stored rows and fix them",
+		RunE: a.opened(func(ctx context.Context, names []string) error {
+			switch {
+			case (capture != "" || history > 0 || options.Period != "") && len(names) != 1:
+				return project.UsageError("--capture, --history and --period are for one check; name it")
+			case out != "" && !slices.Contains(export.Formats, export.FormatOf(out)):
+				return project.UsageError("--out must end in .csv, .json or .xlsx")
+			case capture != "":
+				return a.captureStandard(ctx, names[0], capture)
+			case history > 0:
+				results, err := a.stores.Control.CheckResults(ctx, names[0], int(history))
+				return errors.Join(err, a.show(conform.ResultTable(results, a.project.Zone)))
+			case len(names) == 0:
+				names = a.project.CheckNames()
+			}
+			return a.check(ctx, names, options, out)
+		}),
+	}
+	cmd.Flags().StringVar(&options.Period, "period", "", "audit only the period of this `name`")
+	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "find the faulty rows, and apply no fix")
+	cmd.Flags().StringVar(&out, "out", "", "write all differences to this `file`: .csv, .json or .xlsx")
+	cmd.Flags().StringVar(&capture, "capture", "", "write the check, with the tables of this `connection` as its standard")
+	cmd.Flags().Uint16Var(&history, "history", 0, "list the last `N` results, and run nothing")
+	return cmd
+}
+
+func (a *app) captureStandard(ctx context.Context, name, connection string) error {
+	file := "checks/" + name + ".yaml"
+	if err := project.CheckFilePath(file); err != nil {
+		return err
+	}
+	text, tables, err := conform.Capture(ctx, a.project, connection)
+	if err == nil {
+		err = writeNew(filepath.Join(a.dir, file), text)
+	}
+	if err == nil {
+		a.say("Wrote %s, with %d table(s). Set its `connection` to the database that is to be checked.", file, tables)
+	}
+	return err
+}
+
+func (a *app) check(ctx context.Context, names []string, options conform.Options, out string) (failures error) {
+	if len(names) == 0 {
+		return project.UsageError("the project has no file in checks/; `decant check NAME --capture CONNECTION` writes one")
+	}
+	var results []*control.CheckResult
+	var differences []conform.Difference
+	for _, name := range names {
+		report, err := conform.Checker{Project: a.project, Control: a.stores.Control, Loader: a.loader}.Run(ctx, name, options)
+		if report != nil {
+			results, differences, err = append(results, report.Results...), append(differences, report.Differences...), cmp.Or(err, report.Err())
+		}
+		failures = errors.Join(failures, err)
+	}
+	failures = errors.Join(failures, a.show(conform.ResultTable(results, a.project.Zone)))
+	if out != "" {
+		return errors.Join(failures, conform.DifferenceTable(differences).Save(a.inProject(out)))
+	} else if len(differences) == 0 || a.json {
+		return failures
+	}
+	a.print("")
+	if len(differences) > screenRows {
+		defer a.say("There are %d differences; --out FILE gives them all.", len(differences))
+	}
+	return errors.Join(failures, a.show(conform.DifferenceTable(differences[:min(screenRows, len(differences))])))
+}
