@@ -6,6 +6,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"github.com/decant-etl/decant/api/internal/console"
 	"github.com/decant-etl/decant/internal/desk"
 	"github.com/decant-etl/decant/internal/serve"
 )
@@ -20,7 +21,7 @@ func New(server *serve.Server) http.Handler {
 	router.GET("/healthz", func(c *gin.Context) { c.String(http.StatusOK, "ok\n") })
 	router.GET("/readyz", func(c *gin.Context) { ready(c, server) })
 	router.GET("/metrics", authenticate(server), meters.serve)
-	newRoutes(router, d)
+	console.Mount(router, d, newRoutes(router, d))
 	router.NoRoute(func(c *gin.Context) { refuse(c, http.StatusNotFound, "there is no such route") })
 	router.NoMethod(func(c *gin.Context) { refuse(c, http.StatusMethodNotAllowed, "this route has no such method") })
 	return router

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/internal/access"
+	"github.com/decant-etl/decant/internal/catalogue"
 	"github.com/decant-etl/decant/internal/desk"
 	"github.com/decant-etl/decant/internal/export"
 )
@@ -19,6 +20,10 @@ func addKPIs(r *routes) {
 	list(r, route{"GET /kpis", access.Analyst, "List the KPIs with their dimensions and measures"}, (*desk.Visit).KPIs)
 	direct[kpiAnswer](r, route{"GET /kpis/{name}", access.Analyst, "Compute a KPI by dimensions and periods"}, askKPI)
 	list(r, route{"GET /kpis/{name}/tests", access.Analyst, "List the last result of each of a KPI's tests"}, (*desk.Visit).KPITests)
+	single(r, route{"GET /catalogue", access.Analyst, "Describe every feed, column, rule and KPI, with its lineage"},
+		func(_ context.Context, v *desk.Visit, _ *struct{}) (*catalogue.Catalogue, error) {
+			return v.Catalogue()
+		})
 }
 
 // askKPI also puts the freshness in headers, since a file has no place for it.

@@ -32,5 +32,8 @@ const (
 	classUnmatched = "unmatched"
 )
 
+// Rejected stands in a filter for every class that counts as rejected.
+const Rejected = "rejected"
+
 // classes has the class of each verdict from malformed to duplicate.
 var classes = []string{classMalformed, "incomplete", "invalid", classFiltered, "invalid", classUnmatched, classConflict, classDuplicate}

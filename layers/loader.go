@@ -57,6 +57,8 @@ type Loader struct {
 
 	// rehearsal is set for a dry run.
 	rehearsal *Rehearsal
+	// borrowed is set for a trial, and has a query for each feed that is looked up outside it.
+	borrowed map[*project.Feed]string
 	// reached is called before each step of an attempt; tests stop a load there.
 	reached func(step string)
 }

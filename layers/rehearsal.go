@@ -67,6 +67,8 @@ func (a *attempt) rehearse(ctx context.Context, reasons []string) error {
 func (l *Loader) entriesOf(dictionary *project.Feed, at control.Snapshot) string {
 	if l.rehearsal != nil && l.rehearsal.rows[dictionary] != "" {
 		return l.rehearsal.rows[dictionary]
+	} else if l.borrowed[dictionary] != "" {
+		return l.borrowed[dictionary]
 	}
 	return Rows(l.warehouse.Databases, dictionary, at)
 }

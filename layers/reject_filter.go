@@ -60,10 +60,12 @@ func binder(params warehouse.Params) func(string) string {
 
 // condition is SQL for all that the filter says of a reject itself. It spells each text by value.
 func (f RejectFilter) condition(feed *project.Feed, value func(string) string) (string, error) {
-	if f.Class != "" && !slices.Contains(classes, f.Class) {
+	conditions := []string{"1"}
+	if f.Class == Rejected {
+		f.Class, conditions[0] = "", fmt.Sprintf("class NOT IN ('%s', '%s')", classFiltered, classDuplicate)
+	} else if f.Class != "" && !slices.Contains(classes, f.Class) {
 		return "", project.InParameter("class", project.UsageError(project.Unknown("class", f.Class, classes)))
 	}
-	conditions := []string{"1"}
 	for test, text := range map[string]string{"class = %s": f.Class, "arrayExists(p -> p.2 = %s, problems)": f.Rule, "position(source, %s) > 0": f.Source} {
 		if text != "" {
 			conditions = append(conditions, fmt.Sprintf(test, value(text)))

@@ -41,7 +41,7 @@ func (a *app) demoCommand() *cobra.Command {
 			if err := a.open(cmd.Context()); err != nil {
 				return err
 			}
-			if err := a.demo(cmd.Context()); err != nil || !serve {
+			if err := a.demo(cmd.Context(), serve); err != nil || !serve {
 				return err
 			}
 			return a.serveDemo(cmd.Context(), options)
@@ -69,12 +69,18 @@ func (a *app) serveDemo(ctx context.Context, options serveOptions) error {
 	return a.serve(ctx, options)
 }
 
-func (a *app) demo(ctx context.Context) error {
+// demo loads by way of the example's job if the console is to show that run.
+func (a *app) demo(ctx context.Context, byJob bool) error {
 	readings, err := a.project.Feed("readings")
 	if err != nil {
 		return project.UsageError(a.dir + " holds another project; name an empty folder with -C")
 	}
-	if err := a.report(a.loader.Run(ctx)); err != nil || a.json {
+	if byJob {
+		err = a.report(a.runJobs(ctx, a.project.Jobs[:1]))
+	} else {
+		err = a.report(a.loader.Run(ctx))
+	}
+	if err != nil || a.json {
 		return err
 	}
 	a.print("")

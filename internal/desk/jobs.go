@@ -24,6 +24,8 @@ type Finding struct {
 	Advice string       `json:"advice"`
 	Feed   string       `json:"feed"`
 	Batch  int64        `json:"batch,omitempty"`
+	Used   int64        `json:"used_bytes,omitempty" doc:"Of a disk."`
+	Size   int64        `json:"size_bytes,omitempty" doc:"Of a disk."`
 }
 
 // Status takes the morning's look, gravest first. A limited asker gets the stores and its own feeds, and with a scope no counts.
@@ -40,7 +42,7 @@ func (v *Visit) Status(ctx context.Context, page *Page) (*List[Finding], error) 
 			f.Detail = ""
 		}
 		if !v.Who.Limited() || f.Kind == "store" || slices.Contains(namesOf(v.Feeds()), f.Feed) {
-			all = append(all, Finding{f.State, f.Kind, f.Name, v.local(&f.At), f.Detail, f.Advice, f.Feed, f.Batch})
+			all = append(all, Finding{f.State, f.Kind, f.Name, v.local(&f.At), f.Detail, f.Advice, f.Feed, f.Batch, f.Used, f.Size})
 		}
 	}
 	return pageOf(all, page)

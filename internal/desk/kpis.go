@@ -53,7 +53,11 @@ func (v *Visit) KPIs(_ context.Context, page *Page) (*List[KPI], error) {
 	for _, k := range v.Project.KPIs {
 		listed := KPI{Name: k.Name, Label: cmp.Or(k.Label, k.Name), Description: k.Description, Feed: k.Feed.Name, Dimensions: []Term{}, Measures: []Term{}}
 		for _, d := range k.Dimensions {
-			listed.Dimensions = append(listed.Dimensions, Term{Name: d.Name, Label: cmp.Or(d.Label, d.Name), Hierarchy: d.HierarchyName})
+			term := Term{Name: d.Name, Label: cmp.Or(d.Label, d.Name)}
+			if d.Hierarchy != nil {
+				term.Hierarchy = d.Hierarchy.Name
+			}
+			listed.Dimensions = append(listed.Dimensions, term)
 		}
 		for _, m := range k.Measures {
 			if !m.Hidden {

@@ -17,7 +17,7 @@ type RejectQuery struct {
 	Feed       string   `query:"feed"`
 	ID         string   `query:"id"`
 	Batch      int64    `query:"batch" minimum:"0"`
-	Class      string   `query:"class" doc:"malformed, incomplete, invalid, filtered, unmatched, conflict or duplicate."`
+	Class      string   `query:"class" doc:"malformed, incomplete, invalid, filtered, unmatched, conflict or duplicate; or rejected, for all but filtered and duplicate."`
 	Rule       string   `query:"rule" doc:"The rule of one of its problems."`
 	Source     string   `query:"source" doc:"A part of the source's name."`
 	From       string   `query:"from" doc:"The first day of the row's own time. A row without one goes by its load."`

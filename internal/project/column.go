@@ -10,6 +10,7 @@ import (
 // Min, Max, In, Nulls and Default keep the text that the file has, so no digit is lost.
 type Column struct {
 	Field    `yaml:",inline"`
+	Meaning  `yaml:",inline"`
 	From     []string `yaml:"from"`
 	Optional bool     `yaml:"optional"`
 	Format   string   `yaml:"format"`

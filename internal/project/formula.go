@@ -27,15 +27,15 @@ type Formula struct {
 	Left, Right *Formula
 }
 
-// operands yields the measures that the formula names itself.
-func (f *Formula) operands() []*Measure {
+// Operands lists the measures that the formula names itself.
+func (f *Formula) Operands() []*Measure {
 	switch {
 	case f == nil:
 		return nil
 	case f.Measure != nil:
 		return []*Measure{f.Measure}
 	}
-	return append(f.Left.operands(), f.Right.operands()...)
+	return append(f.Left.Operands(), f.Right.Operands()...)
 }
 
 // Sources lists the measures, other than Computed ones, from which the measure gets its value.
@@ -44,7 +44,7 @@ func (m *Measure) Sources() []*Measure {
 		return []*Measure{m}
 	}
 	var sources []*Measure
-	for _, operand := range m.Formula.operands() {
+	for _, operand := range m.Formula.Operands() {
 		sources = append(sources, operand.Sources()...)
 	}
 	return sources
@@ -129,7 +129,7 @@ func (m *Measure) checkOperands() error {
 	budget := maxOperands
 	var walk func(trail []*Measure) error
 	walk = func(trail []*Measure) error {
-		for _, operand := range trail[len(trail)-1].Formula.operands() {
+		for _, operand := range trail[len(trail)-1].Formula.Operands() {
 			switch budget--; {
 			case slices.Contains(trail, operand):
 				return errMeasureLoop

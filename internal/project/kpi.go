@@ -139,7 +139,7 @@ func (k *KPI) Reads() []*Feed {
 			feeds = append(feeds, m.KPI.Feed)
 		}
 		if m.Formula != nil {
-			for _, operand := range m.Formula.operands() {
+			for _, operand := range m.Formula.Operands() {
 				visit(operand)
 			}
 		}

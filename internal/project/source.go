@@ -16,6 +16,8 @@ type Source struct {
 	StreamSource `yaml:",inline"`
 	DropSource   `yaml:",inline"`
 
+	Description string `yaml:"description" json:"-"`
+
 	Files     []string `yaml:"files"`
 	Pick      string   `yaml:"pick"`
 	Format    string   `yaml:"format"`

@@ -21,13 +21,16 @@ type Rule struct {
 	Name    string     `yaml:"name"`
 	Check   Expression `yaml:"check"`
 	Message string     `yaml:"message"`
+
+	Description string `yaml:"description" json:"-"`
 }
 
 // Derive computes a column.
 type Derive struct {
-	Field `yaml:",inline"`
-	SQL   Expression `yaml:"sql"`
-	Round bool       `yaml:"round"`
+	Field   `yaml:",inline"`
+	Meaning `yaml:",inline"`
+	SQL     Expression `yaml:"sql"`
+	Round   bool       `yaml:"round"`
 }
 
 // Needs implements Step.

@@ -52,6 +52,8 @@ type Finding struct {
 	Advice string
 	// Topic tells apart the findings on one subject. Occasion changes when the trouble has happened anew.
 	Topic, Occasion string
+	// Used and Size are the bytes of a disk.
+	Used, Size int64
 }
 
 // Subject names what the finding is about.
@@ -95,7 +97,7 @@ func Unreachable(err error) Finding {
 
 func (s Survey) ofStores(ctx context.Context) (findings []Finding) {
 	for _, check := range s.Stores.Examine(ctx) {
-		f := Finding{Kind: "store", Name: check.Check, State: OK, Detail: check.Detail}
+		f := Finding{Kind: "store", Name: check.Check, State: OK, Detail: check.Detail, Used: check.Used, Size: check.Size}
 		if check.Err != nil {
 			f.State, f.Detail, f.Advice = Failing, check.Err.Error(), "decant doctor"
 		}

@@ -21,6 +21,8 @@ type Finding struct {
 	Err           error
 	// Room is set for the check of a disk.
 	Room bool
+	// Used and Size are the disk's bytes.
+	Used, Size int64
 }
 
 // Examine checks what the promises rest on: durable commits, synchronous inserts, and room.
@@ -49,7 +51,7 @@ func (s *Stores) Examine(ctx context.Context) []Finding {
 }
 
 func room(check, user string, free, size uint64) Finding {
-	f := Finding{Check: check, Detail: fmt.Sprintf("%s of %s free for %s", humanize.Bytes(free), humanize.Bytes(size), user), Room: true}
+	f := Finding{Check: check, Detail: fmt.Sprintf("%s of %s free for %s", humanize.Bytes(free), humanize.Bytes(size), user), Room: true, Used: int64(size - free), Size: int64(size)}
 	if free < max(lowDisk, min(size/20, ampleDisk)) {
 		f.Err = fmt.Errorf("only %s", f.Detail)
 	}

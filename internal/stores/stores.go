@@ -44,7 +44,7 @@ type Stores struct {
 	// Archive is the address of the archive and the backups, or empty for the project's own folder.
 	Archive string
 
-	dir string
+	dir   string
 	lease *embedded.Lease
 	// at has the addresses in use, also those of embedded stores.
 	at Addresses

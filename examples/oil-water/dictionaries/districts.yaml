@@ -1,6 +1,7 @@
+description: The city's districts.
 columns:
-  - {name: district_id, type: string}
-  - {name: district, type: string, required: true}
+  - {name: district_id, type: string, description: The code of the district.}
+  - {name: district, type: string, required: true, description: The district whose regulator is in charge.}
 key: [district_id]
 rows:
   - [D1, Riverside]

@@ -1,8 +1,8 @@
 description: The HJ 212 codes of what the separators measure, in the standard's editions of 2017 and 2005
 columns:
-  - {name: code, type: string}
-  - {name: factor, type: string}
-  - {name: unit, type: string}
+  - {name: code, type: string, description: The code in a packet.}
+  - {name: factor, type: string, description: What is measured.}
+  - {name: unit, type: string, description: The unit of its values.}
 key: [code]
 rows:
   - [w22001, oil, mg/L]

@@ -1,6 +1,7 @@
+description: The models of separator.
 columns:
-  - {name: model, type: string}
-  - {name: litres_per_unit, type: decimal, scale: 0, required: true}   # some report litres, some cubic metres
+  - {name: model, type: string, description: The separator's model.}
+  - {name: litres_per_unit, type: decimal, scale: 0, required: true, description: "Some models report litres, and some cubic metres."}
 key: [model]
 rows:
   - {model: GS-100, litres_per_unit: 1}

@@ -1,9 +1,10 @@
+description: The licensed restaurants.
 source: {files: reference/generated-restaurants.csv}
 columns:
-  - {name: restaurant_id, type: string}
-  - {name: restaurant, type: string, required: true}
-  - {name: category_id, type: string}
-  - {name: district_id, type: string}
+  - {name: restaurant_id, type: string, description: The number of its licence.}
+  - {name: restaurant, type: string, required: true, description: Its name.}
+  - {name: category_id, type: string, description: Its kind.}
+  - {name: district_id, type: string, description: Its district.}
 key: [restaurant_id]
 lookups:
   - {dictionary: categories, match: category_id, take: category}

@@ -1,13 +1,14 @@
 label: Oil in discharged water
+description: How much oil the restaurants let into the sewer, against the limit of 100 mg/L.
 feed: readings
-dimensions: [district, category, model, {name: restaurant_id, label: restaurant}]
+dimensions: [{name: district, hierarchy: areas}, category, model, {name: restaurant_id, label: restaurant}]
 measures:
-  - {name: readings, count: "*"}
-  - {name: devices, distinct: device_id}
-  - {name: mean_oil, label: mean oil mg/L, avg: oil}
-  - {name: peak_oil, label: peak oil mg/L, max: oil}
-  - {name: over_limit, label: over 100 mg/L, count: "*", where: "oil > 100"}
-  - {name: over_share, label: share over, ratio: [over_limit, readings]}
+  - {name: mean_oil, label: mean oil mg/L, avg: oil, description: The mean of all readings.}
+  - {name: readings, count: "*", description: Valid readings.}
+  - {name: devices, distinct: device_id, description: Separators that sent any.}
+  - {name: peak_oil, label: peak oil mg/L, max: oil, description: The highest reading.}
+  - {name: over_limit, label: over 100 mg/L, count: "*", where: "oil > 100", description: Readings above the limit.}
+  - {name: over_share, label: share over, ratio: [over_limit, readings], description: Their share of all readings.}
 bounds:
   - {measure: mean_oil, grain: day, by: [district], min: 5, max: 300}   # beyond this, suspect the unit
 examples:

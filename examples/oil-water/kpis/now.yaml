@@ -1,4 +1,5 @@
 label: Live readings
+description: What the separators are sending while the server runs.
 feed: live
 dimensions: [factor, district]
 measures:

@@ -1,4 +1,5 @@
 label: Health of the separators
+description: Whether the devices report as often as they should, and what they measure.
 feed: readings
 use: sensors@1
 with: {device: device_id, value: oil, time: at, limit: 100, interval_minutes: 180}

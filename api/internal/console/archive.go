@@ -1,0 +1,37 @@
+package console
+
+import "github.com/decant-etl/decant/internal/desk"
+
+func showArchive(r *request) error {
+	var page desk.Page
+	if err := r.bind(&page); err != nil {
+		return err
+	}
+	files, err := r.visit.Archive(r.ctx, &page)
+	if err != nil {
+		return err
+	}
+	var feeds []string
+	for _, feed := range r.visit.Feeds() {
+		if !feed.Dictionary {
+			feeds = append(feeds, feed.Name)
+		}
+	}
+	r.preset("hold", "30d")
+	return r.show("archive", struct {
+		Feeds []string
+		*desk.List[desk.ArchiveFile]
+	}{feeds, files})
+}
+
+func restoreMonths(r *request) error {
+	months, err := r.visit.Restore(r.ctx, r.word("feed"), desk.Restoration{From: r.word("from"), To: r.word("to"), Hold: r.word("hold")})
+	if err != nil {
+		return err
+	}
+	var rows int64
+	for _, month := range months.Data {
+		rows += month.Rows
+	}
+	return r.done(r.t("Months restored: %v. Rows that came back: %v.", len(months.Data), count(rows)))
+}

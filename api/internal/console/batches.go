@@ -1,0 +1,159 @@
+package console
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/decant-etl/decant/api/internal/reply"
+	"github.com/decant-etl/decant/internal/access"
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/layers"
+)
+
+func (r *request) feedNames() (names []string) {
+	for _, feed := range r.visit.Feeds() {
+		names = append(names, feed.Name)
+	}
+	return names
+}
+
+func showBatches(r *request) error {
+	var q desk.BatchQuery
+	if err := r.bind(&q); err != nil {
+		return err
+	}
+	batches, err := r.visit.Batches(r.ctx, &q)
+	if err := r.tolerate(err); err != nil {
+		return err
+	}
+	return r.show("batches", struct {
+		Feeds   []string
+		Batches *desk.List[desk.Batch]
+	}{r.feedNames(), batches})
+}
+
+// fate is one of the ways that a batch's rows took, as the picture of their flow has it.
+type fate struct {
+	Name, Tone, Link string
+	Rows             int64
+	Y                int
+	// Ribbon leads to it from ODS, as wide as its share of the rows, and Onward from it to where the rows are kept.
+	Ribbon, Onward string
+	Breadth        float64
+}
+
+type batchView struct {
+	*desk.BatchDetail
+	Fates              []fate
+	ReadLink, AwayLink string
+	Problems           []control.ProblemCount
+}
+
+// Away counts the rows that went to ODS_ERR.
+func (v batchView) Away() int64 { return v.Duplicate + v.Filtered + v.Rejected }
+
+func showBatch(r *request) error {
+	b, err := r.visit.Batch(r.ctx, r.id())
+	if err != nil {
+		return err
+	}
+	away := func(class string) string {
+		return address("/rejects", "feed", b.Feed, "batch", fmt.Sprint(b.ID), "class", class, "state", "all")
+	}
+	view := batchView{BatchDetail: b, ReadLink: away(""), AwayLink: away(""), Fates: []fate{
+		{Name: "loaded", Tone: good, Rows: b.Loaded}, {Name: "unchanged", Tone: quiet, Rows: b.Unchanged}, {Name: "duplicate", Tone: quiet, Rows: b.Duplicate, Link: away("duplicate")},
+		{Name: "filtered", Tone: quiet, Rows: b.Filtered, Link: away("filtered")}, {Name: "rejected", Tone: bad, Rows: b.Rejected, Link: away(layers.Rejected)},
+	}}
+	if r.may(access.Operator) {
+		view.Fates[0].Link, view.ReadLink = r.here+"/rows", r.here+"/rows?with=rejects"
+	}
+	// The boxes that these numbers lead to are in the template.
+	const pitch, middle, widest = 60, 26, 40.0
+	start := 146 - widest/2
+	for i := range view.Fates {
+		f := &view.Fates[i]
+		if f.Y = i * pitch; f.Rows > 0 {
+			f.Breadth = max(2, widest*float64(f.Rows)/float64(max(b.Read, f.Rows)))
+		}
+		f.Ribbon = curve(420, int(start+f.Breadth/2), 570, f.Y+middle)
+		if start += f.Breadth; i != 1 {
+			f.Onward = curve(750, f.Y+middle, 830, map[bool]int{true: middle, false: 3*pitch + middle}[i == 0])
+		}
+	}
+	view.Problems = problemsOf(b.Files)
+	return r.show("batch", view)
+}
+
+// problemsOf sums each problem over the files, and puts the commonest first.
+func problemsOf(files []desk.BatchFile) (problems []control.ProblemCount) {
+	for _, file := range files {
+		for _, p := range file.Problems {
+			if at := slices.IndexFunc(problems, func(q control.ProblemCount) bool {
+				return q.Class == p.Class && q.Column == p.Column && q.Rule == p.Rule
+			}); at >= 0 {
+				problems[at].Rows += p.Rows
+			} else {
+				problems = append(problems, p)
+			}
+		}
+	}
+	slices.SortStableFunc(problems, func(a, b control.ProblemCount) int { return cmp.Compare(b.Rows, a.Rows) })
+	return problems
+}
+
+func undoBatch(r *request) error { return r.made(r.visit.Undo(r.ctx, r.id(), r.typed("input"))) }
+
+func releaseBatch(r *request) error {
+	return r.made(r.visit.Release(r.ctx, r.id(), r.form.Has("replace")))
+}
+
+func discardBatch(r *request) error { return r.made(r.visit.Discard(r.ctx, r.id())) }
+
+// rowsView is a page of published rows.
+type rowsView struct {
+	export.Table
+	Next *string
+}
+
+type rowSource func(*desk.RowQuery, export.Writer) (next *string, err error)
+
+// rows fetches a page of rows. If the address asks for a file, it sends that and gives nil.
+func (r *request) rows(name string, fetch rowSource) (view *rowsView, err error) {
+	var q desk.RowQuery
+	if err := r.bind(&q); err != nil {
+		return nil, err
+	} else if q.Whole() {
+		return nil, reply.Table(r.gin.Writer, r.Request, name, q.Format, func(w export.Writer) error {
+			_, err := fetch(&q, w)
+			return err
+		})
+	}
+	view = &rowsView{}
+	view.Next, err = fetch(&q, &view.Table)
+	return view, r.tolerate(err)
+}
+
+func showBatchRows(r *request) error {
+	rows, err := r.rows(fmt.Sprint("batch-", r.id()), func(q *desk.RowQuery, w export.Writer) (*string, error) {
+		return r.visit.BatchRows(r.ctx, r.id(), q, w)
+	})
+	if err != nil || rows == nil {
+		return err
+	}
+	var groups []*rejectGroup
+	if r.query.Has("with") {
+		found, err := r.visit.Rejects(r.ctx, &desk.RejectQuery{Batch: r.id(), State: "all", Page: desk.Page{Limit: pageSize}})
+		if err != nil {
+			return err
+		}
+		groups = r.groupRejects(found.Data)
+	}
+	return r.show("batch_rows", struct {
+		ID      int64
+		Rows    *rowsView
+		Rejects []*rejectGroup
+	}{r.id(), rows, groups})
+}

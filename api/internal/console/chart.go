@@ -1,0 +1,93 @@
+package console
+
+import (
+	"encoding/base64"
+	"html/template"
+	"math"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+	"github.com/go-analyze/charts"
+)
+
+// palette has the colours of the series. The stylesheet repeats them for the legend, as .series-0 and on.
+var palette = []string{"#1f5fbf", "#d9822b", "#1a9988", "#c2405a", "#7a5bc7", "#8a97a8", "#8a9a2b", "#3fb0dd"}
+
+// missing stands for a value that a series lacks.
+var missing = charts.GetNullValue()
+
+type chartKind int
+
+const (
+	lines chartKind = iota
+	stacks
+	bars
+)
+
+// plot is some series over the same labels.
+type plot struct {
+	kind          chartKind
+	labels, names []string
+	values        [][]float64
+}
+
+// chart is a plot drawn for a wide and for a narrow screen. As an image, it can hold no script and needs no inline style of the page's.
+type chart struct {
+	Title        string
+	Legend       []string
+	Wide, Narrow template.URL
+}
+
+func (p plot) draw(title string, width int) (c *chart, err error) {
+	c = &chart{Title: title, Legend: p.names}
+	if c.Wide, err = p.image(width, 280); err == nil {
+		c.Narrow, err = p.image(360, 230)
+	}
+	return c, err
+}
+
+func (p plot) image(width, height int) (template.URL, error) {
+	colours := make([]charts.Color, len(palette))
+	for i, hex := range palette {
+		colours[i] = charts.ColorFromHex(hex)
+	}
+	theme := charts.MakeTheme(charts.ThemeOption{
+		AxisStrokeColor: charts.ColorFromHex("#c5cdd8"), AxisSplitLineColor: charts.ColorFromHex("#e8ecf1"),
+		BackgroundColor: charts.ColorWhite, TextColor: charts.ColorFromHex("#566275"), SeriesColors: colours,
+	})
+	font, padding := charts.NewFontStyleWithSize(9), charts.NewBox(4, 10, 16, 4)
+	categories := charts.CategoryAxisOption{Labels: p.labels, LabelFontStyle: font}
+	values := []charts.ValueAxisOption{{LabelFontStyle: font, PreferNiceIntervals: new(true), ValueFormatter: axisNumber}}
+	if p.kind != lines && slices.Min(slices.Concat(p.values...)) >= 0 {
+		values[0].Min = new(0.0)
+	}
+	if p.kind == bars {
+		height = 50 + len(p.labels)*(14+18*len(p.values))
+	} else if room := width / 110; len(p.labels) > room {
+		categories.LabelCount = room
+	}
+	painter := charts.NewPainter(charts.PainterOptions{OutputFormat: charts.ChartOutputSVG, Width: width, Height: height, Theme: theme})
+	var err error
+	if p.kind == lines {
+		option := charts.NewLineChartOptionWithData(p.values)
+		option.Theme, option.Padding, option.XAxis, option.YAxis, option.LineStrokeWidth = theme, padding, categories, values, 2
+		if option.Symbol = (charts.Symbol{Shape: charts.SymbolDot}); len(p.labels) > 40 {
+			option.Symbol.Shape = charts.SymbolNone
+		}
+		err = painter.LineChart(option)
+	} else {
+		option := charts.NewBarChartOptionWithData(p.values)
+		option.Theme, option.Padding, option.CategoryAxis, option.ValueAxis = theme, padding, categories, values
+		option.Horizontal, option.StackSeries = p.kind == bars, new(p.kind == stacks)
+		err = painter.BarChart(option)
+	}
+	if err != nil {
+		return "", err
+	}
+	svg, err := painter.Bytes()
+	return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg)), err
+}
+
+func axisNumber(value float64) string {
+	return humanize.Commaf(math.Round(value*1e6) / 1e6)
+}

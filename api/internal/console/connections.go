@@ -1,0 +1,45 @@
+package console
+
+import (
+	"slices"
+
+	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/draft"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+func showConnections(r *request) error {
+	connections, err := r.visit.Connections(r.ctx, &desk.Page{Limit: desk.MaxLimit})
+	if err != nil {
+		return err
+	}
+	return r.show("connections", connections.Data)
+}
+
+func testConnection(r *request) error {
+	name := r.word("connection")
+	trial, err := r.visit.TestConnection(r.ctx, name)
+	if err != nil {
+		return err
+	}
+	n := notice{Tone: bad, Text: r.t("%v does not work: %v", name, trial.Detail)}
+	if trial.OK {
+		n = notice{Tone: good, Text: r.t("%v works: %v", name, trial.Detail)}
+	}
+	r.notices = append(r.notices, n)
+	return showConnections(r)
+}
+
+func addConnection(r *request) error {
+	file, err := r.visit.File(project.File)
+	if err != nil {
+		return err
+	} else if slices.Contains(r.visit.Project.ConnectionNames(), r.word("name")) {
+		return project.UsageError(r.t("There is a connection %v already.", r.word("name")))
+	}
+	text, err := draft.Set(file.Text, r.word("url"), "connections", r.word("name"), "url")
+	if err != nil {
+		return err
+	}
+	return r.save(project.File, desk.FileChange{Text: &text, Version: file.Version}, r.here)
+}

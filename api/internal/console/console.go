@@ -1,0 +1,95 @@
+// Package console is Decant in a browser. It renders pages on the server, and does all else through the desk.
+package console
+
+import (
+	"embed"
+	"net/http"
+	"path"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/gin-gonic/gin"
+
+	"github.com/decant-etl/decant/internal/desk"
+)
+
+//go:embed pages static words
+var embedded embed.FS
+
+// policy lets a page use this server's stylesheet and script, and the charts that it carries itself.
+const policy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src data:; connect-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+
+type handler func(*request) error
+
+// page is an address with what can be done there. An action is posted to the address with its name added.
+// When it fails, the page is shown again with the reason and with all that was typed.
+type page struct {
+	path    string
+	show    handler
+	actions actions
+}
+
+type actions map[string]handler
+
+type console struct {
+	desk    *desk.Desk
+	origins http.CrossOriginProtection
+}
+
+// Mount adds the console's routes. The API's description is for its reference page.
+func Mount(router *gin.Engine, d *desk.Desk, api *huma.OpenAPI) {
+	s := &console{desk: d}
+	group := router.Group("/", secure)
+	group.GET("/console.css", s.open(asset("console.css")))
+	group.GET(loginPath, s.open(showLogin))
+	group.POST(loginPath, s.open(s.logIn))
+	for _, p := range []page{
+		{"/console.js", asset("console.js"), nil},
+		{"/", showToday, actions{"load": loadFeed, "logout": logOut}},
+		{"/batches", showBatches, nil},
+		{"/batches/:id", showBatch, actions{"undo": undoBatch, "release": releaseBatch, "discard": discardBatch}},
+		{"/batches/:id/rows", showBatchRows, nil},
+		{"/rejects", showRejects, actions{"replay": replayRejects, "replay-all": replayFeed, "dismiss": dismissRejects, "upload": replayWorksheet}},
+		{"/worksheet", downloadWorksheet, nil},
+		{"/rejects/:feed/:id", showReject, actions{"fix": fixReject, "dismiss": dismissReject}},
+		{"/kpis", showKPIs, nil},
+		{"/kpis/:name", showKPI, nil},
+		{"/jobs", showJobs, nil},
+		{"/jobs/:name", showJob, actions{"run": startJob, "pause": pauseJob}},
+		{"/runs/:id", showRun, actions{"resume": resumeRun, "cancel": cancelRun}},
+		{"/catalogue", showCatalogue, nil},
+		{"/catalogue/feeds/:name", showCatalogueFeed, nil},
+		{"/catalogue/kpis/:name", showCatalogueKPI, nil},
+		{"/connections", showConnections, actions{"test": testConnection, "add": addConnection}},
+		{"/files", showFiles, nil},
+		{"/editor", showEditor, actions{"check": checkFile, "sample": trySample, "match": applyMatching, "step": addStep, "save": saveFile, "remove": removeFile}},
+		{"/dictionaries", showDictionaries, nil},
+		{"/dictionaries/:name", showDictionary, actions{"edit": editEntry}},
+		{"/dictionaries/:name/history", showRevisions, nil},
+		{"/archive", showArchive, actions{"restore": restoreMonths}},
+		{"/users", showUsers, actions{"save": saveUser}},
+		{"/tokens", showTokens, actions{"issue": issueToken, "revoke": revokeToken}},
+		{"/audit", showAudit, nil},
+		{"/account", showAccount, actions{"password": changePassword, "issue": issueOwnToken, "revoke": revokeToken}},
+		{"/reference", showReference(api), nil},
+	} {
+		group.GET(p.path, s.admitted(p.show, nil))
+		for name, action := range p.actions {
+			group.POST(path.Join(p.path, name), s.admitted(action, p.show))
+		}
+	}
+}
+
+func secure(c *gin.Context) {
+	c.Header("Content-Security-Policy", policy)
+	c.Header("Referrer-Policy", "same-origin")
+	c.Header("Cache-Control", "no-store")
+}
+
+func asset(name string) handler {
+	return func(r *request) error {
+		// A page asks for it under the digest of its content, so it can be kept.
+		r.gin.Header("Cache-Control", "private, max-age=86400")
+		http.ServeFileFS(r.gin.Writer, r.Request, embedded, "static/"+name)
+		return nil
+	}
+}

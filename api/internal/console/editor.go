@@ -1,0 +1,184 @@
+package console
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/draft"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// stepKinds are those that one value describes, which the job editor can add.
+var stepKinds = []string{"load", "kpi_test", "check", "wait_file", "wait_until", "reconcile", "archive", "backup", "job"}
+
+// fileOf is the path of a definition's file, or of the one that it would get.
+func (r *request) fileOf(folder, name string) string {
+	if short := folder + "/" + name + ".yml"; slices.Contains(r.visit.Project.Files(), short) {
+		return short
+	}
+	return folder + "/" + name + ".yaml"
+}
+
+func showFiles(r *request) error {
+	files, err := r.visit.Files(r.ctx, &desk.Page{Limit: desk.MaxLimit})
+	if err != nil {
+		return err
+	} else if r.query.Has("name") {
+		to := r.fileOf(r.word("folder"), r.word("name"))
+		if err := project.CheckFilePath(to); err != nil {
+			r.report(err)
+		} else {
+			return r.redirect(address("/editor", "path", to))
+		}
+	}
+	byFolder := map[string][]desk.File{}
+	for _, file := range files.Data {
+		byFolder[path.Dir(file.Path)] = append(byFolder[path.Dir(file.Path)], file)
+	}
+	return r.show("files", byFolder)
+}
+
+type editorView struct {
+	Path, Folder string
+	Exists       bool
+	Versions     []control.FileVersion
+	// Sample and Rejects are set once a feed has been tried on a sample.
+	Sample  *desk.Sample
+	Rejects *rejectGroup
+	// Graph and Steps are those of a job whose text is valid.
+	Graph            *graph
+	Steps, StepKinds []string
+}
+
+func showEditor(r *request) error { return r.edit(editorView{}) }
+
+// edit shows the text that was posted, or else an earlier version if one is asked for, or else the file.
+func (r *request) edit(view editorView) error {
+	view.Path, view.StepKinds = r.query.Get("path"), stepKinds
+	view.Folder = path.Dir(view.Path)
+	file, err := r.visit.File(view.Path)
+	if _, absent := errors.AsType[desk.NotFound](err); absent {
+		file = &desk.File{}
+	} else if view.Exists = true; err != nil {
+		return err
+	}
+	versions, err := r.visit.FileVersions(r.ctx, &desk.FileQuery{Path: view.Path, Page: desk.Page{Limit: pageSize}})
+	if err != nil {
+		return err
+	}
+	view.Versions = versions.Data
+	for _, version := range view.Versions {
+		if fmt.Sprint(version.ID) == r.query.Get("earlier") && version.Text != nil && !r.form.Has("text") {
+			r.preset("text", *version.Text)
+			r.notices = append(r.notices, notice{Tone: careful, Text: r.t("This is the text of %v. Save it to go back to it.", when(&version.At))})
+		}
+	}
+	r.preset("text", file.Text)
+	r.preset("version", file.Version)
+	if view.Folder == "jobs" {
+		// A text that is not valid has no graph, and checking or saving it says why.
+		if steps, names, err := r.visit.DraftSteps(view.Path, r.typed("text")); err == nil {
+			view.Graph, view.Steps = r.stepGraph(steps), names
+		}
+	}
+	return r.show("editor", view)
+}
+
+func (r *request) warn(warnings []string) {
+	for _, warning := range warnings {
+		r.notices = append(r.notices, notice{Tone: careful, Text: warning})
+	}
+}
+
+func checkFile(r *request) error {
+	file, err := r.visit.SaveFile(r.ctx, r.query.Get("path"), desk.FileChange{Text: new(r.typed("text")), DryRun: true})
+	if err != nil {
+		return err
+	}
+	r.notices = append(r.notices, notice{Tone: good, Text: r.t("The project is valid with this text. It is not saved yet.")})
+	r.warn(file.Warnings)
+	return showEditor(r)
+}
+
+func trySample(r *request) error { return r.sample(desk.Matching{}) }
+
+// applyMatching reads one control "from.COLUMN" for each name that a column is read from, and the ticks that add columns.
+func applyMatching(r *request) error {
+	matching := desk.Matching{From: map[string][]string{}, Add: r.ticks("add")}
+	for name := range r.PostForm {
+		if column, found := strings.CutPrefix(name, "from."); found {
+			matching.From[column] = r.PostForm[name]
+		}
+	}
+	return r.sample(matching)
+}
+
+func (r *request) sample(matching desk.Matching) error {
+	return r.upload(func(name string, content io.Reader) error {
+		sample, err := r.visit.TrySample(r.ctx, r.query.Get("path"), r.typed("text"), desk.Upload{Name: name, Encoding: r.word("encoding"), Content: content}, matching)
+		if sample == nil {
+			return err
+		} else if err != nil {
+			r.report(err)
+		}
+		view := editorView{Sample: sample}
+		if r.form.Set("text", sample.Text); len(sample.Rejects) > 0 {
+			view.Rejects = &rejectGroup{Feed: sample.Feed.Name, Columns: sample.Feed.Columns}
+			for _, reject := range sample.Rejects {
+				view.Rejects.Rows = append(view.Rejects.Rows, rowOf(sample.Feed, reject))
+			}
+		}
+		return r.edit(view)
+	})
+}
+
+// addStep writes the job editor's controls into the text, and checks that.
+func addStep(r *request) error {
+	text := r.typed("text")
+	retries, err := r.number("retries")
+	if err == nil && r.word("schedule") != "" {
+		text, err = draft.Set(text, r.word("schedule"), "schedule")
+	}
+	if err == nil && r.word("kind") != "" {
+		text, err = draft.AddStep(text, draft.Step{Name: r.word("step"), Kind: r.word("kind"), Subject: r.word("subject"), After: r.ticks("after"), Retries: retries})
+	}
+	if err != nil {
+		return err
+	}
+	r.form.Set("text", text)
+	for _, name := range []string{"step", "kind", "subject", "after", "retries", "schedule"} {
+		r.form.Del(name)
+	}
+	return checkFile(r)
+}
+
+func saveFile(r *request) error {
+	file := r.query.Get("path")
+	return r.save(file, desk.FileChange{Text: new(r.typed("text")), Version: r.word("version")}, address(r.here, "path", file))
+}
+
+func removeFile(r *request) error {
+	return r.save(r.query.Get("path"), desk.FileChange{Version: r.word("version")}, "/files")
+}
+
+func (r *request) save(file string, change desk.FileChange, then string) error {
+	saved, err := r.visit.SaveFile(r.ctx, file, change)
+	if err != nil {
+		return err
+	}
+	r.visit.AwaitReload(r.ctx, reloadPatience)
+	n := notice{Tone: good, Text: r.t("%v is saved.", file)}
+	if change.Text == nil {
+		n.Text = r.t("%v is removed.", file)
+	}
+	if len(saved.Warnings) > 0 {
+		n.Tone, n.Text = careful, n.Text+" "+shortened(strings.Join(saved.Warnings, "; "), 400)
+	}
+	return r.leave(then, n)
+}

@@ -1,0 +1,121 @@
+package console
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/decant-etl/decant/internal/desk"
+)
+
+func showJobs(r *request) error {
+	jobs, err := r.visit.Jobs(r.ctx, &desk.Page{Limit: desk.MaxLimit})
+	if err != nil {
+		return err
+	}
+	return r.show("jobs", jobs.Data)
+}
+
+func (r *request) stepGraph(steps []desk.Step) *graph {
+	nodes := make([]*node, len(steps))
+	for i, step := range steps {
+		nodes[i] = &node{id: step.Name, after: step.After, Name: step.Name, Note: r.term(step.Kind), Tone: toneOf(step.Status)}
+		if step.Status != "" {
+			nodes[i].Note = r.term(step.Status)
+		}
+	}
+	return layOut(r.t("The steps, each after those that it waits for"), withoutShortcuts(nodes))
+}
+
+func showJob(r *request) error {
+	var q desk.Named
+	if err := r.bind(&q); err != nil {
+		return err
+	}
+	q.Name = r.gin.Param("name")
+	runs, err := r.visit.Runs(r.ctx, &q)
+	if err != nil {
+		return err
+	}
+	jobs, err := r.visit.Jobs(r.ctx, &desk.Page{Limit: desk.MaxLimit})
+	if err != nil {
+		return err
+	}
+	job := jobs.Data[slices.IndexFunc(jobs.Data, func(job desk.Job) bool { return job.Name == q.Name })] // its runs were just given
+	steps := job.Steps
+	if job.LastRun != nil && job.LastRun.EndedAt == nil {
+		run, err := r.visit.JobRun(r.ctx, job.LastRun.ID)
+		if err != nil {
+			return err
+		} else if len(run.Steps) > 0 {
+			steps = run.Steps
+		}
+	}
+	return r.show("job", struct {
+		desk.Job
+		Graph *graph
+		Runs  *desk.List[desk.Run]
+		File  string
+	}{job, r.stepGraph(steps), runs, r.fileOf("jobs", job.Name)})
+}
+
+// span is a step's place on the timeline, in hundredths of the run.
+type span struct {
+	desk.Step
+	Start, Length float64
+}
+
+func timeline(run *desk.Run) []span {
+	spans, end := make([]span, len(run.Steps)), 0.0
+	for i, step := range run.Steps {
+		if spans[i].Step = step; step.StartedAt == nil {
+			continue
+		} else if step.EndedAt == nil {
+			spans[i].Seconds = time.Since(*step.StartedAt).Truncate(time.Second).Seconds()
+		}
+		spans[i].Start = max(0, step.StartedAt.Sub(*run.StartedAt).Seconds())
+		end = max(end, spans[i].Start+spans[i].Seconds, 1)
+	}
+	for i, s := range spans {
+		if s.StartedAt != nil {
+			spans[i].Start, spans[i].Length = 99*s.Start/end, 1+99*s.Seconds/end
+		}
+	}
+	return spans
+}
+
+func showRun(r *request) error {
+	run, err := r.visit.JobRun(r.ctx, r.id())
+	if err != nil {
+		return err
+	}
+	log, err := r.visit.Log(r.ctx, &desk.Numbered{ID: run.ID, Page: desk.Page{Cursor: r.query.Get("cursor")}})
+	if err != nil {
+		return err
+	}
+	return r.show("run", struct {
+		*desk.Run
+		Graph    *graph
+		Timeline []span
+		Log      *desk.List[desk.LogLine]
+	}{run, r.stepGraph(run.Steps), timeline(run), log})
+}
+
+// follow goes to the page of a run that was just started or changed.
+func (r *request) follow(run *desk.Run, err error) error {
+	if err != nil {
+		return err
+	}
+	return r.redirect(fmt.Sprint("/runs/", run.ID))
+}
+
+func startJob(r *request) error  { return r.follow(r.visit.StartJob(r.ctx, r.gin.Param("name"))) }
+func resumeRun(r *request) error { return r.follow(r.visit.Resume(r.ctx, r.id())) }
+func cancelRun(r *request) error { return r.follow(r.visit.Cancel(r.ctx, r.id())) }
+
+func pauseJob(r *request) error {
+	if err := r.visit.Pause(r.ctx, r.gin.Param("name"), r.form.Has("paused")); err != nil {
+		return err
+	}
+	return r.redirect(r.self())
+}

@@ -1,0 +1,146 @@
+package console
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/decant-etl/decant/api/internal/reply"
+	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+const (
+	// kpiRows is the size of a page of an answer. The chart is of all of it.
+	kpiRows = 200
+	// firstMeasures is how many a KPI opens with.
+	firstMeasures = 6
+)
+
+var periods = []string{"today", "yesterday", "last_7_days", "last_30_days", "this_month", "last_month", "last_3_months", "last_12_months", "this_quarter", "this_year", "last_year"}
+
+func showKPIs(r *request) error {
+	kpis, err := r.visit.KPIs(r.ctx, &desk.Page{Limit: desk.MaxLimit})
+	if err != nil {
+		return err
+	}
+	return r.show("kpis", kpis.Data)
+}
+
+type kpiView struct {
+	desk.KPI
+	Grains, Periods []string
+	Results         []desk.KPITest
+	// Address asks the API the same.
+	Address string
+	// Answer is nil if the question could not be answered.
+	Answer   *desk.Answer
+	Totals   []total
+	Table    kpiTable
+	Chart    *chart
+	Charted  []choice
+	Crumbs   []crumb
+	question desk.KPIQuery
+}
+
+// total is a measure over all that the question selects.
+type total struct {
+	Label string
+	cell
+}
+
+func showKPI(r *request) error {
+	name := r.gin.Param("name")
+	tests, err := r.visit.KPITests(r.ctx, &desk.Named{Name: name})
+	if err != nil {
+		return err
+	}
+	kpis, err := r.visit.KPIs(r.ctx, &desk.Page{Limit: desk.MaxLimit})
+	if err != nil {
+		return err
+	}
+	view := kpiView{Grains: project.Grains, Periods: periods, Results: tests.Data}
+	view.KPI = kpis.Data[slices.IndexFunc(kpis.Data, func(k desk.KPI) bool { return k.Name == name })] // its tests were just given
+	view.fillDefaults(r)
+	if err := r.bind(&view.question); err != nil {
+		return err
+	}
+	if view.question.Name, view.question.Limit = name, kpiRows; view.question.Whole() {
+		answer, err := r.visit.Ask(r.ctx, &view.question)
+		if err != nil {
+			return err
+		}
+		return reply.Table(r.gin.Writer, r.Request, name, view.question.Format, answer.Write)
+	}
+	if err := r.tolerate(view.ask(r)); err != nil {
+		return err
+	}
+	view.Address = r.apiAddress(name)
+	return r.show("kpi", &view)
+}
+
+func (v *kpiView) fillDefaults(r *request) {
+	if len(r.query) == 0 {
+		r.query.Set("grain", "month")
+	}
+	if !r.query.Has("measures") {
+		for _, m := range v.Measures[:min(len(v.Measures), firstMeasures)] {
+			r.query.Add("measures", m.Name)
+		}
+	}
+	// Days that somebody has typed count for more than a period that was left standing.
+	if r.query.Has("from") || r.query.Has("to") {
+		r.query.Del("period")
+	}
+	r.form = r.query
+}
+
+func (v *kpiView) ask(r *request) (err error) {
+	page, err := r.visit.Ask(r.ctx, &v.question)
+	if err != nil {
+		return err
+	}
+	drill, err := newDrill(r, v)
+	if err != nil {
+		return err
+	}
+	v.Answer, v.Crumbs, v.Table = page, drill.crumbs(), v.tabulate(r, &page.Table, drill)
+	q := v.question
+	q.Page = desk.Page{}
+	whole, err := r.visit.Ask(r.ctx, &q)
+	if err != nil {
+		return err
+	}
+	if err := v.drawChart(r, &whole.Table); err != nil {
+		return err
+	}
+	sum := desk.KPIQuery{Name: q.Name, Measures: q.Measures, From: q.From, To: q.To, Period: q.Period, Where: q.Where}
+	if q.Depth > 1 {
+		sum.Rollup, sum.Depth = q.Rollup, q.Depth-1
+	}
+	totals, err := r.visit.Ask(r.ctx, &sum)
+	if err != nil || len(totals.Rows) != 1 {
+		return err
+	}
+	for at, column := range totals.Columns {
+		if slices.Contains(q.Measures, column.Name) {
+			v.Totals = append(v.Totals, total{cmp.Or(column.Label, column.Name), figure(totals.Rows[0][at], placesOf(&totals.Table, at))})
+		}
+	}
+	return nil
+}
+
+func (r *request) apiAddress(kpi string) string {
+	query := url.Values{"where": r.query["where"]}
+	for _, name := range []string{"measures", "by", "grain", "from", "to", "period", "compare", "moving", "rollup", "depth", "subtotals", "fill", "sort", "top"} {
+		if r.query.Has(name) {
+			query.Set(name, strings.Join(r.query[name], ","))
+		}
+	}
+	at := url.URL{Scheme: "http", Host: r.Host, Path: "/api/v1/kpis/" + kpi, RawQuery: query.Encode()}
+	if r.encrypted() {
+		at.Scheme = "https"
+	}
+	return at.String()
+}

@@ -1,0 +1,142 @@
+package console
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/layers"
+)
+
+// rejectGroup is the rejects of one feed, under that feed's columns.
+type rejectGroup struct {
+	Feed       string
+	Columns    []*project.Column
+	Rows       []rejectRow
+	Selectable bool
+}
+
+type rejectRow struct {
+	desk.Reject
+	// Link is empty for a reject of a preview.
+	Link  string
+	Cells []rejectCell
+}
+
+type rejectCell struct {
+	*project.Column
+	Text string
+	// Faults are the messages of the problems that it has a part in.
+	Faults []string
+}
+
+// Raw is a malformed row's whole text.
+func (row rejectRow) Raw() string { return row.Values[layers.RawValue] }
+
+// File is the source without its folders.
+func (row rejectRow) File() string { return path.Base(row.Source) }
+
+// Lines tells whether a control of one line would change the text.
+func (c rejectCell) Lines() bool { return strings.ContainsAny(c.Text, "\r\n") }
+
+func rowOf(feed *project.Feed, reject desk.Reject) rejectRow {
+	row := rejectRow{Reject: reject}
+	for _, column := range feed.Columns {
+		cell := rejectCell{Column: column, Text: reject.Values[column.Name]}
+		for _, problem := range reject.Problems {
+			if slices.Contains(blamed(feed, reject.Class, problem), column.Name) {
+				cell.Faults = append(cell.Faults, problem.Message)
+			}
+		}
+		row.Cells = append(row.Cells, cell)
+	}
+	return row
+}
+
+// blamed lists the columns that a problem is about. That of a rule or of the filter names none itself.
+func blamed(feed *project.Feed, class string, problem layers.Problem) []string {
+	if at := slices.IndexFunc(feed.Rules, func(rule *project.Rule) bool { return rule.Name == problem.Rule }); at >= 0 && problem.Column == "" {
+		return feed.Rules[at].Needs()
+	} else if class == "filtered" {
+		return feed.Filter.Names()
+	}
+	return strings.Split(problem.Column, ", ")
+}
+
+func (r *request) groupRejects(rejects []desk.Reject) (groups []*rejectGroup) {
+	for _, reject := range rejects {
+		feed, _ := r.visit.Project.Feed(reject.Feed) // the desk has just searched it
+		if len(groups) == 0 || groups[len(groups)-1].Feed != feed.Name {
+			groups = append(groups, &rejectGroup{Feed: feed.Name, Columns: feed.Columns})
+		}
+		group, row := groups[len(groups)-1], rowOf(feed, reject)
+		// The batch is for a held one, whose rejects are found under it alone.
+		row.Link = address("/rejects/"+feed.Name+"/"+reject.ID, "batch", fmt.Sprint(reject.Batch))
+		group.Rows = append(group.Rows, row)
+	}
+	return groups
+}
+
+// reject finds the page's reject as it stands now.
+func (r *request) reject() (*rejectRow, error) {
+	var q desk.RejectQuery
+	if err := r.bind(&q); err != nil {
+		return nil, err
+	}
+	q.Feed, q.ID, q.State = r.gin.Param("feed"), r.gin.Param("id"), "all"
+	found, err := r.visit.Rejects(r.ctx, &q)
+	if err != nil {
+		return nil, err
+	} else if len(found.Data) == 0 {
+		return nil, desk.NotFound(r.t("There is no such reject, or it has been purged."))
+	}
+	return &r.groupRejects(found.Data)[0].Rows[0], nil
+}
+
+func showReject(r *request) error {
+	row, err := r.reject()
+	if err != nil {
+		return err
+	}
+	for _, cell := range row.Cells {
+		r.preset("cell."+cell.Name, cell.Text)
+	}
+	history, err := r.visit.Rejects(r.ctx, &desk.RejectQuery{Feed: row.Feed, ID: row.ID, State: "history"})
+	if err != nil {
+		return err
+	}
+	feed, err := r.visit.Project.Feed(row.Feed)
+	if err != nil {
+		return err
+	}
+	return r.show("reject", struct {
+		*rejectRow
+		Definition *project.Feed
+		History    []desk.Reject
+	}{row, feed, slices.DeleteFunc(history.Data, func(version desk.Reject) bool { return version.ClosedAt == nil })})
+}
+
+var plainLineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// fixReject sends only the cells that were changed, so a masked one that is left alone keeps its clear value.
+func fixReject(r *request) error {
+	row, err := r.reject()
+	if err != nil {
+		return err
+	}
+	changes := map[string]string{}
+	for _, cell := range row.Cells {
+		if name := "cell." + cell.Name; r.form.Has(name) && r.typed(name) != plainLineEnds.Replace(cell.Text) {
+			changes[cell.Name] = r.typed(name)
+		}
+	}
+	return r.made(r.visit.Fix(r.ctx, row.Feed, row.ID, changes))
+}
+
+func dismissReject(r *request) error {
+	dismissal := desk.Dismissal{Replay: desk.Replay{IDs: []string{r.gin.Param("id")}}, Note: r.word("note")}
+	return r.made(r.visit.Dismiss(r.ctx, r.gin.Param("feed"), dismissal))
+}

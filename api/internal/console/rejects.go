@@ -1,0 +1,153 @@
+package console
+
+import (
+	"cmp"
+	"io"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/decant-etl/decant/api/internal/reply"
+	"github.com/decant-etl/decant/internal/access"
+	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/layers"
+)
+
+const commonProblems = 6
+
+type rejectsView struct {
+	Feeds, Columns []string
+	Groups         []*rejectGroup
+	Next           *string
+	PurgedBefore   *time.Time
+	// Total counts all that the search finds, and Problems has the commonest, each summed over the days.
+	Total    int64
+	Problems []layers.RejectTally
+	// Sole is the feed that the page is about, if there is just one, and Worksheet leads to its rejects as a workbook.
+	Sole, Worksheet string
+}
+
+func showRejects(r *request) error {
+	var q desk.RejectQuery
+	if err := r.bind(&q); err != nil {
+		return err
+	} else if q.Whole() {
+		return reply.Table(r.gin.Writer, r.Request, "rejects", q.Format, func(w export.Writer) error {
+			_, err := r.visit.ExportRejects(r.ctx, &q, w)
+			return err
+		})
+	}
+	view := rejectsView{Feeds: r.feedNames()}
+	for _, feed := range r.visit.Feeds() {
+		for _, field := range feed.Fields {
+			if (q.Feed == feed.Name || q.Feed == "" && !feed.Dictionary) && !slices.Contains(view.Columns, field.Name) {
+				view.Columns = append(view.Columns, field.Name)
+			}
+		}
+	}
+	if err := r.tolerate(view.search(r, q)); err != nil {
+		return err
+	}
+	if view.Sole = q.Feed; len(view.Groups) == 1 {
+		view.Sole = view.Groups[0].Feed
+	}
+	view.Worksheet = changed("/worksheet", r.query, "feed", view.Sole, "cursor", "")
+	return r.show("rejects", view)
+}
+
+func (v *rejectsView) search(r *request, q desk.RejectQuery) error {
+	found, err := r.visit.Rejects(r.ctx, &q)
+	if err != nil {
+		return err
+	}
+	v.Groups, v.Next, v.PurgedBefore = r.groupRejects(found.Data), found.Next, found.PurgedBefore
+	for _, group := range v.Groups {
+		group.Selectable = r.may(access.Operator)
+	}
+	q.Page, q.Unmask = desk.Page{Limit: desk.MaxLimit}, false
+	summary, err := r.visit.Summary(r.ctx, &desk.SummaryQuery{RejectQuery: q, Day: "load"})
+	if err != nil {
+		return err
+	}
+	rows := map[layers.RejectTally]int64{}
+	for _, tally := range summary.Data {
+		rows[layers.RejectTally{Class: tally.Class, Rule: tally.Rule}] += tally.Rows
+		v.Total += tally.First
+	}
+	for problem, sum := range rows {
+		problem.Rows = sum
+		v.Problems = append(v.Problems, problem)
+	}
+	slices.SortFunc(v.Problems, func(a, b layers.RejectTally) int {
+		return cmp.Or(cmp.Compare(b.Rows, a.Rows), strings.Compare(a.Class+a.Rule, b.Class+b.Rule))
+	})
+	v.Problems = v.Problems[:min(len(v.Problems), commonProblems)]
+	return nil
+}
+
+func downloadWorksheet(r *request) error {
+	var q desk.RejectQuery
+	if err := r.bind(&q); err != nil {
+		return err
+	}
+	return reply.File(r.gin.Writer, r.Request, q.Feed+"-worksheet", cmp.Or(q.Format, "xlsx"), func(out io.Writer) error {
+		return r.visit.Worksheet(r.ctx, &q, out)
+	})
+}
+
+// onPicked does something to the rejects that are ticked, feed by feed.
+func (r *request) onPicked(do func(feed string, picked desk.Replay) (*desk.List[desk.Batch], error)) error {
+	ids := map[string][]string{}
+	for _, picked := range r.ticks("picked") {
+		feed, id, _ := strings.Cut(picked, "/")
+		ids[feed] = append(ids[feed], id)
+	}
+	if len(ids) == 0 {
+		return project.UsageError(r.t("Tick at least one reject first."))
+	}
+	all := &desk.List[desk.Batch]{}
+	for _, feed := range slices.Sorted(maps.Keys(ids)) {
+		made, err := do(feed, desk.Replay{IDs: ids[feed]})
+		if err != nil {
+			return err
+		}
+		all.Data = append(all.Data, made.Data...)
+	}
+	return r.made(all, nil)
+}
+
+func replayRejects(r *request) error {
+	return r.onPicked(func(feed string, picked desk.Replay) (*desk.List[desk.Batch], error) {
+		return r.visit.Replay(r.ctx, feed, picked)
+	})
+}
+
+func dismissRejects(r *request) error {
+	return r.onPicked(func(feed string, picked desk.Replay) (*desk.List[desk.Batch], error) {
+		return r.visit.Dismiss(r.ctx, feed, desk.Dismissal{Replay: picked, Note: r.word("note")})
+	})
+}
+
+func replayFeed(r *request) error {
+	return r.made(r.visit.Replay(r.ctx, r.word("feed"), desk.Replay{}))
+}
+
+// upload gives work the file that came with the form.
+func (r *request) upload(work func(name string, content io.Reader) error) error {
+	file, header, err := r.FormFile("file")
+	if err != nil {
+		return project.UsageError(r.t("Choose a file first."))
+	}
+	defer func() { _ = file.Close() }()
+	return work(header.Filename, file)
+}
+
+func replayWorksheet(r *request) error {
+	return r.upload(func(name string, content io.Reader) error {
+		return r.made(r.visit.ReplayFile(r.ctx, r.word("feed"), strings.ToLower(strings.TrimPrefix(path.Ext(name), ".")), content))
+	})
+}

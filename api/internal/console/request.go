@@ -1,0 +1,181 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"net/http"
+	"net/url"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gin-gonic/gin"
+	"github.com/gin-gonic/gin/binding"
+
+	"github.com/decant-etl/decant/api/internal/reply"
+	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// pageSize is how many rows a table shows at a time.
+const pageSize = 50
+
+// request is one request to a page or to one of its actions.
+type request struct {
+	*http.Request
+	*language
+	// visit is nil until somebody has logged in, and secret is then that of the session.
+	visit  *desk.Visit
+	secret string
+
+	gin *gin.Context
+	ctx context.Context
+	// here and query are the page's address, also during an action.
+	here  string
+	query url.Values
+	// form fills the page's controls: the query, and over it what was posted.
+	form    url.Values
+	status  int
+	notices []notice
+}
+
+func newRequest(c *gin.Context) *request {
+	r := &request{Request: c.Request, gin: c, ctx: c.Request.Context(), here: c.Request.URL.EscapedPath(), query: url.Values{}, status: http.StatusOK}
+	if r.Method == http.MethodPost && r.here != loginPath {
+		r.here = path.Dir(r.here)
+	}
+	for name, values := range r.URL.Query() {
+		if values = filled(values); len(values) > 0 {
+			r.query[name] = values
+		}
+	}
+	// A form has two controls for what an address writes as one condition.
+	if r.query.Has("column") {
+		r.query.Add("where", r.query.Get("column")+"="+r.query.Get("value"))
+	}
+	r.chooseLanguage()
+	for _, name := range []string{"column", "value", "lang"} {
+		r.query.Del(name)
+	}
+	r.form = maps.Clone(r.query)
+	return r
+}
+
+func filled(values []string) []string {
+	return slices.DeleteFunc(slices.Clone(values), func(value string) bool { return value == "" })
+}
+
+// typed is a control's value, with the line ends that a browser sends made plain.
+func (r *request) typed(name string) string {
+	return strings.ReplaceAll(r.form.Get(name), "\r\n", "\n")
+}
+
+// word is a control's value without the space around it.
+func (r *request) word(name string) string { return strings.TrimSpace(r.form.Get(name)) }
+
+// ticks are the values of a group of boxes. Each group also sends an empty one, to tell none from not sent.
+func (r *request) ticks(name string) []string { return filled(r.form[name]) }
+
+// preset gives a control its value, unless it was sent with one.
+func (r *request) preset(name string, values ...string) {
+	if !r.form.Has(name) {
+		r.form[name] = values
+	}
+}
+
+// id is the number in the page's path. Nothing has the number 0, which stands for any other text.
+func (r *request) id() int64 {
+	id, _ := strconv.ParseInt(r.gin.Param("id"), 10, 64)
+	return id
+}
+
+// number reads a control that may be left empty.
+func (r *request) number(name string) (int, error) {
+	n, err := strconv.ParseUint(cmp.Or(r.word(name), "0"), 10, 31)
+	if err != nil {
+		return 0, project.UsageError(r.t("%q is not a whole number.", r.word(name)))
+	}
+	return int(n), nil
+}
+
+type pagedQuery interface{ Paging() *desk.Page }
+
+// bind fills one of the desk's queries from the address.
+func (r *request) bind(q pagedQuery) error {
+	if err := binding.MapFormWithTag(q, r.query, "query"); err != nil {
+		return project.UsageError(r.t("This address has a value that cannot be read: %v", err))
+	}
+	if q.Paging().Limit = pageSize; !slices.Contains([]string{"", "csv", "xlsx"}, q.Paging().Format) {
+		return project.UsageError(r.t("A download is either csv or xlsx."))
+	}
+	return nil
+}
+
+// address joins a path and pairs of name and value. Empty values are left out.
+func address(path string, pairs ...string) string { return changed(path, url.Values{}, pairs...) }
+
+// changed is an address with some parameters replaced. A name may come more than once.
+func changed(path string, query url.Values, pairs ...string) string {
+	query = maps.Clone(query)
+	for pair := range slices.Chunk(pairs, 2) {
+		query.Del(pair[0])
+	}
+	for pair := range slices.Chunk(pairs, 2) {
+		if pair[1] != "" {
+			query.Add(pair[0], pair[1])
+		}
+	}
+	return strings.TrimSuffix(path+"?"+query.Encode(), "?")
+}
+
+// link is this page from its first row on, with some parameters replaced.
+func (r *request) link(pairs ...string) string {
+	return changed(r.here, r.query, append([]string{"cursor", ""}, pairs...)...)
+}
+
+// each makes pairs for link that give one name several values, or none.
+func each(name string, values []string) []string {
+	pairs := []string{name, ""}
+	for _, value := range values {
+		pairs = append(pairs, name, value)
+	}
+	return pairs
+}
+
+// without is this page less one value of a parameter.
+func (r *request) without(name, value string) string {
+	return r.link(each(name, slices.DeleteFunc(slices.Clone(r.query[name]), func(other string) bool { return other == value }))...)
+}
+
+func (r *request) self() string { return changed(r.here, r.query) }
+
+func (r *request) action(name string) string { return changed(path.Join(r.here, name), r.query) }
+
+func (r *request) redirect(to string) error {
+	r.gin.Redirect(http.StatusSeeOther, to)
+	return nil
+}
+
+// report puts an error at the top of the page, and gives the page its status.
+func (r *request) report(err error) {
+	fault := reply.FaultOf(err)
+	if fault.Cause != nil {
+		_ = r.gin.Error(fault.Cause)
+	}
+	r.status, r.notices = fault.Status, append(r.notices, notice{Tone: bad, Text: fault.Detail})
+}
+
+// tolerate reports an error that the visitor can mend on the page itself, and passes any other on.
+func (r *request) tolerate(err error) error {
+	if err == nil {
+		return nil
+	}
+	switch reply.FaultOf(err).Status {
+	case http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusGatewayTimeout:
+		r.report(err)
+		return nil
+	}
+	return err
+}

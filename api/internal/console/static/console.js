@@ -1,0 +1,75 @@
+// Conveniences only: every page works without this script.
+"use strict";
+
+function reveal() {
+  for (const control of document.querySelectorAll("[data-copy], [data-all]")) control.hidden = false;
+}
+
+async function pageOf(address, options) {
+  const response = await fetch(address, options);
+  return new DOMParser().parseFromString(await response.text(), "text/html");
+}
+
+// The clipboard's own API exists only under TLS, which many an intranet lacks.
+function copy(button) {
+  document.getElementById(button.dataset.copy).select();
+  if (document.execCommand("copy")) button.textContent = button.dataset.done;
+}
+
+document.addEventListener("click", (event) => {
+  const control = event.target;
+  if (control.dataset.copy) copy(control);
+  if (control.dataset.all) {
+    for (const box of control.closest("table").querySelectorAll(`[name=${control.dataset.all}]`)) box.checked = control.checked;
+  }
+});
+
+// Sending a form in place keeps the file that was chosen, which a new page would forget.
+async function sendInPlace(form, button) {
+  const main = document.querySelector("main");
+  const page = await pageOf(button.getAttribute("formaction") ?? form.getAttribute("action"), { method: "POST", body: new FormData(form, button) });
+  const chosen = main.querySelector("[type=file]");
+  if (page.querySelector("#text")) {
+    main.replaceChildren(...page.querySelector("main").childNodes);
+    main.querySelector("[type=file]")?.replaceWith(chosen);
+    document.getElementById(button.id)?.focus({ preventScroll: true });
+    main.querySelector(".notice, #matching")?.scrollIntoView({ block: "center" });
+  } else {
+    form.before(page.querySelector(".notice") ?? page.querySelector("h1"));
+  }
+}
+
+document.addEventListener("submit", (event) => {
+  const form = event.target, button = event.submitter;
+  if (form.method !== "post") return;
+  if (form.ariaBusy || (button?.dataset.confirm && !confirm(button.dataset.confirm))) return event.preventDefault();
+  form.ariaBusy = "true";
+  if (button && "inPlace" in button.dataset) {
+    event.preventDefault();
+    sendInPlace(form, button).finally(() => (form.ariaBusy = null));
+  }
+});
+
+addEventListener("pageshow", () => {
+  for (const form of document.forms) form.ariaBusy = null;
+});
+
+// A live part is fetched anew for as long as the server marks it so. It keeps its scrolling and its focus.
+function follow(part) {
+  if (!part?.dataset.live) return;
+  setTimeout(async () => {
+    const fresh = document.hidden ? null : (await pageOf(part.dataset.from).catch(() => null))?.getElementById(part.id);
+    if (fresh) {
+      const stops = (root) => [root, ...root.querySelectorAll("a, button, .scroll")];
+      const focused = stops(part).indexOf(document.activeElement);
+      const scrolled = stops(part).map((box) => box.scrollLeft);
+      part.replaceWith(fresh);
+      stops(fresh).forEach((box, i) => (box.scrollLeft = scrolled[i] ?? 0));
+      stops(fresh)[focused]?.focus({ preventScroll: true });
+    }
+    follow(fresh ?? part);
+  }, 1000 * part.dataset.live);
+}
+
+reveal();
+follow(document.querySelector("[data-live]"));

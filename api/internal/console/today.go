@@ -1,0 +1,132 @@
+package console
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/decant-etl/decant/internal/access"
+	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/layers"
+)
+
+const trendDays = 30
+
+type todayView struct {
+	// Troubles need a person.
+	Troubles, Stores []desk.Finding
+	Feeds            []freshness
+	Jobs             []desk.Job
+	// Held counts batches, and Rejected the rows of the trend.
+	Held, Rejected int64
+	Trend          *chart
+	// RejectsLink opens the rows of the trend.
+	RejectsLink string
+}
+
+// freshness is how a feed stands, with its last batch if it has one.
+type freshness struct {
+	desk.Finding
+	Last *desk.Batch
+}
+
+// Current counts the feeds that are loaded and on time.
+func (v todayView) Current() (n int) {
+	for _, feed := range v.Feeds {
+		if toneOf(string(feed.State)) == good {
+			n++
+		}
+	}
+	return n
+}
+
+func showToday(r *request) (err error) {
+	if !r.may(access.Operator) {
+		return r.redirect(r.menu()[0].Entries[0].Path)
+	}
+	findings, err := r.visit.Status(r.ctx, &desk.Page{Limit: desk.MaxLimit})
+	if err != nil {
+		return err
+	}
+	var view todayView
+	for _, f := range findings.Data {
+		if f.State.NeedsCare() {
+			view.Troubles = append(view.Troubles, f)
+		}
+		switch f.Kind {
+		case "store":
+			view.Stores = append(view.Stores, f)
+		case "batch":
+			view.Held++
+		case "feed":
+			if !slices.ContainsFunc(view.Feeds, func(graver freshness) bool { return graver.Feed == f.Feed }) {
+				view.Feeds = append(view.Feeds, freshness{Finding: f})
+			}
+		}
+	}
+	// This is the page that tells of a store which is down, so it does without what that cannot give.
+	if err := view.complete(r); err != nil {
+		r.report(err)
+	}
+	return r.show("today", view)
+}
+
+func (v *todayView) complete(r *request) error {
+	for i, feed := range v.Feeds {
+		last, err := r.visit.Batches(r.ctx, &desk.BatchQuery{Feed: feed.Feed, Status: "published", Page: desk.Page{Limit: 1}})
+		if err != nil {
+			return err
+		} else if len(last.Data) > 0 {
+			v.Feeds[i].Last = &last.Data[0]
+		}
+	}
+	if r.mayAll(access.Operator) {
+		jobs, err := r.visit.Jobs(r.ctx, &desk.Page{})
+		if err != nil {
+			return err
+		}
+		v.Jobs = jobs.Data
+	}
+	days, today := make([]string, trendDays), time.Now().In(r.visit.Project.Zone)
+	for i := range days {
+		days[i] = today.AddDate(0, 0, i+1-trendDays).Format(time.DateOnly)
+	}
+	q := &desk.SummaryQuery{RejectQuery: desk.RejectQuery{Class: layers.Rejected, State: "all", Page: desk.Page{Limit: desk.MaxLimit}}, Day: r.query.Get("day")}
+	if q.Day == "load" {
+		q.LoadedFrom = days[0]
+	} else {
+		q.From, q.To = days[0], days[trendDays-1]
+	}
+	v.RejectsLink = address("/rejects", "class", q.Class, "state", q.State, "from", q.From, "to", q.To, "loaded_from", q.LoadedFrom)
+	summary, err := r.visit.Summary(r.ctx, q)
+	if err != nil {
+		return err
+	}
+	return v.drawTrend(r, days, summary.Data)
+}
+
+func (v *todayView) drawTrend(r *request, days []string, tallies []layers.RejectTally) (err error) {
+	byClass := map[string][]float64{}
+	for _, tally := range tallies {
+		if at := slices.Index(days, tally.Day); at >= 0 {
+			if byClass[tally.Class] == nil {
+				byClass[tally.Class] = make([]float64, len(days))
+			}
+			byClass[tally.Class][at] += float64(tally.First)
+			v.Rejected += tally.First
+		}
+	}
+	trend := plot{kind: stacks}
+	for _, day := range days {
+		trend.labels = append(trend.labels, day[len("2006-"):])
+	}
+	for _, class := range slices.Sorted(maps.Keys(byClass)) {
+		trend.names, trend.values = append(trend.names, r.term(class)), append(trend.values, byClass[class])
+	}
+	if v.Rejected > 0 {
+		v.Trend, err = trend.draw(r.t("Rejected rows by day and class"), 720)
+	}
+	return err
+}
+
+func loadFeed(r *request) error { return r.made(r.visit.Run(r.ctx, r.word("feed"))) }

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+)
+
+func (a answer) text() string { return a.finds(`(?s)name="text"[^>]*>\n(.*?)</textarea>`) }
+
+func (a answer) version() string { return a.finds(`name="version" value="(\w*)"`) }
+
+func TestTheFeedEditorMatchesPreviewsAndSaves(t *testing.T) {
+	u, s := newTown(t)
+	v := u.logsIn(s, "me", "--role admin")
+	const (
+		at     = "?path=feeds/sales.yaml"
+		sample = "new.csv\nID,day,shop,card,金额,till\n1,2024-03-01,a,6222020000001234,1.5,T1\n2,2024-03-01,gone,6222020000001234,2,T2\n"
+	)
+	opened, before := v.opens("/editor"+at), u.does("batches").stdout
+	text := "# by the tills\n" + opened.text()
+	v.posts("/editor/sample"+at, "text", text, "file", sample).is(http.StatusBadRequest).says("Not in the sample", "Add as till", `selected>ID</option>`)
+	page := v.posts("/editor/match"+at, "text", text, "file", sample, "from.amount", "金额", "from.id", "id", "add", "till")
+	page.is(http.StatusOK).says("622202******1234", ">1.50<", ">西湖<", ">T1<", ">gone</mark>", "from: 金额", "# by the tills")
+
+	t.Log("the preview has changed nothing")
+	u.sees("SELECT * FROM sales ORDER BY id", "amount till", "10.10 absent", "7777.00 absent")
+	if u.does("batches").stdout != before || u.read("feeds/sales.yaml") != town["feeds/sales.yaml"] {
+		t.Error("the preview left a batch or a file behind")
+	}
+
+	v.posts("/editor/save"+at, "text", text+"\nindex: [nothing]", "version", opened.version()).is(http.StatusUnprocessableEntity).says("feeds/sales.yaml:", "index: [nothing]")
+	saved := v.posts("/editor/save"+at, "text", strings.ReplaceAll(page.text(), "\n", "\r\n"), "version", opened.version())
+	if saved.says("is saved"); u.read("feeds/sales.yaml") != page.text() {
+		t.Errorf("the file is\n%s", u.read("feeds/sales.yaml"))
+	}
+	v.posts("/editor/save"+at, "text", text, "version", opened.version()).is(http.StatusConflict).says("has changed since")
+	if earlier := v.opens("/editor" + at + "&earlier=1").text(); earlier != town["feeds/sales.yaml"] {
+		t.Errorf("the first version is\n%s", earlier)
+	}
+
+	v.posts("/editor/sample?path=feeds/tills.yaml", "file", sample).is(http.StatusOK).says("files: inbox/new.csv", "mask: card", ">T2<")
+}
+
+func TestADescriptionIsNoPartOfAFeedsVersion(t *testing.T) {
+	const feed = "source: {files: a.csv@}\ncolumns: [{name: a, type: int@}]\nrules: [{name: r, check: a > 0@}]\nderive: [{name: b, type: int, sql: a@}]"
+	var versions []string
+	for _, more := range []string{"", ", description: words"} {
+		p, _ := newOperator(t, files{"feeds/f.yaml": strings.ReplaceAll(feed, "@", more)}).Open()
+		versions = append(versions, p.Feeds[0].Version())
+	}
+	if versions[0] != versions[1] {
+		t.Errorf("the versions are %q", versions)
+	}
+}
+
+func TestAnAdminSetsUpAJobADictionaryAndAUser(t *testing.T) {
+	u, s := newTown(t)
+	v := u.logsIn(s, "me", "--role admin")
+	const at = "?path=jobs/late.yaml"
+	text := v.posts("/editor/step"+at, "kind", "load", "subject", "sales", "step", "first", "schedule", "0 3 1 1 *").is(http.StatusOK).text()
+	text = v.posts("/editor/step"+at, "text", text, "kind", "wait_file", "subject", "go.txt", "after", "first").is(http.StatusOK).text()
+	v.posts("/editor/save"+at, "text", text).says("is saved")
+	eventually(t, "the job is served", func() bool { return v.opens("/jobs/late").status == http.StatusOK })
+	run := v.posts("/jobs/late/run").at
+	shows := func(piece string) {
+		eventually(t, "the run shows "+piece, func() bool { return strings.Contains(v.opens(run).stdout, piece) })
+	}
+	shows("<title>wait_file: Running</title>")
+	v.posts(run + "/cancel")
+	shows(">Resume</button>")
+	u.Write(files{"go.txt": ""})
+	v.posts(run + "/resume")
+	shows("<title>wait_file: Succeeded</title>")
+
+	v.posts("/dictionaries/shops/edit", "edit", "set", "cell.shop", "nowhere", "cell.district", "西湖").says("1 loaded")
+	v.opens("/dictionaries/shops/history?key=nowhere").says("district = 西湖")
+	unmatched := v.opens("/rejects?class=unmatched").finds(`name="picked" value="([^"]+)"`)
+	v.posts("/rejects/replay", "picked", unmatched).says("1 loaded, 0 rejected")
+	sheet := v.follows(v.opens("/rejects?where=id%3D4"), "Download the workbook")
+	keepsAsText(t, sheet.stdout, "7777x")
+	corrected := strings.Replace(v.opens("/worksheet?feed=sales&where=id%3D4&format=csv").stdout, ",7777x,", ",4,", 1)
+	undone := v.posts("/rejects/upload", "feed", "sales", "file", "fixed.CSV\n"+corrected).finds(`href="(/batches/\d+)">Open the batch`)
+	u.sees("SELECT amount FROM sales WHERE id IN (4, 5) ORDER BY id", "amount", "4.00", "7777.00")
+	v.posts(undone + "/undo").says("Undone")
+	u.sees("SELECT id FROM sales WHERE id IN (4, 5)", "id", "5")
+
+	v.posts("/connections/add", "name", "second", "url", "sqlite:absent.db").says("is saved")
+	v.posts("/connections/test", "connection", "second").says("second does not work")
+	v.posts("/users/save", "name", "li", "password", "short", "roles", "regulator", "scope", "district = 西湖").is(http.StatusBadRequest).says("district = 西湖</textarea>")
+	v.posts("/users/save", "name", "li", "password", "long enough", "roles", "regulator", "scope", "district = 西湖\r\n").says("li is saved")
+	u.does("user", "list").has("name scope", `li {"district":["西湖"]}`, "me {}")
+	v.opens("/audit?action=save").says("jobs/late.yaml", "decant.yaml", "save user")
+}

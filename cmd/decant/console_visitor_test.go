@@ -1,0 +1,154 @@
+package main
+
+import (
+	"bytes"
+	"io"
+	"maps"
+	"mime/multipart"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/net/html"
+)
+
+// markup would run, if any page took it for more than text.
+const (
+	markup        = `<img src=x onerror="document.title='broken'">`
+	escapedMarkup = `&lt;img src=x onerror=&#34;document.title=&#39;broken&#39;&#34;&gt;`
+)
+
+// newMarkedTown is the town with a hierarchy, and with markup in its names, labels, descriptions and values.
+func newMarkedTown(t *testing.T) (*operator, *serving) {
+	project, quoted := maps.Clone(town), "'"+strings.ReplaceAll(markup, "'", "''")+"'"
+	project["dictionaries/areas.yaml"] = "description: " + quoted + "\ncolumns: [{name: area, type: string}, {name: above, type: string}]\nkey: area\nparent: above\n" +
+		"rows: [[Town, null], [西湖, Town], [Secret, Town], [" + quoted + ", Town]]"
+	project["dictionaries/shops.yaml"] = strings.Replace(town["dictionaries/shops.yaml"], "rows: [", "rows: [['=2+2', "+quoted+"], ", 1)
+	project["feeds/sales.yaml"] = strings.Replace(town["feeds/sales.yaml"], "name: amount,", "name: amount, description: "+quoted+",", 1)
+	project["kpis/takings.yaml"] = "label: " + quoted + "\nfeed: sales\ndimensions: [{name: district, hierarchy: areas}, shop]\nmeasures: [{name: total, sum: amount, label: 金额}]"
+	project["inbox/"+markup+".csv"] = "id,day,shop,card,amount\n7,2024-02-06,=2+2,,5\n"
+	u := newOperator(t, project)
+	u.does("run")
+	s := u.serves()
+	eventually(t, "the server is ready", func() bool { return client{serving: s}.gets("/../../readyz").status == http.StatusOK })
+	return u, s
+}
+
+// addsUser gives the new user's password.
+func (u *operator) addsUser(nameAndFlags string) string {
+	u.t.Helper()
+	return u.does(append([]string{"user", "add"}, strings.Fields(nameAndFlags)...)...).rows("password")[0]
+}
+
+// visitor uses the console as a browser without scripts does.
+type visitor struct {
+	*serving
+	http.Client
+	csrf string
+}
+
+func (s *serving) visitor() *visitor {
+	jar, _ := cookiejar.New(nil)
+	return &visitor{serving: s, Client: http.Client{Jar: jar}}
+}
+
+func (u *operator) logsIn(s *serving, name, flags string) *visitor {
+	u.t.Helper()
+	v := s.visitor()
+	v.csrf = v.posts("/login", "name", name, "password", u.addsUser(name+" "+flags)).is(http.StatusOK).finds(`name="csrf" value="(\w+)"`)
+	return v
+}
+
+// shown is a page, at the address where the redirects ended.
+type shown struct {
+	answer
+	at string
+}
+
+func (v *visitor) sends(method, path string, body io.Reader, headers ...string) shown {
+	v.t.Helper()
+	request, err := http.NewRequestWithContext(v.t.Context(), method, v.url+path, body)
+	if err != nil {
+		v.t.Fatal(err)
+	}
+	for pair := range slices.Chunk(headers, 2) {
+		request.Header.Set(pair[0], pair[1])
+	}
+	response, err := v.Do(request)
+	if err != nil {
+		v.t.Fatal(err)
+	}
+	text, _ := io.ReadAll(response.Body)
+	_ = response.Body.Close()
+	page := shown{answer{outcome{t: v.t, args: []string{method, path}, status: response.StatusCode, stdout: string(text)}, response.Header}, response.Request.URL.RequestURI()}
+	if strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
+		page.isSound()
+	}
+	return page
+}
+
+func (v *visitor) opens(path string) shown {
+	v.t.Helper()
+	return v.sends(http.MethodGet, path, nil)
+}
+
+// posts sends pairs of name and value. The name "file" takes "NAME\nCONTENT".
+func (v *visitor) posts(path string, fields ...string) shown {
+	v.t.Helper()
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	for pair := range slices.Chunk(append(fields, "csrf", v.csrf), 2) {
+		if name, content, _ := strings.Cut(pair[1], "\n"); pair[0] == "file" {
+			file, _ := form.CreateFormFile("file", name)
+			_, _ = io.WriteString(file, content)
+		} else {
+			_ = form.WriteField(pair[0], pair[1])
+		}
+	}
+	_ = form.Close()
+	return v.sends(http.MethodPost, path, &body, "Content-Type", form.FormDataContentType())
+}
+
+// finds gives the first group of a pattern, as text.
+func (a answer) finds(pattern string) string {
+	a.t.Helper()
+	found := regexp.MustCompile(pattern).FindStringSubmatch(a.stdout)
+	if found == nil {
+		a.t.Fatalf("%s has no %s:\n%s", a.args, pattern, a.stdout)
+	}
+	return html.UnescapeString(found[1])
+}
+
+// follows opens the link that has this text.
+func (v *visitor) follows(from shown, text string) shown {
+	v.t.Helper()
+	return v.opens(from.finds(`<a [^>]*href="([^"#]*)[^>]*>` + regexp.QuoteMeta(text) + `</a>`))
+}
+
+// isSound demands of every page what the policy and a screen reader need, and that no data became markup.
+func (page shown) isSound() {
+	page.t.Helper()
+	if !strings.HasPrefix(page.header.Get("Content-Security-Policy"), "default-src 'none'") {
+		page.t.Errorf("%s has no strict policy", page.args)
+	}
+	page.hides(markup, "<b>'; DROP", "ZgotmplZ", "%!", "6222020000001234")
+	root, _ := html.Parse(strings.NewReader(page.stdout))
+	for n := range root.Descendants() {
+		attributes := map[string]string{}
+		for _, a := range n.Attr {
+			attributes[a.Key] = a.Val
+			address, _ := url.Parse(a.Val)
+			if a.Key == "style" || strings.HasPrefix(a.Key, "on") || (a.Key == "src" || a.Key == "href") && (address == nil || address.Host != "") {
+				page.t.Errorf("%s has <%s %s=%q>", page.args, n.Data, a.Key, a.Val)
+			}
+		}
+		control := n.Type == html.ElementNode && slices.Contains([]string{"input", "select", "textarea"}, n.Data) && attributes["type"] != "hidden"
+		if control && n.Parent.Data != "label" && attributes["aria-label"] == "" && !strings.Contains(page.stdout, `for="`+attributes["id"]+`"`) {
+			page.t.Errorf("%s: the control %v has no label", page.args, attributes)
+		}
+	}
+}
