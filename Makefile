@@ -1,12 +1,13 @@
 export CGO_ENABLED := 0
 
+COMMIT := $(shell git describe --always --dirty --abbrev=40 --exclude='*' 2>/dev/null)
 LINT_VERSION := v2.15.0
 TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/decant/tools/$(LINT_VERSION)
 
-.PHONY: build setup demo test lint bench
+.PHONY: build setup demo test lint bench dist
 
 build:
-	go build -trimpath -o bin/decant ./cmd/decant
+	go build -trimpath -ldflags "-X main.stampedCommit=$(COMMIT)" -o bin/decant ./cmd/decant
 
 setup:
 	deploy/setup.sh
@@ -21,6 +22,9 @@ test:
 lint: $(TOOLS)/golangci-lint
 	go vet ./...
 	$(TOOLS)/golangci-lint run --allow-parallel-runners
+
+dist: setup build
+	deploy/dist.sh tarball deb
 
 # BENCH names the benchmarks to run; by default all.
 bench: build

@@ -38,7 +38,11 @@ func main() {
 	embedded.Dispatch()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
-	a := &app{stdout: os.Stdout, stderr: os.Stderr, addresses: stores.FromEnvironment()}
+	err := readSecretFiles()
+	a := &app{stdout: os.Stdout, stderr: os.Stderr, addresses: stores.FromEnvironment(), parsed: err != nil}
+	if err != nil {
+		os.Exit(a.exitStatus(ctx, err))
+	}
 	os.Exit(a.execute(ctx, os.Args[1:]))
 }
 

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io/fs"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/golang-migrate/migrate/v4"
@@ -95,12 +94,12 @@ func (s *Stores) current(ctx context.Context, server *sql.DB) (bool, error) {
 	}
 	current := true
 	for folder, stored := range map[string]uint{"postgres": postgres, "clickhouse": clickhouse} {
-		files, _ := fs.Glob(migrations.Files, folder+"/*.up.sql")
-		if stored > uint(len(files)) {
+		known := migrations.Format(folder)
+		if stored > known {
 			return false, fmt.Errorf("the %s store was written by a newer Decant (its format is %d, and this one knows %d); upgrade Decant",
-				folder, stored, len(files))
+				folder, stored, known)
 		}
-		current = current && stored == uint(len(files))
+		current = current && stored == known
 	}
 	return current, nil
 }

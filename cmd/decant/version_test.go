@@ -1,0 +1,31 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"runtime/debug"
+	"testing"
+)
+
+func TestVersionNamesTheCommitOfEachKindOfInstall(t *testing.T) {
+	clone := func(modified string) []debug.BuildSetting {
+		return []debug.BuildSetting{{Key: "vcs.revision", Value: "0a1b2c"}, {Key: "vcs.modified", Value: modified}}
+	}
+	for want, build := range map[string]debug.BuildInfo{
+		"0a1b2c":       {Settings: clone("false")},
+		"0a1b2c-dirty": {Settings: clone("true")},
+		"0123456789ab": {Main: debug.Module{Version: "v0.0.0-20260102030405-0123456789ab"}},
+		"v1.2.0":       {Main: debug.Module{Version: "v1.2.0"}},
+		"unknown":      {Main: debug.Module{Version: "(devel)"}},
+	} {
+		if got := commitOf(&build); got != want {
+			t.Errorf("commit = %q, want %q", got, want)
+		}
+	}
+}
+
+func TestVersionNamesTheStoreFormats(t *testing.T) {
+	postgres, _ := filepath.Glob("../../migrations/postgres/*.sql")
+	clickhouse, _ := filepath.Glob("../../migrations/clickhouse/*.sql")
+	newOperator(t, nil).does("version").has("postgres_format clickhouse_format", fmt.Sprint(len(postgres), len(clickhouse)))
+}

@@ -1,0 +1,6 @@
+schedule: "0 2 * * *"
+steps:
+  - {load: all}
+  - {kpi_test: all}
+  - {archive: all}
+  - {backup: true}

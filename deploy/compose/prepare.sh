@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# Makes what the services need and lack: secrets, the stores' accounts, and the example.
+# It runs at every `docker compose up`, and changes no secret and no project that is there.
+set -euo pipefail
+here=$(dirname "$0")
+
+# Writes standard input to a file, whole or not at all.
+put() {
+  install -m "$1" /dev/stdin "$2.new"
+  chown "$OWNER" "$2.new"
+  sync "$2.new"
+  mv "$2.new" "$2"
+}
+
+for secret in clickhouse reader dashboards postgres s3 backup; do
+  [ -s "$SECRETS/$secret" ] || od -An -N20 -tx1 -w20 /dev/urandom | tr -d ' ' | put 400 "$SECRETS/$secret"
+done
+
+# Docker makes a missing folder as root's.
+find "$PROJECT/" "$PROJECT/inbox/" -maxdepth 0 -user 0 -exec chown "$OWNER" {} +
+
+if [ "$EXAMPLE" = yes ] && [ ! -e "$PROJECT/decant.yaml" ]; then
+  example=$(mktemp -d)
+  decant -C "$example" --json init --example oil-water >/dev/null
+  # A published port reaches the container from outside, and so misses its loopback.
+  sed -i 's/^  listen: .*/  listen: 0.0.0.0:9212   # in the container; DECANT_DEVICE_HOST says who reaches it/' "$example/feeds/live.yaml"
+  sed -i 's/^source:$/&\n  every: 1m/' "$example/feeds/readings.yaml"
+  install -D -m 644 -t "$example/jobs" "$here/nightly.yaml"
+  chown -R "$OWNER" "$example"
+  # decant.yaml comes last, so that an interrupted copy is taken up again.
+  tar -C "$example" --exclude=decant.yaml -c . | tar -C "$PROJECT" --skip-old-files --keep-directory-symlink -x
+  put 644 "$PROJECT/decant.yaml" <"$example/decant.yaml"
+  rm -r "$example"
+fi
+
+database=_no_project
+if [ -e "$PROJECT/decant.yaml" ]; then
+  database=$(LC_ALL=C sed -nE "s/^(\xef\xbb\xbf)?name *:[ \"']+([A-Za-z0-9_]+).*/\2/p" "$PROJECT/decant.yaml")
+  [ -n "$database" ] || { echo "project/decant.yaml needs the line 'name: NAME'" >&2 && exit 1; }
+fi
+
+digest() { tr -d '\n' <"$SECRETS/$1" | sha256sum | cut -d' ' -f1; }
+sed "s/@DATABASE@/$database/; s/@DECANT@/$(digest clickhouse)/; s/@READER@/$(digest reader)/; s/@DASHBOARDS@/$(digest dashboards)/" \
+  "$here/clickhouse-users.xml" | put 444 "$CLICKHOUSE_USERS/decant.xml"
+sed "s/@SECRET@/$(cat "$SECRETS/s3")/" "$here/s3-identity.json" | put 444 "$S3_IDENTITY/identity.json"
+
+echo "Add the first admin:        docker compose exec decant decant user add admin --role admin"
+echo "Keep the backup passphrase: docker compose exec decant cat /run/decant/backup"
