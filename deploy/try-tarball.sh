@@ -20,6 +20,5 @@ installed() { env -i HOME="$work" PATH="$PATH" npm_config_offline=true decant/de
 
 [[ $(installed version) == *"$commit"* ]] || fail "the version does not name $commit"
 [[ $(installed demo) == *published*"The KPI discharge"* ]] || fail "the demo did not load and show its KPI"
-installed -C decant-demo kpi test >/dev/null || fail "the demo's KPIs fail their tests"
 [ "$(ls .cache/decant)" = postgresql ] || fail "the engine was not taken from the tarball"
 echo "The tarball installs, and its demo runs."

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/decant-etl/decant/internal/warehouse"
+)
+
+func TestComposeRunsTheExampleOnSeparateStores(t *testing.T) {
+	s := newStack(t)
+	s.suitsASmallBox()
+	s.setsUp().says("decant user add admin --role admin")
+	passphrase, readings := s.reads("decant", "/run/decant/backup"), s.reads("decant", "/project/feeds/readings.yaml")+"# edited\n"
+	succeeds(t, os.WriteFile(s.local("decant", "/project/feeds/readings.yaml"), []byte(readings), 0o644))
+	if s.setsUp(); s.reads("decant", "/run/decant/backup") != passphrase || s.reads("decant", "/project/feeds/readings.yaml") != readings {
+		t.Error("a second start changed a secret or the project")
+	}
+	if len(passphrase) < 32 || passphrase == s.reads("decant", "/run/decant/dashboards") {
+		t.Errorf("the secret %q is short or shared", passphrase)
+	}
+
+	s.startsSeaweedFS()
+	s.startsPostgres()
+	s.startsClickHouse()
+	web, live := freeAddress(t), s.reads("decant", "/project/feeds/live.yaml")
+	s.addresses = append(s.addresses, "0.0.0.0:8420", web, "127.0.0.1:8420", web, "0.0.0.0:9212", freeAddress(t))
+	if !strings.Contains(live, "listen: 0.0.0.0:9212") {
+		t.Errorf("the published port would not reach this feed:\n%s", live)
+	}
+	succeeds(t, os.WriteFile(s.local("decant", "/project/feeds/live.yaml"), []byte(s.local("decant", live)), 0o644))
+	s.keeps(s.decant(s.services["decant"].Command...))
+	s.becomesHealthy("decant")
+
+	eventually(t, "the example is loaded", func() bool {
+		time.Sleep(time.Second)
+		return slices.Contains(s.does("batches", "list").rows("feed status"), "readings published")
+	})
+	s.does("user", "add", "admin", "--role", "admin").has("name", "admin").says("password")
+	s.does("kpi", "test", "discharge")
+	s.showsOnlyViewsTo("dashboards")
+	s.showsOnlyViewsTo("reader")
+	s.hasItsClickHouseSettings()
+
+	s.becomesHealthy("seaweedfs")
+	taken := s.does("backup").rows("id")
+	s.does("backup", "list").has("id", taken...)
+	anonymous, err := http.Get(s.local("decant", "http://seaweedfs:8333/decant/"))
+	succeeds(t, err)
+	if succeeds(t, anonymous.Body.Close()); anonymous.StatusCode != http.StatusForbidden {
+		t.Errorf("S3 answers a request without a key with %s", anonymous.Status)
+	}
+	for _, embedded := range []string{"clickhouse", "postgres", "archive"} {
+		if _, err := os.Stat(s.local("decant", "/project/.decant/"+embedded)); err == nil {
+			t.Errorf("Decant used its own %s", embedded)
+		}
+	}
+}
+
+func (s *stack) suitsASmallBox() {
+	var memory int64
+	var ports []string
+	pinned := regexp.MustCompile(`^(decant:local|[a-z/-]+:\d+\.\d+.*)$`)
+	for name, service := range s.services {
+		lasting := service.Restart == "unless-stopped" && service.MemLimit > 0 && len(service.Healthcheck.Test) > 0
+		if !pinned.MatchString(service.Image) || service.Logging.Options["max-size"] == "" || !lasting && name != "setup" {
+			s.t.Errorf("%s lacks a pinned image, log rotation, a restart policy, a memory limit or a health check", name)
+		}
+		memory += service.MemLimit
+		for _, port := range service.Ports {
+			ports = append(ports, fmt.Sprintf("%s %s:%d", name, port.HostIP, port.Target))
+		}
+	}
+	if want := []string{"decant 0.0.0.0:8420", "decant 127.0.0.1:9212"}; !slices.Equal(ports, want) {
+		s.t.Errorf("published ports = %q, want %q", ports, want)
+	}
+	if user := s.services["decant"].User; memory > 4e9 || user == "" || strings.HasPrefix(user, "0:") {
+		s.t.Errorf("the services may take %d bytes, and Decant runs as %q", memory, user)
+	}
+}
+
+func (s *stack) logsIn(account, secret string) *warehouse.Client {
+	s.t.Helper()
+	password := strings.TrimSpace(s.reads("decant", "/run/decant/"+secret))
+	client, err := warehouse.Open("clickhouse://"+account+":"+password+s.local("decant", "@clickhouse:9000"), "oil_water", time.UTC)
+	succeeds(s.t, err)
+	s.t.Cleanup(func() { _ = client.Close() })
+	return client
+}
+
+func (s *stack) showsOnlyViewsTo(account string) {
+	client, ctx := s.logsIn(account, account), s.t.Context()
+	var inFeed, inKPI string
+	succeeds(s.t, client.One(ctx, "SELECT toString(count()) FROM readings", &inFeed))
+	succeeds(s.t, client.One(ctx, "SELECT toString(sum(_rows)) FROM kpi_discharge", &inKPI))
+	if s.does("sql", "SELECT count() AS n FROM readings").has("n", inFeed); inFeed == "0" || inKPI != inFeed {
+		s.t.Errorf("%s sees %s readings, and %s in the KPI", account, inFeed, inKPI)
+	}
+	const accessDenied, readOnly = 497, 164
+	for _, statement := range []string{
+		"SELECT * FROM oil_water_ods.rejects", "SELECT * FROM oil_water_dw.readings", "SELECT * FROM file('config.xml', LineAsString)",
+		"DROP VIEW readings", "CREATE TABLE mine (n Int8) ENGINE = Memory",
+	} {
+		err := client.Exec(ctx, statement)
+		if refusal, ok := errors.AsType[*warehouse.Error](err); !ok || refusal.Code != accessDenied && refusal.Code != readOnly {
+			s.t.Errorf("%s: %s gives %v", account, statement, err)
+		}
+	}
+}
+
+// hasItsClickHouseSettings demands that the engine knows each numeric setting of the file, and has its value.
+func (s *stack) hasItsClickHouseSettings() {
+	var file struct {
+		Settings []struct {
+			XMLName xml.Name
+			Value   string `xml:",chardata"`
+		} `xml:",any"`
+	}
+	succeeds(s.t, xml.Unmarshal([]byte(s.reads("clickhouse", clickhouseSettings)), &file))
+	inForce, err := s.logsIn("decant", "clickhouse").Strings(s.t.Context(), "SELECT name || '=' || value FROM system.server_settings WHERE changed")
+	succeeds(s.t, err)
+	for _, setting := range file.Settings {
+		if _, err := strconv.Atoi(setting.Value); err == nil && !slices.Contains(inForce, setting.XMLName.Local+"="+setting.Value) {
+			s.t.Errorf("%s is not %s in %q", setting.XMLName.Local, setting.Value, inForce)
+		}
+	}
+}
