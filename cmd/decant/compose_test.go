@@ -41,10 +41,11 @@ func TestComposeRunsTheExampleOnSeparateStores(t *testing.T) {
 	s.keeps(s.decant(s.services["decant"].Command...))
 	s.becomesHealthy("decant")
 
-	eventually(t, "the example is loaded", func() bool {
-		time.Sleep(time.Second)
-		return slices.Contains(s.does("batches", "list").rows("feed status"), "readings published")
-	})
+	for deadline := time.Now().Add(4 * time.Minute); !slices.Contains(s.does("batches", "list").rows("feed status"), "readings published"); time.Sleep(2 * time.Second) {
+		if time.Now().After(deadline) {
+			t.Fatal("the example was not loaded")
+		}
+	}
 	s.does("user", "add", "admin", "--role", "admin").has("name", "admin").says("password")
 	s.does("kpi", "test", "discharge")
 	s.showsOnlyViewsTo("dashboards")
