@@ -48,7 +48,7 @@ func TestComposeRunsTheExampleOnSeparateStores(t *testing.T) {
 	}
 	s.does("user", "add", "admin", "--role", "admin").has("name", "admin").says("password")
 	s.does("kpi", "test", "discharge")
-	s.showsOnlyViewsTo("dashboards")
+	s.showsOnlyViewsTo("dashboards", "SELECT 1 SETTINGS readonly = 0", "SELECT 1 SETTINGS max_memory_usage = 0")
 	s.showsOnlyViewsTo("reader")
 	s.hasItsClickHouseSettings()
 
@@ -98,7 +98,7 @@ func (s *stack) logsIn(account, secret string) *warehouse.Client {
 	return client
 }
 
-func (s *stack) showsOnlyViewsTo(account string) {
+func (s *stack) showsOnlyViewsTo(account string, alsoRefused ...string) {
 	client, ctx := s.logsIn(account, account), s.t.Context()
 	var inFeed, inKPI string
 	succeeds(s.t, client.One(ctx, "SELECT toString(count()) FROM readings", &inFeed))
@@ -106,13 +106,13 @@ func (s *stack) showsOnlyViewsTo(account string) {
 	if s.does("sql", "SELECT count() AS n FROM readings").has("n", inFeed); inFeed == "0" || inKPI != inFeed {
 		s.t.Errorf("%s sees %s readings, and %s in the KPI", account, inFeed, inKPI)
 	}
-	const accessDenied, readOnly = 497, 164
-	for _, statement := range []string{
+	const accessDenied, readOnly, constrained = 497, 164, 452
+	for _, statement := range append(alsoRefused,
 		"SELECT * FROM oil_water_ods.rejects", "SELECT * FROM oil_water_dw.readings", "SELECT * FROM file('config.xml', LineAsString)",
 		"DROP VIEW readings", "CREATE TABLE mine (n Int8) ENGINE = Memory",
-	} {
+	) {
 		err := client.Exec(ctx, statement)
-		if refusal, ok := errors.AsType[*warehouse.Error](err); !ok || refusal.Code != accessDenied && refusal.Code != readOnly {
+		if refusal, ok := errors.AsType[*warehouse.Error](err); !ok || !slices.Contains([]int{accessDenied, readOnly, constrained}, refusal.Code) {
 			s.t.Errorf("%s: %s gives %v", account, statement, err)
 		}
 	}
