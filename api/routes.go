@@ -26,7 +26,7 @@ func newRoutes(router *gin.Engine, d *desk.Desk) *huma.OpenAPI {
 	for _, part := range []struct {
 		tag string
 		add func(*routes)
-	}{{"KPIs", addKPIs}, {"Rejects", addRejects}, {"Batches", addBatches}, {"Dictionaries", addDictionaries}, {"Operations", addOperations}, {"Administration", addAdministration}} {
+	}{{"KPIs", addKPIs}, {"Rejects", addRejects}, {"Batches", addBatches}, {"Dictionaries", addDictionaries}, {"Branches", addBranches}, {"Operations", addOperations}, {"Administration", addAdministration}} {
 		part.add(&routes{api, d, part.tag})
 	}
 	group.POST("/feeds/:name/records", newReceiver(d.Server).receive)

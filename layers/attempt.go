@@ -65,6 +65,9 @@ type order struct {
 }
 
 func (c *custody) open(ctx context.Context, batch *control.Batch) (*attempt, error) {
+	if err := c.refuseGathered(batch); err != nil {
+		return nil, err
+	}
 	listed := batch
 	if c.rehearsal != nil {
 		listed = nil

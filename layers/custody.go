@@ -21,6 +21,8 @@ type custody struct {
 	lock *control.Lock
 	// editing has a dictionary's edits as a person is changing them.
 	editing *[]control.Edit
+	// receiving is set while a branch's shipment is applied.
+	receiving bool
 }
 
 func (c *custody) snapshot() control.Snapshot { return c.lock.State.Snapshot }

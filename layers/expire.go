@@ -49,7 +49,7 @@ func (l *Loader) Expire(ctx context.Context, feed *project.Feed, now time.Time, 
 	err = l.withFeed(ctx, feed, func(ctx context.Context, c *custody) error {
 		e := &expiry{custody: c, Expiry: &gone, now: now.In(feed.Zone), dryRun: dryRun}
 		// Kept input goes before the rejects, whose closures say which of its lines a person has dealt with.
-		for _, step := range []func(context.Context) error{e.expireHeld, e.expireDownloads, e.expireKept, e.expireRejects, e.warn, e.settle} {
+		for _, step := range []func(context.Context) error{e.expireHeld, e.expireDownloads, e.expireKept, e.expireRejects, e.warn, e.forgetShipments, e.settle} {
 			if err := step(ctx); err != nil {
 				return fmt.Errorf("expire feed %q: %w", feed.Name, err)
 			}

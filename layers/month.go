@@ -104,6 +104,9 @@ var ErrMonthChanged = errors.New("its rows changed while they were written; the 
 // an extract without rows has none. If the month was restored, that file takes the place of the earlier ones.
 func (l *Loader) DropMonth(ctx context.Context, x *Extract, key string) error {
 	return l.withFeed(ctx, x.Feed, func(ctx context.Context, c *custody) (err error) {
+		if err := c.refuseUnshipped(ctx, x.Month); err != nil {
+			return err
+		}
 		now := c.extract(x.Month)
 		if now.Figures = x.Figures; now.Mark != x.Mark {
 			if now.Figures, err = c.figuresOf(ctx, now.Query, now.Schema); err != nil {

@@ -120,7 +120,10 @@ type intake struct {
 }
 
 func (in *intake) take(ctx context.Context, c *custody) (err error) {
-	in.custody = c
+	if in.custody = c; c.feed.Gathered() && !in.asked {
+		c.notify(c.feed, "its rows come from the branches; `decant branch receive` applies their bundles")
+		return nil
+	}
 	if in.plan, err = c.newPlan(ctx, c.feed); err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ const readersGrace = 2 * time.Second
 // The dead rows go first, and what hid them goes once no query can still be reading them.
 func (e *expiry) settle(ctx context.Context) error {
 	s := e.snapshot()
-	settled, floor, err := e.control.Settling(ctx, e.feed.Name, e.feed.Retention.Undo.Before(e.now), s.Mark)
+	settled, floor, err := e.control.Settling(ctx, e.feed.Name, e.feed.Retention.Undo.Before(e.now), e.settleable())
 	if s.Settled = max(s.Settled, settled); err != nil || s.Settled == 0 {
 		return err
 	}

@@ -119,7 +119,7 @@ func TestEveryRouteKeepsToEveryRoleAndScope(t *testing.T) {
 		t.Fatalf("the document has %d paths: %v", len(document.Paths), err)
 	}
 	// Each request is a valid one that changes nothing, so that only the rights decide.
-	names := map[string]string{"kpis": "takings", "feeds": "sales", "dictionaries": "shops", "jobs": "nothing", "users": "nobody", "connections": "db"}
+	names := map[string]string{"kpis": "takings", "feeds": "sales", "dictionaries": "shops", "jobs": "nothing", "users": "nobody", "connections": "db", "branch": "x"}
 	ids := map[string]string{"batches": "2", "runs": "1", "tokens": "9999", "feeds": "0-0"}
 	requests := map[string][2]string{
 		"GET /rejects": {"?feed=sales"}, "GET /rejects/summary": {"?feed=sales"}, "GET /rejects/worksheet": {"?feed=sales&format=csv"}, "GET /batches": {"?feed=sales"},
@@ -149,6 +149,7 @@ func TestEveryRouteKeepsToEveryRoleAndScope(t *testing.T) {
 					route, kind := strings.ToUpper(method)+" "+path, strings.Split(path, "/")[1]
 					a := c.calls(strings.NewReplacer("{name}", names[kind], "{id}", ids[kind]).Replace(route)+requests[route][0], requests[route][1])
 					may := slices.Contains(strings.Fields(holds[role]), operation.Role) && (limit == "" || slices.Contains(allowed[limit], route))
+					may = may && kind != "branch" // none of these is a branch's token
 					if role == "" && a.status != http.StatusUnauthorized || role != "" && may == (a.status == http.StatusForbidden) || a.status >= 500 ||
 						may && method == "get" && a.status != http.StatusOK {
 						t.Errorf("%s %s, %s: %d %s", role, limit, route, a.status, a.stdout)

@@ -99,9 +99,14 @@ func (k *Keyring) Check(ctx context.Context, store *control.Store, text string) 
 	if t == nil {
 		return Identity{}, failure
 	}
-	outgrown := t.Owner != "" && (t.OwnerRights == nil || !Identity{Rights: *t.OwnerRights}.Covers(t.Rights))
-	if outgrown || t.RevokedAt != nil || !time.Now().Before(t.ExpiresAt) {
+	if !Valid(t) {
 		return Identity{}, ErrUnknown
 	}
 	return Identity{Name: "token " + t.Name, Rights: t.Rights, Account: hash}, nil
+}
+
+// Valid tells whether a token is neither expired nor revoked, and has no rights that its owner has lost.
+func Valid(t *control.Token) bool {
+	outgrown := t.Owner != "" && (t.OwnerRights == nil || !Identity{Rights: *t.OwnerRights}.Covers(t.Rights))
+	return !outgrown && t.RevokedAt == nil && time.Now().Before(t.ExpiresAt)
 }

@@ -42,6 +42,9 @@ type Snapshot struct {
 	Adopted  Adopted            `json:"adopted,omitzero"`
 	// Removals goes up before rows that an earlier snapshot showed are deleted.
 	Removals uint32 `json:"removals,omitempty"`
+	// Shipped is a branch's last bundle, and Received has head office's last from each branch. Neither is changed in place.
+	Shipped  *Shipped        `json:"shipped,omitempty"`
+	Received map[string]Link `json:"received,omitempty"`
 	// Rollups move with the mark, so that KPIs show all of a batch or none.
 	Rollups Rollups `json:"rollups,omitempty"`
 }

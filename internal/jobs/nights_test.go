@@ -17,8 +17,8 @@ import (
 	"github.com/decant-etl/decant/layers"
 )
 
-// branch is a project with two servers, on a clock that the ledger follows too.
-type branch struct {
+// office is a project with two servers, on a clock that the ledger follows too.
+type office struct {
 	*testenv.Project
 	*Runner
 	t     *testing.T
@@ -27,8 +27,8 @@ type branch struct {
 	sql   func(statement string)
 }
 
-func newBranch(t *testing.T) *branch {
-	b := &branch{t: t, Project: testenv.New(t, testenv.Files{
+func newBranch(t *testing.T) *office {
+	b := &office{t: t, Project: testenv.New(t, testenv.Files{
 		"decant.yaml": "timezone: America/New_York\nretention: {dw: 1mo}",
 		"feeds/sales.yaml": `source: {files: inbox/*.csv}
 columns: [{name: id, type: int}, {name: day, type: date}]
@@ -54,16 +54,16 @@ steps: [{load: all}, {archive: all}]`,
 	return b
 }
 
-func (b *branch) must(err error) {
+func (b *office) must(err error) {
 	if b.t.Helper(); err != nil {
 		b.t.Fatal(err)
 	}
 }
 
-func (b *branch) now() time.Time { return b.clock.Now().In(b.Runner.Project.Zone) }
+func (b *office) now() time.Time { return b.clock.Now().In(b.Runner.Project.Zone) }
 
 // tick has both servers do what is due.
-func (b *branch) tick() {
+func (b *office) tick() {
 	due, err := b.Due(b.t.Context())
 	if b.must(err); len(due) == 0 {
 		return
@@ -80,7 +80,7 @@ func (b *branch) tick() {
 	servers.Wait()
 }
 
-func (b *branch) counts(what, from string, want int) {
+func (b *office) counts(what, from string, want int) {
 	b.t.Helper()
 	if got, err := b.Stores.Warehouse.Count(b.t.Context(), from); err != nil || got != int64(want) {
 		b.t.Fatalf("at %s there are %d %s, want %d: %v", b.now(), got, what, want, err)

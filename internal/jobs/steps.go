@@ -69,6 +69,12 @@ func (s *steps) perform(ctx context.Context, task *project.Task, result *control
 		detail, err = s.archive(ctx, loader, step.Feeds, result)
 	case project.BackupStep:
 		detail, err = s.backUp(ctx, loader)
+	case project.ShipStep:
+		detail, err = s.ship(ctx, step)
+	case project.PullStep:
+		detail, err = s.pull(ctx)
+	case project.WaitBranchesStep:
+		detail, err = s.awaitBranches(ctx, task, result)
 	case project.InnerJobStep:
 		detail, err = s.runInner(ctx, task, result)
 	}
@@ -130,14 +136,19 @@ func (s *steps) awaitFile(ctx context.Context, task *project.Task) (string, erro
 	}
 }
 
-// awaitTime waits for the first such time of day after the slot. A run without a slot waits only for today's.
-func (s *steps) awaitTime(ctx context.Context, clock time.Time) (string, error) {
+// nextTime is the first such time of day after the slot. For a run without a slot it is today's.
+func (s *steps) nextTime(clock time.Time) time.Time {
 	began := s.began()
 	face := time.Date(began.Year(), began.Month(), began.Day(), clock.Hour(), clock.Minute(), 0, 0, time.UTC)
 	until := project.FirstShowing(face, s.Project.Zone)
 	if s.run.Slot != nil && until.Before(began) {
 		until = project.FirstShowing(face.AddDate(0, 0, 1), s.Project.Zone)
 	}
+	return until
+}
+
+func (s *steps) awaitTime(ctx context.Context, clock time.Time) (string, error) {
+	until := s.nextTime(clock)
 	return until.Format("2006-01-02 15:04") + " has come", s.sleep(ctx, s.Clock.Until(until))
 }
 

@@ -41,6 +41,8 @@ steps:
   - {load: all, retries: 3, backoff: 5m}
   - {kpi_test: all}
   - {archive: all, retries: 3, backoff: 5m}`
+	shipStep = `
+  - {ship: yesterday, retries: 3, backoff: 5m}`
 	archiveJob = `
 description: Archives what has aged out.
 schedule: "0 4 * * *"
@@ -70,7 +72,9 @@ func (p *Project) readJobs() []*document {
 	archives := func(j *Job) bool {
 		return slices.ContainsFunc(j.Steps, func(s *JobStep) bool { return s != nil && s.Archive != nil })
 	}
-	if len(p.Jobs) == 0 {
+	if len(p.Jobs) == 0 && p.HeadOffice != nil {
+		p.addBuiltInJob("nightly", nightlyJob+shipStep)
+	} else if len(p.Jobs) == 0 {
 		p.addBuiltInJob("nightly", nightlyJob)
 	} else if !slices.ContainsFunc(p.Jobs, archives) {
 		p.addBuiltInJob("archive", archiveJob)
@@ -168,7 +172,7 @@ func (p *Project) linkJobs() []*document {
 		}
 	}
 	for _, feed := range p.Feeds {
-		if !loaded[feed] && !feed.Dictionary && feed.Source.Every == 0 {
+		if !loaded[feed] && !feed.Gathered() && !feed.Dictionary && feed.Source.Every == 0 {
 			p.warn(feed.At(""), "no job loads this feed, so only `decant run` does")
 		}
 	}

@@ -143,7 +143,13 @@ func implies(first, then *Task) (Outcome, bool) {
 		return "", false
 	case after == BackupStep:
 		return OnEnd, before == LoadStep || before == ArchiveStep
-	case before != LoadStep:
+	case before == PullStep:
+		return OnEnd, after == LoadStep
+	case before == ShipStep:
+		return OnEnd, after == ArchiveStep
+	case before == WaitBranchesStep:
+		return OnEnd, after != LoadStep && after != WaitBranchesStep && slices.ContainsFunc(then.Step.Feeds, (*Feed).Gathered)
+	case before != LoadStep, after == WaitBranchesStep:
 		return "", false
 	case after == LoadStep && first.Feed.Dictionary:
 		// A dictionary that a step has brought along is for that step's feeds alone.

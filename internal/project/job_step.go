@@ -26,10 +26,16 @@ const (
 	ArchiveStep   StepKind = "archive"
 	BackupStep    StepKind = "backup"
 	InnerJobStep  StepKind = "job"
+
+	ShipStep         StepKind = "ship"
+	PullStep         StepKind = "pull"
+	WaitBranchesStep StepKind = "wait_branches"
 )
 
 // Waits tells whether a step of this kind takes none of its job's parallel places.
-func (k StepKind) Waits() bool { return k == WaitFileStep || k == WaitUntilStep }
+func (k StepKind) Waits() bool {
+	return k == WaitFileStep || k == WaitUntilStep || k == WaitBranchesStep
+}
 
 // JobStep is one item of a job's `steps`.
 type JobStep struct {
@@ -46,6 +52,10 @@ type JobStep struct {
 	Archive   []string   `yaml:"archive"`
 	Backup    bool       `yaml:"backup"`
 	Job       string     `yaml:"job"`
+
+	Ship         string      `yaml:"ship"`
+	Pull         bool        `yaml:"pull"`
+	WaitBranches *BranchWait `yaml:"wait_branches"`
 
 	After        []string   `yaml:"after"`
 	AfterFailure []string   `yaml:"after_failure"`
@@ -99,6 +109,7 @@ func (s *JobStep) check(p *Project, j *Job) {
 		{LoadStep, s.Load != nil}, {WaitFileStep, s.WaitFile != ""}, {WaitUntilStep, s.WaitUntil != ""}, {CheckStep, !s.Check.Empty()},
 		{ConformStep, s.Conform != ""}, {KPITestStep, s.KPITest != nil}, {ReconcileStep, s.Reconcile != nil}, {ExportStep, s.Export != nil},
 		{ArchiveStep, s.Archive != nil}, {BackupStep, s.Backup}, {InnerJobStep, s.Job != ""},
+		{ShipStep, s.Ship != ""}, {PullStep, s.Pull}, {WaitBranchesStep, s.WaitBranches != nil},
 	} {
 		if all = append(all, string(kind.key)); kind.given {
 			s.Kind, given = kind.key, append(given, string(kind.key))
@@ -114,7 +125,7 @@ func (s *JobStep) check(p *Project, j *Job) {
 	if !s.If.Empty() {
 		s.If.check(d, s.path+".if")
 	}
-	if s.Backoff = cmp.Or(s.Backoff, defaultBackoff); s.Kind != WaitUntilStep && s.Kind != InnerJobStep {
+	if s.Backoff = cmp.Or(s.Backoff, defaultBackoff); s.Kind != WaitUntilStep && s.Kind != WaitBranchesStep && s.Kind != InnerJobStep {
 		s.Timeout = cmp.Or(s.Timeout, defaultTimeout)
 	}
 }
@@ -142,6 +153,8 @@ func (s *JobStep) resolve(p *Project, d *document) (err error) {
 		if !slices.Contains(p.CheckNames(), s.Conform) {
 			err = UsageError(Unknown("check", s.Conform, p.CheckNames()))
 		}
+	case ShipStep, PullStep, WaitBranchesStep:
+		err = s.resolveOffices(p)
 	case InnerJobStep:
 		s.Inner, err = p.Job(s.Job)
 	}

@@ -65,7 +65,9 @@ func (p *Project) link(f *Feed) {
 	if f.Base != nil {
 		f.inherit()
 	}
-	f.gatherFields()
+	if f.gatherFields(); f.Gathered() {
+		p.gather(f)
+	}
 	if f.Dictionary {
 		f.checkEntries()
 	}

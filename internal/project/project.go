@@ -20,6 +20,8 @@ type Project struct {
 	Name        string                `yaml:"name"`
 	Timezone    string                `yaml:"timezone"`
 	Branch      string                `yaml:"branch"`
+	HeadOffice  *HeadOffice           `yaml:"head_office"`
+	Branches    Branches              `yaml:"branches"`
 	Connections map[string]Connection `yaml:"connections"`
 	Retention   Retention             `yaml:"retention"`
 	Notify      []Channel             `yaml:"notify"`
@@ -51,7 +53,7 @@ func Load(dir string) (*Project, error) {
 	documents := []*document{settings}
 	// A pass runs only on sound input, so that no fault is reported as the echo of another.
 	for _, pass := range []func() []*document{
-		p.readComponents, p.readFeeds, p.linkFeeds, p.readKPIs, p.eachFormula(p.linkFormula), p.eachFormula((*Measure).checkOperands),
+		p.readComponents, p.readFeeds, p.linkFeeds, p.linkOffices(settings), p.readKPIs, p.eachFormula(p.linkFormula), p.eachFormula((*Measure).checkOperands),
 		p.readJobs, p.linkJobs,
 	} {
 		documents = append(documents, pass()...)
@@ -83,6 +85,7 @@ func (p *Project) check(d *document) {
 	p.Retention = p.Retention.or(defaultRetention)
 	p.checkConnections(d)
 	p.checkChannels(d)
+	p.checkOffices(d)
 	p.API.fillDefaults()
 }
 

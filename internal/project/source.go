@@ -19,6 +19,7 @@ type Source struct {
 	Description string `yaml:"description" json:"-"`
 
 	Files     []string `yaml:"files"`
+	Branches  []string `yaml:"branches" json:",omitempty"`
 	Pick      string   `yaml:"pick"`
 	Format    string   `yaml:"format"`
 	Encoding  string   `yaml:"encoding"`

@@ -77,6 +77,7 @@ func (p *Project) checkKind(f *Feed) {
 		{"api", s.API != "", true},
 		{"listen", s.Listen != "", false},
 		{"push", s.Push, false},
+		{"branches", f.Gathered(), false},
 	} {
 		if kind.given {
 			named, connected = append(named, "`"+kind.key+"`"), connected || kind.needsServer

@@ -59,6 +59,7 @@ func Open(path string, key []byte) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
+	identity.SetMaxWorkFactor(workFactor) // or a file from elsewhere could ask for gigabytes
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err

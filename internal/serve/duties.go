@@ -53,6 +53,7 @@ func (t *Site) keepDuties(ctx context.Context) {
 	clock.Start()
 	if t.awaitEngines(ctx) {
 		every(jobPoll, func() { t.server.report(ctx, "look for due jobs", dispatch(t.Engines())) })
+		t.officeDuties(ctx, every)
 		every(expiryPoll, func() { t.server.report(ctx, "clear what has expired", t.Engines().Jobs.Expire(ctx)) })
 	}
 	<-ctx.Done()

@@ -39,7 +39,7 @@ func (s State) NeedsCare() bool { return slices.Index(states, s) <= slices.Index
 
 // Finding is how one job, feed, batch or store stands.
 type Finding struct {
-	// Kind is job, feed, batch, store or server.
+	// Kind is job, feed, batch, branch, day, store or server.
 	Kind, Name string
 	// Feed and Batch are set where it is about one.
 	Feed  string
@@ -77,7 +77,7 @@ type Survey struct {
 // Findings gives the gravest first. Whole is false if a store could not be asked, which is a finding too.
 func (s Survey) Findings(ctx context.Context, now time.Time) (findings []Finding, whole bool) {
 	findings, whole = s.ofStores(ctx), true
-	for _, look := range []func(context.Context, time.Time) ([]Finding, error){s.ofJobs, s.ofFeeds, s.ofBatches, s.ofServer, s.ofRejects} {
+	for _, look := range []func(context.Context, time.Time) ([]Finding, error){s.ofJobs, s.ofFeeds, s.ofBatches, s.ofBranches, s.ofServer, s.ofRejects} {
 		found, err := look(ctx, now)
 		if findings = append(findings, found...); err == nil {
 			continue

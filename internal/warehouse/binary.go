@@ -9,8 +9,8 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-// CopyOut writes columns of any type in the RowBinary format, one whole row with each write.
-func (c *Client) CopyOut(ctx context.Context, table Table, columns []string, to io.Writer) error {
+// CopyOut writes columns of a table or a subquery in the RowBinary format, one whole row with each write.
+func (c *Client) CopyOut(ctx context.Context, table fmt.Stringer, columns []string, to io.Writer) error {
 	query := fmt.Sprintf("SELECT formatRow('RowBinary', %s) AS _binary FROM %s SETTINGS max_block_size = 8192", Names(columns...), table)
 	return c.EachBlock(ctx, query, []project.Field{{Name: "_binary", Type: project.String, Required: true}}, func(vectors []*Vector) error {
 		for row := range vectors[0].All() {

@@ -1,0 +1,171 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/decant-etl/decant/internal/branch"
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+func init() { register((*app).branchCommand) }
+
+func (a *app) branchCommand() *cobra.Command {
+	return group("branch", "Ship from a branch office, and gather at head office",
+		a.branchShipCommand(), a.branchReceiveCommand(), a.branchPullCommand(), a.branchPublishCommand(),
+		&cobra.Command{Use: "list", Short: "Show how far each branch has come", Args: cobra.NoArgs, RunE: a.opened(a.listBranches)},
+		&cobra.Command{Use: "accounts", Short: "Show each branch's accounts, and their sum", Args: cobra.NoArgs, RunE: a.opened(a.branchAccounts)})
+}
+
+func (a *app) office() branch.Office {
+	return branch.Office{Project: a.project, Control: a.stores.Control, Loader: a.loader}
+}
+
+func (a *app) branchShipCommand() *cobra.Command {
+	var order branch.Order
+	cmd := &cobra.Command{Use: "ship [FEED...]", Short: "Pack what is new, and send all bundles that wait"}
+	cmd.Flags().StringVar(&order.Disk, "to", "", "write to this `folder` of a disk, in place of the connection")
+	cmd.Flags().StringVar(&order.Through, "complete", "", "tell head office that all up to this `day` is loaded: today, yesterday or 2024-03-05")
+	cmd.Flags().BoolVar(&order.Again, "again", false, "also send the bundles that are kept from earlier times")
+	cmd.Flags().BoolVar(&order.Anew, "anew", false, "send all rows, in place of those that head office has from this branch")
+	cmd.RunE = a.opened(func(ctx context.Context, names []string) (err error) {
+		if order.Feeds, err = a.feeds(names); err != nil {
+			return err
+		}
+		order.Now = time.Now().In(a.project.Zone)
+		if order.Through, err = completeDay(order.Through, order.Now); err != nil {
+			return err
+		}
+		parcels, err := a.office().Ship(ctx, order)
+		if len(parcels) == 0 {
+			if err == nil {
+				a.print("Nothing new to ship.")
+			}
+			return err
+		}
+		table := &export.Table{Columns: export.Columns("feed", "bundle", "bytes", "sent")}
+		for _, p := range parcels {
+			table.Add(export.Text(p.Feed), export.Number(p.Sequence), export.Int(p.Bytes), export.Bool(p.Sent))
+		}
+		if err == nil && !parcels[0].Sent {
+			defer a.hint("branch ship --to FOLDER", "puts them on a disk")
+		}
+		return errors.Join(err, a.show(table))
+	})
+	return cmd
+}
+
+func completeDay(text string, now time.Time) (string, error) {
+	today := now.Format(time.DateOnly)
+	switch text {
+	case "":
+		return "", nil
+	case project.Today:
+		return today, nil
+	case project.Yesterday:
+		return now.AddDate(0, 0, -1).Format(time.DateOnly), nil
+	}
+	day, err := time.Parse("2006-1-2", text)
+	if text = day.Format(time.DateOnly); err != nil || text > today {
+		return "", project.UsageError("--complete takes today, yesterday, or a past day such as 2024-03-05")
+	}
+	return text, nil
+}
+
+func (a *app) branchReceiveCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "receive", Short: "Collect the branches' bundles, and apply those whose turn has come", Args: cobra.NoArgs}
+	disk := cmd.Flags().String("from", "", "read this `folder` of a disk, in place of the connection")
+	cmd.RunE = a.opened(func(ctx context.Context, _ []string) error {
+		in, err := a.office().Receive(ctx, *disk)
+		if in.Applied+in.Repeated > 0 {
+			a.say("%d bundle(s) applied, and %d left out as repeats.", in.Applied, in.Repeated)
+		}
+		return a.report(in.Batches, errors.Join(err, in.Troubles))
+	})
+	return cmd
+}
+
+func (a *app) branchPullCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "pull", Short: "Fetch head office's standard dictionaries and components", Args: cobra.NoArgs}
+	disk := cmd.Flags().String("from", "", "read this `folder` of a disk, in place of the connection")
+	replace := cmd.Flags().Bool("replace", false, "overwrite the branch's own dictionaries of the same names")
+	// It needs no store, so that a new branch can pull before its first run.
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		p, err := project.Load(a.dir)
+		if err != nil {
+			return err
+		}
+		pulled, err := branch.Office{Project: p}.Pull(cmd.Context(), *disk, *replace)
+		if err != nil {
+			return err
+		}
+		table := &export.Table{Columns: export.Columns("kind", "name")}
+		for _, standard := range pulled {
+			table.Add(export.Text(standard.Kind), export.Text(standard.Name))
+		}
+		defer a.hint("run", "loads the dictionaries that have changed")
+		return a.show(table)
+	}
+	return cmd
+}
+
+func (a *app) branchPublishCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "publish", Short: "Leave the standards for the branches on a server or a disk", Args: cobra.NoArgs}
+	disk := cmd.Flags().String("to", "", "write to this `folder` of a disk, in place of the connection")
+	cmd.RunE = a.opened(func(ctx context.Context, _ []string) error {
+		served, err := a.office().Publish(ctx, *disk)
+		table := &export.Table{Columns: export.Columns("branch")}
+		for _, name := range served {
+			table.Add(export.Text(name))
+		}
+		return errors.Join(err, a.show(table))
+	})
+	return cmd
+}
+
+func (a *app) listBranches(ctx context.Context, _ []string) error {
+	standings, err := a.office().Standings(ctx)
+	if err != nil {
+		return err
+	}
+	table := &export.Table{Columns: export.Columns("branch", "feed", "bundle", "packed_at", "complete_through", "waiting")}
+	for _, s := range standings {
+		var packed export.Value
+		if s.Packed != 0 {
+			packed = export.Time(time.UnixMicro(s.Packed).Truncate(time.Second), a.project.Zone)
+		}
+		table.Add(export.Text(s.Branch), export.Text(s.Feed), export.Int(s.Sequence), packed, export.TextOrNull(s.Through), export.Int(s.Waiting))
+	}
+	return a.show(table)
+}
+
+// branchAccounts ends each gathered feed with the sum, whose branch is null.
+func (a *app) branchAccounts(ctx context.Context, _ []string) error {
+	standings, err := a.office().Standings(ctx)
+	if err != nil {
+		return err
+	}
+	table := &export.Table{Columns: export.Columns(slices.Concat([]string{"feed", "branch"}, countNames)...)}
+	for _, feed := range a.project.Feeds {
+		add := func(name string, counts control.Counts) {
+			table.Add(append([]export.Value{export.Text(feed.Name), export.TextOrNull(name)}, countValues(counts)...)...)
+		}
+		var sum control.Counts
+		for _, s := range standings {
+			if s.Feed == feed.Name {
+				add(s.Branch, s.Accounts)
+				sum = sum.Plus(s.Accounts)
+			}
+		}
+		if feed.Gathered() {
+			add("", sum)
+		}
+	}
+	return a.show(table)
+}

@@ -1,0 +1,280 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/decant-etl/decant/internal/testenv"
+	"github.com/decant-etl/decant/internal/testenv/servers"
+)
+
+// poorLink passes HTTPS on to head office. It can break off in the middle of a piece, and alter one.
+type poorLink struct {
+	mu sync.Mutex
+	// left is how many more requests get through, or negative for all.
+	left   int
+	garble bool
+	passed []string
+}
+
+func (l *poorLink) set(left int, garble bool) (passed []string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	passed, l.passed, l.left, l.garble = l.passed, nil, left, garble
+	return passed
+}
+
+// to gives the keys of a connection that goes over the link.
+func (l *poorLink) to(s *serving, certificate servers.Certificate, caFile string) string {
+	target, _ := url.Parse(s.url)
+	proxy := httputil.NewSingleHostReverseProxy(target)
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if l.left == 0 {
+			_, _ = io.CopyN(io.Discard, r.Body, 1000)
+			panic(http.ErrAbortHandler)
+		}
+		if l.left--; l.garble {
+			body, _ := io.ReadAll(r.Body)
+			body[len(body)/2] ^= 1
+			r.Body = io.NopCloser(strings.NewReader(string(body)))
+		}
+		l.passed = append(l.passed, strings.TrimPrefix(filepath.Ext(r.URL.Path), "."))
+		proxy.ServeHTTP(w, r)
+	}))
+	var err error
+	if server.TLS, err = certificate.Config(); err != nil {
+		s.t.Fatal(err)
+	}
+	server.StartTLS()
+	s.t.Cleanup(server.Close)
+	return fmt.Sprintf("url: %q, ca_file: %q", server.URL, caFile)
+}
+
+func TestThreeBranchesAndAHeadOfficeAgree(t *testing.T) {
+	t.Parallel()
+	certificate, err := servers.NewCertificate()
+	if err != nil {
+		t.Fatal(err)
+	}
+	sftp := newPlace(t, "sftp")
+	c := newCompany(t, fmt.Sprintf("branches: {NAMES, connection: drop}\nconnections: {drop: {url: %q, %s}}", sftp.url, sftp.keys), "east", "west", "山区")
+	c.Write(files{"ca.pem": certificate.Cert, "jobs/night.yaml": `steps:
+  - {wait_branches: {day: yesterday, until: "00:00"}}
+  - {check: SELECT count() > 0 FROM takings}`})
+	s, link := c.servesOn(testenv.Addresses(t)), &poorLink{left: -1}
+	east := c.opens("east", link.to(s, certificate, c.Dir+"/ca.pem"), "load: merge")
+	west := c.opens("west", fmt.Sprintf("url: %q, %s", sftp.url, sftp.keys), "")
+	hills := c.opens("山区", "", "")
+	eventually(t, "the server is ready", func() bool { return client{serving: s}.calls("GET /../../readyz", "").status == http.StatusOK })
+
+	// All three use the same keys. A note that does not compress makes east's bundle one of several pieces.
+	lines := []string{cardA + ",2024-01-01,1", cardB + ",2024-01-01,2", cardC + ",2024-01-02,oops", cardC + ",2024-01-02,1,1,1"}
+	west.takes("1", lines...)
+	hills.takes("1", lines...)
+	random := rand.New(rand.NewPCG(1, 2))
+	for i := range 300 {
+		var note strings.Builder
+		for range 512 {
+			fmt.Fprintf(&note, "%016x", random.Uint64())
+		}
+		lines = append(lines, fmt.Sprintf("%d,2024-01-03,x%s", 1000+i, &note))
+	}
+	east.takes("1", lines...)
+	link.set(1, false)
+	east.exits(exitFailed, "branch", "ship", "--complete", "yesterday").has("bundle sent", "1 false")
+	west.does("branch", "ship", "--complete", "yesterday").has("bundle sent", "1 true")
+	first := hills.carries()
+
+	// The job goes on without east, whose link is cut, and without the disk.
+	c.does("jobs", "run", "night").has("status", "succeeded", "succeeded").says("is incomplete, without east, 山区")
+	c.exits(exitFailed, "status").says("it is incomplete, without east, 山区")
+	c.sees("SELECT DISTINCT branch FROM takings", "branch", "west")
+	link.set(-1, false)
+	east.does("branch", "ship").has("bundle sent", "1 true")
+	if passed := link.set(-1, true); len(passed) == 0 || !strings.HasPrefix(passed[0], "2-of-") {
+		t.Errorf("the transfer went on with %q", passed)
+	}
+
+	// One of two keys that look alike changes, in a bundle that the line damages once.
+	east.takes("2", cardB+",2024-02-01,20", cardA+",2024-01-01,1")
+	east.exits(exitFailed, "branch", "ship").says("it is damaged")
+	link.set(-1, false)
+	east.does("branch", "ship").has("bundle sent", "2 true")
+	west.does("branch", "ship").has("bundle")
+	s.stop()
+	c.does("branch", "receive")
+
+	// Disks arrive in the wrong order, twice, and damaged.
+	mistake := hills.takes("2", cardC+",2024-01-05,500", "1,2024-01-05,bad")
+	second := hills.carries()
+	c.refuses(second, "it waits for bundle 1")
+	c.receives(first).has("loaded rejected", "2 2", "1 1")
+	c.receives(first).has("loaded").says("1 left out as repeats")
+	c.sees("SELECT sum(amount) AS total FROM takings WHERE branch = '山区'", "total", "503.00")
+	hills.does("undo", mistake)
+	third := hills.carries("--complete", "yesterday")
+	flipAByte(t, piecesIn(t, third)[0])
+	c.refuses(third, "it is damaged")
+	c.exits(exitFailed, "status").says("bundle 3 of takings from 山区: it is damaged", "it is incomplete, without 山区")
+	c.receives(hills.carries("--again")).has("loaded deleted", "0 1")
+
+	c.agrees()
+	c.does("kpi", "query", "income", "--by", "branch").has("branch total largest", "east 21.00 20.00", "west 3.00 2.00", "山区 3.00 2.00")
+	c.does("kpi", "query", "income").has("total largest", "27.00 20.00")
+	c.does("kpi", "test")
+	c.does("doctor")
+	c.types("status").hides("incomplete", "damaged")
+	c.exits(exitUsage, "undo", "1").says("make the change there")
+
+	// Not even head office's ODS has a clear value.
+	_, stores := c.Open()
+	rejects := c.Name + "_ods.rejects WHERE position(toString(received), '%s') > 0"
+	for text, wanted := range map[string]bool{cardC: false, "622202******5678": true} {
+		if rows, err := stores.Warehouse.Count(t.Context(), fmt.Sprintf(rejects, text)); err != nil || rows > 0 != wanted {
+			t.Errorf("%d rejects have %s: %v", rows, text, err)
+		}
+	}
+}
+
+func TestEveryKindOfChangeReachesHeadOffice(t *testing.T) {
+	for mode, story := range map[string]func(*company, *operator){
+		"replace": func(c *company, u *operator) {
+			swap := u.takes("1", cardC+",2024-02-01,5", cardA+",2024-01-01,worse")
+			c.receives(u.carries()).has("loaded deleted", "1 2")
+			u.does("undo", swap)
+		},
+		"sync": func(c *company, u *operator) {
+			loss := u.takes("1", cardB+",2024-03-01,7")
+			c.receives(u.carries()).has("loaded deleted", "1 2")
+			u.does("undo", loss)
+		},
+		"append\nresent: replace": func(c *company, u *operator) {
+			u.takes("1", cardA+",2024-01-01,10", cardC+",2024-01-01,0.005")
+			c.receives(u.carries()).has("loaded rejected deleted", "1 1 2")
+			u.edits("feeds/takings.yaml", "scale: 2", "scale: 2, round: true")
+			u.does("rejects", "replay", "takings")
+			u.edits("feeds/takings.yaml", "key: card", "key: card\nfilter: amount < 10")
+			u.does("reprocess", "takings", "--from", "2024-01-01", "--to", "2024-01-01")
+		},
+	} {
+		t.Run(mode, func(t *testing.T) {
+			t.Parallel()
+			c := newCompany(t, "branches: {NAMES}", "east")
+			u := c.opens("east", "", "load: "+mode)
+			u.takes("1", cardA+",2024-01-01,1", cardB+",2024-01-01,2", cardC+",2024-01-01,bad")
+			c.receives(u.carries())
+			story(c, u)
+			c.receives(u.carries())
+			c.agrees()
+		})
+	}
+}
+
+func TestABranchCanNeitherPassForAnotherNorFork(t *testing.T) {
+	t.Parallel()
+	c := newCompany(t, "branches: {NAMES}", "east", "west")
+	east, west := c.opens("east", "", ""), c.opens("west", "", "")
+	east.takes("1", cardA+",2024-01-01,1")
+	c.receives(east.carries())
+
+	// West calls itself east, and then hands the same bundle in from its own folder.
+	west.Write(files{"decant.yaml": branchSettings("east", c.tokens["west"], "")})
+	west.takes("1", cardA+",2024-01-01,666")
+	disk := west.carries("--anew")
+	c.refuses(disk, "not sealed with a valid token of this branch")
+	if err := os.Rename(disk+"/east", disk+"/west"); err != nil {
+		t.Fatal(err)
+	}
+	c.refuses(disk, `it says that it is from "east", and has the token of west`)
+	west.Write(files{"decant.yaml": branchSettings("west", c.tokens["west"], "")})
+	c.receives(west.carries("--anew"))
+
+	// A backup of east's control store knows nothing of bundle 2.
+	east.rewrites("CREATE TABLE earlier AS SELECT snapshot->'shipped' AS shipped FROM feeds")
+	east.takes("2", cardB+",2024-01-02,2")
+	c.receives(east.carries())
+	east.rewrites("UPDATE feeds SET snapshot = jsonb_set(snapshot, '{shipped}', (SELECT shipped FROM earlier))")
+	east.takes("3", cardC+",2024-01-03,4")
+	c.refuses(east.carries(), "it does not continue bundle 2")
+	c.receives(east.carries("--anew")).has("loaded deleted", "3 2")
+	c.agrees()
+
+	// A branch with nothing new can still call its day complete.
+	c.receives(west.carries("--complete", "2024-01-03")).has("id").says("1 bundle(s) applied")
+	c.does("branch", "list").has("branch bundle complete_through waiting", "east 1 null 0", "west 2 2024-01-03 0")
+}
+
+func TestRetentionWaitsForTheNextBundle(t *testing.T) {
+	t.Parallel()
+	c := newCompany(t, "branches: {NAMES}", "east")
+	u := c.opens("east", "", "load: merge\nretention: {dw: 100y}\n")
+	u.takes("1", cardA+",2024-01-01,1")
+	mistake := u.takes("2", cardB+",2024-01-01,2")
+	c.receives(u.carries())
+	u.does("undo", mistake)
+	u.takes("3", cardA+",2024-01-01,3", cardC+",2024-02-01,4")
+	u.rewrites("UPDATE batches SET started_at = now() - interval '3 months'")
+	u.edits("feeds/takings.yaml", "dw: 100y", "dw: 1mo")
+	u.exits(exitFailed, "archive", "run").says("have not been packed for head office")
+	c.receives(u.carries()).has("loaded deleted", "2 2")
+	c.agrees()
+
+	// What the branch has archived stays at head office, also through a new series.
+	u.does("archive", "run")
+	u.sees("SELECT count() AS n FROM takings", "n", "0")
+	c.receives(u.carries("--anew"))
+	c.sees("SELECT amount FROM takings ORDER BY amount", "amount", "3.00", "4.00")
+}
+
+func TestBranchesPullStandardsAndShipByThemselves(t *testing.T) {
+	t.Parallel()
+	s3 := newPlace(t, "s3")
+	c := newCompany(t, fmt.Sprintf("branches: {NAMES, connection: drop, dictionaries: units, components: income}\nconnections: {drop: {url: %q}}", s3.url), "east", "west")
+	c.Write(files{"dictionaries/units.yaml": `columns: [{name: code, type: string}, {name: up, type: string}, {name: rate, type: decimal, scale: 3}]
+key: code
+parent: up
+rows: [["001", null, 1.005], ["=总行", "001", null]]`})
+	c.does("run")
+	s := c.serves()
+	east, west := c.opens("east", fmt.Sprintf("url: %q", s.url), ""), c.opens("west", fmt.Sprintf("url: %q", s3.url), "")
+	eventually(t, "the server is ready", func() bool { return client{serving: s}.calls("GET /../../readyz", "").status == http.StatusOK })
+	east.Write(files{"dictionaries/units.yaml": "columns: [{name: code, type: string}]\nkey: code\nrows: [[own]]"})
+	east.exits(exitFailed, "branch", "pull").says("is the branch's own")
+	east.does("branch", "pull", "--replace").has("kind name", "component income", "dictionary units")
+	east.does("run", "units")
+	east.sees("SELECT * FROM units ORDER BY code", "code up rate", "001 null 1.005", "=总行 001 null")
+
+	// A bundle of a revoked token is refused, and leaves the outbox once a new series has taken its place.
+	c.does("token", "revoke", "1")
+	east.exits(exitFailed, "branch", "ship", "--complete", "yesterday").says("401")
+	east.Write(files{"decant.yaml": branchSettings("east", c.does("token", "create", "--role", "sender", "--scope", "branch=east").rows("token")[0], fmt.Sprintf("url: %q", s.url))})
+	east.exits(exitFailed, "branch", "ship").says("not sealed with a valid token")
+	east.does("branch", "ship", "--anew").has("bundle sent", "1 true")
+
+	// East's server ships unasked, and west's built-in job calls the day complete.
+	east.takes("1", cardA+",2024-01-01,1")
+	east.serves()
+	c.does("branch", "publish").has("branch", "east", "west")
+	west.does("branch", "pull").has("name", "income", "units")
+	west.Write(files{"inbox/1.csv": takingsHeader + cardA + ",2024-01-01,2\n"})
+	west.edits("feeds/takings.yaml", "key: card", "key: card\nretention: {dw: 100y}")
+	west.does("jobs", "run", "nightly").says("is complete; 1 bundle(s) sent")
+	eventually(t, "both bundles are applied", func() bool {
+		c.does("branch", "receive")
+		return strings.Join(c.does("branch", "list").rows("bundle"), "") == "21"
+	})
+	c.agrees()
+	s3.holds("west", "standards")
+}

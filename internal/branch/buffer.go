@@ -1,0 +1,186 @@
+package branch
+
+import (
+	"bytes"
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/decant-etl/decant/internal/access"
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/dropfolder"
+	"github.com/decant-etl/decant/internal/objectstore"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/layers"
+)
+
+// Head office has these folders, each with one for every branch.
+const (
+	arriving = "arriving"
+	buffer   = "buffer"
+)
+
+// Of is the branch whose token has these rights: a sender's, with that branch alone as its scope.
+func Of(p *project.Project, rights control.Rights) (string, bool) {
+	names := rights.Scope[project.BranchColumn]
+	if len(rights.Scope) != 1 || len(names) != 1 || !slices.Contains(rights.Roles, access.Sender) || !slices.Contains(p.Branches.Names, names[0]) {
+		return "", false
+	}
+	return names[0], true
+}
+
+// credential is a valid token of a branch.
+type credential struct {
+	access.Identity
+	key []byte
+}
+
+// credentials lists a branch's, oldest first.
+func (o Office) credentials(ctx context.Context, branch string) (valid []credential, err error) {
+	tokens, err := o.Control.Tokens(ctx, "")
+	for _, t := range tokens {
+		if name, _ := Of(o.Project, t.Rights); name == branch && access.Valid(t) {
+			key, _ := hex.DecodeString(t.Hash) // Issue wrote it
+			valid = append(valid, credential{access.Identity{Rights: t.Rights}, key})
+		}
+	}
+	return valid, err
+}
+
+// open reads a bundle's manifest, if the bundle is the branch's own and the branch may send that feed.
+func (o Office) open(ctx context.Context, branch, file string) (*layers.Shipment, *unpacker, error) {
+	valid, err := o.credentials(ctx, branch)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, c := range valid {
+		s := &layers.Shipment{}
+		content, err := openBundle(file, c.key, s)
+		switch {
+		case errors.Is(err, errForeign):
+			continue
+		case err != nil:
+			return nil, nil, err
+		case s.Branch != branch:
+			err = Refusal(fmt.Sprintf("it says that it is from %q, and has the token of %s", s.Branch, branch))
+		case len(c.Feeds) > 0 && !slices.Contains(c.Feeds, s.Feed):
+			err = Refusal(fmt.Sprintf("its token may not send the feed %q", s.Feed))
+		default:
+			return s, content, nil
+		}
+		return nil, nil, errors.Join(err, content.Close())
+	}
+	return nil, nil, Refusal(errForeign.Error() + "; with a new token, run `decant branch ship --anew` there")
+}
+
+// Take stores a piece that a branch has sent. With the last one its bundle is checked, and enters the buffer.
+func (o Office) Take(ctx context.Context, branch, name string, content io.Reader) (receipt PieceReceipt, err error) {
+	p, ok := pieceOf(name)
+	if !ok {
+		return receipt, project.UsageError("this is no name of a piece of a bundle")
+	}
+	data, err := io.ReadAll(io.LimitReader(content, pieceSize+1))
+	if err != nil {
+		return receipt, err
+	} else if len(data) > pieceSize {
+		return receipt, o.refuse(ctx, branch, p.label, Refusal(fmt.Sprintf("a piece has more than %d MiB", pieceSize>>20)))
+	}
+	err = o.alone(ctx, arriving+"/"+branch, func() error {
+		folder := o.folder(arriving, branch, fmt.Sprint(p.name, ".", p.of))
+		if _, err := objectstore.Folder(o.folder()).PutLocked(ctx, path.Join(arriving, branch, filepath.Base(folder), fmt.Sprint(p.number)),
+			bytes.NewReader(data), int64(len(data)), time.Time{}); err != nil {
+			return err
+		}
+		// Pieces mostly come in order, so a gap is found soonest from the end.
+		for number := p.of; number > 0; number-- {
+			if _, err := os.Stat(filepath.Join(folder, fmt.Sprint(number))); errors.Is(err, os.ErrNotExist) {
+				return nil
+			}
+		}
+		err := o.join(ctx, branch, p, folder)
+		if _, refused := errors.AsType[Refusal](err); err != nil && !refused {
+			return err
+		} else if receipt.Whole = !refused; refused {
+			err = o.refuse(ctx, branch, p.label, err)
+		}
+		return errors.Join(err, os.RemoveAll(folder))
+	})
+	return receipt, err
+}
+
+// join puts a bundle into the buffer, once its checksum and its seal have been verified.
+func (o Office) join(ctx context.Context, branch string, p piece, folder string) error {
+	joined, err := os.Create(filepath.Join(folder, "joined"))
+	if err != nil {
+		return err
+	}
+	for number := 1; number <= p.of && err == nil; number++ {
+		var data []byte
+		if data, err = os.ReadFile(filepath.Join(folder, fmt.Sprint(number))); err == nil {
+			_, err = joined.Write(data)
+		}
+	}
+	if err := errors.Join(err, joined.Sync(), joined.Close(), os.MkdirAll(o.folder(buffer, branch), 0o700)); err != nil {
+		return err
+	}
+	if sum, err := sumOf(joined.Name()); err != nil {
+		return err
+	} else if sum != p.sum {
+		return Refusal("it is damaged; `decant branch ship --again` at the branch sends it once more")
+	}
+	// What else may be wrong with it can be mended here, so that is for apply to say.
+	if _, content, err := o.open(ctx, branch, joined.Name()); err == nil {
+		_ = content.Close()
+	} else if _, refused := errors.AsType[Refusal](err); refused {
+		return err
+	}
+	if err := os.Rename(joined.Name(), o.folder(buffer, branch, p.name)); err != nil {
+		return err
+	}
+	parent, err := os.Open(o.folder(buffer, branch))
+	if err != nil {
+		return err
+	}
+	return errors.Join(parent.Sync(), parent.Close())
+}
+
+// refuse records why a bundle was not applied, for `decant status`.
+func (o Office) refuse(ctx context.Context, branch string, bundle label, cause error) error {
+	err := fmt.Errorf("bundle %s of %s from %s: %w", bundle.sequence, bundle.feed, branch, cause)
+	if _, unknown := o.Project.Feed(bundle.feed); unknown != nil {
+		bundle.feed = ""
+	}
+	return errors.Join(err, o.Control.SetBranchTrouble(ctx, branch, bundle.feed, err.Error()))
+}
+
+// collect takes a branch's pieces from a shelf. The branch keeps its bundles, so a server's copy can go at once.
+func (o Office) collect(ctx context.Context, shelf *dropfolder.Shelf, branch string, remove bool) (refusals, err error) {
+	names, err := shelf.Names(ctx, branch)
+	for i := 0; i < len(names) && err == nil; i++ {
+		if _, ok := pieceOf(names[i]); !ok {
+			continue
+		}
+		file := path.Join(branch, names[i])
+		err = shelf.Read(ctx, file, func(content io.Reader) error {
+			_, err := o.Take(ctx, branch, names[i], content)
+			if _, refused := errors.AsType[Refusal](err); refused {
+				refusals, err = errors.Join(refusals, err), nil
+			}
+			return err
+		})
+		if err == nil && remove {
+			err = shelf.Remove(ctx, file)
+		}
+	}
+	if err != nil {
+		err = fmt.Errorf("collect from %s: %w", branch, err)
+	}
+	return refusals, err
+}

@@ -1,0 +1,106 @@
+package dropfolder
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"time"
+
+	"github.com/decant-etl/decant/internal/objectstore"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// Shelf is a folder through which two Decants hand each other files: a disk's, or an SFTP or S3 connection's.
+type Shelf struct {
+	drop *Drop
+	root string
+}
+
+// ShelfOn is a connection's folder.
+func ShelfOn(p *project.Project, connection string) *Shelf {
+	return &Shelf{drop: Of(p, &project.Source{TableSource: project.TableSource{Connection: connection}})}
+}
+
+// ShelfIn is a folder of this machine. It must exist, so that a disk which is not mounted is noticed.
+func ShelfIn(p *project.Project, dir string) (*Shelf, error) {
+	if info, err := os.Stat(p.Path(dir)); err != nil || !info.IsDir() {
+		return nil, project.UsageError(fmt.Sprintf("%s is no folder; is the disk mounted?", dir))
+	}
+	return &Shelf{Of(p, &project.Source{}), p.Path(dir)}, nil
+}
+
+// Close ends the connection, if there is one.
+func (s *Shelf) Close() { s.drop.Close() }
+
+// Put stores a file, which has its name only once it is whole.
+func (s *Shelf) Put(ctx context.Context, name string, content io.ReaderAt, size int64) error {
+	return s.drop.with(ctx, func(f folder) (err error) {
+		switch f := f.(type) {
+		case local:
+			_, err = objectstore.Folder(s.root).PutLocked(ctx, name, content, size, time.Time{})
+		case bucket:
+			_, err = f.store.Put(ctx, name, content, size)
+		case sftpFolder:
+			err = f.put(name, io.NewSectionReader(content, 0, size))
+		default:
+			err = project.UsageError("bundles travel by https://, sftp:// or s3://, and not by FTP")
+		}
+		return err
+	})
+}
+
+func (f sftpFolder) put(name string, content io.Reader) error {
+	whole, partial := f.at(name), f.at(name)+".partial"
+	if err := f.client.MkdirAll(path.Dir(whole)); err != nil {
+		return err
+	}
+	file, err := f.client.Create(partial)
+	if err != nil {
+		return err
+	}
+	_, err = file.ReadFromWithConcurrency(content, 0)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	// SFTP's own rename does not replace a file.
+	if err := f.client.Remove(whole); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return f.client.Rename(partial, whole)
+}
+
+// Names lists the files in one of its folders, which need not exist.
+func (s *Shelf) Names(ctx context.Context, dir string) (names []string, err error) {
+	var files []File
+	err = s.drop.with(ctx, func(f folder) (err error) {
+		files, err = f.list(ctx, path.Join(s.root, dir), "*")
+		return err
+	})
+	if errors.Is(err, fs.ErrNotExist) && s.drop.Connected() {
+		return nil, nil
+	}
+	for _, file := range files {
+		names = append(names, path.Base(file.Path))
+	}
+	return names, err
+}
+
+// Read hands a file's content to read, which is called again if an old connection breaks.
+func (s *Shelf) Read(ctx context.Context, name string, read func(io.Reader) error) error {
+	return s.drop.with(ctx, func(f folder) error {
+		content, err := f.open(ctx, File{Path: path.Join(s.root, name)}, 0)
+		if err != nil {
+			return err
+		}
+		return errors.Join(read(content), content.Close())
+	})
+}
+
+// Remove deletes a file.
+func (s *Shelf) Remove(ctx context.Context, name string) error {
+	return s.drop.with(ctx, func(f folder) error { return f.remove(ctx, File{Path: path.Join(s.root, name)}) })
+}

@@ -1,0 +1,157 @@
+package project
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// BranchColumn tells head office's rows apart by where they came from.
+const BranchColumn = "branch"
+
+// HeadOffice says where a branch ships to.
+type HeadOffice struct {
+	// Connection is empty where bundles travel on a disk.
+	Connection string `yaml:"connection"`
+	// Token may hold ${VARIABLE}s.
+	Token string   `yaml:"token"`
+	Feeds []string `yaml:"feeds"`
+	Every Span     `yaml:"every"`
+}
+
+// Branches says whom a head office gathers from.
+type Branches struct {
+	Names []string `yaml:"names"`
+	// Connection is an SFTP or S3 server on which branches leave their bundles.
+	Connection string `yaml:"connection"`
+	// Dictionaries and Components are the standards that branches pull.
+	Dictionaries []string `yaml:"dictionaries"`
+	Components   []string `yaml:"components"`
+}
+
+// BranchWait is a step that waits until every branch has called a day complete.
+type BranchWait struct {
+	Day   string `yaml:"day"`
+	Until string `yaml:"until"`
+}
+
+// The days that a step can name, as seen from its slot.
+const (
+	Today     = "today"
+	Yesterday = "yesterday"
+)
+
+const defaultShipping = Span(time.Minute)
+
+func (p *Project) checkOffices(d *document) {
+	connection := func(path, name string) {
+		if _, known := p.Connections[name]; name != "" && !known {
+			d.fail(path, "%s", Unknown("connection", name, p.ConnectionNames()))
+		}
+	}
+	connection("branches.connection", p.Branches.Connection)
+	for i, name := range p.Branches.Names {
+		if d.checkStoreName(item("branches.names", i), "branch", name); slices.Contains(p.Branches.Names[:i], name) || name == everything {
+			d.fail(item("branches.names", i), "the name %q is taken", name)
+		}
+	}
+	h := p.HeadOffice
+	if h == nil {
+		return
+	}
+	connection("head_office.connection", h.Connection)
+	if h.Every = cmp.Or(h.Every, defaultShipping); p.Branch == "" {
+		d.fail("head_office", "add `branch: NAME`, the name by which head office knows this one")
+	} else {
+		d.checkStoreName("branch", "branch", p.Branch)
+	}
+	if h.Token == "" {
+		d.fail("head_office", "add `token: ${VARIABLE}`; head office makes one with `decant token create --role sender --scope branch=%s`", p.Branch)
+	} else if !variable.MatchString(h.Token) {
+		p.warn(d.at("head_office.token"), "the branch's token is in this file; write ${VARIABLE} there")
+	}
+}
+
+// linkOffices checks what decant.yaml says of feeds and dictionaries.
+func (p *Project) linkOffices(d *document) func() []*document {
+	each := func(path string, names []string, dictionary bool) {
+		for i, name := range names {
+			if feed, err := p.Feed(name); err != nil {
+				d.fail(item(path, i), "%v", err)
+			} else if feed.Dictionary != dictionary || feed.Gathered() {
+				d.fail(item(path, i), "%q cannot stand here: a branch ships its own feeds, and pulls dictionaries", name)
+			}
+		}
+	}
+	return func() []*document {
+		if each("branches.dictionaries", p.Branches.Dictionaries, true); p.HeadOffice != nil {
+			each("head_office.feeds", p.HeadOffice.Feeds, false)
+		}
+		return nil
+	}
+}
+
+// Gathered tells whether the feed's rows come from branches.
+func (f *Feed) Gathered() bool { return len(f.Source.Branches) > 0 }
+
+// gather gives a feed of head office its branch column, within which its key holds.
+func (p *Project) gather(f *Feed) {
+	d := f.document
+	if _, err := f.Field(BranchColumn); err == nil || f.Dictionary {
+		d.fail("source.branches", "only a feed can gather from branches, and it cannot have a column %q of its own", BranchColumn)
+	}
+	if len(p.Branches.Names) == 0 {
+		d.fail("source.branches", "list the branches in %s, as `branches: {names: [NAME]}`", File)
+	} else if slices.Equal(f.Source.Branches, []string{everything}) {
+		f.Source.Branches = p.Branches.Names
+	}
+	for _, name := range f.Source.Branches {
+		if len(p.Branches.Names) > 0 && !slices.Contains(p.Branches.Names, name) {
+			d.fail("source.branches", "%s", Unknown("branch", name, p.Branches.Names))
+		}
+	}
+	if f.Fields = append(f.Fields, &Field{Name: BranchColumn, Type: String, Required: true}); len(f.Key) > 0 && !slices.Contains(f.Key, BranchColumn) {
+		f.Key = append(f.Key, BranchColumn)
+	}
+}
+
+// Ships tells whether the feed goes to head office.
+func (p *Project) Ships(f *Feed) bool {
+	h := p.HeadOffice
+	return h != nil && !f.Dictionary && !f.Gathered() && (h.Feeds == nil || slices.Contains(h.Feeds, f.Name))
+}
+
+// BranchToken is the token that head office has given this branch.
+func (p *Project) BranchToken() (token string, err error) {
+	if p.HeadOffice == nil {
+		return "", UsageError("this is no branch: " + File + " has no `head_office`")
+	}
+	token = fillVariables("head_office", p.HeadOffice.Token, &err)
+	if err == nil && token == "" {
+		err = UsageError("the token of `head_office` is empty")
+	}
+	return token, err
+}
+
+func (s *JobStep) resolveOffices(p *Project) (err error) {
+	day := s.Ship
+	if s.Kind == WaitBranchesStep {
+		if day = s.WaitBranches.Day; len(p.Branches.Names) == 0 {
+			return UsageError("this step is for a head office, and " + File + " has no `branches`")
+		}
+		if s.Clock, err = time.Parse("15:04", s.WaitBranches.Until); err != nil {
+			return UsageError(`give the deadline as a time of day, such as until: "06:00"`)
+		}
+		s.Feeds = slices.DeleteFunc(slices.Clone(p.Feeds), func(f *Feed) bool { return !f.Gathered() })
+	} else if p.HeadOffice == nil {
+		return UsageError("this step is for a branch, and " + File + " has no `head_office`")
+	} else if s.Kind == PullStep {
+		return nil
+	} else {
+		s.Feeds = slices.DeleteFunc(slices.Clone(p.Feeds), func(f *Feed) bool { return !p.Ships(f) })
+	}
+	if day != Today && day != Yesterday {
+		return UsageError("name the day that is to be complete: today or yesterday")
+	}
+	return nil
+}

@@ -1,0 +1,45 @@
+package serve
+
+import (
+	"context"
+	"time"
+
+	"github.com/decant-etl/decant/internal/branch"
+	"github.com/decant-etl/decant/layers"
+)
+
+// How often a head office applies what its branches have sent, and leaves them its standards.
+const (
+	bundlePoll    = 30 * time.Second
+	standardsPoll = time.Hour
+)
+
+// officeDuties schedules the work of a branch, and of a head office.
+func (t *Site) officeDuties(ctx context.Context, every func(time.Duration, func())) {
+	office, branches := t.Engines().Jobs.Office(), t.Project.Branches
+	if h := t.Project.HeadOffice; h != nil && h.Connection != "" {
+		every(time.Duration(h.Every), func() {
+			_, err := office.Ship(ctx, branch.Order{ShipOrder: layers.ShipOrder{Now: time.Now()}})
+			t.server.report(ctx, "ship to head office", err)
+		})
+	}
+	if len(branches.Names) > 0 {
+		every(bundlePoll, func() {
+			in, err := office.Receive(ctx, "")
+			for _, batch := range in.Batches {
+				t.server.logBatch(batch)
+			}
+			if t.server.report(ctx, "receive from the branches", err); in.Troubles != nil {
+				t.server.notify(in.Troubles.Error())
+			}
+		})
+	}
+	if branches.Connection != "" && len(branches.Dictionaries)+len(branches.Components) > 0 {
+		every(standardsPoll, func() {
+			t.server.retry(ctx, "publish the standards", func() error {
+				_, err := office.Publish(ctx, "")
+				return err
+			})
+		})
+	}
+}

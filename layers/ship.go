@@ -1,0 +1,231 @@
+package layers
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+)
+
+// Shipment describes the difference between two of a feed's snapshots at a branch.
+// Rows are known by their attempt and number, so no key is needed, and masked ones may look alike.
+type Shipment struct {
+	Branch string `json:"branch"`
+	Feed   string `json:"feed"`
+	control.Link
+	// Previous is Packed of the shipment before it in its series.
+	Previous int64 `json:"previous,omitempty"`
+	// Anew lets the first of a series take the place of what head office has from the branch,
+	// but for the months that are Away in the branch's archive.
+	Anew     bool            `json:"anew,omitempty"`
+	Away     []control.Month `json:"away,omitempty"`
+	Timezone string          `json:"timezone"`
+	Time     string          `json:"time"`
+	Fields   []project.Field `json:"fields"`
+	// Parts counts the rows of each part.
+	Parts map[string]int64 `json:"parts"`
+}
+
+// The parts of a shipment: the rows and the open rejects that have come, and those that have gone.
+const (
+	shippedRows    = "rows"
+	shippedRemoved = "removed"
+	shippedRejects = "rejects"
+	shippedClosed  = "closed"
+)
+
+// shippedColumn is a column of a part, with its type.
+type shippedColumn struct{ name, definition string }
+
+// columns are those of a part, in the order of its RowBinary. A change here is a new format of bundle.
+func (s *Shipment) columns(part string, zone *time.Location) (names, definitions []string) {
+	all := []shippedColumn{{"_attempt", "UInt32"}, {"_row", "UInt64"}}
+	switch part {
+	case shippedRows:
+		all = append(all, shippedColumn{"_number", "UInt64"})
+		for _, field := range s.Fields {
+			names, definitions = append(names, field.Name), append(definitions, columnDefinition(&field, zone))
+		}
+	case shippedRejects:
+		const texts = "Map(String, String)"
+		all = append(all, []shippedColumn{{"_number", "UInt64"}, {"source", "String"}, {"line", "UInt64"}, {"class", "String"},
+			{"problems", "Array(Tuple(String, String, String))"}, {"shown", texts}, {"found", texts}, {"masks", texts},
+			{"row_time", "Nullable(DateTime64(6, 'UTC'))"}, {"loaded_at", "DateTime('UTC')"}}...)
+	}
+	for _, column := range all {
+		names, definitions = append(names, column.name), append(definitions, column.name+" "+column.definition)
+	}
+	return names, definitions
+}
+
+// ShipOrder is what a shipment is to say beside the difference.
+type ShipOrder struct {
+	// Through is a day that is complete, as 2024-03-05, or empty.
+	Through string
+	// Anew starts a new series.
+	Anew bool
+	Now  time.Time
+}
+
+// Ship describes what a feed has published since its last shipment, unless there is nothing to tell.
+// pack must store it for good. It may call copyPart for each of the Parts, which writes whole rows at a time.
+// The shipment counts only once the feed's snapshot has its Link.
+func (l *Loader) Ship(ctx context.Context, feed *project.Feed, order ShipOrder,
+	pack func(s *Shipment, copyPart func(part string, to io.Writer) error) error,
+) error {
+	return l.withFeed(ctx, feed, func(ctx context.Context, c *custody) (err error) {
+		now, shape, last := c.snapshot(), c.lock.State.Shape, c.shipped()
+		// Tables that were made anew no longer have the rows that head office is to remove.
+		anew := order.Anew || last.Sequence > 0 && last.Since != shape.Since
+		if !anew && now.Mark == last.Shown.Mark && order.Through <= last.Through {
+			return nil
+		}
+		s := &Shipment{
+			Branch: l.project.Branch, Feed: feed.Name, Previous: last.Packed, Anew: anew, Away: now.Away(),
+			Timezone: shape.Timezone, Time: TimeField(feed).Name, Fields: slices.Clone(shape.Fields), Parts: map[string]int64{},
+			Link: control.Link{
+				Packed: max(order.Now.UnixMicro(), last.Packed+1), Series: last.Series, Sequence: last.Sequence + 1, Through: max(order.Through, last.Through),
+			},
+		}
+		if anew || last.Sequence == 0 {
+			s.Series, s.Sequence, s.Previous, last.Shown = s.Packed, 1, 0, control.Snapshot{}
+		}
+		if feed.Time == "" {
+			s.Fields = append(s.Fields, *TimeField(feed))
+		}
+		if s.Accounts, err = c.accountsNow(ctx); err != nil {
+			return err
+		}
+		parts := map[string]subquery{}
+		if now.Mark != last.Shown.Mark {
+			parts = c.partsBetween(last.Shown, now)
+		}
+		for part, query := range parts {
+			if rows, err := c.warehouse.Count(ctx, query.String()); err != nil {
+				return err
+			} else if rows > 0 {
+				s.Parts[part] = rows
+			}
+		}
+		err = pack(s, func(part string, to io.Writer) error {
+			names, _ := s.columns(part, feed.Zone)
+			return c.warehouse.CopyOut(ctx, parts[part], names, to)
+		})
+		if err != nil {
+			return err
+		}
+		now.Shipped = &control.Shipped{Link: s.Link, Since: shape.Since, Shown: control.Snapshot{
+			Mark: now.Mark, Floor: now.Floor, Abandoned: now.Abandoned, Undone: now.Undone, UndoneFiles: now.UndoneFiles, Tombstones: now.Tombstones,
+		}}
+		return c.lock.SaveShape(ctx, *shape, now)
+	})
+}
+
+// accountsNow reads the whole ledger only when something that was shipped has been undone.
+func (c *custody) accountsNow(ctx context.Context) (control.Counts, error) {
+	last := c.shipped()
+	if c.settleable() != last.Shown.Mark {
+		last = control.Shipped{}
+	}
+	since, err := c.control.StandingAccounts(ctx, c.feed.Name, last.Shown.Mark)
+	return last.Accounts.Plus(since), err
+}
+
+// subquery prints in parentheses.
+type subquery string
+
+func (q subquery) String() string { return "(" + string(q) + ")" }
+
+func (c *custody) shipped() control.Shipped {
+	if last := c.snapshot().Shipped; last != nil {
+		return *last
+	}
+	return control.Shipped{}
+}
+
+func (t tables) partsBetween(old, now control.Snapshot) map[string]subquery {
+	openOnly := func(s, other control.Snapshot) subquery {
+		return subquery(fmt.Sprintf("%s AND (_attempt, _row) NOT IN (SELECT _attempt, _row FROM (%s))", t.openRejects(s), t.openRejects(other)))
+	}
+	const numbered = "SELECT *, rowNumberInAllBlocks() AS _number"
+	return map[string]subquery{
+		shippedRows:    subquery(fmt.Sprintf("%s FROM %s", numbered, t.liveOnly(now, old))),
+		shippedRemoved: t.liveOnly(old, now),
+		shippedRejects: subquery(fmt.Sprintf("%s, %s AS shown FROM %s", numbered, t.shownValues(), openOnly(now, old))),
+		shippedClosed:  openOnly(old, now),
+	}
+}
+
+// liveOnly has the rows that one snapshot shows and the other does not.
+func (t tables) liveOnly(s, other control.Snapshot) subquery {
+	live, written := t.liveRows(s, t.storedColumns()), visible(other, "_attempt", "_file")
+	query := fmt.Sprintf("%s AND NOT (%s)", live, written)
+	if dead := t.deadRows(other); dead != "" {
+		dead = fmt.Sprintf("(%s AND NOT (%s))", dead, visible(s, "_by_attempt", "_by_file"))
+		query += fmt.Sprintf(" UNION ALL %s AND %s AND _attempt IN (SELECT _attempt FROM %s) AND (_attempt, _row) IN (SELECT _attempt, _row FROM %[3]s)",
+			live, written, dead)
+	}
+	return subquery(query)
+}
+
+// shownValues is SQL for a reject's values as maskValues gives them.
+func (t tables) shownValues() string {
+	hidden := fmt.Sprintf("_name = '%s' AND (%t OR notEmpty(masks))", RawValue, t.feed.Masked())
+	for _, field := range t.feed.Fields {
+		if field.Masked() {
+			hidden += " OR _name = " + warehouse.Text(field.Name)
+		}
+	}
+	return fmt.Sprintf("mapApply((_name, _text) -> (_name, multiIf(mapContains(masks, _name), masks[_name], _text != '' AND (%s), '%s', _text)), received)",
+		hidden, redacted)
+}
+
+// settleable is the last attempt that may become final. The next shipment needs the rows that have died since the last.
+func (c *custody) settleable() uint32 {
+	now := c.snapshot()
+	if now.Shipped == nil {
+		return now.Mark
+	}
+	old := now.Shipped.Shown
+	limit := old.Mark
+	for _, attempt := range now.Undone {
+		if !slices.Contains(old.Undone, attempt) {
+			limit = min(limit, attempt-1)
+		}
+	}
+	for _, place := range now.UndoneFiles {
+		if !slices.Contains(old.UndoneFiles, place) {
+			limit = min(limit, place.Attempt-1)
+		}
+	}
+	return limit
+}
+
+// forgetShipments frees a feed that no longer goes to head office. If it does again, it must be shipped anew.
+func (e *expiry) forgetShipments(ctx context.Context) error {
+	s := e.snapshot()
+	if s.Shipped == nil || e.dryRun || e.project.Ships(e.feed) {
+		return nil
+	}
+	s.Shipped = nil
+	return e.lock.SaveShape(ctx, *e.lock.State.Shape, s)
+}
+
+// refuseUnshipped keeps a month in DW until its changes are in a bundle.
+func (c *custody) refuseUnshipped(ctx context.Context, month control.Month) error {
+	old, now := c.shipped().Shown, c.snapshot()
+	if !c.project.Ships(c.feed) || old.Mark == now.Mark {
+		return nil
+	}
+	rows, err := c.warehouse.Count(ctx, fmt.Sprintf("(SELECT * FROM %s UNION ALL SELECT * FROM %s) WHERE %s",
+		c.liveOnly(old, now), c.liveOnly(now, old), inMonths(c.time(), month)))
+	if err == nil && rows > 0 {
+		return fmt.Errorf("%d change(s) to its rows have not been packed for head office; run `decant branch ship` first", rows)
+	}
+	return err
+}
