@@ -11,8 +11,6 @@ import (
 	"github.com/decant-etl/decant/internal/serve"
 )
 
-const identityKey = "identity"
-
 // authenticate takes a token as a bearer's, or as Basic's password. Cookies count for nothing here, so no other site can borrow a login.
 func authenticate(server *serve.Server) gin.HandlerFunc {
 	return func(c *gin.Context) {
@@ -27,12 +25,12 @@ func authenticate(server *serve.Server) gin.HandlerFunc {
 		if who.Address = c.ClientIP(); err != nil {
 			fail(c, err)
 		}
-		c.Set(identityKey, who)
+		c.Set(reply.IdentityKey, who)
 	}
 }
 
 func identityOf(c *gin.Context) access.Identity {
-	value, _ := c.Get(identityKey)
+	value, _ := c.Get(reply.IdentityKey)
 	who, _ := value.(access.Identity)
 	return who
 }

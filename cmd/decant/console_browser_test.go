@@ -113,6 +113,12 @@ func TestInChromiumAnOperatorFixesARejectAndARegulatorExports(t *testing.T) {
 	w.does(click("[data-copy]"))
 	w.reads("[data-copy]", "Copied")
 
+	w.goes(chromedp.EmulateViewport(390, 800), chromedp.Reload())
+	if fits, err := chromedp.Run(w.ctx, chromedp.Evaluate[bool](`document.documentElement.scrollWidth <= 390 && document.querySelector("img").naturalWidth > 0`)); !fits {
+		t.Errorf("on a narrow screen the page is too wide, or has no chart: %v", err)
+	}
+	w.does(chromedp.ResetViewport())
+
 	w.goes(click(`nav a[href="/rejects"]`))
 	w.goes(press("[name=column]", "id"), press("[name=value]", "6\r"))
 	w.reads(".rejects mark", `<b>'; DROP"</b>`)
@@ -129,6 +135,11 @@ func TestInChromiumAnOperatorFixesARejectAndARegulatorExports(t *testing.T) {
 	w.goes(chromedp.Navigate(s.url + "/editor?path=feeds/sales.yaml"))
 	w.does(chromedp.SetUploadFiles(chromedp.CSS("#sample"), []string{filepath.Join(u.Dir, "sample.csv")}), click("#try"), press(`[name="from.amount"]`, "sum"), click("#apply"))
 	w.reads("#preview", "42.50")
+
+	t.Log("a run's page follows its states")
+	w.goes(chromedp.Navigate(s.url + "/jobs/nothing"))
+	w.goes(click(".heading .primary"))
+	w.reads("#run .node.bad", "check: Failed")
 
 	w.goes(click(".top button"))
 	w.logsIn("li", u.addsUser("li --role regulator --scope district=西湖"))

@@ -92,3 +92,24 @@ func TestAnAdminSetsUpAJobADictionaryAndAUser(t *testing.T) {
 	u.does("user", "list").has("name scope", `li {"district":["西湖"]}`, "me {}")
 	v.opens("/audit?action=save").says("jobs/late.yaml", "decant.yaml", "save user")
 }
+
+func TestAnOperatorReleasesAHoldAndRestoresAMonth(t *testing.T) {
+	u := newOperator(t, files{
+		"feeds/sales.yaml": "source: {files: inbox/*.csv}\ncolumns: [{name: day, type: date}, {name: amount, type: int}]\ntime: day\nretention: {dw: 1y}",
+		"inbox/1.csv":      "day,amount\n2020-01-05,1\n2020-01-06,many\n",
+	})
+	u.exits(exitFailed, "run")
+	s := u.serves()
+	eventually(t, "the server is ready", func() bool { return client{serving: s}.gets("/../../readyz").status == http.StatusOK })
+	v := u.logsIn(s, "me", "--role operator")
+	held := v.follows(v.opens("/"), "Batch 1")
+	held.says("Held", "Not published")
+	v.follows(v.opens(held.finds(`href="([^"]*class=rejected[^"]*)"`)), "Line 3").says(`value="many"`)
+	v.posts(held.at + "/release").says("1 loaded, 1 rejected")
+
+	u.does("archive", "run")
+	u.sees("SELECT amount FROM sales", "amount")
+	v.opens("/archive").says("2020-01", "Archived")
+	v.posts("/archive/restore", "feed", "sales", "from", "2020-01-01", "to", "2020-01-31").says("Months restored: 1. Rows that came back: 1.", "In DW until")
+	u.sees("SELECT amount FROM sales", "amount", "1")
+}

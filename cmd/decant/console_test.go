@@ -174,11 +174,13 @@ func TestDataStaysTextOnEveryPageAndInEveryExport(t *testing.T) {
 	v.posts("/rejects/sales/"+reject+"/dismiss", "note", markup).says("The rejects are dismissed.", escapedMarkup)
 	for _, path := range []string{
 		"/batches/3", "/batches/3/rows", "/kpis", "/kpis/takings?by=district", "/catalogue", "/catalogue/feeds/sales", "/catalogue/kpis/takings", "/dictionaries",
-		"/dictionaries/shops", "/dictionaries/shops?where=shop%3D%3D2%2B2", "/dictionaries/shops/history", "/editor?path=feeds/x.yaml&text=" + url.QueryEscape(markup),
+		"/dictionaries/shops", "/dictionaries/shops?where=shop%3D%3D2%2B2", "/dictionaries/shops/history",
 		"/rejects?source=" + url.QueryEscape(markup), "/audit?actor=" + url.QueryEscape(markup),
 	} {
 		v.opens(path).is(http.StatusOK).says(escapedMarkup)
 	}
+	v.posts("/editor/check?path=feeds/x.yaml", "text", "</textarea>"+markup).says(escapedMarkup)
+	v.opens("/editor?path=feeds/sales.yaml&text=planted").says("inbox/").hides(">\nplanted")
 	v.opens("/rejects").says(`<mark title=`, `&lt;b&gt;&#39;; DROP&#34;&lt;/b&gt;</mark>`)
 	svg, _ := base64.StdEncoding.DecodeString(v.opens("/kpis/takings?by=district").finds(`<img src="data:image/svg[^,]*,([^"]+)"`))
 	var chart struct {

@@ -16,7 +16,7 @@ type KPIEntry struct {
 	Feed        string   `json:"feed"`
 	Where       string   `json:"where,omitempty"`
 	Measures    []Figure `json:"measures"`
-	Dimensions  []Figure `json:"dimensions,omitempty"`
+	Dimensions  []Figure `json:"dimensions,omitempty" doc:"The last is the period, if the feed has a time column."`
 }
 
 // Figure is a measure or a dimension, with its lineage.
@@ -39,6 +39,10 @@ func kpiOf(k *project.KPI) KPIEntry {
 	for _, d := range k.Dimensions {
 		column := columnOf(k.Feed, d.Field)
 		described.Dimensions = append(described.Dimensions, Figure{d.Name, cmp.Or(d.Label, d.Name), column.Description, d.Name, []Place{{k.Feed.Name, d.Name}}, nil})
+	}
+	if clock, err := k.Feed.Field(k.Feed.Time); err == nil {
+		period := Figure{project.PeriodColumn, project.PeriodColumn, columnOf(k.Feed, clock).Description, clock.Name, []Place{{k.Feed.Name, clock.Name}}, nil}
+		described.Dimensions = append(described.Dimensions, period)
 	}
 	return described
 }

@@ -66,10 +66,12 @@ func (v *Visit) TrySample(ctx context.Context, file, text string, upload Upload,
 		return nil, err
 	} else if folder := path.Dir(file); folder != "feeds" && folder != "dictionaries" {
 		return nil, invalid("path", "a sample is for a feed or a dictionary")
+	} else if name := path.Base(upload.Name); strings.Trim(name, "./") == "" {
+		return nil, invalid("file", "the sample needs a name")
 	} else if err := v.Audit(ctx, "try sample", file, upload.Name); err != nil {
 		return nil, err
 	}
-	err = withUpload("sample-"+upload.Name, upload.Content, func(local string) (err error) {
+	err = withUpload(upload.Name, upload.Content, func(local string) (err error) {
 		if strings.TrimSpace(text) == "" {
 			if text, err = v.firstText(ctx, file, local, upload); err != nil {
 				return invalid("file", "%v", err)

@@ -63,7 +63,7 @@ func showBatch(r *request) error {
 	away := func(class string) string {
 		return address("/rejects", "feed", b.Feed, "batch", fmt.Sprint(b.ID), "class", class, "state", "all")
 	}
-	view := batchView{BatchDetail: b, ReadLink: away(""), AwayLink: away(""), Fates: []fate{
+	view := batchView{BatchDetail: b, AwayLink: away(""), Fates: []fate{
 		{Name: "loaded", Tone: good, Rows: b.Loaded}, {Name: "unchanged", Tone: quiet, Rows: b.Unchanged}, {Name: "duplicate", Tone: quiet, Rows: b.Duplicate, Link: away("duplicate")},
 		{Name: "filtered", Tone: quiet, Rows: b.Filtered, Link: away("filtered")}, {Name: "rejected", Tone: bad, Rows: b.Rejected, Link: away(layers.Rejected)},
 	}}

@@ -33,20 +33,23 @@ type plot struct {
 
 // chart is a plot drawn for a wide and for a narrow screen. As an image, it can hold no script and needs no inline style of the page's.
 type chart struct {
-	Title        string
-	Legend       []string
-	Wide, Narrow template.URL
+	Title  string
+	Legend []string
+	Wide   template.URL
+	Narrow template.Srcset
 }
 
-func (p plot) draw(title string, width int) (c *chart, err error) {
-	c = &chart{Title: title, Legend: p.names}
-	if c.Wide, err = p.image(width, 280); err == nil {
-		c.Narrow, err = p.image(360, 230)
+func (p plot) draw(title string, width int) (*chart, error) {
+	wide, err := p.image(width, 280)
+	if err != nil {
+		return nil, err
 	}
-	return c, err
+	narrow, err := p.image(360, 230)
+	return &chart{title, p.names, template.URL(wide), template.Srcset(narrow)}, err
 }
 
-func (p plot) image(width, height int) (template.URL, error) {
+// image is a data URL.
+func (p plot) image(width, height int) (string, error) {
 	colours := make([]charts.Color, len(palette))
 	for i, hex := range palette {
 		colours[i] = charts.ColorFromHex(hex)
@@ -65,6 +68,9 @@ func (p plot) image(width, height int) (template.URL, error) {
 		height = 50 + len(p.labels)*(14+18*len(p.values))
 	} else if room := width / 110; len(p.labels) > room {
 		categories.LabelCount = room
+	}
+	if p.kind == lines && len(p.labels) > 1 {
+		categories.BoundaryGap, categories.LabelCount = new(false), evenCount(len(p.labels), width/105)
 	}
 	painter := charts.NewPainter(charts.PainterOptions{OutputFormat: charts.ChartOutputSVG, Width: width, Height: height, Theme: theme})
 	var err error
@@ -85,7 +91,17 @@ func (p plot) image(width, height int) (template.URL, error) {
 		return "", err
 	}
 	svg, err := painter.Bytes()
-	return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg)), err
+	return "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg), err
+}
+
+// evenCount is how many of some labels to show, at most room, so that they stand evenly apart if they can.
+func evenCount(labels, room int) int {
+	for shown := min(labels, room); shown > room/2 && shown > 1; shown-- {
+		if (labels-1)%(shown-1) == 0 {
+			return shown
+		}
+	}
+	return min(labels, room, 5)
 }
 
 func axisNumber(value float64) string {

@@ -1,9 +1,11 @@
 package console
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"path"
 	"slices"
 	"strings"
@@ -15,7 +17,7 @@ import (
 )
 
 // stepKinds are those that one value describes, which the job editor can add.
-var stepKinds = []string{"load", "kpi_test", "check", "wait_file", "wait_until", "reconcile", "archive", "backup", "job"}
+var stepKinds = []string{"load", "kpi_test", "check", "conform", "wait_file", "wait_until", "reconcile", "archive", "backup", "job"}
 
 // fileOf is the path of a definition's file, or of the one that it would get.
 func (r *request) fileOf(folder, name string) string {
@@ -41,7 +43,11 @@ func showFiles(r *request) error {
 	for _, file := range files.Data {
 		byFolder[path.Dir(file.Path)] = append(byFolder[path.Dir(file.Path)], file)
 	}
-	return r.show("files", byFolder)
+	r.preset("folder", cmp.Or(r.word("folder"), "feeds"))
+	return r.show("files", struct {
+		Folders []string
+		Files   map[string][]desk.File
+	}{append([]string{"."}, project.Folders...), byFolder})
 }
 
 type editorView struct {
@@ -74,8 +80,8 @@ func (r *request) edit(view editorView) error {
 	}
 	view.Versions = versions.Data
 	for _, version := range view.Versions {
-		if fmt.Sprint(version.ID) == r.query.Get("earlier") && version.Text != nil && !r.form.Has("text") {
-			r.preset("text", *version.Text)
+		if fmt.Sprint(version.ID) == r.query.Get("earlier") && version.Text != nil && r.Method == http.MethodGet {
+			file.Text = *version.Text
 			r.notices = append(r.notices, notice{Tone: careful, Text: r.t("This is the text of %v. Save it to go back to it.", when(&version.At))})
 		}
 	}

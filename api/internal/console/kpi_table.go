@@ -29,30 +29,29 @@ type head struct {
 // cell is a value as it is shown. Exact has all of its digits, and Remark flags a period that is not whole.
 type cell struct{ Text, Exact, Class, Link, Remark string }
 
-// quotientPlaces is how many places a mean or a ratio comes with.
-const quotientPlaces = 6
-
-// placesOf is how many places are shown of a column of means or ratios, and -1 for any other, which is shown exactly.
-func placesOf(table *export.Table, at int) int32 {
-	places := int32(-1)
+// placesOf is how many places a column of a measure is shown with. Only means, quantiles and quotients are rounded.
+func (v *kpiView) placesOf(table *export.Table, at int) int32 {
+	places, most := 0, 4
 	for _, row := range table.Rows {
 		whole, fraction, _ := strings.Cut(strings.TrimPrefix(row[at].Text, "-"), ".")
-		if len(fraction) >= quotientPlaces && whole != "0" {
-			return 2
-		} else if len(fraction) >= quotientPlaces {
-			places = 4
+		if places = max(places, len(fraction)); whole != "0" && whole != "" {
+			most = 2
 		}
 	}
-	return places
+	if term, _ := v.measureOf(table.Columns[at].Name); term != nil {
+		if m, err := v.definition.Measure(term.Name); err == nil && slices.Contains([]project.Aggregate{project.Avg, project.Quantile, project.Computed}, m.Kind) {
+			places = min(places, most)
+		}
+	}
+	return int32(places)
 }
 
 func figure(value export.Value, places int32) cell {
 	number, err := decimal.NewFromString(value.Text)
-	switch {
-	case value.Kind != export.KindNumber || err != nil:
+	if value.Kind != export.KindNumber || err != nil {
 		return cell{Text: cmp.Or(value.Text, "–"), Class: "number"}
-	case places < 0:
-		return cell{Text: grouped(value.Text), Class: "number"}
+	} else if strings.ContainsAny(value.Text, "eE") {
+		return cell{Text: value.Text, Class: "number"}
 	}
 	return cell{Text: grouped(number.StringFixed(places)), Exact: value.Text, Class: "number"}
 }
@@ -60,10 +59,10 @@ func figure(value export.Value, places int32) cell {
 func growth(value export.Value) cell {
 	change, err := decimal.NewFromString(value.Text)
 	if err != nil {
-		return figure(value, -1)
+		return figure(value, 0)
 	}
 	direction := change.Sign() + 1
-	return cell{Text: []string{"▼ ", "", "▲ "}[direction] + grouped(change.Abs().Shift(2).StringFixed(1)) + "%", Exact: value.Text, Class: "number growth"}
+	return cell{Text: []string{"▼ ", "", "▲ "}[direction] + grouped(change.Abs().Shift(2).StringFixed(1)) + "%", Exact: value.Text, Class: "number"}
 }
 
 // periodName shortens a period's first day to what its grain needs.
@@ -108,7 +107,7 @@ func columnAt(table *export.Table, name string) int {
 func (v *kpiView) tabulate(r *request, answer *export.Table, drill *drill) kpiTable {
 	table, partial := kpiTable{Rows: make([][]cell, len(answer.Rows))}, columnAt(answer, project.PartialColumn)
 	for at, column := range answer.Columns {
-		h, places := head{Label: cmp.Or(column.Label, column.Name), Link: r.link("sort", "-"+column.Name)}, placesOf(answer, at)
+		h, places := head{Label: cmp.Or(column.Label, column.Name), Link: r.link("sort", "-"+column.Name)}, v.placesOf(answer, at)
 		switch r.query.Get("sort") {
 		case "-" + column.Name:
 			h.Order, h.Link = "descending", r.link("sort", column.Name)

@@ -15,7 +15,7 @@ const (
 	// kpiRows is the size of a page of an answer. The chart is of all of it.
 	kpiRows = 200
 	// firstMeasures is how many a KPI opens with.
-	firstMeasures = 6
+	firstMeasures = 4
 )
 
 var periods = []string{"today", "yesterday", "last_7_days", "last_30_days", "this_month", "last_month", "last_3_months", "last_12_months", "this_quarter", "this_year", "last_year"}
@@ -35,13 +35,15 @@ type kpiView struct {
 	// Address asks the API the same.
 	Address string
 	// Answer is nil if the question could not be answered.
-	Answer   *desk.Answer
-	Totals   []total
-	Table    kpiTable
-	Chart    *chart
-	Charted  []choice
-	Crumbs   []crumb
-	question desk.KPIQuery
+	Answer  *desk.Answer
+	Totals  []total
+	Table   kpiTable
+	Chart   *chart
+	Charted []choice
+	Crumbs  []crumb
+
+	definition *project.KPI
+	question   desk.KPIQuery
 }
 
 // total is a measure over all that the question selects.
@@ -62,6 +64,9 @@ func showKPI(r *request) error {
 	}
 	view := kpiView{Grains: project.Grains, Periods: periods, Results: tests.Data}
 	view.KPI = kpis.Data[slices.IndexFunc(kpis.Data, func(k desk.KPI) bool { return k.Name == name })] // its tests were just given
+	if view.definition, err = r.visit.Project.KPI(name); err != nil {
+		return err
+	}
 	view.fillDefaults(r)
 	if err := r.bind(&view.question); err != nil {
 		return err
@@ -92,6 +97,9 @@ func (v *kpiView) fillDefaults(r *request) {
 	// Days that somebody has typed count for more than a period that was left standing.
 	if r.query.Has("from") || r.query.Has("to") {
 		r.query.Del("period")
+	}
+	if r.query.Del("subtotals"); !r.query.Has("rollup") {
+		r.query.Del("depth")
 	}
 	r.form = r.query
 }
@@ -125,7 +133,7 @@ func (v *kpiView) ask(r *request) (err error) {
 	}
 	for at, column := range totals.Columns {
 		if slices.Contains(q.Measures, column.Name) {
-			v.Totals = append(v.Totals, total{cmp.Or(column.Label, column.Name), figure(totals.Rows[0][at], placesOf(&totals.Table, at))})
+			v.Totals = append(v.Totals, total{cmp.Or(column.Label, column.Name), figure(totals.Rows[0][at], v.placesOf(&totals.Table, at))})
 		}
 	}
 	return nil
@@ -133,12 +141,12 @@ func (v *kpiView) ask(r *request) (err error) {
 
 func (r *request) apiAddress(kpi string) string {
 	query := url.Values{"where": r.query["where"]}
-	for _, name := range []string{"measures", "by", "grain", "from", "to", "period", "compare", "moving", "rollup", "depth", "subtotals", "fill", "sort", "top"} {
+	for _, name := range []string{"measures", "by", "grain", "from", "to", "period", "compare", "moving", "rollup", "depth", "fill", "sort", "top"} {
 		if r.query.Has(name) {
 			query.Set(name, strings.Join(r.query[name], ","))
 		}
 	}
-	at := url.URL{Scheme: "http", Host: r.Host, Path: "/api/v1/kpis/" + kpi, RawQuery: query.Encode()}
+	at := url.URL{Scheme: "http", Host: r.Host, Path: "/api/v1/kpis/" + kpi, RawQuery: strings.ReplaceAll(query.Encode(), "%2C", ",")}
 	if r.encrypted() {
 		at.Scheme = "https"
 	}

@@ -57,6 +57,9 @@ func TestBothLanguagesHaveEveryTerm(t *testing.T) {
 		quoted(t, `\{"(\w+)", add\w+\}`, "../../routes.go"),
 		quoted(t, `\{(?:term|template "state") "([^"]+)"`, "pages/*"),
 		strings.Split(strings.Join(quoted(t, `terms "\w+" \(list "([^)]+)"\)`, "pages/*"), `" "`), `" "`))
+	for _, folder := range project.Folders {
+		names = append(names, folder+"/")
+	}
 	isHan := func(r rune) bool { return unicode.Is(unicode.Han, r) }
 	for _, name := range names {
 		if english, chinese := languages()[0].terms[name], languages()[1].terms[name]; english == "" || !strings.ContainsFunc(chinese, isHan) {

@@ -71,9 +71,9 @@ func (r *request) made(batches *desk.List[desk.Batch], err error) error {
 // toneOf colours any state, status or class.
 func toneOf(state string) string {
 	switch state {
-	case "ok", "published", "succeeded", "passed", "fixed", "restored", "active":
+	case "ok", "published", "succeeded", "passed", "tests passed", "fixed", "restored", "active":
 		return good
-	case "failing", "failed", "malformed", "invalid", "conflict", "incomplete":
+	case "failing", "failed", "tests failed", "malformed", "invalid", "conflict", "incomplete":
 		return bad
 	case "held", "late", "warning", "blocked", "cancelled", "unmatched", "open":
 		return careful

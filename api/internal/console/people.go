@@ -152,15 +152,3 @@ func changePassword(r *request) error {
 	}
 	return r.leave(loginPath, notice{Tone: good, Text: r.t("Your password is changed. Log in with the new one.")})
 }
-
-func showAudit(r *request) error {
-	var q desk.AuditQuery
-	if err := r.bind(&q); err != nil {
-		return err
-	}
-	entries, err := r.visit.AuditTrail(r.ctx, &q)
-	if err := r.tolerate(err); err != nil {
-		return err
-	}
-	return r.show("audit", entries)
-}

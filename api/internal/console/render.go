@@ -55,7 +55,7 @@ func (r *request) functions() template.FuncMap {
 	return template.FuncMap{
 		"t": r.t, "term": r.term, "ago": r.ago, "lasted": r.lasted, "between": r.between, "lang": func() string { return r.tag },
 		"when": when, "count": count, "tone": toneOf, "size": func(n int64) string { return humanize.Bytes(uint64(n)) },
-		"join": strings.Join, "list": func(items ...string) []string { return items }, "deref": func(text *string) string { return *text },
+		"particulars": particulars, "join": strings.Join, "list": func(items ...string) []string { return items }, "deref": func(text *string) string { return *text },
 		"address": address, "link": r.link, "without": r.without, "action": r.action, "self": r.self,
 		"typed": r.typed, "ticks": r.ticks, "ticked": ticked, "names": choices(strings.Clone), "terms": choices(r.term),
 		"token": r.formToken, "assets": assetDigest, "menu": r.menu, "may": r.may, "mayAll": r.mayAll,
@@ -71,6 +71,11 @@ func (r *request) show(name string, data any) error {
 		return err
 	}
 	r.takeNotice()
+	for name, values := range r.query {
+		if !r.form.Has(name) {
+			r.form[name] = values
+		}
+	}
 	var html bytes.Buffer
 	if err := page.Funcs(r.functions()).ExecuteTemplate(&html, "layout", data); err != nil {
 		return err

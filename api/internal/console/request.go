@@ -35,7 +35,7 @@ type request struct {
 	// here and query are the page's address, also during an action.
 	here  string
 	query url.Values
-	// form fills the page's controls: the query, and over it what was posted.
+	// form has the values of the controls: those that were posted, or for a page itself its query.
 	form    url.Values
 	status  int
 	notices []notice
@@ -78,9 +78,9 @@ func (r *request) word(name string) string { return strings.TrimSpace(r.form.Get
 // ticks are the values of a group of boxes. Each group also sends an empty one, to tell none from not sent.
 func (r *request) ticks(name string) []string { return filled(r.form[name]) }
 
-// preset gives a control its value, unless it was sent with one.
+// preset gives a control its value, unless it was posted with one. So no link can put other text in its place.
 func (r *request) preset(name string, values ...string) {
-	if !r.form.Has(name) {
+	if r.Method == http.MethodGet || !r.form.Has(name) {
 		r.form[name] = values
 	}
 }

@@ -93,6 +93,7 @@ func (s *console) admit(r *request) error {
 		return err
 	}
 	who.Address = r.gin.ClientIP()
+	r.gin.Set(reply.IdentityKey, who)
 	for deadline := time.Now().Add(reloadPatience); ; time.Sleep(50 * time.Millisecond) {
 		if r.visit, err = s.desk.Admit(who); !errors.Is(err, desk.ErrStarting) || time.Now().After(deadline) {
 			return err
@@ -112,7 +113,7 @@ func (s *console) readForm(r *request, limit int64) error {
 	if err != nil && !errors.Is(err, http.ErrNotMultipart) {
 		return project.UsageError(r.t("The form could not be read. A file may have up to %v MiB.", desk.MaxUpload>>20))
 	}
-	maps.Copy(r.form, r.PostForm)
+	r.form = maps.Clone(r.PostForm)
 	return nil
 }
 

@@ -11,6 +11,9 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
+// IdentityKey is where a request keeps who has made it, for the log.
+const IdentityKey = "identity"
+
 // Fault is an error as RFC 9457 has it.
 type Fault struct {
 	Title     string `json:"title"`

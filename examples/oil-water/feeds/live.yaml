@@ -1,4 +1,4 @@
-description: Readings as the separators send them, while `decant serve` runs
+description: Readings as the separators send them, while the server runs.
 source:
   listen: 9212   # on loopback; 0.0.0.0:9212 takes real devices
 columns:
