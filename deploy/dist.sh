@@ -20,7 +20,7 @@ programs() {
 
 manual() {
   install -D -m 644 -t "$1" README.md deploy/NOTICE
-  install -D -m 644 -t "$1/docs" docs/*.md
+  install -D -m 644 -t "$1/docs" docs/*.md docs/*.png
 }
 
 completion() { bin/decant completion "$1" | install -D -m 644 /dev/stdin "$2"; }

@@ -40,6 +40,7 @@ func TestTheFeedEditorMatchesPreviewsAndSaves(t *testing.T) {
 	}
 
 	v.posts("/editor/sample?path=feeds/tills.yaml", "file", sample).is(http.StatusOK).says("files: inbox/new.csv", "mask: card", ">T2<")
+	v.posts("/editor/sample?path=dictionaries/tills.yaml", "file", "tills.csv\ntill_id,opened\nT1,2024-01-01\n").is(http.StatusOK).says("load: sync", ">T1<")
 }
 
 func TestADescriptionIsNoPartOfAFeedsVersion(t *testing.T) {

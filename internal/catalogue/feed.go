@@ -24,7 +24,7 @@ type Feed struct {
 
 // Source is where a feed's rows come from.
 type Source struct {
-	Kind        string `json:"kind" doc:"files, table, query, topic, index, api, listen, push, inline or dictionary."`
+	Kind        string `json:"kind" doc:"files, table, query, topic, index, api, listen, push, branches, inline or dictionary."`
 	Description string `json:"description,omitempty"`
 	Connection  string `json:"connection,omitempty"`
 	Location    string `json:"location,omitempty" doc:"The files, the table or the like. Only an operator gets it."`
@@ -79,7 +79,7 @@ func sourceOf(feed *project.Feed) Source {
 	source := Source{Kind: "inline", Description: s.Description, Connection: s.Connection}
 	for _, place := range [][2]string{
 		{"files", strings.Join(s.Files, ", ")}, {"table", s.Table}, {"query", s.Query}, {"topic", s.Topic},
-		{"index", s.Index}, {"api", s.API}, {"listen", s.Listen}, {"dictionary", feed.From},
+		{"index", s.Index}, {"api", s.API}, {"listen", s.Listen}, {"branches", strings.Join(s.Branches, ", ")}, {"dictionary", feed.From},
 	} {
 		if place[1] != "" {
 			source.Kind, source.Location = place[0], place[1]
