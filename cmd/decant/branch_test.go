@@ -160,6 +160,13 @@ func TestEveryKindOfChangeReachesHeadOffice(t *testing.T) {
 			c.receives(u.carries()).has("loaded deleted", "1 2")
 			u.does("undo", loss)
 		},
+		"merge": func(c *company, u *operator) {
+			u.Write(files{"checks/cents.yaml": "periods: [{name: open, from: 2024-01-01, changes: true}]\n" +
+				"rules: [{name: tenfold, feed: takings, find: amount = 2, fix: {amount: amount * 10}}]"})
+			u.does("check")
+			c.receives(u.carries()).has("loaded deleted", "1 1")
+			u.does("rejects", "dismiss", "takings", "--class", "invalid", "--note", "a test card")
+		},
 		"append\nresent: replace": func(c *company, u *operator) {
 			u.takes("1", cardA+",2024-01-01,10", cardC+",2024-01-01,0.005")
 			c.receives(u.carries()).has("loaded rejected deleted", "1 1 2")
@@ -180,6 +187,39 @@ func TestEveryKindOfChangeReachesHeadOffice(t *testing.T) {
 			c.agrees()
 		})
 	}
+}
+
+func TestHeadOfficeTakesABranchsFeedsAsTheyAre(t *testing.T) {
+	t.Parallel()
+	// Neither feed has a time, and the detail has no key.
+	feeds := map[string]string{
+		"orders": "columns: [{name: id, type: int}, {name: note, type: string}]\nkey: id\nsurrogate: order_key",
+		"items": "columns: [{name: id, type: int}, {name: price, type: decimal, scale: 2}]\nrules: [{name: positive, check: price > 0}]\n" +
+			"lookups: [{feed: orders, match: id, take: [order_key]}]\nderive: [{name: twice, type: decimal, scale: 2, sql: price * 2}]",
+	}
+	c := newCompany(t, "branches: {NAMES}", "east")
+	u := c.opens("east", "", "")
+	for name, text := range feeds {
+		c.Write(files{"feeds/" + name + ".yaml": "source: {branches: all}\n" + strings.Replace(text, "price, type: decimal, scale: 2", "price, type: decimal, scale: 1", 1)})
+		u.Write(files{"feeds/" + name + ".yaml": "source: {files: " + name + ".csv}\n" + text})
+	}
+	// The orders fill more than one chunk.
+	var orders strings.Builder
+	for id := range 600 {
+		fmt.Fprintf(&orders, "%d,%010000d\n", id, id)
+	}
+	u.Write(files{"orders.csv": "id,note\n" + orders.String(), "items.csv": "id,price\n7,1.25\n7,1.25\n"})
+	u.does("run")
+	c.does("validate")
+	c.refuses(u.carries(), `has "price" as decimal(18, 2), which head office's decimal(18, 1) cannot hold`)
+	c.sees("SELECT count() AS n, countIf(toInt64(note) = id) AS whole FROM orders", "n whole", "600 600")
+	c.edits("feeds/items.yaml", "scale: 1", "scale: 2")
+	c.does("branch", "receive").has("feed loaded", "items 2")
+	const joined = "SELECT orders.id AS id, twice, items._loaded_at AS at FROM items JOIN orders USING (order_key)"
+	c.sees(joined, "id twice at", u.does("sql", joined).has("id twice", "7 2.50", "7 2.50").rows("id twice at")...)
+	c.does("run").has("id")
+	c.Write(files{"own.csv": "id,note\n1,x\n"})
+	c.exits(exitUsage, "load", "orders", "own.csv").says("make the change there")
 }
 
 func TestABranchCanNeitherPassForAnotherNorFork(t *testing.T) {

@@ -103,9 +103,10 @@ func definitionOf(dictionary *project.Feed) string {
 	text := fmt.Sprintf("source: {files: %s}\ncolumns:\n", project.Scalar(entriesOf(dictionary.Name)))
 	for _, field := range dictionary.Fields {
 		more := ""
-		if field.Type == project.Decimal {
+		switch field.Type {
+		case project.Decimal:
 			more = fmt.Sprintf(", scale: %d, precision: %d", field.Scale, field.Precision)
-		} else if field.Type == project.String {
+		case project.String:
 			more = ", trim: false"
 		}
 		text += fmt.Sprintf("  - {name: %s, type: %s%s}\n", project.Scalar(field.Name), field.Type, more)

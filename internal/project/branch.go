@@ -94,7 +94,7 @@ func (p *Project) linkOffices(d *document) func() []*document {
 // Gathered tells whether the feed's rows come from branches.
 func (f *Feed) Gathered() bool { return len(f.Source.Branches) > 0 }
 
-// gather gives a feed of head office its branch column, within which its key holds.
+// gather gives a feed of head office its branch column. Its key was checked at each branch, and holds only within one.
 func (p *Project) gather(f *Feed) {
 	d := f.document
 	if _, err := f.Field(BranchColumn); err == nil || f.Dictionary {
@@ -110,9 +110,7 @@ func (p *Project) gather(f *Feed) {
 			d.fail("source.branches", "%s", Unknown("branch", name, p.Branches.Names))
 		}
 	}
-	if f.Fields = append(f.Fields, &Field{Name: BranchColumn, Type: String, Required: true}); len(f.Key) > 0 && !slices.Contains(f.Key, BranchColumn) {
-		f.Key = append(f.Key, BranchColumn)
-	}
+	f.Fields = append(f.Fields, &Field{Name: BranchColumn, Type: String, Required: true})
 }
 
 // Ships tells whether the feed goes to head office.

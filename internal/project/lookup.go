@@ -105,6 +105,9 @@ func (f *Feed) checkMatch(path string, lookup *Lookup) {
 		d.fail(path, "%s needs a `key` to be looked up by", title)
 		return
 	}
+	if lookup.Dictionary.Gathered() && !f.Gathered() {
+		d.fail(path, "%s cannot be looked up: it is gathered from branches, whose keys may be the same", title)
+	}
 	lacking := slices.Clone(key)
 	for _, pair := range lookup.Match {
 		if !slices.Contains(key, pair.Theirs) {
