@@ -93,8 +93,8 @@ func TestThreeBranchesAndAHeadOfficeAgree(t *testing.T) {
 	}
 	east.takes("1", lines...)
 	link.set(1, false)
-	east.exits(exitFailed, "branch", "ship", "--complete", "yesterday").has("bundle sent", "1 false")
-	west.does("branch", "ship", "--complete", "yesterday").has("bundle sent", "1 true")
+	east.exits(exitFailed, "branch", "ship", "--complete", "today").has("bundle sent", "1 false")
+	west.does("branch", "ship", "--complete", "today").has("bundle sent", "1 true")
 	first := hills.carries()
 
 	// The job goes on without east, whose link is cut, and without the disk.
@@ -124,7 +124,7 @@ func TestThreeBranchesAndAHeadOfficeAgree(t *testing.T) {
 	c.receives(first).has("loaded").says("1 left out as repeats")
 	c.sees("SELECT sum(amount) AS total FROM takings WHERE branch = '山区'", "total", "503.00")
 	hills.does("undo", mistake)
-	third := hills.carries("--complete", "yesterday")
+	third := hills.carries("--complete", "today")
 	flipAByte(t, piecesIn(t, third)[0])
 	c.refuses(third, "it is damaged")
 	c.exits(exitFailed, "status").says("bundle 3 of takings from 山区: it is damaged", "it is incomplete, without 山区")
@@ -136,6 +136,8 @@ func TestThreeBranchesAndAHeadOfficeAgree(t *testing.T) {
 	c.does("kpi", "test")
 	c.does("doctor")
 	c.types("status").hides("incomplete", "damaged")
+	c.edits("jobs/night.yaml", "00:00", "23:59")
+	c.does("jobs", "run", "night").says("every branch has called")
 	c.exits(exitUsage, "undo", "1").says("make the change there")
 
 	// Not even head office's ODS has a clear value.
@@ -298,7 +300,7 @@ rows: [["001", null, 1.005], ["=总行", "001", null]]`})
 
 	// A bundle of a revoked token is refused, and leaves the outbox once a new series has taken its place.
 	c.does("token", "revoke", "1")
-	east.exits(exitFailed, "branch", "ship", "--complete", "yesterday").says("401")
+	east.exits(exitFailed, "branch", "ship", "--complete", "today").says("401")
 	east.Write(files{"decant.yaml": branchSettings("east", c.does("token", "create", "--role", "sender", "--scope", "branch=east").rows("token")[0], fmt.Sprintf("url: %q", s.url))})
 	east.exits(exitFailed, "branch", "ship").says("not sealed with a valid token")
 	east.does("branch", "ship", "--anew").has("bundle sent", "1 true")
