@@ -4,7 +4,7 @@ COMMIT := $(shell git describe --always --dirty --abbrev=40 --exclude='*' 2>/dev
 LINT_VERSION := v2.15.0
 TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/decant/tools/$(LINT_VERSION)
 
-.PHONY: build setup demo test lint bench dist
+.PHONY: build setup demo test test-shards lint bench dist
 
 build:
 	go build -trimpath -ldflags "-X main.stampedCommit=$(COMMIT)" -o bin/decant ./cmd/decant
@@ -18,6 +18,11 @@ demo: setup build
 test:
 	deploy/setup.sh test
 	go test -timeout 15m ./...
+
+# The tests of loads, kills, KPIs and the archive once more, with DW on two shards.
+test-shards:
+	DECANT_TEST_SHARDS=1 go test -timeout 15m ./layers ./kpi ./archive
+	DECANT_TEST_SHARDS=1 go test -timeout 15m ./cmd/decant -run 'AKillInMidLoad'
 
 lint: $(TOOLS)/golangci-lint
 	go vet ./...

@@ -159,7 +159,7 @@ func (p pass) makeTables(ctx context.Context, wanted []table) error {
 		if t.shared() {
 			statements = append(statements, fmt.Sprintf("TRUNCATE TABLE %s SETTINGS max_table_size_to_drop = 0", t.in(w)))
 		} else {
-			statements = append(statements, drop(t.in(w)))
+			statements = append(statements, warehouse.Drop(t.in(w)))
 		}
 	}
 	for _, t := range wanted {

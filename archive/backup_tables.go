@@ -1,8 +1,10 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/decant-etl/decant/internal/warehouse"
@@ -38,17 +40,34 @@ func (p pass) tables(ctx context.Context) (tables []table, err error) {
 			FROM (SELECT database, table, name AS column FROM system.columns WHERE database IN (%[1]s, %[2]s) AND default_kind IN ('', 'DEFAULT'))
 			GROUP BY database, table
 		) AS listed USING (database, name)
-		WHERE database IN (%[1]s, %[2]s) AND engine = 'MergeTree' AND NOT (database = %[1]s AND name = 'schema_migrations') ORDER BY database, name`,
+		WHERE database IN (%[1]s, %[2]s) AND engine IN ('MergeTree', 'Distributed') AND NOT endsWith(name, '@0@doomed') AND NOT (database = %[1]s AND name = 'schema_migrations') ORDER BY database, name`,
 		warehouse.Text(w.ODS), warehouse.Text(w.DW))
 	err = w.Each(ctx, query, nil, func(row warehouse.Row) error {
 		var t table
 		err := row.Scan(&t.ODS, &t.Name, &t.Definition, &t.Columns)
+		if err == nil && strings.Contains(t.Definition, "ENGINE = Distributed(") {
+			t.Definition, err = p.localDefinition(ctx, t.in(w))
+		}
 		_, rest, _ := strings.Cut(t.Definition, "(") // no name has one
 		t.Definition = "(" + rest
 		tables = append(tables, t)
 		return err
 	})
 	return tables, err
+}
+
+var replicatedEngine = regexp.MustCompile(`ReplicatedMergeTree\([^)]*\)`)
+
+// localDefinition is that of a spread table on one server, so that a backup can be restored anywhere.
+func (p pass) localDefinition(ctx context.Context, spread warehouse.Table) (definition string, err error) {
+	w := p.stores.Warehouse
+	local, err := w.Local(ctx, spread)
+	if err != nil || local == spread {
+		return "", cmp.Or(err, fmt.Errorf("%s is spread over a cluster that the address does not name", spread))
+	}
+	err = w.One(ctx, fmt.Sprintf("SELECT create_table_query FROM system.tables WHERE database = %s AND name = %s",
+		warehouse.Text(local.Database), warehouse.Text(local.Name)), &definition)
+	return replicatedEngine.ReplaceAllString(definition, "MergeTree"), err
 }
 
 // ownPrefix begins the names of this package's tables in STG. No feed's name can begin so.
@@ -58,7 +77,7 @@ func frozen(w *warehouse.Client, index int) warehouse.Table {
 	return warehouse.Table{Database: w.STG, Name: fmt.Sprint(ownPrefix, index)}
 }
 
-// freeze links the parts of each table into one that nothing changes. No row is copied.
+// freeze links the parts of each table into one that nothing changes. Only the rows of a spread table are copied.
 func (p pass) freeze(ctx context.Context) ([]table, error) {
 	if err := p.thaw(ctx); err != nil {
 		return nil, err
@@ -66,9 +85,11 @@ func (p pass) freeze(ctx context.Context) ([]table, error) {
 	tables, err := p.tables(ctx)
 	w := p.stores.Warehouse
 	for i := 0; i < len(tables) && err == nil; i++ {
-		err = w.Exec(ctx, fmt.Sprintf("CREATE TABLE %s AS %s", frozen(w, i), tables[i].in(w)),
-			fmt.Sprintf("ALTER TABLE %s MODIFY SETTING max_bytes_to_merge_at_max_space_in_pool = 1", frozen(w, i)),
-			fmt.Sprintf("ALTER TABLE %s ATTACH PARTITION ALL FROM %s", frozen(w, i), tables[i].in(w)))
+		err = w.Exec(ctx, fmt.Sprintf("CREATE TABLE %s %s", frozen(w, i), tables[i].Definition),
+			fmt.Sprintf("ALTER TABLE %s MODIFY SETTING max_bytes_to_merge_at_max_space_in_pool = 1", frozen(w, i)))
+		if err == nil {
+			err = w.Attach(ctx, tables[i].in(w), frozen(w, i))
+		}
 	}
 	return tables, err
 }
@@ -79,14 +100,10 @@ func (p pass) thaw(ctx context.Context) error {
 	names, err := w.Strings(ctx, fmt.Sprintf("SELECT name FROM system.tables WHERE database = %s AND startsWith(name, '%s')", warehouse.Text(w.STG), ownPrefix))
 	for _, name := range names {
 		if err == nil {
-			err = w.Exec(ctx, drop(warehouse.Table{Database: w.STG, Name: name}))
+			err = w.Exec(ctx, warehouse.Drop(warehouse.Table{Database: w.STG, Name: name}))
 		}
 	}
 	return err
-}
-
-func drop(t warehouse.Table) string {
-	return fmt.Sprintf("DROP TABLE IF EXISTS %s SYNC SETTINGS max_table_size_to_drop = 0", t)
 }
 
 // measure counts and hashes the rows of a table that is shaped like t.

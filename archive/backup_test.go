@@ -9,6 +9,7 @@ import (
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/objectstore"
 	"github.com/decant-etl/decant/internal/stores"
+	"github.com/decant-etl/decant/internal/testenv"
 	"github.com/decant-etl/decant/kpi"
 )
 
@@ -84,7 +85,7 @@ func TestABackupBringsTheProjectUpElsewhere(t *testing.T) {
 
 func TestOnlyWholeBackupsCountAndOldOnesGo(t *testing.T) {
 	t.Parallel()
-	s := siteOn(t, stores.Addresses{Archive: t.TempDir()}, nil)
+	s := siteOn(t, stores.Addresses{Archive: t.TempDir(), ClickHouse: testenv.ShardsURL(t)}, nil)
 	s.load(someSales...)
 	lists := func(want ...string) {
 		t.Helper()

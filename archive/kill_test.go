@@ -12,6 +12,7 @@ import (
 
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/stores"
+	"github.com/decant-etl/decant/internal/testenv"
 	"github.com/decant-etl/decant/kpi"
 	"github.com/decant-etl/decant/layers"
 )
@@ -43,7 +44,7 @@ func dieIfAsked() {
 	ctx, step, now := context.Background(), doom(os.Args[2]), day(os.Args[6])
 	p, err := project.Load(os.Args[4])
 	must(err)
-	opened, err := stores.Open(ctx, p, stores.Addresses{Archive: os.Args[5]}, func(string) {})
+	opened, err := stores.Open(ctx, p, stores.Addresses{Archive: os.Args[5], ClickHouse: os.Getenv("DECANT_CLICKHOUSE_URL")}, func(string) {})
 	must(err)
 	_, loader, err := kpi.Open(ctx, p, opened, layers.Options{Progress: step})
 	must(err)
@@ -67,6 +68,7 @@ func (s *site) kill(pass, step string) {
 	s.t.Helper()
 	s.t.Logf("killing %s at %q", pass, step)
 	cmd := exec.CommandContext(s.t.Context(), os.Args[0], "die", step, pass, s.Dir, s.at.Archive, s.now.Format(time.DateOnly))
+	cmd.Env = append(os.Environ(), "DECANT_CLICKHOUSE_URL="+s.at.ClickHouse)
 	if out, err := cmd.CombinedOutput(); cmd.ProcessState == nil || cmd.ProcessState.String() != "signal: killed" {
 		s.t.Fatalf("%v: %s", err, out)
 	}
@@ -83,7 +85,7 @@ func (s *site) seesOneOf(counts ...int64) {
 
 func TestAKillAtEachStepLosesAndDoublesNothing(t *testing.T) {
 	onBothStorages(t, func(t *testing.T, address string) {
-		s := siteOn(t, stores.Addresses{Archive: address}, files{"feeds/sales.yaml": salesFeed + "load: merge\n"})
+		s := siteOn(t, stores.Addresses{Archive: address, ClickHouse: testenv.ShardsURL(t)}, files{"feeds/sales.yaml": salesFeed + "load: merge\n"})
 		s.load(someSales[0], someSales[1], someSales[3])
 		const checksum = "SELECT count(), sum(cityHash64(toString(tuple(*)))) FROM sales"
 		original := s.sql(checksum)

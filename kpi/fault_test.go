@@ -71,7 +71,13 @@ var faultRows = []string{"1,2024-03-01 01:00,A,ann,10", "2,2024-03-01 10:00,B,an
 
 func (f fault) plant(ctx context.Context, w *warehouse.Client, table warehouse.Table) error {
 	for _, statement := range f.rows {
-		if err := w.Exec(ctx, strings.ReplaceAll(statement, "@rows", table.String())); err != nil {
+		var err error
+		if before, after, _ := strings.Cut(statement, "@rows"); before == "INSERT INTO " {
+			err = w.Exec(ctx, strings.ReplaceAll(statement, "@rows", table.String()))
+		} else {
+			err = w.Alter(ctx, before, table, after)
+		}
+		if err != nil {
 			return err
 		}
 	}

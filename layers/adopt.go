@@ -52,15 +52,14 @@ func (c *custody) takeKeys(ctx context.Context, files []ArchivedRows) error {
 		return nil
 	}
 	staged, key := warehouse.Table{Database: c.warehouse.STG, Name: scratchName(c.feed, 0, "adopted")}, (&plan{Loader: c.Loader, feed: c.feed}).keyHash()
-	start := []string{"TRUNCATE TABLE " + c.keys.String()}
+	err := c.warehouse.Alter(ctx, "TRUNCATE TABLE", c.keys, "")
 	inserts := []string{fmt.Sprintf("INSERT INTO %s (_key, _time, _attempt, _file, _row) SELECT %s, %s, _attempt, _file, _row FROM %s", c.keys, key, c.time(), staged)}
 	if c.feed.Surrogate != "" {
-		start = append(start, "TRUNCATE TABLE "+c.surrogates.String())
+		err = errors.Join(err, c.warehouse.Alter(ctx, "TRUNCATE TABLE", c.surrogates, ""))
 		inserts = append(inserts, fmt.Sprintf("INSERT INTO %s SELECT %s, %s FROM %s WHERE isNotNull(%[3]s)", c.surrogates, key, warehouse.Name(c.feed.Surrogate), staged))
 	}
-	err := c.warehouse.Exec(ctx, start...)
 	for i := 0; i < len(files) && err == nil; i++ {
-		if err = c.warehouse.Exec(ctx, drop(staged), createLike(staged, c.rows)); err == nil {
+		if err = errors.Join(c.warehouse.Exec(ctx, warehouse.Drop(staged)), c.createLike(ctx, staged, c.rows)); err == nil {
 			err = c.stageArchived(ctx, files[i], staged)
 		}
 		if err == nil {

@@ -153,7 +153,7 @@ func (a *attempt) stage(ctx context.Context, target warehouse.Table) (warehouse.
 		attachment.From, attachment.Where, attachment.Identity = a.scratch(a.warehouse.ODS, "closures"), ours, "_reject_row"
 	}
 	a.staged[target], a.attachments = attachment.From, append(a.attachments, attachment)
-	return attachment.From, a.warehouse.Exec(ctx, createLike(attachment.From, target))
+	return attachment.From, a.createLike(ctx, attachment.From, target)
 }
 
 // stageFrom stages the rows of a query for a lasting table.

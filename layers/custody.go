@@ -68,7 +68,13 @@ func (c *custody) recover(ctx context.Context) error {
 	if err := errors.Join(c.dropScratch(ctx, existing), os.RemoveAll(c.thawed())); err != nil {
 		return err
 	}
+	if warehouse.IsSpread(existing[c.rows]) && !c.warehouse.Sharded() {
+		return errors.New("its rows are spread over a cluster; add ?cluster=NAME to DECANT_CLICKHOUSE_URL")
+	}
 	if err := c.keepUp(ctx, existing); err != nil {
+		return err
+	}
+	if err := c.spread(ctx); err != nil {
 		return err
 	}
 	if _, found := existing[c.surrogates]; c.feed.Surrogate != "" && !found {
@@ -105,7 +111,7 @@ func (c *custody) abandon(ctx context.Context, reason string) error {
 	for table, column := range map[warehouse.Table]string{
 		c.rows: "_attempt", c.keys: "_attempt", c.tombstones: "_by_attempt", c.rejects: ours, c.closures: ours,
 	} {
-		if err := c.warehouse.Exec(ctx, fmt.Sprintf("DELETE FROM %s WHERE %s = %d", table, column, attempt)); err != nil {
+		if err := c.warehouse.Alter(ctx, "DELETE FROM", table, fmt.Sprintf("WHERE %s = %d", column, attempt)); err != nil {
 			return err
 		}
 	}
@@ -157,7 +163,7 @@ func (c *custody) dropScratch(ctx context.Context, existing catalogue) error {
 			})
 		})
 		if scratchPattern.MatchString(table.Name) && !needed {
-			if err := c.warehouse.Exec(ctx, drop(table)); err != nil {
+			if err := c.warehouse.Exec(ctx, warehouse.Drop(table)); err != nil {
 				return err
 			}
 		}

@@ -2,6 +2,7 @@ package layers
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 	"time"
@@ -59,10 +60,6 @@ func create(table warehouse.Table, definition string) string {
 }
 
 // createLike makes a staged table whose parts can be attached to target.
-func createLike(staged, target warehouse.Table) string {
-	return fmt.Sprintf("CREATE TABLE %s AS %s ENGINE = MergeTree SETTINGS allow_nullable_key = 1, %s, %s", staged, target, durable, unmerged)
-}
-
-func drop(table warehouse.Table) string {
-	return fmt.Sprintf("DROP TABLE IF EXISTS %s SYNC SETTINGS max_table_size_to_drop = 0", table)
+func (l *Loader) createLike(ctx context.Context, staged, target warehouse.Table) error {
+	return l.warehouse.CreateLike(ctx, staged, target, "allow_nullable_key = 1, "+durable+", "+unmerged)
 }

@@ -155,10 +155,10 @@ func (e *expiry) expireRejects(ctx context.Context) error {
 	if err := e.control.NotePurge(ctx, e.feed.Name, last); err != nil {
 		return err
 	}
-	if err := e.erase(ctx, e.rejects, old); err != nil {
+	if err := e.warehouse.Erase(ctx, e.rejects, old); err != nil {
 		return err
 	}
-	return e.erase(ctx, e.closures, fmt.Sprintf("%s AND toUInt64OrZero(splitByChar('-', id)[1]) <= %d", e.ours(), last))
+	return e.warehouse.Erase(ctx, e.closures, fmt.Sprintf("%s AND toUInt64OrZero(splitByChar('-', id)[1]) <= %d", e.ours(), last))
 }
 
 func (e *expiry) warn(ctx context.Context) (err error) {
@@ -196,11 +196,3 @@ func (l *Loader) PurgeWarning(ctx context.Context, feed *project.Feed, now time.
 
 // ours picks the feed's rows out of a table that all feeds share.
 func (t tables) ours() string { return "feed = " + warehouse.Text(t.feed.Name) }
-
-// erase rewrites the parts that have such rows, where a plain DELETE would only mask them.
-func (c *custody) erase(ctx context.Context, table warehouse.Table, condition string) error {
-	if rows, err := c.warehouse.Count(ctx, fmt.Sprintf("%s WHERE %s", table, condition)); err != nil || rows == 0 {
-		return err
-	}
-	return c.warehouse.Exec(ctx, fmt.Sprintf("ALTER TABLE %s DELETE WHERE %s SETTINGS mutations_sync = 2", table, condition))
-}

@@ -30,8 +30,8 @@ func (l *Loader) MonthsDue(ctx context.Context, feed *project.Feed, now time.Tim
 		return nil, err
 	}
 	var stored []int64
-	err = l.warehouse.One(ctx, fmt.Sprintf("SELECT groupUniqArray(toInt64(partition_id)) FROM system.parts WHERE database = %s AND table = %s AND active",
-		warehouse.Text(l.warehouse.DW), warehouse.Text(feed.Name)), &stored)
+	err = l.warehouse.One(ctx, fmt.Sprintf("SELECT groupArray(toInt64(_month)) FROM (SELECT _partition_id AS _month FROM %s GROUP BY _month)",
+		tablesOf(l.warehouse.Databases, feed).rows), &stored)
 	months := slices.DeleteFunc(slices.Collect(maps.Keys(s.Archived)), func(m control.Month) bool { return s.Archived[m].Away() })
 	for _, month := range stored {
 		months = append(months, control.Month(month))
@@ -159,9 +159,9 @@ func (c *custody) endTransit(ctx context.Context) error {
 		return err
 	}
 	if c.options.Progress.Step("drop month"); late > 0 {
-		err = c.erase(ctx, c.rows, c.inTransit(s.Transit))
+		err = c.warehouse.Erase(ctx, c.rows, c.inTransit(s.Transit))
 	} else {
-		err = c.warehouse.Exec(ctx, fmt.Sprintf("ALTER TABLE %s DROP PARTITION ID '%d' SETTINGS max_partition_size_to_drop = 0", c.rows, int(s.Transit.Month)))
+		err = c.warehouse.Alter(ctx, "ALTER TABLE", c.rows, fmt.Sprintf("DROP PARTITION ID '%d' SETTINGS max_partition_size_to_drop = 0", int(s.Transit.Month)))
 	}
 	if err != nil {
 		return err

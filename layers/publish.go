@@ -37,7 +37,7 @@ func (a *attempt) attach(ctx context.Context) error {
 	}
 	for _, attachment := range a.attachments {
 		a.reached("attach " + attachment.To.Name)
-		if err := a.warehouse.Exec(ctx, fmt.Sprintf("ALTER TABLE %s ATTACH PARTITION ALL FROM %s", attachment.To, attachment.From)); err != nil {
+		if err := a.warehouse.Attach(ctx, attachment.From, attachment.To); err != nil {
 			return err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/stores"
 	"github.com/decant-etl/decant/internal/testenv"
+	"github.com/decant-etl/decant/internal/warehouse"
 	"github.com/decant-etl/decant/kpi"
 	"github.com/decant-etl/decant/layers"
 )
@@ -192,7 +193,7 @@ func TestAnAttachThatLandsTwiceIsNotPublished(t *testing.T) {
 	s.Write(testenv.Files{"inbox/1.csv": header + "1,2024-01-05,1,A\n"})
 	s.OnStep(func(step string) {
 		if w := s.stores.Warehouse; step == "attach orders" {
-			s.must(w.Exec(t.Context(), fmt.Sprintf("ALTER TABLE %s.orders ATTACH PARTITION ALL FROM %s.`orders@1@rows`", w.DW, w.STG)))
+			s.must(w.Attach(t.Context(), warehouse.Table{Database: w.STG, Name: "orders@1@rows"}, warehouse.Table{Database: w.DW, Name: "orders"}))
 		}
 	})
 	if b := s.run()[0]; b.Status != control.Failed || !strings.Contains(b.Reason, "does not hold exactly") || s.rows() != nil {

@@ -52,7 +52,7 @@ func (l *Loader) RestoreMonth(ctx context.Context, feed *project.Feed, month con
 // bringBack attaches the files' rows to DW, where they stay hidden.
 func (c *custody) bringBack(ctx context.Context, transit control.Transit, files []ArchivedRows) error {
 	staged := warehouse.Table{Database: c.warehouse.STG, Name: scratchName(c.feed, 0, "restored")}
-	if err := c.warehouse.Exec(ctx, createLike(staged, c.rows)); err != nil {
+	if err := c.createLike(ctx, staged, c.rows); err != nil {
 		return err
 	}
 	var want int64
@@ -69,7 +69,7 @@ func (c *custody) bringBack(ctx context.Context, transit control.Transit, files 
 		return err
 	}
 	c.options.Progress.Step("attach month")
-	if err := c.warehouse.Exec(ctx, fmt.Sprintf("ALTER TABLE %s ATTACH PARTITION ALL FROM %s", c.rows, staged)); err != nil {
+	if err := c.warehouse.Attach(ctx, staged, c.rows); err != nil {
 		return err
 	}
 	if got, err := c.warehouse.Count(ctx, staged.String()); err != nil || got != want {
@@ -113,7 +113,7 @@ func (c *custody) stageArchived(ctx context.Context, file ArchivedRows, staged w
 		return errors.New("its rows do not come to the count, sums and checksums of its manifest")
 	}
 	return c.warehouse.Exec(ctx, fmt.Sprintf("INSERT INTO %s (%s) SELECT %s, _attempt, _file, _row FROM %s",
-		staged, c.storedColumns(), strings.Join(values, ", "), read), drop(read))
+		staged, c.storedColumns(), strings.Join(values, ", "), read), warehouse.Drop(read))
 }
 
 func (c *custody) insertArchived(ctx context.Context, file ArchivedRows, into warehouse.Table) error {

@@ -47,7 +47,7 @@ func (e *expiry) settle(ctx context.Context) error {
 		e.rows: dead, e.keys: dead, e.closures: e.ours() + " AND " + void("_attempt", "_file"),
 		e.rejects: fmt.Sprintf("%s AND (%s OR %s)", e.ours(), void("_attempt", "_file"), void("_origin_attempt", "_origin_file")),
 	} {
-		if err := e.erase(ctx, table, condition); err != nil {
+		if err := e.warehouse.Erase(ctx, table, condition); err != nil {
 			return err
 		}
 	}
@@ -63,7 +63,7 @@ func (e *expiry) unhide(ctx context.Context, s control.Snapshot) error {
 		return err
 	}
 	e.options.Progress.Step("erase tombstones")
-	if err := e.erase(ctx, e.tombstones, fmt.Sprint("_by_attempt <= ", s.Settled)); err != nil {
+	if err := e.warehouse.Erase(ctx, e.tombstones, fmt.Sprint("_by_attempt <= ", s.Settled)); err != nil {
 		return err
 	}
 	left, err := e.warehouse.Count(ctx, e.tombstones.String())

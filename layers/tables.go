@@ -115,7 +115,7 @@ func (t tables) deadRows(s control.Snapshot, staged ...warehouse.Table) string {
 func (t tables) liveRows(s control.Snapshot, columns string, staged ...warehouse.Table) string {
 	query := fmt.Sprintf("SELECT %s FROM %s AS _live", columns, t.rows)
 	if dead := t.deadRows(s, staged...); dead != "" {
-		query += fmt.Sprintf(` LEFT ANTI JOIN (SELECT _time AS _dead_time, _attempt AS _dead_attempt, _row AS _dead_row FROM (%s)) AS _dead
+		query += fmt.Sprintf(` GLOBAL LEFT ANTI JOIN (SELECT _time AS _dead_time, _attempt AS _dead_attempt, _row AS _dead_row FROM (%s)) AS _dead
 			ON %s = _dead_time AND _attempt = _dead_attempt AND _row = _dead_row`, dead, t.time())
 	}
 	if query += " WHERE " + visible(s, "_attempt", "_file"); s.Transit != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
@@ -34,7 +35,7 @@ func (c *custody) keepUp(ctx context.Context, existing catalogue) error {
 		return err
 	}
 	for _, field := range r.added {
-		if err := c.warehouse.Exec(ctx, fmt.Sprintf("ALTER TABLE %s ADD COLUMN IF NOT EXISTS %s", c.rows, columnDefinition(&field, c.feed.Zone))); err != nil {
+		if err := c.warehouse.AddColumn(ctx, c.rows, columnDefinition(&field, c.feed.Zone)); err != nil {
 			return err
 		}
 	}
@@ -72,7 +73,7 @@ func (c *custody) startAfresh(ctx context.Context) error {
 		}
 	}
 	tables := definitionsOf(shape, c.feed.Zone)
-	err := c.warehouse.Exec(ctx, drop(c.rows), drop(c.keys), drop(c.tombstones),
+	err := c.warehouse.Exec(ctx, warehouse.Drop(c.rows), warehouse.Drop(c.keys), warehouse.Drop(c.tombstones),
 		create(c.keys, tables.keys), create(c.tombstones, tables.tombstones), create(c.rows, tables.rows))
 	if err != nil {
 		return err
@@ -83,7 +84,6 @@ func (c *custody) startAfresh(ctx context.Context) error {
 // rebuild copies the rows into a table of the new shape, and swaps the two once the copy is verified.
 func (c *custody) rebuild(ctx context.Context, r reshaping) error {
 	c.notify(c.feed, "rebuilding its table for the changed definition")
-	next := warehouse.Table{Database: c.rows.Database, Name: scratchName(c.feed, 0, "rebuilt")}
 	// The comment tells a second try that the rows were already masked.
 	done := fmt.Sprint("masked ", r.masked)
 	var comment string
@@ -93,7 +93,7 @@ func (c *custody) rebuild(ctx context.Context, r reshaping) error {
 		return err
 	}
 	values := joinEach(c.feed.Fields, func(field *project.Field) string {
-		if slices.Contains(r.masked, field.Name) && comment != done {
+		if slices.Contains(r.masked, field.Name) && !strings.HasSuffix(comment, done) {
 			return c.masked(field)
 		}
 		return warehouse.Name(field.Name)
@@ -101,13 +101,29 @@ func (c *custody) rebuild(ctx context.Context, r reshaping) error {
 	if c.feed.Time == "" {
 		values += ", " + loadedAt
 	}
-	err = c.warehouse.Exec(ctx, drop(next), create(next, definitionsOf(r.shape, c.feed.Zone).rows+" COMMENT "+warehouse.Text(done)),
-		fmt.Sprintf("INSERT INTO %s (%s) SELECT %s, _attempt, _file, _row FROM %s", next, c.storedColumns(), values, c.rows))
+	return c.remake(ctx, c.rows, definitionsOf(r.shape, c.feed.Zone).rows, done, c.storedColumns(), values+", _attempt, _file, _row")
+}
+
+// remake fills some columns of a new table with values of an old one's rows, and swaps the two once the copy is verified.
+func (c *custody) remake(ctx context.Context, table warehouse.Table, definition, comment, columns, values string) error {
+	next := warehouse.Table{Database: table.Database, Name: scratchName(c.feed, 0, "rebuilt")}
+	err := c.warehouse.Exec(ctx, warehouse.Drop(next))
+	if err == nil && c.spreads() {
+		err = c.warehouse.Spread(ctx, next, c.feed.Name, definition, c.shardingKey(table), comment)
+	} else if err == nil {
+		err = c.warehouse.Exec(ctx, create(next, definition+" COMMENT "+warehouse.Text(comment)))
+	}
 	if err == nil {
-		err = c.verify(ctx, Attachment{From: c.rows, To: next, Where: "1", Identity: "_attempt, _row"})
+		err = c.warehouse.Exec(ctx, fmt.Sprintf("INSERT INTO %s (%s) SELECT %s FROM %s", next, columns, values, table))
+	}
+	if err == nil {
+		err = c.verify(ctx, Attachment{From: table, To: next, Where: "1", Identity: "_attempt, _row"})
+	}
+	if err == nil {
+		err = c.warehouse.Exec(ctx, fmt.Sprintf("EXCHANGE TABLES %s AND %s", table, next), warehouse.Drop(next))
 	}
 	if err != nil {
 		return err
 	}
-	return c.warehouse.Exec(ctx, fmt.Sprintf("EXCHANGE TABLES %s AND %s", c.rows, next), drop(next))
+	return c.warehouse.DropOrphans(ctx, c.feed.Name)
 }

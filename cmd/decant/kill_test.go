@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/internal/stores"
+	"github.com/decant-etl/decant/internal/testenv"
 	"github.com/decant-etl/decant/internal/warehouse"
 )
 
@@ -24,6 +25,8 @@ type site struct {
 	stores *stores.Stores
 	ledger *sql.DB
 	files  int
+	// shards is the address of a cluster, if ClickHouse is not embedded.
+	shards string
 }
 
 const rowsPerFile = 100_000
@@ -35,9 +38,14 @@ func newSite(t *testing.T) *site {
 
 func siteOf(t *testing.T, project files) *site {
 	t.Helper()
-	s := &site{operator: newOperator(t, project)}
+	return siteOn(t, testenv.ShardsURL(t), project)
+}
+
+func siteOn(t *testing.T, shards string, project files) *site {
+	t.Helper()
+	s := &site{operator: newOperator(t, project), shards: shards}
 	var err error
-	if s.stores, err = stores.Open(t.Context(), s.Load(), stores.Addresses{}, func(string) {}); err != nil {
+	if s.stores, err = stores.Open(t.Context(), s.Load(), stores.Addresses{ClickHouse: shards}, func(string) {}); err != nil {
 		t.Fatal(err)
 	}
 	s.ledger = s.stores.Control.Handle()
@@ -57,7 +65,7 @@ type process struct {
 
 func (s *site) start(args ...string) *process {
 	p := &process{Cmd: exec.CommandContext(s.t.Context(), os.Args[0], append([]string{"-C", s.Dir, "--json"}, args...)...), t: s.t}
-	p.Env, p.Stdout, p.Stderr = append(os.Environ(), asCommand+"=1"), &p.stdout, &p.stderr
+	p.Env, p.Stdout, p.Stderr = append(os.Environ(), asCommand+"=1", "DECANT_CLICKHOUSE_URL="+s.shards), &p.stdout, &p.stderr
 	if err := p.Start(); err != nil {
 		s.t.Fatal(err)
 	}
@@ -111,6 +119,13 @@ func (s *site) await(condition string) {
 }
 
 func (s *site) killStore(name string) {
+	if name == "ClickHouse" && s.shards != "" {
+		cluster := testenv.Cluster(s.t)
+		if cluster.Kill(1); cluster.Start(1) != nil {
+			s.t.Fatal("the shard did not come back")
+		}
+		return
+	}
 	found := regexp.MustCompile(name+` is up as process (\d+)`).FindAllStringSubmatch(s.read(filepath.Join(stores.Folder, "supervisor.log")), -1)
 	pid, _ := strconv.Atoi(found[len(found)-1][1])
 	if err := syscall.Kill(pid, syscall.SIGKILL); err != nil {

@@ -36,6 +36,7 @@ type clickhouseStore struct {
 	dir      string
 	library  string
 	database string
+	cluster  *testCluster
 
 	mu     sync.Mutex
 	access access
@@ -83,6 +84,9 @@ func (c *clickhouseStore) configure() error {
 	if json.Unmarshal(saved, &c.access) != nil {
 		c.access = access{Password: rand.Text(), ReaderPassword: rand.Text()}
 	}
+	if c.cluster != nil {
+		c.access.Password = c.cluster.Password
+	}
 	var err error
 	if c.access.Port, err = freePort(c.access.Port); err != nil {
 		return err
@@ -93,7 +97,8 @@ func (c *clickhouseStore) configure() error {
 	settings := struct {
 		access
 		Database string
-	}{c.access, c.database}
+		Cluster  *testCluster
+	}{c.access, c.database, c.cluster}
 	files := map[string]string{
 		"access.json": string(saved),
 		"config.xml":  configXML,

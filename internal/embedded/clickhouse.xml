@@ -4,4 +4,11 @@
     <users_config>users.xml</users_config>
     <mark_cache_size>134217728</mark_cache_size>
     <shutdown_wait_unfinished>1</shutdown_wait_unfinished>
+{{- with .Cluster}}
+    <remote_servers><Shards>
+    {{- range .Ports}}
+        <shard><replica><host>127.0.0.1</host><port>{{.}}</port><user>decant</user><password>{{$.Password}}</password></replica></shard>
+    {{- end}}
+    </Shards></remote_servers>
+{{- end}}
 </clickhouse>

@@ -1,12 +1,16 @@
 package stores
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"syscall"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/decant-etl/decant/internal/warehouse"
 )
 
 // A disk is low when less than lowDisk is free, or less than a twentieth of it and less than ampleDisk.
@@ -41,6 +45,17 @@ func (s *Stores) Examine(ctx context.Context) []Finding {
 	if clickhouse.Err == nil {
 		disks = append(disks, room("disk", "ClickHouse", free, size))
 	}
+	var adding sync.Mutex
+	clickhouse.Err = cmp.Or(clickhouse.Err, s.Warehouse.EachNode(ctx, func(address string, server *warehouse.Client) error {
+		var free, size uint64
+		if err := server.One(ctx, "SELECT min(free_space), argMin(total_space, free_space) FROM system.disks", &free, &size); err != nil {
+			return err
+		}
+		adding.Lock()
+		defer adding.Unlock()
+		disks = append(disks, room("disk at "+address, "its shard", free, size))
+		return nil
+	}))
 	if async {
 		clickhouse.Err = errors.New("ClickHouse overrides async_insert = 0, so it may confirm rows that it has not stored")
 	}

@@ -3,6 +3,7 @@
 package testenv
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -28,7 +29,7 @@ var start = sync.OnceValue(func() (err error) {
 	if folder, err = os.MkdirTemp("", "decant-test-"); err != nil {
 		return err
 	}
-	lease, err = embedded.Acquire(context.Background(), folder, embedded.Request{Database: "none", ClickHouse: true, Postgres: true}, func(string) {})
+	lease, err = embedded.Acquire(context.Background(), folder, embedded.Request{Database: "none", ClickHouse: !OnShards(), Postgres: true}, func(string) {})
 	return err
 })
 
@@ -59,7 +60,7 @@ func Addresses(t testing.TB) stores.Addresses {
 	if err := start(); err != nil {
 		t.Fatalf("start the stores (`make setup` installs them): %v", err)
 	}
-	return stores.Addresses{ClickHouse: lease.ClickHouseURL, Postgres: lease.PostgresURL}
+	return stores.Addresses{ClickHouse: cmp.Or(ShardsURL(t), lease.ClickHouseURL), Postgres: lease.PostgresURL}
 }
 
 // Files has the text of each file of a project, by its path.

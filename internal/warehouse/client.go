@@ -7,18 +7,20 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
+	"strings"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 )
 
-// Databases are the four that a project has.
-type Databases struct{ Published, ODS, STG, DW string }
+// Databases are those that a project has. Shard exists only on the nodes of a cluster.
+type Databases struct{ Published, ODS, STG, DW, Shard string }
 
 // DatabasesOf names those of a project.
 func DatabasesOf(project string) Databases {
-	return Databases{project, project + "_ods", project + "_stg", project + "_dw"}
+	return Databases{project, project + "_ods", project + "_stg", project + "_dw", project + "_shard"}
 }
 
 // Client is a pool of connections to one project's databases.
@@ -28,6 +30,7 @@ type Client struct {
 
 	options *clickhouse.Options
 	conn    driver.Conn
+	cluster *cluster
 }
 
 // Settings are ClickHouse settings by name.
@@ -54,9 +57,9 @@ func pinned(zone *time.Location) Settings {
 	}
 }
 
-// Open makes a client for a project. It connects at the first statement.
-func Open(url, project string, zone *time.Location) (*Client, error) {
-	options, err := clickhouse.ParseDSN(url)
+// Open makes a client for a project. It connects at the first statement. With ?cluster=NAME in its address, that server coordinates the shards.
+func Open(address, project string, zone *time.Location) (*Client, error) {
+	options, err := clickhouse.ParseDSN(address)
 	if err != nil {
 		return nil, errors.New("the ClickHouse address is not valid; write clickhouse://USER:PASSWORD@HOST:9000") // err may quote the password
 	}
@@ -69,12 +72,28 @@ func Open(url, project string, zone *time.Location) (*Client, error) {
 	options.Auth.Database = project
 	options.ReadTimeout, options.MaxOpenConns, options.MaxIdleConns = 24*time.Hour, 16, 8
 	c := &Client{Databases: DatabasesOf(project), Zone: zone, options: options}
+	delete(options.Settings, "cluster")
+	// A trial, whose name begins with "_", stays on the one server.
+	if parsed, _ := url.Parse(address); parsed != nil && parsed.Query().Get("cluster") != "" && !strings.HasPrefix(project, "_") {
+		c.cluster = &cluster{name: parsed.Query().Get("cluster")}
+		for name, value := range shardSettings {
+			options.Settings[name] = value
+		}
+	}
 	c.conn, err = clickhouse.Open(options)
 	return c, err
 }
 
 // Close closes the pool.
-func (c *Client) Close() error { return c.conn.Close() }
+func (c *Client) Close() error {
+	err := c.conn.Close()
+	if c.Sharded() {
+		for _, n := range c.cluster.nodes {
+			err = errors.Join(err, n.Close())
+		}
+	}
+	return err
+}
 
 // Handle opens a database/sql handle on a database that is known to exist, or on the
 // account's default one. The embedded engine does not survive a login to a missing database.
@@ -106,7 +125,10 @@ func Tagged(ctx context.Context, tag string) context.Context {
 
 // Kill ends every statement with this tag, and returns when they have ended.
 func (c *Client) Kill(ctx context.Context, tag string) error {
-	return c.Exec(Tagged(ctx, ""), "KILL QUERY WHERE user = currentUser() AND Settings['log_comment'] = "+Text(tag)+" SYNC")
+	if err := c.Exec(Tagged(ctx, ""), "KILL QUERY WHERE user = currentUser() AND Settings['log_comment'] = "+Text(tag)+" SYNC"); err != nil {
+		return err
+	}
+	return c.onNodes(ctx, false, func(n member) error { return n.Kill(ctx, tag) })
 }
 
 // Params are the values of a statement's {name:Type} parameters, as text.
@@ -126,10 +148,10 @@ func bind(ctx context.Context, params Params) (context.Context, []any) {
 
 // Exec runs statements in order, and stops at the first that fails.
 func (c *Client) Exec(ctx context.Context, statements ...string) error {
-	ctx, _ = bind(ctx, nil)
 	for _, statement := range statements {
 		done := trace(statement)
-		err := c.conn.Exec(ctx, statement)
+		bound, _ := bind(c.suit(ctx, statement), nil)
+		err := c.conn.Exec(bound, statement)
 		if done(); err != nil {
 			return explain(ctx, err)
 		}
@@ -186,7 +208,7 @@ func (c *Client) query(ctx context.Context, query string, params Params, read fu
 	defer trace(query)()
 	cancellable, cancel := context.WithCancel(ctx)
 	defer cancel()
-	bound, args := bind(cancellable, params)
+	bound, args := bind(c.suit(cancellable, query), params)
 	rows, err := c.conn.Query(bound, query, args...)
 	if err != nil {
 		return explain(ctx, err)

@@ -31,7 +31,7 @@ var echo = regexp.MustCompile(`(?s)[.:]? ?(?:[Ii]n scope (?:SELECT|WITH|\().*?(\
 
 func explain(ctx context.Context, err error) error {
 	refusal := func(code int, message string) error {
-		message = strings.TrimPrefix(message, "DB::Exception: ")
+		message, _, _ = strings.Cut(strings.TrimPrefix(message, "DB::Exception: "), " Stack trace:") // a shard's has one
 		return &Error{Code: code, Message: echo.ReplaceAllString(message, "$1")}
 	}
 	if err == nil {
