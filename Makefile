@@ -4,7 +4,7 @@ COMMIT := $(shell git describe --always --dirty --abbrev=40 --exclude='*' 2>/dev
 LINT_VERSION := v2.15.0
 TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/decant/tools/$(LINT_VERSION)
 
-.PHONY: build setup demo test test-shards lint bench dist
+.PHONY: build setup demo test test-shards lint bench soak dist
 
 build:
 	go build -trimpath -ldflags "-X main.stampedCommit=$(COMMIT)" -o bin/decant ./cmd/decant
@@ -33,8 +33,13 @@ dist: setup build
 
 # BENCH names the benchmarks to run; by default all.
 bench: build
-	deploy/setup.sh test
+	deploy/setup.sh bench
 	go run ./internal/bench $(BENCH)
+
+FAULTS := 500
+SEED := 1
+soak: setup
+	deploy/soak.sh -soak.faults $(FAULTS) -soak.seed $(SEED)
 
 $(TOOLS)/golangci-lint:
 	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)

@@ -59,7 +59,11 @@ have_postgres || apt_install postgresql || apt_unpack "$cache/postgresql" postgr
 have_engine || have npm || [ -x "$cache/nodejs/bin/npm" ] || apt_install npm || conda_install nodejs nodejs ||
   fail "install npm, or set CHDB_LIB_PATH to the ClickHouse engine, libchdb.so"
 
-if [ "${1:-}" = test ]; then
+if [ "${1:-}" = bench ]; then
+  have duckdb || [ -x "$cache/duckdb/bin/duckdb" ] || conda_install duckdb duckdb-cli || fail "install DuckDB's command, or micromamba"
+fi
+
+if [ "${1:-}" = test ] || [ "${1:-}" = bench ]; then
   for extra in "$(dirname "$0")"/test-needs/*.sh; do
     # shellcheck source=/dev/null
     [ ! -e "$extra" ] || . "$extra"

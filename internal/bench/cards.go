@@ -55,6 +55,21 @@ type cards struct {
 	// The transactions are spread evenly over the days from this one.
 	from time.Time
 	days int
+	// scrambled gives each number a key that has no order. With stride, only every so many numbers are used.
+	scrambled bool
+	stride    int
+	// halfBad makes every other row's amount unreadable. Chinese has the channels in Chinese.
+	halfBad, chinese bool
+}
+
+// key has a last letter if it is scrambled, so that it falls among the plain keys and equals none.
+func (c cards) key(i int) string {
+	const factor, keys = 6_700_417_001, 10_000_000_000 // the two have no common factor, so no two numbers share a key
+	number := int64(c.first + i*max(1, c.stride))
+	if c.scrambled {
+		return fmt.Sprintf("T%010dR", number*factor%keys)
+	}
+	return fmt.Sprintf("T%010d", number)
 }
 
 // cardTotals is what a file of cards must come to.
@@ -72,12 +87,18 @@ func (c cards) write(path string) (want cardTotals, err error) {
 	_, _ = out.WriteString("txn_id,at,card_no,device_id,merchant_id,txn_type,channel,amount,currency,status\n") // Flush reports errors
 	random := rand.New(rand.NewPCG(1, uint64(c.first)))
 	channels, statuses := []string{"ATM", "POS", "POS", "CDM", "WEB"}, []string{"00", "00", "00", "00", "00", "00", "00", "51", "55"}
+	if c.chinese {
+		channels = []string{"自助", "商户", "商户", "存款", "网银"}
+	}
 	var line, lastGood []byte
 	for i := range c.rows {
 		at := c.from.Add(time.Duration(int64(i)*int64(c.days)*86400/int64(c.rows)) * time.Second).Format(time.DateTime)
 		cents, device := 100+random.Int64N(500000), random.IntN(cardDevices)
 		amount := fmt.Sprintf("%d.%02d", cents/100, cents%100)
 		fault := random.IntN(400)
+		if c.halfBad && i%2 == 0 {
+			fault = 0
+		}
 		switch fault {
 		case 0:
 			amount = "12.3O"
@@ -86,7 +107,7 @@ func (c cards) write(path string) (want cardTotals, err error) {
 		case 2:
 			device += cardDevices
 		}
-		line = fmt.Appendf(line[:0], "T%010d,%s,6222%012d,D%05d,%d,%d,%s,%s,CNY,%s\n", c.first+i, at, random.Int64N(2e6)*499979,
+		line = fmt.Appendf(line[:0], "%s,%s,6222%012d,D%05d,%d,%d,%s,%s,CNY,%s\n", c.key(i), at, random.Int64N(2e6)*499979,
 			device, 1+random.IntN(90000), 31+random.IntN(4), channels[random.IntN(len(channels))], amount, statuses[random.IntN(len(statuses))])
 		switch want.Read++; {
 		case fault < 3:

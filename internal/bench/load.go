@@ -11,7 +11,7 @@ import (
 
 func init() { benchmarks["load"] = benchLoad }
 
-// benchLoad times the whole load of one large file beside a plain INSERT of it, and then small loads on top.
+// benchLoad times the whole load of one large file beside a plain INSERT of it and a DuckDB script, and then small loads on top.
 func benchLoad(ctx context.Context, b *bench) error {
 	path := filepath.Join(b.dir, "cards.csv")
 	file := cards{rows: b.rows(5_000_000), from: time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC), days: 91}
@@ -19,9 +19,9 @@ func benchLoad(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	var plain, whole, ratios, memory, small []float64
+	var plain, whole, ratios, memory, small, duck, duckRatios []float64
 	round := func() error {
-		s, err := b.newCardSite(ctx, cardProject())
+		s, err := b.newCardSite(ctx, paymentsProject())
 		if err != nil {
 			return err
 		}
@@ -38,6 +38,10 @@ func benchLoad(ctx context.Context, b *bench) error {
 		if err := s.holdsCards(ctx, want.Loaded, want.cents); err != nil {
 			return err
 		}
+		if seconds, err = s.duckDB(ctx, path, want); err != nil {
+			return err
+		}
+		duck, duckRatios = append(duck, seconds), append(duckRatios, used.seconds/seconds)
 		for i := range 3 {
 			path := filepath.Join(s.dir, fmt.Sprintf("small-%d.csv", i))
 			want, err := cards{first: file.rows + i*1000, rows: 1000, from: file.from.AddDate(0, 0, file.days), days: 1}.write(path)
@@ -57,8 +61,10 @@ func benchLoad(ctx context.Context, b *bench) error {
 		}
 	}
 	b.note(fmt.Sprintf("plain INSERT of %d rows", file.rows), plain, "s")
-	b.note("the whole load, with key, lookup, mask and fsync", whole, "s")
-	b.atMost("load against plain INSERT", ratios, "times", 2.5)
+	b.note("the same job as a DuckDB script", duck, "s")
+	b.note("the load, with key, lookup, mask, rollup, gate and fsync", whole, "s")
+	b.atMost("load against plain INSERT", ratios, "times", 1.8)
+	b.atMost("load against DuckDB", duckRatios, "times", 0.667)
 	b.atMost("the loader's peak memory", memory, "MB", 300)
 	b.atMost("1,000 more rows, with the stores running", small, "s", 1)
 	return nil
