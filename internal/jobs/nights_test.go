@@ -90,7 +90,7 @@ func (b *office) counts(what, from string, want int) {
 func TestFortyNights(t *testing.T) {
 	const failure, outageFrom, outageTo, held = "02-25", "03-03", "03-05", "03-14"
 	b := newBranch(t)
-	name, ctx := b.Project.Name, t.Context()
+	name, ctx := b.Name, t.Context()
 	scratch := fmt.Sprintf(`(SELECT DISTINCT 1 FROM system.tables WHERE startsWith(database, '%s_') AND match(name, '@\\d+@'))`, name)
 	b.Write(testenv.Files{"inbox/old.csv": "id,day\n0,2031-01-15\n"})
 	var slots []string

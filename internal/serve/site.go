@@ -32,8 +32,8 @@ type Site struct {
 	server  *Server
 	engines atomic.Pointer[Engines]
 	// ready is closed when engines is set.
-	ready chan struct{}
-	spools  map[string]*stream.Spool
+	ready  chan struct{}
+	spools map[string]*stream.Spool
 	// receiving is held by each request that may append to a spool.
 	receiving sync.RWMutex
 	stopped   bool
@@ -44,7 +44,7 @@ type Site struct {
 type Engines struct {
 	Loader *layers.Loader
 	KPIs   *kpi.Engine
-	Jobs *jobs.Runner
+	Jobs   *jobs.Runner
 	Survey status.Survey
 }
 
