@@ -67,8 +67,13 @@ func showBatch(r *request) error {
 		{Name: "loaded", Tone: good, Rows: b.Loaded}, {Name: "unchanged", Tone: quiet, Rows: b.Unchanged}, {Name: "duplicate", Tone: quiet, Rows: b.Duplicate, Link: away("duplicate")},
 		{Name: "filtered", Tone: quiet, Rows: b.Filtered, Link: away("filtered")}, {Name: "rejected", Tone: bad, Rows: b.Rejected, Link: away(layers.Rejected)},
 	}}
-	if r.may(access.Operator) {
+	// Only a published batch has rows in DW. Of a dictionary's other batches, its history has the entries.
+	if feed, err := r.visit.Project.Feed(b.Feed); err != nil {
+		return err
+	} else if r.may(access.Operator) && b.Status == string(control.Published) {
 		view.Fates[0].Link, view.ReadLink = r.here+"/rows", r.here+"/rows?with=rejects"
+	} else if r.may(access.Operator) && feed.Dictionary && !r.visit.Who.Scoped() {
+		view.Fates[0].Link = address("/dictionaries/"+b.Feed+"/history", "batch", fmt.Sprint(b.ID))
 	}
 	// The boxes that these numbers lead to are in the template.
 	const pitch, middle, widest = 60, 26, 40.0

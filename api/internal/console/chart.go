@@ -5,9 +5,12 @@ import (
 	"html/template"
 	"math"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 	"github.com/go-analyze/charts"
+	"github.com/jedib0t/go-pretty/v6/text"
 )
 
 // palette has the colours of the series. The stylesheet repeats them for the legend, as .series-0 and on.
@@ -65,6 +68,7 @@ func (p plot) image(width, height int) (string, error) {
 		values[0].Min = new(0.0)
 	}
 	if p.kind == bars {
+		categories.Labels = withRoom(p.labels)
 		height = 50 + len(p.labels)*(14+18*len(p.values))
 	} else if room := width / 110; len(p.labels) > room {
 		categories.LabelCount = room
@@ -92,6 +96,15 @@ func (p plot) image(width, height int) (string, error) {
 	}
 	svg, err := painter.Bytes()
 	return "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg), err
+}
+
+// withRoom pads labels for their wide letters, which the library's font lacks and takes for less than half as wide as they are.
+func withRoom(labels []string) (padded []string) {
+	for _, label := range labels {
+		wide := max(0, text.StringWidthWithoutEscSequences(label)-utf8.RuneCountInString(label))
+		padded = append(padded, label+strings.Repeat(" ", (5*wide+1)/2))
+	}
+	return padded
 }
 
 // evenCount is how many of some labels to show, at most room, so that they stand evenly apart if they can.
