@@ -17,7 +17,7 @@ demo: setup build
 
 test:
 	deploy/setup.sh test
-	go test -timeout 15m ./...
+	go test -timeout 15m -parallel 3 ./...
 
 # The tests of loads, kills, KPIs and the archive once more, with DW on two shards.
 test-shards:

@@ -90,6 +90,7 @@ func jetFile(name string, columns []jetColumn, rows ...[][]byte) string {
 }
 
 func TestAnAccessFileIsASource(t *testing.T) {
+	t.Parallel()
 	servers.FindUnpacked()
 	const cents = 9999999999999999
 	file := jetFile("Till Sales",

@@ -167,6 +167,7 @@ func TestEveryRouteKeepsToEveryRoleAndScope(t *testing.T) {
 }
 
 func TestAReportingToolReadsAKPIByItsAddress(t *testing.T) {
+	t.Parallel()
 	u, s := newTown(t)
 	c := u.clientOf(s, "--role analyst")
 	const byMonth = "/kpis/takings?by=district&grain=month&from=2024-01-01&to=2024-12-31"
@@ -212,6 +213,7 @@ func TestAReportingToolReadsAKPIByItsAddress(t *testing.T) {
 }
 
 func TestARegulatorSearchesAndAnOperatorMends(t *testing.T) {
+	t.Parallel()
 	u, s := newTown(t)
 	all, district := u.clientOf(s, "--role regulator --name all"), u.clientOf(s, "--role regulator --scope district=西湖")
 	for query, lines := range map[string][]string{
@@ -278,6 +280,7 @@ func TestARegulatorSearchesAndAnOperatorMends(t *testing.T) {
 }
 
 func TestAnAdminKeepsUsersTokensAndFiles(t *testing.T) {
+	t.Parallel()
 	u, s := newTown(t)
 	admin, local := u.clientOf(s, "--role admin"), u.clientOf(s, "--role admin --scope district=西湖")
 	admin.calls("PUT /users/li", `{"roles": ["analyst"], "password": "short"}`).is(http.StatusBadRequest).hides("short")
@@ -312,6 +315,7 @@ func TestAnAdminKeepsUsersTokensAndFiles(t *testing.T) {
 }
 
 func TestEachKPIHasAViewThatFollowsItsFeed(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, town)
 	u.Write(files{"kpis/takings.yaml": `feed: sales
 where: amount > 0

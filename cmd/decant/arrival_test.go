@@ -10,6 +10,7 @@ import (
 const arrivals = "source: {files: inbox/*}\ncolumns: [{name: id, type: int}, {name: amount, type: int}]\n"
 
 func TestAFileDatedBeforeTheLastLoadIsStillTaken(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{"feeds/f.yaml": arrivals, "inbox/quick.csv": "id,amount\n2,20\n"})
 	u.does("run")
 	u.Write(files{"inbox/a-slow.csv": "id,amount\n1,10\n"})
@@ -22,6 +23,7 @@ func TestAFileDatedBeforeTheLastLoadIsStillTaken(t *testing.T) {
 }
 
 func TestACutFileStoresNothingAndLoadsOnceItIsWhole(t *testing.T) {
+	t.Parallel()
 	const whole = `[{"id": 1, "amount": 10}, {"id": 2, "amount": 20}]`
 	u := newOperator(t, files{"feeds/f.yaml": arrivals, "inbox/a.json": whole[:len(whole)-1]})
 	u.exits(exitFailed, "run").has("status", "failed").says("cut")
@@ -31,6 +33,7 @@ func TestACutFileStoresNothingAndLoadsOnceItIsWhole(t *testing.T) {
 }
 
 func TestABatchShowsTheRowsThatWereReshaped(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{
 		"feeds/f.yaml": "source: {files: a.csv, unpivot: {name: id, values: {amount: '*'}}}\ncolumns: [{name: id, type: int}, {name: amount, type: int}]\n",
 		"a.csv":        "1,2,3\n10,20,30\n11,21,31\n",

@@ -151,6 +151,7 @@ func TestThreeBranchesAndAHeadOfficeAgree(t *testing.T) {
 }
 
 func TestEveryKindOfChangeReachesHeadOffice(t *testing.T) {
+	t.Parallel()
 	for mode, story := range map[string]func(*company, *operator){
 		"replace": func(c *company, u *operator) {
 			swap := u.takes("1", cardC+",2024-02-01,5", cardA+",2024-01-01,worse")

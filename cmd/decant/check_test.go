@@ -6,6 +6,7 @@ import (
 )
 
 func TestASourceIsComparedWithItsStandard(t *testing.T) {
+	t.Parallel()
 	for _, kind := range []string{postgres, mariadb, sqlite} {
 		t.Run(kind, func(t *testing.T) {
 			b := newBusiness(t, kind)
@@ -59,6 +60,7 @@ rules:
 `
 
 func TestAnAuditFixesEachRowOnceAndKeepsWhatItWas(t *testing.T) {
+	t.Parallel()
 	for _, key := range []string{"", "key: id\nload: merge\n"} {
 		u := newOperator(t, files{"feeds/orders.yaml": orders + key, "checks/cents.yaml": cents, "kpis/sum.yaml": "feed: orders\nmeasures: [{name: total, sum: amount}]",
 			"inbox/1.csv": header + "1,2023-06-01,5000\n2,2024-01-01,2500\n3,2024-02-01,900000\n4,2024-02-01,7\n"})
@@ -85,6 +87,7 @@ func TestAnAuditFixesEachRowOnceAndKeepsWhatItWas(t *testing.T) {
 }
 
 func TestValidateRefusesAnAuditThatCannotRun(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{"feeds/orders.yaml": orders})
 	for _, c := range [][3]string{
 		{"2024-01-01", "2023-12-31", `checks/cents.yaml:3: the periods "closed" and "open" overlap`},

@@ -19,6 +19,7 @@ func TestBuiltInComponentsPassTheirExamples(t *testing.T) {
 }
 
 func TestComponentParametersAreCheckedAndStayValues(t *testing.T) {
+	t.Parallel()
 	u := newTill(t, "")
 	for use, says := range map[string]string{
 		"use: transaction":  `"transactions"`,
@@ -37,6 +38,7 @@ func TestComponentParametersAreCheckedAndStayValues(t *testing.T) {
 }
 
 func TestKPITravelsToABranchWithOtherColumns(t *testing.T) {
+	t.Parallel()
 	u := newTill(t, "")
 	u.Write(files{
 		"dictionaries/shops.yaml": "columns: [{name: shop, type: string}, {name: above, type: string}]\nkey: [shop]\nparent: above\nrows: [[HQ, null], [B, HQ]]",

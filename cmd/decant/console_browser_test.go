@@ -103,6 +103,7 @@ func keepsAsText(t *testing.T, workbook, text string) [][]string {
 }
 
 func TestInChromiumAnOperatorFixesARejectAndARegulatorExports(t *testing.T) {
+	t.Parallel()
 	u, s := newMarkedTown(t)
 	w := s.window()
 	w.logsIn("wang", u.addsUser("wang --role admin"))

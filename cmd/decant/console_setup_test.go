@@ -44,6 +44,7 @@ func TestTheFeedEditorMatchesPreviewsAndSaves(t *testing.T) {
 }
 
 func TestADescriptionIsNoPartOfAFeedsVersion(t *testing.T) {
+	t.Parallel()
 	const feed = "source: {files: a.csv@}\ncolumns: [{name: a, type: int@}]\nrules: [{name: r, check: a > 0@}]\nderive: [{name: b, type: int, sql: a@}]"
 	var versions []string
 	for _, more := range []string{"", ", description: words"} {
@@ -56,6 +57,7 @@ func TestADescriptionIsNoPartOfAFeedsVersion(t *testing.T) {
 }
 
 func TestAnAdminSetsUpAJobADictionaryAndAUser(t *testing.T) {
+	t.Parallel()
 	u, s := newTown(t)
 	v := u.logsIn(s, "me", "--role admin")
 	const at = "?path=jobs/late.yaml"
@@ -95,6 +97,7 @@ func TestAnAdminSetsUpAJobADictionaryAndAUser(t *testing.T) {
 }
 
 func TestAnOperatorReleasesAHoldAndRestoresAMonth(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{
 		"feeds/sales.yaml": "source: {files: inbox/*.csv}\ncolumns: [{name: day, type: date}, {name: amount, type: int}]\ntime: day\nretention: {dw: 1y}",
 		"inbox/1.csv":      "day,amount\n2020-01-05,1\n2020-01-06,many\n",

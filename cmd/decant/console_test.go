@@ -58,6 +58,7 @@ var consoleRoutes = map[string]struct{ role, reach, query, form string }{
 }
 
 func TestEveryConsoleRouteKeepsToEveryRoleAndScope(t *testing.T) {
+	t.Parallel()
 	u, s := newMarkedTown(t)
 	u.exits(exitFailed, "jobs", "run", "nothing")
 	// The reject is closed, so that no one's request changes what the next one finds.
@@ -129,6 +130,7 @@ func TestEveryConsoleRouteKeepsToEveryRoleAndScope(t *testing.T) {
 }
 
 func TestTheConsolesLoginKeepsOthersOut(t *testing.T) {
+	t.Parallel()
 	u, s := newTown(t)
 	password, v := u.addsUser("li --role analyst"), s.visitor()
 	v.opens("/console.css").is(http.StatusOK)
@@ -168,6 +170,7 @@ func TestTheConsolesLoginKeepsOthersOut(t *testing.T) {
 }
 
 func TestDataStaysTextOnEveryPageAndInEveryExport(t *testing.T) {
+	t.Parallel()
 	u, s := newMarkedTown(t)
 	v := u.logsIn(s, "me", "--role admin")
 	reject := u.does("rejects", "list", "sales").rows("id")[0]
@@ -198,6 +201,7 @@ func TestDataStaysTextOnEveryPageAndInEveryExport(t *testing.T) {
 }
 
 func TestAnAnalystDrillsDownAndReadsTheCatalogue(t *testing.T) {
+	t.Parallel()
 	u, s := newMarkedTown(t)
 	v := u.logsIn(s, "me", "--role analyst")
 	v.opens("/kpis/takings?grain=month&compare=pop&where=district%3DSecret&where=district%3D西湖").says("2024-02", "7,777.00", "▲ 76,900.0%")

@@ -3,6 +3,7 @@ package main
 import "testing"
 
 func TestACursorLosesNoTieLateCommitOrNull(t *testing.T) {
+	t.Parallel()
 	onEvery(t, func(b *business) {
 		b.keepsSales("1 1 09:00:00", "2 2 10:01:00", "3 3")
 		b.feedsSales("increment: {cursor: stamp, overlap: 10m}", merged)
@@ -21,6 +22,7 @@ func TestACursorLosesNoTieLateCommitOrNull(t *testing.T) {
 }
 
 func TestATransactionThatCommitsBehindTheCursorIsFound(t *testing.T) {
+	t.Parallel()
 	onEach(t, []string{postgres, mariadb}, func(b *business) {
 		b.keepsSales()
 		b.feedsSales("increment: {cursor: id, overlap: 5}", "")
@@ -34,6 +36,7 @@ func TestATransactionThatCommitsBehindTheCursorIsFound(t *testing.T) {
 }
 
 func TestACursorKeepsFullPrecision(t *testing.T) {
+	t.Parallel()
 	onEach(t, started, func(b *business) {
 		b.keepsSales("1 1 10:00:00.123456")
 		b.feedsSales(byCursor, "")
@@ -49,6 +52,7 @@ func TestACursorKeepsFullPrecision(t *testing.T) {
 }
 
 func TestACursorFinerThanDWIsNotRounded(t *testing.T) {
+	t.Parallel()
 	b := newBusiness(t, sqlite)
 	b.keepsSales("1 1 10:00:00.1234561")
 	b.Write(files{"feeds/sales.yaml": "source: {connection: core, table: sales, " + byCursor + "}\ncolumns: [{name: id, type: int}]"})
@@ -59,6 +63,7 @@ func TestACursorFinerThanDWIsNotRounded(t *testing.T) {
 }
 
 func TestACursorDoesNotShiftWithTheServersZone(t *testing.T) {
+	t.Parallel()
 	onEach(t, []string{postgres, mariadb}, func(b *business) {
 		instant, utc := "timestamp NULL", ""
 		if b.kind == postgres {
@@ -82,6 +87,7 @@ func TestACursorDoesNotShiftWithTheServersZone(t *testing.T) {
 }
 
 func TestATimeInTheFutureDoesNotCarryTheCursorAway(t *testing.T) {
+	t.Parallel()
 	onEvery(t, func(b *business) {
 		b.keepsSales("1 1 10:00:00", "2 2 2204-03-05T10:00:00")
 		b.feedsSales(byCursor, "")
@@ -92,6 +98,7 @@ func TestATimeInTheFutureDoesNotCarryTheCursorAway(t *testing.T) {
 }
 
 func TestUndoRewindsTheCursor(t *testing.T) {
+	t.Parallel()
 	b := newBusiness(t, postgres)
 	b.keepsSales("1 1 10:00:00", "2 2 10:00:00")
 	b.feedsSales(byCursor, merged)
@@ -110,6 +117,7 @@ func TestUndoRewindsTheCursor(t *testing.T) {
 }
 
 func TestUndoEndsAHeldBatchThatWouldSkipItsRows(t *testing.T) {
+	t.Parallel()
 	b := newBusiness(t, sqlite)
 	b.keepsSales("1 1 10:00:00")
 	b.feedsSales(byCursor, "key: id")
@@ -122,6 +130,7 @@ func TestUndoEndsAHeldBatchThatWouldSkipItsRows(t *testing.T) {
 }
 
 func TestUndoOfAnEarlierBatchDoublesNoRowOfAKeylessFeed(t *testing.T) {
+	t.Parallel()
 	b := newBusiness(t, sqlite)
 	b.keepsSales("1 1 10:00:00")
 	b.feedsSales(byCursor, "")
@@ -138,6 +147,7 @@ func TestUndoOfAnEarlierBatchDoublesNoRowOfAKeylessFeed(t *testing.T) {
 }
 
 func TestABackfillTakesWholeDaysAndRefusesWhatItCannotDo(t *testing.T) {
+	t.Parallel()
 	b := newBusiness(t, sqlite)
 	b.keepsSales("1 1 2024-03-04T23:59:59", "2 2 00:00:00", "3 3 23:59:59.5", "4 4 2024-03-06T00:00:00")
 	b.feedsSales(byCursor, merged)

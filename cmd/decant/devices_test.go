@@ -75,6 +75,7 @@ func acknowledgement(device, password string, second int) string {
 }
 
 func TestDevicesAreHeardHoweverTheirPacketsArrive(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{
 		"feeds/water.yaml": water("listen: 0, passwords: passwords.txt, crc: [standard, modbus]") + "max_rejects: 1\nderive: [{name: part, type: int, sql: 'intDiv(100, value)'}]",
 		"passwords.txt":    "# MN and password\r\nA  pass_a\r\nB,pass_b\r\n",
@@ -107,6 +108,7 @@ func TestDevicesAreHeardHoweverTheirPacketsArrive(t *testing.T) {
 }
 
 func TestConnectionsHaveLimits(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{"feeds/water.yaml": water("listen: 0, max_connections: 1, max_idle: 1s")})
 	address := u.serves().logs(`feed=water address=(\S+)`)
 	idle, next := connect(t, address), connect(t, address)
@@ -123,6 +125,7 @@ func TestConnectionsHaveLimits(t *testing.T) {
 }
 
 func TestADamagedSpoolIsExplainedAndKept(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{"feeds/water.yaml": water("listen: 0")})
 	s := u.servesOn(outOfReach(t))
 	d := connect(t, s.logs(`feed=water address=(\S+)`))
@@ -143,6 +146,7 @@ func TestADamagedSpoolIsExplainedAndKept(t *testing.T) {
 }
 
 func TestEachAcknowledgedReadingSurvivesKillsOnce(t *testing.T) {
+	t.Parallel()
 	address := freeAddress(t)
 	s := siteOf(t, files{"feeds/water.yaml": water("listen: " + address)})
 	var acknowledged [20]atomic.Int64

@@ -23,6 +23,7 @@ lookups: [{dictionary: tariffs, match: code, take: rate}]
 )
 
 func TestARowTakesTheEntryThatHoldsAtItsOwnTime(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{
 		"decant.yaml": "timezone: Asia/Shanghai", "dictionaries/tariffs.yaml": tariffs, "feeds/calls.yaml": calls,
 		"tariffs.csv": tariffHeader + "A,,2024-01-31,1\nA,2024-02-01,2024-03-01,2\nA,2024-03-01,9999-12-31,3\nB,2024-02-01,2024-02-29,7\n",
@@ -43,6 +44,7 @@ func TestARowTakesTheEntryThatHoldsAtItsOwnTime(t *testing.T) {
 }
 
 func TestEntriesMayBeDatedByOneEndAlone(t *testing.T) {
+	t.Parallel()
 	for dropped, want := range map[string]string{"valid_to: until\n": "1 2 2", "valid_from: since\n": "1 1 2"} {
 		u := newOperator(t, files{
 			"dictionaries/tariffs.yaml": strings.Replace(tariffs, dropped, "", 1), "feeds/calls.yaml": calls,
@@ -55,6 +57,7 @@ func TestEntriesMayBeDatedByOneEndAlone(t *testing.T) {
 }
 
 func TestAHierarchyWithACircleIsRefused(t *testing.T) {
+	t.Parallel()
 	const orgs = "source: {files: orgs.csv}\ncolumns: [{name: org, type: string}, {name: up, type: string}, {name: since, type: date}]\nkey: org\nparent: up\n"
 	u := newOperator(t, files{"dictionaries/orgs.yaml": orgs, "orgs.csv": "org,up,since\nA,,\nB,A,\nC,B,\n"})
 	u.does("run")
@@ -73,6 +76,7 @@ func TestAHierarchyWithACircleIsRefused(t *testing.T) {
 }
 
 func TestChannelCodesAndJoinedDictionaries(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{
 		"dictionaries/codes.yaml": `columns: [{name: channel, type: string}, {name: code, type: string}, {name: standard, type: int}]
 key: [channel, code]
@@ -94,6 +98,7 @@ lookups: [{dictionary: named, match: [channel, code], take: [standard, name]}]`,
 }
 
 func TestEditsOutlastTheSourceAndEveryChangeIsKept(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, atm(""))
 	u.does("dict", "set", "devices", "device= D1", "org=Gongshu").has(accounts, "published 2 2 0 0 0 0 0", "published 3 1 1 0 1 0 0")
 	u.does("dict", "set", "devices", "device=D9", "org=Xiaoshan")
@@ -124,6 +129,7 @@ func TestEditsOutlastTheSourceAndEveryChangeIsKept(t *testing.T) {
 }
 
 func TestAnEditThatBreaksARuleIsRefused(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{"dictionaries/tariffs.yaml": tariffs + "rules: [{name: positive, check: rate > 0}]", "tariffs.csv": tariffHeader + "A,2024-01-01,,1\n"})
 	u.exits(exitUsage, "dict", "set", "tariffs", "code=A", "rate=one").says("rate: ")
 	u.exits(exitFailed, "dict", "set", "tariffs", "code=A", "since=2024/1/1", "rate=0").says("rate > 0")
@@ -132,6 +138,7 @@ func TestAnEditThatBreaksARuleIsRefused(t *testing.T) {
 }
 
 func TestAHeldDictionaryShowsItsDifferenceAndFeedsWait(t *testing.T) {
+	t.Parallel()
 	devices := func(org string) string {
 		text := "device,org,region\n"
 		for i := range 12 {

@@ -6,6 +6,7 @@ import (
 )
 
 func TestANewColumnIsReportedAndLoadedIfTheFeedSaysSo(t *testing.T) {
+	t.Parallel()
 	onEach(t, started, func(b *business) {
 		b.keepsSales("1 1")
 		b.feedsSales("", synced)
@@ -22,6 +23,7 @@ func TestANewColumnIsReportedAndLoadedIfTheFeedSaysSo(t *testing.T) {
 }
 
 func TestAMissingColumnHoldsTheFeedUntilItIsBack(t *testing.T) {
+	t.Parallel()
 	onEach(t, started, func(b *business) {
 		b.keepsSales("1 1")
 		b.feedsSales("", synced)
@@ -36,6 +38,7 @@ func TestAMissingColumnHoldsTheFeedUntilItIsBack(t *testing.T) {
 }
 
 func TestANarrowedColumnHoldsTheFeedUntilItIsReleased(t *testing.T) {
+	t.Parallel()
 	retype := map[string]string{postgres: "ALTER TABLE sales ALTER amount TYPE ", mariadb: "ALTER TABLE sales MODIFY amount "}
 	onEach(t, []string{postgres, mariadb}, func(b *business) {
 		b.keepsSales("1 1.25")

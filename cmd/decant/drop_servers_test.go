@@ -20,6 +20,7 @@ const (
 
 // A new SeaweedFS stores no content for 15 seconds, so the stories that need none come first.
 func TestDropsOnEachKindOfServer(t *testing.T) {
+	t.Parallel()
 	for kind, stories := range map[string][]func(*place){
 		"local":    {(*place).movesWhatIsCompleteAndPublished},
 		"ftp":      {(*place).movesWhatIsCompleteAndPublished, (*place).resumesAndFetchesOnce, (*place).refusesAWrongPassword},

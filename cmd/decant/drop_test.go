@@ -10,6 +10,7 @@ import (
 )
 
 func TestAnUploadThatPausesAtALineEndIsNotTaken(t *testing.T) {
+	t.Parallel()
 	p := newPlace(t, "local")
 	u := p.operator(`files: "$*", settle: 10m`, "")
 	for _, name := range []string{"a.csv.part", ".a.csv.Xf3k", "b.CSV.TMP", "paused.csv"} {
@@ -22,6 +23,7 @@ func TestAnUploadThatPausesAtALineEndIsNotTaken(t *testing.T) {
 }
 
 func TestASyncWaitsUntilAllItsFilesAreMarked(t *testing.T) {
+	t.Parallel()
 	p := newPlace(t, "ftp")
 	u := p.operator(`files: "*", marker: _SUCCESS`, "key: id\nload: sync")
 	p.put("a.csv", sums+"1,1\n")
@@ -38,6 +40,7 @@ func TestASyncWaitsUntilAllItsFilesAreMarked(t *testing.T) {
 }
 
 func TestControlFilesAreChecked(t *testing.T) {
+	t.Parallel()
 	p := newPlace(t, "local")
 	u := p.operator(`files: "$*", control: "{name}.ctl", after: delete`, "max_rejects: 100%")
 	for name, text := range map[string]string{
@@ -67,6 +70,7 @@ func TestControlFilesAreChecked(t *testing.T) {
 }
 
 func TestAGrowingFileIsFollowedThroughUndoAndRotation(t *testing.T) {
+	t.Parallel()
 	p := newPlace(t, "local")
 	u := p.operator(`files: "$*.csv", grows: true`, "max_rejects: 100%")
 	text := ""
@@ -99,6 +103,7 @@ func TestAGrowingFileIsFollowedThroughUndoAndRotation(t *testing.T) {
 }
 
 func TestAPolledServerIsLoadedAndCleared(t *testing.T) {
+	t.Parallel()
 	p := newPlace(t, "ftp")
 	u := p.operator("files: in/*.csv, every: 1s, after: delete", "expect: {every: 1h}")
 	u.serves()
@@ -112,6 +117,7 @@ func TestAPolledServerIsLoadedAndCleared(t *testing.T) {
 }
 
 func TestValidateRefusesADropThatWouldLoseRows(t *testing.T) {
+	t.Parallel()
 	const columns = "\ncolumns: [{name: id, type: int}]\nkey: id\n"
 	for _, c := range []struct{ source, more, other, says string }{
 		{source: "files: in/*.csv, after: delete", more: "load: sync", says: "would be deleted by the next load"},
@@ -136,6 +142,7 @@ func TestValidateRefusesADropThatWouldLoseRows(t *testing.T) {
 }
 
 func TestTheManualsDropIsLoaded(t *testing.T) {
+	t.Parallel()
 	manual, err := os.ReadFile("../../docs/drops.md")
 	p := newPlace(t, "sftp")
 	p.must(err)
@@ -155,6 +162,7 @@ func TestTheManualsDropIsLoaded(t *testing.T) {
 }
 
 func TestASilentStreamIsAWarningUntilItSends(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{"feeds/orders.yaml": pushed + "expect: {every: 5m}"})
 	u.exits(exitFailed, "run").has("status").says("Warning: orders: data is expected every 5m")
 	u.exits(exitFailed, "doctor").says(`"warning"`, "none has ever been published")
@@ -165,6 +173,7 @@ func TestASilentStreamIsAWarningUntilItSends(t *testing.T) {
 }
 
 func TestValidateWarnsOfDeletingWhatMayBeHalfWritten(t *testing.T) {
+	t.Parallel()
 	const warning = "upload that only pauses"
 	p := newPlace(t, "local")
 	p.operator("files: in/*, after: delete", "").does("validate").says(warning)

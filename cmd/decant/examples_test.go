@@ -14,7 +14,6 @@ import (
 // exampleProject starts an example under the test's own project name.
 func exampleProject(t *testing.T, name string) *operator {
 	t.Helper()
-	t.Parallel()
 	u := newOperator(t, nil)
 	u.Remove("decant.yaml")
 	u.does("init", "--example", name)
@@ -24,12 +23,14 @@ func exampleProject(t *testing.T, name string) *operator {
 }
 
 func TestOilWaterExamplePassesItsTests(t *testing.T) {
+	t.Parallel()
 	u := exampleProject(t, "oil-water")
 	u.does("kpi", "test", "discharge").hides("failed")
 	u.does("kpi", "query", "separators", "--period", "last_month").has("devices offline", "60 0")
 }
 
 func TestBankExampleGivesTheDeviceReport(t *testing.T) {
+	t.Parallel()
 	u := exampleProject(t, "bank")
 	journals, _ := filepath.Glob(filepath.Join(u.Dir, "inbox/south/*.csv"))
 	reader := csv.NewReader(strings.NewReader(u.read("inbox/south/" + filepath.Base(journals[0]))))

@@ -110,6 +110,7 @@ func (b *business) runsFor(limit time.Duration) (killed bool) {
 
 var engineAway = regexp.MustCompile(`ClickHouse: .*(connection refused|connection reset|broken pipe|EOF)`)
 
+// It runs alone, since a kill in mid-handshake takes down the engine that the tests share.
 func TestRandomWritesAndKillsEndWithDWEqualToTheSource(t *testing.T) {
 	const cursor = "{cursor: stamp, overlap: 5m}"
 	for i, c := range append([]capture{{postgres, cursor}, {mariadb, cursor}, {sqlite, cursor}}, captures...) {

@@ -9,6 +9,7 @@ import (
 )
 
 func TestInitFromWritesAFeedThatLoadsTheFile(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{"inbox/Till 2024-03.csv": `Till report;;;;;;
 
 Receipt No;Sold at;UnitPrice (€);Level;Card;Shop;Paid
@@ -32,6 +33,7 @@ Receipt No;Sold at;UnitPrice (€);Level;Card;Shop;Paid
 }
 
 func TestInitFromTakesEveryShapeOfFile(t *testing.T) {
+	t.Parallel()
 	for name, content := range map[string]string{
 		"headerless.txt": "A1|2024-03-05|1.5\nA2|2024-03-06|2\n",
 		"nested.json":    `{"page": 1, "data": [{"id": "A1", "sum": {"net": 1.5}, "tags": [1, 2]}, {"id": "A2", "sum": {"net": 2}}]}`,
@@ -49,6 +51,7 @@ func TestInitFromTakesEveryShapeOfFile(t *testing.T) {
 }
 
 func TestInitFromJudgesByTheWholeFile(t *testing.T) {
+	t.Parallel()
 	var file strings.Builder
 	file.WriteString("InvoiceNo,amount,paid\n")
 	for i := range 20_000 {
@@ -59,6 +62,7 @@ func TestInitFromJudgesByTheWholeFile(t *testing.T) {
 }
 
 func TestInitFromGuessesNothing(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{
 		"doubt.csv": "day;sum\n05/03/2024;1,234\n06/03/2024;2,500\n", "gbk.csv": "\xb3\xc7\xca\xd0\n\xba\xbc\xd6\xdd\n",
 		"fixed.dat": "A1    12  x\nA2   345  y\n", "empty.json": "[]",
@@ -74,6 +78,7 @@ func TestInitFromGuessesNothing(t *testing.T) {
 }
 
 func TestInitFromStartsAProjectOnlyForAFileThatItCanRead(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{"a.csv": "id\n1\n", "old.xls": "\xd0\xcf\x11\xe0"})
 	u.Remove("decant.yaml")
 	u.exits(exitFailed, "init", "--from", "old.xls").says("save it as .xlsx")

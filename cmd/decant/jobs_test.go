@@ -26,6 +26,7 @@ func newStall(t *testing.T, more files) *operator {
 }
 
 func TestAProjectWithoutAJobGetsASoundNight(t *testing.T) {
+	t.Parallel()
 	u := newStall(t, files{"inbox/1.csv": header + "1,2024-01-01,5\n"})
 	u.does("jobs", "list").has("job schedule status", "nightly 0 2 * * * null")
 	u.does("jobs", "show", "nightly").has("step after", "load:shops []", `load:sales ["load:shops"]`, `kpi_test ["load:sales"]`, `archive ["load:shops","load:sales"]`)
@@ -47,6 +48,7 @@ func TestAProjectWithoutAJobGetsASoundNight(t *testing.T) {
 }
 
 func TestEachKindOfStepDoesItsWork(t *testing.T) {
+	t.Parallel()
 	u := newStall(t, files{"inbox/1.csv": header + "1,2024-01-01,5\n2,2024-01-01,x\n3,2024-01-02,1\n", "ready.flag": "",
 		"jobs/reports.yaml": `steps:
   - export: {kpi: takings, by: city, out: out/takings.csv}
@@ -74,6 +76,7 @@ func TestEachKindOfStepDoesItsWork(t *testing.T) {
 }
 
 func TestValidateRefusesAJobThatCannotRun(t *testing.T) {
+	t.Parallel()
 	u := newStall(t, nil)
 	for job, want := range map[string]string{
 		"steps: [{name: a, load: all, after: b}, {name: b, backup: true, after_end: a}]": "in a circle: a → b → a",
@@ -96,6 +99,7 @@ func TestValidateRefusesAJobThatCannotRun(t *testing.T) {
 }
 
 func TestTwoServersShareTheSlotsAndTakeOrders(t *testing.T) {
+	t.Parallel()
 	u := newStall(t, files{"jobs/tick.yaml": "every: 1s\nsteps: [{check: SELECT true}]", "jobs/stuck.yaml": "every: 1s\nsteps: [{wait_file: never}]"})
 	first, second := u.serves(), u.serves()
 	eventually(t, "three slots have run", func() bool { return len(u.does("jobs", "list", "tick").rows("run")) >= 3 })
@@ -115,6 +119,7 @@ func TestTwoServersShareTheSlotsAndTakeOrders(t *testing.T) {
 }
 
 func TestAKilledRunGoesOnAtItsStep(t *testing.T) {
+	t.Parallel()
 	s := siteOf(t, files{"feeds/orders.yaml": orders, "jobs/outer.yaml": "steps: [{job: inner}]",
 		"jobs/inner.yaml": "steps: [{load: orders}, {wait_file: go, after: load}]"})
 	s.Write(files{"inbox/1.csv": header + "1,2024-01-01,1\n"})

@@ -77,6 +77,7 @@ func (k *kafkaCluster) begins(payloads ...string) func(kgo.TransactionEndTry) {
 const allSales = "SELECT arrayStringConcat(arraySort(groupArray(n)), ' ') AS n FROM sales"
 
 func TestKafkaGivesCommittedMessagesOnce(t *testing.T) {
+	t.Parallel()
 	k := newKafka(t)
 	u := newOperator(t, k.project(", timeout: 2s", ""))
 	k.begins(counted(1, 2)...)(kgo.TryCommit)
@@ -103,6 +104,7 @@ func TestKafkaGivesCommittedMessagesOnce(t *testing.T) {
 }
 
 func TestABusyPartitionDoesNotKeepARunFromEnding(t *testing.T) {
+	t.Parallel()
 	k := newKafka(t)
 	u := newOperator(t, k.project(", timeout: 1s", ""))
 	abort := k.begins(counted(1, 1)...)
@@ -118,6 +120,7 @@ func TestABusyPartitionDoesNotKeepARunFromEnding(t *testing.T) {
 }
 
 func TestKafkaStopsWhenMessagesAreLostAndGoesOnWhenTold(t *testing.T) {
+	t.Parallel()
 	k := newKafka(t)
 	u := newOperator(t, k.project("", ""))
 	k.sends(0, counted(1, 2)...)
@@ -126,9 +129,13 @@ func TestKafkaStopsWhenMessagesAreLostAndGoesOnWhenTold(t *testing.T) {
 	k.sends(0, counted(3, 6)...)
 
 	// Retention strikes between the look at the offsets and the fetch.
-	k.ControlKey(kmsg.Fetch.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
+	k.ControlKey(kmsg.ListOffsets.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
 		k.DropControl()
-		k.SleepControl(func() { _ = k.DeleteRecords("sales", 0, 4) })
+		k.ControlKey(kmsg.Fetch.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
+			k.DropControl()
+			k.SleepControl(func() { _ = k.DeleteRecords("sales", 0, 4) })
+			return nil, nil, false
+		})
 		return nil, nil, false
 	})
 	u.exits(exitFailed, "run").says("retention has overtaken the feed while it read partition 0")
@@ -148,6 +155,7 @@ func TestKafkaStopsWhenMessagesAreLostAndGoesOnWhenTold(t *testing.T) {
 }
 
 func TestKafkaStopsWhenANewLeaderHasCutTheLog(t *testing.T) {
+	t.Parallel()
 	k := newKafka(t)
 	u := newOperator(t, k.project("", "key: [n]"))
 	k.sends(0, counted(1, 3)...)
@@ -164,6 +172,7 @@ func TestKafkaStopsWhenANewLeaderHasCutTheLog(t *testing.T) {
 }
 
 func TestServeFollowsKafkaAndCutsBatchesBySize(t *testing.T) {
+	t.Parallel()
 	k := newKafka(t)
 	u := newOperator(t, k.project(", every: 1s, cut_at: 100B", "key: [n]"))
 	k.sends(0, counted(1, 8)...)
@@ -175,6 +184,7 @@ func TestServeFollowsKafkaAndCutsBatchesBySize(t *testing.T) {
 }
 
 func TestKafkaOverTLSWithSASLGivesKeysAndHeaders(t *testing.T) {
+	t.Parallel()
 	certificate, err := servers.NewCertificate()
 	succeeds(t, err)
 	config, err := certificate.Config()

@@ -164,6 +164,7 @@ func (s *site) watch() {
 }
 
 func TestAKillInMidLoadLosesAndDoublesNothing(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	s.watch()
 	for _, victim := range []string{"the loader", "ClickHouse", "PostgreSQL"} {
@@ -187,6 +188,7 @@ func TestAKillInMidLoadLosesAndDoublesNothing(t *testing.T) {
 }
 
 func TestOneSiteUnderTwoLoadsCtrlCAndOtherUsers(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	t.Log("two loads of one file")
 	s.drop()

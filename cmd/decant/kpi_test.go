@@ -24,7 +24,6 @@ measures: [{name: total, label: Takings, sum: amount}, {name: mean, avg: amount}
 
 func newTill(t *testing.T, kpi string) *operator {
 	t.Helper()
-	t.Parallel()
 	u := newOperator(t, files{
 		"feeds/till.yaml": tillFeed, "kpis/takings.yaml": takings + kpi,
 		"inbox/1.csv": tillHeader + "1,2024-03-01,=A,10\n2,2024-03-02,B,20.50\n",
@@ -34,6 +33,7 @@ func newTill(t *testing.T, kpi string) *operator {
 }
 
 func TestKPIAnswerInEachFormat(t *testing.T) {
+	t.Parallel()
 	u := newTill(t, "")
 	query := []string{"kpi", "query", "takings", "--by", "shop"}
 	u.does(query...).has("shop total mean", "=A 10.00 10", "B 20.50 20.5")
@@ -54,6 +54,7 @@ func TestKPIAnswerInEachFormat(t *testing.T) {
 }
 
 func TestBoundHoldsABatchAndStaysInTheHistory(t *testing.T) {
+	t.Parallel()
 	u := newTill(t, "bounds: [{measure: total, by: shop, max: 100}, {measure: total, change: pop, min: -90%}, {measure: total, grain: month, min: 1000}]\n")
 	u.Write(files{"inbox/2.csv": tillHeader + "3,2024-03-03,B,2050\n"})
 	const breach = "day 2024-03-03, shop=B: total is 2050.00 in the answer, and 100 is its maximum"
@@ -82,6 +83,7 @@ func TestBoundHoldsABatchAndStaysInTheHistory(t *testing.T) {
 }
 
 func TestExamplesGoTheRealWayAndLeaveNothing(t *testing.T) {
+	t.Parallel()
 	u := newTill(t, `examples:
   - {name: right, rows: [[1, 2024/3/1, A, " 1.50"], [1, 2024/3/1, A, 1.5]], query: {by: shop}, expect: [{shop: A, total: 1.5}]}
   - {name: wrong, rows: [[1, 2024-03-01, A, 1], [2, 2024-03-01, A, 0.001]], query: {grain: day}, expect: [{total: 1.001}]}
@@ -116,6 +118,7 @@ func TestKPIsFollowReplayAndReprocess(t *testing.T) {
 }
 
 func TestFaultyKPIFileIsNamedWithItsLine(t *testing.T) {
+	t.Parallel()
 	u := newTill(t, "")
 	for measures, says := range map[string]string{
 		"[{name: a, sum: amont}]":                              `"amount"`,

@@ -3,6 +3,7 @@ package main
 import "testing"
 
 func TestMasksHideValuesEverywhereAndKeysSeeThemClear(t *testing.T) {
+	t.Parallel()
 	const card, twin = "6200001234560001", "6200009876540001"
 	u := newOperator(t, files{
 		"feeds/people.yaml": `source: {files: inbox/*.csv}
@@ -39,6 +40,7 @@ max_rejects: 100%`,
 }
 
 func TestErrorsOfAMaskedFeedQuoteNoValue(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{
 		"feeds/cards.yaml": `source: {files: inbox/*.csv}
 columns: [{name: card, type: string, mask: card}]

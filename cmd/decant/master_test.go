@@ -14,6 +14,7 @@ lookups: [{feed: orders, match: {order_id: id}, take: [amount, order_key]}]
 )
 
 func TestADetailWaitsForItsMasterAndFollowsByItself(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{
 		"feeds/orders.yaml": orders + "key: id\nload: merge\nsurrogate: order_key\n", "feeds/lines.yaml": lines,
 		"inbox/1.csv": header + "70,2024-01-01,7\n50,2024-01-01,5\n", "lines/1.csv": "line,order_id\n1,50\n2,60\n3,70\n4,80\n",
@@ -39,6 +40,7 @@ func TestADetailWaitsForItsMasterAndFollowsByItself(t *testing.T) {
 }
 
 func TestADictionaryCanBeAMaster(t *testing.T) {
+	t.Parallel()
 	project := atm("")
 	project["dictionaries/devices.yaml"] += "\nsurrogate: device_key"
 	u := newOperator(t, project)

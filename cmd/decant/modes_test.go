@@ -18,6 +18,7 @@ const (
 )
 
 func TestAppendKeepsTheFirstRowOfAKey(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{
 		"feeds/orders.yaml": orders + "key: id\nmax_rejects: 100%",
 		"inbox/2.csv":       header + "1,2024-01-01,1\n1,2024/1/1,1.00\n1,2024-01-01,9\n",
@@ -34,6 +35,7 @@ func TestAppendKeepsTheFirstRowOfAKey(t *testing.T) {
 }
 
 func TestLoadedContentIsSkippedUnderAnyName(t *testing.T) {
+	t.Parallel()
 	const content = header + "1,2024-01-01,1\n"
 	u := newOperator(t, files{"feeds/orders.yaml": orders, "inbox/a.csv": content, "inbox/b.csv": content})
 	u.does("run").has("loaded", "1").says("skipped inbox/b.csv")
@@ -48,6 +50,7 @@ func TestLoadedContentIsSkippedUnderAnyName(t *testing.T) {
 }
 
 func TestMergeMovesARowToItsNewPeriod(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{
 		"feeds/orders.yaml": orders + "key: id\nload: merge\nmax_rejects: 1",
 		"inbox/1.csv":       header + "1,2024-10-01,1\n2,2024-10-01,2\n3,2024-10-01,3\n",
@@ -65,6 +68,7 @@ func TestMergeMovesARowToItsNewPeriod(t *testing.T) {
 }
 
 func TestReplaceSwapsAllFilesThatMatchNow(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{
 		"feeds/orders.yaml": orders + "load: replace",
 		"inbox/a.csv":       header + "1,2024-01-01,1\n2,2024-01-01,2\n",
@@ -91,6 +95,7 @@ func TestReplaceSwapsAllFilesThatMatchNow(t *testing.T) {
 }
 
 func TestSyncKeepsTheOldRowOfARejectedUpdate(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{
 		"feeds/orders.yaml": orders + "key: id\nload: sync\nfilter: amount != 0\nmax_rejects: 2",
 		"inbox/a.csv":       header + "1,2024-01-01,1\n2,2024-01-01,2\n3,2024-01-01,3\n4,2024-01-01,4\n5,2024-01-01,5\n",
@@ -105,6 +110,7 @@ func TestSyncKeepsTheOldRowOfARejectedUpdate(t *testing.T) {
 }
 
 func TestResentFileIsHeldReplacedOrAppended(t *testing.T) {
+	t.Parallel()
 	first, corrected := header+"1,2024-01-01,1\n2,2024-01-01,2\n3,2024-01-01,bad\n", header+"1,2024-01-01,10\n3,2024-01-01,3\n"
 	resend := func(t *testing.T, settings string) *operator {
 		u := newOperator(t, files{"feeds/orders.yaml": orders + "key: id\nmax_rejects: 1\n" + settings, "inbox/a.csv": first})
@@ -137,6 +143,7 @@ func TestResentFileIsHeldReplacedOrAppended(t *testing.T) {
 }
 
 func TestBadFilesGoAloneAndTheRestPass(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{
 		"feeds/orders.yaml": orders + "key: id",
 		"inbox/1.csv":       header + "1,2024-01-01,1\n",
@@ -160,6 +167,7 @@ func TestBadFilesGoAloneAndTheRestPass(t *testing.T) {
 }
 
 func TestDiscardedContentIsLeftAlone(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{"feeds/orders.yaml": orders, "inbox/a.csv": header + "1,2024-01-01,1.239\n"})
 	u.exits(exitFailed, "run")
 	u.does("batches", "discard", "1").has("status", "discarded")

@@ -56,6 +56,7 @@ func counted(from, to int) (payloads []string) {
 const metered = "SELECT district, device, count() AS rows, uniqExact(n) AS numbers FROM meters GROUP BY ALL ORDER BY ALL"
 
 func TestMQTTMessagesWaitAtTheBrokerAndArriveOnce(t *testing.T) {
+	t.Parallel()
 	b := newBroker(t)
 	u := newOperator(t, b.project(""))
 	b.publishes("city/west/R", true, counted(1, 1)...)
@@ -81,6 +82,7 @@ func TestMQTTMessagesWaitAtTheBrokerAndArriveOnce(t *testing.T) {
 }
 
 func TestWhatIsNotOnDiskIsNotAcknowledgedToTheBroker(t *testing.T) {
+	t.Parallel()
 	b := newBroker(t)
 	u := newOperator(t, b.project(", max_spool: 1kB"))
 	u.edits("feeds/meters.yaml", "columns:", "key: [device, n]\ncolumns:")

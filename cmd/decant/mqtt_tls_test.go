@@ -9,6 +9,7 @@ import (
 )
 
 func TestMQTTOverTLSChecksBothCertificates(t *testing.T) {
+	t.Parallel()
 	certificate, err := servers.NewCertificate()
 	succeeds(t, err)
 	u, secure := newOperator(t, files{"ca.pem": certificate.Cert, "key.pem": certificate.Key}), freeAddress(t)

@@ -105,6 +105,7 @@ notify:
 }
 
 func TestEachChannelHearsOfATroubleOnceAndOfItsEnd(t *testing.T) {
+	t.Parallel()
 	m, settings := newMailbox(t)
 	u := newStall(t, files{"decant.yaml": settings, "jobs/j.yaml": `steps: [{check: "SELECT count() > 0 FROM sales WHERE '<!here>' != ''"}]`})
 	u.does("connections", "test", "plain", "mail")

@@ -7,6 +7,7 @@ import (
 )
 
 func TestReconcileExplainsEachKeyAndRepairs(t *testing.T) {
+	t.Parallel()
 	onEvery(t, func(b *business) {
 		b.keepsSales("1 1 09:00:00", "2 -2 09:00:00", "3 0 09:00:00", "4 4 09:00:00", "5 5 09:00:00", "6 6 10:00:00")
 		b.feedsSales(byCursor, merged+"filter: amount != 0")
@@ -29,6 +30,7 @@ func TestReconcileExplainsEachKeyAndRepairs(t *testing.T) {
 }
 
 func TestReconcileKnowsWhatACaptureHasYetToBring(t *testing.T) {
+	t.Parallel()
 	onEachCapture(t, captures, func(b *business, increment string) {
 		b.keepsSales("1 1")
 		b.follows(increment, merged)
@@ -41,6 +43,7 @@ func TestReconcileKnowsWhatACaptureHasYetToBring(t *testing.T) {
 }
 
 func TestReconcileFindsRowsThatWereDamagedInDW(t *testing.T) {
+	t.Parallel()
 	b := newBusiness(t, sqlite)
 	b.keepsSales("1 1", "2 2", "3 3")
 	b.feedsSales("", synced)
@@ -56,6 +59,7 @@ func TestReconcileFindsRowsThatWereDamagedInDW(t *testing.T) {
 }
 
 func TestReconcileShowsNoMaskedKey(t *testing.T) {
+	t.Parallel()
 	const card = "6222021234567894"
 	b := newBusiness(t, postgres)
 	b.writes("CREATE TABLE cards (card text PRIMARY KEY)", "INSERT INTO cards VALUES ('6222020000000018')")
@@ -66,6 +70,7 @@ func TestReconcileShowsNoMaskedKey(t *testing.T) {
 }
 
 func TestReconcileWorksOnFiles(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{"feeds/orders.yaml": orders + "key: id\nmax_rejects: 100%", "inbox/a.csv": header + "1,2024-01-01,1\n2,2024-01-01,x\n"})
 	u.does("run")
 	u.Remove("inbox/a.csv")

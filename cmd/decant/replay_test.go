@@ -76,6 +76,7 @@ func (u *operator) edits(name string, pairs ...string) {
 }
 
 func TestRetryLoadsWhatAMendedDictionaryNowMatches(t *testing.T) {
+	t.Parallel()
 	u := newATM(t, "")
 	open := u.does("rejects", "list", "atm").rows("id line class")
 	u.does("rejects", "replay", "atm").has(accounts, "published 4 0 0 0 0 4 0")
@@ -97,6 +98,7 @@ func TestRetryLoadsWhatAMendedDictionaryNowMatches(t *testing.T) {
 }
 
 func TestCorrectedExportLoadsOnceAndKeepsItsHistory(t *testing.T) {
+	t.Parallel()
 	u := newATM(t, "")
 	u.does("rejects", "export", "atm", "--out", "fix.csv", "--due", "2030-01-31").has("file rejects", "fix.csv 5")
 	for _, piece := range []string{"'=1+1", "'000123456789012345678", "2030-01-31", "in DW,", "620000******0002"} {
@@ -127,6 +129,7 @@ func TestCorrectedExportLoadsOnceAndKeepsItsHistory(t *testing.T) {
 }
 
 func TestADamagedOrForeignExportIsRefusedWhole(t *testing.T) {
+	t.Parallel()
 	u := newATM(t, "")
 	for message, edit := range map[string][]string{
 		"type the whole value":  {"620000******0002", "620000******0009"},
@@ -147,6 +150,7 @@ func TestADamagedOrForeignExportIsRefusedWhole(t *testing.T) {
 }
 
 func TestExportSplitsByOrganisationOrMissingField(t *testing.T) {
+	t.Parallel()
 	u := newATM(t, "")
 	u.does("rejects", "export", "atm", "--out", "fix.csv", "--split-by", "org").has("file rejects", "fix-other.csv 2", "fix-Binjiang.csv 1", "fix-Xihu.csv 2")
 	u.does("rejects", "export", "atm", "--out", "fix.xlsx", "--split-by", "missing").has("file rejects", "fix-other.xlsx 4", "fix-amount.xlsx 1")
@@ -155,6 +159,7 @@ func TestExportSplitsByOrganisationOrMissingField(t *testing.T) {
 }
 
 func TestDismissedRejectsAreNotRetriedUntilUndone(t *testing.T) {
+	t.Parallel()
 	u := newATM(t, "")
 	u.exits(exitUsage, "rejects", "dismiss", "atm").says("say which")
 	u.exits(exitUsage, "rejects", "dismiss", "atm", "2-99").says("no open reject")
@@ -166,6 +171,7 @@ func TestDismissedRejectsAreNotRetriedUntilUndone(t *testing.T) {
 }
 
 func TestAReplayNeverOverwritesANewerVersion(t *testing.T) {
+	t.Parallel()
 	feed := orders + "key: id\nload: merge\nmax_rejects: 100%\n"
 	u := newOperator(t, files{
 		"feeds/orders.yaml": feed + "rules: [{name: small, check: amount < 100}]",
@@ -183,6 +189,7 @@ func TestAReplayNeverOverwritesANewerVersion(t *testing.T) {
 }
 
 func TestAResentFileWithdrawsItsReplayedRowsToo(t *testing.T) {
+	t.Parallel()
 	feed := orders + "resent: replace\nmax_rejects: 100%\n"
 	u := newOperator(t, files{
 		"feeds/orders.yaml": feed + "rules: [{name: small, check: amount < 100}]",

@@ -8,6 +8,7 @@ import (
 )
 
 func TestReprocessTakesARangeThroughTodaysDefinitions(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, atm("rules: [{name: small, check: amount < 50}]"))
 	const content = atmHeader +
 		"T1,05/03/2024 23:59,6200001111110001,D1,1.00,\n" +
@@ -52,6 +53,7 @@ func TestReprocessTakesARangeThroughTodaysDefinitions(t *testing.T) {
 }
 
 func TestReprocessKeepsMaskedKeysAndExactValues(t *testing.T) {
+	t.Parallel()
 	const feed = `source: {files: inbox/*.csv, decimal: ","}
 columns:
   - {name: card, type: string, mask: hash}
@@ -81,6 +83,7 @@ time: at
 }
 
 func TestReprocessReadsKeptInputAgainAndSparesWhatPeopleSettled(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, atm("keep_input: true"))
 	u.Write(files{"inbox/a.csv": faultyATM})
 	u.does("run")
@@ -116,6 +119,7 @@ func TestReprocessReadsKeptInputAgainAndSparesWhatPeopleSettled(t *testing.T) {
 }
 
 func TestADryRunStoresNothing(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, atm(""))
 	u.edits("feeds/atm.yaml", "100%", "1")
 	u.Write(files{"a.csv": faultyATM, "other.csv": "x,y\n1,2\n"})

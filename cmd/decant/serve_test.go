@@ -100,6 +100,7 @@ func freeAddress(t *testing.T) string {
 }
 
 func TestServePollsAFeedAndFollowsItsFile(t *testing.T) {
+	t.Parallel()
 	polled := strings.Replace(orders, "inbox/*.csv", "inbox/*.csv, every: 1s", 1)
 	u := newOperator(t, files{"feeds/orders.yaml": polled, "inbox/1.csv": header + "1,2024-01-01,1\n"})
 	s := u.serves()
@@ -114,6 +115,7 @@ func TestServePollsAFeedAndFollowsItsFile(t *testing.T) {
 }
 
 func TestTheSimulatorsReadingsReachTheKPI(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, nil)
 	u.Remove("decant.yaml")
 	u.does("init", "--example", "oil-water")

@@ -9,6 +9,7 @@ import (
 )
 
 func TestServeSpeaksHTTPS(t *testing.T) {
+	t.Parallel()
 	certificate, err := servers.NewCertificate()
 	if err != nil {
 		t.Fatal(err)

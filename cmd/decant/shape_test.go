@@ -7,6 +7,7 @@ import (
 )
 
 func TestTablesFollowTheFeedsFileAndLoseNothing(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{"feeds/orders.yaml": orders + "key: id", "inbox/1.csv": header + "1,2024-01-01,1.25\n"})
 	u.does("run")
 	wider := strings.Replace(orders, "scale: 2}", "scale: 4, precision: 30}\n  - {name: memo, type: string, required: true}", 1)
@@ -33,6 +34,7 @@ func TestTablesFollowTheFeedsFileAndLoseNothing(t *testing.T) {
 }
 
 func TestAStoreOfANewerDecantIsRefused(t *testing.T) {
+	t.Parallel()
 	for _, store := range []string{"postgres", "clickhouse"} {
 		u := newOperator(t, files{"feeds/orders.yaml": orders})
 		_, s := u.Open()
@@ -51,6 +53,7 @@ func TestAStoreOfANewerDecantIsRefused(t *testing.T) {
 }
 
 func TestDoctorFindsRowsThatAreGone(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{"feeds/orders.yaml": orders, "inbox/1.csv": header + "1,2024-01-01,1\n2,2024-02-01,2\n"})
 	u.does("run")
 	u.does("doctor").says("2 rows, as in the ledger")

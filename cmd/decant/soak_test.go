@@ -64,6 +64,7 @@ type campaign struct {
 const soakColumns = "columns: [{name: id, type: int}, {name: day, type: date}, {name: amount, type: int}, {name: shop, type: int}]\ntime: day\nmax_rejects: 100%\n"
 
 func TestSoak(t *testing.T) {
+	t.Parallel()
 	const measures = "\nmeasures: [{name: n, count: '*'}, {name: total, sum: amount}]"
 	c := &campaign{random: rand.New(rand.NewPCG(*soakSeed, 0)), faults: map[string]int{}, took: map[string]time.Duration{}, states: []books{{orders: map[int]int64{}}}}
 	c.site = siteOf(t, files{

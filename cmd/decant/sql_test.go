@@ -9,6 +9,7 @@ import (
 )
 
 func TestSQLOnlyReadsPublishedRows(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{"feeds/orders.yaml": orders + "max_rejects: 100%", "secret.txt": "not for SQL"})
 	u.sees(allOrders, orderCells)
 	u.Write(files{"inbox/a.csv": header + "1,2024-01-01,1\n2,2024-01-01,x\n"})
@@ -32,6 +33,7 @@ func TestSQLOnlyReadsPublishedRows(t *testing.T) {
 }
 
 func TestSQLCannotReachTheNetwork(t *testing.T) {
+	t.Parallel()
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a query reached the server") }))
 	defer server.Close()
 	u := newOperator(t, files{"feeds/orders.yaml": orders})

@@ -3,6 +3,7 @@ package main
 import "testing"
 
 func TestStepsRunInTheOrderThatTheirColumnsImply(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{
 		"dictionaries/devices.yaml": "columns: [{name: device, type: string}, {name: shop, type: int}]\nkey: device\nrows: [[D1, 1], [D2, 2], [D3, 9]]",
 		"dictionaries/shops.yaml":   "columns: [{name: id, type: int}, {name: name, type: string}, {name: cap, type: int}]\nkey: id\nrows: [[1, Xihu, 100], [2, Test, 5]]",
@@ -28,6 +29,7 @@ max_rejects: 100%`,
 }
 
 func TestADerivationThatCannotReadItsTextRejectsTheRow(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{
 		"feeds/codes.yaml": "source: {files: '*.csv'}\ncolumns: [{name: code, type: string}, {name: other, type: int}]\nmax_rejects: 100%\n" +
 			"derive: [{name: n, type: int, sql: 'substring(code, 2)'}]",
@@ -39,6 +41,7 @@ func TestADerivationThatCannotReadItsTextRejectsTheRow(t *testing.T) {
 }
 
 func TestFaultsInProjectFilesNameThePlaceAndTheNearestName(t *testing.T) {
+	t.Parallel()
 	const tills = "columns: [{name: till, type: int}, {name: since, type: date}]\nkey: till\nrows: []\n"
 	for _, c := range []struct{ feed, dictionary, place, hint string }{
 		{"kye: id", "", "orders.yaml:7", `"key"`},

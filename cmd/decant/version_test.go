@@ -8,6 +8,7 @@ import (
 )
 
 func TestVersionNamesTheCommitOfEachKindOfInstall(t *testing.T) {
+	t.Parallel()
 	clone := func(modified string) []debug.BuildSetting {
 		return []debug.BuildSetting{{Key: "vcs.revision", Value: "0a1b2c"}, {Key: "vcs.modified", Value: modified}}
 	}
@@ -25,6 +26,7 @@ func TestVersionNamesTheCommitOfEachKindOfInstall(t *testing.T) {
 }
 
 func TestVersionNamesTheStoreFormats(t *testing.T) {
+	t.Parallel()
 	postgres, _ := filepath.Glob("../../migrations/postgres/*.sql")
 	clickhouse, _ := filepath.Glob("../../migrations/clickhouse/*.sql")
 	newOperator(t, nil).does("version").has("postgres_format clickhouse_format", fmt.Sprint(len(postgres), len(clickhouse)))

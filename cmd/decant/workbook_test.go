@@ -28,6 +28,7 @@ func (u *operator) saveAs(name, format string) {
 }
 
 func TestAWorkbookSurvivesLibreOfficeAndReplays(t *testing.T) {
+	t.Parallel()
 	u := newATM(t, "")
 	u.Write(files{"inbox/b.csv": atmHeader + "0007,05/03/2024 10:07,6200007777770007,D9,7.10,\" 杭州 _x000D_ & <b>\t1/2\"\n"})
 	u.does("run")
@@ -63,6 +64,7 @@ func TestAWorkbookSurvivesLibreOfficeAndReplays(t *testing.T) {
 }
 
 func TestARejectKeepsItsSheetThroughReplayAndReprocessing(t *testing.T) {
+	t.Parallel()
 	u := newOperator(t, files{"feeds/orders.yaml": strings.Replace(orders, "inbox/*.csv", "a.xlsx", 1) + "max_rejects: 100%\nkeep_input: true"})
 	book := excelize.NewFile()
 	for _, sheet := range []string{"East", "West"} {

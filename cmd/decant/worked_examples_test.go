@@ -15,6 +15,7 @@ var (
 )
 
 func TestWorkedExamples(t *testing.T) {
+	t.Parallel()
 	for _, page := range []string{"transforms.md", "files.md", "dictionaries.md", "rejects.md"} {
 		text, err := os.ReadFile("../../docs/" + page)
 		if err != nil {
