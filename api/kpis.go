@@ -2,9 +2,11 @@ package api
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"time"
 
+	"github.com/decant-etl/decant/api/internal/reply"
 	"github.com/decant-etl/decant/internal/access"
 	"github.com/decant-etl/decant/internal/catalogue"
 	"github.com/decant-etl/decant/internal/desk"
@@ -39,6 +41,15 @@ func askKPI(ctx context.Context, r request, q *desk.KPIQuery) error {
 	if q.Whole() {
 		return r.table(q.Name, q.Format, a.Write)
 	}
-	rows, err := rowsOf(func(w export.Writer) (*string, error) { return a.Next, a.Write(w) })
-	return answer(r, &kpiAnswer{rows, a.Freshness}, err)
+	text, err := a.Encoded(func() ([]byte, error) {
+		rows, err := rowsOf(func(w export.Writer) (*string, error) { return a.Next, a.Write(w) })
+		if err != nil {
+			return nil, err
+		}
+		return json.Marshal(kpiAnswer{rows, a.Freshness})
+	})
+	if err == nil {
+		reply.JSON(r.gin.Writer, r.gin.Request, text)
+	}
+	return err
 }

@@ -2,6 +2,7 @@ package control
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -79,7 +80,11 @@ type Standing struct {
 }
 
 // Standing looks a KPI up with the feeds that it reads, its own first.
-func (s *Store) Standing(ctx context.Context, kpi string, feeds []string) (standing Standing, err error) {
+func (s *Store) Standing(ctx context.Context, kpi string, feeds []string) (Standing, error) {
+	return shared(ctx, &s.reads, fmt.Sprint("standing ", kpi, feeds), func(ctx context.Context) (Standing, error) { return s.standing(ctx, kpi, feeds) })
+}
+
+func (s *Store) standing(ctx context.Context, kpi string, feeds []string) (standing Standing, err error) {
 	err = s.pool.QueryRow(ctx, `SELECT (SELECT coalesce(md5(string_agg(snapshot::text, ' ' ORDER BY name)), '') FROM feeds WHERE name = ANY($2)),
 		(SELECT ended_at FROM batches WHERE feed = $2[1] AND status = 'published' ORDER BY attempt DESC LIMIT 1),
 		(SELECT max(id) FROM kpi_tests WHERE kpi = $1)`, kpi, feeds).Scan(&standing.Digest, &standing.PublishedAt, &standing.LastTest)

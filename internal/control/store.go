@@ -11,12 +11,14 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
+	"golang.org/x/sync/singleflight"
 )
 
 // Store is one project's schema.
 type Store struct {
 	Schema string
 	pool   *pgxpool.Pool
+	reads  singleflight.Group
 }
 
 func schemaOf(project string) string { return "decant_" + project }

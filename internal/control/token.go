@@ -41,8 +41,10 @@ func (s *Store) Tokens(ctx context.Context, hash string) ([]*Token, error) {
 	if hash == "" {
 		query = selectTokens + `WHERE hash != $1 ORDER BY id`
 	}
-	rows, _ := s.pool.Query(ctx, query, hash)
-	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[Token])
+	return shared(ctx, &s.reads, "tokens "+hash, func(ctx context.Context) ([]*Token, error) {
+		rows, _ := s.pool.Query(ctx, query, hash)
+		return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[Token])
+	})
 }
 
 // RevokeToken ends a token at once.

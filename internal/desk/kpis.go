@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/decant-etl/decant/internal/access"
@@ -117,6 +118,20 @@ type Answer struct {
 	export.Table
 	Next *string
 	Freshness
+
+	encoded *atomic.Pointer[[]byte]
+}
+
+// Encoded remembers what encode gives, for as long as the answer is cached.
+func (a *Answer) Encoded(encode func() ([]byte, error)) ([]byte, error) {
+	if text := a.encoded.Load(); text != nil {
+		return *text, nil
+	}
+	text, err := encode()
+	if err == nil {
+		a.encoded.Store(&text)
+	}
+	return text, err
 }
 
 // Ask answers from the cache for as long as nothing that the answer rests on has changed.
@@ -171,6 +186,7 @@ func (v *Visit) compute(ctx context.Context, k *project.KPI, request kpi.Request
 		return nil, err
 	}
 	answer := &Answer{Table: *found.Table, Freshness: Freshness{Mark: found.Mark, PublishedAt: v.local(standing.PublishedAt), Tests: "untested"}}
+	answer.encoded = new(atomic.Pointer[[]byte])
 	tests, err := v.control.LatestKPITests(ctx, k.Name)
 	if slices.ContainsFunc(tests, func(t *control.KPITest) bool { return len(t.Failures) > 0 }) {
 		answer.Tests = "failed"
@@ -191,6 +207,9 @@ func (a *Answer) page(p Page) (*Answer, error) {
 	size := min(cmp.Or(max(0, p.Limit), MaxLimit), len(rows))
 	if part.Rows = rows[:size]; size < len(rows) {
 		part.Next = new(fmt.Sprintf("%d-%d", a.Mark, offset+size))
+	}
+	if size < len(a.Rows) {
+		part.encoded = new(atomic.Pointer[[]byte])
 	}
 	return &part, nil
 }
