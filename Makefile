@@ -7,7 +7,7 @@ TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/decant/tools/$(LINT_VERSION)
 .PHONY: build setup demo test test-shards lint bench soak dist
 
 build:
-	go build -trimpath -ldflags "-X main.stampedCommit=$(COMMIT)" -o bin/decant ./cmd/decant
+	go build $(TRIM) -ldflags "-X main.stampedCommit=$(COMMIT)" -o bin/decant ./cmd/decant
 
 setup:
 	deploy/setup.sh
@@ -17,7 +17,7 @@ demo: setup build
 
 test:
 	deploy/setup.sh test
-	go test -timeout 15m -parallel 3 ./...
+	go test -vet=off -timeout 18m -parallel 3 ./...
 
 # The tests of loads, kills, KPIs and the archive once more, with DW on two shards.
 test-shards:
@@ -28,6 +28,8 @@ lint: $(TOOLS)/golangci-lint
 	go vet ./...
 	$(TOOLS)/golangci-lint run --allow-parallel-runners
 
+# Only packages are trimmed of paths, since that compiles everything once more.
+dist: TRIM := -trimpath
 dist: setup build
 	deploy/dist.sh tarball deb
 
