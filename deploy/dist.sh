@@ -7,7 +7,7 @@ umask 022
 
 # The commit's time comes first, so that dpkg takes a later build for an upgrade.
 version=0.$(TZ=UTC git log -1 --format=%cd --date=format-local:%Y%m%d.%H%M%S)+$(git describe --always --dirty=.dirty --exclude='*')
-engine=$(CGO_ENABLED=0 go run -trimpath ./deploy/engine)
+engine=$(CGO_ENABLED=0 go run ./deploy/engine)
 mkdir -p dist
 rm -f dist/decant[-_]0.* dist/SHA256SUMS
 work=$(mktemp -d dist/work.XXXXXX)
