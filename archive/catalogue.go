@@ -19,17 +19,18 @@ import (
 
 // The statuses of a File.
 const (
-	// StatusArchived is of a file whose rows DW does not have.
-	StatusArchived = "archived"
-	// StatusRestored is of a file whose rows DW has again.
-	StatusRestored = "restored"
-	// StatusUnused is of a file that no month counts on. An older backup may.
-	StatusUnused = "unused"
+	// statusArchived is of a file whose rows DW does not have.
+	statusArchived = "archived"
+	// statusRestored is of a file whose rows DW has again.
+	statusRestored = "restored"
+	// statusUnused is of a file that no month counts on. An older backup may.
+	statusUnused = "unused"
 )
 
 // File is an entry of the catalogue.
 type File struct {
 	control.Manifest
+	// Status is archived, restored or unused.
 	Status string
 	// RestoredUntil is zero unless its month is restored.
 	RestoredUntil time.Time
@@ -46,10 +47,10 @@ func (a *Archiver) List(ctx context.Context) (files []File, err error) {
 		return nil, err
 	}
 	for _, key := range slices.Sorted(maps.Keys(catalogue)) {
-		file := File{Manifest: catalogue[key].Manifest, Status: StatusUnused}
+		file := File{Manifest: catalogue[key].Manifest, Status: statusUnused}
 		if month := states[file.Feed].Snapshot.Archived[file.Month]; slices.Contains(month.Files, key) {
-			if file.Status, file.RestoredUntil = StatusRestored, month.RestoredUntil; month.Away() {
-				file.Status = StatusArchived
+			if file.Status, file.RestoredUntil = statusRestored, month.RestoredUntil; month.Away() {
+				file.Status = statusArchived
 			}
 		}
 		if !catalogue[key].Pending {
@@ -81,7 +82,7 @@ func (a *Archiver) Verify(ctx context.Context, feeds ...string) (verdicts []Verd
 	err = a.alone(ctx, func(p pass) error {
 		files, failures := a.List(ctx)
 		for _, file := range files {
-			if file.Status == StatusUnused || len(feeds) > 0 && !slices.Contains(feeds, file.Feed) {
+			if file.Status == statusUnused || len(feeds) > 0 && !slices.Contains(feeds, file.Feed) {
 				continue
 			}
 			v := Verdict{File: file, Result: "unreadable", Err: p.check(ctx, file.Manifest)}

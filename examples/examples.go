@@ -20,7 +20,7 @@ import (
 const (
 	Starter  = "starter"
 	OilWater = "oil-water"
-	Bank     = "bank"
+	bank     = "bank"
 )
 
 //go:embed starter oil-water bank
@@ -48,7 +48,7 @@ func history(now time.Time) (start, end time.Time) {
 var generators = map[string]func(into files, dir string, now time.Time){
 	Starter:  nameAfterFolder,
 	OilWater: generateOilWater,
-	Bank:     generateBank,
+	bank:     generateBank,
 }
 
 // Names lists the examples.

@@ -97,8 +97,8 @@ func inMonths(time string, months ...control.Month) string {
 	return fmt.Sprintf("toYYYYMM(%s) IN (%s)", time, joinEach(numbers, func(n uint32) string { return fmt.Sprint(n) }))
 }
 
-// ErrMonthChanged means that a load or an undo has reached a month since it was extracted.
-var ErrMonthChanged = errors.New("its rows changed while they were written; the next run takes the month again")
+// errMonthChanged means that a load or an undo has reached a month since it was extracted.
+var errMonthChanged = errors.New("its rows changed while they were written; the next run takes the month again")
 
 // DropMonth takes an extract's rows out of DW. The file with this key must hold them, and be in the catalogue;
 // an extract without rows has none. If the month was restored, that file takes the place of the earlier ones.
@@ -114,7 +114,7 @@ func (l *Loader) DropMonth(ctx context.Context, x *Extract, key string) error {
 			}
 		}
 		if !now.Figures.Equal(x.Figures) || !reflect.DeepEqual(now.Schema, x.Schema) || !reflect.DeepEqual(now.Earlier, x.Earlier) {
-			return ErrMonthChanged
+			return errMonthChanged
 		}
 		var attempts []uint32
 		err = c.warehouse.One(ctx, fmt.Sprintf("SELECT groupUniqArray(_attempt) FROM (SELECT _attempt FROM %s WHERE %s UNION ALL SELECT _by_attempt FROM %s WHERE %s)",

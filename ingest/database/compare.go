@@ -44,7 +44,7 @@ func (r *Reading) due(ctx context.Context) (flag string, due func(cells [][]byte
 		}, errors.Join(err, r.snapshot(ctx))
 	}
 	keys, err := r.changedKeys(ctx)
-	if gap, ok := errors.AsType[*GapError](err); ok {
+	if gap, ok := errors.AsType[*gapError](err); ok {
 		r.notify(gap.Error())
 		keys, err = map[string]bool{}, r.snapshot(ctx)
 	}

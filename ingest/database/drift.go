@@ -14,8 +14,8 @@ type Drift struct {
 	Missing, Narrowed string
 	// Added are the columns that have appeared and are not declared.
 	Added []Column
-	// LeftOut are the columns that are not declared, at a feed's first load.
-	LeftOut []Column
+	// leftOut are the columns that are not declared, at a feed's first load.
+	leftOut []Column
 }
 
 // Drift compares the catalogue with the feed and with its position.
@@ -36,7 +36,7 @@ func (s *Source) Drift(at string) Drift {
 		known, read := slices.Index(namesOf(last.Columns), c.Name), slices.Contains(s.selected, c)
 		switch {
 		case !read && last.Source == "":
-			drift.LeftOut = append(drift.LeftOut, c)
+			drift.leftOut = append(drift.leftOut, c)
 		case !read && known < 0:
 			drift.Added = append(drift.Added, c)
 		case read && known >= 0 && !c.holds(s.db.column("", last.Columns[known].Type).nature):
@@ -52,8 +52,8 @@ func (s *Source) Drift(at string) Drift {
 
 // Notices words the columns that are not loaded.
 func (d Drift) Notices() (notices []string) {
-	if d.LeftOut != nil {
-		notices = append(notices, "columns that are not declared were left out: "+joined(d.LeftOut, ", ", func(c Column) string { return fmt.Sprintf("%q", c.Name) }))
+	if d.leftOut != nil {
+		notices = append(notices, "columns that are not declared were left out: "+joined(d.leftOut, ", ", func(c Column) string { return fmt.Sprintf("%q", c.Name) }))
 	}
 	for _, c := range d.Added {
 		notices = append(notices, fmt.Sprintf("the source has a new column %q, which is left out; to load it, add to `columns`: %s",

@@ -42,15 +42,15 @@ type changes struct {
 	more  bool
 }
 
-// GapError means that the source has lost changes which the feed has not loaded.
-type GapError struct{ feed, cause string }
+// gapError means that the source has lost changes which the feed has not loaded.
+type gapError struct{ feed, cause string }
 
-func (e *GapError) Error() string {
+func (e *gapError) Error() string {
 	return fmt.Sprintf("changes are missing, since %s; `decant run %s --resnapshot` compares the whole table and goes on from there", e.cause, e.feed)
 }
 
 func (s *Source) gap(format string, args ...any) error {
-	return &GapError{s.feed.Name, fmt.Sprintf(format, args...)}
+	return &gapError{s.feed.Name, fmt.Sprintf(format, args...)}
 }
 
 // Bounds on the keys that are kept while a log is read.

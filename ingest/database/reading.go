@@ -42,7 +42,7 @@ type Reading struct {
 	loading, catchUp bool
 }
 
-// Begin takes the snapshot. Its error is a *GapError if the source no longer has the changes since the position.
+// Begin takes the snapshot. It fails if the source no longer has the changes since the position.
 func (s *Source) Begin(ctx context.Context, request Request) (*Reading, error) {
 	r, err := s.prepareReading(ctx, request)
 	if err != nil {
