@@ -4,7 +4,7 @@ COMMIT := $(shell git describe --always --dirty --abbrev=40 --exclude='*' 2>/dev
 LINT_VERSION := v2.15.0
 TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/decant/tools/$(LINT_VERSION)
 
-.PHONY: build setup demo test test-shards lint bench soak dist
+.PHONY: build setup demo test test-shards lint bench soak dist release
 
 build:
 	go build $(TRIM) -ldflags "-X main.stampedCommit=$(COMMIT)" -o bin/decant ./cmd/decant
@@ -32,6 +32,10 @@ lint: $(TOOLS)/golangci-lint
 dist: TRIM := -trimpath
 dist: setup build
 	deploy/dist.sh tarball deb
+
+# Records what later releases must keep to. It overwrites no store, and refuses to forget a promise.
+release: setup
+	go test -vet=off -timeout 5m -count 1 ./cmd/decant -run '^TestRelease' -release
 
 # BENCH names the benchmarks to run; by default all.
 bench: build

@@ -58,9 +58,13 @@ func (u *operator) clientOf(s *serving, flags string) client {
 func newTown(t *testing.T) (*operator, *serving) {
 	u := newOperator(t, town)
 	u.does("run")
+	return u, u.servesWhenReady()
+}
+
+func (u *operator) servesWhenReady() *serving {
 	s := u.serves()
-	eventually(t, "the server is ready", func() bool { return client{serving: s}.calls("GET /../../readyz", "").status == http.StatusOK })
-	return u, s
+	eventually(u.t, "the server is ready", func() bool { return client{serving: s}.calls("GET /../../readyz", "").status == http.StatusOK })
+	return s
 }
 
 type answer struct {

@@ -46,8 +46,8 @@ func main() {
 	os.Exit(a.execute(ctx, os.Args[1:]))
 }
 
-func (a *app) execute(ctx context.Context, args []string) int {
-	defer a.close()
+// root is the whole tree of commands.
+func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "decant",
 		Short:         "Load feeds into a warehouse, with every row explained",
@@ -65,6 +65,12 @@ func (a *app) execute(ctx context.Context, args []string) int {
 	for _, command := range commands {
 		root.AddCommand(command(a))
 	}
+	return root
+}
+
+func (a *app) execute(ctx context.Context, args []string) int {
+	defer a.close()
+	root := a.root()
 	root.SetArgs(args)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
