@@ -11,7 +11,7 @@ import (
 	"testing"
 )
 
-// exampleProject starts an example under the test's own project name.
+// exampleProject starts an example under the test's own project name, and asks the queries of its README.
 func exampleProject(t *testing.T, name string) *operator {
 	t.Helper()
 	u := newOperator(t, nil)
@@ -19,6 +19,11 @@ func exampleProject(t *testing.T, name string) *operator {
 	u.does("init", "--example", name)
 	u.Write(files{"decant.yaml": "timezone: Asia/Shanghai\n"})
 	u.does("run")
+	for _, args := range blockCalls(t, manualPages(t)["examples/"+name+"/README.md"], u.Dir) {
+		if strings.HasPrefix(strings.Join(args, " "), "kpi query") {
+			u.does(args...)
+		}
+	}
 	return u
 }
 

@@ -27,7 +27,7 @@ func (a *app) validateCommand() *cobra.Command {
 			if a.json {
 				return a.show(warnings)
 			}
-			a.print("The project is valid: %d feeds and dictionaries, %d KPIs.", len(a.project.Feeds), len(a.project.KPIs))
+			a.print("The project is valid. Feeds and dictionaries: %d. KPIs: %d.", len(a.project.Feeds), len(a.project.KPIs))
 			a.hint("run", "load what is new")
 			return nil
 		}),

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"regexp"
 	"testing"
 )
@@ -9,7 +8,10 @@ import (
 // manualBlock is YAML in the manual. Without a path of its own, it goes on with the file before it.
 var manualBlock = regexp.MustCompile("(?ms)^```yaml\n(?:# (\\S+)\n)?(.*?)^```$")
 
-func TestKPIManualHoldsGood(t *testing.T) {
+// kpiPages show the files of one project.
+var kpiPages = []string{"docs/kpis.md", "docs/components.md"}
+
+func TestManualKPIsHoldGood(t *testing.T) {
 	t.Parallel()
 	project := files{
 		"dictionaries/devices.yaml": "columns: [{name: device_id, type: string}, {name: org_id, type: string}]\nkey: [device_id]\nrows: []",
@@ -19,13 +21,9 @@ lookups: [{dictionary: devices, match: device_id, take: org_id}]`,
 		"feeds/south.yaml":   "columns: [{name: org_id, type: string}, {name: yuan, type: int}, {name: state, type: string}]",
 		"reference/orgs.csv": "机构号,机构名称,上级机构\n01,总行,\n",
 	}
-	for _, page := range []string{"kpis.md", "components.md"} {
-		text, err := os.ReadFile("../../docs/" + page)
-		if err != nil {
-			t.Fatal(err)
-		}
+	for _, page := range kpiPages {
 		path := ""
-		for _, block := range manualBlock.FindAllStringSubmatch(string(text), -1) {
+		for _, block := range manualBlock.FindAllStringSubmatch(manualPages(t)[page], -1) {
 			if block[1] != "" {
 				path = block[1]
 			}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -14,21 +13,22 @@ var (
 	exampleCommand = regexp.MustCompile("(?m)^`decant ([^\"`]+)(?:\"(.+)\")?` gives:\n\n(\\|.+)\n.+\n((?:\\|.+\n)+)")
 )
 
-func TestWorkedExamples(t *testing.T) {
+func TestManualWorkedExamples(t *testing.T) {
 	t.Parallel()
-	for _, page := range []string{"transforms.md", "files.md", "dictionaries.md", "rejects.md"} {
-		text, err := os.ReadFile("../../docs/" + page)
-		if err != nil {
-			t.Fatal(err)
+	worked := 0
+	for name, page := range manualPages(t) {
+		got, want := len(exampleCommand.FindAllString(page, -1)), strings.Count(page, "` gives:\n")
+		if worked += got; got != want {
+			t.Fatalf("%s: %d of its %d commands have a table of output", name, got, want)
 		}
-		if got, want := len(exampleCommand.FindAll(text, -1)), strings.Count(string(text), "` gives:\n"); got != want || got == 0 {
-			t.Fatalf("%s: %d of its %d commands have a table of output", page, got, want)
-		}
-		for section := range strings.SplitSeq(string(text), "\n## ") {
+		for section := range strings.SplitSeq(page, "\n## ") {
 			if title, _, _ := strings.Cut(section, "\n"); exampleCommand.MatchString(section) {
 				t.Run(title, func(t *testing.T) { workThrough(t, section) })
 			}
 		}
+	}
+	if worked == 0 {
+		t.Error("the manual has no worked example")
 	}
 }
 
