@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
 # Installs what Decant's embedded stores need and this machine lacks: PostgreSQL's programs, and
 # npm, with which Decant fetches its pinned ClickHouse engine. `setup.sh test` adds what the tests need.
-# Without root or sudo, PostgreSQL is unpacked into the user's cache, where Decant looks for it.
+# Without root or sudo, programs are unpacked into the user's cache, where Decant and its tests look for them.
 set -euo pipefail
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/decant
+libraries=usr/lib/$(uname -m)-linux-gnu
 
 have() { command -v "$1" >/dev/null; }
 
@@ -30,11 +31,25 @@ apt_unpack() {
   have apt-get || return 1
   echo "Unpacking $* into $into" >&2
   work=$(mktemp -d)
-  mkdir -p "$work/lists/partial" "$work/archives/partial" "$into"
+  mkdir -p "$work/lists/partial" "$work/archives/partial" "$into/usr/lib"
+  ln -sfn usr/lib "$into/lib"
   local apt=(apt-get -qq -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work" -o Debug::NoLocking=1)
   "${apt[@]}" update 2>/dev/null && "${apt[@]}" install -y --download-only --no-install-recommends "$@" >/dev/null || return 1
-  for package in "$work"/archives/*.deb; do dpkg -x "$package" "$into"; done
+  for package in "$work"/archives/*.deb; do dpkg --fsys-tarfile "$package" | tar -x --keep-directory-symlink -C "$into" || return 1; done
   rm -rf "$work"
+}
+
+# Debian's Node.js reads parts of itself from /usr/share/nodejs, so an unpacked copy gets another path of that length.
+unpack_npm() {
+  local into=$cache/nodejs
+  apt_unpack "$into" npm || return 1
+  LC_ALL=C sed -i --follow-symlinks 's|/usr/share/nodejs|/proc/self/fd/9/.|g' "$into/$libraries"/libnode.so.*
+  mkdir -p "$into/bin"
+  cat >"$into/bin/npm" <<SCRIPT
+#!/bin/sh
+LD_LIBRARY_PATH="$into/$libraries" NODE_PATH="$into/usr/share/nodejs" exec "$into/usr/bin/node" "$into/usr/bin/npm" "\$@" 9<"$into/usr/share/nodejs"
+SCRIPT
+  chmod +x "$into/bin/npm"
 }
 
 conda_install() {
@@ -56,7 +71,7 @@ fail() {
 have go || fail "install Go 1.26 or later"
 have_postgres || apt_install postgresql || apt_unpack "$cache/postgresql" postgresql || conda_install postgresql postgresql ||
   fail "install PostgreSQL's server programs, initdb and postgres"
-have_engine || have npm || [ -x "$cache/nodejs/bin/npm" ] || apt_install npm || conda_install nodejs nodejs ||
+have_engine || have npm || [ -x "$cache/nodejs/bin/npm" ] || apt_install npm || conda_install nodejs nodejs || unpack_npm ||
   fail "install npm, or set CHDB_LIB_PATH to the ClickHouse engine, libchdb.so"
 
 if [ "${1:-}" = bench ]; then

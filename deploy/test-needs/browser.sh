@@ -5,7 +5,7 @@ unpack_chromium() {
   apt_unpack "$into" chromium || return 1
   cat >"$into/chromium" <<SCRIPT
 #!/bin/sh
-LD_LIBRARY_PATH="$into/usr/lib/$(uname -m)-linux-gnu:$into/usr/lib/$(uname -m)-linux-gnu/pulseaudio" exec "$into/usr/lib/chromium/chromium" "\$@"
+LD_LIBRARY_PATH="$into/$libraries:$into/$libraries/pulseaudio" exec "$into/usr/lib/chromium/chromium" "\$@"
 SCRIPT
   chmod +x "$into/chromium"
 }
