@@ -61,15 +61,7 @@ func later(a, b time.Time) time.Time {
 
 // midnight is the first instant of a day, also where a clock change skips or repeats 00:00.
 func midnight(y int, m time.Month, d int, zone *time.Location) time.Time {
-	t, wanted := time.Date(y, m, d, 0, 0, 0, 0, zone), time.Date(y, m, d, 0, 0, 0, 0, time.UTC).Day()
-	if t.Day() != wanted {
-		if _, change := t.ZoneBounds(); change.Sub(t) <= 24*time.Hour && !change.IsZero() {
-			return change
-		}
-	} else if before := t.Add(-time.Hour); before.Day() == wanted {
-		return before
-	}
-	return t
+	return project.FirstShowing(time.Date(y, m, d, 0, 0, 0, 0, time.UTC), zone)
 }
 
 // dayStart is the midnight so many days after that of t.

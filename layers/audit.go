@@ -2,24 +2,17 @@ package layers
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
 )
 
-// Audit compares what DW holds of each published batch with the ledger, and returns the number of published rows.
+// Audit compares what DW holds of each published batch with the ledger, and its rows with their keys. It returns the number of published rows.
 func (l *Loader) Audit(ctx context.Context, feed *project.Feed) (rows int64, err error) {
 	err = l.withFeed(ctx, feed, func(ctx context.Context, c *custody) error {
-		stored := map[uint32]int64{}
-		err := c.warehouse.Each(ctx, fmt.Sprintf("SELECT _attempt, toInt64(count()) FROM %s GROUP BY _attempt", c.rows), nil, func(row warehouse.Row) error {
-			var attempt uint32
-			var count int64
-			err := row.Scan(&attempt, &count)
-			stored[attempt] = count
-			return err
-		})
+		stored, err := c.countBy(ctx, c.rows, "_attempt")
 		if err != nil {
 			return err
 		}
@@ -31,13 +24,14 @@ func (l *Loader) Audit(ctx context.Context, feed *project.Feed) (rows int64, err
 		if err != nil {
 			return err
 		}
+		lost := errors.Join(c.auditKeys(ctx), c.auditTombstones(ctx, batches))
 		for _, batch := range batches {
 			if got := stored[batch.Attempt]; got > batch.Counts.Loaded || got < batch.Counts.Loaded && !thinned[batch.Attempt] {
-				return fmt.Errorf("batch %d loaded %d rows, and DW has %d of them", batch.ID, batch.Counts.Loaded, got)
+				return errors.Join(Loss(fmt.Sprintf("batch %d loaded %d rows, and DW has %d of them", batch.ID, batch.Counts.Loaded, got)), lost)
 			}
 		}
 		rows, err = c.warehouse.Count(ctx, c.view.String())
-		return err
+		return errors.Join(lost, err)
 	})
 	return rows, err
 }

@@ -53,7 +53,7 @@ func (c *custody) carry(ctx context.Context, batch *control.Batch, p *plan, o or
 		batch.Attempt = 0
 		return a.giveUp(ctx, "")
 	}
-	if _, split := errors.AsType[badFiles](err); split {
+	if _, split := errors.AsType[badFiles](err); split || errors.Is(err, errOutOfScope) {
 		return errors.Join(err, a.giveUp(ctx, ""))
 	}
 	if batch.Status, batch.Reason, batch.Counts = control.Failed, err.Error(), (control.Counts{}); ctx.Err() != nil {
@@ -79,6 +79,9 @@ func (a *attempt) run(ctx context.Context) error {
 		return err
 	}
 	if err := a.step(ctx, "stage", a.stageAll); err != nil {
+		return err
+	}
+	if err := a.refuseOutOfScope(ctx); err != nil {
 		return err
 	}
 	var reasons []string

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -154,14 +153,12 @@ func (l *Loader) Fix(ctx context.Context, feed *project.Feed, filter RejectFilte
 	} else if len(table.Rows) == 0 {
 		return nil, project.InParameter("id", project.UsageError(fmt.Sprintf("%s has no open reject %q", feed.Name, id)))
 	}
-	folder, err := os.MkdirTemp("", "decant-fix-")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(folder) }()
-	file := filepath.Join(folder, "correction.csv")
-	if err := table.Save(file); err != nil {
-		return nil, err
-	}
-	return l.Replay(ctx, feed, filter, file)
+	var batches []*control.Batch
+	err = export.WithFile("correction.csv", func(file string) (err error) {
+		if err = table.Save(file); err == nil {
+			batches, err = l.Replay(ctx, feed, filter, file)
+		}
+		return err
+	})
+	return batches, err
 }

@@ -23,6 +23,8 @@ type custody struct {
 	editing *[]control.Edit
 	// receiving is set while a branch's shipment is applied.
 	receiving bool
+	// scope is that of a person whose corrections are replayed.
+	scope map[string][]string
 }
 
 func (c *custody) snapshot() control.Snapshot { return c.lock.State.Snapshot }

@@ -114,13 +114,9 @@ func periodsOf(e *project.Expectation, now time.Time) (starts, ends []time.Time)
 	return starts, ends
 }
 
-// midnight is the start of t's day, also where a change of the clocks skips 00:00.
+// midnight is the start of t's day.
 func midnight(t time.Time) time.Time {
-	start := time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, t.Location())
-	if start.Day() != t.Day() || start.After(t) {
-		start, _ = t.ZoneBounds()
-	}
-	return start
+	return project.FirstShowing(time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC), t.Location())
 }
 
 func dueDayBefore(e *project.Expectation, day time.Time) time.Time {

@@ -35,6 +35,7 @@ func (l *Loader) Replay(ctx context.Context, feed *project.Feed, filter RejectFi
 		if err != nil {
 			return nil, errors.Join(err, c.sweep(ctx))
 		}
+		c.scope = filter.Scope
 		rejects := c.openRejects(c.snapshot()) + " AND " + condition
 		batches, err := c.recycle(ctx, recycling{kind: control.KindReplay, rows: c.rejectsToRecycle(rejects, &cameBack), byHand: true})
 		if len(batches) == 0 {

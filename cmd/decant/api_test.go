@@ -254,6 +254,9 @@ func TestARegulatorSearchesAndAnOperatorMends(t *testing.T) {
 
 	local, ids := u.clientOf(s, "--role operator --scope district=西湖 --name local"), all.gets("/rejects").data().rows("id")
 	local.calls("POST /feeds/sales/rejects/"+ids[1]+"/fix", `{"values": {"amount": "1"}}`).is(http.StatusBadRequest)
+	for _, values := range []string{`"amount": "2", "shop": "b"`, `"shop": "b"`} {
+		local.calls("POST /feeds/sales/rejects/"+ids[0]+"/fix", `{"values": {`+values+`}}`).is(http.StatusBadRequest).says("outside your scope")
+	}
 	local.calls("POST /feeds/sales/rejects/"+ids[0]+"/fix", `{"values": {"amount": "2"}}`).data().has("status loaded actor", "published 1 token local")
 	sheet := local.gets("/rejects/worksheet?feed=sales&format=csv").stdout
 	local.calls("POST /feeds/sales/worksheet?format=csv", strings.Replace(sheet, `,"<b>'; DROP""</b>",`, ",3,", 1)).data().has("loaded", "1")

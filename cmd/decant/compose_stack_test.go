@@ -105,7 +105,7 @@ func (s *stack) command(name, program string, args ...string) *exec.Cmd {
 	for _, arg := range args {
 		cmd.Args = append(cmd.Args, s.local(name, arg))
 	}
-	cmd.Dir, cmd.Env = s.local(name, service.WorkingDir), []string{asCommand + "=1", "PATH=" + s.dir + ":" + os.Getenv("PATH")}
+	cmd.Dir, cmd.Env = s.local(name, service.WorkingDir), []string{asCommand + "=1", "PATH=" + s.dir + ":" + os.Getenv("PATH") + ":" + filepath.Dir(cachedProgram("curl/bin/curl"))}
 	for variable, value := range service.Environment {
 		cmd.Env = append(cmd.Env, variable+"="+s.local(name, value))
 	}

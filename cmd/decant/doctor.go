@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -13,6 +15,7 @@ import (
 	"github.com/decant-etl/decant/internal/export"
 	"github.com/decant-etl/decant/internal/probe"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/layers"
 )
 
 func init() { register((*app).doctorCommand) }
@@ -20,7 +23,7 @@ func init() { register((*app).doctorCommand) }
 func (a *app) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
-		Short: "Check the project, the stores, and that DW holds what the ledger says",
+		Short: "Check the project, the stores, and that DW is undamaged and holds what the ledger says",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			table := &export.Table{Columns: export.Columns("check", "status", "detail")}
@@ -52,9 +55,12 @@ func (a *app) examine(ctx context.Context, note func(check, detail string, err e
 	for _, finding := range a.stores.Examine(ctx) {
 		note(finding.Check, finding.Detail, finding.Err)
 	}
+	unreadable := a.examineParts(ctx, note)
 	for _, feed := range a.project.Feeds {
-		detail, err := a.examineFeed(ctx, feed)
-		note(feed.Name, detail, err)
+		if !slices.Contains(unreadable, feed.Name) {
+			detail, err := a.examineFeed(ctx, feed)
+			note(feed.Name, detail, err)
+		}
 	}
 	warnings, err := a.loader.Warnings(ctx, time.Now())
 	if err != nil {
@@ -72,7 +78,9 @@ func (o overdue) Error() string { return string(o) }
 
 func (a *app) examineFeed(ctx context.Context, feed *project.Feed) (string, error) {
 	rows, err := a.loader.Audit(ctx, feed)
-	if err != nil {
+	if _, lost := errors.AsType[layers.Loss](err); lost {
+		return "", fmt.Errorf("%s; unless a part is only detached, %s", strings.ReplaceAll(err.Error(), "\n", "; "), restoreAdvice)
+	} else if err != nil {
 		return "", err
 	}
 	held, err := a.stores.Control.Batches(ctx, control.BatchFilter{Feed: feed.Name, Status: control.Held})

@@ -47,7 +47,7 @@ type outcome struct {
 func (u *operator) types(args ...string) outcome {
 	u.t.Helper()
 	var stdout, stderr bytes.Buffer
-	a := &app{stdout: &stdout, stderr: &stderr, addresses: testenv.Addresses(u.t)}
+	a := &app{stdout: &stdout, stderr: &stderr, addresses: u.Addresses()}
 	a.addresses.Archive = u.archive
 	status := a.execute(u.t.Context(), append([]string{"-C", u.Dir}, args...))
 	return outcome{u.t, args, status, stdout.String(), stderr.String()}

@@ -51,14 +51,3 @@ func TestAStoreOfANewerDecantIsRefused(t *testing.T) {
 		u.exits(exitFailed, "run").says(store, "newer Decant")
 	}
 }
-
-func TestDoctorFindsRowsThatAreGone(t *testing.T) {
-	t.Parallel()
-	u := newOperator(t, files{"feeds/orders.yaml": orders, "inbox/1.csv": header + "1,2024-01-01,1\n2,2024-02-01,2\n"})
-	u.does("run")
-	u.does("doctor").says("2 rows, as in the ledger")
-	if _, s := u.Open(); s.Warehouse.Exec(t.Context(), "ALTER TABLE "+s.Warehouse.DW+".orders DROP PARTITION 202402") != nil {
-		t.Fatal("the month was not dropped")
-	}
-	u.exits(exitFailed, "doctor").says("batch 1 loaded 2 rows, and DW has 1")
-}

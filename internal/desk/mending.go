@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -63,7 +62,7 @@ func (v *Visit) Worksheet(ctx context.Context, q *RejectQuery, out io.Writer) er
 	if err != nil {
 		return err
 	}
-	return withFile("rejects."+cmp.Or(q.Format, "xlsx"), func(path string) error {
+	return export.WithFile("rejects."+cmp.Or(q.Format, "xlsx"), func(path string) error {
 		err := v.query(ctx, true, func(ctx context.Context) error {
 			_, err := v.loader.ExportRejects(ctx, s.feeds[0], s.filter, layers.RejectExport{Path: path})
 			return err
@@ -97,19 +96,9 @@ func (v *Visit) ReplayFile(ctx context.Context, name, format string, content io.
 	return batches, err
 }
 
-// withFile gives work a path in a private folder, which is gone afterwards.
-func withFile(name string, work func(path string) error) error {
-	folder, err := os.MkdirTemp("", "decant-")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(folder) }()
-	return work(filepath.Join(folder, filepath.Base(name)))
-}
-
-// withUpload is withFile for what somebody has sent.
+// withUpload is export.WithFile for what somebody has sent.
 func withUpload(name string, content io.Reader, work func(path string) error) error {
-	return withFile(name, func(path string) error {
+	return export.WithFile(name, func(path string) error {
 		var size int64
 		err := export.WriteFile(path, func(out io.Writer) (err error) {
 			size, err = io.Copy(out, io.LimitReader(content, MaxUpload+1))

@@ -53,3 +53,13 @@ func (t *Table) Save(path string) error {
 		return errors.Join(t.Write(w), w.Close())
 	})
 }
+
+// WithFile gives work a path in a private folder, which is gone afterwards.
+func WithFile(name string, work func(path string) error) error {
+	folder, err := os.MkdirTemp("", "decant-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(folder) }()
+	return work(filepath.Join(folder, filepath.Base(name)))
+}

@@ -69,7 +69,9 @@ type Files map[string]string
 // Project is a project folder with a name of its own.
 type Project struct {
 	Dir, Name string
-	t         testing.TB
+	// ClickHouse takes the place of the shared one, if it is set.
+	ClickHouse string
+	t          testing.TB
 }
 
 // New writes a project. Its decant.yaml gets a fresh name, before whatever files has for it.
@@ -116,11 +118,19 @@ func (p *Project) Load() *project.Project {
 	return loaded
 }
 
+// Addresses are those of the project's stores.
+func (p *Project) Addresses() stores.Addresses {
+	p.t.Helper()
+	addresses := Addresses(p.t)
+	addresses.ClickHouse = cmp.Or(p.ClickHouse, addresses.ClickHouse)
+	return addresses
+}
+
 // Open reads the project and opens the shared stores for it, until the test ends.
 func (p *Project) Open() (*project.Project, *stores.Stores) {
 	p.t.Helper()
 	loaded := p.Load()
-	opened, err := stores.Open(p.t.Context(), loaded, Addresses(p.t), func(string) {})
+	opened, err := stores.Open(p.t.Context(), loaded, p.Addresses(), func(string) {})
 	if err != nil {
 		p.t.Fatal(err)
 	}
