@@ -34,6 +34,9 @@ func readJSON(s *source) error {
 		return longBranch(r.from.line)
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok && r.from.failure == nil {
+		if syntax.Err.Error() == "exceeded max depth" { // the decoder's own limit, which has no exported error
+			return tooDeep(r.from.lineAt(syntax.ByteOffset))
+		}
 		return fmt.Errorf("the JSON is cut or damaged at line %d: %w", r.from.lineAt(syntax.ByteOffset), syntax.Err)
 	}
 	return t.explain(cmp.Or(r.from.failure, err), r.from.lineAt(r.from.read))

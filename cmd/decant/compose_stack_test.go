@@ -101,11 +101,14 @@ func (s *stack) reads(service, path string) string {
 
 // command is a program in a service's container: it has that environment and no other.
 func (s *stack) command(name, program string, args ...string) *exec.Cmd {
+	if program == "curl" {
+		program = cachedProgram("curl/bin/curl")
+	}
 	service, cmd := s.services[name], exec.Command(program)
 	for _, arg := range args {
 		cmd.Args = append(cmd.Args, s.local(name, arg))
 	}
-	cmd.Dir, cmd.Env = s.local(name, service.WorkingDir), []string{asCommand + "=1", "PATH=" + s.dir + ":" + os.Getenv("PATH") + ":" + filepath.Dir(cachedProgram("curl/bin/curl"))}
+	cmd.Dir, cmd.Env = s.local(name, service.WorkingDir), []string{asCommand + "=1", "PATH=" + s.dir + ":" + os.Getenv("PATH")}
 	for variable, value := range service.Environment {
 		cmd.Env = append(cmd.Env, variable+"="+s.local(name, value))
 	}

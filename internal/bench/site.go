@@ -112,15 +112,20 @@ func (s *site) load(ctx context.Context, want control.Counts, args ...string) (u
 // serve starts `decant serve`, and returns once it is ready.
 func (s *site) serve(ctx context.Context, address string) (server *exec.Cmd, stop func() error, err error) {
 	server = exec.CommandContext(ctx, binary, "-C", s.dir, "serve", "--listen", address)
+	stop, err = startServer(ctx, server, address)
+	return server, stop, err
+}
+
+func startServer(ctx context.Context, server *exec.Cmd, address string) (stop func() error, err error) {
 	if err := server.Start(); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	stop = sync.OnceValue(func() error { return errors.Join(server.Process.Signal(os.Interrupt), server.Wait()) })
 	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+"/readyz", nil)
 	for start := time.Now(); time.Since(start) < time.Minute; time.Sleep(100 * time.Millisecond) {
 		if response, err := http.DefaultClient.Do(request); err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK {
-			return server, stop, nil
+			return stop, nil
 		}
 	}
-	return nil, nil, errors.Join(errors.New("the server did not get ready"), stop())
+	return nil, errors.Join(errors.New("the server did not get ready"), stop())
 }

@@ -142,6 +142,9 @@ func (f *Feed) check() {
 	f.Source.check(d)
 	if len(f.Columns) == 0 && f.From == "" || len(f.Columns) > MaxColumns {
 		d.fail("columns", "`columns` must list from 1 to %d columns", MaxColumns)
+		if len(f.Columns) > 0 {
+			return
+		}
 	}
 	if slices.Contains(f.Columns, nil) || slices.Contains(f.Rules, nil) ||
 		slices.Contains(f.Lookups, nil) || slices.Contains(f.Derive, nil) {

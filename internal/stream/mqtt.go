@@ -57,7 +57,7 @@ func brokerAt(p *project.Project, connection string) (*mqtt.ClientOptions, error
 	certificates, err := p.TLS(connection)
 	password, _ := address.User.Password()
 	return mqtt.NewClientOptions().AddBroker(address.Scheme + "://" + address.Host).SetUsername(address.User.Username()).SetPassword(password).
-		SetTLSConfig(certificates).SetAutoReconnect(false).SetConnectTimeout(brokerTimeout), err
+		SetTLSConfig(certificates).SetCustomOpenConnectionFn(dialBroker).SetAutoReconnect(false).SetConnectTimeout(brokerTimeout), err
 }
 
 // ProbeBroker logs in to a broker, and leaves the feeds' sessions alone.
