@@ -8,7 +8,7 @@ unpack_libreoffice() {
     "$into/usr/lib/libreoffice/program/fundamentalrc"
   cat >"$into/soffice" <<SCRIPT
 #!/bin/sh
-LD_LIBRARY_PATH="$into/$libraries:$into/usr/lib/libreoffice/program" exec "$into/usr/lib/libreoffice/program/soffice" "\$@"
+LD_LIBRARY_PATH="$into/usr/lib/libreoffice/program:$into/$libraries" exec "$into/usr/lib/libreoffice/program/soffice" "\$@"
 SCRIPT
   chmod +x "$into/soffice"
 }

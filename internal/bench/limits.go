@@ -44,6 +44,9 @@ func repeated(head, piece string, size int, tail string) content {
 }
 
 func (c content) save(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
 	file, err := os.Create(path)
 	if err != nil {
 		return err
