@@ -2,10 +2,11 @@
 
 unpack_chromium() {
   local into=$cache/chromium
-  apt_unpack "$into" chromium || return 1
+  apt_unpack "$into" chromium fonts-dejavu-core || return 1
+  echo '<fontconfig><dir>/usr/share/fonts</dir><dir prefix="relative">usr/share/fonts</dir><cachedir prefix="xdg">fontconfig</cachedir></fontconfig>' >"$into/fonts.conf"
   cat >"$into/chromium" <<SCRIPT
 #!/bin/sh
-LD_LIBRARY_PATH="$into/$libraries:$into/$libraries/pulseaudio" exec "$into/usr/lib/chromium/chromium" "\$@"
+FONTCONFIG_FILE="$into/fonts.conf" LD_LIBRARY_PATH="$into/$libraries:$into/$libraries/pulseaudio" exec "$into/usr/lib/chromium/chromium" "\$@"
 SCRIPT
   chmod +x "$into/chromium"
 }

@@ -33,7 +33,7 @@ func repeated(head, piece string, size int, tail string) content {
 	return func(w io.Writer) error {
 		block := strings.Repeat(piece, max(1, min(size, 1<<16)/len(piece)))
 		_, err := io.WriteString(w, head)
-		for ; size > 0 && err == nil; size -= len(block) {
+		for left := size; left > 0 && err == nil; left -= len(block) {
 			_, err = io.WriteString(w, block)
 		}
 		if err == nil {
