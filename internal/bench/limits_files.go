@@ -61,7 +61,7 @@ func workbookOf(rowPiece string, rowsSize, stringSize int) content {
 
 func parquetBomb(w io.Writer) error {
 	type row struct {
-		ID   int64  `parquet:"id"`
+		ID   int64  `parquet:"id,zstd"`
 		Note string `parquet:"note,plain,zstd"`
 	}
 	const noteSize = 1 << 10
