@@ -39,6 +39,18 @@ apt_unpack() {
   rm -rf "$work"
 }
 
+# Unpacks a program that needs a font, and writes a script that starts it with its own fonts and libraries.
+unpack_with_fonts() {
+  local into=$1 package=$2 program=$3 own_libraries=$4
+  apt_unpack "$into" "$package" fonts-dejavu-core || return 1
+  echo '<fontconfig><dir>/usr/share/fonts</dir><dir prefix="relative">usr/share/fonts</dir><cachedir prefix="xdg">fontconfig</cachedir></fontconfig>' >"$into/fonts.conf"
+  cat >"$into/${program##*/}" <<SCRIPT
+#!/bin/sh
+FONTCONFIG_FILE="$into/fonts.conf" LD_LIBRARY_PATH="$into/$own_libraries:$into/$libraries" exec "$into/$program" "\$@"
+SCRIPT
+  chmod +x "$into/${program##*/}"
+}
+
 # Debian's Node.js reads parts of itself from /usr/share/nodejs, so an unpacked copy gets another path of that length.
 unpack_npm() {
   local into=$cache/nodejs

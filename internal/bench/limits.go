@@ -72,7 +72,10 @@ func (b *bench) refused(what, wanted string, got refusal) {
 		fmt.Printf("  %-58s MISSED: it should say %q, and says %q\n", what, wanted, got.words[max(0, len(got.words)-300):])
 		return
 	}
-	b.atMost(fmt.Sprintf("%-48s %4.0f MB,", what, got.megabytes), []float64{got.seconds}, "s", refusalSeconds)
+	if got.megabytes > 0 {
+		what = fmt.Sprintf("%-48s %4.0f MB,", what, got.megabytes)
+	}
+	b.atMost(what, []float64{got.seconds}, "s", refusalSeconds)
 }
 
 // attempt runs a command that must fail.
@@ -119,5 +122,8 @@ func benchLimits(ctx context.Context, b *bench) error {
 	if err := b.limitsOfPages(ctx, s); err != nil {
 		return err
 	}
-	return b.limitsOfServe(ctx, s)
+	if err := b.limitsOfServe(ctx, s); err != nil {
+		return err
+	}
+	return b.limitsOfKafka(ctx)
 }

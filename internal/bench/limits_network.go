@@ -51,7 +51,7 @@ func (b *bench) limitsOfPages(ctx context.Context, s *site) error {
 // listeners are the ways into a `serve`.
 type listeners struct {
 	*site
-	web, devices, broker, token string
+	web, devices, broker, token, method string
 }
 
 func (b *bench) limitsOfServe(ctx context.Context, s *site) error {
@@ -73,16 +73,23 @@ func (b *bench) limitsOfServe(ctx context.Context, s *site) error {
 	if err := errors.Join(err, webErr, devicesErr, failure, json.Unmarshal(made.stdout, &tokens)); err != nil {
 		return err
 	}
-	l, long := listeners{s, web, devices, broker.Address, tokens[0].Token}, repeated(`{"ids": ["`, "x", farPast, `"]}`)
+	l, long := listeners{s, web, devices, broker.Address, tokens[0].Token, http.MethodPost}, repeated(`{"ids": ["`, "x", farPast, `"]}`)
+	branch := l
+	made, err = s.decant(ctx, "token", "create", "--role", "sender", "--scope", "branch=east")
+	if err := errors.Join(err, json.Unmarshal(made.stdout, &tokens)); err != nil {
+		return err
+	}
+	branch.token, branch.method = tokens[0].Token, http.MethodPut
 	for _, c := range []struct {
 		what, says string
 		send       func(context.Context) (string, error)
 	}{
-		{"HTTP: records of 512 MiB", "32 MiB", l.post("feeds/posted/records", long, nil)},
-		{"HTTP: the same in gzip", "32 MiB", l.post("feeds/posted/records", gzipped(long), http.Header{"Content-Encoding": {"gzip"}})},
-		{"HTTP: a worksheet of 512 MiB", "limit=67108864 bytes", l.post("feeds/posted/worksheet?format=csv", long, nil)},
-		{"HTTP: a JSON request of 512 MiB", "413", l.post("feeds/posted/replay", long, http.Header{"Content-Type": {"application/json"}})},
-		{"HTTP: a header of 128 KiB", "431", l.post("feeds/posted/records", literal("{}"), http.Header{"X-Long": {strings.Repeat("x", 128<<10)}})},
+		{"HTTP: records of 512 MiB", "32 MiB", l.request("feeds/posted/records", long, nil)},
+		{"HTTP: the same in gzip", "32 MiB", l.request("feeds/posted/records", gzipped(long), http.Header{"Content-Encoding": {"gzip"}})},
+		{"HTTP: a worksheet of 512 MiB", "limit=67108864 bytes", l.request("feeds/posted/worksheet?format=csv", long, nil)},
+		{"HTTP: a JSON request of 512 MiB", "413", l.request("feeds/posted/replay", long, http.Header{"Content-Type": {"application/json"}})},
+		{"HTTP: a header of 128 KiB", "431", l.request("feeds/posted/records", literal("{}"), http.Header{"X-Long": {strings.Repeat("x", 128<<10)}})},
+		{"HTTP: a bundle's piece of 512 MiB", "more than 1 MiB", branch.request("branch/pieces/posted.20240101000000000.1."+strings.Repeat("0", 64)+".1-of-1", long, nil)},
 		{"HJ 212: a packet of 512 MiB", "hung up", l.sendPacket},
 		{"MQTT: a message of 128 MiB", "limit of 32 MiB", l.publish},
 	} {
@@ -114,11 +121,11 @@ func (l listeners) served(ctx context.Context, send func(context.Context) (strin
 	return got, cmp.Or(stop(), died, err)
 }
 
-func (l listeners) post(path string, body content, header http.Header) func(context.Context) (string, error) {
+func (l listeners) request(path string, body content, header http.Header) func(context.Context) (string, error) {
 	return func(ctx context.Context) (string, error) {
 		from, to := io.Pipe()
 		go func() { to.CloseWithError(body(to)) }()
-		request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+l.web+"/api/v1/"+path, from)
+		request, err := http.NewRequestWithContext(ctx, l.method, "http://"+l.web+"/api/v1/"+path, from)
 		if err != nil {
 			return "", err
 		} else if header != nil {
