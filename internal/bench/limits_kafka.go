@@ -40,6 +40,6 @@ func (b *bench) limitsOfKafka(ctx context.Context) error {
 	}
 	got := s.attempt(ctx, "run", "bus")
 	got.megabytes = 0 // the child's peak would be that of this process, which holds the broker
-	b.refused("Kafka: a batch of 128 MiB", "100 MiB", got)
+	b.refused("Kafka: a batch of 128 MiB", "limit 104857600", got)
 	return nil
 }

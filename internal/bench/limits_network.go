@@ -63,10 +63,11 @@ func (b *bench) limitsOfServe(ctx context.Context, s *site) error {
 	web, webErr := servers.FreeAddress()
 	devices, devicesErr := servers.FreeAddress()
 	err = s.write(map[string]string{
-		project.File:         "name: bench\nbranches: {names: east}\nconnections: {broker: {url: 'mqtt://" + broker.Address + "'}}",
-		"feeds/posted.yaml":  "source: {push: true}" + limitColumns,
-		"feeds/devices.yaml": "source: {every: 1s, listen: '" + devices + "'}" + limitColumns,
-		"feeds/topic.yaml":   "source: {every: 1s, connection: broker, topic: t}" + limitColumns,
+		project.File:          "name: bench\nbranches: {names: east}\nconnections: {broker: {url: 'mqtt://" + broker.Address + "'}}",
+		"feeds/posted.yaml":   "source: {push: true}" + limitColumns,
+		"feeds/devices.yaml":  "source: {every: 1s, listen: '" + devices + "'}" + limitColumns,
+		"feeds/topic.yaml":    "source: {every: 1s, connection: broker, topic: t}" + limitColumns,
+		"feeds/gathered.yaml": "source: {branches: all}" + limitColumns,
 	})
 	var tokens []struct{ Token string }
 	made, failure := s.decant(ctx, "token", "create", "--role", "admin")
@@ -89,7 +90,7 @@ func (b *bench) limitsOfServe(ctx context.Context, s *site) error {
 		{"HTTP: a worksheet of 512 MiB", "limit=67108864 bytes", l.request("feeds/posted/worksheet?format=csv", long, nil)},
 		{"HTTP: a JSON request of 512 MiB", "413", l.request("feeds/posted/replay", long, http.Header{"Content-Type": {"application/json"}})},
 		{"HTTP: a header of 128 KiB", "431", l.request("feeds/posted/records", literal("{}"), http.Header{"X-Long": {strings.Repeat("x", 128<<10)}})},
-		{"HTTP: a bundle's piece of 512 MiB", "more than 1 MiB", branch.request("branch/pieces/posted.20240101000000000.1."+strings.Repeat("0", 64)+".1-of-1", long, nil)},
+		{"HTTP: a bundle's piece of 512 MiB", "more than 1 MiB", branch.request("branch/pieces/gathered.20240101000000000.1."+strings.Repeat("0", 64)+".1-of-1", long, nil)},
 		{"HJ 212: a packet of 512 MiB", "hung up", l.sendPacket},
 		{"MQTT: a message of 128 MiB", "limit of 32 MiB", l.publish},
 	} {
