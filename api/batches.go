@@ -11,7 +11,7 @@ import (
 
 type batchRowQuery struct {
 	ID int64 `path:"id"`
-	desk.RowQuery
+	desk.BatchRowQuery
 }
 
 type undoRequest struct {
@@ -30,9 +30,9 @@ func addBatches(r *routes) {
 		func(ctx context.Context, v *desk.Visit, in *byID) (*desk.BatchDetail, error) {
 			return v.Batch(ctx, in.ID)
 		})
-	direct[tableRows](r, route{"GET /batches/{id}/rows", access.Operator, "List the rows that a batch has in DW"},
+	direct[tableRows](r, route{"GET /batches/{id}/rows", access.Operator, "List the rows behind one count of a batch"},
 		func(ctx context.Context, r request, in *batchRowQuery) error {
-			return r.rows(fmt.Sprint("batch-", in.ID), &in.Page, func(w export.Writer) (*string, error) { return r.BatchRows(ctx, in.ID, &in.RowQuery, w) })
+			return r.rows(fmt.Sprint("batch-", in.ID), &in.Page, func(w export.Writer) (*string, error) { return r.BatchRows(ctx, in.ID, &in.BatchRowQuery, w) })
 		})
 	single(r, route{"POST /feeds/{name}/run", access.Operator, "Load what is new, and answer when that is done"},
 		func(ctx context.Context, v *desk.Visit, in *byName) (*batches, error) { return v.Run(ctx, in.Name) })

@@ -35,7 +35,8 @@ const (
 // Schema lists the columns of the blocks that Read makes, without their data.
 //
 // _hash is equal for rows whose declared values are equal. _received has the text of each cell
-// that differs from what Spelling gives for its value.
+// that differs from what Spelling gives for its value. If the key is of declared columns, _suspect
+// is set in all but one of the rows that share a key, and in a few others.
 func Schema(feed *project.Feed) []warehouse.BlockColumn {
 	columns := []warehouse.BlockColumn{
 		{Name: "_row", Type: "UInt64"},
@@ -43,6 +44,8 @@ func Schema(feed *project.Feed) []warehouse.BlockColumn {
 		{Name: "_line", Type: "UInt64"},
 		{Name: "_hash", Type: "UInt64"},
 		{Name: "_fault", Type: "UInt8"},
+		{Name: "_repaired", Type: "UInt8"},
+		{Name: "_suspect", Type: "UInt8"},
 		{Name: "_problems", Type: "Array(Tuple(String, String, String))"},
 		{Name: "_received", Type: "Map(UInt16, String)"},
 	}
@@ -59,6 +62,8 @@ const (
 	streamLine
 	streamHash
 	streamFault
+	streamRepaired
+	streamSuspect
 	streamProblemEnds
 	streamProblemColumns
 	streamProblemRules
@@ -77,6 +82,8 @@ type builder struct {
 	rows               int
 	streams            [streamCount][]byte
 	problems, received uint64
+	// keys has the hash of each row's key.
+	keys []uint64
 
 	piece          piece
 	read, repaired int64
@@ -98,7 +105,7 @@ func newBuilder(feed *project.Feed, secret [16]byte) (*builder, error) {
 }
 
 func (b *builder) reset() {
-	b.rows, b.problems, b.received = 0, 0, 0
+	b.rows, b.problems, b.received, b.keys = 0, 0, 0, b.keys[:0]
 	for i := range b.streams {
 		b.streams[i] = b.streams[i][:0]
 	}
@@ -117,7 +124,7 @@ func (b *builder) start(p piece) {
 // add types a record. A malformed one is typed as far as it goes, so that its key and lookups may be known.
 func (b *builder) add(record *Record) {
 	var fault Fault
-	var hash uint64
+	var hash, key uint64
 	var repairs repair
 	if record.Malformed != "" {
 		fault = Malformed
@@ -126,11 +133,17 @@ func (b *builder) add(record *Record) {
 	}
 	for i, c := range b.columns {
 		cell := b.cell(record.Cells, b.piece.layout.cells[i])
+		if c.takesAnyText && len(cell) > 0 && trimmed(cell) {
+			share := c.storeText(cell)
+			hash, key = hash+share, key+share&c.keyMask
+			continue
+		}
 		wrong := c.read(cell)
 		if record.Masked && c.Masked() && len(cell) > 0 {
 			c.value, wrong = value{text: cell, plain: true}, nil
 		}
-		hash += c.store()
+		share := c.store()
+		hash, key = hash+share, key+share&c.keyMask
 		if fault == Malformed {
 			continue
 		}
@@ -165,10 +178,12 @@ func (b *builder) add(record *Record) {
 	s[streamFault] = append(s[streamFault], byte(fault))
 	s[streamProblemEnds] = binary.LittleEndian.AppendUint64(s[streamProblemEnds], b.problems)
 	s[streamReceivedEnds] = binary.LittleEndian.AppendUint64(s[streamReceivedEnds], b.received)
-	b.rows, b.read = b.rows+1, b.read+1
+	b.rows, b.read, b.keys = b.rows+1, b.read+1, append(b.keys, key)
+	var repaired byte
 	if repairs != 0 && fault == 0 {
-		b.repaired++
+		repaired = 1
 	}
+	s[streamRepaired], b.repaired = append(s[streamRepaired], repaired), b.repaired+int64(repaired)
 	if b.totalAt == 0 && b.piece.layout.ofFile && labelledTotal(record.Cells) {
 		b.totalAt = record.Line
 	}
@@ -228,8 +243,14 @@ func (b *builder) full() bool {
 	return b.rows >= blockRows || size >= blockBytes
 }
 
-func (b *builder) block() warehouse.Block {
-	own := []int{streamRow, streamFile, streamLine, streamHash, streamFault, streamProblemEnds, streamReceivedEnds, streamCount}
+// block ends the block. Without a filter, no row is suspected.
+func (b *builder) block(repeats repeatFilter) warehouse.Block {
+	if suspects := &b.streams[streamSuspect]; repeats != nil {
+		*suspects = repeats.suspect(*suspects, b.keys)
+	} else {
+		*suspects = append(*suspects, make([]byte, b.rows)...)
+	}
+	own := []int{streamRow, streamFile, streamLine, streamHash, streamFault, streamRepaired, streamSuspect, streamProblemEnds, streamReceivedEnds, streamCount}
 	for i := range len(own) - 1 {
 		b.schema[i].Streams = b.streams[own[i]:own[i+1]]
 	}

@@ -75,6 +75,9 @@ func (c *cursor) monthName() int {
 
 // scanMoment reads every spelling that can mean only one moment.
 func scanMoment(text []byte) (moment, *problem) {
+	if m, ok := scanUsual(text); ok {
+		return m, nil
+	}
 	c := cursor{text: text}
 	year, month, day, wrong := c.date()
 	if wrong == notDate {
@@ -96,6 +99,22 @@ func scanMoment(text []byte) (moment, *problem) {
 	}
 	m.seconds += midnight.Unix()
 	return m, nil
+}
+
+// scanUsual is a quick way for a valid 2024-03-05 10:00:00, as most times are written.
+func scanUsual(text []byte) (m moment, ok bool) {
+	if len(text) != len(time.DateTime) || text[4] != '-' || text[7] != '-' || text[10] != ' ' && text[10] != 'T' || text[13] != ':' || text[16] != ':' {
+		return m, false
+	}
+	ok = true
+	pair := func(at int) int {
+		tens, ones := text[at]-'0', text[at+1]-'0'
+		ok = ok && tens <= 9 && ones <= 9
+		return int(tens)*10 + int(ones)
+	}
+	year, month, day, hour, minute, second := pair(0)*100+pair(2), pair(5), pair(8), pair(11), pair(14), pair(17)
+	t := time.Date(year, time.Month(month), day, hour, minute, second, 0, time.UTC)
+	return moment{seconds: t.Unix()}, ok && month >= 1 && month <= 12 && day >= 1 && hour < 24 && minute < 60 && second < 60 && (day <= 28 || t.Day() == day)
 }
 
 func (c *cursor) date() (year, month, day int, wrong *problem) {

@@ -33,6 +33,10 @@ type column struct {
 	pattern        *regexp.Regexp
 	hashKey        [2]uint64
 	wire           wire
+	// keyMask has all bits set in a column of the key, and else none.
+	keyMask uint64
+	// takesAnyText is set if nothing but trimming can change or refuse a cell.
+	takesAnyText bool
 
 	nulls, data []byte
 	repaired    [len(repairNames)]int64
@@ -74,6 +78,10 @@ func newColumn(feed *project.Feed, declared *project.Column, secret [16]byte) (*
 	if err := c.compile(); err != nil {
 		return nil, &project.Error{At: c.At, Message: fmt.Sprintf("column %q: %v", c.Name, err)}
 	}
+	c.takesAnyText = c.wire == wireText && c.mends == nil && len(c.Nulls) == 0 && !c.verifies()
+	if slices.Contains(feed.Identity(), c.Name) {
+		c.keyMask = math.MaxUint64
+	}
 	if feed.Source.Decimal == "," {
 		c.decimalMark = ','
 	}
@@ -98,7 +106,7 @@ func (c *column) read(cell []byte) *problem {
 	var wrong *problem
 	if len(text) == 0 || len(c.Nulls) > 0 && slices.Contains(c.Nulls, string(text)) {
 		v.null, v.plain = true, len(text) == 0
-	} else if wrong = c.parse(text); wrong == nil && !v.null && (c.checks != nil || c.nullValues != nil || c.pattern != nil) {
+	} else if wrong = c.parse(text); wrong == nil && !v.null && c.verifies() {
 		wrong = c.verify(text)
 	}
 	if mended != 0 {
@@ -117,11 +125,16 @@ func (c *column) read(cell []byte) *problem {
 	return wrong
 }
 
+func (c *column) verifies() bool { return c.checks != nil || c.nullValues != nil || c.pattern != nil }
+
 // store appends the value to the block, and returns its share of the row's hash.
 // A null has none, and a number's does not depend on its scale, so that old rows
 // keep their hash when a column is added or widened.
 func (c *column) store() uint64 {
 	v := &c.value
+	if c.wire == wireText && !v.null {
+		return c.storeText(v.text)
+	}
 	high, low := v.high, v.low
 	if v.negative {
 		var borrow uint64
@@ -132,7 +145,7 @@ func (c *column) store() uint64 {
 	case wire64:
 		c.data = binary.LittleEndian.AppendUint64(c.data, low)
 	case wireText:
-		c.data = appendString(c.data, v.text)
+		c.data = append(c.data, 0)
 	case wire8:
 		c.data = append(c.data, byte(low))
 	case wire32:
@@ -148,10 +161,7 @@ func (c *column) store() uint64 {
 		return 0
 	}
 	c.nulls = append(c.nulls, 0)
-	switch c.wire {
-	case wireText:
-		return siphash.Hash(c.hashKey[0], c.hashKey[1], v.text)
-	case wireFloat:
+	if c.wire == wireFloat {
 		return mix(low ^ c.hashKey[0])
 	}
 	c.total.add(v)
@@ -160,6 +170,11 @@ func (c *column) store() uint64 {
 		scale++
 	}
 	return mix(mix(mix(low^c.hashKey[0])+high) + c.hashKey[1] + uint64(scale))
+}
+
+func (c *column) storeText(text []byte) uint64 {
+	c.nulls, c.data = append(c.nulls, 0), appendString(c.data, text)
+	return siphash.Hash(c.hashKey[0], c.hashKey[1], text)
 }
 
 func withoutTrailingZeros(high, low uint64, scale int) (uint64, uint64, int) {

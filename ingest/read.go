@@ -55,6 +55,8 @@ type Record struct {
 type Options struct {
 	// Secret keys the row hashes.
 	Secret [16]byte
+	// Size is the inputs' bytes, if they are known.
+	Size int64
 	// Insert stores blocks until next returns io.EOF. Several calls run at once.
 	Insert func(ctx context.Context, next func() (warehouse.Block, error)) error
 	// Progress is told of further rows and bytes, from several goroutines. It is optional.
@@ -76,6 +78,7 @@ type reading struct {
 	options Options
 	pieces  chan piece
 	nextRow uint64
+	repeats repeatFilter
 
 	mu      sync.Mutex
 	tallies []Tally
@@ -89,6 +92,9 @@ func Read(ctx context.Context, feed *project.Feed, inputs []Input, options Optio
 		options.Progress = func(int64, int64) {}
 	}
 	r := &reading{feed: feed, options: options, pieces: make(chan piece, 1), nextRow: 1, tallies: make([]Tally, len(inputs))}
+	if len(feed.Key) > 0 {
+		r.repeats = newRepeatFilter(options.Size)
+	}
 	builders := make([]*builder, min(runtime.GOMAXPROCS(0), maxWorkers))
 	for i := range builders {
 		var err error
@@ -135,7 +141,7 @@ func (r *reading) fill(b *builder) (warehouse.Block, error) {
 	if b.rows == 0 {
 		return warehouse.Block{}, io.EOF
 	}
-	return b.block(), nil
+	return b.block(r.repeats), nil
 }
 
 func (r *reading) update(input int, change func(*Tally)) {

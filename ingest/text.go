@@ -64,8 +64,11 @@ func invisible(r rune) bool {
 	return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Cf, r)
 }
 
+// trimmed tells whether a cell that is not empty has visible ASCII at both ends.
+func trimmed(cell []byte) bool { return cell[0]-'!' <= '~'-'!' && cell[len(cell)-1]-'!' <= '~'-'!' }
+
 func trim(cell []byte) []byte {
-	if n := len(cell); n == 0 || cell[0]-'!' <= '~'-'!' && cell[n-1]-'!' <= '~'-'!' {
+	if len(cell) == 0 || trimmed(cell) {
 		return cell
 	}
 	return bytes.TrimFunc(cell, invisible)

@@ -1,6 +1,10 @@
 package ingest
 
-import "bytes"
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+)
 
 // tokenizer splits delimited records. encoding/csv cannot stand in for it: that allocates for
 // every record, and cannot go on at the next line after a quote that is never closed.
@@ -21,14 +25,28 @@ func (t *tokenizer) scan(text []byte, separator byte) (size int, malformed strin
 		}
 		malformed = "a quoted field is not closed, or text follows its closing quote"
 	}
-	cells, start := t.cells[:0], 0
-	for i, b := range line {
-		if b == separator {
-			cells, start = append(cells, line[start:i]), i+1
+	t.cells = splitAt(t.cells[:0], line, separator)
+	return len(line) + 1, malformed
+}
+
+// splitAt appends the cells of a line that has no quotes. It looks at eight bytes at a time.
+func splitAt(cells [][]byte, line []byte, separator byte) [][]byte {
+	const ones, lows = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	start, at := 0, 0
+	for ; at+8 <= len(line); at += 8 {
+		differing := binary.LittleEndian.Uint64(line[at:]) ^ ones*uint64(separator)
+		// This leaves the top bit of just those bytes that are zero.
+		for found := ^(differing&lows + lows | differing | lows); found != 0; found &= found - 1 {
+			end := at + bits.TrailingZeros64(found)/8
+			cells, start = append(cells, line[start:end]), end+1
 		}
 	}
-	t.cells = append(cells, line[start:])
-	return len(line) + 1, malformed
+	for ; at < len(line); at++ {
+		if line[at] == separator {
+			cells, start = append(cells, line[start:at]), at+1
+		}
+	}
+	return append(cells, line[start:])
 }
 
 // scanQuoted returns 0 for a broken quote. A quote that does not open its field is plain text.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
@@ -47,7 +46,7 @@ func (c *custody) takeKeys(ctx context.Context, files []ArchivedRows) error {
 	if len(c.feed.Key) == 0 {
 		return nil
 	}
-	if slices.ContainsFunc(c.feed.Fields, func(f *project.Field) bool { return f.Masked() && slices.Contains(c.feed.Key, f.Name) }) {
+	if keyIsMasked(c.feed) {
 		c.notify(c.feed, "its key is masked, so the archive cannot tell which keys are taken; do not load the archived months' sources again")
 		return nil
 	}

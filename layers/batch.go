@@ -31,11 +31,7 @@ func (c *custody) carry(ctx context.Context, batch *control.Batch, p *plan, o or
 			return err
 		}
 	}
-	var size int64
-	for _, file := range batch.Files {
-		size += file.Size
-	}
-	c.options.Progress.Start(c.feed.Name, size)
+	c.options.Progress.Start(c.feed.Name, sizeOf(batch))
 	defer c.options.Progress.Finish()
 	a, err := c.open(ctx, batch)
 	if err != nil {
@@ -100,6 +96,11 @@ func (a *attempt) run(ctx context.Context) error {
 	}
 	if a.keepsInput() {
 		if err := a.step(ctx, "keep", a.keepInput); err != nil {
+			return err
+		}
+	}
+	if c := a.batch.Counts; c.Unchanged+c.Updated+c.Repaired > 0 {
+		if err := a.step(ctx, "trace", a.trace); err != nil {
 			return err
 		}
 	}

@@ -30,7 +30,7 @@ func (c *custody) readCorrections(ctx context.Context, path string) (warehouse.T
 			Field: project.Field{Name: heading, Type: project.String}, From: []string{heading}, Trim: new(heading == headingID),
 		})
 	}
-	tallies, err := (&plan{Loader: c.Loader, feed: sheet}).fill(ctx, table, []ingest.Input{{Name: name, Path: path}}, nil)
+	tallies, err := (&plan{Loader: c.Loader, feed: sheet}).fill(ctx, table, []ingest.Input{{Name: name, Path: path}}, ingest.Options{})
 	if err != nil {
 		return table, err
 	} else if tallies[0].Err != nil {

@@ -155,7 +155,7 @@ func (e *expiry) expireRejects(ctx context.Context) error {
 	if err := e.control.NotePurge(ctx, e.feed.Name, last); err != nil {
 		return err
 	}
-	if err := e.warehouse.Erase(ctx, e.rejects, old); err != nil {
+	if err := errors.Join(e.warehouse.Erase(ctx, e.rejects, old), e.warehouse.Erase(ctx, e.traces, old)); err != nil {
 		return err
 	}
 	return e.warehouse.Erase(ctx, e.closures, fmt.Sprintf("%s AND toUInt64OrZero(splitByChar('-', id)[1]) <= %d", e.ours(), last))

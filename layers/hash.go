@@ -15,20 +15,23 @@ func (p *plan) keyIsDeclared() bool {
 
 // keyHash is 0 for a key with a null in it. Numbers are hashed as text, so that widening a type changes no hash.
 func (p *plan) keyHash() string {
-	parts := joinEach(p.feed.Identity(), func(name string) string {
-		if !slices.Contains(p.feed.Key, name) {
-			return fmt.Sprintf("ifNull(%s, %d)", microseconds(name, p.feed), int64(math.MinInt64)) // an entry's open end
-		}
-		if field, _ := p.feed.Field(name); field.Type == project.DateTime {
-			return fmt.Sprintf("toUnixTimestamp64Micro(%s)", warehouse.Name(name))
-		}
-		return fmt.Sprintf("toString(%s)", warehouse.Name(name))
-	})
+	parts := joinEach(p.feed.Identity(), p.keyPart)
 	hash := fmt.Sprintf("ifNull(reinterpretAsUInt128(sipHash128ReferenceKeyed(%s, %s)), 0)", p.hashKey(hashOfKey), parts)
 	if p.recycling && keyIsMasked(p.feed) {
 		return fmt.Sprintf("ifNull(toUInt128OrNull(%s), %s)", tagMaskedKey, hash)
 	}
 	return hash
+}
+
+// keyPart is SQL for what is hashed of one column of the key.
+func (p *plan) keyPart(name string) string {
+	if !slices.Contains(p.feed.Key, name) {
+		return fmt.Sprintf("ifNull(%s, %d)", microseconds(name, p.feed), int64(math.MinInt64)) // an entry's open end
+	}
+	if field, _ := p.feed.Field(name); field.Type == project.DateTime {
+		return fmt.Sprintf("toUnixTimestamp64Micro(%s)", warehouse.Name(name))
+	}
+	return fmt.Sprintf("toString(%s)", warehouse.Name(name))
 }
 
 // rowHash is equal for rows that count as the same. A dictionary's covers what it looks up and
@@ -44,5 +47,5 @@ func (p *plan) rowHash() string {
 }
 
 func keyIsMasked(feed *project.Feed) bool {
-	return slices.ContainsFunc(feed.Columns, func(c *project.Column) bool { return c.Masked() && slices.Contains(feed.Key, c.Name) })
+	return slices.ContainsFunc(feed.Fields, func(f *project.Field) bool { return f.Masked() && slices.Contains(feed.Key, f.Name) })
 }

@@ -3,21 +3,12 @@ package layers
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"text/template"
 
-	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/warehouse"
 )
-
-//go:embed sql/key_verdicts.sql
-var keyVerdictsSQL string
-
-var keyVerdicts = template.Must(template.New("key verdicts").Parse(keyVerdictsSQL))
 
 // judge writes a verdict for each row that is not simply loaded. Later passes go by the verdicts
 // alone, so a rule that uses now() cannot judge one row in two ways.
@@ -72,43 +63,3 @@ func (a *attempt) judgeRows(ctx context.Context) error {
 func (a *attempt) judged(condition string, args ...any) string {
 	return fmt.Sprintf("_row IN (SELECT _row FROM %s WHERE %s)", a.verdicts, fmt.Sprintf(condition, args...))
 }
-
-// hasHistory tells whether DW may hold rows that the batch has to reckon with.
-func (a *attempt) hasHistory() bool {
-	return a.before.Mark >= max(1, a.before.Floor) && a.batch.Mode != project.Replace
-}
-
-func (a *attempt) judgeKeys(ctx context.Context) error {
-	all := a.plan.over(a.ods, "1")
-	met := fmt.Sprintf("(SELECT * FROM %s WHERE 0)", a.keys)
-	if a.hasHistory() {
-		// History is searched for the batch's keys, and never the other way round: it is far larger.
-		table := a.scratch(a.warehouse.ODS, "met")
-		met = table.String()
-		err := a.warehouse.Exec(ctx, fmt.Sprintf(
-			"CREATE TABLE %s ENGINE = MergeTree ORDER BY tuple() SETTINGS %s AS %s AND toUInt64(_key) IN (SELECT toUInt64(_key) FROM %s)",
-			table, unmerged, a.liveKeys(a.before, a.stagedTombstones()...), all))
-		if err != nil {
-			return err
-		}
-	}
-	var statement strings.Builder
-	err := keyVerdicts.Execute(&statement, struct {
-		Verdicts                                warehouse.Table
-		Attempt                                 uint32
-		Origin, Order, All, Sound, Met, RowHash string
-		Updating, LastLeads                     bool
-		Conflict, Duplicate, Unchanged, Updates verdict
-	}{
-		a.verdicts, a.number, a.origin.place(), a.origin.order(), all, a.plan.over(a.ods, "NOT "+a.judged("1")), met, a.plan.rowHash(),
-		a.batch.Mode.LatestWins(), a.lastRowLeads(), conflict, duplicate, unchanged, updates,
-	})
-	if err != nil {
-		return err
-	}
-	return a.warehouse.Exec(ctx, statement.String())
-}
-
-// lastRowLeads tells whether a later row of a key overtakes an earlier one in the same batch.
-// In a dictionary it does not: two rows for one key are a fault there.
-func (a *attempt) lastRowLeads() bool { return a.batch.Mode.LatestWins() && !a.feed.Dictionary }

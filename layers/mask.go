@@ -50,7 +50,6 @@ func (l *Loader) mask(mask project.Mask, value string) string {
 // keepEnds stars all but the ends. A value too short to have a middle is starred whole.
 func keepEnds(value string, first, last int) string {
 	length := fmt.Sprintf("toInt64(lengthUTF8(%s))", value)
-	hasMiddle := fmt.Sprintf("%s > %d", length, first+last)
-	return fmt.Sprintf("if(%[1]s, concat(leftUTF8(%[2]s, %[4]d), repeat('*', greatest(%[3]s - %[6]d, 0)), substringUTF8(%[2]s, %[3]s - %[5]d + 1)), repeat('*', %[3]s))",
-		hasMiddle, value, length, first, last, first+last)
+	hasMiddle := fmt.Sprintf("(%s > %d)", length, first+last)
+	return fmt.Sprintf("overlayUTF8(%[1]s, repeat('*', %[2]s - %[3]s * %[5]d), 1 + %[3]s * %[4]d)", value, length, hasMiddle, first, first+last)
 }

@@ -4,15 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/warehouse"
 )
 
 // read fills ODS_TMP.
 func (a *attempt) read(ctx context.Context) error {
-	tallies, err := a.plan.fill(ctx, a.ods, a.inputs, a.options.Progress.Advance)
+	tallies, err := a.plan.fill(ctx, a.ods, a.inputs, ingest.Options{Size: sizeOf(a.batch), Progress: a.options.Progress.Advance})
 	if err != nil {
 		return err
 	}
@@ -33,7 +35,7 @@ func (a *attempt) read(ctx context.Context) error {
 		return fmt.Errorf("%s: %w", a.batch.Files[bad[0]].Name, tallies[bad[0]].Err)
 	}
 	if a.deletes != nil {
-		tallies, err := a.plan.fill(ctx, a.kept(partDeletes), []ingest.Input{*a.deletes}, nil)
+		tallies, err := a.plan.fill(ctx, a.kept(partDeletes), []ingest.Input{*a.deletes}, ingest.Options{})
 		if err != nil {
 			return err
 		} else if tallies[0].Err != nil {
@@ -47,19 +49,44 @@ func (a *attempt) read(ctx context.Context) error {
 }
 
 // fill makes a table of ODS_TMP's shape, and reads the inputs into it.
-func (p *plan) fill(ctx context.Context, table warehouse.Table, inputs []ingest.Input, progress func(rows, bytes int64)) ([]ingest.Tally, error) {
+func (p *plan) fill(ctx context.Context, table warehouse.Table, inputs []ingest.Input, options ingest.Options) ([]ingest.Tally, error) {
 	if err := p.warehouse.Exec(ctx, create(table, p.odsDefinition())); err != nil {
 		return nil, err
 	}
 	// Each block becomes a part as it arrives; gathering them first would only copy them.
 	ctx = warehouse.With(ctx, warehouse.Settings{"min_insert_block_size_rows": "0", "min_insert_block_size_bytes": "0"})
-	return ingest.Read(ctx, p.feed, inputs, ingest.Options{
-		Secret:   p.secret,
-		Progress: progress,
-		Insert: func(ctx context.Context, next func() (warehouse.Block, error)) error {
-			return p.warehouse.Insert(ctx, table, next)
-		},
-	})
+	options.Secret = p.secret
+	options.Insert = func(ctx context.Context, next func() (warehouse.Block, error)) error {
+		return p.warehouse.Insert(ctx, table, next)
+	}
+	return ingest.Read(ctx, p.feed, inputs, options)
+}
+
+// odsDefinition is what follows the name in CREATE TABLE for ODS_TMP. The table is read a few times and dropped,
+// so only what shrinks at little cost is compressed.
+func (p *plan) odsDefinition() string {
+	const raw, rising = " CODEC(NONE)", " CODEC(Delta, LZ4)"
+	codecs := map[string]string{"_row": rising, "_line": rising, "_hash": raw}
+	for _, column := range p.feed.Columns {
+		if column.Type != project.String || column.Masked() {
+			codecs[column.Name] = raw
+		}
+	}
+	var columns []string
+	for _, column := range ingest.Schema(p.feed) {
+		columns = append(columns, warehouse.Name(column.Name)+" "+column.Type+codecs[column.Name])
+	}
+	if p.keyIsDeclared() {
+		columns = append(columns, "_key UInt128 MATERIALIZED "+p.keyHash()+raw)
+	}
+	return fmt.Sprintf("(%s) ENGINE = MergeTree ORDER BY tuple() SETTINGS %s", strings.Join(columns, ", "), unmerged)
+}
+
+func sizeOf(batch *control.Batch) (size int64) {
+	for _, file := range batch.Files {
+		size += file.Size
+	}
+	return size
 }
 
 // advance moves an incremental source's position past a stretch that had nothing for the feed.

@@ -175,25 +175,10 @@ func (p *plan) firstColumn(step project.Step) string {
 	return ""
 }
 
-// odsDefinition is what follows the name in CREATE TABLE for ODS_TMP.
-func (p *plan) odsDefinition() string {
-	var columns []string
-	for _, column := range ingest.Schema(p.feed) {
-		columns = append(columns, warehouse.Name(column.Name)+" "+column.Type)
-	}
-	if p.keyIsDeclared() {
-		columns = append(columns, "_key UInt128 MATERIALIZED "+p.keyHash())
-	}
-	return fmt.Sprintf("(%s) ENGINE = MergeTree ORDER BY tuple() SETTINGS %s", strings.Join(columns, ", "), unmerged)
-}
-
 // over is a parenthesised query for the rows of ODS_TMP that meet a condition, with all that the steps add.
 // ClickHouse computes only the columns that are then used.
 func (p *plan) over(ods warehouse.Table, condition string) string {
-	query := fmt.Sprintf("(SELECT * FROM %s WHERE %s)", ods, condition)
-	if p.keyIsDeclared() {
-		query = fmt.Sprintf("(SELECT *, _key FROM %s WHERE %s)", ods, condition)
-	}
+	query := p.asRead(ods, condition)
 	for _, level := range p.levels {
 		if len(level.columns) > 0 {
 			join := ""
@@ -204,4 +189,20 @@ func (p *plan) over(ods warehouse.Table, condition string) string {
 		}
 	}
 	return query
+}
+
+// asRead is over, without what the steps add.
+func (p *plan) asRead(ods warehouse.Table, condition string) string {
+	if p.keyIsDeclared() {
+		return fmt.Sprintf("(SELECT *, _key FROM %s WHERE %s)", ods, condition)
+	}
+	return fmt.Sprintf("(SELECT * FROM %s WHERE %s)", ods, condition)
+}
+
+// keyed is over for a query of keys, row hashes and times alone. ClickHouse would join even what it does not use.
+func (p *plan) keyed(ods warehouse.Table, condition string) string {
+	if p.keyIsDeclared() && !p.feed.Dictionary && (p.feed.Time == "" || p.feed.Declares(p.feed.Time)) {
+		return p.asRead(ods, condition)
+	}
+	return p.over(ods, condition)
 }

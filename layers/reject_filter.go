@@ -19,8 +19,10 @@ import (
 type RejectFilter struct {
 	// Batch may be a held one, whose rejects show nowhere else.
 	Batch int64
-	Class string
-	IDs   []string
+	// Repaired, for lists only, keeps the rows in which the reader mended a value.
+	Repaired bool
+	Class    string
+	IDs      []string
 	// State, for lists only, is one of a Reject's in place of open. It may also be "all", for the
 	// last version of every reject, or "history", for every version that a person had a hand in.
 	State string
@@ -137,6 +139,10 @@ func (l *Loader) rejectsOf(ctx context.Context, feed *project.Feed, filter Rejec
 	if known := []string{stateOpen, stateFixed, stateDismissed, stateSuperseded, stateAll, stateHistory}; filter.State != "" && !slices.Contains(known, filter.State) {
 		return "", project.InParameter("state", project.UsageError(project.Unknown("state", filter.State, known)))
 	}
+	t := tablesOf(l.warehouse.Databases, feed)
+	if filter.Repaired {
+		condition += fmt.Sprintf(" AND (_attempt, _row) IN (SELECT _attempt, _row FROM %s WHERE %s AND fate = '%s')", t.traces, t.ours(), Repaired)
+	}
 	if batchID != 0 {
 		batch, err := l.control.Batch(ctx, batchID)
 		if err != nil || batch.Feed != feed.Name || batch.Counts.Duplicate+batch.Counts.Filtered+batch.Counts.Rejected == 0 {
@@ -152,7 +158,7 @@ func (l *Loader) rejectsOf(ctx context.Context, feed *project.Feed, filter Rejec
 	if err != nil {
 		return "", err
 	}
-	t, now := tablesOf(l.warehouse.Databases, feed), states[feed.Name].Snapshot
+	now := states[feed.Name].Snapshot
 	wanted := "state = " + warehouse.Text(filter.State)
 	switch filter.State {
 	case "", stateOpen:

@@ -45,7 +45,7 @@ func (a *attempt) stageAll(ctx context.Context) error {
 		}
 		statements = append(statements, statement)
 	}
-	group, together := errgroup.WithContext(ctx)
+	group, together := errgroup.WithContext(a.sorting(ctx))
 	for _, statement := range statements {
 		group.Go(func() error { return a.warehouse.Exec(together, statement) })
 	}
@@ -61,9 +61,21 @@ func (a *attempt) stageAll(ctx context.Context) error {
 	return nil
 }
 
-// loading is a query for the rows that go to DW.
-func (a *attempt) loading() string {
-	return a.plan.over(a.ods, "NOT "+a.judged("_verdict != %d", updates))
+// loads is SQL that tells whether a row of ODS_TMP goes to DW.
+func (a *attempt) loads() string { return "NOT " + a.judged("_verdict != %d", updates) }
+
+// sorting has ClickHouse sort and write a large batch on several cores. Its blocks are small enough to stay
+// in the processor's cache, and grow only so that no month gets too many parts.
+func (a *attempt) sorting(ctx context.Context) context.Context {
+	const blockRows, mostBlocks = 250_000, 256
+	var rows int64
+	for _, file := range a.batch.Files {
+		rows += file.Counts.Read
+	}
+	if rows <= blockRows {
+		return ctx
+	}
+	return warehouse.With(ctx, warehouse.Settings{"max_insert_threads": "4", "min_insert_block_size_rows": fmt.Sprint(max(blockRows, rows/mostBlocks))})
 }
 
 func (a *attempt) rowTime() string {
@@ -78,7 +90,7 @@ func (a *attempt) insertRows(into warehouse.Table) (string, error) {
 	if a.feed.Time == "" {
 		values += ", " + a.origin.LoadedAt
 	}
-	return fmt.Sprintf("INSERT INTO %s (%s) SELECT %s, %d, _file, _row FROM %s", into, a.storedColumns(), values, a.number, a.loading()), nil
+	return fmt.Sprintf("INSERT INTO %s (%s) SELECT %s, %d, _file, _row FROM %s", into, a.storedColumns(), values, a.number, a.plan.over(a.ods, a.loads())), nil
 }
 
 func (a *attempt) insertKeys(into warehouse.Table) (string, error) {
@@ -87,5 +99,5 @@ func (a *attempt) insertKeys(into warehouse.Table) (string, error) {
 		origin = a.origin.place()
 	}
 	return fmt.Sprintf(`INSERT INTO %s (_key, _hash, _time, _attempt, _file, _row, _origin_attempt, _origin_file, _origin_row)
-		SELECT _key, %s, %s, %d, _file, _row, %s FROM %s`, into, a.plan.rowHash(), a.rowTime(), a.number, origin, a.loading()), nil
+		SELECT _key, %s, %s, %d, _file, _row, %s FROM %s`, into, a.plan.rowHash(), a.rowTime(), a.number, origin, a.plan.keyed(a.ods, a.loads())), nil
 }

@@ -56,8 +56,9 @@ func rowsInScope(feed *project.Feed, scope map[string][]string, params warehouse
 
 // RowFilter narrows a feed's published rows.
 type RowFilter struct {
-	// Batch keeps the rows of one batch that are still in DW.
+	// Batch asks for the rows behind one of its counts, in place of the published ones. Without a Fate, those are the loaded.
 	Batch *control.Batch
+	Fate  Fate
 	// Values and Scope each have the texts that a column may have.
 	Values, Scope map[string][]string
 	Offset, Limit int
@@ -78,8 +79,11 @@ func (l *Loader) ListRows(ctx context.Context, feed *project.Feed, filter RowFil
 	if err != nil {
 		return err
 	}
+	rows := Rows(l.warehouse.Databases, feed, snapshot)
 	if filter.Batch != nil {
-		condition += fmt.Sprint(" AND _attempt = ", filter.Batch.Attempt)
+		if rows, err = l.rowsBehind(ctx, feed, snapshot, filter.Batch, filter.Fate); err != nil {
+			return err
+		}
 	} else if feed.Dictionary {
 		order = warehouse.Names(feed.Identity()...)
 	}
@@ -90,7 +94,7 @@ func (l *Loader) ListRows(ctx context.Context, feed *project.Feed, filter RowFil
 		names = append(names, field.Name)
 	}
 	return l.warehouse.Select(ctx, fmt.Sprintf("SELECT %s FROM %s WHERE %s AND %s ORDER BY %s",
-		warehouse.Names(names...), Rows(l.warehouse.Databases, feed, snapshot), condition, inScope, order), params, w)
+		warehouse.Names(names...), rows, condition, inScope, order), params, w)
 }
 
 // CountsInScope counts, of each of a feed's batches, the rows in a scope that DW and ODS_ERR still have. They go by the batch's attempt.

@@ -27,8 +27,8 @@ type tables struct {
 	view, rows, keys, tombstones warehouse.Table
 	// surrogates exists only for a feed that has them.
 	surrogates warehouse.Table
-	// rejects and closures are shared by all feeds.
-	rejects, closures warehouse.Table
+	// These are shared by all feeds.
+	rejects, closures, traces warehouse.Table
 }
 
 func tablesOf(databases warehouse.Databases, feed *project.Feed) tables {
@@ -41,6 +41,7 @@ func tablesOf(databases warehouse.Databases, feed *project.Feed) tables {
 		surrogates: warehouse.Table{Database: databases.DW, Name: feed.Name + "@surrogates"},
 		rejects:    warehouse.Table{Database: databases.ODS, Name: "rejects"},
 		closures:   warehouse.Table{Database: databases.ODS, Name: "closures"},
+		traces:     warehouse.Table{Database: databases.ODS, Name: "traces"},
 	}
 }
 

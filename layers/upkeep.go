@@ -44,7 +44,11 @@ func (c *custody) keepUp(ctx context.Context, existing catalogue) error {
 			return fmt.Errorf("rebuild %s: %w", c.rows, err)
 		}
 	}
-	return c.lock.SaveShape(ctx, r.shape, c.snapshot())
+	snapshot := c.snapshot()
+	if keyIsMasked(c.feed) {
+		snapshot.Ceilings = nil
+	}
+	return c.lock.SaveShape(ctx, r.shape, snapshot)
 }
 
 // wayToShape is reshape, but starts afresh where that would refuse and nothing is at stake:
@@ -65,7 +69,7 @@ func (l *Loader) wayToShape(ctx context.Context, feed *project.Feed, have contro
 func (c *custody) startAfresh(ctx context.Context) error {
 	shape, snapshot := shapeOf(c.feed), c.snapshot()
 	shape.Since = c.lock.State.LastAttempt
-	snapshot.Tombstones, snapshot.Freed, snapshot.Position = false, false, ""
+	snapshot.Tombstones, snapshot.Freed, snapshot.Position, snapshot.Ceilings = false, false, "", nil
 	if old := c.lock.State.Shape; old != nil {
 		old.Since, snapshot.Floor = shape.Since, shape.Since+1
 		if err := c.lock.SaveShape(ctx, *old, snapshot); err != nil {

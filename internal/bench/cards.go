@@ -62,12 +62,12 @@ type cards struct {
 	halfBad, chinese bool
 }
 
-// key has a last letter if it is scrambled, so that it falls among the plain keys and equals none.
+// key has an earlier letter if it is scrambled, so that it equals no plain key and lies below them all.
 func (c cards) key(i int) string {
 	const factor, keys = 6_700_417_001, 10_000_000_000 // the two have no common factor, so no two numbers share a key
 	number := int64(c.first + i*max(1, c.stride))
 	if c.scrambled {
-		return fmt.Sprintf("T%010dR", number*factor%keys)
+		return fmt.Sprintf("S%010d", number*factor%keys)
 	}
 	return fmt.Sprintf("T%010d", number)
 }

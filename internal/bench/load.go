@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"time"
@@ -30,18 +31,20 @@ func benchLoad(ctx context.Context, b *bench) error {
 		if err != nil {
 			return err
 		}
+		// DuckDB goes first, since ClickHouse goes on merging after a load.
+		duckSeconds, err := s.duckDB(ctx, path, want)
+		if err != nil {
+			return err
+		}
 		used, err := s.load(ctx, want.Counts, "load", "cards", path)
 		if err != nil {
 			return err
 		}
 		plain, whole, ratios, memory = append(plain, seconds), append(whole, used.seconds), append(ratios, used.seconds/seconds), append(memory, used.megabytes)
-		if err := s.holdsCards(ctx, want.Loaded, want.cents); err != nil {
+		duck, duckRatios = append(duck, duckSeconds), append(duckRatios, used.seconds/duckSeconds)
+		if err := errors.Join(s.holdsCards(ctx, want.Loaded, want.cents), s.awaitMerges(ctx)); err != nil {
 			return err
 		}
-		if seconds, err = s.duckDB(ctx, path, want); err != nil {
-			return err
-		}
-		duck, duckRatios = append(duck, seconds), append(duckRatios, used.seconds/seconds)
 		for i := range 3 {
 			path := filepath.Join(s.dir, fmt.Sprintf("small-%d.csv", i))
 			want, err := cards{first: file.rows + i*1000, rows: 1000, from: file.from.AddDate(0, 0, file.days), days: 1}.write(path)

@@ -28,6 +28,8 @@ type Snapshot struct {
 	Tombstones bool `json:"tombstones,omitempty"`
 	// Freed tells whether any key was ever given up, so that a later row could take it.
 	Freed bool `json:"freed,omitempty"`
+	// Ceilings has the highest rank that each column of the key has had, in hex, where that is known. It is replaced, and never changed in place.
+	Ceilings map[string]string `json:"ceilings,omitempty"`
 	// Position is where an incremental source stands, in its own words.
 	Position string `json:"position,omitempty"`
 	// PositionedBy is the last attempt that Position takes in.

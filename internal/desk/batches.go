@@ -161,17 +161,23 @@ type RowQuery struct {
 	Page
 }
 
-// BatchRows writes a page of the rows that a batch has in DW, and gives the next page's cursor. It leaves w open.
-func (v *Visit) BatchRows(ctx context.Context, id int64, q *RowQuery, w export.Writer) (next *string, err error) {
+// BatchRowQuery asks for the rows behind one count of a batch.
+type BatchRowQuery struct {
+	Fate string `query:"fate" enum:"loaded,unchanged,read,repaired,replaced,deleted" doc:"By default loaded. read is loaded and unchanged together, and replaced has the older rows."`
+	RowQuery
+}
+
+// BatchRows writes a page of a batch's rows, and gives the next page's cursor. It leaves w open.
+func (v *Visit) BatchRows(ctx context.Context, id int64, q *BatchRowQuery, w export.Writer) (next *string, err error) {
 	b, feed, err := v.batch(ctx, access.Operator, id)
 	if err != nil {
 		return nil, err
 	}
-	return v.rows(ctx, feed, b, q, w)
+	return v.rows(ctx, feed, layers.RowFilter{Batch: b, Fate: layers.Fate(q.Fate)}, &q.RowQuery, w)
 }
 
-func (v *Visit) rows(ctx context.Context, feed *project.Feed, b *control.Batch, q *RowQuery, w export.Writer) (next *string, err error) {
-	filter := layers.RowFilter{Batch: b, Scope: v.Who.Scope}
+func (v *Visit) rows(ctx context.Context, feed *project.Feed, filter layers.RowFilter, q *RowQuery, w export.Writer) (next *string, err error) {
+	filter.Scope = v.Who.Scope
 	if filter.Values, err = conditions(q.Where); err != nil {
 		return nil, err
 	}

@@ -56,7 +56,7 @@ func (v *Visit) Entries(ctx context.Context, name string, q *RowQuery, w export.
 	if err != nil {
 		return nil, err
 	}
-	return v.rows(ctx, d, nil, q, w)
+	return v.rows(ctx, d, layers.RowFilter{}, q, w)
 }
 
 // EntryEdit changes the entry whose key is among the values.

@@ -19,6 +19,7 @@ type RejectQuery struct {
 	Batch      int64    `query:"batch" minimum:"0"`
 	Class      string   `query:"class" doc:"malformed, incomplete, invalid, filtered, unmatched, conflict or duplicate; or rejected, for all but filtered and duplicate."`
 	Rule       string   `query:"rule" doc:"The rule of one of its problems."`
+	Repaired   bool     `query:"repaired" doc:"Keeps the rows in which a value was repaired."`
 	Source     string   `query:"source" doc:"A part of the source's name."`
 	From       string   `query:"from" doc:"The first day of the row's own time. A row without one goes by its load."`
 	To         string   `query:"to" doc:"The last such day, included."`
@@ -77,7 +78,7 @@ func (v *Visit) search(ctx context.Context, action string, q *RejectQuery) (s se
 			return s, Forbidden("seeing masked values in clear is a right of its own, which you do not have")
 		}
 	}
-	f := layers.RejectFilter{Batch: q.Batch, Class: q.Class, Rule: q.Rule, Source: q.Source, State: q.State, Scope: v.Who.Scope, Unmasked: q.Unmask}
+	f := layers.RejectFilter{Batch: q.Batch, Repaired: q.Repaired, Class: q.Class, Rule: q.Rule, Source: q.Source, State: q.State, Scope: v.Who.Scope, Unmasked: q.Unmask}
 	if q.ID != "" {
 		f.IDs = []string{q.ID}
 	}

@@ -130,10 +130,16 @@ func (a arriving) DecodeColumn(r *proto.Reader, rows int) (err error) {
 		a.data = read(a.data, rows*a.Width())
 		return err
 	}
-	for i := 0; i < rows && err == nil; i++ {
-		var length int
-		length, err = r.StrLen()
-		a.data = read(binary.AppendUvarint(a.data, uint64(length)), length)
+	// Each text that is still to come has at least a byte, so that many can be read at once without passing the column's end.
+	for at, left := len(a.data), rows; err == nil && (left > 0 || at > len(a.data)); {
+		a.data = read(a.data, max(at+left-len(a.data), 1))
+		for left > 0 && at < len(a.data) {
+			length, prefix := binary.Uvarint(a.data[at:])
+			if prefix <= 0 {
+				break
+			}
+			at, left = at+prefix+int(length), left-1
+		}
 	}
 	return err
 }

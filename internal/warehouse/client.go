@@ -36,7 +36,7 @@ type Client struct {
 // Settings are ClickHouse settings by name.
 type Settings map[string]string
 
-// pinned are the settings whose server defaults would lose, double or alter rows, or use memory without bound.
+// pinned are the settings whose server defaults would lose, double or alter rows, or use memory without bound, or waste time.
 func pinned(zone *time.Location) Settings {
 	return Settings{
 		"async_insert":                       "0",
@@ -54,6 +54,10 @@ func pinned(zone *time.Location) Settings {
 		"use_query_cache":                    "0",
 		"use_query_condition_cache":          "0",
 		"send_profile_events":                "0",
+		// Compiling a batch's statements takes longer than it saves, and so does handing each read to another thread.
+		"compile_expressions":           "0",
+		"compile_aggregate_expressions": "0",
+		"local_filesystem_read_method":  "pread",
 	}
 }
 

@@ -26,7 +26,7 @@ FROM (
                first_value(_row_hash) OVER same_key AS _lead_hash
         FROM {{.Sound}}
         WHERE toUInt64(_key) IN (
-            SELECT toUInt64(_key) AS _half FROM {{.All}} GROUP BY _half HAVING count() > 1
+            {{.Repeated}}
             UNION ALL
             SELECT toUInt64(_key) FROM {{.Met}})
         WINDOW same_key AS (PARTITION BY _key ORDER BY {{.Order}} {{if .LastLeads}}DESC{{end}} ROWS UNBOUNDED PRECEDING)

@@ -47,9 +47,11 @@ type fate struct {
 
 type batchView struct {
 	*desk.BatchDetail
-	Fates              []fate
-	ReadLink, AwayLink string
-	Problems           []control.ProblemCount
+	Fates    []fate
+	AwayLink string
+	// Links has the address of the rows behind each count that the asker can open.
+	Links    map[string]string
+	Problems []control.ProblemCount
 }
 
 // Away counts the rows that went to ODS_ERR.
@@ -63,18 +65,12 @@ func showBatch(r *request) error {
 	away := func(class string) string {
 		return address("/rejects", "feed", b.Feed, "batch", fmt.Sprint(b.ID), "class", class, "state", "all")
 	}
-	view := batchView{BatchDetail: b, AwayLink: away(""), Fates: []fate{
-		{Name: "loaded", Tone: good, Rows: b.Loaded}, {Name: "unchanged", Tone: quiet, Rows: b.Unchanged}, {Name: "duplicate", Tone: quiet, Rows: b.Duplicate, Link: away("duplicate")},
-		{Name: "filtered", Tone: quiet, Rows: b.Filtered, Link: away("filtered")}, {Name: "rejected", Tone: bad, Rows: b.Rejected, Link: away(layers.Rejected)},
+	links := r.fateLinks(b)
+	view := batchView{BatchDetail: b, AwayLink: away(""), Links: links, Fates: []fate{
+		{Name: "loaded", Tone: good, Rows: b.Loaded, Link: links["loaded"]}, {Name: "unchanged", Tone: quiet, Rows: b.Unchanged, Link: links["unchanged"]},
+		{Name: "duplicate", Tone: quiet, Rows: b.Duplicate, Link: away("duplicate")}, {Name: "filtered", Tone: quiet, Rows: b.Filtered, Link: away("filtered")},
+		{Name: "rejected", Tone: bad, Rows: b.Rejected, Link: away(layers.Rejected)},
 	}}
-	// Only a published batch has rows in DW. Of a dictionary's other batches, its history has the entries.
-	if feed, err := r.visit.Project.Feed(b.Feed); err != nil {
-		return err
-	} else if r.may(access.Operator) && b.Status == string(control.Published) {
-		view.Fates[0].Link, view.ReadLink = r.here+"/rows", r.here+"/rows?with=rejects"
-	} else if r.may(access.Operator) && feed.Dictionary && !r.visit.Who.Scoped() {
-		view.Fates[0].Link = address("/dictionaries/"+b.Feed+"/history", "batch", fmt.Sprint(b.ID))
-	}
 	// The boxes that these numbers lead to are in the template.
 	const pitch, middle, widest = 60, 26, 40.0
 	start := 146 - widest/2
@@ -90,6 +86,20 @@ func showBatch(r *request) error {
 	}
 	view.Problems = problemsOf(b.Files)
 	return r.show("batch", view)
+}
+
+// fateLinks is empty for a batch of which nothing is kept.
+func (r *request) fateLinks(b *desk.BatchDetail) map[string]string {
+	links := map[string]string{}
+	kept := slices.Contains([]control.Status{control.Published, control.Held, control.Undone}, control.Status(b.Status))
+	for fate, rows := range map[layers.Fate]int64{
+		layers.Read: b.Read, layers.Loaded: b.Loaded, layers.Unchanged: b.Unchanged, layers.Repaired: b.Repaired, layers.Replaced: b.Updated, layers.Deleted: b.Deleted,
+	} {
+		if kept && rows > 0 && r.may(access.Operator) {
+			links[string(fate)] = address(r.here+"/rows", "fate", string(fate))
+		}
+	}
+	return links
 }
 
 // problemsOf sums each problem over the files, and puts the commonest first.
@@ -142,15 +152,20 @@ func (r *request) rows(name string, fetch rowSource) (view *rowsView, err error)
 }
 
 func showBatchRows(r *request) error {
-	rows, err := r.rows(fmt.Sprint("batch-", r.id()), func(q *desk.RowQuery, w export.Writer) (*string, error) {
-		return r.visit.BatchRows(r.ctx, r.id(), q, w)
+	var asked desk.BatchRowQuery
+	if err := r.bind(&asked); err != nil {
+		return err
+	}
+	rows, err := r.rows(fmt.Sprint("batch-", r.id()), func(_ *desk.RowQuery, w export.Writer) (*string, error) {
+		return r.visit.BatchRows(r.ctx, r.id(), &asked, w)
 	})
 	if err != nil || rows == nil {
 		return err
 	}
 	var groups []*rejectGroup
-	if r.query.Has("with") {
-		found, err := r.visit.Rejects(r.ctx, &desk.RejectQuery{Batch: r.id(), State: "all", Page: desk.Page{Limit: pageSize}})
+	fate := cmp.Or(layers.Fate(asked.Fate), layers.Loaded)
+	if fate == layers.Read || fate == layers.Repaired {
+		found, err := r.visit.Rejects(r.ctx, &desk.RejectQuery{Batch: r.id(), Repaired: fate == layers.Repaired, State: "all", Page: desk.Page{Limit: pageSize}})
 		if err != nil {
 			return err
 		}
@@ -158,7 +173,8 @@ func showBatchRows(r *request) error {
 	}
 	return r.show("batch_rows", struct {
 		ID      int64
+		Fate    string
 		Rows    *rowsView
 		Rejects []*rejectGroup
-	}{r.id(), rows, groups})
+	}{r.id(), string(fate), rows, groups})
 }
