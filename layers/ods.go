@@ -63,7 +63,7 @@ func (p *plan) fill(ctx context.Context, table warehouse.Table, inputs []ingest.
 }
 
 // odsDefinition is what follows the name in CREATE TABLE for ODS_TMP. The table is read a few times and dropped,
-// so only what shrinks at little cost is compressed.
+// so only what shrinks at little cost is compressed, and each part is one file.
 func (p *plan) odsDefinition() string {
 	const raw, rising = " CODEC(NONE)", " CODEC(Delta, LZ4)"
 	codecs := map[string]string{"_row": rising, "_line": rising, "_hash": raw}
@@ -79,7 +79,7 @@ func (p *plan) odsDefinition() string {
 	if p.keyIsDeclared() {
 		columns = append(columns, "_key UInt128 MATERIALIZED "+p.keyHash()+raw)
 	}
-	return fmt.Sprintf("(%s) ENGINE = MergeTree ORDER BY tuple() SETTINGS %s", strings.Join(columns, ", "), unmerged)
+	return fmt.Sprintf("(%s) ENGINE = MergeTree ORDER BY tuple() SETTINGS min_bytes_for_wide_part = 1000000000, %s", strings.Join(columns, ", "), unmerged)
 }
 
 func sizeOf(batch *control.Batch) (size int64) {
