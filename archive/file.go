@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -8,6 +9,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/objectstore"
@@ -23,6 +26,7 @@ func manifestKey(fileKey string) string {
 }
 
 // upload writes an extract's rows under the manifest's key, and completes the manifest.
+// Meanwhile the file is decoded and proved, so reading it back need only compare its hash.
 // It goes through a spool, since an upload of unknown size takes a cut stream for a whole one.
 func (p pass) upload(ctx context.Context, x *layers.Extract, m *control.Manifest) error {
 	spool, err := spoolFile(p.project.Dir)
@@ -33,20 +37,29 @@ func (p pass) upload(ctx context.Context, x *layers.Extract, m *control.Manifest
 	hash := sha256.New()
 	file := newParquetWriter(io.MultiWriter(spool, hash), m.Feed, m.Schema)
 	blocks := warehouse.With(ctx, warehouse.Settings{"max_block_size": fmt.Sprint(rowsPerBlock)})
-	if err := p.stores.Warehouse.EachBlock(blocks, x.Query, x.Schema, file.writeBlock); err != nil {
-		return err
-	}
-	if err := file.Close(); err != nil {
+	if err := cmp.Or(p.stores.Warehouse.EachBlock(blocks, x.Query, x.Schema, file.take), file.finish()); err != nil {
 		return err
 	}
 	if m.Size, err = spool.Seek(0, io.SeekCurrent); err != nil {
 		return err
 	}
 	p.reached("upload file")
-	object, err := p.storage.PutLocked(ctx, m.Key, spool, m.Size, m.LockedUntil)
-	m.SHA256, m.Version = hex.EncodeToString(hash.Sum(nil)), object.Version
+	m.SHA256 = hex.EncodeToString(hash.Sum(nil))
+	var object objectstore.Object
+	var both errgroup.Group
+	both.Go(func() (err error) {
+		object, err = p.storage.PutLocked(ctx, m.Key, spool, m.Size, m.LockedUntil)
+		return err
+	})
+	both.Go(func() error {
+		return p.proveRows(ctx, *m, func(visit blockVisitor) error { return readParquet(spool, *m, visit) })
+	})
+	err = both.Wait()
+	m.Version = object.Version
 	return err
 }
+
+type blockVisitor = func([]*warehouse.Vector) error
 
 // read calls visit with each block of a file, once all its bytes are known to be right.
 func (p pass) read(ctx context.Context, m control.Manifest, visit func([]*warehouse.Vector) error) error {
@@ -61,10 +74,15 @@ func (p pass) read(ctx context.Context, m control.Manifest, visit func([]*wareho
 	return readParquet(spool, m, visit)
 }
 
-// prove reads a file back, and demands that its values come to the count and checksums that ClickHouse computed in DW.
+// prove reads a file back, and proves its rows.
 func (p pass) prove(ctx context.Context, m control.Manifest) error {
+	return p.proveRows(ctx, m, func(visit blockVisitor) error { return p.read(ctx, m, visit) })
+}
+
+// proveRows demands that a file's values come to the count and checksums that ClickHouse computed in DW.
+func (p pass) proveRows(ctx context.Context, m control.Manifest, eachBlock func(blockVisitor) error) error {
 	var sums layers.Checksums
-	err := p.read(ctx, m, func(vectors []*warehouse.Vector) error {
+	err := eachBlock(func(vectors []*warehouse.Vector) error {
 		sums.Add(vectors)
 		return ctx.Err()
 	})

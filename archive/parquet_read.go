@@ -11,7 +11,7 @@ import (
 	"github.com/decant-etl/decant/internal/warehouse"
 )
 
-const rowsPerBlock = 16 << 10
+const rowsPerBlock = 32 << 10
 
 // readParquet calls visit with each block of a file that a manifest describes. The vectors are reused.
 func readParquet(from io.ReaderAt, m control.Manifest, visit func([]*warehouse.Vector) error) error {
@@ -78,8 +78,12 @@ func (c *columnReader) fill(vector *warehouse.Vector, rows int) (err error) {
 
 func (c *columnReader) take(vector *warehouse.Vector, rows int) {
 	values, width, levels := c.page.Data(), vector.Width(), c.page.DefinitionLevels()
+	var indexes []int32
+	if dictionary := c.page.Dictionary(); dictionary != nil {
+		indexes, values = values.Int32(), dictionary.Page().Data()
+	}
 	data, offsets := values.Data()
-	if (width == 4 || width == 8) && c.page.NumNulls() == 0 {
+	if (width == 4 || width == 8) && indexes == nil && c.page.NumNulls() == 0 {
 		vector.AppendNumbers(data[c.value*width:][:rows*width])
 		c.row, c.value = c.row+rows, c.value+rows
 		return
@@ -90,7 +94,11 @@ func (c *columnReader) take(vector *warehouse.Vector, rows int) {
 			vector.Append(nil, true)
 			continue
 		}
-		switch at := c.value; width {
+		at := c.value
+		if indexes != nil {
+			at = int(indexes[at])
+		}
+		switch width {
 		case 0:
 			vector.Append(data[offsets[at]:offsets[at+1]], false)
 		case 1:

@@ -19,7 +19,9 @@ import (
 const (
 	// rowGroupBytes bounds the values that wait in memory, before compression.
 	rowGroupBytes = 64 << 20
-	valuesAtOnce  = 512
+	// dictionaryBytes is where a column of many different values goes over to plain encoding.
+	dictionaryBytes = 128 << 10
+	valuesAtOnce    = 512
 )
 
 var compression = &zstd.Codec{Level: zstd.SpeedFastest}
@@ -35,8 +37,11 @@ func (g orderedGroup) Fields() []parquet.Field { return g.fields }
 func parquetSchema(name string, fields []project.Field) *parquet.Schema {
 	root := orderedGroup{Group: parquet.Group{}}
 	for _, field := range fields {
-		// Plain encoding in the first version of pages is what every reader knows.
+		// These two encodings, in the first version of pages, are what every reader knows.
 		node := parquet.Encoded(parquetType(field), &parquet.Plain)
+		if field.Type == project.String || field.Type == project.Int {
+			node = parquet.Encoded(parquetType(field), &parquet.RLEDictionary)
+		}
 		if !field.Required {
 			node = parquet.Optional(node)
 		}
@@ -71,11 +76,16 @@ type parquetWriter struct {
 	*parquet.Writer
 	waiting int
 	values  [][valuesAtOnce]parquet.Value
+	// block is being written by writing, while the next one arrives.
+	block   []*warehouse.Vector
+	writing errgroup.Group
 }
 
 func newParquetWriter(to io.Writer, name string, fields []project.Field) *parquetWriter {
 	return &parquetWriter{
-		Writer: parquet.NewWriter(to, parquetSchema(name, fields), parquet.Compression(compression), parquet.DataPageVersion(1)),
+		Writer: parquet.NewWriter(to, parquetSchema(name, fields), parquet.Compression(compression), parquet.DataPageVersion(1),
+			parquet.DictionaryMaxBytes(dictionaryBytes)),
+		block:  warehouse.Vectors(fields),
 		values: make([][valuesAtOnce]parquet.Value, len(fields)),
 	}
 }
@@ -93,6 +103,26 @@ func eachColumn(vectors []*warehouse.Vector, work func(index int, vector *wareho
 		})
 	}
 	return workers.Wait()
+}
+
+// take empties the vectors, and writes them in the background. Call finish in any case.
+func (w *parquetWriter) take(vectors []*warehouse.Vector) error {
+	if err := w.writing.Wait(); err != nil {
+		return err
+	}
+	for i, vector := range vectors {
+		*w.block[i], *vector = *vector, *w.block[i]
+		vector.Reset()
+	}
+	w.writing.Go(func() error { return w.writeBlock(w.block) })
+	return nil
+}
+
+func (w *parquetWriter) finish() error {
+	if err := w.writing.Wait(); err != nil {
+		return err
+	}
+	return w.Close()
 }
 
 func (w *parquetWriter) writeBlock(vectors []*warehouse.Vector) error {
