@@ -25,7 +25,8 @@ func TestEveryTypeComesBackAsItWas(t *testing.T) {
 		"-9223372036854775807,2024-03-01 00:00:00.000001,\"杭州,\n\"\"x\",-9999999999999999.99,-99999999999999999999999999999999.999999,-0.0,no,1900-01-01,6200001234560001",
 		"0,2024-03-31 23:59:59.999999,,,,,,,",
 	}
-	for i := 1; i <= 2*rowsPerBlock; i++ {
+	// These fill several blocks, and more than the dictionary of id holds.
+	for i := 1; i <= 5*rowsPerBlock/2; i++ {
 		rows = append(rows, fmt.Sprintf("%d,2024-03-%02d,%s,%[1]d.25,-%[1]d.000001,%[1]de-300,%[4]t,2261-12-31,", i, 1+i%28, strings.Repeat("s", i%200), i%3 == 0))
 	}
 	s.load(rows...)

@@ -50,15 +50,13 @@ func TestManualFilesAreRead(t *testing.T) {
 				if path == project.File {
 					settings = append(settings, text)
 				}
-				for _, text := range sideBySide(text) {
-					read++
-					var err error
-					if !slices.ContainsFunc(settings, func(beside string) bool {
-						err = readShown(t, beside, path, text)
-						return err == nil
-					}) {
-						t.Errorf("%s: %v, in\n%s", name, err, text)
-					}
+				read++
+				var err error
+				if !slices.ContainsFunc(settings, func(beside string) bool {
+					err = readShown(t, beside, path, text)
+					return err == nil
+				}) {
+					t.Errorf("%s: %v, in\n%s", name, err, text)
 				}
 			}
 		}
@@ -66,22 +64,6 @@ func TestManualFilesAreRead(t *testing.T) {
 	if read == 0 {
 		t.Error("the manual shows no YAML")
 	}
-}
-
-var twoHeadings = regexp.MustCompile(`^(# [^#\n]+  )# `)
-
-// sideBySide parts a block that shows two files, each under a comment.
-func sideBySide(block string) []string {
-	first := twoHeadings.FindStringSubmatch(block)
-	if first == nil {
-		return []string{block}
-	}
-	texts := make([]string, 2)
-	for line := range strings.SplitSeq(block, "\n") {
-		edge := min(len(first[1]), len(line))
-		texts[0], texts[1] = texts[0]+line[:edge]+"\n", texts[1]+line[edge:]+"\n"
-	}
-	return texts
 }
 
 // readShown takes a block without a path for a job or a feed, and gives a feed that shows no columns some.
