@@ -52,6 +52,8 @@ max_deletes: 100%%
 		v.opens(link).is(http.StatusOK).says("<table").hides("6222000")
 		api.gets(link).data().has("id amount card", c.want...)
 	}
+	api.gets("/batches/5/rows?where=card%3D6222000033334444").data().has("id")
+	api.gets("/batches/5/rows?where=card%3D622200******4444").data().has("id", "7")
 	api.gets("/rejects?batch=3&repaired=true").data().has("class values.id", "duplicate 5")
 	api.gets("/batches/3/rows?fate=lost").is(http.StatusBadRequest)
 

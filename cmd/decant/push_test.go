@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -158,6 +159,10 @@ func TestSendersGoOnWhileTheStoresAreDownUpToTheLimit(t *testing.T) {
 		return status == http.StatusAccepted
 	})
 	s.logs("published")
+	eventually(t, "the loaded segment has left the spool", func() bool {
+		segments, _ := filepath.Glob(filepath.Join(u.Dir, ".decant/spool/orders/*.sealed"))
+		return segments == nil
+	})
 
 	toClickHouse.setCut(true)
 	toPostgres.setCut(true)

@@ -61,11 +61,7 @@ func benchFormats(ctx context.Context, b *bench) error {
 			seconds, ratios, memory = append(seconds, used.seconds), append(ratios, used.seconds/plain.seconds), append(memory, used.megabytes)
 		}
 		b.note(fmt.Sprintf("%d rows of %s", file.rows, format.extension), seconds, "s")
-		if format.extension == "jsonl" {
-			b.atMost("against the same rows as CSV", ratios, "times", 2)
-		} else {
-			b.note("against the same rows as CSV", ratios, "times")
-		}
+		b.note("against the same rows as CSV", ratios, "times")
 		b.atMost("the loader's peak memory", memory, "MB", 300)
 	}
 	return nil

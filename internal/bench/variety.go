@@ -34,11 +34,15 @@ func inGBK(clean []byte, inbox string) error {
 	return errors.Join(err, asOneFile(encoded, inbox))
 }
 
+func asJSONLines(_ []byte, inbox string) error {
+	return convertCards(filepath.Join(inbox, "..", "clean"), filepath.Join(inbox, "cards.jsonl"), writeJSONLines)
+}
+
 func inHundreds(clean []byte, inbox string) (err error) {
 	lines, number := slices.Collect(bytes.Lines(clean)), 0
 	for hundred := range slices.Chunk(lines[1:], 100) {
 		number++
-		err = errors.Join(err, os.WriteFile(filepath.Join(inbox, fmt.Sprintf("%05d.csv", number)), slices.Concat(lines[0], slices.Concat(hundred...)), 0o644))
+		err = errors.Join(err, os.WriteFile(filepath.Join(inbox, fmt.Sprintf("cards-%05d.csv", number)), slices.Concat(lines[0], slices.Concat(hundred...)), 0o644))
 	}
 	return err
 }
@@ -52,6 +56,7 @@ func benchVariety(ctx context.Context, b *bench) error {
 		{"clean", 0, clean, "", asOneFile},
 		{"half of the rows bad", 2, bad, "", asOneFile},
 		{"GBK", 2, chinese, ", encoding: gbk", inGBK},
+		{"JSON Lines", 2, clean, "", asJSONLines},
 		{"files of 100 rows", 3, clean, "", inHundreds},
 	}
 	ratios := make([][]float64, len(variants))
@@ -75,7 +80,7 @@ func benchVariety(ctx context.Context, b *bench) error {
 
 func (b *bench) loadVariant(ctx context.Context, v variant) (seconds float64, err error) {
 	files := paymentsProject()
-	files["feeds/cards.yaml"] = strings.Replace(files["feeds/cards.yaml"], "*.csv", "*.csv"+v.source, 1) + "max_rejects: 100%\n"
+	files["feeds/cards.yaml"] = strings.Replace(files["feeds/cards.yaml"], "*.csv", "cards*"+v.source, 1) + "max_rejects: 100%\n"
 	s, err := b.newCardSite(ctx, files)
 	if err != nil {
 		return 0, err
