@@ -27,9 +27,10 @@ const (
 	TagKey = 65535
 )
 
+// The workers share these among their blocks, so that more cores take little more memory.
 const (
-	blockRows  = 1 << 16
-	blockBytes = 6 << 20
+	allBlocksRows  = 1 << 17
+	allBlocksBytes = 12 << 20
 )
 
 // Schema lists the columns of the blocks that Read makes, without their data.
@@ -235,12 +236,12 @@ func (b *builder) report(t *Tally) {
 	}
 }
 
-func (b *builder) full() bool {
+func (b *builder) full(workers int) bool {
 	size := len(b.streams[streamReceivedTexts]) + len(b.streams[streamProblemMessages])
 	for _, c := range b.columns {
 		size += len(c.nulls) + len(c.data)
 	}
-	return b.rows >= blockRows || size >= blockBytes
+	return b.rows*workers >= allBlocksRows || size*workers >= allBlocksBytes
 }
 
 // block ends the block. Without a filter, no row is suspected.

@@ -19,7 +19,7 @@ import (
 )
 
 // maxWorkers bounds the loader's memory on a machine with many cores.
-const maxWorkers = 8
+const maxWorkers = 6
 
 // Input is one file, a run of messages, or records that are already split into the feed's columns.
 type Input struct {
@@ -79,6 +79,7 @@ type reading struct {
 	pieces  chan piece
 	nextRow uint64
 	repeats repeatFilter
+	workers int
 
 	mu      sync.Mutex
 	tallies []Tally
@@ -95,7 +96,8 @@ func Read(ctx context.Context, feed *project.Feed, inputs []Input, options Optio
 	if len(feed.Key) > 0 {
 		r.repeats = newRepeatFilter(options.Size)
 	}
-	builders := make([]*builder, min(runtime.GOMAXPROCS(0), maxWorkers))
+	r.workers = min(runtime.GOMAXPROCS(0), maxWorkers)
+	builders := make([]*builder, r.workers)
 	for i := range builders {
 		var err error
 		if builders[i], err = newBuilder(feed, options.Secret); err != nil {
@@ -134,7 +136,7 @@ func (r *reading) fill(b *builder) (warehouse.Block, error) {
 			b.report(t)
 			t.fail(err, p.firstRow)
 		})
-		if b.full() {
+		if b.full(r.workers) {
 			break
 		}
 	}

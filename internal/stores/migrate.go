@@ -53,6 +53,9 @@ func (s *Stores) migrateClickHouse(ctx context.Context, server *sql.DB) error {
 	if err != nil {
 		return err
 	}
+	if err := w.RequireRoom(ctx); err != nil {
+		return errors.Join(err, driver.Close())
+	}
 	return migrateUp("clickhouse", driver)
 }
 

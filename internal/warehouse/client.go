@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
@@ -31,6 +32,7 @@ type Client struct {
 	options *clickhouse.Options
 	conn    driver.Conn
 	cluster *cluster
+	roomyAt atomic.Pointer[time.Time]
 }
 
 // Settings are ClickHouse settings by name.
@@ -153,6 +155,11 @@ func bind(ctx context.Context, params Params) (context.Context, []any) {
 // Exec runs statements in order, and stops at the first that fails.
 func (c *Client) Exec(ctx context.Context, statements ...string) error {
 	for _, statement := range statements {
+		if writesDefinition(statement) {
+			if err := c.RequireRoom(ctx); err != nil {
+				return err
+			}
+		}
 		done := trace(statement)
 		bound, _ := bind(c.suit(ctx, statement), nil)
 		err := c.conn.Exec(bound, statement)

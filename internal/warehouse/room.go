@@ -1,0 +1,41 @@
+package warehouse
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+)
+
+const (
+	leastRoom = 4 << 20
+	// ampleRoom is trusted to last for a second, so that a batch looks once and not for each of its tables.
+	ampleRoom = 256 << 20
+)
+
+var errDiskFull = errors.New("ClickHouse's disk is full; make room on it")
+
+// RequireRoom must come before a statement that writes a definition. On a full disk ClickHouse reports
+// success, stores an empty file in the definition's place, and later refuses to start.
+func (c *Client) RequireRoom(ctx context.Context) error {
+	if at := c.roomyAt.Load(); at != nil && time.Since(*at) < time.Second {
+		return nil
+	}
+	return c.Each(ctx, "SELECT free_space FROM system.disks WHERE name = 'default'", nil, func(row Row) error {
+		var free uint64
+		switch err := row.Scan(&free); {
+		case err != nil:
+			return err
+		case free < leastRoom:
+			return errDiskFull
+		case free >= ampleRoom:
+			c.roomyAt.Store(new(time.Now()))
+		}
+		return nil
+	})
+}
+
+func writesDefinition(statement string) bool {
+	return strings.HasPrefix(statement, "CREATE") ||
+		strings.HasPrefix(statement, "ALTER") && (strings.Contains(statement, " ADD COLUMN ") || strings.Contains(statement, " MODIFY "))
+}
