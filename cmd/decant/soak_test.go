@@ -53,6 +53,8 @@ type campaign struct {
 	faults map[string]int
 	took   map[string]time.Duration
 	serial int
+	// silence is why the stores last gave no answer.
+	silence error
 
 	mu sync.Mutex
 	// states has all that the books have been, so that a slow answer can be judged by those of its time.
@@ -78,6 +80,7 @@ func TestSoak(t *testing.T) {
 	if c.kpis, c.loader, err = kpi.Open(t.Context(), c.loaded, c.stores, layers.Options{}); err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(c.explain)
 	stop := c.keepReading()
 	operations := []func(){c.appendEvents, c.mergeOrders, c.replay, c.mergeOrders, c.undo, c.archive}
 	for n := 0; c.faultsSoFar() < *soakFaults && !t.Failed(); n++ {
@@ -96,6 +99,18 @@ func TestSoak(t *testing.T) {
 		if _, err := c.loader.Audit(t.Context(), feed); err != nil {
 			t.Error(err)
 		}
+	}
+}
+
+// explain keeps what a failed campaign knows, since its disk ends with it.
+func (c *campaign) explain() {
+	if !c.t.Failed() {
+		return
+	}
+	c.t.Logf("faults: %v; the last failure to answer: %v", c.faults, c.silence)
+	for _, name := range []string{"supervisor.log", "postgres.log", "clickhouse/engine.log"} {
+		text, _ := os.ReadFile(filepath.Join(c.Dir, ".decant", name))
+		c.t.Logf("%s ends:\n%s", name, text[max(0, len(text)-4000):])
 	}
 }
 
@@ -281,7 +296,8 @@ func (c *campaign) holdsBooks(after []string) {
 		got[1], failures[1] = c.ask("orders")
 		rows = export.Table{}
 		failures[2] = c.loader.Query(c.t.Context(), "SELECT id, amount FROM orders ORDER BY id", &rows)
-		return errors.Join(failures[:]...) == nil
+		c.silence = errors.Join(failures[:]...)
+		return c.silence == nil
 	})
 	want := c.now()
 	if answers := want.answers(); got != [2]string{answers["events"], answers["orders"]} || len(rows.Rows) != len(want.orders) {

@@ -95,18 +95,17 @@ func (c *clickhouseStore) configure() error {
 	if err := errors.Join(os.MkdirAll(c.dir, 0o700), os.RemoveAll(filepath.Join(c.dir, listening))); err != nil {
 		return err
 	}
-	saved, _ := os.ReadFile(filepath.Join(c.dir, "access.json"))
-	if json.Unmarshal(saved, &c.access) != nil {
-		c.access = access{Password: rand.Text(), ReaderPassword: rand.Text()}
+	// Running commands keep the address that they were given, so only the first start may choose one.
+	if c.access.Port == 0 {
+		if err := c.chooseAccess(); err != nil {
+			return err
+		}
 	}
 	if c.cluster != nil {
 		c.access.Password = c.cluster.Password
 	}
-	var err error
-	if c.access.Port, err = freePort(c.access.Port); err != nil {
-		return err
-	}
-	if saved, err = json.Marshal(c.access); err != nil {
+	saved, err := json.Marshal(c.access)
+	if err != nil {
 		return err
 	}
 	settings := struct {
@@ -130,6 +129,15 @@ func (c *clickhouseStore) configure() error {
 		}
 	}
 	return nil
+}
+
+func (c *clickhouseStore) chooseAccess() (err error) {
+	saved, _ := os.ReadFile(filepath.Join(c.dir, "access.json"))
+	if json.Unmarshal(saved, &c.access) != nil {
+		c.access = access{Password: rand.Text(), ReaderPassword: rand.Text()}
+	}
+	c.access.Port, err = freePort(c.access.Port)
+	return err
 }
 
 // freePort returns the preferred loopback port if it is free, and else any other.
