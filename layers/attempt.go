@@ -118,7 +118,7 @@ func (a *attempt) giveUp(ctx context.Context, reason string) error {
 
 // kept names a table of ODS_TMP that a held batch keeps, under the number that first read it.
 func (a *attempt) kept(part string) warehouse.Table {
-	return warehouse.Table{Database: a.warehouse.ODS, Name: scratchName(a.feed, a.batch.Attempt, part)}
+	return a.inODS(a.feed, a.batch.Attempt, part)
 }
 
 // transact runs an attempt that reads no rows, and gives it up if it fails.

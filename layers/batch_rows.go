@@ -59,9 +59,7 @@ func (l *Loader) heldRows(ctx context.Context, t tables, batch *control.Batch) (
 	if err != nil {
 		return "", err
 	}
-	kept := func(part string) warehouse.Table {
-		return warehouse.Table{Database: l.warehouse.ODS, Name: scratchName(t.feed, batch.Attempt, part)}
-	}
+	kept := func(part string) warehouse.Table { return l.inODS(t.feed, batch.Attempt, part) }
 	loads := fmt.Sprintf("_row NOT IN (%s)", t.traced(batch.Attempt, Unchanged, "_row"))
 	if batch.Counts.Duplicate+batch.Counts.Filtered+batch.Counts.Rejected > 0 {
 		loads += fmt.Sprintf(" AND _row NOT IN (SELECT _row FROM %s)", kept(partRejects))

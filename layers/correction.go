@@ -23,7 +23,7 @@ import (
 // source, and makes sure that each of its rows belongs to one reject of the feed.
 func (c *custody) readCorrections(ctx context.Context, path string) (warehouse.Table, error) {
 	name := filepath.Base(path)
-	table := warehouse.Table{Database: c.warehouse.ODS, Name: scratchName(c.feed, 0, "corrections")}
+	table := c.inODS(c.feed, 0, "corrections")
 	sheet := &project.Feed{Name: c.feed.Name, Zone: c.feed.Zone, Source: project.Source{Encoding: "utf-8"}}
 	for _, heading := range append([]string{headingID}, columnNames(c.feed)...) {
 		sheet.Columns = append(sheet.Columns, &project.Column{

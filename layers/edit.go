@@ -112,7 +112,7 @@ func (c *custody) findEntry(ctx context.Context, cells map[string]string) (hash 
 	if err != nil {
 		return "", nil, err
 	}
-	table := warehouse.Table{Database: c.warehouse.ODS, Name: scratchName(c.feed, 0, editsName)}
+	table := c.inODS(c.feed, 0, editsName)
 	if _, err := p.fill(ctx, table, []ingest.Input{listed(editsName, c.recordOf(1, cells))}, ingest.Options{}); err != nil {
 		return "", nil, err
 	}

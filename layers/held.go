@@ -6,7 +6,6 @@ import (
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/warehouse"
 )
 
 // withBatch runs work in custody of a batch's feed, if the batch has this status once the lock is taken.
@@ -55,7 +54,7 @@ func (l *Loader) Release(ctx context.Context, id int64, replace bool) (*control.
 			return err
 		}
 		o := order{lenient: true}
-		if _, kept := existing[warehouse.Table{Database: c.warehouse.ODS, Name: scratchName(c.feed, batch.Attempt, partDeletes)}]; kept {
+		if _, kept := existing[c.inODS(c.feed, batch.Attempt, partDeletes)]; kept {
 			o.deletes = &ingest.Input{}
 		}
 		for _, file := range batch.Files {

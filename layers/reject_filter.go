@@ -149,7 +149,7 @@ func (l *Loader) rejectsOf(ctx context.Context, feed *project.Feed, filter Rejec
 			return "", err
 		}
 		if batch.Status == control.Held {
-			held := warehouse.Table{Database: l.warehouse.ODS, Name: scratchName(feed, batch.Attempt, partRejects)}
+			held := l.inODS(feed, batch.Attempt, partRejects)
 			return unclosed(fmt.Sprintf("SELECT * FROM %s WHERE %s", held, condition)), nil
 		}
 		condition += fmt.Sprintf(" AND (batch = %d OR _attempt = %d)", batch.ID, batch.Attempt)

@@ -50,6 +50,11 @@ func scratchName(feed *project.Feed, attempt uint32, part string) string {
 	return fmt.Sprintf("%s@%d@%s", feed.Name, attempt, part)
 }
 
+// inODS names a scratch table of ODS_TMP. Attempt 0 is for work that is no attempt's.
+func (l *Loader) inODS(feed *project.Feed, attempt uint32, part string) warehouse.Table {
+	return warehouse.Table{Database: l.warehouse.ODS, Name: scratchName(feed, attempt, part)}
+}
+
 func (t tables) time() string { return warehouse.Name(TimeField(t.feed).Name) }
 
 // publishedColumns are those that readers see.

@@ -73,8 +73,8 @@ func (c *clickhouseStore) command() (*exec.Cmd, func(), error) {
 	return cmd, func() { _, _ = holder.Close(), lifeline.Close() }, nil
 }
 
-// removeEmptyDefinitions clears what a full disk leaves of a view or a scratch table, since the engine would not start on it.
-// Views are made again by their next user.
+// removeEmptyDefinitions clears the definitions that a full disk has left empty, since the engine would not start on one.
+// Views are made again by their next user, and a feed that misses its table of rows refuses to go on.
 func (c *clickhouseStore) removeEmptyDefinitions() error {
 	definitions, err := fs.Glob(os.DirFS(c.dir), "data/metadata/*/*.sql")
 	for _, name := range definitions {

@@ -38,17 +38,18 @@ func (s *Stores) Examine(ctx context.Context) []Finding {
 	}
 	clickhouse := Finding{Check: "clickhouse"}
 	var async bool
-	var free, size uint64
-	clickhouse.Err = s.Warehouse.One(ctx, "SELECT version(), toBool(getSetting('async_insert')), min(free_space), argMin(total_space, free_space) FROM system.disks",
-		&clickhouse.Detail, &async, &free, &size)
+	free, size, err := s.Warehouse.Room(ctx)
+	if clickhouse.Err = err; err == nil {
+		clickhouse.Err = s.Warehouse.One(ctx, "SELECT version(), toBool(getSetting('async_insert'))", &clickhouse.Detail, &async)
+	}
 	var disks []Finding
 	if clickhouse.Err == nil {
 		disks = append(disks, room("disk", "ClickHouse", free, size))
 	}
 	var adding sync.Mutex
 	clickhouse.Err = cmp.Or(clickhouse.Err, s.Warehouse.EachNode(ctx, func(address string, server *warehouse.Client) error {
-		var free, size uint64
-		if err := server.One(ctx, "SELECT min(free_space), argMin(total_space, free_space) FROM system.disks", &free, &size); err != nil {
+		free, size, err := server.Room(ctx)
+		if err != nil {
 			return err
 		}
 		adding.Lock()

@@ -112,6 +112,11 @@ const spreadMark = "spread over "
 // IsSpread tells by its comment whether Spread has made a table.
 func IsSpread(comment string) bool { return strings.HasPrefix(comment, spreadMark) }
 
+func spreadOver(comment string) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(comment, spreadMark), " ")
+	return name
+}
+
 // Local is the table that each shard has of a spread table, and else the table itself.
 func (c *Client) Local(ctx context.Context, table Table) (Table, error) {
 	if !c.Sharded() || table.Database != c.DW {
@@ -121,5 +126,5 @@ func (c *Client) Local(ctx context.Context, table Table) (Table, error) {
 	if err != nil || len(comments) == 0 || !IsSpread(comments[0]) {
 		return table, err
 	}
-	return Table{c.Shard, strings.Fields(strings.TrimPrefix(comments[0], spreadMark))[0]}, nil
+	return Table{c.Shard, spreadOver(comments[0])}, nil
 }

@@ -36,14 +36,7 @@ func (c *Client) Damages(ctx context.Context) ([]Damage, error) {
 	if err != nil || !c.Sharded() {
 		return all, err
 	}
-	spread := map[string]Table{}
-	err = c.Each(ctx, fmt.Sprintf("SELECT name, splitByChar(' ', comment)[3] FROM system.tables WHERE database = %s AND startsWith(comment, %s)", Text(c.DW), Text(spreadMark)), nil,
-		func(row Row) error {
-			var name, stored string
-			err := row.Scan(&name, &stored)
-			spread[stored] = Table{c.DW, name}
-			return err
-		})
+	spread, err := c.spreadTables(ctx)
 	var adding sync.Mutex
 	err = cmp.Or(err, c.EachNode(ctx, func(address string, server *Client) error {
 		found, err := server.damagesIn(ctx, c.Shard)

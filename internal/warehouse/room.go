@@ -15,6 +15,12 @@ const (
 
 var errDiskFull = errors.New("ClickHouse's disk is full; make room on it")
 
+// Room gives the free and the total bytes of the server's fullest disk.
+func (c *Client) Room(ctx context.Context) (free, size uint64, err error) {
+	err = c.One(ctx, "SELECT min(free_space), argMin(total_space, free_space) FROM system.disks", &free, &size)
+	return free, size, err
+}
+
 // RequireRoom must come before a statement that writes a definition. On a full disk ClickHouse reports
 // success, stores an empty file in the definition's place, and later refuses to start.
 func (c *Client) RequireRoom(ctx context.Context) error {

@@ -38,19 +38,33 @@ func (c *Client) Spread(ctx context.Context, table Table, owner, definition, key
 	return nil
 }
 
+// spreadTables has each spread table by the name that its rows have on the nodes.
+func (c *Client) spreadTables(ctx context.Context) (map[string]Table, error) {
+	spread := map[string]Table{}
+	query := fmt.Sprintf("SELECT name, comment FROM system.tables WHERE database = %s AND startsWith(comment, %s)", Text(c.DW), Text(spreadMark))
+	return spread, c.Each(ctx, query, nil, func(row Row) error {
+		var name, comment string
+		if err := row.Scan(&name, &comment); err != nil {
+			return err
+		}
+		spread[spreadOver(comment)] = Table{c.DW, name}
+		return nil
+	})
+}
+
 // DropOrphans drops an owner's tables on the nodes that no spread table stands on any more.
 func (c *Client) DropOrphans(ctx context.Context, owner string) error {
 	if !c.Sharded() {
 		return nil
 	}
-	used, err := c.Strings(ctx, fmt.Sprintf("SELECT splitByChar(' ', comment)[3] FROM system.tables WHERE database = %s AND startsWith(comment, %s)", Text(c.DW), Text(spreadMark)))
+	spread, err := c.spreadTables(ctx)
 	if err != nil {
 		return err
 	}
 	return c.onNodes(ctx, false, func(n member) error {
 		names, err := n.Strings(ctx, fmt.Sprintf("SELECT name FROM system.tables WHERE database = %s AND startsWith(name, %s)", Text(c.Shard), Text(owner+"@")))
 		for i := 0; i < len(names) && err == nil; i++ {
-			if !slices.Contains(used, names[i]) {
+			if _, used := spread[names[i]]; !used {
 				err = n.Exec(ctx, Drop(Table{c.Shard, names[i]}))
 			}
 		}
