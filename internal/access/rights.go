@@ -69,8 +69,8 @@ func (who Identity) Covers(other control.Rights) bool {
 		!slices.ContainsFunc(other.Roles, func(role string) bool { return !who.Has(role) })
 }
 
-// CheckRights gives a UsageError for rights that name what the project does not have.
-func CheckRights(p *project.Project, rights control.Rights) error {
+// checkRights gives a UsageError for rights that name what the project does not have.
+func checkRights(p *project.Project, rights control.Rights) error {
 	refuse := func(parameter, message string) error {
 		return project.InParameter(parameter, project.UsageError(message))
 	}

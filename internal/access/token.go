@@ -33,7 +33,7 @@ func Issue(ctx context.Context, p *project.Project, store *control.Store, t *con
 			return "", project.InParameter("user", project.UsageError("a user's token cannot have rights that the user lacks"))
 		}
 	}
-	if err := CheckRights(p, t.Rights); err != nil {
+	if err := checkRights(p, t.Rights); err != nil {
 		return "", err
 	}
 	t.Name = cmp.Or(t.Name, fmt.Sprintf("%s-%.6s", cmp.Or(t.Owner, t.Rights.Roles[0]), strings.ToLower(rand.Text())))

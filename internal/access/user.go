@@ -45,7 +45,7 @@ func Save(ctx context.Context, p *project.Project, store *control.Store, user *c
 	if err := checkName(user.Name); err != nil {
 		return err
 	}
-	if err := CheckRights(p, user.Rights); err != nil && !user.Disabled {
+	if err := checkRights(p, user.Rights); err != nil && !user.Disabled {
 		return err
 	}
 	if length := utf8.RuneCountInString(password); (fresh || length > 0) && (length < shortestPassword || length > longestPassword) {

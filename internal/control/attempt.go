@@ -8,8 +8,8 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
-// ErrFenced means that a recovery gave the attempt up for dead, so it may not go on.
-var ErrFenced = errors.New("the attempt was fenced off by a recovery")
+// errFenced means that a recovery gave the attempt up for dead, so it may not go on.
+var errFenced = errors.New("the attempt was fenced off by a recovery")
 
 // Open numbers a new attempt. A batch without an ID enters the ledger as running;
 // a batch with one, or none at all, is left as it is until the attempt ends.
@@ -145,7 +145,7 @@ func (l *Lock) Discard(ctx context.Context, id int64, files Status, reason strin
 func fenced(ctx context.Context, tx pgx.Tx, update string, args ...any) error {
 	result, err := tx.Exec(ctx, update, args...)
 	if err == nil && result.RowsAffected() != 1 {
-		return ErrFenced
+		return errFenced
 	}
 	return err
 }

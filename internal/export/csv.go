@@ -15,9 +15,9 @@ type csvWriter struct {
 	record  []string
 }
 
-// NewCSV writes UTF-8 with a byte order mark, without which Excel misreads Chinese.
+// newCSV writes UTF-8 with a byte order mark, without which Excel misreads Chinese.
 // Text that a spreadsheet would run or round gets an apostrophe in front; Unguard takes it off.
-func NewCSV(out io.Writer) Writer {
+func newCSV(out io.Writer) Writer {
 	encoded := transform.NewWriter(out, unicode.UTF8BOM.NewEncoder())
 	return &csvWriter{encoded: encoded, out: csv.NewWriter(encoded)}
 }
@@ -51,7 +51,7 @@ var (
 
 func needsGuard(text string) bool { return live.MatchString(text) && !signedNumber.MatchString(text) }
 
-// Unguard gives back the text that NewCSV wrote as this cell.
+// Unguard gives back the text that newCSV wrote as this cell.
 func Unguard(cell string) string {
 	if cell != "" && cell[0] == '\'' && live.MatchString(cell[1:]) {
 		return cell[1:]

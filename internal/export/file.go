@@ -16,11 +16,11 @@ var Formats = []string{"csv", "json", "xlsx"}
 func New(format string, out io.Writer) (Writer, error) {
 	switch format {
 	case "csv":
-		return NewCSV(out), nil
+		return newCSV(out), nil
 	case "json":
 		return NewJSON(out), nil
 	case "xlsx":
-		return NewXLSX(out)
+		return newXLSX(out)
 	}
 	return nil, fmt.Errorf("cannot write the format %q; there are %s", format, strings.Join(Formats, ", "))
 }

@@ -31,7 +31,7 @@ func NewWorklist(path string, columns []Column) (w *Worklist, err error) {
 		return nil, fmt.Errorf("write %s: %w", path, errors.Unwrap(err))
 	}
 	if FormatOf(path) == "csv" {
-		w.csv = NewCSV(w.partial)
+		w.csv = newCSV(w.partial)
 		return w, w.csv.Header(columns)
 	}
 	w.book = excelize.NewFile()

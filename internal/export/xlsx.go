@@ -106,8 +106,8 @@ type workbookWriter struct {
 	out  io.Writer
 }
 
-// NewXLSX writes a workbook when it is closed. Rows that a sheet cannot hold go on in the next. Large sheets wait in a temporary file.
-func NewXLSX(out io.Writer) (Writer, error) {
+// newXLSX writes a workbook when it is closed. Rows that a sheet cannot hold go on in the next. Large sheets wait in a temporary file.
+func newXLSX(out io.Writer) (Writer, error) {
 	book := excelize.NewFile()
 	sheet, err := NewSheet(book, book.GetSheetName(0))
 	return &workbookWriter{sheet, book, out}, err

@@ -9,8 +9,8 @@ import (
 	"github.com/decant-etl/decant/internal/testenv/servers"
 )
 
-// OnShards tells whether the tests are to run on a cluster of two, as `make test-shards` asks.
-func OnShards() bool { return os.Getenv("DECANT_TEST_SHARDS") != "" }
+// onShards tells whether the tests are to run on a cluster of two, as `make test-shards` asks.
+func onShards() bool { return os.Getenv("DECANT_TEST_SHARDS") != "" }
 
 var startCluster = sync.OnceValues(func() (*servers.Cluster, error) {
 	cluster, err := servers.Shards(context.Background())
@@ -32,7 +32,7 @@ func Cluster(t testing.TB) *servers.Cluster {
 
 // ShardsURL is the cluster's address if the tests are to run on it, and else empty.
 func ShardsURL(t testing.TB) string {
-	if t.Helper(); !OnShards() {
+	if t.Helper(); !onShards() {
 		return ""
 	}
 	return Cluster(t).URL

@@ -29,7 +29,7 @@ var start = sync.OnceValue(func() (err error) {
 	if folder, err = os.MkdirTemp("", "decant-test-"); err != nil {
 		return err
 	}
-	lease, err = embedded.Acquire(context.Background(), folder, embedded.Request{Database: "none", ClickHouse: !OnShards(), Postgres: true}, func(string) {})
+	lease, err = embedded.Acquire(context.Background(), folder, embedded.Request{Database: "none", ClickHouse: !onShards(), Postgres: true}, func(string) {})
 	return err
 })
 
