@@ -52,7 +52,7 @@ func (w *Worklist) Task(sheet string, row []Value, marked map[int]bool) error {
 			return err
 		}
 	}
-	return w.sheet.StyledRow(row, func(column int) int {
+	return w.sheet.styledRow(row, func(column int) int {
 		if marked[column] {
 			return w.marked
 		}
@@ -65,7 +65,7 @@ func (w *Worklist) Aside(row []Value) error {
 	if w.csv != nil {
 		return w.csv.Row(row)
 	}
-	return w.sheet.StyledRow(row, func(int) int { return w.aside })
+	return w.sheet.styledRow(row, func(int) int { return w.aside })
 }
 
 func (w *Worklist) turnTo(name string) (err error) {

@@ -55,14 +55,14 @@ func (s *Sheet) Header(columns []Column) error {
 	if err := s.stream.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}); err != nil {
 		return err
 	}
-	return s.StyledRow(row, func(int) int { return s.heading })
+	return s.styledRow(row, func(int) int { return s.heading })
 }
 
 // Row implements Writer.
-func (s *Sheet) Row(values []Value) error { return s.StyledRow(values, func(int) int { return 0 }) }
+func (s *Sheet) Row(values []Value) error { return s.styledRow(values, func(int) int { return 0 }) }
 
-// StyledRow is Row with one of the workbook's styles for each column, or 0 for the usual one.
-func (s *Sheet) StyledRow(values []Value, styleOf func(column int) int) error {
+// styledRow is Row with one of the workbook's styles for each column, or 0 for the usual one.
+func (s *Sheet) styledRow(values []Value, styleOf func(column int) int) error {
 	if s.rows++; s.rows > excelize.TotalRows {
 		return fmt.Errorf("a sheet holds at most %d rows; write CSV instead", excelize.TotalRows)
 	}

@@ -2,8 +2,8 @@ package project
 
 import "slices"
 
-// Dated tells whether a dictionary's entries each hold for a span of time.
-func (f *Feed) Dated() bool { return f.ValidFrom != "" || f.ValidTo != "" }
+// dated tells whether a dictionary's entries each hold for a span of time.
+func (f *Feed) dated() bool { return f.ValidFrom != "" || f.ValidTo != "" }
 
 // Identity lists the columns that tell rows apart: the key, and one end of a dated entry.
 func (f *Feed) Identity() []string {

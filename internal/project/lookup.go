@@ -135,7 +135,7 @@ func (f *Feed) checkMatch(path string, lookup *Lookup) {
 }
 
 func (f *Feed) checkMoment(path string, lookup *Lookup) {
-	switch dated := lookup.Dictionary.Dated(); {
+	switch dated := lookup.Dictionary.dated(); {
 	case !dated && lookup.At != "":
 		f.document.fail(path+".at", "`at` picks among dated entries, and %q has no `valid_from` or `valid_to`", lookup.Name)
 	case dated && lookup.At == "" && f.Time == "":

@@ -33,8 +33,8 @@ const maxPageSize = 10_000
 
 var apiPlaceholder = regexp.MustCompile(`\{\w+\}`)
 
-// Polled tells whether the source is an index or an API.
-func (s *PolledSource) Polled() bool { return s.Index != "" || s.API != "" }
+// polled tells whether the source is an index or an API.
+func (s *PolledSource) polled() bool { return s.Index != "" || s.API != "" }
 
 // Counted tells whether an API's pages are asked for by number.
 func (s *PolledSource) Counted() bool {
@@ -58,9 +58,9 @@ func (f *Feed) checkPolled() {
 		d.fail("source.page_size", "`page_size` goes with an `index`; an `api` has it among its parameters")
 	case s.API == "" && s.Next != "":
 		d.fail("source.next", "`next` goes with an `api`")
-	case s.Timeout != 0 && s.Topic == "" && !s.Polled():
+	case s.Timeout != 0 && s.Topic == "" && !s.polled():
 		d.fail("source.timeout", "`timeout` goes with a Kafka `topic`, an `index` or an `api`")
-	case !s.Polled():
+	case !s.polled():
 	case s.PageSize < 0 || s.PageSize > maxPageSize:
 		d.fail("source.page_size", "`page_size` is from 1 to %d", maxPageSize)
 	case s.Format != "" && s.Format != "json":

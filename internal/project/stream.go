@@ -37,7 +37,7 @@ const defaultCutAt = 32 << 20
 func (s *StreamSource) Live() bool { return s.Topic != "" || s.Listen != "" || s.Push }
 
 // HasMessages tells whether the source is read message by message.
-func (s *Source) HasMessages() bool { return s.Live() || s.Polled() }
+func (s *Source) HasMessages() bool { return s.Live() || s.polled() }
 
 // Span is a length of time, written as 5s, 10m, 2h or 1d.
 type Span time.Duration

@@ -94,7 +94,7 @@ func (i *Increment) readOverlap(text string) bool {
 func (p *Project) checkTableSource(f *Feed) {
 	d, s := f.document, &f.Source.TableSource
 	switch {
-	case f.Source.Polled():
+	case f.Source.polled():
 		return
 	case !s.FromDatabase() && (s.Where != "" || s.NewColumns != "" || s.Increment.Kind != ""):
 		d.fail("source", "`where`, `increment` and `new_columns` go with a `table` or a `query`")

@@ -100,7 +100,7 @@ func (d *Devices) converse(ctx context.Context, conn net.Conn, spool *Spool) {
 	frames.Split(hj212.Split)
 	for bad := 0; bad < maxBadFrames; {
 		_ = conn.SetReadDeadline(time.Now().Add(time.Duration(d.source.MaxIdle))) // a closed connection fails the read
-		if !frames.Scan() || spool.AwaitRoom(ctx) != nil {
+		if !frames.Scan() || spool.awaitRoom(ctx) != nil {
 			return
 		}
 		entry := &Entry{Message: ingest.Message{From: from, Format: "hj212", Body: bytes.Clone(frames.Bytes())}}

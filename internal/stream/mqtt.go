@@ -161,7 +161,7 @@ func (s *Subscription) spoolArrivals(ctx context.Context, spool *Spool, arrivals
 				return nil
 			}
 		}
-		if spool.AwaitRoom(ctx) != nil {
+		if spool.awaitRoom(ctx) != nil {
 			return context.Cause(ctx)
 		}
 		select {

@@ -91,8 +91,8 @@ func (s *Spool) Append(entry *Entry) <-chan error {
 // Full tells whether max_spool is reached, so that senders must wait.
 func (s *Spool) Full() bool { return s.full.Load() }
 
-// AwaitRoom returns when the spool is not full.
-func (s *Spool) AwaitRoom(ctx context.Context) error {
+// awaitRoom returns when the spool is not full.
+func (s *Spool) awaitRoom(ctx context.Context) error {
 	for s.Full() && ctx.Err() == nil {
 		time.Sleep(roomPoll)
 	}
