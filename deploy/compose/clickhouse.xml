@@ -1,6 +1,8 @@
 <clickhouse>
     <!-- The container has 2 GiB. -->
     <max_server_memory_usage>1800000000</max_server_memory_usage>
+    <!-- ClickHouse's count of its memory creeps up with each batch, and left alone would reach the limit in time. -->
+    <memory_worker_correct_memory_tracker>true</memory_worker_correct_memory_tracker>
     <mark_cache_size>100000000</mark_cache_size>
     <index_mark_cache_size>30000000</index_mark_cache_size>
     <!-- Decant drops scratch tables and archived months of any size. -->

@@ -64,11 +64,13 @@ func (t *trickle) step(ctx context.Context) (float64, error) {
 }
 
 // footprint is the active parts, and the megabytes of ClickHouse and of this process's heap.
+// ClickHouse's are what the kernel has given it, without mapped files: its own count drifts.
 func (t *trickle) footprint(ctx context.Context) (parts, engine, heap float64, err error) {
 	var stats runtime.MemStats
 	runtime.GC()
 	runtime.ReadMemStats(&stats)
-	err = t.Warehouse.One(ctx, `SELECT toFloat64(count()), toFloat64(ifNull((SELECT value FROM system.metrics WHERE name = 'MemoryTracking'), 0)) / 1e6
+	err = t.Warehouse.One(ctx, `SELECT toFloat64(count()), assumeNotNull((
+			SELECT toFloat64(extract(raw_blob, 'RssAnon:\\s*(\\d+)')) * 1024 / 1e6 FROM file('/proc/self/status', RawBLOB)))
 		FROM system.parts WHERE active`, &parts, &engine)
 	return parts, engine, float64(stats.HeapAlloc) / 1e6, err
 }
@@ -119,7 +121,7 @@ func benchSmallBatches(ctx context.Context, b *bench) error {
 		samples    [2][]float64
 	}{{"active parts", "parts", parts}, {"ClickHouse's memory", "MB", engine}, {"the loader's heap", "MB", heap}} {
 		b.note(figure.what+" in the last tenth", figure.samples[1], figure.unit)
-		b.atMost("against the second tenth", []float64{median(figure.samples[1]) / median(figure.samples[0])}, "times", 1.5)
+		b.atMost("against the second tenth", []float64{median(figure.samples[1]) / median(figure.samples[0])}, "times", 1.3)
 	}
 	return nil
 }
