@@ -141,8 +141,9 @@ func (a *attempt) change() *Change {
 }
 
 // entombed is a parenthesised query for the rows of DW that some tombstones point at.
+// The row's number alone rules most rows out, at a fraction of the cost.
 func (t tables) entombed(tombstones string) string {
-	return fmt.Sprintf("(SELECT %s FROM %s WHERE (%s, _attempt, _row) IN (SELECT _time, _attempt, _row FROM %s))",
+	return fmt.Sprintf("(SELECT %s FROM %s WHERE _row IN (SELECT _row FROM %[4]s) AND (%[3]s, _attempt, _row) IN (SELECT _time, _attempt, _row FROM %[4]s))",
 		t.storedColumns(), t.rows, t.time(), tombstones)
 }
 

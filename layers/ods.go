@@ -68,7 +68,9 @@ func (p *plan) odsDefinition() string {
 	const raw, rising = " CODEC(NONE)", " CODEC(Delta, LZ4)"
 	codecs := map[string]string{"_row": rising, "_line": rising, "_hash": raw}
 	for _, column := range p.feed.Columns {
-		if column.Type != project.String || column.Masked() {
+		if packs(&column.Field) {
+			codecs[column.Name] = " CODEC(T64)"
+		} else if column.Type != project.String {
 			codecs[column.Name] = raw
 		}
 	}

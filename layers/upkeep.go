@@ -35,7 +35,7 @@ func (c *custody) keepUp(ctx context.Context, existing catalogue) error {
 		return err
 	}
 	for _, field := range r.added {
-		if err := c.warehouse.AddColumn(ctx, c.rows, columnDefinition(&field, c.feed.Zone)); err != nil {
+		if err := c.warehouse.AddColumn(ctx, c.rows, storedColumn(&field, c.feed.Zone)); err != nil {
 			return err
 		}
 	}
