@@ -1,13 +1,10 @@
 package api
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"io"
 	"time"
-
-	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/decant-etl/decant/api/internal/reply"
 	"github.com/decant-etl/decant/internal/access"
@@ -24,12 +21,6 @@ type fixRequest struct {
 	Body struct {
 		Values map[string]string `json:"values" doc:"The cells to change, by column."`
 	}
-}
-
-type worksheetUpload struct {
-	Name    string `path:"name"`
-	Format  string `query:"format" enum:"xlsx,csv" default:"xlsx"`
-	RawBody []byte `contentType:"application/octet-stream"`
 }
 
 func addRejects(r *routes) {
@@ -51,12 +42,7 @@ func addRejects(r *routes) {
 		func(ctx context.Context, v *desk.Visit, in *sent[desk.Dismissal]) (*batches, error) {
 			return v.Dismiss(ctx, in.Name, in.Body)
 		})
-	upload := r.operation(route{"POST /feeds/{name}/worksheet", access.Operator, "Replay a corrected worksheet"})
-	upload.MaxBodyBytes, upload.BodyReadTimeout = desk.MaxUpload, uploadTimeout
-	huma.Register(r, upload, func(ctx context.Context, in *worksheetUpload) (*body[batches], error) {
-		made, err := requestOf(ctx).ReplayFile(ctx, in.Name, in.Format, bytes.NewReader(in.RawBody))
-		return &body[batches]{made}, faultOf(ctx, err)
-	})
+	addWorksheetUpload(r)
 }
 
 func searchRejects(ctx context.Context, r request, q *desk.RejectQuery) error {

@@ -259,6 +259,8 @@ func TestARegulatorSearchesAndAnOperatorMends(t *testing.T) {
 	}
 	local.calls("POST /feeds/sales/rejects/"+ids[0]+"/fix", `{"values": {"amount": "2"}}`).data().has("status loaded actor", "published 1 token local")
 	sheet := local.gets("/rejects/worksheet?feed=sales&format=csv").stdout
+	local.calls("POST /feeds/sales/worksheet?format=csv", sheet+strings.Repeat("\n", 64<<20)).is(http.StatusRequestEntityTooLarge).says("64 MiB")
+	local.calls("POST /feeds/sales/worksheet?format=csv", "").is(http.StatusConflict).says("the file is empty")
 	local.calls("POST /feeds/sales/worksheet?format=csv", strings.Replace(sheet, `,"<b>'; DROP""</b>",`, ",3,", 1)).data().has("loaded", "1")
 	local.calls("POST /feeds/sales/dismiss", `{"class": "unmatched"}`).data().has("id")
 	u.sees("SELECT card, amount FROM sales WHERE id IN (3, 6) ORDER BY id", "card amount", "622202******5678 2.00", "622202******5678 3.00")

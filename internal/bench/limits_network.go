@@ -87,7 +87,7 @@ func (b *bench) limitsOfServe(ctx context.Context, s *site) error {
 	}{
 		{"HTTP: records of 512 MiB", "32 MiB", l.request("feeds/posted/records", long, nil)},
 		{"HTTP: the same in gzip", "32 MiB", l.request("feeds/posted/records", gzipped(long), http.Header{"Content-Encoding": {"gzip"}})},
-		{"HTTP: a worksheet of 512 MiB", "limit=67108864 bytes", l.request("feeds/posted/worksheet?format=csv", long, nil)},
+		{"HTTP: a worksheet of 512 MiB", "64 MiB", l.request("feeds/posted/worksheet?format=csv", long, nil)},
 		{"HTTP: a JSON request of 512 MiB", "413", l.request("feeds/posted/replay", long, http.Header{"Content-Type": {"application/json"}})},
 		{"HTTP: a header of 128 KiB", "431", l.request("feeds/posted/records", literal("{}"), http.Header{"X-Long": {strings.Repeat("x", 128<<10)}})},
 		{"HTTP: a bundle's piece of 512 MiB", "more than 1 MiB", branch.request("branch/pieces/gathered.20240101000000000.1."+strings.Repeat("0", 64)+".1-of-1", long, nil)},

@@ -45,6 +45,9 @@ func is[T error](err error) bool {
 
 // FaultOf chooses an error's status. A store's own words may quote rows that the asker must not see, so they are kept back.
 func FaultOf(err error) *Fault {
+	if chosen, found := errors.AsType[*Fault](err); found {
+		return chosen
+	}
 	status := 0
 	switch {
 	case is[desk.Forbidden](err):
