@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/spool"
 	"github.com/decant-etl/decant/internal/stores"
 	"github.com/decant-etl/decant/layers"
 )
@@ -73,18 +74,11 @@ func (a *Archiver) alone(ctx context.Context, work func(pass) error) error {
 	return a.stores.Control.Exclusively(ctx, []string{lockName}, func() error { return work(pass{a, opened}) })
 }
 
-// spoolFile makes a file without a name, so that no kill can leave it behind.
+// spoolFile lies beside the stores, since the system's temporary folder may be too small for a month.
 func spoolFile(projectDir string) (*os.File, error) {
 	folder := filepath.Join(projectDir, stores.Folder)
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, err
 	}
-	file, err := os.CreateTemp(folder, "archive-")
-	if err != nil {
-		return nil, err
-	}
-	if err := os.Remove(file.Name()); err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return file, nil
+	return spool.File(folder)
 }

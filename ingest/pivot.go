@@ -6,7 +6,7 @@ import (
 	"hash/crc32"
 	"slices"
 
-	"github.com/decant-etl/decant/ingest/internal/spool"
+	"github.com/decant-etl/decant/internal/spool"
 )
 
 // A long table may come in any order, so its rows are kept until its end. Past pivotMemory they

@@ -8,10 +8,10 @@ import (
 	"io"
 	"mime"
 	"net/http"
-	"os"
 	"time"
 
 	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/spool"
 )
 
 var mediaTypes = map[string]string{
@@ -22,17 +22,17 @@ var mediaTypes = map[string]string{
 
 // File answers with a download. It is made whole on disk first, so that a failure is an error and never a shorter file.
 func File(w http.ResponseWriter, r *http.Request, name, format string, write func(io.Writer) error) error {
-	spool, err := os.CreateTemp("", "decant-download-")
+	whole, err := spool.File("")
 	if err != nil {
 		return err
 	}
-	defer func() { _ = spool.Close() }()
+	defer func() { _ = whole.Close() }()
 	digest := sha256.New()
-	if err := errors.Join(os.Remove(spool.Name()), write(io.MultiWriter(spool, digest))); err != nil {
+	if err := write(io.MultiWriter(whole, digest)); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name + "." + format}))
-	send(w, r, format, digest.Sum(nil), spool)
+	send(w, r, format, digest.Sum(nil), whole)
 	return nil
 }
 

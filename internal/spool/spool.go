@@ -1,14 +1,27 @@
-// Package spool keeps bytes that must be read out of order, in bounded memory.
+// Package spool keeps bytes that must be read again or out of order, in bounded memory.
 package spool
 
 import (
 	"bufio"
+	"errors"
 	"io"
 	"os"
 )
 
-// Spool holds its first bytes in memory, and the rest in a temporary file that has no name,
-// so that nothing is left behind however the process ends.
+// File makes a file without a name, so that nothing is left behind however the process ends.
+// It takes room on the disk of dir, or of the system's temporary folder if that is empty.
+func File(dir string) (*os.File, error) {
+	file, err := os.CreateTemp(dir, "decant-spool-")
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Remove(file.Name()); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+// Spool holds its first bytes in memory, and the rest in a File.
 type Spool struct {
 	memory int
 	head   []byte
@@ -30,14 +43,11 @@ func (s *Spool) Write(p []byte) (int, error) {
 		return kept, nil
 	}
 	if s.file == nil {
-		file, err := os.CreateTemp("", "decant-spool-")
+		file, err := File("")
 		if err != nil {
 			return kept, err
 		}
 		s.file, s.tail = file, bufio.NewWriterSize(file, 32<<10)
-		if err := os.Remove(file.Name()); err != nil {
-			return kept, err
-		}
 	}
 	n, err := s.tail.Write(p[kept:])
 	return kept + n, err
