@@ -20,8 +20,10 @@ type Profile struct {
 	Format string
 	// Rows counts the records, and Malformed those of them that have no cells to look at.
 	Rows, Malformed int64
-	Columns         []ColumnProfile
-	Notices         []string
+	// Footer counts the last records, from a row of totals on. The columns are judged without them.
+	Footer  int64
+	Columns []ColumnProfile
+	Notices []string
 }
 
 // ProfileOf reads a file that has no feed yet. settings has what is known of it, such as its encoding.
@@ -55,6 +57,7 @@ func ProfileOf(ctx context.Context, path string, settings project.Source, zone *
 	}
 	p := &Profile{Format: found.format}
 	var joiner builder
+	var end footer
 	tally, err := scan(ctx, feed, input, nil, func(l *layout, record *Record) {
 		if p.Rows++; record.Malformed != "" {
 			if p.Malformed++; p.Malformed == 1 {
@@ -62,12 +65,23 @@ func ProfileOf(ctx context.Context, path string, settings project.Source, zone *
 			}
 			return
 		}
+		if len(end.rows) == longestFooter {
+			end.release(observers)
+		}
+		held := end.hold(record, p.Rows-p.Malformed == 1)
 		for i, o := range observers {
-			o.see(trim(joiner.cell(record.Cells, l.cells[i])))
+			if cell := trim(joiner.cell(record.Cells, l.cells[i])); held {
+				end.keep(cell)
+			} else {
+				o.see(cell)
+			}
 		}
 	})
 	if err != nil {
 		return nil, err
+	}
+	if p.Footer = int64(len(end.rows)); p.Footer > 0 {
+		p.Notices = append(p.Notices, end.notice())
 	}
 	p.Source, p.Notices = feed.Source, append(p.Notices, tally.Details.Notices...)
 	p.Source.Decimal = decimalMarkOf(observers, found.separator == ';')

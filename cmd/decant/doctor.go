@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/decant-etl/decant/internal/control"
@@ -51,7 +52,7 @@ func (a *app) examine(ctx context.Context, note func(check, detail string, err e
 		note("stores", "", err)
 		return
 	}
-	note("project", fmt.Sprintf("%s, %d warnings", a.project.Name, len(a.project.Warnings)), a.runner().Validate(ctx, true))
+	note("project", a.project.Name+", "+english.Plural(len(a.project.Warnings), "warning", ""), a.runner().Validate(ctx, true))
 	for _, finding := range a.stores.Examine(ctx) {
 		note(finding.Check, finding.Detail, finding.Err)
 	}

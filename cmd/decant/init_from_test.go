@@ -61,6 +61,26 @@ func TestInitFromJudgesByTheWholeFile(t *testing.T) {
 	u.does("init", "--from", "a.csv").has("type distinct misfits", "string 20001 0", "decimal 20001 0", "int 20001 1").says("line 20003: the row has 2 fields")
 }
 
+func TestInitFromJudgesWithoutARowOfTotals(t *testing.T) {
+	t.Parallel()
+	const sales = "order_no,at,amount\n1,2024-03-05,1.5\n2,2024-03-06,2\n"
+	u := newOperator(t, files{
+		"report.csv": sales + "合计,,3.5\n制表人,,\n",
+		"middle.csv": sales + "Total,,3.5\n3,2024-03-07,1\n4,2024-03-07,1\n5,2024-03-07,1\n",
+	})
+	u.does("init", "--from", "report.csv").says("line 4 looks like a row of totals").
+		has("type key time", "int true false", "date false true", "decimal false false")
+	u.does("run", "report").has(accounts, "published 4 2 0 0 0 2 0")
+	u.does("init", "--from", "middle.csv").has("type distinct", "string 6", "date 3", "decimal 4")
+
+	draft, err := os.ReadFile(filepath.Join(u.Dir, "feeds/report.yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	u.Write(files{"feeds/again.yaml": strings.Replace(string(draft), "# skip_last", "skip_last", 1)})
+	u.does("run", "again").has(accounts, "published 2 2 0 0 0 0 0")
+}
+
 func TestInitFromGuessesNothing(t *testing.T) {
 	t.Parallel()
 	u := newOperator(t, files{

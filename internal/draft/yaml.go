@@ -37,8 +37,11 @@ func (f *Feed) YAML(path string) []byte {
 	if f.Source.Header.Absent {
 		write("  header: "+list(f.Source.Header.Names), "the first row looks like data, so these name the fields")
 	}
+	if f.Footer > 0 {
+		write(fmt.Sprint("  # skip_last: ", f.Footer), "would pass over the end, from what looks like a row of totals")
+	}
 	write("columns:", "add checks with required, min, max, in and pattern")
-	rejected := f.Malformed
+	rejected := f.Malformed + f.Footer
 	for i := range f.Columns {
 		c := &f.Columns[i]
 		write("  - "+declaration(c), strings.Join(append(f.Remarks(c), summary(c)), "; "))
