@@ -39,7 +39,9 @@ type observer struct {
 	words             map[string]int64
 	shortest, longest int
 	// code is set by digits that are no quantity: a leading zero, or too many.
-	code     bool
+	code bool
+	// wrapped is set by a value written as ="007", which keeps a spreadsheet from making it a number.
+	wrapped  bool
 	distinct distinctCounter
 	secrets  secretCounter
 	trials   []*trial
@@ -49,7 +51,12 @@ func newObserver(label string, zone *time.Location, columns int) *observer {
 	return &observer{label: label, zone: zone, words: map[string]int64{}, distinct: newDistinctCounter(columns)}
 }
 
+const wrapStart, wrapEnd = `="`, `"`
+
 func (o *observer) see(text []byte) {
+	if inner, ok := bytes.CutPrefix(text, []byte(wrapStart)); ok && len(inner) > 0 && bytes.Index(inner, []byte(wrapEnd)) == len(inner)-1 {
+		text, o.wrapped = trim(inner[:len(inner)-1]), true
+	}
 	if len(text) == 0 {
 		o.empty++
 		return
@@ -98,6 +105,9 @@ func (o *observer) number(mark byte) *trial {
 
 func (o *observer) profile(decimalMark string, semicolons bool) ColumnProfile {
 	p := ColumnProfile{Label: o.label, Empty: o.empty, Distinct: o.distinct.count(), Estimated: o.distinct.sampling > 0, Unique: !o.distinct.repeats}
+	if o.wrapped {
+		p.Strip = []string{wrapStart, wrapEnd}
+	}
 	chosen, doubt := o.choose(decimalMark, semicolons)
 	// A flag or a small count is no secret, whatever its name.
 	const shortestSecret = 7

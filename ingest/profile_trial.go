@@ -125,7 +125,7 @@ func (t *trial) note(number decimal.Decimal) {
 
 // declare fills in the type and the range.
 func (t *trial) declare(p *ColumnProfile) {
-	p.Type, p.Format, p.Strip, p.Misfits = t.Type, t.Format, t.Strip, t.misfits
+	p.Type, p.Format, p.Strip, p.Misfits = t.Type, t.Format, append(p.Strip, t.Strip...), t.misfits
 	least, most := t.low.first, t.high.first.Neg()
 	switch t.Type {
 	case project.Bool:

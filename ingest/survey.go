@@ -81,7 +81,8 @@ func (v *survey) likeliest(rows []*header) *header {
 		return newHeader(nil, nil)
 	}
 	var widths []int
-	for _, row := range rows[len(rows)/2:] {
+	table := withoutNotes(rows)
+	for _, row := range table[len(table)/2:] {
 		widths = append(widths, row.named())
 	}
 	slices.Sort(widths)
@@ -98,6 +99,18 @@ func (v *survey) likeliest(rows []*header) *header {
 	}
 	v.madeUp = newHeader(nil, names)
 	return v.madeUp
+}
+
+// withoutNotes leaves out the rows of one cell around a table, which outnumber those of a short statement.
+// Two wide rows in a run make a table: in a single column, a value may have a separator by chance.
+func withoutNotes(rows []*header) []*header {
+	const wide = 3
+	for i := range len(rows) - 1 {
+		if min(rows[i].named(), rows[i+1].named()) >= wide {
+			return slices.DeleteFunc(slices.Clone(rows), func(h *header) bool { return h.named() <= 1 })
+		}
+	}
+	return rows
 }
 
 // looksLikeData tells whether a row has dates or numbers, other than a run of years or days that head columns.

@@ -81,6 +81,21 @@ func TestInitFromJudgesWithoutARowOfTotals(t *testing.T) {
 	u.does("run", "again").has(accounts, "published 2 2 0 0 0 0 0")
 }
 
+func TestInitFromFindsAShortStatementAmongItsNotes(t *testing.T) {
+	t.Parallel()
+	u := newOperator(t, files{
+		"statement.csv": "Statement\nAccount 12\nMarch\n-----\n" + `ref,card,share
+="007",="4111111111111111",="12%"
+="008",="",="7%"
+` + "-----\n2 rows\nPrinted in April\n",
+		"towns.csv": "town\nHangzhou\nParis, Texas, USA\nNingbo\nWenzhou\n",
+	})
+	u.does("init", "--from", "towns.csv").has("column", "town")
+	u.does("init", "--from", "statement.csv").has("column type mask", "ref string null", "card string card", "share int null")
+	u.does("run", "statement").has("loaded", "2")
+	u.sees("SELECT * FROM statement ORDER BY ref", "ref card share", "007 411111******1111 12", "008 null 7")
+}
+
 func TestInitFromGuessesNothing(t *testing.T) {
 	t.Parallel()
 	u := newOperator(t, files{
