@@ -3,6 +3,8 @@ package ingest
 import (
 	"bytes"
 	"fmt"
+
+	"github.com/dustin/go-humanize/english"
 )
 
 // dialect is how one delimited file is written.
@@ -46,7 +48,7 @@ func (d *dialect) next(tokens *tokenizer, text []byte) (size int, malformed stri
 	if line := bytes.IndexByte(text, '\n') + 1; line < size {
 		return tokens.scan(text[:line], d.separator)
 	}
-	return size, fmt.Sprintf("the row has %d fields, and the header has %d", count, d.named)
+	return size, fmt.Sprintf("the row has %d %s, and the header has %d", count, english.PluralWord(count, "field", "fields"), d.named)
 }
 
 // swallowsRows tells whether a record of several lines is rather several rows between two stray quotes:
