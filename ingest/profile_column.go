@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -41,10 +42,12 @@ type observer struct {
 	// code is set by digits that are no quantity: a leading zero, or too many.
 	code bool
 	// wrapped is set by a value written as ="007", which keeps a spreadsheet from making it a number.
-	wrapped  bool
-	distinct distinctCounter
-	secrets  secretCounter
-	trials   []*trial
+	wrapped bool
+	// shortened is set by a long number as a spreadsheet shows it, such as 6.22202E+15.
+	shortened bool
+	distinct  distinctCounter
+	secrets   secretCounter
+	trials    []*trial
 }
 
 func newObserver(label string, zone *time.Location, columns int) *observer {
@@ -52,6 +55,8 @@ func newObserver(label string, zone *time.Location, columns int) *observer {
 }
 
 const wrapStart, wrapEnd = `="`, `"`
+
+var shortenedNumber = regexp.MustCompile(`^[1-9]([.,]\d{1,5})?E\+(1[1-9]|2\d)$`)
 
 func (o *observer) see(text []byte) {
 	if inner, ok := bytes.CutPrefix(text, []byte(wrapStart)); ok && len(inner) > 0 && bytes.Index(inner, []byte(wrapEnd)) == len(inner)-1 {
@@ -75,6 +80,7 @@ func (o *observer) see(text []byte) {
 	if len(bytes.TrimLeft(text, "0123456789")) == 0 && (len(text) > 1 && text[0] == '0' || len(text) > longestQuantity) {
 		o.code = true
 	}
+	o.shortened = o.shortened || bytes.Contains(text, []byte("E+")) && shortenedNumber.Match(text)
 	o.secrets.add(text)
 	for _, t := range o.trials {
 		// A trial that plainly fails is given up, since failing is slow.
@@ -108,6 +114,9 @@ func (o *observer) profile(decimalMark string, semicolons bool) ColumnProfile {
 	if o.wrapped {
 		p.Strip = []string{wrapStart, wrapEnd}
 	}
+	if o.shortened {
+		p.Doubt = "it has numbers such as 1.2E+15: if they are identifiers, a spreadsheet has cut their digits, so ask for the file as it was exported"
+	}
 	chosen, doubt := o.choose(decimalMark, semicolons)
 	// A flag or a small count is no secret, whatever its name.
 	const shortestSecret = 7
@@ -115,7 +124,7 @@ func (o *observer) profile(decimalMark string, semicolons bool) ColumnProfile {
 		p.Mask.Kind = o.secrets.mask(o.label)
 	}
 	if chosen == nil || p.Masked() {
-		if p.Type, p.Doubt = project.String, doubt; o.values > 0 {
+		if p.Type, p.Doubt = project.String, cmp.Or(doubt, p.Doubt); o.values > 0 {
 			p.Least, p.Most = fmt.Sprint("length ", o.shortest), fmt.Sprint("length ", o.longest)
 		}
 		return p

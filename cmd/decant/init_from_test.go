@@ -100,8 +100,9 @@ func TestInitFromGuessesNothing(t *testing.T) {
 	t.Parallel()
 	u := newOperator(t, files{
 		"doubt.csv": "day;sum\n05/03/2024;1,234\n06/03/2024;2,500\n", "gbk.csv": "\xb3\xc7\xca\xd0\n\xba\xbc\xd6\xdd\n",
-		"fixed.dat": "A1    12  x\nA2   345  y\n", "empty.json": "[]",
+		"fixed.dat": "A1    12  x\nA2   345  y\n", "empty.json": "[]", "cut.csv": "account\n6.22202E+15\n",
 	})
+	u.does("init", "--from", "cut.csv").says("a spreadsheet has cut their digits")
 	u.does("init", "--from", "doubt.csv").has("type", "string", "string").says("`format`", "`decimal`")
 	u.exits(exitFailed, "init", "--from", "gbk.csv").says("--encoding")
 	u.does("init", "--from", "gbk.csv", "--encoding", "gbk").has("column", "城市")
