@@ -160,7 +160,7 @@ func (db *DB) Draft(ctx context.Context, t Table) (string, error) {
 		declared := c.Declared(func(name string) bool { return slices.Contains(names, name) })
 		fmt.Fprintf(&text, "  - %s\n", declared.Declaration())
 		if names = append(names, declared.Name); c.key > 0 {
-			key = append(key, project.Scalar(declared.Name))
+			key = append(key, declared.Name)
 		}
 		if dated == "" && c.notNull && c.kind.Temporal() {
 			dated = "time: " + project.Scalar(declared.Name) + "\n"
@@ -169,5 +169,5 @@ func (db *DB) Draft(ctx context.Context, t Table) (string, error) {
 	if len(key) == 0 {
 		return text.String() + dated + "load: replace\n", nil
 	}
-	return text.String() + "key: [" + strings.Join(key, ", ") + "]\n" + dated + "load: sync\n", nil
+	return text.String() + "key: " + project.Sequence(key) + "\n" + dated + "load: sync\n", nil
 }

@@ -77,7 +77,7 @@ func (f *Feed) Remarks(c *ingest.ColumnProfile) (remarks []string) {
 	add(c.Sentinels != nil, "if "+strings.Join(c.Sentinels, " or ")+" means no value, list it in `nulls`")
 	add(c.Misfits > 0, fmt.Sprintf("will reject %d of %d records", c.Misfits, f.Rows))
 	if day := f.column(f.Time); day != nil && day.Type == project.Date && c.Type == project.String && clockName.MatchString(c.Name) {
-		add(true, "if it is the time of day, one datetime can take both: `from: "+list(slices.Concat(day.From, c.From))+"`")
+		add(true, "if it is the time of day, one datetime can take both: `from: "+project.Sequence(slices.Concat(day.From, c.From))+"`")
 	}
 	add(c.Doubt != "", c.Doubt)
 	return remarks

@@ -76,21 +76,21 @@ type Step struct {
 
 // AddStep gives a job's text with one step more.
 func AddStep(text string, s Step) (string, error) {
-	subject := scalar(cmp.Or(s.Subject, "all"))
+	subject := project.Scalar(cmp.Or(s.Subject, "all"))
 	switch project.StepKind(s.Kind) {
 	case project.BackupStep:
 		subject = "true"
 	case project.LoadStep, project.KPITestStep, project.ReconcileStep, project.ArchiveStep:
 		if names := strings.Fields(strings.NewReplacer(",", " ", "，", " ").Replace(s.Subject)); len(names) > 1 {
-			subject = list(names)
+			subject = project.Sequence(names)
 		}
 	}
-	keys := []string{scalar(s.Kind) + ": " + subject}
+	keys := []string{project.Scalar(s.Kind) + ": " + subject}
 	if s.Name != "" {
-		keys = slices.Insert(keys, 0, "name: "+scalar(s.Name))
+		keys = slices.Insert(keys, 0, "name: "+project.Scalar(s.Name))
 	}
 	if len(s.After) > 0 {
-		keys = append(keys, "after: "+list(s.After))
+		keys = append(keys, "after: "+project.Sequence(s.After))
 	}
 	if s.Retries > 0 {
 		keys = append(keys, fmt.Sprint("retries: ", s.Retries))
@@ -116,7 +116,7 @@ func (f *Feed) Matched(text string, feed *project.Feed, from map[string][]string
 			} else if moved(column) {
 				under(written[i], "from", yaml.SequenceNode).Content = nil
 				for _, name := range names {
-					if err := addItem(written[i], "from", scalar(name)); err != nil {
+					if err := addItem(written[i], "from", project.Scalar(name)); err != nil {
 						return err
 					}
 				}
@@ -125,7 +125,7 @@ func (f *Feed) Matched(text string, feed *project.Feed, from map[string][]string
 		for i, column := range f.Columns {
 			if !slices.Contains(add, column.From[0]) {
 				continue
-			} else if err := addItem(root, "columns", declaration(&f.Columns[i])); err != nil {
+			} else if err := addItem(root, "columns", f.Columns[i].Declaration()); err != nil {
 				return err
 			}
 		}

@@ -3,7 +3,6 @@ package draft
 import (
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/decant-etl/decant/ingest"
@@ -23,19 +22,19 @@ func (f *Feed) YAML(path string) []byte {
 	}
 	write("", fmt.Sprintf("A first draft, from the %d records of one file. Check the types, the key and the time before the first load.", f.Rows))
 	write("source:", "")
-	write("  files: "+scalar(globSigns.ReplaceAllString(path, `\$0`)), "a pattern, such as inbox/*.csv, takes each new file")
+	write("  files: "+project.Scalar(globSigns.ReplaceAllString(path, `\$0`)), "a pattern, such as inbox/*.csv, takes each new file")
 	for _, setting := range [][2]string{
 		{"format", f.Source.Format}, {"encoding", strings.TrimPrefix(f.Source.Encoding, "utf-8")}, {"decimal", f.Source.Decimal}, {"records", f.Source.Records},
 	} {
 		if setting[1] != "" {
-			write("  "+setting[0]+": "+scalar(setting[1]), "")
+			write("  "+setting[0]+": "+project.Scalar(setting[1]), "")
 		}
 	}
 	if f.Source.Sheet != nil {
-		write("  sheet: "+list(f.Source.Sheet), "")
+		write("  sheet: "+project.Sequence(f.Source.Sheet), "")
 	}
 	if f.Source.Header.Absent {
-		write("  header: "+list(f.Source.Header.Names), "the first row looks like data, so these name the fields")
+		write("  header: "+project.Sequence(f.Source.Header.Names), "the first row looks like data, so these name the fields")
 	}
 	if f.Footer > 0 {
 		write(fmt.Sprint("  # skip_last: ", f.Footer), "would pass over the end, from what looks like a row of totals")
@@ -44,19 +43,19 @@ func (f *Feed) YAML(path string) []byte {
 	rejected := f.Malformed + f.Footer
 	for i := range f.Columns {
 		c := &f.Columns[i]
-		write("  - "+declaration(c), strings.Join(append(f.Remarks(c), summary(c)), "; "))
+		write("  - "+c.Declaration(), strings.Join(append(f.Remarks(c), summary(c)), "; "))
 		rejected += c.Misfits
 	}
 	switch {
 	case f.Key != "":
-		write("key: ["+scalar(f.Key)+"]", "unique in this file; it must be so over all files")
+		write("key: ["+project.Scalar(f.Key)+"]", "unique in this file; it must be so over all files")
 	case f.unique != nil:
-		write("", "key: ["+scalar(f.unique[0])+"]   would keep repeats out; unique in this file: "+strings.Join(f.unique, ", "))
+		write("", "key: ["+project.Scalar(f.unique[0])+"]   would keep repeats out; unique in this file: "+strings.Join(f.unique, ", "))
 	default:
 		write("", "key: [COLUMN, …]   would keep repeats out; no column alone is unique in this file")
 	}
 	if f.Time != "" {
-		write("time: "+scalar(f.Time), "dates the rows, for partitions and KPI periods")
+		write("time: "+project.Scalar(f.Time), "dates the rows, for partitions and KPI periods")
 	} else {
 		write("", "time: COLUMN   would date the rows; without it they are dated by their load")
 	}
@@ -65,24 +64,6 @@ func (f *Feed) YAML(path string) []byte {
 		write(fmt.Sprintf("max_rejects: %d%%", min(100, 100*rejected/f.Rows+1)), "raised from 10%, so that this file is not held")
 	}
 	return []byte(strings.Join(lines, "\n") + "\n")
-}
-
-func declaration(c *ingest.ColumnProfile) string {
-	keys := []string{"name: " + scalar(c.Name)}
-	add := func(holds bool, key string) {
-		if holds {
-			keys = append(keys, key)
-		}
-	}
-	add(c.From[0] != c.Name, "from: "+scalar(c.From[0]))
-	add(true, "type: "+string(c.Type))
-	add(c.Type == project.Decimal, fmt.Sprint("scale: ", c.Scale))
-	add(c.Precision > 0, fmt.Sprint("precision: ", c.Precision))
-	add(c.Format != "", "format: "+scalar(c.Format))
-	add(c.Strip != nil, "strip: "+list(c.Strip))
-	add(c.Nulls != nil, "nulls: "+list(c.Nulls))
-	add(c.Masked(), "mask: "+string(c.Mask.Kind))
-	return "{" + strings.Join(keys, ", ") + "}"
 }
 
 func summary(c *ingest.ColumnProfile) string {
@@ -97,22 +78,4 @@ func summary(c *ingest.ColumnProfile) string {
 		text += ", " + c.Least + " to " + c.Most
 	}
 	return text
-}
-
-var bare = regexp.MustCompile(`^[\pL/][\pL\pN_./-]*$`)
-
-// scalar quotes text unless YAML plainly reads it as it is. Go's escapes are a subset of YAML's.
-func scalar(text string) string {
-	if bare.MatchString(text) && !strings.EqualFold(text, "null") {
-		return text
-	}
-	return strconv.Quote(text)
-}
-
-func list(items []string) string {
-	quoted := make([]string, len(items))
-	for i, item := range items {
-		quoted[i] = scalar(item)
-	}
-	return "[" + strings.Join(quoted, ", ") + "]"
 }

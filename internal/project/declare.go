@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -35,34 +34,6 @@ func FeedNameFor(table string) string {
 		name = name[:len(name)-1]
 	}
 	return string(name)
-}
-
-var plainWord = regexp.MustCompile(`^\pL[\pL\pN_.-]*$`)
-
-// Scalar writes text so that a project file gives it back.
-func Scalar(text string) string {
-	if plainWord.MatchString(text) && !strings.EqualFold(text, "null") {
-		return text
-	}
-	return strconv.Quote(text)
-}
-
-// Declaration writes the column's name, source and type as an item of `columns`.
-func (c *Column) Declaration() string {
-	text := "{name: " + Scalar(c.Name)
-	if c.From[0] != c.Name {
-		text += ", from: " + Scalar(c.From[0])
-	}
-	if text += ", type: " + string(c.Type); c.Type == Decimal {
-		text += fmt.Sprintf(", scale: %d", c.Scale)
-	}
-	if c.Precision > 18 {
-		text += fmt.Sprintf(", precision: %d", c.Precision)
-	}
-	if c.Round {
-		text += ", round: true"
-	}
-	return text + "}"
 }
 
 // Declare adds a column to the feed and to the end of `columns` in its file, whose other lines stay as they are.

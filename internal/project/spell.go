@@ -1,0 +1,47 @@
+package project
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+var plainWord = regexp.MustCompile(`^[\pL/][\pL\pN_./-]*$`)
+
+// Scalar writes text so that a project file gives it back. Go's escapes are a subset of YAML's.
+func Scalar(text string) string {
+	if plainWord.MatchString(text) && !strings.EqualFold(text, "null") {
+		return text
+	}
+	return strconv.Quote(text)
+}
+
+// Sequence writes texts as a list on one line.
+func Sequence(items []string) string {
+	quoted := make([]string, len(items))
+	for i, item := range items {
+		quoted[i] = Scalar(item)
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}
+
+// Declaration writes a drafted column, which has no checks, as an item of `columns`.
+func (c *Column) Declaration() string {
+	keys := []string{"name: " + Scalar(c.Name)}
+	add := func(holds bool, key string) {
+		if holds {
+			keys = append(keys, key)
+		}
+	}
+	add(c.From[0] != c.Name, "from: "+Scalar(c.From[0]))
+	add(true, "type: "+string(c.Type))
+	add(c.Type == Decimal, fmt.Sprint("scale: ", c.Scale))
+	add(c.Precision > 18, fmt.Sprint("precision: ", c.Precision))
+	add(c.Round, "round: true")
+	add(c.Format != "", "format: "+Scalar(c.Format))
+	add(c.Strip != nil, "strip: "+Sequence(c.Strip))
+	add(c.Nulls != nil, "nulls: "+Sequence(c.Nulls))
+	add(c.Masked(), "mask: "+string(c.Mask.Kind))
+	return "{" + strings.Join(keys, ", ") + "}"
+}
