@@ -2,6 +2,7 @@ package project
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -63,10 +63,12 @@ func parseDocument(file string, text []byte) *document {
 	var first, second yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	if err := decoder.Decode(&first); err != nil && !errors.Is(err, io.EOF) {
-		d.failYAML(err)
+		d.failSyntax(err, string(text))
 		return d
 	}
-	if err := decoder.Decode(&second); err == nil && second.Content[0].ShortTag() != "!!null" {
+	if err := decoder.Decode(&second); err != nil && !errors.Is(err, io.EOF) {
+		d.failSyntax(err, string(text))
+	} else if err == nil && second.Content[0].ShortTag() != "!!null" {
 		d.failLine(second.Line, "a second document starts here; keep one definition in a file")
 	}
 	if len(first.Content) == 1 && first.Content[0].ShortTag() != "!!null" {
@@ -135,12 +137,14 @@ func (d *document) conformMapping(node *yaml.Node, want reflect.Type) {
 		}
 	}
 	if node.Kind != yaml.MappingNode {
-		d.failLine(node.Line, "expected keys and values here, such as {%s: …}", keys[0])
+		d.failLine(node.Line, "%s", cmp.Or(slipIn(node.Value, keySlips), "expected keys and values here, such as {"+keys[0]+": …}"))
 		return
 	}
 	for pair := range slices.Chunk(node.Content, 2) {
 		if field, ok := types[pair[0].Value]; ok {
 			d.conform(pair[1], field)
+		} else if cause := slipIn(pair[0].Value, keySlips); cause != "" {
+			d.failLine(pair[0].Line, "%q: %s", pair[0].Value, cause)
 		} else if node.Style == yaml.FlowStyle && pair[1].Value == "" && !namePattern.MatchString(pair[0].Value) {
 			d.failLine(pair[0].Line, "the comma before %q ends a value; put a value with commas in quotes", pair[0].Value)
 		} else if pair[0].Value != "<<" {
@@ -177,23 +181,6 @@ func (d *document) fail(path, format string, args ...any) {
 
 func (d *document) failLine(line int, format string, args ...any) {
 	d.faults = append(d.faults, &Error{Position{d.file, line}, fmt.Sprintf(format, args...)})
-}
-
-var yamlLine = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?((?s).*)$`)
-
-func (d *document) failYAML(err error) {
-	messages := []string{err.Error()}
-	if several, ok := errors.AsType[*yaml.TypeError](err); ok {
-		messages = several.Errors
-	}
-	for _, message := range messages {
-		parts := yamlLine.FindStringSubmatch(message)
-		line, _ := strconv.Atoi(parts[1])
-		if strings.Contains(message, "UTF-8") {
-			parts[2] += "; save project files as UTF-8"
-		}
-		d.failLine(line, "%s", parts[2])
-	}
 }
 
 // oneOf checks a choice, and fills an empty one with the first of the valid ones.

@@ -56,7 +56,13 @@ func Unknown(kind, name string, valid []string) string {
 	if len(valid) == 0 {
 		return fmt.Sprintf("unknown %s %q; there is none", kind, name)
 	}
-	return fmt.Sprintf("unknown %s %q; did you mean %q?", kind, name, Nearest(name, valid))
+	nearest := Nearest(name, valid)
+	message := fmt.Sprintf("unknown %s %q; did you mean %q?", kind, name, nearest)
+	const fullWidth = "，、；：【】｛｝“”‘’"
+	if strings.ContainsAny(name, fullWidth) && !strings.ContainsAny(nearest, fullWidth) {
+		message += " It has full-width punctuation, where only the plain signs count."
+	}
+	return message
 }
 
 // Nearest picks the valid name with the fewest edits from name. Valid must not be empty.

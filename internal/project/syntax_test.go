@@ -1,0 +1,52 @@
+package project
+
+import (
+	"errors"
+	"strings"
+	"testing"
+)
+
+func TestAMistypedFileNamesItsLineAndTheCause(t *testing.T) {
+	const start, end = "# sales\nlabel: 'a: b，c: d'   # e：f\n", "\n\n# the rest\nwhere: x\n"
+	for typed, want := range map[string]string{
+		"feed：sales":                                "3: the key ends in a full-width colon",
+		"feed:sales":                                "3: a space must follow the key's colon",
+		"feed: a: b":                                "3: put a value that holds a colon in quotes",
+		"feed: *.csv":                               "3: put a value that starts with *",
+		"feed: %Y-%m":                               "3: put a value that starts with *",
+		"feed: `金额` > 0":                            "3: put a value that starts with *",
+		`feed: "C:\data"`:                           "3: found unknown escape character; put text with backslashes in single quotes",
+		`feed: "sales`:                              "3: found unexpected end of stream; close the quotes",
+		"feed: a\n dimensions: [b]":                 "4: mapping values are not allowed in this context; check its indentation",
+		"feed: \xb3\xc7":                            "save project files as UTF-8",
+		"measures:\n\t- {name: a}":                  "4: it is indented with a tab",
+		"measures:\n\u3000\u3000- {name: a}":        `4: "\u3000\u3000- {name": it is indented with full-width`,
+		"measures:\n\u00a0\u00a0- name: a":          `4: "\u00a0\u00a0- name": it is indented with full-width`,
+		"measures:\n  -{name: a}":                   `4: "-{name": a space must follow the dash`,
+		"measures:\n  - {name:a}":                   `4: "name:a": a space must follow the key's colon`,
+		"measures:\n  - {name： a}":                  `4: "name： a": the key ends in a full-width colon`,
+		"measures:\n  - name：a":                     "4: the key ends in a full-width colon",
+		"measures:\n  - {name: a， sum: b}":          "4: a full-width comma",
+		"measures:\n  - {name: a, count: *}":        "4: put a value that starts with *",
+		"measures:\n  - {name: a, sum: b":           "4: did not find expected ',' or '}'; close the bracket",
+		"measures:\n  - {name: a, where: if(b, c)}": `4: the comma before "c)" ends a value`,
+		"feed: a\n---\nfeed: [":                     "5: did not find expected ',' or ']'",
+	} {
+		for _, lineEnd := range []string{"\n", "\r\n"} {
+			d := parseDocument("a.yaml", []byte(strings.ReplaceAll(start+typed+end, "\n", lineEnd)))
+			decodeDocument(d, &KPI{})
+			if err := errors.Join(d.faults...); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("%q gives %v, want %q", typed, err, want)
+			}
+		}
+	}
+}
+
+func TestANameWithFullWidthPunctuationIsPointedOut(t *testing.T) {
+	if got := Unknown("column", "门店，城市", []string{"门店", "城市"}); !strings.Contains(got, "full-width") {
+		t.Errorf("a list with a full-width comma gives %q", got)
+	}
+	if got := Unknown("sheet", "【一月】", []string{"【二月】"}); strings.Contains(got, "full-width") {
+		t.Errorf("a name that may have such signs gives %q", got)
+	}
+}
