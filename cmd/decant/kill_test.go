@@ -126,11 +126,15 @@ func (s *site) killStore(name string) {
 		}
 		return
 	}
-	found := regexp.MustCompile(name+` is up as process (\d+)`).FindAllStringSubmatch(s.read(filepath.Join(stores.Folder, "supervisor.log")), -1)
-	pid, _ := strconv.Atoi(found[len(found)-1][1])
-	if err := syscall.Kill(pid, syscall.SIGKILL); err != nil {
+	if err := syscall.Kill(s.processOf(name), syscall.SIGKILL); err != nil {
 		s.t.Fatal(err)
 	}
+}
+
+func (s *site) processOf(store string) int {
+	found := regexp.MustCompile(store+` is up as process (\d+)`).FindAllStringSubmatch(s.read(filepath.Join(stores.Folder, "supervisor.log")), -1)
+	pid, _ := strconv.Atoi(found[len(found)-1][1])
+	return pid
 }
 
 // holds demands that DW has the rows of all files, each once, or else those of all but the last.

@@ -7,8 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
-	"log"
 	"net"
 	"os"
 	"os/exec"
@@ -60,7 +58,7 @@ func (c *clickhouseStore) grant(database string) grant {
 }
 
 func (c *clickhouseStore) command() (*exec.Cmd, func(), error) {
-	if err := errors.Join(c.removeEmptyDefinitions(), c.configure()); err != nil {
+	if err := c.configure(); err != nil {
 		return nil, nil, err
 	}
 	// The engine serves until its standard input closes, which also happens if the supervisor dies.
@@ -71,19 +69,6 @@ func (c *clickhouseStore) command() (*exec.Cmd, func(), error) {
 	cmd := self(engineCommand, c.library, "--config-file=config.xml", "--path="+filepath.Join(c.dir, "data"), "--queries-file", "start.sql", "/dev/stdin")
 	cmd.Dir, cmd.Stdin = c.dir, lifeline
 	return cmd, func() { _, _ = holder.Close(), lifeline.Close() }, nil
-}
-
-// removeEmptyDefinitions clears the definitions that a full disk has left empty, since the engine would not start on one.
-// Views are made again by their next user, and a feed that misses its table of rows refuses to go on.
-func (c *clickhouseStore) removeEmptyDefinitions() error {
-	definitions, err := fs.Glob(os.DirFS(c.dir), "data/metadata/*/*.sql")
-	for _, name := range definitions {
-		if info, gone := os.Stat(filepath.Join(c.dir, name)); gone == nil && info.Size() == 0 {
-			log.Printf("removing the empty definition %s", name)
-			err = errors.Join(err, os.Remove(filepath.Join(c.dir, name)))
-		}
-	}
-	return err
 }
 
 // ready does not knock at the port, because a refused handshake aborts the engine.

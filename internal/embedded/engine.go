@@ -3,10 +3,14 @@ package embedded
 import (
 	"errors"
 	"fmt"
+	"os/signal"
 	"runtime"
+	"syscall"
 
 	"github.com/ebitengine/purego"
 )
+
+const entryPoint = "chdb_query_cmdline"
 
 // runEngine is `clickhouse local` with these arguments, run from the chDB library.
 func runEngine(library string, args []string) error {
@@ -15,9 +19,13 @@ func runEngine(library string, args []string) error {
 	if err != nil {
 		return fmt.Errorf("open the ClickHouse engine: %w", err)
 	}
+	signal.Ignore(syscall.SIGXFSZ) // a limit on the size of files is then a failed write like any other
+	if err := guardWrites(library, handle); err != nil {
+		return fmt.Errorf("guard the ClickHouse engine's writes: %w", err)
+	}
 	var run func(argc int32, argv **byte) uintptr
 	var failure func(result uintptr) string
-	purego.RegisterLibFunc(&run, handle, "chdb_query_cmdline")
+	purego.RegisterLibFunc(&run, handle, entryPoint)
 	purego.RegisterLibFunc(&failure, handle, "chdb_result_error")
 
 	var argv []*byte

@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -101,7 +102,7 @@ func (s *service) runOnce(ctx context.Context) (wasUp bool, err error) {
 		return false, err
 	}
 	exited := make(chan error, 1)
-	go func() { exited <- errors.Join(cmd.Wait(), errExited) }()
+	go func() { exited <- causeOf(cmd.Wait()) }()
 	probe := time.NewTicker(10 * time.Millisecond)
 	defer probe.Stop()
 	for {
@@ -122,7 +123,13 @@ func (s *service) runOnce(ctx context.Context) (wasUp bool, err error) {
 	}
 }
 
-var errExited = errors.New("the process exited")
+// causeOf says why a store's process ended.
+func causeOf(err error) error {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == failedWriteStatus {
+		return errors.New("its disk refused a write, and may be full")
+	}
+	return cmp.Or(err, errors.New("the process exited"))
+}
 
 func logTail(path string) string {
 	text, _ := os.ReadFile(path) // a start that failed early has no log

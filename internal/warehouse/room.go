@@ -21,8 +21,8 @@ func (c *Client) Room(ctx context.Context) (free, size uint64, err error) {
 	return free, size, err
 }
 
-// RequireRoom must come before a statement that writes a definition. On a full disk ClickHouse reports
-// success, stores an empty file in the definition's place, and later refuses to start.
+// RequireRoom comes before a statement that writes a definition. ClickHouse reserves no room for one,
+// and a write that fails ends the embedded engine.
 func (c *Client) RequireRoom(ctx context.Context) error {
 	if at := c.roomyAt.Load(); at != nil && time.Since(*at) < time.Second {
 		return nil
