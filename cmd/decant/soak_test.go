@@ -100,6 +100,10 @@ func TestSoak(t *testing.T) {
 			t.Error(err)
 		}
 	}
+	if damages, err := c.stores.Warehouse.Damages(t.Context()); err != nil || len(damages) > 0 {
+		t.Errorf("damaged parts: %v, %v", damages, err)
+	}
+	t.Log("writes that the disk refused:", strings.Count(c.read(".decant/supervisor.log"), "refused a write"))
 }
 
 // explain keeps what a failed campaign knows, since its disk ends with it.
