@@ -80,6 +80,7 @@ func (l *Loader) Query(ctx context.Context, query string, w export.Writer) error
 			}
 		}
 	}
+	query = project.QuoteNames(query)
 	if err := l.warehouse.Guard(ctx, query); err != nil {
 		return err
 	}

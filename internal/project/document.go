@@ -73,6 +73,7 @@ func parseDocument(file string, text []byte) *document {
 	}
 	if len(first.Content) == 1 && first.Content[0].ShortTag() != "!!null" {
 		d.root = first.Content[0]
+		d.refuseTags(d.root, linesOf(string(text)))
 	}
 	return d
 }

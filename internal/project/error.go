@@ -65,12 +65,12 @@ func Unknown(kind, name string, valid []string) string {
 	return message
 }
 
-// Nearest picks the valid name with the fewest edits from name. Valid must not be empty.
+// Nearest picks the valid name with the fewest edits from name, and of several one that holds it. Valid must not be empty.
 func Nearest(name string, valid []string) string {
 	best, least := "", -1
 	for _, candidate := range valid {
 		edits := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate))
-		if least < 0 || edits < least {
+		if least < 0 || edits < least || edits == least && strings.Contains(candidate, name) {
 			best, least = candidate, edits
 		}
 	}

@@ -26,17 +26,35 @@ func (e *Expression) UnmarshalYAML(node *yaml.Node) error {
 func (e Expression) Empty() bool { return e.Text == "" }
 
 // SQL is the expression as one operand. The line break ends any comment in it.
-func (e Expression) SQL() string { return "(" + e.Text + "\n)" }
+func (e Expression) SQL() string { return "(" + QuoteNames(e.Text) + "\n)" }
 
-var sqlToken = regexp.MustCompile(`(?s)'(?:[^'\\]|\\.)*'|"[^"]*"|` + "`[^`]*`" + `|--[^\n]*|/\*.*?\*/|[\pL\pN_]+|\S`)
+var sqlToken = regexp.MustCompile(`(?s)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\x60(?:[^\x60\\]|\\.)*\x60|‘[^’]*’|“[^”]*”|--[^\n]*|/\*.*?\*/|[\pL\pN_]+|\S`)
+
+var wordBeyondASCII = regexp.MustCompile(`^\w*[^\PL[:ascii:]]`)
+
+// QuoteNames puts bare words with letters beyond ASCII in backquotes, without which ClickHouse refuses them.
+// SQL that may have a heredoc or a # comment stays as it is, since its words could be text.
+func QuoteNames(sql string) string {
+	plain := true
+	quoted := sqlToken.ReplaceAllStringFunc(sql, func(token string) string {
+		if plain = plain && token != "$" && token != "#"; wordBeyondASCII.MatchString(token) {
+			return "`" + token + "`"
+		}
+		return token
+	})
+	if !plain {
+		return sql
+	}
+	return quoted
+}
 
 // Names lists the words that may be columns: all but text, comments and the names of functions.
 func (e Expression) Names() []string {
 	var names []string
 	tokens := sqlToken.FindAllString(e.Text, -1)
 	for i, token := range tokens {
-		if token[0] == '"' || token[0] == '`' {
-			names = append(names, strings.Trim(token, "\"`"))
+		if name := strings.Trim(token, "\"`“”"); name != token {
+			names = append(names, name)
 		} else if namePattern.MatchString(token) && (i+1 == len(tokens) || tokens[i+1] != "(") {
 			names = append(names, token)
 		}

@@ -27,7 +27,7 @@ var keySlips = []slip{
 }
 
 var lineSlips = slices.Concat([]slip{{regexp.MustCompile(`^ *\t`), "it is indented with a tab; use spaces"}}, keySlips, []slip{
-	{regexp.MustCompile(`(: |[\[,]|^\s*- )\s*[*%@` + "`]"), "put a value that starts with *, %, @ or ` in quotes"},
+	{regexp.MustCompile(`(: |[\[,]|^\s*- )\s*[*%@!` + "`]"), "put a value that starts with *, %, @, ! or ` in quotes"},
 	{regexp.MustCompile(`^[\s-]*[a-z_]+: [^{\[]*:(\s|$)`), "put a value that holds a colon in quotes"},
 })
 
@@ -80,7 +80,7 @@ func (d *document) failSyntax(err error, text string) {
 	if countedFromZero.MatchString(message) {
 		line++
 	}
-	lines := strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n")
+	lines := linesOf(text)
 	for number, seen := min(max(line, 1), len(lines)), 0; number > 0 && seen < 2 && !strings.Contains(message, "UTF-8"); number-- {
 		structure := notStructure.ReplaceAllString(lines[number-1], " ")
 		if strings.Trim(structure, " \r") == "" {
@@ -96,4 +96,19 @@ func (d *document) failSyntax(err error, text string) {
 		message += "; " + advice[at][1]
 	}
 	d.failLine(line, "%s", message)
+}
+
+func linesOf(text string) []string { return strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n") }
+
+// refuseTags finds a value that starts with !. YAML would take that for a tag and drop it, which turns a condition round or empties it.
+func (d *document) refuseTags(node *yaml.Node, lines []string) {
+	if node.Kind == yaml.ScalarNode && node.Line > 0 && node.Line <= len(lines) && strings.Contains(lines[node.Line-1], "!") {
+		line := []rune(lines[node.Line-1])
+		if written := string(line[min(node.Column-1, len(line)):]); strings.HasPrefix(written, "!") && !strings.HasPrefix(written, "!!") {
+			d.failLine(node.Line, "put a value that starts with ! in quotes; in SQL, write NOT")
+		}
+	}
+	for _, inner := range node.Content {
+		d.refuseTags(inner, lines)
+	}
 }

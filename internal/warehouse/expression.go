@@ -1,12 +1,15 @@
 package warehouse
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/decant-etl/decant/internal/export"
 	"github.com/decant-etl/decant/internal/project"
@@ -14,6 +17,7 @@ import (
 
 var (
 	wrappers          = regexp.MustCompile(`^(?:(?:Nullable|LowCardinality)\()*(\w+)`)
+	syntaxError       = regexp.MustCompile(`Syntax error: failed at position \d+ \((.+?)\) \(line (\d+),`)
 	unknownIdentifier = regexp.MustCompile("identifier [`']([^`']+)[`']")
 )
 
@@ -41,15 +45,28 @@ func (c *Client) TypeOf(ctx context.Context, e project.Expression, fields []*pro
 		if name := unknownIdentifier.FindStringSubmatch(refusal.Message); name != nil && !slices.Contains(names, name[1]) {
 			return "", &project.Error{At: e.At, Message: project.Unknown("column", name[1], names)}
 		}
-		if strings.HasPrefix(refusal.Message, "Syntax error") && strings.ContainsFunc(e.Text, func(r rune) bool { return r > 127 }) {
-			refusal.Message += "; put a name with letters beyond ASCII in `backquotes`"
-		}
-		return "", &project.Error{At: e.At, Message: refusal.Message}
+		return "", &project.Error{At: e.At, Message: cmp.Or(syntaxFault(e, refusal.Message), refusal.Message)}
 	}
 	if err != nil {
 		return "", err
 	}
 	return wrappers.FindStringSubmatch(described.Rows[0][1].Text)[1], nil
+}
+
+// syntaxFault rewords a syntax error, which would quote the query around the expression. It is empty for any other.
+func syntaxFault(e project.Expression, message string) string {
+	found := syntaxError.FindStringSubmatch(message)
+	if found == nil {
+		return ""
+	}
+	if line, _ := strconv.Atoi(found[2]); line > strings.Count(e.Text, "\n")+1 {
+		return "the expression is incomplete"
+	}
+	fault := fmt.Sprintf("the expression cannot be read from %q on", found[1])
+	if found[1][0] >= utf8.RuneSelf {
+		fault += "; type plain punctuation, not full-width"
+	}
+	return fault
 }
 
 // CheckCondition is TypeOf for an expression that must be true or false.
