@@ -4,6 +4,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -44,7 +45,8 @@ var advice = [][2]string{
 	{"escape", "put text with backslashes in single quotes"},
 	{"hexdecimal", "put text with backslashes in single quotes"},
 	{"expected ','", "close the bracket that opens here, and put a value with brackets or a colon in quotes"},
-	{"expected key", "check the indentation from here on, and quote a value whole or not at all"},
+	{"expected key", "check its indentation, and put a value that starts with a bracket or a quote in quotes as a whole"},
+	{"expected '-'", "check its indentation"},
 	{"mapping values", "check its indentation"},
 	{"end of stream", "close the quotes"},
 }
@@ -52,8 +54,10 @@ var advice = [][2]string{
 var (
 	yamlLine = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?((?s).*)$`)
 	// countedFromZero matches the messages of the library's parser. Its scanner counts lines from 1.
-	countedFromZero = regexp.MustCompile(`^did not find expected (','|'-'|<|key|node)`)
-	notStructure    = regexp.MustCompile(`"[^"]*"|'[^']*'|(^|\s)#.*`)
+	countedFromZero = regexp.MustCompile(`^did not find expected (','|<|node)`)
+	// placedAtItsBlock matches those that name the line where a block starts, however far down the fault lies.
+	placedAtItsBlock = regexp.MustCompile(`^did not find expected ('-'|key)`)
+	notStructure     = regexp.MustCompile(`"[^"]*"|'[^']*'|(^|\s)#.*`)
 )
 
 func splitYAMLMessage(message string) (line int, text string) {
@@ -77,10 +81,15 @@ func (d *document) failYAML(err error) {
 // failSyntax names the slip behind a syntax error, if it finds one. The library may notice that a line late.
 func (d *document) failSyntax(err error, text string) {
 	line, message := splitYAMLMessage(err.Error())
-	if countedFromZero.MatchString(message) {
+	lines := linesOf(text)
+	if placedAtItsBlock.MatchString(message) {
+		line = min(len(lines), 1+sort.Search(len(lines), func(last int) bool {
+			shorter := yaml.Unmarshal([]byte(strings.Join(lines[:last+1], "\n")), new(yaml.Node))
+			return shorter != nil && strings.HasSuffix(shorter.Error(), message)
+		}))
+	} else if countedFromZero.MatchString(message) {
 		line++
 	}
-	lines := linesOf(text)
 	for number, seen := min(max(line, 1), len(lines)), 0; number > 0 && seen < 2 && !strings.Contains(message, "UTF-8"); number-- {
 		structure := notStructure.ReplaceAllString(lines[number-1], " ")
 		if strings.Trim(structure, " \r") == "" {
