@@ -44,7 +44,7 @@ func guardWrites(library string, handle uintptr) error {
 }
 
 // guardedWrite is the address of a C function like write, or 0 where there is none. It leaves harmless failures to libcWrite.
-var guardedWrite, libcWrite uintptr
+var guardedWrite, libcWrite uintptr //nolint:unused // the assembly reads libcWrite
 
 // offsetsIn finds where the library keeps the address of write, and where its entry point lies.
 func offsetsIn(library string) (slot, entry uintptr, err error) {

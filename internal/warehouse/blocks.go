@@ -145,6 +145,7 @@ func (a arriving) DecodeColumn(r *proto.Reader, rows int) (err error) {
 }
 
 // EachBlock calls visit with each block of a query, whose columns are these fields. The vectors are reused.
+// The caller must check that all rows came: see errCutShort.
 func (c *Client) EachBlock(ctx context.Context, query string, fields []project.Field, visit func([]*Vector) error) error {
 	vectors := Vectors(fields)
 	var results proto.Results

@@ -18,7 +18,7 @@ import (
 
 // Select writes a query's result, whatever its columns, and leaves w open.
 func (c *Client) Select(ctx context.Context, query string, params Params, w export.Writer) error {
-	return c.query(ctx, query, params, func(rows driver.Rows) error {
+	return c.queryWhole(ctx, query, params, func(rows driver.Rows) error {
 		if err := w.Header(export.Columns(rows.Columns()...)); err != nil {
 			return err
 		}
