@@ -21,6 +21,8 @@ import (
 const (
 	reloadPoll  = time.Second
 	keyringPoll = time.Minute
+	// startWait is how long a request may wait for the first try to reach the stores.
+	startWait = 30 * time.Second
 )
 
 // Server serves one project.
@@ -30,8 +32,10 @@ type Server struct {
 	addresses stores.Addresses
 	site      atomic.Pointer[Site]
 	// stores is set when opened is closed.
-	stores  *stores.Stores
-	opened  chan struct{}
+	stores *stores.Stores
+	opened chan struct{}
+	// tried is closed when the first try to open them has ended, either way.
+	tried   chan struct{}
 	keyring access.Keyring
 	recent  *recent
 
@@ -47,7 +51,7 @@ type Server struct {
 
 // New makes a server that has not started.
 func New(addresses stores.Addresses, log *slog.Logger) *Server {
-	return &Server{Log: log, addresses: addresses, opened: make(chan struct{}), recent: newRecent(), troubles: map[string]time.Time{}, lastWhole: time.Now()}
+	return &Server{Log: log, addresses: addresses, opened: make(chan struct{}), tried: make(chan struct{}), recent: newRecent(), troubles: map[string]time.Time{}, lastWhole: time.Now()}
 }
 
 // Site is the project as it is served now. It is nil before Run has started it.
@@ -65,6 +69,11 @@ func (s *Server) Stores() *stores.Stores {
 
 // Token finds whose valid token has this text.
 func (s *Server) Token(ctx context.Context, text string) (access.Identity, error) {
+	select {
+	case <-s.tried:
+	case <-ctx.Done():
+	case <-time.After(startWait):
+	}
 	var store *control.Store
 	if opened := s.Stores(); opened != nil {
 		store = opened.Control
@@ -120,7 +129,10 @@ func (s *Server) reload(ctx context.Context, old *Site) *Site {
 }
 
 func (s *Server) keepStores(ctx context.Context, p *project.Project) {
+	tried := sync.OnceFunc(func() { close(s.tried) })
+	defer tried()
 	s.retry(ctx, "open the stores", func() (err error) {
+		defer tried()
 		if s.stores, err = stores.Open(ctx, p, s.addresses, s.notify); err == nil {
 			close(s.opened)
 		}
