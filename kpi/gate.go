@@ -14,6 +14,15 @@ import (
 // The gate narrows its sample to quickSampleRows, and leaves one that stays above quickSampleLimit to `kpi test`.
 const quickSampleRows, quickSampleLimit = 2000, 20_000
 
+// referenceLimit is the largest sample that the gate computes again. A stream's day fills up by the second,
+// so only each tenth of its batches pays for a sample that could not be narrowed.
+func referenceLimit(change *layers.Change) int64 {
+	if change.Alert != nil && change.After.Mark%(quickSampleLimit/quickSampleRows) != 0 {
+		return quickSampleRows
+	}
+	return quickSampleLimit
+}
+
 // Test runs the quick tests on the feed as the change would leave it. They read the days that it touches.
 func (k keeper) Test(ctx context.Context, change *layers.Change) (reasons []string, err error) {
 	plans := k.plansOf(change.Feed)
@@ -87,7 +96,7 @@ func (k keeper) testChange(ctx context.Context, p *plan, change *layers.Change, 
 	return x.sit(ctx,
 		test{rollupTest, func(ctx context.Context, v *verdict) error { return x.rollupFollows(ctx, v, change, days) }},
 		test{partsTest, func(ctx context.Context, v *verdict) error { return x.monthsAddUp(ctx, v, nil, days) }},
-		test{referenceTest, func(ctx context.Context, v *verdict) error { return x.referenceAgrees(ctx, v, quickSampleLimit) }},
+		test{referenceTest, func(ctx context.Context, v *verdict) error { return x.referenceAgrees(ctx, v, referenceLimit(change)) }},
 		test{boundsTest, func(ctx context.Context, v *verdict) error { return x.withinBounds(ctx, v, days) }})
 }
 

@@ -102,14 +102,19 @@ func benchSmallBatches(ctx context.Context, b *bench) error {
 		return err
 	}
 	defer young.close()
+	// A round has ten batches of each, since one in ten tests a larger sample.
 	var seconds, ratios []float64
-	for range 30 {
-		late, err := old.step(ctx)
-		early, failure := young.step(ctx)
-		if err := errors.Join(err, failure); err != nil {
-			return err
+	for range 5 {
+		var late, early float64
+		for range 10 {
+			one, err := old.step(ctx)
+			other, failure := young.step(ctx)
+			if err := errors.Join(err, failure); err != nil {
+				return err
+			}
+			late, early = late+one, early+other
 		}
-		seconds, ratios = append(seconds, late), append(ratios, late/early)
+		seconds, ratios = append(seconds, late/10), append(ratios, late/early)
 	}
 	if got, err := readingsIn(ctx, old.project, old.engine); err != nil || got != int64(old.batches*packetsPerBatch*factorsPerPacket) {
 		return errors.Join(err, fmt.Errorf("the KPI has %d readings after %d batches", got, old.batches))
