@@ -73,11 +73,7 @@ func TestInitFromJudgesWithoutARowOfTotals(t *testing.T) {
 	u.does("run", "report").has(accounts, "published 4 2 0 0 0 2 0")
 	u.does("init", "--from", "middle.csv").has("type distinct", "string 6", "date 3", "decimal 4")
 
-	draft, err := os.ReadFile(filepath.Join(u.Dir, "feeds/report.yaml"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	u.Write(files{"feeds/again.yaml": strings.Replace(string(draft), "# skip_last", "skip_last", 1)})
+	u.Write(files{"feeds/again.yaml": strings.Replace(u.read("feeds/report.yaml"), "# skip_last", "skip_last", 1)})
 	u.does("run", "again").has(accounts, "published 2 2 0 0 0 0 0")
 }
 
