@@ -50,7 +50,7 @@ func (c *custody) takeKeys(ctx context.Context, files []ArchivedRows) error {
 		c.notify(c.feed, "its key is masked, so the archive cannot tell which keys are taken; do not load the archived months' sources again")
 		return nil
 	}
-	staged, key := warehouse.Table{Database: c.warehouse.STG, Name: scratchName(c.feed, 0, "adopted")}, (&plan{Loader: c.Loader, feed: c.feed}).keyHash()
+	staged, key := c.inSTG("adopted"), (&plan{Loader: c.Loader, feed: c.feed}).keyHash()
 	err := c.warehouse.Alter(ctx, "TRUNCATE TABLE", c.keys, "")
 	inserts := []string{fmt.Sprintf("INSERT INTO %s (_key, _time, _attempt, _file, _row) SELECT %s, %s, _attempt, _file, _row FROM %s", c.keys, key, c.time(), staged)}
 	if c.feed.Surrogate != "" {

@@ -139,7 +139,7 @@ func (a *attempt) stage(ctx context.Context, target warehouse.Table) (warehouse.
 		return staged, nil
 	}
 	attachment := Attachment{To: target, Where: fmt.Sprintf("_attempt = %d", a.number), Identity: "_row"}
-	ours := fmt.Sprintf("feed = %s AND %s", warehouse.Text(a.feed.Name), attachment.Where)
+	ours := a.ours() + " AND " + attachment.Where
 	switch target {
 	case a.rows:
 		attachment.From = a.scratch(a.warehouse.STG, "rows")

@@ -13,7 +13,7 @@ import (
 // Those that were changed, deleted or undone since are among them until they are erased.
 func (l *Loader) rowsBehind(ctx context.Context, feed *project.Feed, now control.Snapshot, batch *control.Batch, fate Fate) (string, error) {
 	t, n := tablesOf(l.warehouse.Databases, feed), batch.Attempt
-	columns := joinEach(feed.Fields, func(field *project.Field) string { return warehouse.Name(field.Name) }) + ", _attempt, _row"
+	columns := fieldsOf(feed) + ", _attempt, _row"
 	stored := func(condition string) string {
 		if now.Transit != nil {
 			condition += " AND NOT " + t.inTransit(now.Transit)

@@ -32,6 +32,9 @@ const (
 	classUnmatched = "unmatched"
 )
 
+// countsAsRejected is SQL that tells that of a row of ODS_ERR.
+const countsAsRejected = "class NOT IN ('" + classFiltered + "', '" + classDuplicate + "')"
+
 // Rejected stands in a filter for every class that counts as rejected.
 const Rejected = "rejected"
 

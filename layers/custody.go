@@ -29,6 +29,11 @@ type custody struct {
 
 func (c *custody) snapshot() control.Snapshot { return c.lock.State.Snapshot }
 
+// save stores a snapshot with the mark unmoved, and leaves the view as it is.
+func (c *custody) save(ctx context.Context, s control.Snapshot) error {
+	return c.lock.SaveShape(ctx, *c.lock.State.Shape, s)
+}
+
 // withFeed runs work in custody of a feed, and waits for its turn.
 func (l *Loader) withFeed(ctx context.Context, feed *project.Feed, work func(context.Context, *custody) error) error {
 	return l.custodyOf(ctx, feed, func() { l.notify(feed, "waiting for another process that is loading it") }, work)
@@ -109,7 +114,7 @@ func (c *custody) abandon(ctx context.Context, reason string) error {
 		return err
 	}
 	// The snapshot hides these rows for good; deleting them only frees the space.
-	ours := fmt.Sprintf("feed = %s AND _attempt", warehouse.Text(c.feed.Name))
+	ours := c.ours() + " AND _attempt"
 	for table, column := range map[warehouse.Table]string{
 		c.rows: "_attempt", c.keys: "_attempt", c.tombstones: "_by_attempt", c.rejects: ours, c.closures: ours,
 	} {
@@ -154,7 +159,7 @@ var scratchPattern = regexp.MustCompile(`@\d+@`)
 
 // dropScratch spares only what held batches need.
 func (c *custody) dropScratch(ctx context.Context, existing catalogue) error {
-	held, err := c.control.Batches(ctx, control.BatchFilter{Feed: c.feed.Name, Status: control.Held})
+	held, err := c.heldBatches(ctx)
 	if err != nil {
 		return err
 	}

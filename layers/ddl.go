@@ -74,6 +74,11 @@ func create(table warehouse.Table, definition string) string {
 	return fmt.Sprintf("CREATE TABLE IF NOT EXISTS %s %s", table, definition)
 }
 
+// createHeap makes a scratch table whose rows have no order.
+func createHeap(table warehouse.Table, columns ...string) string {
+	return create(table, fmt.Sprintf("(%s) ENGINE = MergeTree ORDER BY tuple() SETTINGS %s", strings.Join(columns, ", "), unmerged))
+}
+
 // createLike makes a staged table whose parts can be attached to target.
 func (l *Loader) createLike(ctx context.Context, staged, target warehouse.Table) error {
 	return l.warehouse.CreateLike(ctx, staged, target, "allow_nullable_key = 1, "+durable+", "+unmerged)

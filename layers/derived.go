@@ -109,7 +109,7 @@ func (c *custody) recoverDerived(ctx context.Context, now control.Snapshot) (err
 	if reflect.DeepEqual(now.Rollups, c.snapshot().Rollups) {
 		return nil
 	}
-	return c.lock.SaveShape(ctx, *c.lock.State.Shape, now)
+	return c.save(ctx, now)
 }
 
 // Rederive makes the feed's derived tables anew from its rows.

@@ -137,12 +137,17 @@ func (c *custody) recordOf(line int, cells map[string]string) *ingest.Record {
 	return recordOf(int64(line), texts)
 }
 
+// editsToApply are those in force, or those that a person is putting in their place.
+func (c *custody) editsToApply(ctx context.Context) ([]control.Edit, error) {
+	if c.editing != nil {
+		return *c.editing, nil
+	}
+	return c.Edits(ctx, c.feed)
+}
+
 // addEdits gives a dictionary's load its edits: the entries as a last input, and the removals as deletes.
 func (c *custody) addEdits(ctx context.Context, batch *control.Batch, o *order) (err error) {
-	if batch.Edits, err = c.Edits(ctx, c.feed); c.editing != nil {
-		batch.Edits = *c.editing
-	}
-	if err != nil || len(batch.Edits) == 0 {
+	if batch.Edits, err = c.editsToApply(ctx); err != nil || len(batch.Edits) == 0 {
 		return err
 	}
 	records := map[bool][]*ingest.Record{}

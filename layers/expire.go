@@ -67,7 +67,7 @@ type expiry struct {
 }
 
 func (e *expiry) expireHeld(ctx context.Context) error {
-	held, err := e.control.Batches(ctx, control.BatchFilter{Feed: e.feed.Name, Status: control.Held})
+	held, err := e.heldBatches(ctx)
 	if err != nil {
 		return err
 	}
@@ -136,7 +136,7 @@ func (e *expiry) expireKept(ctx context.Context) error {
 
 // unresolved is a query for the open rejects that somebody should look at.
 func (t tables) unresolved(s control.Snapshot) string {
-	return fmt.Sprintf("(%s AND class NOT IN ('%s', '%s'))", t.openRejects(s), classFiltered, classDuplicate)
+	return fmt.Sprintf("(%s AND %s)", t.openRejects(s), countsAsRejected)
 }
 
 // expireRejects goes by the batch that first turned a row away, so that all versions of a reject go together.

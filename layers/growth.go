@@ -23,7 +23,7 @@ func (in *intake) divide(ctx context.Context, files []*candidate) (parts []*cand
 	if !in.feed.Source.Grows {
 		return files, nil
 	}
-	held, err := in.control.Batches(ctx, control.BatchFilter{Feed: in.feed.Name, Status: control.Held})
+	held, err := in.heldBatches(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -42,7 +42,7 @@ func (p *plan) rowHash() string {
 	} else if !p.feed.Dictionary {
 		return "_hash"
 	}
-	values := joinEach(p.feed.Fields, func(field *project.Field) string { return warehouse.Name(field.Name) })
+	values := fieldsOf(p.feed)
 	return fmt.Sprintf("sipHash64Keyed(%s, toString(tuple(%s)))", p.hashKey(hashOfRow), values)
 }
 

@@ -8,6 +8,10 @@ import (
 	"github.com/decant-etl/decant/internal/control"
 )
 
+func (c *custody) heldBatches(ctx context.Context) ([]*control.Batch, error) {
+	return c.control.Batches(ctx, control.BatchFilter{Feed: c.feed.Name, Status: control.Held})
+}
+
 // withBatch runs work in custody of a batch's feed, if the batch has this status once the lock is taken.
 func (l *Loader) withBatch(ctx context.Context, id int64, status control.Status,
 	work func(context.Context, *custody, *control.Batch) error,

@@ -14,9 +14,8 @@ import (
 // alone, so a rule that uses now() cannot judge one row in two ways.
 func (a *attempt) judge(ctx context.Context) error {
 	a.verdicts = a.scratch(a.warehouse.ODS, "verdicts")
-	err := a.warehouse.Exec(ctx, create(a.verdicts, fmt.Sprintf(`(_row UInt64, _file UInt32, _verdict UInt8, _failed Array(UInt16),
-		_met_attempt UInt32, _met_file UInt32, _met_row UInt64, _met_time %s) ENGINE = MergeTree ORDER BY tuple() SETTINGS %s`,
-		warehouse.NullableType(TimeField(a.feed), a.feed.Zone), unmerged)))
+	err := a.warehouse.Exec(ctx, createHeap(a.verdicts, "_row UInt64, _file UInt32, _verdict UInt8, _failed Array(UInt16)",
+		"_met_attempt UInt32, _met_file UInt32, _met_row UInt64, _met_time "+warehouse.NullableType(TimeField(a.feed), a.feed.Zone)))
 	if err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ func (in *intake) retryUnmatched(ctx context.Context) error {
 	}
 	snapshot := in.snapshot()
 	snapshot.RetriedAt = marks
-	return in.lock.SaveShape(ctx, *in.lock.State.Shape, snapshot)
+	return in.save(ctx, snapshot)
 }
 
 // awaits tells whether a feed's unmatched rows wait for one of these masters.

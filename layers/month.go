@@ -90,11 +90,7 @@ func inMonths(time string, months ...control.Month) string {
 	if len(months) == 0 {
 		return "false"
 	}
-	numbers := make([]uint32, len(months))
-	for i, month := range months {
-		numbers[i] = uint32(month)
-	}
-	return fmt.Sprintf("toYYYYMM(%s) IN (%s)", time, joinEach(numbers, func(n uint32) string { return fmt.Sprint(n) }))
+	return fmt.Sprintf("toYYYYMM(%s) IN (%s)", time, joinEach(months, func(m control.Month) string { return fmt.Sprint(int(m)) }))
 }
 
 // errMonthChanged means that a load or an undo has reached a month since it was extracted.

@@ -98,5 +98,5 @@ func (c *custody) advance(ctx context.Context, position string) error {
 	}
 	snapshot := c.snapshot()
 	snapshot.Position, snapshot.PositionedBy = position, c.lock.State.LastAttempt
-	return c.lock.SaveShape(ctx, *c.lock.State.Shape, snapshot)
+	return c.save(ctx, snapshot)
 }

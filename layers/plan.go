@@ -165,6 +165,13 @@ func (p *plan) anyFlag(from, to verdict) string {
 	return strings.Join(flags, " OR ")
 }
 
+// problems is SQL that lists each check as a reject's problem.
+func (p *plan) problems() string {
+	return joinEach(p.checks, func(c check) string {
+		return "(" + joinEach([]string{c.column, c.rule, c.message}, warehouse.Text) + ")"
+	})
+}
+
 // firstColumn is the one that a step's problem is pinned on.
 func (p *plan) firstColumn(step project.Step) string {
 	for _, name := range step.Needs() {

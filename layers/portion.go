@@ -76,8 +76,7 @@ func (t *portionIntake) holdEmpty(ctx context.Context, reason string) error {
 	if err := t.supersedeHeld(ctx); err != nil {
 		return err
 	}
-	nothing := ingest.Input{Name: t.name, Records: func(context.Context, func(*ingest.Record) error) error { return nil }}
-	_, err := t.carryRows(ctx, project.Append, order{inputs: []ingest.Input{nothing}, hold: reason})
+	_, err := t.carryRows(ctx, project.Append, order{inputs: []ingest.Input{listed(t.name)}, hold: reason})
 	return err
 }
 
@@ -112,7 +111,7 @@ func (t *portionIntake) takePortion(ctx context.Context, portion portion) (bool,
 	return err == nil, err
 }
 
-// followedBy has an input call then, once it has given all that it has.
+// followedBy makes an input call `then` once it has given all that it has.
 func followedBy(input ingest.Input, then func(context.Context) error) ingest.Input {
 	input.Records, input.Messages = readThen(input.Records, then), readThen(input.Messages, then)
 	return input
@@ -195,7 +194,7 @@ func (t *portionIntake) carryRows(ctx context.Context, mode project.Mode, o orde
 
 // supersedeHeldPortions is for an undo that rewinds the position: releasing what was read from the old one would skip rows.
 func (c *custody) supersedeHeldPortions(ctx context.Context) error {
-	held, err := c.control.Batches(ctx, control.BatchFilter{Feed: c.feed.Name, Status: control.Held})
+	held, err := c.heldBatches(ctx)
 	for _, batch := range held {
 		if err == nil && batch.Position != "" {
 			err = c.lock.Discard(ctx, batch.ID, control.Superseded, "an undo moved the feed back, so the next run reads its rows again")

@@ -29,7 +29,7 @@ func (l *Loader) Receive(ctx context.Context, feed *project.Feed, s *Shipment,
 		received := map[string]control.Link{}
 		maps.Copy(received, after.Received)
 		if received[s.Branch], after.Received = s.Link, received; len(s.Parts) == 0 && !s.Anew {
-			return c.lock.SaveShape(ctx, *c.lock.State.Shape, after)
+			return c.save(ctx, after)
 		}
 		values, err := c.valuesFrom(s)
 		if err != nil {
@@ -146,8 +146,7 @@ func (r reception) listed(part string) string {
 func (r reception) unload(ctx context.Context, eachChunk func(take func(part string, rows []byte) error) error) error {
 	for _, part := range []string{shippedRows, shippedRemoved, shippedRejects, shippedClosed} {
 		if _, definitions := r.columns(part, r.feed.Zone); r.Parts[part] > 0 || part == shippedRows {
-			err := r.warehouse.Exec(ctx, create(r.part(part), fmt.Sprintf("(%s) ENGINE = MergeTree ORDER BY tuple() SETTINGS %s", strings.Join(definitions, ", "), unmerged)))
-			if err != nil {
+			if err := r.warehouse.Exec(ctx, createHeap(r.part(part), definitions...)); err != nil {
 				return err
 			}
 		}

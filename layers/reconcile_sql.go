@@ -90,15 +90,11 @@ func (a *attempt) findDifferences(ctx context.Context, into warehouse.Table) err
 		Buckets: a.scratch(a.warehouse.ODS, "buckets"), SourceBucket: bucket(a.masked), StoredBucket: bucket(storedValue),
 		Compared: a.scratch(a.warehouse.ODS, "compared"), Differences: into, Verdicts: a.verdicts,
 		Source: a.plan.over(a.ods, "1"), Rows: Rows(a.warehouse.Databases, a.feed, a.before), Keys: a.liveKeys(a.before), Rejects: a.openRejects(a.before),
-		Problems: joinEach(a.plan.checks, func(c check) string {
-			return "(" + joinEach([]string{c.column, c.rule, c.message}, warehouse.Text) + ")"
-		}),
-		Away: a.awaySQL(), Due: due, Row: a.plan.rowHash(),
+		Problems: a.plan.problems(),
+		Away:     a.awaySQL(), Due: due, Row: a.plan.rowHash(),
 		SourceValues: hashOf(declared, a.masked), StoredValues: hashOf(declared, storedValue), SourceShown: shown(a.masked), StoredShown: shown(storedValue),
-		SourceIdentity: a.asReceived(func(i int, column *project.Column) string {
-			return fmt.Sprintf("if(mapContains(_received, %[1]d), _received[%[1]d], %s)", i, ingest.Spelling(a.feed, &column.Field))
-		}),
-		ReceivedIdentity: a.asReceived(func(_ int, column *project.Column) string { return "received[" + warehouse.Text(column.Name) + "]" }),
+		SourceIdentity:   a.asReceived(a.received),
+		ReceivedIdentity: a.asReceived(func(i int) string { return "received[" + warehouse.Text(a.feed.Columns[i].Name) + "]" }),
 		Keyed:            len(a.feed.Key) > 0, LastLeads: a.feed.Load.LatestWins() && !a.feed.Dictionary,
 		Keeps:    a.feed.Load == project.Append || a.feed.Load == project.Merge && !a.feed.Source.FromDatabase(),
 		Filtered: filtered, RuleFailed: ruleFailed, Conflict: conflict,
@@ -116,10 +112,10 @@ func (a *attempt) findDifferences(ctx context.Context, into warehouse.Table) err
 }
 
 // asReceived hashes a row's cells, by which a row of the source is known among the rejects.
-func (a *attempt) asReceived(cell func(i int, column *project.Column) string) string {
+func (a *attempt) asReceived(cell func(column int) string) string {
 	cells := make([]string, len(a.feed.Columns))
-	for i, column := range a.feed.Columns {
-		cells[i] = cell(i, column)
+	for i := range cells {
+		cells[i] = cell(i)
 	}
 	return "sipHash64([" + strings.Join(cells, ", ") + "])"
 }

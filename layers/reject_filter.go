@@ -64,7 +64,7 @@ func binder(params warehouse.Params) func(string) string {
 func (f RejectFilter) condition(feed *project.Feed, value func(string) string) (string, error) {
 	conditions := []string{"1"}
 	if f.Class == Rejected {
-		f.Class, conditions[0] = "", fmt.Sprintf("class NOT IN ('%s', '%s')", classFiltered, classDuplicate)
+		f.Class, conditions[0] = "", countsAsRejected
 	} else if f.Class != "" && !slices.Contains(classes, f.Class) {
 		return "", project.InParameter("class", project.UsageError(project.Unknown("class", f.Class, classes)))
 	}

@@ -92,7 +92,7 @@ func (c *custody) rowsToRecycle(rows string, fixes map[string]*project.Expressio
 	return fmt.Sprintf(`SELECT _attempt, _file, ifNull(_first_row, _row) AS _origin_row, '' AS _source, toInt64(0) AS _line,
 		[toString(_origin_row), toString(_row), '', %s, %s] AS _tag, [%s] AS _cells, emptyArrayString() AS _shown, emptyArrayString() AS _edited
 		FROM (%s) AS _rows LEFT ANY JOIN (%s) AS _keys ON _attempt = _keyed_attempt AND _row = _keyed_row`,
-		hashes, digest(c.feed, func(field *project.Field) string { return warehouse.Name(field.Name) }), fixedCells(c.feed, fixes), rows, keys)
+		hashes, digest(c.feed, storedValue), fixedCells(c.feed, fixes), rows, keys)
 }
 
 // cellsOf is SQL for the text that the reader takes for each stored value of a feed's columns.

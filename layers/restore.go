@@ -51,7 +51,7 @@ func (l *Loader) RestoreMonth(ctx context.Context, feed *project.Feed, month con
 
 // bringBack attaches the files' rows to DW, where they stay hidden.
 func (c *custody) bringBack(ctx context.Context, transit control.Transit, files []ArchivedRows) error {
-	staged := warehouse.Table{Database: c.warehouse.STG, Name: scratchName(c.feed, 0, "restored")}
+	staged := c.inSTG("restored")
 	if err := c.createLike(ctx, staged, c.rows); err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func (c *custody) bringBack(ctx context.Context, transit control.Transit, files 
 
 // stageArchived proves a file's rows against its manifest, and then gives them the feed's present shape.
 func (c *custody) stageArchived(ctx context.Context, file ArchivedRows, staged warehouse.Table) error {
-	m, read := file.Manifest, warehouse.Table{Database: c.warehouse.STG, Name: scratchName(c.feed, 0, "archived")}
+	m, read := file.Manifest, c.inSTG("archived")
 	var columns, values []string
 	for _, old := range m.Schema {
 		columns = append(columns, columnDefinition(&old, c.feed.Zone))
@@ -100,7 +100,7 @@ func (c *custody) stageArchived(ctx context.Context, file ArchivedRows, staged w
 	if c.feed.Time == "" {
 		values = append(values, loadedAt)
 	}
-	err := c.warehouse.Exec(ctx, create(read, fmt.Sprintf("(%s) ENGINE = MergeTree ORDER BY tuple() SETTINGS %s", strings.Join(columns, ", "), unmerged)))
+	err := c.warehouse.Exec(ctx, createHeap(read, columns...))
 	if err == nil {
 		err = c.insertArchived(ctx, file, read)
 	}

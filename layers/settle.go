@@ -92,9 +92,9 @@ func (c *custody) olderQueriesEnd(ctx context.Context) (bool, error) {
 	return false, nil
 }
 
-// show stores a snapshot with the mark unmoved, and replaces the view.
+// show saves a snapshot, and replaces the view.
 func (c *custody) show(ctx context.Context, s control.Snapshot) error {
-	if err := c.lock.SaveShape(ctx, *c.lock.State.Shape, s); err != nil {
+	if err := c.save(ctx, s); err != nil {
 		return err
 	}
 	view, _ := c.viewOf(s)

@@ -122,7 +122,7 @@ func (l *Loader) Ship(ctx context.Context, feed *project.Feed, order ShipOrder,
 		now.Shipped = &control.Shipped{Link: s.Link, Since: shape.Since, Shown: control.Snapshot{
 			Mark: now.Mark, Floor: now.Floor, Abandoned: now.Abandoned, Undone: now.Undone, UndoneFiles: now.UndoneFiles, Tombstones: now.Tombstones,
 		}}
-		return c.lock.SaveShape(ctx, *shape, now)
+		return c.save(ctx, now)
 	})
 }
 
@@ -213,7 +213,7 @@ func (e *expiry) forgetShipments(ctx context.Context) error {
 		return nil
 	}
 	s.Shipped = nil
-	return e.lock.SaveShape(ctx, *e.lock.State.Shape, s)
+	return e.save(ctx, s)
 }
 
 // refuseUnshipped keeps a month in DW until its changes are in a bundle.

@@ -72,7 +72,7 @@ func (in *intake) sift(ctx context.Context, files []*candidate) ([]*candidate, e
 
 // reviewHeld reports the held batches again, apart from those whose file is about to get another try.
 func (in *intake) reviewHeld(ctx context.Context, files []*candidate) error {
-	held, err := in.control.Batches(ctx, control.BatchFilter{Feed: in.feed.Name, Status: control.Held})
+	held, err := in.heldBatches(ctx)
 	if err != nil {
 		return err
 	}

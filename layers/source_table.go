@@ -35,22 +35,16 @@ func (l *Loader) runTable(ctx context.Context, feed *project.Feed, request datab
 }
 
 // runAsked makes a person's request of a feed's source, after the dictionaries that the feed looks up.
-func (l *Loader) runAsked(ctx context.Context, feed *project.Feed, take func(context.Context, *intake) error) (batches []*control.Batch, err error) {
-	if needed := l.withDictionaries([]*project.Feed{feed}); len(needed) > 1 {
-		batches, err = l.Run(ctx, needed[:len(needed)-1]...)
-		if err != nil || slices.ContainsFunc(batches, troubled) {
-			return batches, err
-		}
-	}
+func (l *Loader) runAsked(ctx context.Context, feed *project.Feed, take func(context.Context, *intake) error) ([]*control.Batch, error) {
 	in := &intake{asked: true}
-	err = l.withFeed(ctx, feed, func(ctx context.Context, c *custody) (err error) {
+	batches, err := l.afterDictionaries(ctx, feed, func(ctx context.Context, c *custody) (_ []*control.Batch, err error) {
 		in.custody = c
-		if in.plan, err = c.newPlan(ctx, feed); err != nil {
-			return err
+		if in.plan, err = c.newPlan(ctx, feed); err == nil {
+			err = take(ctx, in)
 		}
-		return take(ctx, in)
+		return in.batches, err
 	})
-	if batches = append(batches, in.batches...); err != nil || len(in.batches) == 0 || slices.ContainsFunc(in.batches, troubled) {
+	if err != nil || len(in.batches) == 0 || slices.ContainsFunc(in.batches, troubled) {
 		return batches, err
 	}
 	details, err := l.run(ctx, nil, nil, feed)
@@ -88,10 +82,7 @@ func (c *custody) standing(ctx context.Context, request database.Request, p *pla
 		return request, nil
 	}
 	// A dictionary follows its definition, its edits and what it joins; a feed's rows stay as they were loaded.
-	edits, err := c.Edits(ctx, c.feed)
-	if c.editing != nil {
-		edits = *c.editing
-	}
+	edits, err := c.editsToApply(ctx)
 	request.Salt = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, c.feed.Version(), p.dictionaries, edits)))
 	return request, err
 }

@@ -70,7 +70,7 @@ func (l *Loader) ListRows(ctx context.Context, feed *project.Feed, filter RowFil
 	if err != nil {
 		return err
 	}
-	params, order, names := warehouse.Params{}, "_attempt, _row", []string{}
+	params, order := warehouse.Params{}, "_attempt, _row"
 	condition, err := rowsInScope(feed, filter.Values, params)
 	if err != nil {
 		return err
@@ -90,11 +90,7 @@ func (l *Loader) ListRows(ctx context.Context, feed *project.Feed, filter RowFil
 	if filter.Limit > 0 {
 		order += fmt.Sprintf(" LIMIT %d OFFSET %d", filter.Limit, filter.Offset)
 	}
-	for _, field := range feed.Fields {
-		names = append(names, field.Name)
-	}
-	return l.warehouse.Select(ctx, fmt.Sprintf("SELECT %s FROM %s WHERE %s AND %s ORDER BY %s",
-		warehouse.Names(names...), rows, condition, inScope, order), params, w)
+	return l.warehouse.Select(ctx, fmt.Sprintf("SELECT %s FROM %s WHERE %s AND %s ORDER BY %s", fieldsOf(feed), rows, condition, inScope, order), params, w)
 }
 
 // CountsInScope counts, of each of a feed's batches, the rows in a scope that DW and ODS_ERR still have. They go by the batch's attempt.

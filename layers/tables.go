@@ -55,18 +55,22 @@ func (l *Loader) inODS(feed *project.Feed, attempt uint32, part string) warehous
 	return warehouse.Table{Database: l.warehouse.ODS, Name: scratchName(feed, attempt, part)}
 }
 
+// inSTG names a scratch table for work that is no attempt's.
+func (c *custody) inSTG(part string) warehouse.Table {
+	return warehouse.Table{Database: c.warehouse.STG, Name: scratchName(c.feed, 0, part)}
+}
+
 func (t tables) time() string { return warehouse.Name(TimeField(t.feed).Name) }
+
+// fieldsOf lists the columns that a feed declares, looks up and derives.
+func fieldsOf(feed *project.Feed) string { return joinEach(feed.Fields, storedValue) }
 
 // publishedColumns are those that readers see.
 func (t tables) publishedColumns() string {
-	var names []string
-	for _, field := range t.feed.Fields {
-		names = append(names, field.Name)
-	}
 	if t.feed.Time == "" {
-		names = append(names, loadedAt)
+		return fieldsOf(t.feed) + ", " + t.time()
 	}
-	return warehouse.Names(names...)
+	return fieldsOf(t.feed)
 }
 
 // storedColumns adds each row's place to publishedColumns.
@@ -94,7 +98,7 @@ func among(attempt, file string, places []control.Place) string {
 		joinEach(places, func(p control.Place) string { return fmt.Sprintf("(%d, %d)", p.Attempt, p.File) }))
 }
 
-func joinEach[T control.Place | *control.File | uint32 | string | *project.Field | *project.Column | check](items []T, sql func(T) string) string {
+func joinEach[T control.Place | control.Month | *control.File | uint32 | string | *project.Field | *project.Column | check](items []T, sql func(T) string) string {
 	parts := make([]string, len(items))
 	for i, item := range items {
 		parts[i] = sql(item)
@@ -143,14 +147,14 @@ func (t tables) liveKeys(s control.Snapshot, staged ...warehouse.Table) string {
 // They outlive a `replace`, so the floor does not apply.
 func (t tables) standingRejects(s control.Snapshot) string {
 	s.Floor = 0
-	return fmt.Sprintf("SELECT * FROM %s WHERE feed = %s AND %s AND %s", t.rejects, warehouse.Text(t.feed.Name),
+	return fmt.Sprintf("SELECT * FROM %s WHERE %s AND %s AND %s", t.rejects, t.ours(),
 		visible(s, "_attempt", "_file"), visible(s, "_origin_attempt", "_origin_file"))
 }
 
 // standingClosures is a query for what has become of the feed's rejects under a snapshot.
 func (t tables) standingClosures(s control.Snapshot) string {
 	s.Floor = 0
-	return fmt.Sprintf("SELECT * FROM %s WHERE feed = %s AND %s", t.closures, warehouse.Text(t.feed.Name), visible(s, "_attempt", "_file"))
+	return fmt.Sprintf("SELECT * FROM %s WHERE %s AND %s", t.closures, t.ours(), visible(s, "_attempt", "_file"))
 }
 
 func (t tables) openRejects(s control.Snapshot) string {

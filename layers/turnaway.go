@@ -52,9 +52,7 @@ func (a *attempt) insertRejects(into warehouse.Table) (string, error) {
 		into, a.verdicts, a.number, a.origin,
 		warehouse.Text(a.feed.Name), warehouse.Text(strings.Join(a.feed.Key, ", ")), warehouse.Text(duplicateMessage),
 		a.source(), joinEach(classes, warehouse.Text),
-		joinEach(a.plan.checks, func(c check) string {
-			return "(" + joinEach([]string{c.column, c.rule, c.message}, warehouse.Text) + ")"
-		}),
+		a.plan.problems(),
 		strings.Join(received, ", "), strings.Join(found, ", "), strings.Join(masks, ", "),
 		fmt.Sprintf("toDateTime64(%s, 6, %s)", a.rowTime(), warehouse.Text(a.feed.Zone.String())), keyHash, maskedHash,
 		a.plan.over(a.ods, a.judged("_verdict <= %d", duplicate)),

@@ -40,7 +40,7 @@ func (c *custody) keepUp(ctx context.Context, existing catalogue) error {
 		}
 	}
 	if r.rebuild {
-		if err := c.rebuild(ctx, r); err != nil {
+		if err := c.rebuild(ctx, r, existing[c.rows]); err != nil {
 			return fmt.Errorf("rebuild %s: %w", c.rows, err)
 		}
 	}
@@ -86,16 +86,10 @@ func (c *custody) startAfresh(ctx context.Context) error {
 }
 
 // rebuild copies the rows into a table of the new shape, and swaps the two once the copy is verified.
-func (c *custody) rebuild(ctx context.Context, r reshaping) error {
+func (c *custody) rebuild(ctx context.Context, r reshaping, comment string) error {
 	c.notify(c.feed, "rebuilding its table for the changed definition")
-	// The comment tells a second try that the rows were already masked.
+	// The table's comment tells a second try that the rows were already masked.
 	done := fmt.Sprint("masked ", r.masked)
-	var comment string
-	err := c.warehouse.One(ctx, fmt.Sprintf("SELECT comment FROM system.tables WHERE database = %s AND name = %s",
-		warehouse.Text(c.rows.Database), warehouse.Text(c.rows.Name)), &comment)
-	if err != nil {
-		return err
-	}
 	values := joinEach(c.feed.Fields, func(field *project.Field) string {
 		if slices.Contains(r.masked, field.Name) && !strings.HasSuffix(comment, done) {
 			return c.masked(field)
