@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/project"
 )
 
 // badFiles means that some files of a batch must be taken alone, so that the others can pass.
@@ -117,51 +115,4 @@ func (a *attempt) run(ctx context.Context) error {
 // divisible tells whether the batch's files can be taken apart.
 func (a *attempt) divisible() bool {
 	return a.batch.Kind == control.KindLoad && !a.batch.Mode.Whole() && len(a.batch.Files) > 1
-}
-
-// change describes the staged attempt to derived tables.
-func (a *attempt) change() *Change {
-	change := &Change{Feed: a.feed, Batch: a.batch, Before: a.before, After: a.after, DryRun: a.rehearsal != nil, stg: a.warehouse.STG}
-	if a.live() {
-		change.Alert = a.alert
-	}
-	added := fmt.Sprintf("SELECT %s FROM %s", a.storedColumns(), a.staged[a.rows])
-	if change.Swapped = a.batch.Mode == project.Replace; change.Swapped {
-		change.Rows, change.Added = "("+added+")", "("+added+")"
-		return change
-	}
-	change.Rows = fmt.Sprintf("(%s UNION ALL %s)", a.liveRows(a.before, a.storedColumns(), a.stagedTombstones()...), added)
-	if a.batch.Counts.Loaded > 0 {
-		change.Added = "(" + added + ")"
-	}
-	if a.batch.Counts.Updated+a.batch.Counts.Deleted > 0 {
-		change.Removed = a.entombed(a.staged[a.tombstones].String())
-	}
-	return change
-}
-
-// entombed is a parenthesised query for the rows of DW that some tombstones point at.
-// The row's number alone rules most rows out, at a fraction of the cost.
-func (t tables) entombed(tombstones string) string {
-	return fmt.Sprintf("(SELECT %s FROM %s WHERE _row IN (SELECT _row FROM %[4]s) AND (%[3]s, _attempt, _row) IN (SELECT _time, _attempt, _row FROM %[4]s))",
-		t.storedColumns(), t.rows, t.time(), tombstones)
-}
-
-// stageDerived lets derived tables follow a change, and gives their reasons to hold it.
-func (a *attempt) stageDerived(ctx context.Context, change *Change, test bool) (reasons []string, err error) {
-	for _, derived := range a.options.Derived {
-		attachments, err := derived.Stage(ctx, change)
-		if err != nil {
-			return nil, err
-		}
-		a.after.Rollups = change.After.Rollups
-		if a.attachments = append(a.attachments, attachments...); test {
-			failures, err := derived.Test(ctx, change)
-			if err != nil {
-				return nil, err
-			}
-			reasons = slices.Concat(reasons, failures)
-		}
-	}
-	return reasons, nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -13,7 +12,6 @@ import (
 	"unicode"
 
 	"github.com/decant-etl/decant/ingest"
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/export"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/warehouse"
@@ -59,14 +57,6 @@ func (c *custody) readCorrections(ctx context.Context, path string) (warehouse.T
 		c.notify(c.feed, "skipped %d malformed row(s) of %s: their columns are not filled in, and %s is not read", unfilled, name, RawValue)
 	}
 	return table, err
-}
-
-func columnNames(feed *project.Feed) []string {
-	names := make([]string, len(feed.Columns))
-	for i, column := range feed.Columns {
-		names[i] = column.Name
-	}
-	return names
 }
 
 // correctedRows is a query for the _id and the _edited cells of each reject that came back.
@@ -128,37 +118,4 @@ func damage(column *project.Column, shown, edited string) error {
 		return errors.New("its leading zeros are gone, as when a spreadsheet opens CSV; export as XLSX, or put a space before the digits if that is meant")
 	}
 	return nil
-}
-
-// Fix replays one open reject, among those that a filter keeps, with some of its cells changed.
-func (l *Loader) Fix(ctx context.Context, feed *project.Feed, filter RejectFilter, id string, cells map[string]string) ([]*control.Batch, error) {
-	names := columnNames(feed)
-	for name := range cells {
-		if !slices.Contains(names, name) {
-			return nil, project.InParameter("values", project.UsageError(project.Unknown("column", name, names)))
-		}
-	}
-	filter.IDs, filter.State, filter.Unmasked = []string{id}, "", false
-	table := &export.Table{Columns: export.Columns(append([]string{headingID}, names...)...)}
-	err := l.Rejects(ctx, feed, filter, func(r *Reject) error {
-		row := []export.Value{export.Text(id)}
-		maps.Copy(r.Values, cells)
-		for _, name := range names {
-			row = append(row, export.Text(r.Values[name]))
-		}
-		return table.Row(row)
-	})
-	if err != nil {
-		return nil, err
-	} else if len(table.Rows) == 0 {
-		return nil, project.InParameter("id", project.UsageError(fmt.Sprintf("%s has no open reject %q", feed.Name, id)))
-	}
-	var batches []*control.Batch
-	err = export.WithFile("correction.csv", func(file string) (err error) {
-		if err = table.Save(file); err == nil {
-			batches, err = l.Replay(ctx, feed, filter, file)
-		}
-		return err
-	})
-	return batches, err
 }

@@ -2,12 +2,9 @@ package layers
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
-	"slices"
 
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
@@ -123,67 +120,4 @@ func (c *custody) abandon(ctx context.Context, reason string) error {
 		}
 	}
 	return nil
-}
-
-// catalogue has the comment of each table and view that exists.
-type catalogue map[warehouse.Table]string
-
-// catalogue lists the tables of one feed, or only the views of all feeds when that is nil.
-func (l *Loader) catalogue(ctx context.Context, feed *project.Feed) (catalogue, error) {
-	w := l.warehouse
-	condition := "database = " + warehouse.Text(w.Published)
-	if feed != nil {
-		condition = fmt.Sprintf("database IN (%s) AND (name = %s OR startsWith(name, %s))",
-			joinEach([]string{w.Published, w.ODS, w.STG, w.DW}, warehouse.Text), warehouse.Text(feed.Name), warehouse.Text(feed.Name+"@"))
-	}
-	existing := catalogue{}
-	err := w.Each(ctx, "SELECT database, name, comment FROM system.tables WHERE "+condition, nil, func(row warehouse.Row) error {
-		var table warehouse.Table
-		var comment string
-		err := row.Scan(&table.Database, &table.Name, &comment)
-		existing[table] = comment
-		return err
-	})
-	return existing, err
-}
-
-func (c *custody) sweep(ctx context.Context) error {
-	existing, err := c.catalogue(ctx, c.feed)
-	if err != nil {
-		return err
-	}
-	return c.dropScratch(ctx, existing)
-}
-
-var scratchPattern = regexp.MustCompile(`@\d+@`)
-
-// dropScratch spares only what held batches need.
-func (c *custody) dropScratch(ctx context.Context, existing catalogue) error {
-	held, err := c.heldBatches(ctx)
-	if err != nil {
-		return err
-	}
-	for table := range existing {
-		needed := slices.ContainsFunc(held, func(b *control.Batch) bool {
-			return slices.ContainsFunc([]string{partODS, partRejects, partDeletes}, func(part string) bool {
-				return table.Name == scratchName(c.feed, b.Attempt, part)
-			})
-		})
-		if scratchPattern.MatchString(table.Name) && !needed {
-			if err := c.warehouse.Exec(ctx, warehouse.Drop(table)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// viewOf is the statement that shows a snapshot to readers. The view's comment is a digest of
-// it, by which a view that has fallen behind the ledger is known.
-func (t tables) viewOf(s control.Snapshot) (statement, digest string) {
-	query := t.liveRows(s, t.publishedColumns())
-	types := joinEach(t.feed.Fields, func(field *project.Field) string { return columnDefinition(field, t.feed.Zone) })
-	digest = fmt.Sprintf("mark %d, %.6x", s.Mark, sha256.Sum256([]byte(query+types)))
-	return fmt.Sprintf("CREATE OR REPLACE VIEW %s DEFINER = CURRENT_USER SQL SECURITY DEFINER AS (%s) COMMENT %s",
-		t.view, query, warehouse.Text(digest)), digest
 }

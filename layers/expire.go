@@ -13,7 +13,6 @@ import (
 
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
 )
 
 // Expiry is what left a feed's layers, or what would.
@@ -29,20 +28,6 @@ type Expiry struct {
 	// Warning is nil unless open rejects are soon to go.
 	Warning *RejectWarning
 }
-
-// RejectWarning tells of open rejects within a week of their end. Filtered rows and duplicates do not count.
-type RejectWarning struct {
-	Feed string
-	Open int64
-	// From is when the first of them goes.
-	From time.Time
-}
-
-func (w RejectWarning) String() string {
-	return fmt.Sprintf("%d open reject(s) of %s will be purged for good, from %s on; export, replay or dismiss them", w.Open, w.Feed, w.From.Format(time.DateOnly))
-}
-
-const warningDays = 7
 
 // Expire removes what a feed keeps no longer, judged by when each batch started. It leaves DW's published rows alone.
 func (l *Loader) Expire(ctx context.Context, feed *project.Feed, now time.Time, dryRun bool) (gone Expiry, err error) {
@@ -134,11 +119,6 @@ func (e *expiry) expireKept(ctx context.Context) error {
 	return err
 }
 
-// unresolved is a query for the open rejects that somebody should look at.
-func (t tables) unresolved(s control.Snapshot) string {
-	return fmt.Sprintf("(%s AND %s)", t.openRejects(s), countsAsRejected)
-}
-
 // expireRejects goes by the batch that first turned a row away, so that all versions of a reject go together.
 func (e *expiry) expireRejects(ctx context.Context) error {
 	last, err := e.control.LastBatchBefore(ctx, e.feed.Name, e.feed.Retention.ODSErr.Before(e.now))
@@ -165,34 +145,3 @@ func (e *expiry) warn(ctx context.Context) (err error) {
 	e.Warning, err = e.PurgeWarning(ctx, e.feed, e.now)
 	return err
 }
-
-// PurgeWarning is nil unless open rejects of the feed are soon to be purged. It takes no lock.
-func (l *Loader) PurgeWarning(ctx context.Context, feed *project.Feed, now time.Time) (*RejectWarning, error) {
-	kept := feed.Retention.ODSErr
-	gone, err := l.control.LastBatchBefore(ctx, feed.Name, kept.Before(now.In(feed.Zone)))
-	if err != nil {
-		return nil, err
-	}
-	soon, err := l.control.LastBatchBefore(ctx, feed.Name, kept.Before(now.In(feed.Zone).AddDate(0, 0, warningDays)))
-	if err != nil || soon <= gone {
-		return nil, err
-	}
-	states, err := l.control.Feeds(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var open, first int64
-	err = l.warehouse.One(ctx, fmt.Sprintf("SELECT toInt64(count()), toInt64(min(batch)) FROM %s WHERE batch > %d AND batch <= %d",
-		tablesOf(l.warehouse.Databases, feed).unresolved(states[feed.Name].Snapshot), gone, soon), &open, &first)
-	if err != nil || open == 0 {
-		return nil, err
-	}
-	batch, err := l.control.Batch(ctx, first)
-	if err != nil {
-		return nil, err
-	}
-	return &RejectWarning{Feed: feed.Name, Open: open, From: kept.After(batch.StartedAt.In(feed.Zone))}, nil
-}
-
-// ours picks the feed's rows out of a table that all feeds share.
-func (t tables) ours() string { return "feed = " + warehouse.Text(t.feed.Name) }

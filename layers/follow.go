@@ -29,7 +29,3 @@ func (l *Loader) Follow(feed *project.Feed) func(context.Context) ([]*control.Ba
 		return append(batches, more...), err
 	}
 }
-
-func (l *Loader) dictionariesOf(feed *project.Feed) []*project.Feed {
-	return slices.DeleteFunc(l.withDictionaries([]*project.Feed{feed}), func(other *project.Feed) bool { return other == feed })
-}

@@ -1,6 +1,7 @@
 package layers
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
@@ -49,3 +50,16 @@ func (p *plan) rowHash() string {
 func keyIsMasked(feed *project.Feed) bool {
 	return slices.ContainsFunc(feed.Fields, func(f *project.Field) bool { return f.Masked() && slices.Contains(feed.Key, f.Name) })
 }
+
+// hashKey is the project's secret as the first argument of a keyed hash. Each purpose gets its own.
+func (l *Loader) hashKey(purpose uint64) string {
+	return fmt.Sprintf("(toUInt64(0x%016x), toUInt64(0x%016x))",
+		binary.LittleEndian.Uint64(l.secret[:])^purpose, binary.LittleEndian.Uint64(l.secret[8:]))
+}
+
+// The purposes of keyed hashes.
+const (
+	hashOfKey = iota + 1
+	hashOfRow
+	hashOfMask
+)

@@ -2,8 +2,6 @@ package layers
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -76,21 +74,4 @@ func (c *custody) thaw(ctx context.Context, file *control.File) (string, error) 
 		return "", fmt.Errorf("read the kept copy of %s, %s: %w", file.Name, c.keptPath(file), err)
 	}
 	return to.Name(), nil
-}
-
-// copyExactly fails unless what it copied is the content that the register has for the file.
-func copyExactly(ctx context.Context, to io.Writer, from io.ReadCloser, file *control.File) error {
-	sum, _, err := copyHashing(ctx, to, from)
-	if err == nil && sum != file.SHA256 {
-		return errors.New("its content is not what was loaded")
-	}
-	return err
-}
-
-// copyHashing gives the SHA-256 of what it copied, and closes from.
-func copyHashing(ctx context.Context, to io.Writer, from io.ReadCloser) (sum string, size int64, err error) {
-	defer context.AfterFunc(ctx, func() { _ = from.Close() })()
-	hash := sha256.New()
-	size, err = io.Copy(io.MultiWriter(to, hash), from)
-	return hex.EncodeToString(hash.Sum(nil)), size, errors.Join(err, from.Close())
 }

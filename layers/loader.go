@@ -7,7 +7,6 @@ package layers
 
 import (
 	"context"
-	"encoding/binary"
 	"fmt"
 	"time"
 
@@ -89,16 +88,3 @@ func (l *Loader) As(actor string, notify func(message string)) *Loader {
 func (l *Loader) notify(feed *project.Feed, format string, args ...any) {
 	l.options.Notify(feed.Name + ": " + fmt.Sprintf(format, args...))
 }
-
-// hashKey is the project's secret as the first argument of a keyed hash. Each purpose gets its own.
-func (l *Loader) hashKey(purpose uint64) string {
-	return fmt.Sprintf("(toUInt64(0x%016x), toUInt64(0x%016x))",
-		binary.LittleEndian.Uint64(l.secret[:])^purpose, binary.LittleEndian.Uint64(l.secret[8:]))
-}
-
-// The purposes of keyed hashes.
-const (
-	hashOfKey = iota + 1
-	hashOfRow
-	hashOfMask
-)

@@ -90,13 +90,3 @@ func sizeOf(batch *control.Batch) (size int64) {
 	}
 	return size
 }
-
-// advance moves an incremental source's position past a stretch that had nothing for the feed.
-func (c *custody) advance(ctx context.Context, position string) error {
-	if c.rehearsal != nil {
-		return nil
-	}
-	snapshot := c.snapshot()
-	snapshot.Position, snapshot.PositionedBy = position, c.lock.State.LastAttempt
-	return c.save(ctx, snapshot)
-}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/warehouse"
 )
 
 // publish makes the staged attempt visible, all at once. The commit is the point of no return:
@@ -59,4 +60,12 @@ func (c *custody) verify(ctx context.Context, attachments ...Attachment) error {
 		}
 	}
 	return nil
+}
+
+// Attachment is a staged table whose parts are linked into a lasting one.
+type Attachment struct {
+	From, To warehouse.Table
+	// Where picks the attached rows out of To, and Identity lists columns that tell them apart.
+	// The two tables must then agree in count and checksum.
+	Where, Identity string
 }

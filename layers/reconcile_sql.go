@@ -26,8 +26,6 @@ func (t tables) identifying() (fields []*project.Field) {
 	return fields
 }
 
-func storedValue(field *project.Field) string { return warehouse.Name(field.Name) }
-
 // hashOf tells nulls from empty text, and one value's end from the next one's start.
 func hashOf(fields []*project.Field, value func(*project.Field) string) string {
 	return fmt.Sprintf("sipHash64(toString(tuple(%s)))", joinEach(fields, func(field *project.Field) string {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/decant-etl/decant/ingest"
@@ -29,37 +28,6 @@ type recycled struct {
 }
 
 func (r *recycled) part(part tagPart) *string { return &r.tag[part-1] }
-
-// rejectsToRecycle turns a query for rejects into one for recycled rows. A malformed one has no
-// values, so only a person can bring it back; cameBack adds the table of what they sent.
-func (t tables) rejectsToRecycle(rejects string, cameBack *warehouse.Table) string {
-	each := func(format string) string {
-		return joinEach(t.feed.Columns, func(c *project.Column) string { return fmt.Sprintf(format, warehouse.Text(c.Name)) })
-	}
-	edits, from := "emptyArrayString() AS _shown, emptyArrayString() AS _edited", fmt.Sprintf("(%s AND class != '%s')", rejects, classMalformed)
-	if cameBack != nil {
-		edits = fmt.Sprintf("[%s] AS _shown, _edited", each("if(mapContains(masks, %[1]s), masks[%[1]s], received[%[1]s])"))
-		from = fmt.Sprintf("(%s) AS _open INNER JOIN (%s) AS _back ON id = _id WHERE class != '%s' OR arrayExists(notEmpty, _edited)",
-			rejects, correctedRows(t.feed, *cameBack), classMalformed)
-	}
-	if stepOnMasked(t.feed) != "" {
-		from = fmt.Sprintf("(SELECT * FROM %s) WHERE isNull(_masked_hash)", from)
-	}
-	return fmt.Sprintf(`SELECT _attempt, _file, _origin_row, toString(source) AS _source, toInt64(line) AS _line,
-		[toString(_origin_row), toString(_row), id, if(isNull(_masked_hash), '', toString(_key)), ifNull(toString(_masked_hash), ''), ''] AS _tag,
-		[%s] AS _cells, %s FROM %s`, each("received[%s]"), edits, from)
-}
-
-// stepOnMasked names a masked column that a filter, rule, lookup or derivation reads, if there is one.
-// Such a step cannot run on DW's rows.
-func stepOnMasked(feed *project.Feed) string {
-	for _, column := range feed.Columns {
-		if column.Masked() && slices.ContainsFunc(feed.Steps, func(step project.Step) bool { return slices.Contains(step.Needs(), column.Name) }) {
-			return column.Name
-		}
-	}
-	return ""
-}
 
 // heirsOf makes an input for each file that has rows in a query.
 func (c *custody) heirsOf(ctx context.Context, rows string) ([]*control.File, error) {

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/export"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/warehouse"
 )
@@ -59,18 +61,34 @@ func (c *custody) retriable() string {
 	return query
 }
 
-// afterDictionaries loads what is new for the dictionaries that a feed looks up, and then works on the feed.
-func (l *Loader) afterDictionaries(ctx context.Context, feed *project.Feed,
-	work func(context.Context, *custody) ([]*control.Batch, error),
-) ([]*control.Batch, error) {
-	batches, err := l.run(ctx, l.dictionariesOf(feed), nil)
-	if err != nil || slices.ContainsFunc(batches, troubled) {
-		l.notify(feed, "not changed: it waits for its dictionaries")
-		return batches, err
+// Fix replays one open reject, among those that a filter keeps, with some of its cells changed.
+func (l *Loader) Fix(ctx context.Context, feed *project.Feed, filter RejectFilter, id string, cells map[string]string) ([]*control.Batch, error) {
+	names := columnNames(feed)
+	for name := range cells {
+		if !slices.Contains(names, name) {
+			return nil, project.InParameter("values", project.UsageError(project.Unknown("column", name, names)))
+		}
 	}
-	err = l.withFeed(ctx, feed, func(ctx context.Context, c *custody) error {
-		more, err := work(ctx, c)
-		batches = append(batches, more...)
+	filter.IDs, filter.State, filter.Unmasked = []string{id}, "", false
+	table := &export.Table{Columns: export.Columns(append([]string{headingID}, names...)...)}
+	err := l.Rejects(ctx, feed, filter, func(r *Reject) error {
+		row := []export.Value{export.Text(id)}
+		maps.Copy(r.Values, cells)
+		for _, name := range names {
+			row = append(row, export.Text(r.Values[name]))
+		}
+		return table.Row(row)
+	})
+	if err != nil {
+		return nil, err
+	} else if len(table.Rows) == 0 {
+		return nil, project.InParameter("id", project.UsageError(fmt.Sprintf("%s has no open reject %q", feed.Name, id)))
+	}
+	var batches []*control.Batch
+	err = export.WithFile("correction.csv", func(file string) (err error) {
+		if err = table.Save(file); err == nil {
+			batches, err = l.Replay(ctx, feed, filter, file)
+		}
 		return err
 	})
 	return batches, err

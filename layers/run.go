@@ -1,18 +1,14 @@
 package layers
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
 
-	"github.com/decant-etl/decant/ingest/database"
-	"github.com/decant-etl/decant/ingest/pull"
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/stream"
 )
 
 // Run loads what is new for these feeds and dictionaries, or for all when none is named.
@@ -104,83 +100,40 @@ func (l *Loader) withDictionaries(feeds []*project.Feed) []*project.Feed {
 	return slices.DeleteFunc(slices.Clone(l.project.Feeds), func(feed *project.Feed) bool { return !wanted[feed] })
 }
 
-// intake is one feed's part of a run.
-type intake struct {
-	*custody
-	paths []string
-	// asked is set when a person named the files, or asked for all of them.
-	asked bool
-	// retryOnly is set for a feed that is in the run only because its master has changed.
-	retryOnly bool
-	plan      *plan
-	batches   []*control.Batch
-	// inbox and remarked are set while the source is files.
-	inbox    *inbox
-	remarked []string
+func (l *Loader) dictionariesOf(feed *project.Feed) []*project.Feed {
+	return slices.DeleteFunc(l.withDictionaries([]*project.Feed{feed}), func(other *project.Feed) bool { return other == feed })
 }
 
-func (in *intake) take(ctx context.Context, c *custody) (err error) {
-	if in.custody = c; c.feed.Gathered() && !in.asked {
-		c.notify(c.feed, "its rows come from the branches; `decant branch receive` applies their bundles")
-		return nil
+// afterDictionaries loads what is new for the dictionaries that a feed looks up, and then works on the feed.
+func (l *Loader) afterDictionaries(ctx context.Context, feed *project.Feed,
+	work func(context.Context, *custody) ([]*control.Batch, error),
+) ([]*control.Batch, error) {
+	batches, err := l.run(ctx, l.dictionariesOf(feed), nil)
+	if err != nil || slices.ContainsFunc(batches, troubled) {
+		l.notify(feed, "not changed: it waits for its dictionaries")
+		return batches, err
 	}
-	if in.plan, err = c.newPlan(ctx, c.feed); err != nil {
+	err = l.withFeed(ctx, feed, func(ctx context.Context, c *custody) error {
+		more, err := work(ctx, c)
+		batches = append(batches, more...)
 		return err
-	}
-	if err := in.retryUnmatched(ctx); err != nil || in.retryOnly {
-		return err
-	}
-	if spooled, err := stream.Spooled(c.project, c.feed); err != nil && !in.asked {
-		return err
-	} else if spooled && !in.asked {
-		return in.takeSpool(ctx)
-	}
-	if c.feed.Source.HasMessages() && !in.asked {
-		return in.takePulled(ctx, pull.Request{})
-	}
-	if c.feed.Base != nil && !in.asked {
-		return in.takeWhole(ctx, []*candidate{in.baseRows()})
-	}
-	if c.feed.Source.FromDatabase() && !in.asked {
-		return in.takeTable(ctx, database.Request{})
-	}
-	if c.feed.Rows != nil && !in.asked {
-		return in.takeWhole(ctx, []*candidate{inlineRows(c.feed)})
-	}
-	return in.takeFiles(ctx)
+	})
+	return batches, err
 }
 
-// load carries the files as one batch.
-func (in *intake) load(ctx context.Context, files []*candidate, fingerprint string) error {
-	if in.inbox != nil {
-		if err := in.inbox.fetchAll(ctx, files); err != nil {
-			return err
+// runAsked makes a person's request of a feed's source, after the dictionaries that the feed looks up.
+func (l *Loader) runAsked(ctx context.Context, feed *project.Feed, take func(context.Context, *intake) error) ([]*control.Batch, error) {
+	in := &intake{asked: true}
+	batches, err := l.afterDictionaries(ctx, feed, func(ctx context.Context, c *custody) (_ []*control.Batch, err error) {
+		in.custody = c
+		if in.plan, err = c.newPlan(ctx, feed); err == nil {
+			err = take(ctx, in)
 		}
+		return in.batches, err
+	})
+	if err != nil || len(in.batches) == 0 || slices.ContainsFunc(in.batches, troubled) {
+		return batches, err
 	}
-	var o order
-	entries := make([]*control.File, len(files))
-	for i, file := range files {
-		if err := in.readPromise(ctx, file); err != nil {
-			return err
-		}
-		if len(file.replaces) == 0 {
-			o.hold = cmp.Or(o.hold, file.hold)
-		}
-		entries[i], o.inputs = new(file.entry), append(o.inputs, file.input)
-		for _, old := range file.replaces {
-			if in.feed.Resent == project.ResentReplace {
-				o.withdrawn = append(o.withdrawn, control.Meeting{File: uint32(i), Met: old.Place()})
-			} else {
-				o.hold = fmt.Sprintf("batch %d loaded other content under the name %s; release adds these rows, and release --replace withdraws those",
-					old.Batch, old.Name)
-			}
-		}
-	}
-	batch := in.newBatch(control.KindLoad, in.plan, entries)
-	batch.Fingerprint = fingerprint
-	err := in.carry(ctx, batch, in.plan, o)
-	if _, split := errors.AsType[badFiles](err); !split && batch.Attempt != 0 {
-		in.batches = append(in.batches, batch)
-	}
-	return err
+	details, err := l.run(ctx, nil, nil, feed)
+	return append(batches, details...), err
 }

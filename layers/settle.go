@@ -91,12 +91,3 @@ func (c *custody) olderQueriesEnd(ctx context.Context) (bool, error) {
 	}
 	return false, nil
 }
-
-// show saves a snapshot, and replaces the view.
-func (c *custody) show(ctx context.Context, s control.Snapshot) error {
-	if err := c.save(ctx, s); err != nil {
-		return err
-	}
-	view, _ := c.viewOf(s)
-	return c.warehouse.Exec(ctx, view)
-}

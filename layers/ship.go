@@ -12,57 +12,6 @@ import (
 	"github.com/decant-etl/decant/internal/warehouse"
 )
 
-// Shipment describes the difference between two of a feed's snapshots at a branch.
-// Rows are known by their attempt and number, so no key is needed, and masked ones may look alike.
-type Shipment struct {
-	Branch string `json:"branch"`
-	Feed   string `json:"feed"`
-	control.Link
-	// Previous is Packed of the shipment before it in its series.
-	Previous int64 `json:"previous,omitempty"`
-	// Anew lets the first of a series take the place of what head office has from the branch,
-	// but for the months that are Away in the branch's archive.
-	Anew     bool            `json:"anew,omitempty"`
-	Away     []control.Month `json:"away,omitempty"`
-	Timezone string          `json:"timezone"`
-	Time     string          `json:"time"`
-	Fields   []project.Field `json:"fields"`
-	// Parts counts the rows of each part.
-	Parts map[string]int64 `json:"parts"`
-}
-
-// The parts of a shipment: the rows and the open rejects that have come, and those that have gone.
-const (
-	shippedRows    = "rows"
-	shippedRemoved = "removed"
-	shippedRejects = "rejects"
-	shippedClosed  = "closed"
-)
-
-// shippedColumn is a column of a part, with its type.
-type shippedColumn struct{ name, definition string }
-
-// columns are those of a part, in the order of its RowBinary. A change here is a new format of bundle.
-func (s *Shipment) columns(part string, zone *time.Location) (names, definitions []string) {
-	all := []shippedColumn{{"_attempt", "UInt32"}, {"_row", "UInt64"}}
-	switch part {
-	case shippedRows:
-		all = append(all, shippedColumn{"_number", "UInt64"})
-		for _, field := range s.Fields {
-			names, definitions = append(names, field.Name), append(definitions, columnDefinition(&field, zone))
-		}
-	case shippedRejects:
-		const texts = "Map(String, String)"
-		all = append(all, []shippedColumn{{"_number", "UInt64"}, {"source", "String"}, {"line", "UInt64"}, {"class", "String"},
-			{"problems", "Array(Tuple(String, String, String))"}, {"shown", texts}, {"found", texts}, {"masks", texts},
-			{"row_time", "Nullable(DateTime64(6, 'UTC'))"}, {"loaded_at", "DateTime('UTC')"}}...)
-	}
-	for _, column := range all {
-		names, definitions = append(names, column.name), append(definitions, column.name+" "+column.definition)
-	}
-	return names, definitions
-}
-
 // ShipOrder is what a shipment is to say beside the difference.
 type ShipOrder struct {
 	// Through is a day that is complete, as 2024-03-05, or empty.
@@ -183,49 +132,4 @@ func (t tables) shownValues() string {
 	}
 	return fmt.Sprintf("mapApply((_name, _text) -> (_name, multiIf(mapContains(masks, _name), masks[_name], _text != '' AND (%s), '%s', _text)), received)",
 		hidden, redacted)
-}
-
-// settleable is the last attempt that may become final. The next shipment needs the rows that have died since the last.
-func (c *custody) settleable() uint32 {
-	now := c.snapshot()
-	if now.Shipped == nil {
-		return now.Mark
-	}
-	old := now.Shipped.Shown
-	limit := old.Mark
-	for _, attempt := range now.Undone {
-		if !slices.Contains(old.Undone, attempt) {
-			limit = min(limit, attempt-1)
-		}
-	}
-	for _, place := range now.UndoneFiles {
-		if !slices.Contains(old.UndoneFiles, place) {
-			limit = min(limit, place.Attempt-1)
-		}
-	}
-	return limit
-}
-
-// forgetShipments frees a feed that no longer goes to head office. If it does again, it must be shipped anew.
-func (e *expiry) forgetShipments(ctx context.Context) error {
-	s := e.snapshot()
-	if s.Shipped == nil || e.dryRun || e.project.Ships(e.feed) {
-		return nil
-	}
-	s.Shipped = nil
-	return e.save(ctx, s)
-}
-
-// refuseUnshipped keeps a month in DW until its changes are in a bundle.
-func (c *custody) refuseUnshipped(ctx context.Context, month control.Month) error {
-	old, now := c.shipped().Shown, c.snapshot()
-	if !c.project.Ships(c.feed) || old.Mark == now.Mark {
-		return nil
-	}
-	rows, err := c.warehouse.Count(ctx, fmt.Sprintf("(SELECT * FROM %s UNION ALL SELECT * FROM %s) WHERE %s",
-		c.liveOnly(old, now), c.liveOnly(now, old), inMonths(c.time(), month)))
-	if err == nil && rows > 0 {
-		return fmt.Errorf("%d change(s) to its rows have not been packed for head office; run `decant branch ship` first", rows)
-	}
-	return err
 }

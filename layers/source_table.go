@@ -34,23 +34,6 @@ func (l *Loader) runTable(ctx context.Context, feed *project.Feed, request datab
 	return l.runAsked(ctx, feed, func(ctx context.Context, in *intake) error { return in.takeTable(ctx, request) })
 }
 
-// runAsked makes a person's request of a feed's source, after the dictionaries that the feed looks up.
-func (l *Loader) runAsked(ctx context.Context, feed *project.Feed, take func(context.Context, *intake) error) ([]*control.Batch, error) {
-	in := &intake{asked: true}
-	batches, err := l.afterDictionaries(ctx, feed, func(ctx context.Context, c *custody) (_ []*control.Batch, err error) {
-		in.custody = c
-		if in.plan, err = c.newPlan(ctx, feed); err == nil {
-			err = take(ctx, in)
-		}
-		return in.batches, err
-	})
-	if err != nil || len(in.batches) == 0 || slices.ContainsFunc(in.batches, troubled) {
-		return batches, err
-	}
-	details, err := l.run(ctx, nil, nil, feed)
-	return append(batches, details...), err
-}
-
 // tableIntake is a run's read of a table or a query.
 type tableIntake struct {
 	*portionIntake

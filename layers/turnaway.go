@@ -85,12 +85,3 @@ func (a *attempt) shown(column int) string {
 func (a *attempt) found(field *project.Field) string {
 	return fmt.Sprintf("ifNull(toString(%s), '')", a.masked(field))
 }
-
-// lookedUp lists the columns that lookups give.
-func (t tables) lookedUp() []*project.Field {
-	taken := 0
-	for _, lookup := range t.feed.Lookups {
-		taken += len(lookup.Take)
-	}
-	return t.feed.Fields[len(t.feed.Columns):][:taken]
-}

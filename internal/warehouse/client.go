@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"maps"
 	"net/url"
 	"strings"
 	"sync/atomic"
@@ -32,34 +31,6 @@ type Client struct {
 	conn    driver.Conn
 	cluster *cluster
 	roomyAt atomic.Pointer[time.Time]
-}
-
-// Settings are ClickHouse settings by name.
-type Settings map[string]string
-
-// pinned are the settings whose server defaults would lose, double or alter rows, or use memory without bound, or waste time.
-func pinned(zone *time.Location) Settings {
-	return Settings{
-		"async_insert":                       "0",
-		"deduplicate_insert":                 "disable",
-		"deduplicate_insert_select":          "disable",
-		"join_use_nulls":                     "1",
-		"enable_analyzer":                    "1",
-		"session_timezone":                   zone.String(),
-		"max_partitions_per_insert_block":    "0",
-		"max_bytes_before_external_group_by": "800000000",
-		"max_bytes_before_external_sort":     "500000000",
-		"max_query_size":                     "16777216",
-		"max_ast_elements":                   "2000000",
-		"max_expanded_ast_elements":          "5000000",
-		"use_query_cache":                    "0",
-		"use_query_condition_cache":          "0",
-		"send_profile_events":                "0",
-		// Compiling a batch's statements takes longer than it saves, and so does handing each read to another thread.
-		"compile_expressions":           "0",
-		"compile_aggregate_expressions": "0",
-		"local_filesystem_read_method":  "pread",
-	}
 }
 
 // Open makes a client for a project. It connects at the first statement. With ?cluster=NAME in its address, that server coordinates the shards.
@@ -106,26 +77,6 @@ func (c *Client) Handle(database string) *sql.DB {
 	options := *c.options
 	options.Auth.Database, options.MaxOpenConns, options.MaxIdleConns, options.ConnMaxLifetime = database, 0, 0, 0
 	return clickhouse.OpenDB(&options)
-}
-
-type settingsKey struct{}
-
-// With adds settings to the statements that run under the returned context.
-func With(ctx context.Context, settings Settings) context.Context {
-	merged := Settings{}
-	maps.Copy(merged, settingsOf(ctx))
-	maps.Copy(merged, settings)
-	return context.WithValue(ctx, settingsKey{}, merged)
-}
-
-func settingsOf(ctx context.Context) Settings {
-	settings, _ := ctx.Value(settingsKey{}).(Settings)
-	return settings
-}
-
-// Tagged marks the statements that run under the returned context, so that Kill can find them.
-func Tagged(ctx context.Context, tag string) context.Context {
-	return With(ctx, Settings{"log_comment": tag})
 }
 
 // Kill ends every statement with this tag, and returns when they have ended.

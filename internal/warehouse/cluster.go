@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net"
 	"regexp"
-	"strings"
 	"sync"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
@@ -104,27 +103,4 @@ func (c *Client) onNodes(ctx context.Context, onePerShard bool, work func(member
 // EachNode visits the servers of the cluster at once, if there is one.
 func (c *Client) EachNode(ctx context.Context, visit func(address string, server *Client) error) error {
 	return c.onNodes(ctx, false, func(n member) error { return visit(n.address, n.Client) })
-}
-
-// spreadMark begins the comment of a spread table, and is followed by the name of its parts.
-const spreadMark = "spread over "
-
-// IsSpread tells by its comment whether Spread has made a table.
-func IsSpread(comment string) bool { return strings.HasPrefix(comment, spreadMark) }
-
-func spreadOver(comment string) string {
-	name, _, _ := strings.Cut(strings.TrimPrefix(comment, spreadMark), " ")
-	return name
-}
-
-// Local is the table that each shard has of a spread table, and else the table itself.
-func (c *Client) Local(ctx context.Context, table Table) (Table, error) {
-	if !c.Sharded() || table.Database != c.DW {
-		return table, nil
-	}
-	comments, err := c.Strings(ctx, fmt.Sprintf("SELECT comment FROM system.tables WHERE database = %s AND name = %s", Text(table.Database), Text(table.Name)))
-	if err != nil || len(comments) == 0 || !IsSpread(comments[0]) {
-		return table, err
-	}
-	return Table{c.Shard, spreadOver(comments[0])}, nil
 }

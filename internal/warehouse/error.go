@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/ClickHouse/ch-go"
 	"github.com/ClickHouse/ch-go/proto"
@@ -47,20 +45,4 @@ func explain(ctx context.Context, err error) error {
 		return refusal(int(e.Code), e.Message)
 	}
 	return fmt.Errorf("ClickHouse: %w", err)
-}
-
-var (
-	tracing = os.Getenv("DECANT_TRACE") != ""
-	// secrets are the keys of keyed hashes, the only hexadecimal numbers in Decant's SQL.
-	secrets = regexp.MustCompile(`0x[0-9a-f]{16}`)
-)
-
-// trace prints a statement and its duration when DECANT_TRACE is set. Call the result at the end.
-func trace(statement string) func() {
-	start := time.Now()
-	return func() {
-		if tracing {
-			fmt.Fprintf(os.Stderr, "-- %s\n%s\n", time.Since(start).Round(time.Millisecond), secrets.ReplaceAllString(statement, "KEY"))
-		}
-	}
 }

@@ -27,18 +27,16 @@ func (c *Client) RequireRoom(ctx context.Context) error {
 	if at := c.roomyAt.Load(); at != nil && time.Since(*at) < time.Second {
 		return nil
 	}
-	return c.Each(ctx, "SELECT free_space FROM system.disks WHERE name = 'default'", nil, func(row Row) error {
-		var free uint64
-		switch err := row.Scan(&free); {
-		case err != nil:
-			return err
-		case free < leastRoom:
-			return errDiskFull
-		case free >= ampleRoom:
-			c.roomyAt.Store(new(time.Now()))
-		}
-		return nil
-	})
+	var free *uint64
+	switch err := c.One(ctx, "SELECT minOrNull(free_space) FROM system.disks WHERE name = 'default'", &free); {
+	case err != nil || free == nil:
+		return err
+	case *free < leastRoom:
+		return errDiskFull
+	case *free >= ampleRoom:
+		c.roomyAt.Store(new(time.Now()))
+	}
+	return nil
 }
 
 func writesDefinition(statement string) bool {

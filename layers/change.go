@@ -1,0 +1,100 @@
+package layers
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+)
+
+// Change is an attempt that is staged and not yet published. Its queries are parenthesised,
+// and have the columns that Rows has.
+type Change struct {
+	Feed *project.Feed
+	// Batch has the accounts so far. It is nil for an undo.
+	Batch         *control.Batch
+	Before, After control.Snapshot
+	// Rows is the whole feed as it will be.
+	Rows string
+	// Added and Removed are the difference. Either is empty when it has no rows.
+	Added, Removed string
+	// Swapped is set when all rows are exchanged; Added is then Rows, and Removed is empty.
+	Swapped bool
+	// Alert is set for a stream. It takes the reasons that lie in the rows' values, which hold no stream.
+	Alert func(reason string)
+	// DryRun is set when nothing of the change is to be kept.
+	DryRun bool
+
+	stg  string
+	days []ChangedDay
+}
+
+// ChangedDay counts the rows that a change adds to and removes from one day.
+type ChangedDay struct {
+	// Day is a date, as midnight in UTC.
+	Day            time.Time
+	Added, Removed int64
+}
+
+// Days lists the days that the change touches, in order. Only the first call reads the rows.
+func (c *Change) Days(ctx context.Context, w *warehouse.Client) ([]ChangedDay, error) {
+	var parts []string
+	for side, rows := range []string{c.Added, c.Removed} {
+		if rows != "" {
+			parts = append(parts, fmt.Sprintf("SELECT toDate32(%s) AS _day, %d AS _removed, toInt64(count()) AS _rows FROM %s GROUP BY _day",
+				warehouse.Name(TimeField(c.Feed).Name), side, rows))
+		}
+	}
+	if c.days != nil || parts == nil {
+		return c.days, nil
+	}
+	days := []ChangedDay{}
+	query := fmt.Sprintf("SELECT toInt32(_day), sumIf(_rows, NOT _removed), sumIf(_rows, _removed) FROM (%s) GROUP BY _day ORDER BY _day",
+		strings.Join(parts, " UNION ALL "))
+	err := w.Each(ctx, query, nil, func(row warehouse.Row) error {
+		var day ChangedDay
+		var number int32
+		err := row.Scan(&number, &day.Added, &day.Removed)
+		day.Day = time.Date(1970, 1, 1+int(number), 0, 0, 0, 0, time.UTC)
+		days = append(days, day)
+		return err
+	})
+	if err == nil {
+		c.days = days
+	}
+	return days, err
+}
+
+// Scratch names a table that is dropped when the attempt ends.
+func (c *Change) Scratch(name string) warehouse.Table {
+	return warehouse.Table{Database: c.stg, Name: scratchName(c.Feed, c.After.Mark, "derived-"+name)}
+}
+
+// change describes the staged attempt to derived tables.
+func (a *attempt) change() *Change {
+	change := &Change{Feed: a.feed, Batch: a.batch, Before: a.before, After: a.after, DryRun: a.rehearsal != nil, stg: a.warehouse.STG}
+	if a.live() {
+		change.Alert = a.alert
+	}
+	added := fmt.Sprintf("SELECT %s FROM %s", a.storedColumns(), a.staged[a.rows])
+	if change.Swapped = a.batch.Mode == project.Replace; change.Swapped {
+		change.Rows, change.Added = "("+added+")", "("+added+")"
+		return change
+	}
+	change.Rows = fmt.Sprintf("(%s UNION ALL %s)", a.liveRows(a.before, a.storedColumns(), a.stagedTombstones()...), added)
+	if a.batch.Counts.Loaded > 0 {
+		change.Added = "(" + added + ")"
+	}
+	if a.batch.Counts.Updated+a.batch.Counts.Deleted > 0 {
+		change.Removed = a.entombed(a.staged[a.tombstones].String())
+	}
+	return change
+}
+
+func (a *attempt) noChange() *Change {
+	return &Change{Feed: a.feed, Before: a.before, After: a.after, Rows: Rows(a.warehouse.Databases, a.feed, a.before), stg: a.warehouse.STG}
+}

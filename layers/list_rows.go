@@ -1,0 +1,50 @@
+package layers
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+)
+
+// RowFilter narrows a feed's published rows.
+type RowFilter struct {
+	// Batch asks for the rows behind one of its counts, in place of the published ones. Without a Fate, those are the loaded.
+	Batch *control.Batch
+	Fate  Fate
+	// Values and Scope each have the texts that a column may have.
+	Values, Scope map[string][]string
+	Offset, Limit int
+}
+
+// ListRows writes published rows, a dictionary's by key and a feed's as they were read. It leaves w open.
+func (l *Loader) ListRows(ctx context.Context, feed *project.Feed, filter RowFilter, w export.Writer) error {
+	snapshot, err := l.Published(ctx, feed)
+	if err != nil {
+		return err
+	}
+	params, order := warehouse.Params{}, "_attempt, _row"
+	condition, err := rowsInScope(feed, filter.Values, params)
+	if err != nil {
+		return err
+	}
+	inScope, err := rowsInScope(feed, filter.Scope, params)
+	if err != nil {
+		return err
+	}
+	rows := Rows(l.warehouse.Databases, feed, snapshot)
+	if filter.Batch != nil {
+		if rows, err = l.rowsBehind(ctx, feed, snapshot, filter.Batch, filter.Fate); err != nil {
+			return err
+		}
+	} else if feed.Dictionary {
+		order = warehouse.Names(feed.Identity()...)
+	}
+	if filter.Limit > 0 {
+		order += fmt.Sprintf(" LIMIT %d OFFSET %d", filter.Limit, filter.Offset)
+	}
+	return l.warehouse.Select(ctx, fmt.Sprintf("SELECT %s FROM %s WHERE %s AND %s ORDER BY %s", fieldsOf(feed), rows, condition, inScope, order), params, w)
+}

@@ -1,0 +1,30 @@
+package layers
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+
+	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+)
+
+// viewOf is the statement that shows a snapshot to readers. The view's comment is a digest of
+// it, by which a view that has fallen behind the ledger is known.
+func (t tables) viewOf(s control.Snapshot) (statement, digest string) {
+	query := t.liveRows(s, t.publishedColumns())
+	types := joinEach(t.feed.Fields, func(field *project.Field) string { return columnDefinition(field, t.feed.Zone) })
+	digest = fmt.Sprintf("mark %d, %.6x", s.Mark, sha256.Sum256([]byte(query+types)))
+	return fmt.Sprintf("CREATE OR REPLACE VIEW %s DEFINER = CURRENT_USER SQL SECURITY DEFINER AS (%s) COMMENT %s",
+		t.view, query, warehouse.Text(digest)), digest
+}
+
+// show saves a snapshot, and replaces the view.
+func (c *custody) show(ctx context.Context, s control.Snapshot) error {
+	if err := c.save(ctx, s); err != nil {
+		return err
+	}
+	view, _ := c.viewOf(s)
+	return c.warehouse.Exec(ctx, view)
+}
