@@ -5,12 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"syscall"
-	"time"
 )
 
 // Daemon is a running server that holds files.
@@ -24,13 +22,8 @@ type Daemon struct {
 
 // newDaemon also finds so many free ports.
 func newDaemon(count int) (d *Daemon, ports []int, err error) {
-	for range count {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			return nil, nil, err
-		}
-		defer func() { _ = listener.Close() }()
-		ports = append(ports, listener.Addr().(*net.TCPAddr).Port)
+	if ports, err = freePorts(count); err != nil {
+		return nil, nil, err
 	}
 	dir, err := os.MkdirTemp("", "decant-daemon-")
 	return &Daemon{Dir: dir}, ports, err
@@ -57,16 +50,10 @@ func (d *Daemon) run(ctx context.Context, cmd *exec.Cmd, ready func(context.Cont
 	if err := errors.Join(cmd.Start(), log.Close()); err != nil {
 		return errors.Join(fmt.Errorf("%w (`deploy/setup.sh test` installs it)", err), os.RemoveAll(d.Dir))
 	}
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	for err := ready(ctx); err != nil; err = ready(ctx) {
-		select {
-		case <-ctx.Done():
-			text, _ := os.ReadFile(log.Name())
-			d.Stop()
-			return fmt.Errorf("%s did not start: %w\n%s", cmd.Path, err, text)
-		case <-time.After(50 * time.Millisecond):
-		}
+	if err := await(ctx, ready); err != nil {
+		text, _ := os.ReadFile(log.Name())
+		d.Stop()
+		return fmt.Errorf("%s did not start: %w\n%s", cmd.Path, err, text)
 	}
 	return nil
 }
@@ -77,3 +64,24 @@ func (d *Daemon) Stop() {
 	_ = d.cmd.Wait()
 	_ = os.RemoveAll(d.Dir)
 }
+
+// furnish writes the server's own files, and makes the folder that it serves.
+func (d *Daemon) furnish(files map[string][]byte) error {
+	err := os.Mkdir(filepath.Join(d.Dir, "files"), 0o755)
+	for name, content := range files {
+		err = errors.Join(err, os.WriteFile(filepath.Join(d.Dir, name), content, 0o600))
+	}
+	return err
+}
+
+// unpackedCommand runs a server that deploy/setup.sh has unpacked, or else the machine's own.
+func unpackedCommand(program string, arguments ...string) *exec.Cmd {
+	cmd := exec.Command(installed("drops/usr/sbin/"+program, "/usr/sbin/"+program), arguments...)
+	if libraries, _ := filepath.Glob(filepath.Join(cmd.Path, "../../lib/*-linux-gnu")); libraries != nil {
+		cmd.Env = append(os.Environ(), "LD_LIBRARY_PATH="+libraries[0])
+	}
+	return cmd
+}
+
+// nobody is the account of servers that refuse root.
+const nobody = 65534

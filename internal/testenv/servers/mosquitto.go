@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
-	"time"
 )
 
 // Broker is a running MQTT broker that keeps its sessions through a restart.
@@ -18,15 +17,6 @@ type Broker struct {
 
 	dir string
 	cmd *exec.Cmd
-}
-
-// FreeAddress is a port on loopback that nothing listens on.
-func FreeAddress() (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	return listener.Addr().String(), listener.Close()
 }
 
 // Mosquitto starts a broker in a folder, with these further lines of configuration.
@@ -59,15 +49,11 @@ func (b *Broker) Start(ctx context.Context) error {
 	if err := b.cmd.Start(); err != nil {
 		return err
 	}
-	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(20 * time.Millisecond) {
-		conn, err := new(net.Dialer).DialContext(ctx, "tcp", b.Address)
-		if err == nil {
-			return conn.Close()
-		} else if time.Now().After(deadline) {
-			b.Stop()
-			return fmt.Errorf("mosquitto did not start: %w", err)
-		}
+	if err := await(ctx, listening(b.Address)); err != nil {
+		b.Stop()
+		return fmt.Errorf("mosquitto did not start: %w", err)
 	}
+	return nil
 }
 
 // Stop ends the broker cleanly.

@@ -26,8 +26,6 @@ rootLogger.level = warn
 rootLogger.appenderRef.console.ref = console
 `
 
-const nobody = 65534
-
 // OpenSearch starts one node with a small heap, from a home that has only the module which HTTP needs.
 func OpenSearch(ctx context.Context) (*Daemon, error) {
 	d, ports, err := newDaemon(2)

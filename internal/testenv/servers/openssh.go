@@ -48,7 +48,7 @@ func OpenSSH(ctx context.Context) (*Daemon, ssh.PublicKey, error) {
 	}
 	// As root it would need an account and a folder that only installing it makes.
 	if os.Getuid() == 0 {
-		const nobody, readAndWriteAnyFile = 65534, 1 // CAP_DAC_OVERRIDE
+		const readAndWriteAnyFile = 1 // CAP_DAC_OVERRIDE
 		account, err = user.LookupId(strconv.Itoa(nobody))
 		// The capability counts only once a program has started, so env starts the server, which may lie in root's home.
 		cmd.Path, cmd.Args, err = "/usr/bin/env", append([]string{"env"}, cmd.Args...), errors.Join(err, os.Chmod(d.Dir, 0o711))
@@ -60,7 +60,7 @@ func OpenSSH(ctx context.Context) (*Daemon, ssh.PublicKey, error) {
 		return nil, nil, err
 	}
 	d.URL = fmt.Sprintf("sftp://%s@127.0.0.1:%d%s/files", account.Username, ports[0], d.Dir)
-	return d, host, d.run(ctx, cmd, listening(ports[0]))
+	return d, host, d.run(ctx, cmd, listening(loopback(ports[0])))
 }
 
 func sshKey() (ssh.PublicKey, []byte, error) {

@@ -1,4 +1,4 @@
-// Package servers starts the databases that tests and benchmarks use as sources, on loopback.
+// Package servers starts the databases, brokers and file servers that tests and benchmarks need, on loopback.
 package servers
 
 import (
@@ -6,14 +6,12 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"os/user"
 	"path/filepath"
 	"strconv"
 	"syscall"
-	"time"
 
 	_ "github.com/go-sql-driver/mysql" // the driver
 	_ "github.com/jackc/pgx/v5/stdlib" // the driver
@@ -34,13 +32,9 @@ type Server struct {
 }
 
 func prepare() (*Server, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, err
-	}
-	s := &Server{Port: listener.Addr().(*net.TCPAddr).Port}
-	s.dir, err = os.MkdirTemp("", "decant-source-")
-	return s, errors.Join(err, listener.Close())
+	ports, err := freePorts(1)
+	dir, failure := os.MkdirTemp("", "decant-source-")
+	return &Server{Port: ports[0], dir: dir}, errors.Join(err, failure)
 }
 
 // Postgres starts a PostgreSQL that can replicate logically, with these further settings.
@@ -113,16 +107,10 @@ func (s *Server) start(ctx context.Context, driver, address string) error {
 	if err := errors.Join(err, log.Close()); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	for s.DB.PingContext(ctx) != nil {
-		select {
-		case <-ctx.Done():
-			text, _ := os.ReadFile(log.Name())
-			s.Stop()
-			return fmt.Errorf("%s did not start:\n%s", s.cmd.Path, text)
-		case <-time.After(30 * time.Millisecond):
-		}
+	if err := await(ctx, s.DB.PingContext); err != nil {
+		text, _ := os.ReadFile(log.Name())
+		s.Stop()
+		return fmt.Errorf("%s did not start: %w\n%s", s.cmd.Path, err, text)
 	}
 	return nil
 }
