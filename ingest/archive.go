@@ -14,7 +14,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/text/encoding/htmlindex"
 )
 
 // A file may unpack to so many times its size, or to so many bytes if that is more, unless its feed allows more.
@@ -151,8 +150,7 @@ func (s *source) chooseMembers(archive *zip.Reader) (members []*zip.File, err er
 	var names []string
 	for _, file := range archive.File {
 		if !utf8.ValidString(file.Name) {
-			declared, _ := htmlindex.Get(s.settings.Encoding)
-			file.Name, _ = declared.NewDecoder().String(file.Name) // a decoder replaces what it cannot read
+			file.Name, _ = encodingNamed(s.settings.Encoding).NewDecoder().String(file.Name) // a decoder replaces what it cannot read
 		}
 		name := strings.ReplaceAll(file.Name, `\`, "/")
 		if strings.HasSuffix(name, "/") || strings.HasPrefix(name, "__MACOSX/") || path.Base(name)[0] == '.' || strings.HasPrefix(path.Base(name), "~$") {

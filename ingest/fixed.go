@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/decant-etl/decant/internal/project"
 )
@@ -29,8 +28,8 @@ func readFixed(s *source) error {
 	for _, field := range f.Fields {
 		names, f.length = append(names, field.Name), max(f.length, field.Start-1+field.Width)
 	}
-	if declared, _ := htmlindex.Get(s.encoding); f.Widths == project.WidthsInBytes && !isUTF8(s.encoding) {
-		f.encoder = declared.NewEncoder()
+	if f.Widths == project.WidthsInBytes && !isUTF8(s.encoding) {
+		f.encoder = encodingNamed(s.encoding).NewEncoder()
 	}
 	h := newHeader(s.wanted, names)
 	if len(h.missing) > 0 {

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"slices"
 
-	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -107,9 +106,7 @@ func (r *packetReader) parse(frame []byte) (*hj212.Packet, error) {
 	if err != nil {
 		return nil, err
 	}
-	if declared, _ := htmlindex.Get(r.encoding); !isUTF8(r.encoding) {
-		segment, _ = declared.NewDecoder().Bytes(segment) // a decoder replaces what it cannot read
-	}
+	segment = decoded(segment, r.encoding)
 	if err := checkText(segment, r.encoding, r.line); err != nil {
 		return nil, err
 	}

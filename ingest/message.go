@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/htmlindex"
 )
 
 // Message is one thing that a stream has received. Its slices are only good until emit returns.
@@ -91,16 +90,18 @@ func (r *messageReader) read(m *Message) error {
 	case m.Fault != "":
 		return r.malformed(1, m.Body, m.Fault)
 	case len(trim(m.Body)) == 0:
-		return r.malformed(1, nil, "the message is empty")
+		return r.empty()
 	case m.Item:
 		return r.object(1, trim(m.Body))
 	case !slices.Contains([]string{"json", "jsonl", "ndjson", "text"}, format):
 		return r.asFile(format)
 	}
-	text := bytes.TrimPrefix(m.Body, []byte("\uFEFF"))
-	if !isUTF8(r.encoding) {
-		declared, _ := htmlindex.Get(r.encoding)
-		text, _ = declared.NewDecoder().Bytes(text) // a decoder replaces what it cannot read
+	text, marked := bytes.CutPrefix(m.Body, []byte("\uFEFF"))
+	if !marked {
+		text = decoded(text, r.encoding)
+	}
+	if len(trim(text)) == 0 {
+		return r.empty()
 	}
 	if format == "text" {
 		return r.whole(1, text, func() error {
@@ -207,6 +208,8 @@ func (r *messageReader) whole(line int64, text []byte, fill func() error) error 
 	r.filled = true
 	return r.tree.add(&r.record)
 }
+
+func (r *messageReader) empty() error { return r.malformed(1, nil, "the message is empty") }
 
 func (r *messageReader) malformed(line int64, text []byte, why string) error {
 	r.reset()

@@ -4,18 +4,24 @@ import (
 	"context"
 	"strings"
 	"testing"
+
+	"golang.org/x/text/encoding/simplifiedchinese"
 )
 
 func receive(t testing.TB, source string, messages ...Message) result {
 	t.Helper()
-	return readInput(t, feedOf(t, sales+"source: {push: true, "+source+"}"), Input{Messages: func(_ context.Context, emit func(*Message) error) error {
+	return readInput(t, feedOf(t, sales+"source: {push: true, "+source+"}"), messagesIn(messages...))
+}
+
+func messagesIn(messages ...Message) Input {
+	return Input{Messages: func(_ context.Context, emit func(*Message) error) error {
 		for _, m := range messages {
 			if err := emit(&m); err != nil {
 				return err
 			}
 		}
 		return nil
-	}})
+	}}
 }
 
 const firstSale, secondSale = `{"id": "A1", "day": "2024-03-05", "amount": 1234.5}`, `{"id": "A2", "day": "2024-03-06", "amount": -7}`
@@ -54,6 +60,13 @@ func TestAMessagesFieldsGoBeforeItsBody(t *testing.T) {
 	if r.gives("T7|2024-03-05|1234.5", "T7|2024-03-06|1"); r.rows[0].received[PartKey] != "a/T7" || r.rows[1].received[PartKey] != "" {
 		t.Errorf("the rows are from %v and %v", r.rows[0].received, r.rows[1].received)
 	}
+}
+
+func TestAMessageIsDecodedAsAFileIs(t *testing.T) {
+	const sale, row = `{"id": "杭州", "day": null, "amount": 1}`, "杭州|null|1"
+	gbk := func(text string) Message { return Message{Body: []byte(encoded(simplifiedchinese.GBK, text))} }
+	receive(t, "encoding: gbk", gbk(sale), Message{Body: []byte("\uFEFF" + sale)}).gives(row, row)
+	receive(t, "encoding: gbk", gbk("\u3000"), gbk(sale)).gives("line 1 format", row)
 }
 
 func FuzzMessage(f *testing.F) {

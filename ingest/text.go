@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -16,8 +17,8 @@ import (
 // Nothing here refuses a wrong byte: formats pass what they read to checkText.
 func (s *source) text() io.Reader {
 	var decoder transform.Transformer = transform.Nop
-	if declared, _ := htmlindex.Get(s.encoding); declared != textunicode.UTF8 {
-		decoder = declared.NewDecoder()
+	if !isUTF8(s.encoding) {
+		decoder = encodingNamed(s.encoding).NewDecoder()
 	}
 	return transform.NewReader(s.bytes, textunicode.BOMOverride(decoder))
 }
@@ -35,9 +36,20 @@ func checkText(text []byte, encoding string, firstLine int64) error {
 	return notEncoded(encoding, line)
 }
 
-func isUTF8(encoding string) bool {
-	declared, _ := htmlindex.Get(encoding)
-	return declared == textunicode.UTF8
+// encodingNamed is for a name that has been checked.
+func encodingNamed(name string) encoding.Encoding {
+	named, _ := htmlindex.Get(name)
+	return named
+}
+
+func isUTF8(encoding string) bool { return encodingNamed(encoding) == textunicode.UTF8 }
+
+// decoded gives a short text in UTF-8. It leaves wrong bytes for checkText to find.
+func decoded(text []byte, encoding string) []byte {
+	if !isUTF8(encoding) {
+		text, _ = encodingNamed(encoding).NewDecoder().Bytes(text) // a decoder replaces what it cannot read
+	}
+	return text
 }
 
 func notEncoded(encoding string, line int64) error {
