@@ -119,6 +119,9 @@ func (s *source) readContent(c content, from io.Reader) error {
 }
 
 func (s *source) readAs(name string) error {
+	if formats[name] == nil {
+		return fmt.Errorf("`format: %s` is for the feed's messages, and no file can be read in it", name)
+	}
 	if s.survey != nil {
 		s.survey.format = name
 	}

@@ -69,6 +69,21 @@ func TestAMessageIsDecodedAsAFileIs(t *testing.T) {
 	receive(t, "encoding: gbk", gbk("\u3000"), gbk(sale)).gives("line 1 format", row)
 }
 
+func TestTextIsAFormatOfMessagesAlone(t *testing.T) {
+	const columns = "columns: [{name: payload, type: string}]\n"
+	feed := feedOf(t, columns+"source: {push: true, format: text}")
+	if err := Check(feed); err != nil {
+		t.Error(err)
+	}
+	readInput(t, feed, messagesIn(Message{Body: []byte("a,b")})).gives("a,b")
+	readPath(t, feed, "a.txt", saved(t, "a.txt", "a,b")).fails("`format: text`")
+	for _, source := range []string{"source: {format: text}", "source: {push: true, format: parquet}"} {
+		if Check(feedOf(t, columns+source)) == nil {
+			t.Errorf("%s is accepted", source)
+		}
+	}
+}
+
 func FuzzMessage(f *testing.F) {
 	f.Add(`{"data": [`+firstSale+`]}`, uint8(0))
 	f.Add("id,day,amount\nA,2024-01-01,1", uint8(3))

@@ -154,11 +154,12 @@ func (r *reading) update(input int, change func(*Tally)) {
 
 // Check reports, as a *project.Error, a setting of the feed that the reader cannot work with.
 func Check(feed *project.Feed) error {
-	if name := feed.Source.Format; name != "" && formats[name] == nil {
-		return &project.Error{At: feed.At("source.format"), Message: project.Unknown("format", name, formatNames())}
+	subject, known := "format", formatNames()
+	if feed.Source.HasMessages() {
+		subject, known = "format of messages", messageFormats
 	}
-	if name := feed.Source.Format; feed.Source.HasMessages() && name != "" && !slices.Contains(messageFormats, name) {
-		return &project.Error{At: feed.At("source.format"), Message: project.Unknown("format of messages", name, messageFormats)}
+	if name := feed.Source.Format; name != "" && !slices.Contains(known, name) {
+		return &project.Error{At: feed.At("source.format"), Message: project.Unknown(subject, name, known)}
 	}
 	_, err := newBuilder(feed, [16]byte{})
 	return err
