@@ -130,7 +130,7 @@ func (s *source) readMembers(archive *zip.Reader) error {
 	for _, member := range members {
 		inner := content{name: member.Name, part: outer.part, depth: outer.depth + 1}
 		if len(members) > 1 {
-			inner.part = within(outer.part, "member", member.Name)
+			inner.part = partName(outer.part, "member", member.Name)
 		}
 		stream, err := member.Open()
 		if err != nil {

@@ -7,72 +7,10 @@ import (
 	"github.com/decant-etl/decant/internal/warehouse"
 )
 
-// Fault is the worst thing that the reader found in a row. A lower one is worse, and 0 is none.
-type Fault uint8
-
-// The faults.
-const (
-	Malformed Fault = iota + 1
-	Incomplete
-	Invalid
-)
-
-// Keys of the _received map, beside the numbers of the columns.
-const (
-	// PartKey has the sheet or the archive's member that the row is from, in a file that has several, or the sender of its message.
-	PartKey = 65533
-	// RawKey has the whole text of a malformed record.
-	RawKey = 65534
-	// TagKey has the record's Tag.
-	TagKey = 65535
-)
-
 // The workers share these among their blocks, so that more cores take little more memory.
 const (
 	allBlocksRows  = 1 << 17
 	allBlocksBytes = 12 << 20
-)
-
-// Schema lists the columns of the blocks that Read makes, without their data.
-//
-// _hash is equal for rows whose declared values are equal. _received has the text of each cell
-// that differs from what Spelling gives for its value. If the key is of declared columns, _suspect
-// is set in all but one of the rows that share a key, and in a few others.
-func Schema(feed *project.Feed) []warehouse.BlockColumn {
-	columns := []warehouse.BlockColumn{
-		{Name: "_row", Type: "UInt64"},
-		{Name: "_file", Type: "UInt32"},
-		{Name: "_line", Type: "UInt64"},
-		{Name: "_hash", Type: "UInt64"},
-		{Name: "_fault", Type: "UInt8"},
-		{Name: "_repaired", Type: "UInt8"},
-		{Name: "_suspect", Type: "UInt8"},
-		{Name: "_problems", Type: "Array(Tuple(String, String, String))"},
-		{Name: "_received", Type: "Map(UInt16, String)"},
-	}
-	for _, column := range feed.Columns {
-		columns = append(columns, warehouse.BlockColumn{Name: column.Name, Type: warehouse.NullableType(&column.Field, feed.Zone)})
-	}
-	return columns
-}
-
-// The streams of Schema's own columns, in their order on the wire.
-const (
-	streamRow = iota
-	streamFile
-	streamLine
-	streamHash
-	streamFault
-	streamRepaired
-	streamSuspect
-	streamProblemEnds
-	streamProblemColumns
-	streamProblemRules
-	streamProblemMessages
-	streamReceivedEnds
-	streamReceivedKeys
-	streamReceivedTexts
-	streamCount
 )
 
 // builder is one worker's block in the making.
@@ -156,7 +94,7 @@ func (b *builder) add(record *Record) {
 		}
 		if wrong != nil {
 			b.addProblem(c.Name, wrong)
-			if wrong == missing {
+			if wrong == noValue {
 				fault = Incomplete
 			} else if fault == 0 {
 				fault = Invalid
@@ -221,10 +159,6 @@ func (b *builder) addReceived(key uint16, text []byte) {
 	s[streamReceivedKeys] = binary.LittleEndian.AppendUint16(s[streamReceivedKeys], key)
 	s[streamReceivedTexts] = appendString(s[streamReceivedTexts], text)
 	b.received++
-}
-
-func appendString[T string | []byte](stream []byte, text T) []byte {
-	return append(binary.AppendUvarint(stream, uint64(len(text))), text...)
 }
 
 // report moves the counts of the current piece into its input's tally.

@@ -21,14 +21,14 @@ func westernise(text string) string {
 	return strings.NewReplacer("上午", "AM", "下午", "PM").Replace(chineseHalf.ReplaceAllString(text, " $2 $1"))
 }
 
-// cursor walks over a date and time.
-type cursor struct {
+// momentScanner walks over a date and time.
+type momentScanner struct {
 	text []byte
 	at   int
 }
 
 // number reads up to so many digits, and returns how many there were.
-func (c *cursor) number(most int) (n, digits int) {
+func (c *momentScanner) number(most int) (n, digits int) {
 	for ; digits < most && c.at < len(c.text) && c.text[c.at]-'0' <= 9; digits, c.at = digits+1, c.at+1 {
 		n = n*10 + int(c.text[c.at]-'0')
 	}
@@ -36,7 +36,7 @@ func (c *cursor) number(most int) (n, digits int) {
 }
 
 // skip passes one byte of a set.
-func (c *cursor) skip(set string) bool {
+func (c *momentScanner) skip(set string) bool {
 	for i := 0; c.at < len(c.text) && i < len(set); i++ {
 		if c.text[c.at] == set[i] {
 			c.at++
@@ -46,13 +46,13 @@ func (c *cursor) skip(set string) bool {
 	return false
 }
 
-func (c *cursor) skipAll(set string) {
+func (c *momentScanner) skipAll(set string) {
 	for c.skip(set) {
 	}
 }
 
 // word passes one of these words, in any case, and returns its place among them or -1.
-func (c *cursor) word(words ...string) int {
+func (c *momentScanner) word(words ...string) int {
 	for i, word := range words {
 		if end := c.at + len(word); end <= len(c.text) && bytes.EqualFold(c.text[c.at:end], []byte(word)) {
 			c.at = end
@@ -62,9 +62,9 @@ func (c *cursor) word(words ...string) int {
 	return -1
 }
 
-func (c *cursor) done() bool { return c.at == len(c.text) }
+func (c *momentScanner) done() bool { return c.at == len(c.text) }
 
-func (c *cursor) monthName() int {
+func (c *momentScanner) monthName() int {
 	for month := time.January; month <= time.December; month++ {
 		if name := month.String(); c.word(name, name[:min(4, len(name))], name[:3]) >= 0 {
 			return int(month)
@@ -78,7 +78,7 @@ func scanMoment(text []byte) (moment, *problem) {
 	if m, ok := scanUsual(text); ok {
 		return m, nil
 	}
-	c := cursor{text: text}
+	c := momentScanner{text: text}
 	year, month, day, wrong := c.date()
 	if wrong == notDate {
 		return moment{}, wrong
@@ -117,7 +117,7 @@ func scanUsual(text []byte) (m moment, ok bool) {
 	return moment{seconds: t.Unix()}, ok && month >= 1 && month <= 12 && day >= 1 && hour < 24 && minute < 60 && second < 60 && (day <= 28 || t.Day() == day)
 }
 
-func (c *cursor) date() (year, month, day int, wrong *problem) {
+func (c *momentScanner) date() (year, month, day int, wrong *problem) {
 	first, digits := c.number(8)
 	switch {
 	case digits == 8: // 20240305
@@ -146,7 +146,7 @@ func (c *cursor) date() (year, month, day int, wrong *problem) {
 	return 0, 0, 0, notDate
 }
 
-func (c *cursor) dateAfterDayOrMonth(first int) (year, month, day int, wrong *problem) {
+func (c *momentScanner) dateAfterDayOrMonth(first int) (year, month, day int, wrong *problem) {
 	c.word("st", "nd", "rd", "th")
 	c.skip("-/. ")
 	named := c.monthName()
@@ -172,7 +172,7 @@ func (c *cursor) dateAfterDayOrMonth(first int) (year, month, day int, wrong *pr
 }
 
 // clock reads the time of day and the offset, up to the end of the text.
-func (c *cursor) clock() (m moment, wrong *problem) {
+func (c *momentScanner) clock() (m moment, wrong *problem) {
 	c.skipAll(" T,")
 	hour, digits := c.number(2)
 	marked := c.skip(":.")
@@ -208,7 +208,7 @@ func (c *cursor) clock() (m moment, wrong *problem) {
 	return m, nil
 }
 
-func (c *cursor) offset(m *moment) bool {
+func (c *momentScanner) offset(m *moment) bool {
 	c.skipAll(" ")
 	m.hasOffset = c.word("Z", "UTC", "GMT") >= 0
 	if sign := c.word("+", "-"); sign >= 0 {

@@ -7,7 +7,7 @@ type collector struct {
 	source *source
 	layout *layout
 	// packed has the piece's records as plain bytes, which cost the garbage collector nothing.
-	packed []byte
+	packed packed
 	count  int
 }
 
@@ -16,7 +16,7 @@ func (s *source) collect(l *layout) *collector { return &collector{source: s, la
 
 // add copies the record.
 func (c *collector) add(record *Record) error {
-	c.packed = pack(c.packed, record)
+	c.packed = appendRecord(c.packed, record)
 	if c.count++; len(c.packed) < pieceBytes && c.count < pieceRecords {
 		return nil
 	}
@@ -27,21 +27,21 @@ func (c *collector) add(record *Record) error {
 }
 
 func (c *collector) flush() error {
-	packed, count := unpacker(c.packed), c.count
+	records, count := c.packed, c.count
 	if c.packed, c.count = nil, 0; count == 0 {
 		return nil
 	}
 	return c.source.emit(c.layout, count, func(emit func(*Record)) error {
 		var record Record
 		for range count {
-			packed.next(&record)
+			records.record(&record)
 			emit(&record)
 		}
 		return nil
 	})
 }
 
-func pack(to []byte, record *Record) []byte {
+func appendRecord(to []byte, record *Record) []byte {
 	to = binary.AppendUvarint(binary.AppendUvarint(to, uint64(record.Line)), uint64(len(record.Cells)))
 	for _, cell := range record.Cells {
 		to = appendString(to, cell)
@@ -56,32 +56,17 @@ func pack(to []byte, record *Record) []byte {
 	return append(to, 0)
 }
 
-// unpacker is what is left of the bytes that pack wrote.
-type unpacker []byte
-
-func (u *unpacker) next(record *Record) {
-	record.Line, record.Cells = int64(u.number()), record.Cells[:0]
-	for range u.number() {
-		record.Cells = append(record.Cells, u.text())
+// record reads what appendRecord wrote.
+func (p *packed) record(record *Record) {
+	record.Line, record.Cells = int64(p.number()), record.Cells[:0]
+	for range p.number() {
+		record.Cells = append(record.Cells, p.text())
 	}
-	if part := u.text(); string(part) != record.Part {
+	if part := p.text(); string(part) != record.Part {
 		record.Part = string(part)
 	}
-	if record.Tag, record.Malformed, record.Raw = u.text(), string(u.text()), nil; record.Malformed != "" {
-		record.Raw = u.text()
+	if record.Tag, record.Malformed, record.Raw = p.text(), string(p.text()), nil; record.Malformed != "" {
+		record.Raw = p.text()
 	}
-	record.Masked = u.number() == 1
-}
-
-func (u *unpacker) number() uint64 {
-	n, size := binary.Uvarint(*u)
-	*u = (*u)[size:]
-	return n
-}
-
-func (u *unpacker) text() []byte {
-	size := u.number()
-	text := (*u)[:size:size]
-	*u = (*u)[size:]
-	return text
+	record.Masked = p.number() == 1
 }

@@ -56,20 +56,6 @@ func readDelimited(s *source) error {
 	return to.flush()
 }
 
-// pour leaves the splitting of a piece to a worker, unless the sink must see its records in order.
-func (s *source) pour(to sink, capacity int, records func(emit func(*Record)) error) error {
-	if plain, ok := to.(*collector); ok {
-		return s.emit(plain.layout, capacity, records)
-	}
-	var refused error
-	err := records(func(record *Record) {
-		if refused == nil {
-			refused = to.add(record)
-		}
-	})
-	return cmp.Or(refused, err)
-}
-
 func (s *source) separators() []byte { return []byte(cmp.Or(s.settings.Separator, commonSeparators)) }
 
 // takeHeader tries each separator on the first rows, and takes the first row that has every

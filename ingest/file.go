@@ -73,6 +73,8 @@ const (
 
 const saveAsWorkbook = "open it in Excel, WPS or LibreOffice, and save it as .xlsx or CSV"
 
+var errEmpty = errors.New("the file is empty")
+
 // unreadable says what to do with a file that starts so.
 var unreadable = map[string]string{
 	"\xd0\xcf\x11\xe0":   "this is an old .xls workbook, or one with a password; " + saveAsWorkbook + ", with no password",
@@ -101,7 +103,7 @@ func (s *source) readContent(c content, from io.Reader) error {
 	}
 	switch {
 	case head == "":
-		return errors.New("the file is empty")
+		return errEmpty
 	case strings.HasPrefix(head, magicGzip):
 		return s.readGzip()
 	case strings.HasPrefix(head, magicZip):
@@ -133,19 +135,19 @@ func (s *source) atRandom(read func(from io.ReaderAt, size int64) error) error {
 	if s.file != nil {
 		return read(s.file, s.file.size)
 	}
-	unpacked := spool.New(4 << 20)
-	defer unpacked.Close()
-	if _, err := io.Copy(unpacked, s.bytes); err != nil {
+	kept := spool.New(4 << 20)
+	defer kept.Close()
+	if _, err := io.Copy(kept, s.bytes); err != nil {
 		return err
 	}
-	return read(unpacked, unpacked.Size())
+	return read(kept, kept.Size())
 }
 
 func damaged(cause error) error {
 	return fmt.Errorf("the file is cut or damaged; ask for it again: %w", cause)
 }
 
-// within names a sheet or a member after the part that holds it.
-func within(outer, kind, name string) string {
+// partName names a sheet or a member after the part that holds it.
+func partName(outer, kind, name string) string {
 	return strings.TrimPrefix(fmt.Sprintf("%s, %s %s", outer, kind, name), ", ")
 }

@@ -175,15 +175,3 @@ func (h *header) unused() (names []string) {
 	}
 	return names
 }
-
-func quoteAll(names []string) string {
-	const most = 12
-	quoted := make([]string, min(len(names), most))
-	for i := range quoted {
-		quoted[i] = fmt.Sprintf("%.60q", names[i])
-	}
-	if len(names) > most {
-		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-most))
-	}
-	return strings.Join(quoted, ", ")
-}

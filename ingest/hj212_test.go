@@ -22,7 +22,7 @@ columns:
 
 func packetWith(crc hj212.CRC, data string) string {
 	segment := "ST=32;CN=2011;PW=secret;MN=M1;Flag=5;CP=&&" + data + "&&"
-	return fmt.Sprintf("##%04d%s%04X\r\n", len(segment), segment, crc.Of([]byte(segment)))
+	return string(hj212.Frame([]byte(segment), crc))
 }
 
 func packet(data string) string { return packetWith(hj212.Standard, data) }

@@ -1,14 +1,10 @@
 package ingest
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Message is one thing that a stream has received. Its slices are only good until emit returns.
@@ -135,63 +131,6 @@ func (r *messageReader) packet(m *Message) error {
 	return r.packets.readings(packet)
 }
 
-func validJSON(text []byte) bool {
-	return jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true))
-}
-
-// document reads one JSON value: a record, a list of them, or something that has them at `records`.
-func (r *messageReader) document(line int64, text []byte) error {
-	if text = trim(text); len(r.path) == 0 && text[0] != '[' {
-		return r.object(line, text)
-	}
-	if !validJSON(text) {
-		return r.malformed(line, text, "the message is not valid JSON")
-	}
-	items, reached := itemsAt(text, r.tree, 0, false)
-	if !reached {
-		return r.malformed(line, text, fmt.Sprintf("the message has no %q; see `records` under `source`", joinPath(r.path)))
-	}
-	for _, item := range items {
-		if err := r.object(line, item); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// itemsAt gives the records in valid JSON that lies so many steps down the path.
-func itemsAt(text []byte, t *tree, depth int, listed bool) (items [][]byte, reached bool) {
-	list := text[0] == '[' && !listed
-	if reached = depth == len(t.path); reached && !list {
-		return [][]byte{text}, true
-	} else if !list && text[0] != '{' {
-		return nil, false
-	}
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true))
-	for _, _ = decoder.ReadToken(); decoder.PeekKind() != ']' && decoder.PeekKind() != '}'; {
-		below, wanted := depth, true
-		if !list {
-			name, _ := decoder.ReadToken()
-			below, wanted = depth+1, t.onPath(depth, name.String())
-		}
-		if value, _ := decoder.ReadValue(); wanted {
-			more, found := itemsAt(text[decoder.InputOffset()-int64(len(value)):decoder.InputOffset()], t, below, list)
-			items, reached = append(items, more...), reached || found
-		}
-	}
-	return items, reached
-}
-
-func (r *messageReader) object(line int64, text []byte) error {
-	return r.whole(line, text, func() error {
-		err := r.json.flatten(&r.record)
-		if r.record.Malformed != "" {
-			r.record.Malformed = "the record is no valid JSON object"
-		}
-		return err
-	})
-}
-
 // whole passes on the one record that fill makes of a text. Even an empty one is a row, since something was sent.
 func (r *messageReader) whole(line int64, text []byte, fill func() error) error {
 	r.record = Record{Line: line, Raw: text, Cells: r.record.Cells}
@@ -214,49 +153,5 @@ func (r *messageReader) empty() error { return r.malformed(1, nil, "the message 
 func (r *messageReader) malformed(line int64, text []byte, why string) error {
 	r.reset()
 	r.record = Record{Line: line, Cells: r.record.Cells, Malformed: why, Raw: bytes.ToValidUTF8(text[:min(len(text), maxRecordBytes)], []byte("\uFFFD"))}
-	return r.tree.add(&r.record)
-}
-
-// asFile reads a message by a file's reader. It is tried first, since a file that fails must leave no records.
-func (r *messageReader) asFile(format string) error {
-	readInto := func(divert func(*header) (sink, error)) error {
-		s := *r.source
-		s.content = content{encoding: r.settings.Encoding, bytes: bufio.NewReader(bytes.NewReader(r.message.Body))}
-		s.divert, s.wanted = divert, slices.Clone(s.wanted)
-		for i, w := range s.wanted {
-			s.wanted[i].optional = w.optional || slices.ContainsFunc(r.message.Fields, func(f Field) bool { return foldName(f.Name) == w.folded })
-		}
-		return formats[format](&s)
-	}
-	if err := readInto(func(h *header) (sink, error) { _, err := r.relayOf(h); return discard{}, err }); err != nil {
-		return r.malformed(1, r.message.Body, err.Error())
-	}
-	return readInto(func(h *header) (sink, error) { return r.relayOf(h) })
-}
-
-// relay passes the records of a file's reader on, with their cells in the tree's order.
-type relay struct {
-	discard
-	to    *messageReader
-	cells []int
-}
-
-func (r *messageReader) relayOf(h *header) (y *relay, err error) {
-	y = &relay{to: r, cells: make([]int, len(r.source.wanted))}
-	for i := 0; i < len(y.cells) && err == nil; i++ {
-		y.cells[i], err = h.take(r.source.wanted[i].name)
-	}
-	return y, err
-}
-
-func (y *relay) add(record *Record) error {
-	r := y.to
-	r.reset()
-	for i, at := range y.cells {
-		if at >= 0 && at < len(record.Cells) {
-			r.put(slot{cell: i + 1, exact: true}, record.Cells[at])
-		}
-	}
-	r.filled, r.record = true, Record{Line: record.Line, Cells: r.record.Cells, Malformed: record.Malformed, Raw: record.Raw}
 	return r.tree.add(&r.record)
 }

@@ -53,8 +53,8 @@ func spellerOf(t parquet.Type) (spell speller, number bool) {
 
 var physicalSpellers = map[parquet.Kind]speller{
 	parquet.Boolean: func(out []byte, v parquet.Value) []byte { return strconv.AppendBool(out, v.Boolean()) },
-	parquet.Int32:   func(out []byte, v parquet.Value) []byte { return strconv.AppendInt(out, whole(v), 10) },
-	parquet.Int64:   func(out []byte, v parquet.Value) []byte { return strconv.AppendInt(out, whole(v), 10) },
+	parquet.Int32:   func(out []byte, v parquet.Value) []byte { return strconv.AppendInt(out, integerOf(v), 10) },
+	parquet.Int64:   func(out []byte, v parquet.Value) []byte { return strconv.AppendInt(out, integerOf(v), 10) },
 	parquet.Float: func(out []byte, v parquet.Value) []byte {
 		return strconv.AppendFloat(out, float64(v.Float()), 'f', -1, 32)
 	},
@@ -70,7 +70,7 @@ var physicalSpellers = map[parquet.Kind]speller{
 	},
 }
 
-func whole(v parquet.Value) int64 {
+func integerOf(v parquet.Value) int64 {
 	if v.Kind() == parquet.Int32 {
 		return int64(v.Int32())
 	}
@@ -80,7 +80,7 @@ func whole(v parquet.Value) int64 {
 // unscaled reads a decimal's digits, which are an integer or big-endian two's complement.
 func unscaled(v parquet.Value) *big.Int {
 	if v.Kind() == parquet.Int32 || v.Kind() == parquet.Int64 {
-		return big.NewInt(whole(v))
+		return big.NewInt(integerOf(v))
 	}
 	digits := v.ByteArray()
 	n := new(big.Int).SetBytes(digits)
@@ -92,7 +92,9 @@ func unscaled(v parquet.Value) *big.Int {
 
 func momentSpeller(unit parquetformat.TimeUnit, layout string) speller {
 	tick := unit.Value.Duration()
-	return func(out []byte, v parquet.Value) []byte { return sinceEpoch(whole(v), tick).AppendFormat(out, layout) }
+	return func(out []byte, v parquet.Value) []byte {
+		return sinceEpoch(integerOf(v), tick).AppendFormat(out, layout)
+	}
 }
 
 func sinceEpoch(ticks int64, tick time.Duration) time.Time {

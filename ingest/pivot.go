@@ -89,22 +89,9 @@ type heldRow struct {
 	key, value    []byte
 }
 
-func nextHeld(held []byte) (row heldRow, rest []byte) {
-	row.line, held = cutNumber(held)
-	row.key, held = cutString(held)
-	row.reading, held = cutNumber(held)
-	row.value, held = cutString(held)
+func nextHeld(held packed) (row heldRow, rest []byte) {
+	row = heldRow{line: held.number(), key: held.text(), reading: held.number(), value: held.text()}
 	return row, held
-}
-
-func cutNumber(stream []byte) (uint64, []byte) {
-	number, size := binary.Uvarint(stream)
-	return number, stream[size:]
-}
-
-func cutString(stream []byte) (text, rest []byte) {
-	length, stream := cutNumber(stream)
-	return stream[:length], stream[length:]
 }
 
 func (p *pivoter) deal() error {
@@ -170,8 +157,8 @@ func (p *pivoter) gather(held []byte) error {
 		clear(cells)
 		clear(filled)
 		first, _ := nextHeld(held[group[0]:])
-		for i, key := 0, first.key; i < p.by; i++ {
-			cells[i], key = cutString(key)
+		for i, key := 0, packed(first.key); i < p.by; i++ {
+			cells[i] = key.text()
 		}
 		for _, offset := range group {
 			row, _ := nextHeld(held[offset:])

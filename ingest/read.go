@@ -21,36 +21,6 @@ import (
 // maxWorkers bounds the loader's memory on a machine with many cores.
 const maxWorkers = 6
 
-// Input is one file, a run of messages, or records that are already split into the feed's columns.
-type Input struct {
-	Name string
-	Path string
-	// Part narrows Path down, in a file that grows. The header is still read from its start.
-	Part *Part
-	// Records is used in place of Path. Each record has one cell for each declared column.
-	Records func(ctx context.Context, emit func(*Record) error) error
-	// Messages is used in place of Path, for a stream.
-	Messages func(ctx context.Context, emit func(*Message) error) error
-	// CommaAmbiguous says of Records that "1,234" may mean either number.
-	CommaAmbiguous bool
-}
-
-// Record is one row of an input, as text. Its slices are only good until emit returns.
-type Record struct {
-	// Line is where the record starts, from 1.
-	Line  int64
-	Cells [][]byte
-	// Malformed says why this is no record of its format. Raw is then its whole text.
-	Malformed string
-	Raw       []byte
-	// Part travels with the row, under PartKey.
-	Part string
-	// Tag travels with the row, under TagKey.
-	Tag []byte
-	// Masked says that the masked columns are masked already. They are then taken unchecked.
-	Masked bool
-}
-
 // Options are what a read needs beside the feed.
 type Options struct {
 	// Secret keys the row hashes.

@@ -11,6 +11,8 @@ import (
 	"io"
 	"math"
 	"math/big"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -115,11 +117,7 @@ func (w *wireReader) take(size int) []byte {
 
 func (w *wireReader) uint64() uint64 { return binary.LittleEndian.Uint64(w.take(8)) }
 
-func (w *wireReader) text() (text string) {
-	taken, rest := cutString(*w)
-	*w = rest
-	return string(taken)
-}
+func (w *wireReader) text() string { return string((*packed)(w).text()) }
 
 func (w *wireReader) value(column *project.Column, zone *time.Location) string {
 	switch column.Type {
@@ -217,4 +215,13 @@ func gzipped(content string) string {
 	_, _ = stream.Write([]byte(content)) // a buffer takes every write
 	_ = stream.Close()
 	return packed.String()
+}
+
+func saved(t testing.TB, name, content string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
 }

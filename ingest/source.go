@@ -44,6 +44,11 @@ func (r *reading) source(ctx context.Context, index int, input Input) *source {
 }
 
 func (s *source) read() error {
+	defer func() {
+		for _, kept := range s.spools {
+			kept.Close()
+		}
+	}()
 	if s.Messages != nil {
 		return readMessages(s)
 	}
@@ -56,11 +61,6 @@ func (s *source) read() error {
 		}
 		return records.flush()
 	}
-	defer func() {
-		for _, kept := range s.spools {
-			kept.Close()
-		}
-	}()
 	return s.readFile()
 }
 

@@ -46,11 +46,6 @@ func (s *source) newTree() (*tree, error) {
 	return t, err
 }
 
-type discard struct{}
-
-func (discard) add(*Record) error { return nil }
-func (discard) flush() error      { return nil }
-
 // locate settles the path, from the feed or else from an outline of the first MiB, and returns the text.
 func (t *tree) locate(sketch func(head []byte, o *outline)) (io.Reader, error) {
 	text := bufio.NewReaderSize(transform.NewReader(t.text(), encoding.UTF8Validator), maxRecordBytes)
@@ -61,7 +56,7 @@ func (t *tree) locate(sketch func(head []byte, o *outline)) (io.Reader, error) {
 		return nil, err
 	}
 	if len(trim(head)) == 0 {
-		return nil, errors.New("the file is empty")
+		return nil, errEmpty
 	}
 	if err := checkText(bytes.ToValidUTF8(head, nil), t.encoding, 1); err != nil { // the head may end inside a character
 		return nil, err

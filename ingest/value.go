@@ -3,10 +3,6 @@ package ingest
 import (
 	"bytes"
 	"cmp"
-	"fmt"
-
-	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
 )
 
 // value is one typed cell.
@@ -46,7 +42,7 @@ func (v *value) compare(other *value) int {
 // problem is what is wrong with a cell. It never quotes the cell, which may be masked.
 type problem struct{ rule, message string }
 
-var missing = &problem{"required", "a value is required"}
+var noValue = &problem{"required", "a value is required"}
 
 // nullWords often stand for no value among numbers and dates. A profile proposes them, and a load never assumes so.
 var nullWords = []string{
@@ -72,18 +68,3 @@ const (
 )
 
 var repairNames = [...]string{"trimmed", "width", "number_format", "rounded", "default", "normalized", "stripped", "replaced", "clock_change"}
-
-// Spelling is SQL for the plain text of a column's value: what a cell held, unless _received says otherwise.
-func Spelling(feed *project.Feed, field *project.Field) string {
-	text := fmt.Sprintf("toString(%s)", warehouse.Name(field.Name))
-	switch field.Type {
-	case project.Decimal:
-		text = fmt.Sprintf("toDecimalString(%s, %d)", warehouse.Name(field.Name), field.Scale)
-	case project.DateTime:
-		text = fmt.Sprintf("left(%s, 19)", text)
-	}
-	if field.Type.Numeric() && feed.Source.Decimal == "," {
-		text = fmt.Sprintf("replaceOne(%s, '.', ',')", text)
-	}
-	return fmt.Sprintf("ifNull(%s, '')", text)
-}

@@ -5,9 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -18,14 +15,6 @@ type want struct {
 	// pattern is set for a name with wildcards. Its group spans them.
 	pattern *regexp.Regexp
 }
-
-// tidyName makes names equal that differ in width or spacing.
-func tidyName(name string) string {
-	return strings.Join(strings.FieldsFunc(norm.NFKC.String(name), invisible), " ")
-}
-
-// foldName also makes names equal that differ in case.
-func foldName(name string) string { return cases.Fold().String(tidyName(name)) }
 
 // columnWants lists the names that the feed's columns are read from, each once.
 func columnWants(feed *project.Feed) []want {

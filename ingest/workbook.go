@@ -40,7 +40,7 @@ func (s *source) readSheets(archive *zip.Reader) error {
 	outer := s.part
 	for _, sheet := range sheets {
 		if len(book.Sheets) > 1 {
-			s.part = within(outer, "sheet", sheet.Name)
+			s.part = partName(outer, "sheet", sheet.Name)
 		}
 		r := &sheetReader{source: s, name: sheet.Name}
 		if err := r.read(book, sheet); errors.Is(err, errOtherSheet) {

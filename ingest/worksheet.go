@@ -152,9 +152,6 @@ func (r *sheetReader) fillMerged(record *Record) {
 	}
 }
 
-// joinCells stands in for the text of a record whose format has none.
-func joinCells(cells [][]byte) []byte { return bytes.Join(cells, []byte{'\t'}) }
-
 func uncalculated(column int) string {
 	return "column " + xlsx.ColumnName(column) + " has a formula that was never calculated; open the workbook in a spreadsheet program, and save it"
 }

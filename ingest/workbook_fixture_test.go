@@ -6,12 +6,9 @@ import (
 	"fmt"
 	"html"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"testing"
 )
 
 // parts are the members of a zip file, by name.
@@ -77,13 +74,4 @@ func grid(rows ...string) string {
 		sheet.WriteString("</row>")
 	}
 	return "<sheetData>" + sheet.String() + "</sheetData>"
-}
-
-func saved(t testing.TB, name, content string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
 }

@@ -73,7 +73,7 @@ func TestCellsAreReadAsStored(t *testing.T) {
 	}
 }
 
-func TestSheetsFollowsTheDateSystemAndRowNumbers(t *testing.T) {
+func TestRowsFollowTheDateSystemAndTheirOwnNumbers(t *testing.T) {
 	book := workbook("一", grid(`<c s="1"><v>43894</v></c>`), "二", grid("", "x")).
 		with("xl/workbook.xml", "<workbookPr", `<workbookPr date1904="1"`).with(firstSheet, "<row>", `<row r="7">`)
 	if rows, err := sheetRows(t, book); err != nil || !slices.Equal(rows, []string{"一 7 2024-03-05", "二 2 x"}) {
@@ -81,7 +81,7 @@ func TestSheetsFollowsTheDateSystemAndRowNumbers(t *testing.T) {
 	}
 }
 
-func TestSheetsRefusesADamagedWorkbook(t *testing.T) {
+func TestADamagedWorkbookIsRefused(t *testing.T) {
 	whole := func() parts { return workbook("S", grid("a", "b")) }
 	lacking, emptied := whole(), whole()
 	delete(lacking, firstSheet)

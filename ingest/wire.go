@@ -1,0 +1,92 @@
+package ingest
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+
+	"github.com/dchest/siphash"
+)
+
+// wire is how a value is laid out in a block.
+type wire uint8
+
+const (
+	wire64 wire = iota
+	wireText
+	wire8
+	wire32
+	wire128
+	wireFloat
+)
+
+// store appends the value to the block, and returns its share of the row's hash.
+// A null has none, and a number's does not depend on its scale, so that old rows
+// keep their hash when a column is added or widened.
+func (c *column) store() uint64 {
+	v := &c.value
+	if c.wire == wireText && !v.null {
+		return c.storeText(v.text)
+	}
+	high, low := v.high, v.low
+	if v.negative {
+		var borrow uint64
+		low, borrow = bits.Sub64(0, low, 0)
+		high = -high - borrow
+	}
+	switch c.wire {
+	case wire64:
+		c.data = binary.LittleEndian.AppendUint64(c.data, low)
+	case wireText:
+		c.data = append(c.data, 0)
+	case wire8:
+		c.data = append(c.data, byte(low))
+	case wire32:
+		c.data = binary.LittleEndian.AppendUint32(c.data, uint32(low))
+	case wire128:
+		c.data = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(c.data, low), high)
+	case wireFloat:
+		low = math.Float64bits(v.float)
+		c.data = binary.LittleEndian.AppendUint64(c.data, low)
+	}
+	if v.null {
+		c.nulls = append(c.nulls, 1)
+		return 0
+	}
+	c.nulls = append(c.nulls, 0)
+	if c.wire == wireFloat {
+		return mix(low ^ c.hashKey[0])
+	}
+	c.total.add(v)
+	high, low, scale := withoutTrailingZeros(v.high, v.low, c.Scale)
+	if scale *= 2; v.negative {
+		scale++
+	}
+	return mix(mix(mix(low^c.hashKey[0])+high) + c.hashKey[1] + uint64(scale))
+}
+
+func (c *column) storeText(text []byte) uint64 {
+	c.nulls, c.data = append(c.nulls, 0), appendString(c.data, text)
+	return siphash.Hash(c.hashKey[0], c.hashKey[1], text)
+}
+
+func withoutTrailingZeros(high, low uint64, scale int) (uint64, uint64, int) {
+	for ; scale > 0; scale-- {
+		quotient, remainder := low/10, low%10
+		if high != 0 {
+			quotient, remainder = bits.Div64(high%10, low, 10)
+		}
+		if remainder != 0 {
+			break
+		}
+		high, low = high/10, quotient
+	}
+	return high, low, scale
+}
+
+// mix is the finaliser of SplitMix64: one to one, with every bit reaching every other.
+func mix(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
