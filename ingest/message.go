@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+
+	"github.com/decant-etl/decant/ingest/internal/notation"
 )
 
 // Message is one thing that a stream has received. Its slices are only good until emit returns.
@@ -50,7 +52,7 @@ func readMessages(s *source) error {
 		return err
 	}
 	r := &messageReader{tree: t, json: flattener{tree: t}, packets: newPacketReader(t), next: t.to}
-	t.to, t.path = r, splitPath(s.settings.Records)
+	t.to, t.path = r, notation.Steps(s.settings.Records)
 	if err := s.Messages(s.ctx, r.read); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/ncruces/go-strftime"
 	"github.com/shopspring/decimal"
 
+	"github.com/decant-etl/decant/ingest/internal/notation"
 	"github.com/decant-etl/decant/ingest/internal/xlsx"
 )
 
@@ -37,14 +38,11 @@ type moment struct {
 	hasOffset bool
 }
 
-// epochUnits gives the power of ten that turns each epoch format into seconds.
-var epochUnits = map[string]int32{"%s": 0, "epoch": 0, "%Q": -3, "epoch_ms": -3}
-
 // formatExcel is a spreadsheet's count of days, in a cell that is not shown as a date.
 const formatExcel = "excel"
 
 func (c *column) checkFormat() error {
-	if _, epoch := epochUnits[c.Format]; epoch || c.Format == "" || c.Format == formatExcel {
+	if _, epoch := notation.EpochUnits[c.Format]; epoch || c.Format == "" || c.Format == formatExcel {
 		return nil
 	}
 	sample := time.Date(2024, time.November, 25, 0, 0, 0, 0, time.UTC)
@@ -68,7 +66,7 @@ func (c *column) readMoment(text []byte) (moment, *problem) {
 		return m, wrong
 	}
 	written := c.narrow(text)
-	if unit, epoch := epochUnits[c.Format]; epoch {
+	if unit, epoch := notation.EpochUnits[c.Format]; epoch {
 		if count, err := decimal.NewFromString(written); err == nil && len(written) < 40 && reasonable(count) {
 			seconds := count.Shift(unit)
 			if seconds.Abs().GreaterThan(decimal.New(1, 11)) {
@@ -99,7 +97,7 @@ func (c *column) parseDate(text []byte) *problem {
 	if wrong != nil {
 		return wrong
 	}
-	if _, epoch := epochUnits[c.Format]; epoch && m.hasOffset {
+	if _, epoch := notation.EpochUnits[c.Format]; epoch && m.hasOffset {
 		m.seconds += int64(c.zone.offsetAt(m.seconds))
 	}
 	switch {

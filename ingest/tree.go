@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/decant-etl/decant/ingest/internal/markup"
+	"github.com/decant-etl/decant/ingest/internal/notation"
 )
 
 // maxDepth bounds the nesting of JSON and XML.
@@ -65,20 +66,11 @@ func (t *tree) locate(sketch func(head []byte, o *outline)) (io.Reader, error) {
 	sketch(head, o)
 	t.likely, err = o.recordPath(t.source.wanted)
 	if declared := t.settings.Records; declared != "" {
-		t.path, err = splitPath(declared), nil
+		t.path, err = notation.Steps(declared), nil
 	} else if t.path = t.likely; t.survey != nil {
 		t.survey.records = joinPath(t.path)
 	}
 	return text, err
-}
-
-func splitPath(path string) []string {
-	separator := "."
-	if strings.Contains(path, "/") {
-		separator = "/"
-	}
-	path = strings.NewReplacer("[*]", "", "[]", "").Replace(strings.TrimPrefix(path, "$"))
-	return slices.DeleteFunc(strings.Split(path, separator), func(step string) bool { return step == "" })
 }
 
 func joinPath(steps []string) string { return "/" + strings.Join(steps, "/") }

@@ -25,10 +25,7 @@ var access = &dialect{
 		if _, err := exec.LookPath("mdb-export"); err != nil {
 			return errors.New("reading Access files needs the programs of mdbtools; install that package")
 		}
-		if _, err := os.Stat(db.address.Path); err != nil {
-			return fmt.Errorf("%s: %w", db.address.Path, errors.Unwrap(err))
-		}
-		return nil
+		return db.checkFile()
 	},
 	quote: bracketed,
 	types: map[string]nature{
@@ -36,6 +33,8 @@ var access = &dialect{
 		"single": singleType, "datetime": {kind: project.DateTime},
 	},
 }
+
+func (d *dialect) isAccess() bool { return d.connect == nil }
 
 // mdbStream runs one of the programs. They go on after damage to a file, so a complaint counts as a failure.
 func mdbStream(ctx context.Context, read func(io.Reader) error, program string, args ...string) error {

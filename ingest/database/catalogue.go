@@ -30,8 +30,10 @@ func (t Table) String() string {
 	return t.schema + "." + t.Name
 }
 
-// in quotes the name of something that lies beside the table.
-func (db *DB) in(t Table, name string) string {
+func (db *DB) qualified(t Table) string { return db.beside(t, t.Name) }
+
+// beside quotes the name of something in the table's schema.
+func (db *DB) beside(t Table, name string) string {
 	if t.schema == "" {
 		return db.quote(name)
 	}
@@ -40,7 +42,7 @@ func (db *DB) in(t Table, name string) string {
 
 // Tables lists the tables and views that the account can see, by name.
 func (db *DB) Tables(ctx context.Context) ([]Table, error) {
-	if db.connect == nil {
+	if db.isAccess() {
 		return db.accessTables(ctx)
 	}
 	rows, err := db.texts(ctx, db.tablesSQL)
@@ -91,7 +93,7 @@ func namesOf(columns []Column) []string {
 }
 
 func (db *DB) columnsOf(ctx context.Context, t Table) ([]Column, error) {
-	if db.connect == nil {
+	if db.isAccess() {
 		return db.accessColumns(ctx, t)
 	}
 	if db.columnsSQL != nil {
@@ -104,7 +106,7 @@ func (db *DB) columnsOf(ctx context.Context, t Table) ([]Column, error) {
 		}
 		return columns, err
 	}
-	columns, err := db.describe(ctx, db.in(t, t.Name)+" s")
+	columns, err := db.describe(ctx, db.qualified(t)+" s")
 	if err != nil || db.keySQL == nil {
 		return columns, err
 	}

@@ -40,7 +40,7 @@ func (r *Reading) due(ctx context.Context) (flag string, due func(cells [][]byte
 		}
 		last, err := r.recall(ctx)
 		return flag, func(cells [][]byte) bool {
-			return (flag == "" || cells[len(cells)-1][0] == '1') && !last.Take(r.hasher.hash(cells))
+			return flagged(flag, cells) && !last.Take(r.hasher.hash(cells))
 		}, errors.Join(err, r.snapshot(ctx))
 	}
 	keys, err := r.changedKeys(ctx)

@@ -3,11 +3,13 @@ package database
 import (
 	"context"
 	"fmt"
+	"math"
 	"strings"
 	"time"
 
 	"github.com/shopspring/decimal"
 
+	"github.com/decant-etl/decant/ingest/internal/notation"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -26,7 +28,13 @@ type cursor struct {
 	tick time.Duration
 }
 
-var epochTicks = map[string]time.Duration{"%s": time.Second, "epoch": time.Second, "%Q": time.Millisecond, "epoch_ms": time.Millisecond}
+// tickOf is 0 for a format that does not count from 1970.
+func tickOf(format string) time.Duration {
+	if unit, epoch := notation.EpochUnits[format]; epoch {
+		return time.Duration(math.Pow10(9 + int(unit)))
+	}
+	return 0
+}
 
 func (s *Source) openCursor(ctx context.Context) (*cursor, error) {
 	const path = "source.increment"
@@ -34,7 +42,7 @@ func (s *Source) openCursor(ctx context.Context) (*cursor, error) {
 	name := c.Cursor
 	for _, declared := range s.feed.Columns {
 		if len(declared.From) == 1 && (declared.Name == c.Cursor || declared.From[0] == c.Cursor) {
-			name, c.tick = declared.From[0], epochTicks[declared.Format]
+			name, c.tick = declared.From[0], tickOf(declared.Format)
 		}
 	}
 	at := findName(namesOf(s.columns), name)
@@ -64,7 +72,7 @@ func (s *Source) openCursor(ctx context.Context) (*cursor, error) {
 func (c *cursor) ref() string { return c.ordered(c.source.ref(c.Column)) }
 
 func (c *cursor) compare(operator, value string) string {
-	return c.ref() + " " + operator + " " + c.ordered(c.source.db.literal(c.source.db, c.Column, value))
+	return c.ref() + " " + operator + " " + c.ordered(c.source.literal(c.Column, value))
 }
 
 // spell writes a moment as the cursor's values are written.

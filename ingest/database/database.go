@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -22,7 +23,7 @@ const connectTimeout = 20 * time.Second
 
 // dialect is what is particular to one kind of database.
 type dialect struct {
-	// connect is nil for a database that is not reached by SQL.
+	// connect is nil for Access, which is not reached by SQL.
 	connect func(db *DB) (*sql.DB, error)
 	// prepare sets a new session up.
 	prepare func(ctx context.Context, db *DB) error
@@ -101,7 +102,7 @@ func (db *DB) open(ctx context.Context) (err error) {
 			err = fmt.Errorf("connect to %s: %w", db.name, db.withoutPassword(err))
 		}
 	}()
-	if db.connect == nil {
+	if db.isAccess() {
 		return db.prepare(ctx, db)
 	}
 	if db.handle, err = db.connect(db); err != nil {
@@ -113,6 +114,14 @@ func (db *DB) open(ctx context.Context) (err error) {
 		return err
 	}
 	return db.prepare(ctx, db)
+}
+
+// checkFile is for a database that is a file.
+func (db *DB) checkFile() error {
+	if _, err := os.Stat(db.address.Path); err != nil {
+		return fmt.Errorf("%s: %w", db.address.Path, errors.Unwrap(err))
+	}
+	return nil
 }
 
 // withoutPassword is for the errors of connecting, in which drivers quote the address.
@@ -164,7 +173,7 @@ func (db *DB) exec(ctx context.Context, statements ...string) error {
 
 // Version names the database's product and release.
 func (db *DB) Version(ctx context.Context) (string, error) {
-	if db.connect == nil {
+	if db.isAccess() {
 		return db.mdb(ctx, "mdb-ver", db.address.Path)
 	}
 	return db.value(ctx, db.versionSQL)

@@ -119,12 +119,12 @@ func (k *keySet) changes(s *Source, mark string, more bool) *changes {
 func (s *Source) amongKeys(keys []string) string {
 	columns := s.keyColumns()
 	if len(columns) == 1 {
-		return s.ref(columns[0]) + " IN (" + joined(keys, ", ", func(key string) string { return s.db.literal(s.db, columns[0], key) }) + ")"
+		return s.ref(columns[0]) + " IN (" + joined(keys, ", ", func(key string) string { return s.literal(columns[0], key) }) + ")"
 	}
 	return joined(keys, " OR ", func(key string) string {
 		cells := strings.Split(key, string(keySeparator))
 		for i, c := range columns {
-			cells[i] = s.ref(c) + " = " + s.db.literal(s.db, c, cells[i])
+			cells[i] = s.ref(c) + " = " + s.literal(c, cells[i])
 		}
 		return strings.Join(cells, " AND ")
 	})

@@ -28,10 +28,10 @@ func (p *Portion) Mode() project.Mode { return p.mode }
 // Empty tells, before any is read, that there are no rows.
 func (p *Portion) Empty() bool { return len(p.conditions) == 0 }
 
-// Idle tells, after Read, that no row was new.
+// Idle tells, once Input has been read, that no row was new.
 func (p *Portion) Idle() bool { return p.idle }
 
-// Position is where the source stands after Read. It is empty if it has not moved, as after a Span.
+// Position is where the source stands once Input has been read. It is empty if it has not moved, as after a Span.
 func (p *Portion) Position() string {
 	if p.reading.Span != nil {
 		return ""
@@ -39,7 +39,7 @@ func (p *Portion) Position() string {
 	return p.end.String()
 }
 
-// Repeats tells, after Read, whether the batch that ended at a position read the same.
+// Repeats tells, once Input has been read, whether the batch that ended at a position read the same.
 func (p *Portion) Repeats(position string) bool {
 	earlier, _ := parsePosition(position)
 	return earlier.Read != "" && earlier.Read == p.end.Read && earlier.Source == p.end.Source
@@ -52,11 +52,10 @@ func (p *Portion) Committed() {
 	}
 }
 
-// Input gives the rows by Read.
-func (p *Portion) Input() ingest.Input { return ingest.Input{Records: p.Read} }
+// Input gives the rows that are new or may have changed.
+func (p *Portion) Input() ingest.Input { return ingest.Input{Records: p.read} }
 
-// Read gives the rows that are new or may have changed.
-func (p *Portion) Read(ctx context.Context, emit func(*ingest.Record) error) error {
+func (p *Portion) read(ctx context.Context, emit func(*ingest.Record) error) error {
 	r := p.reading
 	last, err := r.recall(ctx)
 	if err != nil {
@@ -74,7 +73,7 @@ func (p *Portion) Read(ctx context.Context, emit func(*ingest.Record) error) err
 	for _, condition := range p.conditions {
 		err := r.scan(ctx, condition, flag, func(cells [][]byte) error {
 			hash := r.hasher.hash(cells)
-			if read.Add(hash); tracks && (flag == "" || cells[len(cells)-1][0] == '1') {
+			if read.Add(hash); tracks && flagged(flag, cells) {
 				if p.end.Window.Add(hash); remembers {
 					next.Add(hash)
 				}
@@ -104,7 +103,7 @@ func (p *Portion) Read(ctx context.Context, emit func(*ingest.Record) error) err
 	return r.remember(ctx, next, p.end.Window)
 }
 
-// Deletes has a record for each key that has changed, or is nil. Those that Read does not give are gone from the source.
+// Deletes has a record for each key that has changed, or is nil. Those that Input does not give are gone from the source.
 func (p *Portion) Deletes() *ingest.Input {
 	if p.changes == nil || p.Empty() {
 		return nil

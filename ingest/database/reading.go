@@ -27,7 +27,8 @@ type Request struct {
 	Salt string
 
 	Secret [16]byte
-	Memory Memory
+	// Memory keeps, between runs, the hashes of the rows that the next will meet again.
+	Memory window.Memory
 }
 
 // Reading is one run's read of a source, from one snapshot, in as many portions as it takes.
@@ -73,7 +74,7 @@ func (s *Source) snapshot(ctx context.Context) error {
 	if err := s.db.begin(ctx, s.db); err != nil || s.follower == nil || s.db.pinSQL == "" {
 		return err
 	}
-	return s.db.exec(ctx, fmt.Sprintf(s.db.pinSQL, s.db.in(s.table, s.table.Name)))
+	return s.db.exec(ctx, fmt.Sprintf(s.db.pinSQL, s.db.qualified(s.table)))
 }
 
 // prepareReading decides whether the position still holds. It changes nothing in the source.
@@ -221,7 +222,7 @@ func (r *Reading) chunkColumn() Column {
 		candidates = append(candidates, r.columns[slices.Index(namesOf(r.columns), r.cursor.Name)])
 	}
 	for _, c := range append(candidates, r.keyColumns()...) {
-		if !r.masks(c) && r.db.connect != nil {
+		if !r.masks(c) && !r.db.isAccess() {
 			return c
 		}
 	}
@@ -240,14 +241,14 @@ func (r *Reading) nextChunk(ctx context.Context) (*Portion, error) {
 	ref := r.ref(by)
 	rest := ref + " IS NOT NULL"
 	if started {
-		rest = ref + " > " + r.db.literal(r.db, by, r.at.After)
+		rest = ref + " > " + r.literal(by, r.at.After)
 		p.conditions[0] = rest
 	}
 	bound, err := r.nth(ctx, by, ref, "ASC", r.feed.Source.ChunkRows-1, rest)
 	if err == nil && bound != "" && bound != r.at.After {
-		upTo := ref + " <= " + r.db.literal(r.db, by, bound)
+		upTo := ref + " <= " + r.literal(by, bound)
 		var further string
-		if further, err = r.nth(ctx, by, ref, "ASC", 0, ref+" > "+r.db.literal(r.db, by, bound)); further != "" {
+		if further, err = r.nth(ctx, by, ref, "ASC", 0, ref+" > "+r.literal(by, bound)); further != "" {
 			if p.conditions[0] = rest + " AND " + upTo; !started && !by.notNull {
 				p.conditions[0] = upTo + " OR " + ref + " IS NULL"
 			}

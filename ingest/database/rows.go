@@ -52,14 +52,18 @@ func (db *DB) each(ctx context.Context, query string, columns []Column, visit vi
 // texts returns a short result whole, with null as empty text.
 func (db *DB) texts(ctx context.Context, query string, columns ...Column) (rows [][]string, err error) {
 	err = db.each(ctx, query, columns, func(cells [][]byte) error {
-		row := make([]string, len(cells))
-		for i, cell := range cells {
-			row[i] = string(cell)
-		}
-		rows = append(rows, row)
+		rows = append(rows, stringsOf(cells))
 		return nil
 	})
 	return rows, err
+}
+
+func stringsOf(cells [][]byte) []string {
+	row := make([]string, len(cells))
+	for i, cell := range cells {
+		row[i] = string(cell)
+	}
+	return row
 }
 
 // value is the first cell of a query, or empty if it has no row.

@@ -26,7 +26,7 @@ type slot struct {
 
 func (s *slot) scripts() (install, remove []string) {
 	remove = []string{s.dropSQL(), "DROP PUBLICATION IF EXISTS " + s.owned}
-	return append(remove, fmt.Sprintf("CREATE PUBLICATION %s FOR TABLE %s", s.owned, s.db.in(s.table, s.table.Name))), remove
+	return append(remove, fmt.Sprintf("CREATE PUBLICATION %s FOR TABLE %s", s.owned, s.db.qualified(s.table))), remove
 }
 
 func (s *slot) row() string {

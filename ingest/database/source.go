@@ -80,7 +80,7 @@ func (s *Source) fault(path, format string, args ...any) error {
 
 func (s *Source) checkAbilities() error {
 	switch source := s.feed.Source; {
-	case s.db.connect == nil && (source.Query != "" || source.Where != "" || source.Increment.Kind != ""):
+	case s.db.isAccess() && (source.Query != "" || source.Where != "" || source.Increment.Kind != ""):
 		return s.fault("source", "an Access file is read one whole `table` at a time; use `filter` to leave rows out")
 	case source.Increment.Kind == project.ByTrigger && s.db.triggers == nil:
 		return s.fault("source.increment", "`increment: trigger` is for PostgreSQL, MySQL, MariaDB and SQLite; use a cursor")
@@ -102,7 +102,7 @@ func (s *Source) locate(ctx context.Context) (err error) {
 		if s.table, err = s.db.Find(ctx, source.Table); err != nil {
 			return err
 		}
-		rows, alias = s.db.in(s.table, s.table.Name), ""
+		rows, alias = s.db.qualified(s.table), ""
 	}
 	if s.from = rows + " s"; source.Where != "" {
 		s.from = fmt.Sprintf("(SELECT * FROM %s%s WHERE (%s\n)) s", rows, alias, source.Where)
@@ -171,6 +171,8 @@ func (s *Source) masks(c Column) bool {
 // ref is SQL for one of the source's columns.
 func (s *Source) ref(c Column) string { return "s." + s.db.quote(c.Name) }
 
+func (s *Source) literal(c Column, value string) string { return s.db.literal(s.db, c, value) }
+
 // query is SQL for the selected cells of the rows that meet a condition. A last cell is 1 where flag holds, if there is one.
 func (s *Source) query(condition, flag string) string {
 	cells := joined(s.selected, ", ", func(c Column) string { return s.db.selecting(c, s.ref(c)) })
@@ -179,6 +181,9 @@ func (s *Source) query(condition, flag string) string {
 	}
 	return "SELECT " + cells + " FROM " + s.from + where(condition)
 }
+
+// flagged tells whether the flag of a query holds in one of its rows. An empty flag holds in all.
+func flagged(flag string, cells [][]byte) bool { return flag == "" || cells[len(cells)-1][0] == '1' }
 
 func where(conditions ...string) string {
 	if conditions = slices.DeleteFunc(conditions, func(condition string) bool { return condition == "" }); len(conditions) == 0 {
@@ -204,7 +209,7 @@ func (s *Source) scan(ctx context.Context, condition, flag string, visit visitor
 			return unlimited(cells)
 		}
 	}
-	if s.db.connect == nil {
+	if s.db.isAccess() {
 		return s.scanAccess(ctx, visit)
 	}
 	return s.db.each(ctx, s.query(condition, flag), s.selected, visit)

@@ -3,10 +3,8 @@ package database
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"strings"
 
 	_ "modernc.org/sqlite" // the driver
@@ -18,8 +16,8 @@ func init() { dialects["sqlite"] = sqlite }
 
 var sqlite = &dialect{
 	connect: func(db *DB) (*sql.DB, error) {
-		if _, err := os.Stat(db.address.Path); err != nil {
-			return nil, fmt.Errorf("%s: %w", db.address.Path, errors.Unwrap(err))
+		if err := db.checkFile(); err != nil {
+			return nil, err
 		}
 		file := url.URL{Scheme: "file", Path: db.address.Path, RawQuery: "_pragma=busy_timeout(30000)&mode=ro"}
 		if db.writes {

@@ -87,7 +87,7 @@ func (db *DB) SameType(one, other string) (kind, length bool) {
 
 // Values visits some columns of a table as text, with null as empty. With distinct, the database gives each combination once.
 func (db *DB) Values(ctx context.Context, table string, names []string, distinct bool, visit func([]string) error) error {
-	if db.connect == nil {
+	if db.isAccess() {
 		return project.UsageError("of an Access file, only the structure can be checked")
 	}
 	t, err := db.Find(ctx, table)
@@ -107,12 +107,8 @@ func (db *DB) Values(ctx context.Context, table string, names []string, distinct
 		columns[i] = all[at]
 	}
 	cells := joined(columns, ", ", func(c Column) string { return db.selecting(c, db.quote(c.Name)) })
-	query := fmt.Sprintf("SELECT %s %s FROM %s", map[bool]string{true: "DISTINCT"}[distinct], cells, db.in(t, t.Name))
-	return db.each(ctx, query, columns, func(cells [][]byte) error {
-		row := make([]string, len(cells))
-		for i, cell := range cells {
-			row[i] = string(cell)
-		}
-		return visit(row)
-	})
+	if distinct {
+		cells = "DISTINCT " + cells
+	}
+	return db.each(ctx, "SELECT "+cells+" FROM "+db.qualified(t), columns, func(cells [][]byte) error { return visit(stringsOf(cells)) })
 }

@@ -30,8 +30,8 @@ type triggerDialect struct {
 // the entries that were read, since a number is drawn before its transaction commits and a lower one can still come.
 type triggers struct{ *Source }
 
-func (t *triggers) target() string  { return t.db.in(t.table, t.table.Name) }
-func (t *triggers) entries() string { return t.db.in(t.table, t.owned) }
+func (t *triggers) target() string  { return t.db.qualified(t.table) }
+func (t *triggers) entries() string { return t.db.beside(t.table, t.owned) }
 
 // eachKey joins what sql gives for each key column and its column in the change table.
 func (t *triggers) eachKey(separator string, sql func(c Column, slot string) string) string {
@@ -69,14 +69,14 @@ func (t *triggers) perEvent(body, ifKeyChanged string) (statements []string) {
 	}
 	for _, event := range triggerEvents {
 		statements = append(statements, fmt.Sprintf("CREATE TRIGGER %s AFTER %s ON %s FOR EACH ROW\n  "+body,
-			t.db.in(t.table, t.owned+"_"+event), strings.ToUpper(event), t.target(), fmt.Sprintf("INSERT INTO %s (%s) %s", t.entries(), t.slots(), rows[event])))
+			t.db.beside(t.table, t.owned+"_"+event), strings.ToUpper(event), t.target(), fmt.Sprintf("INSERT INTO %s (%s) %s", t.entries(), t.slots(), rows[event])))
 	}
 	return statements
 }
 
 func (t *triggers) dropPerEvent() (statements []string) {
 	for _, event := range triggerEvents {
-		statements = append(statements, "DROP TRIGGER IF EXISTS "+t.db.in(t.table, t.owned+"_"+event))
+		statements = append(statements, "DROP TRIGGER IF EXISTS "+t.db.beside(t.table, t.owned+"_"+event))
 	}
 	return append(statements, "DROP TABLE IF EXISTS "+t.entries())
 }

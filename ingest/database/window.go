@@ -4,12 +4,10 @@ import (
 	"context"
 	"encoding/binary"
 
-	"github.com/dchest/siphash"
-
 	"github.com/decant-etl/decant/ingest/internal/window"
 )
 
-// hasher hashes some cells of a row, each after its length. It is keyed, since they may be masked.
+// hasher hashes some cells of a row, each after its length.
 type hasher struct {
 	secret [16]byte
 	cells  []int
@@ -21,11 +19,8 @@ func (h *hasher) hash(cells [][]byte) uint64 {
 	for _, at := range h.cells {
 		h.buffer = append(binary.AppendUvarint(h.buffer, uint64(len(cells[at]))), cells[at]...)
 	}
-	return siphash.Hash(binary.LittleEndian.Uint64(h.secret[:]), binary.LittleEndian.Uint64(h.secret[8:]), h.buffer)
+	return window.Hash(h.secret, h.buffer)
 }
-
-// Memory keeps, between runs, the hashes of the rows that the next will meet again.
-type Memory = window.Memory
 
 func (r *Reading) recall(ctx context.Context) (*window.Window, error) {
 	if !r.remembers() {

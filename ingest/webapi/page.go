@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/peterhellberg/link"
 
+	"github.com/decant-etl/decant/ingest/internal/notation"
 	"github.com/decant-etl/decant/ingest/internal/web"
 )
 
@@ -34,7 +35,7 @@ func readPage(answer *web.Answer, path string) (*page, error) {
 	if !jsontext.Value(p.Body).IsValid(lenient) {
 		return nil, fmt.Errorf("the answer is not valid JSON; its Content-Type is %q", p.Header.Get("Content-Type"))
 	}
-	if p.list = valueAt(p.Body, steps(path)); p.list.Kind() == '[' || p.list.Kind() == 'n' {
+	if p.list = valueAt(p.Body, notation.Steps(path)); p.list.Kind() == '[' || p.list.Kind() == 'n' {
 		if err := json.Unmarshal(p.list, &p.records, lenient); err != nil || len(p.records) > 0 {
 			return p, err
 		}
@@ -66,7 +67,7 @@ var namesNextPage = regexp.MustCompile(`(?i)(^|\.)next_?(page)?_?(url|uri|link|t
 
 // checkLast fails rather than stop at a page that seems to name another somewhere else than the feed says.
 func (p *page) checkLast(declared string) error {
-	if declared != "" && valueAt(p.Body, steps(declared)) != nil {
+	if declared != "" && valueAt(p.Body, notation.Steps(declared)) != nil {
 		return nil
 	}
 	if found := find(p.Body, "", func(path string, value jsontext.Value) bool {
@@ -95,15 +96,6 @@ func find(value jsontext.Value, prefix string, matches func(path string, value j
 func members(value jsontext.Value) (inside map[string]jsontext.Value) {
 	_ = json.Unmarshal(value, &inside, lenient)
 	return inside
-}
-
-// steps splits a path at slashes if it has any, and else at dots.
-func steps(path string) []string {
-	separator := '.'
-	if strings.Contains(path, "/") {
-		separator = '/'
-	}
-	return strings.FieldsFunc(strings.TrimPrefix(path, "$"), func(r rune) bool { return r == separator })
 }
 
 // valueAt is nil where the path leads nowhere. A name matches whatever its case, and may itself have dots.

@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/ingest/internal/notation"
 	"github.com/decant-etl/decant/ingest/internal/poll"
 	"github.com/decant-etl/decant/ingest/internal/web"
 	"github.com/decant-etl/decant/ingest/pull"
@@ -44,7 +45,7 @@ type api struct {
 
 // Open sends no request yet.
 func Open(ctx context.Context, r pull.Request) (pull.Source, error) {
-	a := &api{settings: &r.Feed.Source, cursor: steps(r.Feed.CursorField()), seen: map[uint64]bool{}, seed: maphash.MakeSeed()}
+	a := &api{settings: &r.Feed.Source, cursor: notation.Steps(r.Feed.CursorField()), seen: map[uint64]bool{}, seed: maphash.MakeSeed()}
 	var err error
 	if a.template, err = url.Parse(a.settings.API); err != nil {
 		return nil, err
@@ -146,7 +147,7 @@ func (a *api) after(p *page) (*url.URL, error) {
 	}
 	next := p.nextLink()
 	if a.settings.Next != "" {
-		next = textOf(valueAt(p.Body, steps(a.settings.Next)))
+		next = textOf(valueAt(p.Body, notation.Steps(a.settings.Next)))
 	}
 	switch {
 	case next == "":

@@ -3,7 +3,6 @@ package poll
 
 import (
 	"context"
-	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -124,7 +123,7 @@ func (p *Poll) Read(ctx context.Context, next func(context.Context) (*Record, er
 }
 
 func (p *Poll) meet(record *Record) (isNew bool, err error) {
-	hash := siphash.Hash(binary.LittleEndian.Uint64(p.Secret[:]), binary.LittleEndian.Uint64(p.Secret[8:]), append([]byte(record.ID+"\x00"), record.Body...))
+	hash := window.Hash(p.Secret, append([]byte(record.ID+"\x00"), record.Body...))
 	if p.all.Add(hash); p.Feed.Load.Whole() {
 		return true, nil
 	}

@@ -6,10 +6,17 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+
+	"github.com/dchest/siphash"
 )
 
 // MaxRows is the most rows that are remembered, at 8 bytes each.
 const MaxRows = 1_000_000
+
+// Hash stands for a row. It is keyed, since the row may have values that are masked.
+func Hash(secret [16]byte, row []byte) uint64 {
+	return siphash.Hash(binary.LittleEndian.Uint64(secret[:]), binary.LittleEndian.Uint64(secret[8:]), row)
+}
 
 // Digest identifies a set of rows in any order. A sum, unlike XOR, tells a pair of equal rows from none.
 type Digest struct {
