@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"strings"
 	"time"
 
 	"github.com/shopspring/decimal"
@@ -142,47 +141,4 @@ func (c *cursor) back(high, floor string) (string, error) {
 		return low.Format(time.DateOnly), nil
 	}
 	return low.Format(c.layout()), nil
-}
-
-// Span is a stretch of a cursor's values, with both ends included. A day stands for all of it, and an empty end is open.
-type Span struct{ From, To string }
-
-func (s Span) backwards(zone *time.Location) bool {
-	if from, ok := parseTime(s.From, zone); ok {
-		to, ok := parseTime(s.To, zone)
-		if len(s.To) == len(time.DateOnly) {
-			to = to.AddDate(0, 0, 1).Add(-1)
-		}
-		return ok && from.After(to)
-	}
-	from, fromErr := decimal.NewFromString(s.From)
-	to, toErr := decimal.NewFromString(s.To)
-	return fromErr == nil && toErr == nil && from.GreaterThan(to)
-}
-
-func (c *cursor) within(span Span) (string, error) {
-	if span.backwards(c.source.db.zone) {
-		return "", project.UsageError(fmt.Sprintf("--from %s comes after --to %s", span.From, span.To))
-	}
-	var conditions []string
-	for i, value := range []string{span.From, span.To} {
-		operator := []string{">=", "<="}[i]
-		t, isTime := parseTime(value, c.source.db.zone)
-		if isTime && i == 1 && len(value) == len(time.DateOnly) {
-			operator, t = "<", t.AddDate(0, 0, 1)
-			value = t.Format(time.DateOnly)
-		}
-		switch {
-		case value == "":
-			continue
-		case isTime && (c.kind.Temporal() || c.kind.Numeric() && c.tick > 0):
-			value = c.spell(t)
-		case c.kind.Temporal():
-			return "", project.UsageError(fmt.Sprintf("the cursor %q is a time; write %q as 2024-03-05 or as \"2024-03-05 10:00:00\"", c.Cursor, value))
-		case c.kind.Numeric() && !c.bare(value):
-			return "", project.UsageError(fmt.Sprintf("the cursor %q is a number, and %q is none", c.Cursor, value))
-		}
-		conditions = append(conditions, c.compare(operator, value))
-	}
-	return strings.Join(conditions, " AND "), nil
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"slices"
 	"strings"
 	"time"
 
@@ -115,78 +114,4 @@ func mysqlText(text string) string {
 		return fmt.Sprintf("_utf8mb4 X'%x'", text)
 	}
 	return singleQuoted(text)
-}
-
-// cascade is a foreign key by which the server changes rows itself, unseen by triggers and by the binlog.
-type cascade struct {
-	parent             Table
-	onDelete, onUpdate bool
-	// column is the place in the parent of a column that is referred to.
-	column int
-}
-
-// cascades lists those that reach the source's table, directly or through others.
-func (s *Source) cascades(ctx context.Context) (all []cascade, err error) {
-	for reached := []Table{{schema: s.table.schema, Name: s.table.Name}}; len(reached) > 0; reached = reached[1:] {
-		rows, err := s.db.texts(ctx, fmt.Sprintf(`SELECT k.referenced_table_schema, k.referenced_table_name, k.referenced_column_name, r.delete_rule, r.update_rule
-			FROM information_schema.key_column_usage k JOIN information_schema.referential_constraints r ON r.constraint_name = k.constraint_name
-			WHERE k.table_schema = %s AND k.table_name = %s AND r.constraint_schema = %[1]s AND r.table_name = %[2]s
-				AND k.referenced_table_name IS NOT NULL`, mysqlText(reached[0].schema), mysqlText(reached[0].Name)))
-		if err != nil {
-			return nil, err
-		}
-		for _, row := range rows {
-			acts := func(rule string) bool { return rule == "CASCADE" || strings.HasPrefix(rule, "SET") }
-			c := cascade{parent: Table{schema: row[0], Name: row[1]}, onDelete: acts(row[3]), onUpdate: acts(row[4])}
-			if !c.onDelete && !c.onUpdate {
-				continue
-			}
-			columns, err := s.db.columnsOf(ctx, c.parent)
-			if err != nil {
-				return nil, err
-			}
-			if !slices.ContainsFunc(all, func(known cascade) bool { return known.parent == c.parent }) {
-				reached = append(reached, c.parent)
-			}
-			c.column = findName(namesOf(columns), row[2])
-			all = append(all, c)
-		}
-	}
-	return all, nil
-}
-
-var mysqlTriggers = &triggerDialect{
-	create: func(t *triggers) []string {
-		slots := t.eachKey(", ", func(c Column, slot string) string {
-			// A key that is widened later must still fit, or the trigger would fail the business's own writes.
-			switch {
-			case c.kind == project.Int && c.unsigned:
-				return slot + " bigint unsigned"
-			case c.kind == project.Int:
-				return slot + " bigint"
-			case c.collation != "":
-				return fmt.Sprintf("%s varchar(%d) COLLATE %s", slot, max(min(c.size, 3072), 500), c.collation)
-			}
-			return slot + " " + c.Type + " NULL"
-		})
-		return append([]string{fmt.Sprintf("CREATE TABLE %s (entry bigint AUTO_INCREMENT PRIMARY KEY, note varchar(100), %s) ENGINE = InnoDB", t.entries(), slots)},
-			t.perEvent("%s", " FROM DUAL WHERE "+t.keyChanged("NOT (CAST(%s AS BINARY) <=> CAST(%s AS BINARY))"))...)
-	},
-	drop: (*triggers).dropPerEvent,
-	countSQL: func(t *triggers) string {
-		return fmt.Sprintf("SELECT count(*) FROM information_schema.triggers WHERE event_object_schema = %s AND event_object_table = %s AND trigger_name IN (%s)",
-			mysqlText(t.table.schema), mysqlText(t.table.Name), t.namesPerEvent())
-	},
-	count:    len(triggerEvents),
-	stampSQL: "now(6)",
-	// A scan would wait for the entries of transactions that are still open.
-	deleteSQL: "DELETE e FROM %s e FORCE INDEX (PRIMARY) WHERE entry IN (%s)",
-	blindSpot: func(ctx context.Context, t *triggers) (string, error) {
-		cascades, err := t.cascades(ctx)
-		if len(cascades) == 0 {
-			return "", err
-		}
-		return fmt.Sprintf("changes that cascade from %s fire no trigger; use `increment: log`, or run `decant reconcile %s --repair` regularly",
-			cascades[0].parent, t.feed.Name), nil
-	},
 }

@@ -171,14 +171,6 @@ func (r *Reading) resume(ctx context.Context) (err error) {
 	return r.follower.resume(ctx, r.at.Mark)
 }
 
-func (r *Reading) beginSpan(ctx context.Context) error {
-	if r.cursor == nil || len(r.feed.Key) == 0 {
-		return project.UsageError("--from and --to are for a feed that has a cursor, and a `key` by which to know the rows that it has")
-	}
-	r.loading = true
-	return r.snapshot(ctx)
-}
-
 // Next gives the next portion, or nil after the last. The one before must have been read and committed.
 func (r *Reading) Next(ctx context.Context) (*Portion, error) {
 	switch {
@@ -200,65 +192,6 @@ func (r *Reading) Next(ctx context.Context) (*Portion, error) {
 	}
 	p.conditions[0] = r.cursor.from(r.at.Low)
 	return p, r.cursor.advance(ctx, &p.end, time.Now())
-}
-
-// wholeMode is how all rows are loaded as one batch.
-func (r *Reading) wholeMode() project.Mode {
-	switch {
-	case r.Mode != "":
-		return r.Mode
-	case r.follower != nil:
-		return project.Sync
-	case r.keyless() && r.Position != "" && r.Anew:
-		return project.Replace
-	}
-	return r.feed.Load
-}
-
-// chunkColumn is one that the database is likely to have an index on. Its values are stored, so it is not masked.
-func (r *Reading) chunkColumn() Column {
-	candidates := slices.DeleteFunc(slices.Clone(r.columns), func(c Column) bool { return c.key != 1 })
-	if r.cursor != nil {
-		candidates = append(candidates, r.columns[slices.Index(namesOf(r.columns), r.cursor.Name)])
-	}
-	for _, c := range append(candidates, r.keyColumns()...) {
-		if !r.masks(c) && !r.db.isAccess() {
-			return c
-		}
-	}
-	return Column{}
-}
-
-// nextChunk goes on with reading all rows. Where no row of DW has to go, it takes them a stretch at a time.
-// The database orders the values, so that no collation can make two stretches overlap.
-func (r *Reading) nextChunk(ctx context.Context) (*Portion, error) {
-	p := &Portion{reading: r, mode: r.wholeMode(), end: r.at, conditions: []string{""}}
-	p.end.Chunked, p.end.After, r.loading = "", "", false
-	by, started := r.chunkColumn(), r.at.Chunked != ""
-	if !started && (by.Name == "" || r.feed.Dictionary || p.mode == project.Replace || p.mode == project.Sync && r.Loaded) {
-		return p, nil
-	}
-	ref := r.ref(by)
-	rest := ref + " IS NOT NULL"
-	if started {
-		rest = ref + " > " + r.literal(by, r.at.After)
-		p.conditions[0] = rest
-	}
-	bound, err := r.nth(ctx, by, ref, "ASC", r.feed.Source.ChunkRows-1, rest)
-	if err == nil && bound != "" && bound != r.at.After {
-		upTo := ref + " <= " + r.literal(by, bound)
-		var further string
-		if further, err = r.nth(ctx, by, ref, "ASC", 0, ref+" > "+r.literal(by, bound)); further != "" {
-			if p.conditions[0] = rest + " AND " + upTo; !started && !by.notNull {
-				p.conditions[0] = upTo + " OR " + ref + " IS NULL"
-			}
-			p.end.Chunked, p.end.After, r.loading = by.Name, bound, true
-		}
-	}
-	if p.mode == project.Sync && (started || r.loading) {
-		p.mode = project.Merge
-	}
-	return p, err
 }
 
 func (r *Reading) nextChanges(ctx context.Context) (*Portion, error) {
@@ -286,4 +219,22 @@ func (r *Reading) Acknowledge(ctx context.Context, committed string) (string, er
 		return committed, fmt.Errorf("tell %s what is loaded (the next run tries again): %w", r.Name, err)
 	}
 	return at.String(), nil
+}
+
+// Status says where the feed stands in its source, and fails where a run would stop.
+func (s *Source) Status(ctx context.Context, at string) (string, error) {
+	r, err := s.prepareReading(ctx, Request{Position: at})
+	switch {
+	case err != nil:
+		return "", err
+	case r.Anew:
+		return "the next run reads all rows", nil
+	case r.at.Chunked != "":
+		return fmt.Sprintf("the first load has reached %s = %s", r.at.Chunked, r.at.After), nil
+	case s.follower != nil:
+		return s.follower.status(ctx, r.at.Mark)
+	case r.cursor != nil && r.at.High != "":
+		return fmt.Sprintf("the cursor %s stands at %s", r.cursor.Name, r.at.High), nil
+	}
+	return "each run reads all rows", nil
 }

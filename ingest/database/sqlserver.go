@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"strings"
 
 	mssql "github.com/microsoft/go-mssqldb"
 
@@ -72,5 +71,3 @@ var sqlServer = &dialect{
 		"datetimeoffset": {kind: project.DateTime, scale: 7, zoned: true}, "image": binaryType,
 	},
 }
-
-func bracketed(name string) string { return "[" + strings.ReplaceAll(name, "]", "]]") + "]" }

@@ -1,0 +1,44 @@
+package database
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/decant-etl/decant/internal/project"
+)
+
+var mysqlTriggers = &triggerDialect{
+	create: func(t *triggers) []string {
+		slots := t.eachKey(", ", func(c Column, slot string) string {
+			// A key that is widened later must still fit, or the trigger would fail the business's own writes.
+			switch {
+			case c.kind == project.Int && c.unsigned:
+				return slot + " bigint unsigned"
+			case c.kind == project.Int:
+				return slot + " bigint"
+			case c.collation != "":
+				return fmt.Sprintf("%s varchar(%d) COLLATE %s", slot, max(min(c.size, 3072), 500), c.collation)
+			}
+			return slot + " " + c.Type + " NULL"
+		})
+		return append([]string{fmt.Sprintf("CREATE TABLE %s (entry bigint AUTO_INCREMENT PRIMARY KEY, note varchar(100), %s) ENGINE = InnoDB", t.entries(), slots)},
+			t.perEvent("%s", " FROM DUAL WHERE "+t.keyChanged("NOT (CAST(%s AS BINARY) <=> CAST(%s AS BINARY))"))...)
+	},
+	drop: (*triggers).dropPerEvent,
+	countSQL: func(t *triggers) string {
+		return fmt.Sprintf("SELECT count(*) FROM information_schema.triggers WHERE event_object_schema = %s AND event_object_table = %s AND trigger_name IN (%s)",
+			mysqlText(t.table.schema), mysqlText(t.table.Name), t.namesPerEvent())
+	},
+	count:    len(triggerEvents),
+	stampSQL: "now(6)",
+	// A scan would wait for the entries of transactions that are still open.
+	deleteSQL: "DELETE e FROM %s e FORCE INDEX (PRIMARY) WHERE entry IN (%s)",
+	blindSpot: func(ctx context.Context, t *triggers) (string, error) {
+		cascades, err := t.cascades(ctx)
+		if len(cascades) == 0 {
+			return "", err
+		}
+		return fmt.Sprintf("changes that cascade from %s fire no trigger; use `increment: log`, or run `decant reconcile %s --repair` regularly",
+			cascades[0].parent, t.feed.Name), nil
+	},
+}
