@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -54,7 +53,7 @@ func (d *Drop) Download(ctx context.Context, file File, dir string) (string, err
 	// A file that grows is taken as far as it was listed.
 	now, unseen := d.stat(ctx, file.Path)
 	grown := d.source.Grows && now.Size > file.Size && err == nil
-	if d.folder != nil && errors.Is(unseen, fs.ErrNotExist) || unseen == nil && now.Stamp != file.Stamp && !grown {
+	if d.absent(unseen) || unseen == nil && now.Stamp != file.Stamp && !grown {
 		return "", errors.Join(ErrChanged, os.Remove(name))
 	}
 	switch {

@@ -2,9 +2,7 @@ package dropfolder
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -35,19 +33,15 @@ func (d *Drop) List(ctx context.Context, now time.Time) ([]Delivery, error) {
 	for _, pattern := range d.source.Files {
 		base, rest := doublestar.SplitPattern(path.Clean(pattern))
 		base = d.resolve(base)
-		err := d.with(ctx, func(f folder) error {
-			files, err := f.list(ctx, base, rest)
-			for _, file := range files {
-				listed[file.Path] = file
-				if under := strings.TrimPrefix(file.Path, strings.TrimSuffix(base, "/")+"/"); under == rest || matches(rest, under) && d.isData(file.Path, under) {
-					matched[file.Path] = true
-				}
-			}
-			return err
-		})
-		// What is absent on this machine may be a key or a list of hosts, so only a connected server is believed.
-		if err != nil && (!d.Connected() || !errors.Is(err, fs.ErrNotExist)) {
+		files, err := d.list(ctx, base, rest)
+		if err != nil && !d.absent(err) {
 			return nil, fmt.Errorf("list %s: %w", pattern, err)
+		}
+		for _, file := range files {
+			listed[file.Path] = file
+			if under := strings.TrimPrefix(file.Path, strings.TrimSuffix(base, "/")+"/"); under == rest || matches(rest, under) && d.isData(file.Path, under) {
+				matched[file.Path] = true
+			}
 		}
 	}
 	paths := slices.Sorted(maps.Keys(matched))

@@ -138,3 +138,23 @@ func (f sftpFolder) remove(_ context.Context, file File) error {
 }
 
 func (f sftpFolder) close() { _ = f.tunnel.Close() }
+
+func (f sftpFolder) put(name string, content io.Reader) error {
+	whole, partial := f.at(name), f.at(name)+".partial"
+	if err := f.client.MkdirAll(path.Dir(whole)); err != nil {
+		return err
+	}
+	file, err := f.client.Create(partial)
+	if err != nil {
+		return err
+	}
+	_, err = file.ReadFromWithConcurrency(content, 0)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	// SFTP's own rename does not replace a file.
+	if err := f.client.Remove(whole); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return f.client.Rename(partial, whole)
+}

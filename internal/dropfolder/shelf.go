@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path"
 	"time"
@@ -22,7 +21,7 @@ type Shelf struct {
 
 // ShelfOn is a connection's folder.
 func ShelfOn(p *project.Project, connection string) *Shelf {
-	return &Shelf{drop: Of(p, &project.Source{TableSource: project.TableSource{Connection: connection}})}
+	return &Shelf{drop: onConnection(p, connection)}
 }
 
 // ShelfIn is a folder of this machine. It must exist, so that a disk which is not mounted is noticed.
@@ -53,34 +52,10 @@ func (s *Shelf) Put(ctx context.Context, name string, content io.ReaderAt, size 
 	})
 }
 
-func (f sftpFolder) put(name string, content io.Reader) error {
-	whole, partial := f.at(name), f.at(name)+".partial"
-	if err := f.client.MkdirAll(path.Dir(whole)); err != nil {
-		return err
-	}
-	file, err := f.client.Create(partial)
-	if err != nil {
-		return err
-	}
-	_, err = file.ReadFromWithConcurrency(content, 0)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	// SFTP's own rename does not replace a file.
-	if err := f.client.Remove(whole); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return f.client.Rename(partial, whole)
-}
-
 // Names lists the files in one of its folders, which need not exist.
 func (s *Shelf) Names(ctx context.Context, dir string) (names []string, err error) {
-	var files []File
-	err = s.drop.with(ctx, func(f folder) (err error) {
-		files, err = f.list(ctx, path.Join(s.root, dir), "*")
-		return err
-	})
-	if errors.Is(err, fs.ErrNotExist) && s.drop.Connected() {
+	files, err := s.drop.list(ctx, path.Join(s.root, dir), "*")
+	if s.drop.absent(err) {
 		return nil, nil
 	}
 	for _, file := range files {
