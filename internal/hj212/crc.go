@@ -1,7 +1,5 @@
 package hj212
 
-import "fmt"
-
 // CRC names a way to compute a packet's checksum.
 type CRC string
 
@@ -28,11 +26,4 @@ func (c CRC) Of(segment []byte) uint16 {
 		}
 	}
 	return register
-}
-
-// OtherCRCError is a packet whose checksum is right by a CRC that is not accepted.
-type OtherCRCError struct{ Fits CRC }
-
-func (e OtherCRCError) Error() string {
-	return fmt.Sprintf("the packet has the %s CRC; if its device sends that, add it to `crc` under `source`", e.Fits)
 }

@@ -17,12 +17,17 @@ import (
 const (
 	headLength = len("##0000")
 	crcLength  = 4
-	// MaxFrame is the longest frame that 4 digits can state. Devices exceed the standard's 1,024.
-	MaxFrame = headLength + 9999 + crcLength
+	// maxFrame is the longest frame that 4 digits can state. Devices exceed the standard's 1,024.
+	maxFrame = headLength + 9999 + crcLength
 )
 
 // ErrNoEnd is a frame that stops before its CRC.
 var ErrNoEnd = errors.New("the packet does not end in && and 4 hex digits of CRC")
+
+// Frame wraps a data segment, with its line end.
+func Frame(segment []byte, crc CRC) []byte {
+	return fmt.Appendf(nil, "##%04d%s%04X\r\n", len(segment), segment, crc.Of(segment))
+}
 
 // statedLength gives -1 for text that does not start as a frame does.
 func statedLength(text []byte) int {
@@ -48,7 +53,7 @@ func statedCRC(frame []byte) int {
 
 // Split is a bufio.SplitFunc. Its tokens are frames and the stray text between them, and they are
 // the same however the stream is cut into reads. A whole frame needs no line end. Anything else stops
-// at a line end, at the next frame or after MaxFrame bytes, so a wrong length costs no other packet.
+// at a line end, at the next frame or after maxFrame bytes, so a wrong length costs no other packet.
 func Split(data []byte, atEOF bool) (advance int, token []byte, err error) {
 	text := bytes.TrimLeft(data, " \t\r\n")
 	skipped, whole := len(data)-len(text), -1
@@ -57,7 +62,7 @@ func Split(data []byte, atEOF bool) (advance int, token []byte, err error) {
 	}
 	for end := 1; end <= len(text); end++ {
 		switch rest := text[end:]; {
-		case end == whole && statedCRC(text[:end]) >= 0, end == MaxFrame:
+		case end == whole && statedCRC(text[:end]) >= 0, end == maxFrame:
 		case len(rest) == 0 && atEOF:
 		case len(rest) == 0:
 			continue
@@ -91,7 +96,7 @@ func Open(frame []byte, accepted ...CRC) (segment []byte, err error) {
 		return segment, nil
 	}
 	if other := slices.IndexFunc(CRCs, fits); other >= 0 {
-		return nil, OtherCRCError{CRCs[other]}
+		return nil, fmt.Errorf("the packet has the %s CRC; if its device sends that, add it to `crc` under `source`", CRCs[other])
 	}
 	return nil, errors.New("the packet's CRC is wrong")
 }

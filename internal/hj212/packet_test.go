@@ -3,7 +3,6 @@ package hj212
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -73,7 +72,7 @@ func TestVerdicts(t *testing.T) {
 
 func TestModbusIsTakenOnlyOnRequest(t *testing.T) {
 	frame := []byte(framed(header+"CP=&&&&", Modbus))
-	if _, err := Open(frame, Standard); !errors.Is(err, OtherCRCError{Modbus}) {
+	if _, err := Open(frame, Standard); err == nil || !strings.Contains(err.Error(), "modbus CRC") {
 		t.Errorf("error = %v", err)
 	}
 	if _, err := Open(frame, Standard, Modbus); err != nil {
@@ -93,7 +92,7 @@ func tokensOf(t *testing.T, stream io.Reader) (tokens []string) {
 }
 
 func TestABrokenFrameCostsOnlyItself(t *testing.T) {
-	good, noise := upload("a-Rtd=1"), strings.Repeat("x", MaxFrame)
+	good, noise := upload("a-Rtd=1"), strings.Repeat("x", maxFrame)
 	want := []string{good, good, "noise", good[:20], good, "##9999" + good[6:], good, "##0001" + good[6:], noise, "x", good}
 	stream := good + good + "\r\n\r\nnoise\r" + strings.Join(want[3:], "")
 	stream = strings.Replace(stream, noise, "\n"+noise, 1)

@@ -5,11 +5,6 @@ import (
 	"strconv"
 )
 
-// Frame wraps a data segment, with its line end.
-func Frame(segment []byte, crc CRC) []byte {
-	return fmt.Appendf(nil, "##%04d%s%04X\r\n", len(segment), segment, crc.Of(segment))
-}
-
 // The low bits of a header's Flag. The others hold the protocol's version.
 const (
 	flagReply = 1 << iota

@@ -8,11 +8,8 @@ import (
 	"crypto/subtle"
 	"fmt"
 	"net"
-	"os"
-	"strings"
 	"sync"
 	"time"
-	"unicode"
 
 	"golang.org/x/net/netutil"
 
@@ -25,8 +22,6 @@ const (
 	// maxBadFrames in a row end a connection, so that something which is no device cannot fill the spool.
 	maxBadFrames = 100
 	replyTimeout = 10 * time.Second
-	// anyDevice stands in the file of passwords for each device that has no line of its own.
-	anyDevice = "*"
 )
 
 // Devices is a listener for HJ 212.
@@ -47,28 +42,6 @@ func Listen(ctx context.Context, p *project.Project, feed *project.Feed) (d *Dev
 	}
 	d.Listener = netutil.LimitListener(d.Listener, feed.Source.MaxConnections)
 	return d, nil
-}
-
-// Passwords reads the feed's file of them, by MN. It is nil for a feed that checks none.
-func Passwords(p *project.Project, feed *project.Feed) (map[string]string, error) {
-	if feed.Source.Passwords == "" {
-		return nil, nil
-	}
-	text, err := os.ReadFile(p.Path(feed.Source.Passwords))
-	if err != nil {
-		return nil, &project.Error{At: feed.At("source.passwords"), Message: err.Error()}
-	}
-	passwords := map[string]string{}
-	for i, line := range strings.Split(strings.TrimPrefix(string(text), "\uFEFF"), "\n") {
-		switch words := strings.FieldsFunc(line, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }); {
-		case len(words) == 0 || strings.HasPrefix(words[0], "#"):
-		case len(words) != 2 || passwords[words[0]] != "":
-			return nil, &project.Error{At: project.Position{File: feed.Source.Passwords, Line: i + 1}, Message: "write each device once, as its MN and its password"}
-		default:
-			passwords[words[0]] = words[1]
-		}
-	}
-	return passwords, nil
 }
 
 // Receive spools what devices send, until the context ends.

@@ -94,8 +94,8 @@ func (s *Subscription) entryOf(m mqtt.Message) *Entry {
 	return entry
 }
 
-// Receive spools messages until the context ends or the connection is lost, or, if quiet is not 0, until none has come for so long.
-// The broker sends again what was not acknowledged.
+// Receive spools messages until the context ends or the connection is lost, or, if quiet is not 0, until none has come for so long
+// or the spool is full. The broker sends again what was not acknowledged.
 func (s *Subscription) Receive(ctx context.Context, spool *Spool, quiet time.Duration) error {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
@@ -155,11 +155,12 @@ func (s *Subscription) spoolArrivals(ctx context.Context, spool *Spool, arrivals
 	defer acknowledging.Wait()
 	defer close(acknowledgements)
 	for {
+		if quiet != 0 && spool.Full() {
+			return nil
+		}
 		var silence <-chan time.Time
-		if quiet != 0 && (subscribed == nil || spool.Full()) {
-			if silence = time.After(quiet); spool.Full() {
-				return nil
-			}
+		if quiet != 0 && subscribed == nil {
+			silence = time.After(quiet)
 		}
 		if spool.awaitRoom(ctx) != nil {
 			return context.Cause(ctx)

@@ -22,56 +22,13 @@ import (
 	"github.com/decant-etl/decant/internal/stores"
 )
 
-// MaxMessage is the size of the largest message that is spooled.
-const MaxMessage = 32 << 20
-
-// A segment is its magic and then frames: a length, a CRC-32C of what follows, and an entry's texts, each after its length.
+// A segment is its magic, and then a frame for each entry.
 const (
-	magic      = "decant spool 1\n"
-	frameHead  = 8
-	openSuffix = ".open"
-	doneSuffix = ".sealed"
+	magicStem    = "decant spool "
+	magic        = magicStem + "1\n"
+	openSuffix   = ".open"
+	sealedSuffix = ".sealed"
 )
-
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
-
-// Entry is a message as it is spooled.
-type Entry struct {
-	ingest.Message
-	// Key and Digest are set for a request that may be repeated: its idempotency key, and the hash of its content.
-	Key, Digest string
-}
-
-func (e *Entry) appendTo(frames []byte) []byte {
-	start := len(frames)
-	frames = append(frames, make([]byte, frameHead)...)
-	texts := []string{e.From, e.Format, e.Fault, e.Key, e.Digest}
-	for _, field := range e.Fields {
-		texts = append(texts, field.Name, field.Value)
-	}
-	frames = append(binary.AppendUvarint(frames, uint64(len(e.Body))), e.Body...)
-	for _, text := range texts {
-		frames = append(binary.AppendUvarint(frames, uint64(len(text))), text...)
-	}
-	content := frames[start+frameHead:]
-	binary.LittleEndian.PutUint32(frames[start:], uint32(len(content)))
-	binary.LittleEndian.PutUint32(frames[start+4:], crc32.Checksum(content, castagnoli))
-	return frames
-}
-
-// entryOf reads a frame's content, whose checksum is right.
-func entryOf(content []byte) *Entry {
-	next := func() (text []byte) {
-		length, size := binary.Uvarint(content)
-		text, content = content[size:][:length], content[size:][length:]
-		return text
-	}
-	e := &Entry{Message: ingest.Message{Body: next(), From: string(next()), Format: string(next()), Fault: string(next())}}
-	for e.Key, e.Digest = string(next()), string(next()); len(content) > 0; {
-		e.Fields = append(e.Fields, ingest.Field{Name: string(next()), Value: string(next())})
-	}
-	return e
-}
 
 func folderOf(p *project.Project, feed *project.Feed) string {
 	return filepath.Join(p.Dir, stores.Folder, "spool", feed.Name)
@@ -87,7 +44,7 @@ type Segment struct {
 
 // Segments lists the sealed segments of a feed, oldest first.
 func Segments(p *project.Project, feed *project.Feed) ([]Segment, error) {
-	return list(folderOf(p, feed), doneSuffix)
+	return list(folderOf(p, feed), sealedSuffix)
 }
 
 func list(folder, suffix string) ([]Segment, error) {
@@ -114,7 +71,7 @@ func (s Segment) Read(visit func(*Entry) error) error {
 	}
 	defer func() { _ = file.Close() }()
 	in := bufio.NewReaderSize(file, 1<<16)
-	if start, _ := in.Peek(len(magic)); string(start) != magic && strings.HasPrefix(string(start), "decant spool ") && len(start) == len(magic) {
+	if start, _ := in.Peek(len(magic)); string(start) != magic && strings.HasPrefix(string(start), magicStem) && len(start) == len(magic) {
 		return fmt.Errorf("%s was written by a newer Decant", s.path)
 	}
 	_, _ = in.Discard(len(magic))

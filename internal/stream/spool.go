@@ -67,7 +67,7 @@ func Open(p *project.Project, feed *project.Feed, notify func(string)) (*Spool, 
 	}
 	left, err := list(s.folder, openSuffix)
 	for _, segment := range left {
-		err = errors.Join(err, s.rename(segment.path))
+		err = errors.Join(err, markSealed(segment.path))
 	}
 	// The folders on the way to a segment must outlast a power cut as well.
 	for folder := s.folder; folder != p.Dir; folder = filepath.Dir(folder) {
@@ -176,7 +176,7 @@ func (s *Spool) seal() error {
 	if s.open == nil {
 		return nil
 	}
-	err := errors.Join(s.open.Close(), s.rename(s.open.Name()))
+	err := errors.Join(s.open.Close(), markSealed(s.open.Name()))
 	s.open, s.size = nil, 0
 	s.measure()
 	select {
@@ -186,17 +186,17 @@ func (s *Spool) seal() error {
 	return err
 }
 
-// rename needs no sync: a segment that comes back as open is sealed again, under the same name.
-func (s *Spool) rename(open string) error {
+// markSealed needs no sync: a segment that comes back as open is sealed again, under the same name.
+func markSealed(open string) error {
 	if info, err := os.Stat(open); err == nil && info.Size() <= int64(len(magic)) {
 		return os.Remove(open)
 	}
-	return os.Rename(open, strings.TrimSuffix(open, openSuffix)+doneSuffix)
+	return os.Rename(open, strings.TrimSuffix(open, openSuffix)+sealedSuffix)
 }
 
 // measure also keeps the next name after the last, whatever the clock does.
 func (s *Spool) measure() {
-	sealed, _ := list(s.folder, doneSuffix) // a folder that cannot be read fails the next write
+	sealed, _ := list(s.folder, sealedSuffix) // a folder that cannot be read fails the next write
 	s.waiting = 0
 	for _, segment := range sealed {
 		s.waiting += segment.Size
