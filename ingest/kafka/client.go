@@ -25,6 +25,8 @@ const (
 	defaultTimeout = 15 * time.Second
 	// fetchBytes is asked of one broker at a time. A broker passes it only to give a single larger batch.
 	fetchBytes = 8 << 20
+	// defaultUnpacked bounds one of a producer's batches, which is unpacked whole, in memory.
+	defaultUnpacked = 32 << 20
 )
 
 var mechanisms = map[string]func(user, password string) sasl.Mechanism{
@@ -39,7 +41,7 @@ var mechanisms = map[string]func(user, password string) sasl.Mechanism{
 	},
 }
 
-func connect(p *project.Project, connection string, timeout time.Duration) (*kgo.Client, error) {
+func connect(p *project.Project, connection string, timeout time.Duration, more ...kgo.Opt) (*kgo.Client, error) {
 	address, err := p.Address(connection)
 	if err != nil {
 		return nil, err
@@ -59,7 +61,7 @@ func connect(p *project.Project, connection string, timeout time.Duration) (*kgo
 	case settings.CAFile+settings.CertFile != "":
 		return nil, project.UsageError(fmt.Sprintf("connection %q has certificates, and kafka:// is without TLS; write kafkas://", connection))
 	}
-	return kgo.NewClient(append(options,
+	return kgo.NewClient(append(slices.Concat(options, more),
 		kgo.SeedBrokers(strings.Split(address.Host, ",")...), kgo.ClientID("decant-"+p.Name), kgo.DisableClientMetrics(),
 		kgo.DialTimeout(timeout), kgo.RetryTimeout(timeout/2),
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.ConsumeResetOffset(kgo.NoResetOffset()),

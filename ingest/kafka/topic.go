@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"time"
 	"unicode/utf8"
 
+	"github.com/dustin/go-humanize"
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -37,7 +39,7 @@ type topic struct {
 func Open(ctx context.Context, r pull.Request) (pull.Source, error) {
 	t := &topic{Request: r, name: r.Feed.Source.Topic, timeout: cmp.Or(time.Duration(r.Feed.Source.Timeout), defaultTimeout)}
 	var err error
-	if t.client, err = connect(r.Project, r.Feed.Source.Connection, t.timeout); err != nil {
+	if t.client, err = connect(r.Project, r.Feed.Source.Connection, t.timeout, kgo.MaxDecompressBatchBytes(t.maxUnpacked())); err != nil {
 		return nil, err
 	}
 	var id string
@@ -53,6 +55,10 @@ func Open(ctx context.Context, r pull.Request) (pull.Source, error) {
 
 func (t *topic) Name() string { return "topic " + t.name }
 func (t *topic) Close()       { t.client.Close() }
+
+func (t *topic) maxUnpacked() int {
+	return int(min(cmp.Or(t.Feed.Source.MaxUnpacked, defaultUnpacked), math.MaxInt32))
+}
 
 // survey fails unless the leader of every partition answers.
 func (t *topic) survey(ctx context.Context) (id string, extents map[int32]extent, err error) {
@@ -165,6 +171,10 @@ func (t *topic) explain(failure kgo.FetchError) error {
 			t.at.Next[loss.Partition] = place{loss.ResetTo, noEpoch}
 		}
 		return t.lose(fmt.Sprintf("a new leader has cut partition %d back to offset %d, and the feed had read up to %d", loss.Partition, loss.ResetTo, loss.ConsumedTo))
+	}
+	if large, is := errors.AsType[*kgo.ErrDecompressTooLarge](failure.Err); is {
+		return fmt.Errorf("the batch at offset %d of partition %d unpacks to more than %s; if that is meant, raise `max_unpacked` under `source`",
+			large.Offset, large.Partition, humanize.IBytes(uint64(t.maxUnpacked())))
 	}
 	if errors.Is(failure.Err, kerr.OffsetOutOfRange) {
 		return fmt.Errorf("retention has overtaken the feed while it read partition %d; the next run says what is lost", failure.Partition)
