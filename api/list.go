@@ -1,7 +1,6 @@
 package api
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -82,30 +81,4 @@ func writeItem[Item any](w export.Writer, names []string, item Item) error {
 
 func (r request) table(name, format string, write func(export.Writer) error) error {
 	return reply.Table(r.gin.Writer, r.gin.Request, name, format, write)
-}
-
-// tableRows is a page of a table whose columns the project defines.
-type tableRows struct {
-	Data json.RawMessage `json:"data" doc:"A flat object for each row. Decimals are exact numbers."`
-	Next *string         `json:"next" doc:"The cursor of the next page, or null on the last."`
-}
-
-func rowsOf(write func(export.Writer) (next *string, err error)) (tableRows, error) {
-	var data bytes.Buffer
-	w := export.NewJSON(&data)
-	next, err := write(w)
-	err = errors.Join(err, w.Close())
-	return tableRows{data.Bytes(), next}, err
-}
-
-// rows answers with a page of a table, or with all of it as a file.
-func (r request) rows(name string, page *desk.Page, write func(export.Writer) (next *string, err error)) error {
-	if !page.Whole() {
-		rows, err := rowsOf(write)
-		return answer(r, &rows, err)
-	}
-	return r.table(name, page.Format, func(w export.Writer) error {
-		_, err := write(w)
-		return err
-	})
 }

@@ -74,51 +74,6 @@ func actor() string {
 	return fmt.Sprint("uid ", os.Getuid())
 }
 
-// output takes the command's one table. It is closed when the command ends.
-func (a *app) output() export.Writer {
-	if a.out == nil {
-		if a.out = export.NewTerminal(a.stdout); a.json {
-			a.out = export.NewJSON(a.stdout)
-		}
-	}
-	return a.out
-}
-
-// show writes a whole table. For people it is printed at once, so that more can follow it.
-func (a *app) show(table *export.Table) error {
-	if a.json {
-		return table.Write(a.output())
-	}
-	w := export.NewTerminal(a.stdout)
-	if err := table.Write(w); err != nil {
-		return err
-	}
-	return w.Close()
-}
-
-// print writes a line of the result for people. Programs get the table alone.
-func (a *app) print(format string, args ...any) {
-	if !a.json {
-		_, _ = fmt.Fprintln(a.stdout, export.Printable(fmt.Sprintf(format, args...)))
-	}
-}
-
-// say writes a notice or a hint, which is no part of the result.
-func (a *app) say(format string, args ...any) {
-	_, _ = fmt.Fprintln(a.stderr, export.Printable(fmt.Sprintf(format, args...)))
-}
-
-// hint suggests the next step to people, as a command that works from where they are.
-func (a *app) hint(command, purpose string) {
-	if a.json {
-		return
-	}
-	if a.dir != "." {
-		command = "-C " + a.dir + " " + command
-	}
-	a.say("→ decant %s   # %s", command, purpose)
-}
-
 // feeds finds feeds and dictionaries by name.
 func (a *app) feeds(names []string) ([]*project.Feed, error) {
 	feeds := make([]*project.Feed, len(names))
@@ -129,4 +84,25 @@ func (a *app) feeds(names []string) ([]*project.Feed, error) {
 		}
 	}
 	return feeds, nil
+}
+
+// withProject runs a command that needs the project's files and none of its stores.
+func (a *app) withProject(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) (err error) {
+		if a.project, err = project.Load(a.dir); err != nil {
+			return err
+		}
+		return run(cmd.Context(), args)
+	}
+}
+
+// onFeed runs a command on the feed or dictionary that its first argument names, with the other arguments.
+func (a *app) onFeed(run func(ctx context.Context, feed *project.Feed, rest []string) error) func(*cobra.Command, []string) error {
+	return a.opened(func(ctx context.Context, args []string) error {
+		feed, err := a.project.Feed(args[0])
+		if err != nil {
+			return err
+		}
+		return run(ctx, feed, args[1:])
+	})
 }

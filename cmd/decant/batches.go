@@ -13,9 +13,6 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-// screenRows is how many rows people get of a list that may be long, unless they ask for more.
-const screenRows = 50
-
 func init() { register((*app).batchesCommand) }
 
 func (a *app) batchesCommand() *cobra.Command {

@@ -2,14 +2,11 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/export"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -48,54 +45,4 @@ func (a *app) dictDiffCommand() *cobra.Command {
 	}
 	cmd.Flags().Int64Var(&batch, "batch", 0, "what this `batch` changed instead")
 	return cmd
-}
-
-func (a *app) listRevisions(ctx context.Context, d *project.Feed, filter control.RevisionFilter) error {
-	columns := export.Columns("version", "batch", "event", "by", "at", "change", "key", "values")
-	if a.json {
-		columns = append(columns[:len(columns)-1], export.Columns("before", "after")...)
-	}
-	if err := a.output().Header(columns); err != nil {
-		return err
-	}
-	side := func(values map[string]string) export.Value {
-		if values == nil {
-			return export.Value{}
-		}
-		return export.Object(values)
-	}
-	return a.stores.Control.Revisions(ctx, filter, func(r *control.Revision) error {
-		change, values := describeDifference(d, &r.Difference)
-		row := []export.Value{
-			export.Int(r.Version), export.Int(r.Batch), export.Text(string(r.Event)), export.Text(r.Actor),
-			export.Time(r.At.Truncate(time.Second), a.project.Zone), export.Text(change), export.Text(r.Key),
-		}
-		if a.json {
-			return a.output().Row(append(row, side(r.Before), side(r.After)))
-		}
-		return a.output().Row(append(row, export.Text(values)))
-	})
-}
-
-// printDifference shows people a few of the entries that a dictionary's batch changes, or would.
-func (a *app) printDifference(ctx context.Context, b *control.Batch) error {
-	d, err := a.project.Feed(b.Feed)
-	if err != nil || !d.Dictionary && b.Kind != control.KindFix || a.json {
-		return nil //nolint:nilerr // the ledger outlives a dictionary's file
-	}
-	var some []*control.Difference
-	err = a.stores.Control.Revisions(ctx, control.RevisionFilter{Feed: d.Name, Batch: b.ID, Last: shownItems + 1}, func(r *control.Revision) error {
-		some = append(some, &r.Difference)
-		return nil
-	})
-	if err != nil || len(some) == 0 {
-		return err
-	}
-	a.print("")
-	if err = a.show(differenceTable(d, some[max(0, len(some)-shownItems):])); len(some) > shownItems && !d.Dictionary {
-		a.hint(fmt.Sprint("batches changes ", b.ID), "the whole difference")
-	} else if len(some) > shownItems {
-		a.hint(fmt.Sprintf("dict diff %s --batch %d", d.Name, b.ID), "the whole difference")
-	}
-	return err
 }

@@ -89,18 +89,6 @@ func (a *app) locate(file string) (path, written string, err error) {
 	return path, strings.TrimPrefix(path, dir+"/"), nil
 }
 
-func writeNew(path string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	return errors.Join(err, file.Close())
-}
-
 // asFlags rewords the reader's advice for someone who has no feed yet.
 type asFlags struct{ error }
 

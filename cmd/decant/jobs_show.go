@@ -32,13 +32,6 @@ func (a *app) jobsListCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) moment(t *time.Time) export.Value {
-	if t == nil {
-		return export.Value{}
-	}
-	return export.Time(t.Truncate(time.Second), a.project.Zone)
-}
-
 func (a *app) listJobs(ctx context.Context, listed ...*project.Job) error {
 	schedules, err := a.stores.Control.JobSchedules(ctx)
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -89,30 +88,6 @@ func (a *app) queryKPI(ctx context.Context, name string, request kpi.Request, ou
 	return a.show(answer.Table)
 }
 
-// inProject takes a relative path from the project's folder.
-func (a *app) inProject(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(a.dir, path)
-}
-
-// dropIfEmpty spares people a last column that has no value.
-func dropIfEmpty(table *export.Table, name string) {
-	last := len(table.Columns) - 1
-	if table.Columns[last].Name != name || slices.ContainsFunc(table.Rows, func(row []export.Value) bool { return row[last].Kind != export.KindNull }) {
-		return
-	}
-	keepColumns(table, last)
-}
-
-func keepColumns(table *export.Table, count int) {
-	table.Columns = table.Columns[:count]
-	for i := range table.Rows {
-		table.Rows[i] = table.Rows[i][:count]
-	}
-}
-
 func (a *app) showSQL(statements []string) error {
 	table := &export.Table{Columns: export.Columns("sql")}
 	for _, statement := range statements {
@@ -124,11 +99,4 @@ func (a *app) showSQL(statements []string) error {
 		return a.show(table)
 	}
 	return nil
-}
-
-// printLines is print for text of several lines.
-func (a *app) printLines(text string) {
-	for line := range strings.Lines(text) {
-		a.print("%s", strings.TrimSuffix(line, "\n"))
-	}
 }

@@ -13,17 +13,6 @@ import (
 	"github.com/decant-etl/decant/layers"
 )
 
-// onFeed runs a command on the feed or dictionary that its first argument names, with the other arguments.
-func (a *app) onFeed(run func(ctx context.Context, feed *project.Feed, rest []string) error) func(*cobra.Command, []string) error {
-	return a.opened(func(ctx context.Context, args []string) error {
-		feed, err := a.project.Feed(args[0])
-		if err != nil {
-			return err
-		}
-		return run(ctx, feed, args[1:])
-	})
-}
-
 // loading completes a command that makes batches of one feed, and gives it --dry-run.
 func (a *app) loading(cmd *cobra.Command,
 	load func(ctx context.Context, loader *layers.Loader, feed *project.Feed, rest []string) ([]*control.Batch, error),

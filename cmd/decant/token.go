@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -67,43 +66,4 @@ func (a *app) listTokens(ctx context.Context, _ []string) error {
 			a.moment(&t.ExpiresAt), export.Bool(t.RevokedAt != nil)}, rightsValues(t.Rights)...)...)
 	}
 	return a.show(table)
-}
-
-// rightsFlags gives a function that writes the flags which were given over some rights.
-func rightsFlags(cmd *cobra.Command) func(*control.Rights) error {
-	flags := cmd.Flags()
-	roles := flags.StringSlice("role", nil, "the `roles`: "+strings.Join(access.Roles, ", "))
-	feeds := flags.StringSlice("feed", nil, "limit it to these `feeds`")
-	scope := flags.StringArray("scope", nil, "limit it to rows with `column=value`; may be repeated")
-	unmask := flags.Bool("unmask", false, "let it see the masked values of rejects in clear")
-	return func(r *control.Rights) error {
-		if flags.Changed("role") {
-			r.Roles = *roles
-		}
-		if flags.Changed("feed") {
-			r.Feeds = *feeds
-		}
-		if flags.Changed("unmask") {
-			r.Unmask = *unmask
-		}
-		if flags.Changed("scope") {
-			r.Scope = map[string][]string{}
-		}
-		for _, condition := range *scope {
-			if name, value, found := strings.Cut(condition, "="); found {
-				r.Scope[name] = append(r.Scope[name], value)
-			} else if condition != "" {
-				return project.UsageError("write --scope as COLUMN=VALUE")
-			}
-		}
-		return nil
-	}
-}
-
-func rightsValues(r control.Rights) []export.Value {
-	scope := map[string]export.Value{}
-	for name, values := range r.Scope {
-		scope[name] = export.List(values)
-	}
-	return []export.Value{export.Text(strings.Join(r.Roles, ",")), export.List(r.Feeds), export.Object(scope), export.Bool(r.Unmask)}
 }

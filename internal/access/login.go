@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/alexedwards/argon2id"
-	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/time/rate"
 
 	"github.com/decant-etl/decant/internal/control"
@@ -29,27 +28,6 @@ var (
 	ErrThrottled     = errors.New("too many logins have failed; wait a minute")
 	ErrNoSession     = errors.New("log in first")
 )
-
-// Throttle keeps a bucket of tries for each of many keys.
-type Throttle struct {
-	mu      sync.Mutex
-	buckets *lru.Cache[string, *rate.Limiter]
-}
-
-// Bucket is the key's own, with these settings.
-func (t *Throttle) Bucket(key string, refill rate.Limit, size int) *rate.Limiter {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.buckets == nil {
-		t.buckets, _ = lru.New[string, *rate.Limiter](tracked) // only a size below 1 fails
-	}
-	bucket, known := t.buckets.Get(key)
-	if !known || bucket.Limit() != refill {
-		bucket = rate.NewLimiter(refill, size)
-		t.buckets.Add(key, bucket)
-	}
-	return bucket
-}
 
 // Door checks passwords, one at a time, since each check takes 64 MB.
 type Door struct {

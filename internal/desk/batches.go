@@ -9,9 +9,7 @@ import (
 
 	"github.com/decant-etl/decant/internal/access"
 	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/export"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/layers"
 )
 
 // Batch is an entry of the ledger. For an asker with a scope, its accounts are of the rows in that scope which DW and ODS_ERR still have.
@@ -85,20 +83,6 @@ func (v *Visit) shown(ctx context.Context, found []*control.Batch) (batches []Ba
 	return batches, err
 }
 
-// making is change for work that makes batches. One that is held or has failed is a result, and no error.
-func (v *Visit) making(ctx context.Context, action, subject, detail string, work func(context.Context) ([]*control.Batch, error)) (*List[Batch], error) {
-	var made []*control.Batch
-	err := v.change(ctx, action, subject, detail, func(ctx context.Context) (err error) {
-		made, err = work(ctx)
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	batches, err := v.shown(ctx, made)
-	return &List[Batch]{Data: append([]Batch{}, batches...)}, err
-}
-
 // BatchDetail explains a batch. An asker with a scope gets no files, since their counts are of all rows.
 type BatchDetail struct {
 	Batch
@@ -153,88 +137,4 @@ func (v *Visit) Batch(ctx context.Context, id int64) (*BatchDetail, error) {
 		detail.Files = append(detail.Files, BatchFile{f.Name, f.SHA256, f.Size, string(f.Status), f.Counts, f.Details.Problems, f.Details.Repairs, f.Details.Notices})
 	}
 	return detail, nil
-}
-
-// RowQuery narrows published rows.
-type RowQuery struct {
-	Where []string `query:"where,explode" doc:"COLUMN=VALUE; it may be repeated."`
-	Page
-}
-
-// BatchRowQuery asks for the rows behind one count of a batch.
-type BatchRowQuery struct {
-	Fate string `query:"fate" enum:"loaded,unchanged,read,repaired,replaced,deleted" doc:"By default loaded. read is loaded and unchanged together, and replaced has the older rows."`
-	RowQuery
-}
-
-// BatchRows writes a page of a batch's rows, and gives the next page's cursor. It leaves w open.
-func (v *Visit) BatchRows(ctx context.Context, id int64, q *BatchRowQuery, w export.Writer) (next *string, err error) {
-	b, feed, err := v.batch(ctx, access.Operator, id)
-	if err != nil {
-		return nil, err
-	}
-	return v.rows(ctx, feed, layers.RowFilter{Batch: b, Fate: layers.Fate(q.Fate)}, &q.RowQuery, w)
-}
-
-func (v *Visit) rows(ctx context.Context, feed *project.Feed, filter layers.RowFilter, q *RowQuery, w export.Writer) (next *string, err error) {
-	filter.Scope = v.Who.Scope
-	if filter.Values, err = conditions(q.Where); err != nil {
-		return nil, err
-	}
-	if q.Whole() {
-		if err := v.Audit(ctx, "export rows", feed.Name, ""); err != nil {
-			return nil, err
-		}
-		return nil, v.query(ctx, true, func(ctx context.Context) error { return v.loader.ListRows(ctx, feed, filter, w) })
-	}
-	offset, err := q.number()
-	if err != nil {
-		return nil, err
-	}
-	var table export.Table
-	filter.Offset, filter.Limit = int(offset), q.size()+1
-	if err := v.query(ctx, false, func(ctx context.Context) error { return v.loader.ListRows(ctx, feed, filter, &table) }); err != nil {
-		return nil, err
-	}
-	page := fetched(table.Rows, &q.Page, func([]export.Value) int64 { return offset + int64(q.size()) })
-	table.Rows = page.Data
-	return page.Next, table.Write(w)
-}
-
-// Run loads what is new for a feed or a dictionary.
-func (v *Visit) Run(ctx context.Context, name string) (*List[Batch], error) {
-	feed, err := v.wholeFeed(access.Operator, name)
-	if err != nil {
-		return nil, err
-	}
-	return v.making(ctx, "run", name, "", func(ctx context.Context) ([]*control.Batch, error) { return v.loader.Run(ctx, feed) })
-}
-
-func (v *Visit) onBatch(ctx context.Context, action string, id int64, detail string, work func(context.Context) (*control.Batch, error)) (*List[Batch], error) {
-	b, _, err := v.batch(ctx, access.Operator, id)
-	if err == nil {
-		_, err = v.wholeFeed(access.Operator, b.Feed)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return v.making(ctx, action, fmt.Sprintf("batch %d of %s", id, b.Feed), detail, func(ctx context.Context) ([]*control.Batch, error) {
-		changed, err := work(ctx)
-		return []*control.Batch{changed}, err
-	})
-}
-
-// Undo takes a batch back, or only its file of this name.
-func (v *Visit) Undo(ctx context.Context, id int64, file string) (*List[Batch], error) {
-	return v.onBatch(ctx, "undo", id, file, func(ctx context.Context) (*control.Batch, error) { return v.loader.Undo(ctx, id, file) })
-}
-
-// Release publishes a held batch. With replace, it withdraws earlier files of the same names.
-func (v *Visit) Release(ctx context.Context, id int64, replace bool) (*List[Batch], error) {
-	return v.onBatch(ctx, "release", id, fmt.Sprint("replace: ", replace), func(ctx context.Context) (*control.Batch, error) { return v.loader.Release(ctx, id, replace) })
-}
-
-// Discard ends a held batch.
-func (v *Visit) Discard(ctx context.Context, id int64) (*List[Batch], error) {
-	return v.onBatch(ctx, "discard", id, "", func(ctx context.Context) (*control.Batch, error) { return v.loader.Discard(ctx, id) })
 }

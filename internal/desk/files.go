@@ -10,14 +10,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
+	"time"
 
 	"github.com/decant-etl/decant/internal/access"
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/export"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/kpi"
-	"github.com/decant-etl/decant/layers"
 )
 
 // File is one of the project's YAML files. Lists leave its text out.
@@ -81,23 +79,6 @@ type FileChange struct {
 	Text    *string `json:"text" doc:"Null removes the file."`
 	Version string  `json:"version,omitempty" doc:"Of the text that was edited, so that nobody's change is overwritten. Empty for a new file."`
 	DryRun  bool    `json:"dry_run,omitempty" doc:"Validates, and saves nothing."`
-}
-
-// draft is the project as it would be with a file changed. Its error joins a *project.Error for each fault.
-func (v *Visit) draft(ctx context.Context, path string, text *string) (*project.Project, *layers.Loader, error) {
-	p, err := v.Project.With(path, text)
-	if err != nil {
-		return nil, nil, err
-	} else if p.Name != v.Project.Name || p.Timezone != v.Project.Timezone {
-		return nil, nil, &project.Error{At: project.Position{File: path}, Message: "`name` and `timezone` cannot be changed while the project is served"}
-	}
-	runner := *v.engines.Jobs
-	runner.Project = p
-	if runner.KPIs, runner.Loader, err = kpi.Open(ctx, p, runner.Stores, layers.Options{Actor: v.Who.Name}); err != nil {
-		return nil, nil, err
-	}
-	// Checking a job's SQL brings the feeds' tables into shape, which a mere draft of a feed must not.
-	return p, runner.Loader, runner.Validate(ctx, strings.HasPrefix(path, "jobs/"))
 }
 
 // SaveFile validates the whole project with the change, and then writes it. The server takes it up within seconds.
@@ -168,4 +149,11 @@ func (v *Visit) FileVersions(ctx context.Context, q *FileQuery) (*List[control.F
 		versions[i].At = *v.local(&versions[i].At)
 	}
 	return pageOf(versions, &q.Page)
+}
+
+// AwaitReload waits, for so long at most, until the server has taken up the files that this visit has changed.
+func (v *Visit) AwaitReload(ctx context.Context, patience time.Duration) {
+	for end := time.Now().Add(patience); v.desk.Server.Site().Project == v.Project && time.Now().Before(end) && ctx.Err() == nil; {
+		time.Sleep(50 * time.Millisecond)
+	}
 }

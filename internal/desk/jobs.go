@@ -1,52 +1,13 @@
 package desk
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/decant-etl/decant/internal/access"
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/status"
 )
-
-// Finding is how one job, feed, batch or store stands.
-type Finding struct {
-	State  status.State `json:"state" doc:"failing, held, late and warning need a person; running, paused, idle and ok do not."`
-	Kind   string       `json:"kind" doc:"job, feed, batch, store or server."`
-	Name   string       `json:"name"`
-	At     *time.Time   `json:"at"`
-	Detail string       `json:"detail"`
-	Advice string       `json:"advice"`
-	Feed   string       `json:"feed"`
-	Batch  int64        `json:"batch,omitempty"`
-	Used   int64        `json:"used_bytes,omitempty" doc:"Of a disk."`
-	Size   int64        `json:"size_bytes,omitempty" doc:"Of a disk."`
-}
-
-// Status takes the morning's look, gravest first. A limited asker gets the stores and its own feeds, and with a scope no counts.
-func (v *Visit) Status(ctx context.Context, page *Page) (*List[Finding], error) {
-	if err := v.Need(access.Operator); err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, time.Duration(v.Project.API.Timeout))
-	defer cancel()
-	var all []Finding
-	findings, _ := v.engines.Survey.Findings(ctx, time.Now())
-	for _, f := range findings {
-		if v.Who.Scoped() && f.Kind != "store" {
-			f.Detail = ""
-		}
-		if !v.Who.Limited() || f.Kind == "store" || slices.Contains(namesOf(v.Feeds()), f.Feed) {
-			all = append(all, Finding{f.State, f.Kind, f.Name, v.local(&f.At), f.Detail, f.Advice, f.Feed, f.Batch, f.Used, f.Size})
-		}
-	}
-	return pageOf(all, page)
-}
 
 // Job is a job with its graph.
 type Job struct {
@@ -75,39 +36,11 @@ type Step struct {
 	Run       int64      `json:"run,omitempty" doc:"The run of another job that it started."`
 }
 
-// Run is one run of a job. Lists leave its steps out.
-type Run struct {
-	ID        int64      `json:"id"`
-	Job       string     `json:"job"`
-	Status    string     `json:"status"`
-	Slot      *time.Time `json:"slot"`
-	Actor     string     `json:"actor"`
-	StartedAt *time.Time `json:"started_at"`
-	EndedAt   *time.Time `json:"ended_at"`
-	Reason    string     `json:"reason"`
-	Steps     []Step     `json:"steps,omitempty"`
-}
-
 func stepsOf(job *project.Job) (steps []Step) {
 	for _, task := range job.Tasks {
 		steps = append(steps, Step{Name: task.Name, Kind: string(task.Step.Kind), After: task.AfterNames()})
 	}
 	return steps
-}
-
-func (v *Visit) runOf(r *control.JobRun) *Run {
-	run := &Run{r.ID, r.Job, string(r.Status), v.local(r.Slot), r.Actor, v.local(&r.StartedAt), v.local(r.EndedAt), r.Reason, nil}
-	planned := map[string]Step{}
-	if job, err := v.Project.Job(r.Job); err == nil {
-		for _, step := range stepsOf(job) {
-			planned[step.Name] = step
-		}
-	}
-	for _, t := range r.Tasks {
-		run.Steps = append(run.Steps, Step{t.Name, planned[t.Name].Kind, planned[t.Name].After, string(t.Status), t.Tries,
-			v.local(t.StartedAt), v.local(t.EndedAt), t.Result.Seconds, t.Detail, t.Result.Batches, t.Result.Run})
-	}
-	return run
 }
 
 // Jobs lists the project's jobs.
@@ -146,115 +79,6 @@ func (v *Visit) job(name string) (*project.Job, error) {
 		return nil, NotFound(err.Error())
 	}
 	return job, nil
-}
-
-// Runs lists a job's runs, newest first.
-func (v *Visit) Runs(ctx context.Context, q *Named) (*List[Run], error) {
-	if _, err := v.job(q.Name); err != nil {
-		return nil, err
-	}
-	found, err := v.control.JobRuns(ctx, q.Name, MaxLimit)
-	if err != nil {
-		return nil, err
-	}
-	runs := make([]Run, len(found))
-	for i, r := range found {
-		runs[i] = *v.runOf(r)
-	}
-	return pageOf(runs, &q.Page)
-}
-
-func (v *Visit) jobRun(ctx context.Context, id int64) (*control.JobRun, error) {
-	if err := v.needUnlimited(access.Operator); err != nil {
-		return nil, err
-	}
-	run, err := v.control.JobRun(ctx, id)
-	if _, unknown := errors.AsType[project.UsageError](err); unknown {
-		return nil, NotFound(fmt.Sprint("there is no run ", id))
-	}
-	return run, err
-}
-
-// JobRun gives a run with its steps.
-func (v *Visit) JobRun(ctx context.Context, id int64) (*Run, error) {
-	run, err := v.jobRun(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	return v.runOf(run), nil
-}
-
-// Numbered is a query for the list that belongs to one numbered thing.
-type Numbered struct {
-	ID int64 `path:"id"`
-	Page
-}
-
-// LogLine is an entry of a run's log.
-type LogLine struct {
-	At      *time.Time `json:"at"`
-	Step    string     `json:"step"`
-	Message string     `json:"message"`
-}
-
-// Log lists a run's log.
-func (v *Visit) Log(ctx context.Context, q *Numbered) (*List[LogLine], error) {
-	if _, err := v.jobRun(ctx, q.ID); err != nil {
-		return nil, err
-	}
-	found, err := v.control.JobLog(ctx, q.ID)
-	if err != nil {
-		return nil, err
-	}
-	lines := make([]LogLine, len(found))
-	for i, line := range found {
-		lines[i] = LogLine{v.local(&line.At), line.Task, line.Message}
-	}
-	return pageOf(lines, &q.Page)
-}
-
-// StartJob queues a run, which a server takes up within a second.
-func (v *Visit) StartJob(ctx context.Context, name string) (*Run, error) {
-	if _, err := v.job(name); err != nil {
-		return nil, err
-	}
-	return v.queue(ctx, "run job", &control.JobRun{Job: name, Actor: v.Who.Name, StartedAt: time.Now()})
-}
-
-// Resume queues a run that has failed or was cancelled. The steps that succeeded are not repeated.
-func (v *Visit) Resume(ctx context.Context, id int64) (*Run, error) {
-	run, err := v.jobRun(ctx, id)
-	if err != nil {
-		return nil, err
-	} else if run.Status != control.Failed && run.Status != control.Cancelled {
-		return nil, Refused{fmt.Errorf("run %d cannot be resumed, since its status is %s", id, run.Status)}
-	} else if _, err := v.job(run.Job); err != nil {
-		return nil, err
-	}
-	return v.queue(ctx, "resume job", run)
-}
-
-func (v *Visit) queue(ctx context.Context, action string, run *control.JobRun) (*Run, error) {
-	err := v.change(ctx, action, run.Job, "", func(ctx context.Context) error {
-		schedules, err := v.control.JobSchedules(ctx)
-		if err != nil || schedules[run.Job].Open {
-			return cmp.Or(err, fmt.Errorf("%s has a run that has not ended", run.Job))
-		}
-		return v.control.QueueRun(ctx, run)
-	})
-	return v.runOf(run), err
-}
-
-// Cancel asks a run to end, which it does within a moment.
-func (v *Visit) Cancel(ctx context.Context, id int64) (*Run, error) {
-	run, err := v.jobRun(ctx, id)
-	if err == nil {
-		err = v.change(ctx, "cancel job", run.Job, fmt.Sprint("run ", id), func(ctx context.Context) error { return v.engines.Jobs.Cancel(ctx, run) })
-	}
-	if err != nil {
-		return nil, err
-	}
-	return v.JobRun(ctx, id)
 }
 
 // Pause leaves a job's slots out, or lets them go on.

@@ -16,9 +16,6 @@ import (
 	"github.com/decant-etl/decant/layers"
 )
 
-// MaxUpload is the size of the largest file that may be sent in.
-const MaxUpload = 64 << 20
-
 // Replay picks open rejects to try again as they are. Without a field it picks all.
 type Replay struct {
 	IDs   []string `json:"ids,omitempty" maxItems:"1000"`
@@ -94,21 +91,6 @@ func (v *Visit) ReplayFile(ctx context.Context, name, format string, content io.
 		return err
 	})
 	return batches, err
-}
-
-// withUpload is export.WithFile for what somebody has sent.
-func withUpload(name string, content io.Reader, work func(path string) error) error {
-	return export.WithFile(name, func(path string) error {
-		var size int64
-		err := export.WriteFile(path, func(out io.Writer) (err error) {
-			size, err = io.Copy(out, io.LimitReader(content, MaxUpload+1))
-			return err
-		})
-		if err != nil || size > MaxUpload {
-			return cmp.Or(err, invalid("file", "the limit is %d MiB", MaxUpload>>20))
-		}
-		return work(path)
-	})
 }
 
 // Dismissal closes open rejects as rows that will not be loaded. It needs ids, a batch or a class.

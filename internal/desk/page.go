@@ -58,3 +58,15 @@ func fetched[T any](items []T, page *Page, cursor func(last T) int64) *List[T] {
 	}
 	return list
 }
+
+// Named is a query for the list that belongs to one named thing.
+type Named struct {
+	Name string `path:"name"`
+	Page
+}
+
+// Numbered is a query for the list that belongs to one numbered thing.
+type Numbered struct {
+	ID int64 `path:"id"`
+	Page
+}

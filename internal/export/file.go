@@ -6,29 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 )
-
-// Formats are the kinds of file that New writes.
-var Formats = []string{"csv", "json", "xlsx"}
-
-// New makes a Writer for one of Formats.
-func New(format string, out io.Writer) (Writer, error) {
-	switch format {
-	case "csv":
-		return newCSV(out), nil
-	case "json":
-		return NewJSON(out), nil
-	case "xlsx":
-		return newXLSX(out)
-	}
-	return nil, fmt.Errorf("cannot write the format %q; there are %s", format, strings.Join(Formats, ", "))
-}
-
-// FormatOf is the format that a file's name asks for. It may be none of Formats.
-func FormatOf(path string) string {
-	return strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
-}
 
 // WriteFile replaces a file with all that write gives, or leaves it as it was. Only its owner may read it.
 func WriteFile(path string, write func(io.Writer) error) error {

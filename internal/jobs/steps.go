@@ -5,20 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/dustin/go-humanize"
 
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/layers"
 )
-
-// filePoll is how often a step looks for the file that it waits for.
-const filePoll = time.Second
 
 // steps does the work of one run.
 type steps struct {
@@ -118,47 +113,6 @@ func (s *steps) dated(path string) string {
 	day, before := s.began(), s.began().AddDate(0, 0, -1)
 	return strings.NewReplacer("{date}", day.Format(time.DateOnly), "{yesterday}", before.Format(time.DateOnly),
 		"{yyyymmdd}", day.Format("20060102"), "{yesterday_yyyymmdd}", before.Format("20060102")).Replace(path)
-}
-
-func (s *steps) awaitFile(ctx context.Context, task *project.Task) (string, error) {
-	pattern := s.dated(task.Step.WaitFile)
-	s.log(ctx, task.Name, "waiting for "+pattern)
-	folder, rest := doublestar.SplitPattern(pattern)
-	for {
-		if found, err := doublestar.Glob(os.DirFS(s.Project.Path(folder)), rest); err != nil {
-			return "", err
-		} else if len(found) > 0 {
-			return found[0] + " is there", nil
-		}
-		if err := s.sleep(ctx, filePoll); err != nil {
-			return "", err
-		}
-	}
-}
-
-// nextTime is the first such time of day after the slot. For a run without a slot it is today's.
-func (s *steps) nextTime(clock time.Time) time.Time {
-	began := s.began()
-	face := time.Date(began.Year(), began.Month(), began.Day(), clock.Hour(), clock.Minute(), 0, 0, time.UTC)
-	until := project.FirstShowing(face, s.Project.Zone)
-	if s.run.Slot != nil && until.Before(began) {
-		until = project.FirstShowing(face.AddDate(0, 0, 1), s.Project.Zone)
-	}
-	return until
-}
-
-func (s *steps) awaitTime(ctx context.Context, clock time.Time) (string, error) {
-	until := s.nextTime(clock)
-	return until.Format("2006-01-02 15:04") + " has come", s.sleep(ctx, s.Clock.Until(until))
-}
-
-func (s *steps) sleep(ctx context.Context, length time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-s.Clock.After(length):
-		return nil
-	}
 }
 
 func (s *steps) testKPIs(ctx context.Context, kpis []*project.KPI) (string, error) {

@@ -93,7 +93,3 @@ func (t *Site) watch(ctx context.Context) {
 		s.report(ctx, "send a notice", s.notifier.Tell(ctx, t.Project, store, findings, whole, time.Now()))
 	}
 }
-
-func (s *Server) logJob(run *control.JobRun, line control.JobLine) {
-	s.Log.Info(line.Message, "job", run.Job, "run", run.ID, "step", line.Task)
-}

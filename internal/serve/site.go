@@ -2,7 +2,6 @@ package serve
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/jobs"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/status"
@@ -109,52 +107,4 @@ func (t *Site) openEngines(ctx context.Context) bool {
 		})
 	}
 	return t.Engines() != nil
-}
-
-// follow loads a feed at its interval, or whenever its spool has sealed a segment.
-func (t *Site) follow(ctx, working context.Context, feed *project.Feed, sealed <-chan struct{}) {
-	load, spool := t.Engines().Loader.Follow(feed), t.spools[feed.Name]
-	step := func() error {
-		batches, err := load(working)
-		for _, b := range batches {
-			if t.server.logBatch(b); b.Status == control.Failed {
-				err = errors.Join(err, errors.New(b.Reason))
-			}
-		}
-		return err
-	}
-	interval, news := time.Duration(feed.Source.Every), chan struct{}(nil)
-	if spool != nil {
-		interval, news = time.Minute, spool.Sealed
-	}
-	tick := time.NewTicker(interval)
-	defer tick.Stop()
-	for ctx.Err() == nil {
-		t.server.retry(ctx, "load "+feed.Name, step)
-		select {
-		case <-tick.C:
-		case <-news:
-		case <-ctx.Done():
-		}
-	}
-	if <-sealed; spool != nil {
-		if left, _ := stream.Segments(t.Project, feed); len(left) > 0 && step() != nil {
-			t.server.Log.Warn("messages stay in the spool until the next start or run", "feed", feed.Name)
-		}
-	}
-}
-
-func (s *Server) logBatch(b *control.Batch) {
-	c := b.Counts
-	switch b.Status {
-	case control.Published:
-		s.Log.Info("published", "batch", b.ID, "feed", b.Feed, "read", c.Read, "loaded", c.Loaded, "duplicate", c.Duplicate, "filtered", c.Filtered, "rejected", c.Rejected)
-	case control.Held:
-		s.notify(fmt.Sprintf("batch %d of %s is held: %s", b.ID, b.Feed, b.Reason))
-	}
-	for _, file := range b.Files {
-		for _, notice := range file.Details.Notices {
-			s.notify(b.Feed + ": " + notice)
-		}
-	}
 }

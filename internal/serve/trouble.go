@@ -52,9 +52,3 @@ func (s *Server) report(ctx context.Context, what string, err error) {
 		delete(s.troubles, what)
 	}
 }
-
-func (s *Server) notify(message string) {
-	if s.recent.first(message) {
-		s.Log.Warn(message)
-	}
-}

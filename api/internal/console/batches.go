@@ -5,20 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/decant-etl/decant/api/internal/reply"
 	"github.com/decant-etl/decant/internal/access"
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/desk"
-	"github.com/decant-etl/decant/internal/export"
 	"github.com/decant-etl/decant/layers"
 )
-
-func (r *request) feedNames() (names []string) {
-	for _, feed := range r.visit.Feeds() {
-		names = append(names, feed.Name)
-	}
-	return names
-}
 
 func showBatches(r *request) error {
 	var q desk.BatchQuery
@@ -126,55 +117,3 @@ func releaseBatch(r *request) error {
 }
 
 func discardBatch(r *request) error { return r.made(r.visit.Discard(r.ctx, r.id())) }
-
-// rowsView is a page of published rows.
-type rowsView struct {
-	export.Table
-	Next *string
-}
-
-type rowSource func(*desk.RowQuery, export.Writer) (next *string, err error)
-
-// rows fetches a page of rows. If the address asks for a file, it sends that and gives nil.
-func (r *request) rows(name string, fetch rowSource) (view *rowsView, err error) {
-	var q desk.RowQuery
-	if err := r.bind(&q); err != nil {
-		return nil, err
-	} else if q.Whole() {
-		return nil, reply.Table(r.gin.Writer, r.Request, name, q.Format, func(w export.Writer) error {
-			_, err := fetch(&q, w)
-			return err
-		})
-	}
-	view = &rowsView{}
-	view.Next, err = fetch(&q, &view.Table)
-	return view, r.tolerate(err)
-}
-
-func showBatchRows(r *request) error {
-	var asked desk.BatchRowQuery
-	if err := r.bind(&asked); err != nil {
-		return err
-	}
-	rows, err := r.rows(fmt.Sprint("batch-", r.id()), func(_ *desk.RowQuery, w export.Writer) (*string, error) {
-		return r.visit.BatchRows(r.ctx, r.id(), &asked, w)
-	})
-	if err != nil || rows == nil {
-		return err
-	}
-	var groups []*rejectGroup
-	fate := cmp.Or(layers.Fate(asked.Fate), layers.Loaded)
-	if fate == layers.Read || fate == layers.Repaired {
-		found, err := r.visit.Rejects(r.ctx, &desk.RejectQuery{Batch: r.id(), Repaired: fate == layers.Repaired, State: "all", Page: desk.Page{Limit: pageSize}})
-		if err != nil {
-			return err
-		}
-		groups = r.groupRejects(found.Data)
-	}
-	return r.show("batch_rows", struct {
-		ID      int64
-		Fate    string
-		Rows    *rowsView
-		Rejects []*rejectGroup
-	}{r.id(), string(fate), rows, groups})
-}

@@ -1,22 +1,11 @@
 package console
 
 import (
-	"encoding/json"
-	"io"
 	"slices"
 
-	"github.com/decant-etl/decant/api/internal/reply"
 	"github.com/decant-etl/decant/internal/catalogue"
 	"github.com/decant-etl/decant/internal/desk"
 )
-
-func sendJSON[T any](r *request, name string, document *T) error {
-	return reply.File(r.gin.Writer, r.Request, name, "json", func(out io.Writer) error {
-		encoder := json.NewEncoder(out)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(document)
-	})
-}
 
 func showCatalogue(r *request) error {
 	all, err := r.visit.Catalogue()

@@ -3,8 +3,10 @@ package console
 import (
 	"encoding/base64"
 	"encoding/json"
+	"net/http"
 	"time"
 
+	"github.com/decant-etl/decant/api/internal/reply"
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/desk"
 )
@@ -81,4 +83,26 @@ func toneOf(state string) string {
 		return busy
 	}
 	return quiet
+}
+
+// report puts an error at the top of the page, and gives the page its status.
+func (r *request) report(err error) {
+	fault := reply.FaultOf(err)
+	if fault.Cause != nil {
+		_ = r.gin.Error(fault.Cause)
+	}
+	r.status, r.notices = fault.Status, append(r.notices, notice{Tone: bad, Text: fault.Detail})
+}
+
+// tolerate reports an error that the visitor can mend on the page itself, and passes any other on.
+func (r *request) tolerate(err error) error {
+	if err == nil {
+		return nil
+	}
+	switch reply.FaultOf(err).Status {
+	case http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusGatewayTimeout:
+		r.report(err)
+		return nil
+	}
+	return err
 }

@@ -136,16 +136,6 @@ func replayFeed(r *request) error {
 	return r.made(r.visit.Replay(r.ctx, r.word("feed"), desk.Replay{}))
 }
 
-// upload gives work the file that came with the form.
-func (r *request) upload(work func(name string, content io.Reader) error) error {
-	file, header, err := r.FormFile("file")
-	if err != nil {
-		return project.UsageError(r.t("Choose a file first."))
-	}
-	defer func() { _ = file.Close() }()
-	return work(header.Filename, file)
-}
-
 func replayWorksheet(r *request) error {
 	return r.upload(func(name string, content io.Reader) error {
 		return r.made(r.visit.ReplayFile(r.ctx, r.word("feed"), strings.ToLower(strings.TrimPrefix(path.Ext(name), ".")), content))

@@ -3,8 +3,10 @@ package console
 import (
 	"bytes"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"html/template"
+	"io"
 	"io/fs"
 	"net/http"
 	"path"
@@ -15,6 +17,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/decant-etl/decant/api/internal/reply"
 	"github.com/decant-etl/decant/internal/desk"
 )
 
@@ -95,4 +98,12 @@ func (r *request) fail(err error) {
 	if err := r.show("error", heading); err != nil {
 		_ = r.gin.AbortWithError(http.StatusInternalServerError, err)
 	}
+}
+
+func sendJSON[T any](r *request, name string, document *T) error {
+	return reply.File(r.gin.Writer, r.Request, name, "json", func(out io.Writer) error {
+		encoder := json.NewEncoder(out)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(document)
+	})
 }

@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"context"
+	"io"
 	"maps"
 	"net/http"
 	"net/url"
@@ -14,7 +15,6 @@ import (
 	"github.com/gin-gonic/gin"
 	"github.com/gin-gonic/gin/binding"
 
-	"github.com/decant-etl/decant/api/internal/reply"
 	"github.com/decant-etl/decant/internal/desk"
 	"github.com/decant-etl/decant/internal/project"
 )
@@ -113,69 +113,19 @@ func (r *request) bind(q pagedQuery) error {
 	return nil
 }
 
-// address joins a path and pairs of name and value. Empty values are left out.
-func address(path string, pairs ...string) string { return changed(path, url.Values{}, pairs...) }
-
-// changed is an address with some parameters replaced. A name may come more than once.
-func changed(path string, query url.Values, pairs ...string) string {
-	query = maps.Clone(query)
-	for pair := range slices.Chunk(pairs, 2) {
-		query.Del(pair[0])
+func (r *request) feedNames() (names []string) {
+	for _, feed := range r.visit.Feeds() {
+		names = append(names, feed.Name)
 	}
-	for pair := range slices.Chunk(pairs, 2) {
-		if pair[1] != "" {
-			query.Add(pair[0], pair[1])
-		}
-	}
-	return strings.TrimSuffix(path+"?"+query.Encode(), "?")
+	return names
 }
 
-// link is this page from its first row on, with some parameters replaced.
-func (r *request) link(pairs ...string) string {
-	return changed(r.here, r.query, append([]string{"cursor", ""}, pairs...)...)
-}
-
-// each makes pairs for link that give one name several values, or none.
-func each(name string, values []string) []string {
-	pairs := []string{name, ""}
-	for _, value := range values {
-		pairs = append(pairs, name, value)
+// upload gives work the file that came with the form.
+func (r *request) upload(work func(name string, content io.Reader) error) error {
+	file, header, err := r.FormFile("file")
+	if err != nil {
+		return project.UsageError(r.t("Choose a file first."))
 	}
-	return pairs
-}
-
-// without is this page less one value of a parameter.
-func (r *request) without(name, value string) string {
-	return r.link(each(name, slices.DeleteFunc(slices.Clone(r.query[name]), func(other string) bool { return other == value }))...)
-}
-
-func (r *request) self() string { return changed(r.here, r.query) }
-
-func (r *request) action(name string) string { return changed(path.Join(r.here, name), r.query) }
-
-func (r *request) redirect(to string) error {
-	r.gin.Redirect(http.StatusSeeOther, to)
-	return nil
-}
-
-// report puts an error at the top of the page, and gives the page its status.
-func (r *request) report(err error) {
-	fault := reply.FaultOf(err)
-	if fault.Cause != nil {
-		_ = r.gin.Error(fault.Cause)
-	}
-	r.status, r.notices = fault.Status, append(r.notices, notice{Tone: bad, Text: fault.Detail})
-}
-
-// tolerate reports an error that the visitor can mend on the page itself, and passes any other on.
-func (r *request) tolerate(err error) error {
-	if err == nil {
-		return nil
-	}
-	switch reply.FaultOf(err).Status {
-	case http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusGatewayTimeout:
-		r.report(err)
-		return nil
-	}
-	return err
+	defer func() { _ = file.Close() }()
+	return work(header.Filename, file)
 }

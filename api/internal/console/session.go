@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"regexp"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -26,24 +25,6 @@ const (
 	// reloadPatience covers the moment in which the server takes up a file that was just saved.
 	reloadPatience = 3 * time.Second
 )
-
-// setCookie makes a cookie that lasts so long: for 0 until the browser closes, and for less not at all.
-func (r *request) setCookie(name, value string, life time.Duration) {
-	http.SetCookie(r.gin.Writer, &http.Cookie{
-		Name: name, Value: value, Path: "/", MaxAge: int(life.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode,
-		Secure: r.encrypted(),
-	})
-}
-
-// encrypted tells whether the browser has used TLS, to this server or to a proxy before it.
-func (r *request) encrypted() bool {
-	return r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https"
-}
-
-func (r *request) cookie(name string) string {
-	value, _ := r.gin.Cookie(name)
-	return value
-}
 
 // formToken proves that a form came from a page of this session.
 func (r *request) formToken() string {
@@ -115,53 +96,4 @@ func (s *console) readForm(r *request, limit int64) error {
 	}
 	r.form = maps.Clone(r.PostForm)
 	return nil
-}
-
-func showLogin(r *request) error { return r.show("login", nil) }
-
-// localAddress is one that no browser takes for another site's.
-var localAddress = regexp.MustCompile(`^/(\w[\w/%.?=&+~-]*)?$`)
-
-func (s *console) logIn(r *request) error {
-	if err := s.readForm(r, maxLoginForm); err != nil {
-		return err
-	}
-	secret, err := s.desk.LogIn(r.ctx, r.word("name"), r.PostForm.Get("password"), r.gin.ClientIP())
-	if err != nil {
-		r.report(r.reworded(err))
-		return showLogin(r)
-	}
-	r.setCookie(sessionCookie, secret, 0)
-	if next := r.query.Get("next"); localAddress.MatchString(next) {
-		return r.redirect(next)
-	}
-	return r.redirect("/")
-}
-
-// translated is an error in the visitor's words.
-type translated struct {
-	error
-	text string
-}
-
-func (e translated) Error() string { return e.text }
-func (e translated) Unwrap() error { return e.error }
-
-// reworded translates the reasons why a password is not accepted.
-func (r *request) reworded(err error) error {
-	switch {
-	case errors.Is(err, access.ErrWrongPassword):
-		return translated{err, r.t("The name or the password is wrong.")}
-	case errors.Is(err, access.ErrThrottled):
-		return translated{err, r.t("Too many tries have failed. Wait a minute.")}
-	}
-	return err
-}
-
-func logOut(r *request) error {
-	if err := r.visit.LogOut(r.ctx, r.secret); err != nil {
-		return err
-	}
-	r.setCookie(sessionCookie, "", -time.Second)
-	return r.redirect(loginPath)
 }

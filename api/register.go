@@ -3,8 +3,6 @@ package api
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"net/http"
 	"reflect"
 	"strings"
 
@@ -22,21 +20,6 @@ const (
 	roleExtension = "x-role"
 	maxJSONBody   = 10 << 20
 )
-
-func init() {
-	huma.NewError = func(status int, detail string, causes ...error) huma.StatusError {
-		if status == http.StatusUnprocessableEntity {
-			status = http.StatusBadRequest
-		}
-		p := reply.NewFault(status, detail)
-		if fault, found := errors.AsType[*huma.ErrorDetail](errors.Join(causes...)); found {
-			// The value is left out, since it may be a password.
-			_, p.Parameter, _ = strings.Cut(fault.Location, ".")
-			p.Detail = fault.Location + ": " + fault.Message
-		}
-		return p
-	}
-}
 
 // routes registers operations with huma, which checks their parameters and describes them.
 type routes struct {
@@ -97,15 +80,6 @@ func silent[In any](r *routes, at route, do func(context.Context, *desk.Visit, *
 	huma.Register(r, r.operation(at), func(ctx context.Context, in *In) (*struct{}, error) {
 		return nil, faultOf(ctx, do(ctx, requestOf(ctx).Visit, in))
 	})
-}
-
-func faultOf(ctx context.Context, err error) error {
-	if err == nil {
-		return nil
-	}
-	p := reply.FaultOf(err)
-	prepare(requestOf(ctx).gin, p)
-	return p
 }
 
 // direct registers an operation that writes its own answer: JSON of the type Out, or a file.

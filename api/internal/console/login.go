@@ -1,0 +1,69 @@
+package console
+
+import (
+	"errors"
+	"regexp"
+	"time"
+
+	"github.com/decant-etl/decant/internal/access"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+func showLogin(r *request) error { return r.show("login", nil) }
+
+// localAddress is one that no browser takes for another site's.
+var localAddress = regexp.MustCompile(`^/(\w[\w/%.?=&+~-]*)?$`)
+
+func (s *console) logIn(r *request) error {
+	if err := s.readForm(r, maxLoginForm); err != nil {
+		return err
+	}
+	secret, err := s.desk.LogIn(r.ctx, r.word("name"), r.PostForm.Get("password"), r.gin.ClientIP())
+	if err != nil {
+		r.report(r.reworded(err))
+		return showLogin(r)
+	}
+	r.setCookie(sessionCookie, secret, 0)
+	if next := r.query.Get("next"); localAddress.MatchString(next) {
+		return r.redirect(next)
+	}
+	return r.redirect("/")
+}
+
+// translated is an error in the visitor's words.
+type translated struct {
+	error
+	text string
+}
+
+func (e translated) Error() string { return e.text }
+
+func (e translated) Unwrap() error { return e.error }
+
+// reworded translates the reasons why a password is not accepted.
+func (r *request) reworded(err error) error {
+	switch {
+	case errors.Is(err, access.ErrWrongPassword):
+		return translated{err, r.t("The name or the password is wrong.")}
+	case errors.Is(err, access.ErrThrottled):
+		return translated{err, r.t("Too many tries have failed. Wait a minute.")}
+	}
+	return err
+}
+
+func logOut(r *request) error {
+	if err := r.visit.LogOut(r.ctx, r.secret); err != nil {
+		return err
+	}
+	r.setCookie(sessionCookie, "", -time.Second)
+	return r.redirect(loginPath)
+}
+
+func changePassword(r *request) error {
+	if r.PostForm.Get("password") != r.PostForm.Get("again") {
+		return project.UsageError(r.t("The two new passwords differ."))
+	} else if err := r.visit.ChangePassword(r.ctx, r.PostForm.Get("old"), r.PostForm.Get("password")); err != nil {
+		return r.reworded(err)
+	}
+	return r.leave(loginPath, notice{Tone: good, Text: r.t("Your password is changed. Log in with the new one.")})
+}

@@ -1,0 +1,64 @@
+package console
+
+import (
+	"slices"
+
+	"github.com/decant-etl/decant/internal/access"
+	"github.com/decant-etl/decant/internal/desk"
+)
+
+type tokensView struct {
+	Tokens    []desk.Token
+	Grantable grantable
+	// Issued was made by this very request, and can never be shown again.
+	Issued *desk.Token
+}
+
+// listTokens shows the visitor's own on the page "account", and else all that an admin looks after.
+func (r *request) listTokens(page string, issued *desk.Token) error {
+	tokens, err := r.visit.Tokens(r.ctx, &desk.Page{Limit: desk.MaxLimit})
+	if err != nil {
+		return err
+	}
+	r.preset("days", "365")
+	others := func(t desk.Token) bool { return page == "account" && t.User != r.visit.Who.User }
+	return r.show(page, tokensView{slices.DeleteFunc(tokens.Data, others), r.grantable(), issued})
+}
+
+func showAccount(r *request) error { return r.listTokens("account", nil) }
+
+func showTokens(r *request) error {
+	if err := r.visit.Need(access.Admin); err != nil {
+		return err
+	}
+	return r.listTokens("tokens", nil)
+}
+
+func issueToken(r *request) error { return r.issue("tokens", "") }
+
+func issueOwnToken(r *request) error { return r.issue("account", r.visit.Who.User) }
+
+func (r *request) issue(page, owner string) (err error) {
+	asked := desk.TokenRequest{Name: r.word("name"), User: owner}
+	if asked.Rights, err = r.rights(); err != nil {
+		return err
+	} else if asked.Days, err = r.number("days"); err != nil {
+		return err
+	}
+	token, err := r.visit.IssueToken(r.ctx, asked)
+	if err != nil {
+		return err
+	}
+	clear(r.form)
+	return r.listTokens(page, token)
+}
+
+func revokeToken(r *request) error {
+	id, err := r.number("id")
+	if err != nil {
+		return err
+	} else if err := r.visit.RevokeToken(r.ctx, int64(id)); err != nil {
+		return err
+	}
+	return r.done(r.t("The token is revoked."))
+}

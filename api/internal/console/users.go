@@ -1,0 +1,52 @@
+package console
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// users lists them all, and finds the one of this name.
+func (r *request) users(name string) (all []desk.User, named *desk.User, err error) {
+	users, err := r.visit.Users(r.ctx, &desk.Page{Limit: desk.MaxLimit})
+	if err != nil {
+		return nil, nil, err
+	} else if at := slices.IndexFunc(users.Data, func(u desk.User) bool { return u.Name == name }); at >= 0 {
+		named = &users.Data[at]
+	}
+	return users.Data, named, nil
+}
+
+func showUsers(r *request) error {
+	users, edited, err := r.users(r.query.Get("edit"))
+	if err != nil {
+		return err
+	} else if edited != nil {
+		r.presetRights(edited.Rights)
+		r.preset("disabled", fmt.Sprint(edited.Disabled))
+	}
+	return r.show("users", struct {
+		Users     []desk.User
+		Edited    *desk.User
+		Grantable grantable
+	}{users, edited, r.grantable()})
+}
+
+func saveUser(r *request) error {
+	name := r.word("name")
+	if _, twin, err := r.users(name); err != nil {
+		return err
+	} else if twin != nil && name != r.query.Get("edit") {
+		return project.UsageError(r.t("There is a user %v already.", name))
+	}
+	rights, err := r.rights()
+	if err != nil {
+		return err
+	}
+	if _, err := r.visit.SaveUser(r.ctx, name, desk.UserChange{Rights: rights, Password: r.PostForm.Get("password"), Disabled: len(r.ticks("disabled")) > 0}); err != nil {
+		return err
+	}
+	return r.leave(r.here, notice{Tone: good, Text: r.t("%v is saved.", name)})
+}

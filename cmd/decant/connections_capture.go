@@ -1,0 +1,66 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/decant-etl/decant/ingest/database"
+	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+func (a *app) captureCommand() *cobra.Command {
+	var install, remove bool
+	cmd := &cobra.Command{
+		Use:   "capture FEED",
+		Short: "Print the SQL that has the database record a table's changes, or run it",
+		Args:  cobra.ExactArgs(1),
+		RunE: a.withProject(func(ctx context.Context, args []string) error {
+			feed, err := a.project.Feed(args[0])
+			if err != nil {
+				return err
+			}
+			if !feed.Source.Increment.Follows() {
+				return project.UsageError(fmt.Sprintf("feed %q has neither `increment: trigger` nor `increment: log`", feed.Name))
+			}
+			source, err := database.OpenSource(ctx, a.project, feed, func(message string) { a.say("%s", message) })
+			if err != nil {
+				return err
+			}
+			defer source.Close()
+			statements, err := source.Capture(ctx, remove, install || remove)
+			if err != nil {
+				return fmt.Errorf("%s: %w", source.Name, err)
+			}
+			return a.showStatements(statements, install || remove)
+		}),
+	}
+	cmd.Flags().BoolVar(&install, "install", false, "run the statements; the next run compares the whole table")
+	cmd.Flags().BoolVar(&remove, "remove", false, "remove the triggers and the change table, or the slot and the publication")
+	cmd.MarkFlagsMutuallyExclusive("install", "remove")
+	return cmd
+}
+
+func (a *app) showStatements(statements []string, done bool) error {
+	table := &export.Table{Columns: export.Columns("statement")}
+	for _, statement := range statements {
+		table.Add(export.Text(statement))
+		for line := range strings.SplitSeq(statement+";", "\n") {
+			a.print("%s", line)
+		}
+	}
+	switch {
+	case a.json:
+		return a.show(table)
+	case len(statements) == 0:
+		a.say("The binlog needs nothing set up or removed.")
+	case done:
+		a.say("These statements were run.")
+	default:
+		a.say("Nothing was run. Give these statements to the database's administrator, or add --install.")
+	}
+	return nil
+}
