@@ -48,16 +48,14 @@ func (a *app) open(ctx context.Context) (err error) {
 	if a.project, err = project.Load(a.dir); err != nil {
 		return err
 	}
-	notify := func(message string) { a.say("%s", message) }
-	if a.stores, err = stores.Open(ctx, a.project, a.addresses, notify); err != nil {
+	if a.stores, err = stores.Open(ctx, a.project, a.addresses, a.notice); err != nil {
 		return err
 	}
 	return a.openLoader(ctx)
 }
 
 func (a *app) openLoader(ctx context.Context) (err error) {
-	notify := func(message string) { a.say("%s", message) }
-	a.kpis, a.loader, err = kpi.Open(ctx, a.project, a.stores, layers.Options{Actor: actor(), Notify: notify, Progress: newProgress(a.stderr)})
+	a.kpis, a.loader, err = kpi.Open(ctx, a.project, a.stores, layers.Options{Actor: actor(), Notify: a.notice, Progress: newProgress(a.stderr)})
 	return err
 }
 

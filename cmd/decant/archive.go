@@ -105,11 +105,7 @@ func (a *app) archiveRestoreCommand() *cobra.Command {
 	var hold string
 	cmd := &cobra.Command{
 		Use: "restore FEED --from DAY --to DAY", Short: "Bring the archived months of these days back to DW, for a time", Args: cobra.ExactArgs(1),
-		RunE: a.opened(func(ctx context.Context, args []string) error {
-			feed, err := a.project.Feed(args[0])
-			if err != nil {
-				return err
-			}
+		RunE: a.onFeed(func(ctx context.Context, feed *project.Feed, _ []string) error {
 			kept, err := project.ParseLifetime(hold)
 			if err != nil {
 				return project.UsageError("--hold: " + err.Error())

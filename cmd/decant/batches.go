@@ -67,11 +67,7 @@ func (a *app) batchesListCommand(use, short string) *cobra.Command {
 }
 
 func (a *app) listChanges(ctx context.Context, args []string) error {
-	id, err := batchID(args[0])
-	if err != nil {
-		return err
-	}
-	batch, err := a.stores.Control.Batch(ctx, id)
+	batch, err := a.numberedBatch(ctx, args[0])
 	if err != nil {
 		return err
 	}
@@ -81,7 +77,7 @@ func (a *app) listChanges(ctx context.Context, args []string) error {
 	} else if !feed.Dictionary && batch.Kind != control.KindFix {
 		return project.UsageError("changes are kept of fixes and of dictionaries only")
 	}
-	return a.listRevisions(ctx, feed, control.RevisionFilter{Feed: feed.Name, Batch: id})
+	return a.listRevisions(ctx, feed, control.RevisionFilter{Feed: feed.Name, Batch: batch.ID})
 }
 
 // onBatch runs a command that changes the batch that its argument names, and shows the result.
@@ -97,6 +93,14 @@ func (a *app) onBatch(change func(ctx context.Context, id int64) (*control.Batch
 		}
 		return a.show(a.batchTable(batch))
 	})
+}
+
+func (a *app) numberedBatch(ctx context.Context, number string) (*control.Batch, error) {
+	id, err := batchID(number)
+	if err != nil {
+		return nil, err
+	}
+	return a.stores.Control.Batch(ctx, id)
 }
 
 func batchID(text string) (int64, error) {

@@ -25,11 +25,7 @@ func (a *app) batchesShowCommand() *cobra.Command {
 		Short: "Explain what became of every row of a batch",
 		Args:  cobra.ExactArgs(1),
 		RunE: a.opened(func(ctx context.Context, args []string) error {
-			id, err := batchID(args[0])
-			if err != nil {
-				return err
-			}
-			batch, err := a.stores.Control.Batch(ctx, id)
+			batch, err := a.numberedBatch(ctx, args[0])
 			if err != nil {
 				return err
 			}

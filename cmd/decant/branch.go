@@ -23,9 +23,7 @@ func (a *app) branchCommand() *cobra.Command {
 		&cobra.Command{Use: "accounts", Short: "Show each branch's accounts, and their sum", Args: cobra.NoArgs, RunE: a.opened(a.branchAccounts)})
 }
 
-func (a *app) office() branch.Office {
-	return branch.Office{Project: a.project, Control: a.stores.Control, Loader: a.loader}
-}
+func (a *app) office() branch.Office { return a.runner().Office() }
 
 func (a *app) branchShipCommand() *cobra.Command {
 	var order branch.Order
@@ -96,12 +94,8 @@ func (a *app) branchPullCommand() *cobra.Command {
 	disk := cmd.Flags().String("from", "", "read this `folder` of a disk, in place of the connection")
 	replace := cmd.Flags().Bool("replace", false, "overwrite the branch's own dictionaries of the same names")
 	// It needs no store, so that a new branch can pull before its first run.
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		p, err := project.Load(a.dir)
-		if err != nil {
-			return err
-		}
-		pulled, err := branch.Office{Project: p}.Pull(cmd.Context(), *disk, *replace)
+	cmd.RunE = a.withProject(func(ctx context.Context, _ []string) error {
+		pulled, err := branch.Office{Project: a.project}.Pull(ctx, *disk, *replace)
 		if err != nil {
 			return err
 		}
@@ -111,7 +105,7 @@ func (a *app) branchPullCommand() *cobra.Command {
 		}
 		defer a.hint("run", "loads the dictionaries that have changed")
 		return a.show(table)
-	}
+	})
 	return cmd
 }
 
@@ -138,7 +132,7 @@ func (a *app) listBranches(ctx context.Context, _ []string) error {
 	for _, s := range standings {
 		var packed export.Value
 		if s.Packed != 0 {
-			packed = export.Time(time.UnixMicro(s.Packed).Truncate(time.Second), a.project.Zone)
+			packed = a.moment(new(time.UnixMicro(s.Packed)))
 		}
 		table.Add(export.Text(s.Branch), export.Text(s.Feed), export.Int(s.Sequence), packed, export.TextOrNull(s.Through), export.Int(s.Waiting))
 	}

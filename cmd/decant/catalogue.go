@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"strings"
 
@@ -8,7 +9,6 @@ import (
 
 	"github.com/decant-etl/decant/internal/catalogue"
 	"github.com/decant-etl/decant/internal/export"
-	"github.com/decant-etl/decant/internal/project"
 )
 
 func init() { register((*app).catalogueCommand) }
@@ -16,12 +16,8 @@ func init() { register((*app).catalogueCommand) }
 func (a *app) catalogueCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "catalogue", Short: "List every source, column, rule and measure, with its meaning and where it comes from", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			p, err := project.Load(a.dir)
-			if err != nil {
-				return err
-			}
-			all := catalogue.Of(p, p.Feeds, p.KPIs)
+		RunE: a.withProject(func(context.Context, []string) error {
+			all := catalogue.Of(a.project, a.project.Feeds, a.project.KPIs)
 			if !a.json {
 				return a.show(catalogueTable(all))
 			}
@@ -30,7 +26,7 @@ func (a *app) catalogueCommand() *cobra.Command {
 			return a.show(&export.Table{Columns: export.Columns("project", "feeds", "kpis"), Rows: [][]export.Value{
 				{export.Text(all.Project), {Kind: export.KindJSON, Text: string(feeds)}, {Kind: export.KindJSON, Text: string(kpis)}},
 			}})
-		},
+		}),
 	}
 }
 

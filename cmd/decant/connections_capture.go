@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -26,7 +25,7 @@ func (a *app) captureCommand() *cobra.Command {
 			if !feed.Source.Increment.Follows() {
 				return project.UsageError(fmt.Sprintf("feed %q has neither `increment: trigger` nor `increment: log`", feed.Name))
 			}
-			source, err := database.OpenSource(ctx, a.project, feed, func(message string) { a.say("%s", message) })
+			source, err := database.OpenSource(ctx, a.project, feed, a.notice)
 			if err != nil {
 				return err
 			}
@@ -48,9 +47,7 @@ func (a *app) showStatements(statements []string, done bool) error {
 	table := &export.Table{Columns: export.Columns("statement")}
 	for _, statement := range statements {
 		table.Add(export.Text(statement))
-		for line := range strings.SplitSeq(statement+";", "\n") {
-			a.print("%s", line)
-		}
+		a.printLines(statement + ";")
 	}
 	switch {
 	case a.json:

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/decant-etl/decant/ingest/database"
@@ -51,11 +50,8 @@ func (a *app) writeFeeds(ctx context.Context, db *database.DB, names []string) e
 		}
 		written.Add(export.Text(t.String()), export.Text(feed), export.Text(file))
 	}
-	if err := os.MkdirAll(filepath.Join(a.project.Dir, "feeds"), 0o755); err != nil {
-		return err
-	}
 	for file, draft := range drafts {
-		if err := os.WriteFile(filepath.Join(a.project.Dir, file), []byte(draft), 0o644); err != nil {
+		if err := writeNew(a.project.Path(file), []byte(draft)); err != nil {
 			return err
 		}
 	}

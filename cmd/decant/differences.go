@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/export"
@@ -64,7 +63,7 @@ func (a *app) listRevisions(ctx context.Context, d *project.Feed, filter control
 		change, values := describeDifference(d, &r.Difference)
 		row := []export.Value{
 			export.Int(r.Version), export.Int(r.Batch), export.Text(string(r.Event)), export.Text(r.Actor),
-			export.Time(r.At.Truncate(time.Second), a.project.Zone), export.Text(change), export.Text(r.Key),
+			a.moment(&r.At), export.Text(change), export.Text(r.Key),
 		}
 		if a.json {
 			return a.output().Row(append(row, side(r.Before), side(r.After)))

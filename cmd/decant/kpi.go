@@ -22,13 +22,9 @@ func (a *app) kpiListCommand() *cobra.Command {
 		Use:   "list",
 		Short: "List the KPIs with their dimensions and measures",
 		Args:  cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			p, err := project.Load(a.dir)
-			if err != nil {
-				return err
-			}
+		RunE: a.withProject(func(context.Context, []string) error {
 			table := &export.Table{Columns: export.Columns("name", "label", "feed", "component", "dimensions", "measures")}
-			for _, k := range p.KPIs {
+			for _, k := range a.project.KPIs {
 				var component string
 				var dimensions, measures []string
 				if c := k.Component(); c != nil {
@@ -46,7 +42,7 @@ func (a *app) kpiListCommand() *cobra.Command {
 					export.List(dimensions), export.List(measures))
 			}
 			return a.show(table)
-		},
+		}),
 	}
 }
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -77,11 +76,7 @@ func (a *app) queryKPI(ctx context.Context, name string, request kpi.Request, ou
 		a.print("Writing %d rows to %s.", len(answer.Rows), output.file)
 		return answer.Save(a.inProject(output.file))
 	case output.format != "":
-		w, err := export.New(output.format, a.stdout)
-		if err != nil {
-			return err
-		}
-		return errors.Join(answer.Write(w), w.Close())
+		return export.Write(output.format, a.stdout, answer.Write)
 	case !a.json:
 		dropIfEmpty(answer.Table, project.PartialColumn)
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -55,7 +54,7 @@ func (a *app) kpiHistoryCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().BoolVar(&onlyFailed, "failed", false, "list only the tests that failed")
-	cmd.Flags().Uint32Var(&last, "last", 50, "list the last `N` results; 0 for all")
+	cmd.Flags().Uint32Var(&last, "last", screenRows, "list the last `N` results; 0 for all")
 	cmd.Flags().StringVar(&junit, "junit", "", junitUsage)
 	return cmd
 }
@@ -80,15 +79,12 @@ func (a *app) showTests(subject string, results []*control.KPITest, dated bool, 
 	table := &export.Table{Columns: export.Columns(subject, "test", "status", "checked", "seconds", "ran_at", "batch", "failures")}
 	var cases []export.TestCase
 	for _, r := range results {
-		status, batch := "passed", export.Value{}
+		status := "passed"
 		if len(r.Failures) > 0 {
 			status = "failed"
 		}
-		if r.Batch != 0 {
-			batch = export.Int(r.Batch)
-		}
 		table.Add(export.Text(r.KPI), export.Text(r.Test), export.Text(status), export.Int(r.Checked), export.Number(fmt.Sprintf("%.3f", r.Seconds)),
-			export.Time(r.RanAt.Truncate(time.Second), a.project.Zone), batch, export.List(r.Failures))
+			a.moment(&r.RanAt), export.IntOrNull(r.Batch), export.List(r.Failures))
 		cases = append(cases, export.TestCase{Suite: r.KPI, Name: r.Test, Seconds: r.Seconds, Failures: r.Failures})
 	}
 	if !a.json && dated {

@@ -53,6 +53,9 @@ func (a *app) say(format string, args ...any) {
 	_, _ = fmt.Fprintln(a.stderr, export.Printable(fmt.Sprintf(format, args...)))
 }
 
+// notice is say for the packages that report as they work.
+func (a *app) notice(message string) { a.say("%s", message) }
+
 // hint suggests the next step to people, as a command that works from where they are.
 func (a *app) hint(command, purpose string) {
 	if a.json {
@@ -64,6 +67,7 @@ func (a *app) hint(command, purpose string) {
 	a.say("→ decant %s   # %s", command, purpose)
 }
 
+// moment is a time in the project's zone, to the second, or null for none.
 func (a *app) moment(t *time.Time) export.Value {
 	if t == nil {
 		return export.Value{}

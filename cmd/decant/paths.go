@@ -14,6 +14,7 @@ func (a *app) inProject(path string) string {
 	return filepath.Join(a.dir, path)
 }
 
+// writeNew makes a file and its folders, and never overwrites one.
 func writeNew(path string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err

@@ -25,11 +25,7 @@ func (a *app) reconcileCommand() *cobra.Command {
 		Use:   "reconcile FEED",
 		Short: "Compare a feed's source as it is now with DW, and explain each difference",
 		Args:  cobra.ExactArgs(1),
-		RunE: a.opened(func(ctx context.Context, args []string) error {
-			feed, err := a.project.Feed(args[0])
-			if err != nil {
-				return err
-			}
+		RunE: a.onFeed(func(ctx context.Context, feed *project.Feed, _ []string) error {
 			if repair {
 				return a.report(a.loader.Repair(ctx, feed))
 			}

@@ -67,6 +67,17 @@ func (o *serveOptions) secure(p *project.Project, listener net.Listener) (net.Li
 	return tls.NewListener(listener, &tls.Config{GetCertificate: read, MinVersion: tls.VersionTLS12}), nil
 }
 
+func (a *app) logger(verbose bool) *slog.Logger {
+	options := &slog.HandlerOptions{Level: slog.LevelInfo}
+	if verbose {
+		options.Level = slog.LevelDebug
+	}
+	if a.json {
+		return slog.New(slog.NewJSONHandler(a.stderr, options))
+	}
+	return slog.New(slog.NewTextHandler(a.stderr, options))
+}
+
 func (a *app) serve(ctx context.Context, options serveOptions) error {
 	p, err := project.Load(a.dir)
 	if err != nil {
@@ -88,11 +99,7 @@ func (a *app) serve(ctx context.Context, options serveOptions) error {
 		}
 		url = "https://" + listener.Addr().String()
 	}
-	logging := &slog.HandlerOptions{Level: map[bool]slog.Level{true: slog.LevelDebug, false: slog.LevelInfo}[options.verbose]}
-	log := slog.New(slog.NewTextHandler(a.stderr, logging))
-	if a.json {
-		log = slog.New(slog.NewJSONHandler(a.stderr, logging))
-	}
+	log := a.logger(options.verbose)
 	server := serve.New(a.addresses, log)
 	web := &http.Server{Handler: api.New(server), ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
 		MaxHeaderBytes: maxHeaderBytes, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelDebug)}

@@ -31,9 +31,8 @@ func (r *Report) Err() error {
 func ResultTable(results []*control.CheckResult, zone *time.Location) *export.Table {
 	table := &export.Table{Columns: export.Columns("check", "period", "rule", "status", "found", "left", "batch", "at", "detail")}
 	for _, r := range results {
-		batch := map[bool]export.Value{true: export.Int(r.Batch)}[r.Batch != 0]
 		table.Add(export.Text(r.Check), export.TextOrNull(r.Period), export.Text(r.Rule), export.Text(r.Status), export.Int(r.Found), export.Int(r.Left),
-			batch, export.Time(r.At.Truncate(time.Second), zone), export.TextOrNull(r.Detail))
+			export.IntOrNull(r.Batch), export.Time(r.At.Truncate(time.Second), zone), export.TextOrNull(r.Detail))
 	}
 	return table
 }

@@ -51,8 +51,10 @@ func (r *run) compareColumns(db *database.DB, standard, source *project.Standard
 		}
 		got := left[at]
 		left = slices.Delete(left, at, at+1)
-		if kind, length := db.SameType(want.Type, got.Type); !kind || !length {
-			note(standard.Name, want.Name, map[bool]string{true: "length", false: "type"}[kind], want.Type, got.Type)
+		if kind, length := db.SameType(want.Type, got.Type); !kind {
+			note(standard.Name, want.Name, "type", want.Type, got.Type)
+		} else if !length {
+			note(standard.Name, want.Name, "length", want.Type, got.Type)
 		}
 		if want.Required && !got.Required {
 			note(standard.Name, want.Name, "allows null", "not null", "null")

@@ -23,13 +23,7 @@ func WriteFile(path string, write func(io.Writer) error) error {
 
 // Save writes the table to a file, in the format of its name.
 func (t *Table) Save(path string) error {
-	return WriteFile(path, func(out io.Writer) error {
-		w, err := New(FormatOf(path), out)
-		if err != nil {
-			return err
-		}
-		return errors.Join(t.Write(w), w.Close())
-	})
+	return WriteFile(path, func(out io.Writer) error { return Write(FormatOf(path), out, t.Write) })
 }
 
 // WithFile gives work a path in a private folder, which is gone afterwards.

@@ -1,17 +1,26 @@
 package export
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
 )
 
-// Formats are the kinds of file that New writes.
+// Formats are the kinds of file that Write makes.
 var Formats = []string{"csv", "json", "xlsx"}
 
-// New makes a Writer for one of Formats.
-func New(format string, out io.Writer) (Writer, error) {
+// Write gives fill a Writer in one of Formats, and closes it whatever fill returns.
+func Write(format string, out io.Writer, fill func(Writer) error) error {
+	w, err := newWriter(format, out)
+	if err != nil {
+		return err
+	}
+	return errors.Join(fill(w), w.Close())
+}
+
+func newWriter(format string, out io.Writer) (Writer, error) {
 	switch format {
 	case "csv":
 		return newCSV(out), nil

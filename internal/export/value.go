@@ -45,6 +45,14 @@ func Int[T ~int | ~int64 | ~uint32 | ~uint64](n T) Value {
 	return Number(strconv.FormatInt(int64(n), 10))
 }
 
+// IntOrNull is null for 0, which no batch or run has as its number.
+func IntOrNull(n int64) Value {
+	if n == 0 {
+		return Value{}
+	}
+	return Int(n)
+}
+
 // Bool is a cell that is true or false.
 func Bool(b bool) Value { return Value{KindBool, strconv.FormatBool(b)} }
 

@@ -19,7 +19,7 @@ type Worklist struct {
 	csv     Writer
 
 	book          *excelize.File
-	sheet         *Sheet
+	sheet         *sheet
 	sheetName     string
 	marked, aside int
 }
@@ -77,7 +77,7 @@ func (w *Worklist) turnTo(name string) (err error) {
 	if err != nil {
 		return err
 	}
-	if w.sheet, err = NewSheet(w.book, name); err != nil {
+	if w.sheet, err = newSheet(w.book, name); err != nil {
 		return err
 	}
 	w.sheetName = name

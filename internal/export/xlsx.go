@@ -17,22 +17,22 @@ const excelDigits = 15
 // textFormat is that of a cell which keeps what is typed into it as text too.
 const textFormat = 49
 
-// Sheet streams one table into a workbook. Text is written as text, so no formula runs, and so is
+// sheet streams one table into a workbook. Text is written as text, so no formula runs, and so is
 // a number with more digits than Excel keeps. What a sheet cannot hold is refused, never cut.
-type Sheet struct {
+type sheet struct {
 	stream        *excelize.StreamWriter
 	heading, text int
 	columns       []Column
 	rows          int
 }
 
-// NewSheet starts writing the sheet of this name, and adds it if the workbook lacks it.
-func NewSheet(book *excelize.File, name string) (*Sheet, error) {
+// newSheet starts writing the sheet of this name, and adds it if the workbook lacks it.
+func newSheet(book *excelize.File, name string) (*sheet, error) {
 	_, err := book.NewSheet(name)
 	if err != nil {
 		return nil, err
 	}
-	s := &Sheet{}
+	s := &sheet{}
 	if s.heading, err = book.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}, NumFmt: textFormat}); err != nil {
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func NewSheet(book *excelize.File, name string) (*Sheet, error) {
 }
 
 // Header implements Writer. The heading row stays in view.
-func (s *Sheet) Header(columns []Column) error {
+func (s *sheet) Header(columns []Column) error {
 	s.columns = columns
 	row := headings(columns)
 	for i, heading := range row {
@@ -59,10 +59,10 @@ func (s *Sheet) Header(columns []Column) error {
 }
 
 // Row implements Writer.
-func (s *Sheet) Row(values []Value) error { return s.styledRow(values, func(int) int { return 0 }) }
+func (s *sheet) Row(values []Value) error { return s.styledRow(values, func(int) int { return 0 }) }
 
 // styledRow is Row with one of the workbook's styles for each column, or 0 for the usual one.
-func (s *Sheet) styledRow(values []Value, styleOf func(column int) int) error {
+func (s *sheet) styledRow(values []Value, styleOf func(column int) int) error {
 	if s.rows++; s.rows > excelize.TotalRows {
 		return fmt.Errorf("a sheet holds at most %d rows; write CSV instead", excelize.TotalRows)
 	}
@@ -81,7 +81,7 @@ func (s *Sheet) styledRow(values []Value, styleOf func(column int) int) error {
 	return s.stream.SetRow(fmt.Sprint("A", s.rows), cells)
 }
 
-func (s *Sheet) cell(value Value) excelize.Cell {
+func (s *sheet) cell(value Value) excelize.Cell {
 	switch value.Kind {
 	case KindNull:
 		return excelize.Cell{}
@@ -98,10 +98,10 @@ func (s *Sheet) cell(value Value) excelize.Cell {
 }
 
 // Close completes the sheet. The workbook is its owner's to write and close.
-func (s *Sheet) Close() error { return s.stream.Flush() }
+func (s *sheet) Close() error { return s.stream.Flush() }
 
 type workbookWriter struct {
-	*Sheet
+	*sheet
 	book *excelize.File
 	out  io.Writer
 }
@@ -109,30 +109,30 @@ type workbookWriter struct {
 // newXLSX writes a workbook when it is closed. Rows that a sheet cannot hold go on in the next. Large sheets wait in a temporary file.
 func newXLSX(out io.Writer) (Writer, error) {
 	book := excelize.NewFile()
-	sheet, err := NewSheet(book, book.GetSheetName(0))
-	return &workbookWriter{sheet, book, out}, err
+	first, err := newSheet(book, book.GetSheetName(0))
+	return &workbookWriter{first, book, out}, err
 }
 
 func (w *workbookWriter) Row(values []Value) error {
 	if w.rows == excelize.TotalRows {
 		columns := w.columns
-		if err := w.Sheet.Close(); err != nil {
+		if err := w.sheet.Close(); err != nil {
 			return err
 		}
-		next, err := NewSheet(w.book, fmt.Sprint("Sheet", w.book.SheetCount+1))
+		next, err := newSheet(w.book, fmt.Sprint("Sheet", w.book.SheetCount+1))
 		if err != nil {
 			return err
 		}
-		w.Sheet = next
+		w.sheet = next
 		if err := w.Header(columns); err != nil {
 			return err
 		}
 	}
-	return w.Sheet.Row(values)
+	return w.sheet.Row(values)
 }
 
 func (w *workbookWriter) Close() error {
-	err := w.Sheet.Close()
+	err := w.sheet.Close()
 	if err == nil {
 		err = w.book.Write(w.out)
 	}

@@ -2,7 +2,6 @@ package jobs
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -36,11 +35,7 @@ func (s *steps) export(ctx context.Context, loader *layers.Loader, step *project
 		}
 	} else {
 		err = export.WriteFile(path, func(out io.Writer) error {
-			w, err := export.New(export.FormatOf(path), out)
-			if err != nil {
-				return err
-			}
-			return errors.Join(s.answer(ctx, loader, step, counting{w, &result.Rows}), w.Close())
+			return export.Write(export.FormatOf(path), out, func(w export.Writer) error { return s.answer(ctx, loader, step, counting{w, &result.Rows}) })
 		})
 	}
 	return fmt.Sprintf("%s row(s) for %s", humanize.Comma(result.Rows), name), err

@@ -3,7 +3,6 @@ package reply
 import (
 	"bytes"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io"
 	"mime"
@@ -38,13 +37,7 @@ func File(w http.ResponseWriter, r *http.Request, name, format string, write fun
 
 // Table is File for a table in the format csv or xlsx.
 func Table(w http.ResponseWriter, r *http.Request, name, format string, write func(export.Writer) error) error {
-	return File(w, r, name, format, func(out io.Writer) error {
-		table, err := export.New(format, out)
-		if err != nil {
-			return err
-		}
-		return errors.Join(write(table), table.Close())
-	})
+	return File(w, r, name, format, func(out io.Writer) error { return export.Write(format, out, write) })
 }
 
 // JSON answers with a body that is encoded already.
