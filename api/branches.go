@@ -16,7 +16,7 @@ const pieceTimeout = 5 * time.Minute
 func addBranches(r *routes) {
 	direct[branch.PieceReceipt](r, route{"PUT /branch/pieces/{name}", access.Sender, "Send a piece of a bundle, with a branch's token"},
 		func(ctx context.Context, r request, in *byName) error {
-			_ = http.NewResponseController(r.gin.Writer).SetReadDeadline(time.Now().Add(pieceTimeout)) // every server's writer takes one
+			readWithin(r.gin, pieceTimeout)
 			receipt, err := r.TakePiece(ctx, in.Name, r.gin.Request.Body)
 			return answer(r, receipt, err)
 		})

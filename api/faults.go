@@ -16,15 +16,15 @@ func refuse(c *gin.Context, status int, detail string) { tell(c, reply.NewFault(
 
 func fail(c *gin.Context, err error) { tell(c, reply.FaultOf(err)) }
 
-func tell(c *gin.Context, p *reply.Fault) {
-	prepare(c, p)
-	c.Header("Content-Type", p.ContentType(""))
-	c.AbortWithStatusJSON(p.Status, p)
+func tell(c *gin.Context, f *reply.Fault) {
+	prepare(c, f)
+	c.Header("Content-Type", f.ContentType(""))
+	c.AbortWithStatusJSON(f.Status, f)
 }
 
-// prepare sets the headers that go with a problem, and hands its cause to the log.
-func prepare(c *gin.Context, p *reply.Fault) {
-	switch p.Status {
+// prepare sets the headers that go with a fault, and hands its cause to the log.
+func prepare(c *gin.Context, f *reply.Fault) {
+	switch f.Status {
 	case http.StatusServiceUnavailable:
 		c.Header("Retry-After", "5")
 	case http.StatusTooManyRequests:
@@ -32,8 +32,8 @@ func prepare(c *gin.Context, p *reply.Fault) {
 	case http.StatusUnauthorized:
 		c.Writer.Header()["Www-Authenticate"] = []string{"Bearer", `Basic realm="Decant API: the token is the password"`}
 	}
-	if p.Cause != nil {
-		_ = c.Error(p.Cause)
+	if f.Cause != nil {
+		_ = c.Error(f.Cause)
 	}
 }
 
@@ -41,22 +41,23 @@ func faultOf(ctx context.Context, err error) error {
 	if err == nil {
 		return nil
 	}
-	p := reply.FaultOf(err)
-	prepare(requestOf(ctx).gin, p)
-	return p
+	f := reply.FaultOf(err)
+	prepare(requestOf(ctx).gin, f)
+	return f
 }
 
+// huma's own refusals are faults too. 422 is kept for a project file that is wrong.
 func init() {
 	huma.NewError = func(status int, detail string, causes ...error) huma.StatusError {
 		if status == http.StatusUnprocessableEntity {
 			status = http.StatusBadRequest
 		}
-		p := reply.NewFault(status, detail)
-		if fault, found := errors.AsType[*huma.ErrorDetail](errors.Join(causes...)); found {
+		f := reply.NewFault(status, detail)
+		if wrong, found := errors.AsType[*huma.ErrorDetail](errors.Join(causes...)); found {
 			// The value is left out, since it may be a password.
-			_, p.Parameter, _ = strings.Cut(fault.Location, ".")
-			p.Detail = fault.Location + ": " + fault.Message
+			_, f.Parameter, _ = strings.Cut(wrong.Location, ".")
+			f.Detail = wrong.Location + ": " + wrong.Message
 		}
-		return p
+		return f
 	}
 }

@@ -2,12 +2,10 @@ package api
 
 import (
 	"cmp"
-	"compress/gzip"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"reflect"
 	"slices"
@@ -28,8 +26,6 @@ const (
 	maxKeyLength = 255
 	// maxUploads at once, each of up to stream.MaxMessage, bound the memory.
 	maxUploads = 8
-	// uploadTimeout frees the place of a sender that has stalled.
-	uploadTimeout = time.Minute
 	// recentKeys bridges the time until the ledger has a key.
 	recentKeys = 100_000
 )
@@ -151,34 +147,4 @@ func (r *receiver) digestsOf(ctx context.Context, feed, key string) []string {
 	defer cancel()
 	digests, _ := stores.Control.Receipts(ctx, feed, key)
 	return digests
-}
-
-// readBody refuses a body that is cut, empty or too long.
-func readBody(c *gin.Context) []byte {
-	_ = http.NewResponseController(c.Writer).SetReadDeadline(time.Now().Add(uploadTimeout)) // every server's writer takes one
-	var from io.Reader = c.Request.Body
-	var body []byte
-	var err error
-	switch encoding := strings.ToLower(cmp.Or(c.GetHeader("Content-Encoding"), "identity")); encoding {
-	case "gzip":
-		from, err = gzip.NewReader(from)
-	case "identity":
-	default:
-		refuse(c, http.StatusUnsupportedMediaType, "Content-Encoding can only be gzip")
-		return nil
-	}
-	if err == nil && c.Request.ContentLength <= stream.MaxMessage {
-		body, err = io.ReadAll(io.LimitReader(from, stream.MaxMessage+1))
-	}
-	switch {
-	case err != nil:
-		refuse(c, http.StatusBadRequest, "the body is cut or damaged: "+err.Error())
-	case max(int64(len(body)), c.Request.ContentLength) > stream.MaxMessage:
-		refuse(c, http.StatusRequestEntityTooLarge, fmt.Sprintf("the limit is %d MiB a request, unpacked", stream.MaxMessage>>20))
-	case len(body) == 0:
-		refuse(c, http.StatusBadRequest, "the body is empty")
-	case strings.HasPrefix(string(body[:min(2, len(body))]), "\x1f\x8b"):
-		refuse(c, http.StatusUnsupportedMediaType, "the body is gzip; say so with Content-Encoding: gzip")
-	}
-	return body
 }

@@ -14,12 +14,11 @@ import (
 )
 
 const (
-	// SessionLength is how long a login lasts.
-	SessionLength = 12 * time.Hour
+	// sessionLength is how long a login lasts.
+	sessionLength = 12 * time.Hour
 	// A name may fail so often in a row, and an address so often; then each gets one try a minute.
 	failuresByName    = 5
 	failuresByAddress = 20
-	tracked           = 100_000
 )
 
 // The reasons why a login fails.
@@ -75,7 +74,7 @@ func (d *Door) LogIn(ctx context.Context, store *control.Store, name, password, 
 		return "", err
 	}
 	secret := rand.Text()
-	return secret, store.AddSession(ctx, hashOf(secret), user.Name, time.Now().Add(SessionLength))
+	return secret, store.AddSession(ctx, hashOf(secret), user.Name, time.Now().Add(sessionLength))
 }
 
 // Session finds who has a session, with the rights that the user has now.

@@ -7,6 +7,9 @@ import (
 	"golang.org/x/time/rate"
 )
 
+// tracked is how many keys a Throttle remembers.
+const tracked = 100_000
+
 // Throttle keeps a bucket of tries for each of many keys.
 type Throttle struct {
 	mu      sync.Mutex

@@ -1,11 +1,8 @@
 package desk
 
 import (
-	"slices"
-
 	"github.com/decant-etl/decant/internal/access"
 	"github.com/decant-etl/decant/internal/catalogue"
-	"github.com/decant-etl/decant/internal/project"
 )
 
 // Catalogue describes the feeds and KPIs that are within reach. Where a source lies is for operators alone.
@@ -13,8 +10,7 @@ func (v *Visit) Catalogue() (*catalogue.Catalogue, error) {
 	if err := v.Need(access.Analyst); err != nil {
 		return nil, err
 	}
-	kpis := slices.DeleteFunc(slices.Clone(v.Project.KPIs), func(k *project.KPI) bool { return !v.mayAsk(k) })
-	all := catalogue.Of(v.Project, v.Feeds(), kpis)
+	all := catalogue.Of(v.Project, v.Feeds(), v.askable())
 	for i := 0; i < len(all.Feeds) && !v.Who.Has(access.Operator); i++ {
 		all.Feeds[i].Source.Location = ""
 	}

@@ -1,7 +1,6 @@
 package desk
 
 import (
-	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -47,8 +46,10 @@ type Trial struct {
 
 // TestConnection connects, or sends a channel a test notice.
 func (v *Visit) TestConnection(ctx context.Context, name string) (*Trial, error) {
-	if _, known := v.Project.Connections[name]; !known || v.needUnlimited(access.Admin) != nil {
-		return nil, cmp.Or(v.needUnlimited(access.Admin), error(NotFound(project.Unknown("connection", name, v.Project.ConnectionNames()))))
+	if err := v.needUnlimited(access.Admin); err != nil {
+		return nil, err
+	} else if _, known := v.Project.Connections[name]; !known {
+		return nil, NotFound(project.Unknown("connection", name, v.Project.ConnectionNames()))
 	} else if err := v.Audit(ctx, "test connection", name, ""); err != nil {
 		return nil, err
 	}

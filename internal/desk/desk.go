@@ -1,5 +1,6 @@
 // Package desk does what the API and the console are asked to, on somebody's behalf. Roles, limits and the
-// audit trail are enforced here and nowhere else, so that no route can go round them.
+// audit trail are enforced here, so that no route can go round them. Only posted records and the metrics
+// have their rights checked in package api, since they must work while a store is down.
 //
 // The tags of its queries and results describe them for the API.
 package desk
@@ -62,9 +63,12 @@ func (d *Desk) Admit(who access.Identity) (*Visit, error) {
 	return &Visit{Who: who, Project: site.Project, desk: d, engines: engines, control: d.Server.Stores().Control, loader: loader}, nil
 }
 
-// query runs a read in its turn. The timeout cancels it in ClickHouse too.
+// query runs a read in its turn. The timeout, which for a whole list is a download's, cancels it in ClickHouse too.
 func (v *Visit) query(ctx context.Context, whole bool, read func(context.Context) error) error {
-	timeout := map[bool]project.Span{false: v.Project.API.Timeout, true: v.Project.API.DownloadTimeout}[whole]
+	timeout := v.Project.API.Timeout
+	if whole {
+		timeout = v.Project.API.DownloadTimeout
+	}
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(timeout))
 	defer cancel()
 	select {

@@ -11,20 +11,20 @@ import (
 )
 
 // draft is the project as it would be with a file changed. Its error joins a *project.Error for each fault.
-func (v *Visit) draft(ctx context.Context, path string, text *string) (*project.Project, *layers.Loader, error) {
+func (v *Visit) draft(ctx context.Context, path string, text *string) (*project.Project, error) {
 	p, err := v.Project.With(path, text)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	} else if p.Name != v.Project.Name || p.Timezone != v.Project.Timezone {
-		return nil, nil, &project.Error{At: project.Position{File: path}, Message: "`name` and `timezone` cannot be changed while the project is served"}
+		return nil, &project.Error{At: project.Position{File: path}, Message: "`name` and `timezone` cannot be changed while the project is served"}
 	}
 	runner := *v.engines.Jobs
 	runner.Project = p
 	if runner.KPIs, runner.Loader, err = kpi.Open(ctx, p, runner.Stores, layers.Options{Actor: v.Who.Name}); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	// Checking a job's SQL brings the feeds' tables into shape, which a mere draft of a feed must not.
-	return p, runner.Loader, runner.Validate(ctx, strings.HasPrefix(path, "jobs/"))
+	return p, runner.Validate(ctx, strings.HasPrefix(path, "jobs/"))
 }
 
 // nameAt is the name of what a file defines.

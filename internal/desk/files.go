@@ -94,7 +94,7 @@ func (v *Visit) SaveFile(ctx context.Context, path string, c FileChange) (*File,
 	} else if versionOf(old) != c.Version && !c.DryRun {
 		return nil, Refused{fmt.Errorf("%s has changed since you opened it, or exists already; open it again", path)}
 	}
-	p, _, err := v.draft(ctx, path, c.Text)
+	p, err := v.draft(ctx, path, c.Text)
 	if err != nil {
 		return nil, err
 	}

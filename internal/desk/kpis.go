@@ -39,13 +39,17 @@ func (v *Visit) mayAsk(k *project.KPI) bool {
 	return !slices.ContainsFunc(k.Reads(), func(feed *project.Feed) bool { return !v.Who.Reaches(feed) })
 }
 
+func (v *Visit) askable() []*project.KPI {
+	return slices.DeleteFunc(slices.Clone(v.Project.KPIs), func(k *project.KPI) bool { return !v.mayAsk(k) })
+}
+
 // KPIs lists those that the visitor may ask for.
 func (v *Visit) KPIs(_ context.Context, page *Page) (*List[KPI], error) {
 	if err := v.Need(access.Analyst); err != nil {
 		return nil, err
 	}
 	var all []KPI
-	for _, k := range v.Project.KPIs {
+	for _, k := range v.askable() {
 		listed := KPI{Name: k.Name, Label: cmp.Or(k.Label, k.Name), Description: k.Description, Feed: k.Feed.Name, Dimensions: []Term{}, Measures: []Term{}}
 		for _, d := range k.Dimensions {
 			term := Term{Name: d.Name, Label: cmp.Or(d.Label, d.Name)}
@@ -59,9 +63,7 @@ func (v *Visit) KPIs(_ context.Context, page *Page) (*List[KPI], error) {
 				listed.Measures = append(listed.Measures, Term{Name: m.Name, Label: cmp.Or(m.Label, m.Name), Description: m.Description})
 			}
 		}
-		if v.mayAsk(k) {
-			all = append(all, listed)
-		}
+		all = append(all, listed)
 	}
 	return pageOf(all, page)
 }

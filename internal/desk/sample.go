@@ -102,7 +102,7 @@ func (v *Visit) firstText(ctx context.Context, file, local string, upload Upload
 
 // match applies a matching to the sample's text, and gives the project as it would then be.
 func (v *Visit) match(ctx context.Context, file, local string, s *Sample, matching Matching) (*project.Project, error) {
-	p, _, err := v.draft(ctx, file, &s.Text)
+	p, err := v.draft(ctx, file, &s.Text)
 	if err != nil {
 		return nil, err
 	} else if s.Feed, err = p.Feed(nameAt(file)); err != nil {

@@ -12,7 +12,7 @@ import (
 // Finding is how one job, feed, batch or store stands.
 type Finding struct {
 	State  status.State `json:"state" doc:"failing, held, late and warning need a person; running, paused, idle and ok do not."`
-	Kind   string       `json:"kind" doc:"job, feed, batch, store or server."`
+	Kind   string       `json:"kind" doc:"job, feed, batch, branch, day, store or server."`
 	Name   string       `json:"name"`
 	At     *time.Time   `json:"at"`
 	Detail string       `json:"detail"`

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// Actor is who the ledger says made the batches of a scheduled run.
-	Actor = "schedule"
+	// scheduleActor is who the ledger says made the batches of a scheduled run.
+	scheduleActor = "schedule"
 	// maxKills gives up on a run that may itself be what kills its process.
 	maxKills = 3
 )
@@ -89,7 +89,7 @@ func (r *Runner) nextRun(ctx context.Context, lock *control.JobLock, job *projec
 	case !missed:
 		return nil, lock.Advance(ctx, identityOf(job), new(job.Schedule.Next(now)), nil)
 	}
-	run := &control.JobRun{Job: job.Name, Slot: new(job.Schedule.Latest(*s.Due, now)), Actor: Actor, Status: control.Queued, StartedAt: now}
+	run := &control.JobRun{Job: job.Name, Slot: new(job.Schedule.Latest(*s.Due, now)), Actor: scheduleActor, Status: control.Queued, StartedAt: now}
 	if err := lock.Advance(ctx, identityOf(job), new(job.Schedule.Next(now)), run); err != nil || run.ID == 0 {
 		return nil, err
 	}

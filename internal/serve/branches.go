@@ -30,7 +30,7 @@ func (t *Site) officeDuties(ctx context.Context, every func(time.Duration, func(
 				t.server.logBatch(batch)
 			}
 			if t.server.report(ctx, "receive from the branches", err); in.Troubles != nil {
-				t.server.notify(in.Troubles.Error())
+				t.server.warn(in.Troubles.Error())
 			}
 		})
 	}

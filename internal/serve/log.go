@@ -28,7 +28,8 @@ func (r *recent) first(message string) bool {
 	return true
 }
 
-func (s *Server) notify(message string) {
+// warn logs a message, unless it has lately.
+func (s *Server) warn(message string) {
 	if s.recent.first(message) {
 		s.Log.Warn(message)
 	}
@@ -40,11 +41,11 @@ func (s *Server) logBatch(b *control.Batch) {
 	case control.Published:
 		s.Log.Info("published", "batch", b.ID, "feed", b.Feed, "read", c.Read, "loaded", c.Loaded, "duplicate", c.Duplicate, "filtered", c.Filtered, "rejected", c.Rejected)
 	case control.Held:
-		s.notify(fmt.Sprintf("batch %d of %s is held: %s", b.ID, b.Feed, b.Reason))
+		s.warn(fmt.Sprintf("batch %d of %s is held: %s", b.ID, b.Feed, b.Reason))
 	}
 	for _, file := range b.Files {
 		for _, notice := range file.Details.Notices {
-			s.notify(b.Feed + ": " + notice)
+			s.warn(b.Feed + ": " + notice)
 		}
 	}
 }

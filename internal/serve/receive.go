@@ -44,11 +44,11 @@ func (t *Site) receive(ctx context.Context, feed *project.Feed, receivers *sync.
 
 func (t *Site) openSpool(ctx context.Context, feed *project.Feed) (*stream.Spool, error) {
 	for since := time.Now(); ; {
-		spool, err := stream.Open(t.Project, feed, func(message string) { t.server.notify(feed.Name + ": " + message) })
+		spool, err := stream.Open(t.Project, feed, func(message string) { t.server.warn(feed.Name + ": " + message) })
 		if !errors.Is(err, stream.ErrTaken) || time.Since(since) > spoolPatience || !pause(ctx, 100*time.Millisecond) {
 			return spool, err
 		}
-		t.server.notify(feed.Name + ": waiting for another process that is receiving it")
+		t.server.warn(feed.Name + ": waiting for another process that is receiving it")
 	}
 }
 
@@ -59,7 +59,7 @@ func (t *Site) subscribe(ctx context.Context, feed *project.Feed, subscription *
 			err := subscription.Receive(ctx, spool, 0)
 			// A connection that had lasted is made again at once.
 			if ctx.Err() == nil && time.Since(since) > retryLongest {
-				t.server.notify(feed.Name + ": " + err.Error())
+				t.server.warn(feed.Name + ": " + err.Error())
 				return nil
 			}
 			return err

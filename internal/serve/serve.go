@@ -133,7 +133,7 @@ func (s *Server) keepStores(ctx context.Context, p *project.Project) {
 	defer tried()
 	s.retry(ctx, "open the stores", func() (err error) {
 		defer tried()
-		if s.stores, err = stores.Open(ctx, p, s.addresses, s.notify); err == nil {
+		if s.stores, err = stores.Open(ctx, p, s.addresses, s.warn); err == nil {
 			close(s.opened)
 		}
 		return err

@@ -17,8 +17,8 @@ import (
 	"github.com/decant-etl/decant/layers"
 )
 
-// Actor is who the ledger says made the batches of the server itself.
-const Actor = "serve"
+// serverActor is who the ledger says made the batches of the server itself.
+const serverActor = "serve"
 
 // stopPatience is how long a running batch may take to finish when its site stops.
 const stopPatience = 20 * time.Second
@@ -93,7 +93,7 @@ func (t *Site) openEngines(ctx context.Context) bool {
 	case <-ctx.Done():
 	case <-s.opened:
 		s.retry(ctx, "reach the stores", func() error {
-			kpis, loader, err := kpi.Open(ctx, t.Project, s.stores, layers.Options{Actor: Actor, Notify: s.notify})
+			kpis, loader, err := kpi.Open(ctx, t.Project, s.stores, layers.Options{Actor: serverActor, Notify: s.warn})
 			if err == nil {
 				// What failed under earlier files is recorded again if it still does.
 				err = s.stores.Control.ClearTrouble(ctx, "")

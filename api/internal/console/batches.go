@@ -71,8 +71,12 @@ func showBatch(r *request) error {
 			f.Breadth = max(2, widest*float64(f.Rows)/float64(max(b.Read, f.Rows)))
 		}
 		f.Ribbon = curve(420, int(start+f.Breadth/2), 570, f.Y+middle)
-		if start += f.Breadth; i != 1 {
-			f.Onward = curve(750, f.Y+middle, 830, map[bool]int{true: middle, false: 3*pitch + middle}[i == 0])
+		start += f.Breadth
+		// Loaded rows go on to DW, unchanged ones nowhere, and the rest to ODS_ERR.
+		if f.Name == "loaded" {
+			f.Onward = curve(750, f.Y+middle, 830, middle)
+		} else if f.Name != "unchanged" {
+			f.Onward = curve(750, f.Y+middle, 830, 3*pitch+middle)
 		}
 	}
 	view.Problems = problemsOf(b.Files)
@@ -83,11 +87,11 @@ func showBatch(r *request) error {
 func (r *request) fateLinks(b *desk.BatchDetail) map[string]string {
 	links := map[string]string{}
 	kept := slices.Contains([]control.Status{control.Published, control.Held, control.Undone}, control.Status(b.Status))
-	for fate, rows := range map[layers.Fate]int64{
+	for name, rows := range map[layers.Fate]int64{
 		layers.Read: b.Read, layers.Loaded: b.Loaded, layers.Unchanged: b.Unchanged, layers.Repaired: b.Repaired, layers.Replaced: b.Updated, layers.Deleted: b.Deleted,
 	} {
 		if kept && rows > 0 && r.may(access.Operator) {
-			links[string(fate)] = address(r.here+"/rows", "fate", string(fate))
+			links[string(name)] = address(r.here+"/rows", "fate", string(name))
 		}
 	}
 	return links

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"io"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -138,6 +137,6 @@ func replayFeed(r *request) error {
 
 func replayWorksheet(r *request) error {
 	return r.upload(func(name string, content io.Reader) error {
-		return r.made(r.visit.ReplayFile(r.ctx, r.word("feed"), strings.ToLower(strings.TrimPrefix(path.Ext(name), ".")), content))
+		return r.made(r.visit.ReplayFile(r.ctx, r.word("feed"), export.FormatOf(name), content))
 	})
 }

@@ -30,10 +30,10 @@ func NewFault(status int, detail string) *Fault {
 	return &Fault{Title: http.StatusText(status), Status: status, Detail: detail}
 }
 
-func (p *Fault) Error() string { return p.Detail }
+func (f *Fault) Error() string { return f.Detail }
 
 // GetStatus is its HTTP status.
-func (p *Fault) GetStatus() int { return p.Status }
+func (f *Fault) GetStatus() int { return f.Status }
 
 // ContentType is its media type, whatever was asked for.
 func (*Fault) ContentType(string) string { return "application/problem+json" }
@@ -71,13 +71,13 @@ func FaultOf(err error) *Fault {
 	case errors.Is(err, context.Canceled):
 		return NewFault(http.StatusRequestTimeout, "the request was given up")
 	default:
-		p := NewFault(http.StatusServiceUnavailable, "a store could not answer; the server's log says why")
-		p.Cause = err
-		return p
+		f := NewFault(http.StatusServiceUnavailable, "a store could not answer; the server's log says why")
+		f.Cause = err
+		return f
 	}
-	p := NewFault(status, err.Error())
+	f := NewFault(status, err.Error())
 	if blamed, found := errors.AsType[project.ParameterError](err); found {
-		p.Parameter = blamed.Name
+		f.Parameter = blamed.Name
 	}
-	return p
+	return f
 }
