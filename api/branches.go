@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/decant-etl/decant/api/internal/upload"
 	"github.com/decant-etl/decant/internal/access"
 	"github.com/decant-etl/decant/internal/branch"
 )
@@ -16,7 +17,7 @@ const pieceTimeout = 5 * time.Minute
 func addBranches(r *routes) {
 	direct[branch.PieceReceipt](r, route{"PUT /branch/pieces/{name}", access.Sender, "Send a piece of a bundle, with a branch's token"},
 		func(ctx context.Context, r request, in *byName) error {
-			readWithin(r.gin, pieceTimeout)
+			upload.ReadWithin(r.gin, pieceTimeout)
 			receipt, err := r.TakePiece(ctx, in.Name, r.gin.Request.Body)
 			return answer(r, receipt, err)
 		})

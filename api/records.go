@@ -16,6 +16,7 @@ import (
 	"github.com/gin-gonic/gin"
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/decant-etl/decant/api/internal/upload"
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/access"
 	"github.com/decant-etl/decant/internal/serve"
@@ -24,7 +25,7 @@ import (
 
 const (
 	maxKeyLength = 255
-	// maxUploads at once, each of up to stream.MaxMessage, bound the memory.
+	// maxUploads are checked and spooled at once.
 	maxUploads = 8
 	// recentKeys bridges the time until the ledger has a key.
 	recentKeys = 100_000
@@ -61,13 +62,14 @@ func describeRecords(schemas huma.Registry) *huma.Operation {
 // receiver takes the records that senders post.
 type receiver struct {
 	server  *serve.Server
+	gate    *upload.Gate
 	uploads chan struct{}
 	digests *lru.Cache[string, string]
 }
 
 func newReceiver(server *serve.Server) *receiver {
 	digests, _ := lru.New[string, string](recentKeys) // only a size below 1 fails
-	return &receiver{server, make(chan struct{}, maxUploads), digests}
+	return &receiver{server, upload.NewGate(stream.MaxMessage, uploadTimeout), make(chan struct{}, maxUploads), digests}
 }
 
 // receipt answers a request whose records are safely on disk.
@@ -93,6 +95,12 @@ func (r *receiver) receive(c *gin.Context) {
 		refuse(c, http.StatusBadRequest, fmt.Sprintf("Idempotency-Key has more than %d characters", maxKeyLength))
 		return
 	}
+	body, err := passRecords(c, r.gate)
+	if err != nil {
+		fail(c, err)
+		return
+	}
+	defer body.Done()
 	select {
 	case r.uploads <- struct{}{}:
 		defer func() { <-r.uploads }()
@@ -100,7 +108,8 @@ func (r *receiver) receive(c *gin.Context) {
 		return
 	}
 	entry := &stream.Entry{Message: ingest.Message{From: strings.ToValidUTF8(strings.TrimSpace(token.Name+" "+key), "?"), Format: bodyFormats[c.ContentType()]}}
-	if entry.Body = readBody(c); c.IsAborted() {
+	if entry.Body, err = readRecords(body); err != nil {
+		fail(c, err)
 		return
 	}
 	if token.Scoped() {

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"encoding/json"
+	"io"
 	"reflect"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/decant-etl/decant/api/internal/reply"
+	"github.com/decant-etl/decant/api/internal/upload"
 	"github.com/decant-etl/decant/internal/desk"
 )
 
@@ -25,6 +27,8 @@ const (
 type routes struct {
 	huma.API
 	desk *desk.Desk
+	// gate takes the JSON bodies.
+	gate *upload.Gate
 	tag  string
 }
 
@@ -43,7 +47,8 @@ func (r *routes) operation(at route) huma.Operation {
 	method, path, _ := strings.Cut(at.at, " ")
 	return huma.Operation{
 		OperationID: huma.GenerateOperationID(method, path, struct{}{}), Method: method, Path: path, Summary: at.summary, Tags: []string{r.tag},
-		Extensions: map[string]any{roleExtension: at.role}, MaxBodyBytes: maxJSONBody, RejectUnknownQueryParameters: true,
+		Extensions: map[string]any{roleExtension: at.role}, RejectUnknownQueryParameters: true,
+		MaxBodyBytes: -1, BodyReadTimeout: -1, // the gate sees to both
 		// The role is checked before the parameters are, though the desk checks it again.
 		Middlewares: huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
 			c := humagin.Unwrap(ctx)
@@ -56,8 +61,23 @@ func (r *routes) operation(at route) huma.Operation {
 				return
 			}
 			next(huma.WithValue(ctx, requestKey{}, request{visit, c}))
-		}},
+		}, r.passJSON},
 	}
+}
+
+// passJSON has a JSON body wait at the gate, since huma reads it into memory.
+func (r *routes) passJSON(ctx huma.Context, next func(huma.Context)) {
+	if wanted := ctx.Operation().RequestBody; wanted != nil && wanted.Content["application/json"] != nil {
+		c := humagin.Unwrap(ctx)
+		body, err := r.gate.Pass(c, c.Request.Body, maxJSONBody)
+		if err != nil {
+			fail(c, err)
+			return
+		}
+		defer body.Done()
+		c.Request.Body = io.NopCloser(body)
+	}
+	next(ctx)
 }
 
 func requestOf(ctx context.Context) request {

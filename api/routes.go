@@ -7,6 +7,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humagin"
 	"github.com/gin-gonic/gin"
 
+	"github.com/decant-etl/decant/api/internal/upload"
 	"github.com/decant-etl/decant/internal/desk"
 )
 
@@ -22,12 +23,12 @@ func newRoutes(router *gin.Engine, d *desk.Desk) *huma.OpenAPI {
 	}
 	config.Security = []map[string][]string{{"bearer": {}}, {"basic": {}}}
 	group := router.Group(prefix, authenticate(d.Server))
-	api := humagin.NewWithGroup(router, group, config)
+	api, gate := humagin.NewWithGroup(router, group, config), upload.NewGate(maxJSONBody, uploadTimeout)
 	for _, part := range []struct {
 		tag string
 		add func(*routes)
 	}{{"KPIs", addKPIs}, {"Rejects", addRejects}, {"Batches", addBatches}, {"Dictionaries", addDictionaries}, {"Branches", addBranches}, {"Operations", addOperations}, {"Administration", addAdministration}} {
-		part.add(&routes{api, d, part.tag})
+		part.add(&routes{api, d, gate, part.tag})
 	}
 	group.POST("/feeds/:name/records", newReceiver(d.Server).receive)
 	api.OpenAPI().AddOperation(describeRecords(api.OpenAPI().Components.Schemas))

@@ -2,10 +2,10 @@ package api
 
 import (
 	"context"
-	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/decant-etl/decant/api/internal/upload"
 	"github.com/decant-etl/decant/internal/access"
 	"github.com/decant-etl/decant/internal/desk"
 )
@@ -17,14 +17,13 @@ type worksheetUpload struct {
 }
 
 func addWorksheetUpload(r *routes) {
-	upload := r.operation(route{"POST /feeds/{name}/worksheet", access.Operator, "Replay a corrected worksheet"})
-	upload.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{
+	operation := r.operation(route{"POST /feeds/{name}/worksheet", access.Operator, "Replay a corrected worksheet"})
+	operation.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{
 		"application/octet-stream": {Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}},
 	}}
-	huma.Register(r, upload, func(ctx context.Context, in *worksheetUpload) (*body[batches], error) {
+	huma.Register(r, operation, func(ctx context.Context, in *worksheetUpload) (*body[batches], error) {
 		r := requestOf(ctx)
-		readWithin(r.gin, uploadTimeout)
-		made, err := r.ReplayFile(ctx, in.Name, in.Format, sendersBody{http.MaxBytesReader(r.gin.Writer, r.gin.Request.Body, desk.MaxUpload)})
+		made, err := r.ReplayFile(ctx, in.Name, in.Format, upload.Limited(r.gin, r.gin.Request.Body, desk.MaxUpload, uploadTimeout))
 		return &body[batches]{made}, faultOf(ctx, err)
 	})
 }

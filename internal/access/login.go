@@ -3,11 +3,15 @@ package access
 import (
 	"context"
 	"crypto/rand"
+	"encoding/base64"
 	"errors"
+	"fmt"
+	"runtime"
 	"sync"
 	"time"
 
 	"github.com/alexedwards/argon2id"
+	"golang.org/x/crypto/argon2"
 	"golang.org/x/time/rate"
 
 	"github.com/decant-etl/decant/internal/control"
@@ -35,7 +39,8 @@ type Door struct {
 }
 
 // decoy makes an unknown name take as long as a known one.
-var decoy = sync.OnceValues(func() (string, error) { return argon2id.CreateHash(rand.Text(), hashing) })
+var decoy = fmt.Sprintf("$argon2id$v=%d$m=%d,t=%d,p=%d$%s$%s", argon2.Version, hashing.Memory, hashing.Iterations, hashing.Parallelism,
+	base64.RawStdEncoding.EncodeToString(make([]byte, hashing.SaltLength)), base64.RawStdEncoding.EncodeToString(make([]byte, hashing.KeyLength)))
 
 // Verify gives the user whose name and password these are. Each failure is audited and throttled.
 func (d *Door) Verify(ctx context.Context, store *control.Store, name, password, address string) (*control.User, error) {
@@ -49,14 +54,15 @@ func (d *Door) Verify(ctx context.Context, store *control.Store, name, password,
 	if err != nil {
 		return nil, err
 	}
-	hash, err := decoy()
+	hash := decoy
 	if user != nil {
 		hash = user.Password
 	} else {
 		name = "(unknown)" // people do type their password there
 	}
-	right, compareErr := argon2id.ComparePasswordAndHash(password, hash)
-	if err = errors.Join(err, compareErr); err != nil || right && user != nil && !user.Disabled {
+	right, err := argon2id.ComparePasswordAndHash(password, hash)
+	runtime.GC() // or a row of tries would pile up their memory
+	if err != nil || right && user != nil && !user.Disabled {
 		return user, err
 	}
 	byName.Allow()

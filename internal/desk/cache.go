@@ -2,6 +2,7 @@ package desk
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"sync"
 	"time"
@@ -23,8 +24,9 @@ type cacheKey struct {
 	// kpi is another whenever the project's files are read anew.
 	kpi *project.KPI
 	// minute is in the key because relative and running periods follow the clock.
-	minute  int64
-	request string
+	minute int64
+	// request is a digest, since a request may be long.
+	request [sha256.Size]byte
 }
 
 func answerKey(k *project.KPI, request kpi.Request, standing control.Standing) cacheKey {
@@ -32,7 +34,7 @@ func answerKey(k *project.KPI, request kpi.Request, standing control.Standing) c
 		kpi.Request
 		control.Standing
 	}{request, standing})
-	return cacheKey{k, time.Now().Unix() / 60, string(text)}
+	return cacheKey{k, time.Now().Unix() / 60, sha256.Sum256(text)}
 }
 
 // answerCache also lets one asker compute for all who ask the same at once.

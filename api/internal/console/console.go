@@ -9,6 +9,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
 
+	"github.com/decant-etl/decant/api/internal/upload"
 	"github.com/decant-etl/decant/internal/desk"
 )
 
@@ -32,12 +33,13 @@ type actions map[string]handler
 
 type console struct {
 	desk    *desk.Desk
+	forms   *upload.Gate
 	origins http.CrossOriginProtection
 }
 
 // Mount adds the console's routes. The API's description is for its reference page.
 func Mount(router *gin.Engine, d *desk.Desk, api *huma.OpenAPI) {
-	s := &console{desk: d}
+	s := &console{desk: d, forms: upload.NewGate(maxTypedForm, formTimeout)}
 	group := router.Group("/", secure)
 	group.GET("/console.css", s.open(asset("console.css")))
 	group.GET(loginPath, s.open(showLogin))

@@ -15,9 +15,10 @@ func showLogin(r *request) error { return r.show("login", nil) }
 var localAddress = regexp.MustCompile(`^/(\w[\w/%.?=&+~-]*)?$`)
 
 func (s *console) logIn(r *request) error {
-	if err := s.readForm(r, maxLoginForm); err != nil {
-		return err
-	}
+	return s.withForm(r, maxLoginForm, func() error { return s.startSession(r) })
+}
+
+func (s *console) startSession(r *request) error {
 	secret, err := s.desk.LogIn(r.ctx, r.word("name"), r.PostForm.Get("password"), r.gin.ClientIP())
 	if err != nil {
 		r.report(r.reworded(err))

@@ -5,7 +5,6 @@ import (
 	"crypto/subtle"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"time"
 
@@ -14,14 +13,11 @@ import (
 	"github.com/decant-etl/decant/api/internal/reply"
 	"github.com/decant-etl/decant/internal/access"
 	"github.com/decant-etl/decant/internal/desk"
-	"github.com/decant-etl/decant/internal/project"
 )
 
 const (
 	loginPath     = "/login"
 	sessionCookie = "decant_session"
-	maxLoginForm  = 16 << 10
-	maxForm       = desk.MaxUpload + 4<<20
 	// reloadPatience covers the moment in which the server takes up a file that was just saved.
 	reloadPatience = 3 * time.Second
 )
@@ -52,17 +48,21 @@ func (s *console) admitted(handle, page handler) gin.HandlerFunc {
 		} else if page == nil {
 			return handle(r)
 		}
-		if err := s.readForm(r, maxForm); err != nil {
-			return err
-		} else if subtle.ConstantTimeCompare([]byte(r.PostForm.Get("csrf")), []byte(r.formToken())) != 1 {
-			return desk.Forbidden(r.t("This form is from an earlier login. Open the page again."))
-		}
-		if err = handle(r); err == nil || reply.FaultOf(err).Status == http.StatusForbidden {
-			return err
-		}
-		r.report(err)
-		return page(r)
+		return s.withForm(r, maxForm, func() error { return act(r, handle, page) })
 	})
+}
+
+// act does what a form asks for. If that fails, it shows the page again with the reason.
+func act(r *request, handle, page handler) error {
+	if subtle.ConstantTimeCompare([]byte(r.PostForm.Get("csrf")), []byte(r.formToken())) != 1 {
+		return desk.Forbidden(r.t("This form is from an earlier login. Open the page again."))
+	}
+	err := handle(r)
+	if err == nil || reply.FaultOf(err).Status == http.StatusForbidden {
+		return err
+	}
+	r.report(err)
+	return page(r)
 }
 
 func (s *console) admit(r *request) error {
@@ -80,20 +80,4 @@ func (s *console) admit(r *request) error {
 			return err
 		}
 	}
-}
-
-func (s *console) readForm(r *request, limit int64) error {
-	if s.origins.Check(r.Request) != nil {
-		return desk.Forbidden(r.t("This form was sent from another site."))
-	}
-	r.Body = http.MaxBytesReader(r.gin.Writer, r.Body, limit)
-	err := r.ParseForm()
-	if err == nil {
-		err = r.ParseMultipartForm(limit)
-	}
-	if err != nil && !errors.Is(err, http.ErrNotMultipart) {
-		return project.UsageError(r.t("The form could not be read. A file may have up to %v MiB.", desk.MaxUpload>>20))
-	}
-	r.form = maps.Clone(r.PostForm)
-	return nil
 }
