@@ -97,10 +97,9 @@ func benchAPI(ctx context.Context, b *bench) (err error) {
 	} else if _, err := s.decant(ctx, "kpi", "rebuild"); err != nil {
 		return err
 	}
-	var tokens []struct{ Token string }
-	made, err := s.decant(ctx, "token", "create", "--role", "analyst")
+	token, err := s.token(ctx, "--role", "analyst")
 	address, failure := servers.FreeAddress()
-	if err := errors.Join(err, failure, json.Unmarshal(made.stdout, &tokens)); err != nil {
+	if err := errors.Join(err, failure); err != nil {
 		return err
 	}
 	_, stop, err := s.serve(ctx, address)
@@ -108,7 +107,7 @@ func benchAPI(ctx context.Context, b *bench) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, stop()) }()
-	c := &apiClient{http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}}, "http://" + address, tokens[0].Token}
+	c := &apiClient{http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}}, "http://" + address, token}
 	var different, repeated []float64
 	for round := range b.rounds {
 		for _, kind := range []struct {
@@ -136,7 +135,7 @@ func benchAPI(ctx context.Context, b *bench) (err error) {
 // askDuringLoad demands that every answer counts the rows from before the load, or those from after it.
 func (b *bench) askDuringLoad(ctx context.Context, s *site, c *apiClient) error {
 	path := filepath.Join(s.dir, "more.csv")
-	want, err := cards{first: 1000, rows: b.rows(1_000_000), from: time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC), days: 91}.write(path)
+	want, err := cards{first: 1000, rows: b.rows(1_000_000), from: newYear, days: 91}.write(path)
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,8 @@ import (
 
 const cardDevices = 5000
 
+var newYear = time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)
+
 // cardProject has a feed of card transactions, with key, lookup and mask, and its dictionary of devices.
 func cardProject() map[string]string {
 	var devices strings.Builder

@@ -29,7 +29,7 @@ type cardRows func(visit func(cells []string)) error
 // benchFormats loads a million rows as CSV and as each other format.
 func benchFormats(ctx context.Context, b *bench) error {
 	csv := filepath.Join(b.dir, "cards.csv")
-	file := cards{rows: b.rows(1_000_000), from: time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC), days: 91}
+	file := cards{rows: b.rows(1_000_000), from: newYear, days: 91}
 	want, err := file.write(csv)
 	if err != nil {
 		return err

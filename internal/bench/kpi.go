@@ -33,7 +33,7 @@ dimensions: [org_id, channel]
 // benchKPILoad times one large load without a KPI, and with its rollup and its tests.
 func benchKPILoad(ctx context.Context, b *bench) error {
 	path := filepath.Join(b.dir, "cards.csv")
-	want, err := cards{rows: b.rows(5_000_000), from: time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC), days: 91}.write(path)
+	want, err := cards{rows: b.rows(5_000_000), from: newYear, days: 91}.write(path)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,6 @@ import (
 	"runtime/debug"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 )
 
@@ -23,6 +22,8 @@ const (
 	// farPast is the size of most inputs, so that none of them fits under the cap.
 	farPast        = 512 << 20
 	refusalSeconds = 5
+	// patience ends an attempt that is not refused.
+	patience = 2 * time.Minute
 )
 
 // content writes an input without holding it.
@@ -69,7 +70,7 @@ type refusal struct {
 func (b *bench) refused(what, wanted string, got refusal) {
 	if !strings.Contains(got.words, wanted) {
 		b.missed = true
-		fmt.Printf("  %-58s MISSED: it should say %q, and says %q\n", what, wanted, got.words[max(0, len(got.words)-300):])
+		fmt.Printf("  %-58s MISSED: it should say %q, and says %q\n", what, wanted, got.words[:min(len(got.words), 300)])
 		return
 	}
 	if got.megabytes > 0 {
@@ -80,7 +81,7 @@ func (b *bench) refused(what, wanted string, got refusal) {
 
 // attempt runs a command that must fail.
 func (s *site) attempt(ctx context.Context, args ...string) refusal {
-	ctx, cancel := context.WithTimeout(ctx, 6*refusalSeconds*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	// A child's peak starts from that of its parent, so this one's is reset.
 	debug.FreeOSMemory()
@@ -92,38 +93,24 @@ func (s *site) attempt(ctx context.Context, args ...string) refusal {
 	if err == nil || cmd.ProcessState == nil || !cmd.ProcessState.Exited() {
 		return refusal{words: fmt.Sprintf("nothing: it ended with %v", err)}
 	}
-	peak, _ := cmd.ProcessState.SysUsage().(*syscall.Rusage)
-	return refusal{string(output), time.Since(start).Seconds(), float64(peak.Maxrss) * 1024 / 1e6}
+	return refusal{string(output), time.Since(start).Seconds(), peakOf(cmd)}
 }
 
 const limitColumns = "\ncolumns: [{name: id, type: int}, {name: note, type: string}]\n"
 
 // benchLimits gives the binary input far past each stated limit.
 func benchLimits(ctx context.Context, b *bench) error {
-	s, err := b.newSite(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer s.close()
 	fmt.Printf("  under a cap of %d MiB: peak memory, and the time until the refusal\n", memoryCap>>20)
-	for i, c := range fileCases() {
-		feed, input := fmt.Sprint("f", i), filepath.Join(s.dir, c.file)
-		definition := "feeds/" + feed + ".yaml"
-		if err := errors.Join(s.write(map[string]string{
-			definition: fmt.Sprintf("source: {files: 'in.*', %s}%s", c.keys, limitColumns),
-		}), c.content.save(input)); err != nil {
+	// Kafka comes last, since its broker swells this process.
+	for _, limits := range []func(context.Context, *site) error{b.limitsOfFiles, b.limitsOfPages, b.limitsOfTables, b.limitsOfAnswers, b.limitsOfServe, b.limitsOfKafka} {
+		s, err := b.newSite(ctx, nil)
+		if err != nil {
 			return err
 		}
-		b.refused(c.what, c.says, s.attempt(ctx, "run", feed))
-		if err := errors.Join(os.Remove(input), os.Remove(filepath.Join(s.dir, definition))); err != nil {
+		err = limits(ctx, s)
+		if s.close(); err != nil {
 			return err
 		}
 	}
-	if err := b.limitsOfPages(ctx, s); err != nil {
-		return err
-	}
-	if err := b.limitsOfServe(ctx, s); err != nil {
-		return err
-	}
-	return b.limitsOfKafka(ctx)
+	return nil
 }

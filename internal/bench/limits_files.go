@@ -3,19 +3,44 @@ package main
 import (
 	"archive/zip"
 	"compress/gzip"
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
 )
 
-// fileCase is a file in a project, with the keys of the source that reads in.*.
+// fileCase is a file in a project, with the keys of a source. That reads in.*, unless they say otherwise.
 type fileCase struct {
 	what, file, keys string
 	content          content
 	says             string
+}
+
+func (b *bench) limitsOfFiles(ctx context.Context, s *site) error {
+	// The data of the case whose own file is a control file.
+	if err := s.write(map[string]string{"day.csv": "id,note\n1,x\n"}); err != nil {
+		return err
+	}
+	for i, c := range fileCases() {
+		feed, input := fmt.Sprint("f", i), filepath.Join(s.dir, c.file)
+		definition, source := "feeds/"+feed+".yaml", "files: 'in.*', "+c.keys
+		if strings.HasPrefix(c.keys, "files:") {
+			source = c.keys
+		}
+		if err := errors.Join(s.write(map[string]string{definition: "source: {" + source + "}" + limitColumns}), c.content.save(input)); err != nil {
+			return err
+		}
+		b.refused(c.what, c.says, s.attempt(ctx, "run", feed))
+		if err := errors.Join(os.Remove(input), os.Remove(filepath.Join(s.dir, definition))); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func gzipped(inner content) content {
@@ -106,10 +131,15 @@ func fileCases() []fileCase {
 		{"XLSX: a shared string of 512 MiB", "in.xlsx", roomy, workbookOf(" ", 0, farPast), "MiB"},
 		{"XLSX: a row of 36 million cells", "in.xlsx", roomy, workbookOf("<c><v>1</v></c>", farPast, 1), "outside the sheet"},
 		{"Parquet: unpacks to 512 MiB", "in.parquet", "", parquetBomb, unpacked},
+		{"pivot: 512 MiB with one value in `by`", "in.csv", "pivot: {by: [id], name: name, value: value}", repeated("id,name,value\n", "1,note,"+strings.Repeat("x", 100)+"\n", farPast, ""), "limit of `pivot`"},
+		{"a control file of 512 MiB", "day.ctl", "files: day.csv, control: '{stem}.ctl'", repeated("rows=1\n", "x", farPast, ""), "larger than 64 KiB"},
+		{"a billion lines to skip", "in.csv", "skip_last: 1000000000", rows, "from 0 to 1000"},
 		{"YAML: a file of 512 MiB", "feeds/big.yaml", "", repeated("description: ", "x", farPast, ""), "larger than 8 MiB"},
 		{"YAML: aliases for 280 billion values", "feeds/big.yaml", "", aliasBomb(), "big.yaml"},
 		{"YAML: 4 million levels", "feeds/big.yaml", "", repeated("rules: ", "[", 4<<20, ""), "depth"},
 		{"a feed of 100,000 columns", "feeds/big.yaml", "", repeated("source: {files: x}\ncolumns:\n", "- {name: a, type: int}\n", 2_300_000, ""), "2000"},
+		{"a decimal of a billion digits", "feeds/big.yaml", "", literal("source: {files: x}\ncolumns: [{name: a, type: decimal, scale: 2, precision: 1000000000}]"), "38"},
+		{"a feed's name of 200 letters", "feeds/" + strings.Repeat("a", 200) + ".yaml", "", literal("source: {files: x}" + limitColumns), "50"},
 		{"a job of 100,000 steps", "jobs/big.yaml", "", repeated("steps:\n", "- {load: all}\n", 1_400_000, ""), "500"},
 	}
 }

@@ -15,7 +15,7 @@ func init() { benchmarks["load"] = benchLoad }
 // benchLoad times the whole load of one large file beside a plain INSERT of it and a DuckDB script, and then small loads on top.
 func benchLoad(ctx context.Context, b *bench) error {
 	path := filepath.Join(b.dir, "cards.csv")
-	file := cards{rows: b.rows(5_000_000), from: time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC), days: 91}
+	file := cards{rows: b.rows(5_000_000), from: newYear, days: 91}
 	want, err := file.write(path)
 	if err != nil {
 		return err

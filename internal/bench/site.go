@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/decant-etl/decant/internal/control"
@@ -85,8 +84,7 @@ func (s *site) decant(ctx context.Context, args ...string) (usage, error) {
 	if err != nil {
 		return usage{}, fmt.Errorf("decant %q: %w\n%s", args, err, &stderr)
 	}
-	peak, _ := cmd.ProcessState.SysUsage().(*syscall.Rusage)
-	return usage{time.Since(start).Seconds(), float64(peak.Maxrss) * 1024 / 1e6, stdout, (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()}, nil
+	return usage{time.Since(start).Seconds(), peakOf(cmd), stdout, (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()}, nil
 }
 
 // load runs a command that makes batches, and demands that their accounts add up to these.
@@ -109,6 +107,16 @@ func (s *site) load(ctx context.Context, want control.Counts, args ...string) (u
 	return used, nil
 }
 
+// token makes one with these flags.
+func (s *site) token(ctx context.Context, flags ...string) (string, error) {
+	var tokens []struct{ Token string }
+	made, err := s.decant(ctx, append([]string{"token", "create"}, flags...)...)
+	if err := errors.Join(err, json.Unmarshal(made.stdout, &tokens)); err != nil {
+		return "", err
+	}
+	return tokens[0].Token, nil
+}
+
 // serve starts `decant serve`, and returns once it is ready.
 func (s *site) serve(ctx context.Context, address string) (server *exec.Cmd, stop func() error, err error) {
 	server = exec.CommandContext(ctx, binary, "-C", s.dir, "serve", "--listen", address)
@@ -122,6 +130,7 @@ func startServer(ctx context.Context, server *exec.Cmd, address string) (stop fu
 	}
 	stop = sync.OnceValue(func() error { return errors.Join(server.Process.Signal(os.Interrupt), server.Wait()) })
 	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+"/readyz", nil)
+	request.Close = true // it must not keep one of the server's connections
 	for start := time.Now(); time.Since(start) < time.Minute; time.Sleep(100 * time.Millisecond) {
 		if response, err := http.DefaultClient.Do(request); err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK {
 			return stop, nil

@@ -7,15 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"time"
 
 	"github.com/decant-etl/decant/internal/stores"
 )
 
 func init() { benchmarks["size"], benchmarks["merge"] = benchSize, benchMerge }
-
-var newYear = time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // loadCards writes a file, loads it, and checks the accounts.
 func (s *site) loadCards(ctx context.Context, file cards) (usage, cardTotals, error) {
@@ -47,12 +44,7 @@ func (s *site) enginePeak() (float64, error) {
 	if err != nil || len(started) != 1 {
 		return 0, fmt.Errorf("ClickHouse was started %d times: %w", len(started), err)
 	}
-	status, err := os.ReadFile("/proc/" + string(started[0][1]) + "/status")
-	if err != nil {
-		return 0, err
-	}
-	kilobytes, err := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)
-	return kilobytes * 1024 / 1e6, err
+	return peakSoFar(string(started[0][1]))
 }
 
 // awaitMerges lets the day between two nights pass, as far as ClickHouse is concerned.

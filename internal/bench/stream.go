@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/decant-etl/decant/internal/hj212"
@@ -118,12 +117,11 @@ func benchStream(ctx context.Context, b *bench) (err error) {
 	if err := errors.Join(err, stop()); err != nil {
 		return err
 	}
-	peak, _ := server.ProcessState.SysUsage().(*syscall.Rusage)
 	b.note(fmt.Sprintf("readings acknowledged, of %d devices over %d s", devices, seconds), []float64{float64(acknowledged.Load()) / 1000 / sending.Sub(start).Seconds()}, "thousand a second")
 	b.note("from acknowledged to seen in a KPI", delays, "s")
 	b.atMost("the longest of those", []float64{slices.Max(delays)}, "s", 10)
 	b.atMost("the devices' delay at the end", []float64{sending.Sub(start).Seconds() - seconds}, "s", 1)
-	b.note("the server's peak memory", []float64{float64(peak.Maxrss) * 1024 / 1e6}, "MB")
+	b.note("the server's peak memory", []float64{peakOf(server)}, "MB")
 	return nil
 }
 
