@@ -11,6 +11,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -136,7 +137,8 @@ func (p pass) freezeAll(ctx context.Context) (dump *control.Transfer, tables []t
 
 func (p pass) writeEntries(ctx context.Context, stream *entryWriter, dump *control.Transfer, tables []table) error {
 	folder := os.DirFS(p.project.Dir)
-	names, err := doublestar.Glob(folder, "{feeds,dictionaries,kpis,components,jobs}/*.[yY]{[aA],}[mM][lL]", doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors())
+	pattern := "{" + strings.Join(project.Folders, ",") + "}/*.[yY]{[aA],}[mM][lL]"
+	names, err := doublestar.Glob(folder, pattern, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors())
 	if err != nil {
 		return err
 	}

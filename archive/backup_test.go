@@ -8,6 +8,7 @@ import (
 
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/objectstore"
+	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/stores"
 	"github.com/decant-etl/decant/internal/testenv"
 	"github.com/decant-etl/decant/kpi"
@@ -81,6 +82,21 @@ func TestABackupBringsTheProjectUpElsewhere(t *testing.T) {
 	s.must(err)
 	s.restores(1)
 	s.equal("DW", s.sql("SELECT id, amount FROM sales ORDER BY id"), "3 4.00", "7 16.00", "10 1.00", "32 2.00")
+}
+
+func TestABackupHasEveryFileOfTheProject(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, t.TempDir(), files{
+		"checks/audit.yaml": "periods: [{name: ever, from: 2024-01-01}]\nrules: [{name: free, feed: sales, find: amount = 0}]\n",
+		"jobs/night.yml":    "steps: [{load: all}, {conform: audit}]\n",
+	})
+	s.backsUp()
+	dir := t.TempDir()
+	_, err := RestoreProject(t.Context(), s.at.Archive, s.Name, dir, "", passphrase)
+	s.must(err)
+	restored, err := project.Load(dir)
+	s.must(err)
+	s.equal("the project's files", restored.Files(), s.project.Files()...)
 }
 
 func TestOnlyWholeBackupsCountAndOldOnesGo(t *testing.T) {
