@@ -125,7 +125,7 @@ func (l *Lock) Abandon(ctx context.Context, reason string) error {
 		}
 		_, err = tx.Exec(ctx, `WITH failed AS (
 				UPDATE batches SET status = 'failed', reason = $2, ended_at = now() WHERE feed = $1 AND status = 'running' RETURNING id)
-			UPDATE batch_files SET status = 'failed' WHERE batch IN (SELECT id FROM failed)`, l.State.Name, reason)
+			UPDATE batch_files SET status = 'failed' WHERE batch IN (SELECT id FROM failed)`, l.State.Name, storable(reason))
 		return err
 	})
 }

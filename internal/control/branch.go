@@ -54,7 +54,7 @@ func (s *Store) SetBranchTrouble(ctx context.Context, branch, feed, detail strin
 		return err
 	}
 	_, err = s.pool.Exec(ctx, `INSERT INTO branch_troubles (branch, feed, detail) VALUES ($1, $2, $3)
-		ON CONFLICT (branch, feed) DO UPDATE SET detail = $3`, branch, feed, detail)
+		ON CONFLICT (branch, feed) DO UPDATE SET detail = $3`, branch, feed, storable(detail))
 	return err
 }
 
