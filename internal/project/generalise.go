@@ -45,8 +45,10 @@ func (f *Feed) generalise() *Component {
 		kind = "dictionary"
 	}
 	var dictionaries []string
-	for _, lookup := range f.Lookups {
-		dictionaries = append(dictionaries, lookup.Name)
+	for _, needed := range f.Needs() {
+		if needed.Dictionary {
+			dictionaries = append(dictionaries, needed.Name)
+		}
 	}
 	root := componentHead(f.Description, dictionaries)
 	root.Content = append(root.Content, scalar(kind), body)
