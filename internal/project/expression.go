@@ -68,8 +68,8 @@ func (e *Expression) check(d *document, path string) {
 	if e.Empty() {
 		d.fail(path, "an SQL expression is needed here")
 	}
-	depth := 0
-	for _, token := range sqlToken.FindAllString(e.Text, -1) {
+	tokens, depth := sqlToken.FindAllString(e.Text, -1), 0
+	for _, token := range tokens {
 		switch token {
 		case "(":
 			depth++
@@ -85,5 +85,39 @@ func (e *Expression) check(d *document, path string) {
 	}
 	if depth != 0 {
 		d.fail(path, "the expression's parentheses do not pair up")
+	} else if barsJoinComparisons(tokens) {
+		d.fail(path, "|| joins text in ClickHouse, so write OR between conditions; if text is meant, put one of the comparisons in parentheses")
 	}
+}
+
+// barsJoinComparisons finds || where OR is meant. ClickHouse reads a = 1 || b = 2 as (a = concat(1, b)) = 2,
+// and then fails only when it meets a row, or is false for all.
+func barsJoinComparisons(tokens []string) bool {
+	// operand is what has come since the last AND, comma or the like, at one depth of brackets.
+	type operand struct{ compared, barred, between bool }
+	open, before := []operand{{}}, ""
+	for _, token := range tokens {
+		now := &open[len(open)-1]
+		switch token = strings.ToUpper(token); token {
+		case "SELECT", "$", "#": // a query has more keywords than these, and a heredoc or a comment any word
+			return false
+		case "(", "[":
+			open = append(open, operand{})
+		case ")", "]":
+			open = open[:max(1, len(open)-1)]
+		case "AND":
+			*now = operand{compared: now.between}
+		case "OR", ",", "?", ":", "WHEN", "THEN", "ELSE", "END":
+			*now = operand{}
+		case "|":
+			now.barred = now.compared
+		case "=", "<", ">", "IN", "IS", "LIKE", "ILIKE", "BETWEEN":
+			if now.barred {
+				return true
+			}
+			*now = operand{compared: before+token != "->", between: token == "BETWEEN"}
+		}
+		before = token
+	}
+	return false
 }
