@@ -3,6 +3,7 @@ package project
 import (
 	"regexp"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -35,6 +36,9 @@ var wordBeyondASCII = regexp.MustCompile(`^\w*[^\PL[:ascii:]]`)
 // QuoteNames puts bare words with letters beyond ASCII in backquotes, without which ClickHouse refuses them.
 // SQL that may have a heredoc or a # comment stays as it is, since its words could be text.
 func QuoteNames(sql string) string {
+	if !strings.ContainsFunc(sql, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return sql
+	}
 	plain := true
 	quoted := sqlToken.ReplaceAllStringFunc(sql, func(token string) string {
 		if plain = plain && token != "$" && token != "#"; wordBeyondASCII.MatchString(token) {
