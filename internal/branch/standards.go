@@ -102,27 +102,14 @@ func (o Office) writeEntries(ctx context.Context, name string, to io.Writer) err
 func definitionOf(dictionary *project.Feed) string {
 	text := fmt.Sprintf("source: {files: %s}\ncolumns:\n", project.Scalar(entriesOf(dictionary.Name)))
 	for _, field := range dictionary.Fields {
-		more := ""
-		switch field.Type {
-		case project.Decimal:
-			more = fmt.Sprintf(", scale: %d, precision: %d", field.Scale, field.Precision)
-		case project.String:
-			more = ", trim: false"
-		}
-		text += fmt.Sprintf("  - {name: %s, type: %s%s}\n", project.Scalar(field.Name), field.Type, more)
+		column := project.Column{Field: *field, From: []string{field.Name}, Trim: new(field.Type != project.String)}
+		column.Mask = project.Mask{}
+		text += "  - " + column.Declaration() + "\n"
 	}
-	for _, setting := range []struct {
-		key     string
-		columns []string
-	}{{"key", dictionary.Key}, {"valid_from", []string{dictionary.ValidFrom}}, {"valid_to", []string{dictionary.ValidTo}}, {"parent", []string{dictionary.Parent}}} {
-		var names []string
-		for _, name := range slices.DeleteFunc(slices.Clone(setting.columns), func(name string) bool { return name == "" }) {
-			names = append(names, project.Scalar(name))
-		}
-		if value := strings.Join(names, ", "); len(names) > 1 {
-			text += fmt.Sprintf("%s: [%s]\n", setting.key, value)
-		} else if value != "" {
-			text += fmt.Sprintf("%s: %s\n", setting.key, value)
+	text += "key: " + project.Sequence(dictionary.Key) + "\n"
+	for _, setting := range [][2]string{{"valid_from", dictionary.ValidFrom}, {"valid_to", dictionary.ValidTo}, {"parent", dictionary.Parent}} {
+		if setting[1] != "" {
+			text += setting[0] + ": " + project.Scalar(setting[1]) + "\n"
 		}
 	}
 	return text

@@ -29,6 +29,9 @@ func (t Type) Numeric() bool { return t.Exact() || t == Float }
 // Temporal tells whether values of the type are dates or times.
 func (t Type) Temporal() bool { return t == Date || t == DateTime }
 
+// defaultPrecision is how many digits a decimal has unless it says otherwise.
+const defaultPrecision = 18
+
 // Field is a column as DW stores it, whether it was read, looked up or derived.
 type Field struct {
 	Name      string `yaml:"name" json:"name"`
@@ -56,7 +59,7 @@ func (f *Field) check(d *document, path string) {
 	}
 	oneOf(d, path+".type", "type", &f.Type, String, Int, Decimal, Float, Bool, Date, DateTime)
 	if f.Type == Decimal && f.Precision == 0 {
-		f.Precision = 18
+		f.Precision = defaultPrecision
 	}
 	switch {
 	case f.Type != Decimal && (f.Scale != 0 || f.Precision != 0):

@@ -26,7 +26,7 @@ func Sequence(items []string) string {
 	return "[" + strings.Join(quoted, ", ") + "]"
 }
 
-// Declaration writes a drafted column, which has no checks, as an item of `columns`.
+// Declaration writes a column that has no checks as an item of `columns`.
 func (c *Column) Declaration() string {
 	keys := []string{"name: " + Scalar(c.Name)}
 	add := func(holds bool, key string) {
@@ -37,7 +37,8 @@ func (c *Column) Declaration() string {
 	add(c.From[0] != c.Name, "from: "+Scalar(c.From[0]))
 	add(true, "type: "+string(c.Type))
 	add(c.Type == Decimal, fmt.Sprint("scale: ", c.Scale))
-	add(c.Precision > 18, fmt.Sprint("precision: ", c.Precision))
+	add(c.Precision != 0 && c.Precision != defaultPrecision, fmt.Sprint("precision: ", c.Precision))
+	add(c.Trim != nil && !*c.Trim, "trim: false")
 	add(c.Round, "round: true")
 	add(c.Format != "", "format: "+Scalar(c.Format))
 	add(c.Strip != nil, "strip: "+Sequence(c.Strip))
