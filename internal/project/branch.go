@@ -137,7 +137,7 @@ func (s *JobStep) resolveOffices(p *Project) (err error) {
 		if day = s.WaitBranches.Day; len(p.Branches.Names) == 0 {
 			return UsageError("this step is for a head office, and " + File + " has no `branches`")
 		}
-		if s.Clock, err = time.Parse("15:04", s.WaitBranches.Until); err != nil {
+		if s.Clock, err = time.Parse(timeOfDay, s.WaitBranches.Until); err != nil {
 			return UsageError(`give the deadline as a time of day, such as until: "06:00"`)
 		}
 		s.Feeds = slices.DeleteFunc(slices.Clone(p.Feeds), func(f *Feed) bool { return !f.Gathered() })

@@ -96,7 +96,7 @@ type AuditRule struct {
 
 // CheckNames lists the project's checks.
 func (p *Project) CheckNames() (names []string) {
-	for name := range p.definitions("checks") {
+	for name := range definitions(p.Dir, "checks") {
 		names = append(names, name)
 	}
 	return names
@@ -104,7 +104,7 @@ func (p *Project) CheckNames() (names []string) {
 
 // Check reads a check. That waits until it is needed, since a standard can be long. Its error joins an *Error for each fault.
 func (p *Project) Check(name string) (*Check, error) {
-	for found, file := range p.definitions("checks") {
+	for found, file := range definitions(p.Dir, "checks") {
 		if found != name {
 			continue
 		}

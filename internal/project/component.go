@@ -60,7 +60,7 @@ func (l library) files() map[string]string {
 	for _, entry := range entries {
 		files[strings.TrimSuffix(entry.Name(), ".yaml")] = ""
 	}
-	for name, file := range (&Project{Dir: string(l)}).definitions(componentFolder) {
+	for name, file := range definitions(string(l), componentFolder) {
 		files[name] = file
 	}
 	return files
@@ -108,7 +108,7 @@ func Components(dir string, names ...string) ([]*Component, error) {
 // readComponents checks the project's own components, whether they are used or not.
 func (p *Project) readComponents() []*document {
 	var documents []*document
-	for name := range p.definitions(componentFolder) {
+	for name := range definitions(p.Dir, componentFolder) {
 		if c, err := library(p.Dir).read(name); err == nil {
 			documents = append(documents, c.document)
 		}

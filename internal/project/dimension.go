@@ -8,13 +8,13 @@ import (
 
 // Dimension is a column that a KPI can be split and filtered by.
 type Dimension struct {
-	Name          string
-	Label         string
-	HierarchyName string
-
+	Name  string
+	Label string
 	Field *Field
 	// Hierarchy is the dictionary whose `parent` column arranges the values in a tree, if there is one.
 	Hierarchy *Feed
+
+	hierarchyName string
 }
 
 // UnmarshalYAML reads a column's name, or {name: …, label: …, hierarchy: …}.
@@ -30,7 +30,7 @@ func (d *Dimension) UnmarshalYAML(node *yaml.Node) error {
 		case "label":
 			d.Label = pair[1].Value
 		case "hierarchy":
-			d.HierarchyName = pair[1].Value
+			d.hierarchyName = pair[1].Value
 		default:
 			return nodeError(pair[0], Unknown("key", pair[0].Value, []string{"name", "label", "hierarchy"}))
 		}
@@ -44,7 +44,7 @@ func (d *Dimension) check(p *Project, k *KPI, path string) {
 		k.document.fail(path, "%v", err)
 		return
 	}
-	if d.HierarchyName == "" {
+	if d.hierarchyName == "" {
 		for _, lookup := range k.Feed.Lookups {
 			if node := lookup.Dictionary.NodeField(); node != nil && slices.Contains(lookup.Match, Pair{d.Name, node.Name}) {
 				d.Hierarchy = lookup.Dictionary
@@ -52,21 +52,20 @@ func (d *Dimension) check(p *Project, k *KPI, path string) {
 		}
 		return
 	}
-	if d.Hierarchy, err = p.Feed(d.HierarchyName); err != nil {
+	if d.Hierarchy, err = p.Feed(d.hierarchyName); err != nil {
 		k.document.fail(path, "%v", err)
 	} else if node := d.Hierarchy.NodeField(); node == nil {
-		k.document.fail(path, "%q is no hierarchy: that needs a `parent`, and a key of one column", d.HierarchyName)
+		k.document.fail(path, "%q is no hierarchy: that needs a `parent`, and a key of one column", d.hierarchyName)
 	} else if node.Type != d.Field.Type {
-		k.document.fail(path, "%q is a %s, but the key of %q is a %s; give both one type", d.Name, d.Field.Type, d.HierarchyName, node.Type)
+		k.document.fail(path, "%q is a %s, but the key of %q is a %s; give both one type", d.Name, d.Field.Type, d.hierarchyName, node.Type)
 	}
 }
 
 // NodeField is the key column that a dictionary's `parent` points at, or nil if it is no hierarchy.
 func (f *Feed) NodeField() *Field {
-	key := slices.DeleteFunc(slices.Clone(f.Key), func(name string) bool { return name == f.ValidFrom })
-	if f.Parent == "" || len(key) != 1 {
+	if f.Parent == "" || len(f.Key) != 1 {
 		return nil
 	}
-	field, _ := f.Field(key[0])
+	field, _ := f.Field(f.Key[0])
 	return field
 }

@@ -16,7 +16,7 @@ var Folders = []string{"dictionaries", "feeds", "kpis", "components", "jobs", "c
 func (p *Project) Files() []string {
 	files := []string{File}
 	for _, folder := range Folders {
-		for _, file := range p.definitions(folder) {
+		for _, file := range definitions(p.Dir, folder) {
 			files = append(files, file)
 		}
 	}

@@ -120,7 +120,7 @@ func (f *Feed) Version() string {
 func (p *Project) readFeeds() []*document {
 	var documents []*document
 	for _, folder := range []string{"dictionaries", "feeds"} {
-		for name, file := range p.definitions(folder) {
+		for name, file := range definitions(p.Dir, folder) {
 			f := &Feed{Name: name, Dictionary: folder == "dictionaries", Zone: p.Zone}
 			f.document = readDocument(p.Dir, file, f)
 			if len(f.document.faults) == 0 {

@@ -38,18 +38,6 @@ func (f *Formula) Operands() []*Measure {
 	return append(f.Left.Operands(), f.Right.Operands()...)
 }
 
-// Sources lists the measures, other than Computed ones, from which the measure gets its value.
-func (m *Measure) Sources() []*Measure {
-	if m.Kind != Computed {
-		return []*Measure{m}
-	}
-	var sources []*Measure
-	for _, operand := range m.Formula.Operands() {
-		sources = append(sources, operand.Sources()...)
-	}
-	return sources
-}
-
 var (
 	reference      = regexp.MustCompile("`[^`]*`|" + `\pL[\pL\pN_]*(?:\.\pL[\pL\pN_]*)?`)
 	errNoFormula   = errors.New("an expression has only measures, numbers, parentheses and + - * /; put a name that holds - in `backquotes`")

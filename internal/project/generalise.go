@@ -97,8 +97,8 @@ func (k *KPI) generalise() *Component {
 	walk(body, "")
 	var dictionaries []string
 	for _, dimension := range k.Dimensions {
-		if dimension.HierarchyName != "" {
-			dictionaries = append(dictionaries, dimension.HierarchyName)
+		if dimension.hierarchyName != "" {
+			dictionaries = append(dictionaries, dimension.hierarchyName)
 		}
 	}
 	root := componentHead(cmp.Or(k.Description, k.Label), dictionaries)

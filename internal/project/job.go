@@ -2,7 +2,6 @@ package project
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -59,7 +58,7 @@ func (p *Project) Job(name string) (*Job, error) {
 
 func (p *Project) readJobs() []*document {
 	var documents []*document
-	for name, file := range p.definitions("jobs") {
+	for name, file := range definitions(p.Dir, "jobs") {
 		j := &Job{Name: name}
 		j.document = readDocument(p.Dir, file, j)
 		if twin, err := p.Job(name); err == nil {
@@ -132,10 +131,9 @@ func (j *Job) nameSteps() {
 		taken[step.Name] = true
 	}
 	for _, step := range j.Steps {
-		for n := 1; step.Name == ""; n++ {
-			if name := strings.TrimSuffix(fmt.Sprintf("%s_%d", step.Kind, n), "_1"); !taken[name] {
-				step.Name, taken[name] = name, true
-			}
+		if step.Name == "" {
+			step.Name = NameFor(string(step.Kind), func(name string) bool { return taken[name] })
+			taken[step.Name] = true
 		}
 	}
 }

@@ -141,7 +141,7 @@ func (s *JobStep) resolve(p *Project, d *document) (err error) {
 			err = UsageError("this is no valid file name or pattern")
 		}
 	case WaitUntilStep:
-		if s.Clock, err = time.Parse("15:04", s.WaitUntil); err != nil {
+		if s.Clock, err = time.Parse(timeOfDay, s.WaitUntil); err != nil {
 			err = UsageError(`write a time of day, such as "05:30"`)
 		}
 	case CheckStep:

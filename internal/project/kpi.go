@@ -32,15 +32,12 @@ const (
 // Grains are the lengths of period, shortest first.
 var Grains = []string{"hour", "day", "week", "month", "quarter", "year"}
 
-// At is where the KPI's file has a dotted path such as "measures.2".
-func (k *KPI) At(path string) Position { return k.document.at(path) }
-
 // View names the KPI's view for tools that speak SQL.
 func (k *KPI) View() string { return "kpi_" + k.Name }
 
 func (p *Project) readKPIs() []*document {
 	var documents []*document
-	for name, file := range p.definitions("kpis") {
+	for name, file := range definitions(p.Dir, "kpis") {
 		k := &KPI{Name: name}
 		if k.document = readDocument(p.Dir, file, k); len(k.document.faults) == 0 {
 			k.check(p)

@@ -65,7 +65,7 @@ func withNeeds(dir string, components []*Component) ([]*Component, error) {
 
 // definesAlone tells whether the project has a dictionary of this name that uses no component.
 func definesAlone(dir, name string) bool {
-	file, found := maps.Collect((&Project{Dir: dir}).definitions(folders["dictionary"]))[name]
+	file, found := maps.Collect(definitions(dir, folders["dictionary"]))[name]
 	return found && valueAt(openDocument(file, filepath.Join(dir, file)).root, "use") == 0
 }
 

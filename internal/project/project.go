@@ -4,6 +4,7 @@ package project
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -93,10 +94,10 @@ func (p *Project) warn(at Position, message string) {
 	p.Warnings = append(p.Warnings, at.String()+": "+message)
 }
 
-// definitions yields the name and relative path of each definition in a folder.
-func (p *Project) definitions(folder string) func(func(name, file string) bool) {
+// definitions yields the name and relative path of each definition in a folder of the project in dir.
+func definitions(dir, folder string) iter.Seq2[string, string] {
 	return func(yield func(name, file string) bool) {
-		entries, _ := os.ReadDir(filepath.Join(p.Dir, folder)) // each folder is optional
+		entries, _ := os.ReadDir(filepath.Join(dir, folder)) // each folder is optional
 		for _, entry := range entries {
 			extension := filepath.Ext(entry.Name())
 			if !slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(extension)) || entry.Name()[0] == '.' {

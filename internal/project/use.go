@@ -78,7 +78,7 @@ func (u *use) bind(d *document, with *yaml.Node) {
 }
 
 func (u *use) findDictionaries(d *document, components library) {
-	have := maps.Collect((&Project{Dir: string(components)}).definitions(folders["dictionary"]))
+	have := maps.Collect(definitions(string(components), folders["dictionary"]))
 	for _, name := range u.Needs.Dictionaries {
 		if _, isComponent := components.files()[name]; have[name] == "" && isComponent {
 			d.failLine(u.line, "the component %q needs the dictionary %q; write dictionaries/%[2]s.yaml with `use: %[2]s` and its `source`", u.Name, name)
