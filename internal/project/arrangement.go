@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/dustin/go-humanize"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/decant-etl/decant/internal/hj212"
@@ -63,18 +62,6 @@ func (h *Header) UnmarshalYAML(node *yaml.Node) error {
 		return nodeError(node, "`header` is false for a file that has none, or the list of such a file's fields; a header row is found by its names")
 	}
 	h.Absent = !present
-	return nil
-}
-
-// ByteSize is written as 500MB or 2GiB.
-type ByteSize int64
-
-// UnmarshalYAML reads a size.
-func (b *ByteSize) UnmarshalYAML(node *yaml.Node) error {
-	size, err := humanize.ParseBytes(node.Value)
-	if *b = ByteSize(size); err != nil || *b <= 0 {
-		return nodeError(node, "write a size such as 500MB or 20GB")
-	}
 	return nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"net/url"
 	"os"
 	"regexp"
@@ -97,4 +98,13 @@ func fillVariables(connection, text string, unset *error) string {
 		}
 		return value
 	})
+}
+
+// Headers are a connection's, with their variables filled in.
+func (p *Project) Headers(name string) (headers http.Header, unset error) {
+	headers = http.Header{}
+	for header, value := range p.Connections[name].Headers {
+		headers.Set(header, strings.TrimSpace(fillVariables(name, value, &unset)))
+	}
+	return headers, unset
 }

@@ -1,40 +1,13 @@
 package project
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"go.yaml.in/yaml/v3"
 )
-
-var notInName = regexp.MustCompile(`[^\pL\pN_-]+`)
-
-// NameFor makes a valid name of a source's own, and one that is not taken.
-func NameFor(original string, taken func(name string) bool) string {
-	base := strings.Trim(notInName.ReplaceAllString(original, "_"), "_-")
-	if base == "" || !unicode.IsLetter([]rune(base)[0]) {
-		base = "c" + base
-	}
-	name := base
-	for n := 2; taken(name); n++ {
-		name = fmt.Sprintf("%s_%d", base, n)
-	}
-	return name
-}
-
-// FeedNameFor makes a feed's name of a table's.
-func FeedNameFor(table string) string {
-	name := []rune(NameFor(table, func(string) bool { return false }))
-	for tooLongForStore(string(name)) {
-		name = name[:len(name)-1]
-	}
-	return string(name)
-}
 
 // Declare adds a column to the feed and to the end of `columns` in its file, whose other lines stay as they are.
 func (p *Project) Declare(f *Feed, column *Column) error {

@@ -19,8 +19,6 @@ type Expectation struct {
 
 var weekdays = []string{"sun", "mon", "tue", "wed", "thu", "fri", "sat"}
 
-const timeOfDay = "15:04"
-
 // DueOn tells whether data is expected on that day.
 func (e *Expectation) DueOn(day time.Time) bool {
 	return len(e.Days) == 0 || slices.Contains(e.Days, weekdays[day.Weekday()])

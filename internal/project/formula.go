@@ -134,3 +134,25 @@ func (m *Measure) checkOperands() error {
 	}
 	return walk([]*Measure{m})
 }
+
+// eachFormula is a pass over the measures that are computed from others, which may be in any KPI.
+func (p *Project) eachFormula(check func(*Measure) error) func() []*document {
+	return func() []*document {
+		for _, k := range p.KPIs {
+			for i, m := range k.Measures {
+				if m.Kind != Computed {
+					continue
+				}
+				if err := check(m); err != nil {
+					k.document.fail(item("measures", i), "%v", err)
+				}
+			}
+		}
+		return nil
+	}
+}
+
+func (p *Project) linkFormula(m *Measure) (err error) {
+	m.Formula, err = m.parseFormula(p)
+	return err
+}

@@ -95,28 +95,6 @@ func (k *KPI) check(p *Project) {
 	}
 }
 
-// eachFormula is a pass over the measures that are computed from others, which may be in any KPI.
-func (p *Project) eachFormula(check func(*Measure) error) func() []*document {
-	return func() []*document {
-		for _, k := range p.KPIs {
-			for i, m := range k.Measures {
-				if m.Kind != Computed {
-					continue
-				}
-				if err := check(m); err != nil {
-					k.document.fail(item("measures", i), "%v", err)
-				}
-			}
-		}
-		return nil
-	}
-}
-
-func (p *Project) linkFormula(m *Measure) (err error) {
-	m.Formula, err = m.parseFormula(p)
-	return err
-}
-
 // Dimension finds one of the KPI's dimensions.
 func (k *KPI) Dimension(name string) (*Dimension, error) {
 	return find("dimension", name, k.Dimensions, func(d *Dimension) string { return d.Name })

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"regexp"
 	"strconv"
-	"strings"
 
 	"github.com/shopspring/decimal"
 	"go.yaml.in/yaml/v3"
@@ -152,23 +151,6 @@ func (w *Window) UnmarshalYAML(node *yaml.Node) error {
 	}
 	if *w == (Window{}) {
 		return nodeError(node, "write a window as to_date, as before, or as 1 to 9999 days, such as 90d")
-	}
-	return nil
-}
-
-// Number is a number of a project file, with all its digits.
-type Number struct{ decimal.Decimal }
-
-var plainNumber = regexp.MustCompile(`^[+-]?\d{1,40}(\.\d{1,40})?$`)
-
-// UnmarshalYAML reads 12.5, or 20% as 0.2.
-func (n *Number) UnmarshalYAML(node *yaml.Node) error {
-	digits, isPercent := strings.CutSuffix(node.Value, "%")
-	if !plainNumber.MatchString(digits) {
-		return nodeError(node, "write a number here, such as 12.5 or 20%")
-	}
-	if n.Decimal = decimal.RequireFromString(digits); isPercent {
-		n.Decimal = n.Shift(-2)
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package project
 
 import (
 	"cmp"
-	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
@@ -122,13 +121,4 @@ func (f *Feed) checkAPI() {
 	case s.Counted() && s.Next != "":
 		d.fail(path, "pages are either counted or follow `next`")
 	}
-}
-
-// Headers are a connection's, with their variables filled in.
-func (p *Project) Headers(name string) (headers http.Header, unset error) {
-	headers = http.Header{}
-	for header, value := range p.Connections[name].Headers {
-		headers.Set(header, strings.TrimSpace(fillVariables(name, value, &unset)))
-	}
-	return headers, unset
 }

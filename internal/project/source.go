@@ -2,6 +2,7 @@ package project
 
 import (
 	"path/filepath"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/encoding/htmlindex"
@@ -65,4 +66,42 @@ func (s *Source) AcceptedCRCs() []hj212.CRC {
 		return []hj212.CRC{hj212.Standard}
 	}
 	return s.CRC
+}
+
+// HasMessages tells whether the source is read message by message.
+func (s *Source) HasMessages() bool { return s.Live() || s.polled() }
+
+// checkKind demands that a source is of one kind, and that a kind which needs a connection has one.
+func (p *Project) checkKind(f *Feed) {
+	d, s := f.document, &f.Source
+	var named []string
+	connected := false
+	for _, kind := range []struct {
+		key                string
+		given, needsServer bool
+	}{
+		{"files", len(s.Files) > 0, s.Remote()},
+		{"table", s.Table != "", true},
+		{"query", s.Query != "", true},
+		{"topic", s.Topic != "", true},
+		{"index", s.Index != "", true},
+		{"api", s.API != "", true},
+		{"listen", s.Listen != "", false},
+		{"push", s.Push, false},
+		{"branches", f.Gathered(), false},
+	} {
+		if kind.given {
+			named, connected = append(named, "`"+kind.key+"`"), connected || kind.needsServer
+		}
+	}
+	switch _, known := p.Connections[s.Connection]; {
+	case len(named) > 1:
+		d.fail("source", "a source is of one kind, and this has %s", strings.Join(named, " and "))
+	case connected && s.Connection == "":
+		d.fail("source", "%s needs a `connection`, which %s defines", named[0], File)
+	case !connected && s.Connection != "":
+		d.fail("source", "say what to read from the `connection`: `files`, a `table`, a `query`, a `topic`, an `index` or an `api`")
+	case connected && !known:
+		d.fail("source.connection", "%s", Unknown("connection", s.Connection, p.ConnectionNames()))
+	}
 }

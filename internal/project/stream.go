@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"net"
 	"strconv"
-	"strings"
 	"time"
-
-	"go.yaml.in/yaml/v3"
 )
 
 // StreamSource is the part of a Source whose records come as messages. Only Topic changes what a row becomes.
@@ -35,65 +32,6 @@ const defaultCutAt = 32 << 20
 
 // Live tells whether the source is a stream, which no tolerance holds.
 func (s *StreamSource) Live() bool { return s.Topic != "" || s.Listen != "" || s.Push }
-
-// HasMessages tells whether the source is read message by message.
-func (s *Source) HasMessages() bool { return s.Live() || s.polled() }
-
-// Span is a length of time, written as 5s, 10m, 2h or 1d.
-type Span time.Duration
-
-// UnmarshalYAML reads a span.
-func (s *Span) UnmarshalYAML(node *yaml.Node) error {
-	span, ok := parseSpan(node.Value)
-	if *s = Span(span); !ok || span == 0 {
-		return nodeError(node, "write a length of time, such as 5s, 10m, 2h or 1d")
-	}
-	return nil
-}
-
-func parseSpan(text string) (time.Duration, bool) {
-	if number, inDays := strings.CutSuffix(text, "d"); inDays {
-		days, err := strconv.ParseUint(number, 10, 16)
-		return time.Duration(days) * 24 * time.Hour, err == nil
-	}
-	span, err := time.ParseDuration(text)
-	return span, err == nil && span >= 0
-}
-
-// checkKind demands that a source is of one kind, and that a kind which needs a connection has one.
-func (p *Project) checkKind(f *Feed) {
-	d, s := f.document, &f.Source
-	var named []string
-	connected := false
-	for _, kind := range []struct {
-		key                string
-		given, needsServer bool
-	}{
-		{"files", len(s.Files) > 0, s.Remote()},
-		{"table", s.Table != "", true},
-		{"query", s.Query != "", true},
-		{"topic", s.Topic != "", true},
-		{"index", s.Index != "", true},
-		{"api", s.API != "", true},
-		{"listen", s.Listen != "", false},
-		{"push", s.Push, false},
-		{"branches", f.Gathered(), false},
-	} {
-		if kind.given {
-			named, connected = append(named, "`"+kind.key+"`"), connected || kind.needsServer
-		}
-	}
-	switch _, known := p.Connections[s.Connection]; {
-	case len(named) > 1:
-		d.fail("source", "a source is of one kind, and this has %s", strings.Join(named, " and "))
-	case connected && s.Connection == "":
-		d.fail("source", "%s needs a `connection`, which %s defines", named[0], File)
-	case !connected && s.Connection != "":
-		d.fail("source", "say what to read from the `connection`: `files`, a `table`, a `query`, a `topic`, an `index` or an `api`")
-	case connected && !known:
-		d.fail("source.connection", "%s", Unknown("connection", s.Connection, p.ConnectionNames()))
-	}
-}
 
 func (f *Feed) checkStream() {
 	d, s := f.document, &f.Source
