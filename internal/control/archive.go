@@ -108,12 +108,7 @@ type ArchiveFile struct {
 // ArchiveFiles is the catalogue, by key.
 func (s *Store) ArchiveFiles(ctx context.Context) (map[string]ArchiveFile, error) {
 	rows, _ := s.pool.Query(ctx, `SELECT manifest, pending FROM archive_files`)
-	files, err := pgx.CollectRows(rows, pgx.RowToStructByPos[ArchiveFile])
-	byKey := map[string]ArchiveFile{}
-	for _, file := range files {
-		byKey[file.Manifest.Key] = file
-	}
-	return byKey, err
+	return collectBy(rows, func(file ArchiveFile) string { return file.Manifest.Key })
 }
 
 // SaveArchiveFile adds an entry to the catalogue, or replaces its manifest.
@@ -154,10 +149,7 @@ func (l *Lock) SaveArchived(ctx context.Context, snapshot Snapshot, month Month,
 
 // SkipAttempts stores a snapshot, and keeps later attempts from taking a number up to last.
 func (l *Lock) SkipAttempts(ctx context.Context, snapshot Snapshot, last uint32) error {
-	return l.change(ctx, func(ctx context.Context, tx pgx.Tx) error {
-		_, err := tx.Exec(ctx, `UPDATE feeds SET snapshot = $2, last_attempt = greatest(last_attempt, $3) WHERE name = $1`, l.State.Name, snapshot, int64(last))
-		return err
-	})
+	return l.exec(ctx, `UPDATE feeds SET snapshot = $2, last_attempt = greatest(last_attempt, $3) WHERE name = $1`, l.State.Name, snapshot, int64(last))
 }
 
 // ArchivedMonths lists, in order, the months from which rows that these attempts wrote or ended have been archived.
@@ -175,7 +167,7 @@ func (s *Store) Exclusively(ctx context.Context, names []string, work func() err
 	}
 	defer unlock(ctx, conn)
 	for _, name := range names[1:] {
-		if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock(hashtextextended($1, 0))`, s.Schema+"/"+name); err != nil {
+		if _, err := conn.Exec(ctx, awaitLock, s.lockKey(name)); err != nil {
 			return err
 		}
 	}

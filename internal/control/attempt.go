@@ -132,14 +132,11 @@ func (l *Lock) Abandon(ctx context.Context, reason string) error {
 
 // Discard ends a held batch. Its files become Discarded, which `run` leaves alone, or Superseded.
 func (l *Lock) Discard(ctx context.Context, id int64, files Status, reason string) error {
-	return l.change(ctx, func(ctx context.Context, tx pgx.Tx) error {
-		_, err := tx.Exec(ctx, `WITH discarded AS (
-				UPDATE batches SET status = 'discarded', reason = $3, ended_at = now(),
-					fingerprint = CASE WHEN $2 = 'superseded' THEN '' ELSE fingerprint END
-				WHERE id = $1 AND status = 'held' RETURNING id)
-			UPDATE batch_files SET status = $2 WHERE batch IN (SELECT id FROM discarded)`, id, files, reason)
-		return err
-	})
+	return l.exec(ctx, `WITH discarded AS (
+			UPDATE batches SET status = 'discarded', reason = $3, ended_at = now(),
+				fingerprint = CASE WHEN $2 = 'superseded' THEN '' ELSE fingerprint END
+			WHERE id = $1 AND status = 'held' RETURNING id)
+		UPDATE batch_files SET status = $2 WHERE batch IN (SELECT id FROM discarded)`, id, files, reason)
 }
 
 func fenced(ctx context.Context, tx pgx.Tx, update string, args ...any) error {

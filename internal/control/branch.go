@@ -2,7 +2,6 @@ package control
 
 import (
 	"context"
-	"encoding/json"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -31,14 +30,10 @@ type Shipped struct {
 
 // StandingAccounts sums the counts of a feed's files that were published after an attempt, and not undone.
 func (s *Store) StandingAccounts(ctx context.Context, feed string, after uint32) (counts Counts, err error) {
-	var sums []byte
 	err = s.pool.QueryRow(ctx, `SELECT coalesce(jsonb_object_agg(key, total), '{}') FROM (
 		SELECT key, sum(value::bigint) AS total FROM batches b JOIN batch_files f ON f.batch = b.id, jsonb_each_text(f.counts)
-		WHERE b.feed = $1 AND b.attempt > $2 AND f.status IN ('published', 'withdrawn') GROUP BY key) AS sums`, feed, int64(after)).Scan(&sums)
-	if err != nil {
-		return counts, err
-	}
-	return counts, json.Unmarshal(sums, &counts)
+		WHERE b.feed = $1 AND b.attempt > $2 AND f.status IN ('published', 'withdrawn') GROUP BY key) AS sums`, feed, int64(after)).Scan(&counts)
+	return counts, err
 }
 
 // BranchTrouble is why head office cannot go on with a branch's bundles of a feed.

@@ -42,12 +42,7 @@ type Sighting struct {
 // Sightings has a feed's files by name.
 func (s *Store) Sightings(ctx context.Context, feed string) (map[string]Sighting, error) {
 	rows, _ := s.pool.Query(ctx, `SELECT name, stamp, sha256, size FROM sightings WHERE feed = $1`, feed)
-	all, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Sighting])
-	byName := make(map[string]Sighting, len(all))
-	for _, seen := range all {
-		byName[seen.Name] = seen
-	}
-	return byName, err
+	return collectBy(rows, func(seen Sighting) string { return seen.Name })
 }
 
 // SaveSightings records some files, and forgets those that are gone.

@@ -78,12 +78,7 @@ const selectFeeds = `SELECT name, shape, snapshot, last_attempt, open_attempt, a
 // Feeds returns the state of every feed that has one, all as of one moment.
 func (s *Store) Feeds(ctx context.Context) (map[string]FeedState, error) {
 	rows, _ := s.pool.Query(ctx, selectFeeds)
-	states, err := pgx.CollectRows(rows, pgx.RowToStructByPos[FeedState])
-	byName := map[string]FeedState{}
-	for _, state := range states {
-		byName[state.Name] = state
-	}
-	return byName, err
+	return collectBy(rows, func(state FeedState) string { return state.Name })
 }
 
 // Lock is the sole right to change one feed. All its writes use the connection that holds the
@@ -102,10 +97,7 @@ func (s *Store) LockFeed(ctx context.Context, feed string, waiting func()) (*Loc
 		return nil, err
 	}
 	l := &Lock{conn: conn, State: FeedState{Name: feed}}
-	err = l.change(ctx, func(ctx context.Context, tx pgx.Tx) error {
-		_, err := tx.Exec(ctx, `INSERT INTO feeds (name) VALUES ($1) ON CONFLICT DO NOTHING`, feed)
-		return err
-	})
+	err = l.exec(ctx, `INSERT INTO feeds (name) VALUES ($1) ON CONFLICT DO NOTHING`, feed)
 	if err != nil {
 		l.Unlock(ctx)
 		return nil, err
@@ -135,10 +127,14 @@ func (l *Lock) change(ctx context.Context, write func(context.Context, pgx.Tx) e
 	return err
 }
 
-// SaveShape records what the tables hold now, with the snapshot that goes with them.
-func (l *Lock) SaveShape(ctx context.Context, shape Shape, snapshot Snapshot) error {
+func (l *Lock) exec(ctx context.Context, statement string, args ...any) error {
 	return l.change(ctx, func(ctx context.Context, tx pgx.Tx) error {
-		_, err := tx.Exec(ctx, `UPDATE feeds SET shape = $2, snapshot = $3 WHERE name = $1`, l.State.Name, shape, snapshot)
+		_, err := tx.Exec(ctx, statement, args...)
 		return err
 	})
+}
+
+// SaveShape records what the tables hold now, with the snapshot that goes with them.
+func (l *Lock) SaveShape(ctx context.Context, shape Shape, snapshot Snapshot) error {
+	return l.exec(ctx, `UPDATE feeds SET shape = $2, snapshot = $3 WHERE name = $1`, l.State.Name, shape, snapshot)
 }

@@ -92,12 +92,7 @@ const (
 // JobSchedules has a row for each job that was ever scheduled, run or paused.
 func (s *Store) JobSchedules(ctx context.Context) (map[string]JobSchedule, error) {
 	rows, _ := s.pool.Query(ctx, selectSchedules)
-	schedules, err := pgx.CollectRows(rows, pgx.RowToStructByPos[JobSchedule])
-	byJob := map[string]JobSchedule{}
-	for _, schedule := range schedules {
-		byJob[schedule.Job] = schedule
-	}
-	return byJob, err
+	return collectBy(rows, func(schedule JobSchedule) string { return schedule.Job })
 }
 
 // PauseJob stops a job's slots, or lets them go on with the next that comes.

@@ -12,6 +12,9 @@ import (
 // keptRuns is how many of a job's runs are kept, with their logs.
 const keptRuns = 1000
 
+// jobPrefix keeps the name of a job's lock apart from any feed's.
+const jobPrefix = "job:"
+
 // JobLock is the sole right to run one job. As with a feed's Lock, no write succeeds once it is lost.
 // It may be used from several goroutines.
 type JobLock struct {
@@ -22,7 +25,7 @@ type JobLock struct {
 
 // LockJob takes a job's lock. If another process has it, LockJob calls waiting and waits, or returns ErrBusy when waiting is nil.
 func (s *Store) LockJob(ctx context.Context, job string, waiting func()) (*JobLock, error) {
-	conn, err := s.lock(ctx, "job:"+job, waiting)
+	conn, err := s.lock(ctx, jobPrefix+job, waiting)
 	if err != nil {
 		return nil, err
 	}
@@ -141,6 +144,6 @@ func storable(text string) string {
 // JobAttended tells whether a process has the job's lock.
 func (s *Store) JobAttended(ctx context.Context, job string) (attended bool, err error) {
 	err = s.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_locks WHERE locktype = 'advisory' AND granted
-		AND (classid::bigint << 32 | objid::bigint) = hashtextextended($1, 0))`, s.Schema+"/job:"+job).Scan(&attended)
+		AND (classid::bigint << 32 | objid::bigint) = hashtextextended($1, 0))`, s.lockKey(jobPrefix+job)).Scan(&attended)
 	return attended, err
 }

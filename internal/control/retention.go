@@ -9,7 +9,8 @@ import (
 
 // LastBatchBefore is the id of the feed's last batch before the first that started after a moment, or 0.
 func (s *Store) LastBatchBefore(ctx context.Context, feed string, moment time.Time) (id int64, err error) {
-	return id, s.pool.QueryRow(ctx, `SELECT coalesce(min(id) FILTER (WHERE started_at > $2) - 1, max(id), 0) FROM batches WHERE feed = $1`, feed, moment).Scan(&id)
+	err = s.pool.QueryRow(ctx, `SELECT coalesce(min(id) FILTER (WHERE started_at > $2) - 1, max(id), 0) FROM batches WHERE feed = $1`, feed, moment).Scan(&id)
+	return id, err
 }
 
 // Settling finds the last attempt, up to a mark, before the first batch that started after a moment,

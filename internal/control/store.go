@@ -1,4 +1,4 @@
-// Package control is the PostgreSQL store: the ledger, the file register and each feed's state.
+// Package control is the PostgreSQL store: the ledger, the file register, each feed's state, and all else that is no feed's rows.
 package control
 
 import (
@@ -85,6 +85,10 @@ func (s *Store) Describe(ctx context.Context) (version string, durable bool, err
 // ErrBusy means that another process has the lock.
 var ErrBusy = errors.New("another process is loading the feed")
 
+const awaitLock = `SELECT pg_advisory_lock(hashtextextended($1, 0))`
+
+func (s *Store) lockKey(name string) string { return s.Schema + "/" + name }
+
 // lock takes an advisory lock on a connection of its own, so losing one means losing the other.
 // If the lock is taken it calls waiting and waits, or gives ErrBusy when waiting is nil.
 func (s *Store) lock(ctx context.Context, name string, waiting func()) (*pgx.Conn, error) {
@@ -92,13 +96,13 @@ func (s *Store) lock(ctx context.Context, name string, waiting func()) (*pgx.Con
 	if err != nil {
 		return nil, err
 	}
-	conn, key := pooled.Hijack(), s.Schema+"/"+name
+	conn, key := pooled.Hijack(), s.lockKey(name)
 	var free bool
 	err = conn.QueryRow(ctx, `SELECT pg_try_advisory_lock(hashtextextended($1, 0))`, key).Scan(&free)
 	if err == nil && !free {
 		if err = ErrBusy; waiting != nil {
 			waiting()
-			_, err = conn.Exec(ctx, `SELECT pg_advisory_lock(hashtextextended($1, 0))`, key)
+			_, err = conn.Exec(ctx, awaitLock, key)
 		}
 	}
 	if err != nil {
@@ -113,4 +117,14 @@ func unlock(ctx context.Context, conn *pgx.Conn) {
 	ctx = context.WithoutCancel(ctx)
 	_, _ = conn.Exec(ctx, `SELECT pg_advisory_unlock_all()`)
 	_ = conn.Close(ctx)
+}
+
+// collectBy reads rows into structs by position, and files each under its key.
+func collectBy[T ArchiveFile | FeedState | JobSchedule | Sighting](rows pgx.Rows, key func(T) string) (map[string]T, error) {
+	all, err := pgx.CollectRows(rows, pgx.RowToStructByPos[T])
+	byKey := make(map[string]T, len(all))
+	for _, item := range all {
+		byKey[key(item)] = item
+	}
+	return byKey, err
 }
