@@ -2,14 +2,10 @@ package control
 
 import (
 	"context"
-	"errors"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 )
-
-// errFenced means that a recovery gave the attempt up for dead, so it may not go on.
-var errFenced = errors.New("the attempt was fenced off by a recovery")
 
 // Open numbers a new attempt. A batch without an ID enters the ledger as running;
 // a batch with one, or none at all, is left as it is until the attempt ends.
@@ -137,14 +133,6 @@ func (l *Lock) Discard(ctx context.Context, id int64, files Status, reason strin
 				fingerprint = CASE WHEN $2 = 'superseded' THEN '' ELSE fingerprint END
 			WHERE id = $1 AND status = 'held' RETURNING id)
 		UPDATE batch_files SET status = $2 WHERE batch IN (SELECT id FROM discarded)`, id, files, reason)
-}
-
-func fenced(ctx context.Context, tx pgx.Tx, update string, args ...any) error {
-	result, err := tx.Exec(ctx, update, args...)
-	if err == nil && result.RowsAffected() != 1 {
-		return errFenced
-	}
-	return err
 }
 
 func saveEnd(ctx context.Context, tx pgx.Tx, b *Batch) error {

@@ -3,8 +3,6 @@ package control
 import (
 	"context"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -79,62 +77,4 @@ const selectFeeds = `SELECT name, shape, snapshot, last_attempt, open_attempt, a
 func (s *Store) Feeds(ctx context.Context) (map[string]FeedState, error) {
 	rows, _ := s.pool.Query(ctx, selectFeeds)
 	return collectBy(rows, func(state FeedState) string { return state.Name })
-}
-
-// Lock is the sole right to change one feed. All its writes use the connection that holds the
-// advisory lock, so none can succeed once the lock is lost.
-type Lock struct {
-	// State is current as of the last write through this Lock.
-	State FeedState
-	conn  *pgx.Conn
-}
-
-// LockFeed takes a feed's lock. If another process has it, LockFeed calls waiting and waits,
-// or returns ErrBusy when waiting is nil.
-func (s *Store) LockFeed(ctx context.Context, feed string, waiting func()) (*Lock, error) {
-	conn, err := s.lock(ctx, feed, waiting)
-	if err != nil {
-		return nil, err
-	}
-	l := &Lock{conn: conn, State: FeedState{Name: feed}}
-	err = l.exec(ctx, `INSERT INTO feeds (name) VALUES ($1) ON CONFLICT DO NOTHING`, feed)
-	if err != nil {
-		l.Unlock(ctx)
-		return nil, err
-	}
-	return l, nil
-}
-
-// Unlock gives the lock up.
-func (l *Lock) Unlock(ctx context.Context) { unlock(ctx, l.conn) }
-
-// change runs one transaction, and refreshes State. A cancellation does not cut it short,
-// because that would close the connection and leave the outcome unknown.
-func (l *Lock) change(ctx context.Context, write func(context.Context, pgx.Tx) error) error {
-	ctx = context.WithoutCancel(ctx)
-	var state FeedState
-	err := pgx.BeginFunc(ctx, l.conn, func(tx pgx.Tx) (err error) {
-		if err := write(ctx, tx); err != nil {
-			return err
-		}
-		rows, _ := tx.Query(ctx, selectFeeds+`WHERE name = $1`, l.State.Name)
-		state, err = pgx.CollectExactlyOneRow(rows, pgx.RowToStructByPos[FeedState])
-		return err
-	})
-	if err == nil {
-		l.State = state
-	}
-	return err
-}
-
-func (l *Lock) exec(ctx context.Context, statement string, args ...any) error {
-	return l.change(ctx, func(ctx context.Context, tx pgx.Tx) error {
-		_, err := tx.Exec(ctx, statement, args...)
-		return err
-	})
-}
-
-// SaveShape records what the tables hold now, with the snapshot that goes with them.
-func (l *Lock) SaveShape(ctx context.Context, shape Shape, snapshot Snapshot) error {
-	return l.exec(ctx, `UPDATE feeds SET shape = $2, snapshot = $3 WHERE name = $1`, l.State.Name, shape, snapshot)
 }

@@ -43,9 +43,6 @@ type Details struct {
 	Delivery       Delivery `json:"delivery,omitzero"`
 }
 
-// Alert begins a notice of something that would have held the batch, were it not a stream's.
-const Alert = "alert: "
-
 // ProblemCount is how many rows of a class had one problem.
 type ProblemCount struct {
 	Class  string `json:"class"`
@@ -91,4 +88,11 @@ func saveFiles(ctx context.Context, tx pgx.Tx, b *Batch) error {
 		return []any{f.Batch, f.Number, b.Feed, f.Name, f.SHA256, f.Size, f.Stamp, f.Status, f.Counts, f.Details, f.Lineage}, nil
 	}))
 	return err
+}
+
+// StandingFiles lists the files whose rows went into a feed from an attempt on, and were not undone.
+func (s *Store) StandingFiles(ctx context.Context, feed string, firstAttempt uint32) ([]*File, error) {
+	rows, _ := s.pool.Query(ctx, selectFiles+`WHERE f.feed = $1 AND b.attempt >= $2 AND f.status IN ('published', 'withdrawn')
+		ORDER BY b.attempt, f.number`, feed, firstAttempt)
+	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[File])
 }

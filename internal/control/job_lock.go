@@ -2,7 +2,6 @@ package control
 
 import (
 	"context"
-	"strings"
 	"sync"
 	"time"
 
@@ -134,11 +133,6 @@ func (l *JobLock) Cancelling(ctx context.Context, run int64) (asked bool, err er
 		return tx.QueryRow(ctx, `SELECT cancelling FROM job_runs WHERE id = $1`, run).Scan(&asked)
 	})
 	return asked, err
-}
-
-// storable mends text that PostgreSQL would refuse, as an error that quotes a file's name may be.
-func storable(text string) string {
-	return strings.ReplaceAll(strings.ToValidUTF8(text, "?"), "\x00", "?")
 }
 
 // JobAttended tells whether a process has the job's lock.

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -82,43 +83,6 @@ func (s *Store) Describe(ctx context.Context) (version string, durable bool, err
 	return version, durable, err
 }
 
-// ErrBusy means that another process has the lock.
-var ErrBusy = errors.New("another process is loading the feed")
-
-const awaitLock = `SELECT pg_advisory_lock(hashtextextended($1, 0))`
-
-func (s *Store) lockKey(name string) string { return s.Schema + "/" + name }
-
-// lock takes an advisory lock on a connection of its own, so losing one means losing the other.
-// If the lock is taken it calls waiting and waits, or gives ErrBusy when waiting is nil.
-func (s *Store) lock(ctx context.Context, name string, waiting func()) (*pgx.Conn, error) {
-	pooled, err := s.pool.Acquire(ctx)
-	if err != nil {
-		return nil, err
-	}
-	conn, key := pooled.Hijack(), s.lockKey(name)
-	var free bool
-	err = conn.QueryRow(ctx, `SELECT pg_try_advisory_lock(hashtextextended($1, 0))`, key).Scan(&free)
-	if err == nil && !free {
-		if err = ErrBusy; waiting != nil {
-			waiting()
-			_, err = conn.Exec(ctx, awaitLock, key)
-		}
-	}
-	if err != nil {
-		_ = conn.Close(ctx)
-		return nil, err
-	}
-	return conn, nil
-}
-
-// unlock frees the lock before it returns. If that fails, the connection is gone and so is the lock.
-func unlock(ctx context.Context, conn *pgx.Conn) {
-	ctx = context.WithoutCancel(ctx)
-	_, _ = conn.Exec(ctx, `SELECT pg_advisory_unlock_all()`)
-	_ = conn.Close(ctx)
-}
-
 // collectBy reads rows into structs by position, and files each under its key.
 func collectBy[T ArchiveFile | FeedState | JobSchedule | Sighting](rows pgx.Rows, key func(T) string) (map[string]T, error) {
 	all, err := pgx.CollectRows(rows, pgx.RowToStructByPos[T])
@@ -127,4 +91,9 @@ func collectBy[T ArchiveFile | FeedState | JobSchedule | Sighting](rows pgx.Rows
 		byKey[key(item)] = item
 	}
 	return byKey, err
+}
+
+// storable mends text that PostgreSQL would refuse, as an error that quotes a file's name may be.
+func storable(text string) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(text, "?"), "\x00", "?")
 }
