@@ -14,6 +14,7 @@ import (
 
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/stores"
 	"github.com/decant-etl/decant/layers"
 )
 
@@ -26,7 +27,7 @@ type Office struct {
 
 // folder is one of the office's own, which need not exist.
 func (o Office) folder(names ...string) string {
-	return filepath.Join(o.Project.Dir, ".decant", "bundles", filepath.Join(names...))
+	return filepath.Join(o.Project.Dir, stores.Folder, "bundles", filepath.Join(names...))
 }
 
 // namesIn lists a folder in order.

@@ -105,10 +105,10 @@ func (o Office) Take(ctx context.Context, branch, name string, content io.Reader
 			}
 		}
 		err := o.join(ctx, branch, p, folder)
-		if _, refused := errors.AsType[Refusal](err); err != nil && !refused {
-			return err
-		} else if receipt.Whole = !refused; refused {
+		if receipt.Whole = err == nil; isRefusal(err) {
 			err = o.refuse(ctx, branch, p.label, err)
+		} else if err != nil {
+			return err
 		}
 		return errors.Join(err, os.RemoveAll(folder))
 	})
@@ -138,7 +138,7 @@ func (o Office) join(ctx context.Context, branch string, p piece, folder string)
 	// What else may be wrong with it can be mended here, so that is for apply to say.
 	if _, content, err := o.open(ctx, branch, joined.Name()); err == nil {
 		_ = content.Close()
-	} else if _, refused := errors.AsType[Refusal](err); refused {
+	} else if isRefusal(err) {
 		return err
 	}
 	if err := os.Rename(joined.Name(), o.folder(buffer, branch, p.name)); err != nil {
@@ -170,7 +170,7 @@ func (o Office) collect(ctx context.Context, shelf *dropfolder.Shelf, branch str
 		file := path.Join(branch, names[i])
 		err = shelf.Read(ctx, file, func(content io.Reader) error {
 			_, err := o.Take(ctx, branch, names[i], content)
-			if _, refused := errors.AsType[Refusal](err); refused {
+			if isRefusal(err) {
 				refusals, err = errors.Join(refusals, err), nil
 			}
 			return err

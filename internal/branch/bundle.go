@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"strconv"
 
+	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/sealed"
 )
 
@@ -31,6 +32,11 @@ var (
 	bundleName = regexp.MustCompile(`^([\pL\pN_-]{1,50})\.(\d{17})\.(\d{1,10})\.([0-9a-f]{64})$`)
 	pieceName  = regexp.MustCompile(`^(.+)\.([1-9]\d{0,6})-of-([1-9]\d{0,6})$`)
 )
+
+// packedName is a bundle's name before its SHA-256 is known.
+func packedName(feed string, link control.Link) string {
+	return fmt.Sprintf("%s.%017d.%d", feed, link.Packed, link.Sequence)
+}
 
 // label is what a bundle's name says. Only its content is authenticated.
 type label struct{ name, feed, packed, sequence, sum string }

@@ -22,6 +22,11 @@ type Refusal string
 
 func (r Refusal) Error() string { return string(r) }
 
+func isRefusal(err error) bool {
+	_, refused := errors.AsType[Refusal](err)
+	return refused
+}
+
 // PieceReceipt answers a piece that is on head office's disk.
 type PieceReceipt struct {
 	Whole bool `json:"whole" doc:"All pieces of its bundle are there, and checked."`

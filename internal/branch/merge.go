@@ -84,11 +84,10 @@ func (o Office) mergeFeed(ctx context.Context, branch string, bundles []label, i
 			continue
 		}
 		batch, err := o.apply(ctx, branch, file)
-		_, refused := errors.AsType[Refusal](err)
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case errors.Is(err, layers.ErrRepeated), refused && bundle.before(states[bundle.feed].Snapshot.Received[branch].Series):
+		case errors.Is(err, layers.ErrRepeated), isRefusal(err) && bundle.before(states[bundle.feed].Snapshot.Received[branch].Series):
 			in.Repeated++
 		case err != nil:
 			if stuck = append(stuck, bundle); cause == nil {

@@ -96,7 +96,7 @@ func (o Office) pack(ctx context.Context, feed *project.Feed, order layers.ShipO
 		}
 	}
 	err = o.Loader.Ship(ctx, feed, order, func(s *layers.Shipment, copyPart func(string, io.Writer) error) error {
-		path := o.folder(packing, fmt.Sprintf("%s.%017d.%d", feed.Name, s.Packed, s.Sequence))
+		path := o.folder(packing, packedName(feed.Name, s.Link))
 		return writeBundle(path, key, s, slices.Sorted(maps.Keys(s.Parts)), copyPart)
 	})
 	return errors.Join(err, incomplete)
@@ -127,7 +127,7 @@ func (o Office) finishPacking(ctx context.Context) error {
 	for i := 0; i < len(names) && err == nil; i++ {
 		path := o.folder(packing, names[i])
 		feed, _, _ := strings.Cut(names[i], ".")
-		if last := states[feed].Snapshot.Shipped; last == nil || names[i] != fmt.Sprintf("%s.%017d.%d", feed, last.Packed, last.Sequence) {
+		if last := states[feed].Snapshot.Shipped; last == nil || names[i] != packedName(feed, last.Link) {
 			err = os.Remove(path)
 			continue
 		}
@@ -174,7 +174,7 @@ func (o Office) send(ctx context.Context, to carrier) (parcels []Parcel, failure
 		if to != nil {
 			err = transfer(ctx, to, bundle, path, info.Size())
 		}
-		_, refused := errors.AsType[Refusal](err)
+		refused := isRefusal(err)
 		if last := states[bundle.feed].Snapshot.Shipped; refused && last != nil && bundle.before(last.Series) {
 			failures = errors.Join(failures, os.Remove(path))
 			continue
@@ -210,7 +210,7 @@ func transfer(ctx context.Context, to carrier, bundle label, path string, size i
 			err = os.WriteFile(path+progress, fmt.Appendf(nil, "%s\n%d", to.way(), p.number), 0o600)
 		}
 	}
-	if _, refused := errors.AsType[Refusal](err); err == nil || refused {
+	if err == nil || isRefusal(err) {
 		return errors.Join(err, os.RemoveAll(path+progress))
 	}
 	return err
@@ -220,8 +220,7 @@ func transfer(ctx context.Context, to carrier, bundle label, path string, size i
 func persist(ctx context.Context, try func() error) error {
 	for pause := 250 * time.Millisecond; ; pause *= 4 {
 		err := try()
-		_, refused := errors.AsType[Refusal](err)
-		if _, inUsage := errors.AsType[project.UsageError](err); err == nil || refused || inUsage || pause > time.Second {
+		if _, inUsage := errors.AsType[project.UsageError](err); err == nil || isRefusal(err) || inUsage || pause > time.Second {
 			return err
 		}
 		select {
