@@ -6,7 +6,6 @@ package branch
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"io/fs"
 	"os"
@@ -40,13 +39,6 @@ func namesIn(folder string) (names []string, err error) {
 		names = append(names, entry.Name())
 	}
 	return names, err
-}
-
-// key seals what this branch and head office send each other. It is the hash by which head office knows the token.
-func (o Office) key() ([]byte, error) {
-	token, err := o.Project.BranchToken()
-	sum := sha256.Sum256([]byte(token))
-	return sum[:], err
 }
 
 // alone runs work once no other process is at work in a folder.
