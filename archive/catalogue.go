@@ -74,10 +74,9 @@ type Verdict struct {
 	File
 	// Result is ok, missing, altered or unreadable.
 	Result string
-	Err    error
 }
 
-// Verify reads every file that a month counts on, of these feeds or else of all. Its error joins those of the verdicts.
+// Verify reads every file that a month counts on, of these feeds or else of all. Its error says what is wrong with each.
 func (a *Archiver) Verify(ctx context.Context, feeds ...string) (verdicts []Verdict, err error) {
 	err = a.alone(ctx, func(p pass) error {
 		files, failures := a.List(ctx)
@@ -85,16 +84,16 @@ func (a *Archiver) Verify(ctx context.Context, feeds ...string) (verdicts []Verd
 			if file.Status == statusUnused || len(feeds) > 0 && !slices.Contains(feeds, file.Feed) {
 				continue
 			}
-			v := Verdict{File: file, Result: "unreadable", Err: p.check(ctx, file.Manifest)}
+			v, err := Verdict{File: file, Result: "unreadable"}, p.check(ctx, file.Manifest)
 			switch {
-			case v.Err == nil:
+			case err == nil:
 				v.Result = "ok"
-			case errors.Is(v.Err, fs.ErrNotExist):
+			case errors.Is(err, fs.ErrNotExist):
 				v.Result = "missing"
-			case errors.Is(v.Err, errAltered):
+			case errors.Is(err, errAltered):
 				v.Result = "altered"
 			}
-			verdicts, failures = append(verdicts, v), errors.Join(failures, v.Err)
+			verdicts, failures = append(verdicts, v), errors.Join(failures, err)
 		}
 		return failures
 	})

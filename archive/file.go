@@ -62,7 +62,7 @@ func (p pass) upload(ctx context.Context, x *layers.Extract, m *control.Manifest
 type blockVisitor = func([]*warehouse.Vector) error
 
 // read calls visit with each block of a file, once all its bytes are known to be right.
-func (p pass) read(ctx context.Context, m control.Manifest, visit func([]*warehouse.Vector) error) error {
+func (p pass) read(ctx context.Context, m control.Manifest, visit blockVisitor) error {
 	spool, err := spoolFile(p.project.Dir)
 	if err != nil {
 		return err
@@ -101,7 +101,7 @@ func (p pass) rowsOf(keys []string, catalogue map[string]control.ArchiveFile) ([
 		if !found {
 			return nil, notCatalogued(key)
 		}
-		files[i] = layers.ArchivedRows{Manifest: entry.Manifest, Each: func(ctx context.Context, visit func([]*warehouse.Vector) error) error {
+		files[i] = layers.ArchivedRows{Manifest: entry.Manifest, Each: func(ctx context.Context, visit blockVisitor) error {
 			return p.read(ctx, entry.Manifest, visit)
 		}}
 	}

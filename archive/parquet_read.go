@@ -14,7 +14,7 @@ import (
 const rowsPerBlock = 32 << 10
 
 // readParquet calls visit with each block of a file that a manifest describes. The vectors are reused.
-func readParquet(from io.ReaderAt, m control.Manifest, visit func([]*warehouse.Vector) error) error {
+func readParquet(from io.ReaderAt, m control.Manifest, visit blockVisitor) error {
 	file, err := parquet.OpenFile(from, m.Size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
 		return err
@@ -31,7 +31,7 @@ func readParquet(from io.ReaderAt, m control.Manifest, visit func([]*warehouse.V
 	return nil
 }
 
-func readRowGroup(group parquet.RowGroup, vectors []*warehouse.Vector, visit func([]*warehouse.Vector) error) error {
+func readRowGroup(group parquet.RowGroup, vectors []*warehouse.Vector, visit blockVisitor) error {
 	columns := make([]columnReader, len(vectors))
 	for i, chunk := range group.ColumnChunks() {
 		columns[i].pages = chunk.Pages()

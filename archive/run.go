@@ -21,9 +21,8 @@ type Moved struct {
 	Feed  string
 	Month control.Month
 	Rows  int64
-	// Key and Size are those of its file. A dry run has none.
-	Key  string
-	Size int64
+	// Key is that of its file. A dry run has none.
+	Key string
 }
 
 // Archive moves each whole month that is past its feed's retention out of DW, oldest first.
@@ -69,7 +68,7 @@ func (p pass) move(ctx context.Context, feed *project.Feed, month control.Month,
 	if err := p.loader.DropMonth(ctx, x, m.Key); err != nil {
 		return moved, errors.Join(err, p.clearPending(ctx))
 	}
-	moved.Key, moved.Size = m.Key, m.Size
+	moved.Key = m.Key
 	return moved, nil
 }
 
