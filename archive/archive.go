@@ -7,10 +7,8 @@ package archive
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/spool"
@@ -37,22 +35,6 @@ func New(p *project.Project, s *stores.Stores, loader *layers.Loader) *Archiver 
 		project: p, stores: s, loader: loader, partBytes: 256 << 20, reached: func(string) {},
 		open: func() (storage, error) { return openStorage(s.Archive, p.Dir) },
 	}
-}
-
-// Expired is what left one feed's layers, or what would.
-type Expired struct {
-	Feed string
-	layers.Expiry
-}
-
-// Expire ends what ODS and STG keep no longer, and the rows of DW that only an undo could have brought back.
-// It needs no storage, and reports on every feed. One that fails does not stop the others.
-func (a *Archiver) Expire(ctx context.Context, now time.Time, dryRun bool) (all []Expired, err error) {
-	for _, feed := range a.project.Feeds {
-		gone, failure := a.loader.Expire(ctx, feed, now, dryRun)
-		all, err = append(all, Expired{feed.Name, gone}), errors.Join(err, failure)
-	}
-	return all, err
 }
 
 // pass is an Archiver with its storage open.
