@@ -98,7 +98,7 @@ func (x *exam) withDetail(ctx context.Context, s *sample) (measures []*project.M
 			measures = append(measures, m)
 		}
 	}
-	if !slices.ContainsFunc(measures, func(m *project.Measure) bool { return x.terms[m].leaves() != nil }) {
+	if !x.readsRows(measures) {
 		return nil, nil
 	}
 	return measures, nil

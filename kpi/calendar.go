@@ -3,6 +3,7 @@ package kpi
 import (
 	"time"
 
+	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -84,7 +85,7 @@ func dayNumber(t time.Time) int64 {
 }
 
 // monthNumber is such as 202403.
-func monthNumber(t time.Time) int { return t.Year()*100 + int(t.Month()) }
+func monthNumber(t time.Time) int { return int(control.MonthOf(t)) }
 
 // periodOf is the period of a grain that comes so many periods after the one that holds t.
 func periodOf(grain string, t time.Time, after int) span {

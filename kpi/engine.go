@@ -21,7 +21,7 @@ type Engine struct {
 	stores    *stores.Stores
 	warehouse *warehouse.Client
 	loader    *layers.Loader
-	plans     map[*project.KPI]*plan
+	plans     plans
 	notify    func(string)
 	now       func() time.Time
 	// checked has the conditions that ClickHouse has accepted.

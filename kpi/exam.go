@@ -174,10 +174,14 @@ func (p *plan) measuresWhere(wanted func(leaf) bool) []*project.Measure {
 	measures := slices.DeleteFunc(slices.Clone(p.Measures), func(m *project.Measure) bool {
 		return slices.ContainsFunc(p.terms[m].leaves(), func(l leaf) bool { return !wanted(l) })
 	})
-	if !slices.ContainsFunc(measures, func(m *project.Measure) bool { return p.terms[m].leaves() != nil }) {
+	if !p.readsRows(measures) {
 		return nil
 	}
 	return measures
+}
+
+func (p *plan) readsRows(measures []*project.Measure) bool {
+	return slices.ContainsFunc(measures, func(m *project.Measure) bool { return p.terms[m].leaves() != nil })
 }
 
 func measureNames(measures []*project.Measure) []string {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/decant-etl/decant/internal/export"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/warehouse"
 )
@@ -144,7 +143,7 @@ func (x *exam) addUp(v *verdict, whole *result, total *row, of *result, parts []
 			expect(least, "at least in", 0, 1)
 			expect(most, "at most in", 0, -1)
 		case m.Kind == project.Distinct && most.exact == nil:
-			expect(figureOf(export.Int(0)), "summed over", 0)
+			expect(integer(0), "summed over", 0)
 		case m.Kind == project.Distinct:
 			expect(most, "in one of", 0, 1)
 			expect(exactly(sum), "summed over", 0, -1)

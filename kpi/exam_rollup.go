@@ -177,7 +177,7 @@ func (x *exam) compareCounts(ctx context.Context, v *verdict, change *layers.Cha
 	maps.Copy(all, got)
 	for _, d := range slices.SortedFunc(maps.Keys(all), time.Time.Compare) {
 		v.expect(got[d] == want[d], "day "+d.Format(time.DateOnly), "the number of rows",
-			inRollup, figureOf(export.Int(got[d])), inDetail, figureOf(export.Int(want[d])))
+			inRollup, integer(got[d]), inDetail, integer(want[d]))
 	}
 	return err
 }

@@ -52,7 +52,7 @@ func (e *Engine) totalsAgree(ctx context.Context, v *verdict, feed *project.Feed
 		if thinned[file.Attempt] && h.rows < want {
 			continue
 		}
-		v.expect(h.rows == want, place, "the number of rows", inDW, figureOf(export.Int(h.rows)), bySource, figureOf(export.Int(want)))
+		v.expect(h.rows == want, place, "the number of rows", inDW, integer(h.rows), bySource, integer(want))
 		for i, name := range columns {
 			// A file from before the column was added has no total of it.
 			total, summed := file.Details.Totals[name]
@@ -68,7 +68,7 @@ func (e *Engine) totalsAgree(ctx context.Context, v *verdict, feed *project.Feed
 	}
 	for place, h := range held {
 		v.expect(false, fmt.Sprintf("file %d of attempt %d, %s", place.File, place.Attempt, h.days), "the number of rows",
-			inDW, figureOf(export.Int(h.rows)), "in the ledger", figureOf(export.Int(0)))
+			inDW, integer(h.rows), "in the ledger", integer(0))
 	}
 	return nil
 }
@@ -100,6 +100,6 @@ func (e *Engine) historyAgrees(ctx context.Context, v *verdict, feed *project.Fe
 		want -= state.Snapshot.Archived[month].Rows
 	}
 	got, err := e.warehouse.Count(ctx, e.viewOf(feed, state.Snapshot).rows)
-	v.expect(got == want, "all time", "the number of published rows", inDW, figureOf(export.Int(got)), "in the ledger", figureOf(export.Int(want)))
+	v.expect(got == want, "all time", "the number of published rows", inDW, integer(got), "in the ledger", integer(want))
 	return err
 }

@@ -125,7 +125,7 @@ func (e *Engine) exampleAnswer(ctx context.Context, feed *project.Feed, kpiName 
 
 func compareExpected(v *verdict, table *export.Table, expected []map[string]*string) {
 	v.expect(len(table.Rows) == len(expected), "the whole", "the number of rows",
-		"in the answer", figureOf(export.Int(len(table.Rows))), "in the example", figureOf(export.Int(len(expected))))
+		"in the answer", integer(len(table.Rows)), "in the example", integer(len(expected)))
 	var names []string
 	for _, column := range table.Columns {
 		names = append(names, column.Name)

@@ -54,7 +54,7 @@ func (f *family) groupsIn(s span, now time.Time) map[*group][]export.Value {
 func (f *family) figure(a *aggregate, values []export.Value) figure {
 	switch {
 	case values == nil && (a.kind == project.Sum || a.kind == project.Count || a.kind == project.Distinct):
-		return figureOf(export.Int(0))
+		return integer(0)
 	case values == nil:
 		return figure{}
 	case a.kind == project.Quantile:

@@ -67,12 +67,13 @@ func (q *query) arrange(rows []*row) []*row {
 	parts, kept := map[string][]*row{}, 0
 	var whole []*row
 	for _, r := range rows {
-		if level := len(r.group.values); level == len(q.by) {
+		level := len(r.group.values)
+		if level == len(q.by) {
 			if kept++; q.Top > 0 && kept > q.Top {
 				continue
 			}
 		}
-		if level := len(r.group.values); q.Subtotals && level > 0 {
+		if q.Subtotals && level > 0 {
 			above := groupKey(r.group.values[:level-1])
 			parts[above] = append(parts[above], r)
 		} else {

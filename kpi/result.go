@@ -69,7 +69,7 @@ type row struct {
 func (res *result) figure(m *project.Measure, g *group, s span) figure {
 	return res.query.plan.terms[m].evaluate(func(t *term) figure {
 		if t.elapsed != "" {
-			return figureOf(export.Int(elapsed(s, t.elapsed, res.now)))
+			return integer(elapsed(s, t.elapsed, res.now))
 		}
 		f := res.families[slices.IndexFunc(res.families, func(f *family) bool {
 			return f.window == t.window && slices.Contains(f.aggregates, t.aggregate)

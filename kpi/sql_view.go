@@ -52,7 +52,7 @@ func (k keeper) keepViews(ctx context.Context, feed *project.Feed) error {
 func (p *plan) byDay(rows warehouse.Table) string {
 	inner, outer := []*aggregate{p.rows}, []string{p.rows.column + " AS _rows"}
 	add := func(name string, t *term) {
-		if a := t.aggregate; a != nil && a.merge != "" && t.window == (leaf{}).window && !slices.Contains(p.dimensionNames(), name) {
+		if a := t.aggregate; a != nil && a.merge != "" && t.window == (project.Window{}) && !slices.Contains(p.dimensionNames(), name) {
 			if outer = append(outer, a.column+" AS "+warehouse.Name(name)); !slices.Contains(inner, a) {
 				inner = append(inner, a)
 			}

@@ -52,6 +52,8 @@ func figureOf(value export.Value) figure {
 	return f
 }
 
+func integer[T int | int64](n T) figure { return figureOf(export.Int(n)) }
+
 func computed(exact *big.Rat, rounded bool) figure {
 	digits := places
 	if !rounded {

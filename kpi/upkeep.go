@@ -38,9 +38,9 @@ func (k keeper) Recover(ctx context.Context, feed *project.Feed, now control.Sna
 			continue
 		}
 		rollup, found := v.rollup(p)
-		if layers, exists := stored[rollup.Table]; found && exists {
+		if partitions, exists := stored[rollup.Table]; found && exists {
 			delete(stored, rollup.Table)
-			if err = k.dropRetired(ctx, rollup, layers); err == nil {
+			if err = k.dropRetired(ctx, rollup, partitions); err == nil {
 				rollup, err = k.refill(ctx, p, v, rollup)
 			}
 		} else {
