@@ -3,7 +3,6 @@ package kpi
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/warehouse"
@@ -119,12 +118,4 @@ func ofCells(aggregates []*aggregate) string {
 
 func columnsOf(aggregates []*aggregate) string {
 	return listEach(aggregates, func(a *aggregate) string { return a.column })
-}
-
-func listEach[T *aggregate | string | int | int64 | time.Time](items []T, sql func(T) string) string {
-	parts := make([]string, len(items))
-	for i, item := range items {
-		parts[i] = sql(item)
-	}
-	return list(parts...)
 }

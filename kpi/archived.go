@@ -21,22 +21,6 @@ func (p *plan) spanOf(m control.Month) span {
 	return periodOf(month, midnight(int(m)/100, time.Month(m%100), 1, p.Feed.Zone), 0)
 }
 
-// including is the shortest span that has both.
-func (s span) including(other span) span {
-	if s.empty() {
-		return other
-	}
-	return span{earlier(s.from, other.from), later(s.to, other.to)}
-}
-
-func monthList(months []control.Month) string {
-	plain := make([]int, len(months))
-	for i, m := range months {
-		plain[i] = int(m)
-	}
-	return numbers(plain, "UInt32")
-}
-
 // lacking lists the months that a KPI's rollup, or else the detail, does not have whole.
 func (v view) lacking(p *plan, fromRollup bool) []control.Month {
 	if rollup, _ := v.rollup(p); fromRollup {

@@ -155,3 +155,11 @@ func elapsed(s span, unit string, now time.Time) int64 {
 	}
 	return max(0, dayNumber(earlier(s.last(), now))-dayNumber(s.from)+1)
 }
+
+// including is the shortest span that has both.
+func (s span) including(other span) span {
+	if s.empty() {
+		return other
+	}
+	return span{earlier(s.from, other.from), later(s.to, other.to)}
+}

@@ -17,16 +17,6 @@ type column struct {
 	comparison *comparison
 }
 
-func findComparison(name string) (*comparison, error) {
-	var names []string
-	for _, c := range comparisons {
-		if names = append(names, c.name); c.name == name {
-			return c, nil
-		}
-	}
-	return nil, project.UsageError(project.Unknown("comparison", name, names))
-}
-
 func (q *query) resolveColumns() error {
 	compared, err := findAll(q.Compare, findComparison)
 	if err != nil {

@@ -1,6 +1,10 @@
 package kpi
 
-import "time"
+import (
+	"time"
+
+	"github.com/decant-etl/decant/internal/project"
+)
 
 // comparison adds to each measure its value over another span, or its growth from a base.
 type comparison struct {
@@ -72,4 +76,14 @@ func (q *query) yearToDate(s span) span {
 
 func isoYearStart(isoYear int, zone *time.Location) time.Time {
 	return periodOf(week, midnight(isoYear, time.January, 4, zone), 0).from
+}
+
+func findComparison(name string) (*comparison, error) {
+	var names []string
+	for _, c := range comparisons {
+		if names = append(names, c.name); c.name == name {
+			return c, nil
+		}
+	}
+	return nil, project.UsageError(project.Unknown("comparison", name, names))
 }

@@ -3,13 +3,10 @@ package kpi
 import (
 	"context"
 	"fmt"
-	"math/big"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/export"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -22,73 +19,6 @@ const (
 	boundsTest    = "bounds"
 	exampleTest   = "example: "
 )
-
-// maxFailures is how many failures of one test are spelled out.
-const maxFailures = 10
-
-// verdict gathers the findings of one test.
-type verdict struct {
-	*control.KPITest
-	unlisted int64
-}
-
-// judge runs one test. An error means that it could not be run, and is no failure.
-func judge(ctx context.Context, kpi, name string, test func(context.Context, *verdict) error) (*control.KPITest, error) {
-	v := &verdict{KPITest: &control.KPITest{KPI: kpi, Test: name, RanAt: time.Now()}}
-	if err := test(ctx, v); err != nil {
-		return nil, fmt.Errorf("test %q of %q: %w", name, kpi, err)
-	}
-	if v.Seconds = time.Since(v.RanAt).Round(time.Millisecond).Seconds(); v.unlisted > 0 {
-		v.Failures = append(v.Failures, fmt.Sprintf("and %d more", v.unlisted))
-	}
-	return v.KPITest, nil
-}
-
-func (v *verdict) fail(format string, args ...any) {
-	if len(v.Failures) == maxFailures {
-		v.unlisted++
-		return
-	}
-	// PostgreSQL stores no NUL, and a dimension's value may hold one.
-	v.Failures = append(v.Failures, export.Printable(fmt.Sprintf(format, args...)))
-}
-
-// expect counts one comparison of two figures, each with the words for where it comes from.
-func (v *verdict) expect(holds bool, place, measure, first string, a figure, second string, b figure) {
-	if v.Checked++; !holds {
-		v.fail("%s: %s is %s %s, and %s %s", place, measure, a, first, b, second)
-	}
-}
-
-func (f figure) String() string {
-	if f.shown.Kind == export.KindNull {
-		return "null"
-	}
-	return f.shown.Text
-}
-
-// equals compares the numbers before they were rounded.
-func (f figure) equals(other figure) bool {
-	if f.exact == nil || other.exact == nil {
-		return f.shown == other.shown
-	}
-	return f.exact.Cmp(other.exact) == 0
-}
-
-// exactly is a number in full if it has an end, and else rounded.
-func exactly(number *big.Rat) figure {
-	_, ends := number.FloatPrec()
-	return computed(number, !ends)
-}
-
-// placeOf names a period and the values of some dimensions.
-func placeOf(period string, dimensions []string, values []figure) string {
-	parts := []string{period}
-	for i, value := range values {
-		parts = append(parts, fmt.Sprintf("%s=%s", dimensions[i], value))
-	}
-	return list(parts...)
-}
 
 // place names a row of the result, with the conditions that the request had.
 func (res *result) place(r *row) string {

@@ -68,16 +68,6 @@ func (k keeper) Test(ctx context.Context, change *layers.Change) (reasons []stri
 	return reasons, k.stores.Control.SaveKPITests(ctx, results)
 }
 
-// judgeFeed runs the test of control totals once, and gives its result for each KPI of the feed.
-func judgeFeed(ctx context.Context, plans []*plan, test func(context.Context, *verdict) error) (results []*control.KPITest, err error) {
-	shared, err := judge(ctx, plans[0].Name, totalsTest, test)
-	for i := 0; i < len(plans) && err == nil; i++ {
-		results = append(results, new(*shared))
-		results[i].KPI = plans[i].Name
-	}
-	return results, err
-}
-
 func (k keeper) testChange(ctx context.Context, p *plan, change *layers.Change, changed []layers.ChangedDay) ([]*control.KPITest, error) {
 	x := k.newExam(p, view{rows: change.Rows, snapshot: change.After, dw: k.warehouse.DW, staged: change})
 	// The conditions of a rollup were checked before it was built.

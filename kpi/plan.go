@@ -1,7 +1,6 @@
 package kpi
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"regexp"
@@ -130,15 +129,4 @@ func (p *plan) counted(rows string, conditions ...string) string {
 		conditions = append(slices.Clone(conditions), p.Where.SQL())
 	}
 	return fmt.Sprintf("(SELECT * FROM %s WHERE %s)", rows, allOf(conditions))
-}
-
-func allOf(conditions []string) string { return cmp.Or(strings.Join(conditions, " AND "), "1") }
-
-func anyOf(conditions []string) string {
-	return "(" + cmp.Or(strings.Join(conditions, " OR "), "0") + ")"
-}
-
-// list joins the parts of a list in SQL, of which some may be empty.
-func list(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), ", ")
 }

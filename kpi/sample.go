@@ -102,14 +102,6 @@ func (x *exam) draw(ctx context.Context, rows string, date time.Time, grain stri
 	return s, nil
 }
 
-func equalTo(values map[string]string) string {
-	var conditions []string
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		conditions = append(conditions, warehouse.Name(name)+" = "+warehouse.Text(values[name]))
-	}
-	return allOf(conditions)
-}
-
 // dayOf is the day in the project's zone that has the date of a time in any zone.
 func (p *plan) dayOf(date time.Time) span {
 	return periodOf(day, midnight(date.Year(), date.Month(), date.Day(), p.Feed.Zone), 0)

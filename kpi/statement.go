@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/warehouse"
@@ -118,9 +117,4 @@ func (s statement) lastRows(a *aggregate) string {
 	pieces := s.pieces(s.detail(a.condition(), "isNotNull("+a.value()+")"), axisOf(s.plan.clock), accounts, latest, false)
 	return fmt.Sprintf("(SELECT * FROM (SELECT %s FROM (SELECT _span, argMax(_latest, _piece) AS _last FROM %s GROUP BY %s)) WHERE %s)",
 		list(unpacked...), s.timeline.spread(pieces), list("_span", accounts), allOf(s.filters))
-}
-
-// dayList is SQL for a set of days.
-func dayList(days []time.Time) string {
-	return fmt.Sprintf("CAST([%s] AS Array(Date32))", listEach(days, func(d time.Time) string { return warehouse.Text(d.Format(time.DateOnly)) }))
 }
