@@ -1,4 +1,4 @@
-// Package control is the PostgreSQL store: the ledger, the file register, each feed's state, and all else that is no feed's rows.
+// Package control is the PostgreSQL store: the ledger, the file register, each feed's state, jobs, users and the audit trail.
 package control
 
 import (

@@ -20,7 +20,7 @@ const (
 	DateTime Type = "datetime"
 )
 
-var types = []Type{String, Int, Decimal, Float, Bool, Date, DateTime}
+var columnTypes = []Type{String, Int, Decimal, Float, Bool, Date, DateTime}
 
 // Exact tells whether values of the type are numbers that add up without error.
 func (t Type) Exact() bool { return t == Int || t == Decimal }
@@ -59,7 +59,7 @@ func (f *Field) check(d *document, path string) {
 		d.fail(path, "column %q needs a type: string, int, decimal, float, bool, date or datetime", f.Name)
 		return
 	}
-	oneOf(d, path+".type", "type", &f.Type, types...)
+	oneOf(d, path+".type", "type", &f.Type, columnTypes...)
 	if f.Type == Decimal && f.Precision == 0 {
 		f.Precision = defaultPrecision
 	}

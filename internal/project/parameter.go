@@ -51,7 +51,7 @@ func (p *Parameter) check(d *document, name string) {
 	oneOf(d, path+".type", "type of parameter", &p.Type,
 		columnParameter, columnsParameter, codesParameter, numberParameter, textParameter, conditionParameter)
 	for i := range p.Of {
-		oneOf(d, path+".of", "type", &p.Of[i], types...)
+		oneOf(d, path+".of", "type", &p.Of[i], columnTypes...)
 	}
 	if !p.Default.IsZero() {
 		p.Default = *p.accept(d, name, &p.Default)
