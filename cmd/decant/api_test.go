@@ -1,174 +1,14 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
-	"io"
-	"maps"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/xuri/excelize/v2"
 )
-
-// town has two districts, and a row of each fate in both. Its texts are markup, quotes and formulas.
-var town = files{
-	"decant.yaml": "timezone: Asia/Shanghai\nconnections: {db: {url: 'sqlite:none.db'}}\napi: {rate: 10000}",
-	"dictionaries/shops.yaml": "columns: [{name: shop, type: string}, {name: district, type: string}]\nkey: shop\n" +
-		"rows: [{shop: a, district: 西湖}, {shop: b, district: Secret}]",
-	"feeds/sales.yaml": `source: {files: inbox/*.csv}
-columns:
-  - {name: id, type: int}
-  - {name: day, type: date}
-  - {name: shop, type: string}
-  - {name: card, type: string, mask: card}
-  - {name: amount, type: decimal, scale: 2}
-key: id
-time: day
-max_rejects: 100%
-lookups: [{dictionary: shops, match: {shop: shop}, take: [district]}]`,
-	"feeds/orders.yaml": pushed,
-	"kpis/takings.yaml": "feed: sales\ndimensions: [district, shop]\nmeasures: [{name: total, sum: amount, label: 金额}]",
-	"kpis/overall.yaml": "feed: sales\nmeasures: [{name: total, sum: amount}]",
-	"jobs/nothing.yaml": "steps: [{check: SELECT false}]",
-	"inbox/1.csv": `id,day,shop,card,amount
-1,2024-01-01,a,6222020000001234,10.10
-2,2024-02-01,b,6222020000001234,7777
-3,2024-01-02,a,6222020000005678,=1+1
-4,2024-01-03,b,6222020000005678,7777x
-5,2024-02-04,nowhere,6222020000005678,7777
-6,2024-02-05,a,6222020000005678,"<b>'; DROP""</b>"
-`,
-}
-
-// client calls the API with one token.
-type client struct {
-	*serving
-	token string
-}
-
-func (u *operator) clientOf(s *serving, flags string) client {
-	u.t.Helper()
-	return client{s, u.does(append([]string{"token", "create"}, strings.Fields(flags)...)...).rows("token")[0]}
-}
-
-func newTown(t *testing.T) (*operator, *serving) {
-	u := newOperator(t, town)
-	u.does("run")
-	return u, u.servesWhenReady()
-}
-
-func (u *operator) servesWhenReady() *serving {
-	s := u.serves()
-	eventually(u.t, "the server is ready", func() bool { return client{serving: s}.calls("GET /../../readyz", "").status == http.StatusOK })
-	return s
-}
-
-type answer struct {
-	outcome
-	header http.Header
-}
-
-// calls sends "METHOD /path" with a body. Headers are pairs of name and value.
-func (c client) calls(route, body string, headers ...string) answer {
-	c.t.Helper()
-	method, path, _ := strings.Cut(route, " ")
-	request, err := http.NewRequestWithContext(c.t.Context(), method, c.url+strings.Replace("/api/v1"+path, "/api/v1/../..", "", 1), strings.NewReader(body))
-	if err != nil {
-		c.t.Fatal(err)
-	}
-	request.Header.Set("Authorization", "Bearer "+c.token)
-	for pair := range slices.Chunk(headers, 2) {
-		request.Header.Set(pair[0], pair[1])
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		c.t.Fatal(err)
-	}
-	defer func() { _ = response.Body.Close() }()
-	text, _ := io.ReadAll(response.Body)
-	return answer{outcome{t: c.t, args: []string{route}, status: response.StatusCode, stdout: string(text)}, response.Header}
-}
-
-func (a answer) is(status int) answer {
-	if a.t.Helper(); a.status != status {
-		a.t.Fatalf("%s: %d %s, want %d", a.args, a.status, a.stdout, status)
-	}
-	return a
-}
-
-func (a answer) field(path string) string { return follow([]byte(a.stdout), strings.Split(path, ".")) }
-
-// data is the list of an answer that has succeeded.
-func (a answer) data() outcome {
-	a.t.Helper()
-	a.stdout = a.is(http.StatusOK).field("data")
-	return a.outcome
-}
-
-func (c client) gets(path string) answer { return c.calls("GET "+path, "") }
-
-func TestEveryRouteKeepsToEveryRoleAndScope(t *testing.T) {
-	u, s := newTown(t)
-	u.exits(exitFailed, "jobs", "run", "nothing")
-	var document struct {
-		Paths map[string]map[string]struct {
-			Role string `json:"x-role"`
-		}
-	}
-	if err := json.Unmarshal([]byte(u.clientOf(s, "--role sender").gets("/openapi.json").is(http.StatusOK).stdout), &document); err != nil || len(document.Paths) < 30 {
-		t.Fatalf("the document has %d paths: %v", len(document.Paths), err)
-	}
-	// Each request is a valid one that changes nothing, so that only the rights decide.
-	names := map[string]string{"kpis": "takings", "feeds": "sales", "dictionaries": "shops", "jobs": "nothing", "users": "nobody", "connections": "db", "branch": "x"}
-	ids := map[string]string{"batches": "2", "runs": "1", "tokens": "9999", "feeds": "0-0"}
-	requests := map[string][2]string{
-		"GET /rejects": {"?feed=sales"}, "GET /rejects/summary": {"?feed=sales"}, "GET /rejects/worksheet": {"?feed=sales&format=csv"}, "GET /batches": {"?feed=sales"},
-		"GET /kpis/{name}": {"?by=district"}, "POST /batches/{id}/undo": {"?file=none"}, "POST /feeds/{name}/replay": {"", `{"class": "conflict"}`},
-		"POST /feeds/{name}/rejects/{id}/fix": {"", `{"values": {}}`}, "POST /feeds/{name}/dismiss": {"", `{"class": "conflict"}`},
-		"POST /feeds/{name}/worksheet": {"?format=csv", "x"}, "POST /feeds/{name}/restore": {"", `{"from": "2001-01-01", "to": "2001-01-01"}`},
-		"POST /dictionaries/{name}/edits": {"", `{"edit": "set", "values": {"none": ""}}`}, "PUT /jobs/{name}/paused": {"", `{"paused": false}`},
-		"PUT /users/{name}": {"", `{"roles": ["none"]}`}, "POST /tokens": {"", `{"roles": ["none"]}`}, "GET /file": {"?path=decant.yaml"},
-		"GET /file/versions": {"?path=decant.yaml"}, "PUT /file": {"?path=jobs/x.yaml", `{"text": "", "dry_run": true}`},
-	}
-	holds := map[string]string{"analyst": "analyst", "regulator": "regulator", "sender": "sender",
-		"operator": "analyst regulator sender operator", "admin": "analyst regulator sender operator admin"}
-	// A limited identity may call these, and no other route.
-	anyLimit := []string{"GET /kpis", "GET /catalogue", "GET /status", "GET /dictionaries", "GET /archive", "GET /users", "GET /tokens", "DELETE /tokens/{id}"}
-	allowed := map[string][]string{"--feed orders": anyLimit, "--scope district=西湖": append([]string{
-		"GET /kpis/{name}", "GET /kpis/{name}/tests", "GET /rejects", "GET /rejects/summary", "GET /rejects/worksheet", "GET /batches", "GET /batches/{id}",
-		"GET /batches/{id}/rows", "GET /dictionaries/{name}", "POST /feeds/{name}/replay", "POST /feeds/{name}/rejects/{id}/fix",
-		"POST /feeds/{name}/dismiss", "POST /feeds/{name}/worksheet", "POST /feeds/{name}/records"}, anyLimit...)}
-	for _, role := range append(slices.Sorted(maps.Keys(holds)), "") {
-		for _, limit := range []string{"", "--feed orders", "--scope district=西湖"} {
-			c := client{s, "dct_unknown"}
-			if role != "" {
-				c = u.clientOf(s, "--role "+role+" "+limit)
-			}
-			for path, operations := range document.Paths {
-				for method, operation := range operations {
-					route, kind := strings.ToUpper(method)+" "+path, strings.Split(path, "/")[1]
-					a := c.calls(strings.NewReplacer("{name}", names[kind], "{id}", ids[kind]).Replace(route)+requests[route][0], requests[route][1])
-					may := slices.Contains(strings.Fields(holds[role]), operation.Role) && (limit == "" || slices.Contains(allowed[limit], route))
-					may = may && kind != "branch" // none of these is a branch's token
-					if role == "" && a.status != http.StatusUnauthorized || role != "" && may == (a.status == http.StatusForbidden) || a.status >= 500 ||
-						may && method == "get" && a.status != http.StatusOK {
-						t.Errorf("%s %s, %s: %d %s", role, limit, route, a.status, a.stdout)
-					}
-					if a.hides("6222020000001234", "6222020000005678"); limit != "" && kind != "tokens" {
-						a.hides("Secret", "7777", "nowhere")
-					}
-				}
-			}
-		}
-	}
-	client{serving: s}.gets("/../../metrics").is(http.StatusUnauthorized)
-	u.clientOf(s, "--role analyst").gets("/../../metrics").is(http.StatusForbidden)
-	u.clientOf(s, "--role operator").gets("/../../metrics").says(`decant_rows_last_day{fate="rejected",feed="sales"} 4`, `route="/api/v1/kpis/:name"`)
-}
 
 func TestAReportingToolReadsAKPIByItsAddress(t *testing.T) {
 	t.Parallel()
@@ -321,21 +161,4 @@ func TestAnAdminKeepsUsersTokensAndFiles(t *testing.T) {
 	run := admin.calls("POST /jobs/nothing/runs", "").is(http.StatusOK).field("id")
 	eventually(t, "the queued run has ended", func() bool { return admin.gets("/runs/"+run).field("status") == "failed" })
 	admin.gets("/status?limit=1").data().has("state name", "failing nothing")
-}
-
-func TestEachKPIHasAViewThatFollowsItsFeed(t *testing.T) {
-	t.Parallel()
-	u := newOperator(t, town)
-	u.Write(files{"kpis/takings.yaml": `feed: sales
-where: amount > 0
-dimensions: [district]
-measures: [{name: amount, sum: amount}, {name: mean, avg: amount}, {name: cards, distinct: card}, {name: big, count: "*", where: amount > 100}]`})
-	u.does("run")
-	const query, columns = "SELECT * FROM kpi_takings ORDER BY period", "period district _rows amount mean__sum mean__count big cards"
-	u.sees(query, columns, "2024-01-01 西湖 1 10.10 10.10 1 0 absent", "2024-02-01 Secret 1 7777.00 7777.00 1 1 absent")
-	u.does("undo", "2")
-	u.sees(query, columns)
-	u.Remove("kpis/takings.yaml")
-	u.does("run")
-	u.exits(exitFailed, "sql", query).says("Unknown table")
 }

@@ -31,14 +31,3 @@ func TestACutFileStoresNothingAndLoadsOnceItIsWhole(t *testing.T) {
 	u.Write(files{"inbox/a.json": whole})
 	u.does("run").has(accounts, "published 2 2 0 0 0 0 0")
 }
-
-func TestABatchShowsTheRowsThatWereReshaped(t *testing.T) {
-	t.Parallel()
-	u := newOperator(t, files{
-		"feeds/f.yaml": "source: {files: a.csv, unpivot: {name: id, values: {amount: '*'}}}\ncolumns: [{name: id, type: int}, {name: amount, type: int}]\n",
-		"a.csv":        "1,2,3\n10,20,30\n11,21,31\n",
-	})
-	id := u.does("run").rows("id")[0]
-	u.does("batches", "show", id).has("files.0.reshaped read loaded", "2 6 6")
-	u.types("batches", "show", id).says("2  rows in the source")
-}

@@ -63,3 +63,14 @@ max_deletes: 100%%
 	api.gets("/batches/"+id+"/rows?fate=replaced").data().has("id half", "3 null")
 	api.gets("/batches/"+id+"/rows?fate=unchanged").data().has("id", "1", "2", "5")
 }
+
+func TestABatchShowsTheRowsThatWereReshaped(t *testing.T) {
+	t.Parallel()
+	u := newOperator(t, files{
+		"feeds/f.yaml": "source: {files: a.csv, unpivot: {name: id, values: {amount: '*'}}}\ncolumns: [{name: id, type: int}, {name: amount, type: int}]\n",
+		"a.csv":        "1,2,3\n10,20,30\n11,21,31\n",
+	})
+	id := u.does("run").rows("id")[0]
+	u.does("batches", "show", id).has("files.0.reshaped read loaded", "2 6 6")
+	u.types("batches", "show", id).says("2  rows in the source")
+}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -125,27 +124,4 @@ func piecesIn(t *testing.T, folder string) []string {
 		t.Fatalf("%s has no piece: %v", folder, err)
 	}
 	return names
-}
-
-func flipAByte(t *testing.T, path string) {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	if err == nil {
-		data[len(data)/2] ^= 1
-		err = os.WriteFile(path, data, 0o600)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-// rewrites changes the control store, as time or a restore would.
-func (u *operator) rewrites(statement string) {
-	u.t.Helper()
-	_, stores := u.Open()
-	handle := stores.Control.Handle()
-	defer func() { _ = handle.Close() }()
-	if _, err := handle.ExecContext(u.t.Context(), statement); err != nil {
-		u.t.Fatal(err)
-	}
 }

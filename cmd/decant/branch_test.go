@@ -2,65 +2,15 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/decant-etl/decant/internal/testenv"
 	"github.com/decant-etl/decant/internal/testenv/servers"
 )
-
-// poorLink passes HTTPS on to head office. It can break off in the middle of a piece, and alter one.
-type poorLink struct {
-	mu sync.Mutex
-	// left is how many more requests get through, or negative for all.
-	left   int
-	garble bool
-	passed []string
-}
-
-func (l *poorLink) set(left int, garble bool) (passed []string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	passed, l.passed, l.left, l.garble = l.passed, nil, left, garble
-	return passed
-}
-
-// to gives the keys of a connection that goes over the link.
-func (l *poorLink) to(s *serving, certificate servers.Certificate, caFile string) string {
-	target, _ := url.Parse(s.url)
-	proxy := httputil.NewSingleHostReverseProxy(target)
-	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		if l.left == 0 {
-			_, _ = io.CopyN(io.Discard, r.Body, 1000)
-			panic(http.ErrAbortHandler)
-		}
-		if l.left--; l.garble {
-			body, _ := io.ReadAll(r.Body)
-			body[len(body)/2] ^= 1
-			r.Body = io.NopCloser(strings.NewReader(string(body)))
-		}
-		l.passed = append(l.passed, strings.TrimPrefix(filepath.Ext(r.URL.Path), "."))
-		proxy.ServeHTTP(w, r)
-	}))
-	var err error
-	if server.TLS, err = certificate.Config(); err != nil {
-		s.t.Fatal(err)
-	}
-	server.StartTLS()
-	s.t.Cleanup(server.Close)
-	return fmt.Sprintf("url: %q, ca_file: %q", server.URL, caFile)
-}
 
 func TestThreeBranchesAndAHeadOfficeAgree(t *testing.T) {
 	t.Parallel()
@@ -279,45 +229,4 @@ func TestRetentionWaitsForTheNextBundle(t *testing.T) {
 	u.sees("SELECT count() AS n FROM takings", "n", "0")
 	c.receives(u.carries("--anew"))
 	c.sees("SELECT amount FROM takings ORDER BY amount", "amount", "3.00", "4.00")
-}
-
-func TestBranchesPullStandardsAndShipByThemselves(t *testing.T) {
-	t.Parallel()
-	s3 := newPlace(t, "s3")
-	c := newCompany(t, fmt.Sprintf("branches: {NAMES, connection: drop, dictionaries: units, components: income}\nconnections: {drop: {url: %q}}", s3.url), "east", "west")
-	c.Write(files{"dictionaries/units.yaml": `columns: [{name: code, type: string}, {name: up, type: string}, {name: rate, type: decimal, scale: 3}]
-key: code
-parent: up
-rows: [["001", null, 1.005], ["=总行", "001", null]]`})
-	c.does("run")
-	s := c.serves()
-	east, west := c.opens("east", fmt.Sprintf("url: %q", s.url), ""), c.opens("west", fmt.Sprintf("url: %q", s3.url), "")
-	eventually(t, "the server is ready", func() bool { return client{serving: s}.calls("GET /../../readyz", "").status == http.StatusOK })
-	east.Write(files{"dictionaries/units.yaml": "columns: [{name: code, type: string}]\nkey: code\nrows: [[own]]"})
-	east.exits(exitFailed, "branch", "pull").says("is the branch's own")
-	east.does("branch", "pull", "--replace").has("kind name", "component income", "dictionary units")
-	east.does("run", "units")
-	east.sees("SELECT * FROM units ORDER BY code", "code up rate", "001 null 1.005", "=总行 001 null")
-
-	// A bundle of a revoked token is refused, and leaves the outbox once a new series has taken its place.
-	c.does("token", "revoke", "1")
-	east.exits(exitFailed, "branch", "ship", "--complete", "today").says("401")
-	east.Write(files{"decant.yaml": branchSettings("east", c.does("token", "create", "--role", "sender", "--scope", "branch=east").rows("token")[0], fmt.Sprintf("url: %q", s.url))})
-	east.exits(exitFailed, "branch", "ship").says("not sealed with a valid token")
-	east.does("branch", "ship", "--anew").has("bundle sent", "1 true")
-
-	// East's server ships unasked, and west's built-in job calls the day complete.
-	east.takes("1", cardA+",2024-01-01,1")
-	east.serves()
-	c.does("branch", "publish").has("branch", "east", "west")
-	west.does("branch", "pull").has("name", "income", "units")
-	west.Write(files{"inbox/1.csv": takingsHeader + cardA + ",2024-01-01,2\n"})
-	west.edits("feeds/takings.yaml", "key: card", "key: card\nretention: {dw: 100y}")
-	west.does("jobs", "run", "nightly").says("is complete; 1 bundle(s) sent")
-	eventually(t, "both bundles are applied", func() bool {
-		c.does("branch", "receive")
-		return strings.Join(c.does("branch", "list").rows("bundle"), "") == "21"
-	})
-	c.agrees()
-	s3.holds("west", "standards")
 }

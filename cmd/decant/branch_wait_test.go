@@ -121,30 +121,3 @@ func TestADeadlineEndsTheWaitAndNamesWhoIsMissing(t *testing.T) {
 	c.does("branch", "receive")
 	c.types("status").hides("incomplete")
 }
-
-func TestAJobPullsTheStandardsAndLoadsByThem(t *testing.T) {
-	t.Parallel()
-	const units = "columns: [{name: code, type: string}, {name: unit, type: string}]\nkey: code\nrows: "
-	drop := newPlace(t, "sftp")
-	connection := fmt.Sprintf("url: %q, %s", drop.url, drop.keys)
-	c := newCompany(t, fmt.Sprintf("branches: {NAMES, connection: drop, dictionaries: units, components: income}\nconnections: {drop: {%s}}", connection), "east")
-	c.Write(files{"dictionaries/units.yaml": units + "[]"})
-	publishes := func(rows string) {
-		c.Write(files{"dictionaries/units.yaml": units + rows})
-		c.does("run")
-		c.does("branch", "publish")
-	}
-	east := c.opens("east", connection, "")
-	east.Write(files{"jobs/night.yaml": "steps: [{pull: true}, {load: all}]"})
-	east.exits(exitFailed, "jobs", "run", "night").has("status", "failed", "succeeded").says("branch publish")
-
-	publishes("[[kg, kilogram]]")
-	east.does("jobs", "run", "night").says("2 standard(s) pulled")
-	east.does("component", "list").says("income")
-	east.does("jobs", "run", "night") // the first run began without the dictionary
-	east.sees("SELECT unit FROM units", "unit", "kilogram")
-
-	publishes("[[kg, kilo], [t, tonne]]")
-	east.does("jobs", "run", "night")
-	east.sees("SELECT unit FROM units ORDER BY code", "unit", "kilo", "tonne")
-}

@@ -218,3 +218,10 @@ const (
 	merged   = "key: id\nload: merge\nmax_rejects: 100%\n"
 	synced   = "key: id\nload: sync\nmax_rejects: 100%\n"
 )
+
+// discovers writes the feed for a table, and lets it reject any number of rows.
+func (u *operator) discovers(table string) {
+	u.t.Helper()
+	file := u.does("connections", "discover", "core", table).rows("file")[0]
+	u.Write(files{file: u.text(file) + "max_rejects: 100%\n"})
+}

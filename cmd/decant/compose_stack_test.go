@@ -41,14 +41,6 @@ type stack struct {
 	addresses []string
 }
 
-func cachedProgram(name string) string {
-	cache, _ := os.UserCacheDir()
-	if path, err := exec.LookPath(filepath.Join(cache, "decant", name)); err == nil {
-		return path
-	}
-	return filepath.Base(name)
-}
-
 func newStack(t *testing.T) *stack {
 	t.Helper()
 	s := &stack{t: t, dir: t.TempDir()}

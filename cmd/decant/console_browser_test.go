@@ -12,7 +12,6 @@ import (
 
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
-	"github.com/xuri/excelize/v2"
 )
 
 // window is headless Chromium on a server's console.
@@ -80,26 +79,6 @@ func (w *window) logsIn(name, password string) {
 	w.t.Helper()
 	w.goes(chromedp.Navigate(w.url))
 	w.goes(press("[name=name]", name), press("[name=password]", password+"\r"))
-}
-
-// keepsAsText demands that a workbook has a cell with this text, and no formula. It gives the first sheet's rows.
-func keepsAsText(t *testing.T, workbook, text string) [][]string {
-	t.Helper()
-	book, err := excelize.OpenReader(strings.NewReader(workbook))
-	if err != nil {
-		t.Fatal(err)
-	}
-	rows, _ := book.GetRows(book.GetSheetName(0))
-	for y, row := range rows {
-		if x := slices.Index(row, text); x >= 0 {
-			cell, _ := excelize.CoordinatesToCellName(x+1, y+1)
-			if formula, _ := book.GetCellFormula(book.GetSheetName(0), cell); formula == "" {
-				return rows
-			}
-		}
-	}
-	t.Fatalf("no cell has %q as text: %q", text, rows)
-	return nil
 }
 
 func TestInChromiumAnOperatorFixesARejectAndARegulatorExports(t *testing.T) {

@@ -43,19 +43,6 @@ func TestTheFeedEditorMatchesPreviewsAndSaves(t *testing.T) {
 	v.posts("/editor/sample?path=dictionaries/tills.yaml", "file", "tills.csv\ntill_id,opened\nT1,2024-01-01\n").is(http.StatusOK).says("load: sync", ">T1<")
 }
 
-func TestADescriptionIsNoPartOfAFeedsVersion(t *testing.T) {
-	t.Parallel()
-	const feed = "source: {files: a.csv@}\ncolumns: [{name: a, type: int@}]\nrules: [{name: r, check: a > 0@}]\nderive: [{name: b, type: int, sql: a@}]"
-	var versions []string
-	for _, more := range []string{"", ", description: words"} {
-		p, _ := newOperator(t, files{"feeds/f.yaml": strings.ReplaceAll(feed, "@", more)}).Open()
-		versions = append(versions, p.Feeds[0].Version())
-	}
-	if versions[0] != versions[1] {
-		t.Errorf("the versions are %q", versions)
-	}
-}
-
 func TestAnAdminSetsUpAJobADictionaryAndAUser(t *testing.T) {
 	t.Parallel()
 	u, s := newTown(t)

@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"io"
-	"maps"
 	"mime/multipart"
 	"net/http"
 	"net/http/cookiejar"
@@ -11,32 +10,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"testing"
 
 	"golang.org/x/net/html"
 )
-
-// markup would run, if any page took it for more than text.
-const (
-	markup        = `<img src=x onerror="document.title='broken'">`
-	escapedMarkup = `&lt;img src=x onerror=&#34;document.title=&#39;broken&#39;&#34;&gt;`
-)
-
-// newMarkedTown is the town with a hierarchy, and with markup in its names, labels, descriptions and values.
-func newMarkedTown(t *testing.T) (*operator, *serving) {
-	project, quoted := maps.Clone(town), "'"+strings.ReplaceAll(markup, "'", "''")+"'"
-	project["dictionaries/areas.yaml"] = "description: " + quoted + "\ncolumns: [{name: area, type: string}, {name: above, type: string}]\nkey: area\nparent: above\n" +
-		"rows: [[Town, null], [西湖, Town], [Secret, Town], [" + quoted + ", Town]]"
-	project["dictionaries/shops.yaml"] = strings.Replace(town["dictionaries/shops.yaml"], "rows: [", "rows: [['=2+2', "+quoted+"], ", 1)
-	project["feeds/sales.yaml"] = strings.Replace(town["feeds/sales.yaml"], "name: amount,", "name: amount, description: "+quoted+",", 1)
-	project["kpis/takings.yaml"] = "label: " + quoted + "\nfeed: sales\ndimensions: [{name: district, hierarchy: areas}, shop]\nmeasures: [{name: total, sum: amount, label: 金额}]"
-	project["inbox/"+markup+".csv"] = "id,day,shop,card,amount\n7,2024-02-06,=2+2,,5\n"
-	u := newOperator(t, project)
-	u.does("run")
-	s := u.serves()
-	eventually(t, "the server is ready", func() bool { return client{serving: s}.gets("/../../readyz").status == http.StatusOK })
-	return u, s
-}
 
 // addsUser gives the new user's password.
 func (u *operator) addsUser(nameAndFlags string) string {
@@ -111,16 +87,6 @@ func (v *visitor) posts(path string, fields ...string) shown {
 	}
 	_ = form.Close()
 	return v.sends(http.MethodPost, path, &body, "Content-Type", form.FormDataContentType())
-}
-
-// finds gives the first group of a pattern, as text.
-func (a answer) finds(pattern string) string {
-	a.t.Helper()
-	found := regexp.MustCompile(pattern).FindStringSubmatch(a.stdout)
-	if found == nil {
-		a.t.Fatalf("%s has no %s:\n%s", a.args, pattern, a.stdout)
-	}
-	return html.UnescapeString(found[1])
 }
 
 // follows opens the link that has this text.

@@ -2,16 +2,12 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"io/fs"
-	"net"
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -125,58 +121,8 @@ func (p *place) holds(folder string, want ...string) {
 	}
 }
 
-// line stands between Decant and a server, and breaks once the server has sent more than its budget of bytes.
-type line struct {
-	t      *testing.T
-	budget atomic.Int64
-}
-
-func (p *place) overLine() *line {
-	l := &line{t: p.t}
-	p.url.Host = "127.0.0.1:" + l.relay(p.url.Port())
-	return l
-}
-
-// passivePort is how an FTP server names the port of a transfer, which must go over the line too.
-var passivePort = regexp.MustCompile(`^229 .*\|\|\|(\d+)\|`)
-
-func (l *line) relay(to string) (port string) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		l.t.Error(err)
-		return ""
-	}
-	l.t.Cleanup(func() { _ = listener.Close() })
-	go func() {
-		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-			go l.carry(client, to)
-		}
-	}()
-	_, port, _ = net.SplitHostPort(listener.Addr().String())
-	return port
-}
-
-func (l *line) carry(client net.Conn, to string) {
-	defer func() { _ = client.Close() }()
-	server, err := net.Dial("tcp", "127.0.0.1:"+to)
-	if err != nil {
-		return
-	}
-	go func() {
-		_, _ = io.Copy(server, client)
-		_ = server.Close()
-	}()
-	for buffer := make([]byte, 32<<10); err == nil; {
-		var n int
-		n, err = server.Read(buffer)
-		text := string(buffer[:n])
-		// FTP's word that a transfer starts can be overtaken by the transfer.
-		if l.budget.Add(int64(-n)) < 0 && !strings.HasPrefix(text, "150 ") {
-			return
-		}
-		if found := passivePort.FindStringSubmatch(text); found != nil {
-			text = strings.Replace(text, "|"+found[1], "|"+l.relay(found[1]), 1)
-		}
-		_, _ = io.WriteString(client, text)
-	}
-}
+const (
+	sums     = "id,amount\n"
+	everyID  = "SELECT id FROM f ORDER BY id"
+	outcomes = "status loaded"
+)

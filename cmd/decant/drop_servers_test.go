@@ -12,12 +12,6 @@ import (
 	"golang.org/x/crypto/ssh/knownhosts"
 )
 
-const (
-	sums     = "id,amount\n"
-	everyID  = "SELECT id FROM f ORDER BY id"
-	outcomes = "status loaded"
-)
-
 // A new SeaweedFS stores no content for 15 seconds, so the stories that need none come first.
 func TestDropsOnEachKindOfServer(t *testing.T) {
 	t.Parallel()

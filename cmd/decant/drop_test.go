@@ -1,10 +1,8 @@
 package main
 
 import (
-	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"testing"
 	"time"
 )
@@ -139,37 +137,6 @@ func TestValidateRefusesADropThatWouldLoseRows(t *testing.T) {
 		}
 		newOperator(t, project).exits(exitUsage, "validate").says(c.says, ".yaml:")
 	}
-}
-
-func TestTheManualsDropIsLoaded(t *testing.T) {
-	t.Parallel()
-	manual, err := os.ReadFile("../../docs/drops.md")
-	p := newPlace(t, "sftp")
-	p.must(err)
-	project := files{}
-	for _, block := range regexp.MustCompile("(?s)```yaml\n# (\\S+)\n(.*?)```").FindAllStringSubmatch(string(manual), -1) {
-		project[block[1]] = block[2]
-	}
-	u := newOperator(t, project)
-	u.does("validate")
-	u.Write(p.connection())
-	u.exits(exitFailed, "run").says("Warning: payments: data was expected by", "none has ever been published")
-	p.put("pay/0105.csv", sums+"1,2.50\n")
-	p.put("pay/0105.ctl", "rows=1\namount=2.50\n")
-	u.does("load", "payments", "partner:pay/0105.csv").has(outcomes, "published 1")
-	u.does("run").has(outcomes).hides("Warning")
-	p.holds("done", "0105.csv", "0105.ctl")
-}
-
-func TestASilentStreamIsAWarningUntilItSends(t *testing.T) {
-	t.Parallel()
-	u := newOperator(t, files{"feeds/orders.yaml": pushed + "expect: {every: 5m}"})
-	u.exits(exitFailed, "run").has("status").says("Warning: orders: data is expected every 5m")
-	u.exits(exitFailed, "doctor").says(`"warning"`, "none has ever been published")
-	token := u.senderToken()
-	u.serves().posts(http.StatusAccepted, token, sale(1))
-	u.comesToSee(allOrders, orderCells, "1 1.00")
-	u.does("run").hides("Warning")
 }
 
 func TestValidateWarnsOfDeletingWhatMayBeHalfWritten(t *testing.T) {

@@ -80,3 +80,18 @@ func TestBankExampleGivesTheDeviceReport(t *testing.T) {
 	u.does("kpi", "query", "north_self_service", "--by", "parent,org").has("parent org", "North branch Hill Road", "North branch Market Street")
 	u.does("kpi", "test", "south_self_service").hides("failed")
 }
+
+func TestTheSimulatorsReadingsReachTheKPI(t *testing.T) {
+	t.Parallel()
+	u := newOperator(t, nil)
+	u.Remove("decant.yaml")
+	u.does("init", "--example", "oil-water")
+	u.Write(files{"decant.yaml": "timezone: Asia/Shanghai"})
+	u.edits("feeds/live.yaml", "listen: 9212", "listen: "+freeAddress(t))
+	s := u.serves()
+	packets := u.does("simulate", "--every", "1s", "--for", "2s").rows("acknowledged")[0]
+	s.logs("published.*feed=live")
+	s.stop()
+	u.sees("SELECT count() >= "+packets+" AND count() > 0 AS all FROM live WHERE factor = 'flow'", "all", "1")
+	u.does("kpi", "query", "now", "--by", "factor").has("factor", "flow", "oil", "temperature")
+}

@@ -1,47 +1,13 @@
 package main
 
 import (
-	"bytes"
 	"database/sql"
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"os/exec"
-	"regexp"
 	"slices"
 	"testing"
 	"time"
-
-	"golang.org/x/sync/errgroup"
-
-	"github.com/decant-etl/decant/internal/testenv"
 )
-
-// keepsWriting calls each write again and again, side by side, until stop is called.
-func (b *business) keepsWriting(write ...func() error) (stop func()) {
-	var group errgroup.Group
-	stopped := make(chan struct{})
-	for _, write := range write {
-		group.Go(func() error {
-			for {
-				select {
-				case <-stopped:
-					return nil
-				case <-time.After(5 * time.Millisecond):
-				}
-				if err := write(); err != nil {
-					return err
-				}
-			}
-		})
-	}
-	return func() {
-		close(stopped)
-		if err := group.Wait(); err != nil {
-			b.t.Fatal(err)
-		}
-	}
-}
 
 // randomWriter changes the rows whose id is even, or odd, in transactions that linger, so that they commit out of their order.
 func (b *business) randomWriter(parity int, deletes bool) func() error {
@@ -76,39 +42,6 @@ func (b *business) randomWriter(parity int, deletes bool) func() error {
 		return tx.Commit()
 	}
 }
-
-// process is `decant` as a process of its own, which keeps its ledger in the source server, since only that can be reached from it.
-func (b *business) process(args ...string) (*exec.Cmd, *bytes.Buffer) {
-	ledger, err := sourceServers[postgres]()
-	if err != nil {
-		b.t.Fatal(err)
-	}
-	cmd, output := exec.CommandContext(b.t.Context(), os.Args[0], append([]string{"-C", b.Dir, "--json"}, args...)...), &bytes.Buffer{}
-	cmd.Env = append(os.Environ(), asCommand+"=1", "DECANT_POSTGRES_URL="+ledger.URL, "DECANT_CLICKHOUSE_URL="+testenv.Addresses(b.t).ClickHouse)
-	cmd.Stdout, cmd.Stderr = output, output
-	return cmd, output
-}
-
-// runsFor runs the project, and kills the process if it takes longer than that.
-func (b *business) runsFor(limit time.Duration) (killed bool) {
-	for patience := time.Now().Add(time.Minute); ; time.Sleep(200 * time.Millisecond) {
-		cmd, output := b.process("run")
-		if err := cmd.Start(); err != nil {
-			b.t.Fatal(err)
-		}
-		killer := time.AfterFunc(limit, func() { _ = cmd.Process.Kill() })
-		err := cmd.Wait()
-		if killer.Stop(); err == nil || !cmd.ProcessState.Exited() {
-			return err != nil
-		}
-		// A client that dies in its handshake takes the embedded engine with it, until its supervisor has it back.
-		if !engineAway.Match(output.Bytes()) || time.Now().After(patience) {
-			b.t.Fatalf("run: %v\n%s", err, output)
-		}
-	}
-}
-
-var engineAway = regexp.MustCompile(`ClickHouse: .*(connection refused|connection reset|broken pipe|EOF)`)
 
 // It runs alone, since a kill in mid-handshake takes down the engine that the tests share.
 func TestRandomWritesAndKillsEndWithDWEqualToTheSource(t *testing.T) {

@@ -8,30 +8,6 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-const (
-	tillFeed = `source: {files: inbox/*.csv}
-columns: [{name: id, type: int}, {name: day, type: date}, {name: shop, type: string}, {name: amount, type: decimal, scale: 2}]
-key: [id]
-time: day
-max_rejects: 100%
-`
-	takings = `feed: till
-dimensions: [{name: shop, label: 门店}]
-measures: [{name: total, label: Takings, sum: amount}, {name: mean, avg: amount}]
-`
-	tillHeader = "id,day,shop,amount\n"
-)
-
-func newTill(t *testing.T, kpi string) *operator {
-	t.Helper()
-	u := newOperator(t, files{
-		"feeds/till.yaml": tillFeed, "kpis/takings.yaml": takings + kpi,
-		"inbox/1.csv": tillHeader + "1,2024-03-01,=A,10\n2,2024-03-02,B,20.50\n",
-	})
-	u.does("run")
-	return u
-}
-
 func TestKPIAnswerInEachFormat(t *testing.T) {
 	t.Parallel()
 	u := newTill(t, "")
@@ -133,4 +109,21 @@ func TestFaultyKPIFileIsNamedWithItsLine(t *testing.T) {
 		u.Write(files{"kpis/takings.yaml": "feed: till\nmeasures: " + measures})
 		u.exits(exitUsage, "validate").says("kpis/takings.yaml:2", says)
 	}
+}
+
+func TestEachKPIHasAViewThatFollowsItsFeed(t *testing.T) {
+	t.Parallel()
+	u := newOperator(t, town)
+	u.Write(files{"kpis/takings.yaml": `feed: sales
+where: amount > 0
+dimensions: [district]
+measures: [{name: amount, sum: amount}, {name: mean, avg: amount}, {name: cards, distinct: card}, {name: big, count: "*", where: amount > 100}]`})
+	u.does("run")
+	const query, columns = "SELECT * FROM kpi_takings ORDER BY period", "period district _rows amount mean__sum mean__count big cards"
+	u.sees(query, columns, "2024-01-01 西湖 1 10.10 10.10 1 0 absent", "2024-02-01 Secret 1 7777.00 7777.00 1 1 absent")
+	u.does("undo", "2")
+	u.sees(query, columns)
+	u.Remove("kpis/takings.yaml")
+	u.does("run")
+	u.exits(exitFailed, "sql", query).says("Unknown table")
 }

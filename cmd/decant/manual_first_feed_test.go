@@ -40,20 +40,6 @@ func followsScript(t *testing.T, page, workbook string) (*operator, map[string]o
 	return u, printed
 }
 
-func (u *operator) correctsCell(workbook, from, to string) {
-	book, err := excelize.OpenFile(filepath.Join(u.Dir, workbook))
-	must(u.t, err)
-	for _, sheet := range book.GetSheetList() {
-		cells, err := book.SearchSheet(sheet, from)
-		must(u.t, err)
-		for _, cell := range cells {
-			must(u.t, book.SetCellStr(sheet, cell, to))
-		}
-	}
-	must(u.t, book.Save())
-	must(u.t, book.Close())
-}
-
 func TestManualFirstFeedInTheREADME(t *testing.T) {
 	t.Parallel()
 	u, printed := followsScript(t, "README.md", "../orders.xlsx")

@@ -1,12 +1,6 @@
 package main
 
-import (
-	"regexp"
-	"testing"
-)
-
-// manualBlock is YAML in the manual. Without a path of its own, it goes on with the file before it.
-var manualBlock = regexp.MustCompile("(?ms)^```yaml\n(?:# (\\S+)\n)?(.*?)^```$")
+import "testing"
 
 // kpiPages show the files of one project.
 var kpiPages = []string{"docs/kpis.md", "docs/components.md"}

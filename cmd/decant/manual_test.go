@@ -63,3 +63,6 @@ func TestManualLinksLeadSomewhere(t *testing.T) {
 		}
 	}
 }
+
+// manualBlock is YAML in the manual. Without a path of its own, it goes on with the file before it.
+var manualBlock = regexp.MustCompile("(?ms)^```yaml\n(?:# (\\S+)\n)?(.*?)^```$")

@@ -2,21 +2,6 @@ package main
 
 import "testing"
 
-// orders is a small feed, to which tests add keys.
-const orders = `source: {files: inbox/*.csv}
-columns:
-  - {name: id, type: int}
-  - {name: day, type: date}
-  - {name: amount, type: decimal, scale: 2}
-time: day
-`
-
-const (
-	header     = "id,day,amount\n"
-	allOrders  = "SELECT id, amount FROM orders ORDER BY id, amount"
-	orderCells = "id amount"
-)
-
 func TestAppendKeepsTheFirstRowOfAKey(t *testing.T) {
 	t.Parallel()
 	u := newOperator(t, files{

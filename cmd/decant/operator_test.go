@@ -2,25 +2,17 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/decant-etl/decant/internal/testenv"
 )
-
-// asCommand names the variable that makes the test binary `decant` itself, for tests that kill it.
-const asCommand = "DECANT_TEST_AS_COMMAND"
-
-func TestMain(m *testing.M) {
-	if os.Getenv(asCommand) != "" {
-		main()
-	}
-	testenv.Main(m)
-}
-
-type files = testenv.Files
 
 // operator runs commands on a project of its own, through the same code as main.
 type operator struct {
@@ -33,14 +25,6 @@ type operator struct {
 func newOperator(t *testing.T, project files) *operator {
 	t.Helper()
 	return &operator{Project: testenv.New(t, project), t: t}
-}
-
-// outcome is what a command left behind.
-type outcome struct {
-	t              *testing.T
-	args           []string
-	status         int
-	stdout, stderr string
 }
 
 // types runs a command as it is given.
@@ -75,71 +59,71 @@ func (u *operator) sees(query, columns string, want ...string) {
 	u.does("sql", query).has(columns, want...)
 }
 
-// rows gives each object of the output as the values of some keys, joined by spaces.
-// A key may be a path, such as values.amount or problems.0.rule.
-func (o outcome) rows(keys string) []string {
-	o.t.Helper()
-	var objects []json.RawMessage
-	if err := json.Unmarshal([]byte(o.stdout), &objects); err != nil {
-		o.t.Fatalf("%q: the output is no JSON array: %v\n%s", o.args, err, o.stdout)
+// comesToSee is sees for rows that are on their way.
+func (u *operator) comesToSee(query, columns string, want ...string) {
+	u.t.Helper()
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline) && !slices.Equal(u.does("sql", query).rows(columns), want); {
+		time.Sleep(200 * time.Millisecond)
 	}
-	rows := make([]string, len(objects))
-	for i, object := range objects {
-		var values []string
-		for key := range strings.FieldsSeq(keys) {
-			values = append(values, follow(object, strings.Split(key, ".")))
+	u.sees(query, columns, want...)
+}
+
+func (u *operator) read(name string) string {
+	u.t.Helper()
+	text, err := os.ReadFile(filepath.Join(u.Dir, name))
+	if err != nil {
+		u.t.Fatal(err)
+	}
+	return string(text)
+}
+
+// edits replaces the last occurrence of each piece of a file, given as pairs of old and new.
+func (u *operator) edits(name string, pairs ...string) {
+	u.t.Helper()
+	text := u.read(name)
+	for i := 0; i < len(pairs); i += 2 {
+		at := strings.LastIndex(text, pairs[i])
+		if at < 0 {
+			u.t.Fatalf("%s lacks %q:\n%s", name, pairs[i], text)
 		}
-		rows[i] = strings.Join(values, " ")
+		text = text[:at] + pairs[i+1] + text[at+len(pairs[i]):]
 	}
-	return rows
+	u.Write(files{name: text})
 }
 
-func follow(value json.RawMessage, path []string) string {
-	for _, step := range path {
-		var object map[string]json.RawMessage
-		var list []json.RawMessage
-		if json.Unmarshal(value, &object) == nil && object[step] != nil {
-			value = object[step]
-		} else if at := int(step[0] - '0'); json.Unmarshal(value, &list) == nil && at < len(list) {
-			value = list[at]
-		} else {
-			return "absent"
+// rewrites changes the control store, as time or a restore would.
+func (u *operator) rewrites(statement string) {
+	u.t.Helper()
+	_, stores := u.Open()
+	handle := stores.Control.Handle()
+	defer func() { _ = handle.Close() }()
+	if _, err := handle.ExecContext(u.t.Context(), statement); err != nil {
+		u.t.Fatal(err)
+	}
+}
+
+// keepsWriting calls each write again and again, side by side, until stop is called.
+func (b *business) keepsWriting(write ...func() error) (stop func()) {
+	var group errgroup.Group
+	stopped := make(chan struct{})
+	for _, write := range write {
+		group.Go(func() error {
+			for {
+				select {
+				case <-stopped:
+					return nil
+				case <-time.After(5 * time.Millisecond):
+				}
+				if err := write(); err != nil {
+					return err
+				}
+			}
+		})
+	}
+	return func() {
+		close(stopped)
+		if err := group.Wait(); err != nil {
+			b.t.Fatal(err)
 		}
 	}
-	text := string(value)
-	_ = json.Unmarshal(value, &text) // anything but a string stays as it is written
-	return text
 }
-
-// has demands the whole output, as rows gives it.
-func (o outcome) has(keys string, want ...string) outcome {
-	o.t.Helper()
-	if got := o.rows(keys); strings.Join(got, "\n") != strings.Join(want, "\n") {
-		o.t.Fatalf("%q: %s\n got: %q\nwant: %q\n%s", o.args, keys, got, want, o.stderr)
-	}
-	return o
-}
-
-// says demands pieces of text, on either stream.
-func (o outcome) says(pieces ...string) outcome {
-	o.t.Helper()
-	for _, piece := range pieces {
-		if !strings.Contains(o.stdout+o.stderr, piece) {
-			o.t.Fatalf("%q does not say %q:\n%s%s", o.args, piece, o.stdout, o.stderr)
-		}
-	}
-	return o
-}
-
-// hides demands that pieces of text are on neither stream.
-func (o outcome) hides(pieces ...string) outcome {
-	o.t.Helper()
-	for _, piece := range pieces {
-		if strings.Contains(o.stdout+o.stderr, piece) {
-			o.t.Fatalf("%q shows %q:\n%s%s", o.args, piece, o.stdout, o.stderr)
-		}
-	}
-	return o
-}
-
-const accounts = "status read loaded unchanged duplicate filtered rejected deleted"

@@ -5,7 +5,6 @@ import (
 	"compress/gzip"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
 	"path/filepath"
@@ -17,49 +16,12 @@ import (
 	"github.com/decant-etl/decant/internal/testenv"
 )
 
-var pushed = strings.Replace(orders, "files: inbox/*.csv", "push: true, every: 1s", 1)
-
-func sale(id int) string {
-	return fmt.Sprintf(`{"id": %d, "day": "2024-01-01", "amount": %[1]d}`+"\n", id)
-}
-
-// posts demands a status, and gives the answer. Headers are pairs of name and value.
-func (s *serving) posts(status int, token, body string, headers ...string) string {
-	s.t.Helper()
-	got, answer := s.post(token, body, headers...)
-	if got != status {
-		s.t.Fatalf("posting %.60q with %q: %d %s, want %d", body, headers, got, answer, status)
-	}
-	return answer
-}
-
-func (s *serving) post(token, body string, headers ...string) (status int, answer string) {
-	s.t.Helper()
-	request, _ := http.NewRequestWithContext(s.t.Context(), http.MethodPost, s.url+"/api/v1/feeds/orders/records", strings.NewReader(body))
-	request.Header.Set("Authorization", "Bearer "+token)
-	for i := 0; i < len(headers); i += 2 {
-		request.Header.Set(headers[i], headers[i+1])
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		s.t.Error(err)
-		return 0, ""
-	}
-	defer func() { _ = response.Body.Close() }()
-	text, _ := io.ReadAll(response.Body)
-	return response.StatusCode, string(text)
-}
-
 func gzipped(text string) string {
 	var packed bytes.Buffer
 	w := gzip.NewWriter(&packed)
 	_, _ = io.WriteString(w, text)
 	_ = w.Close()
 	return packed.String()
-}
-
-func (u *operator) senderToken(more ...string) string {
-	return u.does(append([]string{"token", "create", "--role", "sender"}, more...)...).has("role", "sender").rows("token")[0]
 }
 
 func TestPostedRecordsLoadOnce(t *testing.T) {
@@ -93,58 +55,6 @@ func TestPostedRecordsLoadOnce(t *testing.T) {
 	s.posts(http.StatusUnauthorized, token, sale(5))
 	s.stop()
 	u.sees("SELECT count() AS n FROM orders", "n", "4")
-}
-
-// outOfReach has addresses at which no store listens.
-func outOfReach(t *testing.T) stores.Addresses {
-	return stores.Addresses{ClickHouse: "clickhouse://" + freeAddress(t), Postgres: "postgres://" + freeAddress(t) + "/none"}
-}
-
-// link is a way to a store that a test can cut.
-type link struct {
-	net.Listener
-	mu          sync.Mutex
-	cut         bool
-	connections []net.Conn
-}
-
-func linkTo(t *testing.T, network, address string) *link {
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	l := &link{Listener: listener}
-	t.Cleanup(func() { _ = l.Close() })
-	go func() {
-		for near, err := l.Accept(); err == nil; near, err = l.Accept() {
-			l.join(near, network, address)
-		}
-	}()
-	return l
-}
-
-func (l *link) join(near net.Conn, network, address string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.cut {
-		_ = near.Close()
-	} else if far, err := net.Dial(network, address); err == nil {
-		l.connections = append(l.connections, near)
-		for _, ends := range [][2]net.Conn{{near, far}, {far, near}} {
-			go func() {
-				_, _ = io.Copy(ends[0], ends[1])
-				_ = ends[0].Close()
-			}()
-		}
-	}
-}
-
-func (l *link) setCut(cut bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for l.cut = cut; cut && len(l.connections) > 0; l.connections = l.connections[1:] {
-		_ = l.connections[0].Close()
-	}
 }
 
 func TestSendersGoOnWhileTheStoresAreDownUpToTheLimit(t *testing.T) {
@@ -189,4 +99,15 @@ func TestAnOutlierRaisesAnAlertAndHoldsNoStream(t *testing.T) {
 	eventually(t, "the server is ready", func() bool { status, _ := s.post(token, sale(1)+sale(999)); return status == http.StatusAccepted })
 	s.logs("alert: KPI sales fails its bounds test")
 	u.sees(allOrders, orderCells, "1 1.00", "999 999.00")
+}
+
+func TestASilentStreamIsAWarningUntilItSends(t *testing.T) {
+	t.Parallel()
+	u := newOperator(t, files{"feeds/orders.yaml": pushed + "expect: {every: 5m}"})
+	u.exits(exitFailed, "run").has("status").says("Warning: orders: data is expected every 5m")
+	u.exits(exitFailed, "doctor").says(`"warning"`, "none has ever been published")
+	token := u.senderToken()
+	u.serves().posts(http.StatusAccepted, token, sale(1))
+	u.comesToSee(allOrders, orderCells, "1 1.00")
+	u.does("run").hides("Warning")
 }

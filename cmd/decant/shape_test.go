@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"strings"
 	"testing"
 )
@@ -33,21 +32,15 @@ func TestTablesFollowTheFeedsFileAndLoseNothing(t *testing.T) {
 	u.sees(everything, "id", "2")
 }
 
-func TestAStoreOfANewerDecantIsRefused(t *testing.T) {
+func TestADescriptionIsNoPartOfAFeedsVersion(t *testing.T) {
 	t.Parallel()
-	for _, store := range []string{"postgres", "clickhouse"} {
-		u := newOperator(t, files{"feeds/orders.yaml": orders})
-		_, s := u.Open()
-		ledger := s.Control.Handle()
-		var err error
-		if store == "postgres" {
-			_, err = ledger.ExecContext(t.Context(), "UPDATE schema_migrations SET version = 999")
-		} else {
-			err = s.Warehouse.Exec(t.Context(), "INSERT INTO "+s.Warehouse.ODS+".schema_migrations VALUES (999, 0, toUnixTimestamp64Nano(now64(9)))")
-		}
-		if err = errors.Join(err, ledger.Close()); err != nil {
-			t.Fatal(err)
-		}
-		u.exits(exitFailed, "run").says(store, "newer Decant")
+	const feed = "source: {files: a.csv@}\ncolumns: [{name: a, type: int@}]\nrules: [{name: r, check: a > 0@}]\nderive: [{name: b, type: int, sql: a@}]"
+	var versions []string
+	for _, more := range []string{"", ", description: words"} {
+		p, _ := newOperator(t, files{"feeds/f.yaml": strings.ReplaceAll(feed, "@", more)}).Open()
+		versions = append(versions, p.Feeds[0].Version())
+	}
+	if versions[0] != versions[1] {
+		t.Errorf("the versions are %q", versions)
 	}
 }

@@ -1,22 +1,17 @@
 package main
 
 import (
-	"cmp"
-	"errors"
 	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
-	"github.com/decant-etl/decant/internal/export"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/kpi"
 	"github.com/decant-etl/decant/layers"
@@ -27,21 +22,6 @@ var (
 	soakSeed   = flag.Uint64("soak.seed", 1, "the seed of its operations and faults")
 	soakFills  = flag.Bool("soak.fills", false, "also fill the disk of TMPDIR, which must be a small one of its own")
 )
-
-// books is the model: what each feed must have. An amount is in cents.
-type books struct {
-	// events has no key, so a doubled row shows. Waiting counts and sums its unmatched rejects.
-	events, waiting [2]int64
-	orders          map[int]int64
-}
-
-func (b books) answers() map[string]string {
-	var total int64
-	for _, amount := range b.orders {
-		total += amount
-	}
-	return map[string]string{"events": fmt.Sprint(b.events[0], b.events[1]), "orders": fmt.Sprint(len(b.orders), total)}
-}
 
 // campaign runs commands as processes under faults, while a reader asks for KPIs.
 type campaign struct {
@@ -118,57 +98,6 @@ func (c *campaign) explain() {
 	}
 }
 
-func (c *campaign) faultsSoFar() (n int) {
-	for _, count := range c.faults {
-		n += count
-	}
-	return n
-}
-
-func (c *campaign) now() books { return c.states[len(c.states)-1] }
-
-// ask gives a KPI's count and sum.
-func (c *campaign) ask(name string) (string, error) {
-	k, _ := c.loaded.KPI(name)
-	answer, err := c.kpis.Query(c.t.Context(), k, kpi.Request{})
-	if err != nil || len(answer.Rows) == 0 {
-		return "0 0", err
-	}
-	return answer.Rows[0][0].Text + " " + cmp.Or(answer.Rows[0][1].Text, "0"), nil
-}
-
-// keepReading demands that each answer is one that the books had while it was asked. A store that is down gives none.
-func (c *campaign) keepReading() (stop func() int) {
-	done, count := make(chan struct{}), make(chan int)
-	go func() {
-		for answers, turn := 0, 0; ; turn++ {
-			select {
-			case <-done:
-				count <- answers
-				return
-			case <-time.After(150 * time.Millisecond):
-			}
-			c.mu.Lock()
-			from, name := max(0, len(c.states)-2), []string{"events", "orders"}[turn%2]
-			c.mu.Unlock()
-			got, err := c.ask(name)
-			c.mu.Lock()
-			if err == nil && !slices.ContainsFunc(c.states[from:], func(b books) bool { return b.answers()[name] == got }) {
-				c.t.Errorf("a reader saw %s of %s", got, name)
-			} else if err == nil {
-				answers++
-			}
-			c.mu.Unlock()
-		}
-	}()
-	stop = sync.OnceValue(func() int {
-		close(done)
-		return <-count
-	})
-	c.t.Cleanup(func() { stop() })
-	return stop
-}
-
 func (c *campaign) rows(count int, row func() (id int, day time.Time, amount int64, shop int)) string {
 	var text strings.Builder
 	text.WriteString("id,day,amount,shop\n")
@@ -221,95 +150,3 @@ func (c *campaign) undo() {
 }
 
 func (c *campaign) archive() { c.reach(c.now(), "archive", "run") }
-
-// reach runs a command under faults, and again until it succeeds. The stores must then have the next books.
-func (c *campaign) reach(next books, args ...string) {
-	c.mu.Lock()
-	c.states = append(c.states, next)
-	c.mu.Unlock()
-	kind := strings.TrimRight(strings.Join(args, " "), "0123456789")
-	for tries, faults := 0, 1+c.random.IntN(3); ; tries++ {
-		began, p, ended := time.Now(), c.start(args...), make(chan struct{})
-		go func() {
-			_ = p.Wait() // the status is looked at below
-			close(ended)
-		}()
-		if tries < faults {
-			select {
-			case <-ended:
-			case <-time.After(time.Duration(c.random.Float64() * float64(cmp.Or(c.took[kind], time.Second)))):
-				c.strike(p, ended)
-			}
-		}
-		if <-ended; p.ProcessState.Success() || strings.Contains(p.stderr.String(), "is undone") {
-			if tries >= faults {
-				c.took[kind] = max(time.Since(began), c.took[kind]*9/10)
-			}
-			break
-		} else if tries > faults+5 {
-			c.t.Fatalf("%q keeps failing: %s", args, &p.stderr)
-		} else if tries >= faults {
-			time.Sleep(time.Second) // a store is on its way back
-		}
-	}
-	c.holdsBooks(args)
-}
-
-// strike causes one fault while a command runs.
-func (c *campaign) strike(p *process, ended <-chan struct{}) {
-	kinds := []string{"loader", "ClickHouse", "PostgreSQL", "PostgreSQL's connections", "ClickHouse's statements", "disk"}
-	kind := kinds[c.faultsSoFar()%(len(kinds)-map[bool]int{false: 1}[*soakFills])]
-	switch c.faults[kind]++; kind {
-	case "loader":
-		_ = p.Process.Kill()
-	case "PostgreSQL's connections":
-		_, _ = c.ledger.ExecContext(c.t.Context(), "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'decant' AND pid != pg_backend_pid()")
-	case "ClickHouse's statements":
-		for range 10 {
-			_ = c.stores.Warehouse.Exec(c.t.Context(), "KILL QUERY WHERE query_id != queryID() ASYNC")
-		}
-	case "disk":
-		defer c.fillDisk()()
-		select {
-		case <-ended:
-		case <-time.After(5 * time.Second):
-		}
-	default:
-		c.killStore(kind)
-	}
-}
-
-func (c *campaign) fillDisk() (free func()) {
-	filler, err := os.Create(filepath.Join(c.Dir, "filler"))
-	for chunk := make([]byte, 1<<20); err == nil; {
-		_, err = filler.Write(chunk)
-	}
-	if !errors.Is(err, syscall.ENOSPC) {
-		c.t.Error("fill the disk:", err)
-	}
-	return func() { _, _ = filler.Close(), os.Remove(filler.Name()) }
-}
-
-// holdsBooks waits for the stores to answer, and then takes their first answer.
-func (c *campaign) holdsBooks(after []string) {
-	var got [2]string
-	var rows export.Table
-	eventually(c.t, "the stores answer", func() bool {
-		var failures [3]error
-		got[0], failures[0] = c.ask("events")
-		got[1], failures[1] = c.ask("orders")
-		rows = export.Table{}
-		failures[2] = c.loader.Query(c.t.Context(), "SELECT id, amount FROM orders ORDER BY id", &rows)
-		c.silence = errors.Join(failures[:]...)
-		return c.silence == nil
-	})
-	want := c.now()
-	if answers := want.answers(); got != [2]string{answers["events"], answers["orders"]} || len(rows.Rows) != len(want.orders) {
-		c.t.Fatalf("after %q the KPIs are %q with %d orders, want %v", after, got, len(rows.Rows), answers)
-	}
-	for i, id := range slices.Sorted(maps.Keys(want.orders)) {
-		if row := rows.Rows[i]; row[0].Text != fmt.Sprint(id) || row[1].Text != fmt.Sprint(want.orders[id]) {
-			c.t.Fatalf("after %q DW has the order %v, want %d %d", after, row, id, want.orders[id])
-		}
-	}
-}

@@ -124,10 +124,3 @@ func TestASurfaceMayGrowButNotShrink(t *testing.T) {
 		}
 	}
 }
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}

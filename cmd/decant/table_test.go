@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"testing"
 	"time"
 )
@@ -145,18 +144,4 @@ func TestARateLimitSpreadsTheReadOverOneSnapshot(t *testing.T) {
 		}
 		b.sees("SELECT uniqExact(amount) n FROM sales", "n", "1")
 	})
-}
-
-func TestTheManualsFirstFeedLoads(t *testing.T) {
-	page, err := os.ReadFile("../../docs/databases.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	b := newBusiness(t, postgres)
-	b.keepsSales("1 10 10:00:00", "2 NULL 10:00:00")
-	t.Setenv("CORE_URL", b.url)
-	for _, file := range exampleFile.FindAllStringSubmatch(string(page), -1) {
-		b.Write(files{file[1]: file[2]})
-	}
-	b.does("run").has("feed loaded", "sales 1")
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"runtime/debug"
@@ -30,4 +31,23 @@ func TestVersionNamesTheStoreFormats(t *testing.T) {
 	postgres, _ := filepath.Glob("../../migrations/postgres/*.sql")
 	clickhouse, _ := filepath.Glob("../../migrations/clickhouse/*.sql")
 	newOperator(t, nil).does("version").has("postgres_format clickhouse_format", fmt.Sprint(len(postgres), len(clickhouse)))
+}
+
+func TestAStoreOfANewerDecantIsRefused(t *testing.T) {
+	t.Parallel()
+	for _, store := range []string{"postgres", "clickhouse"} {
+		u := newOperator(t, files{"feeds/orders.yaml": orders})
+		_, s := u.Open()
+		ledger := s.Control.Handle()
+		var err error
+		if store == "postgres" {
+			_, err = ledger.ExecContext(t.Context(), "UPDATE schema_migrations SET version = 999")
+		} else {
+			err = s.Warehouse.Exec(t.Context(), "INSERT INTO "+s.Warehouse.ODS+".schema_migrations VALUES (999, 0, toUnixTimestamp64Nano(now64(9)))")
+		}
+		if err = errors.Join(err, ledger.Close()); err != nil {
+			t.Fatal(err)
+		}
+		u.exits(exitFailed, "run").says(store, "newer Decant")
+	}
 }

@@ -2,8 +2,6 @@ package main
 
 import (
 	"errors"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,21 +9,6 @@ import (
 
 	"github.com/xuri/excelize/v2"
 )
-
-// saveAs has LibreOffice open a file of the project and save it in another format.
-func (u *operator) saveAs(name, format string) {
-	u.t.Helper()
-	program, err := exec.LookPath("soffice")
-	if err != nil {
-		cache, _ := os.UserCacheDir()
-		program = filepath.Join(cache, "decant/libreoffice/soffice")
-	}
-	cmd := exec.CommandContext(u.t.Context(), program, "-env:UserInstallation=file://"+filepath.Join(u.Dir, ".office"), "--headless", "--convert-to", format, name)
-	cmd.Dir = u.Dir
-	if output, err := cmd.CombinedOutput(); err != nil {
-		u.t.Fatalf("LibreOffice (`make test` installs it): %v\n%s", err, output)
-	}
-}
 
 func TestAWorkbookSurvivesLibreOfficeAndReplays(t *testing.T) {
 	t.Parallel()

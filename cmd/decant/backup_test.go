@@ -1,0 +1,31 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/decant-etl/decant/archive"
+)
+
+func TestABackupMovesAProjectFromEmbeddedStoresToServers(t *testing.T) {
+	t.Setenv("DECANT_ARCHIVE_URL", t.TempDir())
+	t.Setenv(archive.PassphraseVariable, "")
+	s := newSite(t)
+	s.start("backup").ends(exitUsage).says(archive.PassphraseVariable)
+	t.Setenv(archive.PassphraseVariable, "a phrase that nobody guesses")
+	s.drop()
+	s.start("run").ends(exitDone)
+	id := s.start("backup").ends(exitDone).rows("id")[0]
+	s.start("backup", "list").ends(exitDone).has("id", id)
+
+	// The stores that the tests share are named by URL, as servers are.
+	u := s.operator
+	u.Dir, u.archive = filepath.Join(t.TempDir(), "new"), os.Getenv("DECANT_ARCHIVE_URL")
+	u.exits(exitUsage, "restore").says("--name")
+	u.exits(exitFailed, "restore", "--name", "other").says("no backup")
+	u.does("restore", "--name", u.Name).has("id", id)
+	u.sees("SELECT uniqExact(id) AS ids, count() AS n FROM orders", "ids n", "100001 100001")
+	u.exits(exitFailed, "restore").says("not empty")
+	u.does("doctor")
+}

@@ -1,0 +1,152 @@
+package main
+
+import (
+	"database/sql"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/decant-etl/decant/internal/stores"
+	"github.com/decant-etl/decant/internal/testenv"
+)
+
+// site is a project on embedded stores of its own, where each command is a process.
+type site struct {
+	*operator
+	stores *stores.Stores
+	ledger *sql.DB
+	files  int
+	// shards is the address of a cluster, if ClickHouse is not embedded.
+	shards string
+}
+
+const rowsPerFile = 100_000
+
+func newSite(t *testing.T) *site {
+	t.Helper()
+	return siteOf(t, files{"feeds/orders.yaml": orders + "key: id\n", "inbox/first.csv": header + "0,2024-01-01,1\n"})
+}
+
+func siteOf(t *testing.T, project files) *site {
+	t.Helper()
+	return siteOn(t, testenv.ShardsURL(t), project)
+}
+
+func siteOn(t *testing.T, shards string, project files) *site {
+	t.Helper()
+	s := &site{operator: newOperator(t, project), shards: shards}
+	var err error
+	if s.stores, err = stores.Open(t.Context(), s.Load(), stores.Addresses{ClickHouse: shards}, func(string) {}); err != nil {
+		t.Fatal(err)
+	}
+	s.ledger = s.stores.Control.Handle()
+	t.Cleanup(func() {
+		_ = s.ledger.Close()
+		s.stores.Close()
+	})
+	s.start("run").ends(exitDone)
+	return s
+}
+
+func (s *site) start(args ...string) *process {
+	p := &process{Cmd: exec.CommandContext(s.t.Context(), os.Args[0], append([]string{"-C", s.Dir, "--json"}, args...)...), t: s.t}
+	p.Env, p.Stdout, p.Stderr = append(os.Environ(), asCommand+"=1", "DECANT_CLICKHOUSE_URL="+s.shards), &p.stdout, &p.stderr
+	if err := p.Start(); err != nil {
+		s.t.Fatal(err)
+	}
+	return p
+}
+
+// drop adds a file of new rows in three months, and one repeat of the first file's.
+func (s *site) drop() {
+	var text strings.Builder
+	text.WriteString(header + "0,2024-01-01,1\n")
+	for i := range rowsPerFile {
+		fmt.Fprintf(&text, "%d,2024-%02d-01,1\n", 1+s.files*rowsPerFile+i, 1+i%3)
+	}
+	s.files++
+	s.Write(files{fmt.Sprintf("inbox/%d.csv", s.files): text.String()})
+}
+
+// stall keeps loads from committing until it is lifted: a batch with a repeat writes to this table last.
+func (s *site) stall() (lift func()) {
+	s.await("true")
+	tx, err := s.ledger.BeginTx(s.t.Context(), nil)
+	if err == nil {
+		_, err = tx.ExecContext(s.t.Context(), "LOCK TABLE meetings")
+	}
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	return func() { _ = tx.Rollback() }
+}
+
+const (
+	begun      = "EXISTS (SELECT FROM feeds WHERE open_attempt != 0)"
+	committing = "EXISTS (SELECT FROM pg_locks WHERE NOT granted AND locktype = 'relation')"
+)
+
+func (s *site) await(condition string) {
+	s.t.Helper()
+	for deadline, met := time.Now().Add(time.Minute), false; !met; time.Sleep(2 * time.Millisecond) {
+		if err := s.ledger.QueryRowContext(s.t.Context(), "SELECT "+condition).Scan(&met); time.Now().After(deadline) {
+			s.t.Fatalf("waited in vain for %s: %v", condition, err)
+		}
+	}
+}
+
+func (s *site) killStore(name string) {
+	if name == "ClickHouse" && s.shards != "" {
+		cluster := testenv.Cluster(s.t)
+		if cluster.Kill(1); cluster.Start(1) != nil {
+			s.t.Fatal("the shard did not come back")
+		}
+		return
+	}
+	if err := syscall.Kill(s.processOf(name), syscall.SIGKILL); err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+func (s *site) processOf(store string) int {
+	found := regexp.MustCompile(store+` is up as process (\d+)`).FindAllStringSubmatch(s.read(filepath.Join(stores.Folder, "supervisor.log")), -1)
+	pid, _ := strconv.Atoi(found[len(found)-1][1])
+	return pid
+}
+
+// holds demands that DW has the rows of all files, each once, or else those of all but the last.
+func (s *site) holds(orAllButTheLast bool) {
+	s.t.Helper()
+	got := s.start("sql", "SELECT count() AS n, uniqExact(id) AS ids FROM orders").ends(exitDone).rows("n ids")[0]
+	want := func(files int) string { return fmt.Sprintf("%d %[1]d", 1+files*rowsPerFile) }
+	if got != want(s.files) && (!orAllButTheLast || got != want(s.files-1)) {
+		s.t.Fatalf("DW has %s rows and keys after %d files", got, s.files)
+	}
+}
+
+// watch reads DW until the test ends. An answer must have whole files; a store that is down gives none.
+func (s *site) watch() {
+	done, answers := make(chan struct{}), 0
+	go func() {
+		defer close(done)
+		for ctx := s.t.Context(); ctx.Err() == nil; time.Sleep(30 * time.Millisecond) {
+			if rows, err := s.stores.Reader.Count(ctx, "orders"); err == nil {
+				if answers++; rows%rowsPerFile != 1 {
+					s.t.Errorf("a reader saw %d rows", rows)
+				}
+			}
+		}
+	}()
+	s.t.Cleanup(func() {
+		if <-done; answers == 0 {
+			s.t.Error("the reader never got an answer")
+		}
+	})
+}
