@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"testing"
 
 	"golang.org/x/net/html"
 )
@@ -21,30 +22,44 @@ func (u *operator) clientOf(s *serving, flags string) client {
 	return client{s, u.does(append([]string{"token", "create"}, strings.Fields(flags)...)...).rows("token")[0]}
 }
 
+// answer is a response, from the address where the redirects ended.
 type answer struct {
 	outcome
 	header http.Header
+	at     string
 }
 
-// calls sends "METHOD /path" with a body. Headers are pairs of name and value.
-func (c client) calls(route, body string, headers ...string) answer {
-	c.t.Helper()
-	method, path, _ := strings.Cut(route, " ")
-	request, err := http.NewRequestWithContext(c.t.Context(), method, c.url+strings.Replace("/api/v1"+path, "/api/v1/../..", "", 1), strings.NewReader(body))
+// exchange leaves a failure to its caller, so any goroutine may call it. Headers are pairs of name and value.
+func exchange(t *testing.T, by *http.Client, method, address, body string, headers ...string) (answer, error) {
+	request, err := http.NewRequestWithContext(t.Context(), method, address, strings.NewReader(body))
 	if err != nil {
-		c.t.Fatal(err)
+		return answer{}, err
 	}
-	request.Header.Set("Authorization", "Bearer "+c.token)
 	for pair := range slices.Chunk(headers, 2) {
 		request.Header.Set(pair[0], pair[1])
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := by.Do(request)
 	if err != nil {
-		c.t.Fatal(err)
+		return answer{}, err
 	}
 	defer func() { _ = response.Body.Close() }()
-	text, _ := io.ReadAll(response.Body)
-	return answer{outcome{t: c.t, args: []string{route}, status: response.StatusCode, stdout: string(text)}, response.Header}
+	text, err := io.ReadAll(response.Body)
+	return answer{outcome{t: t, args: []string{method, address}, status: response.StatusCode, stdout: string(text)}, response.Header, response.Request.URL.RequestURI()}, err
+}
+
+// sends takes a path from the server's root.
+func (c client) sends(method, path, body string, headers ...string) answer {
+	c.t.Helper()
+	a, err := exchange(c.t, http.DefaultClient, method, c.url+path, body, append([]string{"Authorization", "Bearer " + c.token}, headers...)...)
+	must(c.t, err)
+	return a
+}
+
+// calls takes a route of the API, as "METHOD /path".
+func (c client) calls(route, body string, headers ...string) answer {
+	c.t.Helper()
+	method, path, _ := strings.Cut(route, " ")
+	return c.sends(method, "/api/v1"+path, body, headers...)
 }
 
 func (c client) gets(path string) answer { return c.calls("GET "+path, "") }
@@ -79,7 +94,7 @@ func (u *operator) senderToken(more ...string) string {
 	return u.does(append([]string{"token", "create", "--role", "sender"}, more...)...).has("role", "sender").rows("token")[0]
 }
 
-// posts demands a status, and gives the answer. Headers are pairs of name and value.
+// posts demands a status, and gives the answer.
 func (s *serving) posts(status int, token, body string, headers ...string) string {
 	s.t.Helper()
 	got, answer := s.post(token, body, headers...)
@@ -89,19 +104,12 @@ func (s *serving) posts(status int, token, body string, headers ...string) strin
 	return answer
 }
 
+// post sends records to the feed orders, from any goroutine.
 func (s *serving) post(token, body string, headers ...string) (status int, answer string) {
 	s.t.Helper()
-	request, _ := http.NewRequestWithContext(s.t.Context(), http.MethodPost, s.url+"/api/v1/feeds/orders/records", strings.NewReader(body))
-	request.Header.Set("Authorization", "Bearer "+token)
-	for i := 0; i < len(headers); i += 2 {
-		request.Header.Set(headers[i], headers[i+1])
-	}
-	response, err := http.DefaultClient.Do(request)
+	a, err := exchange(s.t, http.DefaultClient, http.MethodPost, s.url+"/api/v1/feeds/orders/records", body, append([]string{"Authorization", "Bearer " + token}, headers...)...)
 	if err != nil {
 		s.t.Error(err)
-		return 0, ""
 	}
-	defer func() { _ = response.Body.Close() }()
-	text, _ := io.ReadAll(response.Body)
-	return response.StatusCode, string(text)
+	return a.status, a.stdout
 }

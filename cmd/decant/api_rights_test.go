@@ -35,11 +35,11 @@ func TestEveryRouteKeepsToEveryRoleAndScope(t *testing.T) {
 	holds := map[string]string{"analyst": "analyst", "regulator": "regulator", "sender": "sender",
 		"operator": "analyst regulator sender operator", "admin": "analyst regulator sender operator admin"}
 	// A limited identity may call these, and no other route.
-	anyLimit := []string{"GET /kpis", "GET /catalogue", "GET /status", "GET /dictionaries", "GET /archive", "GET /users", "GET /tokens", "DELETE /tokens/{id}"}
-	allowed := map[string][]string{"--feed orders": anyLimit, "--scope district=西湖": append([]string{
+	openToAll := []string{"GET /kpis", "GET /catalogue", "GET /status", "GET /dictionaries", "GET /archive", "GET /users", "GET /tokens", "DELETE /tokens/{id}"}
+	allowed := map[string][]string{"--feed orders": openToAll, "--scope district=西湖": append([]string{
 		"GET /kpis/{name}", "GET /kpis/{name}/tests", "GET /rejects", "GET /rejects/summary", "GET /rejects/worksheet", "GET /batches", "GET /batches/{id}",
 		"GET /batches/{id}/rows", "GET /dictionaries/{name}", "POST /feeds/{name}/replay", "POST /feeds/{name}/rejects/{id}/fix",
-		"POST /feeds/{name}/dismiss", "POST /feeds/{name}/worksheet", "POST /feeds/{name}/records"}, anyLimit...)}
+		"POST /feeds/{name}/dismiss", "POST /feeds/{name}/worksheet", "POST /feeds/{name}/records"}, openToAll...)}
 	for _, role := range append(slices.Sorted(maps.Keys(holds)), "") {
 		for _, limit := range []string{"", "--feed orders", "--scope district=西湖"} {
 			c := client{s, "dct_unknown"}
@@ -63,7 +63,7 @@ func TestEveryRouteKeepsToEveryRoleAndScope(t *testing.T) {
 			}
 		}
 	}
-	client{serving: s}.gets("/../../metrics").is(http.StatusUnauthorized)
-	u.clientOf(s, "--role analyst").gets("/../../metrics").is(http.StatusForbidden)
-	u.clientOf(s, "--role operator").gets("/../../metrics").says(`decant_rows_last_day{fate="rejected",feed="sales"} 4`, `route="/api/v1/kpis/:name"`)
+	client{serving: s}.sends(http.MethodGet, "/metrics", "").is(http.StatusUnauthorized)
+	u.clientOf(s, "--role analyst").sends(http.MethodGet, "/metrics", "").is(http.StatusForbidden)
+	u.clientOf(s, "--role operator").sends(http.MethodGet, "/metrics", "").says(`decant_rows_last_day{fate="rejected",feed="sales"} 4`, `route="/api/v1/kpis/:name"`)
 }

@@ -6,8 +6,6 @@ import (
 	"net/url"
 	"strings"
 	"testing"
-
-	"github.com/xuri/excelize/v2"
 )
 
 func TestAReportingToolReadsAKPIByItsAddress(t *testing.T) {
@@ -80,13 +78,7 @@ func TestARegulatorSearchesAndAnOperatorMends(t *testing.T) {
 	district.gets("/batches?feed=sales").data().has("read loaded rejected", "3 1 2")
 	all.gets("/batches?feed=sales&format=csv").says("2,sales,published,6,2,0,0,0,4")
 	district.gets("/rejects?feed=sales&format=csv").says(",'=1+1,西湖").hides("Secret")
-	book, err := excelize.OpenReader(strings.NewReader(district.gets("/rejects?feed=sales&format=xlsx").stdout))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if formula, _ := book.GetCellFormula("Sheet1", "Q2"); formula != "" {
-		t.Errorf("a value became the formula %s", formula)
-	} else if rows, _ := book.GetRows("Sheet1"); len(rows) != 3 || rows[1][16] != "=1+1" {
+	if rows := keepsAsText(t, district.gets("/rejects?feed=sales&format=xlsx").stdout, "=1+1"); len(rows) != 3 || rows[1][16] != "=1+1" {
 		t.Errorf("the workbook has %q", rows)
 	}
 	u.clientOf(s, "--role admin").gets("/rejects?unmask=true").is(http.StatusForbidden)
@@ -117,9 +109,7 @@ func TestARegulatorSearchesAndAnOperatorMends(t *testing.T) {
 	}
 
 	t.Log("after a purge")
-	if _, err := ledger.ExecContext(t.Context(), "UPDATE batches SET started_at = '2024-03-01' WHERE id <= 2"); err != nil {
-		t.Fatal(err)
-	}
+	u.rewrites("UPDATE batches SET started_at = '2024-03-01' WHERE id <= 2")
 	u.does("archive", "run")
 	for query, want := range map[string]string{"from=2024-01-01": "2024-03-01", "loaded_from=2024-04-01": "null", "feed=orders": "null"} {
 		if got := all.gets("/rejects?" + query).field("purged_before"); !strings.HasPrefix(got, want) {

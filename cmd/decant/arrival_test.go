@@ -15,9 +15,7 @@ func TestAFileDatedBeforeTheLastLoadIsStillTaken(t *testing.T) {
 	u.does("run")
 	u.Write(files{"inbox/a-slow.csv": "id,amount\n1,10\n"})
 	begun := time.Now().AddDate(0, 0, -1)
-	if err := os.Chtimes(filepath.Join(u.Dir, "inbox/a-slow.csv"), begun, begun); err != nil {
-		t.Fatal(err)
-	}
+	must(t, os.Chtimes(filepath.Join(u.Dir, "inbox/a-slow.csv"), begun, begun))
 	u.does("run").has(accounts, "published 1 1 0 0 0 0 0")
 	u.sees("SELECT id FROM f ORDER BY id", "id", "1", "2")
 }

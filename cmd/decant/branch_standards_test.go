@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"net/http"
 	"strings"
 	"testing"
 )
@@ -16,9 +15,8 @@ key: code
 parent: up
 rows: [["001", null, 1.005], ["=总行", "001", null]]`})
 	c.does("run")
-	s := c.serves()
+	s := c.servesWhenReady()
 	east, west := c.opens("east", fmt.Sprintf("url: %q", s.url), ""), c.opens("west", fmt.Sprintf("url: %q", s3.url), "")
-	eventually(t, "the server is ready", func() bool { return client{serving: s}.calls("GET /../../readyz", "").status == http.StatusOK })
 	east.Write(files{"dictionaries/units.yaml": "columns: [{name: code, type: string}]\nkey: code\nrows: [[own]]"})
 	east.exits(exitFailed, "branch", "pull").says("is the branch's own")
 	east.does("branch", "pull", "--replace").has("kind name", "component income", "dictionary units")

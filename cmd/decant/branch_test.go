@@ -3,31 +3,26 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
-	"net/http"
 	"os"
 	"strings"
 	"testing"
 
-	"github.com/decant-etl/decant/internal/testenv"
 	"github.com/decant-etl/decant/internal/testenv/servers"
 )
 
 func TestThreeBranchesAndAHeadOfficeAgree(t *testing.T) {
 	t.Parallel()
 	certificate, err := servers.NewCertificate()
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	sftp := newPlace(t, "sftp")
 	c := newCompany(t, fmt.Sprintf("branches: {NAMES, connection: drop}\nconnections: {drop: {url: %q, %s}}", sftp.url, sftp.keys), "east", "west", "山区")
 	c.Write(files{"ca.pem": certificate.Cert, "jobs/night.yaml": `steps:
   - {wait_branches: {day: yesterday, until: "00:00"}}
   - {check: SELECT count() > 0 FROM takings}`})
-	s, link := c.servesOn(testenv.Addresses(t)), &poorLink{left: -1}
+	s, link := c.servesWhenReady(), &poorLink{left: -1}
 	east := c.opens("east", link.to(s, certificate, c.Dir+"/ca.pem"), "load: merge")
 	west := c.opens("west", fmt.Sprintf("url: %q, %s", sftp.url, sftp.keys), "")
 	hills := c.opens("山区", "", "")
-	eventually(t, "the server is ready", func() bool { return client{serving: s}.calls("GET /../../readyz", "").status == http.StatusOK })
 
 	// All three use the same keys. A note that does not compress makes east's bundle one of several pieces.
 	lines := []string{cardA + ",2024-01-01,1", cardB + ",2024-01-01,2", cardC + ",2024-01-02,oops", cardC + ",2024-01-02,1,1,1"}
@@ -187,9 +182,7 @@ func TestABranchCanNeitherPassForAnotherNorFork(t *testing.T) {
 	west.takes("1", cardA+",2024-01-01,666")
 	disk := west.carries("--anew")
 	c.refuses(disk, "not sealed with a valid token of this branch")
-	if err := os.Rename(disk+"/east", disk+"/west"); err != nil {
-		t.Fatal(err)
-	}
+	must(t, os.Rename(disk+"/east", disk+"/west"))
 	c.refuses(disk, `it says that it is from "east", and has the token of west`)
 	west.Write(files{"decant.yaml": branchSettings("west", c.tokens["west"], "")})
 	c.receives(west.carries("--anew"))

@@ -36,9 +36,7 @@ func (w watchedClock) After(length time.Duration) <-chan time.Time {
 func (c *company) beginsNight(before time.Duration) *night {
 	p, stores := c.Open()
 	a := &app{project: p, stores: stores, stderr: c.t.Output()}
-	if err := a.openLoader(c.t.Context()); err != nil {
-		c.t.Fatal(err)
-	}
+	must(c.t, a.openLoader(c.t.Context()))
 	year, month, day := time.Now().In(p.Zone).Date()
 	n := &night{c.t, clockwork.NewFakeClockAt(time.Date(year, month, day, 6, 0, 0, 0, p.Zone).Add(-before)), make(chan time.Duration, 100), make(chan struct{})}
 	runner := &jobs.Runner{Project: p, Stores: stores, Loader: a.loader, KPIs: a.kpis, Clock: watchedClock{n.clock, n.waits}, Say: func(*control.JobRun, control.JobLine) {}}

@@ -9,10 +9,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
+	"time"
 
-	"github.com/decant-etl/decant/internal/testenv"
+	"golang.org/x/sync/errgroup"
+
 	"github.com/decant-etl/decant/internal/testenv/servers"
 )
 
@@ -29,16 +30,6 @@ const ownServer = "DECANT_TEST_SOURCE_URL"
 var sourceServers = map[string]func() (*servers.Server, error){
 	postgres: sharedServer(func(ctx context.Context) (*servers.Server, error) { return servers.Postgres(ctx) }),
 	mariadb:  sharedServer(servers.MariaDB),
-}
-
-func sharedServer(start func(context.Context) (*servers.Server, error)) func() (*servers.Server, error) {
-	return sync.OnceValues(func() (*servers.Server, error) {
-		server, err := start(context.Background())
-		if err == nil {
-			testenv.AtEnd(server.Stop)
-		}
-		return server, err
-	})
 }
 
 // business is an operator whose project has the connection core, to a database of its own that the test writes to.
@@ -76,9 +67,7 @@ func (b *business) provide() (driver, address string) {
 	if err == nil {
 		_, err = server.DB.Exec("CREATE DATABASE " + name)
 	}
-	if err != nil {
-		b.t.Fatal(err)
-	}
+	must(b.t, err)
 	if b.kind == mariadb {
 		b.url = fmt.Sprintf("mysql://root@127.0.0.1:%d/%s", server.Port, name)
 		return mariadb, fmt.Sprintf("root@tcp(127.0.0.1:%d)/%s?time_zone=%%27%%2B00:00%%27&sql_mode=%%27%%27", server.Port, name)
@@ -101,6 +90,7 @@ func onEach(t *testing.T, kinds []string, test func(*business)) {
 	}
 }
 
+// started are the kinds that the tests provide themselves.
 var started = []string{postgres, mariadb, sqlite}
 
 // onEvery runs a common test: one that has a single table, sales, and SQL that every database takes.
@@ -135,9 +125,7 @@ func (b *business) begins(statements ...string) (commit func()) {
 		b.t.Fatalf("%q: %v", statements, err)
 	}
 	return func() {
-		if err := tx.Commit(); err != nil {
-			b.t.Fatal(err)
-		}
+		must(b.t, tx.Commit())
 	}
 }
 
@@ -223,5 +211,29 @@ const (
 func (u *operator) discovers(table string) {
 	u.t.Helper()
 	file := u.does("connections", "discover", "core", table).rows("file")[0]
-	u.Write(files{file: u.text(file) + "max_rejects: 100%\n"})
+	u.Write(files{file: u.read(file) + "max_rejects: 100%\n"})
+}
+
+// keepWriting calls each write again and again, side by side, until stop is called.
+func keepWriting(t *testing.T, write ...func() error) (stop func()) {
+	var group errgroup.Group
+	stopped := make(chan struct{})
+	for _, write := range write {
+		group.Go(func() error {
+			for {
+				select {
+				case <-stopped:
+					return nil
+				case <-time.After(5 * time.Millisecond):
+				}
+				if err := write(); err != nil {
+					return err
+				}
+			}
+		})
+	}
+	return func() {
+		close(stopped)
+		must(t, group.Wait())
+	}
 }

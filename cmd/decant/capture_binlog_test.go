@@ -14,13 +14,9 @@ func TestAPurgedBinlogStopsTheFeedUntilAResnapshot(t *testing.T) {
 	b.writes("FLUSH BINARY LOGS")
 	var lost, newest, rest string
 	for lost == "" || lost != newest { // a log is kept until its transactions are on disk
-		if err := b.db.QueryRow("SHOW MASTER STATUS").Scan(&newest, &rest, &rest, &rest); err != nil {
-			t.Fatal(err)
-		}
+		must(t, b.db.QueryRow("SHOW MASTER STATUS").Scan(&newest, &rest, &rest, &rest))
 		b.writes("FLUSH ENGINE LOGS", "PURGE BINARY LOGS TO '"+newest+"'")
-		if err := b.db.QueryRow("SHOW BINARY LOGS").Scan(&lost, &rest); err != nil {
-			t.Fatal(err)
-		}
+		must(t, b.db.QueryRow("SHOW BINARY LOGS").Scan(&lost, &rest))
 	}
 	b.exits(exitFailed, "run").says("purged", "decant run sales --resnapshot")
 	b.exits(exitFailed, "connections", "test").says("purged")

@@ -95,7 +95,7 @@ func TestCaptureFindsRowsByKeysOfEveryType(t *testing.T) {
 		b.writes(fmt.Sprintf("CREATE TABLE sales (id int, amount decimal(9, 2), %s, PRIMARY KEY (id, %s))", strings.Join(columns, ", "), strings.Join(names, ", ")),
 			fmt.Sprintf("INSERT INTO sales VALUES (1, 1, %s), (2, 2, %[1]s), (3, 3, %[1]s)", keys[b.kind].values))
 		b.discovers("sales")
-		b.Write(files{"feeds/sales.yaml": strings.Replace(b.text("feeds/sales.yaml"), "source:\n", "source:\n  increment: "+increment+"\n", 1)})
+		b.Write(files{"feeds/sales.yaml": strings.Replace(b.read("feeds/sales.yaml"), "source:\n", "source:\n  increment: "+increment+"\n", 1)})
 		b.does("connections", "capture", "sales", "--install")
 		b.does("run").has("loaded", "3")
 		b.writes("UPDATE sales SET amount = 11 WHERE id = 1", "DELETE FROM sales WHERE id = 2")

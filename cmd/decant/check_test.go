@@ -7,48 +7,39 @@ import (
 
 func TestASourceIsComparedWithItsStandard(t *testing.T) {
 	t.Parallel()
-	for _, kind := range []string{postgres, mariadb, sqlite} {
-		t.Run(kind, func(t *testing.T) {
-			b := newBusiness(t, kind)
-			run := func(statements string) {
-				for statement := range strings.SplitSeq(statements, ";") {
-					if _, err := b.db.ExecContext(t.Context(), statement); err != nil {
-						t.Fatal(statement, err)
-					}
-				}
-			}
-			run(`CREATE TABLE orgs (id int, region int, name varchar(40) NOT NULL, PRIMARY KEY (id, region));
-				CREATE TABLE accounts (id bigint PRIMARY KEY, org int, region int, kind char(4), balance decimal(12,2), FOREIGN KEY (org, region) REFERENCES orgs (id, region));
-				CREATE TABLE kinds (code char(4), title varchar(20), rate decimal(6,3));
-				CREATE TABLE renames (was varchar(4), becomes varchar(4));
-				INSERT INTO kinds VALUES ('S', '储蓄', 1.5), ('C', 'Current', 0);
-				INSERT INTO renames VALUES ('01', 'S'), ('02', 'C');
-				INSERT INTO accounts (id, kind) VALUES (1, '01'), (2, NULL)`)
-			b.does("check", "model", "--capture", "core")
-			b.Write(files{
-				"checks/model.yaml":       b.read("checks/model.yaml") + "closed: true\n",
-				"dictionaries/kinds.yaml": "columns: [{name: code, type: string}, {name: name, type: string}, {name: rate, type: decimal, scale: 2}]\nkey: code\nrows: [[S, 储蓄, 1.50], [C, Current, 0]]",
-				"checks/codes.yaml": `connection: core
+	onEach(t, started, func(b *business) {
+		run := func(statements string) { b.writes(strings.Split(statements, ";")...) }
+		run(`CREATE TABLE orgs (id int, region int, name varchar(40) NOT NULL, PRIMARY KEY (id, region));
+			CREATE TABLE accounts (id bigint PRIMARY KEY, org int, region int, kind char(4), balance decimal(12,2), FOREIGN KEY (org, region) REFERENCES orgs (id, region));
+			CREATE TABLE kinds (code char(4), title varchar(20), rate decimal(6,3));
+			CREATE TABLE renames (was varchar(4), becomes varchar(4));
+			INSERT INTO kinds VALUES ('S', '储蓄', 1.5), ('C', 'Current', 0);
+			INSERT INTO renames VALUES ('01', 'S'), ('02', 'C');
+			INSERT INTO accounts (id, kind) VALUES (1, '01'), (2, NULL)`)
+		b.does("check", "model", "--capture", "core")
+		b.Write(files{
+			"checks/model.yaml":       b.read("checks/model.yaml") + "closed: true\n",
+			"dictionaries/kinds.yaml": "columns: [{name: code, type: string}, {name: name, type: string}, {name: rate, type: decimal, scale: 2}]\nkey: code\nrows: [[S, 储蓄, 1.50], [C, Current, 0]]",
+			"checks/codes.yaml": `connection: core
 tables: [{name: ORGS, columns: [{name: ID, type: integer}, {name: name, type: VARCHAR(40), required: true}]}]
 codes: [{table: kinds, dictionary: kinds, columns: {name: title}}]
 mappings: [{table: renames, old: was, new: becomes, to: kinds, used: accounts.kind}]`,
-				"jobs/night.yaml": "steps: [{conform: model}, {load: all}, {name: alarm, check: SELECT true, after_failure: conform}]",
-			})
-			b.does("check").has("check rule status", "codes tables passed", "codes codes kinds passed", "codes mapping renames passed", "model tables passed")
-
-			run(`DROP TABLE accounts; DROP TABLE orgs;
-				CREATE TABLE accounts (id bigint NOT NULL, org int, kind char(6), balance varchar(12), note varchar(5)); CREATE TABLE spare (id int);
-				UPDATE kinds SET rate = 2 WHERE code = 'S'; UPDATE kinds SET code = 'X' WHERE code = 'C';
-				INSERT INTO renames VALUES ('01', 'C'), ('03', 'Z'); INSERT INTO accounts (id, kind) VALUES (1, '09')`)
-			b.exits(exitFailed, "check", "--out", "found.json").has("status found", "failed 1", "failed 3", "failed 3", "failed 8")
-			outcome{t: t, stdout: b.read("found.json")}.has("table item difference",
-				"ORGS null missing", "kinds S other values", "kinds X not in the standard", "kinds C missing",
-				"renames 01 leads to several codes", "renames 03 leads to a code that is not in the standard", "accounts.kind 09 has no mapping",
-				"spare null not in the standard", "accounts region missing", "accounts kind length", "accounts balance type", "accounts note not in the standard",
-				"accounts primary key primary key", "accounts foreign key missing", "orgs null missing")
-			b.exits(exitFailed, "jobs", "run", "night").has("status", "failed", "blocked", "succeeded").says("reports/model-20")
+			"jobs/night.yaml": "steps: [{conform: model}, {load: all}, {name: alarm, check: SELECT true, after_failure: conform}]",
 		})
-	}
+		b.does("check").has("check rule status", "codes tables passed", "codes codes kinds passed", "codes mapping renames passed", "model tables passed")
+
+		run(`DROP TABLE accounts; DROP TABLE orgs;
+			CREATE TABLE accounts (id bigint NOT NULL, org int, kind char(6), balance varchar(12), note varchar(5)); CREATE TABLE spare (id int);
+			UPDATE kinds SET rate = 2 WHERE code = 'S'; UPDATE kinds SET code = 'X' WHERE code = 'C';
+			INSERT INTO renames VALUES ('01', 'C'), ('03', 'Z'); INSERT INTO accounts (id, kind) VALUES (1, '09')`)
+		b.exits(exitFailed, "check", "--out", "found.json").has("status found", "failed 1", "failed 3", "failed 3", "failed 8")
+		outcome{t: b.t, stdout: b.read("found.json")}.has("table item difference",
+			"ORGS null missing", "kinds S other values", "kinds X not in the standard", "kinds C missing",
+			"renames 01 leads to several codes", "renames 03 leads to a code that is not in the standard", "accounts.kind 09 has no mapping",
+			"spare null not in the standard", "accounts region missing", "accounts kind length", "accounts balance type", "accounts note not in the standard",
+			"accounts primary key primary key", "accounts foreign key missing", "orgs null missing")
+		b.exits(exitFailed, "jobs", "run", "night").has("status", "failed", "blocked", "succeeded").says("reports/model-20")
+	})
 }
 
 const cents = `periods:

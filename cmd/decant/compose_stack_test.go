@@ -44,27 +44,27 @@ type stack struct {
 func newStack(t *testing.T) *stack {
 	t.Helper()
 	s := &stack{t: t, dir: t.TempDir()}
-	succeeds(t, os.Chmod(filepath.Dir(s.dir), 0o755)) // Decant is not root
-	succeeds(t, os.CopyFS(filepath.Join(s.dir, "deploy"), os.DirFS("../../deploy")))
+	must(t, os.Chmod(filepath.Dir(s.dir), 0o755)) // Decant is not root
+	must(t, os.CopyFS(filepath.Join(s.dir, "deploy"), os.DirFS("../../deploy")))
 	config := exec.Command(cachedProgram("compose/bin/docker-compose"), "-f", "../../docker-compose.yml", "--project-directory", s.dir, "config", "--format", "json")
 	if config.Env = []string{"HOME=" + s.dir}; os.Getuid() != 0 {
 		config.Env = append(config.Env, fmt.Sprintf("DECANT_USER=%d:%d", os.Getuid(), os.Getgid()))
 	}
 	var file struct{ Services map[string]composeService }
-	succeeds(t, json.Unmarshal([]byte(s.completes(config).stdout), &file))
+	must(t, json.Unmarshal([]byte(s.completes(config).stdout), &file))
 	s.services = file.Services
 
 	self, err := os.ReadFile("/proc/self/exe")
-	succeeds(t, err)
-	succeeds(t, os.WriteFile(filepath.Join(s.dir, "decant"), self, 0o755))
+	must(t, err)
+	must(t, os.WriteFile(filepath.Join(s.dir, "decant"), self, 0o755))
 	for _, service := range s.services {
 		for _, volume := range service.Volumes {
 			if source := s.folder(volume.Type, volume.Source); !strings.HasSuffix(source, ".xml") {
-				succeeds(t, os.MkdirAll(source, 0o755))
+				must(t, os.MkdirAll(source, 0o755))
 			}
 		}
 	}
-	succeeds(t, os.Symlink(s.local("decant", "/project/inbox"), s.local("decant", "/project")+"/inbox"))
+	must(t, os.Symlink(s.local("decant", "/project/inbox"), s.local("decant", "/project")+"/inbox"))
 	return s
 }
 
@@ -87,7 +87,7 @@ func (s *stack) local(service, text string) string {
 func (s *stack) reads(service, path string) string {
 	s.t.Helper()
 	text, err := os.ReadFile(s.local(service, path))
-	succeeds(s.t, err)
+	must(s.t, err)
 	return string(text)
 }
 
@@ -137,7 +137,7 @@ func (s *stack) keeps(cmd *exec.Cmd) *serving {
 	s.t.Helper()
 	log := &serving{t: s.t}
 	cmd.Stdout, cmd.Stderr = log, log
-	succeeds(s.t, cmd.Start())
+	must(s.t, cmd.Start())
 	s.t.Cleanup(func() {
 		_, _ = cmd.Process.Kill(), cmd.Wait()
 		if s.t.Failed() {
@@ -168,11 +168,11 @@ func (s *stack) startsClickHouse() {
 		s.t.Error("the server keeps its account that has no password")
 	}
 	for folder, text := range map[string]string{"users.d": before + after, "config.d": s.reads("clickhouse", clickhouseSettings)} {
-		succeeds(s.t, os.Mkdir(filepath.Join(dir, folder), 0o700))
-		succeeds(s.t, os.WriteFile(filepath.Join(dir, folder, "decant.xml"), []byte(text), 0o600))
+		must(s.t, os.Mkdir(filepath.Join(dir, folder), 0o700))
+		must(s.t, os.WriteFile(filepath.Join(dir, folder, "decant.xml"), []byte(text), 0o600))
 	}
 	cmd, address, ready, stop, err := embedded.ClickHouseCommand(s.t.Context(), dir)
-	succeeds(s.t, err)
+	must(s.t, err)
 	s.t.Cleanup(stop)
 	s.keeps(cmd)
 	eventually(s.t, "ClickHouse listens", ready)
@@ -185,15 +185,15 @@ const clickhouseSettings = "/etc/clickhouse-server/config.d/zz-decant.xml"
 func (s *stack) startsPostgres() {
 	s.t.Helper()
 	service, rules := s.services["postgres"], filepath.Join(s.dir, "pg_hba.conf")
-	succeeds(s.t, os.WriteFile(rules, []byte("host postgres all all trust\nhost all all all scram-sha-256\n"), 0o644))
+	must(s.t, os.WriteFile(rules, []byte("host postgres all all trust\nhost all all all scram-sha-256\n"), 0o644))
 	settings := slices.DeleteFunc(slices.Clone(service.Command[1:]), func(arg string) bool { return arg == "-c" })
 	server, err := servers.Postgres(s.t.Context(), append(settings, "fsync=on", "hba_file="+rules)...)
-	succeeds(s.t, err)
+	must(s.t, err)
 	s.t.Cleanup(server.Stop)
 	account, password := service.Environment["POSTGRES_USER"], s.reads("postgres", service.Environment["POSTGRES_PASSWORD_FILE"])
 	for _, statement := range []string{"CREATE DATABASE " + account, fmt.Sprintf("ALTER ROLE %s PASSWORD '%s'", account, strings.TrimSpace(password))} {
 		_, err := server.DB.ExecContext(s.t.Context(), statement)
-		succeeds(s.t, err)
+		must(s.t, err)
 	}
 	s.addresses = append(s.addresses, "postgres:5432", fmt.Sprint("127.0.0.1:", server.Port))
 }
@@ -209,5 +209,3 @@ func (s *stack) startsSeaweedFS() {
 	cmd.Dir, s.addresses = s.dir, append(s.addresses, "seaweedfs:8333", s3, "127.0.0.1:8333", s3)
 	s.keeps(cmd)
 }
-
-func portOf(address string) string { return address[strings.LastIndex(address, ":")+1:] }

@@ -21,7 +21,7 @@ func TestComposeRunsTheExampleOnSeparateStores(t *testing.T) {
 	s.suitsASmallBox()
 	s.setsUp().says("decant user add admin --role admin")
 	passphrase, readings := s.reads("decant", "/run/decant/backup"), s.reads("decant", "/project/feeds/readings.yaml")+"# edited\n"
-	succeeds(t, os.WriteFile(s.local("decant", "/project/feeds/readings.yaml"), []byte(readings), 0o644))
+	must(t, os.WriteFile(s.local("decant", "/project/feeds/readings.yaml"), []byte(readings), 0o644))
 	if s.setsUp(); s.reads("decant", "/run/decant/backup") != passphrase || s.reads("decant", "/project/feeds/readings.yaml") != readings {
 		t.Error("a second start changed a secret or the project")
 	}
@@ -37,7 +37,7 @@ func TestComposeRunsTheExampleOnSeparateStores(t *testing.T) {
 	if !strings.Contains(live, "listen: 0.0.0.0:9212") {
 		t.Errorf("the published port would not reach this feed:\n%s", live)
 	}
-	succeeds(t, os.WriteFile(s.local("decant", "/project/feeds/live.yaml"), []byte(s.local("decant", live)), 0o644))
+	must(t, os.WriteFile(s.local("decant", "/project/feeds/live.yaml"), []byte(s.local("decant", live)), 0o644))
 	s.keeps(s.decant(s.services["decant"].Command...))
 	s.becomesHealthy("decant")
 
@@ -56,8 +56,8 @@ func TestComposeRunsTheExampleOnSeparateStores(t *testing.T) {
 	taken := s.does("backup").rows("id")
 	s.does("backup", "list").has("id", taken...)
 	anonymous, err := http.Get(s.local("decant", "http://seaweedfs:8333/decant/"))
-	succeeds(t, err)
-	if succeeds(t, anonymous.Body.Close()); anonymous.StatusCode != http.StatusForbidden {
+	must(t, err)
+	if must(t, anonymous.Body.Close()); anonymous.StatusCode != http.StatusForbidden {
 		t.Errorf("S3 answers a request without a key with %s", anonymous.Status)
 	}
 	for _, embedded := range []string{"clickhouse", "postgres", "archive"} {
@@ -93,7 +93,7 @@ func (s *stack) logsIn(account, secret string) *warehouse.Client {
 	s.t.Helper()
 	password := strings.TrimSpace(s.reads("decant", "/run/decant/"+secret))
 	client, err := warehouse.Open("clickhouse://"+account+":"+password+s.local("decant", "@clickhouse:9000"), "oil_water", time.UTC)
-	succeeds(s.t, err)
+	must(s.t, err)
 	s.t.Cleanup(func() { _ = client.Close() })
 	return client
 }
@@ -101,8 +101,8 @@ func (s *stack) logsIn(account, secret string) *warehouse.Client {
 func (s *stack) showsOnlyViewsTo(account string, alsoRefused ...string) {
 	client, ctx := s.logsIn(account, account), s.t.Context()
 	var inFeed, inKPI string
-	succeeds(s.t, client.One(ctx, "SELECT toString(count()) FROM readings", &inFeed))
-	succeeds(s.t, client.One(ctx, "SELECT toString(sum(_rows)) FROM kpi_discharge", &inKPI))
+	must(s.t, client.One(ctx, "SELECT toString(count()) FROM readings", &inFeed))
+	must(s.t, client.One(ctx, "SELECT toString(sum(_rows)) FROM kpi_discharge", &inKPI))
 	if s.does("sql", "SELECT count() AS n FROM readings").has("n", inFeed); inFeed == "0" || inKPI != inFeed {
 		s.t.Errorf("%s sees %s readings, and %s in the KPI", account, inFeed, inKPI)
 	}
@@ -126,9 +126,9 @@ func (s *stack) hasItsClickHouseSettings() {
 			Value   string `xml:",chardata"`
 		} `xml:",any"`
 	}
-	succeeds(s.t, xml.Unmarshal([]byte(s.reads("clickhouse", clickhouseSettings)), &file))
+	must(s.t, xml.Unmarshal([]byte(s.reads("clickhouse", clickhouseSettings)), &file))
 	inForce, err := s.logsIn("decant", "clickhouse").Strings(s.t.Context(), "SELECT name || '=' || value FROM system.server_settings WHERE changed")
-	succeeds(s.t, err)
+	must(s.t, err)
 	for _, setting := range file.Settings {
 		if _, err := strconv.Atoi(setting.Value); err == nil && !slices.Contains(inForce, setting.XMLName.Local+"="+setting.Value) {
 			s.t.Errorf("%s is not %s in %q", setting.XMLName.Local, setting.Value, inForce)

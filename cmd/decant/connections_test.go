@@ -2,18 +2,8 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"testing"
 )
-
-func (u *operator) text(file string) string {
-	u.t.Helper()
-	text, err := os.ReadFile(u.Dir + "/" + file)
-	if err != nil {
-		u.t.Fatal(err)
-	}
-	return string(text)
-}
 
 func TestDiscoverWritesAFeedThatLoadsMoneyExactly(t *testing.T) {
 	onEvery(t, func(b *business) {

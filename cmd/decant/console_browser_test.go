@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,8 +27,7 @@ func (s *serving) window() *window {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU, chromedp.WindowSize(1360, 900), chromedp.WSURLReadTimeout(2*time.Minute),
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("accept-lang", "en"),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	cache, _ := os.UserCacheDir()
-	if unpacked, err := exec.LookPath(filepath.Join(cache, "decant/chromium/chromium")); err == nil {
+	if unpacked := cachedProgram("chromium/chromium"); filepath.IsAbs(unpacked) { // chromedp knows the names that an installed one may have
 		options = append(options, chromedp.ExecPath(unpacked))
 	}
 	w := &window{t: s.t, url: s.url, downloads: s.t.TempDir()}
@@ -47,9 +45,7 @@ func (s *serving) window() *window {
 
 func (w *window) does(steps ...step) {
 	w.t.Helper()
-	if err := chromedp.Do(w.ctx, steps...); err != nil {
-		w.t.Fatal(err)
-	}
+	must(w.t, chromedp.Do(w.ctx, steps...))
 }
 
 // goes does steps that end on a new page.

@@ -74,7 +74,7 @@ func TestEveryConsoleRouteKeepsToEveryRoleAndScope(t *testing.T) {
 	if len(routes) != len(consoleRoutes) {
 		t.Fatalf("%d routes are listed, of %q", len(consoleRoutes), routes)
 	}
-	walk := func(v *visitor, judge func(route string, page shown)) {
+	walk := func(v *visitor, judge func(route string, page answer)) {
 		for _, route := range routes {
 			request, known := consoleRoutes[route]
 			if method, path, _ := strings.Cut(fill.Replace(route)+request.query, " "); !known {
@@ -86,14 +86,14 @@ func TestEveryConsoleRouteKeepsToEveryRoleAndScope(t *testing.T) {
 			}
 		}
 	}
-	walk(s.visitor(), func(route string, page shown) {
+	walk(s.visitor(), func(route string, page answer) {
 		if !strings.HasPrefix(page.at, "/login") {
 			t.Errorf("%s is open: %d", route, page.status)
 		}
 	})
 	me := u.logsIn(s, "me", "--role admin")
 	forger := &visitor{s, me.Client, "forged"}
-	walk(forger, func(route string, page shown) {
+	walk(forger, func(route string, page answer) {
 		if strings.HasPrefix(route, http.MethodPost) && page.status != http.StatusForbidden {
 			t.Errorf("%s takes a forged form: %d", route, page.status)
 		}
@@ -101,22 +101,21 @@ func TestEveryConsoleRouteKeepsToEveryRoleAndScope(t *testing.T) {
 
 	_, opened := u.Open()
 	user, err := opened.Control.User(t.Context(), "me")
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	for role, holds := range map[string]string{"analyst": "analyst", "regulator": "regulator", "sender": "", "operator": "analyst regulator operator", "admin": "analyst regulator operator admin"} {
 		for _, limit := range []control.Rights{{}, {Feeds: []string{"orders"}}, {Scope: map[string][]string{"district": {"西湖"}}}} {
 			limit.Roles = []string{role}
 			user.Rights = limit
-			if err := opened.Control.UpdateUser(t.Context(), user); err != nil {
-				t.Fatal(err)
-			}
-			walk(me, func(route string, page shown) {
+			must(t, opened.Control.UpdateUser(t.Context(), user))
+			walk(me, func(route string, page answer) {
 				need, limited := consoleRoutes[route], limit.Feeds != nil || limit.Scope != nil
 				may := strings.Contains(holds, need.role) && (!limited || need.reach == anyLimit || need.reach == ownRows && limit.Scope != nil)
-				hidden := may && limit.Feeds != nil && strings.HasPrefix(route, "GET /catalogue/")
+				shown := http.StatusOK
+				if limit.Feeds != nil && strings.HasPrefix(route, "GET /catalogue/") {
+					shown = http.StatusNotFound
+				}
 				if may == (page.status == http.StatusForbidden) || page.status >= 500 || strings.HasPrefix(page.at, "/login") ||
-					may && strings.HasPrefix(route, "GET") && page.status != map[bool]int{false: http.StatusOK, true: http.StatusNotFound}[hidden] {
+					may && strings.HasPrefix(route, "GET") && page.status != shown {
 					t.Errorf("%v, %s: %d", user.Rights, route, page.status)
 				}
 				if page.hides("6222020000005678"); limited {
@@ -132,12 +131,12 @@ func TestTheConsolesLoginKeepsOthersOut(t *testing.T) {
 	u, s := newTown(t)
 	password, v := u.addsUser("li --role analyst"), s.visitor()
 	v.opens("/console.css").is(http.StatusOK)
-	login := v.sends(http.MethodGet, "/kpis/takings?by=shop", nil, "Accept-Language", "zh-CN,zh;q=0.9")
+	login := v.sends(http.MethodGet, "/kpis/takings?by=shop", "", "Accept-Language", "zh-CN,zh;q=0.9")
 	login.says("用户名")
 	v.posts(login.at, "name", "li", "password", "wrong").is(http.StatusUnauthorized).says("The name or the password is wrong.")
 	form := url.Values{"name": {"li"}, "password": {password}}.Encode()
-	logIn := func(path string, headers ...string) shown {
-		return v.sends(http.MethodPost, path, strings.NewReader(form), append(headers, "Content-Type", "application/x-www-form-urlencoded")...)
+	logIn := func(path string, headers ...string) answer {
+		return v.sends(http.MethodPost, path, form, append(headers, "Content-Type", "application/x-www-form-urlencoded")...)
 	}
 	logIn("/login", "Origin", "https://elsewhere.example").is(http.StatusForbidden)
 	v.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }

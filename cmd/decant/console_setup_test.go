@@ -90,8 +90,7 @@ func TestAnOperatorReleasesAHoldAndRestoresAMonth(t *testing.T) {
 		"inbox/1.csv":      "day,amount\n2020-01-05,1\n2020-01-06,many\n",
 	})
 	u.exits(exitFailed, "run")
-	s := u.serves()
-	eventually(t, "the server is ready", func() bool { return client{serving: s}.gets("/../../readyz").status == http.StatusOK })
+	s := u.servesWhenReady()
 	v := u.logsIn(s, "me", "--role operator")
 	held := v.follows(v.opens("/"), "Batch 1")
 	held.says("Held", "Not published")

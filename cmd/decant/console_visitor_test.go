@@ -39,41 +39,23 @@ func (u *operator) logsIn(s *serving, name, flags string) *visitor {
 	return v
 }
 
-// shown is a page, at the address where the redirects ended.
-type shown struct {
-	answer
-	at string
-}
-
-func (v *visitor) sends(method, path string, body io.Reader, headers ...string) shown {
+func (v *visitor) sends(method, path, body string, headers ...string) answer {
 	v.t.Helper()
-	request, err := http.NewRequestWithContext(v.t.Context(), method, v.url+path, body)
-	if err != nil {
-		v.t.Fatal(err)
-	}
-	for pair := range slices.Chunk(headers, 2) {
-		request.Header.Set(pair[0], pair[1])
-	}
-	response, err := v.Do(request)
-	if err != nil {
-		v.t.Fatal(err)
-	}
-	text, _ := io.ReadAll(response.Body)
-	_ = response.Body.Close()
-	page := shown{answer{outcome{t: v.t, args: []string{method, path}, status: response.StatusCode, stdout: string(text)}, response.Header}, response.Request.URL.RequestURI()}
-	if strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
+	page, err := exchange(v.t, &v.Client, method, v.url+path, body, headers...)
+	must(v.t, err)
+	if strings.HasPrefix(page.header.Get("Content-Type"), "text/html") {
 		page.isSound()
 	}
 	return page
 }
 
-func (v *visitor) opens(path string) shown {
+func (v *visitor) opens(path string) answer {
 	v.t.Helper()
-	return v.sends(http.MethodGet, path, nil)
+	return v.sends(http.MethodGet, path, "")
 }
 
 // posts sends pairs of name and value. The name "file" takes "NAME\nCONTENT".
-func (v *visitor) posts(path string, fields ...string) shown {
+func (v *visitor) posts(path string, fields ...string) answer {
 	v.t.Helper()
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
@@ -86,17 +68,17 @@ func (v *visitor) posts(path string, fields ...string) shown {
 		}
 	}
 	_ = form.Close()
-	return v.sends(http.MethodPost, path, &body, "Content-Type", form.FormDataContentType())
+	return v.sends(http.MethodPost, path, body.String(), "Content-Type", form.FormDataContentType())
 }
 
 // follows opens the link that has this text.
-func (v *visitor) follows(from shown, text string) shown {
+func (v *visitor) follows(from answer, text string) answer {
 	v.t.Helper()
 	return v.opens(from.finds(`<a [^>]*href="([^"#]*)[^>]*>` + regexp.QuoteMeta(text) + `</a>`))
 }
 
 // isSound demands of every page what the policy and a screen reader need, and that no data became markup.
-func (page shown) isSound() {
+func (page answer) isSound() {
 	page.t.Helper()
 	if !strings.HasPrefix(page.header.Get("Content-Security-Policy"), "default-src 'none'") {
 		page.t.Errorf("%s has no strict policy", page.args)

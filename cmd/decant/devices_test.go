@@ -45,9 +45,7 @@ type device struct {
 func connect(t *testing.T, address string) *device {
 	t.Helper()
 	conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", address)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	t.Cleanup(func() { _ = conn.Close() })
 	_ = conn.SetDeadline(time.Now().Add(time.Minute))
 	return &device{conn, t, bufio.NewReader(conn)}
@@ -168,15 +166,14 @@ func TestEachAcknowledgedReadingSurvivesKillsOnce(t *testing.T) {
 	}
 	for _, moment := range []string{"true", begun, "EXISTS (SELECT FROM batches WHERE status = 'published')", begun, "ClickHouse", "PostgreSQL"} {
 		server := s.start("serve", "--listen", "0")
-		if hears(); !strings.Contains(moment, " ") && moment != "true" {
+		if hears(); moment == "ClickHouse" || moment == "PostgreSQL" {
 			s.await(begun)
 			s.killStore(moment)
 			hears()
 		} else {
 			s.await(moment)
 		}
-		_ = server.Process.Kill()
-		_ = server.Wait()
+		server.kill()
 	}
 	stop()
 	devices.Wait()

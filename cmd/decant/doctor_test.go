@@ -39,25 +39,19 @@ func partOf(t *testing.T, w *warehouse.Client, table, partition string) (p store
 		err = p.server.One(t.Context(), fmt.Sprintf("SELECT name, path FROM system.parts WHERE active AND database = '%s' AND table = '%s' AND startsWith(partition_id, '%s')",
 			p.table.Database, p.table.Name, partition), &p.name, &p.dir)
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	return p
 }
 
 func (p storedPart) alter(t *testing.T, command string) {
 	t.Helper()
-	if err := p.server.Exec(t.Context(), fmt.Sprintf("ALTER TABLE %s %s '%s'", p.table, command, p.name)); err != nil {
-		t.Fatal(err)
-	}
+	must(t, p.server.Exec(t.Context(), fmt.Sprintf("ALTER TABLE %s %s '%s'", p.table, command, p.name)))
 }
 
-// reloaded has the server read the table's folder anew, as at a start.
-func (p storedPart) reloaded(t *testing.T) {
+// reload has the server read the table's folder anew, as at a start.
+func (p storedPart) reload(t *testing.T) {
 	t.Helper()
-	if err := p.server.Exec(t.Context(), "DETACH TABLE "+p.table.String()+" SYNC", "ATTACH TABLE "+p.table.String()); err != nil {
-		t.Fatal(err)
-	}
+	must(t, p.server.Exec(t.Context(), "DETACH TABLE "+p.table.String()+" SYNC", "ATTACH TABLE "+p.table.String()))
 }
 
 func TestDoctorFindsDamagedParts(t *testing.T) {
@@ -106,7 +100,10 @@ func findsDamagedParts(t *testing.T, clickhouse string) {
 	u.does("kpi", "rebuild")
 
 	february, keys, tombstones := partOf(t, w, "orders", "202402"), partOf(t, w, "orders@keys", "all"), partOf(t, w, "orders@tombstones", "202401")
-	where := map[bool]string{true: "on the shard at 127.0.0.1:"}[w.Sharded()] // tombstones stay with the coordinator
+	where := ""
+	if w.Sharded() {
+		where = "on the shard at 127.0.0.1:" // tombstones stay with the coordinator
+	}
 	for part, named := range map[storedPart]string{february: "_dw.orders, month 2024-02, " + where, keys: "_dw.orders@keys " + where, tombstones: "_dw.orders@tombstones, month 2024-01"} {
 		flipAByte(t, part.dir+"data.bin")
 		finds(named, "is damaged", "decant restore")
@@ -125,11 +122,9 @@ func findsDamagedParts(t *testing.T, clickhouse string) {
 	finds("month 2024-01 has", "in orders@keys")
 
 	february = partOf(t, w, "orders", "202402")
-	if err := os.Remove(february.dir + "data.bin"); err != nil {
-		t.Fatal(err)
-	}
+	must(t, os.Remove(february.dir+"data.bin"))
 	finds("_dw.orders, month 2024-02", "is damaged")
-	february.reloaded(t)
+	february.reload(t)
 	finds("_dw.orders, month 2024-02", "was set aside as broken", "DROP DETACHED PART 'broken-on-start_"+february.name)
 	partOf(t, w, "orders", "202401").alter(t, "DROP PART")
 	finds("batch 1 loaded 80 rows, and DW has")

@@ -15,7 +15,7 @@ func TestANewColumnIsReportedAndLoadedIfTheFeedSaysSo(t *testing.T) {
 		b.writes("ALTER TABLE sales ADD tip decimal(6, 3)", "UPDATE sales SET tip = 0.125")
 		b.does("run").has("feed loaded", "wide 1").says(`new column "tip", which is left out`, "{name: tip, type: decimal, scale: 3}", "added to feeds/wide.yaml")
 		b.sees("SELECT tip FROM wide", "tip", "0.125")
-		if text := b.text("feeds/wide.yaml"); !strings.Contains(text, "scale: 3}\n# kept\n") {
+		if text := b.read("feeds/wide.yaml"); !strings.Contains(text, "scale: 3}\n# kept\n") {
 			b.t.Errorf("the feed's file is now:\n%s", text)
 		}
 		b.does("run").has("id")

@@ -45,28 +45,21 @@ func newPlace(t *testing.T, kind string) *place {
 	default:
 		server, err = servers.Vsftpd(t.Context(), map[string]string{"ftp": servers.PlainFTP, "ftps": servers.ExplicitTLS, "implicit": servers.ImplicitTLS}[kind])
 	}
-	p.must(err)
+	must(t, err)
 	t.Cleanup(server.Stop)
 	p.dir = filepath.Join(server.Dir, "files")
 	p.url, err = url.Parse(server.URL)
-	p.must(err)
+	must(t, err)
 	switch p.url.Scheme {
 	case "s3":
 		p.bucket, err = objectstore.Open(p.url, nil)
-		p.must(err)
+		must(t, err)
 	case "sftp":
 		p.keys = fmt.Sprintf("identity_file: %s/client, host_key: %q", server.Dir, ssh.FingerprintSHA256(p.hostKey))
 	case "ftps":
 		p.keys = "ca_file: " + server.Dir + "/server.pem"
 	}
 	return p
-}
-
-func (p *place) must(err error) {
-	p.t.Helper()
-	if err != nil {
-		p.t.Fatal(err)
-	}
 }
 
 func (p *place) connection() files {
@@ -89,14 +82,14 @@ func (p *place) put(name, text string) {
 	p.t.Helper()
 	if p.bucket != nil {
 		_, err := p.bucket.Put(p.t.Context(), name, strings.NewReader(text), int64(len(text)))
-		p.must(err)
+		must(p.t, err)
 		return
 	}
 	path := filepath.Join(p.dir, name)
 	p.clock = p.clock.Add(time.Second)
-	p.must(os.MkdirAll(filepath.Dir(path), 0o755))
-	p.must(os.WriteFile(path, []byte(text), 0o644))
-	p.must(os.Chtimes(path, p.clock, p.clock))
+	must(p.t, os.MkdirAll(filepath.Dir(path), 0o755))
+	must(p.t, os.WriteFile(path, []byte(text), 0o644))
+	must(p.t, os.Chtimes(path, p.clock, p.clock))
 }
 
 // holds demands the names of all files under a folder.
@@ -105,11 +98,11 @@ func (p *place) holds(folder string, want ...string) {
 	var names []string
 	if p.bucket != nil {
 		for object, err := range p.bucket.List(p.t.Context(), folder+"/") {
-			p.must(err)
+			must(p.t, err)
 			names = append(names, strings.TrimPrefix(object.Key, folder+"/"))
 		}
 	} else {
-		p.must(fs.WalkDir(os.DirFS(filepath.Join(p.dir, folder)), ".", func(name string, entry fs.DirEntry, err error) error {
+		must(p.t, fs.WalkDir(os.DirFS(filepath.Join(p.dir, folder)), ".", func(name string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() {
 				names = append(names, name)
 			}

@@ -127,9 +127,9 @@ func (p *place) verifiesTheCertificate() {
 func (p *place) checksTheHostKey() {
 	identity, _, _ := strings.Cut(p.keys, ",")
 	client, err := os.ReadFile(filepath.Join(p.dir, "../client.pub"))
-	p.must(err)
+	must(p.t, err)
 	another, _, _, _, err := ssh.ParseAuthorizedKey(client)
-	p.must(err)
+	must(p.t, err)
 	u := p.operator("files: in/*.csv", "")
 	u.Write(files{"right": knownhosts.Line([]string{p.url.Host}, p.hostKey), "wrong": knownhosts.Line([]string{p.url.Host}, another)})
 	for keys, refusal := range map[string]string{

@@ -14,7 +14,7 @@ func TestAnUploadThatPausesAtALineEndIsNotTaken(t *testing.T) {
 	for _, name := range []string{"a.csv.part", ".a.csv.Xf3k", "b.CSV.TMP", "paused.csv"} {
 		p.put(name, sums+"1,1\n")
 	}
-	p.must(os.Chtimes(filepath.Join(p.dir, "paused.csv"), time.Now(), time.Now()))
+	must(t, os.Chtimes(filepath.Join(p.dir, "paused.csv"), time.Now(), time.Now()))
 	u.does("run").has(outcomes).says("paused.csv waits", "settles for 10m")
 	p.put("paused.csv", sums+"1,1\n2,1\n")
 	u.does("run").has(outcomes, "published 2").hides("skipped")
@@ -106,7 +106,7 @@ func TestAPolledServerIsLoadedAndCleared(t *testing.T) {
 	u := p.operator("files: in/*.csv, every: 1s, after: delete", "expect: {every: 1h}")
 	u.serves()
 	p.put("in/a.part", sums+"1,1\n")
-	p.must(os.Rename(filepath.Join(p.dir, "in/a.part"), filepath.Join(p.dir, "in/a.csv")))
+	must(t, os.Rename(filepath.Join(p.dir, "in/a.part"), filepath.Join(p.dir, "in/a.csv")))
 	eventually(t, "the file to go", func() bool {
 		_, err := os.Stat(filepath.Join(p.dir, "in/a.csv"))
 		return err != nil

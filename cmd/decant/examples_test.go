@@ -11,13 +11,20 @@ import (
 	"testing"
 )
 
-// exampleProject starts an example under the test's own project name, and asks the queries of its README.
-func exampleProject(t *testing.T, name string) *operator {
+// newExample starts an example under the test's own project name.
+func newExample(t *testing.T, name string) *operator {
 	t.Helper()
 	u := newOperator(t, nil)
 	u.Remove("decant.yaml")
 	u.does("init", "--example", name)
 	u.Write(files{"decant.yaml": "timezone: Asia/Shanghai\n"})
+	return u
+}
+
+// loadedExample has also asked the queries of its README.
+func loadedExample(t *testing.T, name string) *operator {
+	t.Helper()
+	u := newExample(t, name)
 	u.does("run")
 	for _, args := range blockCalls(t, manualPages(t)["examples/"+name+"/README.md"], u.Dir) {
 		if strings.HasPrefix(strings.Join(args, " "), "kpi query") {
@@ -29,21 +36,19 @@ func exampleProject(t *testing.T, name string) *operator {
 
 func TestOilWaterExamplePassesItsTests(t *testing.T) {
 	t.Parallel()
-	u := exampleProject(t, "oil-water")
+	u := loadedExample(t, "oil-water")
 	u.does("kpi", "test", "discharge").hides("failed")
 	u.does("kpi", "query", "separators", "--period", "last_month").has("devices offline", "60 0")
 }
 
 func TestBankExampleGivesTheDeviceReport(t *testing.T) {
 	t.Parallel()
-	u := exampleProject(t, "bank")
+	u := loadedExample(t, "bank")
 	journals, _ := filepath.Glob(filepath.Join(u.Dir, "inbox/south/*.csv"))
 	reader := csv.NewReader(strings.NewReader(u.read("inbox/south/" + filepath.Base(journals[0]))))
 	reader.Comma = ';'
 	records, err := reader.ReadAll()
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	type line struct{ count, fen int }
 	report, lastDay := map[string]*[5]line{}, ""
 	for _, r := range records[1:] {
@@ -83,10 +88,7 @@ func TestBankExampleGivesTheDeviceReport(t *testing.T) {
 
 func TestTheSimulatorsReadingsReachTheKPI(t *testing.T) {
 	t.Parallel()
-	u := newOperator(t, nil)
-	u.Remove("decant.yaml")
-	u.does("init", "--example", "oil-water")
-	u.Write(files{"decant.yaml": "timezone: Asia/Shanghai"})
+	u := newExample(t, "oil-water")
 	u.edits("feeds/live.yaml", "listen: 9212", "listen: "+freeAddress(t))
 	s := u.serves()
 	packets := u.does("simulate", "--every", "1s", "--for", "2s").rows("acknowledged")[0]

@@ -14,9 +14,7 @@ import (
 
 // limitFiles fails the running engine's writes as a full disk does, and takes no privilege.
 func (s *site) limitFiles(bytes uint64) {
-	if err := unix.Prlimit(s.processOf("ClickHouse"), unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: bytes}, nil); err != nil {
-		s.t.Fatal(err)
-	}
+	must(s.t, unix.Prlimit(s.processOf("ClickHouse"), unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: bytes}, nil))
 }
 
 func TestAMergeThatCannotWriteLosesNothing(t *testing.T) {
@@ -29,7 +27,7 @@ func TestAMergeThatCannotWriteLosesNothing(t *testing.T) {
 	if s.stores.Warehouse.Exec(t.Context(), "OPTIMIZE TABLE "+rows.String()+" FINAL") == nil {
 		t.Error("the merge claims to have written its parts")
 	}
-	s.holds(false)
+	s.holdsAllFiles()
 	s.start("doctor").ends(exitDone)
 	if log := s.read(filepath.Join(stores.Folder, "supervisor.log")); !strings.Contains(log, "its disk refused a write") {
 		t.Errorf("the log does not name the cause:\n%s", log)
@@ -45,9 +43,7 @@ func TestTheEngineStartsOnWhatAFullDiskLeft(t *testing.T) {
 		"CREATE TABLE " + w.STG + ".cut (n Int8) ENGINE = MergeTree ORDER BY n",
 		"ALTER TABLE " + w.DW + ".orders ADD COLUMN cut Int8",
 	} {
-		if err := os.Truncate(filepath.Join(s.Dir, stores.Folder, "clickhouse/access.json"), 0); err != nil {
-			t.Fatal(err)
-		}
+		must(t, os.Truncate(filepath.Join(s.Dir, stores.Folder, "clickhouse/access.json"), 0))
 		if s.limitFiles(0); w.Exec(t.Context(), statement) == nil {
 			t.Errorf("%s claims to have written its definition", statement)
 		}

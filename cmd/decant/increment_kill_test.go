@@ -57,7 +57,7 @@ func TestRandomWritesAndKillsEndWithDWEqualToTheSource(t *testing.T) {
 			if c.increment == "trigger" {
 				b.does("connections", "capture", "sales", "--install")
 			}
-			stop := b.keepsWriting(b.randomWriter(0, c.increment != cursor), b.randomWriter(1, c.increment != cursor))
+			stop := keepWriting(t, b.randomWriter(0, c.increment != cursor), b.randomWriter(1, c.increment != cursor))
 			// The limit follows the machine's speed: it grows with each kill, and shrinks with each run that ends.
 			random, limit := rand.New(rand.NewPCG(6, uint64(i))), 500*time.Millisecond
 			for kills, ends := 0, 0; kills < 4 || ends < 1; {
@@ -70,11 +70,7 @@ func TestRandomWritesAndKillsEndWithDWEqualToTheSource(t *testing.T) {
 			stop()
 			b.runsFor(time.Minute)
 
-			cmd, output := b.process("sql", "SELECT id * 1000 + toInt64(amount) AS n FROM sales ORDER BY n")
-			if err := cmd.Run(); err != nil {
-				t.Fatalf("%v\n%s", err, output)
-			}
-			got := outcome{t: t, stdout: output.String()}.rows("n")
+			got := b.startOnSharedStores("sql", "SELECT id * 1000 + toInt64(amount) AS n FROM sales ORDER BY n").ends(exitDone).rows("n")
 			if want := b.asks("SELECT round(id * 1000 + amount) FROM sales ORDER BY 1"); !slices.Equal(got, want) {
 				t.Errorf("DW and the source differ\n    DW: %s\nsource: %s", got, want)
 			}

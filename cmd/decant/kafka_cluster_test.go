@@ -19,7 +19,7 @@ type kafkaCluster struct {
 func newKafka(t *testing.T, options ...kfake.Opt) *kafkaCluster {
 	t.Helper()
 	cluster, err := kfake.NewCluster(append(options, kfake.NumBrokers(2), kfake.SeedTopics(2, "sales"))...)
-	succeeds(t, err)
+	must(t, err)
 	t.Cleanup(cluster.Close)
 	return &kafkaCluster{Cluster: cluster, t: t}
 }
@@ -35,7 +35,7 @@ func (k *kafkaCluster) producer(options ...kgo.Opt) *kgo.Client {
 	k.t.Helper()
 	options = append(options, kgo.SeedBrokers(k.ListenAddrs()...), kgo.DefaultProduceTopic("sales"), kgo.RecordPartitioner(kgo.ManualPartitioner()))
 	client, err := kgo.NewClient(append(options, k.login...)...)
-	succeeds(k.t, err)
+	must(k.t, err)
 	k.t.Cleanup(client.Close)
 	return client
 }
@@ -46,7 +46,7 @@ func (k *kafkaCluster) sendsBy(client *kgo.Client, partition int32, payloads ...
 	for _, payload := range payloads {
 		records = append(records, &kgo.Record{Partition: partition, Value: []byte(payload)})
 	}
-	succeeds(k.t, client.ProduceSync(k.t.Context(), records...).FirstErr())
+	must(k.t, client.ProduceSync(k.t.Context(), records...).FirstErr())
 }
 
 func (k *kafkaCluster) sends(partition int32, payloads ...string) {
@@ -58,7 +58,7 @@ func (k *kafkaCluster) sends(partition int32, payloads ...string) {
 func (k *kafkaCluster) begins(payloads ...string) func(kgo.TransactionEndTry) {
 	k.t.Helper()
 	client := k.producer(kgo.TransactionalID(payloads[0]))
-	succeeds(k.t, client.BeginTransaction())
+	must(k.t, client.BeginTransaction())
 	k.sendsBy(client, 0, payloads...)
-	return func(how kgo.TransactionEndTry) { succeeds(k.t, client.EndTransaction(k.t.Context(), how)) }
+	return func(how kgo.TransactionEndTry) { must(k.t, client.EndTransaction(k.t.Context(), how)) }
 }

@@ -12,13 +12,6 @@ import (
 	"github.com/decant-etl/decant/internal/testenv/servers"
 )
 
-func succeeds(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestKafkaGivesCommittedMessagesOnce(t *testing.T) {
 	t.Parallel()
 	k := newKafka(t)
@@ -55,7 +48,7 @@ func TestABusyPartitionDoesNotKeepARunFromEnding(t *testing.T) {
 	abort(kgo.TryAbort)
 	busy := k.producer()
 	k.sendsBy(busy, 1, counted(3, 3)...)
-	stop := (&business{operator: u}).keepsWriting(func() error {
+	stop := keepWriting(t, func() error {
 		return busy.ProduceSync(t.Context(), &kgo.Record{Partition: 1, Value: []byte(counted(3, 3)[0])}).FirstErr()
 	})
 	defer stop()
@@ -88,9 +81,9 @@ func TestKafkaStopsWhenMessagesAreLostAndGoesOnWhenTold(t *testing.T) {
 	u.does("batches", "show", "2").says("offsets 2 to 3 of partition 0")
 	u.sees(allSales, "n", "1 2 5 6 11")
 
-	succeeds(t, k.DeleteTopic("sales"))
+	must(t, k.DeleteTopic("sales"))
 	u.exits(exitFailed, "run").says("no such topic")
-	succeeds(t, k.CreateTopic("sales", 2, nil))
+	must(t, k.CreateTopic("sales", 2, nil))
 	k.sends(0, counted(21, 28)...)
 	k.sends(1, counted(29, 30)...)
 	u.exits(exitFailed, "run").says("deleted and made again")
@@ -129,14 +122,14 @@ func TestServeFollowsKafkaAndCutsBatchesBySize(t *testing.T) {
 func TestKafkaOverTLSWithSASLGivesKeysAndHeaders(t *testing.T) {
 	t.Parallel()
 	certificate, err := servers.NewCertificate()
-	succeeds(t, err)
+	must(t, err)
 	config, err := certificate.Config()
-	succeeds(t, err)
+	must(t, err)
 	const password = "p@ss/w:rd"
 	k := newKafka(t, kfake.TLS(config), kfake.EnableSASL(), kfake.Superuser("PLAIN", "me", password),
 		kfake.Superuser("SCRAM-SHA-256", "me", password), kfake.Superuser("SCRAM-SHA-512", "me", password))
 	k.login = []kgo.Opt{kgo.DialTLSConfig(config), kgo.SASL(plain.Auth{User: "me", Pass: password}.AsMechanism())}
-	succeeds(t, k.producer().ProduceSync(t.Context(), &kgo.Record{
+	must(t, k.producer().ProduceSync(t.Context(), &kgo.Record{
 		Key: []byte{0xff, 1}, Value: []byte("{}"), Partition: 1, Headers: []kgo.RecordHeader{{Key: "till", Value: []byte("七")}},
 	}).FirstErr())
 	u := newOperator(t, files{"ca.pem": certificate.Cert, "right": password, "wrong": "guess", "feeds/sales.yaml": `

@@ -27,9 +27,9 @@ func TestAKillInMidLoadLosesAndDoublesNothing(t *testing.T) {
 			}
 			lift()
 			_ = load.Wait() // it may fail, or find the store back in time
-			s.holds(true)
+			s.holdsOneOf(s.files-1, s.files)
 			s.start("run").ends(exitDone)
-			s.holds(false)
+			s.holdsAllFiles()
 		}
 	}
 	s.start("doctor").ends(exitDone)
@@ -46,7 +46,7 @@ func TestOneSiteUnderTwoLoadsCtrlCAndOtherUsers(t *testing.T) {
 	if batches := len(first.ends(exitDone).rows("id")) + len(second.ends(exitDone).rows("id")); batches != 1 {
 		t.Errorf("they made %d batches", batches)
 	}
-	s.holds(false)
+	s.holdsAllFiles()
 
 	t.Log("Ctrl-C")
 	s.drop()
@@ -58,7 +58,7 @@ func TestOneSiteUnderTwoLoadsCtrlCAndOtherUsers(t *testing.T) {
 		t.Errorf("%d scratch tables are left: %v", left, err)
 	}
 	s.start("run").ends(exitDone).has("status", "published")
-	s.holds(false)
+	s.holdsAllFiles()
 
 	t.Log("the account of `decant sql`, and a login without a password")
 	if _, err := s.stores.Reader.Count(t.Context(), s.stores.Warehouse.ODS+".rejects"); err == nil || !strings.Contains(err.Error(), "privileges") {
@@ -69,9 +69,7 @@ func TestOneSiteUnderTwoLoadsCtrlCAndOtherUsers(t *testing.T) {
 	}
 	s.await("current_setting('listen_addresses') = ''")
 	port, err := s.stores.Warehouse.Strings(t.Context(), "SELECT toString(getServerPort('tcp_port'))")
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	stranger, _ := warehouse.Open("clickhouse://default@127.0.0.1:"+port[0], "default", time.UTC)
 	defer func() { _ = stranger.Close() }()
 	if _, err := stranger.Strings(t.Context(), "SELECT 'in'"); err == nil {

@@ -4,8 +4,6 @@ import (
 	"encoding/xml"
 	"strings"
 	"testing"
-
-	"github.com/xuri/excelize/v2"
 )
 
 func TestKPIAnswerInEachFormat(t *testing.T) {
@@ -17,12 +15,8 @@ func TestKPIAnswerInEachFormat(t *testing.T) {
 	u.types(append(query, "--format", "csv")...).says("门店,Takings,mean", "'=A,10.00,10")
 	u.types(append(query, "--explain", "--where", "shop=B")...).says("SET param_p0 = 'B'", "SELECT", "till@rollup_").hides("20.50")
 	u.does(append(query, "--out", "takings.xlsx")...)
-	book, err := excelize.OpenReader(strings.NewReader(u.read("takings.xlsx")))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if rows, err := book.GetRows(book.GetSheetName(0)); err != nil || len(rows) != 3 || rows[0][1] != "Takings" || rows[1][0] != "=A" {
-		t.Errorf("the workbook has %q, %v", rows, err)
+	if rows := keepsAsText(t, u.read("takings.xlsx"), "=A"); len(rows) != 3 || rows[0][1] != "Takings" || rows[1][0] != "=A" {
+		t.Errorf("the workbook has %q", rows)
 	}
 	u.exits(exitUsage, append(query, "--out", "takings.pdf")...).says("xlsx")
 	u.exits(exitUsage, "kpi", "query", "taking").says(`"takings"`)

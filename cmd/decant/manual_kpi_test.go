@@ -2,7 +2,7 @@ package main
 
 import "testing"
 
-// kpiPages show the files of one project.
+// kpiPages show the files of one project. A block without a path goes on with the file before it.
 var kpiPages = []string{"docs/kpis.md", "docs/components.md"}
 
 func TestManualKPIsHoldGood(t *testing.T) {

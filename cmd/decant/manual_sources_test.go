@@ -1,19 +1,15 @@
 package main
 
-import (
-	"os"
-	"regexp"
-	"testing"
-)
+import "testing"
 
 func TestTheManualsDropIsLoaded(t *testing.T) {
 	t.Parallel()
-	manual, err := os.ReadFile("../../docs/drops.md")
 	p := newPlace(t, "sftp")
-	p.must(err)
 	project := files{}
-	for _, block := range regexp.MustCompile("(?s)```yaml\n# (\\S+)\n(.*?)```").FindAllStringSubmatch(string(manual), -1) {
-		project[block[1]] = block[2]
+	for _, block := range manualBlock.FindAllStringSubmatch(manualPages(t)["docs/drops.md"], -1) {
+		if block[1] != "" {
+			project[block[1]] = block[2]
+		}
 	}
 	u := newOperator(t, project)
 	u.does("validate")
@@ -27,14 +23,10 @@ func TestTheManualsDropIsLoaded(t *testing.T) {
 }
 
 func TestTheManualsFirstFeedLoads(t *testing.T) {
-	page, err := os.ReadFile("../../docs/databases.md")
-	if err != nil {
-		t.Fatal(err)
-	}
 	b := newBusiness(t, postgres)
 	b.keepsSales("1 10 10:00:00", "2 NULL 10:00:00")
 	t.Setenv("CORE_URL", b.url)
-	for _, file := range exampleFile.FindAllStringSubmatch(string(page), -1) {
+	for _, file := range exampleFile.FindAllStringSubmatch(manualPages(t)["docs/databases.md"], -1) {
 		b.Write(files{file[1]: file[2]})
 	}
 	b.does("run").has("feed loaded", "sales 1")

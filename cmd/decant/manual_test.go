@@ -64,5 +64,5 @@ func TestManualLinksLeadSomewhere(t *testing.T) {
 	}
 }
 
-// manualBlock is YAML in the manual. Without a path of its own, it goes on with the file before it.
+// manualBlock is YAML in the manual, whose first comment may be its path.
 var manualBlock = regexp.MustCompile("(?ms)^```yaml\n(?:# (\\S+)\n)?(.*?)^```$")

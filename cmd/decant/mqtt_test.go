@@ -18,9 +18,7 @@ type broker struct {
 func newBroker(t *testing.T) *broker {
 	t.Helper()
 	started, err := servers.Mosquitto(t.Context(), t.TempDir(), "")
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	t.Cleanup(started.Stop)
 	return &broker{started, t}
 }
@@ -67,9 +65,7 @@ func TestMQTTMessagesWaitAtTheBrokerAndArriveOnce(t *testing.T) {
 	u.does("run")
 	b.Stop()
 	s.logs("cannot receive meters")
-	if err := b.Start(t.Context()); err != nil {
-		t.Fatal(err)
-	}
+	must(t, b.Start(t.Context()))
 	b.publishes("city/east/B", false, counted(6, 9)...)
 	u.comesToSee(metered, "district device rows numbers", "east A 300 300", "east B 9 9", "west R 1 1")
 }
@@ -92,11 +88,11 @@ func TestWhatIsNotOnDiskIsNotAcknowledgedToTheBroker(t *testing.T) {
 func TestMQTTOverTLSChecksBothCertificates(t *testing.T) {
 	t.Parallel()
 	certificate, err := servers.NewCertificate()
-	succeeds(t, err)
+	must(t, err)
 	u, secure := newOperator(t, files{"ca.pem": certificate.Cert, "key.pem": certificate.Key}), freeAddress(t)
 	started, err := servers.Mosquitto(t.Context(), t.TempDir(), fmt.Sprintf(
-		"listener %s 127.0.0.1\ncafile %[2]s/ca.pem\ncertfile %[2]s/ca.pem\nkeyfile %[2]s/key.pem\nrequire_certificate true", strings.TrimPrefix(secure, "127.0.0.1:"), u.Dir))
-	succeeds(t, err)
+		"listener %s 127.0.0.1\ncafile %[2]s/ca.pem\ncertfile %[2]s/ca.pem\nkeyfile %[2]s/key.pem\nrequire_certificate true", portOf(secure), u.Dir))
+	must(t, err)
 	t.Cleanup(started.Stop)
 	b := &broker{started, t}
 	u.Write(b.project(""))

@@ -80,9 +80,7 @@ func newMailbox(t *testing.T) (m *mailbox, settings string) {
 	m = &mailbox{got: map[string][]string{}}
 	hooks := httptest.NewServer(m)
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	post := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return m, nil }))
 	go func() { _ = post.Serve(listener) }()
 	t.Cleanup(func() {

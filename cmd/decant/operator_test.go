@@ -9,8 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/decant-etl/decant/internal/testenv"
 )
 
@@ -71,9 +69,7 @@ func (u *operator) comesToSee(query, columns string, want ...string) {
 func (u *operator) read(name string) string {
 	u.t.Helper()
 	text, err := os.ReadFile(filepath.Join(u.Dir, name))
-	if err != nil {
-		u.t.Fatal(err)
-	}
+	must(u.t, err)
 	return string(text)
 }
 
@@ -102,28 +98,12 @@ func (u *operator) rewrites(statement string) {
 	}
 }
 
-// keepsWriting calls each write again and again, side by side, until stop is called.
-func (b *business) keepsWriting(write ...func() error) (stop func()) {
-	var group errgroup.Group
-	stopped := make(chan struct{})
-	for _, write := range write {
-		group.Go(func() error {
-			for {
-				select {
-				case <-stopped:
-					return nil
-				case <-time.After(5 * time.Millisecond):
-				}
-				if err := write(); err != nil {
-					return err
-				}
-			}
-		})
+func flipAByte(t *testing.T, path string) {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err == nil {
+		data[len(data)/2] ^= 1
+		err = os.WriteFile(path, data, 0o600)
 	}
-	return func() {
-		close(stopped)
-		if err := group.Wait(); err != nil {
-			b.t.Fatal(err)
-		}
-	}
+	must(t, err)
 }

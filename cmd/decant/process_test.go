@@ -5,17 +5,28 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/decant-etl/decant/internal/testenv"
 )
 
+// process is `decant` as a process of its own, which a test can kill.
 type process struct {
 	*exec.Cmd
 	t              *testing.T
 	stdout, stderr bytes.Buffer
 }
+
+func (u *operator) spawns(environment []string, args ...string) *process {
+	p := &process{Cmd: exec.CommandContext(u.t.Context(), os.Args[0], append([]string{"-C", u.Dir, "--json"}, args...)...), t: u.t}
+	p.Env, p.Stdout, p.Stderr = slices.Concat(os.Environ(), environment, []string{asCommand + "=1"}), &p.stdout, &p.stderr
+	must(u.t, p.Start())
+	return p
+}
+
+func (p *process) kill() { _, _ = p.Process.Kill(), p.Wait() }
 
 func (p *process) ends(status int) outcome {
 	p.t.Helper()
@@ -25,33 +36,25 @@ func (p *process) ends(status int) outcome {
 	return outcome{p.t, p.Args, status, p.stdout.String(), p.stderr.String()}
 }
 
-// process is `decant` as a process of its own, which keeps its ledger in the source server, since only that can be reached from it.
-func (b *business) process(args ...string) (*exec.Cmd, *bytes.Buffer) {
+// startOnSharedStores keeps the ledger in the sources' PostgreSQL, since no other process can reach that of the tests.
+func (u *operator) startOnSharedStores(args ...string) *process {
 	ledger, err := sourceServers[postgres]()
-	if err != nil {
-		b.t.Fatal(err)
-	}
-	cmd, output := exec.CommandContext(b.t.Context(), os.Args[0], append([]string{"-C", b.Dir, "--json"}, args...)...), &bytes.Buffer{}
-	cmd.Env = append(os.Environ(), asCommand+"=1", "DECANT_POSTGRES_URL="+ledger.URL, "DECANT_CLICKHOUSE_URL="+testenv.Addresses(b.t).ClickHouse)
-	cmd.Stdout, cmd.Stderr = output, output
-	return cmd, output
+	must(u.t, err)
+	return u.spawns([]string{"DECANT_POSTGRES_URL=" + ledger.URL, "DECANT_CLICKHOUSE_URL=" + testenv.Addresses(u.t).ClickHouse}, args...)
 }
 
 // runsFor runs the project, and kills the process if it takes longer than that.
-func (b *business) runsFor(limit time.Duration) (killed bool) {
+func (u *operator) runsFor(limit time.Duration) (killed bool) {
 	for patience := time.Now().Add(time.Minute); ; time.Sleep(200 * time.Millisecond) {
-		cmd, output := b.process("run")
-		if err := cmd.Start(); err != nil {
-			b.t.Fatal(err)
-		}
-		killer := time.AfterFunc(limit, func() { _ = cmd.Process.Kill() })
-		err := cmd.Wait()
-		if killer.Stop(); err == nil || !cmd.ProcessState.Exited() {
+		p := u.startOnSharedStores("run")
+		killer := time.AfterFunc(limit, func() { _ = p.Process.Kill() })
+		err := p.Wait()
+		if killer.Stop(); err == nil || !p.ProcessState.Exited() {
 			return err != nil
 		}
 		// A client that dies in its handshake takes the embedded engine with it, until its supervisor has it back.
-		if !engineAway.Match(output.Bytes()) || time.Now().After(patience) {
-			b.t.Fatalf("run: %v\n%s", err, output)
+		if output := p.stdout.String() + p.stderr.String(); !engineAway.MatchString(output) || time.Now().After(patience) {
+			u.t.Fatalf("run: %v\n%s", err, output)
 		}
 	}
 }

@@ -62,8 +62,8 @@ func TestSendersGoOnWhileTheStoresAreDownUpToTheLimit(t *testing.T) {
 	token, real := u.senderToken(), testenv.Addresses(t)
 	warehouse, _ := url.Parse(real.ClickHouse)
 	toClickHouse, toPostgres := linkTo(t, "tcp", warehouse.Host), linkTo(t, "unix", strings.Fields(real.Postgres)[0][len("host="):]+"/.s.PGSQL.5432")
-	warehouse.Host = toClickHouse.Addr().String()
-	s := u.servesOn(stores.Addresses{ClickHouse: warehouse.String(), Postgres: fmt.Sprintf("postgres://decant@%s/postgres?sslmode=disable", toPostgres.Addr())})
+	warehouse.Host = toClickHouse.address
+	s := u.servesOn(stores.Addresses{ClickHouse: warehouse.String(), Postgres: fmt.Sprintf("postgres://decant@%s/postgres?sslmode=disable", toPostgres.address)})
 	eventually(t, "the server is ready", func() bool {
 		status, _ := s.post(token, sale(0), "Idempotency-Key", "0")
 		return status == http.StatusAccepted

@@ -50,9 +50,7 @@ func TestReconcileFindsRowsThatWereDamagedInDW(t *testing.T) {
 	b.does("run")
 	_, stores := b.Open()
 	rows := warehouse.Table{Database: stores.Warehouse.DW, Name: "sales"}.String()
-	if err := stores.Warehouse.Exec(t.Context(), "DELETE FROM "+rows+" WHERE id = 1", "ALTER TABLE "+rows+" UPDATE amount = 9 WHERE id = 2 SETTINGS mutations_sync = 1"); err != nil {
-		t.Fatal(err)
-	}
+	must(t, stores.Warehouse.Exec(t.Context(), "DELETE FROM "+rows+" WHERE id = 1", "ALTER TABLE "+rows+" UPDATE amount = 9 WHERE id = 2 SETTINGS mutations_sync = 1"))
 	b.exits(exitFailed, "reconcile", "sales").has("key.id reason", "1 unexplained", "2 unexplained")
 	b.does("reconcile", "sales", "--repair")
 	b.hasSales("1 1.00", "2 2.00", "3 3.00")

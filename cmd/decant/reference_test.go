@@ -34,27 +34,21 @@ type referenceCase struct {
 
 func referenceFolder(t *testing.T) string {
 	folder, err := filepath.Abs(referenceData)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	return folder
 }
 
 func contentOf(t *testing.T, path string) []byte {
 	t.Helper()
 	content, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	return content
 }
 
 // valuesOf gives a query's rows, sorted, as their values with spaces between. Numbers lose their trailing zeros.
 func valuesOf(o outcome) (rows []string) {
 	var objects []yaml.Node // unlike a map, a node keeps the order of the columns
-	if err := yaml.Unmarshal([]byte(o.stdout), &objects); err != nil {
-		o.t.Fatal(err)
-	}
+	must(o.t, yaml.Unmarshal([]byte(o.stdout), &objects))
 	for _, object := range objects {
 		var values []string
 		for pair := range slices.Chunk(object.Content, 2) {
@@ -104,9 +98,7 @@ func TestReferenceCSVSpectrum(t *testing.T) {
 		name := strings.TrimSuffix(filepath.Base(answer), ".json")
 		t.Run(name, func(t *testing.T) {
 			var records []map[string]string
-			if err := json.Unmarshal(contentOf(t, answer), &records); err != nil {
-				t.Fatal(err)
-			}
+			must(t, json.Unmarshal(contentOf(t, answer), &records))
 			names := slices.Sorted(maps.Keys(records[0]))
 			feed := fmt.Sprintf("source: {files: %q}\ncolumns:\n", filepath.Join(referenceFolder(t), "csv-spectrum/csvs", name+".csv"))
 			var selected []string

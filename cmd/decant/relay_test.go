@@ -10,26 +10,33 @@ import (
 	"testing"
 )
 
+// acceptEach listens on loopback until the test ends. Any goroutine may call it.
+func acceptEach(t *testing.T, serve func(net.Conn)) (address string) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Error(err)
+		return ""
+	}
+	t.Cleanup(func() { _ = listener.Close() })
+	go func() {
+		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
+			go serve(near)
+		}
+	}()
+	return listener.Addr().String()
+}
+
 // link is a way to a store that a test can cut.
 type link struct {
-	net.Listener
+	address     string
 	mu          sync.Mutex
 	cut         bool
 	connections []net.Conn
 }
 
 func linkTo(t *testing.T, network, address string) *link {
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	l := &link{Listener: listener}
-	t.Cleanup(func() { _ = l.Close() })
-	go func() {
-		for near, err := l.Accept(); err == nil; near, err = l.Accept() {
-			l.join(near, network, address)
-		}
-	}()
+	l := &link{}
+	l.address = acceptEach(t, func(near net.Conn) { l.join(near, network, address) })
 	return l
 }
 
@@ -73,19 +80,7 @@ func (p *place) overLine() *line {
 var passivePort = regexp.MustCompile(`^229 .*\|\|\|(\d+)\|`)
 
 func (l *line) relay(to string) (port string) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		l.t.Error(err)
-		return ""
-	}
-	l.t.Cleanup(func() { _ = listener.Close() })
-	go func() {
-		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-			go l.carry(client, to)
-		}
-	}()
-	_, port, _ = net.SplitHostPort(listener.Addr().String())
-	return port
+	return portOf(acceptEach(l.t, func(client net.Conn) { l.carry(client, to) }))
 }
 
 func (l *line) carry(client net.Conn, to string) {

@@ -109,9 +109,7 @@ func TestReprocessReadsKeptInputAgainAndSparesWhatPeopleSettled(t *testing.T) {
 	u.does("reprocess", "atm", "--from", "2024-05-01", "--to", "2024-05-31").has(accounts, "published 6 1 2 0 0 3 1")
 	u.sees("SELECT id FROM atm ORDER BY id", "id", "T1", "T2")
 
-	if err := os.Truncate(kept[0], 250); err != nil {
-		t.Fatal(err)
-	}
+	must(t, os.Truncate(kept[0], 250))
 	u.exits(exitFailed, "reprocess", "atm", "--from", "2024-05-01", "--to", "2024-05-31").says("kept copy of inbox/a.csv")
 	u.does("undo", "6")
 	u.does("undo", "5")

@@ -2,26 +2,17 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
-	"sync"
 	"testing"
 
-	"github.com/decant-etl/decant/internal/testenv"
 	"github.com/decant-etl/decant/internal/testenv/servers"
 )
 
-var startOpenSearch = sync.OnceValues(func() (*servers.Daemon, error) {
-	started, err := servers.OpenSearch(context.Background())
-	if err == nil {
-		testenv.AtEnd(started.Stop)
-	}
-	return started, err
-})
+var startOpenSearch = sharedServer(servers.OpenSearch)
 
 // searchNode is the OpenSearch that the tests share.
 type searchNode struct {
@@ -32,20 +23,16 @@ type searchNode struct {
 func openSearch(t *testing.T) searchNode {
 	t.Helper()
 	started, err := startOpenSearch()
-	succeeds(t, err)
+	must(t, err)
 	return searchNode{t, started.URL}
 }
 
 func (n searchNode) ask(method, path, body string) (status int, answer string) {
-	request, _ := http.NewRequest(method, n.url+path, strings.NewReader(body))
-	request.Header.Set("Content-Type", "application/json")
-	response, err := http.DefaultClient.Do(request)
+	a, err := exchange(n.t, http.DefaultClient, method, n.url+path, body, "Content-Type", "application/json")
 	if err != nil {
 		return http.StatusBadGateway, err.Error()
 	}
-	defer func() { _ = response.Body.Close() }()
-	text, _ := io.ReadAll(response.Body)
-	return response.StatusCode, string(text)
+	return a.status, a.stdout
 }
 
 func (n searchNode) does(method, path, body string) string {
@@ -74,7 +61,7 @@ func (n searchNode) stores(index string, from, to int, fields string) {
 	n.does("POST", "/"+index+"/_bulk?refresh=true", bulk.String())
 }
 
-// behind gives the address of a proxy, which passes each request to a function with the node's own way of answering.
+// behind gives the address of a proxy that answers as the function does.
 func (n searchNode) behind(answer func(method, path, body string) (int, string)) string {
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)

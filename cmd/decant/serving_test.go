@@ -59,8 +59,9 @@ func (u *operator) servesOn(addresses stores.Addresses, flags ...string) *servin
 }
 
 func (u *operator) servesWhenReady() *serving {
+	u.t.Helper()
 	s := u.serves()
-	eventually(u.t, "the server is ready", func() bool { return client{serving: s}.calls("GET /../../readyz", "").status == http.StatusOK })
+	eventually(u.t, "the server is ready", func() bool { return client{serving: s}.sends(http.MethodGet, "/readyz", "").status == http.StatusOK })
 	return s
 }
 

@@ -34,18 +34,16 @@ func TestAFeedMovesToTwoShardsAndOutlivesOneKilledInMidPublish(t *testing.T) {
 		_ = load.Wait() // it fails, or had all its rows on the shard already
 		s.start("sql", "SELECT count() FROM orders").ends(exitFailed)
 		s.start("status").ends(exitFailed).says("shard 2 at")
-		if err := cluster.Start(1); err != nil {
-			t.Fatal(err)
-		}
-		s.holds(true)
+		must(t, cluster.Start(1))
+		s.holdsOneOf(s.files-1, s.files)
 		s.start("run").ends(exitDone)
-		s.holds(false)
+		s.holdsAllFiles()
 	}
 
 	t.Log("a new column, and another index")
 	s.Write(files{"feeds/orders.yaml": strings.Replace(orders, "time:", "  - {name: note, type: string, optional: true}\ntime:", 1) + "key: id\nindex: [id]\n"})
 	s.start("doctor").ends(exitDone)
-	s.holds(false)
+	s.holdsAllFiles()
 	s.start("kpi", "query", "sum").ends(exitDone).has("total", fmt.Sprintf("%d.00", 1+3*rowsPerFile))
 	if local, err := s.stores.Warehouse.Count(t.Context(), fmt.Sprintf("system.tables WHERE database = '%s_shard'", s.Name)); err != nil || local != 2 {
 		t.Errorf("the first shard has %d tables: %v", local, err)

@@ -3,10 +3,9 @@ package main
 import (
 	"database/sql"
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -56,12 +55,7 @@ func siteOn(t *testing.T, shards string, project files) *site {
 }
 
 func (s *site) start(args ...string) *process {
-	p := &process{Cmd: exec.CommandContext(s.t.Context(), os.Args[0], append([]string{"-C", s.Dir, "--json"}, args...)...), t: s.t}
-	p.Env, p.Stdout, p.Stderr = append(os.Environ(), asCommand+"=1", "DECANT_CLICKHOUSE_URL="+s.shards), &p.stdout, &p.stderr
-	if err := p.Start(); err != nil {
-		s.t.Fatal(err)
-	}
-	return p
+	return s.spawns([]string{"DECANT_CLICKHOUSE_URL=" + s.shards}, args...)
 }
 
 // drop adds a file of new rows in three months, and one repeat of the first file's.
@@ -82,9 +76,7 @@ func (s *site) stall() (lift func()) {
 	if err == nil {
 		_, err = tx.ExecContext(s.t.Context(), "LOCK TABLE meetings")
 	}
-	if err != nil {
-		s.t.Fatal(err)
-	}
+	must(s.t, err)
 	return func() { _ = tx.Rollback() }
 }
 
@@ -110,9 +102,7 @@ func (s *site) killStore(name string) {
 		}
 		return
 	}
-	if err := syscall.Kill(s.processOf(name), syscall.SIGKILL); err != nil {
-		s.t.Fatal(err)
-	}
+	must(s.t, syscall.Kill(s.processOf(name), syscall.SIGKILL))
 }
 
 func (s *site) processOf(store string) int {
@@ -121,14 +111,18 @@ func (s *site) processOf(store string) int {
 	return pid
 }
 
-// holds demands that DW has the rows of all files, each once, or else those of all but the last.
-func (s *site) holds(orAllButTheLast bool) {
+// holdsOneOf demands that DW has the rows of so many dropped files, each once.
+func (s *site) holdsOneOf(counts ...int) {
 	s.t.Helper()
 	got := s.start("sql", "SELECT count() AS n, uniqExact(id) AS ids FROM orders").ends(exitDone).rows("n ids")[0]
-	want := func(files int) string { return fmt.Sprintf("%d %[1]d", 1+files*rowsPerFile) }
-	if got != want(s.files) && (!orAllButTheLast || got != want(s.files-1)) {
+	if !slices.ContainsFunc(counts, func(files int) bool { return got == fmt.Sprintf("%d %[1]d", 1+files*rowsPerFile) }) {
 		s.t.Fatalf("DW has %s rows and keys after %d files", got, s.files)
 	}
+}
+
+func (s *site) holdsAllFiles() {
+	s.t.Helper()
+	s.holdsOneOf(s.files)
 }
 
 // watch reads DW until the test ends. An answer must have whole files; a store that is down gives none.

@@ -45,8 +45,11 @@ func (c *campaign) reach(next books, args ...string) {
 
 // strike causes one fault while a command runs.
 func (c *campaign) strike(p *process, ended <-chan struct{}) {
-	kinds := []string{"loader", "ClickHouse", "PostgreSQL", "PostgreSQL's connections", "ClickHouse's statements", "disk"}
-	kind := kinds[c.faultsSoFar()%(len(kinds)-map[bool]int{false: 1}[*soakFills])]
+	kinds := []string{"loader", "ClickHouse", "PostgreSQL", "PostgreSQL's connections", "ClickHouse's statements"}
+	if *soakFills {
+		kinds = append(kinds, "disk")
+	}
+	kind := kinds[c.faultsSoFar()%len(kinds)]
 	switch c.faults[kind]++; kind {
 	case "loader":
 		_ = p.Process.Kill()

@@ -64,12 +64,16 @@ func TestSoak(t *testing.T) {
 	stop := c.keepReading()
 	operations := []func(){c.appendEvents, c.mergeOrders, c.replay, c.mergeOrders, c.undo, c.archive}
 	for n := 0; c.faultsSoFar() < *soakFaults && !t.Failed(); n++ {
-		operations[map[bool]int{true: n, false: c.random.IntN(len(operations))}[n < len(operations)]]()
+		pick := c.random.IntN(len(operations))
+		if n < len(operations) {
+			pick = n // each has a turn first
+		}
+		operations[pick]()
 	}
 	t.Logf("faults: %v; whole answers read meanwhile: %d", c.faults, stop())
 	c.start("archive", "verify").ends(exitDone)
 	c.start("archive", "restore", "events", "--from", "2000-01", "--to", "2100-01").ends(exitDone)
-	final := c.states[len(c.states)-1]
+	final := c.now()
 	c.start("sql", "SELECT count() AS n, uniqExact(id) AS ids, sum(amount) AS total FROM events").ends(exitDone).has("n ids total", fmt.Sprintf("%d %[1]d %d", final.events[0], final.events[1]))
 	if open := c.start("rejects", "list", "events").ends(exitDone).rows("id"); int64(len(open)) != final.waiting[0] {
 		t.Errorf("%d rejects are open, want %d", len(open), final.waiting[0])

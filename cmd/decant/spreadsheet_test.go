@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -15,9 +14,7 @@ import (
 func keepsAsText(t *testing.T, workbook, text string) [][]string {
 	t.Helper()
 	book, err := excelize.OpenReader(strings.NewReader(workbook))
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	rows, _ := book.GetRows(book.GetSheetName(0))
 	for y, row := range rows {
 		if x := slices.Index(row, text); x >= 0 {
@@ -48,12 +45,7 @@ func (u *operator) correctsCell(workbook, from, to string) {
 // saveAs has LibreOffice open a file of the project and save it in another format.
 func (u *operator) saveAs(name, format string) {
 	u.t.Helper()
-	program, err := exec.LookPath("soffice")
-	if err != nil {
-		cache, _ := os.UserCacheDir()
-		program = filepath.Join(cache, "decant/libreoffice/soffice")
-	}
-	cmd := exec.CommandContext(u.t.Context(), program, "-env:UserInstallation=file://"+filepath.Join(u.Dir, ".office"), "--headless", "--convert-to", format, name)
+	cmd := exec.CommandContext(u.t.Context(), cachedProgram("libreoffice/soffice"), "-env:UserInstallation=file://"+filepath.Join(u.Dir, ".office"), "--headless", "--convert-to", format, name)
 	cmd.Dir = u.Dir
 	if output, err := cmd.CombinedOutput(); err != nil {
 		u.t.Fatalf("LibreOffice (`make test` installs it): %v\n%s", err, output)

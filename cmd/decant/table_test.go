@@ -132,7 +132,7 @@ func TestARateLimitSpreadsTheReadOverOneSnapshot(t *testing.T) {
 	onEach(t, started, func(b *business) {
 		b.keepsSales("1 1", "2 1", "3 1", "4 1")
 		b.feedsSales("rate: 10, chunk_rows: 2", synced)
-		stop := b.keepsWriting(func() error {
+		stop := keepWriting(b.t, func() error {
 			_, err := b.db.Exec("UPDATE sales SET amount = amount + 1")
 			return err
 		})

@@ -50,14 +50,10 @@ func TestSQLiteMayMixTypesInAColumn(t *testing.T) {
 func TestClickHouseIsASource(t *testing.T) {
 	u := newOperator(t, nil)
 	address, err := url.Parse(testenv.Addresses(t).ClickHouse)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	_, stores := u.Open()
 	writes := func(statements ...string) {
-		if err := stores.Warehouse.Exec(t.Context(), statements...); err != nil {
-			t.Fatal(err)
-		}
+		must(t, stores.Warehouse.Exec(t.Context(), statements...))
 	}
 	table := "core_" + u.Name + ".odd"
 	writes("CREATE DATABASE core_"+u.Name,

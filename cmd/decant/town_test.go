@@ -2,7 +2,6 @@ package main
 
 import (
 	"maps"
-	"net/http"
 	"strings"
 	"testing"
 )
@@ -60,7 +59,5 @@ func newMarkedTown(t *testing.T) (*operator, *serving) {
 	project["inbox/"+markup+".csv"] = "id,day,shop,card,amount\n7,2024-02-06,=2+2,,5\n"
 	u := newOperator(t, project)
 	u.does("run")
-	s := u.serves()
-	eventually(t, "the server is ready", func() bool { return client{serving: s}.gets("/../../readyz").status == http.StatusOK })
-	return u, s
+	return u, u.servesWhenReady()
 }

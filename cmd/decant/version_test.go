@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 	"runtime/debug"
@@ -38,15 +37,10 @@ func TestAStoreOfANewerDecantIsRefused(t *testing.T) {
 	for _, store := range []string{"postgres", "clickhouse"} {
 		u := newOperator(t, files{"feeds/orders.yaml": orders})
 		_, s := u.Open()
-		ledger := s.Control.Handle()
-		var err error
 		if store == "postgres" {
-			_, err = ledger.ExecContext(t.Context(), "UPDATE schema_migrations SET version = 999")
+			u.rewrites("UPDATE schema_migrations SET version = 999")
 		} else {
-			err = s.Warehouse.Exec(t.Context(), "INSERT INTO "+s.Warehouse.ODS+".schema_migrations VALUES (999, 0, toUnixTimestamp64Nano(now64(9)))")
-		}
-		if err = errors.Join(err, ledger.Close()); err != nil {
-			t.Fatal(err)
+			must(t, s.Warehouse.Exec(t.Context(), "INSERT INTO "+s.Warehouse.ODS+".schema_migrations VALUES (999, 0, toUnixTimestamp64Nano(now64(9)))"))
 		}
 		u.exits(exitFailed, "run").says(store, "newer Decant")
 	}

@@ -17,9 +17,7 @@ func TestAWorkbookSurvivesLibreOfficeAndReplays(t *testing.T) {
 	u.does("run")
 	u.does("rejects", "export", "atm", "--out", "fix.xlsx").has("rejects", "6")
 	book, err := excelize.OpenFile(filepath.Join(u.Dir, "fix.xlsx"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	defer func() { _ = book.Close() }()
 	if got, want := book.GetSheetList(), []string{"malformed", "incomplete", "invalid", "unmatched", "conflict"}; !slices.Equal(got, want) {
 		t.Errorf("the sheets are %q", got)
@@ -52,13 +50,9 @@ func TestARejectKeepsItsSheetThroughReplayAndReprocessing(t *testing.T) {
 	book := excelize.NewFile()
 	for _, sheet := range []string{"East", "West"} {
 		_, err := book.NewSheet(sheet)
-		if err = errors.Join(err, book.SetSheetRow(sheet, "A1", &[]string{"id", "day", "amount"}), book.SetSheetRow(sheet, "A2", &[]string{"1", "2024-01-01", "x"})); err != nil {
-			t.Fatal(err)
-		}
+		must(t, errors.Join(err, book.SetSheetRow(sheet, "A1", &[]string{"id", "day", "amount"}), book.SetSheetRow(sheet, "A2", &[]string{"1", "2024-01-01", "x"})))
 	}
-	if err := book.SaveAs(filepath.Join(u.Dir, "a.xlsx")); err != nil {
-		t.Fatal(err)
-	}
+	must(t, book.SaveAs(filepath.Join(u.Dir, "a.xlsx")))
 	u.does("run")
 	u.does("rejects", "replay", "orders")
 	ids := u.does("rejects", "list").has("source line", "a.xlsx, sheet East 2", "a.xlsx, sheet West 2").rows("id")
