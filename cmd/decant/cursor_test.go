@@ -1,6 +1,9 @@
 package main
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+)
 
 func TestACursorLosesNoTieLateCommitOrNull(t *testing.T) {
 	t.Parallel()
@@ -33,6 +36,26 @@ func TestATransactionThatCommitsBehindTheCursorIsFound(t *testing.T) {
 		b.does("run").has("read", "1")
 		b.hasSales("1 1.00", "2 2.00")
 	})
+}
+
+func TestASpanOverlapsAnEpochCursorInItsOwnUnit(t *testing.T) {
+	t.Parallel()
+	const highest = 1_709_632_800 // 2024-03-05 10:00 UTC
+	for format, perSecond := range map[string]int{"epoch": 1, "epoch_ms": 1000} {
+		t.Run(format, func(t *testing.T) {
+			onEach(t, []string{postgres, sqlite}, func(b *business) {
+				b.writes("CREATE TABLE ticks (id int, at bigint)", fmt.Sprintf("INSERT INTO ticks VALUES (1, %d)", highest*perSecond))
+				b.Write(files{"feeds/ticks.yaml": "source: {connection: core, table: ticks, increment: {cursor: at, overlap: 10m}}\n" +
+					"columns: [{name: id, type: int}, {name: at, type: datetime, format: " + format + "}]"})
+				b.does("run")
+				// One row commits late at the overlap's edge, and one a tick beyond it.
+				edge := (highest - 600) * perSecond
+				b.writes(fmt.Sprintf("INSERT INTO ticks VALUES (2, %d), (3, %d)", edge, edge-1))
+				b.does("run")
+				b.sees("SELECT id, at FROM ticks ORDER BY id", "id at", "1 2024-03-05T10:00:00Z", "2 2024-03-05T09:50:00Z")
+			})
+		})
+	}
 }
 
 func TestACursorKeepsFullPrecision(t *testing.T) {
