@@ -48,9 +48,8 @@ max_deletes: 100%
 	var p *project.Project
 	var err error
 	p, s.stores = s.Open()
-	if s.kpis, s.Loader, err = kpi.Open(t.Context(), p, s.stores, layers.Options{}); err != nil {
-		t.Fatal(err)
-	}
+	s.kpis, s.Loader, err = kpi.Open(t.Context(), p, s.stores, layers.Options{})
+	s.must(err)
 	s.orders, s.sales = p.Feeds[1], p.KPIs[0]
 	return s
 }

@@ -137,7 +137,10 @@ func (b *business) asks(query string) (values []string) {
 		values = append(values, "")
 		err = rows.Scan(&values[len(values)-1])
 	}
-	if err != nil || rows.Err() != nil {
+	if err == nil {
+		err = rows.Err()
+	}
+	if err != nil {
 		b.t.Fatalf("%s: %v", query, err)
 	}
 	return values

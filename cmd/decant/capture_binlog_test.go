@@ -12,12 +12,13 @@ func TestAPurgedBinlogStopsTheFeedUntilAResnapshot(t *testing.T) {
 	b.does("run")
 	b.sells("2 2")
 	b.writes("FLUSH BINARY LOGS")
-	var lost, newest, rest string
-	for lost == "" || lost != newest { // a log is kept until its transactions are on disk
+	eventually(t, "only the newest log is left", func() bool { // a log is kept until its transactions are on disk
+		var oldest, newest, rest string
 		must(t, b.db.QueryRow("SHOW MASTER STATUS").Scan(&newest, &rest, &rest, &rest))
 		b.writes("FLUSH ENGINE LOGS", "PURGE BINARY LOGS TO '"+newest+"'")
-		must(t, b.db.QueryRow("SHOW BINARY LOGS").Scan(&lost, &rest))
-	}
+		must(t, b.db.QueryRow("SHOW BINARY LOGS").Scan(&oldest, &rest))
+		return oldest == newest
+	})
 	b.exits(exitFailed, "run").says("purged", "decant run sales --resnapshot")
 	b.exits(exitFailed, "connections", "test").says("purged")
 	b.does("run", "sales", "--resnapshot").has("loaded", "1")

@@ -117,7 +117,9 @@ func TestConnectionsHaveLimits(t *testing.T) {
 		t.Errorf("the second device was heard while the first had its place: %v", err)
 	}
 	next.sends(strings.Repeat("GET / HTTP/1.1\r\n", 150))
-	next.gets("")
+	if _, err := next.replies.ReadByte(); err == nil || os.IsTimeout(err) {
+		t.Errorf("a sender of nonsense keeps its connection: %v", err)
+	}
 	u.comesToSee("SELECT count() AS n FROM water", "n", "1")
 	eventually(t, "a hundred lines are rejects", func() bool { return len(u.does("rejects", "list").rows("id")) == 100 })
 }

@@ -107,7 +107,7 @@ func TestAPolledServerIsLoadedAndCleared(t *testing.T) {
 	u.serves()
 	p.put("in/a.part", sums+"1,1\n")
 	must(t, os.Rename(filepath.Join(p.dir, "in/a.part"), filepath.Join(p.dir, "in/a.csv")))
-	eventually(t, "the file to go", func() bool {
+	eventually(t, "the file is gone", func() bool {
 		_, err := os.Stat(filepath.Join(p.dir, "in/a.csv"))
 		return err != nil
 	})

@@ -95,7 +95,7 @@ func TestTwoServersShareTheSlotsAndTakeOrders(t *testing.T) {
 	second.stop()
 	u.does("jobs", "list", "stuck").has("status", "cancelled", "queued")
 	slots := u.does("jobs", "list", "tick", "--last", "1000").rows("slot")
-	if started := strings.Count(first.String()+second.String(), `msg=started job=tick`); started > 2*len(slots) || len(slices.Compact(slices.Clone(slots))) != len(slots) {
+	if started := strings.Count(first.String()+second.String(), `msg=started job=tick`); started == 0 || started > 2*len(slots) || len(slices.Compact(slices.Clone(slots))) != len(slots) {
 		t.Errorf("%d starts of runs and steps for the slots %q", started, slots)
 	}
 }

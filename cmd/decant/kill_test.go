@@ -64,8 +64,9 @@ func TestOneSiteUnderTwoLoadsCtrlCAndOtherUsers(t *testing.T) {
 	if _, err := s.stores.Reader.Count(t.Context(), s.stores.Warehouse.ODS+".rejects"); err == nil || !strings.Contains(err.Error(), "privileges") {
 		t.Errorf("reading ODS as the reader: %v", err)
 	}
-	if info, err := os.Stat(filepath.Join(s.Dir, stores.Folder)); err != nil || info.Mode().Perm() != 0o700 {
-		t.Errorf("the stores' folder: %v, %v", info.Mode(), err)
+	folder, err := os.Stat(filepath.Join(s.Dir, stores.Folder))
+	if must(t, err); folder.Mode().Perm() != 0o700 {
+		t.Errorf("the stores' folder is %v", folder.Mode())
 	}
 	s.await("current_setting('listen_addresses') = ''")
 	port, err := s.stores.Warehouse.Strings(t.Context(), "SELECT toString(getServerPort('tcp_port'))")

@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/emersion/go-smtp"
@@ -20,14 +21,14 @@ import (
 type mailbox struct {
 	mu       sync.Mutex
 	got      map[string][]string
-	refusing bool
+	refusing atomic.Bool
 }
 
 func (m *mailbox) keep(channel string, from io.Reader) (refusing bool) {
 	text, _ := io.ReadAll(from)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if refusing = m.refusing && channel == "/wecom"; !refusing {
+	if refusing = m.refusing.Load() && channel == "/wecom"; !refusing {
 		m.got[channel] = append(m.got[channel], string(text))
 	}
 	return refusing
@@ -110,9 +111,9 @@ func TestEachChannelHearsOfATroubleOnceAndOfItsEnd(t *testing.T) {
 	m.takes(t, "/plain", "Notices arrive here")
 	m.takes(t, "mail", "Notices arrive here")
 
-	m.refusing = true
+	m.refusing.Store(true)
 	u.exits(exitFailed, "jobs", "run", "j").says("45009").hides("t0ken")
-	m.refusing = false
+	m.refusing.Store(false)
 	u.exits(exitFailed, "jobs", "run", "j")
 	u.exits(exitFailed, "status", "--notify")
 	m.takes(t, "/plain", `"subject":"job j","state":"failing"`)

@@ -2,6 +2,8 @@ package main
 
 import (
 	"encoding/json"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -41,7 +43,7 @@ func follow(value json.RawMessage, path []string) string {
 		var list []json.RawMessage
 		if json.Unmarshal(value, &object) == nil && object[step] != nil {
 			value = object[step]
-		} else if at := int(step[0] - '0'); json.Unmarshal(value, &list) == nil && at < len(list) {
+		} else if at, err := strconv.Atoi(step); err == nil && json.Unmarshal(value, &list) == nil && at < len(list) {
 			value = list[at]
 		} else {
 			return "absent"
@@ -55,7 +57,7 @@ func follow(value json.RawMessage, path []string) string {
 // has demands the whole output, as rows gives it.
 func (o outcome) has(keys string, want ...string) outcome {
 	o.t.Helper()
-	if got := o.rows(keys); strings.Join(got, "\n") != strings.Join(want, "\n") {
+	if got := o.rows(keys); !slices.Equal(got, want) {
 		o.t.Fatalf("%q: %s\n got: %q\nwant: %q\n%s", o.args, keys, got, want, o.stderr)
 	}
 	return o

@@ -35,12 +35,11 @@ func TestTablesFollowTheFeedsFileAndLoseNothing(t *testing.T) {
 func TestADescriptionIsNoPartOfAFeedsVersion(t *testing.T) {
 	t.Parallel()
 	const feed = "source: {files: a.csv@}\ncolumns: [{name: a, type: int@}]\nrules: [{name: r, check: a > 0@}]\nderive: [{name: b, type: int, sql: a@}]"
-	var versions []string
-	for _, more := range []string{"", ", description: words"} {
-		p, _ := newOperator(t, files{"feeds/f.yaml": strings.ReplaceAll(feed, "@", more)}).Open()
-		versions = append(versions, p.Feeds[0].Version())
+	version := func(text, more string) string {
+		return newOperator(t, files{"feeds/f.yaml": strings.ReplaceAll(text, "@", more)}).Load().Feeds[0].Version()
 	}
-	if versions[0] != versions[1] {
-		t.Errorf("the versions are %q", versions)
+	plain, described, changed := version(feed, ""), version(feed, ", description: words"), version(strings.Replace(feed, "a > 0", "a > 1", 1), "")
+	if described != plain || changed == plain {
+		t.Errorf("the version is %s, with descriptions %s, and with another rule %s", plain, described, changed)
 	}
 }

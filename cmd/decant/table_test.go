@@ -131,7 +131,8 @@ func TestRowsAreNotConfusedByTheirHashes(t *testing.T) {
 func TestARateLimitSpreadsTheReadOverOneSnapshot(t *testing.T) {
 	onEach(t, started, func(b *business) {
 		b.keepsSales("1 1", "2 1", "3 1", "4 1")
-		b.feedsSales("rate: 10, chunk_rows: 2", synced)
+		b.feedsSales("rate: 1, chunk_rows: 2", synced)
+		b.does("batches") // so that the stores' start is not taken for the limit's work
 		stop := keepWriting(b.t, func() error {
 			_, err := b.db.Exec("UPDATE sales SET amount = amount + 1")
 			return err
@@ -139,8 +140,8 @@ func TestARateLimitSpreadsTheReadOverOneSnapshot(t *testing.T) {
 		start := time.Now()
 		b.does("run").has("loaded", "2", "2")
 		stop()
-		if took := time.Since(start); took < 300*time.Millisecond {
-			b.t.Errorf("4 rows at 10 a second took only %v", took)
+		if took := time.Since(start); took < 3*time.Second {
+			b.t.Errorf("4 rows at one a second took only %v", took)
 		}
 		b.sees("SELECT uniqExact(amount) n FROM sales", "n", "1")
 	})
