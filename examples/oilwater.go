@@ -21,9 +21,12 @@ type separator struct {
 	cubicMetres bool
 }
 
+// cityRandom is seeded, so that the simulator plays the separators that the files describe.
+func cityRandom() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
+
 // generateOilWater writes one file of readings for each month up to yesterday.
 func generateOilWater(into files, _ string, now time.Time) {
-	random := rand.New(rand.NewPCG(1, 2))
+	random := cityRandom()
 	separators := generateRestaurants(into, random)
 	start, end := history(now)
 	for at := start; at.Before(end); at = at.Add(readingEvery) {

@@ -15,7 +15,7 @@ import (
 // readings by HJ 212 at this interval, and acknowledged is called for each reply, from several goroutines.
 func Simulate(ctx context.Context, address string, zone *time.Location, every time.Duration, acknowledged func()) {
 	var devices sync.WaitGroup
-	for i, s := range generateRestaurants(files{}, rand.New(rand.NewPCG(1, 2))) {
+	for i, s := range generateRestaurants(files{}, cityRandom()) {
 		devices.Go(func() {
 			random, sender := rand.New(rand.NewPCG(uint64(i), uint64(time.Now().Unix()))), &hj212.Sender{Address: address, MN: s.id, Password: "123456"}
 			defer sender.Close()
