@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs what Decant's embedded stores need and this machine lacks: PostgreSQL's programs, and
-# npm, with which Decant fetches its pinned ClickHouse engine. `setup.sh test` adds what the tests need.
+# npm, with which Decant fetches its pinned ClickHouse engine. `setup.sh test` adds what the tests need,
+# and `setup.sh bench` DuckDB as well.
 # Without root or sudo, programs are unpacked into the user's cache, where Decant and its tests look for them.
 set -euo pipefail
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/decant
@@ -93,6 +94,6 @@ fi
 if [ "${1:-}" = test ] || [ "${1:-}" = bench ]; then
   for extra in "$(dirname "$0")"/test-needs/*.sh; do
     # shellcheck source=/dev/null
-    [ ! -e "$extra" ] || . "$extra"
+    . "$extra"
   done
 fi
