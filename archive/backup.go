@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"archive/tar"
 	"context"
 	"errors"
 	"fmt"
@@ -72,11 +71,11 @@ func (p pass) writeBackup(ctx context.Context, b *Backup, passphrase string) err
 	parts := &partWriter{ctx: ctx, shelf: p.shelf(), backup: b, spool: spool, limit: p.partBytes}
 	p.reached("write parts")
 	err = sealed.Seal(parts, passphrase, func(to io.Writer) error {
-		stream := &entryWriter{tar: tar.NewWriter(to)}
+		stream := sealed.NewEntries(to, entryBytes)
 		if err := p.writeEntries(ctx, stream, dump, tables); err != nil {
 			return err
 		}
-		return stream.tar.Close()
+		return stream.Close()
 	})
 	if err == nil {
 		err = parts.flush()

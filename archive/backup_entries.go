@@ -1,10 +1,10 @@
 package archive
 
 import (
-	"archive/tar"
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"strings"
@@ -13,6 +13,7 @@ import (
 
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/sealed"
 )
 
 // A backup is a tar stream of the project's files, then contentsEntry, and then the rows of each table,
@@ -31,7 +32,7 @@ type contents struct {
 	Tables   []table          `json:"tables"`
 }
 
-func (p pass) writeEntries(ctx context.Context, stream *entryWriter, dump *control.Transfer, tables []table) error {
+func (p pass) writeEntries(ctx context.Context, stream *sealed.Entries, dump *control.Transfer, tables []table) error {
 	folder := os.DirFS(p.project.Dir)
 	pattern := "{" + strings.Join(project.Folders, ",") + "}/*.[yY]{[aA],}[mM][lL]"
 	names, err := doublestar.Glob(folder, pattern, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors())
@@ -42,7 +43,7 @@ func (p pass) writeEntries(ctx context.Context, stream *entryWriter, dump *contr
 	for _, name := range append(names, project.File) {
 		text, err := fs.ReadFile(folder, name)
 		if err == nil {
-			err = stream.whole(projectEntry+name, text)
+			err = stream.Whole(projectEntry+name, text)
 		}
 		if err != nil {
 			return err
@@ -50,45 +51,14 @@ func (p pass) writeEntries(ctx context.Context, stream *entryWriter, dump *contr
 	}
 	text, err := json.Marshal(contents{p.project.Zone.String(), dump.Contents, tables})
 	if err == nil {
-		err = stream.whole(contentsEntry, text)
+		err = stream.Whole(contentsEntry, text)
 	}
 	for i := 0; i < len(dump.Tables) && err == nil; i++ {
-		err = stream.rows(fmt.Sprint(controlEntry, i), func() error { return dump.CopyOut(ctx, dump.Tables[i], stream) })
+		err = stream.Cut(fmt.Sprint(controlEntry, i), func(to io.Writer) error { return dump.CopyOut(ctx, dump.Tables[i], to) })
 	}
 	w := p.stores.Warehouse
 	for i := 0; i < len(tables) && err == nil; i++ {
-		err = stream.rows(fmt.Sprint(warehouseEntry, i), func() error { return w.CopyOut(ctx, frozen(w, i), tables[i].Columns, stream) })
+		err = stream.Cut(fmt.Sprint(warehouseEntry, i), func(to io.Writer) error { return w.CopyOut(ctx, frozen(w, i), tables[i].Columns, tables[i].Rows, to) })
 	}
 	return err
-}
-
-// entryWriter cuts rows into entries, between two writes.
-type entryWriter struct {
-	tar     *tar.Writer
-	name    string
-	waiting []byte
-}
-
-func (e *entryWriter) whole(name string, content []byte) error {
-	err := e.tar.WriteHeader(&tar.Header{Name: name, Size: int64(len(content)), Mode: 0o600})
-	if err == nil {
-		_, err = e.tar.Write(content)
-	}
-	return err
-}
-
-// rows stores under one name all that write gives to the entryWriter.
-func (e *entryWriter) rows(name string, write func() error) error {
-	e.name, e.waiting = name, e.waiting[:0]
-	if err := write(); err != nil || len(e.waiting) == 0 {
-		return err
-	}
-	return e.whole(name, e.waiting)
-}
-
-func (e *entryWriter) Write(row []byte) (n int, err error) {
-	if e.waiting = append(e.waiting, row...); len(e.waiting) >= entryBytes {
-		e.waiting, err = e.waiting[:0], e.whole(e.name, e.waiting)
-	}
-	return len(row), err
 }

@@ -171,11 +171,7 @@ func (s *site) offer(lines ...string) *control.Batch {
 
 func (s *site) load(lines ...string) *control.Batch {
 	s.t.Helper()
-	batch := s.offer(lines...)
-	if batch.Status != control.Published {
-		s.t.Fatalf("the batch is %s: %s", batch.Status, batch.Reason)
-	}
-	return batch
+	return testenv.Published(s.t, s.offer(lines...))
 }
 
 // someSales has two months past retention, and the first moment that is not.

@@ -10,16 +10,13 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-var (
-	notInName    = regexp.MustCompile(`[^a-z0-9]+`)
-	reservedName = regexp.MustCompile(`^([^a-z]|$|system$|default$|information_schema$)|_(ods|stg|dw)$|.{41}`)
-)
+var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
 // nameAfterFolder writes decant.yaml, with the folder's name if a project may have that.
 func nameAfterFolder(into files, dir string, _ time.Time) {
 	absolute, _ := filepath.Abs(dir)
 	name := strings.Trim(notInName.ReplaceAllString(strings.ToLower(filepath.Base(absolute)), "_"), "_")
-	if reservedName.MatchString(name) {
+	if project.CheckProjectName(name) != nil {
 		name = "warehouse"
 	}
 	into[project.File] = fmt.Appendf(nil, "name: %s\ntimezone: UTC   # of zoneless times and KPI periods, such as Asia/Shanghai; set it before the first load\n", name)

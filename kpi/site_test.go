@@ -86,11 +86,7 @@ func (s *site) offer(lines ...string) *control.Batch {
 
 func (s *site) load(lines ...string) *control.Batch {
 	s.t.Helper()
-	batch := s.offer(lines...)
-	if batch.Status != control.Published {
-		s.t.Fatalf("the batch is %s: %s", batch.Status, batch.Reason)
-	}
-	return batch
+	return testenv.Published(s.t, s.offer(lines...))
 }
 
 // answers demands the whole answer, each row as its values with spaces between.

@@ -63,7 +63,7 @@ func (l *Loader) Ship(ctx context.Context, feed *project.Feed, order ShipOrder,
 		}
 		err = pack(s, func(part string, to io.Writer) error {
 			names, _ := s.columns(part, feed.Zone)
-			return c.warehouse.CopyOut(ctx, parts[part], names, to)
+			return c.warehouse.CopyOut(ctx, parts[part], names, s.Parts[part], to)
 		})
 		if err != nil {
 			return err

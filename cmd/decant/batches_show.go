@@ -132,22 +132,11 @@ func (a *app) explainRows(b *control.Batch) {
 }
 
 // mergedProblems sums the causes of rejection over all files, the commonest first.
-func mergedProblems(b *control.Batch) []control.ProblemCount {
-	var merged []control.ProblemCount
+func mergedProblems(b *control.Batch) (merged []control.ProblemCount) {
 	for _, file := range b.Files {
-		for _, p := range file.Details.Problems {
-			at := slices.IndexFunc(merged, func(m control.ProblemCount) bool {
-				return m.Class == p.Class && m.Column == p.Column && m.Rule == p.Rule
-			})
-			if at >= 0 {
-				merged[at].Rows += p.Rows
-			} else if p.Class != "filtered" && p.Class != "duplicate" {
-				merged = append(merged, p)
-			}
-		}
+		merged = control.AddProblems(merged, file.Details.Problems)
 	}
-	slices.SortStableFunc(merged, func(x, y control.ProblemCount) int { return cmp.Compare(y.Rows, x.Rows) })
-	return merged
+	return slices.DeleteFunc(merged, func(p control.ProblemCount) bool { return p.Class == "filtered" || p.Class == "duplicate" })
 }
 
 func (a *app) explainMaking(b *control.Batch) {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/internal/dropfolder"
+	"github.com/decant-etl/decant/internal/durable"
 	"github.com/decant-etl/decant/internal/objectstore"
 	"github.com/decant-etl/decant/internal/project"
 )
@@ -86,11 +87,7 @@ func (o Office) join(ctx context.Context, branch string, p piece, folder string)
 	if err := os.Rename(joined.Name(), o.folder(buffer, branch, p.name)); err != nil {
 		return err
 	}
-	parent, err := os.Open(o.folder(buffer, branch))
-	if err != nil {
-		return err
-	}
-	return errors.Join(parent.Sync(), parent.Close())
+	return durable.SyncFolder(o.folder(buffer, branch))
 }
 
 // refuse records why a bundle was not applied, for `decant status`.

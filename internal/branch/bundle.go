@@ -2,7 +2,6 @@ package branch
 
 import (
 	"archive/tar"
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,52 +22,18 @@ const (
 	pieceSize = 1 << 20
 )
 
-// packer writes the parts of a bundle. It never divides one write between two chunks.
-type packer struct {
-	archive *tar.Writer
-	name    string
-	chunk   bytes.Buffer
-}
-
-func (p *packer) Write(data []byte) (int, error) {
-	if p.chunk.Write(data); p.chunk.Len() >= chunkSize {
-		return len(data), p.flush()
-	}
-	return len(data), nil
-}
-
-func (p *packer) flush() error {
-	if p.chunk.Len() == 0 {
-		return nil
-	}
-	err := p.archive.WriteHeader(&tar.Header{Name: p.name, Mode: 0o600, Size: int64(p.chunk.Len())})
-	if err == nil {
-		_, err = p.chunk.WriteTo(p.archive)
-	}
-	return err
-}
-
-func (p *packer) part(name string, write func(io.Writer) error) error {
-	p.name = name
-	if err := write(p); err != nil {
-		return err
-	}
-	return p.flush()
-}
-
 // writeBundle makes a file, which appears only when it is whole and on disk.
 func writeBundle[Manifest any](path string, key []byte, manifest Manifest, parts []string, write func(part string, to io.Writer) error) error {
 	return sealed.Write(path, key, func(to io.Writer) error {
-		p := &packer{archive: tar.NewWriter(to), name: "format"}
-		p.chunk.WriteString(format)
-		err := p.flush()
+		entries := sealed.NewEntries(to, chunkSize)
+		err := entries.Whole("format", []byte(format))
 		if err == nil {
-			err = p.part("manifest.json", func(to io.Writer) error { return json.NewEncoder(to).Encode(manifest) })
+			err = entries.Cut("manifest.json", func(to io.Writer) error { return json.NewEncoder(to).Encode(manifest) })
 		}
 		for i := 0; i < len(parts) && err == nil; i++ {
-			err = p.part(parts[i], func(to io.Writer) error { return write(parts[i], to) })
+			err = entries.Cut(parts[i], func(to io.Writer) error { return write(parts[i], to) })
 		}
-		return errors.Join(err, p.archive.Close())
+		return errors.Join(err, entries.Close())
 	})
 }
 

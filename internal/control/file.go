@@ -1,7 +1,9 @@
 package control
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/shopspring/decimal"
@@ -95,4 +97,17 @@ func (s *Store) StandingFiles(ctx context.Context, feed string, firstAttempt uin
 	rows, _ := s.pool.Query(ctx, selectFiles+`WHERE f.feed = $1 AND b.attempt >= $2 AND f.status IN ('published', 'withdrawn')
 		ORDER BY b.attempt, f.number`, feed, firstAttempt)
 	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[File])
+}
+
+// AddProblems adds one file's counts to those of others, and keeps the commonest first.
+func AddProblems(sum, more []ProblemCount) []ProblemCount {
+	for _, p := range more {
+		if at := slices.IndexFunc(sum, func(q ProblemCount) bool { return q.Class == p.Class && q.Column == p.Column && q.Rule == p.Rule }); at >= 0 {
+			sum[at].Rows += p.Rows
+		} else {
+			sum = append(sum, p)
+		}
+	}
+	slices.SortStableFunc(sum, func(a, b ProblemCount) int { return cmp.Compare(b.Rows, a.Rows) })
+	return sum
 }

@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/decant-etl/decant/internal/durable"
 )
 
 // WriteFile replaces a file with all that write gives, or leaves it as it was. Only its owner may read it.
@@ -14,11 +16,10 @@ func WriteFile(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return fmt.Errorf("write %s: %w", path, errors.Unwrap(err))
 	}
-	defer func() { _ = os.Remove(partial.Name()) }()
-	if err := errors.Join(write(partial), partial.Close()); err != nil {
+	if err := durable.Replace(path, partial, write); err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
-	return os.Rename(partial.Name(), path)
+	return nil
 }
 
 // Save writes the table to a file, in the format of its name.

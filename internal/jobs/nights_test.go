@@ -24,7 +24,6 @@ type office struct {
 	t     *testing.T
 	clock *clockwork.FakeClock
 	job   *project.Job
-	sql   func(statement string)
 }
 
 func newBranch(t *testing.T) *office {
@@ -38,19 +37,10 @@ max_rejects: 50%`,
 steps: [{load: all}, {archive: all}]`,
 	})}
 	p, stores := b.Open()
-	kpis, loader, err := kpi.Open(t.Context(), p, stores, layers.Options{})
+	kpis, loader, err := kpi.Open(t.Context(), p, stores, layers.Options{Now: b.now})
 	b.must(err)
 	b.clock, b.job = clockwork.NewFakeClockAt(time.Date(2031, 2, 20, 12, 0, 0, 0, p.Zone)), p.Jobs[0]
 	b.Runner = &Runner{Project: p, Stores: stores, Loader: loader, KPIs: kpis, Clock: b.clock, Say: func(*control.JobRun, control.JobLine) {}}
-	ledger := stores.Control.Handle()
-	t.Cleanup(func() { _ = ledger.Close() })
-	b.sql = func(statement string) {
-		_, err := ledger.ExecContext(t.Context(), statement)
-		b.must(err)
-	}
-	b.sql(`CREATE UNLOGGED TABLE clock AS SELECT now() AS at;
-		CREATE FUNCTION by_clock() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.started_at := (SELECT at FROM clock); RETURN NEW; END';
-		CREATE TRIGGER by_clock BEFORE INSERT ON batches FOR EACH ROW EXECUTE FUNCTION by_clock()`)
 	return b
 }
 
@@ -68,7 +58,6 @@ func (b *office) tick() {
 	if b.must(err); len(due) == 0 {
 		return
 	}
-	b.sql(fmt.Sprintf("UPDATE clock SET at = '%s'", b.now().Format(time.RFC3339)))
 	var servers sync.WaitGroup
 	for range 2 {
 		servers.Go(func() {

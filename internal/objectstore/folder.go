@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/decant-etl/decant/internal/durable"
 )
 
 // Folder keeps objects as files under a path, with the promises of a Store.
@@ -44,18 +46,14 @@ func (f Folder) PutLocked(_ context.Context, key string, content io.ReaderAt, si
 	if err != nil {
 		return Object{}, err
 	}
-	defer func() { _ = os.Remove(file.Name()) }()
-	_, err = io.CopyN(file, io.NewSectionReader(content, 0, size), size)
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = os.Rename(file.Name(), target)
-	}
+	err = durable.Replace(target, file, func(to io.Writer) error {
+		_, err := io.CopyN(to, io.NewSectionReader(content, 0, size), size)
+		return err
+	})
 	// Each folder on the way must outlast a power cut too, up to the one that holds the root.
-	for folder := target; err == nil && folder != filepath.Dir(string(f)); {
+	for folder := filepath.Dir(target); err == nil && folder != filepath.Dir(string(f)); {
 		folder = filepath.Dir(folder)
-		var opened *os.File
-		if opened, err = os.Open(folder); err == nil {
-			err = errors.Join(opened.Sync(), opened.Close())
-		}
+		err = durable.SyncFolder(folder)
 	}
 	return Object{Key: key, Size: size}, err
 }

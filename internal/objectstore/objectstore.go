@@ -86,11 +86,6 @@ func (s *Store) String() string {
 	return fmt.Sprintf("s3://%s/%s/%s", s.client.EndpointURL().Host, s.bucket, s.prefix)
 }
 
-// MakeBucket creates the bucket, unless it is there.
-func (s *Store) MakeBucket(ctx context.Context) error {
-	return s.Prepare(ctx, false)
-}
-
 // List yields every object whose key starts so, however many pages they fill. An error ends it.
 func (s *Store) List(ctx context.Context, start string) iter.Seq2[Object, error] {
 	return s.list(ctx, minio.ListObjectsOptions{Prefix: s.prefix + start, Recursive: true})

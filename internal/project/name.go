@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -32,11 +33,29 @@ func (d *document) checkStoreName(path, kind, name string) {
 
 // CheckFeedName gives a UsageError for a name that no feed can have.
 func CheckFeedName(name string) error {
+	return faultOf(func(d *document) { d.checkStoreName("", "feed", name) })
+}
+
+// CheckProjectName does the same for a project.
+func CheckProjectName(name string) error {
+	return faultOf(func(d *document) { d.checkProjectName(name) })
+}
+
+func faultOf(check func(*document)) error {
 	d := &document{root: &yaml.Node{}}
-	if d.checkStoreName("", "feed", name); d.faults != nil {
+	if check(d); d.faults != nil {
 		return UsageError(strings.TrimPrefix(d.faults[0].Error(), ": "))
 	}
 	return nil
+}
+
+func (d *document) checkProjectName(name string) {
+	d.checkStoreName("name", "project", name)
+	layer := func(suffix string) bool { return strings.HasSuffix(name, suffix) }
+	if slices.Contains([]string{"system", "default", "information_schema"}, strings.ToLower(name)) ||
+		slices.ContainsFunc([]string{"_ods", "_stg", "_dw", "_shard"}, layer) {
+		d.fail("name", "the name %q is kept for a database of ClickHouse or of Decant; choose another", name)
+	}
 }
 
 func tooLongForStore(name string) bool { return len(name) > 50 || len(url.PathEscape(name)) > 90 }

@@ -70,12 +70,7 @@ func Load(dir string) (*Project, error) {
 }
 
 func (p *Project) check(d *document) {
-	d.checkStoreName("name", "project", p.Name)
-	layer := func(suffix string) bool { return strings.HasSuffix(p.Name, suffix) }
-	if slices.Contains([]string{"system", "default", "information_schema"}, strings.ToLower(p.Name)) ||
-		slices.ContainsFunc([]string{"_ods", "_stg", "_dw", "_shard"}, layer) {
-		d.fail("name", "the name %q is kept for a database of ClickHouse or of Decant; choose another", p.Name)
-	}
+	d.checkProjectName(p.Name)
 	if p.Timezone == "" {
 		p.Timezone = "UTC"
 	}

@@ -6,11 +6,12 @@ import (
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
 	"runtime"
 
 	"filippo.io/age"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/decant-etl/decant/internal/durable"
 )
 
 // workFactor is scrypt's. The key is random and no person's password, so slowing guesses gains nothing.
@@ -27,18 +28,7 @@ func Write(path string, key []byte, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.Remove(partial.Name()) }()
-	if err := errors.Join(seal(partial, recipient, write), partial.Sync(), partial.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(partial.Name(), path); err != nil {
-		return err
-	}
-	folder, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
+	return durable.Replace(path, partial, func(to io.Writer) error { return seal(to, recipient, write) })
 }
 
 func seal(to io.Writer, recipient age.Recipient, write func(io.Writer) error) error {

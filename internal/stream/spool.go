@@ -14,6 +14,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/gofrs/flock"
 
+	"github.com/decant-etl/decant/internal/durable"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -71,7 +72,7 @@ func Open(p *project.Project, feed *project.Feed, notify func(string)) (*Spool, 
 	}
 	// The folders on the way to a segment must outlast a power cut as well.
 	for folder := s.folder; folder != p.Dir; folder = filepath.Dir(folder) {
-		err = errors.Join(err, syncFolder(filepath.Dir(folder)))
+		err = errors.Join(err, durable.SyncFolder(filepath.Dir(folder)))
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.lock.Unlock())
@@ -157,7 +158,7 @@ func (s *Spool) sync(frames []byte) (err error) {
 		if s.open, err = os.OpenFile(filepath.Join(s.folder, s.begun.Format(nameLayout)+openSuffix), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600); err != nil {
 			return err
 		}
-		frames, err = append([]byte(magic), frames...), syncFolder(s.folder)
+		frames, err = append([]byte(magic), frames...), durable.SyncFolder(s.folder)
 	}
 	if err == nil {
 		_, err = s.open.Write(frames)
@@ -212,12 +213,4 @@ func (s *Spool) noteFull() {
 	if full := s.waiting+s.size >= limit; s.full.Swap(full) != full && full {
 		s.notify(fmt.Sprintf("the spool has reached max_spool, %s, so senders must wait until it is loaded", humanize.IBytes(uint64(limit))))
 	}
-}
-
-func syncFolder(path string) error {
-	folder, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
 }

@@ -9,23 +9,19 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-// CopyOut writes columns of a table or a subquery, which must not change meanwhile, in the RowBinary format, one whole row with each write.
-func (c *Client) CopyOut(ctx context.Context, table fmt.Stringer, columns []string, to io.Writer) error {
+// CopyOut writes columns of a table or a subquery in the RowBinary format, one whole row with each write. It fails unless there are so many.
+func (c *Client) CopyOut(ctx context.Context, table fmt.Stringer, columns []string, rows int64, to io.Writer) error {
 	query := fmt.Sprintf("SELECT formatRow('RowBinary', %s) AS _binary FROM %s SETTINGS max_block_size = 8192", Names(columns...), table)
-	left, err := c.Count(ctx, table.String())
-	if err != nil {
-		return err
-	}
-	err = c.EachBlock(ctx, query, []project.Field{{Name: "_binary", Type: project.String, Required: true}}, func(vectors []*Vector) error {
+	err := c.EachBlock(ctx, query, []project.Field{{Name: "_binary", Type: project.String, Required: true}}, func(vectors []*Vector) error {
 		for row := range vectors[0].All() {
 			if _, err := to.Write(row); err != nil {
 				return err
 			}
 		}
-		left -= int64(vectors[0].Rows())
+		rows -= int64(vectors[0].Rows())
 		return nil
 	})
-	if err == nil && left != 0 {
+	if err == nil && rows != 0 {
 		return errCutShort
 	}
 	return err

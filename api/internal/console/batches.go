@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -100,17 +99,8 @@ func (r *request) fateLinks(b *desk.BatchDetail) map[string]string {
 // problemsOf sums each problem over the files, and puts the commonest first.
 func problemsOf(files []desk.BatchFile) (problems []control.ProblemCount) {
 	for _, file := range files {
-		for _, p := range file.Problems {
-			if at := slices.IndexFunc(problems, func(q control.ProblemCount) bool {
-				return q.Class == p.Class && q.Column == p.Column && q.Rule == p.Rule
-			}); at >= 0 {
-				problems[at].Rows += p.Rows
-			} else {
-				problems = append(problems, p)
-			}
-		}
+		problems = control.AddProblems(problems, file.Problems)
 	}
-	slices.SortStableFunc(problems, func(a, b control.ProblemCount) int { return cmp.Compare(b.Rows, a.Rows) })
 	return problems
 }
 

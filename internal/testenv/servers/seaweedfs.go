@@ -40,7 +40,7 @@ func SeaweedFS(ctx context.Context) (*Daemon, error) {
 		options = append(options, fmt.Sprintf("-%s=%d", name, ports[i]))
 	}
 	return d, d.run(ctx, exec.Command(installed("seaweedfs/bin/weed", "weed"), options...), func(ctx context.Context) error {
-		if err := store.MakeBucket(ctx); err != nil {
+		if err := store.Prepare(ctx, false); err != nil {
 			return err
 		}
 		if _, err := store.Put(ctx, "ready", strings.NewReader("yes"), 3); err != nil {
