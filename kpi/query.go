@@ -11,9 +11,6 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-// maxRows is the most that one answer has.
-const maxRows = 1_000_000
-
 // Answer is what a Request gives.
 type Answer struct {
 	*export.Table
@@ -29,6 +26,7 @@ func (e *Engine) Query(ctx context.Context, k *project.KPI, request Request) (*A
 	const triesWithRollups = 3
 	for try := 0; ; try++ {
 		r := e.newReading()
+		r.answerRows = int(e.project.MaxAnswerRows)
 		r.usable = func(view) bool { return try < triesWithRollups }
 		res, err := r.ask(ctx, e.plans[k], request)
 		if errors.Is(err, errRetired) {
@@ -56,7 +54,7 @@ func (r *reading) ask(ctx context.Context, p *plan, request Request) (*result, e
 	if err != nil {
 		return nil, err
 	}
-	res := &result{query: q, now: r.now, groups: map[string]*group{}}
+	res := &result{query: q, now: r.now, groups: map[string]*group{}, limit: r.rowLimit(q)}
 	if err := r.fill(ctx, res); err != nil {
 		if _, inFiles := errors.AsType[*project.Error](err); inFiles {
 			return nil, err
@@ -89,6 +87,10 @@ func (r *reading) fill(ctx context.Context, res *result) (err error) {
 	var spans []span
 	for _, s := range slots {
 		spans = append(spans, q.spans(s)...)
+	}
+	// Comparisons read up to as much again as the answer shows.
+	if res.fetchLimit = res.limit; len(spans) > len(slots) {
+		res.fetchLimit *= 2
 	}
 	res.families = familiesOf(q.leaves(), r.hasRollup)
 	for _, f := range res.families {
@@ -164,9 +166,8 @@ type collector struct {
 }
 
 func (c *collector) Row(values []export.Value) error {
-	// Comparisons read up to as much again as the answer shows.
-	if c.rows++; c.rows > 2*maxRows {
-		return errTooManyRows
+	if c.rows++; c.rows > c.result.fetchLimit {
+		return c.result.tooManyRows()
 	}
 	number, err := strconv.Atoi(values[0].Text)
 	if err != nil {
@@ -179,5 +180,3 @@ func (c *collector) Row(values []export.Value) error {
 	found[number][c.result.group(values[1:1+c.level])] = append([]export.Value(nil), values[1+c.level:]...)
 	return nil
 }
-
-var errTooManyRows = tooLarge(fmt.Sprintf("the answer would have more than %d rows", maxRows))

@@ -40,7 +40,9 @@ type reading struct {
 	now   time.Time
 	views map[*project.Feed]view
 	// usable tells whether a view's rollups may be read.
-	usable     func(view) bool
+	usable func(view) bool
+	// answerRows is set for a person's request.
+	answerRows int
 	statements []string
 }
 

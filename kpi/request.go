@@ -169,8 +169,3 @@ func (q *query) plans() []*plan {
 	}
 	return plans
 }
-
-// errTooLarge marks a request that is past a limit.
-var errTooLarge = project.UsageError("ask for a shorter time, a coarser grain or fewer dimensions")
-
-func tooLarge(what string) error { return fmt.Errorf("%s; %w", what, errTooLarge) }

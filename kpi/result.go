@@ -18,6 +18,8 @@ type result struct {
 	families []*family
 	groups   map[string]*group
 	rows     []*row
+	// limit is the most rows that it may have, and fetchLimit the most that one statement may give.
+	limit, fetchLimit int
 }
 
 // group is one value for each dimension or, in a subtotal, for the leading ones.
@@ -105,8 +107,8 @@ func (res *result) makeRows(slots []*slot) error {
 			groups = maps.Values(res.groups)
 		}
 		for g := range groups {
-			if count++; count > maxRows {
-				return errTooManyRows
+			if count++; count > res.limit {
+				return res.tooManyRows()
 			}
 			r := &row{s, g, make([]figure, len(q.columns))}
 			for at, c := range q.columns {

@@ -64,7 +64,7 @@ func (b *bench) limitsOfAnswers(ctx context.Context, s *site) error {
 	} else if err := s.awaitMerges(ctx); err != nil {
 		return err
 	}
-	b.refused("KPI: an answer of 2 million rows", "more than 1000000 rows", s.attempt(ctx, "kpi", "query", "events", "--by", "id"))
+	b.refused("KPI: an answer of 2 million rows", "more than 100000 rows", s.attempt(ctx, "kpi", "query", "events", "--by", "id"))
 	b.refused("KPI: 2.6 million periods", "more than 200000 periods", s.attempt(ctx, "kpi", "query", "events", "--grain", "hour", "--fill", "--from", "1950-01-01", "--to", "2250-01-01"))
 	return nil
 }

@@ -2,6 +2,7 @@
 package project
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -27,6 +28,8 @@ type Project struct {
 	Retention   Retention             `yaml:"retention"`
 	Notify      []Channel             `yaml:"notify"`
 	API         API                   `yaml:"api"`
+	// MaxAnswerRows bounds a KPI's answer, which is made in memory.
+	MaxAnswerRows uint32 `yaml:"max_answer_rows"`
 
 	Dir  string         `yaml:"-"`
 	Zone *time.Location `yaml:"-"`
@@ -83,6 +86,7 @@ func (p *Project) check(d *document) {
 	p.checkChannels(d)
 	p.checkOffices(d)
 	p.API.fillDefaults()
+	p.MaxAnswerRows = cmp.Or(p.MaxAnswerRows, 100_000)
 }
 
 func (p *Project) warn(at Position, message string) {
