@@ -54,7 +54,7 @@ func (r *reading) ask(ctx context.Context, p *plan, request Request) (*result, e
 	if err != nil {
 		return nil, err
 	}
-	res := &result{query: q, now: r.now, groups: map[string]*group{}, limit: r.rowLimit(q)}
+	res := &result{query: q, now: r.now, groups: map[string]*group{}, limit: r.rowLimit(q), onlyShown: r.answerRows > 0}
 	if err := r.fill(ctx, res); err != nil {
 		if _, inFiles := errors.AsType[*project.Error](err); inFiles {
 			return nil, err

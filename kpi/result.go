@@ -20,6 +20,8 @@ type result struct {
 	rows     []*row
 	// limit is the most rows that it may have, and fetchLimit the most that one statement may give.
 	limit, fetchLimit int
+	// onlyShown saves memory: rows then keep exact numbers just to be sorted by.
+	onlyShown bool
 }
 
 // group is one value for each dimension or, in a subtotal, for the leading ones.
@@ -112,7 +114,9 @@ func (res *result) makeRows(slots []*slot) error {
 			}
 			r := &row{s, g, make([]figure, len(q.columns))}
 			for at, c := range q.columns {
-				r.figures[at] = c.value(res, r)
+				if r.figures[at] = c.value(res, r); res.onlyShown && !slices.ContainsFunc(q.order, func(key sortKey) bool { return key.column == at }) {
+					r.figures[at].exact = nil
+				}
 			}
 			periods[i] = append(periods[i], r)
 		}
