@@ -27,6 +27,7 @@ func TestAKillInMidLoadLosesAndDoublesNothing(t *testing.T) {
 			}
 			lift()
 			_ = load.Wait() // it may fail, or find the store back in time
+			s.awaitShards()
 			s.holdsOneOf(s.files-1, s.files)
 			s.start("run").ends(exitDone)
 			s.holdsAllFiles()

@@ -105,6 +105,14 @@ func (s *site) killStore(name string) {
 	must(s.t, syscall.Kill(s.processOf(name), syscall.SIGKILL))
 }
 
+// awaitShards is for after a kill. A client that dies in its handshake takes an engine with it,
+// and commands wait for that only where they know it to be an embedded one.
+func (s *site) awaitShards() {
+	if s.shards != "" {
+		eventually(s.t, "the shards answer", func() bool { return s.start("sql", "SELECT count() FROM orders").Wait() == nil })
+	}
+}
+
 func (s *site) processOf(store string) int {
 	found := regexp.MustCompile(store+` is up as process (\d+)`).FindAllStringSubmatch(s.read(filepath.Join(stores.Folder, "supervisor.log")), -1)
 	pid, _ := strconv.Atoi(found[len(found)-1][1])
