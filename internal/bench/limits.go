@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime/debug"
 	"strconv"
 	"strings"
 	"time"
@@ -83,9 +82,7 @@ func (b *bench) refused(what, wanted string, got refusal) {
 func (s *site) attempt(ctx context.Context, args ...string) refusal {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	// A child's peak starts from that of its parent, so this one's is reset.
-	debug.FreeOSMemory()
-	if err := os.WriteFile("/proc/self/clear_refs", []byte("5"), 0); err != nil {
+	if err := forgetPeak(); err != nil {
 		return refusal{words: "nothing: " + err.Error()}
 	}
 	cmd, start := s.capped(ctx, args...), time.Now()

@@ -4,9 +4,16 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime/debug"
 	"strings"
 	"syscall"
 )
+
+// forgetPeak comes before a command whose memory is measured, since a child's peak starts from that of its parent.
+func forgetPeak() error {
+	debug.FreeOSMemory()
+	return os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
+}
 
 // peakOf is the most megabytes that a command which has ended had resident.
 func peakOf(cmd *exec.Cmd) float64 {

@@ -79,6 +79,9 @@ func (s *site) decant(ctx context.Context, args ...string) (usage, error) {
 	if cmd.Stderr = &stderr; os.Getenv("DECANT_TRACE") != "" {
 		cmd.Stderr = os.Stderr
 	}
+	if err := forgetPeak(); err != nil {
+		return usage{}, err
+	}
 	start := time.Now()
 	stdout, err := cmd.Output()
 	if err != nil {
@@ -125,7 +128,9 @@ func (s *site) serve(ctx context.Context, address string) (server *exec.Cmd, sto
 }
 
 func startServer(ctx context.Context, server *exec.Cmd, address string) (stop func() error, err error) {
-	if err := server.Start(); err != nil {
+	if err := forgetPeak(); err != nil {
+		return nil, err
+	} else if err := server.Start(); err != nil {
 		return nil, err
 	}
 	stop = sync.OnceValue(func() error { return errors.Join(server.Process.Signal(os.Interrupt), server.Wait()) })
