@@ -2,7 +2,6 @@ package layers
 
 import (
 	"context"
-	_ "embed"
 	"fmt"
 	"regexp"
 	"slices"

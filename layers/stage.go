@@ -2,7 +2,6 @@ package layers
 
 import (
 	"context"
-	_ "embed"
 	"fmt"
 
 	"golang.org/x/sync/errgroup"

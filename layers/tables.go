@@ -1,7 +1,6 @@
 package layers
 
 import (
-	_ "embed"
 	"strings"
 
 	"github.com/decant-etl/decant/internal/control"
