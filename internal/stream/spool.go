@@ -44,7 +44,7 @@ type Spool struct {
 	// The rest belongs to the goroutine that writes.
 	open  *os.File
 	begun time.Time
-	// size is of the open segment, and waiting of the sealed ones.
+	// size is of the open segment, and waiting of the sealed ones when they were last counted.
 	size, waiting int64
 }
 
@@ -140,7 +140,10 @@ func (s *Spool) writeGroup(first request) error {
 		group, frames = append(group, next), next.entry.appendTo(frames)
 	}
 	err := s.sync(frames)
-	s.noteFull()
+	// Segments may have been loaded since the last count, so nobody is turned away on that alone.
+	if s.reached() {
+		s.measure()
+	}
 	for _, r := range group {
 		r.done <- err
 	}
@@ -205,12 +208,9 @@ func (s *Spool) measure() {
 			s.begun = begun
 		}
 	}
-	s.noteFull()
-}
-
-func (s *Spool) noteFull() {
-	limit := int64(s.feed.Source.MaxSpool)
-	if full := s.waiting+s.size >= limit; s.full.Swap(full) != full && full {
-		s.notify(fmt.Sprintf("the spool has reached max_spool, %s, so senders must wait until it is loaded", humanize.IBytes(uint64(limit))))
+	if full := s.reached(); s.full.Swap(full) != full && full {
+		s.notify(fmt.Sprintf("the spool has reached max_spool, %s, so senders must wait until it is loaded", humanize.IBytes(uint64(s.feed.Source.MaxSpool))))
 	}
 }
+
+func (s *Spool) reached() bool { return s.waiting+s.size >= int64(s.feed.Source.MaxSpool) }
