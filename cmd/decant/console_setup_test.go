@@ -2,6 +2,7 @@ package main
 
 import (
 	"net/http"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -102,4 +103,16 @@ func TestAnOperatorReleasesAHoldAndRestoresAMonth(t *testing.T) {
 	v.opens("/archive").says("2020-01", "Archived")
 	v.posts("/archive/restore", "feed", "sales", "from", "2020-01-01", "to", "2020-01-31").says("Months restored: 1. Rows that came back: 1.", "In DW until")
 	u.sees("SELECT amount FROM sales", "amount", "1")
+}
+
+func TestAFormThatCannotBeReadNamesTheCause(t *testing.T) {
+	u := newOperator(t, files{"feeds/orders.yaml": orders})
+	v := u.logsIn(u.servesWhenReady(), "me", "--role admin")
+	const editor = "/editor/sample?path=feeds/tills.yaml"
+	v.sends(http.MethodPost, editor, "--cut\r\nContent-Disposition: form-data; name=text\r\n\r\nhalf a", "Content-Type", "multipart/form-data; boundary=cut").is(http.StatusBadRequest).says("did not arrive whole")
+	v.posts(editor, "text", strings.Repeat("#", 11<<20)).is(http.StatusBadRequest).says("too large")
+	t.Setenv("TMPDIR", filepath.Join(u.Dir, "absent"))
+	v.posts(editor, "file", "small.csv\nid\n1\n").is(http.StatusServiceUnavailable).says("temporary folder")
+	v.posts(editor, "file", "large.csv\nid\n"+strings.Repeat("1\n", 1<<20)).is(http.StatusServiceUnavailable).says("temporary folder")
+	v.logs("absent/decant-spool")
 }

@@ -3,10 +3,13 @@ package console
 import (
 	"errors"
 	"io"
+	"io/fs"
 	"maps"
+	"mime/multipart"
 	"net/http"
 	"time"
 
+	"github.com/decant-etl/decant/api/internal/reply"
 	"github.com/decant-etl/decant/internal/desk"
 	"github.com/decant-etl/decant/internal/project"
 )
@@ -24,10 +27,9 @@ func (s *console) withForm(r *request, limit int64, work func() error) error {
 	if s.origins.Check(r.Request) != nil {
 		return desk.Forbidden(r.t("This form was sent from another site."))
 	}
-	unreadable := project.UsageError(r.t("The form could not be read. A file may have up to %v MiB.", desk.MaxUpload>>20))
 	body, err := s.forms.Pass(r.gin, r.Body, limit)
 	if err != nil {
-		return unreadable
+		return r.unreadable(err)
 	}
 	defer body.Done()
 	r.Body = io.NopCloser(body)
@@ -37,8 +39,21 @@ func (s *console) withForm(r *request, limit int64, work func() error) error {
 	if err == nil {
 		defer func() { _ = r.MultipartForm.RemoveAll() }()
 	} else if !errors.Is(err, http.ErrNotMultipart) {
-		return unreadable
+		return r.unreadable(err)
 	}
 	r.form = maps.Clone(r.PostForm)
 	return work()
+}
+
+// unreadable tells a form that is too large from a damaged one, and both from the server's own disk failing.
+func (r *request) unreadable(cause error) error {
+	if _, onDisk := errors.AsType[*fs.PathError](cause); onDisk {
+		fault := reply.NewFault(http.StatusServiceUnavailable, r.t("The server could not keep the form in its temporary folder. Its log says why."))
+		fault.Cause = cause
+		return fault
+	}
+	if reply.FaultOf(cause).Status == http.StatusRequestEntityTooLarge || errors.Is(cause, multipart.ErrMessageTooLarge) {
+		return project.UsageError(r.t("The form is too large. A file may have up to %v MiB.", desk.MaxUpload>>20))
+	}
+	return project.UsageError(r.t("The form did not arrive whole. Send it again."))
 }
