@@ -131,22 +131,15 @@ func (t *triggers) resume(ctx context.Context, _ string) error { return t.snapsh
 
 func (t *triggers) changes(ctx context.Context, _ string) (*changes, error) {
 	found := &changes{}
-	var runs [][2]int64
+	var runs entryRuns
 	err := t.db.each(ctx, "SELECT entry, note FROM "+t.entries()+" WHERE entry >= 0 ORDER BY entry", nil, func(cells [][]byte) error {
 		entry, err := strconv.ParseInt(string(cells[0]), 10, 64)
-		if len(runs) == 0 || runs[len(runs)-1][1] != entry-1 {
-			runs = append(runs, [2]int64{entry, entry})
-		}
-		if runs[len(runs)-1][1] = entry; cells[1] != nil {
+		if runs = runs.with(entry); cells[1] != nil {
 			found.whole = string(cells[1])
 		}
 		return err
 	})
-	var mark strings.Builder
-	for _, run := range runs {
-		fmt.Fprintf(&mark, "%d-%d ", run[0], run[1])
-	}
-	found.mark = strings.TrimSpace(mark.String())
+	found.mark = runs.mark()
 	found.identity = fmt.Sprintf("%.8x", sha256.Sum256([]byte(found.mark)))
 	// The snapshot shows these statements exactly the entries that the mark lists.
 	noted := " FROM " + t.entries() + " WHERE entry >= 0"
@@ -160,8 +153,9 @@ func (t *triggers) changes(ctx context.Context, _ string) (*changes, error) {
 }
 
 func (t *triggers) acknowledge(ctx context.Context, mark string) (string, error) {
-	if mark == "" {
-		return "", nil
+	runs, err := runsOf(mark)
+	if len(runs) == 0 {
+		return "", err
 	}
 	const entriesAtOnce = 5000
 	return "", t.db.change(ctx, func(writer *DB) error {
@@ -170,19 +164,13 @@ func (t *triggers) acknowledge(ctx context.Context, mark string) (string, error)
 			defer func() { list = list[:0] }()
 			return writer.exec(ctx, fmt.Sprintf(t.db.triggers.deleteSQL, t.entries(), strings.Join(list, ",")))
 		}
-		for run := range strings.FieldsSeq(mark) {
-			var first, last int64
-			if _, err := fmt.Sscanf(run, "%d-%d", &first, &last); err != nil {
-				return err
-			}
-			for entry := first; entry <= last; entry++ {
-				if len(list) == entriesAtOnce {
-					if err := flush(); err != nil {
-						return err
-					}
+		for entry := range runs.all() {
+			if len(list) == entriesAtOnce {
+				if err := flush(); err != nil {
+					return err
 				}
-				list = append(list, strconv.FormatInt(entry, 10))
 			}
+			list = append(list, strconv.FormatInt(entry, 10))
 		}
 		return flush()
 	})
