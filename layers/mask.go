@@ -33,7 +33,7 @@ func (l *Loader) mask(mask project.Mask, value string) string {
 	case project.MaskCard, project.MaskNationalID:
 		return keepEnds(digits, 6, 4)
 	case project.MaskPhone:
-		return keepEnds(digits, 3, 4)
+		return keepEnds(fmt.Sprintf("replaceRegexpAll(%s, '[- ()（）]', '')", value), 3, 4)
 	case project.MaskName:
 		return keepEnds(value, 1, 0)
 	case project.MaskEmail:

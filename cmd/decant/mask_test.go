@@ -9,7 +9,7 @@ func TestMasksHideValuesEverywhereAndKeysSeeThemClear(t *testing.T) {
 		"feeds/people.yaml": `source: {files: inbox/*.csv}
 columns:
   - {name: card, type: string, mask: card}
-  - {name: phone, type: string, mask: phone, pattern: '[\d-]+'}
+  - {name: phone, type: string, mask: phone, pattern: '[\d()（）-]+'}
   - {name: national, type: string, mask: national_id}
   - {name: name, type: string, mask: name}
   - {name: email, type: string, mask: email}
@@ -21,7 +21,7 @@ derive:
 max_rejects: 100%`,
 		"inbox/a.csv": "card,phone,national,name,email,note,town\n" +
 			card + ",138-1234-5678,33010619900101123X,欧阳明,ming@example.com,secret,hangzhou\n" +
-			twin + ",,,李,x@example.com,,\n" +
+			twin + ",（010)6552-9988,,李,x@example.com,,\n" +
 			"1234567890,,,,,,\n" +
 			card + ",call 13812345678,,欧阳明,,secret,\n" +
 			card + ",13812345678\n",
@@ -29,9 +29,9 @@ max_rejects: 100%`,
 	clear := []string{card, twin, "13812345678", "1234-5678", "19900101", "欧阳明", "ming@", "secret", "hangzhou"}
 	u.does("run").has(accounts, "published 5 3 0 0 0 2 0").hides(clear...)
 	u.does("sql", "SELECT * FROM people ORDER BY phone, card").hides(clear...).has("card phone national name email note town",
+		"620000******0001 010****9988 null * *** null null",
 		"620000******0001 138****5678 330106********123X 欧** m***@example.com *** HA",
-		"********** null null null null null null",
-		"620000******0001 null null * *** null null")
+		"********** null null null null null null")
 	u.sees("SELECT uniqExact(holder) AS n FROM people", "n", "3")
 	u.does("rejects", "list").hides(clear...).has("class values.card values.phone values._raw",
 		"invalid 620000******0001 *** absent", "malformed absent absent ***")
