@@ -15,8 +15,8 @@ type Lock struct {
 	conn  *pgx.Conn
 }
 
-// LockFeed takes a feed's lock. If another process has it, LockFeed calls waiting and waits,
-// or returns ErrBusy when waiting is nil.
+// LockFeed takes a feed's lock. If another process has it, LockFeed waits, and calls waiting if that lasts.
+// With a nil waiting it returns ErrBusy.
 func (s *Store) LockFeed(ctx context.Context, feed string, waiting func()) (*Lock, error) {
 	conn, err := s.lock(ctx, feed, waiting)
 	if err != nil {

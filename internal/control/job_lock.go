@@ -22,7 +22,7 @@ type JobLock struct {
 	conn *pgx.Conn
 }
 
-// LockJob takes a job's lock. If another process has it, LockJob calls waiting and waits, or returns ErrBusy when waiting is nil.
+// LockJob takes a job's lock. If another process has it, LockJob waits, and calls waiting if that lasts. With a nil waiting it returns ErrBusy.
 func (s *Store) LockJob(ctx context.Context, job string, waiting func()) (*JobLock, error) {
 	conn, err := s.lock(ctx, jobPrefix+job, waiting)
 	if err != nil {

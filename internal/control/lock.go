@@ -3,6 +3,7 @@ package control
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -15,7 +16,7 @@ const awaitLock = `SELECT pg_advisory_lock(hashtextextended($1, 0))`
 func (s *Store) lockKey(name string) string { return s.Schema + "/" + name }
 
 // lock takes an advisory lock on a connection of its own, so losing one means losing the other.
-// If the lock is taken it calls waiting and waits, or gives ErrBusy when waiting is nil.
+// If the lock is taken it waits, and calls waiting if that lasts. With a nil waiting it gives ErrBusy.
 func (s *Store) lock(ctx context.Context, name string, waiting func()) (*pgx.Conn, error) {
 	pooled, err := s.pool.Acquire(ctx)
 	if err != nil {
@@ -26,8 +27,7 @@ func (s *Store) lock(ctx context.Context, name string, waiting func()) (*pgx.Con
 	err = conn.QueryRow(ctx, `SELECT pg_try_advisory_lock(hashtextextended($1, 0))`, key).Scan(&free)
 	if err == nil && !free {
 		if err = ErrBusy; waiting != nil {
-			waiting()
-			_, err = conn.Exec(ctx, awaitLock, key)
+			err = await(ctx, conn, key, waiting)
 		}
 	}
 	if err != nil {
@@ -35,6 +35,24 @@ func (s *Store) lock(ctx context.Context, name string, waiting func()) (*pgx.Con
 		return nil, err
 	}
 	return conn, nil
+}
+
+// quietWait is too short to be news, as when a server's housekeeping meets its own load.
+const quietWait = time.Second
+
+func await(ctx context.Context, conn *pgx.Conn, key string, waiting func()) error {
+	taken := make(chan error, 1)
+	go func() {
+		_, err := conn.Exec(ctx, awaitLock, key)
+		taken <- err
+	}()
+	select {
+	case err := <-taken:
+		return err
+	case <-time.After(quietWait):
+		waiting()
+		return <-taken
+	}
 }
 
 // unlock frees the lock before it returns. If that fails, the connection is gone and so is the lock.
