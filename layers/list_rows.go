@@ -41,7 +41,7 @@ func (l *Loader) ListRows(ctx context.Context, feed *project.Feed, filter RowFil
 			return err
 		}
 	} else if feed.Dictionary {
-		order = warehouse.Names(feed.Identity()...)
+		order = warehouse.Names(feed.Identity()...) + " NULLS FIRST"
 	}
 	if filter.Limit > 0 {
 		order += fmt.Sprintf(" LIMIT %d OFFSET %d", filter.Limit, filter.Offset)
