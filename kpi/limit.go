@@ -1,7 +1,6 @@
 package kpi
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/decant-etl/decant/internal/project"
@@ -20,7 +19,7 @@ const (
 )
 
 func (r *reading) rowLimit(q *query) int {
-	return cmp.Or(r.answerRows, examRows) * usualColumns / max(usualColumns, len(q.columns))
+	return r.mostRows * usualColumns / max(usualColumns, len(q.columns))
 }
 
 func (res *result) tooManyRows() error {

@@ -26,7 +26,7 @@ func (e *Engine) Query(ctx context.Context, k *project.KPI, request Request) (*A
 	const triesWithRollups = 3
 	for try := 0; ; try++ {
 		r := e.newReading()
-		r.answerRows = int(e.project.MaxAnswerRows)
+		r.mostRows, r.onlyShown = int(e.project.MaxAnswerRows), true
 		r.usable = func(view) bool { return try < triesWithRollups }
 		res, err := r.ask(ctx, e.plans[k], request)
 		if errors.Is(err, errRetired) {
@@ -54,7 +54,7 @@ func (r *reading) ask(ctx context.Context, p *plan, request Request) (*result, e
 	if err != nil {
 		return nil, err
 	}
-	res := &result{query: q, now: r.now, groups: map[string]*group{}, limit: r.rowLimit(q), onlyShown: r.answerRows > 0}
+	res := &result{query: q, now: r.now, groups: map[string]*group{}, limit: r.rowLimit(q), onlyShown: r.onlyShown}
 	if err := r.fill(ctx, res); err != nil {
 		if _, inFiles := errors.AsType[*project.Error](err); inFiles {
 			return nil, err

@@ -41,13 +41,15 @@ type reading struct {
 	views map[*project.Feed]view
 	// usable tells whether a view's rollups may be read.
 	usable func(view) bool
-	// answerRows is set for a person's request.
-	answerRows int
+	// mostRows bounds an answer of usual width.
+	mostRows int
+	// onlyShown is set when no test will compare the exact numbers.
+	onlyShown bool
 	statements []string
 }
 
 func (e *Engine) newReading() *reading {
-	return &reading{Engine: e, now: e.now().In(e.project.Zone), views: map[*project.Feed]view{}, usable: func(view) bool { return true }}
+	return &reading{Engine: e, now: e.now().In(e.project.Zone), mostRows: examRows, views: map[*project.Feed]view{}, usable: func(view) bool { return true }}
 }
 
 func (e *Engine) viewOf(feed *project.Feed, s control.Snapshot) view {
