@@ -28,7 +28,7 @@ func (res *result) place(r *row) string {
 	}
 	unsplit := slices.DeleteFunc(slices.Clone(res.query.Where), func(condition string) bool {
 		name, _, _ := strings.Cut(condition, "=")
-		return slices.Contains(res.query.By, name)
+		return slices.Contains(res.query.By, strings.TrimSpace(name))
 	})
 	return placeOf(list(period, list(unsplit...)), namesOf(res.query.by), r.group.values)
 }

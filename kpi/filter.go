@@ -22,14 +22,9 @@ type filter struct {
 }
 
 func (q *query) resolveFilters() error {
-	asked := map[string][]string{}
-	for _, condition := range q.Where {
-		name, value, ok := strings.Cut(condition, "=")
-		if !ok {
-			return usage("write the condition %q as dimension=value", condition)
-		}
-		name = strings.TrimSpace(name)
-		asked[name] = append(asked[name], value)
+	asked, err := project.Conditions(q.Where)
+	if err != nil {
+		return err
 	}
 	for i, conditions := range []map[string][]string{asked, q.Scope} {
 		for _, name := range slices.Sorted(maps.Keys(conditions)) {

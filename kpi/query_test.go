@@ -92,7 +92,7 @@ func TestBadRequestsAreRefusedAsUsage(t *testing.T) {
 	for want, request := range map[string]Request{
 		`"total"`:          {Measures: names("totl")},
 		`"shop"`:           {Scope: map[string][]string{"shops": {"A"}}},
-		"dimension=value":  {Where: names("shop")},
+		"NAME=VALUE":       {Where: names("shop")},
 		`"month"`:          {Grain: "monthly"},
 		"is not a day":     {From: "31.01.2024"},
 		"ends before":      {From: "2024-02-01", To: "2024-01-01"},

@@ -124,13 +124,13 @@ func (a *app) editCommand(how layers.Amendment, arguments, short string) *cobra.
 }
 
 func cellsOf(args []string) (map[string]string, error) {
+	values, err := project.Conditions(args)
 	cells := map[string]string{}
-	for _, arg := range args {
-		name, text, found := strings.Cut(arg, "=")
-		if _, twice := cells[name]; !found || twice {
-			return nil, project.UsageError(fmt.Sprintf("%q: write each column once, as COLUMN=VALUE", arg))
+	for name, texts := range values {
+		if len(texts) > 1 {
+			return nil, project.UsageError(fmt.Sprintf("%q: write each column once", name))
 		}
-		cells[name] = text
+		cells[name] = texts[0]
 	}
-	return cells, nil
+	return cells, err
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,7 +19,7 @@ func rightsFlags(cmd *cobra.Command) func(*control.Rights) error {
 	feeds := flags.StringSlice("feed", nil, "limit it to these `feeds`")
 	scope := flags.StringArray("scope", nil, "limit it to rows with `column=value`; may be repeated")
 	unmask := flags.Bool("unmask", false, "let it see the masked values of rejects in clear")
-	return func(r *control.Rights) error {
+	return func(r *control.Rights) (err error) {
 		if flags.Changed("role") {
 			r.Roles = *roles
 		}
@@ -29,16 +30,10 @@ func rightsFlags(cmd *cobra.Command) func(*control.Rights) error {
 			r.Unmask = *unmask
 		}
 		if flags.Changed("scope") {
-			r.Scope = map[string][]string{}
+			// An empty --scope takes the scope away.
+			r.Scope, err = project.Conditions(slices.DeleteFunc(*scope, func(condition string) bool { return condition == "" }))
 		}
-		for _, condition := range *scope {
-			if name, value, found := strings.Cut(condition, "="); found {
-				r.Scope[name] = append(r.Scope[name], value)
-			} else if condition != "" {
-				return project.UsageError("write --scope as COLUMN=VALUE")
-			}
-		}
-		return nil
+		return err
 	}
 }
 

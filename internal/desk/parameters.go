@@ -25,15 +25,8 @@ func (v *Visit) days(prefix, first, last string) (from, to time.Time, err error)
 	return bounds[0], bounds[1], nil
 }
 
-// conditions reads a list of COLUMN=VALUE. Values of one column are alternatives.
+// conditions reads the parameter `where`. Values of one column are alternatives.
 func conditions(where []string) (map[string][]string, error) {
-	values := map[string][]string{}
-	for _, condition := range where {
-		name, value, found := strings.Cut(condition, "=")
-		if name = strings.TrimSpace(name); !found {
-			return nil, invalid("where", "write %q as COLUMN=VALUE", condition)
-		}
-		values[name] = append(values[name], value)
-	}
-	return values, nil
+	values, err := project.Conditions(where)
+	return values, project.InParameter("where", err)
 }

@@ -1,0 +1,20 @@
+package project
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Conditions reads a list of NAME=VALUE into each name's values. Spaces around a name are dropped, and those of a value count.
+func Conditions(list []string) (map[string][]string, error) {
+	values := map[string][]string{}
+	for _, condition := range list {
+		name, value, found := strings.Cut(condition, "=")
+		if !found {
+			return nil, UsageError(fmt.Sprintf("write %q as NAME=VALUE, with a plain equals sign", condition))
+		}
+		name = strings.TrimSpace(name)
+		values[name] = append(values[name], value)
+	}
+	return values, nil
+}
