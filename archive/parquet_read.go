@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"slices"
@@ -76,39 +77,48 @@ func (c *columnReader) fill(vector *warehouse.Vector, rows int) (err error) {
 	return nil
 }
 
+// take appends the page's next rows, a stretch without nulls at a time.
 func (c *columnReader) take(vector *warehouse.Vector, rows int) {
-	values, width, levels := c.page.Data(), vector.Width(), c.page.DefinitionLevels()
-	var indexes []int32
-	if dictionary := c.page.Dictionary(); dictionary != nil {
-		indexes, values = values.Int32(), dictionary.Page().Data()
-	}
-	data, offsets := values.Data()
-	if (width == 4 || width == 8) && indexes == nil && c.page.NumNulls() == 0 {
-		vector.AppendNumbers(data[c.value*width:][:rows*width])
-		c.row, c.value = c.row+rows, c.value+rows
+	if c.row += rows; vector.Required {
+		c.takeValues(vector, rows)
 		return
 	}
-	var turned [16]byte
-	for end := c.row + rows; c.row < end; c.row++ {
-		if !vector.Required && levels[c.row] == 0 {
+	const null = 0
+	for levels := c.page.DefinitionLevels()[c.row-rows : c.row]; len(levels) > 0; {
+		stretch, rest, ended := bytes.Cut(levels, []byte{null})
+		if levels = rest; len(stretch) > 0 {
+			c.takeValues(vector, len(stretch))
+		}
+		if ended {
 			vector.Append(nil, true)
-			continue
 		}
-		at := c.value
-		if indexes != nil {
-			at = int(indexes[at])
-		}
-		switch width {
-		case 0:
-			vector.Append(data[offsets[at]:offsets[at+1]], false)
-		case 1:
+	}
+}
+
+func (c *columnReader) takeValues(vector *warehouse.Vector, count int) {
+	values, width, first := c.page.Data(), vector.Width(), c.value
+	c.value += count
+	if dictionary := c.page.Dictionary(); dictionary != nil {
+		entries := dictionary.Page().Data()
+		data, offsets := entries.Data()
+		vector.AppendPicked(data, offsets, values.Int32()[first:c.value])
+		return
+	}
+	data, offsets := values.Data()
+	switch width {
+	case 0:
+		vector.AppendTexts(data, offsets[first:c.value+1])
+	case 1:
+		for at := first; at < c.value; at++ {
 			vector.Append([]byte{data[at/8] >> (at % 8) & 1}, false)
-		case len(turned):
-			slices.Reverse(turned[:copy(turned[:], data[at*width:])])
-			vector.Append(turned[:], false)
-		default:
-			vector.Append(data[at*width:][:width], false)
 		}
-		c.value++
+	case wideDecimal:
+		for at := first; at < c.value; at++ {
+			turned := [wideDecimal]byte(data[at*width:])
+			slices.Reverse(turned[:])
+			vector.Append(turned[:], false)
+		}
+	default:
+		vector.AppendNumbers(data[first*width : c.value*width])
 	}
 }

@@ -1,11 +1,8 @@
 package archive
 
 import (
-	"encoding/binary"
 	"io"
-	"math"
 	"runtime"
-	"slices"
 	"sync/atomic"
 
 	"github.com/parquet-go/parquet-go"
@@ -22,6 +19,8 @@ const (
 	// dictionaryBytes is where a column of many different values goes over to plain encoding.
 	dictionaryBytes = 128 << 10
 	valuesAtOnce    = 512
+	// wideDecimal is the size of a decimal of more than 18 digits.
+	wideDecimal = 16
 )
 
 var compression = &zstd.Codec{Level: zstd.SpeedFastest}
@@ -56,7 +55,7 @@ func parquetType(field project.Field) parquet.Node {
 		return parquet.Int(64)
 	case project.Decimal:
 		if field.Precision > 18 {
-			return parquet.Decimal(field.Scale, field.Precision, parquet.FixedLenByteArrayType(16))
+			return parquet.Decimal(field.Scale, field.Precision, parquet.FixedLenByteArrayType(wideDecimal))
 		}
 		return parquet.Decimal(field.Scale, 18, parquet.Int64Type)
 	case project.Float:
@@ -137,44 +136,18 @@ func (w *parquetWriter) writeBlock(vectors []*warehouse.Vector) error {
 }
 
 func (w *parquetWriter) writeColumn(index int, vector *warehouse.Vector) error {
-	column, width, float := w.ColumnWriters()[index], vector.Width(), vector.Type == project.Float
+	column, maker := w.ColumnWriters()[index], newValueMaker(index, vector)
 	values, count := &w.values[index], 0
-	write := func() error {
-		for i := 0; i < count && !vector.Required; i++ {
-			if !values[i].IsNull() {
-				values[i] = values[i].Level(0, 1, index)
-			}
-		}
-		_, err := column.WriteRowValues(values[:count])
-		return err
-	}
 	for raw, null := range vector.All() {
 		if count == len(values) {
-			if err := write(); err != nil {
+			if _, err := column.WriteRowValues(values[:]); err != nil {
 				return err
 			}
 			count = 0
 		}
-		// Each case stores its own value, since passing one on costs more than making it.
-		switch value := &values[count]; {
-		case null:
-			*value = parquet.NullValue()
-		case width == 0:
-			*value = parquet.ByteArrayValue(raw)
-		case width == 1:
-			*value = parquet.BooleanValue(raw[0] != 0)
-		case width == 4:
-			*value = parquet.Int32Value(int32(binary.LittleEndian.Uint32(raw)))
-		case width == 16:
-			bigEndian := slices.Clone(raw)
-			slices.Reverse(bigEndian)
-			*value = parquet.FixedLenByteArrayValue(bigEndian)
-		case float:
-			*value = parquet.DoubleValue(math.Float64frombits(binary.LittleEndian.Uint64(raw)))
-		default:
-			*value = parquet.Int64Value(int64(binary.LittleEndian.Uint64(raw)))
-		}
+		maker.set(&values[count], raw, null)
 		count++
 	}
-	return write()
+	_, err := column.WriteRowValues(values[:count])
+	return err
 }

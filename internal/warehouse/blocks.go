@@ -3,7 +3,6 @@ package warehouse
 import (
 	"context"
 	"encoding/binary"
-	"iter"
 	"slices"
 
 	"github.com/ClickHouse/ch-go"
@@ -11,88 +10,6 @@ import (
 
 	"github.com/decant-etl/decant/internal/project"
 )
-
-// Vector is some values of one field, in ClickHouse's Native layout.
-type Vector struct {
-	project.Field
-	rows int
-	// nulls has a byte for each row, unless the field is required.
-	nulls, data []byte
-}
-
-// Vectors makes an empty Vector for each field.
-func Vectors(fields []project.Field) []*Vector {
-	vectors := make([]*Vector, len(fields))
-	for i, field := range fields {
-		vectors[i] = &Vector{Field: field}
-	}
-	return vectors
-}
-
-// Width is the size of one value, or 0 for text.
-func (v *Vector) Width() int {
-	switch {
-	case v.Type == project.String:
-		return 0
-	case v.Type == project.Bool:
-		return 1
-	case v.Type == project.Date:
-		return 4
-	case v.Precision > 18:
-		return 16
-	}
-	return 8
-}
-
-// Rows counts the values.
-func (v *Vector) Rows() int { return v.rows }
-
-// Size is the number of bytes that the values take.
-func (v *Vector) Size() int { return len(v.data) }
-
-// Reset empties the vector.
-func (v *Vector) Reset() { v.rows, v.nulls, v.data = 0, v.nulls[:0], v.data[:0] }
-
-// Append adds a value: text, or a little-endian number. For a null, its bytes are ignored.
-func (v *Vector) Append(value []byte, null bool) {
-	if v.rows++; null {
-		v.nulls, v.data = append(v.nulls, 1), append(v.data, make([]byte, max(1, v.Width()))...)
-		return
-	}
-	if !v.Required {
-		v.nulls = append(v.nulls, 0)
-	}
-	if v.Type == project.String {
-		v.data = binary.AppendUvarint(v.data, uint64(len(value)))
-	}
-	v.data = append(v.data, value...)
-}
-
-// AppendNumbers adds values of the vector's width, none of them null.
-func (v *Vector) AppendNumbers(values []byte) {
-	rows := len(values) / v.Width()
-	if v.rows, v.data = v.rows+rows, append(v.data, values...); !v.Required {
-		v.nulls = append(v.nulls, make([]byte, rows)...)
-	}
-}
-
-// All yields each value as Append takes it.
-func (v *Vector) All() iter.Seq2[[]byte, bool] {
-	return func(yield func(value []byte, null bool) bool) {
-		data, width := v.data, v.Width()
-		for i := range v.rows {
-			size := width
-			if width == 0 {
-				length, prefix := binary.Uvarint(data)
-				size, data = int(length), data[prefix:]
-			}
-			if !yield(data[:size], !v.Required && v.nulls[i] != 0) {
-				return
-			}
-			data = data[size:]
-		}
-	}
-}
 
 // BlockOf is vectors of one length as Insert takes them. It shares their bytes.
 func (c *Client) BlockOf(vectors []*Vector) Block {
