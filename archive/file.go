@@ -25,7 +25,7 @@ func manifestKey(fileKey string) string {
 	return strings.TrimSuffix(fileKey, fileSuffix) + manifestSuffix
 }
 
-// upload writes an extract's rows under the manifest's key, and completes the manifest.
+// upload writes an extract's rows under the manifest's key, reads them back, and completes the manifest.
 // Meanwhile the file is decoded and proved, so reading it back need only compare its hash.
 // It goes through a spool, since an upload of unknown size takes a cut stream for a whole one.
 func (p pass) upload(ctx context.Context, x *layers.Extract, m *control.Manifest) error {
@@ -48,8 +48,11 @@ func (p pass) upload(ctx context.Context, x *layers.Extract, m *control.Manifest
 	var object objectstore.Object
 	var both errgroup.Group
 	both.Go(func() (err error) {
-		object, err = p.storage.PutLocked(ctx, m.Key, spool, m.Size, m.LockedUntil)
-		return err
+		if object, err = p.storage.PutLocked(ctx, m.Key, spool, m.Size, m.LockedUntil); err != nil {
+			return err
+		}
+		p.reached("read file back")
+		return download(ctx, p.storage, objectstore.Object{Key: m.Key, Version: object.Version}, m.SHA256, io.Discard)
 	})
 	both.Go(func() error {
 		return p.proveRows(ctx, *m, func(visit blockVisitor) error { return readParquet(spool, *m, visit) })

@@ -38,8 +38,9 @@ func readRowGroup(group parquet.RowGroup, vectors []*warehouse.Vector, visit blo
 		columns[i].pages = chunk.Pages()
 		defer columns[i].close()
 	}
+	var readers crew
 	for left := int(group.NumRows()); left > 0; left -= rowsPerBlock {
-		err := eachColumn(vectors, func(i int, vector *warehouse.Vector) error { return columns[i].fill(vector, min(left, rowsPerBlock)) })
+		err := readers.each(vectors, func(i int, vector *warehouse.Vector) error { return columns[i].fill(vector, min(left, rowsPerBlock)) })
 		if err == nil {
 			err = visit(vectors)
 		}

@@ -2,8 +2,6 @@ package archive
 
 import (
 	"io"
-	"runtime"
-	"sync/atomic"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress/zstd"
@@ -73,6 +71,7 @@ func parquetType(field project.Field) parquet.Node {
 // parquetWriter turns blocks into a file, column by column on all cores.
 type parquetWriter struct {
 	*parquet.Writer
+	crew    crew
 	waiting int
 	values  [][valuesAtOnce]parquet.Value
 	// block is being written by writing, while the next one arrives.
@@ -87,21 +86,6 @@ func newParquetWriter(to io.Writer, name string, fields []project.Field) *parque
 		block:  warehouse.Vectors(fields),
 		values: make([][valuesAtOnce]parquet.Value, len(fields)),
 	}
-}
-
-// eachColumn works on several columns at once. Their number is bounded, since each needs a compressor's memory.
-func eachColumn(vectors []*warehouse.Vector, work func(index int, vector *warehouse.Vector) error) error {
-	var workers errgroup.Group
-	var taken atomic.Int64
-	for range min(runtime.GOMAXPROCS(0), 4) {
-		workers.Go(func() (err error) {
-			for next := int(taken.Add(1)); next <= len(vectors) && err == nil; next = int(taken.Add(1)) {
-				err = work(next-1, vectors[next-1])
-			}
-			return err
-		})
-	}
-	return workers.Wait()
 }
 
 // take empties the vectors, and writes them in the background. Call finish in any case.
@@ -128,7 +112,7 @@ func (w *parquetWriter) writeBlock(vectors []*warehouse.Vector) error {
 	for _, vector := range vectors {
 		w.waiting += vector.Size()
 	}
-	if err := eachColumn(vectors, w.writeColumn); err != nil || w.waiting < rowGroupBytes {
+	if err := w.crew.each(vectors, w.writeColumn); err != nil || w.waiting < rowGroupBytes {
 		return err
 	}
 	w.waiting = 0

@@ -5,13 +5,11 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"reflect"
 	"strings"
 	"time"
 
 	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/objectstore"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/layers"
 )
@@ -111,9 +109,6 @@ func (p pass) store(ctx context.Context, x *layers.Extract, now time.Time) (cont
 	}{
 		{"claim key", record},
 		{"write file", func() error { return p.upload(ctx, x, &m) }},
-		{"read file back", func() error {
-			return download(ctx, p.storage, objectstore.Object{Key: m.Key, Version: m.Version}, m.SHA256, io.Discard)
-		}},
 		{"write manifest", func() error { return putJSON(ctx, p.storage, manifestKey(m.Key), m, m.LockedUntil) }},
 		{"catalogue file", record},
 	} {
