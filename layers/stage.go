@@ -74,7 +74,11 @@ func (a *attempt) sorting(ctx context.Context) context.Context {
 	if rows <= blockRows {
 		return ctx
 	}
-	return warehouse.With(ctx, warehouse.Settings{"max_insert_threads": "4", "min_insert_block_size_rows": fmt.Sprint(max(blockRows, rows/mostBlocks))})
+	return warehouse.With(ctx, warehouse.Settings{
+		"max_insert_threads": "4", "min_insert_block_size_rows": fmt.Sprint(max(blockRows, rows/mostBlocks)),
+		// Each part of ODS_TMP is read whole and in one step: nearly all of it is wanted, and pieces would only be copied together again.
+		"max_block_size": "131072", "preferred_block_size_bytes": fmt.Sprint(16 << 20), "optimize_move_to_prewhere": "0",
+	})
 }
 
 func (a *attempt) rowTime() string {
