@@ -12,7 +12,7 @@ import (
 
 // A run's files are taken in batches of at most this size, so that a long history resumes where it stopped.
 const (
-	batchFiles = 2000
+	batchFiles = 5000
 	batchBytes = 256 << 20
 )
 
