@@ -28,9 +28,10 @@ func everyKindOfColumn() (fields []project.Field) {
 // randomValue has bytes below a bound. A low one gives values that repeat, and texts that differ only in length.
 func randomValue(random *rand.Rand, vector *warehouse.Vector, bound int) []byte {
 	value := make([]byte, vector.Width())
-	if vector.Type == project.String {
+	switch len(value) {
+	case 0:
 		value = make([]byte, random.IntN(11))
-	} else if vector.Type == project.Bool {
+	case 1: // a bool
 		bound = 2
 	}
 	for i := range value {

@@ -44,7 +44,7 @@ type reading struct {
 	// mostRows bounds an answer of usual width.
 	mostRows int
 	// onlyShown is set when no test will compare the exact numbers.
-	onlyShown bool
+	onlyShown  bool
 	statements []string
 }
 
