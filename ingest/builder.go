@@ -148,16 +148,16 @@ func (b *builder) cell(cells [][]byte, from []int) []byte {
 
 func (b *builder) addProblem(column string, p *problem) {
 	s := &b.streams
-	s[streamProblemColumns] = appendString(s[streamProblemColumns], column)
-	s[streamProblemRules] = appendString(s[streamProblemRules], p.rule)
-	s[streamProblemMessages] = appendString(s[streamProblemMessages], p.message)
+	s[streamProblemColumns] = warehouse.AppendString(s[streamProblemColumns], column)
+	s[streamProblemRules] = warehouse.AppendString(s[streamProblemRules], p.rule)
+	s[streamProblemMessages] = warehouse.AppendString(s[streamProblemMessages], p.message)
 	b.problems++
 }
 
 func (b *builder) addReceived(key uint16, text []byte) {
 	s := &b.streams
 	s[streamReceivedKeys] = binary.LittleEndian.AppendUint16(s[streamReceivedKeys], key)
-	s[streamReceivedTexts] = appendString(s[streamReceivedTexts], text)
+	s[streamReceivedTexts] = warehouse.AppendString(s[streamReceivedTexts], text)
 	b.received++
 }
 

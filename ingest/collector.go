@@ -1,6 +1,10 @@
 package ingest
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/decant-etl/decant/internal/warehouse"
+)
 
 // collector makes pieces for a format that can only be split one record at a time.
 type collector struct {
@@ -44,11 +48,11 @@ func (c *collector) flush() error {
 func appendRecord(to []byte, record *Record) []byte {
 	to = binary.AppendUvarint(binary.AppendUvarint(to, uint64(record.Line)), uint64(len(record.Cells)))
 	for _, cell := range record.Cells {
-		to = appendString(to, cell)
+		to = warehouse.AppendString(to, cell)
 	}
-	to = appendString(to, record.Part)
-	if to = appendString(appendString(to, record.Tag), record.Malformed); record.Malformed != "" {
-		to = appendString(to, record.Raw)
+	to = warehouse.AppendString(to, record.Part)
+	if to = warehouse.AppendString(warehouse.AppendString(to, record.Tag), record.Malformed); record.Malformed != "" {
+		to = warehouse.AppendString(to, record.Raw)
 	}
 	if record.Masked {
 		return append(to, 1)

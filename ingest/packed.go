@@ -2,11 +2,7 @@ package ingest
 
 import "encoding/binary"
 
-func appendString[T string | []byte](stream []byte, text T) []byte {
-	return append(binary.AppendUvarint(stream, uint64(len(text))), text...)
-}
-
-// packed is what is left to read of numbers and texts that binary.AppendUvarint and appendString wrote.
+// packed is what is left to read of numbers and texts that binary.AppendUvarint and warehouse.AppendString wrote.
 type packed []byte
 
 func (p *packed) number() uint64 {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/decant-etl/decant/internal/spool"
+	"github.com/decant-etl/decant/internal/warehouse"
 )
 
 // A long table may come in any order, so its rows are kept until its end. Past pivotMemory they
@@ -74,9 +75,9 @@ func (p *pivoter) add(long *Record) error {
 	}
 	p.key = p.key[:0]
 	for _, by := range p.cells[:p.by] {
-		p.key = appendString(p.key, trim(by))
+		p.key = warehouse.AppendString(p.key, trim(by))
 	}
-	p.held = appendString(binary.AppendUvarint(appendString(binary.AppendUvarint(p.held, uint64(long.Line)), p.key), uint64(cell-1)), value)
+	p.held = warehouse.AppendString(binary.AppendUvarint(warehouse.AppendString(binary.AppendUvarint(p.held, uint64(long.Line)), p.key), uint64(cell-1)), value)
 	if len(p.held) < pivotMemory {
 		return nil
 	}

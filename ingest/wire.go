@@ -6,6 +6,8 @@ import (
 	"math/bits"
 
 	"github.com/dchest/siphash"
+
+	"github.com/decant-etl/decant/internal/warehouse"
 )
 
 // wire is how a value is laid out in a block.
@@ -66,7 +68,7 @@ func (c *column) store() uint64 {
 }
 
 func (c *column) storeText(text []byte) uint64 {
-	c.nulls, c.data = append(c.nulls, 0), appendString(c.data, text)
+	c.nulls, c.data = append(c.nulls, 0), warehouse.AppendString(c.data, text)
 	return siphash.Hash(c.hashKey[0], c.hashKey[1], text)
 }
 

@@ -54,7 +54,7 @@ func (v *Vector) Append(value []byte, null bool) {
 	case null:
 		v.rows, v.nulls, v.data = v.rows+1, append(v.nulls, 1), append(v.data, make([]byte, max(1, v.Width()))...)
 	case v.Type == project.String:
-		v.grown(appendText(v.data, value), 1)
+		v.grown(AppendString(v.data, value), 1)
 	default:
 		v.grown(append(v.data, value...), 1)
 	}
@@ -69,7 +69,7 @@ func (v *Vector) AppendNumbers(values []byte) {
 func (v *Vector) AppendTexts(texts []byte, offsets []uint32) {
 	data := v.data
 	for i, end := range offsets[1:] {
-		data = appendText(data, texts[offsets[i]:end])
+		data = AppendString(data, texts[offsets[i]:end])
 	}
 	v.grown(data, len(offsets)-1)
 }
@@ -79,7 +79,7 @@ func (v *Vector) AppendPicked(entries []byte, offsets []uint32, picks []int32) {
 	data, text := v.data, v.Width() == 0
 	for _, at := range picks {
 		if text {
-			data = appendText(data, entries[offsets[at]:offsets[at+1]])
+			data = AppendString(data, entries[offsets[at]:offsets[at+1]])
 		} else {
 			data = binary.LittleEndian.AppendUint64(data, binary.LittleEndian.Uint64(entries[at*8:]))
 		}
@@ -87,7 +87,8 @@ func (v *Vector) AppendPicked(entries []byte, offsets []uint32, picks []int32) {
 	v.grown(data, len(picks))
 }
 
-func appendText(data, text []byte) []byte {
+// AppendString adds a text after its length, as ClickHouse lays a String out.
+func AppendString[T string | []byte](data []byte, text T) []byte {
 	return append(binary.AppendUvarint(data, uint64(len(text))), text...)
 }
 
