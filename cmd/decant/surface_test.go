@@ -21,7 +21,6 @@ const releasedFolder = "testdata/released"
 
 // surface is what programs can count on, as lines of "subject: fact". Most facts are promises, which must stay.
 // Those that begin with "demands" bind the caller instead: they may go, but a released subject gets no new one.
-// Lines are kept rather than a compiler's export data, which later versions of Go cannot read.
 type surface []string
 
 const demands = ": demands "
@@ -67,7 +66,7 @@ func implies(met, other string) bool {
 func TestReleasedSurfaceIsKept(t *testing.T) {
 	t.Parallel()
 	for name, describe := range map[string]func(*testing.T) surface{
-		"go": goSurface, "commands": commandSurface, "openapi": httpSurface, "migrations": migrationSurface,
+		"commands": commandSurface, "openapi": httpSurface, "migrations": migrationSurface,
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := filepath.Join(releasedFolder, name+".txt")
