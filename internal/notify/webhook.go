@@ -41,12 +41,6 @@ type robotMessage struct {
 	} `json:"text"`
 }
 
-// robotAnswer comes with the status 200 also when the message was refused.
-type robotAnswer struct {
-	Code    *int   `json:"errcode"`
-	Message string `json:"errmsg"`
-}
-
 func bodyOf(format string, m Message) ([]byte, error) {
 	if format == project.PlainFormat {
 		return json.Marshal(m)
@@ -91,14 +85,9 @@ func post(ctx context.Context, address *url.URL, secure *tls.Config, format stri
 	if response.StatusCode >= http.StatusMultipleChoices {
 		return errors.New("the webhook answered " + response.Status)
 	}
-	if format != project.DingTalkFormat && format != project.WeComFormat {
-		return nil
+	answer, err := io.ReadAll(io.LimitReader(response.Body, 1<<16))
+	if err != nil {
+		return fmt.Errorf("read the webhook's answer: %w", err)
 	}
-	var answer robotAnswer
-	if err := json.NewDecoder(io.LimitReader(response.Body, 1<<16)).Decode(&answer); err != nil || answer.Code == nil {
-		return fmt.Errorf("the answer is not that of a %s robot", format)
-	} else if *answer.Code != 0 {
-		return fmt.Errorf("the robot refused the message: %d %s", *answer.Code, answer.Message)
-	}
-	return nil
+	return refusal(format, answer)
 }
