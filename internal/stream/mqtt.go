@@ -25,8 +25,8 @@ const (
 // Subscription is a feed's persistent session at an MQTT broker.
 type Subscription struct {
 	broker *mqtt.ClientOptions
-	// levels are those of the feed's topic, where {name} stands for one level and makes it a field.
-	levels []string
+	// topic is the feed's, where {name} stands for one level and makes it a field. Filter has + there.
+	topic, filter string
 }
 
 // Subscribe gives nil for a feed whose source is no MQTT topic. It does not connect yet.
@@ -43,7 +43,7 @@ func Subscribe(p *project.Project, feed *project.Feed) (*Subscription, error) {
 		return nil, err
 	}
 	broker.SetClientID(cmp.Or(address.Query().Get("client_id"), strings.TrimSuffix("decant-"+p.Name+"-"+p.Branch, "-")) + "-" + feed.Name)
-	return &Subscription{broker.SetCleanSession(false).SetAutoAckDisabled(true), strings.Split(feed.Source.Topic, "/")}, nil
+	return &Subscription{broker.SetCleanSession(false).SetAutoAckDisabled(true), feed.Source.Topic, filterOf(feed.Source.Topic)}, nil
 }
 
 func brokerAt(p *project.Project, connection string) (*mqtt.ClientOptions, error) {
@@ -71,8 +71,8 @@ func ProbeBroker(ctx context.Context, p *project.Project, connection string) (st
 	return "an MQTT broker", await(ctx, client.Connect())
 }
 
-func (s *Subscription) filter() string {
-	levels := slices.Clone(s.levels)
+func filterOf(topic string) string {
+	levels := strings.Split(topic, "/")
 	for i, level := range levels {
 		if strings.HasPrefix(level, "{") && strings.HasSuffix(level, "}") {
 			levels[i] = "+"
@@ -83,10 +83,15 @@ func (s *Subscription) filter() string {
 
 func (s *Subscription) entryOf(m mqtt.Message) *Entry {
 	entry := &Entry{Message: ingest.Message{From: m.Topic(), Body: m.Payload(), Fields: []ingest.Field{{Name: "topic", Value: m.Topic()}}}}
-	for i, value := range strings.Split(m.Topic(), "/") {
-		if i < len(s.levels) && strings.HasPrefix(s.levels[i], "{") {
-			entry.Fields = append(entry.Fields, ingest.Field{Name: strings.Trim(s.levels[i], "{}"), Value: value})
+	if matches(s.filter, m.Topic()) {
+		values := strings.Split(m.Topic(), "/")
+		for i, level := range levelsOf(s.topic) {
+			if i < len(values) && strings.HasPrefix(level, "{") {
+				entry.Fields = append(entry.Fields, ingest.Field{Name: strings.Trim(level, "{}"), Value: values[i]})
+			}
 		}
+	} else {
+		entry.Fault = fmt.Sprintf("the message came by an earlier subscription, and the feed's topic is now %s", s.topic)
 	}
 	if len(entry.Body) > MaxMessage {
 		entry.Body, entry.Fault = entry.Body[:MaxMessage], fmt.Sprintf("the message is longer than the limit of %d MiB", MaxMessage>>20)
@@ -97,6 +102,10 @@ func (s *Subscription) entryOf(m mqtt.Message) *Entry {
 // Receive spools messages until the context ends or the connection is lost, or, if quiet is not 0, until none has come for so long
 // or the spool is full. The broker sends again what was not acknowledged.
 func (s *Subscription) Receive(ctx context.Context, spool *Spool, quiet time.Duration) error {
+	known, err := spool.noteFilter(s.filter)
+	if err != nil {
+		return err
+	}
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	arrivals := make(chan mqtt.Message)
@@ -119,17 +128,39 @@ func (s *Subscription) Receive(ctx context.Context, spool *Spool, quiet time.Dur
 		spool.notify("the broker has no session for this feed, so only what is published from now on will arrive")
 	}
 	subscribed := make(chan struct{})
-	go func() {
-		defer close(subscribed)
-		token := client.Subscribe(s.filter(), atLeastOnce, nil).(*mqtt.SubscribeToken)
-		if err := await(ctx, token); err != nil {
-			end(fmt.Errorf("subscribe to %s: %w", s.filter(), err))
-		} else if token.Result()[s.filter()] != atLeastOnce {
-			end(fmt.Errorf("the broker does not grant QoS 1 on %s", s.filter()))
+	var subscribing sync.WaitGroup
+	defer subscribing.Wait()
+	defer end(nil)
+	subscribing.Go(func() {
+		if err := s.subscribe(ctx, client, spool, known); err != nil {
+			end(err)
+		} else {
+			close(subscribed)
 		}
-	}()
-	// Each new subscription brings the retained messages again, which a session has had already.
-	return s.spoolArrivals(ctx, spool, arrivals, subscribed, quiet, connecting.SessionPresent())
+	})
+	// Subscribing brings the retained messages again, of which a session has had those of its topic.
+	had := func(m mqtt.Message) bool {
+		return m.Retained() && connecting.SessionPresent() && matches(known.Settled, m.Topic())
+	}
+	return s.spoolArrivals(ctx, spool, arrivals, subscribed, quiet, had)
+}
+
+// subscribe leaves the session with the feed's filter alone. The earlier ones end last, so that a topic which both take misses nothing.
+func (s *Subscription) subscribe(ctx context.Context, client mqtt.Client, spool *Spool, known topics) error {
+	token := client.Subscribe(s.filter, atLeastOnce, nil).(*mqtt.SubscribeToken)
+	if err := await(ctx, token); err != nil {
+		return fmt.Errorf("subscribe to %s: %w", s.filter, err)
+	} else if token.Result()[s.filter] != atLeastOnce {
+		return fmt.Errorf("the broker does not grant QoS 1 on %s", s.filter)
+	}
+	earlier := slices.DeleteFunc(slices.Clone(known.Filters), func(filter string) bool { return filter == s.filter })
+	if len(earlier) == 0 {
+		return nil
+	}
+	if err := await(ctx, client.Unsubscribe(earlier...)); err != nil {
+		return fmt.Errorf("unsubscribe from %s: %w", strings.Join(earlier, ", "), err)
+	}
+	return spool.saveTopics(topics{Settled: s.filter, Filters: []string{s.filter}})
 }
 
 func await(ctx context.Context, token mqtt.Token) error {
@@ -142,7 +173,7 @@ func await(ctx context.Context, token mqtt.Token) error {
 }
 
 // spoolArrivals acknowledges messages in their order, each once it is on disk.
-func (s *Subscription) spoolArrivals(ctx context.Context, spool *Spool, arrivals <-chan mqtt.Message, subscribed <-chan struct{}, quiet time.Duration, skipRetained bool) error {
+func (s *Subscription) spoolArrivals(ctx context.Context, spool *Spool, arrivals <-chan mqtt.Message, subscribed <-chan struct{}, quiet time.Duration, had func(mqtt.Message) bool) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	acknowledgements := make(chan func(), maxUnacknowledged)
@@ -173,7 +204,7 @@ func (s *Subscription) spoolArrivals(ctx context.Context, spool *Spool, arrivals
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case m := <-arrivals:
-			if m.Retained() && skipRetained {
+			if had(m) {
 				acknowledgements <- m.Ack
 				continue
 			}
