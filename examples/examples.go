@@ -19,6 +19,9 @@ const (
 	bank     = "bank"
 )
 
+// DataZone is the time zone of each example that generates its data.
+const DataZone = "Asia/Shanghai"
+
 //go:embed starter oil-water bank
 var definitions embed.FS
 
@@ -31,7 +34,7 @@ func history(now time.Time) (start, end time.Time) {
 
 // generators add the files that depend on the folder or the day.
 var generators = map[string]func(into files, dir string, now time.Time){
-	Starter:  nameAfterFolder,
+	Starter:  func(into files, dir string, now time.Time) { writeSettings(into, dir, now.Location()) },
 	OilWater: generateOilWater,
 	bank:     generateBank,
 }
@@ -40,6 +43,7 @@ var generators = map[string]func(into files, dir string, now time.Time){
 func Names() []string { return slices.Sorted(maps.Keys(generators)) }
 
 // Create writes an example into dir, with data up to now, and lists the files. It overwrites none.
+// The starter gets the zone of now. The others have DataZone.
 func Create(dir, name string, now time.Time) ([]string, error) {
 	generate, ok := generators[name]
 	if !ok {
@@ -60,8 +64,8 @@ func Create(dir, name string, now time.Time) ([]string, error) {
 }
 
 // CreateEmpty writes a project that has no feed yet, and lists the files.
-func CreateEmpty(dir string) ([]string, error) {
+func CreateEmpty(dir string, zone *time.Location) ([]string, error) {
 	all := files{}
-	nameAfterFolder(all, dir, time.Time{})
+	writeSettings(all, dir, zone)
 	return all.write(dir)
 }

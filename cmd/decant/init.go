@@ -28,16 +28,7 @@ func (a *app) initCommand() *cobra.Command {
 			if slices.ContainsFunc([]string{"feed", "format", "encoding", "sheet", "records"}, cmd.Flags().Changed) {
 				return project.UsageError("--feed, --format, --encoding, --sheet and --records go with --from FILE")
 			}
-			files, err := examples.Create(a.dir, example, time.Now())
-			if err != nil {
-				return err
-			}
-			table := &export.Table{Columns: export.Columns("created")}
-			for _, file := range files {
-				table.Add(export.Text(file))
-			}
-			defer a.hint("run", "load it")
-			return a.show(table)
+			return a.initExample(example)
 		},
 	}
 	cmd.Flags().StringVar(&example, "example", examples.Starter, "the `example` to start from: "+strings.Join(examples.Names(), ", "))
@@ -49,4 +40,27 @@ func (a *app) initCommand() *cobra.Command {
 	cmd.Flags().StringVar(&from.source.Records, "records", "", "the `path` of the records in JSON or XML")
 	cmd.MarkFlagsMutuallyExclusive("example", "from")
 	return cmd
+}
+
+func (a *app) initExample(example string) error {
+	now, name, whose := time.Now(), examples.DataZone, "that of the example's data"
+	if example == examples.Starter {
+		zone, err := machineZone("/etc")
+		if err != nil {
+			return err
+		}
+		now, name, whose = now.In(zone), zone.String(), "this machine's"
+	}
+	files, err := examples.Create(a.dir, example, now)
+	if err != nil {
+		return err
+	}
+	table := &export.Table{Columns: export.Columns("created")}
+	for _, file := range files {
+		table.Add(export.Text(file))
+	}
+	err = a.show(table)
+	a.sayZone(name, whose)
+	a.hint("run", "load it")
+	return err
 }

@@ -25,13 +25,18 @@ type fileToProfile struct {
 
 // initFrom adds a feed to the project, and starts the project if there is none. It needs no store.
 func (a *app) initFrom(ctx context.Context, from fileToProfile) error {
-	name, zone := cmp.Or(from.feed, draft.FeedName(from.path)), time.UTC
+	name := cmp.Or(from.feed, draft.FeedName(from.path))
 	if err := project.CheckFeedName(name); err != nil {
 		return err
 	}
 	_, err := os.Stat(filepath.Join(a.dir, project.File))
 	fresh := errors.Is(err, os.ErrNotExist)
-	if !fresh {
+	var zone *time.Location
+	if fresh {
+		if zone, err = machineZone("/etc"); err != nil {
+			return err
+		}
+	} else {
 		p, err := project.Load(a.dir)
 		if err != nil {
 			return err
@@ -52,7 +57,7 @@ func (a *app) initFrom(ctx context.Context, from fileToProfile) error {
 	feed, file := draft.New(profile), filepath.Join("feeds", name+".yaml")
 	var created []string
 	if fresh {
-		if created, err = examples.CreateEmpty(a.dir); err != nil {
+		if created, err = examples.CreateEmpty(a.dir, zone); err != nil {
 			return err
 		}
 	}
@@ -64,8 +69,9 @@ func (a *app) initFrom(ctx context.Context, from fileToProfile) error {
 	for _, notice := range profile.Notices {
 		a.say("%s", notice)
 	}
-	if a.say("Wrote %s.", strings.Join(append(created, file), ", ")); fresh && feed.Time != "" {
-		a.say("Times are read as UTC until you set `timezone` in %s.", project.File)
+	a.say("Wrote %s.", strings.Join(append(created, file), ", "))
+	if fresh {
+		a.sayZone(zone.String(), "this machine's")
 	}
 	a.hint("run "+name, "load it, once you have checked "+file)
 	return err
