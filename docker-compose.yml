@@ -60,7 +60,7 @@ services:
       DECANT_CLICKHOUSE_READER_PASSWORD_FILE: /run/decant/reader
       DECANT_POSTGRES_URL: postgres://decant@postgres:5432/decant?sslmode=disable
       DECANT_POSTGRES_PASSWORD_FILE: /run/decant/postgres
-      DECANT_ARCHIVE_URL: ${DECANT_ARCHIVE_URL:-s3://decant@seaweedfs:8333/decant?secure=false&region=us-east-1}
+      DECANT_ARCHIVE_URL: ${DECANT_ARCHIVE_URL:-s3://decant@seaweedfs:8333/decant?secure=false&region=us-east-1&sync=/mnt/seaweedfs}
       DECANT_ARCHIVE_PASSWORD_FILE: /run/decant/s3
       DECANT_BACKUP_PASSPHRASE_FILE: /run/decant/backup
       GOMEMLIMIT: 700MiB
@@ -72,6 +72,8 @@ services:
       - ./project:/project
       - ./inbox:/project/inbox
       - secrets:/run/decant:ro
+      # SeaweedFS never syncs what it is sent, so Decant syncs this volume after each write, before a month leaves DW.
+      - seaweedfs:/mnt/seaweedfs:ro
     networks: [default, stores]
     mem_limit: 896m
     healthcheck:

@@ -54,6 +54,7 @@ func TestComposeRunsTheExampleOnSeparateStores(t *testing.T) {
 
 	s.becomesHealthy("seaweedfs")
 	taken := s.does("backup").rows("id")
+	s.keepsObjectsOnDisk()
 	s.does("backup", "list").has("id", taken...)
 	anonymous, err := http.Get(s.local("decant", "http://seaweedfs:8333/decant/"))
 	must(t, err)

@@ -28,5 +28,8 @@ func (s *Store) PutLocked(ctx context.Context, key string, content io.ReaderAt, 
 		options = minio.PutObjectOptions{Mode: minio.Compliance, RetainUntilDate: until.UTC(), SendContentMd5: true}
 	}
 	info, err := s.client.PutObject(ctx, s.bucket, s.prefix+key, io.NewSectionReader(content, 0, size), size, options)
+	if err == nil {
+		err = s.flush()
+	}
 	return Object{Key: key, Size: info.Size, Modified: info.LastModified, ETag: info.ETag, Version: info.VersionID}, s.failure("write", key, err)
 }

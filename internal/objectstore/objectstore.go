@@ -24,6 +24,8 @@ type Store struct {
 	client         *minio.Client
 	bucket, prefix string
 	close          func()
+	// dataFolder is where this machine sees the files of a server that does not sync them.
+	dataFolder string
 }
 
 // Object describes what a key holds.
@@ -41,6 +43,7 @@ const form = "s3://KEY:SECRET@HOST/BUCKET/PREFIX?secure=false&region=REGION"
 
 // Open takes a URL of the form s3://KEY:SECRET@HOST/BUCKET/PREFIX?secure=false&region=REGION, and sends nothing yet.
 // Without a key, requests are anonymous. trust may be nil, for the machine's own authorities.
+// With sync=FOLDER, a write returns only once that folder's file system is synced.
 func Open(address *url.URL, trust *tls.Config) (*Store, error) {
 	bucket, prefix, _ := strings.Cut(strings.Trim(address.Path, "/"), "/")
 	if address.Scheme != "s3" || address.Host == "" || bucket == "" {
@@ -53,6 +56,7 @@ func Open(address *url.URL, trust *tls.Config) (*Store, error) {
 		switch name {
 		case "region":
 			options.Region = values[0]
+		case "sync": // read below
 		case "secure":
 			if options.Secure, err = strconv.ParseBool(values[0]); err != nil {
 				return nil, errors.New("`secure` in the URL is true or false")
@@ -75,7 +79,7 @@ func Open(address *url.URL, trust *tls.Config) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{client: client, bucket: bucket, prefix: prefix, close: transport.CloseIdleConnections}, nil
+	return &Store{client: client, bucket: bucket, prefix: prefix, close: transport.CloseIdleConnections, dataFolder: address.Query().Get("sync")}, nil
 }
 
 // Close ends the connections that are kept for reuse.
@@ -157,6 +161,9 @@ func (s *Store) Copy(ctx context.Context, from Object, to string) error {
 		_, err = s.client.ComposeObject(ctx, target, source)
 	} else {
 		_, err = s.client.CopyObject(ctx, target, source)
+	}
+	if err == nil {
+		err = s.flush()
 	}
 	return s.failure("copy", from.Key, err)
 }
