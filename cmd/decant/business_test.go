@@ -29,7 +29,7 @@ const ownServer = "DECANT_TEST_SOURCE_URL"
 
 var sourceServers = map[string]func() (*servers.Server, error){
 	postgres: sharedServer(func(ctx context.Context) (*servers.Server, error) { return servers.Postgres(ctx) }),
-	mariadb:  sharedServer(servers.MariaDB),
+	mariadb:  sharedServer(func(ctx context.Context) (*servers.Server, error) { return servers.MariaDB(ctx) }),
 }
 
 // business is an operator whose project has the connection core, to a database of its own that the test writes to.

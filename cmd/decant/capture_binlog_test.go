@@ -63,6 +63,4 @@ func TestACascadeThatTheBinlogLeavesOutIsFound(t *testing.T) {
 	b.does("run")
 	b.writes("DELETE FROM orders WHERE id = 2")
 	b.does("run").has("deleted", "1").says("a change to orders may have cascaded")
-	b.follows("trigger", merged)
-	b.does("run").says("cascade from", "fire no trigger")
 }

@@ -30,7 +30,7 @@ func TestCaptureFollowsEveryChange(t *testing.T) {
 }
 
 func TestTruncationIsHeldAndThenEmptiesTheFeed(t *testing.T) {
-	onEachCapture(t, []capture{{postgres, "trigger"}, {postgres, "log"}, {mariadb, "log"}}, func(b *business, increment string) {
+	onEachCapture(t, []capture{{postgres, "trigger"}, {postgres, "log"}, {mariadb, "trigger"}, {mariadb, "log"}}, func(b *business, increment string) {
 		b.keepsSales("1 1", "2 2", "3 3")
 		b.follows(increment, synced)
 		b.does("run")

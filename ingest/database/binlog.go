@@ -18,37 +18,18 @@ import (
 type binlog struct {
 	*Source
 	flavor string
+	// only and ignored are the server's binlog-do-db and binlog-ignore-db.
+	only, ignored string
+	// parents and hidden are what cascades gives.
+	parents []cascade
+	hidden  string
 	// end has only transactions that the snapshot has too.
 	end gomysql.GTIDSet
 }
 
-func (b *binlog) scripts() (install, remove []string) { return nil, nil }
+func (b *binlog) scripts(context.Context) (install, remove []string, err error) { return nil, nil, nil }
 
 func (b *binlog) acknowledge(_ context.Context, mark string) (string, error) { return mark, nil }
-
-func (b *binlog) examine(ctx context.Context) (string, error) {
-	rows, err := b.db.texts(ctx, "SHOW GLOBAL VARIABLES WHERE variable_name IN ('version', 'log_bin', 'binlog_format', 'gtid_mode')")
-	if err != nil {
-		return "", err
-	}
-	settings := map[string]string{}
-	for _, row := range rows {
-		settings[row[0]] = row[1]
-	}
-	needs := [][2]string{{"log_bin", "ON"}, {"binlog_format", "ROW"}}
-	if b.flavor = gomysql.MariaDBFlavor; !strings.Contains(settings["version"], "MariaDB") {
-		b.flavor, needs = gomysql.MySQLFlavor, append(needs, [2]string{"gtid_mode", "ON"})
-	}
-	for _, need := range needs {
-		if settings[need[0]] != need[1] {
-			return "", fmt.Errorf("`increment: log` needs %s = %s, and %s has %s", need[0], need[1], b.db.name, settings[need[0]])
-		}
-	}
-	if b.table.View {
-		return "", b.fault("source.table", "a view has no log; follow its table")
-	}
-	return "", nil
-}
 
 func (b *binlog) start(ctx context.Context) (mark string, err error) {
 	if b.flavor == gomysql.MySQLFlavor {
@@ -106,8 +87,8 @@ func (b *binlog) changes(ctx context.Context, mark string) (*changes, error) {
 	if err != nil {
 		return nil, err
 	}
-	w, err := b.newWatch(ctx, from.Clone())
-	if err == nil && !from.Contain(b.end) {
+	w := b.newWatch(from.Clone())
+	if !from.Contain(b.end) {
 		err = b.read(ctx, from, w)
 	}
 	if refusal, ok := errors.AsType[*gomysql.MyError](err); ok && refusal.Code == gomysql.ER_MASTER_FATAL_ERROR_READING_BINLOG {

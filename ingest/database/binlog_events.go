@@ -2,7 +2,6 @@ package database
 
 import (
 	"bytes"
-	"context"
 	"encoding/hex"
 	"fmt"
 	"regexp"
@@ -21,9 +20,9 @@ import (
 type watch struct {
 	*binlog
 	keySet
-	// places are those of the key's columns in a row image.
-	places  []int
-	parents []cascade
+	key []Column
+	// mapped counts how often the current statement has opened the table for writing.
+	mapped int
 	// names and schemas find the table and its parents in a statement.
 	names, schemas *regexp.Regexp
 	// reached has every transaction that has begun.
@@ -31,18 +30,14 @@ type watch struct {
 	done    bool
 }
 
-func (b *binlog) newWatch(ctx context.Context, from gomysql.GTIDSet) (w *watch, err error) {
-	w = &watch{binlog: b, reached: from}
-	for _, c := range b.keyColumns() {
-		w.places = append(w.places, slices.Index(b.columns, c))
-	}
-	w.parents, err = b.cascades(ctx)
+func (b *binlog) newWatch(from gomysql.GTIDSet) *watch {
+	w := &watch{binlog: b, key: b.keyColumns(), reached: from}
 	names, schemas := []string{b.table.Name}, []string{b.table.schema}
 	for _, c := range w.parents {
 		names, schemas = append(names, c.parent.Name), append(schemas, c.parent.schema)
 	}
 	w.names, w.schemas = anyWord(names), anyWord(schemas)
-	return w, err
+	return w
 }
 
 func anyWord(words []string) *regexp.Regexp {
@@ -93,29 +88,52 @@ func (w *watch) note(event *replication.BinlogEvent) error {
 		}
 	case *replication.ExecuteLoadQueryEvent:
 		w.giveUp("the binlog has a LOAD DATA without its rows")
+	case *replication.TableMapEvent:
+		if isTable(event, w.table) {
+			w.mapped++
+		}
 	case *replication.RowsEvent:
 		w.noteCascades(event)
 		if isTable(event.Table, w.table) {
 			w.noteKeys(event)
+		}
+		if event.Flags&replication.RowsEventStmtEndFlag != 0 {
+			w.mapped = 0
 		}
 	}
 	return nil
 }
 
 func (w *watch) noteCascades(event *replication.RowsEvent) {
+	if w.hidden != "" && w.mayCascade(event) {
+		w.giveUp(fmt.Sprintf("a change to %s may have cascaded to it; with the REFERENCES privilege on %s, the account could tell", event.Table.Table, w.hidden))
+	}
 	for _, c := range w.parents {
 		if !isTable(event.Table, c.parent) {
 			continue
 		}
-		cascades := c.onDelete && event.Type() == replication.EnumRowsEventTypeDelete
+		cascades, at := c.onDelete && event.Type() == replication.EnumRowsEventTypeDelete, c.place-1
 		for i := 1; c.onUpdate && updates(event) && i < len(event.Rows) && !cascades; i += 2 {
-			cascades = c.column < 0 || c.column >= len(event.Rows[i]) ||
-				!slices.Contains(event.SkippedColumns[i], c.column) && fmt.Sprint(event.Rows[i][c.column]) != fmt.Sprint(event.Rows[i-1][c.column])
+			cascades = at < 0 || at >= len(event.Rows[i]) ||
+				!slices.Contains(event.SkippedColumns[i], at) && fmt.Sprint(event.Rows[i][at]) != fmt.Sprint(event.Rows[i-1][at])
 		}
 		if cascades {
 			w.giveUp(fmt.Sprintf("a change to %s may have cascaded to it, which the binlog leaves out", c.parent.Name))
 		}
 	}
+}
+
+// mayCascade judges without knowing the foreign keys. MariaDB opens each table that a cascade can reach, once more if that is the changed one.
+func (w *watch) mayCascade(event *replication.RowsEvent) bool {
+	switch {
+	case event.Type() == replication.EnumRowsEventTypeInsert:
+		return false
+	case w.flavor != gomysql.MariaDBFlavor:
+		return true
+	case isTable(event.Table, w.table):
+		return w.mapped > 1
+	}
+	return w.mapped > 0
 }
 
 // updates tells whether the rows come in pairs, before and after. A partial JSON update has no type of its own.
@@ -124,20 +142,21 @@ func updates(event *replication.RowsEvent) bool {
 }
 
 func (w *watch) noteKeys(event *replication.RowsEvent) {
-	key := make([][]byte, len(w.places))
+	key := make([][]byte, len(w.key))
 	for n, row := range event.Rows {
-		for i, at := range w.places {
+		for i, c := range w.key {
+			at := c.place - 1
 			// A minimal image leaves out of an update's second half what did not change.
 			skipped := slices.Contains(event.SkippedColumns[n], at)
 			if skipped && updates(event) && n%2 == 1 {
 				continue
 			}
-			known := !skipped && len(row) >= len(w.columns)
+			known := !skipped && len(row) >= w.columns[len(w.columns)-1].place
 			if known {
-				key[i], known = w.spell(w.columns[at], row[at])
+				key[i], known = w.spell(c, row[at])
 			}
 			if !known {
-				w.giveUp(fmt.Sprintf("the binlog has a change whose key %q cannot be read", w.columns[at].Name))
+				w.giveUp(fmt.Sprintf("the binlog has a change whose key %q cannot be read", c.Name))
 				return
 			}
 		}

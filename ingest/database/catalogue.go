@@ -103,6 +103,7 @@ func (db *DB) columnsOf(ctx context.Context, t Table) ([]Column, error) {
 			columns[i] = db.column(row[0], row[1])
 			columns[i].notNull, columns[i].collation = row[2] == "1", row[4]
 			columns[i].key, _ = strconv.Atoi(row[3])
+			columns[i].place, _ = strconv.Atoi(row[5])
 		}
 		return columns, err
 	}

@@ -18,9 +18,9 @@ type Column struct {
 
 	nature
 	notNull bool
-	// key is the column's place in the primary key, from 1.
-	key       int
-	collation string
+	// key is the column's place in the primary key, and place that among all the table's columns, also those that the account may not see. Both count from 1.
+	key, place int
+	collation  string
 }
 
 // nature is what a type can hold.

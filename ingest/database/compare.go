@@ -66,7 +66,7 @@ func (r *Reading) changedKeys(ctx context.Context) (map[string]bool, error) {
 	if err := r.follower.resume(ctx, r.at.Mark); err != nil {
 		return nil, err
 	}
-	found, err := r.follower.changes(ctx, r.at.Mark)
+	found, _, err := r.auditedChanges(ctx)
 	if err != nil || found.more || found.whole != "" {
 		return nil, err
 	}

@@ -19,12 +19,12 @@ type dialect struct {
 	versionSQL string
 	// tablesSQL gives each table's schema and name, 1 if it is found without its schema, and 1 if it is a view.
 	tablesSQL string
-	// columnsSQL gives each column's name and type, 1 if it is never null, its place in the primary key or 0, and its collation.
+	// columnsSQL gives each column's name and type, 1 if it is never null, its place in the primary key or 0, its collation, and its place in the table.
 	// Without it the driver describes the columns, and keySQL lists those of the primary key.
 	columnsSQL, keySQL func(t Table) string
 	// foreignKeysSQL gives the schema, table, constraint and column, and the schema, table and column that it refers to, in the keys' order.
 	foreignKeysSQL string
-	// partitionsSQL gives a digest of a table's partitions, where they come and go with their rows unseen by triggers and the log.
+	// partitionsSQL gives a digest of a table's partitions, where they come, go and are emptied unseen by triggers and the log.
 	partitionsSQL func(t Table) string
 	// nthSQL follows ORDER BY, and keeps the row after %d others.
 	nthSQL string

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -17,12 +18,14 @@ type follower interface {
 	resume(ctx context.Context, mark string) error
 	// changes covers every change after the mark that the snapshot has, unless it says that there are more.
 	changes(ctx context.Context, mark string) (*changes, error)
+	// audit looks in the snapshot for changes that are not recorded, and keeps in the position what the next audit needs.
+	audit(ctx context.Context, found *changes, at *position) error
 	// acknowledge lets the database forget what precedes a committed mark, and gives the mark to keep. It can be repeated.
 	acknowledge(ctx context.Context, mark string) (string, error)
 	// status says for people how far the feed is behind.
 	status(ctx context.Context, mark string) (string, error)
 	// scripts has the statements that set the capture up, and those that remove it.
-	scripts() (install, remove []string)
+	scripts(ctx context.Context) (install, remove []string, err error)
 }
 
 type changes struct {
@@ -36,6 +39,9 @@ type changes struct {
 	mark  string
 	more  bool
 }
+
+// giveUp has the whole table compared. The first cause stands.
+func (c *changes) giveUp(cause string) { c.whole = cmp.Or(c.whole, cause) }
 
 // gapError means that the source has lost changes which the feed has not loaded.
 type gapError struct{ feed, cause string }
@@ -54,7 +60,10 @@ func (s *Source) Capture(ctx context.Context, remove, apply bool) ([]string, err
 	if missing := s.Drift("").Missing; missing != "" && !remove {
 		return nil, s.fault("columns", "%s", missing)
 	}
-	statements, removal := s.follower.scripts()
+	statements, removal, err := s.follower.scripts(ctx)
+	if err != nil {
+		return nil, err
+	}
 	if remove {
 		statements = removal
 	} else if s.feed.Source.Increment.Kind == project.ByLog {

@@ -34,7 +34,7 @@ var mySQL = &dialect{
 		_, january := time.Date(2025, time.January, 1, 0, 0, 0, 0, db.zone).Zone()
 		_, july := time.Date(2025, time.July, 1, 0, 0, 0, 0, db.zone).Zone()
 		db.offset = time.FixedZone("", min(january, july))
-		return db.exec(ctx, fmt.Sprintf("SET time_zone = '%s', net_write_timeout = 3600", time.Time{}.In(db.offset).Format("-07:00")))
+		return db.exec(ctx, fmt.Sprintf("SET time_zone = '%s', net_write_timeout = 3600, sql_quote_show_create = 1", time.Time{}.In(db.offset).Format("-07:00")))
 	},
 	begin: func(ctx context.Context, db *DB) error {
 		return db.exec(ctx, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY")
@@ -45,7 +45,7 @@ var mySQL = &dialect{
 	columnsSQL: func(t Table) string {
 		return fmt.Sprintf(`SELECT column_name, column_type, is_nullable = 'NO', coalesce((
 				SELECT seq_in_index FROM information_schema.statistics
-				WHERE table_schema = %s AND table_name = %s AND index_name = 'PRIMARY' AND column_name = c.column_name), 0), collation_name
+				WHERE table_schema = %s AND table_name = %s AND index_name = 'PRIMARY' AND column_name = c.column_name), 0), collation_name, ordinal_position
 			FROM information_schema.columns c WHERE table_schema = %[1]s AND table_name = %[2]s ORDER BY ordinal_position`,
 			mysqlText(t.schema), mysqlText(t.Name))
 	},

@@ -7,6 +7,9 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
+// mysqlDiffers compares two values whatever their collation.
+const mysqlDiffers = "NOT (CAST(%s AS BINARY) <=> CAST(%s AS BINARY))"
+
 var mysqlTriggers = &triggerDialect{
 	create: func(t *triggers) []string {
 		slots := t.eachKey(", ", func(c Column, slot string) string {
@@ -22,7 +25,7 @@ var mysqlTriggers = &triggerDialect{
 			return slot + " " + c.Type + " NULL"
 		})
 		return append([]string{fmt.Sprintf("CREATE TABLE %s (entry bigint AUTO_INCREMENT PRIMARY KEY, note varchar(100), %s) ENGINE = InnoDB", t.entries(), slots)},
-			t.perEvent("%s", " FROM DUAL WHERE "+t.keyChanged("NOT (CAST(%s AS BINARY) <=> CAST(%s AS BINARY))"))...)
+			t.perEvent("%s", " FROM DUAL WHERE "+t.keyChanged(mysqlDiffers))...)
 	},
 	drop: (*triggers).dropPerEvent,
 	countSQL: func(t *triggers) string {
@@ -33,12 +36,11 @@ var mysqlTriggers = &triggerDialect{
 	stampSQL: "now(6)",
 	// A scan would wait for the entries of transactions that are still open.
 	deleteSQL: "DELETE e FROM %s e FORCE INDEX (PRIMARY) WHERE entry IN (%s)",
-	blindSpot: func(ctx context.Context, t *triggers) (string, error) {
-		cascades, err := t.cascades(ctx)
-		if len(cascades) == 0 {
-			return "", err
+	elsewhere: (*triggers).parentScripts,
+	audit: func(ctx context.Context, t *triggers, found *changes, at *position) error {
+		if err := t.auditParents(ctx, found); err != nil {
+			return err
 		}
-		return fmt.Sprintf("changes that cascade from %s fire no trigger; use `increment: log`, or run `decant reconcile %s --repair` regularly",
-			cascades[0].parent, t.feed.Name), nil
+		return t.auditTruncation(ctx, found, at)
 	},
 }

@@ -3,6 +3,7 @@ package database
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/ingest/internal/window"
@@ -92,7 +93,11 @@ func (p *Portion) read(ctx context.Context, emit func(*ingest.Record) error) err
 	} else if r.Anew {
 		p.end.Read += fmt.Sprintf(" from %.100s", p.end.Mark)
 	}
-	same := p.again && read == r.at.Window && r.Salt == r.at.Salt
+	p.end.All = ""
+	if r.follower != nil && slices.Equal(p.conditions, []string{""}) {
+		p.end.All = read.String()
+	}
+	same := r.Salt == r.at.Salt && (p.again && read == r.at.Window || p.end.All != "" && p.end.All == r.at.All)
 	p.idle = same || records.record.Line == 0 && (p.again && !p.mode.Whole() || r.Span != nil)
 	if p.again && !p.idle && r.keyless() && last.Len() < r.at.Window.Rows {
 		return r.wouldDouble(fmt.Sprintf("%d rows are read at each run, which are more than can be remembered,", r.at.Window.Rows))

@@ -33,10 +33,16 @@ type position struct {
 
 	// Mark is the place in a log, or the entries of a change table that are loaded and not yet deleted.
 	Mark string `json:"mark,omitempty"`
-	// Installation changes when the triggers are made anew.
+	// Installation changes when the triggers are made anew, or the server of a binlog restarts.
 	Installation string `json:"installation,omitempty"`
 	// Partitions identifies the table's parts.
 	Partitions string `json:"partitions,omitempty"`
+	// Filled names the partitions that have rows, with "" for a table that has none. It is nil where nobody has looked.
+	Filled []string `json:"filled,omitzero"`
+	// Logged is set once a binlog has had the table's rows.
+	Logged bool `json:"logged,omitempty"`
+	// All identifies the rows of a followed table, if its last batch read them all.
+	All string `json:"all,omitempty"`
 }
 
 func parsePosition(text string) (p position, err error) {

@@ -33,12 +33,12 @@ var postgres = &dialect{
 			AND has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT')`,
 	columnsSQL: func(t Table) string {
 		return `SELECT attname, CASE typtype WHEN 'd' THEN format_type(typbasetype, typtypmod) ELSE format_type(atttypid, atttypmod) END,
-				attnotnull::int, coalesce(array_position(conkey, attnum), 0), ''
+				attnotnull::int, coalesce(array_position(conkey, attnum), 0), '', attnum
 			FROM pg_attribute JOIN pg_type t ON t.oid = atttypid LEFT JOIN pg_constraint ON conrelid = attrelid AND contype = 'p'
 			WHERE attrelid = ` + regclass(t) + ` AND attnum > 0 AND NOT attisdropped ORDER BY attnum`
 	},
 	partitionsSQL: func(t Table) string {
-		return familySQL(t) + " SELECT md5(string_agg(member::text, ' ' ORDER BY member)) FROM family HAVING count(*) > 1"
+		return familySQL(t) + " SELECT md5(string_agg(concat(member, '/', pg_relation_filenode(member)), ' ' ORDER BY member)) FROM family HAVING count(*) > 1"
 	},
 	foreignKeysSQL: `SELECT n.nspname, t.relname, conname, a.attname, rn.nspname, r.relname, ra.attname
 		FROM pg_constraint JOIN pg_class t ON t.oid = conrelid JOIN pg_namespace n ON n.oid = t.relnamespace

@@ -1,6 +1,7 @@
 package database
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -56,4 +57,13 @@ END
 	count:     2,
 	stampSQL:  "clock_timestamp()::text",
 	deleteSQL: "DELETE FROM %s WHERE entry IN (%s)",
+	// A partition gets the table's row triggers. One that merely inherits from it does not, and a foreign table changes elsewhere.
+	audit: func(ctx context.Context, t *triggers, found *changes, _ *position) error {
+		child, err := t.db.value(ctx, familySQL(t.table)+" SELECT member::regclass FROM family JOIN pg_class c ON c.oid = member "+
+			"WHERE relkind = 'f' OR NOT relispartition AND member != "+regclass(t.table))
+		if child != "" {
+			found.giveUp(fmt.Sprintf("it has the rows of %s, whose changes fire no trigger", child))
+		}
+		return err
+	},
 }

@@ -58,8 +58,10 @@ func (s *Source) Begin(ctx context.Context, request Request) (*Reading, error) {
 	}
 	r.at, r.loading = position{Source: s.identity(), Columns: s.columns, Compared: r.at.Compared, Installation: r.at.Installation, Partitions: r.at.Partitions}, true
 	if s.follower != nil {
-		r.at.Mark, err = s.follower.start(ctx)
-		return r, err
+		if r.at.Mark, err = s.follower.start(ctx); err != nil {
+			return r, err
+		}
+		return r, s.follower.audit(ctx, &changes{}, &r.at)
 	}
 	if err := s.snapshot(ctx); err != nil || r.cursor == nil {
 		return r, err
@@ -142,9 +144,9 @@ func (r *Reading) causeToStartOver() string {
 	case !slices.Equal(last.Compared, namesOf(r.selected)):
 		return "the feed's columns have changed"
 	case last.Installation != r.at.Installation:
-		return "the capture of its changes was set up anew"
+		return "the capture of its changes was set up anew, or its server has restarted"
 	case last.Partitions != r.at.Partitions:
-		return "the table has gained or lost a partition"
+		return "the table has gained or lost a partition, or one was truncated or rewritten"
 	}
 	return ""
 }
@@ -194,13 +196,25 @@ func (r *Reading) Next(ctx context.Context) (*Portion, error) {
 	return p, r.cursor.advance(ctx, &p.end, time.Now())
 }
 
+// auditedChanges gives what has changed since the position, and the position after that.
+func (r *Reading) auditedChanges(ctx context.Context) (found *changes, end position, err error) {
+	end = r.at
+	if found, err = r.follower.changes(ctx, r.at.Mark); err != nil {
+		return nil, end, err
+	}
+	err = r.follower.audit(ctx, found, &end)
+	end.Mark = found.mark
+	return found, end, err
+}
+
 func (r *Reading) nextChanges(ctx context.Context) (*Portion, error) {
-	found, err := r.follower.changes(ctx, r.at.Mark)
+	found, end, err := r.auditedChanges(ctx)
 	if err != nil {
 		return nil, err
 	}
-	p := &Portion{reading: r, mode: project.Merge, end: r.at, conditions: found.conditions, changes: found}
-	if p.end.Mark, r.catchUp = found.mark, found.more; found.whole != "" {
+	p := &Portion{reading: r, mode: project.Merge, end: end, conditions: found.conditions, changes: found}
+	r.catchUp = found.more
+	if found.whole != "" {
 		r.notify("the whole table is compared, since " + found.whole)
 		p.mode, p.conditions, p.changes = project.Sync, []string{""}, nil
 	}

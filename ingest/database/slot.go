@@ -24,10 +24,13 @@ type slot struct {
 	end     pglogrepl.LSN
 }
 
-func (s *slot) scripts() (install, remove []string) {
+func (s *slot) scripts(context.Context) (install, remove []string, err error) {
 	remove = []string{s.dropSQL(), "DROP PUBLICATION IF EXISTS " + s.owned}
-	return append(remove, fmt.Sprintf("CREATE PUBLICATION %s FOR TABLE %s", s.owned, s.db.qualified(s.table))), remove
+	return append(remove, fmt.Sprintf("CREATE PUBLICATION %s FOR TABLE %s", s.owned, s.db.qualified(s.table))), remove, nil
 }
+
+// audit has nothing to find: PostgreSQL logs cascades and TRUNCATE.
+func (s *slot) audit(context.Context, *changes, *position) error { return nil }
 
 func (s *slot) row() string {
 	return fmt.Sprintf(" FROM pg_replication_slots WHERE slot_name = '%s' AND database = current_database()", s.owned)
@@ -94,7 +97,7 @@ func (s *slot) start(ctx context.Context) (string, error) {
 	if err := whenFree(ctx, func() error { return s.db.exec(ctx, s.dropSQL()) }); err != nil {
 		return "", err
 	}
-	if install, _ := s.scripts(); !s.published {
+	if install, _, _ := s.scripts(ctx); !s.published {
 		if err := s.db.exec(ctx, install...); err != nil {
 			return "", fmt.Errorf("%w; the table's owner can run: %s", err, install[len(install)-1])
 		}

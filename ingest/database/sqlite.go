@@ -32,7 +32,7 @@ var sqlite = &dialect{
 	versionSQL: "SELECT 'SQLite ' || sqlite_version() FROM (SELECT count(*) FROM sqlite_master)",
 	tablesSQL:  `SELECT '', name, 1, type = 'view' FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'`,
 	columnsSQL: func(t Table) string {
-		return `SELECT name, type, "notnull", pk, '' FROM pragma_table_xinfo(` + singleQuoted(t.Name) + `) WHERE hidden != 1 ORDER BY cid`
+		return `SELECT name, type, "notnull", pk, '', cid + 1 FROM pragma_table_xinfo(` + singleQuoted(t.Name) + `) WHERE hidden != 1 ORDER BY cid`
 	},
 	foreignKeysSQL: `SELECT '', m.name, k.id, k."from", '', k."table", coalesce(k."to", (SELECT name FROM pragma_table_info(k."table") WHERE pk = k.seq + 1))
 		FROM sqlite_master m, pragma_foreign_key_list(m.name) k WHERE m.type = 'table' ORDER BY 2, 3, k.seq`,

@@ -1,6 +1,9 @@
 package database
 
-import "fmt"
+import (
+	"context"
+	"fmt"
+)
 
 var sqliteTriggers = &triggerDialect{
 	create: func(t *triggers) []string {
@@ -15,4 +18,22 @@ var sqliteTriggers = &triggerDialect{
 	count:     len(triggerEvents),
 	stampSQL:  "hex(randomblob(8))",
 	deleteSQL: "DELETE FROM %s WHERE entry IN (%s)",
+	audit:     auditReplace,
+}
+
+// auditReplace allows for REPLACE, which removes the rows in its way and fires no trigger for them.
+// Such a row has the new row's key, unless something else in the table must be unique too.
+func auditReplace(ctx context.Context, t *triggers, found *changes, _ *position) error {
+	if len(found.conditions) == 0 {
+		return nil
+	}
+	key := t.keyColumns()
+	other, err := t.db.value(ctx, fmt.Sprintf(`SELECT 'the index ' || name FROM pragma_index_list(%s) i
+			WHERE "unique" AND (SELECT count(DISTINCT name) FROM pragma_index_xinfo(i.name) WHERE key AND upper(coll) = 'BINARY' AND name IN (%s)) < %d
+		UNION ALL SELECT 'the primary key' FROM pragma_table_info(%[1]s) WHERE pk > 0 GROUP BY 1 HAVING sum(name IN (%[2]s)) < %[3]d`,
+		singleQuoted(t.table.Name), joined(key, ", ", func(c Column) string { return singleQuoted(c.Name) }), len(key)))
+	if other != "" {
+		found.giveUp(fmt.Sprintf("a REPLACE may have removed rows by %s, which fires no trigger", other))
+	}
+	return err
 }

@@ -70,4 +70,16 @@ var sqlServer = &dialect{
 		"smalldatetime": {kind: project.DateTime}, "datetime": {kind: project.DateTime, scale: 3}, "datetime2": {kind: project.DateTime, scale: 7},
 		"datetimeoffset": {kind: project.DateTime, scale: 7, zoned: true}, "image": binaryType,
 	},
+	orderly: belowActiveRowversion,
+}
+
+// belowActiveRowversion keeps the cursor behind the open transactions, whose rows will commit under the versions that they drew.
+// It asks before the snapshot is taken, since the function does not go by that. The driver describes a rowversion as 8 bytes.
+func belowActiveRowversion(ctx context.Context, s *Source, c *cursor) error {
+	if !c.binary || c.size != 8 {
+		return nil
+	}
+	active, err := s.db.value(ctx, "SELECT MIN_ACTIVE_ROWVERSION()", c.Column)
+	c.sane = c.compare("<", active)
+	return err
 }

@@ -20,8 +20,10 @@ type triggerDialect struct {
 	stampSQL string
 	// deleteSQL takes the change table's name and a list of entries.
 	deleteSQL string
-	// blindSpot says which changes of this table fire no trigger.
-	blindSpot func(ctx context.Context, t *triggers) (string, error)
+	// elsewhere, if set, makes and removes the triggers that other tables need.
+	elsewhere func(t *triggers, ctx context.Context) (create, drop []string, err error)
+	// audit is the follower's, for the changes that fire no trigger.
+	audit func(ctx context.Context, t *triggers, found *changes, at *position) error
 }
 
 // triggers follows a table through a change table, in which its triggers note the key of each row that is written.
@@ -85,10 +87,18 @@ func (t *triggers) namesPerEvent() string {
 	return joined(triggerEvents, ", ", func(event string) string { return singleQuoted(t.owned + "_" + event) })
 }
 
-func (t *triggers) scripts() (install, remove []string) {
+func (t *triggers) scripts(ctx context.Context) (install, remove []string, err error) {
 	d := t.db.triggers
+	if d.elsewhere != nil {
+		install, remove, err = d.elsewhere(t, ctx)
+	}
+	remove = append(remove, d.drop(t)...)
 	stamp := fmt.Sprintf("INSERT INTO %s (entry, note) VALUES (-1, %s)", t.entries(), d.stampSQL)
-	return slices.Concat(d.drop(t), d.create(t), []string{stamp}), d.drop(t)
+	return slices.Concat(remove, d.create(t), install, []string{stamp}), remove, err
+}
+
+func (t *triggers) audit(ctx context.Context, found *changes, at *position) error {
+	return t.db.triggers.audit(ctx, t, found, at)
 }
 
 func (t *triggers) examine(ctx context.Context) (string, error) {
@@ -110,13 +120,6 @@ func (t *triggers) examine(ctx context.Context) (string, error) {
 }
 
 func (t *triggers) start(ctx context.Context) (string, error) {
-	if t.db.triggers.blindSpot != nil {
-		if unseen, err := t.db.triggers.blindSpot(ctx, t); err != nil {
-			return "", err
-		} else if unseen != "" {
-			t.notify(unseen)
-		}
-	}
 	if err := t.resume(ctx, ""); err != nil {
 		return "", err
 	}

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"syscall"
 
@@ -26,9 +27,11 @@ type Server struct {
 	// DB is a pool on the same database.
 	DB *sql.DB
 
-	cmd  *exec.Cmd
-	dir  string
-	stop func()
+	// command starts a MariaDB.
+	command []string
+	cmd     *exec.Cmd
+	dir     string
+	stop    func()
 }
 
 func prepare() (*Server, error) {
@@ -54,8 +57,8 @@ func Postgres(ctx context.Context, settings ...string) (*Server, error) {
 	return s, s.start(ctx, "pgx", s.URL)
 }
 
-// MariaDB starts a MariaDB that logs rows.
-func MariaDB(ctx context.Context) (*Server, error) {
+// MariaDB starts a MariaDB that logs rows, with these further options.
+func MariaDB(ctx context.Context, more ...string) (*Server, error) {
 	s, err := prepare()
 	if err != nil {
 		return nil, err
@@ -71,12 +74,25 @@ func MariaDB(ctx context.Context) (*Server, error) {
 	if output, err := install.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("mariadb-install-db (`deploy/setup.sh test` installs it): %w\n%s", err, output)
 	}
-	s.cmd = exec.Command(filepath.Join(base, "sbin/mariadbd"), append(options, "--bind-address=127.0.0.1", "--port="+strconv.Itoa(s.Port),
-		"--socket="+filepath.Join(s.dir, "socket"), "--log-bin=binlog", "--binlog-format=ROW", "--server-id=1", "--character-set-server=utf8mb4")...)
+	s.command = append(append([]string{filepath.Join(base, "sbin/mariadbd")}, options...), "--bind-address=127.0.0.1", "--port="+strconv.Itoa(s.Port),
+		"--socket="+filepath.Join(s.dir, "socket"), "--log-bin=binlog", "--binlog-format=ROW", "--server-id=1", "--character-set-server=utf8mb4")
+	return s, s.startMariaDB(ctx, more)
+}
+
+// Restart shuts a MariaDB down, and starts it on the same data with other further options.
+func (s *Server) Restart(ctx context.Context, more ...string) error {
+	if err := errors.Join(s.DB.Close(), s.cmd.Process.Signal(syscall.SIGTERM), s.cmd.Wait()); err != nil {
+		return err
+	}
+	return s.startMariaDB(ctx, more)
+}
+
+func (s *Server) startMariaDB(ctx context.Context, more []string) error {
+	s.cmd = exec.Command(s.command[0], slices.Concat(s.command[1:], more)...)
 	s.cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	s.stop = func() { _ = s.cmd.Process.Kill() }
 	s.URL = fmt.Sprintf("mysql://root@127.0.0.1:%d/test", s.Port)
-	return s, s.start(ctx, "mysql", fmt.Sprintf("root@tcp(127.0.0.1:%d)/test", s.Port))
+	return s.start(ctx, "mysql", fmt.Sprintf("root@tcp(127.0.0.1:%d)/test", s.Port))
 }
 
 // FindUnpacked is the folder that has MariaDB's bin and sbin. If deploy/setup.sh had to unpack
