@@ -24,7 +24,8 @@ type Moved struct {
 }
 
 // Archive moves each whole month that is past its feed's retention out of DW, oldest first.
-// A feed stops at its first failure, with that month still in DW, and the other feeds go on.
+// It also gives new and changed KPIs the months that left before them. A feed stops at its first failure,
+// with that month still in DW, and the other feeds go on.
 func (a *Archiver) Archive(ctx context.Context, now time.Time, dryRun bool) (moved []Moved, err error) {
 	err = a.alone(ctx, func(p pass) (failures error) {
 		if !dryRun {
@@ -40,7 +41,9 @@ func (a *Archiver) Archive(ctx context.Context, now time.Time, dryRun bool) (mov
 					moved = append(moved, m)
 				}
 			}
-			failures = errors.Join(failures, err)
+			if failures = errors.Join(failures, err); !dryRun {
+				failures = errors.Join(failures, p.refill(ctx, feed))
+			}
 		}
 		return failures
 	})

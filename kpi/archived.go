@@ -44,25 +44,38 @@ func (r *reading) refuseArchived(f *family) error {
 	return layers.Archived(p.Feed, append(missed, p.touched(v.snapshot.Away(), f.timeline.split(day)...)...))
 }
 
-// refilledLayer numbers the layer of a restored month. No attempt has this number, and a rollup needs it once for a month.
+// refilledLayer numbers the layer of a month that was lacking. No attempt has this number, and a rollup needs it once for a month.
 const refilledLayer = 0
 
 // refill rolls up the months that a rollup lacks, and that DW has again.
-func (k keeper) refill(ctx context.Context, p *plan, v view, rollup control.Rollup) (control.Rollup, error) {
-	table, lacked := warehouse.Table{Database: k.warehouse.DW, Name: rollup.Table}, rollup.Lacks
-	rollup.Lacks, rollup.Months = nil, maps.Clone(rollup.Months)
-	for _, m := range lacked {
-		if v.snapshot.Archived[m].Away() {
-			rollup.Lacks = append(rollup.Lacks, m)
-			continue
+func (k keeper) refill(ctx context.Context, p *plan, v view, rollup control.Rollup) (_ control.Rollup, err error) {
+	for _, m := range rollup.Lacks {
+		if !v.snapshot.Archived[m].Away() && err == nil {
+			rollup, err = k.rollUp(ctx, p, v, rollup, m)
 		}
-		cells := p.dayCells(v.rows, p.dimensionNames(), axisOf(p.clock).in([]span{p.spanOf(m)}))
-		if err := k.warehouse.Exec(ctx, fmt.Sprintf("INSERT INTO %s (%s) %s", table, p.layerColumns(), p.layer(refilledLayer, cells))); err != nil {
-			return rollup, err
-		}
-		rollup.Months[int(m)] = []control.Layer{{Attempt: refilledLayer, Rows: v.snapshot.Archived[m].Rows}}
 	}
-	return rollup, nil
+	return rollup, err
+}
+
+// Refill rolls an archived month up for the KPIs that are newer than its leaving.
+func (k keeper) Refill(ctx context.Context, feed *project.Feed, now control.Snapshot, month control.Month, rows string) (rollups control.Rollups, err error) {
+	rollups = maps.Clone(now.Rollups)
+	for _, p := range k.plansOf(feed) {
+		if slices.Contains(rollups[p.digest].Lacks, month) && err == nil {
+			rollups[p.digest], err = k.rollUp(ctx, p, view{rows: rows, snapshot: now}, rollups[p.digest], month)
+		}
+	}
+	return rollups, err
+}
+
+// rollUp writes the one layer of a month that a rollup lacks, from a view that has all its rows.
+func (k keeper) rollUp(ctx context.Context, p *plan, v view, rollup control.Rollup, m control.Month) (control.Rollup, error) {
+	rollup.Lacks = slices.DeleteFunc(slices.Clone(rollup.Lacks), func(other control.Month) bool { return other == m })
+	rollup.Months = maps.Clone(rollup.Months)
+	rollup.Months[int(m)] = []control.Layer{{Attempt: refilledLayer, Rows: v.snapshot.Archived[m].Rows}}
+	table := warehouse.Table{Database: k.warehouse.DW, Name: rollup.Table}
+	cells := p.dayCells(v.rows, p.dimensionNames(), axisOf(p.clock).in([]span{p.spanOf(m)}))
+	return rollup, k.warehouse.Exec(ctx, fmt.Sprintf("INSERT INTO %s (%s) %s", table, p.layerColumns(), p.layer(refilledLayer, cells)))
 }
 
 // withDetail keeps those of a sample's measures that DW has all the rows for.

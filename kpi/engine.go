@@ -26,8 +26,6 @@ type Engine struct {
 	now       func() time.Time
 	// checked has the conditions that ClickHouse has accepted.
 	checked sync.Map
-	// viewed has the feeds whose KPIs have their SQL views.
-	viewed sync.Map
 }
 
 // Open makes an Engine, and the Loader that keeps its rollups and puts each batch through its tests.

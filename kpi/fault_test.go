@@ -90,6 +90,12 @@ type saboteur struct {
 	site *site
 }
 
+func (*saboteur) Show(context.Context, *project.Feed, control.Snapshot) error { return nil }
+
+func (*saboteur) Refill(_ context.Context, _ *project.Feed, now control.Snapshot, _ control.Month, _ string) (control.Rollups, error) {
+	return now.Rollups, nil
+}
+
 func (s *saboteur) Recover(_ context.Context, _ *project.Feed, now control.Snapshot) (control.Rollups, error) {
 	return now.Rollups, nil
 }

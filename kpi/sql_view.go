@@ -7,54 +7,87 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/warehouse"
 )
 
-// keepViews gives each KPI of a feed its view for tools that speak SQL, and drops those of KPIs that are gone.
-// They read the feed's own view, so they move with its mark.
-func (k keeper) keepViews(ctx context.Context, feed *project.Feed) error {
-	if _, done := k.viewed.Load(feed); done {
-		return nil
-	}
-	existing, owner := map[string]string{}, "KPI of "+feed.Name+": "
-	err := k.warehouse.Each(ctx, fmt.Sprintf("SELECT name, comment FROM system.tables WHERE database = %s AND startsWith(comment, %s)",
-		warehouse.Text(k.warehouse.Published), warehouse.Text(owner)), nil, func(row warehouse.Row) error {
+// Show gives each KPI of a feed its view for tools that speak SQL, and drops those of KPIs that are gone.
+// A view has the rollup's layers as literals, so it is replaced whenever the snapshot moves.
+func (k keeper) Show(ctx context.Context, feed *project.Feed, now control.Snapshot) error {
+	comments, owner := map[string]string{}, "KPI of "+feed.Name+": "
+	err := k.warehouse.Each(ctx, fmt.Sprintf(`SELECT name, comment FROM system.tables WHERE database IN (%[1]s, %[2]s)
+		AND (database = %[1]s AND (startsWith(comment, %[3]s) OR name = %[4]s) OR database = %[2]s AND startsWith(name, %[5]s))`,
+		warehouse.Text(k.warehouse.Published), warehouse.Text(k.warehouse.DW), warehouse.Text(owner), warehouse.Text(archivedView),
+		warehouse.Text(rollupPrefix(feed))), nil, func(row warehouse.Row) error {
 		var name, comment string
 		err := row.Scan(&name, &comment)
-		existing[name] = comment
+		comments[name] = comment
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	var statements []string
+	if err := k.showArchived(ctx, comments[archivedView]); err != nil {
+		return err
+	}
+	v := k.viewOf(feed, now)
 	for _, p := range k.plansOf(feed) {
-		query := p.byDay(warehouse.Table{Database: k.warehouse.Published, Name: feed.Name})
-		comment := fmt.Sprintf("%s%.6x", owner, sha256.Sum256([]byte(query+feed.Version())))
-		// A condition that ClickHouse cannot use is reported by whatever needs it.
-		if existing[p.View()] != comment && p.check(ctx, k.Engine, p.aggregates) == nil {
-			statements = append(statements, fmt.Sprintf("CREATE OR REPLACE VIEW %s DEFINER = CURRENT_USER SQL SECURITY DEFINER AS (%s) COMMENT %s",
-				warehouse.Table{Database: k.warehouse.Published, Name: p.View()}, query, warehouse.Text(comment)))
+		shown := comments[p.View()]
+		delete(comments, p.View())
+		rollup, found := v.rollup(p)
+		if _, exists := comments[rollup.Table]; p.digest != "" && (!found || !exists) {
+			continue // Recover is about to build it
 		}
-		delete(existing, p.View())
+		if err := k.showKPI(ctx, p, v, owner, shown); err != nil {
+			return fmt.Errorf("replace the view of KPI %q: %w", p.Name, err)
+		}
 	}
-	for name := range existing {
-		statements = append(statements, "DROP VIEW IF EXISTS "+warehouse.Table{Database: k.warehouse.Published, Name: name}.String())
-	}
-	if err = k.warehouse.Exec(ctx, statements...); err == nil {
-		k.viewed.Store(feed, true)
+	for name, comment := range comments {
+		if err == nil && strings.HasPrefix(comment, owner) {
+			err = k.warehouse.Exec(ctx, "DROP VIEW IF EXISTS "+k.published(name).String())
+		}
 	}
 	return err
 }
 
-// byDay has only what a tool can roll up further without going wrong: sums, counts, least and greatest values, and the two halves of a mean.
-func (p *plan) byDay(rows warehouse.Table) string {
-	inner, outer := []*aggregate{p.rows}, []string{p.rows.column + " AS _rows"}
+func (k keeper) published(name string) warehouse.Table {
+	return warehouse.Table{Database: k.warehouse.Published, Name: name}
+}
+
+func (k keeper) replaceView(ctx context.Context, name, query, comment string) error {
+	return k.warehouse.Exec(ctx, fmt.Sprintf("CREATE OR REPLACE VIEW %s DEFINER = CURRENT_USER SQL SECURITY DEFINER AS (%s) COMMENT %s",
+		k.published(name), query, warehouse.Text(comment)))
+}
+
+// showKPI replaces a KPI's view, unless its comment says that it is current.
+func (k keeper) showKPI(ctx context.Context, p *plan, v view, owner, shown string) error {
+	rows := k.published(p.Feed.Name)
+	comment := fmt.Sprintf("%s%.6x", owner, sha256.Sum256([]byte(p.byDay(v, rows, "1")+p.Feed.Version())))
+	if comment == shown {
+		return nil
+	}
+	guard := "1"
+	if varying := p.varyingInView(); varying != nil {
+		// A condition that ClickHouse cannot use is reported by whatever needs it. The old view would lose its layers.
+		if p.check(ctx, k.Engine, varying) != nil {
+			return k.warehouse.Exec(ctx, "DROP VIEW IF EXISTS "+k.published(p.View()).String())
+		}
+		var err error
+		if guard, err = k.zoneGuard(ctx, p, p.varyingByDay(rows, "1")); err != nil {
+			return err
+		}
+	}
+	return k.replaceView(ctx, p.View(), p.byDay(v, rows, guard), comment)
+}
+
+// viewColumns has only what a tool can roll up further without going wrong: sums, counts, least and greatest values, and the two halves of a mean.
+func (p *plan) viewColumns() (aggregates []*aggregate, columns []string) {
+	aggregates, columns = []*aggregate{p.rows}, []string{p.rows.column + " AS _rows"}
 	add := func(name string, t *term) {
 		if a := t.aggregate; a != nil && a.merge != "" && t.window == (project.Window{}) && !slices.Contains(p.dimensionNames(), name) {
-			if outer = append(outer, a.column+" AS "+warehouse.Name(name)); !slices.Contains(inner, a) {
-				inner = append(inner, a)
+			if columns = append(columns, a.column+" AS "+warehouse.Name(name)); !slices.Contains(aggregates, a) {
+				aggregates = append(aggregates, a)
 			}
 		}
 	}
@@ -66,7 +99,62 @@ func (p *plan) byDay(rows warehouse.Table) string {
 			add(m.Name, t)
 		}
 	}
+	return aggregates, columns
+}
+
+// varyingInView lists the view's aggregates that no rollup can hold, or is nil.
+func (p *plan) varyingInView() (varying []*aggregate) {
+	aggregates, _ := p.viewColumns()
+	for _, a := range aggregates {
+		if a.varies {
+			varying = append(varying, a)
+		}
+	}
+	return varying
+}
+
+// byDay is the view's query. It takes from the rollup all that this holds, and the rest from the rows.
+func (p *plan) byDay(v view, rows warehouse.Table, guard string) string {
+	aggregates, columns := p.viewColumns()
 	dimensions := warehouse.Names(p.dimensionNames()...)
-	return fmt.Sprintf("SELECT %s FROM (SELECT %s FROM %s GROUP BY %s)", list("_day AS "+project.PeriodColumn, dimensions, strings.Join(outer, ", ")),
-		list(p.day+" AS _day", dimensions, ofRows(inner)), p.counted(rows.String()), list("_day", dimensions))
+	var parts []string
+	if p.digest != "" {
+		parts = append(parts, fmt.Sprintf("SELECT %s FROM %s WHERE NOT _monthly", list("_start AS _day", dimensions, listEach(aggregates, func(a *aggregate) string {
+			if a.varies {
+				return "NULL AS " + a.column
+			}
+			return a.column
+		})), v.cells(p, nil)))
+	}
+	if p.varyingInView() != nil {
+		parts = append(parts, p.varyingByDay(rows, guard))
+	}
+	return fmt.Sprintf("SELECT %s FROM (SELECT %s FROM (%s) GROUP BY %s)", list("_day AS "+project.PeriodColumn, dimensions, list(columns...)),
+		list("_day", dimensions, ofCells(aggregates)), strings.Join(parts, " UNION ALL "), list("_day", dimensions))
+}
+
+func (p *plan) varyingByDay(rows warehouse.Table, guard string) string {
+	aggregates, _ := p.viewColumns()
+	dimensions := warehouse.Names(p.dimensionNames()...)
+	values := listEach(aggregates, func(a *aggregate) string {
+		if a.varies {
+			return a.ofRows + " AS " + a.column
+		}
+		return "NULL AS " + a.column
+	})
+	return project.ClockIn(p.Feed.Zone, fmt.Sprintf("SELECT %s FROM %s GROUP BY %s",
+		list(p.day+" AS _day", dimensions, values), p.counted(rows.String(), guard), list("_day", dimensions)))
+}
+
+// unread keeps those of a rollup's retired partitions that can be dropped now. A query that began on
+// an earlier view may not have opened its layers yet. No view ever showed a refill that was cut short.
+func (k keeper) unread(ctx context.Context, retired []string) ([]string, error) {
+	if len(retired) == 0 {
+		return nil, nil
+	}
+	running, err := k.warehouse.Count(ctx, fmt.Sprintf(`system.processes WHERE query_id != queryID() AND query_kind = 'Select'
+		AND position(query, 'kpi_') > 0 AND (current_database = %s OR position(query, %[1]s) > 0)`, warehouse.Text(k.warehouse.Published)))
+	return slices.DeleteFunc(retired, func(partition string) bool {
+		return running > 0 && !strings.HasSuffix(partition, fmt.Sprint("-", refilledLayer))
+	}), err
 }

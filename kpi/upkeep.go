@@ -24,9 +24,6 @@ func (k keeper) Recover(ctx context.Context, feed *project.Feed, now control.Sna
 	if len(plans) == 0 && len(now.Rollups) == 0 {
 		return nil, nil
 	}
-	if err := k.keepViews(ctx, feed); err != nil {
-		return nil, err
-	}
 	stored, err := k.storedLayers(ctx, feed)
 	if err != nil {
 		return nil, err
@@ -84,9 +81,9 @@ func (k keeper) dropRetired(ctx context.Context, rollup control.Rollup, partitio
 			live[fmt.Sprintf("%d-%d", month, layer.Attempt)] = true
 		}
 	}
-	retired := slices.DeleteFunc(partitions, func(partition string) bool { return live[partition] })
-	if len(retired) == 0 {
-		return nil
+	retired, err := k.unread(ctx, slices.DeleteFunc(partitions, func(partition string) bool { return live[partition] }))
+	if err != nil || len(retired) == 0 {
+		return err
 	}
 	return k.warehouse.Exec(ctx, fmt.Sprintf("ALTER TABLE %s %s", warehouse.Table{Database: k.warehouse.DW, Name: rollup.Table},
 		listEach(retired, func(partition string) string { return "DROP PARTITION ID " + warehouse.Text(partition) })))

@@ -17,6 +17,10 @@ import (
 type Derived interface {
 	// Recover brings the tables in line with the feed's definitions and its snapshot, and says what they hold.
 	Recover(ctx context.Context, feed *project.Feed, now control.Snapshot) (control.Rollups, error)
+	// Show brings the views over the tables in line with a snapshot that is saved.
+	Show(ctx context.Context, feed *project.Feed, now control.Snapshot) error
+	// Refill adds an archived month to the tables that lack it, from a parenthesised query for all its rows, and says what they then hold.
+	Refill(ctx context.Context, feed *project.Feed, now control.Snapshot, month control.Month, rows string) (control.Rollups, error)
 	// Stage writes what follows from a change into scratch tables, says where they are to be attached,
 	// and sets the Rollups of the change's After.
 	Stage(ctx context.Context, change *Change) ([]Attachment, error)
@@ -28,6 +32,10 @@ type Derived interface {
 const Durable = durable
 
 func (c *custody) recoverDerived(ctx context.Context, now control.Snapshot) (err error) {
+	// Recover drops what only a view that is behind would still read.
+	if err := c.showDerived(ctx); err != nil {
+		return err
+	}
 	for _, derived := range c.options.Derived {
 		if now.Rollups, err = derived.Recover(ctx, c.feed, now); err != nil {
 			return err
@@ -36,7 +44,10 @@ func (c *custody) recoverDerived(ctx context.Context, now control.Snapshot) (err
 	if reflect.DeepEqual(now.Rollups, c.snapshot().Rollups) {
 		return nil
 	}
-	return c.save(ctx, now)
+	if err := c.save(ctx, now); err != nil {
+		return err
+	}
+	return c.showDerived(ctx)
 }
 
 // Rederive makes the feed's derived tables anew from its rows.

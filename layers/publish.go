@@ -22,11 +22,7 @@ func (a *attempt) publish(ctx context.Context, commit control.Commit) error {
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
-	err := a.step(ctx, "show", func(ctx context.Context) error {
-		view, _ := a.viewOf(a.after)
-		return a.warehouse.Exec(ctx, view)
-	})
-	if err != nil {
+	if err := a.step(ctx, "show", a.replaceViews); err != nil {
 		return err
 	}
 	return a.step(ctx, "sweep", a.sweep)

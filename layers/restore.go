@@ -28,10 +28,7 @@ func (l *Loader) RestoreMonth(ctx context.Context, feed *project.Feed, month con
 	return l.withFeed(ctx, feed, func(ctx context.Context, c *custody) error {
 		entry := c.snapshot().Archived[month]
 		if entry.Away() {
-			if !slices.EqualFunc(files, entry.Files, func(file ArchivedRows, key string) bool { return file.Manifest.Key == key }) {
-				return errors.New("its files have changed meanwhile; try again")
-			}
-			if err := c.bringBack(ctx, control.Transit{Month: month, Through: entry.Through}, files); err != nil {
+			if err := c.bringBack(ctx, month, files); err != nil {
 				return errors.Join(err, c.sweep(ctx))
 			}
 		}
@@ -50,21 +47,13 @@ func (l *Loader) RestoreMonth(ctx context.Context, feed *project.Feed, month con
 }
 
 // bringBack attaches the files' rows to DW, where they stay hidden.
-func (c *custody) bringBack(ctx context.Context, transit control.Transit, files []ArchivedRows) error {
-	staged := c.inSTG("restored")
-	if err := c.createLike(ctx, staged, c.rows); err != nil {
+func (c *custody) bringBack(ctx context.Context, month control.Month, files []ArchivedRows) error {
+	s := c.snapshot()
+	staged, err := c.stageMonth(ctx, s.Archived[month], files)
+	if err != nil {
 		return err
 	}
-	var want int64
-	for _, file := range files {
-		c.options.Progress.Step("stage file")
-		if err := c.stageArchived(ctx, file, staged); err != nil {
-			return fmt.Errorf("%s: %w", file.Manifest.Key, err)
-		}
-		want += file.Manifest.Rows
-	}
-	s := c.snapshot()
-	s.Transit = &transit
+	s.Transit = &control.Transit{Month: month, Through: s.Archived[month].Through}
 	if err := c.show(ctx, s); err != nil {
 		return err
 	}
@@ -72,19 +61,36 @@ func (c *custody) bringBack(ctx context.Context, transit control.Transit, files 
 	if err := c.warehouse.Attach(ctx, staged, c.rows); err != nil {
 		return err
 	}
-	if got, err := c.warehouse.Count(ctx, staged.String()); err != nil || got != want {
-		return errors.Join(err, fmt.Errorf("%d of %d rows were staged", got, want))
+	return c.verify(ctx, Attachment{From: staged, To: c.rows, Where: c.inTransit(s.Transit), Identity: "_attempt, _row"})
+}
+
+// stageMonth puts the rows of all of a month's files into a scratch table of DW's shape.
+func (c *custody) stageMonth(ctx context.Context, entry control.Archived, files []ArchivedRows) (warehouse.Table, error) {
+	staged := c.inSTG("restored")
+	if !slices.EqualFunc(files, entry.Files, func(file ArchivedRows, key string) bool { return file.Manifest.Key == key }) {
+		return staged, errors.New("its files have changed meanwhile; try again")
 	}
-	return c.verify(ctx, Attachment{From: staged, To: c.rows, Where: c.inTransit(&transit), Identity: "_attempt, _row"})
+	if err := c.createLike(ctx, staged, c.rows); err != nil {
+		return staged, err
+	}
+	var want int64
+	for _, file := range files {
+		c.options.Progress.Step("stage file")
+		if err := c.stageArchived(ctx, file, staged); err != nil {
+			return staged, fmt.Errorf("%s: %w", file.Manifest.Key, err)
+		}
+		want += file.Manifest.Rows
+	}
+	if got, err := c.warehouse.Count(ctx, staged.String()); err != nil || got != want {
+		return staged, errors.Join(err, fmt.Errorf("%d of %d rows were staged", got, want))
+	}
+	return staged, nil
 }
 
 // stageArchived proves a file's rows against its manifest, and then gives them the feed's present shape.
 func (c *custody) stageArchived(ctx context.Context, file ArchivedRows, staged warehouse.Table) error {
 	m, read := file.Manifest, c.inSTG("archived")
-	var columns, values []string
-	for _, old := range m.Schema {
-		columns = append(columns, columnDefinition(&old, c.feed.Zone))
-	}
+	var values []string
 	for _, field := range c.feed.Fields {
 		switch at := slices.IndexFunc(m.Schema, func(old project.Field) bool { return old.Name == field.Name }); {
 		case at < 0:
@@ -100,6 +106,20 @@ func (c *custody) stageArchived(ctx context.Context, file ArchivedRows, staged w
 	if c.feed.Time == "" {
 		values = append(values, loadedAt)
 	}
+	if err := c.readArchived(ctx, file, read); err != nil {
+		return err
+	}
+	return c.warehouse.Exec(ctx, fmt.Sprintf("INSERT INTO %s (%s) SELECT %s, _attempt, _file, _row FROM %s",
+		staged, c.storedColumns(), strings.Join(values, ", "), read), warehouse.Drop(read))
+}
+
+// readArchived makes a table of a file's rows as they are, and proves them against its manifest.
+func (c *custody) readArchived(ctx context.Context, file ArchivedRows, read warehouse.Table) error {
+	m := file.Manifest
+	var columns []string
+	for _, old := range m.Schema {
+		columns = append(columns, columnDefinition(&old, c.feed.Zone))
+	}
 	err := c.warehouse.Exec(ctx, createHeap(read, columns...))
 	if err == nil {
 		err = c.insertArchived(ctx, file, read)
@@ -112,8 +132,7 @@ func (c *custody) stageArchived(ctx context.Context, file ArchivedRows, staged w
 	} else if !got.Equal(m.Figures) {
 		return errors.New("its rows do not come to the count, sums and checksums of its manifest")
 	}
-	return c.warehouse.Exec(ctx, fmt.Sprintf("INSERT INTO %s (%s) SELECT %s, _attempt, _file, _row FROM %s",
-		staged, c.storedColumns(), strings.Join(values, ", "), read), warehouse.Drop(read))
+	return nil
 }
 
 func (c *custody) insertArchived(ctx context.Context, file ArchivedRows, into warehouse.Table) error {

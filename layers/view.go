@@ -20,11 +20,28 @@ func (t tables) viewOf(s control.Snapshot) (statement, digest string) {
 		t.view, query, warehouse.Text(digest)), digest
 }
 
-// show saves a snapshot, and replaces the view.
+// show saves a snapshot, and replaces the views.
 func (c *custody) show(ctx context.Context, s control.Snapshot) error {
 	if err := c.save(ctx, s); err != nil {
 		return err
 	}
-	view, _ := c.viewOf(s)
-	return c.warehouse.Exec(ctx, view)
+	return c.replaceViews(ctx)
+}
+
+// replaceViews shows readers the snapshot that is saved.
+func (c *custody) replaceViews(ctx context.Context) error {
+	view, _ := c.viewOf(c.snapshot())
+	if err := c.warehouse.Exec(ctx, view); err != nil {
+		return err
+	}
+	return c.showDerived(ctx)
+}
+
+func (c *custody) showDerived(ctx context.Context) error {
+	for _, derived := range c.options.Derived {
+		if err := derived.Show(ctx, c.feed, c.snapshot()); err != nil {
+			return err
+		}
+	}
+	return nil
 }

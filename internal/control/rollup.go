@@ -1,5 +1,7 @@
 package control
 
+import "slices"
+
 // Rollups has the rollups of a feed, by the digest of what each is computed from.
 // It is part of a Snapshot, so it is replaced and never changed in place.
 type Rollups map[string]Rollup
@@ -13,6 +15,16 @@ type Rollup struct {
 	Months map[int][]Layer `json:"months"`
 	// Lacks has the months that were in the archive when the rollup was built.
 	Lacks []Month `json:"lacks,omitempty"`
+}
+
+// Lack tells whether any of them lacks a month.
+func (r Rollups) Lack(month Month) bool {
+	for _, rollup := range r {
+		if slices.Contains(rollup.Lacks, month) {
+			return true
+		}
+	}
+	return false
 }
 
 // Layer is the cells that one attempt wrote for one month.

@@ -1,0 +1,34 @@
+package archive
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// refill reads the archived months that one of a feed's rollups lacks.
+func (p pass) refill(ctx context.Context, feed *project.Feed) error {
+	states, err := p.stores.Control.Feeds(ctx)
+	if err != nil {
+		return err
+	}
+	catalogue, err := p.stores.Control.ArchiveFiles(ctx)
+	if err != nil {
+		return err
+	}
+	s := states[feed.Name].Snapshot
+	for _, month := range s.Away() {
+		if !s.Rollups.Lack(month) {
+			continue
+		}
+		files, err := p.rowsOf(s.Archived[month].Files, catalogue)
+		if err == nil {
+			err = p.loader.RefillMonth(ctx, feed, month, files)
+		}
+		if err != nil {
+			return fmt.Errorf("roll up %s of feed %q: %w", month, feed.Name, err)
+		}
+	}
+	return nil
+}
