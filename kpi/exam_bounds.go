@@ -9,16 +9,17 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-// withinBounds judges the periods that have one of some days, which are in order, or all if that is nil.
-func (x *exam) withinBounds(ctx context.Context, v *verdict, days []time.Time) error {
-	extent, err := x.extent(ctx, x.plan)
-	if err != nil || extent.empty() {
-		return err
-	}
-	for _, b := range x.Bounds {
-		judged := extent
+// withinBounds judges the periods whose figures depend on some days of a feed, which are in order, or all if that is nil.
+func (x *exam) withinBounds(ctx context.Context, v *verdict, feed *project.Feed, days []time.Time) error {
+	extents := map[*plan]span{}
+	for _, b := range x.boundsOver(feed) {
+		judged, err := x.extentOf(ctx, b, extents)
+		if err != nil {
+			return err
+		}
+		windows := x.windowsOver(b, feed)
 		if days != nil {
-			judged = judged.within(span{x.dayOf(days[0]).from, x.dayOf(days[len(days)-1]).to})
+			judged = judged.within(span{x.dayOf(days[0]).from, reach(b, windows, x.dayOf(days[len(days)-1]))})
 		}
 		if since, err := time.Parse(time.DateOnly, b.Since); err == nil {
 			judged.from = later(judged.from, x.dayOf(since).from)
@@ -40,13 +41,75 @@ func (x *exam) withinBounds(ctx context.Context, v *verdict, days []time.Time) e
 			continue
 		}
 		for _, r := range res.rows {
-			next, _ := slices.BinarySearchFunc(days, r.slot.period.from, func(d, from time.Time) int { return cmp.Compare(dayNumber(d), dayNumber(from)) })
-			if days == nil || next < len(days) && x.dayOf(days[next]).from.Before(r.slot.period.to) {
-				judgeBound(v, b, res, r, extent)
+			if days == nil || x.readsAny(res.query.spans(r.slot), windows, days) {
+				judgeBound(v, b, res, r, extents[x.plan])
 			}
 		}
 	}
 	return nil
+}
+
+// extentOf is the time in which the KPI, or any other that a bound reads, has rows. It notes each one's own in known.
+func (x *exam) extentOf(ctx context.Context, b *project.Bound, known map[*plan]span) (all span, err error) {
+	for _, l := range append(x.leavesOf(b), leaf{aggregate: x.rows}) {
+		p := l.aggregate.plan
+		if _, found := known[p]; !found {
+			if _, err = x.view(ctx, p.Feed); err != nil {
+				return all, err
+			}
+			if known[p], err = x.extent(ctx, p); err != nil {
+				return all, err
+			}
+		}
+		if !known[p].empty() {
+			all = all.including(known[p])
+		}
+	}
+	return all, nil
+}
+
+// windowsOver lists the windows through which a bound reads a feed, after the period itself.
+func (p *plan) windowsOver(b *project.Bound, feed *project.Feed) []project.Window {
+	windows := []project.Window{{}}
+	for _, l := range p.leavesOf(b) {
+		if l.aggregate.plan.Feed.Name == feed.Name && !slices.Contains(windows, l.window) {
+			windows = append(windows, l.window)
+		}
+	}
+	return windows
+}
+
+// reach is a time after which no period of a bound looks back as far as a day.
+func reach(b *project.Bound, windows []project.Window, changed span) time.Time {
+	end := changed.to
+	for _, w := range windows {
+		if w.ToDate || w.Before {
+			return midnight(lastYear+1, 1, 1, end.Location())
+		}
+		end = later(end, dayStart(changed.to, w.Days))
+	}
+	last := end.Add(-time.Microsecond)
+	switch b.Change {
+	case "pop":
+		return periodOf(b.Grain, last, 1).to
+	case "yoy":
+		return dayStart(last, 53*7+1)
+	}
+	return end
+}
+
+// readsAny tells whether one of some spans, seen through one of some windows, has one of some days, which are in order.
+func (x *exam) readsAny(spans []span, windows []project.Window, days []time.Time) bool {
+	for _, s := range spans {
+		for _, w := range windows {
+			read := widen(s, w, x.now)
+			next, _ := slices.BinarySearchFunc(days, read.from, func(d, from time.Time) int { return cmp.Compare(dayNumber(d), dayNumber(from)) })
+			if !read.empty() && next < len(days) && x.dayOf(days[next]).from.Before(read.to) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // judgeBound spares a period that is running, or that the rows cover only in part, all but the

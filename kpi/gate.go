@@ -44,9 +44,13 @@ func (k keeper) Test(ctx context.Context, change *layers.Change) (reasons []stri
 		}
 		return k.totalsAgree(ctx, v, change.Feed, change.Added, files, nil)
 	})
+	var more []*control.KPITest
 	for i := 0; i < len(plans) && len(changed) > 0 && err == nil; i++ {
-		var more []*control.KPITest
 		more, err = k.testChange(ctx, plans[i], change, changed)
+		results = append(results, more...)
+	}
+	if len(changed) > 0 && err == nil {
+		more, err = k.testBounds(ctx, change, daysOf(changed))
 		results = append(results, more...)
 	}
 	if err != nil {
@@ -69,25 +73,28 @@ func (k keeper) Test(ctx context.Context, change *layers.Change) (reasons []stri
 }
 
 func (k keeper) testChange(ctx context.Context, p *plan, change *layers.Change, changed []layers.ChangedDay) ([]*control.KPITest, error) {
-	x := k.newExam(p, view{rows: change.Rows, snapshot: change.After, dw: k.warehouse.DW, staged: change})
+	x := k.newExam(p, k.stagedView(change))
 	// The conditions of a rollup were checked before it was built.
 	if !x.hasRollup(p) {
 		if err := p.check(ctx, k.Engine, nil); err != nil {
 			return nil, err
 		}
 	}
-	var days []time.Time
-	for _, d := range changed {
-		days = append(days, d.Day)
-	}
+	days := daysOf(changed)
 	if err := x.drawFromChange(ctx, change, changed); err != nil {
 		return nil, fmt.Errorf("sample KPI %q: %w", p.Name, err)
 	}
 	return x.sit(ctx,
 		test{rollupTest, func(ctx context.Context, v *verdict) error { return x.rollupFollows(ctx, v, change, days) }},
 		test{partsTest, func(ctx context.Context, v *verdict) error { return x.monthsAddUp(ctx, v, nil, days) }},
-		test{referenceTest, func(ctx context.Context, v *verdict) error { return x.referenceAgrees(ctx, v, referenceLimit(change)) }},
-		test{boundsTest, func(ctx context.Context, v *verdict) error { return x.withinBounds(ctx, v, days) }})
+		test{referenceTest, func(ctx context.Context, v *verdict) error { return x.referenceAgrees(ctx, v, referenceLimit(change)) }})
+}
+
+func daysOf(changed []layers.ChangedDay) (days []time.Time) {
+	for _, d := range changed {
+		days = append(days, d.Day)
+	}
+	return days
 }
 
 // drawFromChange samples a day, or else an hour, that gains rows, for the measures that read only that.

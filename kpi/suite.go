@@ -64,7 +64,7 @@ func (e *Engine) testFeed(ctx context.Context, plans []*plan, state control.Feed
 			test{rollupTest, x.rollupEqualsDetail},
 			test{partsTest, x.partsAddUp},
 			test{referenceTest, func(ctx context.Context, v *verdict) error { return x.referenceAgrees(ctx, v, sampleLimit) }},
-			test{boundsTest, func(ctx context.Context, v *verdict) error { return x.withinBounds(ctx, v, nil) }})
+			test{boundsTest, func(ctx context.Context, v *verdict) error { return x.withinBounds(ctx, v, feed, nil) }})
 		if err != nil {
 			return nil, err
 		}

@@ -40,6 +40,7 @@ func (c *custody) carry(ctx context.Context, batch *control.Batch, p *plan, o or
 	a.origin = a.originOfRows()
 	released := batch.Status == control.Held
 	err = a.run(ctx)
+	c.lock.EndTurns(ctx)
 	if err == nil || c.lock.State.OpenAttempt != a.number {
 		return err
 	}

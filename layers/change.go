@@ -28,6 +28,8 @@ type Change struct {
 	Alert func(reason string)
 	// DryRun is set when nothing of the change is to be kept.
 	DryRun bool
+	// TakeTurn waits for other feeds' batches that have taken a turn of this name, and holds later ones up until this one has ended.
+	TakeTurn func(ctx context.Context, name string) error
 
 	stg  string
 	days []ChangedDay
@@ -77,6 +79,7 @@ func (c *Change) Scratch(name string) warehouse.Table {
 // change describes the staged attempt to derived tables.
 func (a *attempt) change() *Change {
 	change := &Change{Feed: a.feed, Batch: a.batch, Before: a.before, After: a.after, DryRun: a.rehearsal != nil, stg: a.warehouse.STG}
+	change.TakeTurn = a.lock.TakeTurn
 	if a.live() {
 		change.Alert = a.alert
 	}

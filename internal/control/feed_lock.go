@@ -13,6 +13,7 @@ type Lock struct {
 	// State is current as of the last write through this Lock.
 	State FeedState
 	conn  *pgx.Conn
+	turns []string
 }
 
 // LockFeed takes a feed's lock. If another process has it, LockFeed waits, and calls waiting if that lasts.
