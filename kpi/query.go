@@ -29,6 +29,9 @@ func (e *Engine) Query(ctx context.Context, k *project.KPI, request Request) (*A
 		r.mostRows, r.onlyShown = int(e.project.MaxAnswerRows), true
 		r.usable = func(view) bool { return try < triesWithRollups }
 		res, err := r.ask(ctx, e.plans[k], request)
+		if err == nil {
+			err = r.refuseForeignHashes(res.query)
+		}
 		if errors.Is(err, errRetired) {
 			continue
 		} else if err != nil {

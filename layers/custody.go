@@ -75,6 +75,9 @@ func (c *custody) recover(ctx context.Context) error {
 	if warehouse.IsSpread(existing[c.rows]) && !c.warehouse.Sharded() {
 		return errors.New("its rows are spread over a cluster; add ?cluster=NAME to DECANT_CLICKHOUSE_URL")
 	}
+	if err := c.useMaskKey(ctx); err != nil {
+		return err
+	}
 	if err := c.keepUp(ctx, existing); err != nil {
 		return err
 	}

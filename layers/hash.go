@@ -52,14 +52,18 @@ func keyIsMasked(feed *project.Feed) bool {
 }
 
 // hashKey is the project's secret as the first argument of a keyed hash. Each purpose gets its own.
-func (l *Loader) hashKey(purpose uint64) string {
-	return fmt.Sprintf("(toUInt64(0x%016x), toUInt64(0x%016x))",
-		binary.LittleEndian.Uint64(l.secret[:])^purpose, binary.LittleEndian.Uint64(l.secret[8:]))
+func (l *Loader) hashKey(purpose byte) string {
+	key := l.secret
+	key[0] ^= purpose
+	return sipKey(key)
+}
+
+func sipKey(key [16]byte) string {
+	return fmt.Sprintf("(toUInt64(0x%016x), toUInt64(0x%016x))", binary.LittleEndian.Uint64(key[:]), binary.LittleEndian.Uint64(key[8:]))
 }
 
 // The purposes of keyed hashes.
 const (
 	hashOfKey = iota + 1
 	hashOfRow
-	hashOfMask
 )

@@ -52,6 +52,7 @@ type Loader struct {
 	control   *control.Store
 	options   Options
 	secret    [16]byte
+	maskKey   maskKey
 	remarks   *remarks
 
 	// rehearsal is set for a dry run.
@@ -71,9 +72,13 @@ func New(ctx context.Context, p *project.Project, s *stores.Stores, options Opti
 		options.Progress = silent{}
 	}
 	secret, err := s.Control.Secret(ctx)
+	if err != nil {
+		return nil, err
+	}
+	maskKey, err := maskKeyOf(ctx, p, s.Control)
 	return &Loader{
 		project: p, warehouse: s.Warehouse, reader: s.Reader, control: s.Control,
-		options: options, secret: secret, reached: func(string) {},
+		options: options, secret: secret, maskKey: maskKey, reached: func(string) {},
 		remarks: &remarks{byFeed: map[string][]string{}},
 	}, err
 }

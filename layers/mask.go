@@ -39,7 +39,7 @@ func (l *Loader) mask(mask project.Mask, value string) string {
 	case project.MaskEmail:
 		return fmt.Sprintf(`if(match(%[1]s, '^[^@]{2,}@[^@]+$'), replaceRegexpOne(%[1]s, '^(.)[^@]*', '\\1***'), if(isNull(%[1]s), NULL, '***'))`, value)
 	case project.MaskHash:
-		return fmt.Sprintf("lower(hex(sipHash128ReferenceKeyed(%s, %s)))", l.hashKey(hashOfMask), value)
+		return fmt.Sprintf("lower(hex(sipHash128ReferenceKeyed(%s, %s)))", sipKey(l.maskKey.MaskKey), value)
 	case project.MaskSQL:
 		return fmt.Sprintf("if(isNull(%s), NULL, ifNull(toString(%s), ''))", value, mask.SQL.SQL())
 	default:

@@ -25,6 +25,8 @@ func (l *Loader) Receive(ctx context.Context, feed *project.Feed, s *Shipment,
 		after := c.snapshot()
 		if err := s.follows(after.Received[s.Branch]); err != nil {
 			return err
+		} else if err := c.refuseForeign(s); err != nil {
+			return err
 		}
 		received := map[string]control.Link{}
 		maps.Copy(received, after.Received)
@@ -93,6 +95,8 @@ func (c *custody) valuesFrom(s *Shipment) (string, error) {
 			return "", fmt.Errorf("the branch has %q as %s, which head office's %s cannot hold", field.Name, s.Fields[at].TypeText(), field.TypeText())
 		case field.Masked() && !s.Fields[at].Masked():
 			return "", fmt.Errorf("the branch has %q in clear, and head office masks it; mask it at the branch, and ship anew", field.Name)
+		case field.Mask.Kind != s.Fields[at].Mask.Kind:
+			return "", fmt.Errorf("the branch has %q with `mask: %s`, and head office does not; give both the same mask", field.Name, s.Fields[at].Mask.Kind)
 		default:
 			values = append(values, warehouse.Name(field.Name))
 		}

@@ -2,6 +2,7 @@ package layers
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -16,6 +17,8 @@ import (
 type ShipOrder struct {
 	// Through is a day that is complete, as 2024-03-05, or empty.
 	Through string
+	// Empty calls it complete even if data that is due has not come.
+	Empty bool
 	// Anew starts a new series.
 	Anew bool
 	Now  time.Time
@@ -23,22 +26,26 @@ type ShipOrder struct {
 
 // Ship describes what a feed has published since its last shipment, unless there is nothing to tell.
 // pack must store it for good. It may call copyPart for each of the Parts, which writes whole rows at a time.
-// The shipment counts only once the feed's snapshot has its Link.
+// The shipment counts only once the feed's snapshot has its Link. A day that cannot be called complete is an error, after all else is done.
 func (l *Loader) Ship(ctx context.Context, feed *project.Feed, order ShipOrder,
 	pack func(s *Shipment, copyPart func(part string, to io.Writer) error) error,
 ) error {
-	return l.withFeed(ctx, feed, func(ctx context.Context, c *custody) (err error) {
+	return l.withFeed(ctx, feed, func(ctx context.Context, c *custody) error {
 		now, shape, last := c.snapshot(), c.lock.State.Shape, c.shipped()
 		// Tables that were made anew no longer have the rows that head office is to remove.
 		anew := order.Anew || last.Sequence > 0 && last.Since != shape.Since
-		if !anew && now.Mark == last.Shown.Mark && order.Through <= last.Through {
-			return nil
+		done, err := c.completion(ctx, order)
+		if err != nil {
+			return err
+		} else if !anew && now.Mark == last.Shown.Mark && done.through == last.Through && done.empty == last.Empty {
+			return done.refusal(order)
 		}
 		s := &Shipment{
 			Branch: l.project.Branch, Feed: feed.Name, Previous: last.Packed, Anew: anew, Away: now.Away(),
 			Timezone: shape.Timezone, Time: TimeField(feed).Name, Fields: slices.Clone(shape.Fields), Parts: map[string]int64{},
 			Link: control.Link{
-				Packed: max(order.Now.UnixMicro(), last.Packed+1), Series: last.Series, Sequence: last.Sequence + 1, Through: max(order.Through, last.Through),
+				Packed: max(order.Now.UnixMicro(), last.Packed+1), Series: last.Series, Sequence: last.Sequence + 1,
+				Through: done.through, Empty: done.empty, MaskKey: l.shippedKey(feed),
 			},
 		}
 		if anew || last.Sequence == 0 {
@@ -68,10 +75,10 @@ func (l *Loader) Ship(ctx context.Context, feed *project.Feed, order ShipOrder,
 		if err != nil {
 			return err
 		}
-		now.Shipped = &control.Shipped{Link: s.Link, Since: shape.Since, Shown: control.Snapshot{
+		now.Shipped = &control.Shipped{Link: s.Link, Since: shape.Since, Spent: done.spent, Shown: control.Snapshot{
 			Mark: now.Mark, Floor: now.Floor, Abandoned: now.Abandoned, Undone: now.Undone, UndoneFiles: now.UndoneFiles, Tombstones: now.Tombstones,
 		}}
-		return c.save(ctx, now)
+		return errors.Join(c.save(ctx, now), done.refusal(order))
 	})
 }
 

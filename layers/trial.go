@@ -16,7 +16,7 @@ func (l *Loader) Try(ctx context.Context, p *project.Project, empty *stores.Stor
 	if err != nil {
 		return nil, nil, err
 	}
-	trial.secret, trial.borrowed = l.secret, map[*project.Feed]string{}
+	trial.secret, trial.maskKey, trial.borrowed = l.secret, maskKey{MaskKey: l.maskKey.MaskKey}, map[*project.Feed]string{}
 	for _, needed := range feed.Needs() {
 		ours, err := l.project.Feed(needed.Name)
 		if err != nil {

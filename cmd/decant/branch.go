@@ -30,6 +30,7 @@ func (a *app) branchShipCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "ship [FEED...]", Short: "Pack what is new, and send all bundles that wait"}
 	cmd.Flags().StringVar(&order.Disk, "to", "", "write to this `folder` of a disk, in place of the connection")
 	cmd.Flags().StringVar(&order.Through, "complete", "", "tell head office that all up to this `day` is loaded: today, yesterday or 2024-03-05")
+	cmd.Flags().BoolVar(&order.Empty, "empty", false, "with --complete: the data that is due and has not come does not exist")
 	cmd.Flags().BoolVar(&order.Again, "again", false, "also send the bundles that are kept from earlier times")
 	cmd.Flags().BoolVar(&order.Anew, "anew", false, "send all rows, in place of those that head office has from this branch")
 	cmd.RunE = a.opened(func(ctx context.Context, names []string) (err error) {
@@ -39,6 +40,8 @@ func (a *app) branchShipCommand() *cobra.Command {
 		order.Now = time.Now().In(a.project.Zone)
 		if order.Through, err = completeDay(order.Through, order.Now); err != nil {
 			return err
+		} else if order.Empty && order.Through == "" {
+			return project.UsageError("--empty needs --complete, with the day that has no data")
 		}
 		parcels, err := a.office().Ship(ctx, order)
 		if len(parcels) == 0 {
@@ -128,13 +131,13 @@ func (a *app) listBranches(ctx context.Context, _ []string) error {
 	if err != nil {
 		return err
 	}
-	table := &export.Table{Columns: export.Columns("branch", "feed", "bundle", "packed_at", "complete_through", "waiting")}
+	table := &export.Table{Columns: export.Columns("branch", "feed", "bundle", "packed_at", "complete_through", "no_rows_on", "waiting")}
 	for _, s := range standings {
 		var packed export.Value
 		if s.Packed != 0 {
 			packed = a.moment(new(time.UnixMicro(s.Packed)))
 		}
-		table.Add(export.Text(s.Branch), export.Text(s.Feed), export.Int(s.Sequence), packed, export.TextOrNull(s.Through), export.Int(s.Waiting))
+		table.Add(export.Text(s.Branch), export.Text(s.Feed), export.Int(s.Sequence), packed, export.TextOrNull(s.Through), export.TextOrNull(s.Empty), export.Int(s.Waiting))
 	}
 	return a.show(table)
 }

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,6 +40,13 @@ func Issue(ctx context.Context, p *project.Project, store *control.Store, t *con
 		return "", err
 	}
 	text := "dct_" + rand.Text()
+	if slices.Contains(t.Rights.Roles, Sender) && len(t.Rights.Scope[project.BranchColumn]) == 1 && len(p.Branches.Names) > 0 {
+		key, _, err := store.MaskKey(ctx, p)
+		if err != nil {
+			return "", err
+		}
+		text = key.InToken(text)
+	}
 	t.Hash = hashOf(text)
 	return text, store.AddToken(ctx, t)
 }

@@ -49,6 +49,16 @@ func (o Office) Missing(standings []Standing, day string) []string {
 	})
 }
 
+// WithoutRows names each feed, with its branch, that has told head office of no rows for a day.
+func (o Office) WithoutRows(standings []Standing, day string) (names []string) {
+	for _, s := range standings {
+		if s.Empty == day && slices.Contains(o.Project.Branches.Names, s.Branch) {
+			names = append(names, s.Feed+" of "+s.Branch)
+		}
+	}
+	return names
+}
+
 // IncompleteDays lists the days that a job gave up waiting for, with the branches that are missing still.
 func (o Office) IncompleteDays(ctx context.Context) ([]control.IncompleteDay, error) {
 	standings, err := o.Standings(ctx)

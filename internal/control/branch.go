@@ -16,6 +16,10 @@ type Link struct {
 	Sequence uint32 `json:"sequence"`
 	// Through is the last day that the branch has called complete, as 2024-03-05.
 	Through string `json:"through,omitempty"`
+	// Empty is a day that has brought no rows: Through itself, or the next one, for which data is due.
+	Empty string `json:"empty,omitempty"`
+	// MaskKey is the fingerprint of the key that the rows' hashes were made under.
+	MaskKey string `json:"mask_key,omitempty"`
 	// Accounts sum all that the branch has published and not undone.
 	Accounts Counts `json:"accounts"`
 }
@@ -26,6 +30,14 @@ type Shipped struct {
 	// Shown says which rows head office has, once that bundle is applied. Since is the shape's, as of then.
 	Shown Snapshot `json:"shown"`
 	Since uint32   `json:"since,omitempty"`
+	// Spent is the time before which all loads have been counted for the days up to Through.
+	Spent time.Time `json:"spent,omitzero"`
+}
+
+// FirstArrival is like LastArrival, for the first load from a time on.
+func (s *Store) FirstArrival(ctx context.Context, feed string, since time.Time) (first *time.Time, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT min(started_at) `+arrivals+` AND started_at >= $2`, feed, since).Scan(&first)
+	return first, err
 }
 
 // StandingAccounts sums the counts of a feed's files that were published after an attempt, and not undone.

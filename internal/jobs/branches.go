@@ -32,10 +32,12 @@ func (s *steps) day(name string) string {
 func (s *steps) ship(ctx context.Context, step *project.JobStep) (string, error) {
 	day := s.day(step.Ship)
 	parcels, err := s.Office().Ship(ctx, branch.Order{ShipOrder: layers.ShipOrder{Through: day, Now: s.Clock.Now()}})
-	if s.Project.HeadOffice.Connection == "" {
-		return fmt.Sprintf("%s is complete; %d bundle(s) wait for a disk", day, len(parcels)), err
+	if err != nil {
+		return "", err
+	} else if s.Project.HeadOffice.Connection == "" {
+		return fmt.Sprintf("%s is complete; %d bundle(s) wait for a disk", day, len(parcels)), nil
 	}
-	return fmt.Sprintf("%s is complete; %d bundle(s) sent", day, len(parcels)), err
+	return fmt.Sprintf("%s is complete; %d bundle(s) sent", day, len(parcels)), nil
 }
 
 func (s *steps) pull(ctx context.Context) (string, error) {
@@ -56,9 +58,12 @@ func (s *steps) awaitBranches(ctx context.Context, task *project.Task, result *c
 		if err != nil {
 			return "", err
 		}
-		missing := office.Missing(standings, day)
+		missing, empty := office.Missing(standings, day), ""
+		if feeds := office.WithoutRows(standings, day); feeds != nil {
+			empty = "; no rows came in " + strings.Join(feeds, ", ")
+		}
 		if result.Rows = int64(len(missing)); len(missing) == 0 {
-			return "every branch has called " + day + " complete", nil
+			return "every branch has called " + day + " complete" + empty, nil
 		}
 		names := strings.Join(missing, ", ")
 		if news := errors.Join(errors.New("waiting for "+names), trouble, in.Troubles).Error(); news != told {
@@ -66,7 +71,7 @@ func (s *steps) awaitBranches(ctx context.Context, task *project.Task, result *c
 			s.log(ctx, task.Name, news)
 		}
 		if left <= 0 {
-			return day + " is incomplete, without " + names, office.Control.MarkIncomplete(ctx, day, missing)
+			return day + " is incomplete, without " + names + empty, office.Control.MarkIncomplete(ctx, day, missing)
 		}
 		if err := s.sleep(ctx, min(left, branchPoll)); err != nil {
 			return "", err

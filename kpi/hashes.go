@@ -1,0 +1,31 @@
+package kpi
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/layers"
+)
+
+// refuseForeignHashes fails if a query would compare hashes across branches, some of which made theirs under a key of their own.
+func (r *reading) refuseForeignHashes(q *query) error {
+	oneBranch := func(f *filter) bool { return f.dimension.Name == project.BranchColumn && len(f.values) == 1 }
+	if slices.ContainsFunc(q.filters, oneBranch) || slices.Contains(namesOf(q.by), project.BranchColumn) && !q.Subtotals {
+		return nil
+	}
+	for _, l := range q.leaves() {
+		a, compared := l.aggregate, namesOf(q.by)
+		if a.kind == project.Distinct {
+			compared = append(compared, a.measure.Field.Name)
+		} else if a.kind == project.Last {
+			compared = append(compared, a.measure.Per...)
+		}
+		feed, s := a.plan.Feed, r.views[a.plan.Feed].snapshot
+		if at, foreign := slices.IndexFunc(compared, feed.Hashed), r.loader.ForeignHashes(feed, s); at >= 0 && len(foreign) > 0 && len(s.Received) > 1 {
+			return usage("%s cannot be compared across branches, since the hashes of %s have another key than head office's; ask by branch, or %s",
+				compared[at], strings.Join(foreign, ", "), layers.Rehash)
+		}
+	}
+	return nil
+}
