@@ -27,6 +27,9 @@ type File struct {
 	Status string
 	// RestoredUntil is zero unless its month is restored.
 	RestoredUntil time.Time
+	// Clear names the columns that it has in clear, and its feed has masked since. Rewritten tells whether another file has taken its place.
+	Clear     []string
+	Rewritten bool
 }
 
 // List is the catalogue, by feed, month and age.
@@ -39,8 +42,10 @@ func (a *Archiver) List(ctx context.Context) (files []File, err error) {
 	if err != nil {
 		return nil, err
 	}
+	successors := control.SuccessorsIn(catalogue)
 	for _, key := range slices.Sorted(maps.Keys(catalogue)) {
-		file := File{Manifest: catalogue[key].Manifest, Status: statusUnused}
+		m := catalogue[key].Manifest
+		file := File{Manifest: m, Status: statusUnused, Clear: m.Clear(states[m.Feed].Shape), Rewritten: successors[key] != ""}
 		if month := states[file.Feed].Snapshot.Archived[file.Month]; slices.Contains(month.Files, key) {
 			if file.Status, file.RestoredUntil = statusRestored, month.RestoredUntil; month.Away() {
 				file.Status = statusArchived

@@ -5,8 +5,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -104,11 +106,19 @@ func (p pass) rowsOf(keys []string, catalogue map[string]control.ArchiveFile) ([
 		if !found {
 			return nil, notCatalogued(key)
 		}
-		files[i] = layers.ArchivedRows{Manifest: entry.Manifest, Each: func(ctx context.Context, visit blockVisitor) error {
-			return p.read(ctx, entry.Manifest, visit)
-		}}
+		files[i] = p.rowsIn(entry.Manifest)
 	}
 	return files, nil
+}
+
+func (p pass) rowsIn(m control.Manifest) layers.ArchivedRows {
+	return layers.ArchivedRows{Manifest: m, Each: func(ctx context.Context, visit blockVisitor) error {
+		err := p.read(ctx, m, visit)
+		if errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%w; if it was masked after the backup that these stores came from, `decant archive rebuild` finds its successor", err)
+		}
+		return err
+	}}
 }
 
 func notCatalogued(key string) error {

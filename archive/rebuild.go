@@ -40,6 +40,9 @@ func (a *Archiver) Rebuild(ctx context.Context) (added int, err error) {
 			}
 			added++
 		}
+		if err := p.followSuccessors(ctx, catalogue); err != nil {
+			return err
+		}
 		return p.adopt(ctx, catalogue)
 	})
 	return added, err
@@ -47,6 +50,7 @@ func (a *Archiver) Rebuild(ctx context.Context) (added int, err error) {
 
 // adopt goes by each month's newest manifest, which names the other files that count.
 func (p pass) adopt(ctx context.Context, catalogue map[string]control.ArchiveFile) error {
+	successors := control.SuccessorsIn(catalogue)
 	oldestFirst := slices.SortedFunc(maps.Values(catalogue), func(a, b control.ArchiveFile) int {
 		return cmp.Or(a.Manifest.ArchivedAt.Compare(b.Manifest.ArchivedAt), cmp.Compare(a.Manifest.Through, b.Manifest.Through))
 	})
@@ -54,7 +58,7 @@ func (p pass) adopt(ctx context.Context, catalogue map[string]control.ArchiveFil
 		months := map[control.Month][]string{}
 		for _, file := range oldestFirst {
 			if m := file.Manifest; m.Feed == feed.Name && !file.Pending {
-				months[m.Month] = append(slices.Clone(m.Follows), m.Key)
+				months[m.Month] = successors.Of(append(slices.Clone(m.Follows), m.Key)...)
 			}
 		}
 		if len(months) == 0 {

@@ -42,7 +42,7 @@ func (a *Archiver) Archive(ctx context.Context, now time.Time, dryRun bool) (mov
 				}
 			}
 			if failures = errors.Join(failures, err); !dryRun {
-				failures = errors.Join(failures, p.refill(ctx, feed))
+				failures = errors.Join(failures, p.fillRollups(ctx, feed))
 			}
 		}
 		return failures
@@ -62,7 +62,7 @@ func (p pass) move(ctx context.Context, feed *project.Feed, month control.Month,
 	m, found := p.unchanged(ctx, x)
 	// A restored month that has lost all its rows gets an empty file, which tells a rebuilt catalogue so.
 	if !found && (moved.Rows > 0 || !x.Earlier.RestoredUntil.IsZero()) {
-		if m, err = p.store(ctx, x, now); err != nil {
+		if m, err = p.store(ctx, x, p.manifestOf(x, now)); err != nil {
 			return moved, errors.Join(err, p.clearPending(ctx))
 		}
 	}
@@ -86,8 +86,8 @@ func (p pass) unchanged(ctx context.Context, x *layers.Extract) (control.Manifes
 	return m, true
 }
 
-// store writes a file and its manifest, and proves both. The catalogue has the key first, so that no kill leaves an unknown object.
-func (p pass) store(ctx context.Context, x *layers.Extract, now time.Time) (control.Manifest, error) {
+// manifestOf describes a new file, as far as that is known before it is written.
+func (p pass) manifestOf(x *layers.Extract, now time.Time) control.Manifest {
 	feed := x.Feed
 	m := control.Manifest{
 		Format: formatVersion, Feed: feed.Name, Month: x.Month, Timezone: feed.Zone.String(), Schema: x.Schema, Figures: x.Figures, Through: x.Mark,
@@ -100,10 +100,15 @@ func (p pass) store(ctx context.Context, x *layers.Extract, now time.Time) (cont
 	if feed.Retention.Lock.Set() {
 		m.LockedUntil = feed.Retention.Lock.After(now).UTC().Truncate(time.Second)
 	}
+	return m
+}
+
+// store writes a file and its manifest, and proves both. The catalogue has the key first, so that no kill leaves an unknown object.
+func (p pass) store(ctx context.Context, x *layers.Extract, m control.Manifest) (control.Manifest, error) {
 	record := func() error {
 		return p.stores.Control.SaveArchiveFile(ctx, control.ArchiveFile{Manifest: m, Pending: true})
 	}
-	if err := p.storage.Prepare(ctx, feed.Retention.Lock.Set()); err != nil {
+	if err := p.storage.Prepare(ctx, !m.LockedUntil.IsZero()); err != nil {
 		return m, err
 	}
 	for _, step := range []struct {

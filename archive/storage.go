@@ -29,6 +29,7 @@ type storage interface {
 	Get(ctx context.Context, object objectstore.Object, from int64) (io.ReadCloser, error)
 	List(ctx context.Context, start string) iter.Seq2[objectstore.Object, error]
 	Delete(ctx context.Context, key string) error
+	Purge(ctx context.Context, key string) error
 	Close()
 }
 

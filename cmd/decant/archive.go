@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -20,7 +21,7 @@ func (a *app) archiver() *archive.Archiver { return archive.New(a.project, a.sto
 func (a *app) archiveCommand() *cobra.Command {
 	var dryRun bool
 	run := &cobra.Command{
-		Use: "run", Short: "Purge what has expired, and move old months from DW to the archive", Args: cobra.NoArgs,
+		Use: "run", Short: "Purge what has expired, move old months from DW to the archive, and mask its files", Args: cobra.NoArgs,
 		RunE: a.opened(func(ctx context.Context, _ []string) error { return a.runArchive(ctx, dryRun) }),
 	}
 	run.Flags().BoolVar(&dryRun, "dry-run", false, "show what would go, and remove nothing")
@@ -66,7 +67,11 @@ func (a *app) runArchive(ctx context.Context, dryRun bool) error {
 	for _, m := range moved {
 		add(m.Feed, "dw", "to the archive", m.Month.String(), export.Int(m.Rows), m.Key)
 	}
-	if err = errors.Join(err, failure); len(table.Rows) == 0 {
+	inClear, unmasked := a.archiver().Mask(ctx, now, dryRun)
+	for _, f := range inClear {
+		add(f.Feed, "archive", f.Masking(now), f.Month.String(), export.Int(f.Rows), f.Key)
+	}
+	if err = errors.Join(err, failure, unmasked); len(table.Rows) == 0 {
 		if err == nil {
 			a.print("Nothing is past its retention.")
 		}
@@ -80,10 +85,10 @@ func (a *app) runArchive(ctx context.Context, dryRun bool) error {
 
 func (a *app) listArchive(ctx context.Context, _ []string) error {
 	files, err := a.archiver().List(ctx)
-	table := &export.Table{Columns: export.Columns("feed", "month", "status", "rows", "bytes", "restored_until", "locked_until", "key")}
+	table := &export.Table{Columns: export.Columns("feed", "month", "status", "rows", "bytes", "restored_until", "locked_until", "in_clear", "key")}
 	for _, f := range files {
 		table.Add(export.Text(f.Feed), export.Text(f.Month.String()), export.Text(f.Status), export.Int(f.Rows), export.Int(f.Size),
-			a.moment(&f.RestoredUntil), a.moment(&f.LockedUntil), export.Text(f.Key))
+			a.moment(&f.RestoredUntil), a.moment(&f.LockedUntil), export.TextOrNull(strings.Join(f.Clear, ", ")), export.Text(f.Key))
 	}
 	return errors.Join(err, a.show(table))
 }

@@ -40,7 +40,9 @@ type Manifest struct {
 	// Through is the last attempt whose rows it can have.
 	Through uint32 `json:"through"`
 	// Follows has the keys of the earlier files that have the month's other rows.
-	Follows     []string  `json:"follows,omitempty"`
+	Follows []string `json:"follows,omitempty"`
+	// Replaces has the keys of the files that had the same rows, with columns in clear that this one has masked.
+	Replaces    []string  `json:"replaces,omitempty"`
 	ArchivedAt  time.Time `json:"archived_at"`
 	LockedUntil time.Time `json:"locked_until,omitzero"`
 }

@@ -20,9 +20,9 @@ func (r *Runner) Expire(ctx context.Context) error {
 	return err
 }
 
-func (s *steps) archive(ctx context.Context, loader *layers.Loader, feeds []*project.Feed, result *control.TaskResult) (string, error) {
+func (s *steps) archive(ctx context.Context, loader *layers.Loader, task *project.Task, result *control.TaskResult) (string, error) {
 	narrowed := *s.Project
-	narrowed.Feeds = feeds
+	narrowed.Feeds = task.Step.Feeds
 	archiver, now := archive.New(&narrowed, s.Stores, loader), s.Clock.Now()
 	expired, err := archiver.Expire(ctx, now, false)
 	var purged int64
@@ -33,7 +33,11 @@ func (s *steps) archive(ctx context.Context, loader *layers.Loader, feeds []*pro
 	for _, month := range moved {
 		result.Rows += month.Rows
 	}
-	return fmt.Sprintf("%s row(s) archived, %s reject(s) purged", humanize.Comma(result.Rows), humanize.Comma(purged)), errors.Join(err, failure)
+	inClear, unmasked := archiver.Mask(ctx, now, false)
+	for _, file := range inClear {
+		s.log(ctx, task.Name, file.Key+": "+file.Masking(now))
+	}
+	return fmt.Sprintf("%s row(s) archived, %s reject(s) purged", humanize.Comma(result.Rows), humanize.Comma(purged)), errors.Join(err, failure, unmasked)
 }
 
 func (s *steps) backUp(ctx context.Context, loader *layers.Loader) (string, error) {

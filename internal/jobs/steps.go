@@ -61,7 +61,7 @@ func (s *steps) perform(ctx context.Context, task *project.Task, result *control
 	case project.ExportStep:
 		detail, err = s.export(ctx, loader, step, result)
 	case project.ArchiveStep:
-		detail, err = s.archive(ctx, loader, step.Feeds, result)
+		detail, err = s.archive(ctx, loader, task, result)
 	case project.BackupStep:
 		detail, err = s.backUp(ctx, loader)
 	case project.ShipStep:

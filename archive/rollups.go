@@ -7,8 +7,8 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-// refill reads the archived months that one of a feed's rollups lacks.
-func (p pass) refill(ctx context.Context, feed *project.Feed) error {
+// fillRollups reads the archived months that one of a feed's rollups lacks.
+func (p pass) fillRollups(ctx context.Context, feed *project.Feed) error {
 	states, err := p.stores.Control.Feeds(ctx)
 	if err != nil {
 		return err
