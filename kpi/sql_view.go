@@ -106,7 +106,7 @@ func (p *plan) viewColumns() (aggregates []*aggregate, columns []string) {
 func (p *plan) varyingInView() (varying []*aggregate) {
 	aggregates, _ := p.viewColumns()
 	for _, a := range aggregates {
-		if a.varies {
+		if !a.isStored() {
 			varying = append(varying, a)
 		}
 	}
@@ -120,7 +120,7 @@ func (p *plan) byDay(v view, rows warehouse.Table, guard string) string {
 	var parts []string
 	if p.digest != "" {
 		parts = append(parts, fmt.Sprintf("SELECT %s FROM %s WHERE NOT _monthly", list("_start AS _day", dimensions, listEach(aggregates, func(a *aggregate) string {
-			if a.varies {
+			if !a.isStored() {
 				return "NULL AS " + a.column
 			}
 			return a.column
@@ -137,7 +137,7 @@ func (p *plan) varyingByDay(rows warehouse.Table, guard string) string {
 	aggregates, _ := p.viewColumns()
 	dimensions := warehouse.Names(p.dimensionNames()...)
 	values := listEach(aggregates, func(a *aggregate) string {
-		if a.varies {
+		if !a.isStored() {
 			return a.ofRows + " AS " + a.column
 		}
 		return "NULL AS " + a.column
