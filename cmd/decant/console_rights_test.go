@@ -11,6 +11,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/decant-etl/decant/api"
+	"github.com/decant-etl/decant/internal/access"
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/serve"
 	"github.com/decant-etl/decant/internal/stores"
@@ -106,7 +107,7 @@ func TestEveryConsoleRouteKeepsToEveryRoleAndScope(t *testing.T) {
 		for _, limit := range []control.Rights{{}, {Feeds: []string{"orders"}}, {Scope: map[string][]string{"district": {"西湖"}}}} {
 			limit.Roles = []string{role}
 			user.Rights = limit
-			must(t, opened.Control.UpdateUser(t.Context(), user))
+			must(t, opened.Control.UpdateUser(t.Context(), user, access.Revoked))
 			walk(me, func(route string, page answer) {
 				need, limited := consoleRoutes[route], limit.Feeds != nil || limit.Scope != nil
 				may := strings.Contains(holds, need.role) && (!limited || need.reach == anyLimit || need.reach == ownRows && limit.Scope != nil)

@@ -48,7 +48,7 @@ func (a *app) tokenCreateCommand() *cobra.Command {
 		table.Add(export.Text(text), rightsValues(token.Rights)[0], export.Int(token.ID), export.Text(token.Name), a.moment(&token.ExpiresAt))
 		return a.show(table)
 	})
-	cmd.Flags().StringVar(&token.Name, "name", "", "who or what has it")
+	cmd.Flags().StringVar(&token.Name, "name", "", "who or what has it; no two tokens have the same")
 	cmd.Flags().StringVar(&token.Owner, "user", "", "the `user` whose limits it takes, and with whom it ends")
 	cmd.Flags().Uint16Var(&days, "days", 365, "how long it is good for")
 	_ = cmd.MarkFlagRequired("role") // the flag exists
@@ -63,7 +63,7 @@ func (a *app) listTokens(ctx context.Context, _ []string) error {
 	table := &export.Table{Columns: export.Columns("id", "name", "user", "created_by", "expires_at", "revoked", "role", "feeds", "scope", "unmask")}
 	for _, t := range tokens {
 		table.Add(append([]export.Value{export.Int(t.ID), export.Text(t.Name), export.TextOrNull(t.Owner), export.Text(t.CreatedBy),
-			a.moment(&t.ExpiresAt), export.Bool(t.RevokedAt != nil)}, rightsValues(t.Rights)...)...)
+			a.moment(&t.ExpiresAt), export.Bool(access.Revoked(t))}, rightsValues(t.Rights)...)...)
 	}
 	return a.show(table)
 }

@@ -36,8 +36,8 @@ func (a *app) userSaveCommand(fresh bool) *cobra.Command {
 		cmd.Use, cmd.Short = "add NAME --role ROLE", "Add a user, and show the generated password this once"
 		_ = cmd.MarkFlagRequired("role") // the flag exists
 	} else {
-		cmd.Flags().BoolVar(&generate, "reset-password", false, "generate a password, and show it this once")
-		cmd.Flags().BoolVar(&disabled, "disabled", false, "end the user's logins and tokens; --disabled=false lets them work again")
+		cmd.Flags().BoolVar(&generate, "reset-password", false, "generate a password, show it this once, and end the user's logins and tokens")
+		cmd.Flags().BoolVar(&disabled, "disabled", false, "end the user's logins and tokens; --disabled=false lets the user log in again")
 	}
 	cmd.RunE = a.opened(func(ctx context.Context, names []string) (err error) {
 		user, password := &control.User{Name: names[0], CreatedBy: actor()}, ""

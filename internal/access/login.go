@@ -91,7 +91,7 @@ func Session(ctx context.Context, store *control.Store, secret string) (Identity
 	} else if user == nil {
 		return Identity{}, ErrNoSession
 	}
-	return Identity{Name: user.Name, Rights: user.Rights, Account: "user " + user.Name, User: user.Name}, nil
+	return Identity{Name: user.Name, Rights: user.Rights, Account: "user " + user.Name, User: user.Name, Behind: []string{user.Name}}, nil
 }
 
 // LogOut ends a session.

@@ -3,6 +3,7 @@ package access
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/decant-etl/decant/internal/control"
@@ -30,6 +31,8 @@ type Identity struct {
 	Account string
 	// User is empty for a token.
 	User string
+	// Behind are the users on whom it rests: the user, or a token's owner and makers.
+	Behind []string
 	// Address is the client's.
 	Address string
 }
@@ -70,7 +73,8 @@ func (who Identity) Covers(other control.Rights) bool {
 }
 
 // checkRights gives a UsageError for rights that name what the project does not have.
-func checkRights(p *project.Project, rights control.Rights) error {
+// Limits that are held already may stay, since dropping one would widen the rights.
+func checkRights(p *project.Project, rights, held control.Rights) error {
 	refuse := func(parameter, message string) error {
 		return project.InParameter(parameter, project.UsageError(message))
 	}
@@ -83,7 +87,7 @@ func checkRights(p *project.Project, rights control.Rights) error {
 		}
 	}
 	for _, name := range rights.Feeds {
-		if _, err := p.Feed(name); err != nil {
+		if _, err := p.Feed(name); err != nil && !slices.Contains(held.Feeds, name) {
 			return project.InParameter("feeds", err)
 		}
 	}
@@ -92,7 +96,8 @@ func checkRights(p *project.Project, rights control.Rights) error {
 			return refuse("scope", fmt.Sprintf("the scope of %q needs values, and no empty one", name))
 		}
 	}
-	if len(rights.Scope) > 0 && !slices.ContainsFunc(p.Feeds, Identity{Rights: rights}.Reaches) {
+	kept := maps.EqualFunc(rights.Scope, held.Scope, slices.Equal)
+	if len(rights.Scope) > 0 && !kept && !slices.ContainsFunc(p.Feeds, Identity{Rights: rights}.Reaches) {
 		return refuse("scope", "no feed that is allowed has all the columns of this scope")
 	}
 	return nil

@@ -45,7 +45,15 @@ func Save(ctx context.Context, p *project.Project, store *control.Store, user *c
 	if err := checkName(user.Name); err != nil {
 		return err
 	}
-	if err := checkRights(p, user.Rights); err != nil && !user.Disabled {
+	var held control.Rights
+	if !fresh {
+		stored, err := Find(ctx, store, user.Name)
+		if err != nil {
+			return err
+		}
+		held = stored.Rights
+	}
+	if err := checkRights(p, user.Rights, held); err != nil && !user.Disabled {
 		return err
 	}
 	if length := utf8.RuneCountInString(password); (fresh || length > 0) && (length < shortestPassword || length > longestPassword) {
@@ -58,5 +66,5 @@ func Save(ctx context.Context, p *project.Project, store *control.Store, user *c
 	if fresh {
 		return store.AddUser(ctx, user)
 	}
-	return store.UpdateUser(ctx, user)
+	return store.UpdateUser(ctx, user, Revoked)
 }

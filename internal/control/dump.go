@@ -127,6 +127,10 @@ func (s *Store) Refill(ctx context.Context, from Contents) (*Transfer, error) {
 			}
 		}
 		t.Contents = from
+		if from.Version < tokenMakersFormat {
+			_, err := t.tx.Exec(ctx, "DROP INDEX tokens_by_name") // until Commit has made the names unique
+			return err
+		}
 		return nil
 	})
 }
@@ -149,6 +153,11 @@ func (t *Transfer) Commit(ctx context.Context) error {
 	}
 	for name, last := range t.Sequences {
 		if _, err := t.tx.Exec(ctx, `SELECT setval($1::text::regclass, $2)`, pgx.Identifier{name}.Sanitize(), last); err != nil {
+			return err
+		}
+	}
+	if t.Version < tokenMakersFormat {
+		if err := migrateTokens(ctx, t.tx); err != nil {
 			return err
 		}
 	}

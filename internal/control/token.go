@@ -2,12 +2,14 @@ package control
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/migrations"
 )
 
 // Token is the right of a program to use the API.
@@ -22,18 +24,54 @@ type Token struct {
 	CreatedAt time.Time
 	ExpiresAt time.Time
 	RevokedAt *time.Time
-	// OwnerRights is nil unless the token has an owner who is not disabled.
-	OwnerRights *Rights
+	// Makers are the users who made it through the console or the API, themselves or by a token of theirs.
+	Makers []string
+	// UserRights has the rights of its owner and its makers, less those who are disabled.
+	UserRights map[string]Rights
 }
 
-// AddToken fills in the token's ID.
+// AddToken fills in the token's ID. It refuses a name that any token has had, since the audit trail goes by names.
 func (s *Store) AddToken(ctx context.Context, t *Token) error {
-	return s.pool.QueryRow(ctx, `INSERT INTO tokens (hash, name, rights, owner, created_by, expires_at) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id, created_at`,
-		t.Hash, t.Name, t.Rights, t.Owner, t.CreatedBy, t.ExpiresAt).Scan(&t.ID, &t.CreatedAt)
+	err := s.pool.QueryRow(ctx, `INSERT INTO tokens (hash, name, rights, owner, created_by, expires_at, makers) VALUES ($1, $2, $3, $4, $5, $6, $7)
+		ON CONFLICT (name) DO NOTHING RETURNING id, created_at`,
+		t.Hash, t.Name, t.Rights, t.Owner, t.CreatedBy, t.ExpiresAt, append([]string{}, t.Makers...)).Scan(&t.ID, &t.CreatedAt)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return project.InParameter("name", project.UsageError(fmt.Sprintf("a token has had the name %q already, and the audit trail must tell them apart; choose another", t.Name)))
+	}
+	return err
 }
 
-const selectTokens = `SELECT id, hash, name, rights, owner, created_by, created_at, expires_at, revoked_at,
-	(SELECT u.rights FROM users u WHERE u.name = owner AND NOT disabled) FROM tokens `
+const selectTokens = `SELECT id, hash, name, rights, owner, created_by, created_at, expires_at, revoked_at, makers,
+	(SELECT jsonb_object_agg(u.name, u.rights) FROM users u WHERE u.name = ANY(makers || owner) AND NOT disabled) FROM tokens `
+
+// tokenMakersFormat is the first in which tokens have makers, and names of their own.
+const tokenMakersFormat = 12
+
+// migrateTokens brings the tokens of an older backup to that format.
+func migrateTokens(ctx context.Context, tx pgx.Tx) error {
+	statements, err := migrations.Files.ReadFile(fmt.Sprintf("postgres/%04d_token_makers.up.sql", tokenMakersFormat))
+	if err == nil {
+		_, err = tx.Exec(ctx, string(statements))
+	}
+	return err
+}
+
+// revokeTokensOf revokes those of the tokens that a user owns or has made which ends picks.
+func revokeTokensOf(ctx context.Context, tx pgx.Tx, user string, ends func(*Token) bool) error {
+	rows, _ := tx.Query(ctx, selectTokens+`WHERE revoked_at IS NULL AND $1 = ANY(makers || owner)`, user)
+	tokens, err := pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[Token])
+	if err != nil {
+		return err
+	}
+	var ids []int64
+	for _, t := range tokens {
+		if ends(t) {
+			ids = append(ids, t.ID)
+		}
+	}
+	_, err = tx.Exec(ctx, `UPDATE tokens SET revoked_at = now() WHERE id = ANY($1)`, ids)
+	return err
+}
 
 // Tokens lists the token with this hash or, without one, all.
 func (s *Store) Tokens(ctx context.Context, hash string) ([]*Token, error) {

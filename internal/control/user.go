@@ -67,12 +67,24 @@ func (s *Store) AddUser(ctx context.Context, u *User) error {
 	return err
 }
 
-// UpdateUser also ends the user's sessions, if the password is new or the user is disabled.
-func (s *Store) UpdateUser(ctx context.Context, u *User) error {
-	var statements pgx.Batch
-	statements.Queue(`DELETE FROM sessions WHERE owner = $1 AND ($3 OR $2 != (SELECT password FROM users WHERE name = $1))`, u.Name, u.Password, u.Disabled)
-	statements.Queue(`UPDATE users SET password = $2, rights = $3, disabled = $4 WHERE name = $1`, u.Name, u.Password, u.Rights, u.Disabled)
-	return s.pool.SendBatch(ctx, &statements).Close()
+// UpdateUser also ends the user's sessions and tokens, if the password is new or the user is disabled.
+// Otherwise it revokes the tokens that are stopped before the change or after it, so that none comes back.
+func (s *Store) UpdateUser(ctx context.Context, u *User, stopped func(*Token) bool) error {
+	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		var shutOut bool
+		if err := tx.QueryRow(ctx, `SELECT $3 OR password != $2 FROM users WHERE name = $1 FOR UPDATE`, u.Name, u.Password, u.Disabled).Scan(&shutOut); err != nil {
+			return err
+		}
+		if err := revokeTokensOf(ctx, tx, u.Name, func(t *Token) bool { return shutOut || stopped(t) }); err != nil {
+			return err
+		}
+		_, err := tx.Exec(ctx, `WITH ended AS (DELETE FROM sessions WHERE owner = $1 AND $5)
+			UPDATE users SET password = $2, rights = $3, disabled = $4 WHERE name = $1`, u.Name, u.Password, u.Rights, u.Disabled, shutOut)
+		if err != nil {
+			return err
+		}
+		return revokeTokensOf(ctx, tx, u.Name, stopped)
+	})
 }
 
 // AddSession also forgets those that have expired.

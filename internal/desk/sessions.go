@@ -28,7 +28,7 @@ func (v *Visit) LogOut(ctx context.Context, secret string) error {
 	return v.change(ctx, "logout", "", "", func(ctx context.Context) error { return access.LogOut(ctx, v.control, secret) })
 }
 
-// ChangePassword is for the visitor's own. It ends all of the visitor's sessions.
+// ChangePassword is for the visitor's own. It ends all of the visitor's sessions and tokens.
 func (v *Visit) ChangePassword(ctx context.Context, old, password string) error {
 	user, err := v.desk.door.Verify(ctx, v.control, v.Who.User, old, v.Who.Address)
 	if err != nil || password == "" {

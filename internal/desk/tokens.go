@@ -23,8 +23,8 @@ type Token struct {
 	Revoked   bool       `json:"revoked"`
 }
 
-func (v *Visit) tokenOf(t *control.Token, text string) Token {
-	return Token{text, t.ID, t.Name, t.Owner, t.Rights, t.CreatedBy, v.local(&t.ExpiresAt), t.RevokedAt != nil}
+func (v *Visit) tokenOf(t *control.Token) Token {
+	return Token{"", t.ID, t.Name, t.Owner, t.Rights, t.CreatedBy, v.local(&t.ExpiresAt), access.Revoked(t)}
 }
 
 // tokens are those that the visitor looks after: a user its own, and an admin all that lie within its rights.
@@ -35,7 +35,7 @@ func (v *Visit) tokens(ctx context.Context) (tokens []Token, err error) {
 	found, err := v.control.Tokens(ctx, "")
 	for _, t := range found {
 		if v.Who.Has(access.Admin) && v.Who.Covers(t.Rights) || t.Owner != "" && t.Owner == v.Who.User {
-			tokens = append(tokens, v.tokenOf(t, ""))
+			tokens = append(tokens, v.tokenOf(t))
 		}
 	}
 	return tokens, err
@@ -53,8 +53,8 @@ func (v *Visit) Tokens(ctx context.Context, page *Page) (*List[Token], error) {
 // TokenRequest asks for a token.
 type TokenRequest struct {
 	control.Rights
-	Name string `json:"name,omitempty"`
-	User string `json:"user,omitempty" doc:"Whose it is. It takes that user's limits, and ends when the user is disabled or loses a right that it has."`
+	Name string `json:"name,omitempty" doc:"One that no token has had."`
+	User string `json:"user,omitempty" doc:"Whose it is. It takes that user's limits, and ends when the user is disabled, gets a new password or loses a right that it has. So it does with the user who makes it."`
 	Days int    `json:"days,omitempty" minimum:"0" maximum:"36500" doc:"How long it is good for. The default is 365."`
 }
 
@@ -65,13 +65,16 @@ func (v *Visit) IssueToken(ctx context.Context, r TokenRequest) (*Token, error) 
 	} else if !own && !v.Who.Covers(r.Rights) {
 		return nil, errBeyond
 	}
-	t := &control.Token{Name: r.Name, Rights: r.Rights, Owner: r.User, CreatedBy: v.Who.Name, ExpiresAt: time.Now().AddDate(0, 0, min(36500, cmp.Or(r.Days, 365)))}
+	t := &control.Token{Name: r.Name, Rights: r.Rights, Owner: r.User, CreatedBy: v.Who.Name, Makers: v.Who.Behind,
+		ExpiresAt: time.Now().AddDate(0, 0, min(36500, cmp.Or(r.Days, 365)))}
 	var text string
 	err := v.change(ctx, "create token", cmp.Or(r.Name, r.User), described(r.Rights), func(ctx context.Context) (err error) {
 		text, err = access.Issue(ctx, v.Project, v.control, t)
 		return err
 	})
-	return new(v.tokenOf(t, text)), err
+	made := v.tokenOf(t)
+	made.Token, made.Revoked = text, false
+	return &made, err
 }
 
 // RevokeToken ends one at once.

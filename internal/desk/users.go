@@ -44,8 +44,8 @@ func (v *Visit) Users(ctx context.Context, page *Page) (*List[User], error) {
 // UserChange is all that a user is to be.
 type UserChange struct {
 	control.Rights
-	Password string `json:"password,omitempty" doc:"At least 10 characters. Left out, the old one stays."`
-	Disabled bool   `json:"disabled,omitempty" doc:"Ends the user's logins and tokens."`
+	Password string `json:"password,omitempty" doc:"At least 10 characters. Left out, the old one stays. A new one ends the user's logins and tokens."`
+	Disabled bool   `json:"disabled,omitempty" doc:"Ends the user's logins and tokens for good."`
 }
 
 // SaveUser adds or changes a user. Users are disabled and never deleted, so that the trail's names stay theirs.

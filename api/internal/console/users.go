@@ -23,7 +23,12 @@ func showUsers(r *request) error {
 	users, edited, err := r.users(r.query.Get("edit"))
 	if err != nil {
 		return err
-	} else if edited != nil {
+	}
+	offered := r.grantable()
+	if edited != nil {
+		// A feed that is gone keeps its box: with none ticked, the user would get all.
+		offered.Feeds = append(offered.Feeds, slices.DeleteFunc(slices.Clone(edited.Feeds), func(name string) bool { return slices.Contains(offered.Feeds, name) })...)
+		r.preset("was", standingOf(edited))
 		r.presetRights(edited.Rights)
 		r.preset("disabled", fmt.Sprint(edited.Disabled))
 	}
@@ -31,7 +36,12 @@ func showUsers(r *request) error {
 		Users     []desk.User
 		Edited    *desk.User
 		Grantable grantable
-	}{users, edited, r.grantable()})
+	}{users, edited, offered})
+}
+
+// standingOf tells whether a user has been changed since the form was opened.
+func standingOf(u *desk.User) string {
+	return fmt.Sprintf("%q %q %q %t %t", u.Roles, u.Feeds, u.Scope, u.Unmask, u.Disabled)
 }
 
 func saveUser(r *request) error {
@@ -40,6 +50,8 @@ func saveUser(r *request) error {
 		return err
 	} else if twin != nil && name != r.query.Get("edit") {
 		return project.UsageError(r.t("There is a user %v already.", name))
+	} else if twin != nil && r.form.Has("was") && r.typed("was") != standingOf(twin) {
+		return project.UsageError(r.t("Somebody has changed %v meanwhile. Open the user again.", name))
 	}
 	rights, err := r.rights()
 	if err != nil {
