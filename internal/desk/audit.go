@@ -34,10 +34,18 @@ func (v *Visit) change(ctx context.Context, action, subject, detail string, work
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
-	if err := work(ctx); err != nil {
-		return Refused{errors.Join(err, v.Audit(ctx, action+" failed", subject, err.Error()))}
+	err := work(ctx)
+	if err == nil {
+		return nil
 	}
-	return nil
+	reason, fault := err.Error(), ofStore(err)
+	if fault {
+		reason = "a store could not answer" // its own words may quote rows
+	}
+	if unaudited := v.Audit(ctx, action+" failed", subject, reason); fault || unaudited != nil {
+		return StoreFault{errors.Join(err, unaudited)}
+	}
+	return Refused{err}
 }
 
 // AuditQuery narrows the audit trail.

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
 )
 
 // Forbidden is a request that the asker has no right to.
@@ -21,6 +23,15 @@ func (e NotFound) Error() string { return string(e) }
 type Refused struct{ error }
 
 func (e Refused) Unwrap() error { return e.error }
+
+// StoreFault is a change that failed for a store's sake. Its reason is for the log alone.
+type StoreFault struct{ error }
+
+// ofStore tells a store's own error from one that Decant has worded.
+func ofStore(err error) bool {
+	_, refused := errors.AsType[*warehouse.Error](err)
+	return refused || errors.Is(err, warehouse.ErrConnection) || control.IsFault(err)
+}
 
 // The reasons to come back later.
 var (

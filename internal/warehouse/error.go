@@ -24,6 +24,9 @@ func (e *Error) Error() string { return "ClickHouse: " + e.Message }
 // Kind names the error and quotes nothing.
 func (e *Error) Kind() string { return proto.Error(e.Code).String() }
 
+// ErrConnection marks a failure to reach ClickHouse, or to hear it out.
+var ErrConnection = errors.New("ClickHouse")
+
 // echo is the part of a message that repeats the statement or lists the whole grammar.
 var echo = regexp.MustCompile(`(?s)[.:]? ?(?:[Ii]n scope (?:SELECT|WITH|\().*?(\. Maybe you meant.*)?$|while executing '.*$|Expected one of: .*$)`)
 
@@ -44,5 +47,5 @@ func explain(ctx context.Context, err error) error {
 	if e, ok := ch.AsException(err); ok {
 		return refusal(int(e.Code), e.Message)
 	}
-	return fmt.Errorf("ClickHouse: %w", err)
+	return fmt.Errorf("%w: %w", ErrConnection, err)
 }
