@@ -19,7 +19,8 @@ type fixRequest struct {
 	Name string `path:"name"`
 	ID   string `path:"id"`
 	Body struct {
-		Values map[string]string `json:"values" doc:"The cells to change, by column."`
+		Values  map[string]string `json:"values" doc:"The cells to change, by column."`
+		Version uint32            `json:"version,omitempty" doc:"That of the reject which was corrected. A cell that somebody has corrected since is then not overwritten."`
 	}
 }
 
@@ -36,7 +37,7 @@ func addRejects(r *routes) {
 		})
 	single(r, route{"POST /feeds/{name}/rejects/{id}/fix", access.Operator, "Replay one reject with some cells changed"},
 		func(ctx context.Context, v *desk.Visit, in *fixRequest) (*batches, error) {
-			return v.Fix(ctx, in.Name, in.ID, in.Body.Values)
+			return v.Fix(ctx, in.Name, in.ID, in.Body.Version, in.Body.Values)
 		})
 	single(r, route{"POST /feeds/{name}/dismiss", access.Operator, "Close open rejects as rows that will not be loaded"},
 		func(ctx context.Context, v *desk.Visit, in *sent[desk.Dismissal]) (*batches, error) {

@@ -48,7 +48,7 @@ func (c *custody) carry(ctx context.Context, batch *control.Batch, p *plan, o or
 		batch.Attempt = 0
 		return a.giveUp(ctx, "")
 	}
-	if _, split := errors.AsType[badFiles](err); split || errors.Is(err, errOutOfScope) {
+	if _, split := errors.AsType[badFiles](err); split || errors.Is(err, errOutOfScope) || errors.Is(err, errClash) {
 		return errors.Join(err, a.giveUp(ctx, ""))
 	}
 	if batch.Status, batch.Reason, batch.Counts = control.Failed, err.Error(), (control.Counts{}); ctx.Err() != nil {

@@ -42,6 +42,7 @@ func (a *attempt) closeRecycled(ctx context.Context) error {
 			row = append(row, warehouse.Text(field.Name), a.found(field))
 		}
 	}
+	row = append(row, warehouse.Text(correctedBy), warehouse.Text(a.batch.Fingerprint))
 	outcomes := fmt.Sprintf(`SELECT _file AS _by_file, %s, if(%s, '%s', '%s') AS _state,
 			arrayMap(_n -> [%s][toUInt16(_n)], extractAll(%s, '\\d+')) AS _corrected,
 			mapFilter((_name, _text) -> notEmpty(_corrected), map(%s)) AS _after FROM %s`,

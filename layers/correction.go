@@ -23,9 +23,10 @@ func (c *custody) readCorrections(ctx context.Context, path string) (warehouse.T
 	name := filepath.Base(path)
 	table := c.inODS(c.feed, 0, "corrections")
 	sheet := &project.Feed{Name: c.feed.Name, Zone: c.feed.Zone, Source: project.Source{Encoding: "utf-8"}}
-	for _, heading := range append([]string{headingID}, columnNames(c.feed)...) {
+	for _, heading := range append([]string{headingID, headingVersion}, columnNames(c.feed)...) {
 		sheet.Columns = append(sheet.Columns, &project.Column{
-			Field: project.Field{Name: heading, Type: project.String}, From: []string{heading}, Trim: new(heading == headingID),
+			Field: project.Field{Name: heading, Type: project.String}, From: []string{heading},
+			Trim: new(heading == headingID || heading == headingVersion), Optional: heading == headingVersion,
 		})
 	}
 	tallies, err := (&plan{Loader: c.Loader, feed: sheet}).fill(ctx, table, []ingest.Input{{Name: name, Path: path}}, ingest.Options{})
@@ -40,6 +41,8 @@ func (c *custody) readCorrections(ctx context.Context, path string) (warehouse.T
 			isNull(_id), 'it has no _id; only rejects can be replayed, and new rows belong in the source',
 			_id NOT IN (SELECT id FROM (%[2]s)), format('this feed has no reject {}; it may be of another feed, or of a batch that was undone', _id),
 			_id IN (SELECT _id FROM %[1]s GROUP BY _id HAVING count() > 1), format('reject {} stands in the file twice', _id),
+			isNotNull(_version) AND (_id, _version) NOT IN (SELECT id, concat('v', toString(_attempt)) FROM (%[2]s)),
+				format('reject {} never had this _version, or the replay that made it was undone; export it again', _id),
 			NULL)) AS _message FROM %[1]s AND isNotNull(_message) ORDER BY _row LIMIT 1`, rows, c.standingRejects(c.snapshot())))
 	if err != nil {
 		return table, err
@@ -59,23 +62,54 @@ func (c *custody) readCorrections(ctx context.Context, path string) (warehouse.T
 	return table, err
 }
 
-// correctedRows is a query for the _id and the _edited cells of each reject that came back.
+// correctedRows is a query for the _id, the version and the _edited cells of each reject that came back.
 func correctedRows(feed *project.Feed, table warehouse.Table) string {
 	cells := joinEach(columnNames(feed), func(name string) string { return fmt.Sprintf("ifNull(%s, '')", warehouse.Name(name)) })
-	return fmt.Sprintf("SELECT assumeNotNull(_id) AS _id, [%s] AS _edited FROM %s WHERE _id != '%s'", cells, table, inDW)
+	return fmt.Sprintf("SELECT assumeNotNull(_id) AS _id, toUInt32OrZero(substring(ifNull(_version, ''), 2)) AS _saw, [%s] AS _edited FROM %s WHERE _id != '%s'", cells, table, inDW)
 }
+
+// correctionFile is a file that came back.
+type correctionFile struct {
+	table warehouse.Table
+	// mark stands for the person and the file's path. Whoever goes on in the same file may try a cell again that has failed.
+	mark string
+}
+
+// correctedBy is the key of a correctionFile's mark in a closure's corrected row.
+const correctedBy = "_by"
+
+// againstExport is correctedRows with the cells as they were _exported, and the _fixes since: their columns, and whether they came from this file.
+// A row without a version is taken to be of the reject's first, so that it undoes no correction.
+func (c *custody) againstExport(file correctionFile) string {
+	return fmt.Sprintf(`SELECT _id, _edited, _exported, arrayFilter(_fix -> _fix.3 >= _base, _all_fixes) AS _fixes FROM (
+			SELECT _id, any(_sent) AS _edited, min(_attempt) AS _base, argMin([%s], _attempt) AS _exported
+			FROM (%s) AS _versions INNER JOIN (SELECT _id, _saw, _edited AS _sent FROM (%s)) AS _file_rows ON id = _id WHERE _attempt >= _saw GROUP BY _id
+		) AS _bases LEFT ANY JOIN (
+			SELECT id AS _fixed_id, groupArray((corrected, after['%s'] = '%s', _reject_attempt)) AS _all_fixes FROM (%s) WHERE notEmpty(corrected) GROUP BY id
+		) AS _others ON _id = _fixed_id`, joinEach(columnNames(c.feed), c.shownCell), c.standingRejects(c.snapshot()), correctedRows(c.feed, file.table),
+		correctedBy, file.mark, c.standingClosures(c.snapshot()))
+}
+
+// overtaken is SQL for a column's name if a new value for it would overwrite one of a reject's _fixes, and else for nothing.
+func (t tables) overtaken(name string) string {
+	return fmt.Sprintf("if(arrayExists(_fix -> has(_fix.1, %[1]s) AND NOT (_fix.2 AND %s), _fixes), %[1]s, '')", warehouse.Text(name), t.atFault(name))
+}
+
+var errClash = errors.New("somebody has corrected it since, to another value; nothing was taken, so export or open the reject again")
 
 // correct puts the cells that a person changed in place of the stored ones, and lists their numbers, from 1.
 func (r *recycled) correct(feed *project.Feed) (corrected []string, err error) {
 	var retyped, left, rekeyed bool
 	for i, edited := range r.edited {
 		column, shown := feed.Columns[i], r.shown[i]
-		if column.Masked() && shown == r.cells[i] && shown != "" && *r.part(tagMaskedHash) == "" {
-			shown = redacted // the column was not masked yet when the row was read
-		}
-		if edited = export.Unguard(edited); legible(edited) == legible(export.Unguard(shown)) {
+		edited = export.Unguard(edited)
+		is := func(cell string) bool { return legible(edited) == legible(export.Unguard(cell)) }
+		overtaken := slices.Contains(r.overtaken, column.Name)
+		if is(shown) || is(r.exported[i]) || overtaken && is(r.cells[i]) {
 			left = left || column.Masked() && shown != ""
 			continue
+		} else if overtaken {
+			return nil, fmt.Errorf("%s: %w", column.Name, errClash)
 		}
 		if err := damage(column, shown, edited); err != nil {
 			return nil, fmt.Errorf("%s: %w", column.Name, err)
@@ -110,7 +144,7 @@ var (
 // damage tells a change that a person cannot have meant.
 func damage(column *project.Column, shown, edited string) error {
 	switch {
-	case column.Masked() && strings.Contains(edited, "*"):
+	case (column.Masked() || shown == redacted) && strings.Contains(edited, "*"):
 		return errors.New("it is masked; leave the cell as it was, or type the whole value")
 	case digitsOnly.MatchString(shown) && scientific.MatchString(edited):
 		return errors.New("the spreadsheet has rounded its digits; export as XLSX, which keeps text as text")

@@ -32,8 +32,8 @@ func (l *Loader) Corrections(ctx context.Context, feed *project.Feed, by []strin
 	return l.warehouse.Select(ctx, fmt.Sprintf(`SELECT toYear(_at, %s) AS correction_year%s,
 			count() AS corrected_rows, sum(_cells) AS corrected_cells, countIf(_fixed) AS fixed_rows
 		FROM (
-			SELECT maxIf(closed_at, notEmpty(corrected)) AS _at, argMaxIf(after, _attempt, notEmpty(after)) AS _after,
+			SELECT maxIf(closed_at, notEmpty(corrected)) AS _at, argMaxIf(%s, _attempt, notEmpty(after)) AS _after,
 				length(groupUniqArrayArray(corrected)) AS _cells, argMax(state, _attempt) = '%s' AS _fixed
 			FROM (%s) GROUP BY id HAVING _cells > 0
-		) GROUP BY ALL ORDER BY ALL`, warehouse.Text(feed.Zone.String()), columns, stateFixed, t.standingClosures(states[feed.Name].Snapshot)), nil, w)
+		) GROUP BY ALL ORDER BY ALL`, warehouse.Text(feed.Zone.String()), columns, t.shownAfter(), stateFixed, t.standingClosures(states[feed.Name].Snapshot)), nil, w)
 }

@@ -12,7 +12,7 @@ import (
 // Dismiss closes the open rejects that a filter keeps, as rows that will not be loaded.
 // It is a batch of no rows, so that it can be undone. Without such rejects there is none.
 func (l *Loader) Dismiss(ctx context.Context, feed *project.Feed, filter RejectFilter, note string) (batch *control.Batch, dismissed int64, err error) {
-	condition, err := filter.condition(feed, warehouse.Text)
+	condition, err := l.rejectCondition(ctx, feed, filter.toChange(), warehouse.Text)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/decant-etl/decant/ingest"
@@ -29,7 +30,8 @@ const editsName = "edits"
 
 // Edit changes the entry whose key is among the cells, as a batch of the dictionary.
 // The edit outlasts later loads of the source, until it is reset or undone.
-func (l *Loader) Edit(ctx context.Context, dictionary *project.Feed, how Amendment, cells map[string]string) ([]*control.Batch, error) {
+// was has cells as the person saw them, if that is known. The edit is refused if one has become something else.
+func (l *Loader) Edit(ctx context.Context, dictionary *project.Feed, how Amendment, cells, was map[string]string) ([]*control.Batch, error) {
 	if err := checkEdit(dictionary, how, cells); err != nil {
 		return nil, err
 	}
@@ -40,7 +42,7 @@ func (l *Loader) Edit(ctx context.Context, dictionary *project.Feed, how Amendme
 	}
 	in := &intake{}
 	err = l.withFeed(ctx, dictionary, func(ctx context.Context, c *custody) error {
-		edits, err := c.amend(ctx, how, cells)
+		edits, err := c.amend(ctx, how, cells, was)
 		if err != nil {
 			return errors.Join(err, c.sweep(ctx))
 		}
@@ -54,6 +56,9 @@ func (l *Loader) Edit(ctx context.Context, dictionary *project.Feed, how Amendme
 	return append(batches, details...), err
 }
 
+// onePoint is a number whose point is a decimal one in lists of entries, and parts thousands in a source with a decimal comma.
+var onePoint = regexp.MustCompile(`^[^.,]*\d\.\d{3}[^\d.,]*$`)
+
 func checkEdit(dictionary *project.Feed, how Amendment, cells map[string]string) error {
 	if dictionary.Masked() {
 		return project.UsageError(fmt.Sprintf("%s has masked columns, and an edit is stored in clear; change its source instead", dictionary.Name))
@@ -61,6 +66,9 @@ func checkEdit(dictionary *project.Feed, how Amendment, cells map[string]string)
 	for _, name := range slices.Sorted(maps.Keys(cells)) {
 		if !dictionary.Declares(name) {
 			return project.UsageError(project.Unknown("column", name, columnNames(dictionary)) + "; only those that are read from the source can be edited")
+		}
+		if declared(dictionary, name).Type.Numeric() && dictionary.Source.Decimal == "," && onePoint.MatchString(cells[name]) {
+			return project.UsageError(fmt.Sprintf("%s: %s has a decimal comma, so %q may mean two numbers; write a comma, or leave the point out", name, dictionary.Name, cells[name]))
 		}
 	}
 	for _, name := range dictionary.Key {
@@ -80,7 +88,7 @@ func editsOf(loads []*control.Batch) []control.Edit {
 }
 
 // amend gives the dictionary's edits with one more, or one fewer.
-func (c *custody) amend(ctx context.Context, how Amendment, cells map[string]string) ([]control.Edit, error) {
+func (c *custody) amend(ctx context.Context, how Amendment, cells, was map[string]string) ([]control.Edit, error) {
 	before, err := c.Edits(ctx, c.feed)
 	if err != nil || len(cells) == 0 {
 		return nil, err
@@ -102,8 +110,32 @@ func (c *custody) amend(ctx context.Context, how Amendment, cells map[string]str
 	for i, text := range stored {
 		edit.Cells[c.feed.Columns[i].Name] = text
 	}
+	if err := refuseClash(c.feed, edit.Cells, cells, was); err != nil {
+		return nil, err
+	}
 	maps.Copy(edit.Cells, cells)
 	return append(edits, edit), nil
+}
+
+// refuseClash refuses to change a cell that is neither what the person saw nor what it is to be.
+func refuseClash(dictionary *project.Feed, stored, cells, was map[string]string) error {
+	for _, name := range slices.Sorted(maps.Keys(was)) {
+		if _, changed := cells[name]; !changed {
+			continue
+		} else if len(stored) == 0 {
+			return errors.New("somebody has removed the entry meanwhile; nothing was changed")
+		}
+		typer, err := ingest.SourceTyper(dictionary, declared(dictionary, name))
+		if err != nil {
+			return err
+		}
+		now, _ := typer.Canonical(stored[name])
+		saw, _ := typer.Canonical(was[name])
+		if wanted, _ := typer.Canonical(cells[name]); now != saw && now != wanted {
+			return fmt.Errorf("%s: somebody has changed it to %q meanwhile; nothing was changed, so open the entry again", name, stored[name])
+		}
+	}
+	return nil
 }
 
 // findEntry reads cells as the source's would be read. It gives their key's hash, and the cells of the entry that has it, if any.

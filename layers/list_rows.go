@@ -15,7 +15,7 @@ type RowFilter struct {
 	// Batch asks for the rows behind one of its counts, in place of the published ones. Without a Fate, those are the loaded.
 	Batch *control.Batch
 	Fate  Fate
-	// Values and Scope each have the texts that a column may have.
+	// Values has those that a column may have, in any spelling, and Scope those that the asker may see.
 	Values, Scope map[string][]string
 	Offset, Limit int
 }
@@ -27,7 +27,7 @@ func (l *Loader) ListRows(ctx context.Context, feed *project.Feed, filter RowFil
 		return err
 	}
 	params, order := warehouse.Params{}, "_attempt, _row"
-	condition, err := rowsInScope(feed, filter.Values, params)
+	condition, err := rowsHaving(feed, filter.Values, binder(params))
 	if err != nil {
 		return err
 	}

@@ -23,8 +23,9 @@ type recycled struct {
 	// tag has the parts from tagOriginRow to tagDigest.
 	tag   []string
 	cells []string
-	// shown and edited are the cells as they were exported and as they came back, for a row that did.
-	shown, edited []string
+	// For a row that came back, these are its cells as they show now, as they were exported and as they came back,
+	// and the columns that were corrected from elsewhere since the export.
+	shown, exported, edited, overtaken []string
 }
 
 func (r *recycled) part(part tagPart) *string { return &r.tag[part-1] }
@@ -52,7 +53,7 @@ type recycling struct {
 	// rows is a query for recycled rows.
 	rows   string
 	byHand bool
-	// fingerprint names a fix.
+	// fingerprint names a fix, or a file of corrections.
 	fingerprint string
 	// unasked is as in an order.
 	unasked bool
@@ -114,7 +115,7 @@ func (c *custody) stream(ctx context.Context, rows string) iter.Seq2[*recycled, 
 	return func(yield func(*recycled, error) bool) {
 		err := c.warehouse.Each(ctx, fmt.Sprintf("SELECT * FROM (%s) ORDER BY _attempt, _file, _origin_row", rows), nil, func(row warehouse.Row) error {
 			r := &recycled{}
-			if err := row.Scan(&r.place.Attempt, &r.place.File, &r.originRow, &r.source, &r.line, &r.tag, &r.cells, &r.shown, &r.edited); err != nil {
+			if err := row.Scan(&r.place.Attempt, &r.place.File, &r.originRow, &r.source, &r.line, &r.tag, &r.cells, &r.shown, &r.exported, &r.edited, &r.overtaken); err != nil {
 				return err
 			}
 			if !yield(r, nil) {

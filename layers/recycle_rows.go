@@ -9,6 +9,9 @@ import (
 	"github.com/decant-etl/decant/internal/warehouse"
 )
 
+// unedited is the last columns of a recycled row that no person has sent.
+const unedited = "emptyArrayString() AS _shown, emptyArrayString() AS _exported, emptyArrayString() AS _edited, emptyArrayString() AS _overtaken"
+
 // rowsToRecycle turns a query for DW's rows into one for recycled rows. DW does not know their lines.
 // A column that is among the fixes gets that expression's value.
 func (c *custody) rowsToRecycle(rows string, fixes map[string]*project.Expression) string {
@@ -22,9 +25,9 @@ func (c *custody) rowsToRecycle(rows string, fixes map[string]*project.Expressio
 		hashes = "toString(ifNull(_key, 0)), toString(ifNull(_hash, 0))"
 	}
 	return fmt.Sprintf(`SELECT _attempt, _file, ifNull(_first_row, _row) AS _origin_row, '' AS _source, toInt64(0) AS _line,
-		[toString(_origin_row), toString(_row), '', %s, %s] AS _tag, [%s] AS _cells, emptyArrayString() AS _shown, emptyArrayString() AS _edited
+		[toString(_origin_row), toString(_row), '', %s, %s] AS _tag, [%s] AS _cells, %s
 		FROM (%s) AS _rows LEFT ANY JOIN (%s) AS _keys ON _attempt = _keyed_attempt AND _row = _keyed_row`,
-		hashes, digest(c.feed, storedValue), fixedCells(c.feed, fixes), rows, keys)
+		hashes, digest(c.feed, storedValue), fixedCells(c.feed, fixes), unedited, rows, keys)
 }
 
 // cellsOf is SQL for the text that the reader takes for each stored value of a feed's columns.
@@ -55,18 +58,18 @@ func digest(feed *project.Feed, value func(*project.Field) string) string {
 }
 
 // rejectsToRecycle turns a query for rejects into one for recycled rows. A malformed one has no
-// values, so only a person can bring it back; cameBack adds the table of what they sent.
-func (t tables) rejectsToRecycle(rejects string, cameBack *warehouse.Table) string {
+// values, so only a person can bring it back; cameBack adds what they sent.
+func (c *custody) rejectsToRecycle(rejects string, cameBack *correctionFile) string {
 	each := func(format string) string {
-		return joinEach(t.feed.Columns, func(c *project.Column) string { return fmt.Sprintf(format, warehouse.Text(c.Name)) })
+		return joinEach(columnNames(c.feed), func(name string) string { return fmt.Sprintf(format, warehouse.Text(name)) })
 	}
-	edits, from := "emptyArrayString() AS _shown, emptyArrayString() AS _edited", fmt.Sprintf("(%s AND class != '%s')", rejects, classMalformed)
+	edits, from := unedited, fmt.Sprintf("(%s AND class != '%s')", rejects, classMalformed)
 	if cameBack != nil {
-		edits = fmt.Sprintf("[%s] AS _shown, _edited", each("if(mapContains(masks, %[1]s), masks[%[1]s], received[%[1]s])"))
+		edits = fmt.Sprintf("[%s] AS _shown, _exported, _edited, [%s] AS _overtaken", joinEach(columnNames(c.feed), c.shownCell), joinEach(columnNames(c.feed), c.overtaken))
 		from = fmt.Sprintf("(%s) AS _open INNER JOIN (%s) AS _back ON id = _id WHERE class != '%s' OR arrayExists(notEmpty, _edited)",
-			rejects, correctedRows(t.feed, *cameBack), classMalformed)
+			rejects, c.againstExport(*cameBack), classMalformed)
 	}
-	if stepOnMasked(t.feed) != "" {
+	if stepOnMasked(c.feed) != "" {
 		from = fmt.Sprintf("(SELECT * FROM %s) WHERE isNull(_masked_hash)", from)
 	}
 	return fmt.Sprintf(`SELECT _attempt, _file, _origin_row, toString(source) AS _source, toInt64(line) AS _line,

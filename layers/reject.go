@@ -15,15 +15,17 @@ const RawValue = "_raw"
 
 // Reject is a row that was turned away.
 type Reject struct {
-	ID     string
-	Feed   string
-	Batch  int64
-	Source string
+	ID string
+	// Version changes each time that the row is turned away again.
+	Version uint32
+	Feed    string
+	Batch   int64
+	Source  string
 	// Line is where the record starts, from 1. It is 0 for a row that reprocessing took out of DW.
 	Line     int64
 	Class    string
 	Problems []Problem
-	// Values are the cells as they were received, with masked columns masked.
+	// Values are the cells as they were received, less what is or may be a masked column's value.
 	Values map[string]string
 	// Found is what the feed's lookups could still find for the row.
 	Found map[string]string
@@ -67,7 +69,7 @@ func (l *Loader) Rejects(ctx context.Context, feed *project.Feed, filter RejectF
 	if filter.Limit > 0 {
 		order += fmt.Sprint(" LIMIT ", filter.Limit)
 	}
-	return l.visitRejects(ctx, feed, rejectQuery{from, order, params, filter.Unmasked}, visit)
+	return l.visitRejects(ctx, feed, rejectQuery{from, order, params, filter.Unmasked, len(filter.Scope) > 0}, visit)
 }
 
 // unclosed gives a query for open rejects the columns that visitRejects reads.
@@ -82,18 +84,23 @@ type rejectQuery struct {
 	from, order string
 	params      warehouse.Params
 	unmasked    bool
+	// scoped hides the text of a malformed row, which may be several records, of other scopes too.
+	scoped bool
 }
 
 func (l *Loader) visitRejects(ctx context.Context, feed *project.Feed, q rejectQuery, visit func(*Reject) error) error {
-	query := fmt.Sprintf(`SELECT id, toInt64(batch), toString(source), toInt64(line), toString(class),
-		arrayMap(p -> p.1, problems), arrayMap(p -> p.2, problems), arrayMap(p -> p.3, problems), received, masks, found, row_time, loaded_at,
-		toString(state), actor, nullIf(closed_at, toDateTime(0)), note, corrected, _group, _repeats, _origin_row FROM (%s) ORDER BY %s`, q.from, q.order)
+	values := tablesOf(l.warehouse.Databases, feed).shownValues()
+	if q.unmasked {
+		values = "received"
+	}
+	query := fmt.Sprintf(`SELECT id, _attempt, toInt64(batch), toString(source), toInt64(line), toString(class),
+		arrayMap(p -> p.1, problems), arrayMap(p -> p.2, problems), arrayMap(p -> p.3, problems), %s, found, row_time, loaded_at,
+		toString(state), actor, nullIf(closed_at, toDateTime(0)), note, corrected, _group, _repeats, _origin_row FROM (%s) ORDER BY %s`, values, q.from, q.order)
 	return l.warehouse.Each(ctx, query, q.params, func(row warehouse.Row) error {
 		r := &Reject{Feed: feed.Name}
 		var columns, rules, messages []string
-		var masks map[string]string
 		var rowTime, closedAt *time.Time
-		err := row.Scan(&r.ID, &r.Batch, &r.Source, &r.Line, &r.Class, &columns, &rules, &messages, &r.Values, &masks, &r.Found, &rowTime, &r.LoadedAt,
+		err := row.Scan(&r.ID, &r.Version, &r.Batch, &r.Source, &r.Line, &r.Class, &columns, &rules, &messages, &r.Values, &r.Found, &rowTime, &r.LoadedAt,
 			&r.State, &r.ClosedBy, &closedAt, &r.Note, &r.Corrected, &r.group, &r.repeats, &r.originRow)
 		if err != nil {
 			return err
@@ -107,24 +114,11 @@ func (l *Loader) visitRejects(ctx context.Context, feed *project.Feed, q rejectQ
 		if closedAt != nil {
 			r.ClosedAt = *closedAt
 		}
-		if !q.unmasked {
-			maskValues(feed, r.Values, masks)
+		if q.scoped && r.Values[RawValue] != "" {
+			r.Values[RawValue] = redacted
 		}
 		return visit(r)
 	})
-}
-
-// maskValues hides what was masked when the row was read, and what is masked now.
-// In a malformed row any text may be a masked column's, so none of it shows.
-func maskValues(feed *project.Feed, values, masks map[string]string) {
-	for name, text := range values {
-		field, err := feed.Field(name)
-		if masked, ok := masks[name]; ok {
-			values[name] = masked
-		} else if text != "" && (err == nil && field.Masked() || name == RawValue && (feed.Masked() || len(masks) > 0)) {
-			values[name] = redacted
-		}
-	}
 }
 
 // Reason words the problems for people, each with the value at fault.

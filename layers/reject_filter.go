@@ -35,12 +35,21 @@ type RejectFilter struct {
 	Source string
 	// From and To bound the row's own time, or its load's if it has none. LoadedFrom and LoadedTo bound the load's. The ends are left out.
 	From, To, LoadedFrom, LoadedTo time.Time
-	// Values has the texts that a column may have, as received or looked up. A masked column goes by its masked text.
+	// Values has the values that a column may have, in any spelling. A masked column goes by its masked text.
 	Values map[string][]string
-	// Scope is as Values, for what the asker may see. A reject whose value is unknown is in no scope.
+	// Scope has the values that the asker may see. A reject whose value is unknown is in no scope.
 	Scope map[string][]string
 	// Unmasked, for lists only, gives the values in clear.
 	Unmasked bool
+
+	// wellFormed leaves out the malformed ones.
+	wellFormed bool
+}
+
+// toChange is the filter for what a person corrects or dismisses. A malformed row may hold records of other scopes.
+func (f RejectFilter) toChange() RejectFilter {
+	f.wellFormed = len(f.Scope) > 0
+	return f
 }
 
 const (
@@ -60,8 +69,14 @@ func binder(params warehouse.Params) func(string) string {
 	}
 }
 
-// condition is SQL for all that the filter says of a reject itself. It spells each text by value.
-func (f RejectFilter) condition(feed *project.Feed, value func(string) string) (string, error) {
+// rejectCondition is SQL for all that a filter says of a reject itself. It spells each text by value.
+func (l *Loader) rejectCondition(ctx context.Context, feed *project.Feed, f RejectFilter, value func(string) string) (string, error) {
+	t := tablesOf(l.warehouse.Databases, feed)
+	return f.condition(ctx, rejectSearch{l, t, fmt.Sprintf("%s WHERE %s", t.rejects, t.ours()), value})
+}
+
+func (f RejectFilter) condition(ctx context.Context, s rejectSearch) (string, error) {
+	value := s.spell
 	conditions := []string{"1"}
 	if f.Class == Rejected {
 		f.Class, conditions[0] = "", countsAsRejected
@@ -84,13 +99,23 @@ func (f RejectFilter) condition(feed *project.Feed, value func(string) string) (
 	if len(f.IDs) > 0 {
 		conditions = append(conditions, fmt.Sprintf("id IN (%s)", joinEach(f.IDs, value)))
 	}
-	for _, columns := range []map[string][]string{f.Values, f.Scope} {
-		for name, texts := range columns {
-			field, err := feed.Field(name)
+	if f.wellFormed {
+		conditions = append(conditions, fmt.Sprintf("class != '%s'", classMalformed))
+	}
+	for _, by := range []struct {
+		columns   map[string][]string
+		condition func(context.Context, *project.Field, []string) (string, error)
+	}{{f.Values, s.having}, {f.Scope, s.inScope}} {
+		for name, texts := range by.columns {
+			field, err := s.feed.Field(name)
 			if err != nil {
 				return "", project.InParameter("where", err)
 			}
-			conditions = append(conditions, fmt.Sprintf("has([%s], %s)", joinEach(texts, value), shownText(feed, field)))
+			condition, err := by.condition(ctx, field, texts)
+			if err != nil {
+				return "", err
+			}
+			conditions = append(conditions, condition)
 		}
 	}
 	if f.After != "" {
@@ -101,18 +126,6 @@ func (f RejectFilter) condition(feed *project.Feed, value func(string) string) (
 		conditions = append(conditions, fmt.Sprintf("(toString(source), line, batch, _origin_row) > (%s, %d, %d, %d)", value(string(at.Source)), at.Line, at.Batch, at.Row))
 	}
 	return strings.Join(conditions, " AND "), nil
-}
-
-// shownText is SQL for a reject's value as lists show it, so that a search tells nothing of a masked one.
-func shownText(feed *project.Feed, field *project.Field) string {
-	name := warehouse.Text(field.Name)
-	plain := fmt.Sprintf("found[%s]", name)
-	if feed.Declares(field.Name) && field.Masked() {
-		plain = "''"
-	} else if feed.Declares(field.Name) {
-		plain = fmt.Sprintf("trimBoth(received[%s])", name)
-	}
-	return fmt.Sprintf("if(mapContains(masks, %[1]s), masks[%[1]s], %s)", name, plain)
 }
 
 // rejectPlace is where a reject stands in the usual order.
@@ -130,18 +143,14 @@ func (r *Reject) Cursor() string {
 
 // rejectsOf is a query, as visitRejects reads it, for the rejects that a filter keeps. It is empty if there can be none.
 func (l *Loader) rejectsOf(ctx context.Context, feed *project.Feed, filter RejectFilter, params warehouse.Params) (string, error) {
-	batchID := filter.Batch
-	filter.Batch = 0
-	condition, err := filter.condition(feed, binder(params))
-	if err != nil {
-		return "", err
-	}
 	if known := []string{stateOpen, stateFixed, stateDismissed, stateSuperseded, stateAll, stateHistory}; filter.State != "" && !slices.Contains(known, filter.State) {
 		return "", project.InParameter("state", project.UsageError(project.Unknown("state", filter.State, known)))
 	}
-	t := tablesOf(l.warehouse.Databases, feed)
+	batchID, t := filter.Batch, tablesOf(l.warehouse.Databases, feed)
+	filter.Batch = 0
+	narrowed := ""
 	if filter.Repaired {
-		condition += fmt.Sprintf(" AND (_attempt, _row) IN (SELECT _attempt, _row FROM %s WHERE %s AND fate = '%s')", t.traces, t.ours(), Repaired)
+		narrowed = fmt.Sprintf(" AND (_attempt, _row) IN (SELECT _attempt, _row FROM %s WHERE %s AND fate = '%s')", t.traces, t.ours(), Repaired)
 	}
 	if batchID != 0 {
 		batch, err := l.control.Batch(ctx, batchID)
@@ -150,10 +159,16 @@ func (l *Loader) rejectsOf(ctx context.Context, feed *project.Feed, filter Rejec
 		}
 		if batch.Status == control.Held {
 			held := l.inODS(feed, batch.Attempt, partRejects)
-			return unclosed(fmt.Sprintf("SELECT * FROM %s WHERE %s", held, condition)), nil
+			condition, err := filter.condition(ctx, rejectSearch{l, t, held.String(), binder(params)})
+			return unclosed(fmt.Sprintf("SELECT * FROM %s WHERE %s%s", held, condition, narrowed)), err
 		}
-		condition += fmt.Sprintf(" AND (batch = %d OR _attempt = %d)", batch.ID, batch.Attempt)
+		narrowed += fmt.Sprintf(" AND (batch = %d OR _attempt = %d)", batch.ID, batch.Attempt)
 	}
+	condition, err := l.rejectCondition(ctx, feed, filter, binder(params))
+	if err != nil {
+		return "", err
+	}
+	condition += narrowed
 	states, err := l.control.Feeds(ctx)
 	if err != nil {
 		return "", err
@@ -172,7 +187,7 @@ func (l *Loader) rejectsOf(ctx context.Context, feed *project.Feed, filter Rejec
 			ifNull(_closed_at, toDateTime(0, 'UTC')) AS closed_at, ifNull(_note, '') AS note, _corrected AS corrected, '' AS _group, %s AS _repeats
 		FROM (%s AND %s) AS _rejects LEFT ANY JOIN (
 			SELECT _reject_attempt, _reject_row, CAST(state, 'String') AS _state, actor AS _actor, closed_at AS _closed_at, note AS _note,
-				mapFilter((_name, _text) -> has(corrected, _name), after) AS _corrected FROM (%s)
+				mapFilter((_name, _text) -> has(corrected, _name), %s) AS _corrected FROM (%s)
 		) AS _closures ON _attempt = _reject_attempt AND _row = _reject_row WHERE %s`,
-		stateOpen, noTexts, t.standingRejects(now), condition, t.standingClosures(now), wanted), nil
+		stateOpen, noTexts, t.standingRejects(now), condition, t.shownAfter(), t.standingClosures(now), wanted), nil
 }

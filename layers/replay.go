@@ -1,7 +1,9 @@
 package layers
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -17,7 +19,7 @@ import (
 // With a file that ExportRejects wrote, it takes those in the file, as a person has corrected them.
 // Dictionaries that have changed are loaded first, and their batches are returned too.
 func (l *Loader) Replay(ctx context.Context, feed *project.Feed, filter RejectFilter, file string) ([]*control.Batch, error) {
-	condition, err := filter.condition(feed, warehouse.Text)
+	condition, err := l.rejectCondition(ctx, feed, filter.toChange(), warehouse.Text)
 	if err != nil {
 		return nil, err
 	}
@@ -30,6 +32,7 @@ func (l *Loader) Replay(ctx context.Context, feed *project.Feed, filter RejectFi
 		}
 	}
 	return l.afterDictionaries(ctx, feed, func(ctx context.Context, c *custody) ([]*control.Batch, error) {
+		c.scope = filter.Scope
 		if file == "" {
 			return c.retry(ctx, condition, false)
 		}
@@ -37,9 +40,9 @@ func (l *Loader) Replay(ctx context.Context, feed *project.Feed, filter RejectFi
 		if err != nil {
 			return nil, errors.Join(err, c.sweep(ctx))
 		}
-		c.scope = filter.Scope
+		from := correctionFile{table: cameBack, mark: fmt.Sprintf("%.8x", sha256.Sum256([]byte(c.options.Actor+"\n"+file)))}
 		rejects := c.openRejects(c.snapshot()) + " AND " + condition
-		batches, err := c.recycle(ctx, recycling{kind: control.KindReplay, rows: c.rejectsToRecycle(rejects, &cameBack), byHand: true})
+		batches, err := c.recycle(ctx, recycling{kind: control.KindReplay, rows: c.rejectsToRecycle(rejects, &from), byHand: true, fingerprint: from.mark})
 		if len(batches) == 0 {
 			err = errors.Join(err, c.sweep(ctx))
 		}
@@ -62,7 +65,8 @@ func (c *custody) retriable() string {
 }
 
 // Fix replays one open reject, among those that a filter keeps, with some of its cells changed.
-func (l *Loader) Fix(ctx context.Context, feed *project.Feed, filter RejectFilter, id string, cells map[string]string) ([]*control.Batch, error) {
+// The version is the one that the person saw, or 0 for the present one.
+func (l *Loader) Fix(ctx context.Context, feed *project.Feed, filter RejectFilter, id string, version uint32, cells map[string]string) ([]*control.Batch, error) {
 	names := columnNames(feed)
 	for name := range cells {
 		if !slices.Contains(names, name) {
@@ -70,9 +74,9 @@ func (l *Loader) Fix(ctx context.Context, feed *project.Feed, filter RejectFilte
 		}
 	}
 	filter.IDs, filter.State, filter.Unmasked = []string{id}, "", false
-	table := &export.Table{Columns: export.Columns(append([]string{headingID}, names...)...)}
-	err := l.Rejects(ctx, feed, filter, func(r *Reject) error {
-		row := []export.Value{export.Text(id)}
+	table := &export.Table{Columns: export.Columns(append([]string{headingID, headingVersion}, names...)...)}
+	err := l.Rejects(ctx, feed, filter.toChange(), func(r *Reject) error {
+		row := []export.Value{export.Text(id), versionCell(cmp.Or(version, r.Version))}
 		maps.Copy(r.Values, cells)
 		for _, name := range names {
 			row = append(row, export.Text(r.Values[name]))

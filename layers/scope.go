@@ -3,6 +3,8 @@ package layers
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/decant-etl/decant/internal/control"
@@ -12,7 +14,7 @@ import (
 
 const errOutOfScope = project.UsageError("a corrected row would lie outside your scope, or replace a row that does; none was taken")
 
-// refuseOutOfScope keeps a person's corrections to the rows that they may see: those loaded, those replaced and those rejected again.
+// refuseOutOfScope keeps a person's corrections to the rows that they may see: those of the batch, whatever becomes of them, and those replaced.
 func (a *attempt) refuseOutOfScope(ctx context.Context) error {
 	if len(a.scope) == 0 {
 		return nil
@@ -22,17 +24,14 @@ func (a *attempt) refuseOutOfScope(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	rejects, err := RejectFilter{Scope: a.scope}.condition(a.feed, binder(params))
-	if err != nil {
-		return err
-	}
 	const outside = "SELECT 1 FROM %s WHERE NOT ifNull(%s, 0)"
-	query := fmt.Sprintf(outside, a.staged[a.rows], rows)
+	values := joinEach(slices.Collect(maps.Keys(a.scope)), func(name string) string {
+		field, _ := a.feed.Field(name) // rowsInScope has found it
+		return a.plan.stored(field) + " AS " + warehouse.Name(name)
+	})
+	query := fmt.Sprintf(outside, fmt.Sprintf("(SELECT %s FROM %s)", values, a.plan.over(a.ods, "1")), rows)
 	for _, staged := range a.stagedTombstones() {
 		query += " UNION ALL " + fmt.Sprintf(outside, a.entombed(staged.String()), rows)
-	}
-	if staged, ok := a.staged[a.rejects]; ok {
-		query += " UNION ALL " + fmt.Sprintf(outside, staged, rejects)
 	}
 	return a.warehouse.Each(ctx, query, params, func(warehouse.Row) error { return errOutOfScope })
 }
@@ -60,7 +59,7 @@ func (l *Loader) CountsInScope(ctx context.Context, feed *project.Feed, scope ma
 	if err != nil {
 		return nil, err
 	}
-	rejects, err := RejectFilter{Scope: scope}.condition(feed, binder(params))
+	rejects, err := l.rejectCondition(ctx, feed, RejectFilter{Scope: scope}, binder(params))
 	if err != nil {
 		return nil, err
 	}

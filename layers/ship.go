@@ -10,7 +10,6 @@ import (
 
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
 )
 
 // ShipOrder is what a shipment is to say beside the difference.
@@ -127,16 +126,4 @@ func (t tables) liveOnly(s, other control.Snapshot) subquery {
 			live, written, dead)
 	}
 	return subquery(query)
-}
-
-// shownValues is SQL for a reject's values as maskValues gives them.
-func (t tables) shownValues() string {
-	hidden := fmt.Sprintf("_name = '%s' AND (%t OR notEmpty(masks))", RawValue, t.feed.Masked())
-	for _, field := range t.feed.Fields {
-		if field.Masked() {
-			hidden += " OR _name = " + warehouse.Text(field.Name)
-		}
-	}
-	return fmt.Sprintf("mapApply((_name, _text) -> (_name, multiIf(mapContains(masks, _name), masks[_name], _text != '' AND (%s), '%s', _text)), received)",
-		hidden, redacted)
 }

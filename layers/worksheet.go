@@ -19,6 +19,8 @@ import (
 const (
 	// headingID heads the column by which a corrected row finds its reject.
 	headingID = "_id"
+	// headingVersion heads the version of the reject that was exported, against which a person's changes are found.
+	headingVersion = "_version"
 	// inDW is the id of a row that is only there to compare with.
 	inDW = "in DW"
 	// splitByMissing splits an export by the first required value that each row lacks.
@@ -49,7 +51,7 @@ func (l *Loader) ExportRejects(ctx context.Context, feed *project.Feed, filter R
 		return nil, project.UsageError(fmt.Sprintf("cannot export to %s: the name must end in .xlsx or .csv", filepath.Base(to.Path)))
 	}
 	params := warehouse.Params{}
-	from, err := l.rejectsToExport(ctx, feed, filter, to.SplitBy, params)
+	from, err := l.rejectsToExport(ctx, feed, filter.toChange(), to.SplitBy, params)
 	if err != nil {
 		return nil, err
 	}
@@ -76,10 +78,10 @@ func (l *Loader) rejectsToExport(ctx context.Context, feed *project.Feed, filter
 		splits = append(splits, field.Name)
 	}
 	group := "''"
-	if field, _ := feed.Field(splitBy); slices.Contains(splits, splitBy) && field.Masked() {
-		group = fmt.Sprintf("masks[%s]", warehouse.Text(splitBy))
+	if feed.Declares(splitBy) {
+		group = fmt.Sprintf("trimBoth(%s)", t.shownCell(splitBy))
 	} else if slices.Contains(splits, splitBy) {
-		group = fmt.Sprintf("trimBoth(concat(found[%[1]s], received[%[1]s]))", warehouse.Text(splitBy))
+		group = fmt.Sprintf("trimBoth(found[%s])", warehouse.Text(splitBy))
 	} else if splitBy == splitByMissing {
 		group = "arrayFirst(p -> p.2 = 'required', problems).1"
 	} else if splitBy != "" {
@@ -132,7 +134,7 @@ func (w *worksheets) start(group string) (err error) {
 		}
 	}
 	w.group, w.files = group, append(w.files, ExportedFile{Path: path})
-	headings := slices.Concat([]string{headingID, "_reason", "_due"}, columnNames(w.feed), []string{"_class", "_source", "_line", RawValue})
+	headings := slices.Concat([]string{headingID, "_reason", "_due"}, columnNames(w.feed), []string{"_class", "_source", "_line", RawValue, headingVersion})
 	w.book, err = export.NewWorklist(path, export.Columns(headings...))
 	return err
 }
@@ -153,12 +155,15 @@ func (w *worksheets) add(r *Reject) error {
 	}
 	const rawCharacters = 10000 // it is only there to copy from, and a cell cannot hold every record
 	raw := fmt.Sprintf("%.*s", rawCharacters, r.Values[RawValue])
-	err := w.book.Task(r.Class, append(row, export.Text(r.Class), export.Text(r.Source), export.Int(r.Line), export.Text(raw)), marked)
+	err := w.book.Task(r.Class, append(row, export.Text(r.Class), export.Text(r.Source), export.Int(r.Line), export.Text(raw), versionCell(r.Version)), marked)
 	if err != nil || len(r.repeats) == 0 {
 		return err
 	}
-	return w.book.Aside(append(w.cells(inDW, "the row in DW that has the key of the one above", "", r.repeats), make([]export.Value, 4)...))
+	return w.book.Aside(append(w.cells(inDW, "the row in DW that has the key of the one above", "", r.repeats), make([]export.Value, 5)...))
 }
+
+// versionCell is no number, so that no spreadsheet formats it.
+func versionCell(version uint32) export.Value { return export.Text(fmt.Sprint("v", version)) }
 
 func (w *worksheets) cells(id, reason, due string, values map[string]string) []export.Value {
 	row := []export.Value{export.Text(id), export.Text(reason), export.Text(due)}

@@ -31,8 +31,8 @@ func TestThreeBranchesAndAHeadOfficeAgree(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for i := range 300 {
 		var note strings.Builder
-		for range 512 {
-			fmt.Fprintf(&note, "%016x", random.Uint64())
+		for range 8192 {
+			note.WriteByte(byte('a' + random.IntN(16))) // digits might be a card's, and would be hidden
 		}
 		lines = append(lines, fmt.Sprintf("%d,2024-01-03,x%s", 1000+i, &note))
 	}

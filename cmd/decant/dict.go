@@ -11,7 +11,6 @@ import (
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/export"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
 	"github.com/decant-etl/decant/layers"
 )
 
@@ -67,19 +66,11 @@ func (a *app) listDictionaries(ctx context.Context, _ []string) error {
 }
 
 func (a *app) showEntries(ctx context.Context, d *project.Feed, args []string) error {
-	cells, err := cellsOf(args)
+	values, err := project.Conditions(args)
 	if err != nil {
 		return err
 	}
-	condition := "1"
-	for name, text := range cells {
-		if _, err := d.Field(name); err != nil {
-			return project.UsageError(err.Error())
-		}
-		condition += fmt.Sprintf(" AND ifNull(toString(%s), '') = %s", warehouse.Name(name), warehouse.Text(text))
-	}
-	return a.loader.Query(ctx, fmt.Sprintf("SELECT * EXCEPT _loaded_at FROM %s WHERE %s ORDER BY %s NULLS FIRST",
-		warehouse.Name(d.Name), condition, warehouse.Names(d.Identity()...)), a.output())
+	return a.loader.ListRows(ctx, d, layers.RowFilter{Values: values}, a.output())
 }
 
 func (a *app) listEdits(ctx context.Context, d *project.Feed, _ []string) error {
@@ -109,7 +100,7 @@ func (a *app) editCommand(how layers.Amendment, arguments, short string) *cobra.
 			if err != nil {
 				return err
 			}
-			batches, err := a.loader.Edit(ctx, d, how, cells)
+			batches, err := a.loader.Edit(ctx, d, how, cells, nil)
 			if err := a.report(batches, err); err != nil {
 				return err
 			}

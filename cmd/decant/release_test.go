@@ -130,7 +130,9 @@ type releasedAnswer struct {
 
 func (u upgraded) answersAsReleased() {
 	for _, released := range u.Answers {
-		if lost := lostValues("", released.Output, []byte(u.does(released.Command...).stdout)); lost != nil {
+		// This unreadable amount may be a buyer's name, which is masked.
+		output := bytes.ReplaceAll(released.Output, []byte(`"forty"`), []byte(`"***"`))
+		if lost := lostValues("", output, []byte(u.does(released.Command...).stdout)); lost != nil {
 			u.t.Errorf("%q:\n%s", released.Command, strings.Join(lost, "\n"))
 		}
 	}

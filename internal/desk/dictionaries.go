@@ -63,6 +63,7 @@ func (v *Visit) Entries(ctx context.Context, name string, q *RowQuery, w export.
 type EntryEdit struct {
 	Edit   string            `json:"edit" enum:"set,remove,reset" doc:"reset lets the source count again: for one entry or, without values, for all."`
 	Values map[string]string `json:"values,omitempty"`
+	Was    map[string]string `json:"was,omitempty" doc:"What some of the values were when they were read. The edit is refused if one has become something else."`
 }
 
 // EditEntry makes a batch of the dictionary. The edit outlasts later loads of its source.
@@ -77,7 +78,9 @@ func (v *Visit) EditEntry(ctx context.Context, name string, e EntryEdit) (*List[
 	case d.Masked():
 		return nil, invalid("name", "%s has masked columns, so it can be changed at its source only", name)
 	}
-	return v.making(ctx, "edit dictionary", name, described(e), func(ctx context.Context) ([]*control.Batch, error) { return v.loader.Edit(ctx, d, how, e.Values) })
+	return v.making(ctx, "edit dictionary", name, described(e), func(ctx context.Context) ([]*control.Batch, error) {
+		return v.loader.Edit(ctx, d, how, e.Values, e.Was)
+	})
 }
 
 // Revision is one change to an entry.

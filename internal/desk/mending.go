@@ -39,13 +39,13 @@ func (v *Visit) Replay(ctx context.Context, name string, r Replay) (*List[Batch]
 }
 
 // Fix replays one reject with some of its cells changed. The reject's history has the values; the trail has only their names.
-func (v *Visit) Fix(ctx context.Context, name, id string, cells map[string]string) (*List[Batch], error) {
+func (v *Visit) Fix(ctx context.Context, name, id string, version uint32, cells map[string]string) (*List[Batch], error) {
 	feed, err := v.feed(access.Operator, name)
 	if err != nil {
 		return nil, err
 	}
 	return v.making(ctx, "fix reject", name+" "+id, strings.Join(slices.Sorted(maps.Keys(cells)), ", "), func(ctx context.Context) ([]*control.Batch, error) {
-		return v.loader.Fix(ctx, feed, v.filterOf(Replay{}), id, cells)
+		return v.loader.Fix(ctx, feed, v.filterOf(Replay{}), id, version, cells)
 	})
 }
 

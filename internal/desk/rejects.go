@@ -25,7 +25,7 @@ type RejectQuery struct {
 	To         string   `query:"to" doc:"The last such day, included."`
 	LoadedFrom string   `query:"loaded_from" doc:"The first day of its load."`
 	LoadedTo   string   `query:"loaded_to" doc:"The last such day, included."`
-	Where      []string `query:"where,explode" doc:"COLUMN=VALUE, as received or looked up. A masked column goes by its masked text."`
+	Where      []string `query:"where,explode" doc:"COLUMN=VALUE, read or looked up, in any spelling of the value. A masked column goes by its masked text."`
 	State      string   `query:"state" doc:"open (the default), fixed, dismissed, superseded, all, or history for every version that a person had a hand in."`
 	Unmask     bool     `query:"unmask" doc:"Gives masked values in clear. It needs that right, and is audited."`
 	Page
@@ -34,13 +34,14 @@ type RejectQuery struct {
 // Reject is a row that was turned away.
 type Reject struct {
 	ID        string            `json:"id"`
+	Version   uint32            `json:"version" doc:"It changes each time that the row is turned away again."`
 	Feed      string            `json:"feed"`
 	Batch     int64             `json:"batch"`
 	Source    string            `json:"source"`
 	Line      int64             `json:"line"`
 	Class     string            `json:"class"`
 	Problems  []layers.Problem  `json:"problems" nullable:"false"`
-	Values    map[string]string `json:"values" doc:"As received. A malformed row has its text under _raw."`
+	Values    map[string]string `json:"values" doc:"As received. A malformed row has its text under _raw, which is hidden in a masked feed and under a scope."`
 	Found     map[string]string `json:"found" doc:"What the feed's lookups could still find."`
 	Time      *time.Time        `json:"time" doc:"The row's own."`
 	LoadedAt  *time.Time        `json:"loaded_at"`
@@ -139,7 +140,7 @@ func (v *Visit) Rejects(ctx context.Context, q *RejectQuery) (*RejectList, error
 					return nil
 				}
 				last = r.Feed + "." + r.Cursor()
-				list.Data = append(list.Data, Reject{r.ID, r.Feed, r.Batch, r.Source, r.Line, r.Class, append([]layers.Problem{}, r.Problems...), r.Values, r.Found,
+				list.Data = append(list.Data, Reject{r.ID, r.Version, r.Feed, r.Batch, r.Source, r.Line, r.Class, append([]layers.Problem{}, r.Problems...), r.Values, r.Found,
 					v.local(&r.Time), v.local(&r.LoadedAt), r.State, r.ClosedBy, v.local(&r.ClosedAt), r.Note, r.Corrected})
 				return nil
 			})

@@ -2,9 +2,12 @@ package console
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/desk"
 	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/project"
 )
 
 func showDictionaries(r *request) error {
@@ -30,6 +33,10 @@ func showDictionary(r *request) error {
 		return desk.NotFound(r.t("There is no such page"))
 	}
 	d := all.Data[at]
+	feed, err := r.visit.Project.Feed(name)
+	if err != nil {
+		return err
+	}
 	// An entry's link narrows the page down to it, and the form then has its values.
 	links := make([]string, len(rows.Rows))
 	for i, row := range rows.Rows {
@@ -38,8 +45,10 @@ func showDictionary(r *request) error {
 			if slices.Contains(d.Key, column.Name) {
 				key = append(key, column.Name+"="+row[at].Text)
 			}
-			if len(rows.Rows) == 1 && r.query.Has("where") {
-				r.preset("cell."+column.Name, row[at].Text)
+			if field, err := feed.Field(column.Name); err == nil && len(rows.Rows) == 1 && r.query.Has("where") {
+				text := ingest.SourceSpelling(feed, field, row[at].Text)
+				r.preset("cell."+column.Name, text)
+				r.preset("was."+column.Name, text)
 			}
 		}
 		links[i] = r.link(each("where", key)...) + "#entry"
@@ -51,13 +60,36 @@ func showDictionary(r *request) error {
 	}{d, rows, links})
 }
 
+// oneLine is what a control of one line keeps of a text.
+var oneLine = strings.NewReplacer("\r", "", "\n", "")
+
+// entryEdit has the entry's key and the cells that were changed. Under another key than the form was opened with, those are the filled ones.
+func (r *request) entryEdit(d *project.Feed) (edit desk.EntryEdit, changes bool) {
+	edit = desk.EntryEdit{Edit: r.word("edit"), Values: map[string]string{}, Was: map[string]string{}}
+	touched := func(name string) bool {
+		return oneLine.Replace(r.typed("cell."+name)) != oneLine.Replace(r.typed("was."+name))
+	}
+	opened := !slices.ContainsFunc(d.Identity(), touched) && slices.ContainsFunc(d.Key, func(name string) bool { return r.typed("was."+name) != "" })
+	for _, column := range d.Columns {
+		switch name, text := column.Name, r.typed("cell."+column.Name); {
+		case slices.Contains(d.Identity(), name):
+			edit.Values[name] = text
+		case edit.Edit != "set":
+		case opened && touched(name):
+			edit.Values[name], edit.Was[name] = text, r.typed("was."+name)
+		case !opened && text != "":
+			edit.Values[name] = text
+		}
+	}
+	return edit, edit.Edit != "set" || !opened || len(edit.Was) > 0
+}
+
 func editEntry(r *request) error {
-	edit := desk.EntryEdit{Edit: r.word("edit"), Values: map[string]string{}}
+	edit := desk.EntryEdit{Edit: r.word("edit")}
 	if d, err := r.visit.Project.Feed(r.gin.Param("name")); err == nil {
-		for _, column := range d.Columns {
-			if edit.Edit == "set" || slices.Contains(d.Identity(), column.Name) {
-				edit.Values[column.Name] = r.typed("cell." + column.Name)
-			}
+		var changes bool
+		if edit, changes = r.entryEdit(d); !changes {
+			return r.made(&desk.List[desk.Batch]{}, nil)
 		}
 	}
 	made, err := r.visit.EditEntry(r.ctx, r.gin.Param("name"), edit)

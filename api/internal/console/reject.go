@@ -104,6 +104,7 @@ func showReject(r *request) error {
 	for _, cell := range row.Cells {
 		r.preset("cell."+cell.Name, cell.Text)
 	}
+	r.preset("version", fmt.Sprint(row.Version))
 	history, err := r.visit.Rejects(r.ctx, &desk.RejectQuery{Feed: row.Feed, ID: row.ID, State: "history"})
 	if err != nil {
 		return err
@@ -119,22 +120,26 @@ func showReject(r *request) error {
 	}{row, feed, slices.DeleteFunc(history.Data, func(version desk.Reject) bool { return version.ClosedAt == nil })})
 }
 
-var plainLineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
-// fixReject sends only the cells that were changed, so a masked one that is left alone keeps its clear value.
+// fixReject sends the cells with the version that the form showed, so that only those which were changed count.
 func fixReject(r *request) error {
 	row, err := r.reject()
 	if err != nil {
 		return err
 	}
-	changes := map[string]string{}
+	version, err := r.number("version")
+	if err != nil {
+		return err
+	}
+	cells := map[string]string{}
 	for _, cell := range row.Cells {
 		if name := "cell." + cell.Name; r.form.Has(name) && r.typed(name) != plainLineEnds.Replace(cell.Text) {
-			changes[cell.Name] = r.typed(name)
+			cells[cell.Name] = r.typed(name)
 		}
 	}
-	return r.made(r.visit.Fix(r.ctx, row.Feed, row.ID, changes))
+	return r.made(r.visit.Fix(r.ctx, row.Feed, row.ID, uint32(version), cells))
 }
+
+var plainLineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 func dismissReject(r *request) error {
 	dismissal := desk.Dismissal{Replay: desk.Replay{IDs: []string{r.gin.Param("id")}}, Note: r.word("note")}

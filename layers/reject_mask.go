@@ -1,0 +1,115 @@
+package layers
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
+)
+
+// shapes has a pattern for the values of each mask that is meant for one kind of value.
+var shapes = map[project.MaskKind]string{
+	project.MaskCard:       `\p{Nd}([ -]?\p{Nd}){15,18}`,
+	project.MaskNationalID: `\p{Nd}([ -]?\p{Nd}){16}[ -]?[\p{Nd}Xx]`,
+	project.MaskPhone:      `\p{Nd}([- ()（）]{0,2}\p{Nd}){9,12}`,
+	project.MaskEmail:      `\S@\S+`,
+}
+
+// hasShape is SQL that tells whether a text holds a value of a mask's kind. Any other mask may be for any of them.
+func hasShape(text string, kind project.MaskKind) string {
+	all := strings.Join([]string{shapes[project.MaskCard], shapes[project.MaskNationalID], shapes[project.MaskPhone], shapes[project.MaskEmail]}, "|")
+	return fmt.Sprintf("match(%s, %s)", text, warehouse.Text(`(^|\P{Nd})(`+cmp.Or(shapes[kind], all)+`)($|\P{Nd})`))
+}
+
+func maskedColumns(feed *project.Feed) []*project.Column {
+	return slices.DeleteFunc(slices.Clone(feed.Columns), func(c *project.Column) bool { return !c.Masked() })
+}
+
+// mayBeMasked is SQL that tells whether a text of unknown meaning may hold a masked column's value.
+// A name or the like can be any text, and a number has at least six digits.
+func (t tables) mayBeMasked(text string) string {
+	if slices.ContainsFunc(maskedColumns(t.feed), func(c *project.Column) bool { return shapes[c.Mask.Kind] == "" }) {
+		return fmt.Sprintf("(%s != '')", text)
+	}
+	return fmt.Sprintf("match(%s, %s)", text, warehouse.Text(`(\p{Nd}\P{Nd}*){6}|@`))
+}
+
+// stepsOn lists, as SQL, the rules of the problems that the feed's own rules and lookups find in a column.
+func (t tables) stepsOn(name string) string {
+	var steps []string
+	for _, rule := range t.feed.Rules {
+		if slices.Contains(rule.Needs(), name) {
+			steps = append(steps, rule.Name)
+		}
+	}
+	for _, lookup := range t.feed.Lookups {
+		if slices.Contains(lookup.Match.Ours(), name) {
+			steps = append(steps, lookupRule(lookup))
+		}
+	}
+	return joinEach(steps, warehouse.Text)
+}
+
+// atFault is SQL that tells whether a reject has a problem in a column, or in a step that reads it.
+func (t tables) atFault(name string) string {
+	return fmt.Sprintf("arrayExists(_p -> _p.1 = %s AND _p.2 != 'key' OR has([%s], _p.2), problems)", warehouse.Text(name), t.stepsOn(name))
+}
+
+// slipped is SQL that tells whether a reject's cell, of a column without a mask, may hold a masked column's value.
+// Either the reader refused it, or it has that value's shape while one of the two cells is amiss.
+func (t tables) slipped(column *project.Column, cell string) string {
+	signs := []string{fmt.Sprintf("arrayExists(_p -> _p.1 = %s AND _p.2 != 'key' AND NOT has([%s], _p.2), problems) AND %s",
+		warehouse.Text(column.Name), t.stepsOn(column.Name), t.mayBeMasked(cell))}
+	for _, masked := range maskedColumns(t.feed) {
+		own := fmt.Sprintf("received[%s]", warehouse.Text(masked.Name))
+		amiss := fmt.Sprintf("%s OR %s OR %s = ''", t.atFault(column.Name), t.atFault(masked.Name), own)
+		if shapes[masked.Mask.Kind] != "" {
+			amiss += fmt.Sprintf(" OR NOT %s AND position(%s, '*') = 0", hasShape(own, masked.Mask.Kind), own) // stars come from DW or a branch
+		}
+		if !column.Type.Temporal() {
+			signs = append(signs, fmt.Sprintf("%s AND (%s)", hasShape(cell, masked.Mask.Kind), amiss))
+		}
+	}
+	return strings.Join(signs, " OR ")
+}
+
+// shownCell is SQL for a reject's cell as it may leave ODS: less what was masked when the row was read, and what is masked now.
+func (t tables) shownCell(name string) string {
+	cell, hidden := fmt.Sprintf("received[%s]", warehouse.Text(name)), "0"
+	if column := declared(t.feed, name); column.Masked() {
+		hidden = "1"
+	} else if len(maskedColumns(t.feed)) > 0 {
+		hidden = t.slipped(column, cell)
+	}
+	return fmt.Sprintf("multiIf(mapContains(masks, %[1]s), masks[%[1]s], %[2]s != '' AND (%[3]s), '%[4]s', %[2]s)", warehouse.Text(name), cell, hidden, redacted)
+}
+
+// shownValues is SQL for all of a reject's values as they may leave ODS.
+// In a malformed row any text may be a masked column's, so none of it shows.
+func (t tables) shownValues() string {
+	cells := joinEach(columnNames(t.feed), func(name string) string { return warehouse.Text(name) + ", " + t.shownCell(name) })
+	hidden := fmt.Sprintf("_name = '%s' AND %t", RawValue, t.feed.Masked())
+	for _, field := range t.feed.Fields {
+		if field.Masked() {
+			hidden += " OR _name = " + warehouse.Text(field.Name)
+		}
+	}
+	if len(maskedColumns(t.feed)) > 0 {
+		hidden += " OR " + t.mayBeMasked("_text") // in a column that the feed no longer has
+	}
+	others := fmt.Sprintf("mapApply((_name, _text) -> (_name, multiIf(mapContains(masks, _name), masks[_name], _text != '' AND (%s), '%s', _text)), received)", hidden, redacted)
+	return fmt.Sprintf("mapFilter((_name, _text) -> mapContains(received, _name), mapUpdate(%s, map(%s)))", others, cells)
+}
+
+// shownAfter is SQL for a closure's corrected row. One that failed again may still have a masked value in another cell.
+func (t tables) shownAfter() string {
+	signs := []string{"0"}
+	for _, masked := range maskedColumns(t.feed) {
+		signs = append(signs, hasShape("_text", masked.Mask.Kind))
+	}
+	return fmt.Sprintf("mapApply((_name, _text) -> (_name, if(state = '%s' AND has([%s], _name) AND NOT match(_text, '^\\\\d{4}-\\\\d\\\\d-\\\\d\\\\d') AND (%s), '%s', _text)), after)",
+		stateRetried, joinEach(columnNames(t.feed), warehouse.Text), strings.Join(signs, " OR "), redacted)
+}
