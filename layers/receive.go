@@ -25,7 +25,7 @@ func (l *Loader) Receive(ctx context.Context, feed *project.Feed, s *Shipment,
 		after := c.snapshot()
 		if err := s.follows(after.Received[s.Branch]); err != nil {
 			return err
-		} else if err := c.refuseForeign(s); err != nil {
+		} else if err := errors.Join(c.refuseForeign(s), c.refuseLacking(ctx, s)); err != nil {
 			return err
 		}
 		received := map[string]control.Link{}
@@ -67,6 +67,23 @@ func (c *custody) refuseGathered(batch *control.Batch) error {
 		return nil
 	}
 	return project.UsageError(c.feed.Name + " is gathered from the branches; make the change there, and the next bundle brings it")
+}
+
+// refuseLacking fails for the start of a series that leaves out archived months which head office has never had.
+func (c *custody) refuseLacking(ctx context.Context, s *Shipment) error {
+	if s.Sequence > 1 || len(s.Away) == 0 {
+		return nil
+	}
+	var had []uint32
+	query := fmt.Sprintf("SELECT groupUniqArray(toYYYYMM(_time)) FROM (%s) WHERE _hash = %s", c.liveKeys(c.snapshot()), s.owner())
+	if err := c.warehouse.One(ctx, query, &had); err != nil {
+		return err
+	}
+	months := slices.DeleteFunc(slices.Clone(s.Away), func(m control.Month) bool { return slices.Contains(had, uint32(m)) })
+	if lacking := Archived(c.feed, months); lacking != nil {
+		return fmt.Errorf("head office would lack some months: at the branch, %w; then run `decant branch ship --anew` there", lacking)
+	}
+	return nil
 }
 
 // valuesFrom is SQL for DW's columns, from those of a shipment. It refuses what would lose a value.

@@ -25,7 +25,7 @@ func (r reception) identity() string {
 	return fmt.Sprintf("reinterpretAsUInt128(sipHash128ReferenceKeyed(%s, %s, _attempt, _row))", r.hashKey(hashOfKey), warehouse.Text(r.Branch))
 }
 
-func (r reception) owner() string { return fmt.Sprintf("sipHash64(%s)", warehouse.Text(r.Branch)) }
+func (s *Shipment) owner() string { return fmt.Sprintf("sipHash64(%s)", warehouse.Text(s.Branch)) }
 
 // listed is SQL that tells whether a _key is that of a row of a part.
 func (r reception) listed(part string) string {

@@ -40,7 +40,8 @@ func (l *Loader) Ship(ctx context.Context, feed *project.Feed, order ShipOrder,
 			return done.refusal(order)
 		}
 		s := &Shipment{
-			Branch: l.project.Branch, Feed: feed.Name, Previous: last.Packed, Anew: anew, Away: now.Away(),
+			Branch: l.project.Branch, Feed: feed.Name, Previous: last.Packed, Anew: anew,
+			Away:     slices.DeleteFunc(now.Away(), func(m control.Month) bool { return now.Archived[m].Rows == 0 }),
 			Timezone: shape.Timezone, Time: TimeField(feed).Name, Fields: slices.Clone(shape.Fields), Parts: map[string]int64{},
 			Link: control.Link{
 				Packed: max(order.Now.UnixMicro(), last.Packed+1), Series: last.Series, Sequence: last.Sequence + 1,

@@ -93,3 +93,17 @@ func TestHashesOfFormat10KeepTheirKey(t *testing.T) {
 	u.takes("2", cardB+",2024-01-01,2")
 	u.sees("SELECT amount FROM takings WHERE card = lower(hex(sipHash128ReferenceKeyed((toUInt64(bitXor(1, 3)), toUInt64(2)), '"+cardB+"')))", "amount", "2.00")
 }
+
+func TestHeadOfficeRefusesABranchWithoutItsArchivedMonths(t *testing.T) {
+	t.Parallel()
+	c := newCompany(t, "branches: {NAMES}", "east")
+	u := c.opens("east", "", "retention: {dw: 1mo}")
+	u.Write(files{"decant.yaml": ""})
+	u.takes("1", cardA+",2024-01-01,1", cardB+","+daysAgo(0)+",2")
+	u.does("archive", "run")
+	u.Write(files{"decant.yaml": branchSettings("east", c.tokens["east"], "")})
+	c.refuses(u.carries(), "the rows of takings in 2024-01 are archived")
+	u.does("archive", "restore", "takings", "--from", "2024-01", "--to", "2024-01")
+	c.receives(u.carries("--anew"))
+	c.does("kpi", "query", "income").has("total", "3.00")
+}
