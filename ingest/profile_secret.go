@@ -51,6 +51,9 @@ func (s *secretCounter) mask(label string) project.MaskKind {
 	return ""
 }
 
+// MaskFor is the mask that a column's name calls for, if any.
+func MaskFor(name string) project.MaskKind { return new(secretCounter).mask(name) }
+
 var notInWord = regexp.MustCompile(`[^\pL\pN]+`)
 
 func labelWords(label string) string { return notInWord.ReplaceAllString(foldName(label), " ") }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -113,7 +114,7 @@ func (n nature) holds(old nature) bool {
 	return n.kind == old.kind || n.kind.Numeric() && (old.kind == project.Bool || n.kind.Exact() && n.size == 0 && old.kind.Numeric())
 }
 
-// Declared is a feed's column that holds this one's values, under a name that is not taken.
+// Declared is a feed's column that holds this one's values, under a name that is not taken. It is masked if its name looks sensitive.
 func (c Column) Declared(taken func(name string) bool) *project.Column {
 	const (
 		narrow, wide = 18, 38
@@ -121,7 +122,9 @@ func (c Column) Declared(taken func(name string) bool) *project.Column {
 		openScale = 10
 	)
 	declared := &project.Column{Field: project.Field{Name: project.NameFor(c.Name, taken), Type: c.kind}, From: []string{c.Name}}
-	switch {
+	switch mask := ingest.MaskFor(c.Name); {
+	case mask != "" && c.fitsASecret():
+		declared.Type, declared.Mask.Kind = project.String, mask
 	case c.kind == project.DateTime:
 		declared.Round = c.scale > 6
 	case c.kind == project.Decimal && c.size == 0:
@@ -133,6 +136,12 @@ func (c Column) Declared(taken func(name string) bool) *project.Column {
 		}
 	}
 	return declared
+}
+
+// fitsASecret is false for a flag, an amount or a small number, whatever its name.
+func (n nature) fitsASecret() bool {
+	const phoneDigits = 11
+	return n.kind == project.String && n.size != 1 && n.base != "enum" || n.kind.Exact() && n.scale == 0 && (n.size == 0 || n.size >= phoneDigits)
 }
 
 var plainNumber = regexp.MustCompile(`^-?\d*\.?\d+$`)
