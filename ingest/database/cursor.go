@@ -3,7 +3,6 @@ package database
 import (
 	"context"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/shopspring/decimal"
@@ -27,21 +26,13 @@ type cursor struct {
 	tick time.Duration
 }
 
-// tickOf is 0 for a format that does not count from 1970.
-func tickOf(format string) time.Duration {
-	if unit, epoch := notation.EpochUnits[format]; epoch {
-		return time.Duration(math.Pow10(9 + int(unit)))
-	}
-	return 0
-}
-
 func (s *Source) openCursor(ctx context.Context) (*cursor, error) {
 	const path = "source.increment"
 	c := &cursor{Increment: s.feed.Source.Increment, source: s, ordered: func(sql string) string { return sql }}
 	name := c.Cursor
 	for _, declared := range s.feed.Columns {
 		if len(declared.From) == 1 && (declared.Name == c.Cursor || declared.From[0] == c.Cursor) {
-			name, c.tick = declared.From[0], tickOf(declared.Format)
+			name, c.tick = declared.From[0], notation.Tick(declared.Format)
 		}
 	}
 	at := findName(namesOf(s.columns), name)
@@ -58,6 +49,9 @@ func (s *Source) openCursor(ctx context.Context) (*cursor, error) {
 		if err := s.db.orderly(ctx, s, c); err != nil {
 			return nil, err
 		}
+	}
+	if c.kind.Temporal() || c.kind.Numeric() {
+		c.Increment = s.feed.WithUsualOverlap(c.kind.Temporal() || c.tick > 0)
 	}
 	switch {
 	case c.OverlapTime > 0 && c.kind.Numeric() && c.tick == 0:
@@ -122,6 +116,9 @@ func (c *cursor) back(high, floor string) (string, error) {
 	}
 	if number, err := decimal.NewFromString(high); err == nil && c.kind.Numeric() {
 		low := number.Sub(decimal.NewFromInt(c.OverlapCount + int64(c.OverlapTime/max(c.tick, 1))))
+		if low.IsNegative() && !number.IsNegative() { // the column's type may have no sign
+			low = decimal.Zero
+		}
 		if least, err := decimal.NewFromString(floor); err == nil && least.GreaterThan(low) {
 			return floor, nil
 		}

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -47,10 +48,22 @@ func readPage(answer *web.Answer, path string) (*page, error) {
 
 // checkEmpty tells a failure that came with the status 200 from the end of the records.
 func (p *page) checkEmpty() error {
-	for _, name := range []string{"error", "errors"} {
+	for _, name := range []string{"error", "errors", "errcode"} {
 		value := valueAt(p.Body, []string{name}).Clone()
-		if value.Compact(lenient) == nil && !slices.Contains([]string{"null", "false", "0", `""`, "[]", "{}"}, string(value)) {
+		if value.Compact(lenient) == nil && !slices.Contains([]string{"null", "false", "0", `""`, `"0"`, "[]", "{}"}, string(value)) {
 			return fmt.Errorf("the answer has no records, and something at %q", name)
+		}
+	}
+	for _, name := range []string{"ok", "success"} {
+		if valueAt(p.Body, []string{name}).Kind() == 'f' {
+			return fmt.Errorf("the answer has no records, and false at %q", name)
+		}
+	}
+	// APIs write many a number for success, but none of HTTP's for a failure. 404 can mean that no page is left.
+	for _, name := range []string{"code", "status"} {
+		code, _ := strconv.Atoi(textOf(valueAt(p.Body, []string{name})))
+		if code < 0 || code >= http.StatusBadRequest && code < 600 && code != http.StatusNotFound {
+			return fmt.Errorf("the answer has no records, and %d at %q", code, name)
 		}
 	}
 	return nil
@@ -63,7 +76,10 @@ func (p *page) nextLink() string {
 	return ""
 }
 
-var namesNextPage = regexp.MustCompile(`(?i)(^|\.)next_?(page)?_?(url|uri|link|token|cursor)?(\.href)?$`)
+var (
+	namesNextPage = regexp.MustCompile(`(?i)(^|\.)next_?(page)?_?(url|uri|link|token|cursor)?(\.href)?$`)
+	promisesMore  = regexp.MustCompile(`(?i)(^|\.)has_?(more|next)(_?pages?)?$`)
+)
 
 // checkLast fails rather than stop at a page that seems to name another somewhere else than the feed says.
 func (p *page) checkLast(declared string) error {
@@ -74,6 +90,16 @@ func (p *page) checkLast(declared string) error {
 		return namesNextPage.MatchString(path) && textOf(value) != ""
 	}); found != nil {
 		return fmt.Errorf("it seems to name a further page; write `next: %s` under `source`", found[0])
+	}
+	return nil
+}
+
+// checkComplete fails at a page that says that there is more.
+func (p *page) checkComplete() error {
+	if found := find(p.Body, "", func(path string, value jsontext.Value) bool {
+		return promisesMore.MatchString(path) && value.Kind() == 't'
+	}); found != nil {
+		return fmt.Errorf("it says at %q that there is more, and names no further page; write `next` under `source`, or give `api` a parameter with {page} or {offset}", found[0])
 	}
 	return nil
 }

@@ -2,12 +2,14 @@
 package webapi
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"hash/maphash"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -82,9 +84,26 @@ func (a *api) next(ctx context.Context) (*poll.Record, error) {
 	a.line++
 	record := &poll.Record{Message: ingest.Message{From: fmt.Sprint("page ", a.pages), Line: int64(a.line), Body: text, Item: true}}
 	if len(a.cursor) > 0 {
-		record.Cursor = poll.ParseCursor(textOf(valueAt(text, a.cursor)), a.poll.Feed.Zone)
+		record.Cursor = a.cursorOf(text)
 	}
 	return record, nil
+}
+
+func (a *api) cursorOf(record jsontext.Value) poll.Cursor {
+	return poll.ParseCursor(textOf(valueAt(record, a.cursor)), a.poll.Feed.Zone)
+}
+
+// leadsOn tells whether the next run would start further on, and get what follows this page.
+func (a *api) leadsOn(p *page) bool {
+	if !strings.Contains(a.settings.API, project.CursorPlace) || len(p.records) == 0 {
+		return false
+	}
+	cursors := make([]poll.Cursor, len(p.records))
+	for i, record := range p.records {
+		cursors[i] = a.cursorOf(record)
+	}
+	low, err := cursors[len(cursors)-1].Less(a.poll.Feed)
+	return err == nil && low.Value > cursors[0].Value && slices.IsSortedFunc(cursors, func(a, b poll.Cursor) int { return cmp.Compare(a.Value, b.Value) })
 }
 
 // fill makes the next page's address from the feed's. A parameter whose placeholder has no value yet is left out.
@@ -150,8 +169,10 @@ func (a *api) after(p *page) (*url.URL, error) {
 		next = textOf(valueAt(p.Body, notation.Steps(a.settings.Next)))
 	}
 	switch {
-	case next == "":
+	case next == "" && a.leadsOn(p):
 		return nil, p.checkLast(a.settings.Next)
+	case next == "":
+		return nil, cmp.Or(p.checkLast(a.settings.Next), p.checkComplete())
 	case strings.Contains(a.settings.API, project.NextPlace):
 		return a.fill(next), nil
 	}

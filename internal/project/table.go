@@ -48,6 +48,28 @@ type Increment struct {
 	// At most one overlap is set: a span for a time, or a count for a number.
 	OverlapTime  time.Duration
 	OverlapCount int64
+	// overlapGiven tells `overlap: 0` from none.
+	overlapGiven bool
+}
+
+// The overlap of a `merge` feed that gives none.
+const (
+	usualOverlapTime  = 10 * time.Minute
+	usualOverlapCount = 1000
+)
+
+// WithUsualOverlap is the feed's increment, with an overlap for late commits unless it has its own.
+// Only `merge` gets one: `append` would take a row that has changed within it for a new one.
+func (f *Feed) WithUsualOverlap(isTime bool) Increment {
+	i := f.Source.Increment
+	switch {
+	case i.overlapGiven || f.Load != Merge:
+	case isTime:
+		i.OverlapTime = usualOverlapTime
+	default:
+		i.OverlapCount = usualOverlapCount
+	}
+	return i
 }
 
 // Follows tells whether the increment reports every change, deletes included.
@@ -68,6 +90,7 @@ func (i *Increment) UnmarshalYAML(node *yaml.Node) error {
 		case "cursor":
 			i.Cursor = pair[1].Value
 		case "overlap":
+			i.overlapGiven = true
 			if !i.readOverlap(pair[1].Value) {
 				return nodeError(pair[1], "write `overlap` as a span, such as 30s, 10m, 2h or 1d, or as a count, such as 1000")
 			}

@@ -1,7 +1,11 @@
 // Package notation reads the settings of a feed that must mean the same to every kind of source.
 package notation
 
-import "strings"
+import (
+	"math"
+	"strings"
+	"time"
+)
 
 // EpochUnits gives the power of ten that turns a count in each epoch `format` into seconds.
 var EpochUnits = map[string]int32{"%s": 0, "epoch": 0, "%Q": -3, "epoch_ms": -3}
@@ -15,4 +19,12 @@ func Steps(path string) []string {
 		separator = '/'
 	}
 	return strings.FieldsFunc(listSigns.Replace(strings.TrimPrefix(path, "$")), func(r rune) bool { return r == separator })
+}
+
+// Tick is the unit of a format that counts from 1970, and 0 for any other.
+func Tick(format string) time.Duration {
+	if unit, epoch := EpochUnits[format]; epoch {
+		return time.Duration(math.Pow10(9 + int(unit)))
+	}
+	return 0
 }

@@ -2,10 +2,12 @@ package poll
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/decant-etl/decant/ingest/internal/notation"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -53,19 +55,43 @@ func (c Cursor) isTime() bool { return c.Kind != Number }
 
 // after holds of a later time. One after the run's start must not move the cursor: it would hide what was written to a page already
 // read, and one mistyped year would hide every record until then.
-func (c Cursor) after(t time.Time) bool { return c.isTime() && c.Value > t.Unix() }
+func (c Cursor) after(t time.Time, feed *project.Feed) bool {
+	tick := c.tick(feed)
+	return tick > 0 && c.Value > t.UnixNano()/int64(tick)
+}
 
-// less takes the feed's overlap off.
-func (c Cursor) less(feed *project.Feed) (Cursor, error) {
-	increment, fault := feed.Source.Increment, ""
+// tick is the unit of a time, which may be a number that its column's `format` counts from 1970. It is 0 for any other number.
+func (c Cursor) tick(feed *project.Feed) time.Duration {
+	if c.isTime() {
+		return time.Second
+	}
+	for _, column := range feed.Columns {
+		if slices.Equal(column.From, []string{feed.CursorField()}) {
+			return notation.Tick(column.Format)
+		}
+	}
+	return 0
+}
+
+// Less takes the feed's overlap off.
+func (c Cursor) Less(feed *project.Feed) (Cursor, error) {
+	tick, fault := c.tick(feed), ""
+	increment := feed.WithUsualOverlap(tick > 0)
 	if c.isTime() && increment.OverlapCount > 0 {
 		fault = "the cursor %q is a time, so its `overlap` is a span, such as 10m"
-	} else if !c.isTime() && increment.OverlapTime > 0 {
+	} else if tick == 0 && increment.OverlapTime > 0 {
 		fault = "the cursor %q is a number, so its `overlap` is a count, such as 1000"
 	}
 	if fault != "" {
 		return c, &project.Error{At: feed.At("source.increment"), Message: fmt.Sprintf(fault, increment.Cursor)}
 	}
-	c.Value -= increment.OverlapCount + int64((increment.OverlapTime+time.Second-1)/time.Second)
+	c.Value -= increment.OverlapCount
+	if tick > 0 {
+		c.Value -= int64((increment.OverlapTime + tick - 1) / tick)
+	}
+	// An API may refuse to count from below zero.
+	if !c.isTime() && c.Value+increment.OverlapCount >= 0 {
+		c.Value = max(c.Value, 0)
+	}
 	return c, nil
 }

@@ -133,11 +133,11 @@ func (p *Poll) meet(record *Record) (isNew bool, err error) {
 		if p.placed = true; p.From().Kind != "" && at.Value < p.From().Value {
 			return false, nil
 		}
-		low, err := at.less(p.Feed)
+		low, err := at.Less(p.Feed)
 		if err != nil {
 			return false, err
 		}
-		if until = at.Value; !at.after(p.started) && (p.low.Kind == "" || low.Value > p.low.Value) {
+		if until = at.Value; !at.after(p.started, p.Feed) && (p.low.Kind == "" || low.Value > p.low.Value) {
 			p.low = low
 		}
 	}
