@@ -68,49 +68,19 @@ func correctedRows(feed *project.Feed, table warehouse.Table) string {
 	return fmt.Sprintf("SELECT assumeNotNull(_id) AS _id, toUInt32OrZero(substring(ifNull(_version, ''), 2)) AS _saw, [%s] AS _edited FROM %s WHERE _id != '%s'", cells, table, inDW)
 }
 
-// correctionFile is a file that came back.
-type correctionFile struct {
-	table warehouse.Table
-	// mark stands for the person and the file's path. Whoever goes on in the same file may try a cell again that has failed.
-	mark string
-}
-
-// correctedBy is the key of a correctionFile's mark in a closure's corrected row.
-const correctedBy = "_by"
-
-// againstExport is correctedRows with the cells as they were _exported, and the _fixes since: their columns, and whether they came from this file.
-// A row without a version is taken to be of the reject's first, so that it undoes no correction.
-func (c *custody) againstExport(file correctionFile) string {
-	return fmt.Sprintf(`SELECT _id, _edited, _exported, arrayFilter(_fix -> _fix.3 >= _base, _all_fixes) AS _fixes FROM (
-			SELECT _id, any(_sent) AS _edited, min(_attempt) AS _base, argMin([%s], _attempt) AS _exported
-			FROM (%s) AS _versions INNER JOIN (SELECT _id, _saw, _edited AS _sent FROM (%s)) AS _file_rows ON id = _id WHERE _attempt >= _saw GROUP BY _id
-		) AS _bases LEFT ANY JOIN (
-			SELECT id AS _fixed_id, groupArray((corrected, after['%s'] = '%s', _reject_attempt)) AS _all_fixes FROM (%s) WHERE notEmpty(corrected) GROUP BY id
-		) AS _others ON _id = _fixed_id`, joinEach(columnNames(c.feed), c.shownCell), c.standingRejects(c.snapshot()), correctedRows(c.feed, file.table),
-		correctedBy, file.mark, c.standingClosures(c.snapshot()))
-}
-
-// overtaken is SQL for a column's name if a new value for it would overwrite one of a reject's _fixes, and else for nothing.
-func (t tables) overtaken(name string) string {
-	return fmt.Sprintf("if(arrayExists(_fix -> has(_fix.1, %[1]s) AND NOT (_fix.2 AND %s), _fixes), %[1]s, '')", warehouse.Text(name), t.atFault(name))
-}
-
-var errClash = errors.New("somebody has corrected it since, to another value; nothing was taken, so export or open the reject again")
-
 // correct puts the cells that a person changed in place of the stored ones, and lists their numbers, from 1.
 func (r *recycled) correct(feed *project.Feed) (corrected []string, err error) {
 	var retyped, left, rekeyed bool
 	for i, edited := range r.edited {
 		column, shown := feed.Columns[i], r.shown[i]
-		edited = export.Unguard(edited)
-		is := func(cell string) bool { return legible(edited) == legible(export.Unguard(cell)) }
 		overtaken := slices.Contains(r.overtaken, column.Name)
-		if is(shown) || is(r.exported[i]) || overtaken && is(r.cells[i]) {
+		if sameCell(edited, shown) || sameCell(edited, r.exported[i]) || overtaken && sameCell(edited, r.cells[i]) {
 			left = left || column.Masked() && shown != ""
 			continue
 		} else if overtaken {
 			return nil, fmt.Errorf("%s: %w", column.Name, errClash)
 		}
+		edited = export.Unguard(edited)
 		if err := damage(column, shown, edited); err != nil {
 			return nil, fmt.Errorf("%s: %w", column.Name, err)
 		}
@@ -125,6 +95,8 @@ func (r *recycled) correct(feed *project.Feed) (corrected []string, err error) {
 	}
 	return corrected, nil
 }
+
+func sameCell(a, b string) bool { return legible(export.Unguard(a)) == legible(export.Unguard(b)) }
 
 // legible leaves out what a spreadsheet does not keep of a cell, so that losing it is no correction.
 func legible(cell string) string {

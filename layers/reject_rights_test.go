@@ -116,6 +116,9 @@ func TestAnOldExportAppliesOnlyItsOwnChanges(t *testing.T) {
 	b.finds(layers.RejectFilter{}, "device at fine", "2 D1 noon 10")
 	b.must(b.replays("fresh.csv", b.exports(), ",D1,", ",D2,"))
 	b.must(b.replays("released.csv", "_id,id,device,at,fine\n2-1,1,D9,2024-03-05 12:00,10\n"))
+	if err := b.replays("late.csv", old, ",ten,", ",11,"); err == nil || !strings.Contains(err.Error(), "fine: somebody has corrected it since") {
+		t.Errorf("a clash with a row that is loaded gives %v", err)
+	}
 	if got := b.rowsWith(nil); !slices.Equal(got, []string{"1,D2,2024-03-05T12:00:00+08:00,10.00"}) {
 		t.Errorf("DW has %q", got)
 	}

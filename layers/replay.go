@@ -41,6 +41,9 @@ func (l *Loader) Replay(ctx context.Context, feed *project.Feed, filter RejectFi
 			return nil, errors.Join(err, c.sweep(ctx))
 		}
 		from := correctionFile{table: cameBack, mark: fmt.Sprintf("%.8x", sha256.Sum256([]byte(c.options.Actor+"\n"+file)))}
+		if err := c.refuseLateClash(ctx, from, condition); err != nil {
+			return nil, errors.Join(err, c.sweep(ctx))
+		}
 		rejects := c.openRejects(c.snapshot()) + " AND " + condition
 		batches, err := c.recycle(ctx, recycling{kind: control.KindReplay, rows: c.rejectsToRecycle(rejects, &from), byHand: true, fingerprint: from.mark})
 		if len(batches) == 0 {

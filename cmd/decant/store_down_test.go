@@ -39,9 +39,18 @@ func TestAChangeWhileAStoreIsDownGives503(t *testing.T) {
 	var cut func()
 	clickhouse.Host, cut = cuttable(t, clickhouse.Host)
 	addresses.ClickHouse = clickhouse.String()
-	c := u.clientOf(u.servesOn(addresses), "--role operator")
+	c := u.clientOf(u.servesOn(addresses), "--role admin")
 	dismiss := func() answer { return c.calls("POST /feeds/orders/dismiss", `{"class": "invalid"}`) }
 	eventually(t, "the stores are open", func() bool { return dismiss().status == http.StatusOK })
+	_, opened := u.Open()
+	ledger := opened.Control.Handle()
+	defer func() { _ = ledger.Close() }()
+	_, err = ledger.ExecContext(t.Context(), "ALTER TABLE users RENAME password TO lost")
+	must(t, err)
+	c.calls("POST /tokens", `{"roles": ["analyst"], "user": "li"}`).is(http.StatusServiceUnavailable).hides("SQLSTATE")
+	_, err = ledger.ExecContext(t.Context(), "ALTER TABLE users RENAME lost TO password")
+	must(t, err)
+
 	cut()
 	a := dismiss().is(http.StatusServiceUnavailable)
 	if a.hides("ClickHouse", "127.0.0.1"); a.header.Get("Retry-After") == "" {
