@@ -28,11 +28,13 @@ type Moved struct {
 // with that month still in DW, and the other feeds go on.
 func (a *Archiver) Archive(ctx context.Context, now time.Time, dryRun bool) (moved []Moved, err error) {
 	err = a.alone(ctx, func(p pass) (failures error) {
-		if !dryRun {
+		if dryRun {
+			p.Archiver = New(a.project, a.stores, a.loader.WithoutLocks())
+		} else {
 			failures = p.clearPending(ctx)
 		}
 		for _, feed := range a.project.Feeds {
-			months, err := a.loader.MonthsDue(ctx, feed, now)
+			months, err := p.loader.MonthsDue(ctx, feed, now)
 			for i := 0; i < len(months) && err == nil; i++ {
 				var m Moved
 				if m, err = p.move(ctx, feed, months[i], now, dryRun); err != nil {

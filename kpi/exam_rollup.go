@@ -150,7 +150,7 @@ func (x *exam) compareCounts(ctx context.Context, v *verdict, change *layers.Cha
 	stored := func(of view) string {
 		return fmt.Sprintf("SELECT _start AS _day, toInt64(%s) AS _rows FROM %s WHERE NOT _monthly", x.rows.column, of.cells(x.plan, changed))
 	}
-	before := x.viewOf(x.Feed, change.Before)
+	before := view{snapshot: change.Before, dw: x.warehouse.DW}
 	expected := stored(before)
 	if change.Swapped {
 		expected += " AND 0"

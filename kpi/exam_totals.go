@@ -75,8 +75,8 @@ func (e *Engine) totalsAgree(ctx context.Context, v *verdict, feed *project.Feed
 
 // historyAgrees holds all published files to their totals, also in rows that were changed or
 // deleted since, and then counts the rows that readers see.
-func (e *Engine) historyAgrees(ctx context.Context, v *verdict, feed *project.Feed, state control.FeedState) error {
-	files, err := e.stores.Control.StandingFiles(ctx, feed.Name, max(state.Snapshot.Floor, state.Shape.Since+1))
+func (e *Engine) historyAgrees(ctx context.Context, v *verdict, feed *project.Feed, state layers.Contents) error {
+	files, err := e.stores.Control.StandingFiles(ctx, feed.Name, max(state.Snapshot.Floor, state.Since+1))
 	if err != nil {
 		return err
 	}
@@ -84,9 +84,9 @@ func (e *Engine) historyAgrees(ctx context.Context, v *verdict, feed *project.Fe
 	if err != nil {
 		return err
 	}
-	withEnded := state.Snapshot
+	withEnded := state
 	withEnded.Tombstones = false
-	if err := e.totalsAgree(ctx, v, feed, fmt.Sprintf("(SELECT * FROM %s WHERE _attempt > %d)", e.viewOf(feed, withEnded).rows, state.Snapshot.Adopted.Through), files, thinned); err != nil {
+	if err := e.totalsAgree(ctx, v, feed, fmt.Sprintf("(SELECT * FROM %s WHERE _attempt > %d)", withEnded.Rows(), state.Snapshot.Adopted.Through), files, thinned); err != nil {
 		return err
 	}
 	want := state.Snapshot.Adopted.Rows
@@ -99,7 +99,7 @@ func (e *Engine) historyAgrees(ctx context.Context, v *verdict, feed *project.Fe
 	for _, month := range state.Snapshot.Away() {
 		want -= state.Snapshot.Archived[month].Rows
 	}
-	got, err := e.warehouse.Count(ctx, e.viewOf(feed, state.Snapshot).rows)
+	got, err := e.warehouse.Count(ctx, state.Rows())
 	v.expect(got == want, "all time", "the number of published rows", inDW, integer(got), "in the ledger", integer(want))
 	return err
 }

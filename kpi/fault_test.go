@@ -109,6 +109,10 @@ func (s *saboteur) Stage(ctx context.Context, change *layers.Change) ([]layers.A
 	return nil, s.plant(ctx, w, staged)
 }
 
+func (*saboteur) StandIns(context.Context, *project.Feed, control.Snapshot, string, func(string) bool) []warehouse.StandIn {
+	return nil
+}
+
 func (*saboteur) Test(context.Context, *layers.Change) ([]string, error) { return nil, nil }
 
 func TestPlantedFaultsAreHeldAtTheGateAndFoundLater(t *testing.T) {

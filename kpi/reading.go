@@ -52,18 +52,18 @@ func (e *Engine) newReading() *reading {
 	return &reading{Engine: e, now: e.now().In(e.project.Zone), mostRows: examRows, views: map[*project.Feed]view{}, usable: func(view) bool { return true }}
 }
 
-func (e *Engine) viewOf(feed *project.Feed, s control.Snapshot) view {
-	return view{rows: layers.Rows(e.warehouse.Databases, feed, s), snapshot: s, dw: e.warehouse.DW}
+func (e *Engine) viewOf(c layers.Contents) view {
+	return view{rows: c.Rows(), snapshot: c.Snapshot, dw: e.warehouse.DW}
 }
 
 // view takes the state that is published at its first call for a feed.
 func (r *reading) view(ctx context.Context, feed *project.Feed) (view, error) {
 	if _, taken := r.views[feed]; !taken {
-		snapshot, err := r.loader.Published(ctx, feed)
+		contents, err := r.loader.Published(ctx, feed)
 		if err != nil {
 			return view{}, err
 		}
-		r.views[feed] = r.viewOf(feed, snapshot)
+		r.views[feed] = r.viewOf(contents)
 	}
 	return r.views[feed], nil
 }

@@ -31,7 +31,7 @@ func (k keeper) Show(ctx context.Context, feed *project.Feed, now control.Snapsh
 	if err := k.showArchived(ctx, comments[archivedView]); err != nil {
 		return err
 	}
-	v := k.viewOf(feed, now)
+	v := view{snapshot: now, dw: k.warehouse.DW}
 	for _, p := range k.plansOf(feed) {
 		shown := comments[p.View()]
 		delete(comments, p.View())

@@ -46,6 +46,8 @@ func (k keeper) Stage(ctx context.Context, change *layers.Change) ([]layers.Atta
 			From: staged, To: table, Where: fmt.Sprintf("_layer = %d", change.After.Mark), Identity: "_monthly, _start, " + p.rows.column,
 		})
 	}
+	// A rollup whose KPI has changed does not follow, so it must not count any more.
+	change.After.Rollups = nil
 	if len(rollups) > 0 {
 		change.After.Rollups = rollups
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/layers"
 )
 
 // A full test narrows each sample to sampleRows, and does not recompute one that stays above sampleLimit.
@@ -23,7 +24,7 @@ func (e *Engine) Test(ctx context.Context, kpis ...*project.KPI) (results []*con
 		if len(plans) == 0 {
 			continue
 		}
-		err := e.loader.Examine(ctx, feed, func(ctx context.Context, state control.FeedState) error {
+		err := e.loader.Examine(ctx, feed, func(state layers.Contents) error {
 			found, err := e.testFeed(ctx, plans, state)
 			results = append(results, found...)
 			return err
@@ -46,7 +47,7 @@ func (e *Engine) Test(ctx context.Context, kpis ...*project.KPI) (results []*con
 	return results, e.stores.Control.SaveKPITests(ctx, results)
 }
 
-func (e *Engine) testFeed(ctx context.Context, plans []*plan, state control.FeedState) ([]*control.KPITest, error) {
+func (e *Engine) testFeed(ctx context.Context, plans []*plan, state layers.Contents) ([]*control.KPITest, error) {
 	feed := plans[0].Feed
 	results, err := judgeFeed(ctx, plans, func(ctx context.Context, v *verdict) error { return e.historyAgrees(ctx, v, feed, state) })
 	if err != nil {
@@ -56,7 +57,7 @@ func (e *Engine) testFeed(ctx context.Context, plans []*plan, state control.Feed
 		if err := e.Check(ctx, p.KPI); err != nil {
 			return nil, err
 		}
-		x := e.newExam(p, e.viewOf(feed, state.Snapshot))
+		x := e.newExam(p, e.viewOf(state))
 		if err := x.drawFromHistory(ctx); err != nil {
 			return nil, fmt.Errorf("sample KPI %q: %w", p.Name, err)
 		}

@@ -28,7 +28,7 @@ func (k keeper) Recover(ctx context.Context, feed *project.Feed, now control.Sna
 	if err != nil {
 		return nil, err
 	}
-	v := k.viewOf(feed, now)
+	v := view{rows: layers.Rows(k.warehouse.Databases, feed, now), snapshot: now, dw: k.warehouse.DW}
 	var rollups control.Rollups
 	for _, p := range plans {
 		if _, shared := rollups[p.digest]; shared || p.digest == "" {

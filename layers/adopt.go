@@ -13,7 +13,7 @@ import (
 // Adopt makes archived files those of a feed whose stores were lost. One that has published
 // anything is left alone. The files' keys are taken again, and their months can be restored.
 func (l *Loader) Adopt(ctx context.Context, feed *project.Feed, files []ArchivedRows) error {
-	return l.withFeed(ctx, feed, func(ctx context.Context, c *custody) error {
+	return l.withMigrated(ctx, feed, func(ctx context.Context, c *custody) error {
 		if c.snapshot().Mark > 0 || len(files) == 0 {
 			return nil
 		}

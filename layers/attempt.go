@@ -68,27 +68,23 @@ func (c *custody) open(ctx context.Context, batch *control.Batch) (*attempt, err
 	if err := c.refuseGathered(batch); err != nil {
 		return nil, err
 	}
-	listed := batch
-	if c.rehearsal != nil {
-		listed = nil
-	}
 	if batch != nil && batch.ID == 0 && c.options.Now != nil {
 		batch.StartedAt = c.options.Now()
 	}
-	number, err := c.lock.Open(ctx, listed, c.feed.Definition())
-	if err != nil {
+	if r := c.rehearsal; r != nil {
+		r.lastAttempt++
+		c.lock.State.OpenAttempt, batch.Attempt, batch.StartedAt = r.lastAttempt, r.lastAttempt, time.Now()
+	} else if _, err := c.lock.Open(ctx, batch, c.feed.Definition()); err != nil {
 		return nil, fmt.Errorf("number an attempt on feed %q: %w", c.feed.Name, err)
 	}
-	if listed != batch {
-		batch.Attempt, batch.StartedAt = number, time.Now()
-	}
+	number := c.lock.State.OpenAttempt
 	a := &attempt{custody: c, number: number, batch: batch, before: c.snapshot(), after: c.snapshot(), staged: map[warehouse.Table]warehouse.Table{}}
 	a.after.Mark = number
 	return a, nil
 }
 
 func (a *attempt) scratch(database, part string) warehouse.Table {
-	return warehouse.Table{Database: database, Name: scratchName(a.feed, a.number, part)}
+	return a.scratchTable(database, a.feed, a.number, part)
 }
 
 // step runs and times one step.
@@ -153,6 +149,11 @@ func (a *attempt) stage(ctx context.Context, target warehouse.Table) (warehouse.
 		attachment.From, attachment.Where, attachment.Identity = a.scratch(a.warehouse.ODS, "closures"), ours, "_reject_row"
 	}
 	a.staged[target], a.attachments = attachment.From, append(a.attachments, attachment)
+	if a.standIns[target] != "" {
+		d := definitionsOf(*a.lock.State.Shape, a.feed.Zone)
+		definition := map[warehouse.Table]string{a.rows: d.rows, a.keys: d.keys, a.tombstones: d.tombstones}[target]
+		return attachment.From, a.warehouse.Exec(ctx, create(attachment.From, definition+", "+unmerged))
+	}
 	return attachment.From, a.createLike(ctx, attachment.From, target)
 }
 

@@ -11,14 +11,14 @@ import (
 
 // rowsBehind is a parenthesised query for the rows behind one count of a batch, masked, with their _attempt and _row.
 // Those that were changed, deleted or undone since are among them until they are erased.
-func (l *Loader) rowsBehind(ctx context.Context, feed *project.Feed, now control.Snapshot, batch *control.Batch, fate Fate) (string, error) {
-	t, n := tablesOf(l.warehouse.Databases, feed), batch.Attempt
-	columns := fieldsOf(feed) + ", _attempt, _row"
+func (l *Loader) rowsBehind(ctx context.Context, contents Contents, batch *control.Batch, fate Fate) (string, error) {
+	t, now, n := contents.tables, contents.Snapshot, batch.Attempt
+	columns := fieldsOf(t.feed) + ", _attempt, _row"
 	stored := func(condition string) string {
 		if now.Transit != nil {
 			condition += " AND NOT " + t.inTransit(now.Transit)
 		}
-		return fmt.Sprintf("SELECT %s FROM %s WHERE %s", columns, t.rows, condition)
+		return fmt.Sprintf("SELECT %s FROM %s WHERE %s", columns, t.from(t.rows), condition)
 	}
 	met := func(fate Fate, condition string) string {
 		return fmt.Sprintf("(_attempt, _row) IN (%s AND %s)", t.traced(n, fate, "_met_attempt, _met_row"), condition)
@@ -45,7 +45,7 @@ func (l *Loader) rowsBehind(ctx context.Context, feed *project.Feed, now control
 			now.Floor, now.Mark = batch.FloorBefore, n-1
 			return "(" + t.liveRows(now, columns) + ")", nil
 		}
-		return "(" + stored(fmt.Sprintf("(_attempt, _row) IN (SELECT _attempt, _row FROM %s WHERE _by_attempt = %d) AND NOT %s", t.tombstones, n, met(Replaced, "1"))) + ")", nil
+		return "(" + stored(fmt.Sprintf("(_attempt, _row) IN (SELECT _attempt, _row FROM %s WHERE _by_attempt = %d) AND NOT %s", t.from(t.tombstones), n, met(Replaced, "1"))) + ")", nil
 	}
 	return "(" + own + ")", nil
 }

@@ -31,8 +31,8 @@ type Change struct {
 	// TakeTurn waits for other feeds' batches that have taken a turn of this name, and holds later ones up until this one has ended.
 	TakeTurn func(ctx context.Context, name string) error
 
-	stg  string
-	days []ChangedDay
+	loader *Loader
+	days   []ChangedDay
 }
 
 // ChangedDay counts the rows that a change adds to and removes from one day.
@@ -73,12 +73,12 @@ func (c *Change) Days(ctx context.Context, w *warehouse.Client) ([]ChangedDay, e
 
 // Scratch names a table that is dropped when the attempt ends.
 func (c *Change) Scratch(name string) warehouse.Table {
-	return warehouse.Table{Database: c.stg, Name: scratchName(c.Feed, c.After.Mark, "derived-"+name)}
+	return c.loader.scratchTable(c.loader.warehouse.STG, c.Feed, c.After.Mark, "derived-"+name)
 }
 
 // change describes the staged attempt to derived tables.
 func (a *attempt) change() *Change {
-	change := &Change{Feed: a.feed, Batch: a.batch, Before: a.before, After: a.after, DryRun: a.rehearsal != nil, stg: a.warehouse.STG}
+	change := &Change{Feed: a.feed, Batch: a.batch, Before: a.before, After: a.after, DryRun: a.rehearsal != nil, loader: a.Loader}
 	change.TakeTurn = a.lock.TakeTurn
 	if a.live() {
 		change.Alert = a.alert
@@ -99,5 +99,5 @@ func (a *attempt) change() *Change {
 }
 
 func (a *attempt) noChange() *Change {
-	return &Change{Feed: a.feed, Before: a.before, After: a.after, Rows: Rows(a.warehouse.Databases, a.feed, a.before), stg: a.warehouse.STG}
+	return &Change{Feed: a.feed, Before: a.before, After: a.after, Rows: a.rowsAt(a.before), loader: a.Loader}
 }

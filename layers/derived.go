@@ -8,6 +8,7 @@ import (
 
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/warehouse"
 )
 
 // Derived is a set of tables that follow a feed, such as rollups. All calls come under the feed's lock.
@@ -24,6 +25,8 @@ type Derived interface {
 	// Stage writes what follows from a change into scratch tables, says where they are to be attached,
 	// and sets the Rollups of the change's After.
 	Stage(ctx context.Context, change *Change) ([]Attachment, error)
+	// StandIns gives queries over the feed's rows for the views that are still to be made. It alone comes without the lock.
+	StandIns(ctx context.Context, feed *project.Feed, now control.Snapshot, rows string, exists func(view string) bool) []warehouse.StandIn
 	// Test gives the reasons, if any, to hold a staged change. An undo or a release is not tested.
 	Test(ctx context.Context, change *Change) ([]string, error)
 }
@@ -52,7 +55,7 @@ func (c *custody) recoverDerived(ctx context.Context, now control.Snapshot) (err
 
 // Rederive makes the feed's derived tables anew from its rows.
 func (l *Loader) Rederive(ctx context.Context, feed *project.Feed) error {
-	return l.withFeed(ctx, feed, func(ctx context.Context, c *custody) error {
+	return l.withMigrated(ctx, feed, func(ctx context.Context, c *custody) error {
 		if err := c.refuseArchived(anyMonth); err != nil {
 			return fmt.Errorf("a new rollup would lack months that the present one has: %w", err)
 		}

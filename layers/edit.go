@@ -41,7 +41,7 @@ func (l *Loader) Edit(ctx context.Context, dictionary *project.Feed, how Amendme
 		return batches, err
 	}
 	in := &intake{}
-	err = l.withFeed(ctx, dictionary, func(ctx context.Context, c *custody) error {
+	err = l.withMigrated(ctx, dictionary, func(ctx context.Context, c *custody) error {
 		edits, err := c.amend(ctx, how, cells, was)
 		if err != nil {
 			return errors.Join(err, c.sweep(ctx))

@@ -31,6 +31,9 @@ type Expiry struct {
 
 // Expire removes what a feed keeps no longer, judged by when each batch started. It leaves DW's published rows alone.
 func (l *Loader) Expire(ctx context.Context, feed *project.Feed, now time.Time, dryRun bool) (gone Expiry, err error) {
+	if dryRun {
+		l = l.WithoutLocks()
+	}
 	err = l.withFeed(ctx, feed, func(ctx context.Context, c *custody) error {
 		e := &expiry{custody: c, Expiry: &gone, now: now.In(feed.Zone), dryRun: dryRun}
 		// Kept input goes before the rejects, whose closures say which of its lines a person has dealt with.
@@ -75,7 +78,8 @@ func (e *expiry) expireHeld(ctx context.Context) error {
 			return err
 		}
 	}
-	return e.sweep(ctx)
+	prefix := dryRunPrefix(e.feed)
+	return errors.Join(e.sweep(ctx), e.control.IfFree(ctx, prefix, func() error { return e.clearDryRun(ctx, prefix) }))
 }
 
 // expireDownloads removes what a run that failed has left. The server has it still. A whole source's copies are in use.
@@ -83,7 +87,7 @@ func (e *expiry) expireDownloads(context.Context) error {
 	if e.dryRun || e.feed.Load.Whole() && !e.feed.Masked() {
 		return nil
 	}
-	folder := downloadsOf(e.project, e.feed)
+	folder := e.downloads()
 	entries, err := os.ReadDir(folder)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

@@ -12,7 +12,6 @@ import (
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/dropfolder"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/stores"
 )
 
 // onServer tells whether a person has named a file as CONNECTION:PATH.
@@ -20,11 +19,7 @@ func onServer(feed *project.Feed, name string) bool {
 	return feed.Source.Remote() && strings.HasPrefix(name, feed.Source.Connection+":")
 }
 
-func downloadsOf(p *project.Project, feed *project.Feed) string {
-	return filepath.Join(p.Dir, stores.Folder, "downloads", feed.Name)
-}
-
-func (x *inbox) downloads() string { return downloadsOf(x.project, x.feed) }
+func (c *custody) downloads() string { return filepath.Join(c.workFolder(), "downloads", c.feed.Name) }
 
 // fetch gives a file on a server a path on this machine, or spoils it if the server withholds it.
 func (x *inbox) fetch(ctx context.Context, file *candidate) (err error) {

@@ -43,7 +43,7 @@ func (l *Loader) withBatch(ctx context.Context, id int64, status control.Status,
 // the dictionaries as they are now. With replace, it withdraws the earlier files of the same names.
 func (l *Loader) Release(ctx context.Context, id int64, replace bool) (*control.Batch, error) {
 	return l.withBatch(ctx, id, control.Held, func(ctx context.Context, c *custody, batch *control.Batch) error {
-		if batch.FeedVersion != c.feed.Version() {
+		if c.pending != nil || batch.FeedVersion != c.feed.Version() {
 			return fmt.Errorf("the definition of %s has changed since batch %d was read; `decant run` reads its files again", c.feed.Name, id)
 		}
 		if batch.Kind != control.KindLoad && c.snapshot().Mark > batch.Attempt {

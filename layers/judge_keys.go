@@ -32,7 +32,7 @@ func (a *attempt) judgeKeys(ctx context.Context) error {
 	if !a.plan.keyIsDeclared() || a.plan.recycling { // the reader has not seen these keys
 		repeated, suspects = fmt.Sprintf("SELECT toUInt64(_key) AS _half FROM %s GROUP BY _half HAVING count() > 1", sound), true
 	}
-	met := fmt.Sprintf("(SELECT * FROM %s WHERE 0)", a.keys)
+	met := fmt.Sprintf("(SELECT * FROM %s WHERE 0)", a.from(a.keys))
 	if a.hasHistory() && low > 0 {
 		// History is searched for the batch's keys, and never the other way round: it is far larger.
 		table := a.scratch(a.warehouse.ODS, "met")

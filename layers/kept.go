@@ -19,7 +19,9 @@ func (c *custody) keptFolder() string {
 }
 
 // thawed holds clear copies while a batch reads them.
-func (c *custody) thawed() string { return filepath.Join(c.keptFolder(), "thawed") }
+func (c *custody) thawed() string {
+	return filepath.Join(c.workFolder(), "input", c.feed.Name, "thawed")
+}
 
 func (c *custody) keptPath(file *control.File) string {
 	return filepath.Join(c.keptFolder(), file.SHA256+".zst.age")

@@ -22,7 +22,7 @@ type RowFilter struct {
 
 // ListRows writes published rows, a dictionary's by key and a feed's as they were read. It leaves w open.
 func (l *Loader) ListRows(ctx context.Context, feed *project.Feed, filter RowFilter, w export.Writer) error {
-	snapshot, err := l.Published(ctx, feed)
+	contents, err := l.Published(ctx, feed)
 	if err != nil {
 		return err
 	}
@@ -35,9 +35,9 @@ func (l *Loader) ListRows(ctx context.Context, feed *project.Feed, filter RowFil
 	if err != nil {
 		return err
 	}
-	rows := Rows(l.warehouse.Databases, feed, snapshot)
+	rows := contents.Rows()
 	if filter.Batch != nil {
-		if rows, err = l.rowsBehind(ctx, feed, snapshot, filter.Batch, filter.Fate); err != nil {
+		if rows, err = l.rowsBehind(ctx, contents, filter.Batch, filter.Fate); err != nil {
 			return err
 		}
 	} else if feed.Dictionary {

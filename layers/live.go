@@ -38,7 +38,7 @@ func (t tables) deadRows(s control.Snapshot, staged ...warehouse.Table) string {
 	const columns = "SELECT _time, _attempt, _row, _by_attempt, _by_file FROM "
 	var parts []string
 	if s.Tombstones {
-		parts = append(parts, columns+t.tombstones.String()+" WHERE "+visible(s, "_by_attempt", "_by_file"))
+		parts = append(parts, columns+t.from(t.tombstones)+" WHERE "+visible(s, "_by_attempt", "_by_file"))
 	}
 	for _, table := range staged {
 		parts = append(parts, columns+table.String())
@@ -49,7 +49,7 @@ func (t tables) deadRows(s control.Snapshot, staged ...warehouse.Table) string {
 // liveRows is a query for DW's rows under a snapshot, less those that staged tombstones end.
 // The join has the time, so that a filter on it prunes the tombstones as well.
 func (t tables) liveRows(s control.Snapshot, columns string, staged ...warehouse.Table) string {
-	query := fmt.Sprintf("SELECT %s FROM %s AS _live", columns, t.rows)
+	query := fmt.Sprintf("SELECT %s FROM %s AS _live", columns, t.from(t.rows))
 	if dead := t.deadRows(s, staged...); dead != "" {
 		query += fmt.Sprintf(` GLOBAL LEFT ANTI JOIN (SELECT _time AS _dead_time, _attempt AS _dead_attempt, _row AS _dead_row FROM (%s)) AS _dead
 			ON %s = _dead_time AND _attempt = _dead_attempt AND _row = _dead_row`, dead, t.time())
@@ -62,7 +62,7 @@ func (t tables) liveRows(s control.Snapshot, columns string, staged ...warehouse
 
 // liveKeys is a query for the key table's entries of the rows that liveRows gives.
 func (t tables) liveKeys(s control.Snapshot, staged ...warehouse.Table) string {
-	query := fmt.Sprintf("SELECT * FROM %s WHERE %s", t.keys, visible(s, "_attempt", "_file"))
+	query := fmt.Sprintf("SELECT * FROM %s WHERE %s", t.from(t.keys), visible(s, "_attempt", "_file"))
 	if dead := t.deadRows(s, staged...); dead != "" {
 		query += fmt.Sprintf(" AND (_attempt, _row) NOT IN (SELECT _attempt, _row FROM (%s))", dead)
 	}
@@ -87,10 +87,12 @@ func (t tables) openRejects(s control.Snapshot) string {
 	return fmt.Sprintf("%s AND (_attempt, _row) NOT IN (SELECT _reject_attempt, _reject_row FROM (%s))", t.standingRejects(s), t.standingClosures(s))
 }
 
-// Rows is a parenthesised query for a feed's published rows as of one snapshot.
-// Beside the feed's columns it has _attempt, _file and _row.
+// Rows is the query of Contents, for a feed whose tables fit its file.
 func Rows(databases warehouse.Databases, feed *project.Feed, s control.Snapshot) string {
-	t := tablesOf(databases, feed)
+	return tablesOf(databases, feed).rowsAt(s)
+}
+
+func (t tables) rowsAt(s control.Snapshot) string {
 	return "(" + t.liveRows(s, t.storedColumns()) + ")"
 }
 
@@ -98,7 +100,7 @@ func Rows(databases warehouse.Databases, feed *project.Feed, s control.Snapshot)
 // The row's number alone rules most rows out, at a fraction of the cost.
 func (t tables) entombed(tombstones string) string {
 	return fmt.Sprintf("(SELECT %s FROM %s WHERE _row IN (SELECT _row FROM %[4]s) AND (%[3]s, _attempt, _row) IN (SELECT _time, _attempt, _row FROM %[4]s))",
-		t.storedColumns(), t.rows, t.time(), tombstones)
+		t.storedColumns(), t.from(t.rows), t.time(), tombstones)
 }
 
 // unresolved is a query for the open rejects that somebody should look at.

@@ -55,6 +55,9 @@ type Loader struct {
 	maskKey   maskKey
 	remarks   *remarks
 
+	declared *declaredFeeds
+	// unlocked is set for a Loader that only looks.
+	unlocked bool
 	// rehearsal is set for a dry run.
 	rehearsal *Rehearsal
 	// borrowed is set for a trial, and has a query for each feed that is looked up outside it.
@@ -79,7 +82,8 @@ func New(ctx context.Context, p *project.Project, s *stores.Stores, options Opti
 	return &Loader{
 		project: p, warehouse: s.Warehouse, reader: s.Reader, control: s.Control,
 		options: options, secret: secret, maskKey: maskKey, reached: func(string) {},
-		remarks: &remarks{byFeed: map[string][]string{}},
+		declared: &declaredFeeds{feeds: map[string]*project.Feed{}},
+		remarks:  &remarks{byFeed: map[string][]string{}},
 	}, err
 }
 

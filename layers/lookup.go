@@ -4,13 +4,12 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/warehouse"
 )
 
-// addLookup joins a dictionary or a master feed as of one snapshot. Neither ANY nor ASOF can multiply rows.
-func (p *plan) addLookup(lookup *project.Lookup, at control.Snapshot) {
+// addLookup joins a query for the rows of a dictionary or a master feed. Neither ANY nor ASOF can multiply rows.
+func (p *plan) addLookup(lookup *project.Lookup, entries string) {
 	entry := []string{"1 AS _entry"}
 	var ours, theirs, on, nulls, taken []string
 	for i, pair := range lookup.Match {
@@ -47,7 +46,7 @@ func (p *plan) addLookup(lookup *project.Lookup, at control.Snapshot) {
 		taken = append(taken, value+" AS "+warehouse.Name(pair.Ours))
 	}
 	p.levels = append(p.levels, level{columns: taken, join: func(below string) string {
-		entries := p.entriesOf(lookup.Dictionary, at)
+		entries := entries
 		if lookup.Master != "" {
 			// A master's history is far larger than the batch, so only the rows that are asked for are held in memory.
 			entries += fmt.Sprintf(" WHERE (%s) IN (SELECT %s FROM %s)", strings.Join(theirs, ", "), strings.Join(ours, ", "), below)

@@ -34,7 +34,7 @@ func (c *custody) useMaskKey(ctx context.Context) error {
 		return nil
 	case c.maskKey.missing != nil:
 		return fmt.Errorf("`mask: hash` needs head office's key: %w", c.maskKey.missing)
-	case c.rehearsal != nil:
+	case c.unlocked:
 		return nil
 	}
 	return c.control.UseMaskKey(ctx, c.maskKey.MaskKey)

@@ -3,24 +3,20 @@ package layers
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
 )
 
-// CheckRule reports, as a *project.Error, an expression of an audit's rule that ClickHouse cannot use. It prepares the views that the rule reads.
+// CheckRule reports, as a *project.Error, an expression of an audit's rule that ClickHouse cannot use.
 func (l *Loader) CheckRule(ctx context.Context, rule *project.AuditRule) error {
-	read := []*project.Feed{rule.Feed}
-	for _, feed := range l.project.Feeds {
-		names := func(e *project.Expression) bool { return slices.Contains(e.Names(), feed.Name) }
-		if names(&rule.Find) || slices.ContainsFunc(slices.Collect(maps.Values(rule.Fix)), names) {
-			read = append(read, feed)
-		}
+	sql := rule.Find.Text
+	for _, value := range rule.Fix {
+		sql += " " + value.Text
 	}
-	if _, err := l.Prepare(ctx, read...); err != nil {
+	ctx, err := l.AsDefined(ctx, l.namedIn(sql)...)
+	if err != nil {
 		return err
 	}
 	for _, value := range rule.Fix {
@@ -49,19 +45,25 @@ type Audited struct {
 // ApplyRule counts a period's faulty rows and, with mend, takes them through the feed's whole path with the rule's fix, as one batch.
 // A fix that is published counts as done for every row that had been loaded by then, until it is undone. CheckRule must have passed.
 func (l *Loader) ApplyRule(ctx context.Context, check string, rule *project.AuditRule, period *project.Period, mend bool) (result Audited, err error) {
-	err = l.withFeed(ctx, rule.Feed, func(ctx context.Context, c *custody) (err error) {
+	count := func(ctx context.Context, c *custody) error {
 		if err := c.refuseArchived(between(period.First, period.Last)); err != nil {
 			return err
 		}
-		count := func() (int64, error) { return c.warehouse.Count(ctx, "("+c.faulty(c.snapshot(), rule, period)+")") }
-		result.Found, err = count()
-		if result.Left = result.Found; err != nil || result.Found == 0 || !mend || len(rule.Fix) == 0 {
-			return err
-		}
-		if result.Fix, err = c.fix(ctx, strings.Join([]string{check, period.Name, rule.Name}, "/"), rule, period); err == nil && result.Fix != nil {
-			result.Left, err = count()
+		ctx, err := l.AsDefined(ctx, l.namedIn(rule.Find.Text)...)
+		if err == nil {
+			result.Left, err = c.warehouse.Count(ctx, "("+c.faulty(c.snapshot(), rule, period)+")")
 		}
 		return err
+	}
+	err = l.WithoutLocks().withMigrated(ctx, rule.Feed, count)
+	if result.Found = result.Left; err != nil || result.Found == 0 || !mend || len(rule.Fix) == 0 {
+		return result, err
+	}
+	err = l.withMigrated(ctx, rule.Feed, func(ctx context.Context, c *custody) (err error) {
+		if result.Fix, err = c.fix(ctx, strings.Join([]string{check, period.Name, rule.Name}, "/"), rule, period); err != nil {
+			return err
+		}
+		return count(ctx, c)
 	})
 	return result, err
 }

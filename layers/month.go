@@ -26,7 +26,7 @@ func (l *Loader) MonthsDue(ctx context.Context, feed *project.Feed, now time.Tim
 		s = c.snapshot()
 		return nil
 	})
-	if err != nil {
+	if err != nil || s.Mark == 0 {
 		return nil, err
 	}
 	var stored []int64

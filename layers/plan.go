@@ -3,6 +3,7 @@ package layers
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -26,6 +27,8 @@ type plan struct {
 	base string
 	// recycling is set when the rows come from ODS_ERR or DW, and carry tags.
 	recycling bool
+	// checking is set for a plan that is never run.
+	checking bool
 	// culprits is SQL for the rows on which an expression was found to throw.
 	culprits string
 }
@@ -44,19 +47,22 @@ type check struct {
 }
 
 // Check reports, as a *project.Error, what the reader or ClickHouse finds wrong in a feed's file,
-// and a change to it that its stored rows do not allow. It stores nothing of the feed itself.
+// and a change to it that its stored rows do not allow. It changes nothing.
 func (l *Loader) Check(ctx context.Context, feed *project.Feed) error {
-	if _, err := l.newPlan(ctx, feed); err != nil {
+	if err := ingest.Check(feed); err != nil {
+		return err
+	}
+	if err := (&plan{Loader: l, feed: feed, checking: true}).build(ctx); err != nil {
 		return err
 	}
 	if _, err := stream.Passwords(l.project, feed); err != nil {
 		return err
 	}
-	states, err := l.control.Feeds(ctx)
-	if err != nil || states[feed.Name].Shape == nil {
+	state, err := l.control.Feed(ctx, feed.Name)
+	if err != nil || state.Shape == nil {
 		return err
 	}
-	_, _, err = l.wayToShape(ctx, feed, *states[feed.Name].Shape)
+	_, _, err = l.wayToShape(ctx, feed, *state.Shape)
 	return err
 }
 
@@ -78,18 +84,18 @@ func (p *plan) build(ctx context.Context) error {
 	if p.culprits != "" {
 		p.addCheck(p.culprits, check{verdict: mistyped, rule: "expression", message: "an expression of the feed fails on this row, as a division by zero does"})
 	}
-	snapshots, err := l.Prepare(ctx, feed.Needs()...)
-	if err != nil {
-		return err
+	entries := map[string]string{}
+	for _, needed := range feed.Needs() {
+		contents, err := l.Published(ctx, needed)
+		// A change that is refused is a fault of that feed's own file.
+		if _, refused := errors.AsType[*project.Error](err); err != nil && (!refused || !p.checking) {
+			return err
+		}
+		p.dictionaries[needed.Name], entries[needed.Name] = contents.Mark, l.entriesOf(contents)
 	}
-	for name, snapshot := range snapshots {
-		p.dictionaries[name] = snapshot.Mark
-	}
-	if feed.Base != nil {
-		p.base = l.entriesOf(feed.Base, snapshots[feed.From])
-	}
+	p.base = entries[feed.From]
 	for _, step := range feed.Steps {
-		if err := p.addStep(ctx, step, snapshots); err != nil {
+		if err := p.addStep(ctx, step, entries); err != nil {
 			return err
 		}
 	}
@@ -108,7 +114,9 @@ func (p *plan) build(ctx context.Context) error {
 		p.add(p.keyHash() + " AS _key")
 	}
 	if feed.Surrogate != "" {
-		p.addSurrogate()
+		if err := p.addSurrogate(ctx); err != nil {
+			return err
+		}
 	}
 	if feed.Dictionary {
 		p.addCheck("0", check{verdict: filtered, rule: "edited", message: "an edit stands in its place"}) // see overrule
@@ -116,7 +124,7 @@ func (p *plan) build(ctx context.Context) error {
 	return nil
 }
 
-func (p *plan) addStep(ctx context.Context, step project.Step, snapshots map[string]control.Snapshot) error {
+func (p *plan) addStep(ctx context.Context, step project.Step, entries map[string]string) error {
 	switch step := step.(type) {
 	case *project.Filter:
 		p.addCondition(step.Keep, check{verdict: filtered, rule: "filter", message: "the filter is false: " + step.Keep.Text})
@@ -128,7 +136,7 @@ func (p *plan) addStep(ctx context.Context, step project.Step, snapshots map[str
 		})
 		return p.warehouse.CheckCondition(ctx, step.Check, p.feed.Fields)
 	case *project.Lookup:
-		p.addLookup(step, snapshots[step.Name])
+		p.addLookup(step, entries[step.Name])
 	case *project.Derive:
 		return p.addDerive(ctx, step)
 	}

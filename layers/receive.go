@@ -21,7 +21,7 @@ var ErrRepeated = errors.New("it has been applied already")
 func (l *Loader) Receive(ctx context.Context, feed *project.Feed, s *Shipment,
 	eachChunk func(take func(part string, rows []byte) error) error,
 ) (batch *control.Batch, err error) {
-	err = l.withFeed(ctx, feed, func(ctx context.Context, c *custody) error {
+	err = l.withMigrated(ctx, feed, func(ctx context.Context, c *custody) error {
 		after := c.snapshot()
 		if err := s.follows(after.Received[s.Branch]); err != nil {
 			return err

@@ -57,10 +57,8 @@ func (l *Loader) Reconcile(ctx context.Context, feed *project.Feed, visit func(*
 	if l.Pulls(feed) {
 		return nil, project.UsageError(fmt.Sprintf("feed %q reads a topic, an index or an API, which reconcile cannot compare with DW", feed.Name))
 	}
-	dry := *l
-	dry.rehearsal = &Rehearsal{} // so that no key is given a surrogate
-	err = dry.withFeed(ctx, feed, func(ctx context.Context, c *custody) error {
-		p, err := c.newPlan(ctx, feed)
+	compare := func(ctx context.Context, c *custody) error {
+		p, err := c.newPlan(ctx, c.feed)
 		if err != nil {
 			return err
 		}
@@ -76,10 +74,11 @@ func (l *Loader) Reconcile(ctx context.Context, feed *project.Feed, visit func(*
 		a.plan = p
 		a.ods, a.origin = a.kept(partODS), a.originOfRows()
 		if result, err = a.reconcile(ctx, visit); err != nil {
-			err = fmt.Errorf("reconcile %q: %w", feed.Name, err)
+			return fmt.Errorf("reconcile %q: %w", feed.Name, err)
 		}
-		return errors.Join(err, a.giveUp(ctx, ""))
-	})
+		return nil
+	}
+	_, err = l.DryRun(ctx, feed, func(dry *Loader) error { return dry.withMigrated(ctx, feed, compare) })
 	return result, err
 }
 
@@ -149,7 +148,6 @@ func (a *attempt) readSource(ctx context.Context) error {
 	default:
 		x := a.openInbox()
 		defer x.drop.Close()
-		defer func() { _ = x.dropCopies(ctx) }() // the next run tries again
 		var err error
 		if files, err = x.everything(ctx); err != nil {
 			return err

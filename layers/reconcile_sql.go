@@ -50,7 +50,7 @@ func (a *attempt) totals(ctx context.Context) ([]Total, error) {
 	}
 	var source, dw []string
 	err := a.warehouse.One(ctx, fmt.Sprintf("SELECT %s, %s",
-		side(a.masked, a.plan.over(a.ods, "1")), side(storedValue, Rows(a.warehouse.Databases, a.feed, a.before))), &source, &dw)
+		side(a.masked, a.plan.over(a.ods, "1")), side(storedValue, a.rowsAt(a.before))), &source, &dw)
 	for i := range source {
 		totals[i].Source, totals[i].DW = source[i], dw[i]
 	}
@@ -87,7 +87,7 @@ func (a *attempt) findDifferences(ctx context.Context, into warehouse.Table) err
 	}{
 		Buckets: a.scratch(a.warehouse.ODS, "buckets"), SourceBucket: bucket(a.masked), StoredBucket: bucket(storedValue),
 		Compared: a.scratch(a.warehouse.ODS, "compared"), Differences: into, Verdicts: a.verdicts,
-		Source: a.plan.over(a.ods, "1"), Rows: Rows(a.warehouse.Databases, a.feed, a.before), Keys: a.liveKeys(a.before), Rejects: a.openRejects(a.before),
+		Source: a.plan.over(a.ods, "1"), Rows: a.rowsAt(a.before), Keys: a.liveKeys(a.before), Rejects: a.openRejects(a.before),
 		Problems: a.plan.problems(),
 		Away:     a.awaySQL(), Due: due, Row: a.plan.rowHash(),
 		SourceValues: hashOf(declared, a.masked), StoredValues: hashOf(declared, storedValue), SourceShown: shown(a.masked), StoredShown: shown(storedValue),

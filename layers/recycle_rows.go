@@ -18,7 +18,7 @@ func (c *custody) rowsToRecycle(rows string, fixes map[string]*project.Expressio
 	keys := "SELECT toUInt32(0) AS _keyed_attempt, toUInt64(0) AS _keyed_row, _keyed_row AS _first_row, toUInt128(0) AS _key, _keyed_row AS _hash"
 	if len(c.feed.Key) > 0 {
 		keys = fmt.Sprintf(`SELECT _attempt AS _keyed_attempt, _row AS _keyed_row, if(_origin_attempt = 0, _row, _origin_row) AS _first_row, _key, _hash
-			FROM %s WHERE (_attempt, _row) IN (SELECT _attempt, _row FROM (%s))`, c.keys, rows)
+			FROM %s WHERE (_attempt, _row) IN (SELECT _attempt, _row FROM (%s))`, c.from(c.keys), rows)
 	}
 	hashes := "'', ''"
 	if slices.ContainsFunc(c.feed.Columns, func(column *project.Column) bool { return column.Masked() }) {

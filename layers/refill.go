@@ -18,7 +18,7 @@ func (l *Loader) RefillMonth(ctx context.Context, feed *project.Feed, month cont
 
 func (c *custody) refill(ctx context.Context, month control.Month, files []ArchivedRows) error {
 	s := c.snapshot()
-	if !s.Rollups.Lack(month) {
+	if !s.Rollups.Lack(month) || c.pending != nil { // its KPIs may need columns that the next load adds
 		return nil
 	}
 	staged, err := c.stageMonth(ctx, s.Archived[month], files)

@@ -25,7 +25,7 @@ type ArchivedRows struct {
 // RestoreMonth brings all files of an archived month back, all at once, and holds the month until a time.
 // The rows get their old places, so their keys find them again. Of a month that is restored already, it only lengthens the hold.
 func (l *Loader) RestoreMonth(ctx context.Context, feed *project.Feed, month control.Month, files []ArchivedRows, until time.Time) error {
-	return l.withFeed(ctx, feed, func(ctx context.Context, c *custody) error {
+	return l.withMigrated(ctx, feed, func(ctx context.Context, c *custody) error {
 		entry := c.snapshot().Archived[month]
 		if entry.Away() {
 			if err := c.bringBack(ctx, month, files); err != nil {

@@ -76,7 +76,7 @@ func (l *Loader) run(ctx context.Context, feeds []*project.Feed, named map[*proj
 			l.notify(feed, "not loaded: it waits for dictionary %s", feed.Needs()[at].Name)
 			continue
 		}
-		err := l.withFeed(ctx, feed, in.take)
+		err := l.withMigrated(ctx, feed, in.take)
 		batches, failures = append(batches, in.batches...), append(failures, err)
 		if ctx.Err() != nil {
 			break
@@ -113,7 +113,7 @@ func (l *Loader) afterDictionaries(ctx context.Context, feed *project.Feed,
 		l.notify(feed, "not changed: it waits for its dictionaries")
 		return batches, err
 	}
-	err = l.withFeed(ctx, feed, func(ctx context.Context, c *custody) error {
+	err = l.withMigrated(ctx, feed, func(ctx context.Context, c *custody) error {
 		more, err := work(ctx, c)
 		batches = append(batches, more...)
 		return err

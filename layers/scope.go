@@ -50,11 +50,11 @@ func rowsInScope(feed *project.Feed, scope map[string][]string, params warehouse
 
 // CountsInScope counts, of each of a feed's batches, the rows in a scope that DW and ODS_ERR still have. They go by the batch's attempt.
 func (l *Loader) CountsInScope(ctx context.Context, feed *project.Feed, scope map[string][]string, batches []*control.Batch) (map[uint32]control.Counts, error) {
-	snapshot, err := l.Published(ctx, feed)
+	contents, err := l.Published(ctx, feed)
 	if err != nil {
 		return nil, err
 	}
-	params, t := warehouse.Params{}, tablesOf(l.warehouse.Databases, feed)
+	params, t, snapshot := warehouse.Params{}, contents.tables, contents.Snapshot
 	rows, err := rowsInScope(feed, scope, params)
 	if err != nil {
 		return nil, err
@@ -71,7 +71,7 @@ func (l *Loader) CountsInScope(ctx context.Context, feed *project.Feed, scope ma
 	err = l.warehouse.Each(ctx, fmt.Sprintf(`SELECT _attempt, toInt64(count()), toInt64(countIf(_fate = '')), toInt64(countIf(_fate = '%s')), toInt64(countIf(_fate = '%s')) FROM (
 			SELECT _attempt, '' AS _fate FROM %s WHERE %s AND %s UNION ALL SELECT _attempt, toString(class) FROM (%s) WHERE %s
 		) WHERE _attempt IN (%s) GROUP BY _attempt`,
-		classDuplicate, classFiltered, t.rows, visible(snapshot, "_attempt", "_file"), rows, t.standingRejects(snapshot), rejects, attempts), params,
+		classDuplicate, classFiltered, t.from(t.rows), visible(snapshot, "_attempt", "_file"), rows, t.standingRejects(snapshot), rejects, attempts), params,
 		func(row warehouse.Row) error {
 			var attempt uint32
 			var c control.Counts

@@ -75,7 +75,8 @@ func reshape(feed *project.Feed, have control.Shape) (reshaping, error) {
 		r.rebuild = r.rebuild || len(r.masked) > 0 || columnDefinition(field, feed.Zone) != columnDefinition(&old, feed.Zone)
 		r.changed = r.changed || field.Precision != old.Precision || field.Mask.Kind != old.Mask.Kind
 	}
-	r.changed = r.changed || r.rebuild || len(r.added) > 0
+	sameOrder := slices.EqualFunc(have.Fields, r.shape.Fields, func(old, field project.Field) bool { return old.Name == field.Name })
+	r.changed = r.changed || r.rebuild || !sameOrder
 	return r, nil
 }
 

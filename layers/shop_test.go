@@ -108,8 +108,7 @@ func (s *shop) rejects() (classes []string) {
 // state is everything that users can read.
 func (s *shop) state() string {
 	s.t.Helper()
-	_, err := s.Prepare(s.t.Context(), s.orders) // as `decant sql` does
-	s.must(err)
+	s.must(s.Query(s.t.Context(), "SELECT count() FROM orders", &export.Table{})) // it moves a view that a kill has left behind
 	return fmt.Sprint(s.months(), s.rows(), s.rejects())
 }
 

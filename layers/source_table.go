@@ -1,6 +1,7 @@
 package layers
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -103,15 +104,15 @@ func (t *tableIntake) followDrift(ctx context.Context) (missing string, err erro
 	drift := t.source.Drift(t.snapshot().Position)
 	if t.feed.Source.NewColumns == project.LoadNewColumns && drift.Added != nil && drift.Missing == "" && t.rehearsal == nil {
 		for _, column := range drift.Added {
-			declared := column.Declared(func(name string) bool { _, err := t.feed.Field(name); return err == nil })
-			if err := t.project.Declare(t.feed, declared); err != nil {
+			declared := column.Declared(func(name string) bool { _, err := cmp.Or(t.pending, t.feed).Field(name); return err == nil })
+			if err := t.declare(declared); err != nil {
 				return "", err
 			}
 			t.notices = append(t.notices, fmt.Sprintf("the source has a new column %q, which was added to %s", column.Name, t.feed.At("").File))
 		}
 		drift.Added = nil
-		t.source.Match()
-		if err = t.recover(ctx); err == nil {
+		if err = t.recover(ctx, true); err == nil {
+			t.source.Match(t.feed)
 			t.plan, err = t.newPlan(ctx, t.feed)
 		}
 	}

@@ -27,6 +27,8 @@ type tables struct {
 	surrogates warehouse.Table
 	// These are shared by all feeds.
 	rejects, closures, traces warehouse.Table
+	// standIns has a query in place of each table that does not fit the feed yet.
+	standIns map[warehouse.Table]string
 }
 
 func tablesOf(databases warehouse.Databases, feed *project.Feed) tables {

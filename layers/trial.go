@@ -22,11 +22,11 @@ func (l *Loader) Try(ctx context.Context, p *project.Project, empty *stores.Stor
 		if err != nil {
 			return nil, nil, err
 		}
-		snapshot, err := l.Published(ctx, ours)
+		contents, err := l.Published(ctx, ours)
 		if err != nil {
 			return nil, nil, err
 		}
-		trial.borrowed[needed] = Rows(l.warehouse.Databases, ours, snapshot)
+		trial.borrowed[needed] = contents.Rows()
 	}
 	batches, err := trial.run(ctx, []*project.Feed{feed}, map[*project.Feed][]string{feed: {file}})
 	if err != nil {

@@ -96,8 +96,8 @@ func (a *attempt) undo(ctx context.Context, batch *control.Batch, files []uint32
 			return err
 		}
 	}
-	change := &Change{Feed: a.feed, Before: a.before, After: a.after, stg: a.warehouse.STG, Swapped: batch.Mode == project.Replace}
-	if change.Rows = Rows(a.warehouse.Databases, a.feed, a.after); change.Swapped {
+	change := &Change{Feed: a.feed, Before: a.before, After: a.after, loader: a.Loader, Swapped: batch.Mode == project.Replace}
+	if change.Rows = a.rowsAt(a.after); change.Swapped {
 		change.Added = change.Rows
 	} else {
 		change.Removed = fmt.Sprintf("(%s AND %s)", a.liveRows(a.before, a.storedColumns()), among("_attempt", "_file", places))

@@ -1,6 +1,7 @@
 package layers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,27 +13,51 @@ import (
 	"github.com/decant-etl/decant/internal/warehouse"
 )
 
-// keepUp makes the feed's tables fit its file. Each statement can be repeated, and the shape is saved last.
-func (c *custody) keepUp(ctx context.Context, existing catalogue) error {
+// hasTables is false for a feed whose tables are still to be made. It fails if the two stores disagree about them.
+func (c *custody) hasTables(ctx context.Context, existing catalogue) (bool, error) {
 	have := c.lock.State.Shape
-	if _, found := existing[c.rows]; have == nil {
-		if found {
-			if rows, err := c.warehouse.Count(ctx, c.rows.String()); err != nil || rows > 0 {
-				return errors.Join(err, fmt.Errorf("ClickHouse has rows in %s that this PostgreSQL has no record of; the two stores do not belong together", c.rows))
-			}
+	comment, found := existing[c.rows]
+	switch {
+	case warehouse.IsSpread(comment) && !c.warehouse.Sharded():
+		return false, errors.New("its rows are spread over a cluster; add ?cluster=NAME to DECANT_CLICKHOUSE_URL")
+	case have == nil && found:
+		rows, err := c.warehouse.Count(ctx, c.rows.String())
+		if err == nil && rows > 0 {
+			err = fmt.Errorf("ClickHouse has rows in %s that this PostgreSQL has no record of; the two stores do not belong together", c.rows)
 		}
-		return c.startAfresh(ctx)
-	} else if !found && c.snapshot().Mark > have.Since {
-		return fmt.Errorf("PostgreSQL records rows in %s, and this ClickHouse has no such table; the two stores do not belong together", c.rows)
-	} else if !found {
-		return c.startAfresh(ctx)
+		return false, err
+	case have != nil && !found && c.snapshot().Mark > have.Since:
+		return false, fmt.Errorf("PostgreSQL records rows in %s, and this ClickHouse has no such table; the two stores do not belong together", c.rows)
 	}
-	r, afresh, err := c.wayToShape(ctx, c.feed, *have)
-	if afresh {
-		return c.startAfresh(ctx)
-	}
-	if err != nil || !r.changed {
+	return found, nil
+}
+
+// makeTables makes those of a new feed. Those that do not fit the feed's file are left as they are, unless it is told to migrate them.
+func (c *custody) makeTables(ctx context.Context, existing catalogue, migrate bool) error {
+	made, err := c.hasTables(ctx, existing)
+	outdated := c.pending != nil
+	if err != nil || made && outdated && !migrate {
 		return err
+	}
+	c.tables, c.pending = tablesOf(c.warehouse.Databases, cmp.Or(c.pending, c.feed)), nil
+	switch err := c.useMaskKey(ctx); {
+	case err != nil:
+		return err
+	case !made:
+		return c.startAfresh(ctx)
+	case outdated:
+		return c.migrate(ctx, existing)
+	}
+	return nil
+}
+
+// migrate makes the feed's tables fit its file. Each statement can be repeated, and the shape is saved last.
+func (c *custody) migrate(ctx context.Context, existing catalogue) error {
+	r, afresh, err := c.wayToShape(ctx, c.feed, *c.lock.State.Shape)
+	if err != nil {
+		return err
+	} else if afresh {
+		return c.startAfresh(ctx)
 	}
 	for _, field := range r.added {
 		if err := c.warehouse.AddColumn(ctx, c.rows, storedColumn(&field, c.feed.Zone)); err != nil {
@@ -65,13 +90,22 @@ func (l *Loader) wayToShape(ctx context.Context, feed *project.Feed, have contro
 	return r, false, refusal
 }
 
+// afresh is the state of a feed whose tables are made anew.
+func afresh(feed *project.Feed, state control.FeedState) (control.Shape, control.Snapshot) {
+	shape, snapshot := shapeOf(feed), state.Snapshot
+	shape.Since = state.LastAttempt
+	snapshot.Tombstones, snapshot.Freed, snapshot.Position, snapshot.Ceilings = false, false, "", nil
+	if state.Shape != nil {
+		snapshot.Floor = shape.Since + 1
+	}
+	return shape, snapshot
+}
+
 // startAfresh makes empty tables. The ledger disowns the old ones first, so an interruption ends here again.
 func (c *custody) startAfresh(ctx context.Context) error {
-	shape, snapshot := shapeOf(c.feed), c.snapshot()
-	shape.Since = c.lock.State.LastAttempt
-	snapshot.Tombstones, snapshot.Freed, snapshot.Position, snapshot.Ceilings = false, false, "", nil
+	shape, snapshot := afresh(c.feed, c.lock.State)
 	if old := c.lock.State.Shape; old != nil {
-		old.Since, snapshot.Floor = shape.Since, shape.Since+1
+		old.Since = shape.Since
 		if err := c.lock.SaveShape(ctx, *old, snapshot); err != nil {
 			return err
 		}

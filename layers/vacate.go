@@ -17,7 +17,7 @@ func (a *attempt) vacate(ctx context.Context) error {
 	}
 	changed := fmt.Sprintf("SELECT %s, _file AS _by_file FROM %s WHERE %s AND NOT %s", a.parent(), a.ods, fromDW, a.judged("_verdict = %d", unchanged))
 	return a.stageFrom(ctx, a.tombstones, fmt.Sprintf("SELECT %s, _attempt, _row, %d, _by_file FROM %s AS _old INNER JOIN (%s) AS _changed ON _attempt = _parent_attempt AND _row = _parent_row",
-		a.time(), a.number, a.rows, changed))
+		a.time(), a.number, a.from(a.rows), changed))
 }
 
 // vacateReread ends all that came of the files which are read again, but for the lines that a person

@@ -12,7 +12,8 @@ import (
 
 // viewOf is the statement that shows a snapshot to readers. The view's comment is a digest of
 // it, by which a view that has fallen behind the ledger is known.
-func (t tables) viewOf(s control.Snapshot) (statement, digest string) {
+func (t tables) viewOf(shape control.Shape, s control.Snapshot) (statement, digest string) {
+	t.feed = storedFeed(t.feed, shape)
 	query := t.liveRows(s, t.publishedColumns())
 	types := joinEach(t.feed.Fields, func(field *project.Field) string { return columnDefinition(field, t.feed.Zone) })
 	digest = fmt.Sprintf("mark %d, %.6x", s.Mark, sha256.Sum256([]byte(query+types)))
@@ -28,13 +29,13 @@ func (c *custody) show(ctx context.Context, s control.Snapshot) error {
 	return c.replaceViews(ctx)
 }
 
-// replaceViews shows readers the snapshot that is saved.
+// replaceViews shows readers the snapshot that is saved. The feed's own view comes last, so that it tells whether all are current.
 func (c *custody) replaceViews(ctx context.Context) error {
-	view, _ := c.viewOf(c.snapshot())
-	if err := c.warehouse.Exec(ctx, view); err != nil {
+	if err := c.showDerived(ctx); err != nil {
 		return err
 	}
-	return c.showDerived(ctx)
+	view, _ := c.viewOf(*c.lock.State.Shape, c.snapshot())
+	return c.warehouse.Exec(ctx, view)
 }
 
 func (c *custody) showDerived(ctx context.Context) error {

@@ -87,7 +87,7 @@ func (l *Loader) rejectsToExport(ctx context.Context, feed *project.Feed, filter
 	} else if splitBy != "" {
 		return "", project.UsageError(project.Unknown("column to split by", splitBy, append(splits, splitByMissing)))
 	}
-	snapshots, err := l.Prepare(ctx, feed)
+	contents, err := l.Published(ctx, feed)
 	if err != nil {
 		return "", err
 	}
@@ -100,12 +100,12 @@ func (l *Loader) rejectsToExport(ctx context.Context, feed *project.Feed, filter
 	if err != nil {
 		return "", err
 	}
-	keys := fmt.Sprintf("%s AND _key IN (SELECT _key FROM (%s) WHERE %s)", t.liveKeys(snapshots[feed.Name]), from, repeating)
+	keys := fmt.Sprintf("%s AND _key IN (SELECT _key FROM (%s) WHERE %s)", contents.tables.liveKeys(contents.Snapshot), from, repeating)
 	cells := joinEach(feed.Columns, func(c *project.Column) string { return warehouse.Text(c.Name) + ", " + ingest.Spelling(feed, &c.Field) })
 	return fmt.Sprintf(`SELECT _rejects.* REPLACE (%s AS _group, mapFilter((_name, _text) -> %s, _cells) AS _repeats)
 		FROM (%s) AS _rejects LEFT ANY JOIN (
 			SELECT _key AS _taken, map(%s) AS _cells FROM %s AS _rows INNER JOIN (%s) AS _keys ON _rows._attempt = _keys._attempt AND _rows._row = _keys._row WHERE %s
-		) AS _twins ON _key = _taken`, group, repeating, from, cells, t.rows, keys, inScope), nil
+		) AS _twins ON _key = _taken`, group, repeating, from, cells, contents.tables.from(t.rows), keys, inScope), nil
 }
 
 // worksheets writes rejects that come in the order of their groups and classes.

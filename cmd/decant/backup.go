@@ -86,9 +86,12 @@ func (a *app) restore(ctx context.Context, name, id string) error {
 	if err != nil {
 		return err
 	}
-	// This also makes the views.
 	for _, feed := range a.project.Feeds {
-		if _, failure := a.loader.Audit(ctx, feed); failure != nil {
+		failure := a.loader.Recover(ctx, feed)
+		if failure == nil {
+			_, failure = a.loader.Audit(ctx, feed)
+		}
+		if failure != nil {
 			err = errors.Join(err, fmt.Errorf("the backup is restored, but feed %q needs a look: %w", feed.Name, failure))
 		}
 	}

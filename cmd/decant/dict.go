@@ -38,13 +38,13 @@ func (a *app) onDictionary(run func(context.Context, *project.Feed, []string) er
 
 func (a *app) listDictionaries(ctx context.Context, _ []string) error {
 	dictionaries := slices.DeleteFunc(slices.Clone(a.project.Feeds), func(feed *project.Feed) bool { return !feed.Dictionary })
-	snapshots, err := a.loader.Prepare(ctx, dictionaries...)
-	if err != nil {
-		return err
-	}
 	table := &export.Table{Columns: export.Columns("name", "key", "entries", "version", "edits", "held_batch")}
 	for _, d := range dictionaries {
-		entries, err := a.stores.Warehouse.Count(ctx, layers.Rows(a.stores.Warehouse.Databases, d, snapshots[d.Name]))
+		contents, err := a.loader.Published(ctx, d)
+		if err != nil {
+			return err
+		}
+		entries, err := a.stores.Warehouse.Count(ctx, contents.Rows())
 		if err != nil {
 			return err
 		}
@@ -60,7 +60,7 @@ func (a *app) listDictionaries(ctx context.Context, _ []string) error {
 		if len(held) > 0 {
 			heldID = export.Int(held[0].ID)
 		}
-		table.Add(export.Text(d.Name), export.Text(strings.Join(d.Key, ", ")), export.Int(entries), export.Int(snapshots[d.Name].Mark), export.Int(len(edits)), heldID)
+		table.Add(export.Text(d.Name), export.Text(strings.Join(d.Key, ", ")), export.Int(entries), export.Int(contents.Mark), export.Int(len(edits)), heldID)
 	}
 	return a.show(table)
 }

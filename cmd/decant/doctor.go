@@ -52,7 +52,7 @@ func (a *app) examine(ctx context.Context, note func(check, detail string, err e
 		note("stores", "", err)
 		return
 	}
-	note("project", a.project.Name+", "+english.Plural(len(a.project.Warnings), "warning", ""), a.runner().Validate(ctx, true))
+	note("project", a.project.Name+", "+english.Plural(len(a.project.Warnings), "warning", ""), a.runner().Validate(ctx))
 	for _, finding := range a.stores.Examine(ctx) {
 		note(finding.Check, finding.Detail, finding.Err)
 	}

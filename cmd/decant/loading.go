@@ -23,7 +23,7 @@ func (a *app) loading(cmd *cobra.Command,
 			return a.report(load(ctx, a.loader, feed, rest))
 		}
 		var batches []*control.Batch
-		rehearsal, err := a.loader.DryRun(ctx, func(loader *layers.Loader) (err error) {
+		rehearsal, err := a.loader.DryRun(ctx, feed, func(loader *layers.Loader) (err error) {
 			batches, err = load(ctx, loader, feed, rest)
 			return err
 		})

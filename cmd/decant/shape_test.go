@@ -29,7 +29,8 @@ func TestTablesFollowTheFeedsFileAndLoseNothing(t *testing.T) {
 	u.Write(files{"feeds/orders.yaml": strings.Replace(wider, "required: true", "mask: name", 1) + "key: id\nallow_loss: [memo]"})
 	u.sees(everything, "memo", "null", "n**")
 	u.does("undo", "1")
-	u.sees(everything, "id", "2")
+	u.does("run")
+	u.sees(everything, "id memo", "2 n**")
 }
 
 func TestADescriptionIsNoPartOfAFeedsVersion(t *testing.T) {

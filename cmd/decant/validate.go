@@ -16,7 +16,7 @@ func (a *app) validateCommand() *cobra.Command {
 		Short: "Check the project's files, their SQL, and that the stored rows allow their changes",
 		Args:  cobra.NoArgs,
 		RunE: a.opened(func(ctx context.Context, _ []string) error {
-			if err := a.runner().Validate(ctx, true); err != nil {
+			if err := a.runner().Validate(ctx); err != nil {
 				return err
 			}
 			warnings := &export.Table{Columns: export.Columns("warning")}

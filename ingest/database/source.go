@@ -56,7 +56,7 @@ func OpenSource(ctx context.Context, p *project.Project, feed *project.Feed, not
 		db.Close()
 		return nil, err
 	}
-	s.Match()
+	s.Match(feed)
 	return s, nil
 }
 
@@ -116,8 +116,8 @@ func (s *Source) locate(ctx context.Context) (err error) {
 }
 
 // Match ties the feed's columns to the source's by name. Call it again when the feed has gained one.
-func (s *Source) Match() {
-	s.selected, s.missing, s.layout = nil, nil, make([][]int, len(s.feed.Columns))
+func (s *Source) Match(feed *project.Feed) {
+	s.feed, s.selected, s.missing, s.layout = feed, nil, nil, make([][]int, len(feed.Columns))
 	names := namesOf(s.columns)
 	for i, declared := range s.feed.Columns {
 		for _, from := range declared.From {

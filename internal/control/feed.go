@@ -2,6 +2,9 @@ package control
 
 import (
 	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/decant-etl/decant/internal/project"
 )
@@ -72,6 +75,16 @@ type FeedState struct {
 }
 
 const selectFeeds = `SELECT name, shape, snapshot, last_attempt, open_attempt, attaching FROM feeds `
+
+// Feed returns one feed's state, which is empty until it has been locked.
+func (s *Store) Feed(ctx context.Context, name string) (FeedState, error) {
+	rows, _ := s.pool.Query(ctx, selectFeeds+`WHERE name = $1`, name)
+	state, err := pgx.CollectExactlyOneRow(rows, pgx.RowToStructByPos[FeedState])
+	if errors.Is(err, pgx.ErrNoRows) {
+		return FeedState{Name: name}, nil
+	}
+	return state, err
+}
 
 // Feeds returns the state of every feed that has one, all as of one moment.
 func (s *Store) Feeds(ctx context.Context) (map[string]FeedState, error) {

@@ -3,6 +3,7 @@ package control
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -12,7 +13,7 @@ import (
 type Lock struct {
 	// State is current as of the last write through this Lock.
 	State FeedState
-	conn  *pgx.Conn
+	conn  *lockedConn
 	turns []string
 }
 
@@ -32,12 +33,18 @@ func (s *Store) LockFeed(ctx context.Context, feed string, waiting func()) (*Loc
 	return l, nil
 }
 
+// Unlocked has a feed's state, and no right to change it: every write through it fails.
+func Unlocked(state FeedState) *Lock { return &Lock{State: state} }
+
 // Unlock gives the lock up.
-func (l *Lock) Unlock(ctx context.Context) { unlock(ctx, l.conn) }
+func (l *Lock) Unlock(ctx context.Context) { l.conn.unlock(ctx) }
 
 // change runs one transaction, and refreshes State. A cancellation does not cut it short,
 // because that would close the connection and leave the outcome unknown.
 func (l *Lock) change(ctx context.Context, write func(context.Context, pgx.Tx) error) error {
+	if l.conn == nil {
+		return fmt.Errorf("feed %q cannot be changed without its lock", l.State.Name)
+	}
 	ctx = context.WithoutCancel(ctx)
 	var state FeedState
 	err := pgx.BeginFunc(ctx, l.conn, func(tx pgx.Tx) (err error) {

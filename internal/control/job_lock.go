@@ -19,7 +19,7 @@ const jobPrefix = "job:"
 type JobLock struct {
 	job  string
 	mu   sync.Mutex
-	conn *pgx.Conn
+	conn *lockedConn
 }
 
 // LockJob takes a job's lock. If another process has it, LockJob waits, and calls waiting if that lasts. With a nil waiting it returns ErrBusy.
@@ -40,7 +40,7 @@ func (s *Store) LockJob(ctx context.Context, job string, waiting func()) (*JobLo
 func (l *JobLock) Unlock(ctx context.Context) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	unlock(ctx, l.conn)
+	l.conn.unlock(ctx)
 }
 
 // lockPatience ends a write to a server that has gone silent.

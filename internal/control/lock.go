@@ -3,6 +3,7 @@ package control
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -13,53 +14,85 @@ var ErrBusy = errors.New("another process is loading the feed")
 
 const awaitLock = `SELECT pg_advisory_lock(hashtextextended($1, 0))`
 
+// quietWait is too short to be news, as when a server's housekeeping meets its own load.
+const quietWait = time.Second
+
 func (s *Store) lockKey(name string) string { return s.Schema + "/" + name }
 
-// lock takes an advisory lock on a connection of its own, so losing one means losing the other.
-// If the lock is taken it waits, and calls waiting if that lasts. With a nil waiting it gives ErrBusy.
-func (s *Store) lock(ctx context.Context, name string, waiting func()) (*pgx.Conn, error) {
-	pooled, err := s.pool.Acquire(ctx)
+// lockedConn has an advisory lock. The connection is its own, so losing one means losing the other.
+type lockedConn struct {
+	*pgx.Conn
+	leave func()
+}
+
+// lock takes an advisory lock. If it is taken it waits, and calls waiting if that lasts. With a nil waiting it gives ErrBusy.
+// Those who want one lock queue up within the process, so that only the first of them has a connection.
+func (s *Store) lock(ctx context.Context, name string, waiting func()) (*lockedConn, error) {
+	if waiting != nil {
+		defer time.AfterFunc(quietWait, waiting).Stop()
+	}
+	leave, err := s.queues.enter(ctx, name, waiting != nil)
 	if err != nil {
 		return nil, err
 	}
-	conn, key := pooled.Hijack(), s.lockKey(name)
-	var free bool
-	err = conn.QueryRow(ctx, `SELECT pg_try_advisory_lock(hashtextextended($1, 0))`, key).Scan(&free)
+	pooled, err := s.pool.Acquire(ctx)
+	if err != nil {
+		leave()
+		return nil, err
+	}
+	conn := &lockedConn{pooled.Hijack(), leave}
+	free := true
+	if waiting != nil {
+		_, err = conn.Exec(ctx, awaitLock, s.lockKey(name))
+	} else {
+		err = conn.QueryRow(ctx, `SELECT pg_try_advisory_lock(hashtextextended($1, 0))`, s.lockKey(name)).Scan(&free)
+	}
 	if err == nil && !free {
-		if err = ErrBusy; waiting != nil {
-			err = await(ctx, conn, key, waiting)
-		}
+		err = ErrBusy
 	}
 	if err != nil {
-		_ = conn.Close(ctx)
+		conn.unlock(ctx)
 		return nil, err
 	}
 	return conn, nil
 }
 
-// quietWait is too short to be news, as when a server's housekeeping meets its own load.
-const quietWait = time.Second
-
-func await(ctx context.Context, conn *pgx.Conn, key string, waiting func()) error {
-	taken := make(chan error, 1)
-	go func() {
-		_, err := conn.Exec(ctx, awaitLock, key)
-		taken <- err
-	}()
-	select {
-	case err := <-taken:
-		return err
-	case <-time.After(quietWait):
-		waiting()
-		return <-taken
-	}
+// unlock frees the lock before it returns. If that fails, the connection is gone and so is the lock.
+func (c *lockedConn) unlock(ctx context.Context) {
+	ctx = context.WithoutCancel(ctx)
+	_, _ = c.Exec(ctx, `SELECT pg_advisory_unlock_all()`)
+	_ = c.Close(ctx)
+	c.leave()
 }
 
-// unlock frees the lock before it returns. If that fails, the connection is gone and so is the lock.
-func unlock(ctx context.Context, conn *pgx.Conn) {
-	ctx = context.WithoutCancel(ctx)
-	_, _ = conn.Exec(ctx, `SELECT pg_advisory_unlock_all()`)
-	_ = conn.Close(ctx)
+// lockQueues lets one goroutine at a time go for each lock, in the order in which they came.
+type lockQueues struct {
+	mu    sync.Mutex
+	turns map[string]chan struct{}
+}
+
+func (q *lockQueues) enter(ctx context.Context, name string, wait bool) (leave func(), err error) {
+	q.mu.Lock()
+	if q.turns[name] == nil {
+		q.turns[name] = make(chan struct{}, 1)
+	}
+	turn := q.turns[name]
+	q.mu.Unlock()
+	leave = sync.OnceFunc(func() { <-turn })
+	select {
+	case turn <- struct{}{}:
+		return leave, nil
+	default:
+		if !wait {
+			return nil, ErrBusy
+		}
+	}
+	select {
+	case turn <- struct{}{}:
+		return leave, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 // Exclusively runs work while it alone has the locks of these names, which it takes in order.
@@ -69,11 +102,23 @@ func (s *Store) Exclusively(ctx context.Context, names []string, work func() err
 	if err != nil {
 		return err
 	}
-	defer unlock(ctx, conn)
+	defer conn.unlock(ctx)
 	for _, name := range names[1:] {
 		if _, err := conn.Exec(ctx, awaitLock, s.lockKey(name)); err != nil {
 			return err
 		}
 	}
+	return work()
+}
+
+// IfFree runs work under the lock of this name, unless somebody has that.
+func (s *Store) IfFree(ctx context.Context, name string, work func() error) error {
+	conn, err := s.lock(ctx, name, nil)
+	if errors.Is(err, ErrBusy) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer conn.unlock(ctx)
 	return work()
 }

@@ -19,7 +19,7 @@ func (s *Store) Notifying(ctx context.Context, channel string, tell func(open []
 	} else if err != nil {
 		return err
 	}
-	defer unlock(ctx, conn)
+	defer conn.unlock(ctx)
 	rows, _ := conn.Query(ctx, `SELECT key, occasion, subject, state FROM notices WHERE channel = $1 ORDER BY key`, channel)
 	open, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Notice])
 	if err != nil {

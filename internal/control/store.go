@@ -20,6 +20,7 @@ type Store struct {
 	Schema string
 	pool   *pgxpool.Pool
 	reads  singleflight.Group
+	queues lockQueues
 }
 
 func schemaOf(project string) string { return "decant_" + project }
@@ -30,7 +31,7 @@ func Open(ctx context.Context, url, project string) (*Store, error) {
 	if err != nil {
 		return nil, errors.New("the PostgreSQL address is not valid; write postgres://USER:PASSWORD@HOST/DATABASE") // err may quote the password
 	}
-	s := &Store{Schema: schemaOf(project)}
+	s := &Store{Schema: schemaOf(project), queues: lockQueues{turns: map[string]chan struct{}{}}}
 	config.ConnConfig.RuntimeParams["search_path"] = pgx.Identifier{s.Schema}.Sanitize()
 	config.ConnConfig.RuntimeParams["synchronous_commit"] = "on"
 	config.ConnConfig.RuntimeParams["application_name"] = "decant"
@@ -61,7 +62,7 @@ func (s *Store) Migrating(ctx context.Context, work func() error) error {
 	if err != nil {
 		return err
 	}
-	defer unlock(ctx, conn)
+	defer conn.unlock(ctx)
 	if _, err := conn.Exec(ctx, "CREATE SCHEMA IF NOT EXISTS "+pgx.Identifier{s.Schema}.Sanitize()); err != nil {
 		return err
 	}

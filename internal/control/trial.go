@@ -14,7 +14,7 @@ func (s *Store) Trying(ctx context.Context, trial string, work func() error) err
 	if err != nil {
 		return err
 	}
-	defer unlock(ctx, conn)
+	defer conn.unlock(ctx)
 	drop := func() error {
 		_, err := conn.Exec(context.WithoutCancel(ctx), "DROP SCHEMA IF EXISTS "+pgx.Identifier{schemaOf(trial)}.Sanitize()+" CASCADE")
 		return err

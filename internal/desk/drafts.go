@@ -23,8 +23,7 @@ func (v *Visit) draft(ctx context.Context, path string, text *string) (*project.
 	if runner.KPIs, runner.Loader, err = kpi.Open(ctx, p, runner.Stores, layers.Options{Actor: v.Who.Name}); err != nil {
 		return nil, err
 	}
-	// Checking a job's SQL brings the feeds' tables into shape, which a mere draft of a feed must not.
-	return p, runner.Validate(ctx, strings.HasPrefix(path, "jobs/"))
+	return p, runner.Validate(ctx)
 }
 
 // nameAt is the name of what a file defines.

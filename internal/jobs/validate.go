@@ -11,14 +11,21 @@ import (
 )
 
 // Validate reports, as a *project.Error each, what the stores find wrong in the feeds and KPIs and, if those are sound, in the checks and jobs.
-func (r *Runner) Validate(ctx context.Context, jobsToo bool) (faults error) {
+func (r *Runner) Validate(ctx context.Context) (faults error) {
+	looking := *r
+	looking.Loader = r.Loader.WithoutLocks()
+	r = &looking
+	defined, err := r.Loader.As("", func(string) {}).AsDefined(ctx, r.Project.Feeds...)
+	if err != nil {
+		return err
+	}
 	for _, feed := range r.Project.Feeds {
-		faults = errors.Join(faults, r.Loader.Check(ctx, feed))
+		faults = errors.Join(faults, r.Loader.Check(defined, feed))
 	}
 	for _, k := range r.Project.KPIs {
-		faults = errors.Join(faults, r.KPIs.Check(ctx, k))
+		faults = errors.Join(faults, r.KPIs.Check(defined, k))
 	}
-	if faults == nil && jobsToo {
+	if faults == nil {
 		for _, name := range r.Project.CheckNames() {
 			_, err := r.checker(r.Loader).Validate(ctx, name)
 			faults = errors.Join(faults, err)

@@ -9,19 +9,20 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Declare adds a column to the feed and to the end of `columns` in its file, whose other lines stay as they are.
-func (p *Project) Declare(f *Feed, column *Column) error {
+// Declare adds a column to the end of `columns` in a feed's file, whose other lines stay as they are.
+// It returns the feed with that column. Others may be reading f, so it is not changed.
+func (p *Project) Declare(f *Feed, column *Column) (*Feed, error) {
 	path := filepath.Join(p.Dir, f.document.file)
 	text, err := os.ReadFile(path)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	type outline struct {
 		Columns yaml.Node `yaml:"columns"`
 	}
 	var before, after outline
 	if err := yaml.Unmarshal(text, &before); err != nil {
-		return err
+		return nil, err
 	}
 	lines := strings.SplitAfter(strings.TrimSuffix(string(text), "\n")+"\n", "\n")
 	if list := &before.Columns; list.Kind == yaml.SequenceNode && list.Style != yaml.FlowStyle && len(list.Content) == len(f.Columns) {
@@ -29,14 +30,16 @@ func (p *Project) Declare(f *Feed, column *Column) error {
 		text = []byte(strings.Join(slices.Insert(lines, lastLine(list), item), ""))
 	}
 	if yaml.Unmarshal(text, &after) != nil || len(after.Columns.Content) != len(f.Columns)+1 {
-		return &Error{f.At("columns"), "a new column can only be added to a list with a dash for each; add it by hand: " + column.Declaration()}
+		return nil, &Error{f.At("columns"), "a new column can only be added to a list with a dash for each; add it by hand: " + column.Declaration()}
 	}
 	if err := replaceFile(path, text); err != nil {
-		return err
+		return nil, err
 	}
-	column.check(f.document, "columns")
-	f.Fields, f.Columns = slices.Insert(f.Fields, len(f.Columns), &column.Field), append(f.Columns, column)
-	return nil
+	wider := *f
+	wider.document = new(*f.document)
+	column.check(wider.document, "columns")
+	wider.Fields, wider.Columns = slices.Insert(slices.Clone(f.Fields), len(f.Columns), &column.Field), append(slices.Clone(f.Columns), column)
+	return &wider, nil
 }
 
 func lastLine(node *yaml.Node) int {

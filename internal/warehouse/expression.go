@@ -33,7 +33,7 @@ func (c *Client) TypeOf(ctx context.Context, e project.Expression, fields []*pro
 	var described export.Table
 	err := c.Guard(ctx, query)
 	if err == nil {
-		err = c.Select(ctx, "DESCRIBE ("+query+")", nil, &described)
+		err = c.Select(ctx, "DESCRIBE ("+withStandIns(ctx, query)+")", nil, &described)
 	}
 	if err == nil && (len(described.Rows) != 1 || strings.Contains(strings.ToLower(e.Text), "arrayjoin")) {
 		err = Refusal("the expression must give one value for each row")

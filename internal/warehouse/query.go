@@ -59,6 +59,7 @@ func (c *Client) Count(ctx context.Context, from string) (int64, error) {
 }
 
 func (c *Client) query(ctx context.Context, query string, params Params, read func(driver.Rows) error) error {
+	query = withStandIns(ctx, query)
 	defer trace(query)()
 	cancellable, cancel := context.WithCancel(ctx)
 	defer cancel()
