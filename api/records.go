@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"reflect"
 	"slices"
 	"strings"
@@ -116,6 +117,9 @@ func (r *receiver) receive(c *gin.Context) {
 		if within, err := ingest.Within(c, feed, &entry.Message, token.Scope); !within {
 			refuse(c, http.StatusForbidden, cmp.Or(err, errOutOfScope).Error())
 			return
+		}
+		if feed.Load.LatestWins() {
+			entry.Scope = url.Values(token.Scope).Encode()
 		}
 	}
 	if key != "" {

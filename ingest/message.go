@@ -22,6 +22,8 @@ type Message struct {
 	Item bool
 	// Fields came beside the body, as in its topic. They go before the body's own values of the same names.
 	Fields []Field
+	// Scope is the limit of its sender, as a URL's query, or empty. Each record carries it as its tag.
+	Scope string
 	// Fault says why the message is not to be read. It is then one malformed record.
 	Fault string
 }
@@ -74,6 +76,7 @@ func (r *messageReader) add(record *Record) error {
 		}
 	}
 	record.Line, record.Part = cmp.Or(r.message.Line, record.Line), r.message.From
+	record.Tag = append(record.Tag[:0], r.message.Scope...)
 	return r.next.add(record)
 }
 

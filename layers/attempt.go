@@ -58,6 +58,8 @@ type order struct {
 	withdrawn []control.Meeting
 	// hold is a reason to hold the batch, whatever the gate finds.
 	hold string
+	// ofFiles is set when the inputs are files of the source, or that a person has named.
+	ofFiles bool
 	// lenient waives the tolerances, but never the balance.
 	lenient bool
 	// unasked leaves no batch behind if every row is rejected.
@@ -74,6 +76,9 @@ func (c *custody) open(ctx context.Context, batch *control.Batch) (*attempt, err
 	if r := c.rehearsal; r != nil {
 		r.lastAttempt++
 		c.lock.State.OpenAttempt, batch.Attempt, batch.StartedAt = r.lastAttempt, r.lastAttempt, time.Now()
+		for i, file := range batch.Files {
+			file.Number = uint32(i)
+		}
 	} else if _, err := c.lock.Open(ctx, batch, c.feed.Definition()); err != nil {
 		return nil, fmt.Errorf("number an attempt on feed %q: %w", c.feed.Name, err)
 	}

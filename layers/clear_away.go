@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/dropfolder"
@@ -15,7 +16,7 @@ func (x *inbox) clearAway(ctx context.Context) error {
 	if !x.feed.Source.TakesAway() || x.rehearsal != nil {
 		return nil
 	}
-	published, err := x.publishedContents(ctx)
+	published, err := x.published(ctx)
 	if err != nil {
 		return err
 	}
@@ -35,7 +36,7 @@ func (x *inbox) clearAway(ctx context.Context) error {
 		return err == nil
 	}
 	for _, file := range x.ready {
-		if published[file.entry.SHA256] != control.Published || !file.found.Steady(x.at) {
+		if !published(&file.entry) || !file.found.Steady(x.at) {
 			continue
 		}
 		if !takeAway(file.found.File) {
@@ -53,22 +54,17 @@ func (x *inbox) clearAway(ctx context.Context) error {
 	return errors.Join(failures...)
 }
 
-// publishedContents counts only the last load of a whole source, since that has replaced the earlier ones.
-func (x *inbox) publishedContents(ctx context.Context) (map[string]control.Status, error) {
+// published tells the files whose rows are in DW. Of a whole source only the last load counts, since that has replaced the earlier ones.
+func (x *inbox) published(ctx context.Context) (func(*control.File) bool, error) {
 	if !x.feed.Load.Whole() {
-		return x.registered(ctx)
+		r, err := x.registerOf(ctx, x.ready)
+		return func(file *control.File) bool {
+			state, _ := r.stateOf(file.Name, file.SHA256, false)
+			return state == fileLoaded || state == fileCopy
+		}, err
 	}
-	loads, err := x.control.SinceLastLoad(ctx, x.feed.Name)
-	if err != nil || len(loads) == 0 {
-		return nil, err
-	}
-	last, err := x.control.Batch(ctx, loads[0].ID)
-	if err != nil {
-		return nil, err
-	}
-	statuses := map[string]control.Status{}
-	for _, file := range last.Files {
-		statuses[file.SHA256] = file.Status
-	}
-	return statuses, nil
+	last, err := x.lastWholeLoad(ctx)
+	return func(file *control.File) bool {
+		return slices.ContainsFunc(last.Files, func(loaded *control.File) bool { return loaded.SHA256 == file.SHA256 })
+	}, err
 }

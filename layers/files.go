@@ -21,6 +21,8 @@ type candidate struct {
 	replaces []*control.File
 	// hold is a reason to hold the file if it replaces none.
 	hold string
+	// alone keeps it out of any batch with other files.
+	alone bool
 
 	// found and origin are set for a file. One on a server has no input.Path until it is fetched.
 	found  dropfolder.Delivery

@@ -3,6 +3,7 @@ package layers
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/decant-etl/decant/internal/control"
 )
@@ -37,10 +38,15 @@ func (a *attempt) gate(ctx context.Context) ([]string, error) {
 }
 
 func (a *attempt) tolerances(ctx context.Context) (reasons []string, err error) {
+	rollbacks, err := a.rollbacks(ctx)
+	if err != nil {
+		return nil, err
+	}
 	if a.divisible() && !a.live() {
 		var bad badFiles
 		for _, file := range a.batch.Files {
-			if a.feed.MaxRejects.Exceeded(file.Counts.Rejected, file.Counts.Read) || brokenPromises(file) != nil {
+			if a.feed.MaxRejects.Exceeded(file.Counts.Rejected, file.Counts.Read) || brokenPromises(file) != nil || rollbacks[file.Number] != "" ||
+				a.hold != "" && slices.ContainsFunc(a.withdrawn, func(w control.Meeting) bool { return w.File == file.Number }) {
 				bad = append(bad, file.Number)
 			}
 		}
@@ -49,12 +55,18 @@ func (a *attempt) tolerances(ctx context.Context) (reasons []string, err error) 
 		}
 		return nil, nil
 	}
+	if reasons, err = a.doubtfulDeletes(ctx); err != nil {
+		return nil, err
+	}
 	c := a.batch.Counts
 	if a.hold != "" {
 		reasons = append(reasons, a.hold)
 	}
 	for _, file := range a.batch.Files {
 		reasons = append(reasons, brokenPromises(file)...)
+		if reason := rollbacks[file.Number]; reason != "" {
+			reasons = append(reasons, reason)
+		}
 	}
 	if a.feed.MaxRejects.Exceeded(c.Rejected, c.Read) {
 		reason := fmt.Sprintf("%d of %d rows were rejected, and max_rejects is %s%s", c.Rejected, c.Read, a.feed.MaxRejects, a.chiefProblem())

@@ -6,6 +6,7 @@ import (
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/project"
 )
 
 func (c *custody) heldBatches(ctx context.Context) ([]*control.Batch, error) {
@@ -48,6 +49,9 @@ func (l *Loader) Release(ctx context.Context, id int64, replace bool) (*control.
 		}
 		if batch.Kind != control.KindLoad && c.snapshot().Mark > batch.Attempt {
 			return fmt.Errorf("%s has changed since batch %d was held; discard it, and %s again", c.feed.Name, id, batch.Kind)
+		}
+		if replace && batch.Kind == control.KindLoad && batch.Mode == project.Merge {
+			return project.UsageError("under `merge` a file's rows have taken the place of others, so they cannot be withdrawn; release without replace")
 		}
 		p, err := c.planFor(ctx, c.feed, batch.Kind)
 		if err != nil {

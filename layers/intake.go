@@ -66,7 +66,7 @@ func (in *intake) load(ctx context.Context, files []*candidate, fingerprint stri
 			return err
 		}
 	}
-	var o order
+	o := order{ofFiles: in.inbox != nil}
 	entries := make([]*control.File, len(files))
 	for i, file := range files {
 		if err := in.readPromise(ctx, file); err != nil {

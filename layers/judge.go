@@ -51,7 +51,7 @@ func (a *attempt) judgeRows(ctx context.Context) error {
 			joinEach(bySeverity, func(c check) string { return fmt.Sprintf("%s, %d", c.flag, c.verdict) }))
 		failed = fmt.Sprintf("arrayFilter((_n, _flag) -> _flag, range(1, %d), [%s])", len(checks)+1, joinEach(checks, func(c check) string { return c.flag }))
 	}
-	if err := errors.Join(a.vacateReread(ctx), a.overrule(ctx)); err != nil {
+	if err := errors.Join(a.vacateReread(ctx), a.overrule(ctx), a.refuseForeignKeys(ctx)); err != nil {
 		return err
 	}
 	return a.warehouse.Exec(ctx, fmt.Sprintf("INSERT INTO %s (_row, _file, _verdict, _failed) SELECT _row, _file, %s AS _verdict, %s FROM %s WHERE _verdict != 0",

@@ -16,6 +16,9 @@ var keyVerdictsSQL string
 
 var keyVerdicts = template.Must(template.New("key verdicts").Parse(keyVerdictsSQL))
 
+// partMet has the key table's entries for the batch's keys.
+const partMet = "met"
+
 // hasHistory tells whether DW may hold rows that the batch has to reckon with.
 func (a *attempt) hasHistory() bool { return a.hasStored() && a.batch.Mode != project.Replace }
 
@@ -35,7 +38,7 @@ func (a *attempt) judgeKeys(ctx context.Context) error {
 	met := fmt.Sprintf("(SELECT * FROM %s WHERE 0)", a.from(a.keys))
 	if a.hasHistory() && low > 0 {
 		// History is searched for the batch's keys, and never the other way round: it is far larger.
-		table := a.scratch(a.warehouse.ODS, "met")
+		table := a.scratch(a.warehouse.ODS, partMet)
 		met = table.String()
 		err := a.warehouse.Exec(ctx, fmt.Sprintf(
 			"CREATE TABLE %s ENGINE = MergeTree ORDER BY tuple() SETTINGS %s AS %s AND toUInt64(_key) IN (SELECT toUInt64(_key) FROM %s WHERE %s)",

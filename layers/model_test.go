@@ -149,6 +149,11 @@ func followModel(t *testing.T, mode project.Mode, random *rand.Rand) {
 				s.dies(random.IntN(8), func(context.Context) { s.run() })
 			}
 			b := s.run()[0]
+			if b.Status == control.Held && mode == project.Sync && strings.Contains(text, "more") {
+				var err error
+				b, err = s.Release(t.Context(), b.ID, false) // a malformed record may be any row's
+				s.must(err)
+			}
 			want := rebuilt().load(mode, orders)
 			if want.Updated = b.Counts.Updated; b.Status != control.Published || b.Counts != want {
 				t.Fatalf("step %d: batch %d is %s (%s)\n%s got: %+v\nwant: %+v", step, b.ID, b.Status, b.Reason, text, b.Counts, want)

@@ -118,6 +118,9 @@ func (p *plan) build(ctx context.Context) error {
 			return err
 		}
 	}
+	if guardsKeys(feed) {
+		p.addCheck("0", check{verdict: conflict, rule: ruleScope, message: "its key belongs to a row outside the sender's scope"}) // see refuseForeignKeys
+	}
 	if feed.Dictionary {
 		p.addCheck("0", check{verdict: filtered, rule: "edited", message: "an edit stands in its place"}) // see overrule
 	}

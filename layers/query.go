@@ -20,10 +20,31 @@ func (l *Loader) Query(ctx context.Context, query string, w export.Writer) error
 		return err
 	}
 	ctx, err := l.AsDefined(ctx, l.namedIn(query)...)
+	if err == nil {
+		err = l.tellArchived(ctx, query)
+	}
 	if err != nil {
 		return err
 	}
 	return l.reader.Select(warehouse.With(ctx, warehouse.Settings{"readonly": "1"}), query, nil, w)
+}
+
+// tellArchived names the months that a query cannot see. A KPI's view has those that its rollup has.
+func (l *Loader) tellArchived(ctx context.Context, query string) error {
+	names := project.Expression{Text: query}.Names()
+	for _, feed := range l.namedIn(query) {
+		state, err := l.control.Feed(ctx, feed.Name)
+		if err != nil {
+			return err
+		}
+		lacking := slices.DeleteFunc(state.Snapshot.Away(), func(m control.Month) bool {
+			return !slices.Contains(names, feed.Name) && !state.Snapshot.Rollups.Lack(m)
+		})
+		if away := Archived(feed, lacking); away != nil {
+			l.options.Notify(away.Error())
+		}
+	}
+	return nil
 }
 
 // namedIn lists the feeds that some SQL may read, by their own views or those of their KPIs.
@@ -35,7 +56,7 @@ func (l *Loader) namedIn(sql string) []*project.Feed {
 }
 
 // AsDefined gives a context under which users' SQL finds these feeds as their files describe them, also before a load
-// has made or migrated their views. It tells of the rows that such SQL cannot see.
+// has made or migrated their views.
 func (l *Loader) AsDefined(ctx context.Context, feeds ...*project.Feed) (context.Context, error) {
 	if len(feeds) == 0 {
 		return ctx, nil
@@ -53,9 +74,6 @@ func (l *Loader) AsDefined(ctx context.Context, feeds ...*project.Feed) (context
 		state := states[feed.Name]
 		if err := l.catchUp(ctx, feed, state, views); err != nil {
 			return nil, err
-		}
-		if away := Archived(feed, state.Snapshot.Away()); away != nil {
-			l.options.Notify(away.Error())
 		}
 		query, err := l.standInFor(ctx, feed, state.Shape)
 		if _, refused := errors.AsType[*project.Error](err); refused {

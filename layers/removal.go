@@ -3,52 +3,9 @@ package layers
 import (
 	"context"
 	"fmt"
-	"slices"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
 )
-
-// withdraw ends the rows and the open rejects of the files that corrected ones replace.
-// It comes before the keys are judged, so that the corrected rows can take their keys.
-func (a *attempt) withdraw(ctx context.Context) error {
-	replaced := map[uint32][]control.Place{}
-	for _, w := range a.withdrawn {
-		replaced[w.File] = append(replaced[w.File], w.Met)
-	}
-	for file, origins := range replaced {
-		if _, err := a.endFamily(ctx, file, origins, func(*control.File) bool { return false }); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// endFamily ends what some files once brought: their own rows and open rejects, and those that
-// replays and reprocessing have made of them. It returns the places that it was told to spare.
-func (a *attempt) endFamily(ctx context.Context, by uint32, origins []control.Place, spare func(*control.File) bool) (spared []control.Place, err error) {
-	descendants, err := a.control.Descendants(ctx, a.feed.Name, origins)
-	if err != nil {
-		return nil, err
-	}
-	family := slices.Clone(origins)
-	for _, file := range descendants {
-		if a.meetings = append(a.meetings, control.Meeting{File: by, Met: file.Place()}); spare(file) {
-			spared = append(spared, file.Place())
-		} else {
-			family = append(family, file.Place())
-		}
-	}
-	for _, place := range family {
-		a.ended = append(a.ended, place.Attempt)
-	}
-	rows := a.liveRows(a.before, fmt.Sprintf("%s, _attempt, _row, %d, %d", a.time(), a.number, by))
-	if err := a.stageFrom(ctx, a.tombstones, rows+" AND "+among("_attempt", "_file", family)); err != nil {
-		return nil, err
-	}
-	return spared, a.closeRejects(ctx, stateSuperseded, "a newer reading of its file took its place",
-		fmt.Sprint(by), a.openRejects(a.before)+" AND "+among("_attempt", "_file", family))
-}
 
 // stageRemovals ends the rows that the batch updates, deletes or swaps out.
 func (a *attempt) stageRemovals(ctx context.Context, hasUpdates bool) error {

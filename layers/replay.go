@@ -58,11 +58,11 @@ func (c *custody) retry(ctx context.Context, condition string, unasked bool) ([]
 }
 
 // retriable is a query for the open rejects that may be tried again unchanged.
-// A row that a later one has overtaken is not among them.
+// A row that a later one has overtaken is not among them, nor one that its sender had no right to.
 func (c *custody) retriable() string {
 	query := c.openRejects(c.snapshot())
 	if c.feed.Load.LatestWins() {
-		query += " AND class != '" + classDuplicate + "'"
+		query += fmt.Sprintf(" AND class != '%s' AND NOT (class = '%s' AND arrayExists(_problem -> _problem.2 = '%s', problems))", classDuplicate, classConflict, ruleScope)
 	}
 	return query
 }

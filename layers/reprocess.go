@@ -61,9 +61,14 @@ func withinDays(value string, first, last time.Time) string {
 
 // reread adds an input for each origin of these heirs that has a kept copy. It returns the places that no such copy covers.
 func (c *custody) reread(ctx context.Context, heirs []*control.File, r *recycling) (others []control.Place, err error) {
+	// Of a withdrawn file, DW has only the rows that others repeated.
+	withdrawn, err := c.control.WithdrawnFiles(ctx, c.feed.Name)
+	if err != nil {
+		return nil, err
+	}
 	for _, heir := range heirs {
 		lineage := heir.Lineage
-		if lineage.ByHand || !c.hasKept(heir) {
+		if lineage.ByHand || !c.hasKept(heir) || slices.Contains(withdrawn, lineage.Origin) {
 			others = append(others, lineage.Parent)
 		} else if !slices.ContainsFunc(r.files, func(file *control.File) bool { return file.Lineage.Origin == lineage.Origin }) {
 			path, err := c.thaw(ctx, heir)

@@ -72,6 +72,9 @@ func reshape(feed *project.Feed, have control.Shape) (reshaping, error) {
 				return refuse("columns", "DW has %q in clear, and masking it cannot be taken back; agree with `allow_loss: [%[1]s]`", field.Name)
 			}
 		}
+		if old.Masked() && field.Mask.Kind != old.Mask.Kind && !slices.Contains(feed.AllowLoss, field.Name) {
+			return refuse("columns", "DW has %q under `mask: %s`, so one value would read otherwise in old rows than in new ones; agree with `allow_loss: [%[1]s]`", field.Name, old.Mask.Kind)
+		}
 		r.rebuild = r.rebuild || len(r.masked) > 0 || columnDefinition(field, feed.Zone) != columnDefinition(&old, feed.Zone)
 		r.changed = r.changed || field.Precision != old.Precision || field.Mask.Kind != old.Mask.Kind
 	}

@@ -3,7 +3,9 @@ package layers
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/decant-etl/decant/internal/control"
@@ -16,7 +18,7 @@ const (
 	batchBytes = 256 << 20
 )
 
-// sift keeps the files whose content is new to the feed.
+// sift keeps the files that have something new for the feed.
 func (in *intake) sift(ctx context.Context, files []*candidate) ([]*candidate, error) {
 	files, err := in.divide(ctx, files)
 	if err != nil {
@@ -25,42 +27,47 @@ func (in *intake) sift(ctx context.Context, files []*candidate) ([]*candidate, e
 	if err := in.reviewHeld(ctx, files); err != nil {
 		return nil, err
 	}
-	var names, contents []string
-	for _, file := range files {
-		names, contents = append(names, file.entry.Name), append(contents, file.entry.SHA256)
-	}
-	known, err := in.control.KnownFiles(ctx, in.feed.Name, names, contents)
+	r, err := in.registerOf(ctx, files)
 	if err != nil {
 		return nil, err
 	}
-	byContent, byName := map[string]*control.File{}, map[string][]*control.File{}
-	for _, file := range known {
-		if seen := byContent[file.SHA256]; seen == nil || seen.Status != control.Published {
-			byContent[file.SHA256] = file
-		}
-		byName[file.Name] = append(byName[file.Name], file)
-	}
 	var fresh []*candidate
-	loaded, taken := 0, map[string]string{}
+	loaded, taken := 0, map[string]*control.File{}
 	for _, file := range files {
-		name, seen := file.entry.Name, byContent[file.entry.SHA256]
+		name, content := file.entry.Name, file.entry.SHA256
+		state, seen := r.stateOf(name, content, in.asked)
+		if in.feed.Load != project.Append {
+			file.hold = ""
+		}
+		twin := taken[content]
 		switch {
-		case taken[file.entry.SHA256] != "":
-			in.remark("skipped %s: it has the same content as %s", name, taken[file.entry.SHA256])
-		case seen == nil || in.asked && seen.Status != control.Published:
-			if in.feed.Load != project.Append {
-				file.hold = ""
-			} else if in.feed.Resent != project.ResentAppend && !file.continues {
-				file.replaces = in.replaceable(byName[name])
+		case twin != nil && state != fileLoaded && state != fileHeld && !r.overtaken(name, content, twin.Place()):
+			in.remark("skipped %s: it has the same content as %s", name, twin.Name)
+			err = in.skipCopy(ctx, r, file)
+		case state == fileNew, state == fileCopyOfWithdrawn:
+			if state == fileCopyOfWithdrawn {
+				file.hold = fmt.Sprintf("it has the rows that batch %d loaded as %s, and that file has been replaced; release adds them again, "+
+					"and discard leaves a stray copy alone", seen.Batch, seen.Name)
 			}
-			fresh, taken[file.entry.SHA256] = append(fresh, file), name
-		case seen.Status == control.Held:
-		case seen.Status != control.Published:
+			if in.feed.Load == project.Append && in.feed.Resent != project.ResentAppend && !file.continues {
+				file.replaces = in.replaceable(r.byName[name])
+			}
+			// A content that comes again is judged against DW with all that came between.
+			file.alone = r.ordered() && (twin != nil || seen != nil && seen.Name != name)
+			r.last = control.Place{Attempt: math.MaxUint32, File: uint32(len(fresh))}
+			fresh, taken[content] = append(fresh, file), &control.File{Name: name, Attempt: r.last.Attempt, Number: r.last.File}
+		case state == fileSetAside:
 			in.remark("skipped %s: its content was %s with batch %d; `decant load` takes it again", name, seen.Status, seen.Batch)
-		case seen.Name != name || in.asked:
+		case state == fileCopy:
 			in.remark("skipped %s: batch %d loaded the same content, as %s", name, seen.Batch, seen.Name)
-		default:
+			err = in.skipCopy(ctx, r, file)
+		case state == fileLoaded && in.asked:
+			in.remark("skipped %s: batch %d loaded the same content, as %s", name, seen.Batch, seen.Name)
+		case state == fileLoaded:
 			loaded++
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
 	// That goes without saying where the folder is polled.
@@ -68,6 +75,14 @@ func (in *intake) sift(ctx context.Context, files []*candidate) ([]*candidate, e
 		in.remark("skipped %d file(s) whose content is loaded already", loaded)
 	}
 	return fresh, nil
+}
+
+// skipCopy notes a copy, so that it does not pass for a new delivery once other files have been loaded.
+func (in *intake) skipCopy(ctx context.Context, r *register, file *candidate) error {
+	if !r.ordered() || in.unlocked || r.skipped[file.entry.Name] == file.entry.SHA256 {
+		return nil
+	}
+	return in.lock.SkipFile(ctx, file.entry.Name, file.entry.SHA256)
 }
 
 // reviewHeld reports the held batches again, apart from those whose file is about to get another try.
@@ -123,7 +138,7 @@ func (in *intake) supersede(ctx context.Context, held *control.Batch) error {
 // takeEach loads files in their order, as many together as a batch takes.
 func (in *intake) takeEach(ctx context.Context, files []*candidate) error {
 	heldAlone := func(file *candidate) bool {
-		return file.hold != "" || len(file.replaces) > 0 && in.feed.Resent == project.ResentHold
+		return file.alone || file.hold != "" || len(file.replaces) > 0 && in.feed.Resent == project.ResentHold
 	}
 	for len(files) > 0 {
 		count, size := 1, files[0].entry.Size

@@ -28,7 +28,10 @@ func (a *attempt) vacateReread(ctx context.Context) error {
 			continue
 		}
 		origin := []control.Place{file.Lineage.Origin}
-		byHand, err := a.endFamily(ctx, uint32(i), origin, func(heir *control.File) bool { return heir.Lineage.ByHand })
+		family, byHand, err := a.closeFamily(ctx, uint32(i), origin, func(heir *control.File) bool { return heir.Lineage.ByHand })
+		if err == nil {
+			err = a.endRows(ctx, uint32(i), family)
+		}
 		if err != nil {
 			return err
 		}

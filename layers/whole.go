@@ -1,6 +1,7 @@
 package layers
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -26,6 +27,8 @@ func (in *intake) takeWhole(ctx context.Context, files []*candidate) error {
 	if in.feed.Dictionary {
 		source += fmt.Sprint(in.feed.Version(), in.plan.dictionaries)
 	}
+	outdated := in.outdated(files)
+	source += outdated
 	loads, err := in.control.SinceLastLoad(ctx, in.feed.Name)
 	if err != nil {
 		return err
@@ -74,5 +77,10 @@ func (in *intake) takeWhole(ctx context.Context, files []*candidate) error {
 			return nil
 		}
 	}
+	rollback, err := in.wholeRollback(ctx, files)
+	if err != nil {
+		return err
+	}
+	files[0].hold = cmp.Or(rollback, outdated)
 	return in.load(ctx, files, fingerprint)
 }

@@ -87,7 +87,7 @@ func TestSyncKeepsTheOldRowOfARejectedUpdate(t *testing.T) {
 	})
 	u.does("run")
 	u.Write(files{"inbox/a.csv": header + "1,2024-01-01,bad\n2,2024-01-01\n3,2024-01-01,0\n5,2024-01-01,5\n"})
-	u.does("run").has(accounts, "published 4 0 1 0 1 2 2")
+	u.does("batches", "release", u.isHeld("line 3")).has(accounts, "published 4 0 1 0 1 2 2")
 	u.sees(allOrders, orderCells, "1 1.00", "2 2.00", "5 5.00")
 	u.Write(files{"inbox/a.csv": header + "1,2024-01-01,10\n2,2024-01-01,2\n4,2024-01-01,4\n5,2024-01-01,5\n"})
 	u.does("run").has(accounts, "published 4 2 2 0 0 0 0")

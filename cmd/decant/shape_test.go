@@ -31,6 +31,8 @@ func TestTablesFollowTheFeedsFileAndLoseNothing(t *testing.T) {
 	u.does("undo", "1")
 	u.does("run")
 	u.sees(everything, "id memo", "2 n**")
+	u.Write(files{"feeds/orders.yaml": strings.Replace(wider, "required: true", "mask: hash", 1) + "key: id"})
+	u.exits(exitUsage, "run").says("under `mask: name`", "allow_loss: [memo]")
 }
 
 func TestADescriptionIsNoPartOfAFeedsVersion(t *testing.T) {

@@ -15,6 +15,11 @@ type Place struct {
 	File    uint32 `json:"file"`
 }
 
+// After tells whether p was read later than other.
+func (p Place) After(other Place) bool {
+	return p.Attempt > other.Attempt || p.Attempt == other.Attempt && p.File > other.File
+}
+
 // Snapshot says which of a feed's stored rows are published. Every load and undo moves the mark forward.
 type Snapshot struct {
 	// Mark is the last attempt that was committed.

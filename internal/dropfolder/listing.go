@@ -23,6 +23,8 @@ type Delivery struct {
 	Marker, Control *File
 	// Waits says why the file may still be half written, and is empty once it can be taken.
 	Waits string
+	// PassedOver has the paths of the other files that match, under `pick: latest`.
+	PassedOver []string
 }
 
 func matches(pattern, name string) bool { return doublestar.MatchUnvalidated(pattern, name) }
@@ -46,14 +48,15 @@ func (d *Drop) List(ctx context.Context, now time.Time) ([]Delivery, error) {
 	}
 	paths := slices.Sorted(maps.Keys(matched))
 	slices.SortStableFunc(paths, collate.New(language.Und, collate.Numeric).CompareString)
+	var passedOver []string
 	if d.source.Pick == project.PickLatest && len(paths) > 1 {
 		slices.SortStableFunc(paths, func(a, b string) int { return int(listed[a].Modified.Unix() - listed[b].Modified.Unix()) })
-		paths = paths[len(paths)-1:]
+		passedOver, paths = paths[:len(paths)-1], paths[len(paths)-1:]
 	}
 	deliveries := make([]Delivery, len(paths))
 	for i, name := range paths {
 		delivery := Delivery{File: listed[name], Marker: d.find(listed, name, d.source.Marker), Control: d.find(listed, name, d.source.Control)}
-		delivery.Waits = d.waits(delivery, now)
+		delivery.Waits, delivery.PassedOver = d.waits(delivery, now), passedOver
 		deliveries[i] = delivery
 	}
 	return deliveries, nil

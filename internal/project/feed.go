@@ -160,8 +160,8 @@ func (f *Feed) check() {
 		f.refuseDictionaryKeys()
 	}
 	oneOf(d, "load", "load mode", &f.Load, Append, Merge, Replace, Sync)
-	if f.Resent != "" && f.Load != Append {
-		d.fail("resent", "`resent` applies to `load: append` only")
+	if f.Resent == ResentReplace && f.Load != Append {
+		d.fail("resent", "`resent: replace` applies to `load: append` only")
 	}
 	oneOf(d, "resent", "way with a resent file", &f.Resent, ResentHold, ResentReplace, ResentAppend)
 	if f.Load.LatestWins() && len(f.Key) == 0 && f.From == "" {

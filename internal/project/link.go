@@ -77,6 +77,7 @@ func (p *Project) link(f *Feed) {
 	}
 	f.checkSurrogate()
 	f.orderSteps()
+	f.checkDerivedMasks()
 	f.checkLayout()
 	p.checkKind(f)
 	f.checkPolled()

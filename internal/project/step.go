@@ -31,6 +31,9 @@ type Derive struct {
 	Meaning `yaml:",inline"`
 	SQL     Expression `yaml:"sql"`
 	Round   bool       `yaml:"round"`
+
+	// harmless is set by `mask: none`, which says that the value gives nothing masked away.
+	harmless bool
 }
 
 // Needs implements Step.
@@ -71,6 +74,9 @@ func (f *Feed) checkSteps() {
 		f.Steps = append(f.Steps, lookup)
 	}
 	for i, derive := range f.Derive {
+		if derive.Mask.Kind == maskNone {
+			derive.Mask, derive.harmless = Mask{}, true
+		}
 		derive.check(d, item("derive", i))
 		derive.SQL.check(d, item("derive", i)+".sql")
 		f.Steps = append(f.Steps, derive)

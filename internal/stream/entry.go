@@ -13,6 +13,9 @@ const MaxMessage = 32 << 20
 // A frame is a length, a CRC-32C of what follows, and an entry's texts, each after its length.
 const frameHead = 8
 
+// scopeField stands among the fields for the sender's scope. No real one is without a name.
+const scopeField = ""
+
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // Entry is a message as it is spooled.
@@ -28,6 +31,9 @@ func (e *Entry) appendTo(frames []byte) []byte {
 	texts := []string{e.From, e.Format, e.Fault, e.Key, e.Digest}
 	for _, field := range e.Fields {
 		texts = append(texts, field.Name, field.Value)
+	}
+	if e.Scope != "" {
+		texts = append(texts, scopeField, e.Scope)
 	}
 	frames = append(binary.AppendUvarint(frames, uint64(len(e.Body))), e.Body...)
 	for _, text := range texts {
@@ -48,7 +54,11 @@ func entryOf(content []byte) *Entry {
 	}
 	e := &Entry{Message: ingest.Message{Body: next(), From: string(next()), Format: string(next()), Fault: string(next())}}
 	for e.Key, e.Digest = string(next()), string(next()); len(content) > 0; {
-		e.Fields = append(e.Fields, ingest.Field{Name: string(next()), Value: string(next())})
+		if field := (ingest.Field{Name: string(next()), Value: string(next())}); field.Name == scopeField {
+			e.Scope = field.Value
+		} else {
+			e.Fields = append(e.Fields, field)
+		}
 	}
 	return e
 }
