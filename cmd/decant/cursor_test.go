@@ -38,6 +38,21 @@ func TestATransactionThatCommitsBehindTheCursorIsFound(t *testing.T) {
 	})
 }
 
+func TestAnAppendFindsALateCommitAndDoublesNoChangedRow(t *testing.T) {
+	t.Parallel()
+	b := newBusiness(t, postgres)
+	b.keepsSales()
+	b.Write(files{"feeds/sales.yaml": `source: {connection: core, table: sales, increment: {cursor: id}}
+columns: [{name: id, type: int}, {name: amount, type: decimal, scale: 2}]`})
+	commit := b.begins(b.sale("1 1"))
+	b.sells("2 2")
+	b.does("run").has("loaded", "1")
+	commit()
+	b.writes("UPDATE sales SET amount = 20 WHERE id = 2")
+	b.does("run").has("read", "1")
+	b.hasSales("1 1.00", "2 2.00")
+}
+
 func TestASpanOverlapsAnEpochCursorInItsOwnUnit(t *testing.T) {
 	t.Parallel()
 	const highest = 1_709_632_800 // 2024-03-05 10:00 UTC

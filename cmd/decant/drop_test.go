@@ -49,11 +49,13 @@ func TestControlFilesAreChecked(t *testing.T) {
 	} {
 		p.put(name, text)
 	}
-	run := u.exits(exitFailed, "run").has(outcomes, "published 2", "held 1", "held 1").says("is 9.99, and 3.csv.ctl states 10", "no plain number for amount")
-	p.holds(".", "3.csv", "3.csv.ctl", "4.csv", "4.csv.ctl")
+	run := u.exits(exitFailed, "run").has(outcomes, "published 1", "held 1", "held 1").
+		says("is 9.99, and 3.csv.ctl states 10", "no plain number for amount", "its control file, 2.csv.ctl, is not there")
+	p.holds(".", "2.csv", "3.csv", "3.csv.ctl", "4.csv", "4.csv.ctl")
+	p.put("2.csv.ctl", "rows=1")
 	u.does("batches", "release", run.rows("id")[1])
 	p.put("4.csv.ctl", "amount=1000")
-	u.does("run").has(outcomes, "published 1")
+	u.does("run").has(outcomes, "published 2")
 	p.holds(".")
 
 	u = p.operator(`files: "$a.csv", control: total.txt, control_pattern: '^T\|(?P<rows>\d+)', after: delete`, "load: replace")

@@ -3,6 +3,7 @@ package database
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/shopspring/decimal"
@@ -50,9 +51,6 @@ func (s *Source) openCursor(ctx context.Context) (*cursor, error) {
 			return nil, err
 		}
 	}
-	if c.kind.Temporal() || c.kind.Numeric() {
-		c.Increment = s.feed.WithUsualOverlap(c.kind.Temporal() || c.tick > 0)
-	}
 	switch {
 	case c.OverlapTime > 0 && c.kind.Numeric() && c.tick == 0:
 		return nil, s.fault(path, "the cursor %q is a number, so its `overlap` is a count, such as 1000", c.Cursor)
@@ -60,6 +58,31 @@ func (s *Source) openCursor(ctx context.Context) (*cursor, error) {
 		return nil, s.fault(path, "the cursor %q is no number, so its `overlap` is a span, such as 10m", c.Cursor)
 	}
 	return c, nil
+}
+
+// identity names the columns by which an appended row is known within the usual overlap: the cursor, and the table's
+// primary key or else the feed's key. It is nil without such a key, and where all of a row's values count.
+func (c *cursor) identity() []string {
+	s := c.source
+	if s.feed.Load != project.Append || c.OverlapGiven {
+		return nil
+	}
+	key := slices.DeleteFunc(slices.Clone(s.columns), func(column Column) bool { return column.key == 0 })
+	if len(key) == 0 && !slices.ContainsFunc(s.feed.Key, func(name string) bool { return !s.feed.Declares(name) }) {
+		key = s.keyColumns()
+	}
+	if len(key) == 0 {
+		return nil
+	}
+	return append(namesOf(key), c.Name)
+}
+
+// takeUsualOverlap is told the columns by which rows that are read again are known.
+func (c *cursor) takeUsualOverlap(compared []string) {
+	if c.kind.Temporal() || c.kind.Numeric() {
+		identity := c.identity()
+		c.Increment = c.source.feed.WithUsualOverlap(c.kind.Temporal() || c.tick > 0, identity != nil && slices.Equal(identity, compared))
+	}
 }
 
 func (c *cursor) ref() string { return c.ordered(c.source.ref(c.Column)) }

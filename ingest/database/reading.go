@@ -114,6 +114,12 @@ func (s *Source) prepareReading(ctx context.Context, request Request) (r *Readin
 	}
 	if r.Anew || !r.keyless() {
 		r.at.Compared = namesOf(s.selected)
+		if r.cursor != nil && r.cursor.identity() != nil {
+			r.at.Compared = r.cursor.identity()
+		}
+	}
+	if r.cursor != nil {
+		r.cursor.takeUsualOverlap(r.at.Compared)
 	}
 	for _, name := range r.at.Compared {
 		if at := slices.Index(namesOf(s.columns), name); at >= 0 {

@@ -117,6 +117,8 @@ func (d *Drop) waits(delivery Delivery, now time.Time) string {
 		return fmt.Sprintf("its marker, %s, is not there", path.Base(beside(delivery.Path, s.Marker)))
 	case s.Marker != "" && delivery.Marker.Modified.Before(delivery.Modified):
 		return fmt.Sprintf("it is newer than its marker, %s", path.Base(delivery.Marker.Path))
+	case s.Control != "" && delivery.Control == nil:
+		return fmt.Sprintf("its control file, %s, is not there", path.Base(beside(delivery.Path, s.Control)))
 	case s.Settle != 0 && now.Sub(delivery.Modified) < time.Duration(s.Settle):
 		return fmt.Sprintf("it last changed at %s, and settles for %s", delivery.Modified.In(d.project.Zone).Format(time.DateTime), time.Duration(s.Settle))
 	}

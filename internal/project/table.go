@@ -48,22 +48,22 @@ type Increment struct {
 	// At most one overlap is set: a span for a time, or a count for a number.
 	OverlapTime  time.Duration
 	OverlapCount int64
-	// overlapGiven tells `overlap: 0` from none.
-	overlapGiven bool
+	// OverlapGiven tells `overlap: 0` from none.
+	OverlapGiven bool `json:"-"`
 }
 
-// The overlap of a `merge` feed that gives none.
+// The overlap of a feed that gives none.
 const (
 	usualOverlapTime  = 10 * time.Minute
 	usualOverlapCount = 1000
 )
 
 // WithUsualOverlap is the feed's increment, with an overlap for late commits unless it has its own.
-// Only `merge` gets one: `append` would take a row that has changed within it for a new one.
-func (f *Feed) WithUsualOverlap(isTime bool) Increment {
+// `append` gets one only where rows are identified, since it would take a row that has changed within it for a new one.
+func (f *Feed) WithUsualOverlap(isTime, identified bool) Increment {
 	i := f.Source.Increment
 	switch {
-	case i.overlapGiven || f.Load != Merge:
+	case i.OverlapGiven || f.Load != Merge && !identified:
 	case isTime:
 		i.OverlapTime = usualOverlapTime
 	default:
@@ -90,7 +90,7 @@ func (i *Increment) UnmarshalYAML(node *yaml.Node) error {
 		case "cursor":
 			i.Cursor = pair[1].Value
 		case "overlap":
-			i.overlapGiven = true
+			i.OverlapGiven = true
 			if !i.readOverlap(pair[1].Value) {
 				return nodeError(pair[1], "write `overlap` as a span, such as 30s, 10m, 2h or 1d, or as a count, such as 1000")
 			}

@@ -76,7 +76,7 @@ func (c Cursor) tick(feed *project.Feed) time.Duration {
 // Less takes the feed's overlap off.
 func (c Cursor) Less(feed *project.Feed) (Cursor, error) {
 	tick, fault := c.tick(feed), ""
-	increment := feed.WithUsualOverlap(tick > 0)
+	increment := feed.WithUsualOverlap(tick > 0, false)
 	if c.isTime() && increment.OverlapCount > 0 {
 		fault = "the cursor %q is a time, so its `overlap` is a span, such as 10m"
 	} else if tick == 0 && increment.OverlapTime > 0 {
