@@ -18,7 +18,12 @@ import (
 // It gives the old files. One that is locked past now stays, and is given by every pass until it can go.
 func (a *Archiver) Mask(ctx context.Context, now time.Time, dryRun bool) (inClear []File, err error) {
 	err = a.alone(ctx, func(p pass) error {
-		files, failures := a.List(ctx)
+		var failures error
+		for i := 0; i < len(a.project.Feeds) && !dryRun; i++ {
+			failures = errors.Join(failures, a.loader.ApplyMasks(ctx, a.project.Feeds[i]))
+		}
+		files, err := a.List(ctx)
+		failures = errors.Join(failures, err)
 		for _, feed := range a.project.Feeds {
 			own := slices.DeleteFunc(slices.Clone(files), func(f File) bool { return f.Feed != feed.Name || f.Clear == nil })
 			if len(own) > 0 && !dryRun {

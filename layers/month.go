@@ -20,6 +20,9 @@ func (l *Loader) MonthsDue(ctx context.Context, feed *project.Feed, now time.Tim
 	if !feed.Ages() {
 		return nil, nil
 	}
+	if err := l.ApplyMasks(ctx, feed); err != nil {
+		return nil, err
+	}
 	var s control.Snapshot
 	// Taking the lock finishes the month that a killed run left.
 	err := l.withFeed(ctx, feed, func(_ context.Context, c *custody) error {

@@ -30,10 +30,8 @@ func (l *Loader) Ship(ctx context.Context, feed *project.Feed, order ShipOrder,
 	pack func(s *Shipment, copyPart func(part string, to io.Writer) error) error,
 ) error {
 	return l.withFeed(ctx, feed, func(ctx context.Context, c *custody) error {
-		if c.pending != nil {
-			if r, _ := reshape(c.pending, *c.lock.State.Shape); len(r.masked) > 0 {
-				return fmt.Errorf("DW still has %q in clear; `decant run %s` masks it", r.masked[0], feed.Name)
-			}
+		if masked := c.pendingMasks(); masked != nil {
+			return fmt.Errorf("DW still has %q in clear; `decant run %s` masks it", masked[0], feed.Name)
 		}
 		now, shape, last := c.snapshot(), c.lock.State.Shape, c.shipped()
 		// Tables that were made anew no longer have the rows that head office is to remove.

@@ -159,3 +159,21 @@ func (c *custody) remake(ctx context.Context, table warehouse.Table, definition,
 	}
 	return c.warehouse.DropOrphans(ctx, c.feed.Name)
 }
+
+// pendingMasks lists the columns that the feed's file masks, and that DW still has in clear.
+func (c *custody) pendingMasks() []string {
+	if c.pending == nil {
+		return nil
+	}
+	r, _ := reshape(c.pending, *c.lock.State.Shape)
+	return r.masked
+}
+
+// ApplyMasks migrates a feed if its file masks a column that DW has in clear, so that no clear value goes on to the archive.
+func (l *Loader) ApplyMasks(ctx context.Context, feed *project.Feed) error {
+	state, err := l.control.Feed(ctx, feed.Name)
+	if err != nil || l.unlocked || l.custodyOf(feed, control.Unlocked(state)).pendingMasks() == nil {
+		return err
+	}
+	return l.withMigrated(ctx, feed, func(context.Context, *custody) error { return nil })
+}
