@@ -11,47 +11,45 @@ linters:
       mode: restricted
       ignore-rules: [mosquitto]
     depguard:
-      # Imports run one way. Each rule names a tier, and exempts only that tier and those above it,
-      # so a package that is not listed is at the bottom.
+      # Imports run down these tiers, which follow the row's way backwards. Each rule lets a tier be imported
+      # only by itself and those above it, so a folder that is not listed is at the bottom, with internal/base.
       rules:
         api:
-          files: [$all, "!$test", &top "!**/{cmd/decant,api,internal/bench}/**"]
-          deny:
-            - pkg: github.com/decant-etl/decant/api
-        upper:
-          files: [$all, "!$test", *top, &upper "!**/internal/{access,branch,catalogue,conform,desk,draft,jobs,notify,probe,serve,status}/**"]
-          deny:
-            - pkg: github.com/decant-etl/decant/internal/access
-            - pkg: github.com/decant-etl/decant/internal/branch
-            - pkg: github.com/decant-etl/decant/internal/catalogue
-            - pkg: github.com/decant-etl/decant/internal/conform
-            - pkg: github.com/decant-etl/decant/internal/desk
-            - pkg: github.com/decant-etl/decant/internal/draft
-            - pkg: github.com/decant-etl/decant/internal/jobs
-            - pkg: github.com/decant-etl/decant/internal/notify
-            - pkg: github.com/decant-etl/decant/internal/probe
-            - pkg: github.com/decant-etl/decant/internal/serve
-            - pkg: github.com/decant-etl/decant/internal/status
+          files: [$all, "!$test", &api "!**/{cmd/decant,api,internal/bench}/**"]
+          deny: [{pkg: github.com/decant-etl/decant/api}]
+        server:
+          files: [$all, "!$test", *api, &server "!**/{internal/service,internal/serve}/**"]
+          deny: [{pkg: github.com/decant-etl/decant/internal/service}, {pkg: github.com/decant-etl/decant/internal/serve}]
+        app:
+          files: [$all, "!$test", *api, *server, &app "!**/internal/app/**"]
+          deny: [{pkg: github.com/decant-etl/decant/internal/app}]
+        operate:
+          files: [$all, "!$test", *api, *server, *app, &operate "!**/internal/operate/**"]
+          deny: [{pkg: github.com/decant-etl/decant/internal/operate}]
         kpi:
-          files: [$all, "!$test", *top, *upper, &kpi "!**/{archive,kpi}/**"]
-          deny:
-            - pkg: github.com/decant-etl/decant/archive
-            - pkg: github.com/decant-etl/decant/kpi
+          files: [$all, "!$test", *api, *server, *app, *operate, &kpi "!**/{archive,kpi}/**"]
+          deny: [{pkg: github.com/decant-etl/decant/archive}, {pkg: github.com/decant-etl/decant/kpi}]
         layers:
-          files: [$all, "!$test", *top, *upper, *kpi, &layers "!**/{layers,internal/stream}/**"]
-          deny:
-            - pkg: github.com/decant-etl/decant/layers
-            - pkg: github.com/decant-etl/decant/internal/stream
+          files: [$all, "!$test", *api, *server, *app, *operate, *kpi, &layers "!**/layers/**"]
+          deny: [{pkg: github.com/decant-etl/decant/layers}]
         ingest:
-          files: [$all, "!$test", *top, *upper, *kpi, *layers, "!**/ingest/**"]
-          deny:
-            - pkg: github.com/decant-etl/decant/ingest
+          files: [$all, "!$test", *api, *server, *app, *operate, *kpi, *layers, &ingest "!**/ingest/**"]
+          deny: [{pkg: github.com/decant-etl/decant/ingest}]
+        feed:
+          files: [$all, "!$test", *api, *server, *app, *operate, *kpi, *layers, *ingest, &feed "!**/internal/feed/**"]
+          deny: [{pkg: github.com/decant-etl/decant/internal/feed}]
+        store:
+          files: [$all, "!$test", *api, *server, *app, *operate, *kpi, *layers, *ingest, *feed, &store "!**/{internal/store,internal/testenv,deploy/engine}/**"]
+          deny: [{pkg: github.com/decant-etl/decant/internal/store}]
+        project:
+          files: [$all, "!$test", *api, *server, *app, *operate, *kpi, *layers, *ingest, *feed, *store, "!**/{internal/project,examples}/**"]
+          deny: [{pkg: github.com/decant-etl/decant/internal/project}]
         gin:
           files: [$all, "!$test", "!**/api/**"]
           deny:
             - pkg: github.com/gin-gonic/gin
         s3:
-          files: [$all, "!**/internal/objectstore/**"]
+          files: [$all, "!**/internal/store/objectstore/**"]
           deny:
             - pkg: github.com/minio/minio-go
 formatters:

@@ -3,8 +3,8 @@ package api
 import (
 	"context"
 
-	"github.com/decant-etl/decant/internal/access"
-	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/operate/access"
+	"github.com/decant-etl/decant/internal/service"
 )
 
 type byPath struct {
@@ -13,36 +13,36 @@ type byPath struct {
 
 type fileRequest struct {
 	Path string `query:"path" required:"true" doc:"Such as feeds/orders.yaml."`
-	Body desk.FileChange
+	Body service.FileChange
 }
 
-type tokenRequest struct{ Body desk.TokenRequest }
+type tokenRequest struct{ Body service.TokenRequest }
 
 func addAdministration(r *routes) {
-	list(r, route{"GET /users", access.Admin, "List the users"}, (*desk.Visit).Users)
+	list(r, route{"GET /users", access.Admin, "List the users"}, (*service.Visit).Users)
 	single(r, route{"PUT /users/{name}", access.Admin, "Add, change or disable a user"},
-		func(ctx context.Context, v *desk.Visit, in *sent[desk.UserChange]) (*desk.User, error) {
+		func(ctx context.Context, v *service.Visit, in *sent[service.UserChange]) (*service.User, error) {
 			return v.SaveUser(ctx, in.Name, in.Body)
 		})
-	list(r, route{"GET /tokens", access.Admin, "List the tokens"}, (*desk.Visit).Tokens)
+	list(r, route{"GET /tokens", access.Admin, "List the tokens"}, (*service.Visit).Tokens)
 	single(r, route{"POST /tokens", access.Admin, "Make a token, and show it this once"},
-		func(ctx context.Context, v *desk.Visit, in *tokenRequest) (*desk.Token, error) {
+		func(ctx context.Context, v *service.Visit, in *tokenRequest) (*service.Token, error) {
 			return v.IssueToken(ctx, in.Body)
 		})
 	silent(r, route{"DELETE /tokens/{id}", access.Admin, "Revoke a token"},
-		func(ctx context.Context, v *desk.Visit, in *byID) error { return v.RevokeToken(ctx, in.ID) })
-	list(r, route{"GET /audit", access.Admin, "List the audit trail, newest first"}, (*desk.Visit).AuditTrail)
-	list(r, route{"GET /connections", access.Admin, "List the connections"}, (*desk.Visit).Connections)
+		func(ctx context.Context, v *service.Visit, in *byID) error { return v.RevokeToken(ctx, in.ID) })
+	list(r, route{"GET /audit", access.Admin, "List the audit trail, newest first"}, (*service.Visit).AuditTrail)
+	list(r, route{"GET /connections", access.Admin, "List the connections"}, (*service.Visit).Connections)
 	single(r, route{"POST /connections/{name}/test", access.Admin, "Test a connection"},
-		func(ctx context.Context, v *desk.Visit, in *byName) (*desk.Trial, error) {
+		func(ctx context.Context, v *service.Visit, in *byName) (*service.Trial, error) {
 			return v.TestConnection(ctx, in.Name)
 		})
-	list(r, route{"GET /files", access.Admin, "List the project's files"}, (*desk.Visit).Files)
+	list(r, route{"GET /files", access.Admin, "List the project's files"}, (*service.Visit).Files)
 	single(r, route{"GET /file", access.Admin, "Read a project file"},
-		func(_ context.Context, v *desk.Visit, in *byPath) (*desk.File, error) { return v.File(in.Path) })
+		func(_ context.Context, v *service.Visit, in *byPath) (*service.File, error) { return v.File(in.Path) })
 	single(r, route{"PUT /file", access.Admin, "Validate and save, or remove, a project file"},
-		func(ctx context.Context, v *desk.Visit, in *fileRequest) (*desk.File, error) {
+		func(ctx context.Context, v *service.Visit, in *fileRequest) (*service.File, error) {
 			return v.SaveFile(ctx, in.Path, in.Body)
 		})
-	list(r, route{"GET /file/versions", access.Admin, "List the texts that a project file has had"}, (*desk.Visit).FileVersions)
+	list(r, route{"GET /file/versions", access.Admin, "List the texts that a project file has had"}, (*service.Visit).FileVersions)
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/decant-etl/decant/api/internal/reply"
-	"github.com/decant-etl/decant/internal/access"
+	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/serve"
 )
 

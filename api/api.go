@@ -7,14 +7,14 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/decant-etl/decant/api/internal/console"
-	"github.com/decant-etl/decant/internal/desk"
 	"github.com/decant-etl/decant/internal/serve"
+	"github.com/decant-etl/decant/internal/service"
 )
 
 // New routes the requests to a server that has started.
 func New(server *serve.Server) http.Handler {
 	gin.SetMode(gin.ReleaseMode)
-	router, d := gin.New(), desk.New(server)
+	router, d := gin.New(), service.New(server)
 	router.ContextWithFallback, router.HandleMethodNotAllowed, router.ForwardedByClientIP = true, true, false
 	meters := newMeters(d)
 	router.Use(meters.observe, gin.Recovery(), func(c *gin.Context) { c.Header("X-Content-Type-Options", "nosniff") })
@@ -30,7 +30,7 @@ func New(server *serve.Server) http.Handler {
 func ready(c *gin.Context, server *serve.Server) {
 	stores := server.Stores()
 	if stores == nil || server.Site().Engines() == nil {
-		refuse(c, http.StatusServiceUnavailable, desk.ErrStarting.Error())
+		refuse(c, http.StatusServiceUnavailable, service.ErrStarting.Error())
 	} else if _, _, err := stores.Control.Describe(c); err != nil {
 		refuse(c, http.StatusServiceUnavailable, "PostgreSQL is down")
 	} else if err := stores.Warehouse.Exec(c, "SELECT 1 WHERE 0"); err != nil {

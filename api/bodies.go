@@ -13,7 +13,7 @@ import (
 
 	"github.com/decant-etl/decant/api/internal/reply"
 	"github.com/decant-etl/decant/api/internal/upload"
-	"github.com/decant-etl/decant/internal/stream"
+	"github.com/decant-etl/decant/ingest/stream"
 )
 
 // uploadTimeout frees the place of a sender that has stalled.

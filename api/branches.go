@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/api/internal/upload"
-	"github.com/decant-etl/decant/internal/access"
-	"github.com/decant-etl/decant/internal/branch"
+	"github.com/decant-etl/decant/internal/operate/access"
+	"github.com/decant-etl/decant/internal/operate/branch"
 )
 
 // pieceTimeout frees the connection of a branch that has stalled.

@@ -7,29 +7,29 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/api/internal/reply"
-	"github.com/decant-etl/decant/internal/access"
-	"github.com/decant-etl/decant/internal/catalogue"
-	"github.com/decant-etl/decant/internal/desk"
-	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/operate/access"
+	"github.com/decant-etl/decant/internal/operate/catalogue"
+	"github.com/decant-etl/decant/internal/service"
 )
 
 type kpiAnswer struct {
 	tableRows
-	desk.Freshness
+	service.Freshness
 }
 
 func addKPIs(r *routes) {
-	list(r, route{"GET /kpis", access.Analyst, "List the KPIs with their dimensions and measures"}, (*desk.Visit).KPIs)
+	list(r, route{"GET /kpis", access.Analyst, "List the KPIs with their dimensions and measures"}, (*service.Visit).KPIs)
 	direct[kpiAnswer](r, route{"GET /kpis/{name}", access.Analyst, "Compute a KPI by dimensions and periods"}, askKPI)
-	list(r, route{"GET /kpis/{name}/tests", access.Analyst, "List the last result of each of a KPI's tests"}, (*desk.Visit).KPITests)
+	list(r, route{"GET /kpis/{name}/tests", access.Analyst, "List the last result of each of a KPI's tests"}, (*service.Visit).KPITests)
 	single(r, route{"GET /catalogue", access.Analyst, "Describe every feed, column, rule and KPI, with its lineage"},
-		func(_ context.Context, v *desk.Visit, _ *struct{}) (*catalogue.Catalogue, error) {
+		func(_ context.Context, v *service.Visit, _ *struct{}) (*catalogue.Catalogue, error) {
 			return v.Catalogue()
 		})
 }
 
 // askKPI also puts the freshness in headers, since a file has no place for it.
-func askKPI(ctx context.Context, r request, q *desk.KPIQuery) error {
+func askKPI(ctx context.Context, r request, q *service.KPIQuery) error {
 	a, err := r.Ask(ctx, q)
 	if err != nil {
 		return err

@@ -9,36 +9,36 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/api/internal/reply"
-	"github.com/decant-etl/decant/internal/desk"
-	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/service"
 )
 
-// paged is a pointer to a query that has a desk.Page.
+// paged is a pointer to a query that has a service.Page.
 type paged[In any] interface {
 	*In
-	Paging() *desk.Page
+	Paging() *service.Page
 }
 
 // list registers an operation that gives a page of items, or all of them as a file.
-func list[In, Item any, Query paged[In]](r *routes, at route, fetch func(*desk.Visit, context.Context, Query) (*desk.List[Item], error)) {
-	direct[desk.List[Item]](r, at, func(ctx context.Context, r request, in *In) error {
+func list[In, Item any, Query paged[In]](r *routes, at route, fetch func(*service.Visit, context.Context, Query) (*service.List[Item], error)) {
+	direct[service.List[Item]](r, at, func(ctx context.Context, r request, in *In) error {
 		if !Query(in).Paging().Whole() {
 			page, err := fetch(r.Visit, ctx, in)
 			return answer(r, page, err)
 		}
-		return download(ctx, r, Query(in).Paging(), func() (*desk.List[Item], error) { return fetch(r.Visit, ctx, in) })
+		return download(ctx, r, Query(in).Paging(), func() (*service.List[Item], error) { return fetch(r.Visit, ctx, in) })
 	})
 }
 
 // download turns the pages of a list, and writes a column for each field of its items.
-func download[Item any](ctx context.Context, r request, page *desk.Page, fetch func() (*desk.List[Item], error)) error {
+func download[Item any](ctx context.Context, r request, page *service.Page, fetch func() (*service.List[Item], error)) error {
 	var names []string
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[Item]()) {
 		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
 			names = append(names, name)
 		}
 	}
-	page.Limit, page.Cursor = desk.MaxLimit, ""
+	page.Limit, page.Cursor = service.MaxLimit, ""
 	return r.table(path.Base(r.gin.FullPath()), page.Format, func(w export.Writer) error {
 		for err := w.Header(export.Columns(names...)); ; {
 			list, failure := fetch()

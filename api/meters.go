@@ -13,8 +13,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/decant-etl/decant/internal/access"
-	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/operate/access"
+	"github.com/decant-etl/decant/internal/service"
 )
 
 // slowRequest is logged although it succeeded.
@@ -22,12 +22,12 @@ const slowRequest = time.Second
 
 // meters log and count the requests, and answer Prometheus.
 type meters struct {
-	desk     *desk.Desk
+	desk     *service.Desk
 	registry *prometheus.Registry
 	seconds  *prometheus.HistogramVec
 }
 
-func newMeters(d *desk.Desk) *meters {
+func newMeters(d *service.Desk) *meters {
 	m := &meters{d, prometheus.NewRegistry(), prometheus.NewHistogramVec(prometheus.HistogramOpts{
 		Name: "decant_http_request_duration_seconds", Help: "How long requests took.",
 	}, []string{"method", "route", "code"})}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/decant-etl/decant/internal/desk"
-	"github.com/decant-etl/decant/internal/status"
+	"github.com/decant-etl/decant/internal/operate/status"
+	"github.com/decant-etl/decant/internal/service"
 )
 
 var (
@@ -18,7 +18,7 @@ var (
 )
 
 // projectState is read anew for each scrape.
-type projectState struct{ desk *desk.Desk }
+type projectState struct{ desk *service.Desk }
 
 // Describe implements prometheus.Collector.
 func (projectState) Describe(to chan<- *prometheus.Desc) {

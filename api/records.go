@@ -19,9 +19,9 @@ import (
 
 	"github.com/decant-etl/decant/api/internal/upload"
 	"github.com/decant-etl/decant/ingest"
-	"github.com/decant-etl/decant/internal/access"
+	"github.com/decant-etl/decant/ingest/stream"
+	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/serve"
-	"github.com/decant-etl/decant/internal/stream"
 )
 
 const (

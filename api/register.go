@@ -13,7 +13,7 @@ import (
 
 	"github.com/decant-etl/decant/api/internal/reply"
 	"github.com/decant-etl/decant/api/internal/upload"
-	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/service"
 )
 
 const (
@@ -26,7 +26,7 @@ const (
 // routes registers operations with huma, which checks their parameters and describes them.
 type routes struct {
 	huma.API
-	desk *desk.Desk
+	desk *service.Desk
 	// gate takes the JSON bodies.
 	gate *upload.Gate
 	tag  string
@@ -39,7 +39,7 @@ type requestKey struct{}
 
 // request is what a handler has beside its parameters.
 type request struct {
-	*desk.Visit
+	*service.Visit
 	gin *gin.Context
 }
 
@@ -88,7 +88,7 @@ func requestOf(ctx context.Context) request {
 type body[T any] struct{ Body *T }
 
 // single registers an operation that answers with one object.
-func single[In, Out any](r *routes, at route, do func(context.Context, *desk.Visit, *In) (*Out, error)) {
+func single[In, Out any](r *routes, at route, do func(context.Context, *service.Visit, *In) (*Out, error)) {
 	huma.Register(r, r.operation(at), func(ctx context.Context, in *In) (*body[Out], error) {
 		out, err := do(ctx, requestOf(ctx).Visit, in)
 		return &body[Out]{out}, faultOf(ctx, err)
@@ -96,7 +96,7 @@ func single[In, Out any](r *routes, at route, do func(context.Context, *desk.Vis
 }
 
 // silent registers an operation that has nothing to say when it succeeds.
-func silent[In any](r *routes, at route, do func(context.Context, *desk.Visit, *In) error) {
+func silent[In any](r *routes, at route, do func(context.Context, *service.Visit, *In) error) {
 	huma.Register(r, r.operation(at), func(ctx context.Context, in *In) (*struct{}, error) {
 		return nil, faultOf(ctx, do(ctx, requestOf(ctx).Visit, in))
 	})

@@ -7,13 +7,13 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/api/internal/reply"
-	"github.com/decant-etl/decant/internal/access"
-	"github.com/decant-etl/decant/internal/desk"
-	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/operate/access"
+	"github.com/decant-etl/decant/internal/service"
 	"github.com/decant-etl/decant/layers"
 )
 
-type batches = desk.List[desk.Batch]
+type batches = service.List[service.Batch]
 
 type fixRequest struct {
 	Name string `path:"name"`
@@ -25,28 +25,28 @@ type fixRequest struct {
 }
 
 func addRejects(r *routes) {
-	direct[desk.RejectList](r, route{"GET /rejects", access.Regulator, "Search the rows that were turned away"}, searchRejects)
-	direct[desk.RejectSummary](r, route{"GET /rejects/summary", access.Regulator, "Count rejects by day and rule"}, sumUpRejects)
+	direct[service.RejectList](r, route{"GET /rejects", access.Regulator, "Search the rows that were turned away"}, searchRejects)
+	direct[service.RejectSummary](r, route{"GET /rejects/summary", access.Regulator, "Count rejects by day and rule"}, sumUpRejects)
 	direct[struct{}](r, route{"GET /rejects/worksheet", access.Regulator, "Download one feed's open rejects, to be corrected and replayed"},
-		func(ctx context.Context, r request, q *desk.RejectQuery) error {
+		func(ctx context.Context, r request, q *service.RejectQuery) error {
 			return reply.File(r.gin.Writer, r.gin.Request, q.Feed+"-worksheet", cmp.Or(q.Format, "xlsx"), func(out io.Writer) error { return r.Worksheet(ctx, q, out) })
 		})
 	single(r, route{"POST /feeds/{name}/replay", access.Operator, "Try open rejects again as they are"},
-		func(ctx context.Context, v *desk.Visit, in *sent[*desk.Replay]) (*batches, error) {
-			return v.Replay(ctx, in.Name, *cmp.Or(in.Body, &desk.Replay{}))
+		func(ctx context.Context, v *service.Visit, in *sent[*service.Replay]) (*batches, error) {
+			return v.Replay(ctx, in.Name, *cmp.Or(in.Body, &service.Replay{}))
 		})
 	single(r, route{"POST /feeds/{name}/rejects/{id}/fix", access.Operator, "Replay one reject with some cells changed"},
-		func(ctx context.Context, v *desk.Visit, in *fixRequest) (*batches, error) {
+		func(ctx context.Context, v *service.Visit, in *fixRequest) (*batches, error) {
 			return v.Fix(ctx, in.Name, in.ID, in.Body.Version, in.Body.Values)
 		})
 	single(r, route{"POST /feeds/{name}/dismiss", access.Operator, "Close open rejects as rows that will not be loaded"},
-		func(ctx context.Context, v *desk.Visit, in *sent[desk.Dismissal]) (*batches, error) {
+		func(ctx context.Context, v *service.Visit, in *sent[service.Dismissal]) (*batches, error) {
 			return v.Dismiss(ctx, in.Name, in.Body)
 		})
 	addWorksheetUpload(r)
 }
 
-func searchRejects(ctx context.Context, r request, q *desk.RejectQuery) error {
+func searchRejects(ctx context.Context, r request, q *service.RejectQuery) error {
 	if !q.Whole() {
 		found, err := r.Rejects(ctx, q)
 		return answer(r, found, err)
@@ -58,12 +58,12 @@ func searchRejects(ctx context.Context, r request, q *desk.RejectQuery) error {
 	})
 }
 
-func sumUpRejects(ctx context.Context, r request, q *desk.SummaryQuery) error {
+func sumUpRejects(ctx context.Context, r request, q *service.SummaryQuery) error {
 	if !q.Whole() {
 		summary, err := r.Summary(ctx, q)
 		return answer(r, summary, err)
 	}
-	return download(ctx, r, &q.Page, func() (*desk.List[layers.RejectTally], error) {
+	return download(ctx, r, &q.Page, func() (*service.List[layers.RejectTally], error) {
 		summary, err := r.Summary(ctx, q)
 		if err != nil {
 			return nil, err
@@ -73,7 +73,7 @@ func sumUpRejects(ctx context.Context, r request, q *desk.SummaryQuery) error {
 	})
 }
 
-func (r request) warnOf(purge desk.Purge) {
+func (r request) warnOf(purge service.Purge) {
 	if purge.PurgedBefore != nil {
 		r.gin.Header("Decant-Purged-Before", purge.PurgedBefore.Format(time.RFC3339))
 	}

@@ -8,11 +8,11 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/decant-etl/decant/api/internal/upload"
-	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/service"
 )
 
 // newRoutes adds the API, and gives its description.
-func newRoutes(router *gin.Engine, d *desk.Desk) *huma.OpenAPI {
+func newRoutes(router *gin.Engine, d *service.Desk) *huma.OpenAPI {
 	config := huma.DefaultConfig("Decant", "1")
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
 	config.Servers = []*huma.Server{{URL: prefix}}

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 
-	"github.com/decant-etl/decant/internal/desk"
-	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/service"
 )
 
 // tableRows is a page of a table whose columns the project defines.
@@ -24,7 +24,7 @@ func rowsOf(write func(export.Writer) (next *string, err error)) (tableRows, err
 }
 
 // rows answers with a page of a table, or with all of it as a file.
-func (r request) rows(name string, page *desk.Page, write func(export.Writer) (next *string, err error)) error {
+func (r request) rows(name string, page *service.Page, write func(export.Writer) (next *string, err error)) error {
 	if !page.Whole() {
 		rows, err := rowsOf(write)
 		return answer(r, &rows, err)

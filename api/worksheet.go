@@ -6,8 +6,8 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/decant-etl/decant/api/internal/upload"
-	"github.com/decant-etl/decant/internal/access"
-	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/operate/access"
+	"github.com/decant-etl/decant/internal/service"
 )
 
 // worksheetUpload has no field for the body, which would then be held in memory.
@@ -23,7 +23,7 @@ func addWorksheetUpload(r *routes) {
 	}}
 	huma.Register(r, operation, func(ctx context.Context, in *worksheetUpload) (*body[batches], error) {
 		r := requestOf(ctx)
-		made, err := r.ReplayFile(ctx, in.Name, in.Format, upload.Limited(r.gin, r.gin.Request.Body, desk.MaxUpload, uploadTimeout))
+		made, err := r.ReplayFile(ctx, in.Name, in.Format, upload.Limited(r.gin, r.gin.Request.Body, service.MaxUpload, uploadTimeout))
 		return &body[batches]{made}, faultOf(ctx, err)
 	})
 }

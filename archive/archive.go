@@ -10,9 +10,9 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/decant-etl/decant/internal/base/spool"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/spool"
-	"github.com/decant-etl/decant/internal/stores"
+	"github.com/decant-etl/decant/internal/store/stores"
 	"github.com/decant-etl/decant/layers"
 )
 

@@ -10,9 +10,9 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/base/sealed"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/sealed"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // PassphraseVariable names the environment variable that has the backups' passphrase.

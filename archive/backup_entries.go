@@ -11,9 +11,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/base/sealed"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/sealed"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // A backup is a tar stream of the project's files, then contentsEntry, and then the rows of each table,

@@ -9,7 +9,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/decant-etl/decant/internal/objectstore"
+	"github.com/decant-etl/decant/internal/store/objectstore"
 )
 
 // partWriter stores a stream as a backup's parts, and reads each back.

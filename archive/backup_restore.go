@@ -12,10 +12,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/base/sealed"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/sealed"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // open gives read the entries of the backup with this id, or else of the newest.

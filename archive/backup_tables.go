@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // table is one of ClickHouse's in a backup.

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/objectstore"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/stores"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/objectstore"
+	"github.com/decant-etl/decant/internal/store/stores"
 	"github.com/decant-etl/decant/internal/testenv"
 	"github.com/decant-etl/decant/kpi"
 )

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // The statuses of a File.

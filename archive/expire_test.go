@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/decant-etl/decant/ingest"
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/stream"
+	"github.com/decant-etl/decant/ingest/stream"
+	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/kpi"
 )
 

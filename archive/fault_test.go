@@ -10,7 +10,7 @@ import (
 	"testing/iotest"
 	"time"
 
-	"github.com/decant-etl/decant/internal/objectstore"
+	"github.com/decant-etl/decant/internal/store/objectstore"
 	"github.com/decant-etl/decant/kpi"
 )
 

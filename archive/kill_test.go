@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/stores"
+	"github.com/decant-etl/decant/internal/store/stores"
 	"github.com/decant-etl/decant/internal/testenv"
 	"github.com/decant-etl/decant/kpi"
 	"github.com/decant-etl/decant/layers"

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/decant-etl/decant/internal/objectstore"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/objectstore"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // Rebuild adds to the catalogue each manifest that it lacks. A feed that has published nothing, as after the

@@ -11,10 +11,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/stores"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/stores"
 	"github.com/decant-etl/decant/internal/testenv"
 	"github.com/decant-etl/decant/internal/testenv/servers"
 	"github.com/decant-etl/decant/kpi"

@@ -16,9 +16,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/decant-etl/decant/internal/objectstore"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/stores"
+	"github.com/decant-etl/decant/internal/store/objectstore"
+	"github.com/decant-etl/decant/internal/store/stores"
 )
 
 // storage is a bucket or a folder. An error for an absent key is an fs.ErrNotExist.

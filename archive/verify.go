@@ -9,8 +9,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/objectstore"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/objectstore"
 )
 
 // Verdict is what Verify found of one file.

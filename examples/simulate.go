@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/decant-etl/decant/internal/hj212"
+	"github.com/decant-etl/decant/internal/base/hj212"
 )
 
 // Simulate plays the separators of the oil-water example until the context ends. Each uploads its

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // The workers share these among their blocks, so that more cores take little more memory.

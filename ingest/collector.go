@@ -3,7 +3,7 @@ package ingest
 import (
 	"encoding/binary"
 
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // collector makes pieces for a format that can only be split one record at a time.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // cells reads each text as a cell of a column, and demands its value or "!" and a piece of its problem.

@@ -10,7 +10,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/spool"
+	"github.com/decant-etl/decant/internal/base/spool"
 )
 
 // content is a file, or what an archive holds.

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/decant-etl/decant/internal/hj212"
+	"github.com/decant-etl/decant/internal/base/hj212"
 )
 
 // packetHeader has the fields of a packet's header that its records get. The password is not among them.

@@ -6,8 +6,8 @@ import (
 	"hash/crc32"
 	"slices"
 
-	"github.com/decant-etl/decant/internal/spool"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/base/spool"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // A long table may come in any order, so its rows are kept until its end. Past pivotMemory they

@@ -22,8 +22,8 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 	"github.com/decant-etl/decant/internal/testenv"
-	"github.com/decant-etl/decant/internal/warehouse"
 )
 
 // sales is the feed that most tests read, and cleanSales what each spelling of its file must give.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // Fault is the worst thing that the reader found in a row. A lower one is worse, and 0 is none.

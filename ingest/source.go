@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/decant-etl/decant/internal/base/spool"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/spool"
 )
 
 // Limits on one input. Past one of them the input fails at once.

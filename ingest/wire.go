@@ -7,7 +7,7 @@ import (
 
 	"github.com/dchest/siphash"
 
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // wire is how a value is laid out in a block.

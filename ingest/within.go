@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // Within tells whether every record of a message can be read, and has one of the given texts in each of the given columns.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // floatPlaces is where a float's shortest spelling is cut for summing. As decimals, floats have

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // axis is a column of dates or of times.

@@ -3,8 +3,8 @@ package kpi
 import (
 	"time"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // The grains.

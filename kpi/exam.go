@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // The names of the tests. An example's has the example's own name after it.

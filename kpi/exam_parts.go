@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // monthsAddUp compares the rollup's cells by month with its cells by day, in the months of some days or in all.

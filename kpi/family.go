@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/project"
 )
 

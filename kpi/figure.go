@@ -4,7 +4,7 @@ import (
 	"math/big"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/base/export"
 )
 
 // places is what the result of a division is rounded to, half up.

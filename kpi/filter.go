@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // filter keeps the rows that have one of some values. Empty text stands for null.

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/testenv"
 )
 

@@ -3,7 +3,7 @@ package kpi
 import (
 	"testing"
 
-	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers"
 )
 

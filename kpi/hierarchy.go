@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // tree has the parent of each entry of a hierarchy, as text. It is empty at the top.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/project"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 	"github.com/decant-etl/decant/layers"
 )
 

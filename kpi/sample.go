@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // sample is one period, narrowed to the dimension values of one of its rows as far as it takes to be small.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 func allOf(conditions []string) string { return cmp.Or(strings.Join(conditions, " AND "), "1") }

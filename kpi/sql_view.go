@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // Show gives each KPI of a feed its view for tools that speak SQL, and drops those of KPIs that are gone.

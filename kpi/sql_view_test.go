@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/decant-etl/decant/internal/store/warehouse"
 	"github.com/decant-etl/decant/internal/testenv"
-	"github.com/decant-etl/decant/internal/warehouse"
 )
 
 // outsider asks as a dashboard does: on a connection of its own, in its own time zone.

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // byReadersZone finds, in a line of ClickHouse's query tree, a time that has no zone of its own,

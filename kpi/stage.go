@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 	"github.com/decant-etl/decant/layers"
 )
 

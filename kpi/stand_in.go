@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // StandIns answers from the rows for each KPI that is new or has changed since the feed was last loaded.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // statement builds the SQL for one family, split by some dimensions. It touches no database.

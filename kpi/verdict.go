@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // maxFailures is how many failures of one test are spelled out.

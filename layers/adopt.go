@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // Adopt makes archived files those of a feed whose stores were lost. One that has published

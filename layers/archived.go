@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // ArchivedError means that something needs rows which only the archive has.

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // Audit compares what DW holds of each published batch with the ledger, and its rows with their keys. It returns the number of published rows.

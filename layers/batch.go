@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // badFiles means that some files of a batch must be taken alone, so that the others can pass.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // catalogue has the comment of each table and view that exists.

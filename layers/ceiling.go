@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // A ceiling is the highest value that a column of the key has ever had in DW. A key that passes one is new,

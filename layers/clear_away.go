@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/dropfolder"
+	"github.com/decant-etl/decant/ingest/dropfolder"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // clearAway moves or deletes the files whose content is published. It goes by the register and not

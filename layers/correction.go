@@ -12,9 +12,9 @@ import (
 	"unicode"
 
 	"github.com/decant-etl/decant/ingest"
-	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // readCorrections reads a file of exported rejects into a scratch table, by the same reader as a

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // correctionFile is a file that came back.

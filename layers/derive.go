@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // addDerive computes a column, and rejects the rows whose value its type cannot hold exactly.

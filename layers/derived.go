@@ -6,9 +6,9 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // Derived is a set of tables that follow a feed, such as rollups. All calls come under the feed's lock.

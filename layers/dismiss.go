@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // Dismiss closes the open rejects that a filter keeps, as rows that will not be loaded.

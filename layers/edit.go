@@ -9,9 +9,9 @@ import (
 	"slices"
 
 	"github.com/decant-etl/decant/ingest"
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // Amendment is a way to edit a dictionary's entry.

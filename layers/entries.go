@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // microseconds is SQL for the instant of a datetime column, or for the midnight that starts a date.

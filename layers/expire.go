@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // Expiry is what left a feed's layers, or what would.

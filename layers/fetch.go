@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/dropfolder"
+	"github.com/decant-etl/decant/ingest/dropfolder"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // onServer tells whether a person has named a file as CONNECTION:PATH.

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/ingest"
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/dropfolder"
+	"github.com/decant-etl/decant/ingest/dropfolder"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // candidate is an input that may be loaded, with its entry for the register.

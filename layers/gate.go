@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // gate returns the reasons to hold the batch. Accounts that do not balance are an error.

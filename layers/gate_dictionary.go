@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // A dictionary load that changes or removes more than both of these is held.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // doubtfulDeletes gives a reason to hold a sync that would delete a row for which a record with an unreadable key may be meant.

@@ -11,8 +11,8 @@ import (
 	"slices"
 
 	"github.com/decant-etl/decant/ingest"
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // recentParts bounds the entries of the register among which the start of a growing file is looked for.

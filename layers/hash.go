@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 func (p *plan) keyIsDeclared() bool {

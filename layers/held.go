@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/decant-etl/decant/ingest"
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 func (c *custody) heldBatches(ctx context.Context) ([]*control.Batch, error) {

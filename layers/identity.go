@@ -15,8 +15,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/decant-etl/decant/ingest"
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/dropfolder"
+	"github.com/decant-etl/decant/ingest/dropfolder"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // identify learns the content of each ready file. One that is as it was last seen is neither fetched nor hashed.

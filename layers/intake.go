@@ -8,9 +8,9 @@ import (
 
 	"github.com/decant-etl/decant/ingest/database"
 	"github.com/decant-etl/decant/ingest/pull"
-	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/ingest/stream"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/stream"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // intake is one feed's part of a run.

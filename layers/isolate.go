@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // maxProbes bounds the search for the rows on which an expression throws. It finds some fifty among a million.

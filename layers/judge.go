@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // judge writes a verdict for each row that is not simply loaded. Later passes go by the verdicts

@@ -8,7 +8,7 @@ import (
 	"text/template"
 
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 //go:embed sql/key_verdicts.sql

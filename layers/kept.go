@@ -8,9 +8,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/sealed"
-	"github.com/decant-etl/decant/internal/stores"
+	"github.com/decant-etl/decant/internal/base/sealed"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/stores"
 )
 
 // keptFolder has the encrypted copies of a feed's files, each named by its content.

@@ -10,10 +10,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/stores"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/stores"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // Options are a Loader's optional parts.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // addLookup joins a query for the rows of a dictionary or a master feed. Neither ANY nor ASOF can multiply rows.

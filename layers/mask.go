@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // redacted stands for a value of which nothing may show.

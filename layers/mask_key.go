@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // maskKey is the one key under which all of a project's hashes are made.

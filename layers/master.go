@@ -7,7 +7,7 @@ import (
 	"maps"
 
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // errInVain ends a retry that nobody asked for and that would change nothing.

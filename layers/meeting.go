@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // findMeetings notes the files whose rows decided the fate of the batch's. A whole source needs

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // CheckRule reports, as a *project.Error, an expression of an audit's rule that ClickHouse cannot use.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/testenv"
 )
 

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // MonthsDue lists, oldest first, the whole months past a feed's retention that DW has rows of, but for those that a restore holds.

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/ingest"
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // tagPart is one word of the tag that a row from ODS_ERR or DW carries through ODS_TMP.

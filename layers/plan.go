@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/ingest"
-	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/ingest/stream"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/stream"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // plan is a feed's filter, rules, lookups and derivations as nested SELECTs over ODS_TMP.

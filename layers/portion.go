@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/decant-etl/decant/ingest"
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // portion is one batch's worth of a source that has a position instead of files.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 	"github.com/decant-etl/decant/internal/testenv"
-	"github.com/decant-etl/decant/internal/warehouse"
 )
 
 func TestAStopAtAnyStepShowsAllOrNothing(t *testing.T) {

@@ -3,8 +3,8 @@ package layers
 import (
 	"context"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // Contents are a feed's published rows as of one moment, with the columns that its file gives it now.

@@ -10,10 +10,10 @@ import (
 	"github.com/decant-etl/decant/ingest/kafka"
 	"github.com/decant-etl/decant/ingest/pull"
 	"github.com/decant-etl/decant/ingest/search"
+	"github.com/decant-etl/decant/ingest/stream"
 	"github.com/decant-etl/decant/ingest/webapi"
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/stream"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // openerOf registers the pulled sources.

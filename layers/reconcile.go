@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/decant-etl/decant/ingest/database"
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // The reasons for a difference between a source and DW.

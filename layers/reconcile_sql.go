@@ -9,9 +9,9 @@ import (
 	"text/template"
 
 	"github.com/decant-etl/decant/ingest"
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // identifying lists the columns by which a row is known.

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/ingest"
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // recycled is a row of ODS_ERR or DW on its way into a new batch.

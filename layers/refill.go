@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // RefillMonth gives the derived tables that lack an archived month the rows of its files, which stay out of DW.

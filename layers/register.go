@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // fileState is what the register makes of a file that lies in the source.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // RawValue is the key of a malformed reject's whole text among its values.

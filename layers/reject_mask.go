@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // shapes has a pattern for the values of each mask that is meant for one kind of value.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // RejectTally is how many rejects of one day had one problem. A reject with several counts under each.

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/decant-etl/decant/ingest/database"
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // Repair reconciles a feed, and loads as a batch whatever DW lacks or has wrong.

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/ingest"
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // Reprocess takes the rows and the open rejects of some days, both ends included, through the

@@ -7,8 +7,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // Run loads what is new for these feeds and dictionaries, or for all when none is named.

@@ -6,9 +6,9 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // scratchName names a table that lives as long as one attempt, or as long as its batch is held.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // ruleScope rejects a record with which a sender would overwrite a row outside its scope. It is never retried unchanged.

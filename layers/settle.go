@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // readersGrace is how long maintenance waits for older queries. Past it, the next pass finishes the work.

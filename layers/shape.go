@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 func shapeOf(feed *project.Feed) control.Shape {

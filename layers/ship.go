@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // ShipOrder is what a shipment is to say beside the difference.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // datedDays is how long before a day a feed must have had rows for their dates to tell whether that day has come.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // Shipment describes the difference between two of a feed's snapshots at a branch.

@@ -8,8 +8,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // A run's files are taken in batches of at most this size, so that a long history resumes where it stopped.

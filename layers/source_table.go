@@ -10,8 +10,8 @@ import (
 
 	"github.com/decant-etl/decant/ingest/database"
 	"github.com/decant-etl/decant/ingest/pull"
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // Resnapshot reads all rows of a feed's table or query again, or all that its pulled source has,

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/decant-etl/decant/ingest"
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/stream"
+	"github.com/decant-etl/decant/ingest/stream"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // takeSpool loads the messages that wait on disk. A segment is removed only once the ledger has it as published, or a person has discarded it.

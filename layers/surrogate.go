@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // A key keeps its number for good, through updates, deletes and undos, so the table stands outside every snapshot.

@@ -3,9 +3,9 @@ package layers
 import (
 	"strings"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // loadedAt dates the rows of a feed that has no time column.

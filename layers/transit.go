@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // inTransit is SQL that tells whether a row is on its way from or to the archive.

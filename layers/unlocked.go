@@ -3,8 +3,8 @@ package layers
 import (
 	"context"
 
-	"github.com/decant-etl/decant/internal/control"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // WithoutLocks gives a Loader that takes no feed's lock, and so cannot change what is stored.

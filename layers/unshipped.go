@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // settleable is the last attempt that may become final. The next shipment needs the rows that have died since the last.

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // takeWhole loads all the files as the feed's new content, unless that was already decided on.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // withdraw ends the rows and the open rejects of the files that corrected ones replace.

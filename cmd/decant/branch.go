@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/decant-etl/decant/internal/branch"
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/operate/branch"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 func init() { register((*app).branchCommand) }

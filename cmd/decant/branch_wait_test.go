@@ -8,8 +8,8 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/jobs"
+	"github.com/decant-etl/decant/internal/operate/jobs"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // night is a run of head office's job, on a clock that the test moves.

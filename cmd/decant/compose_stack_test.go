@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/decant-etl/decant/internal/embedded"
+	"github.com/decant-etl/decant/internal/store/embedded"
 	"github.com/decant-etl/decant/internal/testenv/servers"
 )
 

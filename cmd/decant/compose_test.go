@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 func TestComposeRunsTheExampleOnSeparateStores(t *testing.T) {

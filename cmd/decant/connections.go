@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/decant-etl/decant/internal/export"
-	"github.com/decant-etl/decant/internal/probe"
+	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/operate/probe"
 	"github.com/decant-etl/decant/internal/project"
 )
 

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/decant-etl/decant/ingest/database"
-	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/project"
 )
 

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/decant-etl/decant/examples"
-	"github.com/decant-etl/decant/internal/access"
-	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/kpi"
 	"github.com/decant-etl/decant/layers"
 )

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/decant-etl/decant/internal/hj212"
+	"github.com/decant-etl/decant/internal/base/hj212"
 )
 
 func water(source string) string {

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 func differenceTable(feed *project.Feed, differences []*control.Difference) *export.Table {

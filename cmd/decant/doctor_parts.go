@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 const restoreAdvice = "load nothing more, and go back to the last backup with `decant restore`, into empty stores"

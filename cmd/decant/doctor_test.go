@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/decant-etl/decant/internal/store/warehouse"
 	"github.com/decant-etl/decant/internal/testenv"
-	"github.com/decant-etl/decant/internal/warehouse"
 )
 
 // storedPart is a part in DW, with the server that has it.

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"github.com/decant-etl/decant/internal/objectstore"
+	"github.com/decant-etl/decant/internal/store/objectstore"
 	"github.com/decant-etl/decant/internal/testenv/servers"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/decant-etl/decant/internal/stores"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/stores"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // limitFiles fails the running engine's writes as a full disk does, and takes no privilege.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/decant-etl/decant/examples"
 	"github.com/decant-etl/decant/ingest"
-	"github.com/decant-etl/decant/internal/draft"
-	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/operate/draft"
 	"github.com/decant-etl/decant/internal/project"
 )
 

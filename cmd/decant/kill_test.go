@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/decant-etl/decant/internal/stores"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/stores"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 func TestAKillInMidLoadLosesAndDoublesNothing(t *testing.T) {

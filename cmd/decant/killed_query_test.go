@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 func TestAKilledQueryGivesAllItsRowsOrAnError(t *testing.T) {

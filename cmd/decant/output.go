@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/base/export"
 )
 
 // screenRows is how many rows people get of a list that may be long, unless they ask for more.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/decant-etl/decant/api"
 	"github.com/decant-etl/decant/internal/serve"
-	"github.com/decant-etl/decant/internal/stores"
+	"github.com/decant-etl/decant/internal/store/stores"
 )
 
 // storesNow describes every table of both stores, but for the logs of who looked and what a check found.

@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 func TestReconcileExplainsEachKeyAndRepairs(t *testing.T) {

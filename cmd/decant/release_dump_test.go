@@ -13,9 +13,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/decant-etl/decant/internal/embedded"
+	"github.com/decant-etl/decant/internal/store/embedded"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 	"github.com/decant-etl/decant/internal/testenv"
-	"github.com/decant-etl/decant/internal/warehouse"
 )
 
 // servedStores are a project's stores as their servers see them. They are written out and back as plain SQL,

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 var countNames = []string{"read", "loaded", "unchanged", "duplicate", "filtered", "rejected", "deleted", "repaired"}

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/decant-etl/decant/internal/access"
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // rightsFlags gives a function that writes the flags which were given over some rights.

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/decant-etl/decant/internal/stores"
+	"github.com/decant-etl/decant/internal/store/stores"
 	"github.com/decant-etl/decant/internal/testenv"
 )
 

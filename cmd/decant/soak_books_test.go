@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/kpi"
 )
 

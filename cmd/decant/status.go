@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/decant-etl/decant/internal/export"
-	"github.com/decant-etl/decant/internal/notify"
-	"github.com/decant-etl/decant/internal/status"
+	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/operate/notify"
+	"github.com/decant-etl/decant/internal/operate/status"
 )
 
 func init() { register((*app).statusCommand) }

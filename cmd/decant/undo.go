@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 func init() { register((*app).undoCommand) }

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"log"
 
-	"github.com/decant-etl/decant/internal/embedded"
+	"github.com/decant-etl/decant/internal/store/embedded"
 )
 
 func main() {

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/decant-etl/decant/internal/store/warehouse"
 	"github.com/decant-etl/decant/internal/testenv/servers"
-	"github.com/decant-etl/decant/internal/warehouse"
 )
 
 func init() { benchmarks["archive"] = benchArchive }

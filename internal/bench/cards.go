@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 const cardDevices = 5000

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/decant-etl/decant/internal/hj212"
+	"github.com/decant-etl/decant/internal/base/hj212"
 )
 
 // atOnce counts the answers by their status, as in "3 times 413".

@@ -13,8 +13,8 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/decant-etl/decant/internal/embedded"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/embedded"
 )
 
 // benchmarks has each benchmark by its name. Each registers itself from its own file.

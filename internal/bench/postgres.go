@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 	"github.com/decant-etl/decant/internal/testenv/servers"
-	"github.com/decant-etl/decant/internal/warehouse"
 )
 
 func init() { benchmarks["postgres"] = benchPostgres }

@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/decant-etl/decant/internal/stores"
+	"github.com/decant-etl/decant/internal/store/stores"
 )
 
 func init() { benchmarks["size"], benchmarks["merge"] = benchSize, benchMerge }

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/ingest"
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/hj212"
+	"github.com/decant-etl/decant/ingest/stream"
+	"github.com/decant-etl/decant/internal/base/hj212"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/stream"
+	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/kpi"
 )
 

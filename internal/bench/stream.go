@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/decant-etl/decant/internal/hj212"
+	"github.com/decant-etl/decant/internal/base/hj212"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/testenv/servers"
 	"github.com/decant-etl/decant/kpi"

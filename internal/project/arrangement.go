@@ -8,7 +8,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/decant-etl/decant/internal/hj212"
+	"github.com/decant-etl/decant/internal/base/hj212"
 )
 
 // Arrangement says where in a file the records are, and how they are shaped.

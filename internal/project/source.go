@@ -7,7 +7,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/encoding/htmlindex"
 
-	"github.com/decant-etl/decant/internal/hj212"
+	"github.com/decant-etl/decant/internal/base/hj212"
 )
 
 // Source says where a feed's records come from and how they are written.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/decant-etl/decant/internal/branch"
+	"github.com/decant-etl/decant/internal/operate/branch"
 	"github.com/decant-etl/decant/layers"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/go-co-op/gocron/v2"
 
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/status"
+	"github.com/decant-etl/decant/internal/operate/status"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // How often a server looks for jobs that are due or queued, for news to send, and for what has expired.

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"time"
 
-	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/ingest/stream"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/stream"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // follow loads a feed at its interval, or whenever its spool has sealed a segment.

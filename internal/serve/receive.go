@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/decant-etl/decant/ingest/stream"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/stream"
 )
 
 // spoolPatience covers a `run` that is collecting the feed's messages. Past it, the holder is another server.

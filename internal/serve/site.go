@@ -9,10 +9,10 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
-	"github.com/decant-etl/decant/internal/jobs"
+	"github.com/decant-etl/decant/ingest/stream"
+	"github.com/decant-etl/decant/internal/operate/jobs"
+	"github.com/decant-etl/decant/internal/operate/status"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/status"
-	"github.com/decant-etl/decant/internal/stream"
 	"github.com/decant-etl/decant/kpi"
 	"github.com/decant-etl/decant/layers"
 )

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/stores"
+	"github.com/decant-etl/decant/internal/store/stores"
 )
 
 // Files has the text of each file of a project, by its path.

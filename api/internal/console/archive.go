@@ -1,9 +1,9 @@
 package console
 
-import "github.com/decant-etl/decant/internal/desk"
+import "github.com/decant-etl/decant/internal/service"
 
 func showArchive(r *request) error {
-	var page desk.Page
+	var page service.Page
 	if err := r.bind(&page); err != nil {
 		return err
 	}
@@ -20,12 +20,12 @@ func showArchive(r *request) error {
 	r.preset("hold", "30d")
 	return r.show("archive", struct {
 		Feeds []string
-		*desk.List[desk.ArchiveFile]
+		*service.List[service.ArchiveFile]
 	}{feeds, files})
 }
 
 func restoreMonths(r *request) error {
-	months, err := r.visit.Restore(r.ctx, r.word("feed"), desk.Restoration{From: r.word("from"), To: r.word("to"), Hold: r.word("hold")})
+	months, err := r.visit.Restore(r.ctx, r.word("feed"), service.Restoration{From: r.word("from"), To: r.word("to"), Hold: r.word("hold")})
 	if err != nil {
 		return err
 	}

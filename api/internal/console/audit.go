@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/service"
 )
 
 func showAudit(r *request) error {
-	var q desk.AuditQuery
+	var q service.AuditQuery
 	if err := r.bind(&q); err != nil {
 		return err
 	}

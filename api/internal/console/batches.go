@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/decant-etl/decant/internal/access"
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/operate/access"
+	"github.com/decant-etl/decant/internal/service"
+	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers"
 )
 
 func showBatches(r *request) error {
-	var q desk.BatchQuery
+	var q service.BatchQuery
 	if err := r.bind(&q); err != nil {
 		return err
 	}
@@ -21,7 +21,7 @@ func showBatches(r *request) error {
 	}
 	return r.show("batches", struct {
 		Feeds   []string
-		Batches *desk.List[desk.Batch]
+		Batches *service.List[service.Batch]
 	}{r.feedNames(), batches})
 }
 
@@ -36,7 +36,7 @@ type fate struct {
 }
 
 type batchView struct {
-	*desk.BatchDetail
+	*service.BatchDetail
 	Fates    []fate
 	AwayLink string
 	// Links has the address of the rows behind each count that the asker can open.
@@ -83,7 +83,7 @@ func showBatch(r *request) error {
 }
 
 // fateLinks is empty for a batch of which nothing is kept.
-func (r *request) fateLinks(b *desk.BatchDetail) map[string]string {
+func (r *request) fateLinks(b *service.BatchDetail) map[string]string {
 	links := map[string]string{}
 	kept := slices.Contains([]control.Status{control.Published, control.Held, control.Undone}, control.Status(b.Status))
 	for name, rows := range map[layers.Fate]int64{
@@ -97,7 +97,7 @@ func (r *request) fateLinks(b *desk.BatchDetail) map[string]string {
 }
 
 // problemsOf sums each problem over the files, and puts the commonest first.
-func problemsOf(files []desk.BatchFile) (problems []control.ProblemCount) {
+func problemsOf(files []service.BatchFile) (problems []control.ProblemCount) {
 	for _, file := range files {
 		problems = control.AddProblems(problems, file.Problems)
 	}

@@ -3,13 +3,13 @@ package console
 import (
 	"slices"
 
-	"github.com/decant-etl/decant/internal/desk"
-	"github.com/decant-etl/decant/internal/draft"
+	"github.com/decant-etl/decant/internal/operate/draft"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/service"
 )
 
 func showConnections(r *request) error {
-	connections, err := r.visit.Connections(r.ctx, &desk.Page{Limit: desk.MaxLimit})
+	connections, err := r.visit.Connections(r.ctx, &service.Page{Limit: service.MaxLimit})
 	if err != nil {
 		return err
 	}
@@ -41,5 +41,5 @@ func addConnection(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.save(project.File, desk.FileChange{Text: &text, Version: file.Version}, r.here)
+	return r.save(project.File, service.FileChange{Text: &text, Version: file.Version}, r.here)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/decant-etl/decant/api/internal/upload"
-	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/service"
 )
 
 //go:embed pages static words
@@ -32,13 +32,13 @@ type page struct {
 type actions map[string]handler
 
 type console struct {
-	desk    *desk.Desk
+	desk    *service.Desk
 	forms   *upload.Gate
 	origins http.CrossOriginProtection
 }
 
 // Mount adds the console's routes. The API's description is for its reference page.
-func Mount(router *gin.Engine, d *desk.Desk, api *huma.OpenAPI) {
+func Mount(router *gin.Engine, d *service.Desk, api *huma.OpenAPI) {
 	s := &console{desk: d, forms: upload.NewGate(maxTypedForm, formTimeout)}
 	group := router.Group("/", secure)
 	group.GET("/console.css", s.open(asset("console.css")))

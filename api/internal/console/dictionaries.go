@@ -5,13 +5,13 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/ingest"
-	"github.com/decant-etl/decant/internal/desk"
-	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/service"
 )
 
 func showDictionaries(r *request) error {
-	all, err := r.visit.Dictionaries(r.ctx, &desk.Page{Limit: desk.MaxLimit})
+	all, err := r.visit.Dictionaries(r.ctx, &service.Page{Limit: service.MaxLimit})
 	if err != nil {
 		return err
 	}
@@ -20,17 +20,17 @@ func showDictionaries(r *request) error {
 
 func showDictionary(r *request) error {
 	name := r.gin.Param("name")
-	rows, err := r.rows(name, func(q *desk.RowQuery, w export.Writer) (*string, error) { return r.visit.Entries(r.ctx, name, q, w) })
+	rows, err := r.rows(name, func(q *service.RowQuery, w export.Writer) (*string, error) { return r.visit.Entries(r.ctx, name, q, w) })
 	if err != nil || rows == nil {
 		return err
 	}
-	all, err := r.visit.Dictionaries(r.ctx, &desk.Page{Limit: desk.MaxLimit})
+	all, err := r.visit.Dictionaries(r.ctx, &service.Page{Limit: service.MaxLimit})
 	if err != nil {
 		return err
 	}
-	at := slices.IndexFunc(all.Data, func(d desk.Dictionary) bool { return d.Name == name })
+	at := slices.IndexFunc(all.Data, func(d service.Dictionary) bool { return d.Name == name })
 	if at < 0 {
-		return desk.NotFound(r.t("There is no such page"))
+		return service.NotFound(r.t("There is no such page"))
 	}
 	d := all.Data[at]
 	feed, err := r.visit.Project.Feed(name)
@@ -54,7 +54,7 @@ func showDictionary(r *request) error {
 		links[i] = r.link(each("where", key)...) + "#entry"
 	}
 	return r.show("dictionary", struct {
-		desk.Dictionary
+		service.Dictionary
 		Rows  *rowsView
 		Links []string
 	}{d, rows, links})
@@ -64,8 +64,8 @@ func showDictionary(r *request) error {
 var oneLine = strings.NewReplacer("\r", "", "\n", "")
 
 // entryEdit has the entry's key and the cells that were changed. Under another key than the form was opened with, those are the filled ones.
-func (r *request) entryEdit(d *project.Feed) (edit desk.EntryEdit, changes bool) {
-	edit = desk.EntryEdit{Edit: r.word("edit"), Values: map[string]string{}, Was: map[string]string{}}
+func (r *request) entryEdit(d *project.Feed) (edit service.EntryEdit, changes bool) {
+	edit = service.EntryEdit{Edit: r.word("edit"), Values: map[string]string{}, Was: map[string]string{}}
 	touched := func(name string) bool {
 		return oneLine.Replace(r.typed("cell."+name)) != oneLine.Replace(r.typed("was."+name))
 	}
@@ -85,11 +85,11 @@ func (r *request) entryEdit(d *project.Feed) (edit desk.EntryEdit, changes bool)
 }
 
 func editEntry(r *request) error {
-	edit := desk.EntryEdit{Edit: r.word("edit")}
+	edit := service.EntryEdit{Edit: r.word("edit")}
 	if d, err := r.visit.Project.Feed(r.gin.Param("name")); err == nil {
 		var changes bool
 		if edit, changes = r.entryEdit(d); !changes {
-			return r.made(&desk.List[desk.Batch]{}, nil)
+			return r.made(&service.List[service.Batch]{}, nil)
 		}
 	}
 	made, err := r.visit.EditEntry(r.ctx, r.gin.Param("name"), edit)
@@ -100,7 +100,7 @@ func editEntry(r *request) error {
 }
 
 func showRevisions(r *request) error {
-	var q desk.RevisionQuery
+	var q service.RevisionQuery
 	if err := r.bind(&q); err != nil {
 		return err
 	}
@@ -111,6 +111,6 @@ func showRevisions(r *request) error {
 	}
 	return r.show("revisions", struct {
 		Name string
-		*desk.List[desk.Revision]
+		*service.List[service.Revision]
 	}{q.Name, revisions})
 }

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/desk"
-	"github.com/decant-etl/decant/internal/draft"
+	"github.com/decant-etl/decant/internal/operate/draft"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/service"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // stepKinds are those that one value describes, which the job editor can add.
@@ -28,7 +28,7 @@ func (r *request) fileOf(folder, name string) string {
 }
 
 func showFiles(r *request) error {
-	files, err := r.visit.Files(r.ctx, &desk.Page{Limit: desk.MaxLimit})
+	files, err := r.visit.Files(r.ctx, &service.Page{Limit: service.MaxLimit})
 	if err != nil {
 		return err
 	} else if r.query.Has("name") {
@@ -39,14 +39,14 @@ func showFiles(r *request) error {
 			return r.redirect(address("/editor", "path", to))
 		}
 	}
-	byFolder := map[string][]desk.File{}
+	byFolder := map[string][]service.File{}
 	for _, file := range files.Data {
 		byFolder[path.Dir(file.Path)] = append(byFolder[path.Dir(file.Path)], file)
 	}
 	r.preset("folder", cmp.Or(r.word("folder"), "feeds"))
 	return r.show("files", struct {
 		Folders []string
-		Files   map[string][]desk.File
+		Files   map[string][]service.File
 	}{append([]string{"."}, project.Folders...), byFolder})
 }
 
@@ -55,7 +55,7 @@ type editorView struct {
 	Exists       bool
 	Versions     []control.FileVersion
 	// Sample and Rejects are set once a feed has been tried on a sample.
-	Sample  *desk.Sample
+	Sample  *service.Sample
 	Rejects *rejectGroup
 	// Graph and Steps are those of a job whose text is valid.
 	Graph            *graph
@@ -69,12 +69,12 @@ func (r *request) edit(view editorView) error {
 	view.Path, view.StepKinds = r.query.Get("path"), stepKinds
 	view.Folder = path.Dir(view.Path)
 	file, err := r.visit.File(view.Path)
-	if _, absent := errors.AsType[desk.NotFound](err); absent {
-		file = &desk.File{}
+	if _, absent := errors.AsType[service.NotFound](err); absent {
+		file = &service.File{}
 	} else if view.Exists = true; err != nil {
 		return err
 	}
-	versions, err := r.visit.FileVersions(r.ctx, &desk.FileQuery{Path: view.Path, Page: desk.Page{Limit: pageSize}})
+	versions, err := r.visit.FileVersions(r.ctx, &service.FileQuery{Path: view.Path, Page: service.Page{Limit: pageSize}})
 	if err != nil {
 		return err
 	}
@@ -103,7 +103,7 @@ func (r *request) warn(warnings []string) {
 }
 
 func checkFile(r *request) error {
-	file, err := r.visit.SaveFile(r.ctx, r.query.Get("path"), desk.FileChange{Text: new(r.typed("text")), DryRun: true})
+	file, err := r.visit.SaveFile(r.ctx, r.query.Get("path"), service.FileChange{Text: new(r.typed("text")), DryRun: true})
 	if err != nil {
 		return err
 	}
@@ -112,11 +112,11 @@ func checkFile(r *request) error {
 	return showEditor(r)
 }
 
-func trySample(r *request) error { return r.sample(desk.Matching{}) }
+func trySample(r *request) error { return r.sample(service.Matching{}) }
 
 // applyMatching reads one control "from.COLUMN" for each name that a column is read from, and the ticks that add columns.
 func applyMatching(r *request) error {
-	matching := desk.Matching{From: map[string][]string{}, Add: r.ticks("add")}
+	matching := service.Matching{From: map[string][]string{}, Add: r.ticks("add")}
 	for name := range r.PostForm {
 		if column, found := strings.CutPrefix(name, "from."); found {
 			matching.From[column] = r.PostForm[name]
@@ -125,9 +125,9 @@ func applyMatching(r *request) error {
 	return r.sample(matching)
 }
 
-func (r *request) sample(matching desk.Matching) error {
+func (r *request) sample(matching service.Matching) error {
 	return r.upload(func(name string, content io.Reader) error {
-		sample, err := r.visit.TrySample(r.ctx, r.query.Get("path"), r.typed("text"), desk.Upload{Name: name, Encoding: r.word("encoding"), Content: content}, matching)
+		sample, err := r.visit.TrySample(r.ctx, r.query.Get("path"), r.typed("text"), service.Upload{Name: name, Encoding: r.word("encoding"), Content: content}, matching)
 		if sample == nil {
 			return err
 		} else if err != nil {
@@ -166,14 +166,14 @@ func addStep(r *request) error {
 
 func saveFile(r *request) error {
 	file := r.query.Get("path")
-	return r.save(file, desk.FileChange{Text: new(r.typed("text")), Version: r.word("version")}, address(r.here, "path", file))
+	return r.save(file, service.FileChange{Text: new(r.typed("text")), Version: r.word("version")}, address(r.here, "path", file))
 }
 
 func removeFile(r *request) error {
-	return r.save(r.query.Get("path"), desk.FileChange{Version: r.word("version")}, "/files")
+	return r.save(r.query.Get("path"), service.FileChange{Version: r.word("version")}, "/files")
 }
 
-func (r *request) save(file string, change desk.FileChange, then string) error {
+func (r *request) save(file string, change service.FileChange, then string) error {
 	saved, err := r.visit.SaveFile(r.ctx, file, change)
 	if err != nil {
 		return err

@@ -10,22 +10,22 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/api/internal/reply"
-	"github.com/decant-etl/decant/internal/desk"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/service"
 )
 
 const (
 	maxLoginForm = 16 << 10
 	// maxTypedForm is as much as net/http takes of a form beside its files.
 	maxTypedForm = 10 << 20
-	maxForm      = desk.MaxUpload + 4<<20
+	maxForm      = service.MaxUpload + 4<<20
 	formTimeout  = 10 * time.Minute
 )
 
 // withForm runs work once the request's form is read. Its file lies on disk while work runs.
 func (s *console) withForm(r *request, limit int64, work func() error) error {
 	if s.origins.Check(r.Request) != nil {
-		return desk.Forbidden(r.t("This form was sent from another site."))
+		return service.Forbidden(r.t("This form was sent from another site."))
 	}
 	body, err := s.forms.Pass(r.gin, r.Body, limit)
 	if err != nil {
@@ -53,7 +53,7 @@ func (r *request) unreadable(cause error) error {
 		return fault
 	}
 	if reply.FaultOf(cause).Status == http.StatusRequestEntityTooLarge || errors.Is(cause, multipart.ErrMessageTooLarge) {
-		return project.UsageError(r.t("The form is too large. A file may have up to %v MiB.", desk.MaxUpload>>20))
+		return project.UsageError(r.t("The form is too large. A file may have up to %v MiB.", service.MaxUpload>>20))
 	}
 	return project.UsageError(r.t("The form did not arrive whole. Send it again."))
 }

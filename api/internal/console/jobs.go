@@ -5,18 +5,18 @@ import (
 	"slices"
 	"time"
 
-	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/service"
 )
 
 func showJobs(r *request) error {
-	jobs, err := r.visit.Jobs(r.ctx, &desk.Page{Limit: desk.MaxLimit})
+	jobs, err := r.visit.Jobs(r.ctx, &service.Page{Limit: service.MaxLimit})
 	if err != nil {
 		return err
 	}
 	return r.show("jobs", jobs.Data)
 }
 
-func (r *request) stepGraph(steps []desk.Step) *graph {
+func (r *request) stepGraph(steps []service.Step) *graph {
 	nodes := make([]*node, len(steps))
 	for i, step := range steps {
 		nodes[i] = &node{id: step.Name, after: step.After, Name: step.Name, Note: r.term(step.Kind), Tone: toneOf(step.Status)}
@@ -28,7 +28,7 @@ func (r *request) stepGraph(steps []desk.Step) *graph {
 }
 
 func showJob(r *request) error {
-	var q desk.Named
+	var q service.Named
 	if err := r.bind(&q); err != nil {
 		return err
 	}
@@ -37,11 +37,11 @@ func showJob(r *request) error {
 	if err != nil {
 		return err
 	}
-	jobs, err := r.visit.Jobs(r.ctx, &desk.Page{Limit: desk.MaxLimit})
+	jobs, err := r.visit.Jobs(r.ctx, &service.Page{Limit: service.MaxLimit})
 	if err != nil {
 		return err
 	}
-	job := jobs.Data[slices.IndexFunc(jobs.Data, func(job desk.Job) bool { return job.Name == q.Name })] // its runs were just given
+	job := jobs.Data[slices.IndexFunc(jobs.Data, func(job service.Job) bool { return job.Name == q.Name })] // its runs were just given
 	steps := job.Steps
 	if job.LastRun != nil && job.LastRun.EndedAt == nil {
 		run, err := r.visit.JobRun(r.ctx, job.LastRun.ID)
@@ -52,20 +52,20 @@ func showJob(r *request) error {
 		}
 	}
 	return r.show("job", struct {
-		desk.Job
+		service.Job
 		Graph *graph
-		Runs  *desk.List[desk.Run]
+		Runs  *service.List[service.Run]
 		File  string
 	}{job, r.stepGraph(steps), runs, r.fileOf("jobs", job.Name)})
 }
 
 // span is a step's place on the timeline, in hundredths of the run.
 type span struct {
-	desk.Step
+	service.Step
 	Start, Length float64
 }
 
-func timeline(run *desk.Run) []span {
+func timeline(run *service.Run) []span {
 	spans, end := make([]span, len(run.Steps)), 0.0
 	for i, step := range run.Steps {
 		if spans[i].Step = step; step.StartedAt == nil {
@@ -89,20 +89,20 @@ func showRun(r *request) error {
 	if err != nil {
 		return err
 	}
-	log, err := r.visit.Log(r.ctx, &desk.Numbered{ID: run.ID, Page: desk.Page{Cursor: r.query.Get("cursor")}})
+	log, err := r.visit.Log(r.ctx, &service.Numbered{ID: run.ID, Page: service.Page{Cursor: r.query.Get("cursor")}})
 	if err != nil {
 		return err
 	}
 	return r.show("run", struct {
-		*desk.Run
+		*service.Run
 		Graph    *graph
 		Timeline []span
-		Log      *desk.List[desk.LogLine]
+		Log      *service.List[service.LogLine]
 	}{run, r.stepGraph(run.Steps), timeline(run), log})
 }
 
 // follow goes to the page of a run that was just started or changed.
-func (r *request) follow(run *desk.Run, err error) error {
+func (r *request) follow(run *service.Run, err error) error {
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/base/export"
 )
 
 // A chart has so many bars, and so many periods, at most. It keeps the largest and the latest.

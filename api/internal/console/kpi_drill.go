@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/service"
 )
 
 // drill makes the links that lead into a value: down a hierarchy, and from its leaves or any other value to the next dimension.
@@ -25,7 +25,7 @@ func newDrill(r *request, view *kpiView) (*drill, error) {
 	if q.Rollup == "" {
 		return d, nil
 	}
-	tree, err := r.visit.Ask(r.ctx, &desk.KPIQuery{Name: q.Name, Measures: q.Measures[:min(1, len(q.Measures))], Rollup: q.Rollup})
+	tree, err := r.visit.Ask(r.ctx, &service.KPIQuery{Name: q.Name, Measures: q.Measures[:min(1, len(q.Measures))], Rollup: q.Rollup})
 	if err != nil {
 		return nil, err
 	}

@@ -9,9 +9,9 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"github.com/decant-etl/decant/internal/desk"
-	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/service"
 )
 
 // kpiTable is an answer as people read it.
@@ -84,7 +84,7 @@ func periodName(start, grain string) string {
 var comparisonSuffixes = []string{"yoy", "yoy_base", "pop", "pop_base", "ytd", "ytd_yoy", "ytd_yoy_base", "moving"}
 
 // measureOf finds the measure that a column is of, and the comparison if it is one.
-func (v *kpiView) measureOf(column string) (measure *desk.Term, suffix string) {
+func (v *kpiView) measureOf(column string) (measure *service.Term, suffix string) {
 	for i, m := range v.Measures {
 		if m.Name == column {
 			return &v.Measures[i], ""

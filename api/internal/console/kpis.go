@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/api/internal/reply"
-	"github.com/decant-etl/decant/internal/desk"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/service"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 var periods = []string{"today", "yesterday", "last_7_days", "last_30_days", "this_month", "last_month", "last_3_months", "last_12_months", "this_quarter", "this_year", "last_year"}
 
 func showKPIs(r *request) error {
-	kpis, err := r.visit.KPIs(r.ctx, &desk.Page{Limit: desk.MaxLimit})
+	kpis, err := r.visit.KPIs(r.ctx, &service.Page{Limit: service.MaxLimit})
 	if err != nil {
 		return err
 	}
@@ -29,13 +29,13 @@ func showKPIs(r *request) error {
 }
 
 type kpiView struct {
-	desk.KPI
+	service.KPI
 	Grains, Periods []string
-	Results         []desk.KPITest
+	Results         []service.KPITest
 	// Address asks the API the same.
 	Address string
 	// Answer is nil if the question could not be answered.
-	Answer  *desk.Answer
+	Answer  *service.Answer
 	Totals  []total
 	Table   kpiTable
 	Chart   *chart
@@ -43,7 +43,7 @@ type kpiView struct {
 	Crumbs  []crumb
 
 	definition *project.KPI
-	question   desk.KPIQuery
+	question   service.KPIQuery
 }
 
 // total is a measure over all that the question selects.
@@ -54,16 +54,16 @@ type total struct {
 
 func showKPI(r *request) error {
 	name := r.gin.Param("name")
-	tests, err := r.visit.KPITests(r.ctx, &desk.Named{Name: name})
+	tests, err := r.visit.KPITests(r.ctx, &service.Named{Name: name})
 	if err != nil {
 		return err
 	}
-	kpis, err := r.visit.KPIs(r.ctx, &desk.Page{Limit: desk.MaxLimit})
+	kpis, err := r.visit.KPIs(r.ctx, &service.Page{Limit: service.MaxLimit})
 	if err != nil {
 		return err
 	}
 	view := kpiView{Grains: project.Grains, Periods: periods, Results: tests.Data}
-	view.KPI = kpis.Data[slices.IndexFunc(kpis.Data, func(k desk.KPI) bool { return k.Name == name })] // its tests were just given
+	view.KPI = kpis.Data[slices.IndexFunc(kpis.Data, func(k service.KPI) bool { return k.Name == name })] // its tests were just given
 	if view.definition, err = r.visit.Project.KPI(name); err != nil {
 		return err
 	}
@@ -115,7 +115,7 @@ func (v *kpiView) ask(r *request) (err error) {
 	}
 	v.Answer, v.Crumbs, v.Table = page, drill.crumbs(), v.tabulate(r, &page.Table, drill)
 	q := v.question
-	q.Page = desk.Page{}
+	q.Page = service.Page{}
 	whole, err := r.visit.Ask(r.ctx, &q)
 	if err != nil {
 		return err
@@ -123,7 +123,7 @@ func (v *kpiView) ask(r *request) (err error) {
 	if err := v.drawChart(r, &whole.Table); err != nil {
 		return err
 	}
-	sum := desk.KPIQuery{Name: q.Name, Measures: q.Measures, From: q.From, To: q.To, Period: q.Period, Where: q.Where}
+	sum := service.KPIQuery{Name: q.Name, Measures: q.Measures, From: q.From, To: q.To, Period: q.Period, Where: q.Where}
 	if q.Depth > 1 {
 		sum.Rollup, sum.Depth = q.Rollup, q.Depth-1
 	}

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"unicode"
 
-	"github.com/decant-etl/decant/internal/access"
+	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -52,7 +52,7 @@ func TestBothLanguagesHaveEveryPhrase(t *testing.T) {
 
 func TestBothLanguagesHaveEveryTerm(t *testing.T) {
 	names := slices.Concat(access.Roles, project.Grains, periods, comparisonSuffixes,
-		quoted(t, `\s(?:Status|State|Kind|StepKind|Mode)\s+= "([^"]+)"`, "../../../internal/control/*.go", "../../../internal/status/*.go", "../../../internal/project/*.go"),
+		quoted(t, `\s(?:Status|State|Kind|StepKind|Mode)\s+= "([^"]+)"`, "../../../internal/store/control/*.go", "../../../internal/operate/status/*.go", "../../../internal/project/*.go"),
 		quoted(t, `\s(?:class|state)[A-GI-Z]\w+\s+= "([^"]+)"`, "../../../layers/*.go"),
 		quoted(t, `\{"(\w+)", add\w+\}`, "../../routes.go"),
 		quoted(t, `\{(?:term|template "state") "([^"]+)"`, "pages/*"),

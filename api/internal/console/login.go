@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/decant-etl/decant/internal/access"
+	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/project"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/access"
+	"github.com/decant-etl/decant/internal/operate/access"
 )
 
 // entry is a link of the menu. Icon is the path of a drawing of 20 by 20.

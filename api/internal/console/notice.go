@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/api/internal/reply"
-	"github.com/decant-etl/decant/internal/control"
-	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/service"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // The tones of notices and of states. Each is a class of the stylesheet.
@@ -50,7 +50,7 @@ func (r *request) takeNotice() {
 }
 
 // made ends an action that makes batches, with what became of the last of them.
-func (r *request) made(batches *desk.List[desk.Batch], err error) error {
+func (r *request) made(batches *service.List[service.Batch], err error) error {
 	if err != nil {
 		return err
 	} else if len(batches.Data) == 0 {

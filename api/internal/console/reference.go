@@ -10,7 +10,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/decant-etl/decant/internal/access"
+	"github.com/decant-etl/decant/internal/operate/access"
 )
 
 // reference is the OpenAPI document as its page has it.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/desk"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/service"
 	"github.com/decant-etl/decant/layers"
 )
 
@@ -20,7 +20,7 @@ type rejectGroup struct {
 }
 
 type rejectRow struct {
-	desk.Reject
+	service.Reject
 	// Link is empty for a reject of a preview.
 	Link  string
 	Cells []rejectCell
@@ -42,7 +42,7 @@ func (row rejectRow) File() string { return path.Base(row.Source) }
 // Lines tells whether a control of one line would change the text.
 func (c rejectCell) Lines() bool { return strings.ContainsAny(c.Text, "\r\n") }
 
-func rowOf(feed *project.Feed, reject desk.Reject) rejectRow {
+func rowOf(feed *project.Feed, reject service.Reject) rejectRow {
 	row := rejectRow{Reject: reject}
 	for _, column := range feed.Columns {
 		cell := rejectCell{Column: column, Text: reject.Values[column.Name]}
@@ -66,7 +66,7 @@ func blamed(feed *project.Feed, class string, problem layers.Problem) []string {
 	return strings.Split(problem.Column, ", ")
 }
 
-func (r *request) groupRejects(rejects []desk.Reject) (groups []*rejectGroup) {
+func (r *request) groupRejects(rejects []service.Reject) (groups []*rejectGroup) {
 	for _, reject := range rejects {
 		feed, _ := r.visit.Project.Feed(reject.Feed) // the desk has just searched it
 		if len(groups) == 0 || groups[len(groups)-1].Feed != feed.Name {
@@ -82,7 +82,7 @@ func (r *request) groupRejects(rejects []desk.Reject) (groups []*rejectGroup) {
 
 // reject finds the page's reject as it stands now.
 func (r *request) reject() (*rejectRow, error) {
-	var q desk.RejectQuery
+	var q service.RejectQuery
 	if err := r.bind(&q); err != nil {
 		return nil, err
 	}
@@ -91,7 +91,7 @@ func (r *request) reject() (*rejectRow, error) {
 	if err != nil {
 		return nil, err
 	} else if len(found.Data) == 0 {
-		return nil, desk.NotFound(r.t("There is no such reject, or it has been purged."))
+		return nil, service.NotFound(r.t("There is no such reject, or it has been purged."))
 	}
 	return &r.groupRejects(found.Data)[0].Rows[0], nil
 }
@@ -105,7 +105,7 @@ func showReject(r *request) error {
 		r.preset("cell."+cell.Name, cell.Text)
 	}
 	r.preset("version", fmt.Sprint(row.Version))
-	history, err := r.visit.Rejects(r.ctx, &desk.RejectQuery{Feed: row.Feed, ID: row.ID, State: "history"})
+	history, err := r.visit.Rejects(r.ctx, &service.RejectQuery{Feed: row.Feed, ID: row.ID, State: "history"})
 	if err != nil {
 		return err
 	}
@@ -116,8 +116,8 @@ func showReject(r *request) error {
 	return r.show("reject", struct {
 		*rejectRow
 		Definition *project.Feed
-		History    []desk.Reject
-	}{row, feed, slices.DeleteFunc(history.Data, func(version desk.Reject) bool { return version.ClosedAt == nil })})
+		History    []service.Reject
+	}{row, feed, slices.DeleteFunc(history.Data, func(version service.Reject) bool { return version.ClosedAt == nil })})
 }
 
 // fixReject sends the cells with the version that the form showed, so that only those which were changed count.
@@ -142,6 +142,6 @@ func fixReject(r *request) error {
 var plainLineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 func dismissReject(r *request) error {
-	dismissal := desk.Dismissal{Replay: desk.Replay{IDs: []string{r.gin.Param("id")}}, Note: r.word("note")}
+	dismissal := service.Dismissal{Replay: service.Replay{IDs: []string{r.gin.Param("id")}}, Note: r.word("note")}
 	return r.made(r.visit.Dismiss(r.ctx, r.gin.Param("feed"), dismissal))
 }

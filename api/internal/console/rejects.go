@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/api/internal/reply"
-	"github.com/decant-etl/decant/internal/access"
-	"github.com/decant-etl/decant/internal/desk"
-	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/service"
 	"github.com/decant-etl/decant/layers"
 )
 
@@ -31,7 +31,7 @@ type rejectsView struct {
 }
 
 func showRejects(r *request) error {
-	var q desk.RejectQuery
+	var q service.RejectQuery
 	if err := r.bind(&q); err != nil {
 		return err
 	} else if q.Whole() {
@@ -58,7 +58,7 @@ func showRejects(r *request) error {
 	return r.show("rejects", view)
 }
 
-func (v *rejectsView) search(r *request, q desk.RejectQuery) error {
+func (v *rejectsView) search(r *request, q service.RejectQuery) error {
 	found, err := r.visit.Rejects(r.ctx, &q)
 	if err != nil {
 		return err
@@ -67,8 +67,8 @@ func (v *rejectsView) search(r *request, q desk.RejectQuery) error {
 	for _, group := range v.Groups {
 		group.Selectable = r.may(access.Operator)
 	}
-	q.Page, q.Unmask = desk.Page{Limit: desk.MaxLimit}, false
-	summary, err := r.visit.Summary(r.ctx, &desk.SummaryQuery{RejectQuery: q, Day: "load"})
+	q.Page, q.Unmask = service.Page{Limit: service.MaxLimit}, false
+	summary, err := r.visit.Summary(r.ctx, &service.SummaryQuery{RejectQuery: q, Day: "load"})
 	if err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func (v *rejectsView) search(r *request, q desk.RejectQuery) error {
 }
 
 func downloadWorksheet(r *request) error {
-	var q desk.RejectQuery
+	var q service.RejectQuery
 	if err := r.bind(&q); err != nil {
 		return err
 	}
@@ -99,7 +99,7 @@ func downloadWorksheet(r *request) error {
 }
 
 // onPicked does something to the rejects that are ticked, feed by feed.
-func (r *request) onPicked(do func(feed string, picked desk.Replay) (*desk.List[desk.Batch], error)) error {
+func (r *request) onPicked(do func(feed string, picked service.Replay) (*service.List[service.Batch], error)) error {
 	ids := map[string][]string{}
 	for _, picked := range r.ticks("picked") {
 		feed, id, _ := strings.Cut(picked, "/")
@@ -108,9 +108,9 @@ func (r *request) onPicked(do func(feed string, picked desk.Replay) (*desk.List[
 	if len(ids) == 0 {
 		return project.UsageError(r.t("Tick at least one reject first."))
 	}
-	all := &desk.List[desk.Batch]{}
+	all := &service.List[service.Batch]{}
 	for _, feed := range slices.Sorted(maps.Keys(ids)) {
-		made, err := do(feed, desk.Replay{IDs: ids[feed]})
+		made, err := do(feed, service.Replay{IDs: ids[feed]})
 		if err != nil {
 			return err
 		}
@@ -120,19 +120,19 @@ func (r *request) onPicked(do func(feed string, picked desk.Replay) (*desk.List[
 }
 
 func replayRejects(r *request) error {
-	return r.onPicked(func(feed string, picked desk.Replay) (*desk.List[desk.Batch], error) {
+	return r.onPicked(func(feed string, picked service.Replay) (*service.List[service.Batch], error) {
 		return r.visit.Replay(r.ctx, feed, picked)
 	})
 }
 
 func dismissRejects(r *request) error {
-	return r.onPicked(func(feed string, picked desk.Replay) (*desk.List[desk.Batch], error) {
-		return r.visit.Dismiss(r.ctx, feed, desk.Dismissal{Replay: picked, Note: r.word("note")})
+	return r.onPicked(func(feed string, picked service.Replay) (*service.List[service.Batch], error) {
+		return r.visit.Dismiss(r.ctx, feed, service.Dismissal{Replay: picked, Note: r.word("note")})
 	})
 }
 
 func replayFeed(r *request) error {
-	return r.made(r.visit.Replay(r.ctx, r.word("feed"), desk.Replay{}))
+	return r.made(r.visit.Replay(r.ctx, r.word("feed"), service.Replay{}))
 }
 
 func replayWorksheet(r *request) error {

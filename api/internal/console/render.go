@@ -18,7 +18,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/decant-etl/decant/api/internal/reply"
-	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/service"
 )
 
 // templates has each page with the layout and the shared parts, which are the files whose names start with "shared".
@@ -62,7 +62,7 @@ func (r *request) functions() template.FuncMap {
 		"address": address, "link": r.link, "without": r.without, "action": r.action, "self": r.self,
 		"typed": r.typed, "ticks": r.ticks, "ticked": ticked, "names": choices(strings.Clone), "terms": choices(r.term),
 		"token": r.formToken, "assets": assetDigest, "menu": r.menu, "may": r.may, "mayAll": r.mayAll,
-		"visit": func() *desk.Visit { return r.visit }, "notices": func() []notice { return r.notices },
+		"visit": func() *service.Visit { return r.visit }, "notices": func() []notice { return r.notices },
 		"now": func() *time.Time { return new(time.Now().In(r.visit.Project.Zone)) },
 	}
 }

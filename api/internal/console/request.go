@@ -15,8 +15,8 @@ import (
 	"github.com/gin-gonic/gin"
 	"github.com/gin-gonic/gin/binding"
 
-	"github.com/decant-etl/decant/internal/desk"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/service"
 )
 
 // pageSize is how many rows a table shows at a time.
@@ -27,7 +27,7 @@ type request struct {
 	*http.Request
 	*language
 	// visit is nil until somebody has logged in, and secret is then that of the session.
-	visit  *desk.Visit
+	visit  *service.Visit
 	secret string
 
 	gin *gin.Context
@@ -100,7 +100,7 @@ func (r *request) number(name string) (int, error) {
 	return int(n), nil
 }
 
-type pagedQuery interface{ Paging() *desk.Page }
+type pagedQuery interface{ Paging() *service.Page }
 
 // bind fills one of the desk's queries from the address.
 func (r *request) bind(q pagedQuery) error {

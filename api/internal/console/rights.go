@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/access"
-	"github.com/decant-etl/decant/internal/control"
+	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // grantable is what the controls for rights offer.

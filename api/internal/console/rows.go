@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/decant-etl/decant/api/internal/reply"
-	"github.com/decant-etl/decant/internal/desk"
-	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/service"
 	"github.com/decant-etl/decant/layers"
 )
 
@@ -16,11 +16,11 @@ type rowsView struct {
 	Next *string
 }
 
-type rowSource func(*desk.RowQuery, export.Writer) (next *string, err error)
+type rowSource func(*service.RowQuery, export.Writer) (next *string, err error)
 
 // rows fetches a page of rows. If the address asks for a file, it sends that and gives nil.
 func (r *request) rows(name string, fetch rowSource) (view *rowsView, err error) {
-	var q desk.RowQuery
+	var q service.RowQuery
 	if err := r.bind(&q); err != nil {
 		return nil, err
 	} else if q.Whole() {
@@ -35,11 +35,11 @@ func (r *request) rows(name string, fetch rowSource) (view *rowsView, err error)
 }
 
 func showBatchRows(r *request) error {
-	var asked desk.BatchRowQuery
+	var asked service.BatchRowQuery
 	if err := r.bind(&asked); err != nil {
 		return err
 	}
-	rows, err := r.rows(fmt.Sprint("batch-", r.id()), func(_ *desk.RowQuery, w export.Writer) (*string, error) {
+	rows, err := r.rows(fmt.Sprint("batch-", r.id()), func(_ *service.RowQuery, w export.Writer) (*string, error) {
 		return r.visit.BatchRows(r.ctx, r.id(), &asked, w)
 	})
 	if err != nil || rows == nil {
@@ -48,7 +48,7 @@ func showBatchRows(r *request) error {
 	var groups []*rejectGroup
 	fate := cmp.Or(layers.Fate(asked.Fate), layers.Loaded)
 	if fate == layers.Read || fate == layers.Repaired {
-		found, err := r.visit.Rejects(r.ctx, &desk.RejectQuery{Batch: r.id(), Repaired: fate == layers.Repaired, State: "all", Page: desk.Page{Limit: pageSize}})
+		found, err := r.visit.Rejects(r.ctx, &service.RejectQuery{Batch: r.id(), Repaired: fate == layers.Repaired, State: "all", Page: service.Page{Limit: pageSize}})
 		if err != nil {
 			return err
 		}

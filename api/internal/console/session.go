@@ -11,8 +11,8 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/decant-etl/decant/api/internal/reply"
-	"github.com/decant-etl/decant/internal/access"
-	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/operate/access"
+	"github.com/decant-etl/decant/internal/service"
 )
 
 const (
@@ -55,7 +55,7 @@ func (s *console) admitted(handle, page handler) gin.HandlerFunc {
 // act does what a form asks for. If that fails, it shows the page again with the reason.
 func act(r *request, handle, page handler) error {
 	if subtle.ConstantTimeCompare([]byte(r.PostForm.Get("csrf")), []byte(r.formToken())) != 1 {
-		return desk.Forbidden(r.t("This form is from an earlier login. Open the page again."))
+		return service.Forbidden(r.t("This form is from an earlier login. Open the page again."))
 	}
 	err := handle(r)
 	if err == nil || reply.FaultOf(err).Status == http.StatusForbidden {
@@ -76,7 +76,7 @@ func (s *console) admit(r *request) error {
 	who.Address = r.gin.ClientIP()
 	r.gin.Set(reply.IdentityKey, who)
 	for deadline := time.Now().Add(reloadPatience); ; time.Sleep(50 * time.Millisecond) {
-		if r.visit, err = s.desk.Admit(who); !errors.Is(err, desk.ErrStarting) || time.Now().After(deadline) {
+		if r.visit, err = s.desk.Admit(who); !errors.Is(err, service.ErrStarting) || time.Now().After(deadline) {
 			return err
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/decant-etl/decant/internal/access"
-	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/operate/access"
+	"github.com/decant-etl/decant/internal/service"
 	"github.com/decant-etl/decant/layers"
 )
 
@@ -14,9 +14,9 @@ const trendDays = 30
 
 type todayView struct {
 	// Troubles need a person.
-	Troubles, Stores []desk.Finding
+	Troubles, Stores []service.Finding
 	Feeds            []freshness
-	Jobs             []desk.Job
+	Jobs             []service.Job
 	// Held counts batches, and Rejected the rows of the trend.
 	Held, Rejected int64
 	Trend          *chart
@@ -26,8 +26,8 @@ type todayView struct {
 
 // freshness is how a feed stands, with its last batch if it has one.
 type freshness struct {
-	desk.Finding
-	Last *desk.Batch
+	service.Finding
+	Last *service.Batch
 }
 
 // Current counts the feeds that are loaded and on time.
@@ -44,7 +44,7 @@ func showToday(r *request) (err error) {
 	if !r.may(access.Operator) {
 		return r.redirect(r.menu()[0].Entries[0].Path)
 	}
-	findings, err := r.visit.Status(r.ctx, &desk.Page{Limit: desk.MaxLimit})
+	findings, err := r.visit.Status(r.ctx, &service.Page{Limit: service.MaxLimit})
 	if err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ func showToday(r *request) (err error) {
 
 func (v *todayView) complete(r *request) error {
 	for i, feed := range v.Feeds {
-		last, err := r.visit.Batches(r.ctx, &desk.BatchQuery{Feed: feed.Feed, Status: "published", Page: desk.Page{Limit: 1}})
+		last, err := r.visit.Batches(r.ctx, &service.BatchQuery{Feed: feed.Feed, Status: "published", Page: service.Page{Limit: 1}})
 		if err != nil {
 			return err
 		} else if len(last.Data) > 0 {
@@ -81,7 +81,7 @@ func (v *todayView) complete(r *request) error {
 		}
 	}
 	if r.mayAll(access.Operator) {
-		jobs, err := r.visit.Jobs(r.ctx, &desk.Page{})
+		jobs, err := r.visit.Jobs(r.ctx, &service.Page{})
 		if err != nil {
 			return err
 		}
@@ -91,7 +91,7 @@ func (v *todayView) complete(r *request) error {
 	for i := range days {
 		days[i] = today.AddDate(0, 0, i+1-trendDays).Format(time.DateOnly)
 	}
-	q := &desk.SummaryQuery{RejectQuery: desk.RejectQuery{Class: layers.Rejected, State: "all", Page: desk.Page{Limit: desk.MaxLimit}}, Day: r.query.Get("day")}
+	q := &service.SummaryQuery{RejectQuery: service.RejectQuery{Class: layers.Rejected, State: "all", Page: service.Page{Limit: service.MaxLimit}}, Day: r.query.Get("day")}
 	if q.Day == "load" {
 		q.LoadedFrom = days[0]
 	} else {

@@ -3,25 +3,25 @@ package console
 import (
 	"slices"
 
-	"github.com/decant-etl/decant/internal/access"
-	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/operate/access"
+	"github.com/decant-etl/decant/internal/service"
 )
 
 type tokensView struct {
-	Tokens    []desk.Token
+	Tokens    []service.Token
 	Grantable grantable
 	// Issued was made by this very request, and can never be shown again.
-	Issued *desk.Token
+	Issued *service.Token
 }
 
 // listTokens shows the visitor's own on the page "account", and else all that an admin looks after.
-func (r *request) listTokens(page string, issued *desk.Token) error {
-	tokens, err := r.visit.Tokens(r.ctx, &desk.Page{Limit: desk.MaxLimit})
+func (r *request) listTokens(page string, issued *service.Token) error {
+	tokens, err := r.visit.Tokens(r.ctx, &service.Page{Limit: service.MaxLimit})
 	if err != nil {
 		return err
 	}
 	r.preset("days", "365")
-	others := func(t desk.Token) bool { return page == "account" && t.User != r.visit.Who.User }
+	others := func(t service.Token) bool { return page == "account" && t.User != r.visit.Who.User }
 	return r.show(page, tokensView{slices.DeleteFunc(tokens.Data, others), r.grantable(), issued})
 }
 
@@ -39,7 +39,7 @@ func issueToken(r *request) error { return r.issue("tokens", "") }
 func issueOwnToken(r *request) error { return r.issue("account", r.visit.Who.User) }
 
 func (r *request) issue(page, owner string) (err error) {
-	asked := desk.TokenRequest{Name: r.word("name"), User: owner}
+	asked := service.TokenRequest{Name: r.word("name"), User: owner}
 	if asked.Rights, err = r.rights(); err != nil {
 		return err
 	} else if asked.Days, err = r.number("days"); err != nil {

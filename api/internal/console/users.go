@@ -4,16 +4,16 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/decant-etl/decant/internal/desk"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/service"
 )
 
 // users lists them all, and finds the one of this name.
-func (r *request) users(name string) (all []desk.User, named *desk.User, err error) {
-	users, err := r.visit.Users(r.ctx, &desk.Page{Limit: desk.MaxLimit})
+func (r *request) users(name string) (all []service.User, named *service.User, err error) {
+	users, err := r.visit.Users(r.ctx, &service.Page{Limit: service.MaxLimit})
 	if err != nil {
 		return nil, nil, err
-	} else if at := slices.IndexFunc(users.Data, func(u desk.User) bool { return u.Name == name }); at >= 0 {
+	} else if at := slices.IndexFunc(users.Data, func(u service.User) bool { return u.Name == name }); at >= 0 {
 		named = &users.Data[at]
 	}
 	return users.Data, named, nil
@@ -33,14 +33,14 @@ func showUsers(r *request) error {
 		r.preset("disabled", fmt.Sprint(edited.Disabled))
 	}
 	return r.show("users", struct {
-		Users     []desk.User
-		Edited    *desk.User
+		Users     []service.User
+		Edited    *service.User
 		Grantable grantable
 	}{users, edited, offered})
 }
 
 // standingOf tells whether a user has been changed since the form was opened.
-func standingOf(u *desk.User) string {
+func standingOf(u *service.User) string {
 	return fmt.Sprintf("%q %q %q %t %t", u.Roles, u.Feeds, u.Scope, u.Unmask, u.Disabled)
 }
 
@@ -57,7 +57,7 @@ func saveUser(r *request) error {
 	if err != nil {
 		return err
 	}
-	if _, err := r.visit.SaveUser(r.ctx, name, desk.UserChange{Rights: rights, Password: r.PostForm.Get("password"), Disabled: len(r.ticks("disabled")) > 0}); err != nil {
+	if _, err := r.visit.SaveUser(r.ctx, name, service.UserChange{Rights: rights, Password: r.PostForm.Get("password"), Disabled: len(r.ticks("disabled")) > 0}); err != nil {
 		return err
 	}
 	return r.leave(r.here, notice{Tone: good, Text: r.t("%v is saved.", name)})

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/decant-etl/decant/internal/access"
-	"github.com/decant-etl/decant/internal/desk"
+	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/service"
 )
 
 // IdentityKey is where a request keeps who has made it, for the log.
@@ -50,9 +50,9 @@ func FaultOf(err error) *Fault {
 	}
 	status := 0
 	switch {
-	case is[desk.Forbidden](err):
+	case is[service.Forbidden](err):
 		status = http.StatusForbidden
-	case is[desk.NotFound](err):
+	case is[service.NotFound](err):
 		status = http.StatusNotFound
 	case is[*project.Error](err):
 		status = http.StatusUnprocessableEntity
@@ -60,11 +60,11 @@ func FaultOf(err error) *Fault {
 		status = http.StatusBadRequest
 	case errors.Is(err, access.ErrUnknown), errors.Is(err, access.ErrWrongPassword), errors.Is(err, access.ErrNoSession):
 		status = http.StatusUnauthorized
-	case errors.Is(err, desk.ErrTooFast), errors.Is(err, access.ErrThrottled):
+	case errors.Is(err, service.ErrTooFast), errors.Is(err, access.ErrThrottled):
 		status = http.StatusTooManyRequests
-	case errors.Is(err, desk.ErrStarting), errors.Is(err, access.ErrUnavailable):
+	case errors.Is(err, service.ErrStarting), errors.Is(err, access.ErrUnavailable):
 		status = http.StatusServiceUnavailable
-	case is[desk.Refused](err):
+	case is[service.Refused](err):
 		status = http.StatusConflict
 	case errors.Is(err, context.DeadlineExceeded):
 		return NewFault(http.StatusGatewayTimeout, "the query took too long, and was cancelled; ask for less")

@@ -9,8 +9,8 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/decant-etl/decant/internal/export"
-	"github.com/decant-etl/decant/internal/spool"
+	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/spool"
 )
 
 var mediaTypes = map[string]string{

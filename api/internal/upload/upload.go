@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/decant-etl/decant/api/internal/reply"
-	"github.com/decant-etl/decant/internal/spool"
+	"github.com/decant-etl/decant/internal/base/spool"
 )
 
 const (

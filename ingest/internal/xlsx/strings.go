@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"unicode/utf16"
 
-	"github.com/decant-etl/decant/internal/spool"
+	"github.com/decant-etl/decant/internal/base/spool"
 )
 
 // maxRowBytes bounds the text of a row, and so of a cell.

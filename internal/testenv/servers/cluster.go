@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/decant-etl/decant/internal/embedded"
+	"github.com/decant-etl/decant/internal/store/embedded"
 )
 
 // Cluster is two ClickHouse engines, each a shard. One that dies is started again, unless it is down on purpose.

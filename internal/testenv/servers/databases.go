@@ -17,7 +17,7 @@ import (
 	_ "github.com/go-sql-driver/mysql" // the driver
 	_ "github.com/jackc/pgx/v5/stdlib" // the driver
 
-	"github.com/decant-etl/decant/internal/embedded"
+	"github.com/decant-etl/decant/internal/store/embedded"
 )
 
 // Server is a running database whose account may do anything.

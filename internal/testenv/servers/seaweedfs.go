@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/objectstore"
+	"github.com/decant-etl/decant/internal/store/objectstore"
 )
 
 const s3Identities = `{"identities": [{"name": "decant", "actions": ["Admin", "Read", "Write", "List", "Tagging"],

@@ -10,9 +10,9 @@ import (
 	"math/big"
 	"time"
 
-	"github.com/decant-etl/decant/internal/export"
+	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/internal/warehouse"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // Question asks for some measures over the one period of a grain that holds an instant.

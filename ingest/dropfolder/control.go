@@ -1,0 +1,87 @@
+package dropfolder
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/shopspring/decimal"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
+)
+
+const maxControlBytes = 64 << 10
+
+var (
+	controlLine = regexp.MustCompile(`(?m)^[ \t]*([^\s=:]+)[ \t]*[=:](.*)$`)
+	plainNumber = regexp.MustCompile(`^[-+]?\d+(\.\d+)?$`)
+)
+
+// Promise reads a control file. One that makes no sense gives a promise with a fault, and no error.
+func (d *Drop) Promise(ctx context.Context, feed *project.Feed, file File) (*control.Promise, error) {
+	promise := &control.Promise{File: strings.ToValidUTF8(path.Base(file.Path), "?")}
+	if file.Size > maxControlBytes {
+		promise.Fault = fmt.Sprintf("is larger than %d KiB", maxControlBytes>>10)
+		return promise, nil
+	}
+	var text []byte
+	err := d.with(ctx, func(f folder) error {
+		from, err := f.open(ctx, file, 0)
+		if err != nil {
+			return err
+		}
+		encoding, _ := htmlindex.Get(d.source.Encoding)
+		text, err = io.ReadAll(transform.NewReader(io.LimitReader(from, maxControlBytes), unicode.BOMOverride(encoding.NewDecoder())))
+		return errors.Join(err, from.Close())
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w", d.Name(file.Path), err)
+	}
+	promise.Figures, promise.Fault = figuresIn(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), feed)
+	return promise, nil
+}
+
+func figuresIn(text string, feed *project.Feed) (figures map[string]decimal.Decimal, fault string) {
+	var names, values []string
+	if feed.Source.ControlPattern != "" {
+		pattern := regexp.MustCompile(feed.Source.ControlPattern) // the project has checked it
+		if names, values = pattern.SubexpNames(), pattern.FindStringSubmatch(text); values == nil {
+			return nil, "does not match `control_pattern`"
+		}
+	} else {
+		for _, line := range controlLine.FindAllStringSubmatch(text, -1) {
+			names, values = append(names, line[1]), append(values, line[2])
+		}
+	}
+	figures, wanted := map[string]decimal.Decimal{}, feed.Controlled()
+	for i, name := range names {
+		at := slices.IndexFunc(wanted, func(ours string) bool { return strings.EqualFold(ours, name) })
+		if at < 0 {
+			continue
+		}
+		number := strings.TrimSpace(values[i])
+		if feed.Source.Decimal == "," {
+			number = strings.NewReplacer(",", ".", ".", ",").Replace(number)
+		}
+		if !plainNumber.MatchString(number) {
+			return nil, fmt.Sprintf("has no plain number for %s; write it with the feed's decimal mark, and no groups of digits", wanted[at])
+		}
+		if _, twice := figures[wanted[at]]; twice {
+			return nil, fmt.Sprintf("states %s twice", wanted[at])
+		}
+		figures[wanted[at]] = decimal.RequireFromString(number)
+	}
+	if len(figures) == 0 {
+		return nil, "has no line such as rows=120; for another form, set `control_pattern` under `source`"
+	}
+	return figures, ""
+}

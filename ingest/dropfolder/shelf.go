@@ -1,0 +1,81 @@
+package dropfolder
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"time"
+
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/objectstore"
+)
+
+// Shelf is a folder through which two Decants hand each other files: a disk's, or an SFTP or S3 connection's.
+type Shelf struct {
+	drop *Drop
+	root string
+}
+
+// ShelfOn is a connection's folder.
+func ShelfOn(p *project.Project, connection string) *Shelf {
+	return &Shelf{drop: onConnection(p, connection)}
+}
+
+// ShelfIn is a folder of this machine. It must exist, so that a disk which is not mounted is noticed.
+func ShelfIn(p *project.Project, dir string) (*Shelf, error) {
+	if info, err := os.Stat(p.Path(dir)); err != nil || !info.IsDir() {
+		return nil, project.UsageError(fmt.Sprintf("%s is no folder; is the disk mounted?", dir))
+	}
+	return &Shelf{Of(p, &project.Source{}), p.Path(dir)}, nil
+}
+
+// Close ends the connection, if there is one.
+func (s *Shelf) Close() { s.drop.Close() }
+
+// Put stores a file, which has its name only once it is whole.
+func (s *Shelf) Put(ctx context.Context, name string, content io.ReaderAt, size int64) error {
+	return s.drop.with(ctx, func(f folder) (err error) {
+		switch f := f.(type) {
+		case local:
+			_, err = objectstore.Folder(s.root).PutLocked(ctx, name, content, size, time.Time{})
+		case bucket:
+			_, err = f.store.Put(ctx, name, content, size)
+		case sftpFolder:
+			err = f.put(name, io.NewSectionReader(content, 0, size))
+		default:
+			err = project.UsageError("bundles travel by https://, sftp:// or s3://, and not by FTP")
+		}
+		return err
+	})
+}
+
+// Names lists the files in one of its folders, which need not exist.
+func (s *Shelf) Names(ctx context.Context, dir string) (names []string, err error) {
+	files, err := s.drop.list(ctx, path.Join(s.root, dir), "*")
+	if s.drop.absent(err) {
+		return nil, nil
+	}
+	for _, file := range files {
+		names = append(names, path.Base(file.Path))
+	}
+	return names, err
+}
+
+// Read hands a file's content to read, which is called again if an old connection breaks.
+func (s *Shelf) Read(ctx context.Context, name string, read func(io.Reader) error) error {
+	return s.drop.with(ctx, func(f folder) error {
+		content, err := f.open(ctx, File{Path: path.Join(s.root, name)}, 0)
+		if err != nil {
+			return err
+		}
+		return errors.Join(read(content), content.Close())
+	})
+}
+
+// Remove deletes a file.
+func (s *Shelf) Remove(ctx context.Context, name string) error {
+	return s.drop.with(ctx, func(f folder) error { return f.remove(ctx, File{Path: path.Join(s.root, name)}) })
+}

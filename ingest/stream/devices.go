@@ -1,0 +1,118 @@
+package stream
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/subtle"
+	"fmt"
+	"net"
+	"sync"
+	"time"
+
+	"golang.org/x/net/netutil"
+
+	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/base/hj212"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+const (
+	// maxBadFrames in a row end a connection, so that something which is no device cannot fill the spool.
+	maxBadFrames = 100
+	replyTimeout = 10 * time.Second
+)
+
+// Devices is a listener for HJ 212.
+type Devices struct {
+	net.Listener
+	source    *project.Source
+	passwords map[string]string
+}
+
+// Listen binds the feed's address.
+func Listen(ctx context.Context, p *project.Project, feed *project.Feed) (d *Devices, err error) {
+	d = &Devices{source: &feed.Source}
+	if d.passwords, err = Passwords(p, feed); err != nil {
+		return nil, err
+	}
+	if d.Listener, err = new(net.ListenConfig).Listen(ctx, "tcp", feed.Source.Listen); err != nil {
+		return nil, err
+	}
+	d.Listener = netutil.LimitListener(d.Listener, feed.Source.MaxConnections)
+	return d, nil
+}
+
+// Receive spools what devices send, until the context ends.
+func (d *Devices) Receive(ctx context.Context, spool *Spool) {
+	var connections sync.WaitGroup
+	defer connections.Wait()
+	context.AfterFunc(ctx, func() { _ = d.Close() })
+	for ctx.Err() == nil {
+		conn, err := d.Accept()
+		if err != nil {
+			if ctx.Err() == nil {
+				spool.notify(fmt.Sprintf("a device cannot connect: %v", err))
+				time.Sleep(roomPoll)
+			}
+			continue
+		}
+		connections.Go(func() {
+			defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+			d.converse(ctx, conn, spool)
+			_ = conn.Close()
+		})
+	}
+}
+
+// converse answers a packet once it is on disk. A bad one is spooled too, to become a reject, and gets no answer.
+func (d *Devices) converse(ctx context.Context, conn net.Conn, spool *Spool) {
+	from, _, _ := net.SplitHostPort(conn.RemoteAddr().String())
+	frames := bufio.NewScanner(conn)
+	frames.Split(hj212.Split)
+	for bad := 0; bad < maxBadFrames; {
+		_ = conn.SetReadDeadline(time.Now().Add(time.Duration(d.source.MaxIdle))) // a closed connection fails the read
+		if !frames.Scan() || spool.awaitRoom(ctx) != nil {
+			return
+		}
+		entry := &Entry{Message: ingest.Message{From: from, Format: "hj212", Body: bytes.Clone(frames.Bytes())}}
+		reply, sound := d.examine(entry)
+		if bad++; sound {
+			bad = 0
+		}
+		if done := spool.Append(entry); reply == nil {
+			continue
+		} else if <-done != nil {
+			return
+		}
+		_ = conn.SetWriteDeadline(time.Now().Add(replyTimeout))
+		if _, err := conn.Write(reply); err != nil {
+			return
+		}
+	}
+}
+
+// examine gives the reply that a packet wants, in its own CRC, and notes a wrong password as the entry's fault.
+func (d *Devices) examine(entry *Entry) (reply []byte, sound bool) {
+	for _, crc := range d.source.AcceptedCRCs() {
+		segment, err := hj212.Open(entry.Body, crc)
+		if err != nil {
+			continue
+		}
+		packet, err := hj212.Parse(segment)
+		if err != nil {
+			return nil, false
+		}
+		password := cmp.Or(d.passwords[string(packet.Header.Get("MN"))], d.passwords[anyDevice])
+		if d.passwords != nil && (password == "" || subtle.ConstantTimeCompare([]byte(password), packet.Header.Get("PW")) != 1) {
+			entry.Fault = "the device is not in the file of passwords, or its password is wrong"
+			return nil, false
+		}
+		if reply = packet.Reply(); reply != nil {
+			reply = hj212.Frame(reply, crc)
+		}
+		return reply, true
+	}
+	return nil, false
+}

@@ -1,0 +1,65 @@
+package access
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/decant-etl/decant/internal/store/control"
+)
+
+// The reasons why a token is not accepted.
+var (
+	ErrUnknown     = errors.New("the token is unknown, expired or revoked")
+	ErrUnavailable = errors.New("the token cannot be checked while PostgreSQL is down")
+)
+
+const lookupTimeout = time.Second
+
+// Keyring checks tokens. It remembers them, so that senders can go on while PostgreSQL is down.
+type Keyring struct {
+	mu    sync.Mutex
+	known map[string]*control.Token
+}
+
+// Refresh remembers all tokens as they are now.
+func (k *Keyring) Refresh(ctx context.Context, store *control.Store) error {
+	tokens, err := store.Tokens(ctx, "")
+	k.remember(tokens)
+	return err
+}
+
+func (k *Keyring) remember(tokens []*control.Token) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.known == nil {
+		k.known = map[string]*control.Token{}
+	}
+	for _, t := range tokens {
+		k.known[t.Hash] = t
+	}
+}
+
+// Check finds whose valid token has this text. The store is nil until it is open.
+func (k *Keyring) Check(ctx context.Context, store *control.Store, text string) (Identity, error) {
+	hash, failure := hashOf(text), ErrUnavailable
+	if store != nil {
+		ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
+		defer cancel()
+		if tokens, err := store.Tokens(ctx, hash); err == nil {
+			k.remember(tokens)
+			failure = ErrUnknown
+		}
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	t := k.known[hash]
+	if t == nil {
+		return Identity{}, failure
+	}
+	if !Valid(t) {
+		return Identity{}, ErrUnknown
+	}
+	return Identity{Name: "token " + t.Name, Rights: t.Rights, Account: hash, Behind: usersOf(t)}, nil
+}

@@ -1,0 +1,104 @@
+// Package access says who may use the API and the console, and for what.
+package access
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
+)
+
+// The roles. An operator has the first three too, and an admin has all.
+const (
+	Analyst   = "analyst"
+	Regulator = "regulator"
+	Sender    = "sender"
+	Operator  = "operator"
+	Admin     = "admin"
+)
+
+// Roles lists them all.
+var Roles = []string{Analyst, Regulator, Sender, Operator, Admin}
+
+// Identity is whoever has made a request.
+type Identity struct {
+	// Name is a user's, or "token NAME".
+	Name string
+	control.Rights
+	// Account tells the user or the token from all others.
+	Account string
+	// User is empty for a token.
+	User string
+	// Behind are the users on whom it rests: the user, or a token's owner and makers.
+	Behind []string
+	// Address is the client's.
+	Address string
+}
+
+// Has tells whether the identity holds a role, or one that includes it.
+func (who Identity) Has(role string) bool {
+	return slices.Contains(who.Roles, role) || slices.Contains(who.Roles, Admin) || role != Admin && slices.Contains(who.Roles, Operator)
+}
+
+// Limited tells whether any feed or row is out of its reach.
+func (who Identity) Limited() bool { return len(who.Feeds) > 0 || who.Scoped() }
+
+// Scoped tells whether it is limited to some values of a column.
+func (who Identity) Scoped() bool { return len(who.Scope) > 0 }
+
+// Reaches tells whether any of a feed's rows can be within its limits. A feed that lacks a column of the scope has none.
+func (who Identity) Reaches(feed *project.Feed) bool {
+	for name := range who.Scope {
+		if _, err := feed.Field(name); err != nil {
+			return false
+		}
+	}
+	return len(who.Feeds) == 0 || slices.Contains(who.Feeds, feed.Name)
+}
+
+// Covers tells whether other rights reach no further than its own. An admin may grant unmasking without holding it.
+func (who Identity) Covers(other control.Rights) bool {
+	within := func(part, whole []string) bool {
+		return len(whole) == 0 || len(part) > 0 && !slices.ContainsFunc(part, func(item string) bool { return !slices.Contains(whole, item) })
+	}
+	for name, values := range who.Scope {
+		if !within(other.Scope[name], values) {
+			return false
+		}
+	}
+	return within(other.Feeds, who.Feeds) && (!other.Unmask || who.Unmask || who.Has(Admin)) &&
+		!slices.ContainsFunc(other.Roles, func(role string) bool { return !who.Has(role) })
+}
+
+// checkRights gives a UsageError for rights that name what the project does not have.
+// Limits that are held already may stay, since dropping one would widen the rights.
+func checkRights(p *project.Project, rights, held control.Rights) error {
+	refuse := func(parameter, message string) error {
+		return project.InParameter(parameter, project.UsageError(message))
+	}
+	if len(rights.Roles) == 0 {
+		return refuse("roles", "give at least one role")
+	}
+	for _, role := range rights.Roles {
+		if !slices.Contains(Roles, role) {
+			return refuse("roles", project.Unknown("role", role, Roles))
+		}
+	}
+	for _, name := range rights.Feeds {
+		if _, err := p.Feed(name); err != nil && !slices.Contains(held.Feeds, name) {
+			return project.InParameter("feeds", err)
+		}
+	}
+	for name, values := range rights.Scope {
+		if len(values) == 0 || slices.Contains(values, "") {
+			return refuse("scope", fmt.Sprintf("the scope of %q needs values, and no empty one", name))
+		}
+	}
+	kept := maps.EqualFunc(rights.Scope, held.Scope, slices.Equal)
+	if len(rights.Scope) > 0 && !kept && !slices.ContainsFunc(p.Feeds, Identity{Rights: rights}.Reaches) {
+		return refuse("scope", "no feed that is allowed has all the columns of this scope")
+	}
+	return nil
+}

@@ -1,0 +1,70 @@
+package access
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"unicode/utf8"
+
+	"github.com/alexedwards/argon2id"
+
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
+)
+
+const (
+	shortestPassword = 10
+	longestPassword  = 256
+)
+
+var (
+	// hashing follows the second choice of RFC 9106, on one core.
+	hashing     = &argon2id.Params{Memory: 64 << 10, Iterations: 3, Parallelism: 1, SaltLength: 16, KeyLength: 32}
+	namePattern = regexp.MustCompile(`^[\pL\pN][\pL\pN._@-]{0,63}$`)
+)
+
+func checkName(name string) error {
+	if !namePattern.MatchString(name) {
+		return project.InParameter("name", project.UsageError("a name has up to 64 letters, digits and . _ @ -, and starts with a letter or digit"))
+	}
+	return nil
+}
+
+// Find gives a UsageError for an unknown user.
+func Find(ctx context.Context, store *control.Store, name string) (*control.User, error) {
+	user, err := store.User(ctx, name)
+	if err == nil && user == nil {
+		err = project.InParameter("user", project.UsageError(fmt.Sprintf("there is no user %q", name)))
+	}
+	return user, err
+}
+
+// Save adds a user who has no CreatedAt yet, or else changes one. An empty password keeps the old one.
+func Save(ctx context.Context, p *project.Project, store *control.Store, user *control.User, password string) (err error) {
+	fresh := user.CreatedAt.IsZero()
+	if err := checkName(user.Name); err != nil {
+		return err
+	}
+	var held control.Rights
+	if !fresh {
+		stored, err := Find(ctx, store, user.Name)
+		if err != nil {
+			return err
+		}
+		held = stored.Rights
+	}
+	if err := checkRights(p, user.Rights, held); err != nil && !user.Disabled {
+		return err
+	}
+	if length := utf8.RuneCountInString(password); (fresh || length > 0) && (length < shortestPassword || length > longestPassword) {
+		return project.InParameter("password", project.UsageError(fmt.Sprintf("a password has from %d to %d characters", shortestPassword, longestPassword)))
+	} else if length > 0 {
+		if user.Password, err = argon2id.CreateHash(password, hashing); err != nil {
+			return err
+		}
+	}
+	if fresh {
+		return store.AddUser(ctx, user)
+	}
+	return store.UpdateUser(ctx, user, Revoked)
+}

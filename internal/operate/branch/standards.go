@@ -1,0 +1,140 @@
+package branch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+
+	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/warehouse"
+)
+
+// The standards travel as a bundle with a part for each dictionary's entries, in JSON.
+const (
+	standardsFile = "standards"
+	// pulledMark starts a dictionary's file that the next pull may overwrite.
+	pulledMark = "# Pulled from head office. `decant branch pull` overwrites this file.\n"
+)
+
+// standards is the manifest of that bundle.
+type standards struct {
+	// Dictionaries has the text of each one's file.
+	Dictionaries map[string]string `json:"dictionaries"`
+	// Components is a pack.
+	Components string `json:"components,omitempty"`
+}
+
+// inScratch runs work in a folder that is removed afterwards.
+func (o Office) inScratch(work func(dir string) error) error {
+	if err := os.MkdirAll(o.folder(), 0o700); err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp(o.folder(), "standards-")
+	if err != nil {
+		return err
+	}
+	return errors.Join(work(dir), os.RemoveAll(dir))
+}
+
+// Standards seals the published entries of the standard dictionaries, and the standard components, for one token.
+func (o Office) Standards(ctx context.Context, key []byte, send func(content *io.SectionReader) error) error {
+	offered, manifest := o.Project.Branches, standards{Dictionaries: map[string]string{}}
+	for _, name := range offered.Dictionaries {
+		dictionary, err := o.Project.Feed(name)
+		if err != nil {
+			return err
+		}
+		if snapshot, err := o.Loader.Published(ctx, dictionary); err != nil {
+			return err
+		} else if snapshot.Mark == 0 {
+			return Refusal(fmt.Sprintf("head office has not loaded the dictionary %s yet", name))
+		}
+		manifest.Dictionaries[name] = definitionOf(dictionary)
+	}
+	if len(offered.Components) > 0 {
+		pack, _, err := project.Pack(o.Project.Dir, offered.Components)
+		if manifest.Components = string(pack); err != nil {
+			return err
+		}
+	}
+	return o.inScratch(func(dir string) error {
+		name := filepath.Join(dir, standardsFile)
+		if err := writeBundle(name, key, manifest, offered.Dictionaries, func(part string, to io.Writer) error { return o.writeEntries(ctx, part, to) }); err != nil {
+			return err
+		}
+		file, err := os.Open(name)
+		if err != nil {
+			return err
+		}
+		size, err := file.Seek(0, io.SeekEnd)
+		if err == nil {
+			err = send(io.NewSectionReader(file, 0, size))
+		}
+		return errors.Join(err, file.Close())
+	})
+}
+
+// writeEntries sorts them, so that a branch sees when nothing has changed.
+func (o Office) writeEntries(ctx context.Context, name string, to io.Writer) error {
+	dictionary, err := o.Project.Feed(name)
+	if err != nil {
+		return err
+	}
+	var columns []string
+	for _, field := range dictionary.Fields {
+		columns = append(columns, field.Name)
+	}
+	w := export.NewJSON(to)
+	err = o.Loader.Query(ctx, fmt.Sprintf("SELECT %s FROM %s ORDER BY ALL", warehouse.Names(columns...), warehouse.Name(name)), w)
+	return errors.Join(err, w.Close())
+}
+
+// definitionOf declares a dictionary's published entries, as they are, for a branch.
+func definitionOf(dictionary *project.Feed) string {
+	text := fmt.Sprintf("source: {files: %s}\ncolumns:\n", project.Scalar(entriesOf(dictionary.Name)))
+	for _, field := range dictionary.Fields {
+		column := project.Column{Field: *field, From: []string{field.Name}, Trim: new(field.Type != project.String)}
+		column.Mask = project.Mask{}
+		text += "  - " + column.Declaration() + "\n"
+	}
+	text += "key: " + project.Sequence(dictionary.Key) + "\n"
+	for _, setting := range [][2]string{{"valid_from", dictionary.ValidFrom}, {"valid_to", dictionary.ValidTo}, {"parent", dictionary.Parent}} {
+		if setting[1] != "" {
+			text += setting[0] + ": " + project.Scalar(setting[1]) + "\n"
+		}
+	}
+	return text
+}
+
+func entriesOf(dictionary string) string { return "standards/" + dictionary + ".json" }
+
+// Publish leaves the standards for each branch on a disk, or else on the branches' connection, under its newest token.
+// It names the branches that have one.
+func (o Office) Publish(ctx context.Context, disk string) (served []string, failures error) {
+	shelf, err := o.shelf(disk)
+	if err != nil {
+		return nil, err
+	} else if shelf == nil {
+		return nil, project.UsageError("name a disk with --to, or set `branches.connection`; over HTTPS there is nothing to publish")
+	}
+	defer shelf.Close()
+	for _, branch := range o.Project.Branches.Names {
+		valid, err := o.credentials(ctx, branch)
+		if len(valid) > 0 {
+			err = o.Standards(ctx, valid[len(valid)-1].key, func(content *io.SectionReader) error {
+				return shelf.Put(ctx, path.Join(branch, standardsFile), content, content.Size())
+			})
+		}
+		if err != nil {
+			failures = errors.Join(failures, fmt.Errorf("publish for %s: %w", branch, err))
+		} else if len(valid) > 0 {
+			served = append(served, branch)
+		}
+	}
+	return served, failures
+}

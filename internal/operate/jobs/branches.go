@@ -1,0 +1,80 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/decant-etl/decant/internal/operate/branch"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/layers"
+)
+
+// branchPoll is how often a step that waits for the branches takes in what they have sent.
+const branchPoll = 10 * time.Second
+
+// Office is the project as a branch or a head office.
+func (r *Runner) Office() branch.Office {
+	return branch.Office{Project: r.Project, Control: r.Stores.Control, Loader: r.Loader}
+}
+
+// day gives the date of the slot's today or yesterday.
+func (s *steps) day(name string) string {
+	if name == project.Today {
+		return s.dated("{date}")
+	}
+	return s.dated("{yesterday}")
+}
+
+func (s *steps) ship(ctx context.Context, step *project.JobStep) (string, error) {
+	day := s.day(step.Ship)
+	parcels, err := s.Office().Ship(ctx, branch.Order{ShipOrder: layers.ShipOrder{Through: day, Now: s.Clock.Now()}})
+	if err != nil {
+		return "", err
+	} else if s.Project.HeadOffice.Connection == "" {
+		return fmt.Sprintf("%s is complete; %d bundle(s) wait for a disk", day, len(parcels)), nil
+	}
+	return fmt.Sprintf("%s is complete; %d bundle(s) sent", day, len(parcels)), nil
+}
+
+func (s *steps) pull(ctx context.Context) (string, error) {
+	pulled, err := s.Office().Pull(ctx, "", false)
+	return fmt.Sprintf("%d standard(s) pulled", len(pulled)), err
+}
+
+// awaitBranches succeeds at the deadline too, so that the job goes on with what it has. Its rows are the branches that are missing.
+func (s *steps) awaitBranches(ctx context.Context, task *project.Task, result *control.TaskResult) (string, error) {
+	office, day, deadline, told := s.Office(), s.day(task.Step.WaitBranches.Day), s.nextTime(task.Step.Clock), ""
+	for {
+		left := s.Clock.Until(deadline)
+		in, trouble := office.Receive(ctx, "")
+		for _, batch := range in.Batches {
+			result.Counts, result.Batches = result.Counts.Plus(batch.Counts), append(result.Batches, batch.ID)
+		}
+		standings, err := office.Standings(ctx)
+		if err != nil {
+			return "", err
+		}
+		missing, empty := office.Missing(standings, day), ""
+		if feeds := office.WithoutRows(standings, day); feeds != nil {
+			empty = "; no rows came in " + strings.Join(feeds, ", ")
+		}
+		if result.Rows = int64(len(missing)); len(missing) == 0 {
+			return "every branch has called " + day + " complete" + empty, nil
+		}
+		names := strings.Join(missing, ", ")
+		if news := errors.Join(errors.New("waiting for "+names), trouble, in.Troubles).Error(); news != told {
+			told = news
+			s.log(ctx, task.Name, news)
+		}
+		if left <= 0 {
+			return day + " is incomplete, without " + names + empty, office.Control.MarkIncomplete(ctx, day, missing)
+		}
+		if err := s.sleep(ctx, min(left, branchPoll)); err != nil {
+			return "", err
+		}
+	}
+}

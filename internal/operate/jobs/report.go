@@ -1,0 +1,63 @@
+package jobs
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/kpi"
+	"github.com/decant-etl/decant/layers"
+)
+
+func requestOf(r *project.Report) kpi.Request {
+	return kpi.Request{Measures: r.Measures, By: r.By, Grain: r.Grain, Period: r.Period, Where: r.Where, Compare: r.Compare}
+}
+
+// export writes a step's report, which takes the place of an older file only when it is whole.
+func (s *steps) export(ctx context.Context, loader *layers.Loader, step *project.JobStep, result *control.TaskResult) (detail string, err error) {
+	report, name := step.Export, s.dated(step.Export.Out)
+	path := s.Project.Path(name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return "", err
+	}
+	if result.Rows = 0; report.Rejects != "" {
+		var files []layers.ExportedFile
+		files, err = loader.ExportRejects(ctx, step.Feeds[0], layers.RejectFilter{}, layers.RejectExport{Path: path})
+		for _, file := range files {
+			result.Rows += file.Rows
+		}
+	} else {
+		err = export.WriteFile(path, func(out io.Writer) error {
+			return export.Write(export.FormatOf(path), out, func(w export.Writer) error { return s.answer(ctx, loader, step, counting{w, &result.Rows}) })
+		})
+	}
+	return fmt.Sprintf("%s row(s) for %s", humanize.Comma(result.Rows), name), err
+}
+
+func (s *steps) answer(ctx context.Context, loader *layers.Loader, step *project.JobStep, w export.Writer) error {
+	if step.Export.KPI == "" {
+		return loader.Query(ctx, step.Export.SQL.Text, w)
+	}
+	answer, err := s.KPIs.Query(ctx, step.KPIs[0], requestOf(step.Export))
+	if err != nil {
+		return err
+	}
+	return answer.Write(w)
+}
+
+type counting struct {
+	export.Writer
+	rows *int64
+}
+
+func (c counting) Row(values []export.Value) error {
+	*c.rows++
+	return c.Writer.Row(values)
+}

@@ -1,0 +1,197 @@
+// Package jobs runs a project's jobs. A job's lock in PostgreSQL lets one process at a time work on
+// it, and every task's state is recorded there, so that another process can go on where one stopped.
+package jobs
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/stores"
+	"github.com/decant-etl/decant/kpi"
+	"github.com/decant-etl/decant/layers"
+)
+
+// cancelPoll is how soon a run learns that it is cancelled, or that its lock is lost.
+const cancelPoll = 500 * time.Millisecond
+
+// Runner runs the jobs of one project. It may be used from several goroutines.
+type Runner struct {
+	Project *project.Project
+	Stores  *stores.Stores
+	Loader  *layers.Loader
+	KPIs    *kpi.Engine
+	Clock   clockwork.Clock
+	// Say is told each line of a run's log.
+	Say func(run *control.JobRun, line control.JobLine)
+}
+
+var errCancelled = errors.New("it was cancelled")
+
+// Run runs a job now, outside its schedule. The run says how that went; an error means that it could not be recorded.
+func (r *Runner) Run(ctx context.Context, job *project.Job, actor string) (*control.JobRun, error) {
+	return r.runHere(ctx, job, &control.JobRun{Job: job.Name, Actor: actor}, nil)
+}
+
+// Resume goes on with a run that failed, was cancelled or was killed. The tasks that succeeded are not repeated.
+func (r *Runner) Resume(ctx context.Context, run *control.JobRun) (*control.JobRun, error) {
+	job, err := r.Project.Job(run.Job)
+	if err != nil {
+		return nil, err
+	}
+	run.Parent = 0
+	return r.runHere(ctx, job, run, nil)
+}
+
+// runHere runs in this process, which nothing takes over from if it is stopped.
+func (r *Runner) runHere(ctx context.Context, job *project.Job, wanted *control.JobRun, waiting func()) (*control.JobRun, error) {
+	lock, err := r.Stores.Control.LockJob(ctx, job.Name, waiting)
+	if errors.Is(err, control.ErrBusy) {
+		return nil, fmt.Errorf("job %s is running; `decant jobs show %[1]s` has its steps", job.Name)
+	} else if err != nil {
+		return nil, err
+	}
+	defer lock.Unlock(ctx)
+	_, open, err := lock.State(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, left := range open {
+		if left.ID != wanted.ID && left.Status == control.Running {
+			if err := r.end(ctx, lock, left.ID, control.Failed, "its process was killed"); err != nil {
+				return nil, err
+			}
+		}
+	}
+	run := wanted
+	if wanted.ID != 0 {
+		if run, err = r.Stores.Control.JobRun(ctx, wanted.ID); err != nil || run.Status == control.Succeeded {
+			return run, err
+		}
+		run.Parent, run.Kills = wanted.Parent, 0
+	}
+	return run, r.carryOut(ctx, lock, job, run, control.Cancelled)
+}
+
+// Cancel ends a run that is queued or running. One that a process is working on ends within a moment.
+func (r *Runner) Cancel(ctx context.Context, run *control.JobRun) error {
+	if run.EndedAt != nil {
+		return project.UsageError(fmt.Sprintf("run %d of %s has ended already: %s", run.ID, run.Job, run.Status))
+	}
+	lock, err := r.Stores.Control.LockJob(ctx, run.Job, nil)
+	if errors.Is(err, control.ErrBusy) {
+		return r.Stores.Control.CancelRun(ctx, run.ID)
+	} else if err != nil {
+		return err
+	}
+	defer lock.Unlock(ctx)
+	return r.end(ctx, lock, run.ID, control.Cancelled, errCancelled.Error())
+}
+
+// end closes a run that nobody is working on.
+func (r *Runner) end(ctx context.Context, lock *control.JobLock, id int64, status control.Status, reason string) error {
+	run, err := r.Stores.Control.JobRun(ctx, id)
+	if err != nil || run.EndedAt != nil {
+		return err
+	}
+	for _, task := range run.Tasks {
+		if task.Status == control.Running {
+			task.Status, task.Detail = status, reason
+		}
+	}
+	run.Status, run.Reason, run.EndedAt = status, reason, new(r.Clock.Now())
+	return lock.SaveRun(ctx, run)
+}
+
+// carryOut executes what has not succeeded of a run, under its job's lock. If the context ends first, the run is left as stopped says.
+func (r *Runner) carryOut(ctx context.Context, lock *control.JobLock, job *project.Job, run *control.JobRun, stopped control.Status) error {
+	durations, err := r.Stores.Control.TaskDurations(ctx, job.Name)
+	if err != nil {
+		return err
+	}
+	work, resumed := &steps{r, lock, run}, len(run.Tasks) > 0
+	e := &execution{job: job, states: reopen(job, run), work: work, clock: r.Clock}
+	if run.Status, run.Reason, run.EndedAt = control.Running, "", nil; run.StartedAt.IsZero() {
+		run.StartedAt = r.Clock.Now()
+	}
+	if err := lock.SaveRun(ctx, run); err != nil {
+		return err
+	}
+	work.log(ctx, "", map[bool]string{false: "started", true: "resumed"}[resumed])
+	working, stop := context.WithCancelCause(ctx)
+	watched := make(chan struct{})
+	go func() {
+		defer close(watched)
+		stop(awaitCancel(working, lock, run.ID))
+	}()
+	err = e.execute(working, durations)
+	cause := context.Cause(working)
+	stop(nil)
+	if <-watched; err == nil && cause != nil && ctx.Err() == nil && !errors.Is(cause, errCancelled) {
+		err = cause
+	}
+	if err != nil {
+		return fmt.Errorf("record run %d of job %s: %w", run.ID, job.Name, err)
+	}
+	if errors.Is(cause, errCancelled) {
+		stopped = control.Cancelled
+	}
+	if run.Status, run.Reason = sumUp(run, stopped); run.Status != control.Queued {
+		run.EndedAt = new(r.Clock.Now())
+	}
+	work.log(ctx, "", strings.TrimSuffix(fmt.Sprintf("%s: %s", run.Status, run.Reason), ": "))
+	return lock.SaveRun(ctx, run)
+}
+
+// reopen gives a run the job's present tasks, all pending but for those that it has done.
+func reopen(job *project.Job, run *control.JobRun) map[*project.Task]*control.JobTask {
+	earlier, states := map[string]*control.JobTask{}, map[*project.Task]*control.JobTask{}
+	for _, state := range run.Tasks {
+		earlier[state.Name] = state
+	}
+	run.Tasks = nil
+	for i, task := range job.Tasks {
+		state := cmp.Or(earlier[task.Name], &control.JobTask{Name: task.Name})
+		if state.Position = i; state.Status != control.Succeeded {
+			state.Status, state.Detail, state.StartedAt, state.EndedAt = control.Pending, "", nil, nil
+		}
+		states[task], run.Tasks = state, append(run.Tasks, state)
+	}
+	return states
+}
+
+func awaitCancel(ctx context.Context, lock *control.JobLock, run int64) error {
+	for {
+		if asked, err := lock.Cancelling(ctx, run); err != nil || asked {
+			return cmp.Or(err, errCancelled)
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(cancelPoll):
+		}
+	}
+}
+
+func sumUp(run *control.JobRun, stopped control.Status) (control.Status, string) {
+	var failures []string
+	for _, task := range run.Tasks {
+		switch task.Status {
+		case control.Pending:
+			return stopped, "it was stopped before " + task.Name + " had ended"
+		case control.Failed:
+			failures = append(failures, task.Name+": "+task.Detail)
+		}
+	}
+	if failures != nil {
+		return control.Failed, strings.Join(failures, "; ")
+	}
+	return control.Succeeded, ""
+}

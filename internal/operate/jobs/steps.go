@@ -1,0 +1,172 @@
+package jobs
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/layers"
+)
+
+// steps does the work of one run.
+type steps struct {
+	*Runner
+	lock *control.JobLock
+	run  *control.JobRun
+}
+
+func (s *steps) record(ctx context.Context, task *control.JobTask) error {
+	return s.lock.SaveTask(ctx, s.run.ID, task)
+}
+
+func (s *steps) log(ctx context.Context, task, message string) {
+	line := control.JobLine{Task: task, At: s.Clock.Now(), Message: message}
+	s.Say(s.run, line)
+	_ = s.lock.Log(ctx, s.run.ID, line) // a lost lock stops the run at its next record
+}
+
+func (s *steps) holds(ctx context.Context, step *project.JobStep, results map[*project.JobStep]stepResult) (bool, error) {
+	return isTrue(ctx, s.Loader, conditionQuery(step, results))
+}
+
+func (s *steps) perform(ctx context.Context, task *project.Task, result *control.TaskResult) (detail string, err error) {
+	step := task.Step
+	loader := s.Loader.As(s.run.Actor, func(message string) { s.log(ctx, task.Name, message) })
+	switch step.Kind {
+	case project.LoadStep:
+		detail, err = load(ctx, loader, task.Feed, result)
+	case project.WaitFileStep:
+		detail, err = s.awaitFile(ctx, task)
+	case project.WaitUntilStep:
+		detail, err = s.awaitTime(ctx, step.Clock)
+	case project.CheckStep:
+		var passed bool
+		if passed, err = isTrue(ctx, loader, step.Check.Text); err == nil && !passed {
+			err = errors.New("this is not true: " + step.Check.Text)
+		}
+		detail = "it is true"
+	case project.ConformStep:
+		detail, err = s.conform(ctx, loader, task, result)
+	case project.KPITestStep:
+		detail, err = s.testKPIs(ctx, step.KPIs)
+	case project.ReconcileStep:
+		detail, err = reconcile(ctx, loader, task.Feed, result)
+	case project.ExportStep:
+		detail, err = s.export(ctx, loader, step, result)
+	case project.ArchiveStep:
+		detail, err = s.archive(ctx, loader, task, result)
+	case project.BackupStep:
+		detail, err = s.backUp(ctx, loader)
+	case project.ShipStep:
+		detail, err = s.ship(ctx, step)
+	case project.PullStep:
+		detail, err = s.pull(ctx)
+	case project.WaitBranchesStep:
+		detail, err = s.awaitBranches(ctx, task, result)
+	case project.InnerJobStep:
+		detail, err = s.runInner(ctx, task, result)
+	}
+	_, inFiles := errors.AsType[*project.Error](err)
+	if _, inUsage := errors.AsType[project.UsageError](err); inFiles || inUsage {
+		err = final{err}
+	}
+	return detail, err
+}
+
+func load(ctx context.Context, loader *layers.Loader, feed *project.Feed, result *control.TaskResult) (string, error) {
+	batches, err := loader.RunAlone(ctx, feed)
+	var held error
+	for _, b := range batches {
+		trouble := fmt.Errorf("batch %d of %s is %s: %s", b.ID, b.Feed, b.Status, b.Reason)
+		switch {
+		case b.Feed != feed.Name: // a detail feed's rows that were tried again
+		case b.Status == control.Published:
+			result.Counts, result.Batches = result.Counts.Plus(b.Counts), append(result.Batches, b.ID)
+		case b.Status == control.Held:
+			held = errors.Join(held, trouble)
+		default:
+			err = errors.Join(err, trouble)
+		}
+	}
+	if c := result.Counts; err != nil {
+		return "", errors.Join(err, held)
+	} else if held != nil {
+		return "", final{held}
+	} else if len(result.Batches) > 0 {
+		return fmt.Sprintf("%s read, %s loaded, %s rejected", humanize.Comma(c.Read), humanize.Comma(c.Loaded), humanize.Comma(c.Rejected)), nil
+	}
+	return "nothing new", nil
+}
+
+// began is the moment that the run is for: its slot, also when it is caught up or resumed later.
+func (s *steps) began() time.Time { return cmp.Or(s.run.Slot, &s.run.StartedAt).In(s.Project.Zone) }
+
+// dated fills the run's day into a file's name.
+func (s *steps) dated(path string) string {
+	day, before := s.began(), s.began().AddDate(0, 0, -1)
+	return strings.NewReplacer("{date}", day.Format(time.DateOnly), "{yesterday}", before.Format(time.DateOnly),
+		"{yyyymmdd}", day.Format("20060102"), "{yesterday_yyyymmdd}", before.Format("20060102")).Replace(path)
+}
+
+func (s *steps) testKPIs(ctx context.Context, kpis []*project.KPI) (string, error) {
+	results, err := s.KPIs.Test(ctx, kpis...)
+	var failures []string
+	for _, result := range results {
+		if len(result.Failures) > 0 {
+			failures = append(failures, fmt.Sprintf("%s, %s: %s", result.KPI, result.Test, result.Failures[0]))
+		}
+	}
+	if err == nil && failures != nil {
+		err = final{fmt.Errorf("%d of %d tests failed; the first is %s", len(failures), len(results), failures[0])}
+	}
+	return fmt.Sprintf("%d tests passed", len(results)), err
+}
+
+func reconcile(ctx context.Context, loader *layers.Loader, feed *project.Feed, result *control.TaskResult) (string, error) {
+	found, err := loader.Reconcile(ctx, feed, func(*layers.Difference) error { return nil })
+	if err != nil {
+		return "", err
+	}
+	result.Rows = 0
+	for _, rows := range found.Rows {
+		result.Rows += rows
+	}
+	if !found.Settled() {
+		return "", fmt.Errorf("%s row(s) differ from the source; `decant reconcile %s` says which", humanize.Comma(result.Rows), feed.Name)
+	}
+	return "DW equals the source, but for " + humanize.Comma(result.Rows) + " row(s) that are explained", nil
+}
+
+// runInner goes on with the inner run of an earlier try, if there was one.
+func (s *steps) runInner(ctx context.Context, task *project.Task, result *control.TaskResult) (string, error) {
+	job := task.Step.Inner
+	runs, err := s.Stores.Control.JobRuns(ctx, job.Name, 1)
+	if err != nil {
+		return "", err
+	}
+	wanted := &control.JobRun{ID: result.Run, Job: job.Name, Actor: s.run.Actor, Parent: s.run.ID}
+	if len(runs) > 0 && runs[0].Parent == s.run.ID && runs[0].EndedAt == nil {
+		wanted.ID = runs[0].ID // a kill came before the task had recorded it
+	}
+	run, err := s.runHere(ctx, job, wanted, func() { s.log(ctx, task.Name, "waiting for another run of "+job.Name) })
+	if run == nil {
+		return "", err
+	}
+	*result = control.TaskResult{Run: run.ID}
+	for _, inner := range run.Tasks {
+		result.Batches = append(result.Batches, inner.Result.Batches...)
+		result.Counts, result.Rows = result.Counts.Plus(inner.Result.Counts), result.Rows+inner.Result.Rows
+	}
+	detail := fmt.Sprintf("run %d of %s %s", run.ID, job.Name, run.Status)
+	if err == nil && run.Status != control.Succeeded {
+		err = errors.New(detail + ": " + run.Reason)
+	}
+	return detail, err
+}

@@ -1,0 +1,76 @@
+package status
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/layers"
+)
+
+// alertsFor is how long a stream's alert is shown.
+const alertsFor = 24 * time.Hour
+
+func (s Survey) ofFeeds(ctx context.Context, now time.Time) (findings []Finding, err error) {
+	warnings, err := s.Loader.Warnings(ctx, now)
+	if err != nil {
+		return nil, err
+	}
+	for _, w := range warnings {
+		findings = append(findings, Finding{Kind: "feed", Name: w.Feed, Feed: w.Feed, Topic: "expect", State: Late, Detail: w.Message, Advice: "ask its sender; decant connections test"})
+	}
+	for _, feed := range s.Project.Feeds {
+		last, err := s.Stores.Control.LastLoad(ctx, feed.Name)
+		if err != nil {
+			return nil, err
+		}
+		f := Finding{Kind: "feed", Name: feed.Name, Feed: feed.Name, State: Idle, Detail: "nothing is loaded yet"}
+		if last != nil {
+			f.State, f.At, f.Batch = OK, *last.EndedAt, last.ID
+			f.Detail = fmt.Sprintf("batch %d: %s read, %s loaded, %s rejected", last.ID, humanize.Comma(last.Counts.Read), humanize.Comma(last.Counts.Loaded), humanize.Comma(last.Counts.Rejected))
+		}
+		if last != nil && last.Status == control.Failed {
+			f.State, f.Detail, f.Occasion = Failing, fmt.Sprintf("batch %d failed: %s", last.ID, last.Reason), s.dayOf(f.At)
+			f.Advice = "mend the cause; decant run " + feed.Name
+		}
+		if f.State == Failing || !feed.Dictionary && !slices.ContainsFunc(warnings, func(w layers.Warning) bool { return w.Feed == feed.Name }) {
+			findings = append(findings, f)
+		}
+	}
+	return findings, nil
+}
+
+func (s Survey) ofBatches(ctx context.Context, now time.Time) (findings []Finding, err error) {
+	held, err := s.Stores.Control.Batches(ctx, control.BatchFilter{Status: control.Held})
+	if err != nil {
+		return nil, err
+	}
+	for _, b := range held {
+		findings = append(findings, Finding{Kind: "batch", Name: fmt.Sprintf("%d of %s", b.ID, b.Feed), Feed: b.Feed, Batch: b.ID, State: Held, At: b.StartedAt, Detail: b.Reason,
+			Advice: fmt.Sprintf("decant batches show %d; then mend and run again, or release or discard it", b.ID)})
+	}
+	alerts, err := s.Stores.Control.Alerts(ctx, now.Add(-alertsFor))
+	for _, a := range alerts {
+		findings = append(findings, Finding{Kind: "feed", Name: a.Feed, Feed: a.Feed, Batch: a.Batch, Topic: "alert", State: Warning, At: a.At,
+			Detail: strings.TrimPrefix(a.Notice, control.Alert), Advice: fmt.Sprintf("decant batches show %d", a.Batch)})
+	}
+	return findings, err
+}
+
+func (s Survey) ofRejects(ctx context.Context, now time.Time) (findings []Finding, err error) {
+	for _, feed := range s.Project.Feeds {
+		w, err := s.Loader.PurgeWarning(ctx, feed, now)
+		if err != nil {
+			return nil, err
+		} else if w != nil {
+			findings = append(findings, Finding{Kind: "feed", Name: feed.Name, Feed: feed.Name, Topic: "purge", State: Warning, Detail: w.String(),
+				Advice: fmt.Sprintf("decant rejects export %s --out fix.xlsx", feed.Name)})
+		}
+	}
+	return findings, nil
+}

@@ -1,0 +1,78 @@
+package status
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/decant-etl/decant/internal/store/control"
+)
+
+// patience is how long after its due time a job that has not started is late.
+const patience = 10 * time.Minute
+
+func (s Survey) ofJobs(ctx context.Context, now time.Time) (findings []Finding, err error) {
+	schedules, err := s.Stores.Control.JobSchedules(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, job := range s.Project.Jobs {
+		runs, err := s.Stores.Control.JobRuns(ctx, job.Name, 2)
+		if err != nil {
+			return nil, err
+		}
+		schedule, last := schedules[job.Name], Finding{Kind: "job", Name: job.Name, State: Idle, Detail: "it has not run yet"}
+		going := len(runs) > 0 && runs[0].EndedAt == nil
+		if going {
+			f, err := s.ofOpenRun(ctx, runs[0], now)
+			if err != nil {
+				return nil, err
+			}
+			findings, runs = append(findings, f), runs[1:]
+		}
+		if len(runs) > 0 && runs[0].EndedAt != nil {
+			last = s.ofEndedRun(runs[0])
+		}
+		switch due := schedule.Due; {
+		case schedule.Paused && !last.State.NeedsCare():
+			last.State, last.Advice = Paused, "decant jobs resume "+job.Name
+		case job.Schedule == nil || schedule.Paused:
+		case due == nil:
+			last.Advice = cmp.Or(last.Advice, "decant serve keeps its schedule")
+		case now.Sub(*due) > patience && (!going || job.Schedule.Next(*due).Before(now)):
+			findings = append(findings, Finding{Kind: "job", Name: job.Name, Topic: "due", State: Late, At: *due, Detail: "it was due, and has not started",
+				Advice: map[bool]string{true: "its last run has not ended: decant jobs show " + job.Name, false: "start decant serve"}[going]})
+		case !last.State.NeedsCare():
+			last.Detail += "; next at " + due.In(s.Project.Zone).Format("2006-01-02 15:04")
+		}
+		// A failure stands until a run has succeeded.
+		if !going || last.State.NeedsCare() {
+			findings = append(findings, last)
+		}
+	}
+	return findings, nil
+}
+
+func (s Survey) ofOpenRun(ctx context.Context, run *control.JobRun, now time.Time) (Finding, error) {
+	f := Finding{Kind: "job", Name: run.Job, Topic: "open", State: Running, At: run.StartedAt, Detail: fmt.Sprintf("run %d is %s", run.ID, run.Status)}
+	attended, err := s.Stores.Control.JobAttended(ctx, run.Job)
+	if !attended && now.Sub(run.StartedAt) > patience {
+		f.State, f.Detail = Late, fmt.Sprintf("run %d has not ended, and no process is working on it", run.ID)
+		f.Advice = "start decant serve, or: decant jobs resume " + run.Job
+	}
+	return f, err
+}
+
+func (s Survey) ofEndedRun(run *control.JobRun) Finding {
+	f := Finding{Kind: "job", Name: run.Job, State: OK, At: *run.EndedAt}
+	f.Detail = fmt.Sprintf("run %d succeeded in %s", run.ID, run.EndedAt.Sub(run.StartedAt).Round(time.Second))
+	if run.Status != control.Succeeded {
+		f.State, f.Detail, f.Occasion = Failing, fmt.Sprintf("run %d %s: %s", run.ID, run.Status, run.Reason), s.dayOf(f.At)
+		f.Advice = fmt.Sprintf("decant jobs logs %s; mend the cause; decant jobs resume %[1]s", run.Job)
+	}
+	if run.Status == control.Cancelled {
+		f.State = Warning
+	}
+	return f
+}

@@ -1,0 +1,140 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/decant-etl/decant/internal/operate/access"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
+)
+
+// Batch is an entry of the ledger. For an asker with a scope, its accounts are of the rows in that scope which DW and ODS_ERR still have.
+type Batch struct {
+	ID     int64  `json:"id"`
+	Feed   string `json:"feed"`
+	Status string `json:"status"`
+	control.Counts
+	Reason    string     `json:"reason" doc:"Why it is not published."`
+	Kind      string     `json:"kind"`
+	Actor     string     `json:"actor"`
+	StartedAt *time.Time `json:"started_at"`
+	EndedAt   *time.Time `json:"ended_at"`
+}
+
+// BatchQuery narrows the ledger.
+type BatchQuery struct {
+	Feed   string `query:"feed"`
+	Status string `query:"status" enum:"running,published,held,failed,undone,discarded"`
+	From   string `query:"from" doc:"The first day on which it started."`
+	To     string `query:"to" doc:"The last such day, included."`
+	Page
+}
+
+// Batches lists the newest first.
+func (v *Visit) Batches(ctx context.Context, q *BatchQuery) (*List[Batch], error) {
+	feeds, err := v.feedsNamed(access.Regulator, q.Feed)
+	if err != nil {
+		return nil, err
+	}
+	filter := control.BatchFilter{Feeds: namesOf(feeds), Status: control.Status(q.Status), Last: q.size() + 1}
+	if filter.Before, err = q.number(); err != nil {
+		return nil, err
+	} else if filter.From, filter.To, err = v.days("", q.From, q.To); err != nil {
+		return nil, err
+	}
+	found, err := v.control.Batches(ctx, filter)
+	if err != nil {
+		return nil, err
+	}
+	slices.Reverse(found)
+	batches, err := v.shown(ctx, found)
+	return fetched(batches, &q.Page, func(last Batch) int64 { return last.ID }), err
+}
+
+// shown leaves out the batches that are out of reach, and counts the rest within the scope.
+func (v *Visit) shown(ctx context.Context, found []*control.Batch) (batches []Batch, err error) {
+	counts := map[string]map[uint32]control.Counts{}
+	for _, feed := range v.Feeds() {
+		ours := slices.DeleteFunc(slices.Clone(found), func(b *control.Batch) bool { return b == nil || b.Feed != feed.Name })
+		if counts[feed.Name] = nil; v.Who.Scoped() && len(ours) > 0 && err == nil {
+			err = v.query(ctx, false, func(ctx context.Context) (err error) {
+				counts[feed.Name], err = v.loader.CountsInScope(ctx, feed, v.Who.Scope, ours)
+				return err
+			})
+		}
+	}
+	for _, b := range found {
+		if b == nil {
+			continue
+		}
+		batch := Batch{b.ID, b.Feed, string(b.Status), b.Counts, b.Reason, string(b.Kind), b.Actor, v.local(&b.StartedAt), v.local(b.EndedAt)}
+		inScope, reached := counts[b.Feed]
+		if v.Who.Scoped() {
+			batch.Counts, batch.Reason = inScope[b.Attempt], ""
+		}
+		if reached {
+			batches = append(batches, batch)
+		}
+	}
+	return batches, err
+}
+
+// BatchDetail explains a batch. An asker with a scope gets no files, since their counts are of all rows.
+type BatchDetail struct {
+	Batch
+	FeedVersion  string            `json:"feed_version"`
+	Dictionaries map[string]uint32 `json:"dictionaries" doc:"The version of each that it looked up."`
+	Timings      []control.Timing  `json:"timings"`
+	Files        []BatchFile       `json:"files" nullable:"false"`
+}
+
+// BatchFile is one input of a batch.
+type BatchFile struct {
+	Name   string `json:"name"`
+	SHA256 string `json:"sha256"`
+	Size   int64  `json:"size"`
+	Status string `json:"status"`
+	control.Counts
+	Problems []control.ProblemCount `json:"problems"`
+	Repairs  []control.RepairCount  `json:"repairs"`
+	Notices  []string               `json:"notices"`
+}
+
+func (v *Visit) batch(ctx context.Context, role string, id int64) (*control.Batch, *project.Feed, error) {
+	if err := v.Need(role); err != nil {
+		return nil, nil, err
+	}
+	b, err := v.control.Batch(ctx, id)
+	if _, unknown := errors.AsType[project.UsageError](err); unknown {
+		return nil, nil, NotFound(fmt.Sprint("there is no batch ", id))
+	} else if err != nil {
+		return nil, nil, err
+	}
+	feed, err := v.feed(role, b.Feed)
+	if _, beyond := errors.AsType[Forbidden](err); beyond {
+		err = Forbidden("this batch is of a feed that you may not use")
+	}
+	return b, feed, err
+}
+
+// Batch explains one batch.
+func (v *Visit) Batch(ctx context.Context, id int64) (*BatchDetail, error) {
+	b, _, err := v.batch(ctx, access.Regulator, id)
+	if err != nil {
+		return nil, err
+	}
+	shown, err := v.shown(ctx, []*control.Batch{b})
+	if err != nil {
+		return nil, err
+	}
+	detail := &BatchDetail{shown[0], b.FeedVersion, b.Dictionaries, b.Timings, []BatchFile{}}
+	for i := 0; i < len(b.Files) && !v.Who.Scoped(); i++ {
+		f := b.Files[i]
+		detail.Files = append(detail.Files, BatchFile{f.Name, f.SHA256, f.Size, string(f.Status), f.Counts, f.Details.Problems, f.Details.Repairs, f.Details.Notices})
+	}
+	return detail, nil
+}

@@ -1,0 +1,52 @@
+package service
+
+import (
+	"context"
+	"encoding/hex"
+	"errors"
+	"io"
+
+	"github.com/decant-etl/decant/internal/operate/branch"
+)
+
+// asBranch demands a branch's own token, and so gives the only name under which it can send.
+func (v *Visit) asBranch() (branch.Office, string, error) {
+	name, ok := branch.Of(v.Project, v.Who.Rights)
+	if !ok || v.Who.User != "" {
+		return branch.Office{}, "", Forbidden("this needs a branch's token: a sender's, with one of `branches.names` as its scope of branch")
+	}
+	return branch.Office{Project: v.Project, Control: v.control, Loader: v.loader}, name, nil
+}
+
+func refusedBundle(err error) error {
+	if refusal, refused := errors.AsType[branch.Refusal](err); refused {
+		return Refused{refusal}
+	}
+	return err
+}
+
+// TakePiece stores a piece of one of the asker's bundles.
+func (v *Visit) TakePiece(ctx context.Context, piece string, content io.Reader) (*branch.PieceReceipt, error) {
+	office, name, err := v.asBranch()
+	if err != nil {
+		return nil, err
+	}
+	receipt, err := office.Take(ctx, name, piece, content)
+	if err == nil && receipt.Whole {
+		err = v.Audit(ctx, "send bundle", name, piece)
+	}
+	return &receipt, refusedBundle(err)
+}
+
+// Standards hands send the standard dictionaries and components, sealed for the asker.
+func (v *Visit) Standards(ctx context.Context, send func(*io.SectionReader) error) error {
+	office, name, err := v.asBranch()
+	if err != nil {
+		return err
+	}
+	key, err := hex.DecodeString(v.Who.Account)
+	if err := errors.Join(err, v.Audit(ctx, "pull standards", name, "")); err != nil {
+		return err
+	}
+	return refusedBundle(office.Standards(ctx, key, send))
+}

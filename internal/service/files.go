@@ -1,0 +1,159 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/operate/access"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
+)
+
+// File is one of the project's YAML files. Lists leave its text out.
+type File struct {
+	Path     string   `json:"path"`
+	Text     string   `json:"text,omitempty"`
+	Version  string   `json:"version" doc:"Changes with the text."`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Files lists the project's files.
+func (v *Visit) Files(_ context.Context, page *Page) (*List[File], error) {
+	if err := v.needUnlimited(access.Admin); err != nil {
+		return nil, err
+	}
+	var files []File
+	for _, path := range v.Project.Files() {
+		text, err := v.readFile(path)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, File{Path: path, Version: versionOf(text)})
+	}
+	return pageOf(files, page)
+}
+
+// readFile gives nil for a file that does not exist.
+func (v *Visit) readFile(path string) (*string, error) {
+	text, err := os.ReadFile(v.Project.Path(path))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return new(string(text)), err
+}
+
+func versionOf(text *string) string {
+	if text == nil {
+		return ""
+	}
+	return fmt.Sprintf("%.6x", sha256.Sum256([]byte(*text)))
+}
+
+func (v *Visit) mayEdit(path string) error {
+	return cmp.Or(v.needUnlimited(access.Admin), project.InParameter("path", project.CheckFilePath(path)))
+}
+
+// File gives a file as it is on disk.
+func (v *Visit) File(path string) (*File, error) {
+	if err := v.mayEdit(path); err != nil {
+		return nil, err
+	}
+	text, err := v.readFile(path)
+	if err != nil || text == nil {
+		return nil, cmp.Or(err, error(NotFound("there is no file "+path)))
+	}
+	return &File{Path: path, Text: *text, Version: versionOf(text)}, nil
+}
+
+// FileChange is a file's new text.
+type FileChange struct {
+	Text    *string `json:"text" doc:"Null removes the file."`
+	Version string  `json:"version,omitempty" doc:"Of the text that was edited, so that nobody's change is overwritten. Empty for a new file."`
+	DryRun  bool    `json:"dry_run,omitempty" doc:"Validates, and saves nothing."`
+}
+
+// SaveFile validates the whole project with the change, and then writes it. The server takes it up within seconds.
+func (v *Visit) SaveFile(ctx context.Context, path string, c FileChange) (*File, error) {
+	if err := v.mayEdit(path); err != nil {
+		return nil, err
+	}
+	v.desk.editing.Lock()
+	defer v.desk.editing.Unlock()
+	old, err := v.readFile(path)
+	if err != nil {
+		return nil, err
+	} else if versionOf(old) != c.Version && !c.DryRun {
+		return nil, Refused{fmt.Errorf("%s has changed since you opened it, or exists already; open it again", path)}
+	}
+	p, err := v.draft(ctx, path, c.Text)
+	if err != nil {
+		return nil, err
+	}
+	saved := &File{Path: path, Version: versionOf(c.Text), Warnings: p.Warnings}
+	if c.DryRun {
+		return saved, nil
+	}
+	return saved, v.change(ctx, "save file", path, fmt.Sprintf("version %q to %q", c.Version, saved.Version), func(ctx context.Context) error {
+		if err := v.control.AddFileVersion(ctx, path, old, ""); err != nil {
+			return err
+		} else if err := replaceFile(v.Project.Path(path), c.Text); err != nil {
+			return err
+		}
+		return v.control.AddFileVersion(ctx, path, c.Text, v.Who.Name)
+	})
+}
+
+// replaceFile keeps the file's permissions.
+func replaceFile(path string, text *string) error {
+	if text == nil {
+		return os.Remove(path)
+	}
+	mode := fs.FileMode(0o644)
+	if info, err := os.Stat(path); err == nil {
+		mode = info.Mode().Perm()
+	} else if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	err := export.WriteFile(path, func(out io.Writer) error {
+		_, err := io.WriteString(out, *text)
+		return err
+	})
+	return cmp.Or(err, os.Chmod(path, mode))
+}
+
+// FileQuery is a query about one file.
+type FileQuery struct {
+	Path string `query:"path" required:"true" doc:"Such as feeds/orders.yaml."`
+	Page
+}
+
+// FileVersions lists the texts that a file has had, newest first.
+func (v *Visit) FileVersions(ctx context.Context, q *FileQuery) (*List[control.FileVersion], error) {
+	if err := v.mayEdit(q.Path); err != nil {
+		return nil, err
+	}
+	versions, err := v.control.FileVersions(ctx, q.Path)
+	if err != nil {
+		return nil, err
+	}
+	for i := range versions {
+		versions[i].At = *v.local(&versions[i].At)
+	}
+	return pageOf(versions, &q.Page)
+}
+
+// AwaitReload waits, for so long at most, until the server has taken up the files that this visit has changed.
+func (v *Visit) AwaitReload(ctx context.Context, patience time.Duration) {
+	for end := time.Now().Add(patience); v.desk.Server.Site().Project == v.Project && time.Now().Before(end) && ctx.Err() == nil; {
+		time.Sleep(50 * time.Millisecond)
+	}
+}

@@ -1,0 +1,114 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/operate/access"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/layers"
+)
+
+// Replay picks open rejects to try again as they are. Without a field it picks all.
+type Replay struct {
+	IDs   []string `json:"ids,omitempty" maxItems:"1000"`
+	Batch int64    `json:"batch,omitempty"`
+	Class string   `json:"class,omitempty"`
+}
+
+func (v *Visit) filterOf(r Replay) layers.RejectFilter {
+	return layers.RejectFilter{IDs: r.IDs, Batch: r.Batch, Class: r.Class, Scope: v.Who.Scope}
+}
+
+// Replay takes rejects through the whole path again.
+func (v *Visit) Replay(ctx context.Context, name string, r Replay) (*List[Batch], error) {
+	feed, err := v.feed(access.Operator, name)
+	if err != nil {
+		return nil, err
+	}
+	return v.making(ctx, "replay", name, described(r), func(ctx context.Context) ([]*control.Batch, error) {
+		return v.loader.Replay(ctx, feed, v.filterOf(r), "")
+	})
+}
+
+// Fix replays one reject with some of its cells changed. The reject's history has the values; the trail has only their names.
+func (v *Visit) Fix(ctx context.Context, name, id string, version uint32, cells map[string]string) (*List[Batch], error) {
+	feed, err := v.feed(access.Operator, name)
+	if err != nil {
+		return nil, err
+	}
+	return v.making(ctx, "fix reject", name+" "+id, strings.Join(slices.Sorted(maps.Keys(cells)), ", "), func(ctx context.Context) ([]*control.Batch, error) {
+		return v.loader.Fix(ctx, feed, v.filterOf(Replay{}), id, version, cells)
+	})
+}
+
+// Worksheet writes the open rejects that a search finds in one feed, as a file to be corrected and sent to ReplayFile.
+func (v *Visit) Worksheet(ctx context.Context, q *RejectQuery, out io.Writer) error {
+	if _, err := v.feed(access.Regulator, q.Feed); err != nil {
+		return err
+	}
+	q.State, q.Unmask = "", false
+	s, err := v.search(ctx, "export worksheet", q)
+	if err != nil {
+		return err
+	}
+	return export.WithFile("rejects."+cmp.Or(q.Format, "xlsx"), func(path string) error {
+		err := v.query(ctx, true, func(ctx context.Context) error {
+			_, err := v.loader.ExportRejects(ctx, s.feeds[0], s.filter, layers.RejectExport{Path: path})
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(out, file)
+		return errors.Join(err, file.Close())
+	})
+}
+
+// ReplayFile replays a corrected worksheet, in the format csv or xlsx.
+func (v *Visit) ReplayFile(ctx context.Context, name, format string, content io.Reader) (batches *List[Batch], err error) {
+	feed, err := v.feed(access.Operator, name)
+	if err != nil {
+		return nil, err
+	} else if format != "csv" && format != "xlsx" {
+		return nil, invalid("format", "send the worksheet as xlsx or csv")
+	}
+	err = withUpload("worksheet."+format, content, func(path string) (err error) {
+		batches, err = v.making(ctx, "replay worksheet", name, "", func(ctx context.Context) ([]*control.Batch, error) {
+			return v.loader.Replay(ctx, feed, v.filterOf(Replay{}), path)
+		})
+		return err
+	})
+	return batches, err
+}
+
+// Dismissal closes open rejects as rows that will not be loaded. It needs ids, a batch or a class.
+type Dismissal struct {
+	Replay
+	Note string `json:"note,omitempty" maxLength:"1000"`
+}
+
+// Dismiss makes a batch of no rows, which can be undone.
+func (v *Visit) Dismiss(ctx context.Context, name string, d Dismissal) (*List[Batch], error) {
+	feed, err := v.feed(access.Operator, name)
+	if err != nil {
+		return nil, err
+	} else if len(d.IDs) == 0 && d.Batch == 0 && d.Class == "" {
+		return nil, invalid("ids", "say which rejects to dismiss: by ids, class or batch")
+	}
+	return v.making(ctx, "dismiss", name, described(d), func(ctx context.Context) ([]*control.Batch, error) {
+		batch, _, err := v.loader.Dismiss(ctx, feed, v.filterOf(d.Replay), d.Note)
+		return []*control.Batch{batch}, err
+	})
+}

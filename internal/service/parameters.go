@@ -1,0 +1,32 @@
+package service
+
+import (
+	"strings"
+	"time"
+
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// days turns two days, both included, into a start and an end. One that is left out is zero.
+func (v *Visit) days(prefix, first, last string) (from, to time.Time, err error) {
+	bounds := [2]time.Time{}
+	for i, text := range []string{first, last} {
+		day, err := time.Parse("2006-1-2", strings.ReplaceAll(strings.TrimSpace(text), "/", "-"))
+		if text == "" {
+			continue
+		} else if err != nil || day.Year() < 1900 || day.Year() > 2261 {
+			return from, to, invalid(prefix+[]string{"from", "to"}[i], "%q is not a day from 1900 to 2261; write one such as 2024-03-05", text)
+		}
+		bounds[i] = project.FirstShowing(day.AddDate(0, 0, i), v.Project.Zone)
+	}
+	if first != "" && last != "" && !bounds[0].Before(bounds[1]) {
+		return from, to, invalid(prefix+"to", "the range ends before it starts")
+	}
+	return bounds[0], bounds[1], nil
+}
+
+// conditions reads the parameter `where`. Values of one column are alternatives.
+func conditions(where []string) (map[string][]string, error) {
+	values, err := project.Conditions(where)
+	return values, project.InParameter("where", err)
+}

@@ -1,0 +1,230 @@
+package service
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/operate/access"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/layers"
+)
+
+// RejectQuery searches ODS_ERR.
+type RejectQuery struct {
+	Feed       string   `query:"feed"`
+	ID         string   `query:"id"`
+	Batch      int64    `query:"batch" minimum:"0"`
+	Class      string   `query:"class" doc:"malformed, incomplete, invalid, filtered, unmatched, conflict or duplicate; or rejected, for all but filtered and duplicate."`
+	Rule       string   `query:"rule" doc:"The rule of one of its problems."`
+	Repaired   bool     `query:"repaired" doc:"Keeps the rows in which a value was repaired."`
+	Source     string   `query:"source" doc:"A part of the source's name."`
+	From       string   `query:"from" doc:"The first day of the row's own time. A row without one goes by its load."`
+	To         string   `query:"to" doc:"The last such day, included."`
+	LoadedFrom string   `query:"loaded_from" doc:"The first day of its load."`
+	LoadedTo   string   `query:"loaded_to" doc:"The last such day, included."`
+	Where      []string `query:"where,explode" doc:"COLUMN=VALUE, read or looked up, in any spelling of the value. A masked column goes by its masked text."`
+	State      string   `query:"state" doc:"open (the default), fixed, dismissed, superseded, all, or history for every version that a person had a hand in."`
+	Unmask     bool     `query:"unmask" doc:"Gives masked values in clear. It needs that right, and is audited."`
+	Page
+}
+
+// Reject is a row that was turned away.
+type Reject struct {
+	ID        string            `json:"id"`
+	Version   uint32            `json:"version" doc:"It changes each time that the row is turned away again."`
+	Feed      string            `json:"feed"`
+	Batch     int64             `json:"batch"`
+	Source    string            `json:"source"`
+	Line      int64             `json:"line"`
+	Class     string            `json:"class"`
+	Problems  []layers.Problem  `json:"problems" nullable:"false"`
+	Values    map[string]string `json:"values" doc:"As received. A malformed row has its text under _raw, which is hidden in a masked feed and under a scope."`
+	Found     map[string]string `json:"found" doc:"What the feed's lookups could still find."`
+	Time      *time.Time        `json:"time" doc:"The row's own."`
+	LoadedAt  *time.Time        `json:"loaded_at"`
+	State     string            `json:"state"`
+	ClosedBy  string            `json:"closed_by"`
+	ClosedAt  *time.Time        `json:"closed_at"`
+	Note      string            `json:"note"`
+	Corrected map[string]string `json:"corrected"`
+}
+
+// Purge warns that an answer is short of rows which ODS_ERR no longer has.
+type Purge struct {
+	PurgedBefore *time.Time `json:"purged_before" doc:"Set when the range may take in rejects that were purged: those loaded before this time."`
+}
+
+// RejectList is a page of rejects.
+type RejectList struct {
+	List[Reject]
+	Purge
+}
+
+// search is a RejectQuery that has been checked and audited.
+type search struct {
+	feeds  []*project.Feed
+	filter layers.RejectFilter
+	Purge
+}
+
+func (v *Visit) search(ctx context.Context, action string, q *RejectQuery) (s search, err error) {
+	if s.feeds, err = v.feedsNamed(access.Regulator, q.Feed); err != nil {
+		return s, err
+	}
+	if q.Unmask {
+		if action += " unmasked"; !v.Who.Unmask {
+			return s, Forbidden("seeing masked values in clear is a right of its own, which you do not have")
+		}
+	}
+	f := layers.RejectFilter{Batch: q.Batch, Repaired: q.Repaired, Class: q.Class, Rule: q.Rule, Source: q.Source, State: q.State, Scope: v.Who.Scope, Unmasked: q.Unmask}
+	if q.ID != "" {
+		f.IDs = []string{q.ID}
+	}
+	if f.From, f.To, err = v.days("", q.From, q.To); err != nil {
+		return s, err
+	} else if f.LoadedFrom, f.LoadedTo, err = v.days("loaded_", q.LoadedFrom, q.LoadedTo); err != nil {
+		return s, err
+	} else if f.Values, err = conditions(q.Where); err != nil {
+		return s, err
+	}
+	asked := *q
+	asked.Where = nil
+	for name, texts := range f.Values {
+		masked := false
+		s.feeds = slices.DeleteFunc(s.feeds, func(feed *project.Feed) bool {
+			field, err := feed.Field(name)
+			masked = masked || err == nil && field.Masked()
+			return err != nil
+		})
+		if len(s.feeds) == 0 {
+			return s, invalid("where", "no feed that is searched has the column %q", name)
+		} else if masked {
+			texts = []string{"***"} // it may have been typed in clear
+		}
+		asked.Where = append(asked.Where, name+"="+strings.Join(texts, ","))
+	}
+	if s.filter = f; q.ID == "" {
+		// A row is seldom loaded before its own time, so no earlier load can have had one of the range.
+		since := slices.MaxFunc([]time.Time{f.From, f.LoadedFrom}, time.Time.Compare)
+		purged, err := v.control.PurgedBefore(ctx, namesOf(s.feeds), q.Batch, since, f.LoadedTo)
+		if s.PurgedBefore = v.local(purged); err != nil {
+			return s, err
+		}
+	}
+	return s, v.Audit(ctx, action, q.Feed, described(asked))
+}
+
+// Rejects lists by feed, source and line. Pages stay in step however rejects come and go between them.
+func (v *Visit) Rejects(ctx context.Context, q *RejectQuery) (*RejectList, error) {
+	s, err := v.search(ctx, "view rejects", q)
+	if err != nil {
+		return nil, err
+	}
+	if name, after, _ := strings.Cut(q.Cursor, "."); q.Cursor != "" {
+		at := slices.Index(namesOf(s.feeds), name)
+		if at < 0 || after == "" {
+			return nil, invalid("cursor", "this is no cursor of this list")
+		}
+		s.feeds, s.filter.After = s.feeds[at:], after
+	}
+	list, last := &RejectList{List[Reject]{Data: []Reject{}}, s.Purge}, ""
+	return list, v.query(ctx, false, func(ctx context.Context) (err error) {
+		for i := 0; i < len(s.feeds) && list.Next == nil && err == nil; i++ {
+			s.filter.Limit = q.size() - len(list.Data) + 1
+			err = v.loader.Rejects(ctx, s.feeds[i], s.filter, func(r *layers.Reject) error {
+				if len(list.Data) == q.size() {
+					list.Next = &last
+					return nil
+				}
+				last = r.Feed + "." + r.Cursor()
+				list.Data = append(list.Data, Reject{r.ID, r.Version, r.Feed, r.Batch, r.Source, r.Line, r.Class, append([]layers.Problem{}, r.Problems...), r.Values, r.Found,
+					v.local(&r.Time), v.local(&r.LoadedAt), r.State, r.ClosedBy, v.local(&r.ClosedAt), r.Note, r.Corrected})
+				return nil
+			})
+			s.filter.After = ""
+		}
+		return err
+	})
+}
+
+// ExportRejects writes all that a search finds, and leaves w open. Those of one feed get a column for each of their values.
+func (v *Visit) ExportRejects(ctx context.Context, q *RejectQuery, w export.Writer) (Purge, error) {
+	s, err := v.search(ctx, "export rejects", q)
+	if err != nil {
+		return s.Purge, err
+	}
+	names := []string{"id", "feed", "batch", "source", "line", "class", "problems", "time", "loaded_at", "state", "closed_by", "note"}
+	var own []string
+	if q.Feed == "" {
+		names = append(names, "values", "found")
+	} else {
+		for _, field := range s.feeds[0].Fields {
+			if !slices.ContainsFunc(s.feeds[0].Derive, func(d *project.Derive) bool { return d.Name == field.Name }) {
+				own = append(own, field.Name)
+			}
+		}
+		own = append(own, layers.RawValue)
+	}
+	for _, name := range own {
+		names = append(names, "values."+name)
+	}
+	zone := v.Project.Zone
+	return s.Purge, v.query(ctx, true, func(ctx context.Context) error {
+		err := w.Header(export.Columns(names...))
+		for i := 0; i < len(s.feeds) && err == nil; i++ {
+			err = v.loader.Rejects(ctx, s.feeds[i], s.filter, func(r *layers.Reject) error {
+				row := []export.Value{export.Text(r.ID), export.Text(r.Feed), export.Int(r.Batch), export.Text(r.Source), export.Int(r.Line), export.Text(r.Class),
+					export.Text(r.Reason()), export.Time(r.Time, zone), export.Time(r.LoadedAt, zone), export.Text(r.State), export.Text(r.ClosedBy), export.Text(r.Note)}
+				for _, name := range own {
+					row = append(row, export.Text(r.Values[name]+r.Found[name]))
+				}
+				if own == nil {
+					row = append(row, export.Object(r.Values), export.Object(r.Found))
+				}
+				return w.Row(row)
+			})
+		}
+		return err
+	})
+}
+
+// SummaryQuery sums a search up.
+type SummaryQuery struct {
+	RejectQuery
+	Day string `query:"day" enum:"row,load" doc:"Whose day to count by. The default is the row's own."`
+}
+
+// RejectSummary is a page of tallies.
+type RejectSummary struct {
+	List[layers.RejectTally]
+	Purge
+}
+
+// Summary counts rejects by feed, day and rule.
+func (v *Visit) Summary(ctx context.Context, q *SummaryQuery) (*RejectSummary, error) {
+	s, err := v.search(ctx, "count rejects", &q.RejectQuery)
+	if err != nil {
+		return nil, err
+	}
+	var all []layers.RejectTally
+	err = v.query(ctx, q.Whole(), func(ctx context.Context) error {
+		for _, feed := range s.feeds {
+			tallies, err := v.loader.TallyRejects(ctx, feed, s.filter, q.Day == "load")
+			if all = append(all, tallies...); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	list, err := pageOf(all, &q.Page)
+	if err != nil {
+		return nil, err
+	}
+	return &RejectSummary{*list, s.Purge}, nil
+}

@@ -1,0 +1,44 @@
+package service
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/decant-etl/decant/internal/operate/access"
+	"github.com/decant-etl/decant/internal/operate/status"
+)
+
+// Finding is how one job, feed, batch or store stands.
+type Finding struct {
+	State  status.State `json:"state" doc:"failing, held, late and warning need a person; running, paused, idle and ok do not."`
+	Kind   string       `json:"kind" doc:"job, feed, batch, branch, day, store or server."`
+	Name   string       `json:"name"`
+	At     *time.Time   `json:"at"`
+	Detail string       `json:"detail"`
+	Advice string       `json:"advice"`
+	Feed   string       `json:"feed"`
+	Batch  int64        `json:"batch,omitempty"`
+	Used   int64        `json:"used_bytes,omitempty" doc:"Of a disk."`
+	Size   int64        `json:"size_bytes,omitempty" doc:"Of a disk."`
+}
+
+// Status takes the morning's look, gravest first. A limited asker gets the stores and its own feeds, and with a scope no counts.
+func (v *Visit) Status(ctx context.Context, page *Page) (*List[Finding], error) {
+	if err := v.Need(access.Operator); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(v.Project.API.Timeout))
+	defer cancel()
+	var all []Finding
+	findings, _ := v.engines.Survey.Findings(ctx, time.Now())
+	for _, f := range findings {
+		if v.Who.Scoped() && f.Kind != "store" {
+			f.Detail = ""
+		}
+		if !v.Who.Limited() || f.Kind == "store" || slices.Contains(namesOf(v.Feeds()), f.Feed) {
+			all = append(all, Finding{f.State, f.Kind, f.Name, v.local(&f.At), f.Detail, f.Advice, f.Feed, f.Batch, f.Used, f.Size})
+		}
+	}
+	return pageOf(all, page)
+}
