@@ -21,7 +21,8 @@ func authenticate(server *serve.Server) gin.HandlerFunc {
 		if text != "" {
 			who, err = server.Token(c.Request.Context(), text)
 		}
-		if who.Address = c.ClientIP(); err != nil {
+		who.Address = c.ClientIP()
+		if err != nil {
 			fail(c, err)
 		}
 		c.Set(reply.IdentityKey, who)

@@ -35,7 +35,8 @@ func askKPI(ctx context.Context, r request, q *service.KPIQuery) error {
 		return err
 	}
 	r.gin.Header("Decant-Mark", fmt.Sprint(a.Mark))
-	if r.gin.Header("Decant-Tests", a.Tests); a.PublishedAt != nil {
+	r.gin.Header("Decant-Tests", a.Tests)
+	if a.PublishedAt != nil {
 		r.gin.Header("Decant-Published-At", a.PublishedAt.Format(time.RFC3339))
 	}
 	if q.Whole() {

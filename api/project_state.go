@@ -45,7 +45,8 @@ func (p projectState) Collect(to chan<- prometheus.Metric) {
 	states := map[status.State]int64{status.Failing: 0, status.Held: 0, status.Late: 0, status.Warning: 0}
 	findings, _ := engines.Survey.Findings(ctx, time.Now())
 	for _, f := range findings {
-		if states[f.State]++; f.State == status.OK && !f.At.IsZero() {
+		states[f.State]++
+		if f.State == status.OK && !f.At.IsZero() {
 			gauge(lastDesc, f.At.Unix(), f.Kind, f.Name)
 		}
 	}

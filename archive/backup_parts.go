@@ -65,7 +65,8 @@ func (r *partReader) Read(data []byte) (int, error) {
 	if err == nil {
 		_, err = r.spool.Seek(0, io.SeekStart)
 	}
-	if r.next++; err != nil {
+	r.next++
+	if err != nil {
 		return 0, err
 	}
 	return r.spool.Read(data)

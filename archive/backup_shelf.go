@@ -54,7 +54,8 @@ func (s shelf) objects(ctx context.Context) (byID map[string][]string, whole []s
 	byID = map[string][]string{}
 	for _, key := range keys {
 		id := path.Base(path.Dir(key))
-		if byID[id] = append(byID[id], key); key == s.key(id, backupManifest) {
+		byID[id] = append(byID[id], key)
+		if key == s.key(id, backupManifest) {
 			whole = append(whole, id)
 		}
 	}
@@ -111,7 +112,8 @@ func (a *Archiver) Backups(ctx context.Context) (backups []Backup, err error) {
 	_, whole, err := s.objects(ctx)
 	for _, id := range whole {
 		b, failure := getJSON[Backup](ctx, opened, s.key(id, backupManifest))
-		if err = errors.Join(err, failure); failure == nil {
+		err = errors.Join(err, failure)
+		if failure == nil {
 			backups = append(backups, b)
 		}
 	}

@@ -47,7 +47,8 @@ func (a *Archiver) List(ctx context.Context) (files []File, err error) {
 		m := catalogue[key].Manifest
 		file := File{Manifest: m, Status: statusUnused, Clear: m.Clear(states[m.Feed].Shape), Rewritten: successors[key] != ""}
 		if month := states[file.Feed].Snapshot.Archived[file.Month]; slices.Contains(month.Files, key) {
-			if file.Status, file.RestoredUntil = statusRestored, month.RestoredUntil; month.Away() {
+			file.Status, file.RestoredUntil = statusRestored, month.RestoredUntil
+			if month.Away() {
 				file.Status = statusArchived
 			}
 		}

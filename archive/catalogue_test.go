@@ -20,7 +20,8 @@ func TestTheManifestsAloneBringTheArchiveBack(t *testing.T) {
 	rebuilds := func(s *site, want int) {
 		t.Helper()
 		added, err := s.Rebuild(t.Context())
-		if s.must(err); added != want {
+		s.must(err)
+		if added != want {
 			t.Fatalf("%d files were added, want %d", added, want)
 		}
 		s.verifies("ok", "ok", "ok")

@@ -31,7 +31,8 @@ func TestEachLayerExpiresOnItsDay(t *testing.T) {
 	held := s.offer("3,never,a,1")
 	scratch := fmt.Sprintf("SELECT name FROM system.tables WHERE startsWith(database, '%s_') AND match(name, '@\\\\d+@')", s.Name)
 	tables, err := s.stores.Warehouse.Strings(t.Context(), scratch)
-	if s.must(err); held.Status != control.Held || len(tables) == 0 {
+	s.must(err)
+	if held.Status != control.Held || len(tables) == 0 {
 		t.Fatalf("the batch is %s, with the tables %q", held.Status, tables)
 	}
 	s.expires("2030-04-15", false, "0 0 0 0 0")

@@ -126,7 +126,8 @@ func (s *site) verifies(want ...string) {
 	for _, v := range verdicts {
 		got, sound = append(got, v.Result), sound && v.Result == "ok"
 	}
-	if s.equal("verified", got, want...); sound != (err == nil) {
+	s.equal("verified", got, want...)
+	if sound != (err == nil) {
 		s.t.Fatalf("%q came with the error %v", got, err)
 	}
 }

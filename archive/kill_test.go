@@ -49,7 +49,8 @@ func dieIfAsked() {
 	_, loader, err := kpi.Open(ctx, p, opened, layers.Options{Progress: step})
 	must(err)
 	a := New(p, opened, loader)
-	switch a.reached = step.Step; os.Args[3] {
+	a.reached = step.Step
+	switch os.Args[3] {
 	case "archive":
 		_, err = a.Archive(ctx, now, false)
 	case "restore":
@@ -78,7 +79,8 @@ func (s *site) kill(pass, step string) {
 func (s *site) seesOneOf(counts ...int64) {
 	s.t.Helper()
 	got, err := s.stores.Warehouse.Count(s.t.Context(), "sales")
-	if s.must(err); !slices.Contains(counts, got) {
+	s.must(err)
+	if !slices.Contains(counts, got) {
 		s.t.Fatalf("a reader sees %d rows, and should see one of %d", got, counts)
 	}
 }

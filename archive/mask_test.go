@@ -58,7 +58,8 @@ func (s *site) interruptsMask(at string) {
 		}
 	}
 	defer func() {
-		if s.reached = func(string) {}; recover() != at {
+		s.reached = func(string) {}
+		if recover() != at {
 			s.t.Fatalf("the pass did not stop at %q", at)
 		}
 	}()

@@ -80,14 +80,16 @@ func (c *columnReader) fill(vector *warehouse.Vector, rows int) (err error) {
 
 // take appends the page's next rows, a stretch without nulls at a time.
 func (c *columnReader) take(vector *warehouse.Vector, rows int) {
-	if c.row += rows; vector.Required {
+	c.row += rows
+	if vector.Required {
 		c.takeValues(vector, rows)
 		return
 	}
 	const null = 0
 	for levels := c.page.DefinitionLevels()[c.row-rows : c.row]; len(levels) > 0; {
 		stretch, rest, ended := bytes.Cut(levels, []byte{null})
-		if levels = rest; len(stretch) > 0 {
+		levels = rest
+		if len(stretch) > 0 {
 			c.takeValues(vector, len(stretch))
 		}
 		if ended {

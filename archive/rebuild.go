@@ -32,7 +32,8 @@ func (a *Archiver) Rebuild(ctx context.Context) (added int, err error) {
 			if err == nil && m.Key != name+fileSuffix {
 				err = fmt.Errorf("%s%s is the manifest of %s; move it back", p.storage, key, m.Key)
 			}
-			if catalogue[m.Key] = (control.ArchiveFile{Manifest: m}); err == nil {
+			catalogue[m.Key] = control.ArchiveFile{Manifest: m}
+			if err == nil {
 				err = a.stores.Control.SaveArchiveFile(ctx, catalogue[m.Key])
 			}
 			if err != nil {

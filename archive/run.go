@@ -43,7 +43,8 @@ func (a *Archiver) Archive(ctx context.Context, now time.Time, dryRun bool) (mov
 					moved = append(moved, m)
 				}
 			}
-			if failures = errors.Join(failures, err); !dryRun {
+			failures = errors.Join(failures, err)
+			if !dryRun {
 				failures = errors.Join(failures, p.fillRollups(ctx, feed))
 			}
 		}

@@ -204,7 +204,8 @@ func (s *site) hasIDs(want ...string) {
 func (s *site) stored(layer, table string, want int64) {
 	s.t.Helper()
 	got, err := s.stores.Warehouse.Count(s.t.Context(), fmt.Sprintf("%s_%s.`%s`", s.Name, layer, table))
-	if s.must(err); got != want {
+	s.must(err)
+	if got != want {
 		s.t.Fatalf("%s has %d rows, want %d", table, got, want)
 	}
 }
@@ -261,7 +262,8 @@ func (s *site) restoreAll() (rows int64, err error) {
 func (s *site) restores(want int64) {
 	s.t.Helper()
 	rows, err := s.restoreAll()
-	if s.must(err); rows != want {
+	s.must(err)
+	if rows != want {
 		s.t.Fatalf("%d rows were restored, want %d", rows, want)
 	}
 }
@@ -276,7 +278,8 @@ func (s *site) storage() storage {
 func (s *site) hasObjects(want int) {
 	s.t.Helper()
 	keys, err := keysUnder(s.t.Context(), s.storage(), s.Name+"/")
-	if s.must(err); len(keys) != want {
+	s.must(err)
+	if len(keys) != want {
 		s.t.Fatalf("the storage has %q, want %d objects", keys, want)
 	}
 }

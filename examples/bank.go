@@ -65,7 +65,8 @@ func newTransaction(serial int, day time.Time, random *rand.Rand) transaction {
 		card: fmt.Sprintf("990000%010d", 7919*random.IntN(2000)), declined: random.IntN(25) == 0,
 	}
 	operations := machines[t.machine].operations
-	if t.operation = operations[random.IntN(len(operations))]; random.IntN(100) == 0 {
+	t.operation = operations[random.IntN(len(operations))]
+	if random.IntN(100) == 0 {
 		t.operation = reversal
 	} else if t.operation == bill {
 		t.fen = 500 + random.IntN(40_000)

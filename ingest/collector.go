@@ -32,7 +32,8 @@ func (c *collector) add(record *Record) error {
 
 func (c *collector) flush() error {
 	records, count := c.packed, c.count
-	if c.packed, c.count = nil, 0; count == 0 {
+	c.packed, c.count = nil, 0
+	if count == 0 {
 		return nil
 	}
 	return c.source.emit(c.layout, count, func(emit func(*Record)) error {
@@ -51,7 +52,8 @@ func appendRecord(to []byte, record *Record) []byte {
 		to = warehouse.AppendString(to, cell)
 	}
 	to = warehouse.AppendString(to, record.Part)
-	if to = warehouse.AppendString(warehouse.AppendString(to, record.Tag), record.Malformed); record.Malformed != "" {
+	to = warehouse.AppendString(warehouse.AppendString(to, record.Tag), record.Malformed)
+	if record.Malformed != "" {
 		to = warehouse.AppendString(to, record.Raw)
 	}
 	if record.Masked {
@@ -69,7 +71,8 @@ func (p *packed) record(record *Record) {
 	if part := p.text(); string(part) != record.Part {
 		record.Part = string(part)
 	}
-	if record.Tag, record.Malformed, record.Raw = p.text(), string(p.text()), nil; record.Malformed != "" {
+	record.Tag, record.Malformed, record.Raw = p.text(), string(p.text()), nil
+	if record.Malformed != "" {
 		record.Raw = p.text()
 	}
 	record.Masked = p.number() == 1

@@ -49,7 +49,8 @@ func newColumn(feed *project.Feed, declared *project.Column, secret [16]byte) (*
 	case project.String:
 		c.parse, c.wire = c.parseString, wireText
 	case project.Int, project.Decimal:
-		if c.parse = c.parseExact; c.Precision > 18 {
+		c.parse = c.parseExact
+		if c.Precision > 18 {
 			c.wire = wire128
 		}
 	case project.Float:
@@ -101,7 +102,8 @@ func (c *column) read(cell []byte) *problem {
 	}
 	switch {
 	case wrong != nil:
-		if *v = (value{null: true}); wrong.rule == "type" && slices.Contains(nullWords, string(text)) {
+		*v = value{null: true}
+		if wrong.rule == "type" && slices.Contains(nullWords, string(text)) {
 			return typeProblem(wrong.message + "; if it stands for no value, list it in `nulls`")
 		}
 	case v.null && c.fallback != nil:

@@ -91,7 +91,8 @@ func firstRows(text []byte, separator byte) (rows [][]string) {
 	var tokens tokenizer
 	for len(text) > 0 && len(rows) < maxTitleRows {
 		size, _ := tokens.scan(text, separator)
-		if text = text[size:]; !blank(tokens.cells) {
+		text = text[size:]
+		if !blank(tokens.cells) {
 			rows = append(rows, namesIn(tokens.cells))
 		}
 	}

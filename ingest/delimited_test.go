@@ -72,7 +72,8 @@ func TestABadRowCostsOnlyItself(t *testing.T) {
 		"unclosed quote": "\"X,2024-03-05,1\n",
 	}, func(t *testing.T, bad string) {
 		r := read(t, sales, "a.csv", head+"\n\"A1\n\",2024-03-05,1234.5\n"+bad+good+`"A1"`+good[2:])
-		if r.gives(cleanSales[0], "line 5 format", cleanSales[0], cleanSales[0]); r.rows[1].received[RawKey]+"\n" != bad {
+		r.gives(cleanSales[0], "line 5 format", cleanSales[0], cleanSales[0])
+		if r.rows[1].received[RawKey]+"\n" != bad {
 			t.Errorf("raw text = %q", r.rows[1].received[RawKey])
 		}
 	})

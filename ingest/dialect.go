@@ -21,7 +21,8 @@ func (d *dialect) allowTrailingSeparators(text []byte) {
 	rows, padded := 0, map[int]int{}
 	for ; len(text) > 0 && rows < maxTitleRows; rows++ {
 		size, _ := tokens.scan(text, d.separator)
-		if text = text[size:]; blank(tokens.cells) {
+		text = text[size:]
+		if blank(tokens.cells) {
 			rows--
 		} else if len(tokens.cells) > d.fields && blank(tokens.cells[d.named:]) {
 			padded[len(tokens.cells)]++
@@ -61,7 +62,8 @@ func (d *dialect) swallowsRows(record []byte) bool {
 	}
 	var tokens tokenizer
 	for line := range bytes.Lines(record) {
-		if tokens.scan(line, d.separator); len(line) > 1 && (len(tokens.cells) < d.named || len(tokens.cells) > d.fields) {
+		tokens.scan(line, d.separator)
+		if len(line) > 1 && (len(tokens.cells) < d.named || len(tokens.cells) > d.fields) {
 			return false
 		}
 	}
@@ -107,7 +109,8 @@ func (d *dialect) split(text []byte, line int64, unterminated bool, emit func(*R
 			record.Line, record.Cells, record.Malformed, record.Raw = line, tokens.cells, malformed, text[:size-1]
 			emit(&record)
 		}
-		if line++; tokens.quoted {
+		line++
+		if tokens.quoted {
 			line += int64(bytes.Count(text[:size-1], newline))
 		}
 		text = text[size:]

@@ -29,7 +29,8 @@ func (d *distinctCounter) add(text []byte) {
 		d.repeats = true
 		return
 	}
-	if d.hashes[hash] = struct{}{}; len(d.hashes) > d.most {
+	d.hashes[hash] = struct{}{}
+	if len(d.hashes) > d.most {
 		d.sampling++
 		for kept := range d.hashes {
 			if !d.sampled(kept) {

@@ -77,7 +77,8 @@ func (f *fixedLines) measure(line []byte) {
 	f.starts = f.starts[:0]
 	for at := 0; at < len(line); {
 		_, size := utf8.DecodeRune(line[at:])
-		if f.starts = append(f.starts, at); size > 1 && f.Widths == project.WidthsInBytes {
+		f.starts = append(f.starts, at)
+		if size > 1 && f.Widths == project.WidthsInBytes {
 			stored := line[at : at+size]
 			if f.encoder != nil {
 				stored, _ = f.encoder.Bytes(stored) // it was decoded from that encoding

@@ -13,7 +13,8 @@ const (
 
 func TestFixedWidth(t *testing.T) {
 	r := read(t, sales+"source: {skip_first: 1, "+salesFields+"}", "a.dat", "TITLE\r\n"+salesFixed+"\nA3 20240306      -7\nA4   20240306      -7\nA5  20240306      -7   ")
-	if r.gives(append(cleanSales, "line 5 format", "line 6 format", "A5|2024-03-06|-7")...); r.Repaired != 0 {
+	r.gives(append(cleanSales, "line 5 format", "line 6 format", "A5|2024-03-06|-7")...)
+	if r.Repaired != 0 {
 		t.Errorf("padding counts as a repair in %d rows", r.Repaired)
 	}
 	read(t, sales+"source: {ragged: true, "+salesFields+"}", "a.dat", "A1  20240305 5\nA2\n").gives("A1|2024-03-05|5", "A2|null|null")

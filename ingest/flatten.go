@@ -73,7 +73,8 @@ func (f *flattener) container(kind jsontext.Kind) error {
 	}
 	start, parent := f.tokens.InputOffset()-1, len(f.at)
 	for index := 0; err == nil; index++ {
-		if f.at = f.at[:parent]; f.tokens.PeekKind() == '}' || f.tokens.PeekKind() == ']' {
+		f.at = f.at[:parent]
+		if f.tokens.PeekKind() == '}' || f.tokens.PeekKind() == ']' {
 			if _, err = f.tokens.ReadToken(); err == nil && parent > 0 {
 				f.put(f.slotOf(f.at), f.raw[start:f.tokens.InputOffset()])
 			}

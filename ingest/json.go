@@ -107,7 +107,8 @@ func (r *jsonReader) record() error {
 		return err
 	}
 	r.current = Record{Line: r.from.lineAt(r.decoder.InputOffset() - int64(len(raw))), Raw: raw, Cells: r.current.Cells}
-	if r.from.lineAt(r.decoder.InputOffset()); len(raw) > maxRecordBytes {
+	r.from.lineAt(r.decoder.InputOffset())
+	if len(raw) > maxRecordBytes {
 		return errLongRecord
 	}
 	if err := checkText(raw, r.encoding, r.current.Line); err != nil {
@@ -141,7 +142,8 @@ func (m *lineMeter) Read(buffer []byte) (int, error) {
 	}
 	n, err := m.Reader.Read(buffer[:min(len(buffer), 64<<10)])
 	m.ahead.Write(buffer[:n])
-	if m.read += int64(n); err != io.EOF {
+	m.read += int64(n)
+	if err != io.EOF {
 		m.failure = err
 	}
 	return n, err

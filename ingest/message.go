@@ -116,7 +116,8 @@ func (r *messageReader) read(m *Message) error {
 	}
 	line := int64(0)
 	for text := range bytes.Lines(text) {
-		if line++; len(trim(text)) > 0 {
+		line++
+		if len(trim(text)) > 0 {
 			if err := r.document(line, text); err != nil {
 				return err
 			}

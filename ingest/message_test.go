@@ -57,7 +57,8 @@ func TestAMessagesFieldsGoBeforeItsBody(t *testing.T) {
 	fields := []Field{{"ID", "T7"}, {"unused", "x"}}
 	r := receive(t, "", Message{From: "a/T7", Fields: fields, Body: []byte(firstSale)},
 		Message{Fields: fields, Format: "csv", Body: []byte("day,amount\n2024-03-06,1\n")})
-	if r.gives("T7|2024-03-05|1234.5", "T7|2024-03-06|1"); r.rows[0].received[PartKey] != "a/T7" || r.rows[1].received[PartKey] != "" {
+	r.gives("T7|2024-03-05|1234.5", "T7|2024-03-06|1")
+	if r.rows[0].received[PartKey] != "a/T7" || r.rows[1].received[PartKey] != "" {
 		t.Errorf("the rows are from %v and %v", r.rows[0].received, r.rows[1].received)
 	}
 }

@@ -49,7 +49,8 @@ func newNamedCells(wanted []want, fold func(string) string) *namedCells {
 func (n *namedCells) slotOf(name []byte) slot {
 	found, known := n.slots[string(name)]
 	if !known {
-		if found.cell = slices.Index(n.folded, n.fold(string(name))) + 1; len(n.slots) < maxNames {
+		found.cell = slices.Index(n.folded, n.fold(string(name))) + 1
+		if len(n.slots) < maxNames {
 			n.slots[string(name)] = found
 		}
 	}
@@ -93,7 +94,8 @@ func (n *namedCells) complete(record *Record) {
 	if n.repeated != "" && record.Malformed == "" {
 		record.Malformed = fmt.Sprintf("the record has %q twice", n.repeated)
 	}
-	if record.Cells = record.Cells[:0]; n.filled || record.Malformed != "" {
+	record.Cells = record.Cells[:0]
+	if n.filled || record.Malformed != "" {
 		record.Cells = append(record.Cells, n.cells...)
 	}
 }

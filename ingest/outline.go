@@ -35,7 +35,8 @@ func (o *outline) enter(name string) {
 	parent := o.current()
 	b := parent.byName[name]
 	if b == nil {
-		if b = (&branch{path: append(slices.Clone(parent.path), name)}); parent.byName == nil {
+		b = (&branch{path: append(slices.Clone(parent.path), name)})
+		if parent.byName == nil {
 			parent.byName = map[string]*branch{}
 		}
 		parent.children, parent.byName[name] = append(parent.children, b), b

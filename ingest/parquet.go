@@ -127,7 +127,8 @@ func (s *source) readRowGroup(group parquet.RowGroup, columns []*parquetColumn, 
 func (c *parquetColumn) next() (parquet.Value, error) {
 	if len(c.values) == 0 {
 		n, err := c.reader.ReadValues(c.batch[:])
-		if c.values = c.batch[:n]; n == 0 || err != nil && !errors.Is(err, io.EOF) {
+		c.values = c.batch[:n]
+		if n == 0 || err != nil && !errors.Is(err, io.EOF) {
 			return parquet.Value{}, fmt.Errorf("read a column: %w", err)
 		}
 	}

@@ -105,7 +105,8 @@ func (p *pivoter) deal() error {
 		if _, err := bucket.Write(held[:len(held)-len(rest)]); err != nil {
 			return err
 		}
-		if held = rest; bucket.Size() > maxBucketBytes {
+		held = rest
+		if bucket.Size() > maxBucketBytes {
 			return fmt.Errorf("the table is past the limit of `pivot`, which is about %d GiB; check `by`, or split the file", pivotBuckets*maxBucketBytes>>30)
 		}
 	}
@@ -117,7 +118,8 @@ func (p *pivoter) flush() error {
 	if err := p.readings.check(); err != nil {
 		return err
 	}
-	if p.source.countReshaped(p.rows); p.leftOut > 0 {
+	p.source.countReshaped(p.rows)
+	if p.leftOut > 0 {
 		p.source.notice(fmt.Sprintf("%d rows were left out, since no column is read from %s", p.leftOut, quoteAll(p.readings.leftOut)))
 	}
 	if p.buckets == nil {

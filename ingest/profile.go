@@ -59,7 +59,8 @@ func ProfileOf(ctx context.Context, path string, settings project.Source, zone *
 	var joiner builder
 	var end footer
 	tally, err := scan(ctx, feed, input, nil, func(l *layout, record *Record) {
-		if p.Rows++; record.Malformed != "" {
+		p.Rows++
+		if record.Malformed != "" {
 			if p.Malformed++; p.Malformed == 1 {
 				p.Notices = []string{fmt.Sprintf("the first malformed record is at line %d: %s", record.Line, record.Malformed)}
 			}

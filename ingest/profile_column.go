@@ -124,7 +124,8 @@ func (o *observer) profile(decimalMark string, semicolons bool) ColumnProfile {
 		p.Mask.Kind = o.secrets.mask(o.label)
 	}
 	if chosen == nil || p.Masked() {
-		if p.Type, p.Doubt = project.String, cmp.Or(doubt, p.Doubt); o.values > 0 {
+		p.Type, p.Doubt = project.String, cmp.Or(doubt, p.Doubt)
+		if o.values > 0 {
 			p.Least, p.Most = fmt.Sprint("length ", o.shortest), fmt.Sprint("length ", o.longest)
 		}
 		return p

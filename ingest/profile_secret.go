@@ -32,7 +32,8 @@ func (s *secretCounter) add(text []byte) {
 	if s.seen == secretSample {
 		return
 	}
-	if s.seen++; s.counts == nil {
+	s.seen++
+	if s.counts == nil {
 		s.counts = map[project.MaskKind]int64{}
 	}
 	for _, secret := range secrets {

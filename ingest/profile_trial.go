@@ -60,7 +60,8 @@ func newTrials(label string, first []byte, zone *time.Location) (trials []*trial
 		}
 	}
 	for _, mark := range []string{".", ","} {
-		if add(project.Decimal, "", mark); first[len(first)-1] == '%' {
+		add(project.Decimal, "", mark)
+		if first[len(first)-1] == '%' {
 			add(project.Decimal, "", mark, "%")
 		}
 	}

@@ -95,7 +95,8 @@ func readInput(t testing.TB, feed *project.Feed, input Input) result {
 		t.Fatal(err)
 	}
 	slices.SortFunc(r.rows, func(a, b row) int { return cmp.Compare(a.number, b.number) })
-	if r.Tally = tallies[0]; r.Read != int64(len(r.rows)) {
+	r.Tally = tallies[0]
+	if r.Read != int64(len(r.rows)) {
 		t.Errorf("%d rows were counted, and %d sent", r.Read, len(r.rows))
 	}
 	for i := 1; i < len(r.rows); i++ {

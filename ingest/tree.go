@@ -65,9 +65,10 @@ func (t *tree) locate(sketch func(head []byte, o *outline)) (io.Reader, error) {
 	o := newOutline()
 	sketch(head, o)
 	t.likely, err = o.recordPath(t.source.wanted)
+	t.path = t.likely
 	if declared := t.settings.Records; declared != "" {
 		t.path, err = notation.Steps(declared), nil
-	} else if t.path = t.likely; t.survey != nil {
+	} else if t.survey != nil {
 		t.survey.records = joinPath(t.path)
 	}
 	return text, err
@@ -91,7 +92,8 @@ func (t *tree) pass(depth int, name string) {
 
 // add passes on the record that the named cells hold.
 func (t *tree) add(record *Record) error {
-	if t.complete(record); len(record.Cells) == 0 && record.Malformed == "" {
+	t.complete(record)
+	if len(record.Cells) == 0 && record.Malformed == "" {
 		return nil
 	}
 	t.records++

@@ -47,7 +47,8 @@ func (t Typer) Canonical(cell string) (text string, readable bool) {
 		return strconv.FormatBool(v.low == 1), true
 	}
 	number := new(big.Int).SetUint64(v.high)
-	if number.Lsh(number, 64).Or(number, new(big.Int).SetUint64(v.low)); v.negative {
+	number.Lsh(number, 64).Or(number, new(big.Int).SetUint64(v.low))
+	if v.negative {
 		number.Neg(number)
 	}
 	if c.Type == project.Date {

@@ -20,7 +20,8 @@ type value struct {
 }
 
 func (v *value) setInt(n int64) {
-	if v.negative, v.high, v.low = n < 0, 0, uint64(n); n < 0 {
+	v.negative, v.high, v.low = n < 0, 0, uint64(n)
+	if n < 0 {
 		v.low = -v.low
 	}
 }

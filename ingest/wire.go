@@ -61,7 +61,8 @@ func (c *column) store() uint64 {
 	}
 	c.total.add(v)
 	high, low, scale := withoutTrailingZeros(v.high, v.low, c.Scale)
-	if scale *= 2; v.negative {
+	scale *= 2
+	if v.negative {
 		scale++
 	}
 	return mix(mix(mix(low^c.hashKey[0])+high) + c.hashKey[1] + uint64(scale))

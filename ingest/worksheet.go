@@ -121,7 +121,8 @@ func (r *sheetReader) add(row *xlsx.Row) error {
 			r.localNumber(cell)
 		}
 	}
-	if r.fillMerged(&record); record.Malformed != "" {
+	r.fillMerged(&record)
+	if record.Malformed != "" {
 		record.Raw = joinCells(record.Cells)
 	}
 	return r.to.add(&record)

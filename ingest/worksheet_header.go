@@ -33,7 +33,8 @@ func (r *sheetReader) findHeader() (below []*xlsx.Row, err error) {
 			continue
 		}
 		h := r.headerAt(shown, row.Number)
-		if candidates = append(candidates, h); h.better(r.header) {
+		candidates = append(candidates, h)
+		if h.better(r.header) {
 			r.header, r.width, below = h, len(h.names), r.top[i+1:]
 		}
 		if r.header.complete() {

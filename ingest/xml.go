@@ -101,7 +101,8 @@ func (r *xmlReader) readRecord(start xml.StartElement, line int64) error {
 func (r *xmlReader) element(start xml.StartElement) error {
 	own := len(r.at)
 	step := func(name string) {
-		if r.at = r.at[:own]; own > 0 {
+		r.at = r.at[:own]
+		if own > 0 {
 			r.at = append(r.at, '/')
 		}
 		r.at, r.size = append(r.at, name...), r.size+len(name)
@@ -131,7 +132,8 @@ func (r *xmlReader) element(start xml.StartElement) error {
 			}
 			err = r.element(t)
 		case xml.EndElement:
-			if r.at = r.at[:own]; own == 0 {
+			r.at = r.at[:own]
+			if own == 0 {
 				step(start.Name.Local)
 			}
 			if len(trim(text)) == 0 && (children != nil || own == 0 || len(start.Attr) > 0) {

@@ -44,7 +44,8 @@ func (z *zoneCache) offsetOfWallClock(wall int64) (int, *problem) {
 		z.offset = after
 	}
 	start, end := time.Unix(wall-int64(z.offset), 0).In(z.zone).ZoneBounds()
-	if z.from, z.to = start.Unix()+2*secondsPerDay, end.Unix()-2*secondsPerDay; end.IsZero() {
+	z.from, z.to = start.Unix()+2*secondsPerDay, end.Unix()-2*secondsPerDay
+	if end.IsZero() {
 		z.to = endSecond
 	}
 	return z.offset, nil

@@ -48,7 +48,8 @@ func (p *plan) aggregate(m *project.Measure, kind project.Aggregate, conditions 
 	case project.Min, project.Max:
 		a.ofRows, a.merge = call(string(kind), "toNullable("+a.value()+")"), string(kind)
 	}
-	if a.identity = a.ofRows; a.ofRows == "" {
+	a.identity = a.ofRows
+	if a.ofRows == "" {
 		a.identity = fmt.Sprint(kind, a.value(), a.condition(), m.Level, m.Per)
 	}
 	if at := slices.IndexFunc(p.aggregates, func(old *aggregate) bool { return old.identity == a.identity }); at >= 0 {

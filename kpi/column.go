@@ -115,7 +115,8 @@ func (q *query) spans(s *slot) []span {
 	var spans []span
 	for _, column := range q.columns {
 		if c := column.comparison; c != nil && !slices.Contains(seen, c) {
-			if seen, spans = append(seen, c), append(spans, c.of(q, s)); c.base != nil {
+			seen, spans = append(seen, c), append(spans, c.of(q, s))
+			if c.base != nil {
 				spans = append(spans, c.base(q, s))
 			}
 		}

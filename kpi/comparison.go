@@ -81,7 +81,8 @@ func isoYearStart(isoYear int, zone *time.Location) time.Time {
 func findComparison(name string) (*comparison, error) {
 	var names []string
 	for _, c := range comparisons {
-		if names = append(names, c.name); c.name == name {
+		names = append(names, c.name)
+		if c.name == name {
 			return c, nil
 		}
 	}

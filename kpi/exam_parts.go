@@ -117,7 +117,8 @@ func (x *exam) addUp(v *verdict, whole *result, total *row, of *result, parts []
 			if f.exact == nil {
 				continue
 			}
-			if sum.Add(sum, f.exact); least.exact == nil || f.exact.Cmp(least.exact) < 0 {
+			sum.Add(sum, f.exact)
+			if least.exact == nil || f.exact.Cmp(least.exact) < 0 {
 				least = f
 			}
 			if most.exact == nil || f.exact.Cmp(most.exact) > 0 {

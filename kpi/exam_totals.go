@@ -92,7 +92,8 @@ func (e *Engine) historyAgrees(ctx context.Context, v *verdict, feed *project.Fe
 	want := state.Snapshot.Adopted.Rows
 	for _, file := range files {
 		// What a `replace` deleted lies below the floor, and was never added here.
-		if want += file.Counts.Loaded - file.Counts.Updated; file.Attempt != state.Snapshot.Floor {
+		want += file.Counts.Loaded - file.Counts.Updated
+		if file.Attempt != state.Snapshot.Floor {
 			want -= file.Counts.Deleted
 		}
 	}

@@ -93,7 +93,8 @@ func (e *Engine) try(ctx context.Context, v *verdict, p *project.Project, feedNa
 		if err != nil {
 			return err
 		}
-		if compareExpected(v, table, example.Expect); len(v.Failures) > 0 && len(batches) > 0 {
+		compareExpected(v, table, example.Expect)
+		if len(v.Failures) > 0 && len(batches) > 0 {
 			explainRejects(v, batches[len(batches)-1])
 		}
 		return nil

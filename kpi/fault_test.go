@@ -120,7 +120,8 @@ func TestPlantedFaultsAreHeldAtTheGateAndFoundLater(t *testing.T) {
 		t.Run(f.name, func(t *testing.T) {
 			hand := &saboteur{fault: f}
 			s := newSite(t, plainKPI, nil, hand)
-			if hand.site = s; f.code != nil {
+			hand.site = s
+			if f.code != nil {
 				f.code(s.sales())
 			}
 			batch := s.offer(faultRows...)

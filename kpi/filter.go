@@ -53,7 +53,8 @@ func spell(field *project.Field, text string, zone *time.Location) (value string
 	if field.Type == project.String || text == "" {
 		return text, true
 	}
-	switch text = strings.TrimSpace(text); field.Type {
+	text = strings.TrimSpace(text)
+	switch field.Type {
 	case project.Int:
 		number, err := strconv.ParseInt(text, 10, 64)
 		return fmt.Sprint(number), err == nil

@@ -57,7 +57,8 @@ func (k keeper) Test(ctx context.Context, change *layers.Change) (reasons []stri
 		return nil, err
 	}
 	for _, result := range results {
-		if result.Batch = change.Batch.ID; len(result.Failures) > 0 {
+		result.Batch = change.Batch.ID
+		if len(result.Failures) > 0 {
 			reason := fmt.Sprintf("KPI %s fails its %s test: %s", result.KPI, result.Test, result.Failures[0])
 			if result.Test == boundsTest && change.Alert != nil {
 				change.Alert(reason)

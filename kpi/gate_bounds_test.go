@@ -66,7 +66,8 @@ func TestTwoFeedsThatLoadAtOnceCannotBreakABoundTogether(t *testing.T) {
 		var other sync.WaitGroup
 		other.Go(func() { refund = s.refund(fmt.Sprintf("2024-03-0%d,50", day)) })
 		sale := s.offer(fmt.Sprintf("%d,2024-03-0%[1]d 09:00:00,a,x,100", day))
-		if other.Wait(); (sale.Status == control.Held) == (refund.Status == control.Held) {
+		other.Wait()
+		if (sale.Status == control.Held) == (refund.Status == control.Held) {
 			t.Errorf("the sale is %s and the refund %s, and just one should be held", sale.Status, refund.Status)
 		}
 	}

@@ -92,7 +92,8 @@ func (r *reading) fill(ctx context.Context, res *result) (err error) {
 		spans = append(spans, q.spans(s)...)
 	}
 	// Comparisons read up to as much again as the answer shows.
-	if res.fetchLimit = res.limit; len(spans) > len(slots) {
+	res.fetchLimit = res.limit
+	if len(spans) > len(slots) {
 		res.fetchLimit *= 2
 	}
 	res.families = familiesOf(q.leaves(), r.hasRollup)

@@ -114,7 +114,8 @@ func (res *result) makeRows(slots []*slot) error {
 			}
 			r := &row{s, g, make([]figure, len(q.columns))}
 			for at, c := range q.columns {
-				if r.figures[at] = c.value(res, r); res.onlyShown && !slices.ContainsFunc(q.order, func(key sortKey) bool { return key.column == at }) {
+				r.figures[at] = c.value(res, r)
+				if res.onlyShown && !slices.ContainsFunc(q.order, func(key sortKey) bool { return key.column == at }) {
 					r.figures[at].exact = nil
 				}
 			}

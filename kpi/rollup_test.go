@@ -33,7 +33,8 @@ func byMonthAndShop(sales map[int]sale, least int) (rows []string) {
 	for _, key := range slices.Sorted(maps.Keys(groups)) {
 		sum, large := 0, 0
 		for _, amount := range groups[key] {
-			if sum += amount; amount >= least {
+			sum += amount
+			if amount >= least {
 				large++
 			}
 		}
@@ -74,7 +75,8 @@ func TestRollupFollowsEveryChange(t *testing.T) {
 	}
 	s.passes()
 	tables, err := s.warehouse.Count(t.Context(), fmt.Sprintf("system.tables WHERE database = '%s' AND name LIKE '%%@rollup%%'", s.warehouse.DW))
-	if s.must(err); tables != 1 {
+	s.must(err)
+	if tables != 1 {
 		t.Errorf("%d rollup tables are left, want 1", tables)
 	}
 }

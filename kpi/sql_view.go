@@ -86,7 +86,8 @@ func (p *plan) viewColumns() (aggregates []*aggregate, columns []string) {
 	aggregates, columns = []*aggregate{p.rows}, []string{p.rows.column + " AS _rows"}
 	add := func(name string, t *term) {
 		if a := t.aggregate; a != nil && a.merge != "" && t.window == (project.Window{}) && !slices.Contains(p.dimensionNames(), name) {
-			if columns = append(columns, a.column+" AS "+warehouse.Name(name)); !slices.Contains(aggregates, a) {
+			columns = append(columns, a.column+" AS "+warehouse.Name(name))
+			if !slices.Contains(aggregates, a) {
 				aggregates = append(aggregates, a)
 			}
 		}

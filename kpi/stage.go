@@ -33,7 +33,8 @@ func (k keeper) Stage(ctx context.Context, change *layers.Change) ([]layers.Atta
 			return nil, err
 		}
 		f := planFold(before, change, days)
-		if rollups[p.digest] = f.after; len(days) == 0 {
+		rollups[p.digest] = f.after
+		if len(days) == 0 {
 			continue
 		}
 		staged, table := change.Scratch(p.digest), warehouse.Table{Database: k.warehouse.DW, Name: before.Table}
@@ -71,7 +72,8 @@ func planFold(before control.Rollup, change *layers.Change, days []layers.Change
 	}
 	grown, shrunk := map[int]int64{}, map[int]bool{}
 	for _, d := range days {
-		if grown[monthNumber(d.Day)] += d.Added - d.Removed; d.Removed > 0 {
+		grown[monthNumber(d.Day)] += d.Added - d.Removed
+		if d.Removed > 0 {
 			f.restated, shrunk[monthNumber(d.Day)] = append(f.restated, d.Day), true
 		}
 	}

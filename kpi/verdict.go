@@ -24,7 +24,8 @@ func judge(ctx context.Context, kpi, name string, test func(context.Context, *ve
 	if err := test(ctx, v); err != nil {
 		return nil, fmt.Errorf("test %q of %q: %w", name, kpi, err)
 	}
-	if v.Seconds = time.Since(v.RanAt).Round(time.Millisecond).Seconds(); v.unlisted > 0 {
+	v.Seconds = time.Since(v.RanAt).Round(time.Millisecond).Seconds()
+	if v.unlisted > 0 {
 		v.Failures = append(v.Failures, fmt.Sprintf("and %d more", v.unlisted))
 	}
 	return v.KPITest, nil
@@ -41,7 +42,8 @@ func (v *verdict) fail(format string, args ...any) {
 
 // expect counts one comparison of two figures, each with the words for where it comes from.
 func (v *verdict) expect(holds bool, place, measure, first string, a figure, second string, b figure) {
-	if v.Checked++; !holds {
+	v.Checked++
+	if !holds {
 		v.fail("%s: %s is %s %s, and %s %s", place, measure, a, first, b, second)
 	}
 }

@@ -65,7 +65,8 @@ func (a *attempt) archivedRows(ctx context.Context) (reasons []string, err error
 	if refusal == nil {
 		return nil, nil
 	}
-	if refusal = fmt.Errorf("it would change an archived month: %w", refusal); a.lenient {
+	refusal = fmt.Errorf("it would change an archived month: %w", refusal)
+	if a.lenient {
 		return nil, refusal
 	}
 	return []string{refusal.Error()}, nil

@@ -51,7 +51,8 @@ func (c *custody) carry(ctx context.Context, batch *control.Batch, p *plan, o or
 	if _, split := errors.AsType[badFiles](err); split || errors.Is(err, errOutOfScope) || errors.Is(err, errClash) {
 		return errors.Join(err, a.giveUp(ctx, ""))
 	}
-	if batch.Status, batch.Reason, batch.Counts = control.Failed, err.Error(), (control.Counts{}); ctx.Err() != nil {
+	batch.Status, batch.Reason, batch.Counts = control.Failed, err.Error(), control.Counts{}
+	if ctx.Err() != nil {
 		batch.Reason = "stopped; nothing of it was published"
 	}
 	// A commit whose answer was lost may have happened; then the lock is lost too, and this fails.

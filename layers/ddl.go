@@ -28,7 +28,8 @@ func definitionsOf(shape control.Shape, zone *time.Location) definitions {
 	clock := &project.Field{Name: loadedAt, Type: project.DateTime, Required: true}
 	var columns []string
 	for _, field := range shape.Fields {
-		if columns = append(columns, storedColumn(&field, zone)); field.Name == shape.Time {
+		columns = append(columns, storedColumn(&field, zone))
+		if field.Name == shape.Time {
 			clock = &field
 		}
 	}

@@ -73,7 +73,8 @@ func (a *attempt) stageDerived(ctx context.Context, change *Change, test bool) (
 			return nil, err
 		}
 		a.after.Rollups = change.After.Rollups
-		if a.attachments = append(a.attachments, attachments...); test {
+		a.attachments = append(a.attachments, attachments...)
+		if test {
 			failures, err := derived.Test(ctx, change)
 			if err != nil {
 				return nil, err

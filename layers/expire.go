@@ -64,7 +64,8 @@ func (e *expiry) expireHeld(ctx context.Context) error {
 		if batch.StartedAt.After(kept.ODSTmp.Before(e.now)) && batch.StartedAt.After(kept.STG.Before(e.now)) {
 			continue
 		}
-		if e.Held = append(e.Held, batch); !e.dryRun {
+		e.Held = append(e.Held, batch)
+		if !e.dryRun {
 			if err := e.lock.Discard(ctx, batch.ID, control.Superseded, "expired while it was held; "+batch.Reason); err != nil {
 				return err
 			}
@@ -115,7 +116,8 @@ func (e *expiry) expireKept(ctx context.Context) error {
 	slices.Sort(young)
 	for i := 0; i < len(entries) && err == nil; i++ {
 		if _, stays := slices.BinarySearch(young, contents[i]); !stays {
-			if e.KeptFiles++; !e.dryRun {
+			e.KeptFiles++
+			if !e.dryRun {
 				err = os.Remove(filepath.Join(e.keptFolder(), entries[i].Name()))
 			}
 		}

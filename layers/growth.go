@@ -46,7 +46,8 @@ func (in *intake) divide(ctx context.Context, files []*candidate) (parts []*cand
 				return nil, err
 			}
 		}
-		if file.continues = settled; settled || file.input.Records != nil {
+		file.continues = settled
+		if settled || file.input.Records != nil {
 			parts = append(parts, file)
 			continue
 		}
@@ -66,7 +67,8 @@ func (in *intake) divide(ctx context.Context, files []*candidate) (parts []*cand
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file.entry.Name, err)
 		}
-		if parts = append(parts, own...); own[0] == file && file.hold == "" {
+		parts = append(parts, own...)
+		if own[0] == file && file.hold == "" {
 			unrecognised[file] = known
 		}
 	}

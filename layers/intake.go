@@ -29,7 +29,8 @@ type intake struct {
 }
 
 func (in *intake) take(ctx context.Context, c *custody) (err error) {
-	if in.custody = c; c.feed.Gathered() && !in.asked {
+	in.custody = c
+	if c.feed.Gathered() && !in.asked {
 		c.notify(c.feed, "its rows come from the branches; `decant branch receive` applies their bundles")
 		return nil
 	}

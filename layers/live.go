@@ -54,7 +54,8 @@ func (t tables) liveRows(s control.Snapshot, columns string, staged ...warehouse
 		query += fmt.Sprintf(` GLOBAL LEFT ANTI JOIN (SELECT _time AS _dead_time, _attempt AS _dead_attempt, _row AS _dead_row FROM (%s)) AS _dead
 			ON %s = _dead_time AND _attempt = _dead_attempt AND _row = _dead_row`, dead, t.time())
 	}
-	if query += " WHERE " + visible(s, "_attempt", "_file"); s.Transit != nil {
+	query += " WHERE " + visible(s, "_attempt", "_file")
+	if s.Transit != nil {
 		query += " AND NOT " + t.inTransit(s.Transit)
 	}
 	return query

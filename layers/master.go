@@ -29,7 +29,8 @@ func (in *intake) retryUnmatched(ctx context.Context) error {
 	}
 	batches, err := in.retry(ctx, fmt.Sprintf("class = '%s' AND arrayExists(_problem -> _problem.2 IN (%s), problems)",
 		classUnmatched, joinEach(rules, warehouse.Text)), true)
-	if in.batches = append(in.batches, batches...); err != nil || len(batches) > 0 && troubled(batches[0]) {
+	in.batches = append(in.batches, batches...)
+	if err != nil || len(batches) > 0 && troubled(batches[0]) {
 		return err
 	}
 	snapshot := in.snapshot()

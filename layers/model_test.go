@@ -24,7 +24,8 @@ func randomOrders(random *rand.Rand) []order {
 	faults := []string{"malformed", "incomplete", "invalid", "filtered", "unmatched"}
 	orders := make([]order, 2+random.IntN(8))
 	for i := range orders {
-		if orders[i] = (order{id: 1 + random.IntN(9), month: 1 + random.IntN(2), amount: 1 + random.IntN(2)}); random.IntN(4) == 0 {
+		orders[i] = order{id: 1 + random.IntN(9), month: 1 + random.IntN(2), amount: 1 + random.IntN(2)}
+		if random.IntN(4) == 0 {
 			orders[i].fault = faults[random.IntN(len(faults))]
 		}
 	}
@@ -52,7 +53,8 @@ func (o order) String() string {
 type model map[int]order
 
 func (m model) load(mode project.Mode, orders []order) (c control.Counts) {
-	if c.Read = int64(len(orders)); mode == project.Replace {
+	c.Read = int64(len(orders))
+	if mode == project.Replace {
 		c.Deleted = int64(len(m))
 		clear(m)
 	}
@@ -155,7 +157,8 @@ func followModel(t *testing.T, mode project.Mode, random *rand.Rand) {
 				s.must(err)
 			}
 			want := rebuilt().load(mode, orders)
-			if want.Updated = b.Counts.Updated; b.Status != control.Published || b.Counts != want {
+			want.Updated = b.Counts.Updated
+			if b.Status != control.Published || b.Counts != want {
 				t.Fatalf("step %d: batch %d is %s (%s)\n%s got: %+v\nwant: %+v", step, b.ID, b.Status, b.Reason, text, b.Counts, want)
 			}
 			standing[b.ID] = orders

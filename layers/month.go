@@ -107,7 +107,8 @@ func (l *Loader) DropMonth(ctx context.Context, x *Extract, key string) error {
 			return err
 		}
 		now := c.extract(x.Month)
-		if now.Figures = x.Figures; now.Mark != x.Mark {
+		now.Figures = x.Figures
+		if now.Mark != x.Mark {
 			if now.Figures, err = c.figuresOf(ctx, now.Query, now.Schema); err != nil {
 				return err
 			}

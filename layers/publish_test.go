@@ -25,7 +25,8 @@ func TestAStopAtAnyStepShowsAllOrNothing(t *testing.T) {
 	}
 	undo := func(ctx context.Context) {
 		last, err := s.stores.Control.Batches(ctx, control.BatchFilter{Feed: s.orders.Name, Status: control.Published, Last: 1})
-		if s.must(err); last[0].Counts.Read == 4 {
+		s.must(err)
+		if last[0].Counts.Read == 4 {
 			_, err = s.Undo(ctx, last[0].ID, "")
 		}
 		s.must(err)
@@ -46,7 +47,8 @@ func TestAStopAtAnyStepShowsAllOrNothing(t *testing.T) {
 		if got := s.state(); got != want {
 			t.Fatalf("stopped before %q\n got: %s\nwant: %s", step, got, want)
 		}
-		if work(t.Context()); s.state() != to {
+		work(t.Context())
+		if s.state() != to {
 			t.Fatalf("after a stop before %q and another try\n got: %s\nwant: %s", step, s.state(), to)
 		}
 		return step
@@ -79,7 +81,8 @@ func TestAnAttachThatLandsTwiceIsNotPublished(t *testing.T) {
 		t.Fatalf("the batch is %s (%s), and DW shows %q", b.Status, b.Reason, s.rows())
 	}
 	s.OnStep(func(string) {})
-	if s.run(); len(s.rows()) != 1 {
+	s.run()
+	if len(s.rows()) != 1 {
 		t.Errorf("after another run DW shows %q", s.rows())
 	}
 }

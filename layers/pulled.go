@@ -90,7 +90,8 @@ func (t *portionIntake) takeMessages(ctx context.Context, source pull.Source) (m
 		})
 	})
 	defer stop()
-	if p.first, _ = p.next(); p.failure != nil {
+	p.first, _ = p.next()
+	if p.failure != nil {
 		return false, fmt.Errorf("%s: %w", t.name, p.failure)
 	}
 	going, err := t.takePortion(ctx, p)

@@ -30,7 +30,8 @@ func (l *Loader) Receive(ctx context.Context, feed *project.Feed, s *Shipment,
 		}
 		received := map[string]control.Link{}
 		maps.Copy(received, after.Received)
-		if received[s.Branch], after.Received = s.Link, received; len(s.Parts) == 0 && !s.Anew {
+		received[s.Branch], after.Received = s.Link, received
+		if len(s.Parts) == 0 && !s.Anew {
 			return c.save(ctx, after)
 		}
 		values, err := c.valuesFrom(s)

@@ -112,7 +112,8 @@ func (a *attempt) reconcile(ctx context.Context, visit func(*Difference) error) 
 		for i, value := range values {
 			d.Key[shown[i].Name] = value
 		}
-		if result.Rows[d.Reason], result.damaged = result.Rows[d.Reason]+d.Rows, result.damaged || damaged; visit == nil {
+		result.Rows[d.Reason], result.damaged = result.Rows[d.Reason]+d.Rows, result.damaged || damaged
+		if visit == nil {
 			return nil
 		}
 		return visit(d)

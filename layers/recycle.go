@@ -99,7 +99,8 @@ func (c *custody) recycle(ctx context.Context, r recycling) ([]*control.Batch, e
 		r.inputs = append(r.inputs, ingest.Input{Name: heir.Name, Records: records, CommaAmbiguous: heir.Details.CommaAmbiguous})
 	}
 	batch := c.newBatch(r.kind, p, r.files)
-	if batch.Mode, batch.Fingerprint = project.Append, r.fingerprint; c.feed.Load.LatestWins() {
+	batch.Mode, batch.Fingerprint = project.Append, r.fingerprint
+	if c.feed.Load.LatestWins() {
 		batch.Mode = project.Merge
 	}
 	err = c.carry(ctx, batch, p, order{inputs: r.inputs, lenient: true, unasked: r.unasked})

@@ -88,7 +88,8 @@ func (r *register) stateOf(name, content string, asked bool) (fileState, *contro
 	entry := cmp.Or(lastOf(same, isPublished), same[len(same)-1])
 	own := lastOf(same, func(entry *control.File) bool { return entry.Name == name })
 	if own != nil && r.cameBack(name, content) {
-		if entry = own; own.Status == control.Published || own.Status == control.Withdrawn {
+		entry = own
+		if own.Status == control.Published || own.Status == control.Withdrawn {
 			return fileNew, own
 		}
 	} else if own != nil && (isPublished(own) || r.ordered() && own.Place().After(entry.Place())) {

@@ -125,7 +125,8 @@ func (l *Loader) visitRejects(ctx context.Context, feed *project.Feed, q rejectQ
 func (r *Reject) Reason() string {
 	reasons := make([]string, len(r.Problems))
 	for i, p := range r.Problems {
-		if reasons[i] = p.Message; r.Values[p.Column] != "" {
+		reasons[i] = p.Message
+		if r.Values[p.Column] != "" {
 			reasons[i] = fmt.Sprintf("%s %.40q: %s", p.Column, r.Values[p.Column], p.Message)
 		} else if p.Column != "" {
 			reasons[i] = p.Column + ": " + p.Message

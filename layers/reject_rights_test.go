@@ -39,14 +39,16 @@ func newBureau(t *testing.T, definition, rows string) *bureau {
 	b.must(err)
 	b.fines = p.Feeds[1]
 	batches, err := b.Run(t.Context())
-	if b.must(err); batches[1].Status != control.Published {
+	b.must(err)
+	if batches[1].Status != control.Published {
 		t.Fatal(batches[1].Reason)
 	}
 	return b
 }
 
 func (b *bureau) must(err error) {
-	if b.t.Helper(); err != nil {
+	b.t.Helper()
+	if err != nil {
 		b.t.Fatal(err)
 	}
 }
@@ -150,7 +152,8 @@ D1,AT,1,0,ID,PHONE,more
 	b.finds(where("device", "D1"), "", "2", "3", "6", "7")
 	exported := b.exports()
 	files, err := b.ExportRejects(t.Context(), b.fines, layers.RejectFilter{}, layers.RejectExport{Path: filepath.Join(b.Dir, "by.csv"), SplitBy: "device"})
-	if b.must(err); strings.Contains(fmt.Sprint(exported, files), id) || strings.Contains(exported, phone) {
+	b.must(err)
+	if strings.Contains(fmt.Sprint(exported, files), id) || strings.Contains(exported, phone) {
 		t.Errorf("the export is %s in %v", exported, files)
 	}
 	b.must(b.replays("fix.csv", exported, "D1,***,1,", "D1,2024-03-05 11:00,1,", ",2O,", ","+phone+","))

@@ -18,7 +18,8 @@ func (in *intake) remark(format string, args ...any) {
 	in.remarks.mu.Lock()
 	_, repeated := slices.BinarySearch(in.remarks.byFeed[in.feed.Name], text)
 	in.remarks.mu.Unlock()
-	if in.remarked = append(in.remarked, text); in.asked || !repeated {
+	in.remarked = append(in.remarked, text)
+	if in.asked || !repeated {
 		in.notify(in.feed, "%s", text)
 	}
 }

@@ -49,7 +49,8 @@ func reshape(feed *project.Feed, have control.Shape) (reshaping, error) {
 		if _, err := feed.Field(old.Name); err == nil {
 			continue
 		}
-		if r.rebuild = true; !slices.Contains(feed.AllowLoss, old.Name) {
+		r.rebuild = true
+		if !slices.Contains(feed.AllowLoss, old.Name) {
 			return refuse("columns", "removing the column %q would lose its history; keep it with `optional: true`, or agree with `allow_loss: [%[1]s]`", old.Name)
 		}
 	}
@@ -68,7 +69,8 @@ func reshape(feed *project.Feed, have control.Shape) (reshaping, error) {
 				old.Name, old.TypeText(), field.TypeText(), wayToWiden(field, &old))
 		}
 		if field.Masked() && !old.Masked() {
-			if r.masked = append(r.masked, field.Name); !slices.Contains(feed.AllowLoss, field.Name) {
+			r.masked = append(r.masked, field.Name)
+			if !slices.Contains(feed.AllowLoss, field.Name) {
 				return refuse("columns", "DW has %q in clear, and masking it cannot be taken back; agree with `allow_loss: [%[1]s]`", field.Name)
 			}
 		}

@@ -56,7 +56,8 @@ func (c *custody) completion(ctx context.Context, order ShipOrder) (completion, 
 	var due time.Time
 	for day := first; !day.After(asked); day = day.AddDate(0, 0, 1) {
 		owed := c.feed.Expect != nil && c.feed.Expect.DueOn(day) && !order.Empty
-		if p.empty = ""; !came.on(day) {
+		p.empty = ""
+		if !came.on(day) {
 			p.empty = day.Format(time.DateOnly)
 		} else if owed || due.IsZero() {
 			due = day
@@ -93,7 +94,8 @@ func (a arrivals) on(day time.Time) bool {
 }
 
 func (c *custody) arrivals(ctx context.Context, from, now time.Time) (a arrivals, err error) {
-	if a.zone = c.feed.Zone; c.feed.Time != "" && !c.feed.Load.Whole() {
+	a.zone = c.feed.Zone
+	if c.feed.Time != "" && !c.feed.Load.Whole() {
 		a.archived = c.snapshot().Away()
 		a.days, err = c.warehouse.Strings(ctx, fmt.Sprintf("SELECT DISTINCT toString(toDate32(%s)) FROM (%s) WHERE %[1]s >= '%[3]s'",
 			c.time(), c.liveRows(c.snapshot(), c.time()), from.AddDate(0, 0, -datedDays).Format(time.DateOnly)))

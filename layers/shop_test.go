@@ -116,7 +116,8 @@ func (s *shop) state() string {
 // lock is lost. It gives that step, or nothing if the work has fewer.
 func (s *shop) dies(n int, work func(context.Context)) (step string) {
 	defer func() {
-		if s.OnStep(func(string) {}); step != "" {
+		s.OnStep(func(string) {})
+		if step != "" {
 			_ = recover()
 		}
 	}()

@@ -126,7 +126,8 @@ func (in *intake) worthRetrying(held *control.Batch) bool {
 }
 
 func (in *intake) supersede(ctx context.Context, held *control.Batch) error {
-	if held.Status, held.Fingerprint = control.Discarded, ""; in.rehearsal != nil {
+	held.Status, held.Fingerprint = control.Discarded, ""
+	if in.rehearsal != nil {
 		return nil
 	}
 	if err := in.lock.Discard(ctx, held.ID, control.Superseded, "a newer try took its place"); err != nil {

@@ -69,7 +69,8 @@ func (in *intake) messagesOf(segment stream.Segment) func(context.Context, func(
 	return func(ctx context.Context, emit func(*ingest.Message) error) error {
 		var number, keyed int64
 		err := segment.Read(func(entry *stream.Entry) error {
-			if number++; entry.Key != "" {
+			number++
+			if entry.Key != "" {
 				keyed++
 				if first, err := in.control.Claim(ctx, in.feed.Name, entry.Key, entry.Digest, fmt.Sprint(segment.Name, " ", number)); err != nil || !first {
 					return err

@@ -26,7 +26,8 @@ func (c *custody) endTransit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.options.Progress.Step("drop month"); late > 0 {
+	c.options.Progress.Step("drop month")
+	if late > 0 {
 		err = c.warehouse.Erase(ctx, c.rows, c.inTransit(s.Transit))
 	} else {
 		err = c.warehouse.Alter(ctx, "ALTER TABLE", c.rows, fmt.Sprintf("DROP PARTITION ID '%d' SETTINGS max_partition_size_to_drop = 0", int(s.Transit.Month)))

@@ -21,7 +21,8 @@ var rejectsInsert = template.Must(template.New("rejects").Parse(rejectsSQL))
 func (a *attempt) insertRejects(into warehouse.Table) (string, error) {
 	var received, found, masks []string
 	for i, column := range a.feed.Columns {
-		if received = append(received, warehouse.Text(column.Name), a.received(i)); column.Masked() {
+		received = append(received, warehouse.Text(column.Name), a.received(i))
+		if column.Masked() {
 			masks = append(masks, warehouse.Text(column.Name), a.shown(i))
 		}
 	}

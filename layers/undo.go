@@ -33,7 +33,8 @@ func filesToUndo(batch *control.Batch, name string) ([]uint32, error) {
 		if file.Status == control.Undone {
 			continue
 		}
-		if names = append(names, file.Name); name == "" || filepath.Clean(name) == file.Name || name == filepath.Base(file.Name) {
+		names = append(names, file.Name)
+		if name == "" || filepath.Clean(name) == file.Name || name == filepath.Base(file.Name) {
 			numbers = append(numbers, file.Number)
 		}
 	}
@@ -97,7 +98,8 @@ func (a *attempt) undo(ctx context.Context, batch *control.Batch, files []uint32
 		}
 	}
 	change := &Change{Feed: a.feed, Before: a.before, After: a.after, loader: a.Loader, Swapped: batch.Mode == project.Replace}
-	if change.Rows = a.rowsAt(a.after); change.Swapped {
+	change.Rows = a.rowsAt(a.after)
+	if change.Swapped {
 		change.Added = change.Rows
 	} else {
 		change.Removed = fmt.Sprintf("(%s AND %s)", a.liveRows(a.before, a.storedColumns()), among("_attempt", "_file", places))

@@ -65,7 +65,8 @@ func (c client) calls(route, body string, headers ...string) answer {
 func (c client) gets(path string) answer { return c.calls("GET "+path, "") }
 
 func (a answer) is(status int) answer {
-	if a.t.Helper(); a.status != status {
+	a.t.Helper()
+	if a.status != status {
 		a.t.Fatalf("%s: %d %s, want %d", a.args, a.status, a.stdout, status)
 	}
 	return a

@@ -56,7 +56,8 @@ func TestEveryRouteKeepsToEveryRoleAndScope(t *testing.T) {
 						may && method == "get" && a.status != http.StatusOK {
 						t.Errorf("%s %s, %s: %d %s", role, limit, route, a.status, a.stdout)
 					}
-					if a.hides("6222020000001234", "6222020000005678"); limit != "" && kind != "tokens" {
+					a.hides("6222020000001234", "6222020000005678")
+					if limit != "" && kind != "tokens" {
 						a.hides("Secret", "7777", "nowhere")
 					}
 				}

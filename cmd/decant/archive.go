@@ -32,7 +32,8 @@ func (a *app) archiveCommand() *cobra.Command {
 			Use: "rebuild", Short: "Rebuild the catalogue from the manifests in the storage", Args: cobra.NoArgs,
 			RunE: a.opened(func(ctx context.Context, _ []string) error {
 				added, err := a.archiver().Rebuild(ctx)
-				if a.say("%d file(s) added to the catalogue.", added); err != nil {
+				a.say("%d file(s) added to the catalogue.", added)
+				if err != nil {
 					return err
 				}
 				return a.listArchive(ctx, nil)
@@ -71,13 +72,15 @@ func (a *app) runArchive(ctx context.Context, dryRun bool) error {
 	for _, f := range inClear {
 		add(f.Feed, "archive", f.Masking(now), f.Month.String(), export.Int(f.Rows), f.Key)
 	}
-	if err = errors.Join(err, failure, unmasked); len(table.Rows) == 0 {
+	err = errors.Join(err, failure, unmasked)
+	if len(table.Rows) == 0 {
 		if err == nil {
 			a.print("Nothing is past its retention.")
 		}
 		return err
 	}
-	if err = errors.Join(err, a.show(table)); dryRun {
+	err = errors.Join(err, a.show(table))
+	if dryRun {
 		a.say("This was a dry run: nothing was removed.")
 	}
 	return err

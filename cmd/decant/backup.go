@@ -70,7 +70,8 @@ func (a *app) restore(ctx context.Context, name, id string) error {
 			return project.UsageError(fmt.Sprintf("%s has no %s; give the project's name with --name, and its files are restored too", a.dir, project.File))
 		}
 		b, err := archive.RestoreProject(ctx, a.addresses.Archive, name, a.dir, id, passphrase)
-		if id = b.ID; err != nil {
+		id = b.ID
+		if err != nil {
 			return err
 		}
 	}

@@ -41,7 +41,8 @@ func (l *poorLink) to(s *serving, certificate servers.Certificate, caFile string
 			_, _ = io.CopyN(io.Discard, r.Body, 1000)
 			panic(http.ErrAbortHandler)
 		}
-		if l.left--; l.garble {
+		l.left--
+		if l.garble {
 			body, _ := io.ReadAll(r.Body)
 			body[len(body)/2] ^= 1
 			r.Body = io.NopCloser(strings.NewReader(string(body)))

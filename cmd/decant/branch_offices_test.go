@@ -107,7 +107,8 @@ func (c *company) agrees() {
 	same := func(what string, got, want []string) {
 		c.t.Helper()
 		slices.Sort(got)
-		if slices.Sort(want); !slices.Equal(got, want) {
+		slices.Sort(want)
+		if !slices.Equal(got, want) {
 			c.t.Fatalf("head office has %d %s, and the branches %d:\n%.900s\n%.900s", len(got), what, len(want), fmt.Sprint(got), fmt.Sprint(want))
 		}
 	}

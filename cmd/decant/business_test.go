@@ -187,7 +187,8 @@ func (b *business) at(clock string) string {
 	if !strings.Contains(clock, "T") {
 		clock = "2024-03-05T" + clock
 	}
-	if clock = "'" + strings.Replace(clock, "T", " ", 1) + "'"; b.kind == "oracle" {
+	clock = "'" + strings.Replace(clock, "T", " ", 1) + "'"
+	if b.kind == "oracle" {
 		return "TIMESTAMP " + clock
 	}
 	return clock

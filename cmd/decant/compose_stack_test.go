@@ -47,7 +47,8 @@ func newStack(t *testing.T) *stack {
 	must(t, os.Chmod(filepath.Dir(s.dir), 0o755)) // Decant is not root
 	must(t, os.CopyFS(filepath.Join(s.dir, "deploy"), os.DirFS("../../deploy")))
 	config := exec.Command(cachedProgram("compose/bin/docker-compose"), "-f", "../../docker-compose.yml", "--project-directory", s.dir, "config", "--format", "json")
-	if config.Env = []string{"HOME=" + s.dir}; os.Getuid() != 0 {
+	config.Env = []string{"HOME=" + s.dir}
+	if os.Getuid() != 0 {
 		config.Env = append(config.Env, fmt.Sprintf("DECANT_USER=%d:%d", os.Getuid(), os.Getgid()))
 	}
 	var file struct{ Services map[string]composeService }

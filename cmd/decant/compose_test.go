@@ -22,7 +22,8 @@ func TestComposeRunsTheExampleOnSeparateStores(t *testing.T) {
 	s.setsUp().says("decant user add admin --role admin")
 	passphrase, readings := s.reads("decant", "/run/decant/backup"), s.reads("decant", "/project/feeds/readings.yaml")+"# edited\n"
 	must(t, os.WriteFile(s.local("decant", "/project/feeds/readings.yaml"), []byte(readings), 0o644))
-	if s.setsUp(); s.reads("decant", "/run/decant/backup") != passphrase || s.reads("decant", "/project/feeds/readings.yaml") != readings {
+	s.setsUp()
+	if s.reads("decant", "/run/decant/backup") != passphrase || s.reads("decant", "/project/feeds/readings.yaml") != readings {
 		t.Error("a second start changed a secret or the project")
 	}
 	if len(passphrase) < 32 || passphrase == s.reads("decant", "/run/decant/dashboards") {
@@ -58,7 +59,8 @@ func TestComposeRunsTheExampleOnSeparateStores(t *testing.T) {
 	s.does("backup", "list").has("id", taken...)
 	anonymous, err := http.Get(s.local("decant", "http://seaweedfs:8333/decant/"))
 	must(t, err)
-	if must(t, anonymous.Body.Close()); anonymous.StatusCode != http.StatusForbidden {
+	must(t, anonymous.Body.Close())
+	if anonymous.StatusCode != http.StatusForbidden {
 		t.Errorf("S3 answers a request without a key with %s", anonymous.Status)
 	}
 	for _, embedded := range []string{"clickhouse", "postgres", "archive"} {
@@ -104,7 +106,8 @@ func (s *stack) showsOnlyViewsTo(account string, alsoRefused ...string) {
 	var inFeed, inKPI string
 	must(s.t, client.One(ctx, "SELECT toString(count()) FROM readings", &inFeed))
 	must(s.t, client.One(ctx, "SELECT toString(sum(_rows)) FROM kpi_discharge", &inKPI))
-	if s.does("sql", "SELECT count() AS n FROM readings").has("n", inFeed); inFeed == "0" || inKPI != inFeed {
+	s.does("sql", "SELECT count() AS n FROM readings").has("n", inFeed)
+	if inFeed == "0" || inKPI != inFeed {
 		s.t.Errorf("%s sees %s readings, and %s in the KPI", account, inFeed, inKPI)
 	}
 	const accessDenied, readOnly, constrained = 497, 164, 452

@@ -119,7 +119,8 @@ func TestEveryConsoleRouteKeepsToEveryRoleAndScope(t *testing.T) {
 					may && strings.HasPrefix(route, "GET") && page.status != shown {
 					t.Errorf("%v, %s: %d", user.Rights, route, page.status)
 				}
-				if page.hides("6222020000005678"); limited {
+				page.hides("6222020000005678")
+				if limited {
 					page.hides("Secret", "7,777", "7777x", "7777.00", "nowhere")
 				}
 			})
@@ -147,7 +148,8 @@ func TestTheConsolesLoginKeepsOthersOut(t *testing.T) {
 	}
 	v.CheckRedirect = nil
 	page := logIn(login.at)
-	if v.csrf = page.finds(`name="csrf" value="(\w+)"`); page.at != "/kpis/takings?by=shop" {
+	v.csrf = page.finds(`name="csrf" value="(\w+)"`)
+	if page.at != "/kpis/takings?by=shop" {
 		t.Errorf("the login leads to %s", page.at)
 	}
 	v.opens("/api/v1/kpis").is(http.StatusUnauthorized)

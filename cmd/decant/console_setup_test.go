@@ -32,7 +32,8 @@ func TestTheFeedEditorMatchesPreviewsAndSaves(t *testing.T) {
 
 	v.posts("/editor/save"+at, "text", text+"\nindex: [nothing]", "version", opened.version()).is(http.StatusUnprocessableEntity).says("feeds/sales.yaml:", "index: [nothing]")
 	saved := v.posts("/editor/save"+at, "text", strings.ReplaceAll(page.text(), "\n", "\r\n"), "version", opened.version())
-	if saved.says("is saved"); u.read("feeds/sales.yaml") != page.text() {
+	saved.says("is saved")
+	if u.read("feeds/sales.yaml") != page.text() {
 		t.Errorf("the file is\n%s", u.read("feeds/sales.yaml"))
 	}
 	v.posts("/editor/save"+at, "text", text, "version", opened.version()).is(http.StatusConflict).says("has changed since")

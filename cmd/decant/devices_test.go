@@ -168,7 +168,8 @@ func TestEachAcknowledgedReadingSurvivesKillsOnce(t *testing.T) {
 	}
 	for _, moment := range []string{"true", begun, "EXISTS (SELECT FROM batches WHERE status = 'published')", begun, "ClickHouse", "PostgreSQL"} {
 		server := s.start("serve", "--listen", "0")
-		if hears(); moment == "ClickHouse" || moment == "PostgreSQL" {
+		hears()
+		if moment == "ClickHouse" || moment == "PostgreSQL" {
 			s.await(begun)
 			s.killStore(moment)
 			hears()

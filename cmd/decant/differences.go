@@ -87,7 +87,8 @@ func (a *app) printDifference(ctx context.Context, b *control.Batch) error {
 		return err
 	}
 	a.print("")
-	if err = a.show(differenceTable(d, some[max(0, len(some)-shownItems):])); len(some) > shownItems && !d.Dictionary {
+	err = a.show(differenceTable(d, some[max(0, len(some)-shownItems):]))
+	if len(some) > shownItems && !d.Dictionary {
 		a.hint(fmt.Sprint("batches changes ", b.ID), "the whole difference")
 	} else if len(some) > shownItems {
 		a.hint(fmt.Sprintf("dict diff %s --batch %d", d.Name, b.ID), "the whole difference")

@@ -109,7 +109,8 @@ func (p *place) holds(folder string, want ...string) {
 			return err
 		}))
 	}
-	if slices.Sort(names); !slices.Equal(names, want) {
+	slices.Sort(names)
+	if !slices.Equal(names, want) {
 		p.t.Fatalf("%s has %q, want %q", folder, names, want)
 	}
 }

@@ -53,7 +53,8 @@ func TestBankExampleGivesTheDeviceReport(t *testing.T) {
 	report, lastDay := map[string]*[5]line{}, ""
 	for _, r := range records[1:] {
 		day, office, device, machine, code, issuer := r[1][:4]+"-"+r[1][4:6]+"-"+r[1][6:], r[3], r[4], r[5], r[7], r[8]
-		if lastDay = day; machine == "PRINTER" || issuer == "FOREIGN" {
+		lastDay = day
+		if machine == "PRINTER" || issuer == "FOREIGN" {
 			continue
 		}
 		key := fmt.Sprintf("%s 200 South branch %s %s %s %s", day, office, map[string]string{"201": "Harbour", "202": "Garden Lane"}[office], device, code)

@@ -44,7 +44,8 @@ func TestTheEngineStartsOnWhatAFullDiskLeft(t *testing.T) {
 		"ALTER TABLE " + w.DW + ".orders ADD COLUMN cut Int8",
 	} {
 		must(t, os.Truncate(filepath.Join(s.Dir, stores.Folder, "clickhouse/access.json"), 0))
-		if s.limitFiles(0); w.Exec(t.Context(), statement) == nil {
+		s.limitFiles(0)
+		if w.Exec(t.Context(), statement) == nil {
 			t.Errorf("%s claims to have written its definition", statement)
 		}
 		s.start("sql", allOrders).ends(exitDone).has(orderCells, "1 1.00")

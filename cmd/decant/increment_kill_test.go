@@ -36,7 +36,8 @@ func (b *business) randomWriter(parity int, deletes bool) func() error {
 		if err != nil {
 			return err
 		}
-		if time.Sleep(time.Duration(random.IntN(20)) * time.Millisecond); random.IntN(10) == 0 {
+		time.Sleep(time.Duration(random.IntN(20)) * time.Millisecond)
+		if random.IntN(10) == 0 {
 			return tx.Rollback()
 		}
 		return tx.Commit()

@@ -80,7 +80,8 @@ func (a *app) initFrom(ctx context.Context, from fileToProfile) error {
 // locate gives the path that opens a file, and the one that a feed calls it by. A relative one
 // starts at the project, as for every command, or else here, since the project may not exist yet.
 func (a *app) locate(file string) (path, written string, err error) {
-	if path = filepath.Join(a.dir, file); filepath.IsAbs(file) {
+	path = filepath.Join(a.dir, file)
+	if filepath.IsAbs(file) {
 		path = file
 	} else if _, err := os.Stat(path); err != nil {
 		path = file

@@ -16,7 +16,8 @@ import (
 func machineZone(etc string) (*time.Location, error) {
 	name, set := os.LookupEnv("TZ")
 	setting := "TZ=" + name
-	if name = strings.TrimPrefix(name, ":"); !set {
+	name = strings.TrimPrefix(name, ":")
+	if !set {
 		name = filepath.Join(etc, "localtime")
 		if _, err := os.Lstat(name); errors.Is(err, fs.ErrNotExist) {
 			return time.UTC, nil

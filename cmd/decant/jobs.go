@@ -85,7 +85,8 @@ func (a *app) resume(ctx context.Context, job *project.Job, run *control.JobRun)
 	case err != nil:
 		return err
 	case schedules[job.Name].Paused:
-		if a.say("%s is no longer paused.", job.Name); run != nil && run.Status != control.Succeeded {
+		a.say("%s is no longer paused.", job.Name)
+		if run != nil && run.Status != control.Succeeded {
 			a.hint(fmt.Sprint("jobs resume ", run.ID), "also go on with that run")
 		}
 		return errors.Join(a.stores.Control.PauseJob(ctx, job.Name, false), a.listJobs(ctx, job))

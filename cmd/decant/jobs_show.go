@@ -46,7 +46,8 @@ func (a *app) listJobs(ctx context.Context, listed ...*project.Job) error {
 		var schedule, next, id, status, started export.Value
 		state := schedules[job.Name]
 		if job.Schedule != nil {
-			if schedule = export.Text(job.Schedule.String()); state.Schedule == job.Schedule.Identity() {
+			schedule = export.Text(job.Schedule.String())
+			if state.Schedule == job.Schedule.Identity() {
 				next = a.moment(state.Due)
 			} else if !state.Paused {
 				next = a.moment(new(job.Schedule.Next(time.Now())))

@@ -20,7 +20,8 @@ func TestAKillInMidLoadLosesAndDoublesNothing(t *testing.T) {
 			t.Logf("killing %s when %s", victim, moment)
 			s.drop()
 			lift, load := s.stall(), s.start("run")
-			if s.await(moment); victim == "the loader" {
+			s.await(moment)
+			if victim == "the loader" {
 				_ = load.Process.Kill()
 			} else {
 				s.killStore(victim)
@@ -66,7 +67,8 @@ func TestOneSiteUnderTwoLoadsCtrlCAndOtherUsers(t *testing.T) {
 		t.Errorf("reading ODS as the reader: %v", err)
 	}
 	folder, err := os.Stat(filepath.Join(s.Dir, stores.Folder))
-	if must(t, err); folder.Mode().Perm() != 0o700 {
+	must(t, err)
+	if folder.Mode().Perm() != 0o700 {
 		t.Errorf("the stores' folder is %v", folder.Mode())
 	}
 	s.await("current_setting('listen_addresses') = ''")

@@ -51,7 +51,8 @@ func (a *app) reportRehearsal(feed *project.Feed, batches []*control.Batch, r *l
 			delete(fields, "batch")
 			samples = append(samples, export.Object(fields))
 		}
-		if differences = append(differences, r.Differences[b]...); b.ID == 0 {
+		differences = append(differences, r.Differences[b]...)
+		if b.ID == 0 {
 			table.Rows[i][0] = export.Value{}
 		}
 		if a.json {
@@ -72,7 +73,8 @@ func (a *app) reportRehearsal(feed *project.Feed, batches []*control.Batch, r *l
 	examples("changed", differenceTable(feed, differences))
 	examples("turned away", rejects)
 	for _, b := range batches {
-		if a.sayNotices(b); b.Status != control.DryRun {
+		a.sayNotices(b)
+		if b.Status != control.DryRun {
 			err = errors.Join(err, fmt.Errorf("%s is %s: %s", b.Feed, b.Status, b.Reason))
 		} else if b.Reason != "" {
 			a.say("%s would be held: %s", b.Feed, b.Reason)

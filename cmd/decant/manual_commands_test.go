@@ -59,7 +59,8 @@ func parse(args []string, whole bool) error {
 	flags := cmd.Flags()
 	flags.AddFlagSet(cmd.InheritedFlags())
 	err = flags.ParseAll(rest, func(flag *pflag.Flag, value string) error {
-		if flag.Changed = true; placeholder.MatchString(value) {
+		flag.Changed = true
+		if placeholder.MatchString(value) {
 			return nil
 		}
 		return flag.Value.Set(value)

@@ -18,7 +18,8 @@ func TestManualWorkedExamples(t *testing.T) {
 	worked := 0
 	for name, page := range manualPages(t) {
 		got, want := len(exampleCommand.FindAllString(page, -1)), strings.Count(page, "` gives:\n")
-		if worked += got; got != want {
+		worked += got
+		if got != want {
 			t.Fatalf("%s: %d of its %d commands have a table of output", name, got, want)
 		}
 		for section := range strings.SplitSeq(page, "\n## ") {

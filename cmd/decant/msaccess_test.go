@@ -42,7 +42,8 @@ func jetTable(first uint32, columns []jetColumn, rows ...[][]byte) []byte {
 	for i, c := range columns {
 		entry := make([]byte, 25)
 		entry[0], entry[5], entry[7], entry[9], entry[11], entry[12], entry[23] = c.kind, byte(i), byte(varying), byte(i), 16, 2, c.size
-		if little.PutUint16(entry[21:], offset); c.size == jetVarying {
+		little.PutUint16(entry[21:], offset)
+		if c.size == jetVarying {
 			varying++
 		} else {
 			entry[15], offset = 1, offset+uint16(c.size)

@@ -61,7 +61,8 @@ func (m *mailbox) takes(t *testing.T, channel string, want ...string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	got := m.got[channel]
-	if delete(m.got, channel); len(got) != len(want) {
+	delete(m.got, channel)
+	if len(got) != len(want) {
 		t.Fatalf("%s got %q, want %q", channel, got, want)
 	}
 	for i, piece := range want {

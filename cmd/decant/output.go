@@ -15,7 +15,8 @@ const screenRows = 50
 // output takes the command's one table. It is closed when the command ends.
 func (a *app) output() export.Writer {
 	if a.out == nil {
-		if a.out = export.NewTerminal(a.stdout); a.json {
+		a.out = export.NewTerminal(a.stdout)
+		if a.json {
 			a.out = export.NewJSON(a.stdout)
 		}
 	}

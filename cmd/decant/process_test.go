@@ -30,7 +30,8 @@ func (p *process) kill() { _, _ = p.Process.Kill(), p.Wait() }
 
 func (p *process) ends(status int) outcome {
 	p.t.Helper()
-	if _ = p.Wait(); p.ProcessState.ExitCode() != status {
+	_ = p.Wait()
+	if p.ProcessState.ExitCode() != status {
 		p.t.Fatalf("%q: %s, want exit %d\n%s%s", p.Args, p.ProcessState, status, &p.stdout, &p.stderr)
 	}
 	return outcome{p.t, p.Args, status, p.stdout.String(), p.stderr.String()}
@@ -49,7 +50,8 @@ func (u *operator) runsFor(limit time.Duration) (killed bool) {
 		p := u.startOnSharedStores("run")
 		killer := time.AfterFunc(limit, func() { _ = p.Process.Kill() })
 		err := p.Wait()
-		if killer.Stop(); err == nil || !p.ProcessState.Exited() {
+		killer.Stop()
+		if err == nil || !p.ProcessState.Exited() {
 			return err != nil
 		}
 		// A client that dies in its handshake takes the embedded engine with it, until its supervisor has it back.

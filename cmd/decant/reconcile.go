@@ -97,7 +97,8 @@ func (a *app) sumUp(feed *project.Feed, result *layers.Reconciliation) error {
 	for _, reason := range slices.Sorted(maps.Keys(result.Rows)) {
 		counts = append(counts, humanize.Comma(result.Rows[reason])+" "+reason)
 	}
-	if a.say("Rows that differ: %s.", strings.Join(counts, ", ")); result.Settled() {
+	a.say("Rows that differ: %s.", strings.Join(counts, ", "))
+	if result.Settled() {
 		return nil
 	}
 	a.hint("reconcile "+feed.Name+" --repair", "load the difference as a batch")

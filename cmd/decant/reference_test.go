@@ -52,7 +52,8 @@ func valuesOf(o outcome) (rows []string) {
 	for _, object := range objects {
 		var values []string
 		for pair := range slices.Chunk(object.Content, 2) {
-			if values = append(values, pair[1].Value); pair[1].Tag == "!!float" {
+			values = append(values, pair[1].Value)
+			if pair[1].Tag == "!!float" {
 				values[len(values)-1] = decimal.RequireFromString(pair[1].Value).String()
 			}
 		}

@@ -67,7 +67,8 @@ func (a *app) rejectsDismissCommand() *cobra.Command {
 		Short: "Close open rejects as rows that will not be loaded",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: a.onFeed(func(ctx context.Context, feed *project.Feed, ids []string) error {
-			if filter.IDs = ids; len(ids) == 0 && filter.Batch == 0 && filter.Class == "" {
+			filter.IDs = ids
+			if len(ids) == 0 && filter.Batch == 0 && filter.Class == "" {
 				return project.UsageError("say which rejects to dismiss: by their ids, --class or --batch")
 			}
 			batch, dismissed, err := a.loader.Dismiss(ctx, feed, filter, note)

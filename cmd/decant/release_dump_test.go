@@ -69,7 +69,8 @@ func (s servedStores) dumpClickHouse() []byte {
 		var table warehouse.Table
 		var engine, definition string
 		err := row.Scan(&table.Database, &table.Name, &engine, &definition)
-		if statements = append(statements, definition); err == nil && engine != "View" {
+		statements = append(statements, definition)
+		if err == nil && engine != "View" {
 			statements = append(statements, s.inserts(table)...)
 		}
 		return err

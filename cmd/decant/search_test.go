@@ -44,7 +44,8 @@ func TestAnIndexIsReadPastTenThousandEqualTimes(t *testing.T) {
 	u.does("undo", "3")
 	s := u.serves()
 	u.comesToSee(tally, "rows ids", "10005 10005")
-	if s.stop(); strings.Contains(n.does("GET", "/_search/point_in_time/_all", ""), "pit_id") {
+	s.stop()
+	if strings.Contains(n.does("GET", "/_search/point_in_time/_all", ""), "pit_id") {
 		t.Error("a point in time was left open")
 	}
 }

@@ -122,7 +122,8 @@ func (a *app) serve(ctx context.Context, options serveOptions) error {
 			}
 		}()
 	})
-	if stop(http.ErrServerClosed); !errors.Is(context.Cause(serving), http.ErrServerClosed) {
+	stop(http.ErrServerClosed)
+	if !errors.Is(context.Cause(serving), http.ErrServerClosed) {
 		return errors.Join(err, context.Cause(serving))
 	}
 	return err

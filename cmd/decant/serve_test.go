@@ -36,7 +36,8 @@ func TestServeSpeaksHTTPS(t *testing.T) {
 	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, s.url+"/healthz", nil)
 	response, err := (&http.Transport{TLSClientConfig: trusting, DisableKeepAlives: true}).RoundTrip(request)
 	must(t, err)
-	if _ = response.Body.Close(); response.TLS == nil || response.StatusCode != http.StatusOK {
+	_ = response.Body.Close()
+	if response.TLS == nil || response.StatusCode != http.StatusOK {
 		t.Errorf("%s answered %s", s.url, response.Status)
 	}
 }

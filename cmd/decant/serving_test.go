@@ -49,7 +49,8 @@ func (u *operator) servesOn(addresses stores.Addresses, flags ...string) *servin
 		ended <- (&app{stdout: io.Discard, stderr: s, addresses: addresses}).execute(ctx, append([]string{"-C", u.Dir, "serve", "--listen", "0"}, flags...))
 	}()
 	s.stop = sync.OnceFunc(func() {
-		if cancel(); <-ended != exitDone || u.t.Failed() {
+		cancel()
+		if <-ended != exitDone || u.t.Failed() {
 			u.t.Errorf("serve logged:\n%s", s)
 		}
 	})

@@ -34,7 +34,8 @@ func (a *app) simulateCommand() *cobra.Command {
 						return
 					case <-tick:
 					}
-					if a.say("%d packets acknowledged", packets.Load()); packets.Load() == 0 {
+					a.say("%d packets acknowledged", packets.Load())
+					if packets.Load() == 0 {
 						a.hint("serve", "must be running")
 					}
 				}

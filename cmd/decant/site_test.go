@@ -97,7 +97,8 @@ func (s *site) await(condition string) {
 func (s *site) killStore(name string) {
 	if name == "ClickHouse" && s.shards != "" {
 		cluster := testenv.Cluster(s.t)
-		if cluster.Kill(1); cluster.Start(1) != nil {
+		cluster.Kill(1)
+		if cluster.Start(1) != nil {
 			s.t.Fatal("the shard did not come back")
 		}
 		return
@@ -140,14 +141,16 @@ func (s *site) watch() {
 		defer close(done)
 		for ctx := s.t.Context(); ctx.Err() == nil; time.Sleep(30 * time.Millisecond) {
 			if rows, err := s.stores.Reader.Count(ctx, "orders"); err == nil {
-				if answers++; rows%rowsPerFile != 1 {
+				answers++
+				if rows%rowsPerFile != 1 {
 					s.t.Errorf("a reader saw %d rows", rows)
 				}
 			}
 		}
 	}()
 	s.t.Cleanup(func() {
-		if <-done; answers == 0 {
+		<-done
+		if answers == 0 {
 			s.t.Error("the reader never got an answer")
 		}
 	})

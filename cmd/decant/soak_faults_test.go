@@ -29,7 +29,8 @@ func (c *campaign) reach(next books, args ...string) {
 				c.strike(p, ended)
 			}
 		}
-		if <-ended; p.ProcessState.Success() || strings.Contains(p.stderr.String(), "is undone") {
+		<-ended
+		if p.ProcessState.Success() || strings.Contains(p.stderr.String(), "is undone") {
 			if tries >= faults {
 				c.took[kind] = max(time.Since(began), c.took[kind]*9/10)
 			}
@@ -50,7 +51,8 @@ func (c *campaign) strike(p *process, ended <-chan struct{}) {
 		kinds = append(kinds, "disk")
 	}
 	kind := kinds[c.faultsSoFar()%len(kinds)]
-	switch c.faults[kind]++; kind {
+	c.faults[kind]++
+	switch kind {
 	case "loader":
 		_ = p.Process.Kill()
 	case "PostgreSQL's connections":

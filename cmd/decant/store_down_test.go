@@ -53,7 +53,8 @@ func TestAChangeWhileAStoreIsDownGives503(t *testing.T) {
 
 	cut()
 	a := dismiss().is(http.StatusServiceUnavailable)
-	if a.hides("ClickHouse", "127.0.0.1"); a.header.Get("Retry-After") == "" {
+	a.hides("ClickHouse", "127.0.0.1")
+	if a.header.Get("Retry-After") == "" {
 		t.Error("there is no Retry-After")
 	}
 	u.does("audit", "--action", "dismiss failed").has("detail", "a store could not answer")

@@ -33,7 +33,8 @@ func (s *shop) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.Lock()
 	defer s.Unlock()
 	query := r.URL.Query()
-	if s.asked = append(s.asked, query.Get("since")); s.instead != nil && s.instead(w, r) {
+	s.asked = append(s.asked, query.Get("since"))
+	if s.instead != nil && s.instead(w, r) {
 		return
 	} else if r.Header.Get("Authorization") != "Bearer sesame" || query.Get("key") != "hush" {
 		http.Error(w, "who is "+r.Header.Get("Authorization"), http.StatusUnauthorized)

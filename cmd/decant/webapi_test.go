@@ -116,10 +116,12 @@ func TestAnAPIIsRetriedAsItAsks(t *testing.T) {
 			}
 		})
 	}
-	if answers(http.StatusServiceUnavailable, "0"); len(times) != 3 || times[1].Sub(times[0]) < time.Second {
+	answers(http.StatusServiceUnavailable, "0")
+	if len(times) != 3 || times[1].Sub(times[0]) < time.Second {
 		t.Errorf("the requests came at %v", times)
 	}
-	if u.exits(exitFailed, "run").says("503"); len(s.requests()) != 5 {
+	u.exits(exitFailed, "run").says("503")
+	if len(s.requests()) != 5 {
 		t.Errorf("%d tries, want 5", len(s.requests()))
 	}
 	s.changes(func() {})
@@ -127,7 +129,8 @@ func TestAnAPIIsRetriedAsItAsks(t *testing.T) {
 	u.exits(exitFailed, "run").says("401").hides("stale", "hush")
 	answers(http.StatusTooManyRequests, time.Now().Add(time.Hour).UTC().Format(http.TimeFormat))
 	u.exits(exitFailed, "run").says("no request before")
-	if u.exits(exitFailed, "run").says("no request before"); len(s.requests()) != 1 {
+	u.exits(exitFailed, "run").says("no request before")
+	if len(s.requests()) != 1 {
 		t.Errorf("%d requests within the hour, want 1", len(s.requests()))
 	}
 }

@@ -53,7 +53,8 @@ func mdbStream(ctx context.Context, read func(io.Reader) error, program string, 
 	if err = read(output); err != nil {
 		cancel()
 	}
-	if err = cmp.Or(err, cmd.Wait()); complaint.Len() > 0 {
+	err = cmp.Or(err, cmd.Wait())
+	if complaint.Len() > 0 {
 		return fmt.Errorf("%s: %.200s", program, bytes.TrimSpace(complaint.Bytes()))
 	}
 	return err

@@ -48,7 +48,8 @@ func (b *binlog) checkSettings(ctx context.Context) error {
 		}
 	}
 	needs := [][2]string{{"log_bin", "ON"}, {"binlog_format", "ROW"}}
-	if b.flavor = gomysql.MariaDBFlavor; !strings.Contains(settings["version"], "MariaDB") {
+	b.flavor = gomysql.MariaDBFlavor
+	if !strings.Contains(settings["version"], "MariaDB") {
 		b.flavor, needs = gomysql.MySQLFlavor, append(needs, [2]string{"gtid_mode", "ON"})
 	} else if settings["Slaves_running"] != "0" {
 		// MySQL calls what a replica has not logged purged, which is a gap. MariaDB says nothing.

@@ -27,7 +27,8 @@ func (r *Reading) nextChunk(ctx context.Context) (*Portion, error) {
 		upTo := ref + " <= " + r.literal(by, bound)
 		var further string
 		if further, err = r.nth(ctx, by, ref, "ASC", 0, ref+" > "+r.literal(by, bound)); further != "" {
-			if p.conditions[0] = rest + " AND " + upTo; !started && !by.notNull {
+			p.conditions[0] = rest + " AND " + upTo
+			if !started && !by.notNull {
 				p.conditions[0] = upTo + " OR " + ref + " IS NULL"
 			}
 			p.end.Chunked, p.end.After, r.loading = by.Name, bound, true

@@ -22,7 +22,8 @@ func (db *DB) Draft(ctx context.Context, t Table) (string, error) {
 	for _, c := range columns {
 		declared := c.Declared(func(name string) bool { return slices.Contains(names, name) })
 		fmt.Fprintf(&text, "  - %s\n", declared.Declaration())
-		if names = append(names, declared.Name); c.key > 0 {
+		names = append(names, declared.Name)
+		if c.key > 0 {
 			key = append(key, declared.Name)
 		}
 		if dated == "" && c.notNull && c.kind.Temporal() {

@@ -41,7 +41,8 @@ func (s *Source) cascades(ctx context.Context) (all []cascade, hidden string, er
 			if at := findName(namesOf(columns), c.column); at >= 0 {
 				c.place = columns[at].place
 			}
-			if all = append(all, c); !slices.Contains(tables, c.parent) {
+			all = append(all, c)
+			if !slices.Contains(tables, c.parent) {
 				tables = append(tables, c.parent)
 			}
 		}
@@ -70,7 +71,8 @@ func cascadesIn(definition, schema string) (all []cascade) {
 			c.parent.schema = unquoted(key[1])
 		}
 		for _, column := range quotedNames.FindAllString(key[3], -1) {
-			if c.column = unquoted(column); c.onDelete || c.onUpdate {
+			c.column = unquoted(column)
+			if c.onDelete || c.onUpdate {
 				all = append(all, c)
 			}
 		}

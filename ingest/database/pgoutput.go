@@ -46,7 +46,8 @@ func (d *decoder) read(ctx context.Context, from pglogrepl.LSN) error {
 				err = d.receive(message)
 			}
 		}
-		if cancel(); err != nil && (ctx.Err() != nil || !pgconn.Timeout(err)) {
+		cancel()
+		if err != nil && (ctx.Err() != nil || !pgconn.Timeout(err)) {
 			return err
 		}
 		if err = pglogrepl.SendStandbyStatusUpdate(ctx, conn, pglogrepl.StandbyStatusUpdate{WALWritePosition: from, ReplyRequested: true}); err != nil {
@@ -83,7 +84,8 @@ func (d *decoder) receive(message pgproto3.BackendMessage) error {
 }
 
 func (d *decoder) finish() {
-	if d.done = true; !d.stalled {
+	d.done = true
+	if !d.stalled {
 		d.reached = max(d.reached, d.end)
 	}
 }
@@ -91,12 +93,14 @@ func (d *decoder) finish() {
 func (d *decoder) note(change pglogrepl.Message) {
 	switch change := change.(type) {
 	case *pglogrepl.BeginMessage:
-		if d.inTransaction = true; change.FinalLSN >= d.end {
+		d.inTransaction = true
+		if change.FinalLSN >= d.end {
 			d.finish()
 		}
 		d.stalled = d.stalled || !d.sees(change.Xid)
 	case *pglogrepl.CommitMessage:
-		if d.inTransaction = false; !d.stalled {
+		d.inTransaction = false
+		if !d.stalled {
 			d.reached, d.more, d.done = change.TransactionEndLSN, d.full(), d.full()
 		}
 	case *pglogrepl.RelationMessage:
@@ -135,7 +139,8 @@ func (d *decoder) noteKey(relation uint32, tuple, old *pglogrepl.TupleData) {
 		if cell.DataType == pglogrepl.TupleDataTypeToast {
 			cell = old.Columns[at]
 		}
-		if key[i] = cell.Data; d.key[i].binary {
+		key[i] = cell.Data
+		if d.key[i].binary {
 			key[i] = bytes.TrimPrefix(cell.Data, []byte(`\x`))
 		}
 	}

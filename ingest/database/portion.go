@@ -74,8 +74,10 @@ func (p *Portion) read(ctx context.Context, emit func(*ingest.Record) error) err
 	for _, condition := range p.conditions {
 		err := r.scan(ctx, condition, flag, func(cells [][]byte) error {
 			hash := r.hasher.hash(cells)
-			if read.Add(hash); tracks && flagged(flag, cells) {
-				if p.end.Window.Add(hash); remembers {
+			read.Add(hash)
+			if tracks && flagged(flag, cells) {
+				p.end.Window.Add(hash)
+				if remembers {
 					next.Add(hash)
 				}
 			}
@@ -88,7 +90,8 @@ func (p *Portion) read(ctx context.Context, emit func(*ingest.Record) error) err
 			return err
 		}
 	}
-	if p.end.Salt, p.end.Read = r.Salt, read.String(); p.changes != nil {
+	p.end.Salt, p.end.Read = r.Salt, read.String()
+	if p.changes != nil {
 		p.end.Read += " of " + p.changes.identity
 	} else if r.Anew {
 		p.end.Read += fmt.Sprintf(" from %.100s", p.end.Mark)

@@ -195,7 +195,8 @@ func (r *Reading) Next(ctx context.Context) (*Portion, error) {
 	}
 	r.catchUp = false
 	p := &Portion{reading: r, mode: r.feed.Load, end: r.at, conditions: []string{""}, again: true}
-	if p.end.Window = (window.Digest{}); r.cursor == nil {
+	p.end.Window = window.Digest{}
+	if r.cursor == nil {
 		return p, nil
 	}
 	p.conditions[0] = r.cursor.from(r.at.Low)

@@ -34,7 +34,8 @@ func (db *DB) each(ctx context.Context, query string, columns []Column, visit vi
 	}
 	scanners, targets, cells := make([]cell, len(names)), make([]any, len(names)), make([][]byte, len(names))
 	for i := range scanners {
-		if scanners[i], targets[i] = (cell{offset: db.offset, buffer: []byte{}, into: &cells[i]}), &scanners[i]; i < len(columns) {
+		scanners[i], targets[i] = (cell{offset: db.offset, buffer: []byte{}, into: &cells[i]}), &scanners[i]
+		if i < len(columns) {
 			scanners[i].nature = columns[i].nature
 		}
 	}

@@ -101,7 +101,8 @@ func (s *Source) locate(ctx context.Context) (err error) {
 		}
 		rows, alias = s.db.qualified(s.table), ""
 	}
-	if s.from = rows + " s"; source.Where != "" {
+	s.from = rows + " s"
+	if source.Where != "" {
 		s.from = fmt.Sprintf("(SELECT * FROM %s%s WHERE (%s\n)) s", rows, alias, source.Where)
 	}
 	if source.Table == "" || source.Where != "" {

@@ -137,7 +137,8 @@ func (t *triggers) changes(ctx context.Context, _ string) (*changes, error) {
 	var runs entryRuns
 	err := t.db.each(ctx, "SELECT entry, note FROM "+t.entries()+" WHERE entry >= 0 ORDER BY entry", nil, func(cells [][]byte) error {
 		entry, err := strconv.ParseInt(string(cells[0]), 10, 64)
-		if runs = runs.with(entry); cells[1] != nil {
+		runs = runs.with(entry)
+		if cells[1] != nil {
 			found.whole = string(cells[1])
 		}
 		return err

@@ -54,7 +54,8 @@ func figuresIn(text string, feed *project.Feed) (figures map[string]decimal.Deci
 	var names, values []string
 	if feed.Source.ControlPattern != "" {
 		pattern := regexp.MustCompile(feed.Source.ControlPattern) // the project has checked it
-		if names, values = pattern.SubexpNames(), pattern.FindStringSubmatch(text); values == nil {
+		names, values = pattern.SubexpNames(), pattern.FindStringSubmatch(text)
+		if values == nil {
 			return nil, "does not match `control_pattern`"
 		}
 	} else {

@@ -39,7 +39,8 @@ func (d *Drop) Download(ctx context.Context, file File, dir string) (string, err
 			}
 			// The wrapper makes the copy use this buffer, which SFTP fills with many requests at once.
 			n, err := io.CopyBuffer(struct{ io.Writer }{to}, io.LimitReader(from, file.Size-have), make([]byte, min(file.Size, 2<<20)))
-			if have += n; from.Close() != nil {
+			have += n
+			if from.Close() != nil {
 				d.Close()
 			}
 			if have < file.Size {

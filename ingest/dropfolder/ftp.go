@@ -39,7 +39,8 @@ func dialFTP(ctx context.Context, p *project.Project, connection string, address
 		}
 		// Servers demand that a data connection resumes the session of the control connection.
 		trust.ServerName, trust.ClientSessionCache = address.Hostname(), tls.NewLRUClientSessionCache(1)
-		if options = append(options, ftp.DialWithExplicitTLS(trust)); implicit {
+		options = append(options, ftp.DialWithExplicitTLS(trust))
+		if implicit {
 			options, port = []ftp.DialOption{ftp.DialWithTLS(trust)}, "990"
 		}
 	}

@@ -107,7 +107,8 @@ func (t *topic) Read(ctx context.Context, emit func(*ingest.Message) error) (pul
 			return pull.End{Position: t.at.String(), More: t.failure != nil}, nil
 		}
 		record := t.fetched[0]
-		if t.at.Next[record.Partition] = (place{record.Offset + 1, record.LeaderEpoch}); record.Attrs.IsControl() {
+		t.at.Next[record.Partition] = place{record.Offset + 1, record.LeaderEpoch}
+		if record.Attrs.IsControl() {
 			continue
 		}
 		if err := emit(messageOf(record)); err != nil {
@@ -142,7 +143,8 @@ func (t *topic) consume() {
 	behind := t.behind()
 	if t.consuming != nil {
 		done := slices.DeleteFunc(t.consuming, func(partition int32) bool { return slices.Contains(behind, partition) })
-		if t.consuming = behind; len(done) > 0 {
+		t.consuming = behind
+		if len(done) > 0 {
 			t.client.PauseFetchPartitions(map[string][]int32{t.name: done})
 		}
 		return

@@ -71,7 +71,8 @@ func (c *cluster) identify(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.release = *found; c.isOpenSearch() && !c.since(2, 4) || !c.isOpenSearch() && !c.since(7, 12) {
+	c.release = *found
+	if c.isOpenSearch() && !c.since(2, 4) || !c.isOpenSearch() && !c.since(7, 12) {
 		return fmt.Errorf("a point in time needs Elasticsearch 7.12 or OpenSearch 2.4, and the server's version is %q", c.Version.Number)
 	}
 	return nil

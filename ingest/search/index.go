@@ -86,7 +86,8 @@ func (x *index) planSearches(ctx context.Context) error {
 	for _, name := range x.tiebreakers() {
 		rest.Sort = append(rest.Sort, map[string]order{name: {Order: "asc"}})
 	}
-	if x.searches = []*request{rest}; x.cursor == "" {
+	x.searches = []*request{rest}
+	if x.cursor == "" {
 		return nil
 	}
 	found, err := ask[capabilities](ctx, x.cluster, http.MethodGet, x.path("_field_caps"), url.Values{"fields": {x.cursor}}, nil)
@@ -197,7 +198,8 @@ func (x *index) turnPage(ctx context.Context, search *request) error {
 	if search.TrackTotalHits {
 		x.total, search.TrackTotalHits = x.total+page.Hits.Total.Value, false
 	}
-	if x.hits, x.pit.ID = page.Hits.Hits, cmp.Or(page.PIT, x.pit.ID); len(x.hits) > 0 {
+	x.hits, x.pit.ID = page.Hits.Hits, cmp.Or(page.PIT, x.pit.ID)
+	if len(x.hits) > 0 {
 		search.SearchAfter = x.hits[len(x.hits)-1].Sort
 	}
 	return page.check()

@@ -26,7 +26,8 @@ func Collect(ctx context.Context, p *project.Project, feed *project.Feed, notify
 	if subscription != nil {
 		limited, cancel := context.WithTimeout(ctx, collectLongest)
 		defer cancel()
-		if err = subscription.Receive(limited, spool, collectQuiet); limited.Err() != nil {
+		err = subscription.Receive(limited, spool, collectQuiet)
+		if limited.Err() != nil {
 			err = ctx.Err()
 		}
 	}

@@ -78,7 +78,8 @@ func (d *Devices) converse(ctx context.Context, conn net.Conn, spool *Spool) {
 		}
 		entry := &Entry{Message: ingest.Message{From: from, Format: "hj212", Body: bytes.Clone(frames.Bytes())}}
 		reply, sound := d.examine(entry)
-		if bad++; sound {
+		bad++
+		if sound {
 			bad = 0
 		}
 		if done := spool.Append(entry); reply == nil {

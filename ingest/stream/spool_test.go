@@ -33,10 +33,12 @@ func TestLoadedSegmentsDoNotCountTowardsAFullSpool(t *testing.T) {
 	if err := loaded[0].Remove(); err != nil {
 		t.Fatal(err)
 	}
-	if sendSegment(); len(warnings) > 0 || spool.Full() {
+	sendSegment()
+	if len(warnings) > 0 || spool.Full() {
 		t.Fatalf("with one segment of 600 bytes, senders were turned away: %d warnings", len(warnings))
 	}
-	if sendSegment(); len(warnings) != 1 || !spool.Full() {
+	sendSegment()
+	if len(warnings) != 1 || !spool.Full() {
 		t.Fatalf("with two segments of 600 bytes: full is %v, after %d warnings", spool.Full(), len(warnings))
 	}
 }

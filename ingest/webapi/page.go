@@ -30,7 +30,8 @@ type page struct {
 // readPage fails on an answer that has no list at the path: taking it for an empty page would end the run early.
 func readPage(answer *web.Answer, path string) (*page, error) {
 	p := &page{Answer: answer}
-	if p.Body = bytes.TrimPrefix(p.Body, []byte("\uFEFF")); answer.Code == http.StatusNoContent {
+	p.Body = bytes.TrimPrefix(p.Body, []byte("\uFEFF"))
+	if answer.Code == http.StatusNoContent {
 		return p, nil
 	}
 	if !jsontext.Value(p.Body).IsValid(lenient) {

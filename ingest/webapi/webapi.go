@@ -143,7 +143,8 @@ func (a *api) turnPage(ctx context.Context) error {
 		return err
 	}
 	// Some APIs say that they have no more by an empty page that names itself.
-	if a.upcoming = nil; len(page.records) > 0 {
+	a.upcoming = nil
+	if len(page.records) > 0 {
 		return errors.New("its next page is one that was read already")
 	}
 	return nil

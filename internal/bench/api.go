@@ -61,7 +61,8 @@ func steady(perSecond, seconds int, request func(n int) error) (milliseconds []f
 			<-places
 			mu.Lock()
 			defer mu.Unlock()
-			if milliseconds = append(milliseconds, millisecondsSince(due)); failure != nil {
+			milliseconds = append(milliseconds, millisecondsSince(due))
+			if failure != nil {
 				err = failure
 			}
 		})
@@ -122,7 +123,8 @@ func benchAPI(ctx context.Context, b *bench) (err error) {
 				_, err := c.count(ctx, kind.query(n))
 				return err
 			})
-			if *kind.results = append(*kind.results, p95(times)); err != nil {
+			*kind.results = append(*kind.results, p95(times))
+			if err != nil {
 				return err
 			}
 		}

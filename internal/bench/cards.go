@@ -111,7 +111,8 @@ func (c cards) write(path string) (want cardTotals, err error) {
 		}
 		line = fmt.Appendf(line[:0], "%s,%s,6222%012d,D%05d,%d,%d,%s,%s,CNY,%s\n", c.key(i), at, random.Int64N(2e6)*499979,
 			device, 1+random.IntN(90000), 31+random.IntN(4), channels[random.IntN(len(channels))], amount, statuses[random.IntN(len(statuses))])
-		switch want.Read++; {
+		want.Read++
+		switch {
 		case fault < 3:
 			want.Rejected++
 		case fault == 3 && lastGood != nil:

@@ -24,7 +24,8 @@ func (s *site) duckDB(ctx context.Context, path string, want cardTotals) (second
 	cmd.Dir, cmd.Env, cmd.Stdin = s.dir, append(os.Environ(), "CARDS="+path), strings.NewReader(duckScript)
 	start := time.Now()
 	out, err := cmd.CombinedOutput()
-	if seconds = time.Since(start).Seconds(); err != nil {
+	seconds = time.Since(start).Seconds()
+	if err != nil {
 		return 0, fmt.Errorf("duckdb (`deploy/setup.sh bench` installs it): %w: %s", err, out)
 	}
 	if got := strings.TrimSpace(string(out)); got != fmt.Sprintf("%d,%d,%d", want.Loaded, want.cents, want.Read-want.Loaded) {

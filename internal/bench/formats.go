@@ -143,7 +143,8 @@ func writeWorkbook(out io.Writer, names []string, rows cardRows) error {
 					index, ok := known[cell]
 					if !ok {
 						_, _ = fmt.Fprintf(table, "<si><t>%s</t></si>", cell)
-						if index, texts = texts, texts+1; len(cell) < 10 {
+						index, texts = texts, texts+1
+						if len(cell) < 10 {
 							known[cell] = index
 						}
 					}

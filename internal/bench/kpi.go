@@ -124,14 +124,16 @@ func benchKPIQuery(ctx context.Context, b *bench) error {
 		start := time.Now()
 		err := s.Warehouse.Select(ctx, `SELECT sum(amount), count() FROM cards WHERE status = '00' AND at >= '2023-01-01' AND at < '2025-01-01'
 			GROUP BY toYYYYMM(at) ORDER BY toYYYYMM(at)`, nil, &direct)
-		if fromRows = append(fromRows, millisecondsSince(start)); err != nil {
+		fromRows = append(fromRows, millisecondsSince(start))
+		if err != nil {
 			return err
 		}
 		var times []float64
 		for range 15 {
 			start := time.Now()
 			answer, err := engine.Query(ctx, p.KPIs[0], request)
-			if times = append(times, millisecondsSince(start)); err != nil {
+			times = append(times, millisecondsSince(start))
+			if err != nil {
 				return err
 			}
 			if err := sameYears(answer.Table, direct); err != nil {

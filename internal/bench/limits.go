@@ -105,7 +105,8 @@ func benchLimits(ctx context.Context, b *bench) error {
 			return err
 		}
 		err = limits(ctx, s)
-		if s.close(); err != nil {
+		s.close()
+		if err != nil {
 			return err
 		}
 	}

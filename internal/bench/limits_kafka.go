@@ -35,7 +35,8 @@ func (b *bench) limitsOfKafka(ctx context.Context, s *site) error {
 			return err
 		}
 		err = producer.ProduceSync(ctx, &kgo.Record{Topic: c.topic, Value: make([]byte, c.size)}).FirstErr()
-		if producer.Close(); err != nil {
+		producer.Close()
+		if err != nil {
 			return err
 		}
 		if err := s.write(map[string]string{

@@ -87,7 +87,8 @@ func (s *site) plainInsert(ctx context.Context, path string, want cardTotals) (s
 	start := time.Now()
 	err = s.Warehouse.Exec(ctx, fmt.Sprintf(`INSERT INTO %s SELECT * FROM file(%s, CSVWithNames, %s)
 		SETTINGS input_format_allow_errors_ratio = 1, date_time_input_format = 'basic'`, table, warehouse.Text(path), warehouse.Text(columns)))
-	if seconds = time.Since(start).Seconds(); err != nil {
+	seconds = time.Since(start).Seconds()
+	if err != nil {
 		return 0, err
 	}
 	if rows, err := s.Warehouse.Count(ctx, table.String()); err != nil {

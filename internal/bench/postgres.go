@@ -99,7 +99,8 @@ func (s *site) plainCopy(ctx context.Context, port int, totals string) (seconds 
 	}
 	start := time.Now()
 	err = s.Warehouse.Exec(ctx, fmt.Sprintf("INSERT INTO %s SELECT * FROM postgresql('127.0.0.1:%d', 'postgres', 'payments', 'decant', '')", table, port))
-	if seconds = time.Since(start).Seconds(); err == nil {
+	seconds = time.Since(start).Seconds()
+	if err == nil {
 		err = s.holdsPayments(ctx, table, totals)
 	}
 	if err != nil {

@@ -76,7 +76,8 @@ func (s *site) decant(ctx context.Context, args ...string) (usage, error) {
 	cmd := exec.CommandContext(ctx, binary, append([]string{"-C", s.dir, "--json"}, args...)...)
 	cmd.Env = append(os.Environ(), s.env...)
 	var stderr bytes.Buffer
-	if cmd.Stderr = &stderr; os.Getenv("DECANT_TRACE") != "" {
+	cmd.Stderr = &stderr
+	if os.Getenv("DECANT_TRACE") != "" {
 		cmd.Stderr = os.Stderr
 	}
 	if err := forgetPeak(); err != nil {

@@ -51,7 +51,8 @@ func (s *site) enginePeak() (float64, error) {
 func (s *site) awaitMerges(ctx context.Context) error {
 	for quiet := 0; quiet < 10; time.Sleep(500 * time.Millisecond) {
 		merges, err := s.Warehouse.Count(ctx, "system.merges")
-		if quiet++; err != nil {
+		quiet++
+		if err != nil {
 			return err
 		} else if merges > 0 {
 			quiet = 0

@@ -57,7 +57,8 @@ func (t *trickle) step(ctx context.Context) (float64, error) {
 	}
 	start := time.Now()
 	batches, err := t.load(ctx)
-	if t.batches++; err == nil && (len(batches) == 0 || batches[len(batches)-1].Counts.Loaded != packetsPerBatch*factorsPerPacket) {
+	t.batches++
+	if err == nil && (len(batches) == 0 || batches[len(batches)-1].Counts.Loaded != packetsPerBatch*factorsPerPacket) {
 		err = fmt.Errorf("batch %d did not load its readings", t.batches)
 	}
 	return time.Since(start).Seconds(), err

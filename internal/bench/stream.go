@@ -107,7 +107,8 @@ func benchStream(ctx context.Context, b *bench) (err error) {
 			defer sender.Close()
 			for n := range seconds {
 				at := start.Add(time.Duration(n)*time.Second + time.Duration(i)*time.Second/time.Duration(devices))
-				if time.Sleep(time.Until(at)); sender.Upload(ctx, at.In(p.Zone), factorsAt(n+i)) == nil {
+				time.Sleep(time.Until(at))
+				if sender.Upload(ctx, at.In(p.Zone), factorsAt(n+i)) == nil {
 					acknowledged.Add(factorsPerPacket)
 				}
 			}
@@ -134,7 +135,8 @@ func watchDelays(ctx context.Context, acknowledged *atomic.Int64, all int64, see
 	var waiting []count
 	for visible := int64(0); visible < all; time.Sleep(250 * time.Millisecond) {
 		if now := (count{acknowledged.Load(), time.Now()}); now.readings > 0 && sent.IsZero() {
-			if waiting = append(waiting, now); now.readings == all {
+			waiting = append(waiting, now)
+			if now.readings == all {
 				sent = now.at
 			}
 		}

@@ -51,7 +51,8 @@ func (p *Project) checkOffices(d *document) {
 	}
 	connection("branches.connection", p.Branches.Connection)
 	for i, name := range p.Branches.Names {
-		if d.checkStoreName(item("branches.names", i), "branch", name); slices.Contains(p.Branches.Names[:i], name) || name == everything {
+		d.checkStoreName(item("branches.names", i), "branch", name)
+		if slices.Contains(p.Branches.Names[:i], name) || name == everything {
 			d.fail(item("branches.names", i), "the name %q is taken", name)
 		}
 	}
@@ -60,7 +61,8 @@ func (p *Project) checkOffices(d *document) {
 		return
 	}
 	connection("head_office.connection", h.Connection)
-	if h.Every = cmp.Or(h.Every, defaultShipping); p.Branch == "" {
+	h.Every = cmp.Or(h.Every, defaultShipping)
+	if p.Branch == "" {
 		d.fail("head_office", "add `branch: NAME`, the name by which head office knows this one")
 	} else {
 		d.checkStoreName("branch", "branch", p.Branch)
@@ -84,7 +86,8 @@ func (p *Project) linkOffices(d *document) func() []*document {
 		}
 	}
 	return func() []*document {
-		if each("branches.dictionaries", p.Branches.Dictionaries, true); p.HeadOffice != nil {
+		each("branches.dictionaries", p.Branches.Dictionaries, true)
+		if p.HeadOffice != nil {
 			each("head_office.feeds", p.HeadOffice.Feeds, false)
 		}
 		return nil
@@ -134,7 +137,8 @@ func (p *Project) BranchToken() (token string, err error) {
 func (s *JobStep) resolveOffices(p *Project) (err error) {
 	day := s.Ship
 	if s.Kind == WaitBranchesStep {
-		if day = s.WaitBranches.Day; len(p.Branches.Names) == 0 {
+		day = s.WaitBranches.Day
+		if len(p.Branches.Names) == 0 {
 			return UsageError("this step is for a head office, and " + File + " has no `branches`")
 		}
 		if s.Clock, err = time.Parse(timeOfDay, s.WaitBranches.Until); err != nil {

@@ -35,7 +35,8 @@ func (c *Check) checkPeriods(d *document) {
 		path := item("periods", i)
 		first, noFirst := time.Parse("2006-1-2", period.From)
 		last, noLast := time.Parse("2006-1-2", cmp.Or(period.To, "2261-12-31"))
-		if period.First, period.Last = first, last; noFirst != nil || noLast != nil || last.Before(first) || first.Year() < 1900 || last.Year() > 2261 {
+		period.First, period.Last = first, last
+		if noFirst != nil || noLast != nil || last.Before(first) || first.Year() < 1900 || last.Year() > 2261 {
 			d.fail(path, "a period needs its first day in `from`, such as 2024-01-01, and its last in `to`, unless it is still open")
 		} else if period.Name == "" || names[period.Name] {
 			d.fail(path, "each period needs a name of its own")
@@ -60,7 +61,8 @@ func (c *Check) checkRules(p *Project, d *document) {
 	names := map[string]bool{}
 	for i, rule := range c.Rules {
 		path := item("rules", i)
-		if d.checkName(path+".name", "rule", rule.Name); names[rule.Name] {
+		d.checkName(path+".name", "rule", rule.Name)
+		if names[rule.Name] {
 			d.fail(path+".name", "there is another rule named %q", rule.Name)
 		}
 		names[rule.Name] = true

@@ -70,7 +70,8 @@ func (c *Check) checkStandard(p *Project, d *document) {
 		}
 	}
 	for i, codes := range c.Codes {
-		if codes.Standard = dictionary(item("codes", i), codes.Dictionary, slices.Collect(maps.Keys(codes.Columns))...); codes.Table == "" {
+		codes.Standard = dictionary(item("codes", i), codes.Dictionary, slices.Collect(maps.Keys(codes.Columns))...)
+		if codes.Table == "" {
 			d.fail(item("codes", i), "name the code `table`")
 		}
 	}

@@ -56,7 +56,8 @@ func (c *Column) check(d *document, path string) {
 		d.fail(path+".pattern", "%v", err)
 	}
 	if c.ClockChange != "" {
-		if oneOf(d, path+".clock_change", "way with a clock change", &c.ClockChange, ClockEarlier, ClockLater); c.Type != DateTime {
+		oneOf(d, path+".clock_change", "way with a clock change", &c.ClockChange, ClockEarlier, ClockLater)
+		if c.Type != DateTime {
 			d.fail(path+".clock_change", "`clock_change` is for datetimes, and %q is a %s", c.Name, c.Type)
 		}
 	}

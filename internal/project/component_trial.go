@@ -63,7 +63,8 @@ func (c *Component) trialFeed(with *yaml.Node) *yaml.Node {
 		if of == Decimal {
 			column.Content = append(column.Content, scalar("scale"), scalar("4"))
 		}
-		if names, columns.Content = append(names, name), append(columns.Content, column); of.Temporal() {
+		names, columns.Content = append(names, name), append(columns.Content, column)
+		if of.Temporal() {
 			clock = cmp.Or(clock, name)
 		}
 	}

@@ -41,7 +41,8 @@ func QuoteNames(sql string) string {
 	}
 	plain := true
 	quoted := sqlToken.ReplaceAllStringFunc(sql, func(token string) string {
-		if plain = plain && token != "$" && token != "#"; wordBeyondASCII.MatchString(token) {
+		plain = plain && token != "$" && token != "#"
+		if wordBeyondASCII.MatchString(token) {
 			return "`" + token + "`"
 		}
 		return token

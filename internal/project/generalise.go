@@ -68,7 +68,8 @@ func (k *KPI) generalise() *Component {
 		}
 		if valueAt(parameters, field.Name) == 0 {
 			declared := mapping(scalar("type"), scalar(string(columnParameter)), scalar("default"), scalar(field.Name))
-			if declared.Style = yaml.FlowStyle; field.Type.Numeric() {
+			declared.Style = yaml.FlowStyle
+			if field.Type.Numeric() {
 				declared.Content = append(declared.Content, scalar("of"), flowList(string(Decimal), string(Int), string(Float)))
 			}
 			parameters.Content = append(parameters.Content, scalar(field.Name), declared)

@@ -113,7 +113,8 @@ func (j *Job) check(p *Project) {
 		step.path = item("steps", i)
 		step.check(p, j)
 	}
-	if j.nameSteps(); len(d.faults) == 0 {
+	j.nameSteps()
+	if len(d.faults) == 0 {
 		j.layOut(p)
 	}
 }
@@ -125,7 +126,8 @@ func (j *Job) nameSteps() {
 		if step.Name == "" {
 			continue
 		}
-		if j.document.checkName(step.path+".name", "step", step.Name); taken[step.Name] {
+		j.document.checkName(step.path+".name", "step", step.Name)
+		if taken[step.Name] {
 			j.document.fail(step.path+".name", "there is another step named %q", step.Name)
 		}
 		taken[step.Name] = true

@@ -119,7 +119,8 @@ func (j *Job) writtenEdges(step *JobStep, byStep map[*JobStep][]*Task) (edges []
 	}{{"after", step.After, OnSuccess}, {"after_failure", step.AfterFailure, OnFailure}, {"after_end", step.AfterEnd, OnEnd}} {
 		for _, name := range list.names {
 			other, err := find("step", name, j.Steps, func(s *JobStep) string { return s.Name })
-			if tie(other, list.on); err != nil {
+			tie(other, list.on)
+			if err != nil {
 				j.document.fail(step.path+"."+list.key, "%v", err)
 			}
 		}

@@ -111,7 +111,8 @@ func (s *JobStep) check(p *Project, j *Job) {
 		{ArchiveStep, s.Archive != nil}, {BackupStep, s.Backup}, {InnerJobStep, s.Job != ""},
 		{ShipStep, s.Ship != ""}, {PullStep, s.Pull}, {WaitBranchesStep, s.WaitBranches != nil},
 	} {
-		if all = append(all, string(kind.key)); kind.given {
+		all = append(all, string(kind.key))
+		if kind.given {
 			s.Kind, given = kind.key, append(given, string(kind.key))
 		}
 	}
@@ -125,7 +126,8 @@ func (s *JobStep) check(p *Project, j *Job) {
 	if !s.If.Empty() {
 		s.If.check(d, s.path+".if")
 	}
-	if s.Backoff = cmp.Or(s.Backoff, defaultBackoff); s.Kind != WaitUntilStep && s.Kind != WaitBranchesStep && s.Kind != InnerJobStep {
+	s.Backoff = cmp.Or(s.Backoff, defaultBackoff)
+	if s.Kind != WaitUntilStep && s.Kind != WaitBranchesStep && s.Kind != InnerJobStep {
 		s.Timeout = cmp.Or(s.Timeout, defaultTimeout)
 	}
 }

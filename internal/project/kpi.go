@@ -65,7 +65,8 @@ func (k *KPI) check(p *Project) {
 		d.fail("measures", "a KPI needs at least one measure, and no empty item")
 		return
 	}
-	if k.bindComponent(); len(d.faults) > 0 {
+	k.bindComponent()
+	if len(d.faults) > 0 {
 		return
 	}
 	if !k.Where.Empty() {

@@ -65,7 +65,8 @@ func (p *Project) link(f *Feed) {
 	if f.Base != nil {
 		f.inherit()
 	}
-	if f.gatherFields(); f.Gathered() {
+	f.gatherFields()
+	if f.Gathered() {
 		p.gather(f)
 	}
 	if f.Dictionary {
@@ -142,7 +143,8 @@ func (f *Feed) checkLayout() {
 	each("index", f.Index, func(*Field) {})
 	if f.Time != "" {
 		each("time", []string{f.Time}, func(field *Field) {
-			if field.Required = true; !field.Type.Temporal() {
+			field.Required = true
+			if !field.Type.Temporal() {
 				d.fail("time", "`time` must be a date or a datetime, and %q is a %s", field.Name, field.Type)
 			}
 		})

@@ -43,7 +43,8 @@ func CheckProjectName(name string) error {
 
 func faultOf(check func(*document)) error {
 	d := &document{root: &yaml.Node{}}
-	if check(d); d.faults != nil {
+	check(d)
+	if d.faults != nil {
 		return UsageError(strings.TrimPrefix(d.faults[0].Error(), ": "))
 	}
 	return nil

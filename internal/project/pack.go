@@ -130,7 +130,8 @@ func Unpack(dir, path string, replace bool) ([]*Component, error) {
 // componentOf reads a component that is no file of its own.
 func componentOf(name, file string, root *yaml.Node) *Component {
 	c := &Component{Name: name, document: &document{file: file, root: root}}
-	if decodeDocument(c.document, c); len(c.document.faults) == 0 {
+	decodeDocument(c.document, c)
+	if len(c.document.faults) == 0 {
 		c.check()
 	}
 	return c

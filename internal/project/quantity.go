@@ -17,7 +17,8 @@ type Span time.Duration
 // UnmarshalYAML reads a span.
 func (s *Span) UnmarshalYAML(node *yaml.Node) error {
 	span, ok := parseSpan(node.Value)
-	if *s = Span(span); !ok || span == 0 {
+	*s = Span(span)
+	if !ok || span == 0 {
 		return nodeError(node, "write a length of time, such as 5s, 10m, 2h or 1d")
 	}
 	return nil
@@ -57,7 +58,8 @@ func (n *Number) UnmarshalYAML(node *yaml.Node) error {
 	if !plainNumber.MatchString(digits) {
 		return nodeError(node, "write a number here, such as 12.5 or 20%")
 	}
-	if n.Decimal = decimal.RequireFromString(digits); isPercent {
+	n.Decimal = decimal.RequireFromString(digits)
+	if isPercent {
 		n.Decimal = n.Shift(-2)
 	}
 	return nil

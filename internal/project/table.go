@@ -79,7 +79,8 @@ func (i Increment) Follows() bool { return i.Kind == ByTrigger || i.Kind == ByLo
 func (i *Increment) UnmarshalYAML(node *yaml.Node) error {
 	const spellings = "write `increment` as trigger, as log, or as {cursor: COLUMN, overlap: 10m}"
 	if node.Kind != yaml.MappingNode {
-		if i.Kind = IncrementKind(node.Value); !i.Follows() {
+		i.Kind = IncrementKind(node.Value)
+		if !i.Follows() {
 			return nodeError(node, spellings)
 		}
 		return nil

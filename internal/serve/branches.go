@@ -29,7 +29,8 @@ func (t *Site) officeDuties(ctx context.Context, every func(time.Duration, func(
 			for _, batch := range in.Batches {
 				t.server.logBatch(batch)
 			}
-			if t.server.report(ctx, "receive from the branches", err); in.Troubles != nil {
+			t.server.report(ctx, "receive from the branches", err)
+			if in.Troubles != nil {
 				t.server.warn(in.Troubles.Error())
 			}
 		})

@@ -16,7 +16,8 @@ func (t *Site) follow(ctx, working context.Context, feed *project.Feed, sealed <
 	step := func() error {
 		batches, err := load(working)
 		for _, b := range batches {
-			if t.server.logBatch(b); b.Status == control.Failed {
+			t.server.logBatch(b)
+			if b.Status == control.Failed {
 				err = errors.Join(err, errors.New(b.Reason))
 			}
 		}
@@ -36,7 +37,8 @@ func (t *Site) follow(ctx, working context.Context, feed *project.Feed, sealed <
 		case <-ctx.Done():
 		}
 	}
-	if <-sealed; spool != nil {
+	<-sealed
+	if spool != nil {
 		if left, _ := stream.Segments(t.Project, feed); len(left) > 0 && step() != nil {
 			t.server.Log.Warn("messages stay in the spool until the next start or run", "feed", feed.Name)
 		}

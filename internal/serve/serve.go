@@ -93,7 +93,8 @@ func (s *Server) Run(ctx context.Context, p *project.Project, started func()) er
 	keeping.Go(func() { s.keepStores(ctx, p) })
 	defer func() {
 		site.stop()
-		if keeping.Wait(); s.Stores() != nil {
+		keeping.Wait()
+		if s.Stores() != nil {
 			s.stores.Close()
 		}
 	}()

@@ -20,7 +20,8 @@ const (
 func (s *Server) retry(ctx context.Context, what string, try func() error) {
 	for wait := time.Second; ; wait = min(2*wait, retryLongest) {
 		err := try()
-		if s.report(ctx, what, err); err == nil || !pause(ctx, wait) {
+		s.report(ctx, what, err)
+		if err == nil || !pause(ctx, wait) {
 			return
 		}
 	}

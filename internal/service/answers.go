@@ -128,7 +128,8 @@ func (a *Answer) page(p Page) (*Answer, error) {
 	}
 	part, rows := *a, a.Rows[min(offset, len(a.Rows)):]
 	size := min(cmp.Or(max(0, p.Limit), MaxLimit), len(rows))
-	if part.Rows = rows[:size]; size < len(rows) {
+	part.Rows = rows[:size]
+	if size < len(rows) {
 		part.Next = new(fmt.Sprintf("%d-%d", a.Mark, offset+size))
 	}
 	if size < len(a.Rows) {

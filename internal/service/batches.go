@@ -60,7 +60,8 @@ func (v *Visit) shown(ctx context.Context, found []*control.Batch) (batches []Ba
 	counts := map[string]map[uint32]control.Counts{}
 	for _, feed := range v.Feeds() {
 		ours := slices.DeleteFunc(slices.Clone(found), func(b *control.Batch) bool { return b == nil || b.Feed != feed.Name })
-		if counts[feed.Name] = nil; v.Who.Scoped() && len(ours) > 0 && err == nil {
+		counts[feed.Name] = nil
+		if v.Who.Scoped() && len(ours) > 0 && err == nil {
 			err = v.query(ctx, false, func(ctx context.Context) (err error) {
 				counts[feed.Name], err = v.loader.CountsInScope(ctx, feed, v.Who.Scope, ours)
 				return err

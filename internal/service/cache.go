@@ -79,7 +79,8 @@ func (c *answerCache) get(ctx context.Context, key cacheKey, compute func() (*An
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		close(c.computing[key])
-		if delete(c.computing, key); answer != nil && err == nil && cellsOf(answer) <= cachedCells/4 {
+		delete(c.computing, key)
+		if answer != nil && err == nil && cellsOf(answer) <= cachedCells/4 {
 			c.answers.Add(key, answer)
 			for c.cells += cellsOf(answer); c.cells > cachedCells; {
 				c.answers.RemoveOldest()

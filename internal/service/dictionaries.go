@@ -118,7 +118,8 @@ func (v *Visit) Revisions(ctx context.Context, q *RevisionQuery) (*List[Revision
 		all = append(all, Revision{r.Version, r.Batch, string(r.Event), r.Actor, v.local(&r.At), r.Key, r.Before, r.After})
 		return nil
 	})
-	if slices.Reverse(all); err != nil {
+	slices.Reverse(all)
+	if err != nil {
 		return nil, err
 	}
 	return pageOf(all, &q.Page)

@@ -101,7 +101,8 @@ func (v *Visit) KPITests(ctx context.Context, q *Named) (*List[KPITest], error) 
 	}
 	tests := make([]KPITest, len(results))
 	for i, r := range results {
-		if tests[i] = (KPITest{r.Test, len(r.Failures) == 0, v.local(&r.RanAt), []string{}}); !v.Who.Scoped() {
+		tests[i] = KPITest{r.Test, len(r.Failures) == 0, v.local(&r.RanAt), []string{}}
+		if !v.Who.Scoped() {
 			tests[i].Failures = append(tests[i].Failures, r.Failures...)
 		}
 	}

@@ -75,7 +75,8 @@ func (v *Visit) search(ctx context.Context, action string, q *RejectQuery) (s se
 		return s, err
 	}
 	if q.Unmask {
-		if action += " unmasked"; !v.Who.Unmask {
+		action += " unmasked"
+		if !v.Who.Unmask {
 			return s, Forbidden("seeing masked values in clear is a right of its own, which you do not have")
 		}
 	}
@@ -106,11 +107,13 @@ func (v *Visit) search(ctx context.Context, action string, q *RejectQuery) (s se
 		}
 		asked.Where = append(asked.Where, name+"="+strings.Join(texts, ","))
 	}
-	if s.filter = f; q.ID == "" {
+	s.filter = f
+	if q.ID == "" {
 		// A row is seldom loaded before its own time, so no earlier load can have had one of the range.
 		since := slices.MaxFunc([]time.Time{f.From, f.LoadedFrom}, time.Time.Compare)
 		purged, err := v.control.PurgedBefore(ctx, namesOf(s.feeds), q.Batch, since, f.LoadedTo)
-		if s.PurgedBefore = v.local(purged); err != nil {
+		s.PurgedBefore = v.local(purged)
+		if err != nil {
 			return s, err
 		}
 	}
@@ -213,7 +216,8 @@ func (v *Visit) Summary(ctx context.Context, q *SummaryQuery) (*RejectSummary, e
 	err = v.query(ctx, q.Whole(), func(ctx context.Context) error {
 		for _, feed := range s.feeds {
 			tallies, err := v.loader.TallyRejects(ctx, feed, s.filter, q.Day == "load")
-			if all = append(all, tallies...); err != nil {
+			all = append(all, tallies...)
+			if err != nil {
 				return err
 			}
 		}

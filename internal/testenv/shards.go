@@ -32,7 +32,8 @@ func Cluster(t testing.TB) *servers.Cluster {
 
 // ShardsURL is the cluster's address if the tests are to run on it, and else empty.
 func ShardsURL(t testing.TB) string {
-	if t.Helper(); !onShards() {
+	t.Helper()
+	if !onShards() {
 		return ""
 	}
 	return Cluster(t).URL

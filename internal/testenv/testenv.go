@@ -63,7 +63,8 @@ func Addresses(t testing.TB) stores.Addresses {
 
 // Published ends the test unless a batch is.
 func Published(t testing.TB, batch *control.Batch) *control.Batch {
-	if t.Helper(); batch.Status != control.Published {
+	t.Helper()
+	if batch.Status != control.Published {
 		t.Fatalf("the batch is %s: %s", batch.Status, batch.Reason)
 	}
 	return batch

@@ -66,7 +66,8 @@ func showBatch(r *request) error {
 	start := 146 - widest/2
 	for i := range view.Fates {
 		f := &view.Fates[i]
-		if f.Y = i * pitch; f.Rows > 0 {
+		f.Y = i * pitch
+		if f.Rows > 0 {
 			f.Breadth = max(2, widest*float64(f.Rows)/float64(max(b.Read, f.Rows)))
 		}
 		f.Ribbon = curve(420, int(start+f.Breadth/2), 570, f.Y+middle)

@@ -89,7 +89,8 @@ func (l *lineage) column(at catalogue.Place) string {
 	}
 	for _, name := range c.From {
 		source := at.Feed + " source/" + name
-		if n.after = append(n.after, source); !l.has(source) {
+		n.after = append(n.after, source)
+		if !l.has(source) {
 			l.nodes = append(l.nodes, &node{id: source, Name: name, Note: l.r.t("Source column"), Tone: quiet})
 		}
 	}

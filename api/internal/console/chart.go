@@ -81,7 +81,8 @@ func (p plot) image(width, height int) (string, error) {
 	if p.kind == lines {
 		option := charts.NewLineChartOptionWithData(p.values)
 		option.Theme, option.Padding, option.XAxis, option.YAxis, option.LineStrokeWidth = theme, padding, categories, values, 2
-		if option.Symbol = (charts.Symbol{Shape: charts.SymbolDot}); len(p.labels) > 40 {
+		option.Symbol = charts.Symbol{Shape: charts.SymbolDot}
+		if len(p.labels) > 40 {
 			option.Symbol.Shape = charts.SymbolNone
 		}
 		err = painter.LineChart(option)

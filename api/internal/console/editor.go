@@ -71,8 +71,10 @@ func (r *request) edit(view editorView) error {
 	file, err := r.visit.File(view.Path)
 	if _, absent := errors.AsType[service.NotFound](err); absent {
 		file = &service.File{}
-	} else if view.Exists = true; err != nil {
+	} else if err != nil {
 		return err
+	} else {
+		view.Exists = true
 	}
 	versions, err := r.visit.FileVersions(r.ctx, &service.FileQuery{Path: view.Path, Page: service.Page{Limit: pageSize}})
 	if err != nil {
@@ -134,7 +136,8 @@ func (r *request) sample(matching service.Matching) error {
 			r.report(err)
 		}
 		view := editorView{Sample: sample}
-		if r.form.Set("text", sample.Text); len(sample.Rejects) > 0 {
+		r.form.Set("text", sample.Text)
+		if len(sample.Rejects) > 0 {
 			view.Rejects = &rejectGroup{Feed: sample.Feed.Name, Columns: sample.Feed.Columns}
 			for _, reject := range sample.Rejects {
 				view.Rejects.Rows = append(view.Rejects.Rows, rowOf(sample.Feed, reject))

@@ -106,7 +106,8 @@ func columnsOf(nodes []*node) [][]*node {
 	// trails has each node, followed by its lanes.
 	columns, trails := make([][]*node, last+1), map[string][]*node{}
 	for _, n := range nodes {
-		if n.height = nodeHeight; n.last {
+		n.height = nodeHeight
+		if n.last {
 			column[n.id] = last
 		}
 		for _, id := range n.after {

@@ -68,7 +68,8 @@ type span struct {
 func timeline(run *service.Run) []span {
 	spans, end := make([]span, len(run.Steps)), 0.0
 	for i, step := range run.Steps {
-		if spans[i].Step = step; step.StartedAt == nil {
+		spans[i].Step = step
+		if step.StartedAt == nil {
 			continue
 		} else if step.EndedAt == nil {
 			spans[i].Seconds = time.Since(*step.StartedAt).Truncate(time.Second).Seconds()

@@ -34,7 +34,8 @@ func (v *kpiView) placesOf(table *export.Table, at int) int32 {
 	places, most := 0, 4
 	for _, row := range table.Rows {
 		whole, fraction, _ := strings.Cut(strings.TrimPrefix(row[at].Text, "-"), ".")
-		if places = max(places, len(fraction)); whole != "0" && whole != "" {
+		places = max(places, len(fraction))
+		if whole != "0" && whole != "" {
 			most = 2
 		}
 	}

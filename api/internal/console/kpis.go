@@ -71,7 +71,8 @@ func showKPI(r *request) error {
 	if err := r.bind(&view.question); err != nil {
 		return err
 	}
-	if view.question.Name, view.question.Limit = name, kpiRows; view.question.Whole() {
+	view.question.Name, view.question.Limit = name, kpiRows
+	if view.question.Whole() {
 		answer, err := r.visit.Ask(r.ctx, &view.question)
 		if err != nil {
 			return err
@@ -98,7 +99,8 @@ func (v *kpiView) fillDefaults(r *request) {
 	if r.query.Has("from") || r.query.Has("to") {
 		r.query.Del("period")
 	}
-	if r.query.Del("subtotals"); !r.query.Has("rollup") {
+	r.query.Del("subtotals")
+	if !r.query.Has("rollup") {
 		r.query.Del("depth")
 	}
 	r.form = r.query

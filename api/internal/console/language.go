@@ -47,7 +47,8 @@ func readWords[T string | [2]string](files ...string) map[string]T {
 // chooseLanguage goes by the address, then by the last choice, and then by the browser.
 func (r *request) chooseLanguage() {
 	_, at := tags.MatchStrings(spoken, r.query.Get("lang"), r.cookie(languageCookie), r.Header.Get("Accept-Language"))
-	if r.language = languages()[at]; r.query.Has("lang") {
+	r.language = languages()[at]
+	if r.query.Has("lang") {
 		r.setCookie(languageCookie, r.tag, 365*24*time.Hour)
 	}
 }

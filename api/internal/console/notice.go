@@ -63,7 +63,8 @@ func (r *request) made(batches *service.List[service.Batch], err error) error {
 	case b.Kind == string(control.KindDismiss):
 		n.Text = r.t("The rejects are dismissed. Undo batch %v to open them again.", b.ID)
 	default:
-		if n.Text += " " + r.t("%v loaded, %v rejected.", count(b.Loaded), count(b.Rejected)); b.Rejected > 0 {
+		n.Text += " " + r.t("%v loaded, %v rejected.", count(b.Loaded), count(b.Rejected))
+		if b.Rejected > 0 {
 			n.Tone = careful
 		}
 	}

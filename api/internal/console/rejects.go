@@ -51,7 +51,8 @@ func showRejects(r *request) error {
 	if err := r.tolerate(view.search(r, q)); err != nil {
 		return err
 	}
-	if view.Sole = q.Feed; len(view.Groups) == 1 {
+	view.Sole = q.Feed
+	if len(view.Groups) == 1 {
 		view.Sole = view.Groups[0].Feed
 	}
 	view.Worksheet = changed("/worksheet", r.query, "feed", view.Sole, "cursor", "")

@@ -107,7 +107,8 @@ func (r *request) bind(q pagedQuery) error {
 	if err := binding.MapFormWithTag(q, r.query, "query"); err != nil {
 		return project.UsageError(r.t("This address has a value that cannot be read: %v", err))
 	}
-	if q.Paging().Limit = pageSize; !slices.Contains([]string{"", "csv", "xlsx"}, q.Paging().Format) {
+	q.Paging().Limit = pageSize
+	if !slices.Contains([]string{"", "csv", "xlsx"}, q.Paging().Format) {
 		return project.UsageError(r.t("A download is either csv or xlsx."))
 	}
 	return nil

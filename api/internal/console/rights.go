@@ -23,7 +23,8 @@ func (r *request) rights() (control.Rights, error) {
 	rights := control.Rights{Roles: r.ticks("roles"), Feeds: r.ticks("feeds"), Unmask: len(r.ticks("unmask")) > 0, Scope: map[string][]string{}}
 	for line := range strings.Lines(r.typed("scope")) {
 		name, value, found := strings.Cut(strings.TrimSpace(line), "=")
-		if name = strings.TrimSpace(name); found {
+		name = strings.TrimSpace(name)
+		if found {
 			rights.Scope[name] = append(rights.Scope[name], strings.TrimSpace(value))
 		} else if name != "" {
 			return rights, project.UsageError(r.t("Write %q as COLUMN=VALUE.", name))

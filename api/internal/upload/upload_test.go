@@ -73,7 +73,8 @@ func TestLargeBodiesWaitForRoomAndSmallOnesNever(t *testing.T) {
 			t.Errorf("a body behind the others got %v", err)
 		}
 		for range cap(passed) {
-			if synctest.Wait(); len(passed) != 1 {
+			synctest.Wait()
+			if len(passed) != 1 {
 				t.Fatalf("%d bodies have passed, with room for one", len(passed))
 			}
 			(<-passed).Done()

@@ -71,7 +71,8 @@ func Begin(ctx context.Context, r pull.Request, settings ...string) (*Poll, erro
 	whole := r.Feed.Load.Whole()
 	source := fmt.Sprintf("%016x", siphash.Hash(0, 0, fmt.Appendf(nil, "%q %q %t", settings, r.Feed.CursorField(), whole)))
 	var err error
-	switch p.began.Source = source; {
+	p.began.Source = source
+	switch {
 	case r.Position == "":
 	case p.committed.Source == source && !r.Anew:
 		p.began = p.committed
@@ -80,7 +81,8 @@ func Begin(ctx context.Context, r pull.Request, settings ...string) (*Poll, erro
 	case !r.Anew:
 		err = r.WouldDouble("the source or its cursor has changed, so all is read again (--resnapshot allows that)")
 	}
-	if p.low = p.began.Low; err != nil || whole {
+	p.low = p.began.Low
+	if err != nil || whole {
 		return p, err
 	}
 	if p.earlier, err = window.Recall(ctx, r.Memory, r.Feed.Name, p.began.Window); err == nil && p.earlier.Len() < p.began.Window.Rows {
@@ -124,20 +126,23 @@ func (p *Poll) Read(ctx context.Context, next func(context.Context) (*Record, er
 
 func (p *Poll) meet(record *Record) (isNew bool, err error) {
 	hash := window.Hash(p.Secret, append([]byte(record.ID+"\x00"), record.Body...))
-	if p.all.Add(hash); p.Feed.Load.Whole() {
+	p.all.Add(hash)
+	if p.Feed.Load.Whole() {
 		return true, nil
 	}
 	until := int64(math.MaxInt64)
 	// A value of another kind than the cursor has been so far, such as a number among times, has no place in its order.
 	if at := record.Cursor; at.Kind != "" && (p.low.Kind == "" || at.isTime() == p.low.isTime()) {
-		if p.placed = true; p.From().Kind != "" && at.Value < p.From().Value {
+		p.placed = true
+		if p.From().Kind != "" && at.Value < p.From().Value {
 			return false, nil
 		}
 		low, err := at.Less(p.Feed)
 		if err != nil {
 			return false, err
 		}
-		if until = at.Value; !at.after(p.started, p.Feed) && (p.low.Kind == "" || low.Value > p.low.Value) {
+		until = at.Value
+		if !at.after(p.started, p.Feed) && (p.low.Kind == "" || low.Value > p.low.Value) {
 			p.low = low
 		}
 	}

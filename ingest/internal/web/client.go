@@ -120,7 +120,8 @@ func (c *Client) Do(ctx context.Context, method string, address *url.URL, body [
 	if err != nil {
 		return nil, withoutURL(err)
 	}
-	if request.Header = c.headers.Clone(); body != nil {
+	request.Header = c.headers.Clone()
+	if body != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}
 	answer := &Answer{}

@@ -36,7 +36,8 @@ func (c *Client) worthRetrying(ctx context.Context, response *http.Response, err
 	}
 	// With no pause of its own, the backoff is what Retry-After says.
 	if asked := retryablehttp.DefaultBackoff(0, 0, 0, response); asked > 0 {
-		if bars.Store(c.base.String(), time.Now().Add(min(asked, longestBar))); asked > longestPause {
+		bars.Store(c.base.String(), time.Now().Add(min(asked, longestBar)))
+		if asked > longestPause {
 			return false, c.barred()
 		}
 	}

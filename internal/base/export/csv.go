@@ -36,7 +36,8 @@ func (w *csvWriter) Row(values []Value) error {
 }
 
 func (w *csvWriter) Close() error {
-	if w.out.Flush(); w.out.Error() != nil {
+	w.out.Flush()
+	if w.out.Error() != nil {
 		return w.out.Error()
 	}
 	return w.encoded.Close()

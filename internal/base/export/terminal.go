@@ -54,7 +54,8 @@ func (w *terminalWriter) flush() error {
 	for _, values := range w.page.Rows {
 		row := make(table.Row, len(values))
 		for i, value := range values {
-			if row[i] = Printable(value.Text); value.Kind == KindNumber {
+			row[i] = Printable(value.Text)
+			if value.Kind == KindNumber {
 				configs[i].Align, configs[i].AlignHeader = text.AlignRight, text.AlignRight
 			}
 		}

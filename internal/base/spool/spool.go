@@ -71,7 +71,8 @@ func (s *Spool) ReadAt(p []byte, offset int64) (int, error) {
 
 // Close frees the memory and the file. It may be called again.
 func (s *Spool) Close() {
-	if s.head, s.tail = nil, nil; s.file != nil {
+	s.head, s.tail = nil, nil
+	if s.file != nil {
 		_ = s.file.Close() // nothing in it is wanted any more
 	}
 }

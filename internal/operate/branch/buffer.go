@@ -48,7 +48,8 @@ func (o Office) Take(ctx context.Context, branch, name string, content io.Reader
 			}
 		}
 		err := o.join(ctx, branch, p, folder)
-		if receipt.Whole = err == nil; isRefusal(err) {
+		receipt.Whole = err == nil
+		if isRefusal(err) {
 			err = o.refuse(ctx, branch, p.label, err)
 		} else if err != nil {
 			return err

@@ -90,12 +90,14 @@ func (o Office) mergeFeed(ctx context.Context, branch string, bundles []label, i
 		case errors.Is(err, layers.ErrRepeated), isRefusal(err) && bundle.before(states[bundle.feed].Snapshot.Received[branch].Series):
 			in.Repeated++
 		case err != nil:
-			if stuck = append(stuck, bundle); cause == nil {
+			stuck = append(stuck, bundle)
+			if cause == nil {
 				cause = err
 			}
 			continue
 		default:
-			if in.Applied++; batch != nil {
+			in.Applied++
+			if batch != nil {
 				in.Batches = append(in.Batches, batch)
 			}
 		}

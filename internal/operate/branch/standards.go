@@ -58,7 +58,8 @@ func (o Office) Standards(ctx context.Context, key []byte, send func(content *io
 	}
 	if len(offered.Components) > 0 {
 		pack, _, err := project.Pack(o.Project.Dir, offered.Components)
-		if manifest.Components = string(pack); err != nil {
+		manifest.Components = string(pack)
+		if err != nil {
 			return err
 		}
 	}

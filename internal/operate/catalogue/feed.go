@@ -111,7 +111,8 @@ func columnOf(feed *project.Feed, field *project.Field) Column {
 			meaning, c.Lookup, c.Uses = project.Meaning{Label: theirs.Label, Description: theirs.Description}, &Place{lookup.Name, taken.Name}, lookup.Needs()
 		}
 	}
-	if c.Label, c.Description = meaning.Label, meaning.Description; c.Name == feed.Surrogate {
+	c.Label, c.Description = meaning.Label, meaning.Description
+	if c.Name == feed.Surrogate {
 		c.Uses = feed.Key
 	}
 	return c

@@ -78,7 +78,8 @@ type run struct {
 }
 
 func (r *run) log(ctx context.Context, result control.CheckResult, failure error) error {
-	switch result.Check = r.check.Name; {
+	result.Check = r.check.Name
+	switch {
 	case failure != nil:
 		result.Status, result.Detail = stopped, failure.Error()
 	case result.Left > 0:

@@ -62,7 +62,8 @@ func (s *steps) awaitBranches(ctx context.Context, task *project.Task, result *c
 		if feeds := office.WithoutRows(standings, day); feeds != nil {
 			empty = "; no rows came in " + strings.Join(feeds, ", ")
 		}
-		if result.Rows = int64(len(missing)); len(missing) == 0 {
+		result.Rows = int64(len(missing))
+		if len(missing) == 0 {
 			return "every branch has called " + day + " complete" + empty, nil
 		}
 		names := strings.Join(missing, ", ")

@@ -27,11 +27,13 @@ func (s *steps) conform(ctx context.Context, loader *layers.Loader, task *projec
 	result.Rows = 0
 	for _, r := range report.Results {
 		s.log(ctx, task.Name, fmt.Sprintf("%s %s: %s, %d found, %d left", r.Period, r.Rule, r.Status, r.Found, r.Left))
-		if result.Rows += r.Found; r.Batch != 0 {
+		result.Rows += r.Found
+		if r.Batch != 0 {
 			result.Batches = append(result.Batches, r.Batch)
 		}
 	}
-	if err = cmp.Or(err, report.Err()); len(report.Differences) > 0 {
+	err = cmp.Or(err, report.Err())
+	if len(report.Differences) > 0 {
 		name := s.dated("reports/" + task.Step.Conform + "-{date}.csv")
 		path := s.Project.Path(name)
 		err = errors.Join(fmt.Errorf("%w; %s has all %d difference(s)", err, name, len(report.Differences)),

@@ -125,7 +125,8 @@ func (e *execution) startWhatCan(ctx context.Context, order []*project.Task) err
 		if status == control.Pending || status == control.Running && !task.Step.Kind.Waits() && e.working >= e.job.Parallel {
 			continue
 		}
-		if state.Status, state.Detail = status, why; status == control.Running {
+		state.Status, state.Detail = status, why
+		if status == control.Running {
 			state.Tries, state.StartedAt, state.EndedAt = state.Tries+1, cmp.Or(state.StartedAt, new(e.clock.Now())), nil
 		}
 		if err := e.work.record(ctx, state); err != nil {
@@ -144,7 +145,8 @@ func (e *execution) startWhatCan(ctx context.Context, order []*project.Task) err
 }
 
 func (e *execution) count(task *project.Task, change int) {
-	if e.trying += change; !task.Step.Kind.Waits() {
+	e.trying += change
+	if !task.Step.Kind.Waits() {
 		e.working += change
 	}
 }
@@ -182,7 +184,8 @@ func (e *execution) try(ctx context.Context, task *project.Task, result *control
 		late := fmt.Errorf("it did not end within its timeout of %s", time.Duration(step.Timeout))
 		timer := e.clock.AfterFunc(time.Duration(step.Timeout), func() { cancel(late) })
 		defer func() {
-			if timer.Stop(); err != nil && errors.Is(context.Cause(ctx), late) {
+			timer.Stop()
+			if err != nil && errors.Is(context.Cause(ctx), late) {
 				err = late
 			}
 			cancel(nil)

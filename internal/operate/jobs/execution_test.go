@@ -116,7 +116,8 @@ func TestASequenceRunsInItsWrittenOrderAlsoAfterAFailure(t *testing.T) {
 	work := &sleeper{failures: map[string]int{"a": 1}, takes: map[string]time.Duration{"a": time.Minute, "b": time.Hour, "c": time.Minute, "free": time.Minute}}
 	work.executes(t, jobOf(t, `parallel: 4
 steps: [{name: a, check: x, sequence: s}, {name: b, check: x, sequence: s}, {name: free, check: x}, {name: c, check: x, sequence: s}]`))
-	if slices.Sort(work.starts); strings.Join(work.starts, " ") != "a@0s b@1m0s c@1h1m0s free@0s" {
+	slices.Sort(work.starts)
+	if strings.Join(work.starts, " ") != "a@0s b@1m0s c@1h1m0s free@0s" {
 		t.Errorf("started %s", work.starts)
 	}
 }
@@ -184,7 +185,8 @@ func TestTheOrderIsNearlyTheBestPossible(t *testing.T) {
 		}
 		excess += (took.Minutes()/float64(best) - 1) / graphs
 	}
-	if t.Logf("on average %.2f%% over the best", 100*excess); excess > 0.05 {
+	t.Logf("on average %.2f%% over the best", 100*excess)
+	if excess > 0.05 {
 		t.Error("that is more than 5%")
 	}
 }

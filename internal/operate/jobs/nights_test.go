@@ -45,7 +45,8 @@ steps: [{load: all}, {archive: all}]`,
 }
 
 func (b *office) must(err error) {
-	if b.t.Helper(); err != nil {
+	b.t.Helper()
+	if err != nil {
 		b.t.Fatal(err)
 	}
 }
@@ -55,7 +56,8 @@ func (b *office) now() time.Time { return b.clock.Now().In(b.Runner.Project.Zone
 // tick has both servers do what is due.
 func (b *office) tick() {
 	due, err := b.Due(b.t.Context())
-	if b.must(err); len(due) == 0 {
+	b.must(err)
+	if len(due) == 0 {
 		return
 	}
 	var servers sync.WaitGroup
@@ -107,7 +109,8 @@ func TestFortyNights(t *testing.T) {
 		case failure:
 			b.Write(testenv.Files{file: good})
 			runs, err := b.Stores.Control.JobRuns(ctx, "night", 1)
-			if b.must(err); runs[0].Status != control.Failed {
+			b.must(err)
+			if runs[0].Status != control.Failed {
 				t.Fatalf("the run is %s", runs[0].Status)
 			}
 			b.must(b.Stores.Control.QueueRun(ctx, runs[0]))

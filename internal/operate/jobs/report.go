@@ -27,7 +27,8 @@ func (s *steps) export(ctx context.Context, loader *layers.Loader, step *project
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return "", err
 	}
-	if result.Rows = 0; report.Rejects != "" {
+	result.Rows = 0
+	if report.Rejects != "" {
 		var files []layers.ExportedFile
 		files, err = loader.ExportRejects(ctx, step.Feeds[0], layers.RejectFilter{}, layers.RejectExport{Path: path})
 		for _, file := range files {

@@ -118,7 +118,8 @@ func (r *Runner) carryOut(ctx context.Context, lock *control.JobLock, job *proje
 	}
 	work, resumed := &steps{r, lock, run}, len(run.Tasks) > 0
 	e := &execution{job: job, states: reopen(job, run), work: work, clock: r.Clock}
-	if run.Status, run.Reason, run.EndedAt = control.Running, "", nil; run.StartedAt.IsZero() {
+	run.Status, run.Reason, run.EndedAt = control.Running, "", nil
+	if run.StartedAt.IsZero() {
 		run.StartedAt = r.Clock.Now()
 	}
 	if err := lock.SaveRun(ctx, run); err != nil {
@@ -134,7 +135,8 @@ func (r *Runner) carryOut(ctx context.Context, lock *control.JobLock, job *proje
 	err = e.execute(working, durations)
 	cause := context.Cause(working)
 	stop(nil)
-	if <-watched; err == nil && cause != nil && ctx.Err() == nil && !errors.Is(cause, errCancelled) {
+	<-watched
+	if err == nil && cause != nil && ctx.Err() == nil && !errors.Is(cause, errCancelled) {
 		err = cause
 	}
 	if err != nil {
@@ -159,7 +161,8 @@ func reopen(job *project.Job, run *control.JobRun) map[*project.Task]*control.Jo
 	run.Tasks = nil
 	for i, task := range job.Tasks {
 		state := cmp.Or(earlier[task.Name], &control.JobTask{Name: task.Name})
-		if state.Position = i; state.Status != control.Succeeded {
+		state.Position = i
+		if state.Status != control.Succeeded {
 			state.Status, state.Detail, state.StartedAt, state.EndedAt = control.Pending, "", nil, nil
 		}
 		states[task], run.Tasks = state, append(run.Tasks, state)

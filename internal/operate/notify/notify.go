@@ -61,7 +61,8 @@ func (n *Notifier) Tell(ctx context.Context, p *project.Project, store *control.
 	for _, channel := range p.Notify {
 		id, told := channel.Identity(), false
 		tell := func(open []control.Notice) (_ []control.Notice, err error) {
-			if told = true; n.unsaved[id] {
+			told = true
+			if n.unsaved[id] {
 				open = slices.Concat(n.open[id], slices.DeleteFunc(open, func(saved control.Notice) bool { return indexOf(n.open[id], saved.Key) >= 0 }))
 			}
 			n.open[id], err = update(open, findings, whole, func(m Message) error { return Send(ctx, p, channel, m, now) })
@@ -120,7 +121,8 @@ func Send(ctx context.Context, p *project.Project, channel project.Channel, m Me
 	}
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
-	if m.Project, m.Branch, m.At = p.Name, p.Branch, now.In(p.Zone).Truncate(time.Second); channel.Format == project.EmailFormat {
+	m.Project, m.Branch, m.At = p.Name, p.Branch, now.In(p.Zone).Truncate(time.Second)
+	if channel.Format == project.EmailFormat {
 		err = sendMail(ctx, address, secure, channel, m)
 	} else {
 		err = post(ctx, address, secure, channel.Format, m)

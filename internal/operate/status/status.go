@@ -23,10 +23,12 @@ func (s Survey) Findings(ctx context.Context, now time.Time) (findings []Finding
 	findings, whole = s.ofStores(ctx), true
 	for _, look := range []func(context.Context, time.Time) ([]Finding, error){s.ofJobs, s.ofFeeds, s.ofBatches, s.ofBranches, s.ofHashes, s.ofArchive, s.ofServer, s.ofRejects} {
 		found, err := look(ctx, now)
-		if findings = append(findings, found...); err == nil {
+		findings = append(findings, found...)
+		if err == nil {
 			continue
 		}
-		if whole = false; !slices.ContainsFunc(findings, func(f Finding) bool { return f.Kind == "store" && f.State == Failing }) {
+		whole = false
+		if !slices.ContainsFunc(findings, func(f Finding) bool { return f.Kind == "store" && f.State == Failing }) {
 			findings = append(findings, Unreachable(err))
 		}
 	}

@@ -55,7 +55,8 @@ func TestThoseWhoWaitForALockShareOneConnection(t *testing.T) {
 		t.Errorf("one who gave up got %v", err)
 	}
 	held.Unlock(t.Context())
-	if done.Wait(); served.Load() != writers {
+	done.Wait()
+	if served.Load() != writers {
 		t.Errorf("%d of %d got the lock", served.Load(), writers)
 	}
 }

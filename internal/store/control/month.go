@@ -51,7 +51,8 @@ func (s Snapshot) Away() []Month {
 func (s Snapshot) With(month Month, entry Archived) Snapshot {
 	all := map[Month]Archived{}
 	maps.Copy(all, s.Archived)
-	if all[month] = entry; len(entry.Files) == 0 {
+	all[month] = entry
+	if len(entry.Files) == 0 {
 		delete(all, month)
 	}
 	s.Archived = all

@@ -69,7 +69,8 @@ func Open(address *url.URL, trust *tls.Config) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if options.Transport = transport; trust != nil {
+	options.Transport = transport
+	if trust != nil {
 		transport.TLSClientConfig = trust
 	}
 	if prefix != "" {

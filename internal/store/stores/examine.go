@@ -39,7 +39,8 @@ func (s *Stores) Examine(ctx context.Context) []Finding {
 	clickhouse := Finding{Check: "clickhouse"}
 	var async bool
 	free, size, err := s.Warehouse.Room(ctx)
-	if clickhouse.Err = err; err == nil {
+	clickhouse.Err = err
+	if err == nil {
 		clickhouse.Err = s.Warehouse.One(ctx, "SELECT version(), toBool(getSetting('async_insert'))", &clickhouse.Detail, &async)
 	}
 	var disks []Finding

@@ -80,7 +80,8 @@ func (s *Stores) open(ctx context.Context, p *project.Project, at Addresses, not
 	if s.Warehouse, err = warehouse.Open(at.ClickHouse, p.Name, p.Zone); err != nil {
 		return err
 	}
-	if s.Reader = s.Warehouse; at.Reader != "" {
+	s.Reader = s.Warehouse
+	if at.Reader != "" {
 		if s.Reader, err = warehouse.Open(at.Reader, p.Name, p.Zone); err != nil {
 			return err
 		}

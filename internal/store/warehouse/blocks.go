@@ -40,7 +40,8 @@ func (a arriving) DecodeColumn(r *proto.Reader, rows int) (err error) {
 		}
 		return to
 	}
-	if a.rows = rows; !a.Required {
+	a.rows = rows
+	if !a.Required {
 		a.nulls = read(a.nulls, rows)
 	}
 	if a.Width() > 0 {

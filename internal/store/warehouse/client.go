@@ -113,7 +113,8 @@ func (c *Client) Exec(ctx context.Context, statements ...string) error {
 		done := trace(statement)
 		bound, _ := bind(c.suit(ctx, statement), nil)
 		err := c.conn.Exec(bound, statement)
-		if done(); err != nil {
+		done()
+		if err != nil {
 			return explain(ctx, err)
 		}
 	}

@@ -69,7 +69,8 @@ func (c *Client) nodes(ctx context.Context) ([]member, error) {
 			err := row.Scan(&host, &port, &n.shard, &n.replica, &n.weight)
 			n.address, n.Client = net.JoinHostPort(host, port), &Client{Databases: c.Databases, Zone: c.Zone, options: &options}
 			options.Addr, options.Auth.Database = []string{n.address}, ""
-			if nodes = append(nodes, n); err == nil {
+			nodes = append(nodes, n)
+			if err == nil {
 				n.conn, err = clickhouse.Open(&options)
 			}
 			return err

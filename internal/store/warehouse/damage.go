@@ -43,7 +43,8 @@ func (c *Client) Damages(ctx context.Context) ([]Damage, error) {
 		adding.Lock()
 		defer adding.Unlock()
 		for _, d := range found {
-			if d.Table, d.Server = spread[d.Stored.Name], address; d.Table.Name != "" {
+			d.Table, d.Server = spread[d.Stored.Name], address
+			if d.Table.Name != "" {
 				all = append(all, d)
 			}
 		}
@@ -83,7 +84,8 @@ func (c *Client) check(ctx context.Context, table Table) (broken []Damage, err e
 		d := Damage{Table: table, Stored: table}
 		var passed uint8
 		err := row.Scan(&d.Part, &passed, &d.Cause)
-		if d.Cause, _, _ = strings.Cut(d.Cause, "\n"); passed == 0 {
+		d.Cause, _, _ = strings.Cut(d.Cause, "\n")
+		if passed == 0 {
 			broken = append(broken, d)
 		}
 		return err

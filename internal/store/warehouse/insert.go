@@ -61,7 +61,8 @@ func (c *Client) Insert(ctx context.Context, table Table, next func() (Block, er
 	names := make([]string, len(wires))
 	load := func(block Block) {
 		for i := range wires {
-			if wires[i].rows = block.Rows; block.Rows > 0 {
+			wires[i].rows = block.Rows
+			if block.Rows > 0 {
 				wires[i].BlockColumn = block.Columns[i]
 			}
 		}

@@ -94,7 +94,8 @@ func AppendString[T string | []byte](data []byte, text T) []byte {
 
 // grown takes data that has so many more values, none of them null.
 func (v *Vector) grown(data []byte, rows int) {
-	if v.rows, v.data = v.rows+rows, data; !v.Required {
+	v.rows, v.data = v.rows+rows, data
+	if !v.Required {
 		v.nulls = append(v.nulls, make([]byte, rows)...)
 	}
 }

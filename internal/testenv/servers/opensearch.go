@@ -36,7 +36,8 @@ func OpenSearch(ctx context.Context) (*Daemon, error) {
 	programs, account, err := d.openSearchPrograms(ctx)
 	home := filepath.Join(d.Dir, "home")
 	for _, folder := range []string{"", "config", "plugins", "modules", "bin", "tmp"} {
-		if err = errors.Join(err, os.Mkdir(filepath.Join(home, folder), 0o700)); account != nil {
+		err = errors.Join(err, os.Mkdir(filepath.Join(home, folder), 0o700))
+		if account != nil {
 			err = errors.Join(err, os.Chown(filepath.Join(home, folder), nobody, nobody))
 		}
 	}
@@ -69,7 +70,8 @@ func OpenSearch(ctx context.Context) (*Daemon, error) {
 // another account for it, and a copy that this account can reach.
 func (d *Daemon) openSearchPrograms(ctx context.Context) (folder string, account *syscall.Credential, err error) {
 	cache, _ := os.UserCacheDir()
-	if folder = filepath.Join(cache, "decant/opensearch"); os.Geteuid() != 0 {
+	folder = filepath.Join(cache, "decant/opensearch")
+	if os.Geteuid() != 0 {
 		return folder, nil, nil
 	}
 	reachable := filepath.Join(d.Dir, "programs")

@@ -58,7 +58,8 @@ func (c *computation) read(ctx context.Context, w *warehouse.Client, k *project.
 	}
 	names, from := slices.Concat(c.Cuts...), c.period.from
 	for _, s := range sources {
-		if names = append(names, s.Per...); s.Field != nil {
+		names = append(names, s.Per...)
+		if s.Field != nil {
 			names = append(names, s.Field.Name)
 		}
 		for _, condition := range s.conditions {

@@ -25,7 +25,8 @@ type tally struct {
 }
 
 func (t *tally) add(m *project.Measure, r row) {
-	if t.count++; m.Kind == project.Count {
+	t.count++
+	if m.Kind == project.Count {
 		return
 	}
 	value := r.column(m.Field.Name)
