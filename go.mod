@@ -38,6 +38,7 @@ require (
 	github.com/microsoft/go-mssqldb v1.12.0
 	github.com/minio/minio-go/v7 v7.4.1
 	github.com/ncruces/go-strftime v1.2.2
+	github.com/nicksnyder/go-i18n/v2 v2.7.0
 	github.com/parquet-go/parquet-go v0.32.1
 	github.com/peterhellberg/link v1.3.0
 	github.com/pkg/sftp v1.13.12

@@ -12,6 +12,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/decant-etl/decant/internal/base/durable"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // workFactor is scrypt's. The key is random and no person's password, so slowing guesses gains nothing.
@@ -94,7 +95,7 @@ func Unseal(from io.Reader, passphrase string) (io.Reader, error) {
 	content, err := unseal(from, identity)
 	runtime.GC()
 	if _, wrong := errors.AsType[*age.NoIdentityMatchError](err); wrong {
-		return nil, errors.New("the passphrase is not the one that it was written with")
+		return nil, message.Error("file.wrong_passphrase")
 	}
 	return content, err
 }
