@@ -86,10 +86,14 @@ func (l *Loader) AsDefined(ctx context.Context, feeds ...*project.Feed) (context
 			standIns, rows = append(standIns, warehouse.StandIn{Name: feed.Name, Query: query}), "("+query+")"
 		}
 		for _, derived := range l.options.Derived {
-			standIns = append(standIns, derived.StandIns(warehouse.WithStandIns(ctx, standIns), feed, state.Snapshot, rows, func(view string) bool {
+			more := derived.StandIns(warehouse.WithStandIns(ctx, standIns), feed, state.Snapshot, rows, func(view string) bool {
 				_, exists := views[warehouse.Table{Database: l.warehouse.Published, Name: view}]
 				return exists
-			})...)
+			})
+			if away := Archived(feed, state.Snapshot.Away()); away != nil && more != nil {
+				l.notify(feed, "the views of its new or changed KPIs lack some months: %v", away)
+			}
+			standIns = append(standIns, more...)
 		}
 	}
 	return warehouse.WithStandIns(ctx, standIns), nil

@@ -23,6 +23,8 @@ const (
 	fileSetAside
 	// fileCopyOfWithdrawn may be a delivery of its own, or a stray copy of what has since been corrected.
 	fileCopyOfWithdrawn
+	// fileChangedToCopy was loaded with rows of its own, and now has another file's.
+	fileChangedToCopy
 )
 
 // register has a feed's earlier files, oldest first, that share a name or a content with those that lie in its source.
@@ -87,7 +89,7 @@ func (r *register) stateOf(name, content string, asked bool) (fileState, *contro
 	}
 	entry := cmp.Or(lastOf(same, isPublished), same[len(same)-1])
 	own := lastOf(same, func(entry *control.File) bool { return entry.Name == name })
-	if own != nil && r.cameBack(name, content) {
+	if own != nil && r.changed(name, content) {
 		entry = own
 		if own.Status == control.Published || own.Status == control.Withdrawn {
 			return fileNew, own
@@ -106,15 +108,17 @@ func (r *register) stateOf(name, content string, asked bool) (fileState, *contro
 		return fileSetAside, entry
 	case entry.Name == name:
 		return fileLoaded, entry
+	case own == nil && r.feed.Load == project.Append && r.changed(name, content):
+		return fileChangedToCopy, entry
 	case own == nil && r.overtaken(name, content, entry.Place()):
 		return fileNew, entry
 	}
 	return fileCopy, entry
 }
 
-// cameBack tells, of a content that a name has had, whether the name has been loaded with another since.
+// changed tells whether a name was last loaded with another content.
 // Where names are reused for rows that are only added, an old content stays a repeat.
-func (r *register) cameBack(name, content string) bool {
+func (r *register) changed(name, content string) bool {
 	if r.feed.Source.Grows || r.feed.Load == project.Append && r.feed.Resent == project.ResentAppend {
 		return false
 	}

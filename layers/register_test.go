@@ -37,6 +37,7 @@ func TestTheRegisterKnowsAFileByItsContentAndItsNamesHistory(t *testing.T) {
 		{replace, "a A withdrawn, a B withdrawn, a A published", "a A", fileLoaded},
 		{replace, "a A withdrawn, a B published", "copy A", fileCopyOfWithdrawn},
 		{replace, "a A withdrawn, a B published, copy A discarded", "copy A", fileSetAside},
+		{replace, "a A published, b B published", "a B", fileChangedToCopy},
 		{hold, "a A published, a B published", "a A", fileNew},
 		{hold, "a A published, b B published", "c A", fileCopy},
 		{add, "a A published, a B published", "a A", fileLoaded},
@@ -61,13 +62,17 @@ func TestTheRegisterKnowsAFileByItsContentAndItsNamesHistory(t *testing.T) {
 }
 
 func TestPathsAreComparedByTheirDates(t *testing.T) {
-	for paths, want := range map[string]bool{
-		"m_20240301.csv m_20240302.csv": true, "m_20240302.csv m_20240301.csv": false, "2023/12/31/m.csv 2024/01/01/m.csv": true,
-		"2024年03月01日.csv 2024年03月02日.csv": true, "m_2024-03-01_v2.csv m_2024-03-01.csv": false, "m_20240301120000.csv m_20240302.csv": true,
-		"a.csv b.csv": false, "m.csv m_20240301.csv": false, "order_120240301.csv order_120240302.csv": false,
+	for paths, want := range map[string]int{
+		"m_20240301.csv m_20240302.csv": -1, "m_20240302.csv m_20240301.csv": 1, "2023/12/31/m.csv 2024/01/01/m.csv": -1,
+		"2024年03月01日.csv 2024年03月02日.csv": -1, "m_2024-03-01_v2.csv m_2024-03-01.csv": 0, "m_20240301120000.csv m_20240302.csv": -1,
+		"m_202402.csv m_202403.csv": -1, "m_20240305_0900.csv m_20240305_1800.csv": -1, "m_01042024.csv m_31032024.csv": 0,
+		"a.csv b.csv": 0, "m.csv m_20240301.csv": 0, "order_120240301.csv order_120240302.csv": 0,
 	} {
-		if first, second, _ := strings.Cut(paths, " "); datedBefore(first, second) != want {
-			t.Errorf("%s before %s: want %t", first, second, want)
+		if first, second, _ := strings.Cut(paths, " "); compareDates(first, second) != want {
+			t.Errorf("%s against %s: want %d", first, second, want)
 		}
+	}
+	if !follows("m_10.csv", "m_9.csv") || follows("m_9.csv", "m_10.csv") || follows("补发.csv", "m_20240301.csv") {
+		t.Error("numbered paths are in the wrong order")
 	}
 }

@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/collate"
+	"golang.org/x/text/language"
+
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -106,7 +109,7 @@ func (in *intake) outdated(files []*candidate) string {
 		return ""
 	}
 	for _, other := range slices.Backward(files[0].found.PassedOver) {
-		if datedBefore(files[0].found.Path, other) {
+		if compareDates(files[0].found.Path, other) < 0 {
 			return fmt.Sprintf("%s was written last, but %s has a later date in its path; %s", files[0].entry.Name, in.inbox.drop.Name(other), rollbackAdvice)
 		}
 	}
@@ -138,35 +141,47 @@ func (in *intake) wholeRollback(ctx context.Context, files []*candidate) (string
 		return "", nil
 	}
 	var older *control.File
-	if in.feed.Source.Pick == project.PickLatest && datedBefore(come[0].Name, replaced.Name) {
+	if in.feed.Source.Pick == project.PickLatest && compareDates(come[0].Name, replaced.Name) < 0 {
 		older = come[0]
 	}
-	byName := make([]*control.File, len(come))
+	asked := make([]*control.File, len(come))
 	for i, file := range come {
-		byName[i] = &control.File{Name: file.Name, SHA256: "none"} // a new day may well equal an old one
+		asked[i] = file
+		if follows(file.Name, replaced.Name) {
+			asked[i] = &control.File{Name: file.Name, SHA256: "none"} // a new day may well equal an old one
+		}
 	}
-	arrivals, err := in.control.Arrivals(ctx, in.feed.Name, byName)
+	arrivals, err := in.control.Arrivals(ctx, in.feed.Name, asked)
 	for _, known := range arrivals {
-		if known.First.Attempt < last.Attempt {
+		if known.First.Attempt < last.Attempt && !slices.ContainsFunc(last.Files, func(file *control.File) bool { return file.SHA256 == come[known.Number].SHA256 }) {
 			older = come[known.Number]
 		}
 	}
 	if older == nil {
 		return "", err
 	}
-	return fmt.Sprintf("%s is older than %s of batch %d, and would undo what that file said; %s", older.Name, replaced.Name, last.ID, rollbackAdvice), err
+	return fmt.Sprintf("%s, or its content, is older than %s of batch %d, and would undo what that file said; %s", older.Name, replaced.Name, last.ID, rollbackAdvice), err
 }
 
-var dateInPath = regexp.MustCompile(`(?:^|\D)((?:19|20)\d\d)[-_./年]?(0[1-9]|1[0-2])[-_./月]?(0[1-9]|[12]\d|3[01])`)
+var (
+	fromMonthOn = regexp.MustCompile(`(?:^|\D)((?:19|20)\d\d[-_./年]?(?:0[1-9]|1[0-2]).*)`)
+	digits      = regexp.MustCompile(`\d+`)
+)
 
-// datedBefore tells whether two paths have dates, and the first has the earlier ones.
-func datedBefore(path, other string) bool {
-	dates := func(path string) (all []string) {
-		for _, found := range dateInPath.FindAllStringSubmatch(path, -1) {
-			all = append(all, strings.Join(found[1:], ""))
-		}
-		return all
+// compareDates orders two paths by their digits from a year and month on, as far as both have some. It is 0 unless both have a date.
+func compareDates(path, other string) int {
+	stamp := func(path string) string {
+		return strings.Join(digits.FindAllString(fromMonthOn.FindString(path), -1), "")
 	}
-	ours, theirs := dates(path), dates(other)
-	return len(ours) == len(theirs) && slices.Compare(ours, theirs) < 0
+	ours, theirs := stamp(path), stamp(other)
+	shared := min(len(ours), len(theirs))
+	return strings.Compare(ours[:shared], theirs[:shared])
+}
+
+// follows tells whether a path has a later date than another, or differs from it only in higher numbers.
+func follows(path, other string) bool {
+	if order := compareDates(path, other); order != 0 {
+		return order > 0
+	}
+	return digits.ReplaceAllString(path, "0") == digits.ReplaceAllString(other, "0") && collate.New(language.Und, collate.Numeric).CompareString(path, other) > 0
 }

@@ -37,7 +37,7 @@ func (in *intake) sift(ctx context.Context, files []*candidate) ([]*candidate, e
 		name, content := file.entry.Name, file.entry.SHA256
 		state, seen := r.stateOf(name, content, in.asked)
 		if in.feed.Load != project.Append {
-			file.hold = ""
+			file.hold = in.outdated(files)
 		}
 		twin := taken[content]
 		switch {
@@ -56,6 +56,10 @@ func (in *intake) sift(ctx context.Context, files []*candidate) ([]*candidate, e
 			file.alone = r.ordered() && (twin != nil || seen != nil && seen.Name != name)
 			r.last = control.Place{Attempt: math.MaxUint32, File: uint32(len(fresh))}
 			fresh, taken[content] = append(fresh, file), &control.File{Name: name, Attempt: r.last.Attempt, Number: r.last.File}
+		case state == fileChangedToCopy:
+			file.hold = fmt.Sprintf("it was loaded with other content, and now has that of %s of batch %d; discard leaves DW as it is, "+
+				"and release --replace withdraws its earlier rows and adds these once more", seen.Name, seen.Batch)
+			fresh = append(fresh, file)
 		case state == fileSetAside:
 			in.remark("skipped %s: its content was %s with batch %d; `decant load` takes it again", name, seen.Status, seen.Batch)
 		case state == fileCopy:

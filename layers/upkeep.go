@@ -54,6 +54,9 @@ func (c *custody) makeTables(ctx context.Context, existing catalogue, migrate bo
 // migrate makes the feed's tables fit its file. Each statement can be repeated, and the shape is saved last.
 func (c *custody) migrate(ctx context.Context, existing catalogue) error {
 	r, afresh, err := c.wayToShape(ctx, c.feed, *c.lock.State.Shape)
+	if masked := newlyMasked(c.feed, *c.lock.State.Shape); err == nil && masked != nil {
+		err = c.lock.RedactRevisions(ctx, masked, keyIsMasked(c.feed))
+	}
 	if err != nil {
 		return err
 	} else if afresh {
@@ -79,6 +82,9 @@ func (c *custody) migrate(ctx context.Context, existing catalogue) error {
 // wayToShape is reshape, but starts afresh where that would refuse and nothing is at stake:
 // a dictionary is read whole again, and a feed may have nothing published.
 func (l *Loader) wayToShape(ctx context.Context, feed *project.Feed, have control.Shape) (r reshaping, afresh bool, err error) {
+	if err := l.refuseClearCopies(ctx, feed, have); err != nil {
+		return r, false, err
+	}
 	r, refusal := reshape(feed, have)
 	if refusal == nil || feed.Dictionary {
 		return r, refusal != nil, nil
@@ -165,8 +171,39 @@ func (c *custody) pendingMasks() []string {
 	if c.pending == nil {
 		return nil
 	}
-	r, _ := reshape(c.pending, *c.lock.State.Shape)
-	return r.masked
+	return newlyMasked(c.pending, *c.lock.State.Shape)
+}
+
+func newlyMasked(feed *project.Feed, have control.Shape) (names []string) {
+	for _, old := range have.Fields {
+		if field, err := feed.Field(old.Name); err == nil && field.Masked() && !old.Masked() {
+			names = append(names, old.Name)
+		}
+	}
+	return names
+}
+
+// refuseClearCopies refuses to mask a column while a feed has stored what its lookup took from that, since no migration would mask it there.
+func (l *Loader) refuseClearCopies(ctx context.Context, feed *project.Feed, have control.Shape) error {
+	masked := newlyMasked(feed, have)
+	for _, other := range l.project.Feeds {
+		for _, lookup := range other.Lookups {
+			for _, take := range lookup.Take {
+				if other.Dictionary || lookup.Name != feed.Name || !slices.Contains(masked, take.Theirs) {
+					continue
+				}
+				state, err := l.control.Feed(ctx, other.Name)
+				if err != nil {
+					return err
+				}
+				if state.Snapshot.Mark > 0 && slices.ContainsFunc(state.Shape.Fields, func(field project.Field) bool { return field.Name == take.Ours }) {
+					return &project.Error{At: other.At("lookups"), Message: fmt.Sprintf(
+						"DW has %q in clear, as it was taken from %s, which now masks it; take it under a new name, agree with `allow_loss: [%[1]s]`, and reprocess", take.Ours, feed.Name)}
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // ApplyMasks migrates a feed if its file masks a column that DW has in clear, so that no clear value goes on to the archive.

@@ -117,10 +117,12 @@ func TestAnOldSnapshotDoesNotRollAFeedBack(t *testing.T) {
 	u := valuesFeed(t, ", pick: latest", "load: sync")
 	u.sends("mon", "A1 B1").does("run")
 	u.sends("tue", "A2 B2").does("run")
-	u.sends("mon", "A1 B1").isHeld("in/mon.csv is older than in/tue.csv of batch 2")
+	u.sends("mon", "A1 B9").isHeld("in/mon.csv, or its content, is older than in/tue.csv of batch 2")
+	u.sends("again", "A1 B1").isHeld("in/again.csv, or its content, is older")
 	u.hasValues("A2 B2")
+	u.sends("20240304", "A4 B4").does("run")
 	u.sends("20240306", "A1 B1").does("run").has("status", "published")
-	u.sends("20240305", "A5 B5").isHeld("in/20240305.csv is older than in/20240306.csv") // it was never loaded
+	u.sends("20240305", "A5 B5").isHeld("is older than in/20240306.csv") // it was never loaded
 	u.sends("20240307", "A7 B7").sends("20240306", "A1 B1").isHeld("in/20240307.csv has a later date")
 	u.hasValues("A1 B1")
 	u.edits("feeds/f.yaml", "sync", "sync\nresent: append")

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/width"
 
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -22,7 +23,7 @@ import (
 const maxControlBytes = 64 << 10
 
 var (
-	controlLine = regexp.MustCompile(`(?m)^[ \t]*([^\s=:]+)[ \t]*[=:](.*)$`)
+	controlLine = regexp.MustCompile(`(?m)^([^\n=:]+)[=:](.*)$`)
 	plainNumber = regexp.MustCompile(`^[-+]?\d+(\.\d+)?$`)
 )
 
@@ -59,13 +60,16 @@ func figuresIn(text string, feed *project.Feed) (figures map[string]decimal.Deci
 			return nil, "does not match `control_pattern`"
 		}
 	} else {
-		for _, line := range controlLine.FindAllStringSubmatch(text, -1) {
-			names, values = append(names, line[1]), append(values, line[2])
+		for _, line := range controlLine.FindAllStringSubmatch(width.Fold.String(text), -1) {
+			names, values = append(names, strings.TrimSpace(line[1])), append(values, line[2])
 		}
 	}
 	figures, wanted := map[string]decimal.Decimal{}, feed.Controlled()
 	for i, name := range names {
 		at := slices.IndexFunc(wanted, func(ours string) bool { return strings.EqualFold(ours, name) })
+		if at < 0 {
+			at = slices.IndexFunc(wanted, func(ours string) bool { return readFrom(feed, ours, name) })
+		}
 		if at < 0 {
 			continue
 		}
@@ -85,4 +89,11 @@ func figuresIn(text string, feed *project.Feed) (figures map[string]decimal.Deci
 		return nil, "has no line such as rows=120; for another form, set `control_pattern` under `source`"
 	}
 	return figures, ""
+}
+
+// readFrom tells whether a column has this heading in the source.
+func readFrom(feed *project.Feed, column, heading string) bool {
+	return slices.ContainsFunc(feed.Columns, func(c *project.Column) bool {
+		return c.Name == column && len(c.From) == 1 && strings.EqualFold(width.Fold.String(c.From[0]), heading)
+	})
 }

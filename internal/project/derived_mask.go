@@ -2,19 +2,29 @@ package project
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 )
 
 // maskNone is for a derived column alone, and leaves it in clear.
 const maskNone MaskKind = "none"
 
-// checkDerivedMasks refuses text that would take a masked column's clear value to DW, also by way of other derived columns.
+var (
+	// everyColumn finds the ways to read columns without naming them.
+	everyColumn = regexp.MustCompile(`(?i)\bCOLUMNS\s*\(|[(,.]\s*\*\s*([),]|EXCEPT|APPLY|REPLACE)`)
+	// onlyConverted finds an expression that does no more than give a column another type.
+	onlyConverted = regexp.MustCompile(`(?i)^(\s*(to(U?Int|Decimal|Float)\w*|\w*cast\w*)?\s*\()*[^(=<>]*$`)
+)
+
+// checkDerivedMasks refuses what would take a masked column's clear value to DW: text that is made of it, also by way of
+// other derived columns, the value as a number, and the key that a lookup has matched it with.
 func (f *Feed) checkDerivedMasks() {
 	// secretIn has, for each column that may hold some of one, the masked column.
 	secretIn := map[string]string{}
+	var masked []string
 	for _, field := range f.Fields {
 		if field.Masked() {
-			secretIn[field.Name] = field.Name
+			secretIn[field.Name], masked = field.Name, append(masked, field.Name)
 		}
 	}
 	for _, step := range f.Steps {
@@ -22,12 +32,26 @@ func (f *Feed) checkDerivedMasks() {
 		if !isDerive || derive.harmless || derive.Masked() {
 			continue
 		}
-		for _, name := range derive.Needs() {
+		needs := derive.Needs()
+		whole := derive.Type.Numeric() && onlyConverted.MatchString(derive.SQL.Text) && slices.ContainsFunc(needs, func(name string) bool { return secretIn[name] == name })
+		if everyColumn.MatchString(derive.SQL.Text) {
+			needs = masked
+		}
+		for _, name := range needs {
 			secretIn[derive.Name] = cmp.Or(secretIn[derive.Name], secretIn[name])
 		}
-		if secret := secretIn[derive.Name]; secret != "" && derive.Type == String {
+		if secret := secretIn[derive.Name]; secret != "" && (derive.Type == String || whole) {
 			f.document.fail(item("derive", slices.Index(f.Derive, derive)),
 				"%q is made from the clear value of %q, which is masked; give it a `mask`, or `mask: none` if it gives nothing away", derive.Name, secret)
+		}
+	}
+	for i, lookup := range f.Lookups {
+		for _, match := range lookup.Match {
+			key, err := lookup.Dictionary.Field(match.Theirs)
+			taken := slices.ContainsFunc(lookup.Take, func(take Pair) bool { return take.Theirs == match.Theirs })
+			if err == nil && taken && !key.Masked() && slices.Contains(masked, match.Ours) {
+				f.document.fail(item("lookups", i)+".take", "%q is matched with %q, which is masked, so taking it would store that value in clear", match.Theirs, match.Ours)
+			}
 		}
 	}
 }

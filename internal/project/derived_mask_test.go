@@ -12,11 +12,16 @@ func TestTextFromAMaskedColumnNeedsAMask(t *testing.T) {
 		`{name: a, type: string, sql: "concat('no. ', card)"}`:                                              "a",
 		"{name: a, type: string, sql: 'upper(`card`)'}":                                                     "a",
 		`{name: b, type: string, sql: upper(a)}, {name: a, type: string, sql: card, mask: name}`:            "b",
-		`{name: a, type: int, sql: toInt64(card)}, {name: b, type: string, sql: toString(a)}`:               "b",
+		`{name: a, type: int, sql: "toInt64(right(card, 9))"}, {name: b, type: string, sql: toString(a)}`:   "b",
 		`{name: a, type: string, sql: "left(card, 6)", mask: none}, {name: b, type: string, sql: upper(a)}`: "",
 		`{name: a, type: string, sql: card, mask: hash}`:                                                    "",
 		`{name: a, type: int, sql: length(card)}`:                                                           "",
 		`{name: a, type: string, sql: "concat('card', shop)"}`:                                              "",
+		`{name: a, type: int, sql: card}`:                                                                   "a",
+		`{name: a, type: decimal, sql: "toDecimal128(card, 0)"}`:                                            "a",
+		`{name: a, type: string, sql: "toString(tuple(*))"}`:                                                "a",
+		`{name: a, type: string, sql: "concat(COLUMNS('ca'), '')"}`:                                         "a",
+		`{name: a, type: string, sql: "toString(length(shop) * 2)"}`:                                        "",
 	} {
 		dir := t.TempDir()
 		feed := "source: {files: a.csv}\ncolumns: [{name: card, type: string, mask: card}, {name: shop, type: string}]\nderive: [" + derive + "]"
