@@ -48,7 +48,11 @@ func (c *custody) carry(ctx context.Context, batch *control.Batch, p *plan, o or
 		batch.Attempt = 0
 		return a.giveUp(ctx, "")
 	}
-	if _, split := errors.AsType[badFiles](err); split || errors.Is(err, errOutOfScope) || errors.Is(err, errClash) {
+	if errors.Is(err, errOutOfScope) {
+		batch.Attempt = 0
+		return errors.Join(err, a.giveUp(ctx, ""))
+	}
+	if _, split := errors.AsType[badFiles](err); split {
 		return errors.Join(err, a.giveUp(ctx, ""))
 	}
 	batch.Status, batch.Reason, batch.Counts = control.Failed, err.Error(), control.Counts{}

@@ -45,9 +45,9 @@ func (a *attempt) closeRecycled(ctx context.Context) error {
 	row = append(row, warehouse.Text(correctedBy), warehouse.Text(a.batch.Fingerprint))
 	outcomes := fmt.Sprintf(`SELECT _file AS _by_file, %s, if(%s, '%s', '%s') AS _state,
 			arrayMap(_n -> [%s][toUInt16(_n)], extractAll(%s, '\\d+')) AS _corrected,
-			mapFilter((_name, _text) -> notEmpty(_corrected), map(%s)) AS _after FROM %s`,
+			mapFilter((_name, _text) -> notEmpty(_corrected), %s) AS _after FROM %s`,
 		a.parent(), a.judged("_verdict <= %d", duplicate), stateRetried, stateFixed,
-		joinEach(columnNames(a.feed), warehouse.Text), tagCorrected, strings.Join(row, ", "), a.plan.over(a.ods, fmt.Sprintf("%s != ''", tagID)))
+		joinEach(columnNames(a.feed), warehouse.Text), tagCorrected, a.withHidden("map("+strings.Join(row, ", ")+")"), a.plan.over(a.ods, fmt.Sprintf("%s != ''", tagID)))
 	return a.stageClosures(ctx, closure{"_by_file", "_state", "''", "_corrected", "_after"},
 		fmt.Sprintf("(%s) AS _open INNER JOIN (%s) AS _outcome ON _attempt = _parent_attempt AND _row = _parent_row", a.openRejects(a.before), outcomes))
 }

@@ -4,13 +4,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"strings"
 
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // correctionFile is a file that came back.
 type correctionFile struct {
-	table warehouse.Table
+	path string
+	// fromForm is set for cells that were sent one by one, and have been through no spreadsheet.
+	fromForm bool
+	table    warehouse.Table
+	columns  []correctedColumn
+	// commaAmbiguous is set where "1,234" may as well mean 1.234.
+	commaAmbiguous bool
 	// mark stands for the person and the file's path. Whoever goes on in the same file may try a cell again that has failed.
 	mark string
 }
@@ -20,7 +28,7 @@ const correctedBy = "_by"
 
 // againstExport is correctedRows with the cells as they were _exported, and the _fixes since: their columns, whether they came from this file, their version and their row.
 // A row without a version is taken to be of the reject's first, so that it undoes no correction.
-func (c *custody) againstExport(file correctionFile) string {
+func (c *custody) againstExport(file *correctionFile) string {
 	return fmt.Sprintf(`SELECT _id, _edited, _exported, arrayFilter(_fix -> _fix.3 >= _base, _all_fixes) AS _fixes FROM (
 			SELECT _id, any(_sent) AS _edited, min(_attempt) AS _base, argMin([%s], _attempt) AS _exported
 			FROM (%s) AS _versions INNER JOIN (SELECT _id, _saw, _edited AS _sent FROM (%s)) AS _file_rows ON id = _id WHERE _attempt >= _saw GROUP BY _id
@@ -35,28 +43,79 @@ func (t tables) overtaken(name string) string {
 	return fmt.Sprintf("if(arrayExists(_fix -> has(_fix.1, %[1]s) AND NOT (_fix.2 AND %s), _fixes), %[1]s, '')", warehouse.Text(name), t.atFault(name))
 }
 
-var errClash = errors.New("somebody has corrected it since, to another value; nothing was taken, so export or open the reject again")
+var errClash = errors.New("somebody has corrected it since, to another value; export or open the reject again")
 
-// refuseLateClash refuses a file that gives a cell of a closed reject, among those of a condition, another value than it was corrected to.
-// Such a row would be skipped, and its sender left believing in it. A masked cell's value is not kept, so it cannot be compared.
-func (c *custody) refuseLateClash(ctx context.Context, file correctionFile, condition string) error {
-	corrected := joinEach(columnNames(c.feed), func(name string) string {
-		return fmt.Sprintf("arrayMap(_fix -> _fix.4[%[1]s], arraySort(_fix -> -_fix.3, arrayFilter(_fix -> has(_fix.1, %[1]s), _fixes)))", warehouse.Text(name))
-	})
-	query := fmt.Sprintf("SELECT _id, _exported, _edited, [%s] FROM (%s) WHERE notEmpty(_fixes) AND _id NOT IN (SELECT id FROM (%s)) AND _id IN (SELECT id FROM (%s AND %s))",
-		corrected, c.againstExport(file), c.openRejects(c.snapshot()), c.standingRejects(c.snapshot()), condition)
-	return c.warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
-		var id string
+// lostChanges names each change that a file makes to a reject, among those of a condition, that a replay will not take.
+// Such a row would be skipped, and its sender left believing in it.
+func (c *custody) lostChanges(ctx context.Context, file *correctionFile, condition string) (lost []error, err error) {
+	newestFix := func(part string) string {
+		return joinEach(columnNames(c.feed), func(name string) string {
+			return fmt.Sprintf("arrayMap(_fix -> "+part+", arraySort(_fix -> -toInt64(_fix.3), arrayFilter(_fix -> has(_fix.1, %[1]s), _fixes)))", warehouse.Text(name))
+		})
+	}
+	now := c.snapshot()
+	query := fmt.Sprintf(`SELECT _id, if(_id IN (SELECT id FROM (%s)), '%s', ifNull(_state, '')), _exported, _edited, [%s], [%s] FROM (%s) AS _back LEFT ANY JOIN (
+			SELECT id AS _closed_id, argMax(toString(state), _reject_attempt) AS _state FROM (%s) GROUP BY id
+		) AS _closed ON _id = _closed_id WHERE _id NOT IN (SELECT id FROM (%[1]s AND %[7]s)) AND _id IN (SELECT id FROM (%s AND %s)) ORDER BY _id`,
+		c.openRejects(now), stateOpen, newestFix("_fix.4[%[1]s]"), newestFix("toBool(_fix.2)"), c.againstExport(file), c.standingClosures(now),
+		c.recyclable(), c.standingRejects(now), condition)
+	err = c.warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
+		var id, state string
 		var exported, edited []string
-		var newestFirst [][]string
-		if err := row.Scan(&id, &exported, &edited, &newestFirst); err != nil {
+		var fixes [][]string
+		var fromFile [][]bool
+		if err := row.Scan(&id, &state, &exported, &edited, &fixes, &fromFile); err != nil {
 			return err
 		}
-		for i, column := range c.feed.Columns {
-			if values := newestFirst[i]; len(values) > 0 && !column.Masked() && !sameCell(edited[i], exported[i]) && !sameCell(edited[i], values[0]) {
-				return fmt.Errorf("reject %s: %s: %w", id, column.Name, errClash)
+		for i, column := range file.columns {
+			switch fixed := len(fixes[i]) > 0; {
+			case column.same(edited[i], exported[i]), fixed && column.gave(edited[i], fixes[i][0], fromFile[i][0]):
+			case fixed:
+				lost = append(lost, fmt.Errorf("reject %s: %s: %w", id, column.Name, errClash))
+			case state == stateOpen:
+				lost = append(lost, fmt.Errorf("reject %s: %s: the row came from DW, which has only masked what a step of the feed reads; mend it at the source", id, column.Name))
+			default:
+				lost = append(lost, fmt.Errorf("reject %s: %s: the reject is %s already, so this change cannot be loaded; delete its row, or undo the batch that closed it", id, column.Name, state))
 			}
 		}
 		return nil
 	})
+	return lost, err
+}
+
+// gave tells whether a cell is the correction that a closure has. That of a masked cell is kept only masked,
+// so it goes by what the stars leave or, if there is nothing, by whether it came from this file.
+func (c correctedColumn) gave(edited, kept string, fromFile bool) bool {
+	if !c.Masked() {
+		return c.agrees(edited, kept)
+	}
+	if !strings.Contains(kept, "*") || strings.Trim(kept, "*") == "" {
+		return fromFile
+	}
+	text, head, tail := lettersAndDigits(edited), kept[:strings.Index(kept, "*")], kept[strings.LastIndex(kept, "*")+1:]
+	return strings.HasPrefix(text, lettersAndDigits(head)) && strings.HasSuffix(text, lettersAndDigits(tail))
+}
+
+// refuseFaults refuses a file whole, before there is a batch, if any of its changes cannot be taken. rows is a query for its recycled rows.
+func (c *custody) refuseFaults(ctx context.Context, file *correctionFile, rows, condition string) error {
+	faults, err := c.lostChanges(ctx, file, condition)
+	if err != nil {
+		return err
+	}
+	for row, err := range c.stream(ctx, rows) {
+		if err != nil {
+			return err
+		}
+		if _, err := row.record(c.feed, file); err != nil {
+			faults = append(faults, err)
+		}
+	}
+	const named = 20
+	if len(faults) > named {
+		faults = append(faults[:named], fmt.Errorf("and %d more", len(faults)-named))
+	}
+	if len(faults) == 0 || file.fromForm {
+		return errors.Join(faults...)
+	}
+	return fmt.Errorf("nothing of %s was taken: %w", filepath.Base(file.path), errors.Join(faults...))
 }

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 
+	"golang.org/x/text/width"
+
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -67,7 +69,7 @@ func checkEdit(dictionary *project.Feed, how Amendment, cells map[string]string)
 		if !dictionary.Declares(name) {
 			return project.UsageError(project.Unknown("column", name, columnNames(dictionary)) + "; only those that are read from the source can be edited")
 		}
-		if declared(dictionary, name).Type.Numeric() && dictionary.Source.Decimal == "," && onePoint.MatchString(cells[name]) {
+		if declared(dictionary, name).Type.Numeric() && dictionary.Source.Decimal == "," && onePoint.MatchString(width.Fold.String(cells[name])) {
 			return project.UsageError(fmt.Sprintf("%s: %s has a decimal comma, so %q may mean two numbers; write a comma, or leave the point out", name, dictionary.Name, cells[name]))
 		}
 	}
@@ -130,8 +132,12 @@ func refuseClash(dictionary *project.Feed, stored, cells, was map[string]string)
 			return err
 		}
 		now, _ := typer.Canonical(stored[name])
-		saw, _ := typer.Canonical(was[name])
-		if wanted, _ := typer.Canonical(cells[name]); now != saw && now != wanted {
+		wanted, _ := typer.Canonical(cells[name])
+		saw, err := sought(dictionary, &declared(dictionary, name).Field, []string{was[name]})
+		if err != nil {
+			return err
+		}
+		if !slices.Contains(saw, now) && now != wanted {
 			return fmt.Errorf("%s: somebody has changed it to %q meanwhile; nothing was changed, so open the entry again", name, stored[name])
 		}
 	}

@@ -26,6 +26,8 @@ const (
 	tagDigest
 	// tagCorrected lists the numbers of the columns that a person changed, from 1.
 	tagCorrected
+	// tagHidden lists in the same way the cells that were hidden in the reject, and stay so.
+	tagHidden
 )
 
 func (part tagPart) String() string {

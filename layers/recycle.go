@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/decant-etl/decant/ingest"
@@ -23,9 +25,11 @@ type recycled struct {
 	// tag has the parts from tagOriginRow to tagDigest.
 	tag   []string
 	cells []string
-	// For a row that came back, these are its cells as they show now, as they were exported and as they came back,
+	// shown has a reject's cells as they show now.
+	shown []string
+	// For a row that came back, these are its cells as they were exported and as they came back,
 	// and the columns that were corrected from elsewhere since the export.
-	shown, exported, edited, overtaken []string
+	exported, edited, overtaken []string
 }
 
 func (r *recycled) part(part tagPart) *string { return &r.tag[part-1] }
@@ -51,8 +55,9 @@ func (c *custody) heirsOf(ctx context.Context, rows string) ([]*control.File, er
 type recycling struct {
 	kind control.Kind
 	// rows is a query for recycled rows.
-	rows   string
-	byHand bool
+	rows string
+	// cameBack is nil unless a person has corrected them.
+	cameBack *correctionFile
 	// fingerprint names a fix, or a file of corrections.
 	fingerprint string
 	// unasked is as in an order.
@@ -76,7 +81,7 @@ func (c *custody) recycle(ctx context.Context, r recycling) ([]*control.Batch, e
 	defer stop()
 	var ahead *recycled
 	for _, heir := range heirs {
-		heir.Lineage.ByHand = heir.Lineage.ByHand || r.byHand
+		heir.Lineage.ByHand = heir.Lineage.ByHand || r.cameBack != nil
 		// The inputs are read in turn, and share the one query.
 		records := func(_ context.Context, emit func(*ingest.Record) error) (err error) {
 			for more := true; ; ahead = nil {
@@ -86,7 +91,7 @@ func (c *custody) recycle(ctx context.Context, r recycling) ([]*control.Batch, e
 				if err != nil || !more || ahead.place != heir.Lineage.Parent {
 					return err
 				}
-				record, err := ahead.record(c.feed)
+				record, err := ahead.record(c.feed, r.cameBack)
 				if err == nil {
 					err = emit(record)
 				}
@@ -130,13 +135,19 @@ func (c *custody) stream(ctx context.Context, rows string) iter.Seq2[*recycled, 
 	}
 }
 
-func (r *recycled) record(feed *project.Feed) (*ingest.Record, error) {
-	corrected, err := r.correct(feed)
+func (r *recycled) record(feed *project.Feed, cameBack *correctionFile) (*ingest.Record, error) {
+	corrected, err := r.correct(feed, cameBack)
 	if err != nil {
 		return nil, fmt.Errorf("reject %s: %w", *r.part(tagID), err)
 	}
+	var hidden []string
+	for i := range r.shown {
+		if number := strconv.Itoa(i + 1); r.hidden(feed, i) && !slices.Contains(corrected, number) {
+			hidden = append(hidden, number)
+		}
+	}
 	record := recordOf(r.line, r.cells)
 	record.Part = r.source
-	record.Tag, record.Masked = []byte(strings.Join(r.tag, " ")+" "+strings.Join(corrected, ",")), *r.part(tagMaskedHash) != ""
+	record.Tag, record.Masked = []byte(strings.Join(r.tag, " ")+" "+strings.Join(corrected, ",")+" "+strings.Join(hidden, ",")), *r.part(tagMaskedHash) != ""
 	return record, nil
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // unedited is the last columns of a recycled row that no person has sent.
-const unedited = "emptyArrayString() AS _shown, emptyArrayString() AS _exported, emptyArrayString() AS _edited, emptyArrayString() AS _overtaken"
+const unedited = "emptyArrayString() AS _exported, emptyArrayString() AS _edited, emptyArrayString() AS _overtaken"
 
 // rowsToRecycle turns a query for DW's rows into one for recycled rows. DW does not know their lines.
 // A column that is among the fixes gets that expression's value.
@@ -25,7 +25,7 @@ func (c *custody) rowsToRecycle(rows string, fixes map[string]*project.Expressio
 		hashes = "toString(ifNull(_key, 0)), toString(ifNull(_hash, 0))"
 	}
 	return fmt.Sprintf(`SELECT _attempt, _file, ifNull(_first_row, _row) AS _origin_row, '' AS _source, toInt64(0) AS _line,
-		[toString(_origin_row), toString(_row), '', %s, %s] AS _tag, [%s] AS _cells, %s
+		[toString(_origin_row), toString(_row), '', %s, %s] AS _tag, [%s] AS _cells, emptyArrayString() AS _shown, %s
 		FROM (%s) AS _rows LEFT ANY JOIN (%s) AS _keys ON _attempt = _keyed_attempt AND _row = _keyed_row`,
 		hashes, digest(c.feed, storedValue), fixedCells(c.feed, fixes), unedited, rows, keys)
 }
@@ -63,18 +63,24 @@ func (c *custody) rejectsToRecycle(rejects string, cameBack *correctionFile) str
 	each := func(format string) string {
 		return joinEach(columnNames(c.feed), func(name string) string { return fmt.Sprintf(format, warehouse.Text(name)) })
 	}
+	rejects += " AND " + c.recyclable()
 	edits, from := unedited, fmt.Sprintf("(%s AND class != '%s')", rejects, classMalformed)
 	if cameBack != nil {
-		edits = fmt.Sprintf("[%s] AS _shown, _exported, _edited, [%s] AS _overtaken", joinEach(columnNames(c.feed), c.shownCell), joinEach(columnNames(c.feed), c.overtaken))
+		edits = fmt.Sprintf("_exported, _edited, [%s] AS _overtaken", joinEach(columnNames(c.feed), c.overtaken))
 		from = fmt.Sprintf("(%s) AS _open INNER JOIN (%s) AS _back ON id = _id WHERE class != '%s' OR arrayExists(notEmpty, _edited)",
-			rejects, c.againstExport(*cameBack), classMalformed)
-	}
-	if stepOnMasked(c.feed) != "" {
-		from = fmt.Sprintf("(SELECT * FROM %s) WHERE isNull(_masked_hash)", from)
+			rejects, c.againstExport(cameBack), classMalformed)
 	}
 	return fmt.Sprintf(`SELECT _attempt, _file, _origin_row, toString(source) AS _source, toInt64(line) AS _line,
 		[toString(_origin_row), toString(_row), id, if(isNull(_masked_hash), '', toString(_key)), ifNull(toString(_masked_hash), ''), ''] AS _tag,
-		[%s] AS _cells, %s FROM %s`, each("received[%s]"), edits, from)
+		[%s] AS _cells, [%s] AS _shown, %s FROM %s`, each("received[%s]"), joinEach(columnNames(c.feed), c.shownCell), edits, from)
+}
+
+// recyclable is a condition for the rejects that have all which the feed's steps read.
+func (c *custody) recyclable() string {
+	if stepOnMasked(c.feed) != "" {
+		return "isNull(_masked_hash)"
+	}
+	return "1"
 }
 
 // stepOnMasked names a masked column that a filter, rule, lookup or derivation reads, if there is one.

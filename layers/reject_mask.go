@@ -3,38 +3,74 @@ package layers
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
+// gap may stand between two digits of a number.
+const gap = `[\p{Pd}\p{Pc}\p{Zs}\p{Cf}\t/·．()（）]{0,3}`
+
 // shapes has a pattern for the values of each mask that is meant for one kind of value.
 var shapes = map[project.MaskKind]string{
-	project.MaskCard:       `\p{Nd}([ -]?\p{Nd}){15,18}`,
-	project.MaskNationalID: `\p{Nd}([ -]?\p{Nd}){16}[ -]?[\p{Nd}Xx]`,
-	project.MaskPhone:      `\p{Nd}([- ()（）]{0,2}\p{Nd}){9,12}`,
-	project.MaskEmail:      `\S@\S+`,
+	project.MaskCard:       `\p{Nd}(` + gap + `\p{Nd}){15,18}`,
+	project.MaskNationalID: `\p{Nd}(` + gap + `\p{Nd}){16}` + gap + `[\p{Nd}XxＸｘ]`,
+	project.MaskPhone:      `\p{Nd}(` + gap + `\p{Nd}){9,12}`,
+	project.MaskEmail:      `\S[@＠]\S+`,
 }
 
 // hasShape is SQL that tells whether a text holds a value of a mask's kind. Any other mask may be for any of them.
+// One point is a decimal mark, and several are gaps.
 func hasShape(text string, kind project.MaskKind) string {
 	all := strings.Join([]string{shapes[project.MaskCard], shapes[project.MaskNationalID], shapes[project.MaskPhone], shapes[project.MaskEmail]}, "|")
-	return fmt.Sprintf("match(%s, %s)", text, warehouse.Text(`(^|\P{Nd})(`+cmp.Or(shapes[kind], all)+`)($|\P{Nd})`))
+	return fmt.Sprintf("match(if(countSubstrings(%[1]s, '.') > 1, replaceAll(%[1]s, '.', '-'), %[1]s), %s)", text, warehouse.Text(`(^|\P{Nd})(`+cmp.Or(shapes[kind], all)+`)($|\P{Nd})`))
+}
+
+var notLetterOrDigit = regexp.MustCompile(`[^\pL\pN]`)
+
+// lettersAndDigits is what stays of a value however it is typed, and lettersAndDigitsOf is SQL for it.
+func lettersAndDigits(text string) string {
+	return strings.ToLower(notLetterOrDigit.ReplaceAllString(norm.NFKC.String(text), ""))
+}
+
+func lettersAndDigitsOf(text string) string {
+	return fmt.Sprintf("lower(replaceRegexpAll(normalizeUTF8NFKC(toValidUTF8(%s)), %s, ''))", text, warehouse.Text(notLetterOrDigit.String()))
+}
+
+// repeatsMasked is SQL that tells whether a reject's cell holds one of the row's own masked values, or the end of one, such as a
+// phone number without its country. A short value counts only as the whole cell, and a short number not at all: it repeats by chance.
+func (t tables) repeatsMasked(cell string) string {
+	own := joinEach(maskedColumns(t.feed), func(c *project.Column) string { return fmt.Sprintf("received[%s]", warehouse.Text(c.Name)) })
+	return fmt.Sprintf(`arrayExists(_own -> if(length(_own) < 6, _own = %[1]s AND match(_own, '[a-z]{2}'), position(%[1]s, _own) > 0 OR length(%[1]s) >= 10 AND endsWith(_own, %[1]s)),
+		arrayMap(_value -> %s, [%s]))`, lettersAndDigitsOf(cell), lettersAndDigitsOf("_value"), own)
 }
 
 func maskedColumns(feed *project.Feed) []*project.Column {
 	return slices.DeleteFunc(slices.Clone(feed.Columns), func(c *project.Column) bool { return !c.Masked() })
 }
 
-// mayBeMasked is SQL that tells whether a text of unknown meaning may hold a masked column's value.
+// maskable is a pattern for the texts of unknown meaning that may hold a masked column's value.
 // A name or the like can be any text, and a number has at least six digits.
-func (t tables) mayBeMasked(text string) string {
-	if slices.ContainsFunc(maskedColumns(t.feed), func(c *project.Column) bool { return shapes[c.Mask.Kind] == "" }) {
-		return fmt.Sprintf("(%s != '')", text)
+func maskable(feed *project.Feed) string {
+	if slices.ContainsFunc(maskedColumns(feed), func(c *project.Column) bool { return shapes[c.Mask.Kind] == "" }) {
+		return `(?s).`
 	}
-	return fmt.Sprintf("match(%s, %s)", text, warehouse.Text(`(\p{Nd}\P{Nd}*){6}|@`))
+	return `(\p{Nd}\P{Nd}*){6}|[@＠]`
+}
+
+// MayBeMasked tells whether a text of unknown meaning, such as one that is searched for, may hold a masked value of a feed.
+func MayBeMasked(feed *project.Feed, text string) bool {
+	return feed.Masked() && regexp.MustCompile(maskable(feed)).MatchString(text)
+}
+
+// mayBeMasked is MayBeMasked as SQL, for a feed with masked columns.
+func (t tables) mayBeMasked(text string) string {
+	return fmt.Sprintf("match(%s, %s)", text, warehouse.Text(maskable(t.feed)))
 }
 
 // stepsOn lists, as SQL, the rules of the problems that the feed's own rules and lookups find in a column.
@@ -59,7 +95,7 @@ func (t tables) atFault(name string) string {
 }
 
 // slipped is SQL that tells whether a reject's cell, of a column without a mask, may hold a masked column's value.
-// Either the reader refused it, or it has that value's shape while one of the two cells is amiss.
+// The reader refused it, or it repeats that value, or it has that value's shape while one of the two cells is amiss.
 func (t tables) slipped(column *project.Column, cell string) string {
 	signs := []string{fmt.Sprintf("arrayExists(_p -> _p.1 = %s AND _p.2 != 'key' AND NOT has([%s], _p.2), problems) AND %s",
 		warehouse.Text(column.Name), t.stepsOn(column.Name), t.mayBeMasked(cell))}
@@ -73,7 +109,19 @@ func (t tables) slipped(column *project.Column, cell string) string {
 			signs = append(signs, fmt.Sprintf("%s AND (%s)", hasShape(cell, masked.Mask.Kind), amiss))
 		}
 	}
+	if !column.Type.Temporal() {
+		signs = append(signs, t.repeatsMasked(cell))
+	}
 	return strings.Join(signs, " OR ")
+}
+
+// withHidden is SQL for a map of a recycled row's cells, with stars for those that were hidden in its reject.
+func (a *attempt) withHidden(cells string) string {
+	if !a.plan.recycling {
+		return cells
+	}
+	names := fmt.Sprintf(`arrayMap(_n -> [%s][toUInt16(_n)], extractAll(%s, '\\d+'))`, joinEach(columnNames(a.feed), warehouse.Text), tagHidden)
+	return fmt.Sprintf("mapUpdate(%s, mapFromArrays(%s, arrayMap(_name -> '%s', %[2]s)))", cells, names, redacted)
 }
 
 // shownCell is SQL for a reject's cell as it may leave ODS: less what was masked when the row was read, and what is masked now.

@@ -19,6 +19,10 @@ import (
 // With a file that ExportRejects wrote, it takes those in the file, as a person has corrected them.
 // Dictionaries that have changed are loaded first, and their batches are returned too.
 func (l *Loader) Replay(ctx context.Context, feed *project.Feed, filter RejectFilter, file string) ([]*control.Batch, error) {
+	return l.replay(ctx, feed, filter, &correctionFile{path: file})
+}
+
+func (l *Loader) replay(ctx context.Context, feed *project.Feed, filter RejectFilter, file *correctionFile) ([]*control.Batch, error) {
 	condition, err := l.rejectCondition(ctx, feed, filter.toChange(), warehouse.Text)
 	if err != nil {
 		return nil, err
@@ -26,31 +30,40 @@ func (l *Loader) Replay(ctx context.Context, feed *project.Feed, filter RejectFi
 	if feed.Dictionary {
 		return nil, project.UsageError(fmt.Sprintf("%s is a dictionary, whose next load would take a replayed entry out again; mend its source, or use `decant dict set`", feed.Name))
 	}
-	if file != "" {
-		if file, err = l.pathOf(file); err != nil {
+	if file.path != "" {
+		if file.path, err = l.pathOf(file.path); err != nil {
 			return nil, err
 		}
 	}
 	return l.afterDictionaries(ctx, feed, func(ctx context.Context, c *custody) ([]*control.Batch, error) {
 		c.scope = filter.Scope
-		if file == "" {
+		if file.path == "" {
 			return c.retry(ctx, condition, false)
 		}
-		cameBack, err := c.readCorrections(ctx, file)
-		if err != nil {
-			return nil, errors.Join(err, c.sweep(ctx))
-		}
-		from := correctionFile{table: cameBack, mark: fmt.Sprintf("%.8x", sha256.Sum256([]byte(c.options.Actor+"\n"+file)))}
-		if err := c.refuseLateClash(ctx, from, condition); err != nil {
-			return nil, errors.Join(err, c.sweep(ctx))
-		}
-		rejects := c.openRejects(c.snapshot()) + " AND " + condition
-		batches, err := c.recycle(ctx, recycling{kind: control.KindReplay, rows: c.rejectsToRecycle(rejects, &from), byHand: true, fingerprint: from.mark})
+		batches, err := c.replayFile(ctx, file, condition)
 		if len(batches) == 0 {
 			err = errors.Join(err, c.sweep(ctx))
 		}
 		return batches, err
 	})
+}
+
+func (c *custody) replayFile(ctx context.Context, file *correctionFile, condition string) (_ []*control.Batch, err error) {
+	file.mark = fmt.Sprintf("%.8x", sha256.Sum256([]byte(c.options.Actor+"\n"+file.path)))
+	if file.columns, err = correctedColumns(c.feed); err != nil {
+		return nil, err
+	}
+	if err := c.readCorrections(ctx, file); err != nil {
+		return nil, err
+	}
+	rows := c.rejectsToRecycle(c.openRejects(c.snapshot())+" AND "+condition, file)
+	if err := c.refuseFaults(ctx, file, rows, condition); err != nil {
+		return nil, err
+	}
+	if err := c.saySkipped(ctx, file); err != nil {
+		return nil, err
+	}
+	return c.recycle(ctx, recycling{kind: control.KindReplay, rows: rows, cameBack: file, fingerprint: file.mark})
 }
 
 func (c *custody) retry(ctx context.Context, condition string, unasked bool) ([]*control.Batch, error) {
@@ -94,7 +107,7 @@ func (l *Loader) Fix(ctx context.Context, feed *project.Feed, filter RejectFilte
 	var batches []*control.Batch
 	err = export.WithFile("correction.csv", func(file string) (err error) {
 		if err = table.Save(file); err == nil {
-			batches, err = l.Replay(ctx, feed, filter, file)
+			batches, err = l.replay(ctx, feed, filter, &correctionFile{path: file, fromForm: true})
 		}
 		return err
 	})

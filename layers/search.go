@@ -97,8 +97,9 @@ func (s rejectSearch) having(ctx context.Context, field *project.Field, texts []
 		cells = fmt.Sprintf("if(class = '%s', %s, [%s])", classMalformed, pieces, s.shownCell(field.Name))
 	}
 	spellings, err := s.spellings(ctx, field, cells, values)
+	trimmed := joinEach(texts, func(text string) string { return s.spell(strings.TrimSpace(text)) })
 	return fmt.Sprintf("arrayExists(_cell -> has([%s], _cell) OR has([%s], trimBoth(_cell)), %s)",
-		joinEach(spellings, s.spell), joinEach(texts, s.spell), cells), err
+		joinEach(append(spellings, texts...), s.spell), trimmed, cells), err
 }
 
 // piecesOfMalformed is SQL for the pieces of a malformed row's text that may be a column's cell. Nothing says which is.

@@ -54,7 +54,7 @@ func (a *attempt) insertRejects(into warehouse.Table) (string, error) {
 		warehouse.Text(a.feed.Name), warehouse.Text(strings.Join(a.feed.Key, ", ")), warehouse.Text(duplicateMessage),
 		a.source(), joinEach(classes, warehouse.Text),
 		a.plan.problems(),
-		strings.Join(received, ", "), strings.Join(found, ", "), strings.Join(masks, ", "),
+		strings.Join(received, ", "), strings.Join(found, ", "), a.withHidden(fmt.Sprintf("CAST(map(%s), 'Map(String, String)')", strings.Join(masks, ", "))),
 		fmt.Sprintf("toDateTime64(%s, 6, %s)", a.rowTime(), warehouse.Text(a.feed.Zone.String())), keyHash, maskedHash,
 		a.plan.over(a.ods, a.judged("_verdict <= %d", duplicate)),
 		malformed, conflict, duplicate, ingest.RawKey,

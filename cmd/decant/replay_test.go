@@ -62,18 +62,19 @@ func TestADamagedOrForeignExportIsRefusedWhole(t *testing.T) {
 	t.Parallel()
 	u := newATM(t, "")
 	for message, edit := range map[string][]string{
-		"type the whole value":  {"620000******0002", "620000******0009"},
-		"rounded its digits":    {"'000123456789012345678", "1.23457E+17"},
-		"leading zeros":         {"'000123456789012345678", "123456789012345678"},
-		"has no reject 9-9":     {"2-3,", "9-9,"},
-		"in the file twice":     {"2-3,", "2-2,"},
-		"it has no _id":         {"2-3,", ","},
-		"keep its headings":     {",amount,", ",sum,"},
-		"save it as XLSX or as": {"=1+1", "\xb0\xa1"},
+		"type the whole value":        {"620000******0002", "620000******0009"},
+		`become "1.23457E+17"`:        {"'000123456789012345678", "1.23457E+17"},
+		`become "123456789012345678"`: {"'000123456789012345678", "123456789012345678"},
+		"has no reject 9-9":           {"2-3,", "9-9,"},
+		"into a date":                 {"2-3,", "2月3日,"},
+		"in the file twice":           {"2-3,", "2-2,"},
+		"it has no _id":               {"2-3,", ","},
+		"keep its headings":           {",amount,", ",sum,"},
+		"save it as XLSX or as":       {"=1+1", "\xb0\xa1"},
 	} {
 		u.does("rejects", "export", "atm", "--out", "fix.csv")
 		u.edits("fix.csv", append(edit, "2.0O", "2.00")...)
-		u.exits(exitFailed, "rejects", "replay", "atm", "fix.csv").says(message)
+		u.exits(exitFailed, "rejects", "replay", "atm", "fix.csv").says(message, "fix.csv").hides("`source`", "`from`", "Batch", "a.csv")
 	}
 	u.sees(atmRows, "id", "T1")
 	u.does("rejects", "list", "atm").has("line", "3", "4", "5", "7", "8")

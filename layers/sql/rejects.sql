@@ -13,7 +13,7 @@ SELECT {{.Feed}}, {{.Attempt}}, _file, _row, {{.Origin.Attempt}}, {{.Origin.File
                    [])),
        if(_verdict = {{.Malformed}}, map('_raw', _received[{{.RawKey}}]), map({{.Received}})),
        mapFilter((_name, _text) -> _text != '', CAST(map({{.Found}}), 'Map(String, String)')),
-       CAST(map({{.Masks}}), 'Map(String, String)'),
+       {{.Masks}},
        {{.Time}}, {{.KeyHash}}, {{.MaskedHash}}, {{.Origin.LoadedAt}}
 FROM {{.Rows}} AS _batch
 INNER JOIN (
