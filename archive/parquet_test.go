@@ -7,16 +7,22 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 func everyKindOfColumn() (fields []project.Field) {
-	for _, field := range []project.Field{
-		{Type: project.String}, {Type: project.Int}, {Type: project.Float}, {Type: project.Bool}, {Type: project.Date}, {Type: project.DateTime},
-		{Type: project.Decimal, Precision: 18}, {Type: project.Decimal, Precision: 38},
-	} {
+	var kinds []project.Field
+	for _, kind := range coltype.All() {
+		if kind.Sized() {
+			kinds = append(kinds, project.Field{Type: kind, Precision: coltype.NarrowPrecision}, project.Field{Type: kind, Precision: coltype.WidePrecision})
+		} else {
+			kinds = append(kinds, project.Field{Type: kind})
+		}
+	}
+	for _, field := range kinds {
 		for _, field.Required = range []bool{true, false} {
 			field.Name = fmt.Sprint("c", len(fields))
 			fields = append(fields, field)

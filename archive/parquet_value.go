@@ -7,7 +7,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
@@ -31,7 +31,7 @@ type shortValue struct {
 }
 
 func newValueMaker(column int, vector *warehouse.Vector) *valueMaker {
-	return &valueMaker{column: column, width: vector.Width(), float: vector.Type == project.Float, optional: !vector.Required}
+	return &valueMaker{column: column, width: vector.Width(), float: vector.Definition().Layout == coltype.LayoutFloat64, optional: !vector.Required}
 }
 
 func (m *valueMaker) set(value *parquet.Value, raw []byte, null bool) {

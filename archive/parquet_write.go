@@ -35,9 +35,9 @@ func parquetSchema(name string, fields []project.Field) *parquet.Schema {
 	root := orderedGroup{Group: parquet.Group{}}
 	for _, field := range fields {
 		// These two encodings, in the first version of pages, are what every reader knows.
-		node := parquet.Encoded(parquetType(field), &parquet.Plain)
-		if field.Type == project.String || field.Type == project.Int {
-			node = parquet.Encoded(parquetType(field), &parquet.RLEDictionary)
+		node := parquet.Encoded(field.Definition().Parquet(), &parquet.Plain)
+		if field.Type.Categorical() {
+			node = parquet.Encoded(field.Definition().Parquet(), &parquet.RLEDictionary)
 		}
 		if !field.Required {
 			node = parquet.Optional(node)
@@ -45,27 +45,6 @@ func parquetSchema(name string, fields []project.Field) *parquet.Schema {
 		root.Group[field.Name], root.fields = node, append(root.fields, parquet.Group{field.Name: node}.Fields()...)
 	}
 	return parquet.NewSchema(name, root)
-}
-
-func parquetType(field project.Field) parquet.Node {
-	switch field.Type {
-	case project.Int:
-		return parquet.Int(64)
-	case project.Decimal:
-		if field.Precision > 18 {
-			return parquet.Decimal(field.Scale, field.Precision, parquet.FixedLenByteArrayType(wideDecimal))
-		}
-		return parquet.Decimal(field.Scale, 18, parquet.Int64Type)
-	case project.Float:
-		return parquet.Leaf(parquet.DoubleType)
-	case project.Bool:
-		return parquet.Leaf(parquet.BooleanType)
-	case project.Date:
-		return parquet.Date()
-	case project.DateTime:
-		return parquet.Timestamp(parquet.Microsecond)
-	}
-	return parquet.String()
 }
 
 // parquetWriter turns blocks into a file, column by column on all cores.

@@ -3,6 +3,7 @@ package ingest
 import (
 	"encoding/binary"
 
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
@@ -56,7 +57,7 @@ func (b *builder) reset() {
 func (b *builder) start(p piece) {
 	b.piece, b.read, b.repaired, b.totalAt = p, 0, 0, 0
 	for _, c := range b.columns {
-		c.commaAmbiguous = p.layout.commaAmbiguous
+		c.parser.CommaAmbiguous = p.layout.commaAmbiguous
 	}
 }
 
@@ -64,10 +65,10 @@ func (b *builder) start(p piece) {
 func (b *builder) add(record *Record) {
 	var fault Fault
 	var hash, key uint64
-	var repairs repair
+	var repairs coltype.Repair
 	if record.Malformed != "" {
 		fault = Malformed
-		b.addProblem("", &problem{"format", record.Malformed})
+		b.addProblem("", &coltype.Problem{Rule: "format", Message: record.Malformed})
 		b.addReceived(RawKey, record.Raw)
 	}
 	for i, c := range b.columns {
@@ -79,17 +80,17 @@ func (b *builder) add(record *Record) {
 		}
 		wrong := c.read(cell)
 		if record.Masked && c.Masked() && len(cell) > 0 {
-			c.value, wrong = value{text: cell, plain: true}, nil
+			c.parser.Value, wrong = coltype.Value{Text: cell, Plain: true}, nil
 		}
 		share := c.store()
 		hash, key = hash+share, key+share&c.keyMask
 		if fault == Malformed {
 			continue
 		}
-		if repairs |= c.value.repairs; c.value.repairs != 0 {
+		if repairs |= c.parser.Value.Repairs; c.parser.Value.Repairs != 0 {
 			c.countRepairs()
 		}
-		if !c.value.plain {
+		if !c.parser.Value.Plain {
 			b.addReceived(uint16(i), cell)
 		}
 		if wrong != nil {
@@ -146,11 +147,11 @@ func (b *builder) cell(cells [][]byte, from []int) []byte {
 	return b.joined
 }
 
-func (b *builder) addProblem(column string, p *problem) {
+func (b *builder) addProblem(column string, p *coltype.Problem) {
 	s := &b.streams
 	s[streamProblemColumns] = warehouse.AppendString(s[streamProblemColumns], column)
-	s[streamProblemRules] = warehouse.AppendString(s[streamProblemRules], p.rule)
-	s[streamProblemMessages] = warehouse.AppendString(s[streamProblemMessages], p.message)
+	s[streamProblemRules] = warehouse.AppendString(s[streamProblemRules], p.Rule)
+	s[streamProblemMessages] = warehouse.AppendString(s[streamProblemMessages], p.Message)
 	b.problems++
 }
 

@@ -8,17 +8,19 @@ import (
 	"strings"
 
 	"github.com/shopspring/decimal"
+
+	"github.com/decant-etl/decant/internal/base/coltype"
 )
 
 // check is one of min, max and in.
 type check struct {
-	holds   func(*value) bool
-	problem *problem
+	holds   func(*coltype.Value) bool
+	problem *coltype.Problem
 }
 
 // compile reads the values that the feed's file gives for the column.
 func (c *column) compile() error {
-	if err := c.checkFormat(); err != nil {
+	if err := c.parser.CheckFormat(); err != nil {
 		return err
 	}
 	if err := c.compileMends(); err != nil {
@@ -37,7 +39,7 @@ func (c *column) compile() error {
 			return err
 		}
 		c.checks = append(c.checks, check{
-			func(v *value) bool { return v.compare(limit) != bound.wrong }, &problem{bound.key, bound.words + *bound.text},
+			func(v *coltype.Value) bool { return v.Compare(limit) != bound.wrong }, &coltype.Problem{Rule: bound.key, Message: bound.words + *bound.text},
 		})
 	}
 	if err := c.compileIn(); err != nil {
@@ -58,7 +60,7 @@ func (c *column) compile() error {
 		if c.fallback, err = c.literal("default", *c.Default); err != nil {
 			return err
 		}
-		c.fallback.plain, c.fallback.repairs = false, repairDefault
+		c.fallback.Plain, c.fallback.Repairs = false, coltype.RepairDefault
 	}
 	c.compileNulls()
 	return nil
@@ -71,55 +73,55 @@ func (c *column) compileIn() error {
 	if len(c.In) == 0 {
 		return errors.New("`in` lists no value")
 	}
-	allowed := make([]*value, len(c.In))
+	allowed := make([]*coltype.Value, len(c.In))
 	for i, text := range c.In {
 		var err error
 		if allowed[i], err = c.literal("in", text); err != nil {
 			return err
 		}
 	}
-	slices.SortFunc(allowed, (*value).compare)
-	c.checks = append(c.checks, check{func(v *value) bool {
-		_, found := slices.BinarySearchFunc(allowed, v, (*value).compare)
+	slices.SortFunc(allowed, (*coltype.Value).Compare)
+	c.checks = append(c.checks, check{func(v *coltype.Value) bool {
+		_, found := slices.BinarySearchFunc(allowed, v, (*coltype.Value).Compare)
 		return found
-	}, &problem{"in", "not one of " + quoteAll(c.In)}})
+	}, &coltype.Problem{Rule: "in", Message: "not one of " + quoteAll(c.In)}})
 	return nil
 }
 
 // compileNulls lets a sentinel match by value, also one that the column's type could not hold.
 func (c *column) compileNulls() {
-	if c.wire == wireText {
+	if c.layout == coltype.LayoutText {
 		return
 	}
 	var numbers []decimal.Decimal
 	for _, text := range c.Nulls {
-		if number, err := decimal.NewFromString(text); err == nil && c.Type.Exact() && reasonable(number) {
+		if number, err := decimal.NewFromString(text); err == nil && c.Type.Exact() && coltype.Reasonable(number) {
 			numbers = append(numbers, number)
 		}
-		if sentinel, err := c.literal("nulls", text); err == nil && sentinel.repairs == 0 {
+		if sentinel, err := c.literal("nulls", text); err == nil && sentinel.Repairs == 0 {
 			c.nullValues = append(c.nullValues, *sentinel)
 		}
 	}
-	c.nullNumbers = numbers
+	c.parser.NullNumbers = numbers
 }
 
-func (c *column) literal(key, text string) (*value, error) {
-	c.value = value{}
+func (c *column) literal(key, text string) (*coltype.Value, error) {
+	c.parser.Value = coltype.Value{}
 	if text == "" {
 		return nil, fmt.Errorf("`%s` has an empty value", key)
 	}
-	if wrong := c.parse([]byte(text)); wrong != nil {
-		return nil, fmt.Errorf("`%s` has %q: %s", key, text, wrong.message)
+	if wrong := c.parse(&c.parser, []byte(text)); wrong != nil {
+		return nil, fmt.Errorf("`%s` has %q: %s", key, text, wrong.Message)
 	}
-	return new(c.value), nil
+	return new(c.parser.Value), nil
 }
 
 // verify applies the sentinels and the checks to a value that has its type.
-func (c *column) verify(text []byte) *problem {
-	v := &c.value
+func (c *column) verify(text []byte) *coltype.Problem {
+	v := &c.parser.Value
 	for i := range c.nullValues {
-		if v.repairs&repairRound == 0 && v.compare(&c.nullValues[i]) == 0 {
-			*v = value{null: true}
+		if v.Repairs&coltype.RepairRound == 0 && v.Compare(&c.nullValues[i]) == 0 {
+			*v = coltype.Value{Null: true}
 			return nil
 		}
 	}
@@ -129,7 +131,7 @@ func (c *column) verify(text []byte) *problem {
 		}
 	}
 	if c.pattern != nil && !c.pattern.Match(text) {
-		return &problem{"pattern", "does not match " + c.Pattern}
+		return &coltype.Problem{Rule: "pattern", Message: "does not match " + c.Pattern}
 	}
 	return nil
 }

@@ -102,7 +102,7 @@ func FuzzCell(f *testing.F) {
 		if c.read(text) != nil || err != nil || bytes.ContainsAny(text, "eE") {
 			return
 		}
-		if got := decimal.New(int64(c.value.low), -3); !got.Equal(want.Abs()) || c.value.negative != want.IsNegative() {
+		if got := decimal.New(int64(c.parser.Value.Low), -3); !got.Equal(want.Abs()) || c.parser.Value.Negative != want.IsNegative() {
 			t.Errorf("%q reads as %s", text, got)
 		}
 	})

@@ -9,12 +9,13 @@ import (
 	"golang.org/x/text/unicode/norm"
 	"golang.org/x/text/width"
 
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/project"
 )
 
 // mend is a change of a cell's text that its column asks for.
 type mend struct {
-	repair repair
+	repair coltype.Repair
 	apply  func(text []byte) []byte
 }
 
@@ -26,7 +27,7 @@ var normalizers = map[string]func([]byte) []byte{
 	"lower":   bytes.ToLower,
 	"spaces":  func(text []byte) []byte { return bytes.Join(bytes.Fields(text), []byte(" ")) },
 	"no_spaces": func(text []byte) []byte {
-		return bytes.Join(bytes.FieldsFunc(text, invisible), nil)
+		return bytes.Join(bytes.FieldsFunc(text, coltype.Invisible), nil)
 	},
 }
 
@@ -35,13 +36,13 @@ func (c *column) compileMends() error {
 		if normalizers[name] == nil {
 			return errors.New(project.Unknown("value of `normalize`", name, slices.Sorted(maps.Keys(normalizers))))
 		}
-		c.mends = append(c.mends, mend{repairNormalize, normalizers[name]})
+		c.mends = append(c.mends, mend{coltype.RepairNormalize, normalizers[name]})
 	}
 	if c.Strip != nil {
-		c.mends = append(c.mends, mend{repairStrip, c.strip})
+		c.mends = append(c.mends, mend{coltype.RepairStrip, c.strip})
 	}
 	if c.Replace != nil {
-		c.mends = append(c.mends, mend{repairReplace, func(text []byte) []byte {
+		c.mends = append(c.mends, mend{coltype.RepairReplace, func(text []byte) []byte {
 			if replacement, ok := c.Replace[string(text)]; ok {
 				return []byte(replacement)
 			}
@@ -70,7 +71,7 @@ func (c *column) mend(text []byte) []byte {
 			break
 		}
 		if mended := m.apply(text); !bytes.Equal(mended, text) {
-			text, c.value.repairs = mended, c.value.repairs|m.repair
+			text, c.parser.Value.Repairs = mended, c.parser.Value.Repairs|m.repair
 		}
 	}
 	return text

@@ -6,6 +6,8 @@ import (
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/decant-etl/decant/internal/base/coltype"
 )
 
 // SameName tells whether two names differ at most in case, width or spacing.
@@ -13,7 +15,7 @@ func SameName(a, b string) bool { return a == b || foldName(a) == foldName(b) }
 
 // tidyName makes names equal that differ in width or spacing.
 func tidyName(name string) string {
-	return strings.Join(strings.FieldsFunc(norm.NFKC.String(name), invisible), " ")
+	return strings.Join(strings.FieldsFunc(norm.NFKC.String(name), coltype.Invisible), " ")
 }
 
 // foldName also makes names equal that differ in case.

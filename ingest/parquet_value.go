@@ -9,7 +9,11 @@ import (
 	"github.com/parquet-go/parquet-go"
 	parquetformat "github.com/parquet-go/parquet-go/format"
 	"github.com/shopspring/decimal"
+
+	"github.com/decant-etl/decant/internal/base/coltype"
 )
+
+const secondsPerDay = 86400
 
 // speller writes a Parquet value as text that the typing path reads back exactly.
 type speller func(out []byte, value parquet.Value) []byte
@@ -22,7 +26,7 @@ func spellerOf(t parquet.Type) (spell speller, number bool) {
 	}
 	switch logical := logical.(type) {
 	case *parquetformat.DecimalType:
-		if logical.Scale < 0 || logical.Scale > maxNumberBytes {
+		if logical.Scale < 0 || logical.Scale > coltype.MaxNumberBytes {
 			return nil, false
 		}
 		return func(out []byte, v parquet.Value) []byte {

@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -102,7 +103,7 @@ func (o *observer) fits(t *trial) bool {
 func (o *observer) number(mark byte) *trial {
 	var best *trial
 	for _, t := range o.trials {
-		if t.Type == project.Decimal && t.decimalMark == mark && (best == nil || t.misfits < best.misfits) {
+		if t.Type == coltype.Decimal && t.parser.DecimalMark == mark && (best == nil || t.misfits < best.misfits) {
 			best = t
 		}
 	}
@@ -120,11 +121,11 @@ func (o *observer) profile(decimalMark string, semicolons bool) ColumnProfile {
 	chosen, doubt := o.choose(decimalMark, semicolons)
 	// A flag or a small count is no secret, whatever its name.
 	const shortestSecret = 7
-	if chosen == nil || chosen.Type != project.Bool && o.longest >= shortestSecret {
+	if chosen == nil || chosen.Type != coltype.Bool && o.longest >= shortestSecret {
 		p.Mask.Kind = o.secrets.mask(o.label)
 	}
 	if chosen == nil || p.Masked() {
-		p.Type, p.Doubt = project.String, cmp.Or(doubt, p.Doubt)
+		p.Type, p.Doubt = coltype.String, cmp.Or(doubt, p.Doubt)
 		if o.values > 0 {
 			p.Least, p.Most = fmt.Sprint("length ", o.shortest), fmt.Sprint("length ", o.longest)
 		}
@@ -143,7 +144,7 @@ func (o *observer) profile(decimalMark string, semicolons bool) ColumnProfile {
 func (o *observer) choose(decimalMark string, semicolons bool) (best *trial, doubt string) {
 	number := o.number((decimalMark + ".")[0])
 	for _, t := range o.trials {
-		if o.fits(t) && (t.Type != project.Decimal || t == number && !o.code) && (best == nil || t.misfits < best.misfits) {
+		if o.fits(t) && (t.Type != coltype.Decimal || t == number && !o.code) && (best == nil || t.misfits < best.misfits) {
 			best = t
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -32,7 +33,7 @@ var (
 
 // newTrials lists the declarations worth trying on a column with this first value, narrowest first.
 func newTrials(label string, first []byte, zone *time.Location) (trials []*trial) {
-	add := func(kind project.Type, format, mark string, strip ...string) *trial {
+	add := func(kind coltype.Type, format, mark string, strip ...string) *trial {
 		declared := &project.Column{Field: project.Field{Type: kind}, Format: format, Strip: strip}
 		c, _ := newColumn(&project.Feed{Zone: zone, Source: project.Source{Decimal: mark}}, declared, [16]byte{}) // these declarations are sound
 		trials = append(trials, &trial{column: c})
@@ -46,39 +47,39 @@ func newTrials(label string, first []byte, zone *time.Location) (trials []*trial
 	}
 	// Bare digits are more often a number than a date, unless the column's name says otherwise.
 	if !digits || timeLike {
-		add(project.Date, "", "")
-		add(project.DateTime, "", "")
+		add(coltype.Date, "", "")
+		add(coltype.DateTime, "", "")
 	}
 	if digits && timeLike {
 		switch len(first) {
 		case len("240305"):
-			add(project.Date, "%y%m%d", "")
+			add(coltype.Date, "%y%m%d", "")
 		case len("1709647440"):
-			add(project.DateTime, "epoch", "")
+			add(coltype.DateTime, "epoch", "")
 		case len("1709647440000"):
-			add(project.DateTime, "epoch_ms", "")
+			add(coltype.DateTime, "epoch_ms", "")
 		}
 	}
 	for _, mark := range []string{".", ","} {
-		add(project.Decimal, "", mark)
+		add(coltype.Decimal, "", mark)
 		if first[len(first)-1] == '%' {
-			add(project.Decimal, "", mark, "%")
+			add(coltype.Decimal, "", mark, "%")
 		}
 	}
 	if len(first) > 1 { // a lone letter is more often a code
-		add(project.Bool, "", "")
+		add(coltype.Bool, "", "")
 	}
 	return trials
 }
 
 // yearAndClock gives the type of a match of numericDate, and its format from the second separator on.
-func yearAndClock(parts []string) (project.Type, string) {
+func yearAndClock(parts []string) (coltype.Type, string) {
 	format := parts[1] + "%Y"
 	if parts[2] == "" {
 		format = parts[1] + "%y"
 	}
 	if parts[3] == "" {
-		return project.Date, format
+		return coltype.Date, format
 	}
 	clock := " %H" + parts[3] + "%M"
 	if parts[4] != "" {
@@ -87,15 +88,15 @@ func yearAndClock(parts []string) (project.Type, string) {
 	if parts[5] != "" {
 		clock = strings.Replace(clock, "%H", "%I", 1) + " %p"
 	}
-	return project.DateTime, format + clock
+	return coltype.DateTime, format + clock
 }
 
 func (t *trial) try(text []byte) {
-	if t.Type == project.Decimal {
+	if t.Type == coltype.Decimal {
 		t.tryNumber(t.mend(text))
 	} else if t.read(text) != nil {
 		t.misfits++
-	} else if count := int64(t.value.low); t.value.negative {
+	} else if count := int64(t.parser.Value.Low); t.parser.Value.Negative {
 		t.note(decimal.NewFromInt(-count))
 	} else {
 		t.note(decimal.NewFromInt(count))
@@ -103,15 +104,15 @@ func (t *trial) try(text []byte) {
 }
 
 func (t *trial) tryNumber(text []byte) {
-	bare, wrong := t.bareNumber(text)
+	bare, wrong := t.parser.BareNumber(text)
 	number, err := decimal.NewFromString(bare)
-	if wrong != nil || err != nil || !reasonable(number) {
+	if wrong != nil || err != nil || !coltype.Reasonable(number) {
 		t.misfits++
 		return
 	}
 	whole, fraction, _ := strings.Cut(number.Abs().String(), ".")
 	places := -int(number.Exponent())
-	if _, plain := t.alreadyBare(text); !plain {
+	if _, plain := t.parser.AlreadyBare(text); !plain {
 		places-- // bareNumber adds a zero
 	}
 	t.whole, t.places, t.needed = max(t.whole, len(whole)), max(t.places, places, len(fraction)), max(t.needed, len(fraction))
@@ -129,15 +130,15 @@ func (t *trial) declare(p *ColumnProfile) {
 	p.Type, p.Format, p.Strip, p.Misfits = t.Type, t.Format, append(p.Strip, t.Strip...), t.misfits
 	least, most := t.low.first, t.high.first.Neg()
 	switch t.Type {
-	case project.Bool:
-	case project.Date:
+	case coltype.Bool:
+	case coltype.Date:
 		day := func(n decimal.Decimal) string {
 			return time.Unix(n.IntPart()*secondsPerDay, 0).UTC().Format(time.DateOnly)
 		}
 		p.Least, p.Most = day(least), day(most)
-	case project.DateTime:
+	case coltype.DateTime:
 		at := func(n decimal.Decimal) string {
-			return time.UnixMicro(n.IntPart()).In(t.zone.zone).Format(time.DateTime)
+			return time.UnixMicro(n.IntPart()).In(t.parser.Zone).Format(time.DateTime)
 		}
 		p.Least, p.Most = at(least), at(most)
 	default:
@@ -146,9 +147,9 @@ func (t *trial) declare(p *ColumnProfile) {
 		const mostPlaces, usualDigits, mostDigits = 9, 18, 38
 		switch {
 		case t.needed > mostPlaces || t.whole+t.places > mostDigits:
-			p.Type = project.Float
+			p.Type = coltype.Float
 		case t.needed == 0 && t.places <= 1 && t.whole <= usualDigits:
-			p.Type = project.Int
+			p.Type = coltype.Int
 		case t.whole+t.places > usualDigits:
 			p.Scale, p.Precision = t.places, mostDigits
 		default:

@@ -21,6 +21,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 	"github.com/decant-etl/decant/internal/testenv"
@@ -122,15 +123,15 @@ func (w *wireReader) text() string { return string((*packed)(w).text()) }
 
 func (w *wireReader) value(column *project.Column, zone *time.Location) string {
 	switch column.Type {
-	case project.String:
+	case coltype.String:
 		return w.text()
-	case project.Bool:
+	case coltype.Bool:
 		return fmt.Sprint(w.take(1)[0] == 1)
-	case project.Float:
+	case coltype.Float:
 		return fmt.Sprint(math.Float64frombits(w.uint64()))
-	case project.Date:
+	case coltype.Date:
 		return time.Unix(int64(int32(binary.LittleEndian.Uint32(w.take(4))))*secondsPerDay, 0).UTC().Format(time.DateOnly)
-	case project.DateTime:
+	case coltype.DateTime:
 		return time.UnixMicro(int64(w.uint64())).In(zone).Format(time.RFC3339Nano)
 	}
 	low := w.uint64()

@@ -71,13 +71,7 @@ const (
 
 // Spelling is SQL for the plain text of a column's value: what a cell held, unless _received says otherwise.
 func Spelling(feed *project.Feed, field *project.Field) string {
-	text := fmt.Sprintf("toString(%s)", warehouse.Name(field.Name))
-	switch field.Type {
-	case project.Decimal:
-		text = fmt.Sprintf("toDecimalString(%s, %d)", warehouse.Name(field.Name), field.Scale)
-	case project.DateTime:
-		text = fmt.Sprintf("left(%s, 19)", text)
-	}
+	text := field.Definition().SpellingSQL(warehouse.Name(field.Name))
 	if field.Type.Numeric() && feed.Source.Decimal == "," {
 		text = fmt.Sprintf("replaceOne(%s, '.', ',')", text)
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -122,7 +123,7 @@ func looksLikeData(cells []string) bool {
 		}
 		if number, err := strconv.ParseFloat(cell, 64); err == nil && cell[len(cell)-1]-'0' <= 9 {
 			numbers = append(numbers, number)
-		} else if _, wrong := scanMoment([]byte(cell)); wrong != notDate {
+		} else if coltype.LooksLikeDate([]byte(cell)) {
 			return true
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
@@ -49,14 +50,14 @@ func (t *Tally) addTotal(column string, sum decimal.Decimal) {
 // total sums exact values without allocating. Credits and debits each have 192 bits.
 type total [2][3]uint64
 
-func (t *total) add(v *value) {
+func (t *total) add(v *coltype.Value) {
 	side := &t[0]
-	if v.negative {
+	if v.Negative {
 		side = &t[1]
 	}
 	var carry uint64
-	side[0], carry = bits.Add64(side[0], v.low, 0)
-	side[1], carry = bits.Add64(side[1], v.high, carry)
+	side[0], carry = bits.Add64(side[0], v.Low, 0)
+	side[1], carry = bits.Add64(side[1], v.High, carry)
 	side[2] += carry
 }
 

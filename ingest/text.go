@@ -4,13 +4,14 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/decant-etl/decant/internal/base/coltype"
 )
 
 // text is the input in UTF-8. A byte order mark wins over the declared encoding.
@@ -71,11 +72,6 @@ func unifyLineEnds(text []byte) []byte {
 	}
 }
 
-// invisible covers white space, control characters, zero-width characters and byte order marks.
-func invisible(r rune) bool {
-	return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Cf, r)
-}
-
 // trimmed tells whether a cell that is not empty has visible ASCII at both ends.
 func trimmed(cell []byte) bool { return cell[0]-'!' <= '~'-'!' && cell[len(cell)-1]-'!' <= '~'-'!' }
 
@@ -83,7 +79,7 @@ func trim(cell []byte) []byte {
 	if len(cell) == 0 || trimmed(cell) {
 		return cell
 	}
-	return bytes.TrimFunc(cell, invisible)
+	return bytes.TrimFunc(cell, coltype.Invisible)
 }
 
 // blank tells whether no cell has anything to see.

@@ -7,62 +7,51 @@ import (
 
 	"github.com/dchest/siphash"
 
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/store/warehouse"
-)
-
-// wire is how a value is laid out in a block.
-type wire uint8
-
-const (
-	wire64 wire = iota
-	wireText
-	wire8
-	wire32
-	wire128
-	wireFloat
 )
 
 // store appends the value to the block, and returns its share of the row's hash.
 // A null has none, and a number's does not depend on its scale, so that old rows
 // keep their hash when a column is added or widened.
 func (c *column) store() uint64 {
-	v := &c.value
-	if c.wire == wireText && !v.null {
-		return c.storeText(v.text)
+	v := &c.parser.Value
+	if c.layout == coltype.LayoutText && !v.Null {
+		return c.storeText(v.Text)
 	}
-	high, low := v.high, v.low
-	if v.negative {
+	high, low := v.High, v.Low
+	if v.Negative {
 		var borrow uint64
 		low, borrow = bits.Sub64(0, low, 0)
 		high = -high - borrow
 	}
-	switch c.wire {
-	case wire64:
+	switch c.layout {
+	case coltype.LayoutInt64:
 		c.data = binary.LittleEndian.AppendUint64(c.data, low)
-	case wireText:
+	case coltype.LayoutText:
 		c.data = append(c.data, 0)
-	case wire8:
+	case coltype.LayoutBool:
 		c.data = append(c.data, byte(low))
-	case wire32:
+	case coltype.LayoutInt32:
 		c.data = binary.LittleEndian.AppendUint32(c.data, uint32(low))
-	case wire128:
+	case coltype.LayoutInt128:
 		c.data = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(c.data, low), high)
-	case wireFloat:
-		low = math.Float64bits(v.float)
+	case coltype.LayoutFloat64:
+		low = math.Float64bits(v.Float)
 		c.data = binary.LittleEndian.AppendUint64(c.data, low)
 	}
-	if v.null {
+	if v.Null {
 		c.nulls = append(c.nulls, 1)
 		return 0
 	}
 	c.nulls = append(c.nulls, 0)
-	if c.wire == wireFloat {
+	if c.layout == coltype.LayoutFloat64 {
 		return mix(low ^ c.hashKey[0])
 	}
 	c.total.add(v)
-	high, low, scale := withoutTrailingZeros(v.high, v.low, c.Scale)
+	high, low, scale := withoutTrailingZeros(v.High, v.Low, c.Scale)
 	scale *= 2
-	if v.negative {
+	if v.Negative {
 		scale++
 	}
 	return mix(mix(mix(low^c.hashKey[0])+high) + c.hashKey[1] + uint64(scale))

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
@@ -16,7 +17,7 @@ import (
 func Within(ctx context.Context, feed *project.Feed, message *Message, scope map[string][]string) (bool, error) {
 	narrow := &project.Feed{Name: feed.Name, Zone: feed.Zone, Source: feed.Source}
 	for _, column := range feed.Columns {
-		plain := &project.Column{Field: project.Field{Name: column.Name, Type: project.String}, From: column.From, Optional: true}
+		plain := &project.Column{Field: project.Field{Name: column.Name, Type: coltype.String}, From: column.From, Optional: true}
 		if texts, limited := scope[column.Name]; limited {
 			plain = new(*column)
 			plain.Required, plain.In = true, texts

@@ -94,17 +94,12 @@ func (a *aggregate) isStored() bool { return slices.Contains(a.plan.stored, a) }
 // would become null, so it is an error in a row that meets the condition.
 func widened(field *project.Field, condition string) string {
 	column := warehouse.Name(field.Name)
-	switch {
-	case field.Type == project.Int:
-		return fmt.Sprintf("toInt128(%s)", column)
-	case field.Type == project.Float:
-		message := fmt.Sprintf("%s has a value beyond %s, which a KPI cannot add up; give the column a min and a max, or the measure a where", field.Name, floatLimit)
-		return fmt.Sprintf("(toDecimal256OrNull(toString(%[1]s), %[2]d) + throwIf(abs(%[1]s) > %[3]s AND %[4]s, %[5]s))",
-			column, floatPlaces, floatLimit, condition, warehouse.Text(message))
-	case field.Precision > 18:
-		return fmt.Sprintf("toDecimal256(%s, %d)", column, field.Scale)
+	if field.Type.Exact() || !field.Type.Numeric() {
+		return field.Definition().WidenSQL(column)
 	}
-	return column
+	message := fmt.Sprintf("%s has a value beyond %s, which a KPI cannot add up; give the column a min and a max, or the measure a where", field.Name, floatLimit)
+	return fmt.Sprintf("(toDecimal256OrNull(toString(%[1]s), %[2]d) + throwIf(abs(%[1]s) > %[3]s AND %[4]s, %[5]s))",
+		column, floatPlaces, floatLimit, condition, warehouse.Text(message))
 }
 
 // ofRows selects the cell of each aggregate from rows.

@@ -15,7 +15,7 @@ type axis struct {
 }
 
 func axisOf(clock *project.Field) axis {
-	return axis{warehouse.Name(clock.Name), clock.Type == project.Date}
+	return axis{warehouse.Name(clock.Name), !clock.Type.HasClock()}
 }
 
 // tick is the first value of the axis that is not before t, as a number.

@@ -61,7 +61,7 @@ func (f *family) figure(a *aggregate, values []export.Value) figure {
 		return interpolate(a.measure.Level.Rat(), figureOf(values[0]).exact, figureOf(values[1]).exact, figureOf(values[2]).exact)
 	}
 	value := figureOf(values[slices.Index(f.aggregates, a)])
-	if value.exact != nil && a.measure.Field != nil && a.measure.Field.Type == project.Float {
+	if value.exact != nil && a.measure.Field != nil && a.measure.Field.Type.Numeric() && !a.measure.Field.Type.Exact() {
 		return computed(value.exact, false)
 	}
 	return value

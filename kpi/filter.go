@@ -3,11 +3,7 @@ package kpi
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -33,8 +29,13 @@ func (q *query) resolveFilters() error {
 				return err
 			}
 			f := &filter{dimension: dimension, subtree: i == 0 && dimension == q.rolled}
+			literal := dimension.Field.Definition().Literal
 			for _, text := range conditions[name] {
-				value, ok := spell(dimension.Field, text, q.plan.Feed.Zone)
+				if text == "" {
+					f.values = append(f.values, text)
+					continue
+				}
+				value, ok := literal(text, q.plan.Feed.Zone)
 				if !ok {
 					return usage("%q is no value of %q, which is a %s", text, name, dimension.Field.TypeText())
 				}
@@ -44,32 +45,6 @@ func (q *query) resolveFilters() error {
 		}
 	}
 	return nil
-}
-
-var plainNumber = regexp.MustCompile(`^-?\d{1,38}(\.\d{1,38})?$`)
-
-// spell checks a value against its column's type, and writes it as ClickHouse reads it.
-func spell(field *project.Field, text string, zone *time.Location) (value string, ok bool) {
-	if field.Type == project.String || text == "" {
-		return text, true
-	}
-	text = strings.TrimSpace(text)
-	switch field.Type {
-	case project.Int:
-		number, err := strconv.ParseInt(text, 10, 64)
-		return fmt.Sprint(number), err == nil
-	case project.Bool:
-		truth, err := strconv.ParseBool(text)
-		return fmt.Sprint(truth), err == nil
-	case project.Date:
-		_, err := time.Parse(time.DateOnly, text)
-		return text, err == nil
-	case project.DateTime:
-		at, err := time.Parse(time.RFC3339, text)
-		return at.In(zone).Format("2006-01-02 15:04:05.000000"), err == nil
-	}
-	_, fraction, _ := strings.Cut(text, ".")
-	return text, plainNumber.MatchString(text) && (field.Type == project.Float || len(strings.TrimRight(fraction, "0")) <= field.Scale)
 }
 
 // conditions is the filters as SQL, with the values that it binds.

@@ -109,7 +109,7 @@ func (x *exam) drawFromChange(ctx context.Context, change *layers.Change, change
 	}
 	date := grown[int(change.After.Mark)%len(grown)].Day
 	s, err := x.draw(ctx, change.Added, date, day, measures, quickSampleRows)
-	if s != nil && s.rows > quickSampleLimit && x.clock.Type == project.DateTime {
+	if s != nil && s.rows > quickSampleLimit && x.clock.Type.HasClock() {
 		s, err = x.draw(ctx, change.Added, date, hour, measures, quickSampleRows)
 	}
 	if s != nil {

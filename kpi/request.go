@@ -101,7 +101,7 @@ func (q *query) checkOptions() (parameter string, err error) {
 	switch {
 	case q.Grain != "" && !slices.Contains(project.Grains, q.Grain):
 		return "grain", project.UsageError(project.Unknown("grain", q.Grain, project.Grains))
-	case q.Grain == hour && q.plan.clock.Type == project.Date:
+	case q.Grain == hour && !q.plan.clock.Type.HasClock():
 		return "grain", usage("%q is a date, so there are no hours", q.plan.clock.Name)
 	case q.Moving < 0 || q.Moving > maxPeriods || q.Top < 0 || q.Depth < 0:
 		return "moving", usage("`moving`, `top` and `depth` cannot be negative, nor `moving` above %d", maxPeriods)

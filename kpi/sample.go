@@ -39,7 +39,7 @@ func (p *plan) narrowers() []string {
 	var names []string
 	for _, name := range slices.Concat(p.Feed.Index, p.dimensionNames()) {
 		d, err := p.Dimension(name)
-		if err != nil || slices.Contains(names, name) || d.Field.Type != project.String && d.Field.Type != project.Int {
+		if err != nil || slices.Contains(names, name) || !d.Field.Type.Categorical() {
 			continue
 		}
 		stays := func(l leaf) bool {

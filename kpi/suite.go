@@ -86,7 +86,7 @@ func (x *exam) drawFromHistory(ctx context.Context) error {
 	random, names := rand.New(rand.NewPCG(uint64(x.own().snapshot.Mark), 0)), x.dimensionNames()
 	for turn, grain := range project.Grains {
 		date := days[random.IntN(len(days))]
-		if grain == hour && x.clock.Type == project.Date {
+		if grain == hour && !x.clock.Type.HasClock() {
 			continue
 		} else if grain == day {
 			date = days[len(days)-1]

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/base/coltype"
 )
 
 func init() { dialects["access"] = access }
@@ -29,8 +29,8 @@ var access = &dialect{
 	},
 	quote: bracketed,
 	types: map[string]nature{
-		"byte": integer(3), "integer": integer(5), "long integer": integer(10), "currency": {kind: project.Decimal, size: 19, scale: 4},
-		"single": singleType, "datetime": {kind: project.DateTime},
+		"byte": integer(3), "integer": integer(5), "long integer": integer(10), "currency": {kind: coltype.Decimal, size: 19, scale: 4},
+		"single": singleType, "datetime": {kind: coltype.DateTime},
 	},
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/go-mysql-org/go-mysql/replication"
 	"golang.org/x/text/encoding/htmlindex"
 
-	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/base/coltype"
 )
 
 // watch gathers the keys in a binlog's events. A change that names no keys has the whole table compared.
@@ -173,7 +173,7 @@ func (w *watch) spell(c Column, value any) (text []byte, known bool) {
 	switch {
 	case value == nil:
 		return nil, true
-	case c.kind == project.Int && c.unsigned && strings.HasPrefix(spelt, "-"):
+	case c.kind == coltype.Int && c.unsigned && strings.HasPrefix(spelt, "-"):
 		bits := map[string]int{"tinyint": 8, "smallint": 16, "mediumint": 24, "int": 32, "bigint": 64}[c.base]
 		n, err := strconv.ParseInt(spelt, 10, 64)
 		return strconv.AppendUint(nil, uint64(n)<<(64-bits)>>(64-bits), 10), err == nil

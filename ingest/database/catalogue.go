@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -135,11 +136,11 @@ func (db *DB) describe(ctx context.Context, from string) ([]Column, error) {
 		length, _ := t.Length()
 		switch {
 		case strings.Contains(text, "("):
-		case kind == project.Decimal && digits > 0 && digits <= mostDigits && places <= mostPlaces:
+		case kind == coltype.Decimal && digits > 0 && digits <= mostDigits && places <= mostPlaces:
 			text += fmt.Sprintf("(%d,%d)", digits, places)
-		case kind == project.DateTime && sized && places <= 9:
+		case kind == coltype.DateTime && sized && places <= 9:
 			text += fmt.Sprintf("(%d)", places)
-		case kind == project.String && length > 0 && length <= mostCharacters:
+		case kind == coltype.String && length > 0 && length <= mostCharacters:
 			text += fmt.Sprintf("(%d)", length)
 		}
 		columns[i] = db.column(t.Name(), text)

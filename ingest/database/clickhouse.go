@@ -8,7 +8,7 @@ import (
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 
-	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
@@ -45,6 +45,6 @@ var clickHouse = &dialect{
 		"int8": integer(3), "int16": integer(5), "int32": integer(10), "int64": integer(19), "int128": integer(39), "int256": integer(77),
 		"uint8": integer(3), "uint16": integer(5), "uint32": integer(10), "uint64": integer(20), "uint128": integer(39), "uint256": integer(78),
 		"float32": singleType, "float64": doubleType, "date32": dateType,
-		"datetime": {kind: project.DateTime, zoned: true}, "datetime64": instantType,
+		"datetime": {kind: coltype.DateTime, zoned: true}, "datetime64": instantType,
 	},
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -28,23 +29,23 @@ type Column struct {
 type nature struct {
 	// base is the type's name without its sizes.
 	base string
-	kind project.Type
+	kind coltype.Type
 	// size counts a number's digits or a text's characters; 0 is no limit. Scale counts the places of a number or of a second.
 	size, scale                     int
 	zoned, binary, single, unsigned bool
 }
 
-func integer(digits int) nature { return nature{kind: project.Int, size: digits} }
+func integer(digits int) nature { return nature{kind: coltype.Int, size: digits} }
 
 var (
-	decimalType = nature{kind: project.Decimal}
-	doubleType  = nature{kind: project.Float}
-	singleType  = nature{kind: project.Float, single: true}
-	boolType    = nature{kind: project.Bool}
-	dateType    = nature{kind: project.Date}
-	clockType   = nature{kind: project.DateTime, scale: 6}
-	instantType = nature{kind: project.DateTime, scale: 6, zoned: true}
-	binaryType  = nature{kind: project.String, binary: true}
+	decimalType = nature{kind: coltype.Decimal}
+	doubleType  = nature{kind: coltype.Float}
+	singleType  = nature{kind: coltype.Float, single: true}
+	boolType    = nature{kind: coltype.Bool}
+	dateType    = nature{kind: coltype.Date}
+	clockType   = nature{kind: coltype.DateTime, scale: 6}
+	instantType = nature{kind: coltype.DateTime, scale: 6, zoned: true}
+	binaryType  = nature{kind: coltype.String, binary: true}
 )
 
 // commonTypes has the names that mean the same wherever they occur. Any other type is read as text.
@@ -66,21 +67,21 @@ var (
 func (d *dialect) column(name, typeText string) Column {
 	text := typeWrappers.ReplaceAllString(strings.ToLower(typeText), "$1")
 	base := strings.Trim(typeSigns.Replace(typeSizes.ReplaceAllString(text, "")), " )")
-	n := cmp.Or(d.types[base], commonTypes[base], nature{kind: project.String})
+	n := cmp.Or(d.types[base], commonTypes[base], nature{kind: coltype.String})
 	n.base, n.unsigned = base, strings.Contains(text, "unsigned")
 	if sizes := typeSizes.FindStringSubmatch(text); sizes != nil && sizes[1] != "" {
 		first, _ := strconv.Atoi(sizes[1])
 		switch {
-		case n.kind == project.Decimal:
+		case n.kind == coltype.Decimal:
 			n.size = first
 			n.scale, _ = strconv.Atoi(sizes[2])
-		case n.kind == project.DateTime:
+		case n.kind == coltype.DateTime:
 			n.scale = first
 		case n.binary || strings.Contains(base, "char"):
 			n.size = first
 		}
 	}
-	if n.unsigned && n.size == 19 && n.kind == project.Int {
+	if n.unsigned && n.size == 19 && n.kind == coltype.Int {
 		n.size = 20
 	}
 	return Column{Name: name, Type: typeText, nature: n}
@@ -89,7 +90,7 @@ func (d *dialect) column(name, typeText string) Column {
 // layout is how a time of this type is spelt.
 func (n nature) layout() string {
 	switch {
-	case n.kind == project.Date:
+	case n.kind == coltype.Date:
 		return time.DateOnly
 	case n.zoned:
 		return instant
@@ -100,18 +101,18 @@ func (n nature) layout() string {
 // holds tells whether every value of an earlier type fits this one.
 func (n nature) holds(old nature) bool {
 	switch {
-	case n.kind == project.String:
-		return n.size == 0 || old.kind != project.String || old.size != 0 && old.size <= n.size
+	case n.kind == coltype.String:
+		return n.size == 0 || old.kind != coltype.String || old.size != 0 && old.size <= n.size
 	case n.kind.Exact() && old.kind.Exact():
 		return n.size == 0 || old.size != 0 && n.scale >= old.scale && n.size-n.scale >= old.size-old.scale
-	case n.kind == project.Float && old.kind == project.Float:
+	case n.kind == coltype.Float && old.kind == coltype.Float:
 		return old.single || !n.single
-	case n.kind == project.Float && old.kind == project.Int:
+	case n.kind == coltype.Float && old.kind == coltype.Int:
 		return old.size <= 15 && !n.single
-	case n.kind == project.DateTime && old.kind.Temporal():
+	case n.kind == coltype.DateTime && old.kind.Temporal():
 		return n.scale >= old.scale && (n.zoned || !old.zoned)
 	}
-	return n.kind == old.kind || n.kind.Numeric() && (old.kind == project.Bool || n.kind.Exact() && n.size == 0 && old.kind.Numeric())
+	return n.kind == old.kind || n.kind.Numeric() && (old.kind == coltype.Bool || n.kind.Exact() && n.size == 0 && old.kind.Numeric())
 }
 
 // Declared is a feed's column that holds this one's values, under a name that is not taken. It is masked if its name looks sensitive.
@@ -124,13 +125,13 @@ func (c Column) Declared(taken func(name string) bool) *project.Column {
 	declared := &project.Column{Field: project.Field{Name: project.NameFor(c.Name, taken), Type: c.kind}, From: []string{c.Name}}
 	switch mask := ingest.MaskFor(c.Name); {
 	case mask != "" && c.fitsASecret():
-		declared.Type, declared.Mask.Kind = project.String, mask
-	case c.kind == project.DateTime:
+		declared.Type, declared.Mask.Kind = coltype.String, mask
+	case c.kind == coltype.DateTime:
 		declared.Round = c.scale > 6
-	case c.kind == project.Decimal && c.size == 0:
+	case c.kind == coltype.Decimal && c.size == 0:
 		declared.Precision, declared.Scale = wide, openScale
-	case c.kind == project.Decimal || c.kind == project.Int && c.size > 19:
-		declared.Type, declared.Precision, declared.Scale = project.Decimal, narrow, min(max(c.scale, 0), wide)
+	case c.kind == coltype.Decimal || c.kind == coltype.Int && c.size > 19:
+		declared.Type, declared.Precision, declared.Scale = coltype.Decimal, narrow, min(max(c.scale, 0), wide)
 		if max(c.size-min(c.scale, 0), c.scale) > narrow {
 			declared.Precision = wide
 		}
@@ -141,7 +142,7 @@ func (c Column) Declared(taken func(name string) bool) *project.Column {
 // fitsASecret is false for a flag, an amount or a small number, whatever its name.
 func (n nature) fitsASecret() bool {
 	const phoneDigits = 11
-	return n.kind == project.String && n.size != 1 && n.base != "enum" || n.kind.Exact() && n.scale == 0 && (n.size == 0 || n.size >= phoneDigits)
+	return n.kind == coltype.String && n.size != 1 && n.base != "enum" || n.kind.Exact() && n.scale == 0 && (n.size == 0 || n.size >= phoneDigits)
 }
 
 var plainNumber = regexp.MustCompile(`^-?\d*\.?\d+$`)

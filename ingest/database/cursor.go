@@ -8,7 +8,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"github.com/decant-etl/decant/ingest/internal/notation"
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -33,7 +33,7 @@ func (s *Source) openCursor(ctx context.Context) (*cursor, error) {
 	name := c.Cursor
 	for _, declared := range s.feed.Columns {
 		if len(declared.From) == 1 && (declared.Name == c.Cursor || declared.From[0] == c.Cursor) {
-			name, c.tick = declared.From[0], notation.Tick(declared.Format)
+			name, c.tick = declared.From[0], coltype.Tick(declared.Format)
 		}
 	}
 	at := findName(namesOf(s.columns), name)

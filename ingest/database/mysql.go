@@ -12,7 +12,7 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
-	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/base/coltype"
 )
 
 func init() { dialects["mysql"], dialects["mariadb"] = mySQL, mySQL }
@@ -75,8 +75,8 @@ var mySQL = &dialect{
 		return name
 	},
 	types: map[string]nature{
-		"float": singleType, "bit": integer(20), "year": integer(4), "timestamp": {kind: project.DateTime, zoned: true}, "datetime": {kind: project.DateTime},
-		"tinytext": {kind: project.String, size: 255}, "text": {kind: project.String, size: 1<<16 - 1}, "mediumtext": {kind: project.String, size: 1<<24 - 1},
+		"float": singleType, "bit": integer(20), "year": integer(4), "timestamp": {kind: coltype.DateTime, zoned: true}, "datetime": {kind: coltype.DateTime},
+		"tinytext": {kind: coltype.String, size: 255}, "text": {kind: coltype.String, size: 1<<16 - 1}, "mediumtext": {kind: coltype.String, size: 1<<24 - 1},
 		"tinyblob": binaryType, "mediumblob": binaryType, "longblob": binaryType, "geometry": binaryType, "point": binaryType,
 	},
 	orderly: func(_ context.Context, _ *Source, c *cursor) error {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/base/coltype"
 )
 
 // mysqlDiffers compares two values whatever their collation.
@@ -15,9 +15,9 @@ var mysqlTriggers = &triggerDialect{
 		slots := t.eachKey(", ", func(c Column, slot string) string {
 			// A key that is widened later must still fit, or the trigger would fail the business's own writes.
 			switch {
-			case c.kind == project.Int && c.unsigned:
+			case c.kind == coltype.Int && c.unsigned:
 				return slot + " bigint unsigned"
-			case c.kind == project.Int:
+			case c.kind == coltype.Int:
 				return slot + " bigint"
 			case c.collation != "":
 				return fmt.Sprintf("%s varchar(%d) COLLATE %s", slot, max(min(c.size, 3072), 500), c.collation)

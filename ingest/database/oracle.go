@@ -7,7 +7,7 @@ import (
 
 	goora "github.com/sijms/go-ora/v2"
 
-	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/base/coltype"
 )
 
 func init() { dialects["oracle"] = oracle }
@@ -54,7 +54,7 @@ var oracle = &dialect{
 	// The server spells numbers and times, so that neither the driver's floats nor its zone come into it.
 	selecting: func(c Column, name string) string {
 		switch {
-		case c.kind == project.Decimal:
+		case c.kind == coltype.Decimal:
 			return fmt.Sprintf("TO_CHAR(%s, 'TM9', 'NLS_NUMERIC_CHARACTERS=''.,''')", name)
 		case c.base == "date":
 			return fmt.Sprintf("TO_CHAR(%s, 'YYYY-MM-DD HH24:MI:SS')", name)
@@ -67,7 +67,7 @@ var oracle = &dialect{
 	},
 	// These are the driver's names. An Oracle DATE has a time of day.
 	types: map[string]nature{
-		"date": {kind: project.DateTime}, "timestampdty": clockType,
+		"date": {kind: coltype.DateTime}, "timestampdty": clockType,
 		"timestamptz": instantType, "timestamptz_dty": instantType, "timestampltz_dty": instantType, "timestampeltz": instantType,
 		"ibfloat": singleType, "ibdouble": doubleType, "bfloat": singleType, "bdouble": doubleType,
 		"raw": binaryType, "longraw": binaryType, "ocibloblocator": binaryType,

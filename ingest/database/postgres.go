@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 
-	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/base/coltype"
 )
 
 func init() { dialects["postgres"], dialects["postgresql"] = postgres, postgres }
@@ -67,7 +67,7 @@ var postgres = &dialect{
 	},
 	types: map[string]nature{
 		"int2": integer(5), "int4": integer(10), "int8": integer(19), "float4": singleType, "float8": doubleType,
-		"money": {kind: project.Decimal, size: 21, scale: 4}, "bytea": binaryType,
+		"money": {kind: coltype.Decimal, size: 21, scale: 4}, "bytea": binaryType,
 		"timestamp without time zone": clockType, "timestamp with time zone": instantType, "timestamptz": instantType,
 	},
 	triggers: postgresTriggers,

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/base/coltype"
 )
 
 var postgresTriggers = &triggerDialect{
@@ -13,7 +13,7 @@ var postgresTriggers = &triggerDialect{
 		slots := t.eachKey(", ", func(c Column, slot string) string {
 			// A key that is widened later must still fit, or the trigger would fail the business's own writes.
 			switch {
-			case c.kind == project.Int:
+			case c.kind == coltype.Int:
 				return slot + " bigint"
 			case c.base == "character varying":
 				return slot + " text"

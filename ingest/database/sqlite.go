@@ -9,7 +9,7 @@ import (
 
 	_ "modernc.org/sqlite" // the driver
 
-	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/base/coltype"
 )
 
 func init() { dialects["sqlite"] = sqlite }
@@ -69,7 +69,7 @@ func sqliteCursor(ctx context.Context, s *Source, c *cursor) error {
 		c.unset = "coalesce(" + c.ref() + ", 0) = 0"
 	default:
 		// Times in several spellings do not sort as text. Rounding them only widens the window.
-		c.nature = nature{kind: project.DateTime}
+		c.nature = nature{kind: coltype.DateTime}
 		c.ordered = func(sql string) string {
 			return fmt.Sprintf("CASE WHEN %s GLOB '[0-9][0-9][0-9][0-9]-*' THEN strftime('%%Y-%%m-%%d %%H:%%M:%%f', %[1]s) END", sql)
 		}

@@ -7,7 +7,7 @@ import (
 
 	mssql "github.com/microsoft/go-mssqldb"
 
-	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/base/coltype"
 )
 
 func init() { dialects["sqlserver"] = sqlServer }
@@ -66,9 +66,9 @@ var sqlServer = &dialect{
 		return name
 	},
 	types: map[string]nature{
-		"bit": boolType, "money": {kind: project.Decimal, size: 19, scale: 4}, "smallmoney": {kind: project.Decimal, size: 10, scale: 4},
-		"smalldatetime": {kind: project.DateTime}, "datetime": {kind: project.DateTime, scale: 3}, "datetime2": {kind: project.DateTime, scale: 7},
-		"datetimeoffset": {kind: project.DateTime, scale: 7, zoned: true}, "image": binaryType,
+		"bit": boolType, "money": {kind: coltype.Decimal, size: 19, scale: 4}, "smallmoney": {kind: coltype.Decimal, size: 10, scale: 4},
+		"smalldatetime": {kind: coltype.DateTime}, "datetime": {kind: coltype.DateTime, scale: 3}, "datetime2": {kind: coltype.DateTime, scale: 7},
+		"datetimeoffset": {kind: coltype.DateTime, scale: 7, zoned: true}, "image": binaryType,
 	},
 	orderly: belowActiveRowversion,
 }

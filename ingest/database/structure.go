@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -76,9 +77,9 @@ func (db *DB) SameType(one, other string) (kind, length bool) {
 	}
 	sizeA, sizeB := sizes.FindString(squeeze(one)), sizes.FindString(squeeze(other))
 	switch a.kind {
-	case project.Int: // what stands in brackets is a width for display
+	case coltype.Int: // what stands in brackets is a width for display
 		return a.size == b.size, true
-	case project.String:
+	case coltype.String:
 		varies := func(c Column) bool { return strings.Contains(c.base, "var") }
 		return a.base == b.base || strings.Contains(a.base, "char") && strings.Contains(b.base, "char") && varies(a) == varies(b), sizeA == sizeB
 	}

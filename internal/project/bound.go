@@ -27,7 +27,7 @@ func (b *Bound) check(k *KPI, path string) {
 	}
 	b.Grain = cmp.Or(b.Grain, "day")
 	oneOf(d, path+".grain", "grain", &b.Grain, Grains...)
-	if clock, err := k.Feed.Field(k.Feed.Time); err == nil && clock.Type == Date && b.Grain == "hour" {
+	if clock, err := k.Feed.Field(k.Feed.Time); err == nil && !clock.Type.HasClock() && b.Grain == "hour" {
 		d.fail(path+".grain", "%q is a date, so there are no hours", clock.Name)
 	}
 	for _, name := range b.By {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/decant-etl/decant/internal/base/coltype"
 )
 
 // BranchColumn tells head office's rows apart by where they came from.
@@ -113,7 +115,7 @@ func (p *Project) gather(f *Feed) {
 			d.fail("source.branches", "%s", Unknown("branch", name, p.Branches.Names))
 		}
 	}
-	f.Fields = append(f.Fields, &Field{Name: BranchColumn, Type: String, Required: true})
+	f.Fields = append(f.Fields, &Field{Name: BranchColumn, Type: coltype.String, Required: true})
 }
 
 // Ships tells whether the feed goes to head office.

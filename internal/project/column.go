@@ -4,6 +4,8 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+
+	"github.com/decant-etl/decant/internal/base/coltype"
 )
 
 // Column is a field that is read from the source, with its checks.
@@ -31,12 +33,6 @@ type Column struct {
 	At Position `yaml:"-" json:"-"`
 }
 
-// The ways with a local time that a clock change skips or repeats.
-const (
-	ClockEarlier = "earlier"
-	ClockLater   = "later"
-)
-
 // MayBeAbsent tells whether a source that lacks the column can still be loaded.
 func (c *Column) MayBeAbsent() bool { return c.Optional || c.Default != nil }
 
@@ -56,8 +52,8 @@ func (c *Column) check(d *document, path string) {
 		d.fail(path+".pattern", "%v", err)
 	}
 	if c.ClockChange != "" {
-		oneOf(d, path+".clock_change", "way with a clock change", &c.ClockChange, ClockEarlier, ClockLater)
-		if c.Type != DateTime {
+		oneOf(d, path+".clock_change", "way with a clock change", &c.ClockChange, coltype.ClockEarlier, coltype.ClockLater)
+		if !c.Type.HasClock() {
 			d.fail(path+".clock_change", "`clock_change` is for datetimes, and %q is a %s", c.Name, c.Type)
 		}
 	}

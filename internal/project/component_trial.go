@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/decant-etl/decant/internal/base/coltype"
 )
 
 // TrialName is the name of what a Sandbox makes of its component, and of a KPI's feed there.
@@ -55,12 +57,12 @@ func (c *Component) Sandbox(dir, folder string, example *Example) (*Project, err
 func (c *Component) trialFeed(with *yaml.Node) *yaml.Node {
 	columns, clock := &yaml.Node{Kind: yaml.SequenceNode}, ""
 	var names []string
-	add := func(name string, of Type) {
+	add := func(name string, of coltype.Type) {
 		if slices.Contains(names, name) {
 			return
 		}
 		column := mapping(scalar("name"), scalar(name), scalar("type"), scalar(string(of)))
-		if of == Decimal {
+		if of.Sized() {
 			column.Content = append(column.Content, scalar("scale"), scalar("4"))
 		}
 		names, columns.Content = append(names, name), append(columns.Content, column)
@@ -76,12 +78,12 @@ func (c *Component) trialFeed(with *yaml.Node) *yaml.Node {
 		}
 		if parameter.Type == columnParameter || parameter.Type == columnsParameter {
 			for _, column := range scalars(value) {
-				add(column, append(slices.Clone(parameter.Of), String)[0])
+				add(column, append(slices.Clone(parameter.Of), coltype.String)[0])
 			}
 		}
 	}
 	if clock == "" {
-		add("at", DateTime)
+		add("at", coltype.DateTime)
 	}
 	return mapping(scalar("columns"), columns, scalar("time"), scalar(clock))
 }

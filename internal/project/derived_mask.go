@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+
+	"github.com/decant-etl/decant/internal/base/coltype"
 )
 
 // maskNone is for a derived column alone, and leaves it in clear.
@@ -40,7 +42,8 @@ func (f *Feed) checkDerivedMasks() {
 		for _, name := range needs {
 			secretIn[derive.Name] = cmp.Or(secretIn[derive.Name], secretIn[name])
 		}
-		if secret := secretIn[derive.Name]; secret != "" && (derive.Type == String || whole) {
+		reduced := derive.Type.Numeric() && !whole || derive.Type.Temporal() || derive.Type == coltype.Bool
+		if secret := secretIn[derive.Name]; secret != "" && !reduced {
 			f.document.fail(item("derive", slices.Index(f.Derive, derive)),
 				"%q is made from the clear value of %q, which is masked; give it a `mask`, or `mask: none` if it gives nothing away", derive.Name, secret)
 		}

@@ -1,72 +1,59 @@
 package project
 
 import (
-	"fmt"
-
 	"go.yaml.in/yaml/v3"
+
+	"github.com/decant-etl/decant/internal/base/coltype"
 )
 
 // Type is the type of a column.
-type Type string
+type Type = coltype.Type
 
-// The column types.
+// The column types, as layers names them.
 const (
-	String   Type = "string"
-	Int      Type = "int"
-	Decimal  Type = "decimal"
-	Float    Type = "float"
-	Bool     Type = "bool"
-	Date     Type = "date"
-	DateTime Type = "datetime"
+	String   = coltype.String
+	Int      = coltype.Int
+	Decimal  = coltype.Decimal
+	Float    = coltype.Float
+	Bool     = coltype.Bool
+	Date     = coltype.Date
+	DateTime = coltype.DateTime
 )
-
-var columnTypes = []Type{String, Int, Decimal, Float, Bool, Date, DateTime}
-
-// Exact tells whether values of the type are numbers that add up without error.
-func (t Type) Exact() bool { return t == Int || t == Decimal }
-
-// Numeric tells whether values of the type are numbers.
-func (t Type) Numeric() bool { return t.Exact() || t == Float }
-
-// Temporal tells whether values of the type are dates or times.
-func (t Type) Temporal() bool { return t == Date || t == DateTime }
-
-// defaultPrecision is how many digits a decimal has unless it says otherwise.
-const defaultPrecision = 18
 
 // Field is a column as DW stores it, whether it was read, looked up or derived.
 type Field struct {
-	Name      string `yaml:"name" json:"name"`
-	Type      Type   `yaml:"type" json:"type"`
-	Scale     int    `yaml:"scale" json:"scale,omitempty"`
-	Precision int    `yaml:"precision" json:"precision,omitempty"`
+	Name      string       `yaml:"name" json:"name"`
+	Type      coltype.Type `yaml:"type" json:"type"`
+	Scale     int          `yaml:"scale" json:"scale,omitempty"`
+	Precision int          `yaml:"precision" json:"precision,omitempty"`
 	// Required is also set on key columns and on the time column.
 	Required bool `yaml:"required" json:"required,omitempty"`
 	Mask     Mask `yaml:"mask" json:"mask,omitzero"`
 }
 
+// Size is the field's precision and scale.
+func (f *Field) Size() coltype.Size { return coltype.Size{Precision: f.Precision, Scale: f.Scale} }
+
+// Definition is the field's type at its size. It is made anew, so keep it out of loops over rows.
+func (f *Field) Definition() coltype.Definition { return f.Type.Define(f.Size()) }
+
 // TypeText spells the type for people.
-func (f *Field) TypeText() string {
-	if f.Type == Decimal {
-		return fmt.Sprintf("decimal(%d, %d)", f.Precision, f.Scale)
-	}
-	return string(f.Type)
-}
+func (f *Field) TypeText() string { return f.Definition().Title }
 
 func (f *Field) check(d *document, path string) {
 	d.checkName(path+".name", "column", f.Name)
 	if f.Type == "" {
-		d.fail(path, "column %q needs a type: string, int, decimal, float, bool, date or datetime", f.Name)
+		d.fail(path, "column %q needs a type, one of %v", f.Name, coltype.All())
 		return
 	}
-	oneOf(d, path+".type", "type", &f.Type, columnTypes...)
-	if f.Type == Decimal && f.Precision == 0 {
-		f.Precision = defaultPrecision
+	oneOf(d, path+".type", "type", &f.Type, coltype.All()...)
+	if f.Type.Sized() && f.Precision == 0 {
+		f.Precision = coltype.NarrowPrecision
 	}
 	switch {
-	case f.Type != Decimal && (f.Scale != 0 || f.Precision != 0):
+	case !f.Type.Sized() && (f.Scale != 0 || f.Precision != 0):
 		d.fail(path+".scale", "`scale` and `precision` are for decimals, and %q is a %s", f.Name, f.Type)
-	case f.Precision < 0 || f.Precision > 38:
+	case f.Precision < 0 || f.Precision > coltype.WidePrecision:
 		d.fail(path+".precision", "`precision` must be from 1 to 38")
 	case f.Scale < 0 || f.Scale > f.Precision:
 		d.fail(path+".scale", "`scale` must be from 0 to the precision, %d", f.Precision)
@@ -74,7 +61,7 @@ func (f *Field) check(d *document, path string) {
 	if f.Masked() {
 		oneOf(d, path+".mask", "mask", &f.Mask.Kind,
 			MaskCard, MaskPhone, MaskNationalID, MaskName, MaskEmail, MaskRedact, MaskHash, MaskSQL)
-		if f.Type != String {
+		if f.Type != coltype.String {
 			d.fail(path+".mask", "a masked column must have type string, and %q is a %s", f.Name, f.Type)
 		}
 		if f.Mask.Kind == MaskSQL {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/decant-etl/decant/internal/base/coltype"
 )
 
 // generalise makes a component of the definition called NAME or FOLDER/NAME, or gives nil.
@@ -70,7 +72,7 @@ func (k *KPI) generalise() *Component {
 			declared := mapping(scalar("type"), scalar(string(columnParameter)), scalar("default"), scalar(field.Name))
 			declared.Style = yaml.FlowStyle
 			if field.Type.Numeric() {
-				declared.Content = append(declared.Content, scalar("of"), flowList(string(Decimal), string(Int), string(Float)))
+				declared.Content = append(declared.Content, scalar("of"), flowList(string(coltype.Decimal), string(coltype.Int), string(coltype.Float)))
 			}
 			parameters.Content = append(parameters.Content, scalar(field.Name), declared)
 		}

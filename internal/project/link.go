@@ -3,6 +3,8 @@ package project
 import (
 	"fmt"
 	"slices"
+
+	"github.com/decant-etl/decant/internal/base/coltype"
 )
 
 // linkFeeds ties feeds to their dictionaries, and puts each after those that it looks up.
@@ -119,7 +121,7 @@ func (f *Feed) gatherFields() {
 		add(item("derive", i), &derive.Field)
 	}
 	if f.Surrogate != "" {
-		add("surrogate", &Field{Name: f.Surrogate, Type: Int})
+		add("surrogate", &Field{Name: f.Surrogate, Type: coltype.Int})
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/decant-etl/decant/internal/base/coltype"
 )
 
 // ParameterType says what a parameter's value is, and so how it is checked and written into SQL.
@@ -27,9 +29,9 @@ type Parameter struct {
 	Type        ParameterType `yaml:"type"`
 	Description string        `yaml:"description"`
 	// Of lists the types that a KPI's column may have. The component's examples use the first.
-	Of       []Type    `yaml:"of"`
-	Default  yaml.Node `yaml:"default"`
-	Optional bool      `yaml:"optional"`
+	Of       []coltype.Type `yaml:"of"`
+	Default  yaml.Node      `yaml:"default"`
+	Optional bool           `yaml:"optional"`
 }
 
 // Required tells whether each use must give a value.
@@ -51,7 +53,7 @@ func (p *Parameter) check(d *document, name string) {
 	oneOf(d, path+".type", "type of parameter", &p.Type,
 		columnParameter, columnsParameter, codesParameter, numberParameter, textParameter, conditionParameter)
 	for i := range p.Of {
-		oneOf(d, path+".of", "type", &p.Of[i], columnTypes...)
+		oneOf(d, path+".of", "type", &p.Of[i], coltype.All()...)
 	}
 	if !p.Default.IsZero() {
 		p.Default = *p.accept(d, name, &p.Default)

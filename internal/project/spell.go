@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/decant-etl/decant/internal/base/coltype"
 )
 
 var plainWord = regexp.MustCompile(`^[\pL/][\pL\pN_./-]*$`)
@@ -36,8 +38,8 @@ func (c *Column) Declaration() string {
 	}
 	add(c.From[0] != c.Name, "from: "+Scalar(c.From[0]))
 	add(true, "type: "+string(c.Type))
-	add(c.Type == Decimal, fmt.Sprint("scale: ", c.Scale))
-	add(c.Precision != 0 && c.Precision != defaultPrecision, fmt.Sprint("precision: ", c.Precision))
+	add(c.Type.Sized(), fmt.Sprint("scale: ", c.Scale))
+	add(c.Precision != 0 && c.Precision != coltype.NarrowPrecision, fmt.Sprint("precision: ", c.Precision))
 	add(c.Trim != nil && !*c.Trim, "trim: false")
 	add(c.Round, "round: true")
 	add(c.Format != "", "format: "+Scalar(c.Format))

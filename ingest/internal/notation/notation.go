@@ -2,13 +2,8 @@
 package notation
 
 import (
-	"math"
 	"strings"
-	"time"
 )
-
-// EpochUnits gives the power of ten that turns a count in each epoch `format` into seconds.
-var EpochUnits = map[string]int32{"%s": 0, "epoch": 0, "%Q": -3, "epoch_ms": -3}
 
 var listSigns = strings.NewReplacer("[*]", "", "[]", "")
 
@@ -19,12 +14,4 @@ func Steps(path string) []string {
 		separator = '/'
 	}
 	return strings.FieldsFunc(listSigns.Replace(strings.TrimPrefix(path, "$")), func(r rune) bool { return r == separator })
-}
-
-// Tick is the unit of a format that counts from 1970, and 0 for any other.
-func Tick(format string) time.Duration {
-	if unit, epoch := EpochUnits[format]; epoch {
-		return time.Duration(math.Pow10(9 + int(unit)))
-	}
-	return 0
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/decant-etl/decant/ingest/internal/notation"
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -67,7 +67,7 @@ func (c Cursor) tick(feed *project.Feed) time.Duration {
 	}
 	for _, column := range feed.Columns {
 		if slices.Equal(column.From, []string{feed.CursorField()}) {
-			return notation.Tick(column.Format)
+			return coltype.Tick(column.Format)
 		}
 	}
 	return 0

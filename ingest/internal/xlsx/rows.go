@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/decant-etl/decant/ingest/internal/markup"
+	"github.com/decant-etl/decant/internal/base/serialdate"
 )
 
 // Kind is what a cell holds.
@@ -135,7 +136,8 @@ func (r *rowReader) addNumber(stored []byte) (kind Kind) {
 	if r.style.date || r.style.clock {
 		if serial, err := strconv.ParseFloat(string(stored), 64); err == nil {
 			var isMoment bool
-			if r.text, isMoment = r.style.appendMoment(r.text, serial, r.workbook.date1904); isMoment {
+			shown := serialdate.Style{Date: r.style.date, Clock: r.style.clock}
+			if r.text, isMoment = shown.Append(r.text, serial, r.workbook.date1904); isMoment {
 				return Text
 			}
 		}

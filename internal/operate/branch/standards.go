@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -99,7 +100,7 @@ func (o Office) writeEntries(ctx context.Context, name string, to io.Writer) err
 func definitionOf(dictionary *project.Feed) string {
 	text := fmt.Sprintf("source: {files: %s}\ncolumns:\n", project.Scalar(entriesOf(dictionary.Name)))
 	for _, field := range dictionary.Fields {
-		column := project.Column{Field: *field, From: []string{field.Name}, Trim: new(field.Type != project.String)}
+		column := project.Column{Field: *field, From: []string{field.Name}, Trim: new(field.Type != coltype.String)}
 		column.Mask = project.Mask{}
 		text += "  - " + column.Declaration() + "\n"
 	}

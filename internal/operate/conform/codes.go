@@ -8,9 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shopspring/decimal"
-
 	"github.com/decant-etl/decant/ingest/database"
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -22,23 +21,14 @@ const maxCodes = 1_000_000
 
 var errTooMany = fmt.Errorf("there are more than %d codes", maxCodes)
 
-// plain spells a value so that equal ones of a type are equal texts: a char column pads, and databases differ in decimals and truth.
-func plain(kind project.Type, text string) string {
-	text = strings.TrimRight(text, " ")
-	if number, err := decimal.NewFromString(text); kind.Numeric() && err == nil && len(text) < 100 && !strings.ContainsAny(text, "eE") {
-		return number.String()
-	} else if kind == project.Bool {
-		return cmp.Or(map[string]string{"t": "true", "1": "true", "f": "false", "0": "false"}[text], text)
-	} else if kind == project.Date {
-		return strings.TrimSuffix(text, " 00:00:00")
-	} else if kind == project.DateTime {
-		return strings.Replace(text[:min(len(text), len("2006-01-02 15:04:05"))], "T", " ", 1)
-	}
-	return text
+// plainOf spells values so that equal ones of a type are equal texts. A char column pads them.
+func plainOf(kind coltype.Type) func(text string) string {
+	normalise := kind.Define(coltype.Size{}).Normalise
+	return func(text string) string { return normalise(strings.TrimRight(text, " ")) }
 }
 
 // entries gives some columns of a dictionary, once it is up to date with its own source.
-func (r *run) entries(ctx context.Context, d *project.Feed, names []string) (rows [][]string, kinds []project.Type, err error) {
+func (r *run) entries(ctx context.Context, d *project.Feed, names []string) (rows [][]string, kinds []coltype.Type, err error) {
 	batches, err := r.Loader.Run(ctx, d)
 	if at := slices.IndexFunc(batches, func(b *control.Batch) bool { return b.Status != control.Published }); err == nil && at >= 0 {
 		err = fmt.Errorf("dictionary %s is %s: %s", batches[at].Feed, batches[at].Status, batches[at].Reason)
@@ -54,17 +44,22 @@ func (r *run) entries(ctx context.Context, d *project.Feed, names []string) (row
 	for _, name := range names {
 		at := slices.IndexFunc(d.Fields, func(field *project.Field) bool { return field.Name == name })
 		kinds = append(kinds, d.Fields[at].Type)
+		plain := plainOf(d.Fields[at].Type)
 		for i, row := range table.Rows {
-			rows[i] = append(rows[i], plain(d.Fields[at].Type, row[at].Text))
+			rows[i] = append(rows[i], plain(row[at].Text))
 		}
 	}
 	return rows, kinds, nil
 }
 
-func sourceRows(ctx context.Context, db *database.DB, table string, names []string, kinds []project.Type, distinct bool) (rows [][]string, err error) {
+func sourceRows(ctx context.Context, db *database.DB, table string, names []string, kinds []coltype.Type, distinct bool) (rows [][]string, err error) {
+	var plain []func(string) string
+	for _, kind := range kinds {
+		plain = append(plain, plainOf(kind))
+	}
 	err = db.Values(ctx, table, names, distinct, func(row []string) error {
 		for i := range row {
-			row[i] = plain(kinds[i], row[i])
+			row[i] = plain[i](row[i])
 		}
 		if rows = append(rows, row); len(rows) > maxCodes {
 			return errTooMany
@@ -130,7 +125,7 @@ func (r *run) compareMapping(ctx context.Context, db *database.DB, m *project.Ma
 	if m.Own != nil {
 		pairs, _, err = r.entries(ctx, m.Own, []string{m.Old, m.New})
 	} else {
-		pairs, err = sourceRows(ctx, db, m.Table, []string{m.Old, m.New}, []project.Type{project.String, kinds[0]}, true)
+		pairs, err = sourceRows(ctx, db, m.Table, []string{m.Old, m.New}, []coltype.Type{coltype.String, kinds[0]}, true)
 	}
 	if err != nil {
 		return err
@@ -156,7 +151,7 @@ func (r *run) compareMapping(ctx context.Context, db *database.DB, m *project.Ma
 		if dot < 0 {
 			return fmt.Errorf("write %q as TABLE.COLUMN", place)
 		}
-		used, err := sourceRows(ctx, db, place[:dot], []string{place[dot+1:]}, []project.Type{project.String}, true)
+		used, err := sourceRows(ctx, db, place[:dot], []string{place[dot+1:]}, []coltype.Type{coltype.String}, true)
 		if err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -45,7 +46,7 @@ func New(profile *ingest.Profile) *Feed {
 		if whole && f.Time == "" && c.Type.Temporal() && !personDate.MatchString(c.Name) {
 			f.Time = c.Name
 		}
-		if whole && c.Unique && (c.Type == project.String || c.Type == project.Int || c.Type.Temporal()) {
+		if whole && c.Unique && (c.Type == coltype.String || c.Type == coltype.Int || c.Type.Temporal()) {
 			f.unique = append(f.unique, c.Name)
 		}
 	}
@@ -76,7 +77,7 @@ func (f *Feed) Remarks(c *ingest.ColumnProfile) (remarks []string) {
 	add(c.Masked(), "looks sensitive, so it is masked")
 	add(c.Sentinels != nil, "if "+strings.Join(c.Sentinels, " or ")+" means no value, list it in `nulls`")
 	add(c.Misfits > 0, fmt.Sprintf("will reject %d of %d records", c.Misfits, f.Rows))
-	if day := f.column(f.Time); day != nil && day.Type == project.Date && c.Type == project.String && clockName.MatchString(c.Name) {
+	if day := f.column(f.Time); day != nil && day.Type == coltype.Date && c.Type == coltype.String && clockName.MatchString(c.Name) {
 		add(true, "if it is the time of day, one datetime can take both: `from: "+project.Sequence(slices.Concat(day.From, c.From))+"`")
 	}
 	add(c.Doubt != "", c.Doubt)

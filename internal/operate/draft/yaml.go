@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -74,7 +75,7 @@ func summary(c *ingest.ColumnProfile) string {
 	if c.Empty > 0 {
 		text += fmt.Sprintf(", %d null", c.Empty)
 	}
-	if c.Least != "" && c.Type != project.String {
+	if c.Least != "" && c.Type != coltype.String {
 		text += ", " + c.Least + " to " + c.Most
 	}
 	return text

@@ -6,13 +6,14 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/project"
 )
 
 // CopyOut writes columns of a table or a subquery in the RowBinary format, one whole row with each write. It fails unless there are so many.
 func (c *Client) CopyOut(ctx context.Context, table fmt.Stringer, columns []string, rows int64, to io.Writer) error {
 	query := fmt.Sprintf("SELECT formatRow('RowBinary', %s) AS _binary FROM %s SETTINGS max_block_size = 8192", Names(columns...), table)
-	err := c.EachBlock(ctx, query, []project.Field{{Name: "_binary", Type: project.String, Required: true}}, func(vectors []*Vector) error {
+	err := c.EachBlock(ctx, query, []project.Field{{Name: "_binary", Type: coltype.String, Required: true}}, func(vectors []*Vector) error {
 		for row := range vectors[0].All() {
 			if _, err := to.Write(row); err != nil {
 				return err

@@ -1,7 +1,6 @@
 package warehouse
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
@@ -35,26 +34,7 @@ func (t Table) String() string { return Name(t.Database) + "." + Name(t.Name) }
 
 // BaseType is the ClickHouse type of a field's values.
 func BaseType(field *project.Field, zone *time.Location) string {
-	switch field.Type {
-	case project.Int:
-		return "Int64"
-	case project.Decimal:
-		// Two storage widths only, so that the reader knows the wire format from the precision.
-		if field.Precision <= 18 {
-			return fmt.Sprintf("Decimal(18, %d)", field.Scale)
-		}
-		return fmt.Sprintf("Decimal(38, %d)", field.Scale)
-	case project.Float:
-		return "Float64"
-	case project.Bool:
-		return "Bool"
-	case project.Date:
-		return "Date32"
-	case project.DateTime:
-		return "DateTime64(6, " + Text(zone.String()) + ")"
-	default:
-		return "String"
-	}
+	return field.Definition().Storage(Text(zone.String()))
 }
 
 // NullableType is BaseType with room for null.

@@ -10,7 +10,7 @@ import (
 // Vector is some values of one field, in ClickHouse's Native layout.
 type Vector struct {
 	project.Field
-	rows int
+	width, rows int
 	// nulls has a byte for each row, unless the field is required.
 	nulls, data []byte
 }
@@ -19,25 +19,13 @@ type Vector struct {
 func Vectors(fields []project.Field) []*Vector {
 	vectors := make([]*Vector, len(fields))
 	for i, field := range fields {
-		vectors[i] = &Vector{Field: field}
+		vectors[i] = &Vector{Field: field, width: field.Definition().Layout.Width()}
 	}
 	return vectors
 }
 
 // Width is the size of one value, or 0 for text.
-func (v *Vector) Width() int {
-	switch {
-	case v.Type == project.String:
-		return 0
-	case v.Type == project.Bool:
-		return 1
-	case v.Type == project.Date:
-		return 4
-	case v.Precision > 18:
-		return 16
-	}
-	return 8
-}
+func (v *Vector) Width() int { return v.width }
 
 // Rows counts the values.
 func (v *Vector) Rows() int { return v.rows }
@@ -53,7 +41,7 @@ func (v *Vector) Append(value []byte, null bool) {
 	switch {
 	case null:
 		v.rows, v.nulls, v.data = v.rows+1, append(v.nulls, 1), append(v.data, make([]byte, max(1, v.Width()))...)
-	case v.Type == project.String:
+	case v.width == 0:
 		v.grown(AppendString(v.data, value), 1)
 	default:
 		v.grown(append(v.data, value...), 1)

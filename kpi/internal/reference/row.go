@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -80,12 +81,12 @@ func (c *computation) read(ctx context.Context, w *warehouse.Client, k *project.
 	for name, value := range c.Where {
 		query += fmt.Sprintf(" AND %s = %s", warehouse.Name(name), warehouse.Text(value))
 	}
-	return w.Select(ctx, query, nil, &scanner{computation: c, layout: l, sources: sources, daily: clock.Type == project.Date})
+	return w.Select(ctx, query, nil, &scanner{computation: c, layout: l, sources: sources, daily: clock.Type == coltype.Date})
 }
 
 // edge is a literal a little beyond an instant, in the direction of its sign.
 func edge(clock *project.Field, t time.Time, direction int) string {
-	if clock.Type == project.Date {
+	if clock.Type == coltype.Date {
 		return warehouse.Text(t.AddDate(0, 0, direction).Format(time.DateOnly))
 	}
 	return fmt.Sprintf("toDateTime64(%s, 6, 'UTC')", warehouse.Text(t.Add(time.Duration(direction)*time.Hour).UTC().Format(time.DateTime)))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/project"
 )
@@ -44,7 +45,7 @@ func (t *tally) add(m *project.Measure, r row) {
 		t.values = append(t.values, number(value.Text))
 	default:
 		addend := number(value.Text)
-		if m.Field.Type == project.Float {
+		if m.Field.Type == coltype.Float {
 			addend = addend.Truncate(summedFloatPlaces)
 		}
 		t.sum = t.sum.Add(addend)
@@ -54,11 +55,11 @@ func (t *tally) add(m *project.Measure, r row) {
 // number reads what the warehouse client wrote for a numeric column, which is always plain digits.
 func number(text string) decimal.Decimal { return decimal.RequireFromString(text) }
 
-func order(of project.Type, a, b string) int {
+func order(of coltype.Type, a, b string) int {
 	switch {
 	case of.Numeric():
 		return number(a).Cmp(number(b))
-	case of == project.DateTime:
+	case of == coltype.DateTime:
 		first, _ := time.Parse(time.RFC3339Nano, a)
 		second, _ := time.Parse(time.RFC3339Nano, b)
 		return first.Compare(second)

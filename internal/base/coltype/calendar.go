@@ -1,4 +1,4 @@
-package ingest
+package coltype
 
 import (
 	"bytes"
@@ -16,7 +16,7 @@ var (
 
 // westernise rewrites 2024年3月5日 下午3时5分 as 2024-3-5 3:5 PM.
 func westernise(text string) string {
-	text = strings.Join(strings.FieldsFunc(chineseUnits.Replace(text), invisible), " ")
+	text = strings.Join(strings.FieldsFunc(chineseUnits.Replace(text), Invisible), " ")
 	text = strings.TrimSuffix(hourAlone.ReplaceAllString(spacedSigns.ReplaceAllString(text, "$1"), "$1:00"), ":")
 	return strings.NewReplacer("上午", "AM", "下午", "PM").Replace(chineseHalf.ReplaceAllString(text, " $2 $1"))
 }
@@ -73,8 +73,14 @@ func (c *momentScanner) monthName() int {
 	return 0
 }
 
+// LooksLikeDate tells whether a text is spelt as a date, even one that is ambiguous or does not exist.
+func LooksLikeDate(text []byte) bool {
+	_, wrong := scanMoment(text)
+	return wrong != notDate
+}
+
 // scanMoment reads every spelling that can mean only one moment.
-func scanMoment(text []byte) (moment, *problem) {
+func scanMoment(text []byte) (moment, *Problem) {
 	if m, ok := scanUsual(text); ok {
 		return m, nil
 	}
@@ -85,7 +91,7 @@ func scanMoment(text []byte) (moment, *problem) {
 	}
 	var m moment
 	if !c.done() {
-		var clockWrong *problem
+		var clockWrong *Problem
 		if m, clockWrong = c.clock(); clockWrong != nil {
 			return m, clockWrong
 		}
@@ -117,7 +123,7 @@ func scanUsual(text []byte) (m moment, ok bool) {
 	return moment{seconds: t.Unix()}, ok && month >= 1 && month <= 12 && day >= 1 && hour < 24 && minute < 60 && second < 60 && (day <= 28 || t.Day() == day)
 }
 
-func (c *momentScanner) date() (year, month, day int, wrong *problem) {
+func (c *momentScanner) date() (year, month, day int, wrong *Problem) {
 	first, digits := c.number(8)
 	switch {
 	case digits == 8: // 20240305
@@ -146,7 +152,7 @@ func (c *momentScanner) date() (year, month, day int, wrong *problem) {
 	return 0, 0, 0, notDate
 }
 
-func (c *momentScanner) dateAfterDayOrMonth(first int) (year, month, day int, wrong *problem) {
+func (c *momentScanner) dateAfterDayOrMonth(first int) (year, month, day int, wrong *Problem) {
 	c.word("st", "nd", "rd", "th")
 	c.skip("-/. ")
 	named := c.monthName()
@@ -172,7 +178,7 @@ func (c *momentScanner) dateAfterDayOrMonth(first int) (year, month, day int, wr
 }
 
 // clock reads the time of day and the offset, up to the end of the text.
-func (c *momentScanner) clock() (m moment, wrong *problem) {
+func (c *momentScanner) clock() (m moment, wrong *Problem) {
 	c.skipAll(" T,")
 	hour, digits := c.number(2)
 	marked := c.skip(":.")

@@ -1,38 +1,42 @@
-package ingest
+package coltype
 
 import (
 	"time"
+)
 
-	"github.com/decant-etl/decant/internal/project"
+// The ways with a local time that a clock change skips or repeats.
+const (
+	ClockEarlier = "earlier"
+	ClockLater   = "later"
 )
 
 // zoneCache remembers a span of wall-clock time in which the offset is beyond doubt.
 type zoneCache struct {
-	zone     *time.Location
 	from, to int64
 	offset   int
 }
 
-func (z *zoneCache) offsetAt(instant int64) int {
-	_, offset := time.Unix(instant, 0).In(z.zone).Zone()
+func (p *Parser) offsetAt(instant int64) int {
+	_, offset := time.Unix(instant, 0).In(p.Zone).Zone()
 	return offset
 }
 
 // offsetAtChange picks one of the two offsets around a clock change. The larger gives the earlier instant.
-func (z *zoneCache) offsetAtChange(wall int64, pick string) int {
-	before, after := z.offsetAt(wall-secondsPerDay), z.offsetAt(wall+secondsPerDay)
-	if pick == project.ClockEarlier {
+func (p *Parser) offsetAtChange(wall int64) int {
+	before, after := p.offsetAt(wall-secondsPerDay), p.offsetAt(wall+secondsPerDay)
+	if p.ClockChange == ClockEarlier {
 		return max(before, after)
 	}
 	return min(before, after)
 }
 
-func (z *zoneCache) offsetOfWallClock(wall int64) (int, *problem) {
+func (p *Parser) offsetOfWallClock(wall int64) (int, *Problem) {
+	z := &p.offsets
 	if wall >= z.from && wall < z.to {
 		return z.offset, nil
 	}
-	before, after := z.offsetAt(wall-secondsPerDay), z.offsetAt(wall+secondsPerDay)
-	fitsBefore, fitsAfter := z.offsetAt(wall-int64(before)) == before, z.offsetAt(wall-int64(after)) == after
+	before, after := p.offsetAt(wall-secondsPerDay), p.offsetAt(wall+secondsPerDay)
+	fitsBefore, fitsAfter := p.offsetAt(wall-int64(before)) == before, p.offsetAt(wall-int64(after)) == after
 	switch {
 	case !fitsBefore && !fitsAfter:
 		return 0, clockSkipped
@@ -43,7 +47,7 @@ func (z *zoneCache) offsetOfWallClock(wall int64) (int, *problem) {
 	default:
 		z.offset = after
 	}
-	start, end := time.Unix(wall-int64(z.offset), 0).In(z.zone).ZoneBounds()
+	start, end := time.Unix(wall-int64(z.offset), 0).In(p.Zone).ZoneBounds()
 	z.from, z.to = start.Unix()+2*secondsPerDay, end.Unix()-2*secondsPerDay
 	if end.IsZero() {
 		z.to = endSecond

@@ -1,0 +1,99 @@
+package coltype
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/shopspring/decimal"
+)
+
+// MaxNumberBytes keeps arithmetic on a hostile cell short.
+const MaxNumberBytes = 400
+
+var (
+	notNumber      = typeProblem("not a number")
+	notWhole       = typeProblem("not a whole number")
+	outOfRange     = typeProblem("too large for the column's type")
+	commaAmbiguous = &Problem{"ambiguous", "the comma may be a decimal mark or a thousands separator; set `decimal` under `source` to \",\" or \".\""}
+	otherMark      = typeProblem("not a number with this feed's decimal mark; see `decimal` under `source`")
+)
+
+// Reasonable keeps an exponent such as 1e999999999 from being multiplied out.
+func Reasonable(number decimal.Decimal) bool {
+	return number.Exponent() <= MaxNumberBytes && number.Exponent() >= -2*MaxNumberBytes
+}
+
+const currency = `(?:(?:US|HK|NT|CN|JP|A|C|R)?\p{Sc}|RMB|CNY|USD|EUR|GBP|HKD|JPY|元)`
+
+// writtenNumber has groups for: the text before the digits, the digits with their marks, the exponent, and the text after.
+var (
+	writtenNumber = regexp.MustCompile(`^([-+( ]*(?:` + currency + `[-+( ]*)?)([.,]?\d(?:[\d.,' ]*[\d.,])?)([eE][-+]?\d{1,9})?([-) ]*(?:` + currency + `[) ]*)?)$`)
+	// Thousands come in threes, or in India's twos before the last three.
+	groupedDigits = regexp.MustCompile(`^[1-9]\d{0,2}(?:(?:_\d{3})+|(?:_\d\d)+_\d{3})$`)
+	lookalikes    = strings.NewReplacer("−", "-", "–", "-", "’", "'", "\u00a0", " ", "\u202f", " ", "\u2009", " ")
+)
+
+// BareNumber rewrites a number as people write it into digits with a sign, a point and an exponent.
+func (p *Parser) BareNumber(text []byte) (string, *Problem) {
+	if len(text) > MaxNumberBytes {
+		return "", notNumber
+	}
+	if bare, ok := p.AlreadyBare(text); ok {
+		return bare, nil
+	}
+	parts := writtenNumber.FindStringSubmatch(lookalikes.Replace(p.narrow(text)))
+	if parts == nil {
+		return "", notNumber
+	}
+	around := parts[1] + parts[4]
+	opening, minus := strings.Count(around, "("), strings.Count(around, "-")
+	if opening != strings.Count(around, ")") || opening+minus+strings.Count(around, "+") > 1 {
+		return "", notNumber
+	}
+	whole, fraction, hasMark := strings.Cut(parts[2], string(p.DecimalMark))
+	if strings.ContainsAny(fraction, ".,' ") {
+		return "", otherMark
+	}
+	if at := strings.IndexAny(whole, ".,' "); at >= 0 {
+		if !groupedDigits.MatchString(strings.ReplaceAll(whole, whole[at:at+1], "_")) {
+			if whole[at] == '.' || whole[at] == ',' {
+				return "", otherMark
+			}
+			return "", notNumber
+		}
+		if p.CommaAmbiguous && !hasMark && strings.Count(whole, ",") == 1 {
+			return "", commaAmbiguous
+		}
+		whole, p.Value.Repairs = strings.ReplaceAll(whole, whole[at:at+1], ""), p.Value.Repairs|RepairNumber
+	}
+	if around != "" && around != "+" && parts[1]+"|"+parts[4] != "-|" {
+		p.Value.Repairs |= RepairNumber
+	}
+	return strings.Repeat("-", opening+minus) + "0" + whole + "." + fraction + "0" + parts[3], nil
+}
+
+// AlreadyBare spares the common case the regular expression.
+func (p *Parser) AlreadyBare(text []byte) (string, bool) {
+	digits, marks := 0, 0
+	for i, b := range text {
+		switch {
+		case b-'0' <= 9:
+			digits++
+		case b == p.DecimalMark:
+			marks++
+		case b != '-' || i > 0:
+			return "", false
+		}
+	}
+	return strings.Replace(string(text), ",", ".", 1), digits > 0 && marks <= 1
+}
+
+var plainNumber = regexp.MustCompile(`^-?\d{1,38}(\.\d{1,38})?$`)
+
+// normaliseNumber drops the zeros in which databases differ.
+func normaliseNumber(text string) string {
+	if number, err := decimal.NewFromString(text); err == nil && len(text) < 100 && !strings.ContainsAny(text, "eE") {
+		return number.String()
+	}
+	return text
+}
