@@ -47,7 +47,7 @@ func Names() []string { return slices.Sorted(maps.Keys(generators)) }
 func Create(dir, name string, now time.Time) ([]string, error) {
 	generate, ok := generators[name]
 	if !ok {
-		return nil, project.UsageError(project.Unknown("example", name, Names()))
+		return nil, project.AsUsage(project.UnknownName("noun.example", name, Names()))
 	}
 	all := files{}
 	err := fs.WalkDir(definitions, name, func(path string, entry fs.DirEntry, err error) error {

@@ -1,7 +1,6 @@
 package examples
 
 import (
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -28,7 +27,7 @@ func (f files) write(dir string) ([]string, error) {
 	paths := slices.Sorted(maps.Keys(f))
 	for _, path := range paths {
 		if _, err := os.Stat(filepath.Join(dir, path)); err == nil {
-			return nil, project.UsageError(fmt.Sprintf("%s exists already; name an empty folder with -C", filepath.Join(dir, path)))
+			return nil, project.Usage("project.file_exists", "path", filepath.Join(dir, path))
 		}
 	}
 	for _, path := range paths {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
@@ -83,9 +84,9 @@ func (a *aggregate) String() string {
 	if a.measure.Kind == a.kind {
 		return a.measure.Name
 	} else if a.measure.KPI == nil {
-		return "the number of rows"
+		return message.Text("kpi.row_count")
 	}
-	return fmt.Sprintf("the %s behind %s", a.kind, a.measure.Name)
+	return message.Text("kpi.aggregate_behind", "kind", a.kind, "measure", a.measure.Name)
 }
 
 func (a *aggregate) isStored() bool { return slices.Contains(a.plan.stored, a) }
@@ -97,9 +98,9 @@ func widened(field *project.Field, condition string) string {
 	if field.Type.Exact() || !field.Type.Numeric() {
 		return field.Definition().WidenSQL(column)
 	}
-	message := fmt.Sprintf("%s has a value beyond %s, which a KPI cannot add up; give the column a min and a max, or the measure a where", field.Name, floatLimit)
+	tooLarge := message.Text("kpi.value_too_large", "column", field.Name, "limit", floatLimit)
 	return fmt.Sprintf("(toDecimal256OrNull(toString(%[1]s), %[2]d) + throwIf(abs(%[1]s) > %[3]s AND %[4]s, %[5]s))",
-		column, floatPlaces, floatLimit, condition, warehouse.Text(message))
+		column, floatPlaces, floatLimit, condition, warehouse.Text(tooLarge))
 }
 
 // ofRows selects the cell of each aggregate from rows.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -40,7 +41,7 @@ func (q *query) resolveColumns() error {
 		}
 	}
 	if q.Subtotals {
-		q.addColumn(project.SubtotalColumn, "total over", func(_ *result, r *row) export.Value {
+		q.addColumn(project.SubtotalColumn, message.Text("kpi.total_over"), func(_ *result, r *row) export.Value {
 			return export.TextOrNull(list(namesOf(q.by[len(r.group.values):])...))
 		})
 	}
@@ -54,7 +55,7 @@ func (q *query) resolveColumns() error {
 	}
 	for i, c := range q.columns {
 		if q.columnAt(c.Name) != i {
-			return usage("the answer would have two columns named %q; rename the measure or dimension that is called so", c.Name)
+			return project.Usage("kpi.column_repeated", "column", c.Name)
 		}
 	}
 	return nil

@@ -3,21 +3,23 @@ package kpi
 import (
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
 // comparison adds to each measure its value over another span, or its growth from a base.
 type comparison struct {
-	name, label string
+	name  string
+	label *message.Message
 	// of is the span whose value is given or compared. base is nil if nothing is compared.
 	of, base func(q *query, s *slot) span
 }
 
 var comparisons = []*comparison{
-	{"yoy", "year on year", selected, yearBefore},
-	{"pop", "period on period", selected, periodBefore},
-	{"ytd", "year to date", func(q *query, s *slot) span { return q.yearToDate(s.selected) }, nil},
-	{"ytd_yoy", "year to date, year on year",
+	{"yoy", message.New("kpi.year_on_year"), selected, yearBefore},
+	{"pop", message.New("kpi.period_on_period"), selected, periodBefore},
+	{"ytd", message.New("kpi.year_to_date"), func(q *query, s *slot) span { return q.yearToDate(s.selected) }, nil},
+	{"ytd_yoy", message.New("kpi.year_to_date_on_year"),
 		func(q *query, s *slot) span { return q.yearToDate(s.selected) },
 		func(q *query, s *slot) span { return q.yearToDate(yearBefore(q, s)) }},
 }
@@ -25,7 +27,7 @@ var comparisons = []*comparison{
 // plain is the measure itself, and moving is its value over the last periods.
 var (
 	plain  = &comparison{of: selected}
-	moving = &comparison{name: "moving", label: "moving", of: func(q *query, s *slot) span {
+	moving = &comparison{name: "moving", label: message.New("kpi.moving"), of: func(q *query, s *slot) span {
 		return span{periodOf(q.Grain, s.period.from, 1-q.Moving).from, s.selected.to}
 	}}
 )
@@ -86,5 +88,5 @@ func findComparison(name string) (*comparison, error) {
 			return c, nil
 		}
 	}
-	return nil, project.UsageError(project.Unknown("comparison", name, names))
+	return nil, project.AsUsage(project.UnknownName("noun.comparison", name, names))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -22,7 +23,7 @@ const (
 
 // place names a row of the result, with the conditions that the request had.
 func (res *result) place(r *row) string {
-	period := "all time"
+	period := message.Text("kpitest.all_time")
 	if res.query.Grain != "" {
 		period = res.query.Grain + " " + r.slot.start(res.query.Grain)
 	}

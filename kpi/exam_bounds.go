@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -126,9 +127,9 @@ func judgeBound(v *verdict, b *project.Bound, res *result, r *row, extent span) 
 		return
 	}
 	if b.Max != nil {
-		v.expect(value.exact.Cmp(b.Max.Rat()) <= 0, res.place(r), name, "in the answer", value, "is its maximum", exactly(b.Max.Rat()))
+		v.expect(value.exact.Cmp(b.Max.Rat()) <= 0, res.place(r), name, message.Text("kpitest.in_answer"), value, message.Text("kpitest.is_maximum"), exactly(b.Max.Rat()))
 	}
 	if b.Min != nil && complete {
-		v.expect(value.exact.Cmp(b.Min.Rat()) >= 0, res.place(r), name, "in the answer", value, "is its minimum", exactly(b.Min.Rat()))
+		v.expect(value.exact.Cmp(b.Min.Rat()) >= 0, res.place(r), name, message.Text("kpitest.in_answer"), value, message.Text("kpitest.is_minimum"), exactly(b.Min.Rat()))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
@@ -18,8 +19,8 @@ func (x *exam) monthsAddUp(ctx context.Context, v *verdict, dimensions []string,
 	}
 	cells, rest := x.own().cells(x.plan, inMonthsOf(days)), list(warehouse.Names(dimensions...), columnsOf(x.stored))
 	return x.compareCells(ctx, v, month, dimensions,
-		side{"for the whole", fmt.Sprintf("SELECT _start AS _day, %s FROM %s WHERE _monthly", rest, cells)},
-		side{"over its days", fmt.Sprintf("SELECT toDate32(concat(toString(_month), '01')) AS _day, %s FROM %s WHERE NOT _monthly", rest, cells)})
+		side{message.Text("kpitest.for_whole"), fmt.Sprintf("SELECT _start AS _day, %s FROM %s WHERE _monthly", rest, cells)},
+		side{message.Text("kpitest.over_days"), fmt.Sprintf("SELECT toDate32(concat(toString(_month), '01')) AS _day, %s FROM %s WHERE NOT _monthly", rest, cells)})
 }
 
 // finer has the grain that each is cut into.
@@ -49,7 +50,7 @@ func (x *exam) partsAddUp(ctx context.Context, v *verdict) error {
 				return err
 			}
 			for _, r := range whole.rows {
-				x.addUp(v, whole, r, parts, parts.rows, "its parts by "+list(slices.Concat(request.By, []string{request.Grain})...))
+				x.addUp(v, whole, r, parts, parts.rows, message.Text("kpitest.parts_by", "dimensions", list(slices.Concat(request.By, []string{request.Grain})...)))
 			}
 		}
 		for _, d := range x.Dimensions {
@@ -93,10 +94,10 @@ func (x *exam) levelsAddUp(ctx context.Context, v *verdict, s *sample, d *projec
 		below[r.group.value(0).Text] = append(below[r.group.value(0).Text], moved)
 	}
 	for _, r := range nodes.rows {
-		x.addUp(v, nodes, r, nodes, below[r.group.value(0).Text], "its own rows and the level below")
+		x.addUp(v, nodes, r, nodes, below[r.group.value(0).Text], message.Text("kpitest.own_rows_and_below"))
 	}
 	for _, r := range whole.rows {
-		x.addUp(v, whole, r, nodes, top, "the top level of "+d.Name)
+		x.addUp(v, whole, r, nodes, top, message.Text("kpitest.top_level", "dimension", d.Name))
 	}
 	return nil
 }
@@ -131,23 +132,23 @@ func (x *exam) addUp(v *verdict, whole *result, total *row, of *result, parts []
 			if value.exact != nil && limit.exact != nil {
 				holds = slices.Contains(orders, value.exact.Cmp(limit.exact))
 			}
-			v.expect(holds, whole.place(total), m.Name, "for the whole", value, relation+" "+words, limit)
+			v.expect(holds, whole.place(total), m.Name, message.Text("kpitest.for_whole"), value, relation+" "+words, limit)
 		}
 		switch {
 		case t.additive() || m.Kind == project.Last:
-			expect(exactly(sum), "summed over", 0)
+			expect(exactly(sum), message.Text("kpitest.summed_over"), 0)
 		case m.Kind == project.Min:
-			expect(least, "at least in", 0)
+			expect(least, message.Text("kpitest.at_least_in"), 0)
 		case m.Kind == project.Max:
-			expect(most, "at most in", 0)
+			expect(most, message.Text("kpitest.at_most_in"), 0)
 		case m.Kind == project.Avg:
-			expect(least, "at least in", 0, 1)
-			expect(most, "at most in", 0, -1)
+			expect(least, message.Text("kpitest.at_least_in"), 0, 1)
+			expect(most, message.Text("kpitest.at_most_in"), 0, -1)
 		case m.Kind == project.Distinct && most.exact == nil:
-			expect(integer(0), "summed over", 0)
+			expect(integer(0), message.Text("kpitest.summed_over"), 0)
 		case m.Kind == project.Distinct:
-			expect(most, "in one of", 0, 1)
-			expect(exactly(sum), "summed over", 0, -1)
+			expect(most, message.Text("kpitest.in_one_of"), 0, 1)
+			expect(exactly(sum), message.Text("kpitest.summed_over"), 0, -1)
 		}
 	}
 }

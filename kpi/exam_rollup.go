@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 	"github.com/decant-etl/decant/layers"
@@ -48,7 +49,7 @@ func (x *exam) compareCells(ctx context.Context, v *verdict, grain string, dimen
 		place, pairs := placeOf(grain+" "+texts[0], dimensions, figures[1:1+len(dimensions)]), figures[1+len(dimensions):]
 		for i, a := range x.stored {
 			if l, r := pairs[2*i], pairs[2*i+1]; !l.equals(r) {
-				v.fail("%s: %s is %s %s, and %s %s", place, a, l, left.words, r, right.words)
+				v.fail("kpitest.figures_differ", "place", place, "measure", a, "first", l, "first_source", left.words, "second", r, "second_source", right.words)
 			}
 		}
 	}
@@ -176,7 +177,7 @@ func (x *exam) compareCounts(ctx context.Context, v *verdict, change *layers.Cha
 	all := maps.Clone(want)
 	maps.Copy(all, got)
 	for _, d := range slices.SortedFunc(maps.Keys(all), time.Time.Compare) {
-		v.expect(got[d] == want[d], "day "+d.Format(time.DateOnly), "the number of rows",
+		v.expect(got[d] == want[d], message.Text("kpitest.day", "day", d.Format(time.DateOnly)), message.Text("kpi.row_count"),
 			inRollup, integer(got[d]), inDetail, integer(want[d]))
 	}
 	return err

@@ -8,6 +8,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -48,11 +49,11 @@ func (e *Engine) totalsAgree(ctx context.Context, v *verdict, feed *project.Feed
 	for _, file := range files {
 		h, c := held[file.Place()], file.Counts
 		delete(held, file.Place())
-		place, want := list(fmt.Sprintf("%s of batch %d", file.Name, file.Batch), h.days), c.Read-c.Unchanged-c.Duplicate-c.Filtered-c.Rejected
+		place, want := list(message.Text("kpitest.file_of_batch", "file", file.Name, "batch", file.Batch), h.days), c.Read-c.Unchanged-c.Duplicate-c.Filtered-c.Rejected
 		if thinned[file.Attempt] && h.rows < want {
 			continue
 		}
-		v.expect(h.rows == want, place, "the number of rows", inDW, integer(h.rows), bySource, integer(want))
+		v.expect(h.rows == want, place, message.Text("kpi.row_count"), inDW, integer(h.rows), bySource, integer(want))
 		for i, name := range columns {
 			// A file from before the column was added has no total of it.
 			total, summed := file.Details.Totals[name]
@@ -63,12 +64,12 @@ func (e *Engine) totalsAgree(ctx context.Context, v *verdict, feed *project.Feed
 			if h.sums != nil {
 				got = figureOf(export.Number(h.sums[i]))
 			}
-			v.expect(got.equals(want), place, "the sum of "+name, inDW, got, bySource, want)
+			v.expect(got.equals(want), place, message.Text("kpitest.sum_of", "column", name), inDW, got, bySource, want)
 		}
 	}
 	for place, h := range held {
-		v.expect(false, fmt.Sprintf("file %d of attempt %d, %s", place.File, place.Attempt, h.days), "the number of rows",
-			inDW, integer(h.rows), "in the ledger", integer(0))
+		v.expect(false, message.Text("kpitest.file_of_attempt", "file", place.File, "attempt", place.Attempt, "days", h.days), message.Text("kpi.row_count"),
+			inDW, integer(h.rows), message.Text("kpitest.in_ledger"), integer(0))
 	}
 	return nil
 }
@@ -101,6 +102,6 @@ func (e *Engine) historyAgrees(ctx context.Context, v *verdict, feed *project.Fe
 		want -= state.Snapshot.Archived[month].Rows
 	}
 	got, err := e.warehouse.Count(ctx, state.Rows())
-	v.expect(got == want, "all time", "the number of published rows", inDW, integer(got), "in the ledger", integer(want))
+	v.expect(got == want, message.Text("kpitest.all_time"), message.Text("kpitest.published_rows"), inDW, integer(got), message.Text("kpitest.in_ledger"), integer(want))
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/stores"
@@ -85,7 +86,7 @@ func (e *Engine) try(ctx context.Context, v *verdict, p *project.Project, feedNa
 		}
 		for _, batch := range batches {
 			if batch.Status != control.Published {
-				v.fail("the batch of %s is %s: %s", batch.Feed, batch.Status, batch.Reason)
+				v.fail("kpitest.batch_not_published", "feed", batch.Feed, "status", batch.Status, "reason", batch.Reason)
 				return nil
 			}
 		}
@@ -125,8 +126,8 @@ func (e *Engine) exampleAnswer(ctx context.Context, feed *project.Feed, kpiName 
 }
 
 func compareExpected(v *verdict, table *export.Table, expected []map[string]*string) {
-	v.expect(len(table.Rows) == len(expected), "the whole", "the number of rows",
-		"in the answer", integer(len(table.Rows)), "in the example", integer(len(expected)))
+	v.expect(len(table.Rows) == len(expected), message.Text("kpitest.whole"), message.Text("kpi.row_count"),
+		message.Text("kpitest.in_answer"), integer(len(table.Rows)), message.Text("kpitest.in_example"), integer(len(expected)))
 	var names []string
 	for _, column := range table.Columns {
 		names = append(names, column.Name)
@@ -139,14 +140,14 @@ func compareExpected(v *verdict, table *export.Table, expected []map[string]*str
 		for _, name := range slices.Sorted(maps.Keys(expected[i])) {
 			at := slices.Index(names, name)
 			if at < 0 {
-				v.fail("row %d: %s", i+1, project.Unknown("column", name, names))
+				v.fail("kpitest.example_row", "row", i+1, "cause", project.UnknownName("noun.column", name, names))
 				continue
 			}
 			got, want := figureOf(row[at]), figure{}
 			if text := expected[i][name]; text != nil {
 				want = figureOf(export.Value{Kind: max(row[at].Kind, export.KindText), Text: *text})
 			}
-			v.expect(got.equals(want), place, name, "in the answer", got, "in the example", want)
+			v.expect(got.equals(want), place, name, message.Text("kpitest.in_answer"), got, message.Text("kpitest.in_example"), want)
 		}
 	}
 }
@@ -155,7 +156,7 @@ func compareExpected(v *verdict, table *export.Table, expected []map[string]*str
 func explainRejects(v *verdict, batch *control.Batch) {
 	for _, file := range batch.Files {
 		for _, problem := range file.Details.Problems {
-			v.fail("the row at line %d was turned away as %s: %s", problem.Line, problem.Class, list(problem.Column, problem.Message))
+			v.fail("kpitest.row_rejected", "line", problem.Line, "class", problem.Class, "problem", list(problem.Column, problem.Message))
 		}
 	}
 }

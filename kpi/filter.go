@@ -37,7 +37,7 @@ func (q *query) resolveFilters() error {
 				}
 				value, ok := literal(text, q.plan.Feed.Zone)
 				if !ok {
-					return usage("%q is no value of %q, which is a %s", text, name, dimension.Field.TypeText())
+					return project.Usage("kpi.filter_value_invalid", "value", text, "dimension", name, "type", dimension.Field.TypeText())
 				}
 				f.values = append(f.values, value)
 			}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers"
@@ -59,7 +60,7 @@ func (k keeper) Test(ctx context.Context, change *layers.Change) (reasons []stri
 	for _, result := range results {
 		result.Batch = change.Batch.ID
 		if len(result.Failures) > 0 {
-			reason := fmt.Sprintf("KPI %s fails its %s test: %s", result.KPI, result.Test, result.Failures[0])
+			reason := message.Text("kpi.test_failed", "kpi", result.KPI, "test", result.Test, "failure", result.Failures[0])
 			if result.Test == boundsTest && change.Alert != nil {
 				change.Alert(reason)
 			} else {

@@ -23,8 +23,7 @@ func (r *reading) refuseForeignHashes(q *query) error {
 		}
 		feed, s := a.plan.Feed, r.views[a.plan.Feed].snapshot
 		if at, foreign := slices.IndexFunc(compared, feed.Hashed), r.loader.ForeignHashes(feed, s); at >= 0 && len(foreign) > 0 && len(s.Received) > 1 {
-			return usage("%s cannot be compared across branches, since the hashes of %s have another key than head office's; ask by branch, or %s",
-				compared[at], strings.Join(foreign, ", "), layers.Rehash)
+			return project.Usage("kpi.hashes_incomparable", "column", compared[at], "branches", strings.Join(foreign, ", "), "advice", layers.Rehash)
 		}
 	}
 	return nil

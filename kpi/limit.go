@@ -3,13 +3,16 @@ package kpi
 import (
 	"fmt"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
 // errTooLarge marks a request that is past a limit.
-var errTooLarge = project.UsageError("ask for a shorter time, a coarser grain or fewer dimensions")
+var errTooLarge = project.Usage("kpi.ask_for_less")
 
-func tooLarge(what string) error { return fmt.Errorf("%s; %w", what, errTooLarge) }
+func tooLarge(code message.Code, args ...any) error {
+	return fmt.Errorf("%w; %w", message.New(code, args...), errTooLarge)
+}
 
 const (
 	// examRows bounds the answers of the automatic tests, whose samples are far smaller as a rule.
@@ -23,5 +26,5 @@ func (r *reading) rowLimit(q *query) int {
 }
 
 func (res *result) tooManyRows() error {
-	return tooLarge(fmt.Sprintf("the answer would have more than %d rows, which `max_answer_rows` allows for %d columns", res.limit, len(res.query.columns)))
+	return tooLarge("kpi.answer_too_large", "limit", res.limit, "columns", len(res.query.columns))
 }

@@ -27,7 +27,7 @@ func (q *query) resolveOrder() error {
 			for _, c := range q.columns {
 				valid = append(valid, c.Name)
 			}
-			return project.UsageError(project.Unknown("column of the answer", name, valid))
+			return project.AsUsage(project.UnknownName("noun.column_of_the_answer", name, valid))
 		}
 		q.order = append(q.order, sortKey{at, descending})
 	}

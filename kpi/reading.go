@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -74,7 +75,7 @@ func (r *reading) hasRollup(p *plan) bool {
 }
 
 // errRetired means that layers of a rollup were replaced, or rows archived, which may have been dropped under the query.
-var errRetired = errors.New("the rollup has moved on")
+var errRetired = message.Error("kpi.rollup_changed")
 
 // selectFrom runs a statement over a KPI's rollup or, without fromRollup, over its rows alone.
 func (r *reading) selectFrom(ctx context.Context, p *plan, fromRollup bool, sql string, params warehouse.Params, w export.Writer) error {

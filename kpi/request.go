@@ -1,7 +1,6 @@
 package kpi
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -54,8 +53,6 @@ type query struct {
 	order     []sortKey
 }
 
-func usage(format string, args ...any) error { return project.UsageError(fmt.Sprintf(format, args...)) }
-
 // findAll looks names up, and takes each once.
 func findAll[T *project.Measure | *project.Dimension | *comparison](names []string, find func(string) (T, error)) (found []T, err error) {
 	for _, name := range names {
@@ -100,17 +97,17 @@ func resolve(p *plan, r Request, now time.Time) (q *query, err error) {
 func (q *query) checkOptions() (parameter string, err error) {
 	switch {
 	case q.Grain != "" && !slices.Contains(project.Grains, q.Grain):
-		return "grain", project.UsageError(project.Unknown("grain", q.Grain, project.Grains))
+		return "grain", project.AsUsage(project.UnknownName("noun.grain", q.Grain, project.Grains))
 	case q.Grain == hour && !q.plan.clock.Type.HasClock():
-		return "grain", usage("%q is a date, so there are no hours", q.plan.clock.Name)
+		return "grain", project.Usage("kpi.no_hours", "column", q.plan.clock.Name)
 	case q.Moving < 0 || q.Moving > maxPeriods || q.Top < 0 || q.Depth < 0:
-		return "moving", usage("`moving`, `top` and `depth` cannot be negative, nor `moving` above %d", maxPeriods)
+		return "moving", project.Usage("kpi.number_out_of_range", "limit", maxPeriods)
 	case q.Moving > 0 && q.Grain == "":
-		return "moving", usage("a moving window is made of periods; give a `grain`")
+		return "moving", project.Usage("kpi.moving_needs_grain")
 	case len(q.Compare) > 0 && q.Grain == "" && (q.selection.from.IsZero() || q.selection.to.IsZero()):
-		return "compare", usage("a comparison needs a `grain`, a `period`, or both `from` and `to`")
+		return "compare", project.Usage("kpi.comparison_needs_period")
 	case len(q.measures) == 0:
-		return "measures", usage("every measure of %q is hidden; name those that are wanted", q.plan.Name)
+		return "measures", project.Usage("kpi.measures_hidden", "kpi", q.plan.Name)
 	}
 	return "", nil
 }
@@ -118,7 +115,7 @@ func (q *query) checkOptions() (parameter string, err error) {
 func (q *query) resolveRollup() (err error) {
 	if q.Rollup == "" {
 		if q.Depth > 0 {
-			return usage("`depth` is a level of a hierarchy; name its dimension with `rollup`")
+			return project.Usage("kpi.depth_needs_rollup")
 		}
 		return nil
 	}
@@ -126,7 +123,7 @@ func (q *query) resolveRollup() (err error) {
 		return err
 	}
 	if q.rolled.Hierarchy == nil {
-		return usage("the dimension %q has no hierarchy; give it `hierarchy: DICTIONARY`, of one that has a `parent`", q.Rollup)
+		return project.Usage("kpi.no_hierarchy", "dimension", q.Rollup)
 	}
 	if !slices.Contains(q.by, q.rolled) {
 		q.by = append(q.by, q.rolled)

@@ -1,7 +1,6 @@
 package kpi
 
 import (
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -39,7 +38,7 @@ func (q *query) slots(selection span, now time.Time) ([]*slot, error) {
 			s.passed.to = earlier(s.passed.to, horizon)
 		}
 		if slots = append(slots, s); len(slots) > maxPeriods {
-			return nil, tooLarge(fmt.Sprintf("%s has more than %d periods", selection, maxPeriods))
+			return nil, tooLarge("kpi.too_many_periods", "selection", selection, "limit", maxPeriods)
 		}
 	}
 	return slots, nil
@@ -59,7 +58,7 @@ func parseSelection(r Request, now time.Time) (s span, err error) {
 		return r.exact, nil
 	} else if r.Period != "" {
 		if r.From != "" || r.To != "" {
-			return s, project.UsageError("`period` stands in for `from` and `to`; give it or them")
+			return s, project.Usage("kpi.period_and_dates")
 		}
 		return namedPeriod(r.Period, now)
 	}
@@ -69,7 +68,7 @@ func parseSelection(r Request, now time.Time) (s span, err error) {
 		}
 		date, err := time.Parse("2006-1-2", strings.ReplaceAll(strings.TrimSpace(text), "/", "-"))
 		if err != nil {
-			return s, project.InParameter([]string{"from", "to"}[i], usage("%q is not a day; write one such as 2024-03-05", text))
+			return s, project.InParameter([]string{"from", "to"}[i], project.Usage("kpi.day_invalid", "text", text))
 		}
 		at := midnight(date.Year(), date.Month(), date.Day()+i, now.Location())
 		if i == 0 {
@@ -79,7 +78,7 @@ func parseSelection(r Request, now time.Time) (s span, err error) {
 		}
 	}
 	if r.From != "" && r.To != "" && s.empty() {
-		return s, project.InParameter("to", usage("the period ends before it starts, or lies outside the years 1900 to 2261"))
+		return s, project.InParameter("to", project.Usage("kpi.period_invalid"))
 	}
 	return s, nil
 }
@@ -91,8 +90,7 @@ func namedPeriod(name string, now time.Time) (span, error) {
 	parts := periodName.FindStringSubmatch(strings.NewReplacer("today", "this_day", "yesterday", "last_day").Replace(name))
 	switch {
 	case parts == nil || parts[1] == "this" && parts[2] != "":
-		return span{}, project.UsageError(fmt.Sprintf(
-			"unknown period %q; write today, yesterday, this_ or last_ with week, month, quarter or year, or such as last_30_days", name))
+		return span{}, project.Usage("kpi.period_unknown", "period", name)
 	case parts[1] == "this":
 		return periodOf(parts[3], now, 0), nil
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -40,7 +41,7 @@ func (k keeper) Show(ctx context.Context, feed *project.Feed, now control.Snapsh
 			continue // Recover is about to build it
 		}
 		if err := k.showKPI(ctx, p, v, owner, shown); err != nil {
-			return fmt.Errorf("replace the view of KPI %q: %w", p.Name, err)
+			return message.Error("kpi.view_failed", "kpi", p.Name, "cause", err)
 		}
 	}
 	for name, comment := range comments {

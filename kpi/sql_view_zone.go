@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
@@ -22,7 +23,7 @@ func (k keeper) zoneGuard(ctx context.Context, p *plan, query string) (string, e
 		return "1", err
 	}
 	zone := p.Feed.Zone.String()
-	message := fmt.Sprintf("a condition of KPI %s depends on the time zone; set session_timezone to %s, or name that zone in the condition", p.Name, zone)
+	message := message.Text("kpi.depends_on_zone", "kpi", p.Name, "zone", zone)
 	// materialize keeps it from failing while the view is only described.
 	return fmt.Sprintf("NOT throwIf(materialize(timezone() != %s), %s)", warehouse.Text(zone), warehouse.Text(message)), nil
 }

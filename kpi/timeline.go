@@ -31,7 +31,7 @@ func newTimeline(spans []span) (*timeline, error) {
 		overlaps += t.pieceAt(s.to) - t.pieceAt(s.from)
 	}
 	if overlaps > maxOverlaps {
-		return nil, tooLarge("the windows of these periods overlap too often")
+		return nil, tooLarge("kpi.windows_overlap")
 	}
 	return t, nil
 }

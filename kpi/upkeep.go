@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -44,7 +45,7 @@ func (k keeper) Recover(ctx context.Context, feed *project.Feed, now control.Sna
 			rollup, err = k.build(ctx, p, v)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("keep the rollup of KPI %q: %w", p.Name, err)
+			return nil, message.Error("kpi.rollup_failed", "kpi", p.Name, "cause", err)
 		}
 		if rollups == nil {
 			rollups = control.Rollups{}
@@ -99,10 +100,10 @@ func (k keeper) build(ctx context.Context, p *plan, v view) (control.Rollup, err
 	if len(rollup.Lacks) == 0 {
 		rollup.Lacks = nil
 	} else {
-		k.notify(fmt.Sprintf("KPI %s is new or changed, so it lacks some months: %v", p.Name, layers.Archived(p.Feed, rollup.Lacks)))
+		k.notify(message.Text("kpi.lacks_months", "kpi", p.Name, "cause", layers.Archived(p.Feed, rollup.Lacks)))
 	}
 	if v.snapshot.Mark > 0 {
-		k.notify(fmt.Sprintf("%s: building the rollup of KPI %s from its rows", p.Feed.Name, p.Name))
+		k.notify(message.Text("kpi.building_rollup", "feed", p.Feed.Name, "kpi", p.Name))
 	}
 	table := warehouse.Table{Database: k.warehouse.DW, Name: name}
 	err := k.warehouse.Exec(ctx, fmt.Sprintf("CREATE TABLE %s %s AS (%s) COMMENT %s", table, rollupDefinition,

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
@@ -26,25 +27,25 @@ func judge(ctx context.Context, kpi, name string, test func(context.Context, *ve
 	}
 	v.Seconds = time.Since(v.RanAt).Round(time.Millisecond).Seconds()
 	if v.unlisted > 0 {
-		v.Failures = append(v.Failures, fmt.Sprintf("and %d more", v.unlisted))
+		v.Failures = append(v.Failures, message.Text("kpitest.more_failures", "count", v.unlisted))
 	}
 	return v.KPITest, nil
 }
 
-func (v *verdict) fail(format string, args ...any) {
+func (v *verdict) fail(code message.Code, args ...any) {
 	if len(v.Failures) == maxFailures {
 		v.unlisted++
 		return
 	}
 	// PostgreSQL stores no NUL, and a dimension's value may hold one.
-	v.Failures = append(v.Failures, export.Printable(fmt.Sprintf(format, args...)))
+	v.Failures = append(v.Failures, export.Printable(message.Text(code, args...)))
 }
 
 // expect counts one comparison of two figures, each with the words for where it comes from.
 func (v *verdict) expect(holds bool, place, measure, first string, a figure, second string, b figure) {
 	v.Checked++
 	if !holds {
-		v.fail("%s: %s is %s %s, and %s %s", place, measure, a, first, b, second)
+		v.fail("kpitest.figures_differ", "place", place, "measure", measure, "first", a, "first_source", first, "second", b, "second_source", second)
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 func init() { dialects["access"] = access }
@@ -23,7 +24,7 @@ func init() { dialects["access"] = access }
 var access = &dialect{
 	prepare: func(_ context.Context, db *DB) error {
 		if _, err := exec.LookPath("mdb-export"); err != nil {
-			return errors.New("reading Access files needs the programs of mdbtools; install that package")
+			return message.Error("database.mdbtools_missing")
 		}
 		return db.checkFile()
 	},

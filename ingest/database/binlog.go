@@ -12,6 +12,8 @@ import (
 
 	gomysql "github.com/go-mysql-org/go-mysql/mysql"
 	"github.com/go-mysql-org/go-mysql/replication"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // binlog follows a MySQL or MariaDB table. A mark is the set of GTIDs that are loaded.
@@ -58,7 +60,7 @@ func (b *binlog) snapshotPlace(ctx context.Context) (string, error) {
 	}
 	mark, err := b.db.value(ctx, fmt.Sprintf("SELECT coalesce(binlog_gtid_pos(%s, %s), 'unknown')", place["binlog_snapshot_file"], place["binlog_snapshot_position"]))
 	if mark == "unknown" {
-		return "", errors.New("the server does not know where in its binlog a snapshot stands; the account needs the BINLOG MONITOR privilege")
+		return "", message.Error("capture.binlog_position_unknown")
 	}
 	return mark, err
 }
@@ -66,12 +68,12 @@ func (b *binlog) snapshotPlace(ctx context.Context) (string, error) {
 func (b *binlog) resume(ctx context.Context, mark string) error {
 	from, err := gomysql.ParseGTIDSet(b.flavor, mark)
 	if err != nil {
-		return b.gap("the server is another than before")
+		return b.gap("capture.server_changed")
 	}
 	if _, err := b.start(ctx); err != nil || b.end.Contain(from) {
 		return err
 	}
-	return b.gap("the binlog was reset, or the server is another than before")
+	return b.gap("capture.binlog_reset")
 }
 
 func (b *binlog) status(ctx context.Context, mark string) (string, error) {
@@ -79,7 +81,7 @@ func (b *binlog) status(ctx context.Context, mark string) (string, error) {
 		return "", err
 	}
 	_, err := b.changes(ctx, mark) // only reading tells whether the log is still there
-	return fmt.Sprintf("loaded up to GTID %s; the server is at %s", mark, b.end), err
+	return message.Text("capture.gtid_status", "loaded", mark, "current", b.end), err
 }
 
 func (b *binlog) changes(ctx context.Context, mark string) (*changes, error) {
@@ -92,9 +94,9 @@ func (b *binlog) changes(ctx context.Context, mark string) (*changes, error) {
 		err = b.read(ctx, from, w)
 	}
 	if refusal, ok := errors.AsType[*gomysql.MyError](err); ok && refusal.Code == gomysql.ER_MASTER_FATAL_ERROR_READING_BINLOG {
-		return nil, b.gap("the binlog that had them was purged (%s)", refusal.Message)
+		return nil, b.gap("capture.binlog_purged", "reason", refusal.Message)
 	} else if err != nil {
-		return nil, fmt.Errorf("read the binlog of %s: %w", b.db.name, b.db.withoutPassword(err))
+		return nil, message.Error("capture.binlog_unreadable", "connection", b.db.name, "cause", b.db.withoutPassword(err))
 	}
 	if w.whole != "" || w.reached.Contain(b.end) {
 		return w.keySet.changes(b.Source, b.end.String(), false), nil

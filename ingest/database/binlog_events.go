@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // watch gathers the keys in a binlog's events. A change that names no keys has the whole table compared.
@@ -87,7 +88,7 @@ func (w *watch) note(event *replication.BinlogEvent) error {
 			w.giveUp("the binlog has a statement, such as TRUNCATE or ALTER TABLE, that may have changed any row")
 		}
 	case *replication.ExecuteLoadQueryEvent:
-		w.giveUp("the binlog has a LOAD DATA without its rows")
+		w.giveUp(message.Text("capture.load_data"))
 	case *replication.TableMapEvent:
 		if isTable(event, w.table) {
 			w.mapped++
@@ -106,7 +107,7 @@ func (w *watch) note(event *replication.BinlogEvent) error {
 
 func (w *watch) noteCascades(event *replication.RowsEvent) {
 	if w.hidden != "" && w.mayCascade(event) {
-		w.giveUp(fmt.Sprintf("a change to %s may have cascaded to it; with the REFERENCES privilege on %s, the account could tell", event.Table.Table, w.hidden))
+		w.giveUp(message.Text("capture.cascade_unknown", "table", event.Table.Table, "parent", w.hidden))
 	}
 	for _, c := range w.parents {
 		if !isTable(event.Table, c.parent) {
@@ -118,7 +119,7 @@ func (w *watch) noteCascades(event *replication.RowsEvent) {
 				!slices.Contains(event.SkippedColumns[i], at) && fmt.Sprint(event.Rows[i][at]) != fmt.Sprint(event.Rows[i-1][at])
 		}
 		if cascades {
-			w.giveUp(fmt.Sprintf("a change to %s may have cascaded to it, which the binlog leaves out", c.parent.Name))
+			w.giveUp(message.Text("capture.cascade_unlogged", "table", c.parent.Name))
 		}
 	}
 }
@@ -156,7 +157,7 @@ func (w *watch) noteKeys(event *replication.RowsEvent) {
 				key[i], known = w.spell(c, row[at])
 			}
 			if !known {
-				w.giveUp(fmt.Sprintf("the binlog has a change whose key %q cannot be read", c.Name))
+				w.giveUp(message.Text("capture.key_unreadable", "column", c.Name))
 				return
 			}
 		}

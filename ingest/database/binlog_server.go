@@ -3,12 +3,13 @@ package database
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	gomysql "github.com/go-mysql-org/go-mysql/mysql"
 	"github.com/go-sql-driver/mysql"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // examine takes the server's start for the installation: only a restart changes what it logs, and in between it may have logged less.
@@ -17,7 +18,7 @@ func (b *binlog) examine(ctx context.Context) (started string, err error) {
 		return "", err
 	}
 	if b.table.View {
-		return "", b.fault("source.table", "a view has no log; follow its table")
+		return "", b.fault("source.table", "capture.view_has_no_log")
 	}
 	if b.parents, b.hidden, err = b.cascades(ctx); err != nil {
 		return "", err
@@ -57,7 +58,7 @@ func (b *binlog) checkSettings(ctx context.Context) error {
 	}
 	for _, need := range needs {
 		if settings[need[0]] != need[1] {
-			return fmt.Errorf("`increment: log` needs %s = %s, and %s has %s", need[0], need[1], b.db.name, settings[need[0]])
+			return message.Error("capture.setting_required", "setting", need[0], "required", need[1], "connection", b.db.name, "actual", settings[need[0]])
 		}
 	}
 	return nil
@@ -71,7 +72,7 @@ func (b *binlog) checkFilter(ctx context.Context) error {
 		rows, err = b.db.texts(ctx, "SHOW BINARY LOG STATUS")
 	}
 	if err != nil {
-		return fmt.Errorf("ask %s which databases it logs: %w", b.db.name, err)
+		return message.Error("capture.logged_databases_unknown", "connection", b.db.name, "cause", err)
 	}
 	b.only, b.ignored = rows[0][2], rows[0][3]
 	schemas := []string{b.table.schema}
@@ -88,8 +89,7 @@ func (b *binlog) checkFilter(ctx context.Context) error {
 		default:
 			continue
 		}
-		return fmt.Errorf("`increment: log` needs the database %s in the binlog, and %s leaves it out by %s; change that, or use `increment: trigger`",
-			schema, b.db.name, setting)
+		return message.Error("capture.database_not_logged", "database", schema, "connection", b.db.name, "setting", setting)
 	}
 	return nil
 }
@@ -101,10 +101,10 @@ func (b *binlog) audit(ctx context.Context, found *changes, at *position) error 
 	}
 	// Two options that each name a database look the same as one that names "a,b", and so logs neither.
 	if at.Logged = at.Logged || len(found.conditions) > 0; !at.Logged && strings.Contains(b.only, ",") {
-		found.giveUp(fmt.Sprintf("binlog-do-db = %s may be a single name, and the binlog has not had the table yet", b.only))
+		found.giveUp(message.Text("capture.database_filter_unclear", "databases", b.only))
 	}
 	if found.more {
-		found.giveUp("the server logs only some databases, and so many changes could hide a TRUNCATE")
+		found.giveUp(message.Text("capture.truncate_may_be_hidden"))
 		found.mark, found.more = b.end.String(), false
 	}
 	return b.auditTruncation(ctx, found, at)

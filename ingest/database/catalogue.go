@@ -10,6 +10,7 @@ import (
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -70,7 +71,7 @@ func (db *DB) Find(ctx context.Context, name string) (Table, error) {
 	} else if at := findName(full, name); at >= 0 {
 		return tables[at], nil
 	}
-	return Table{}, fmt.Errorf("connection %q: %s", db.name, project.Unknown("table", name, short))
+	return Table{}, message.Error("database.in_connection", "connection", db.name, "cause", project.UnknownName("noun.table", name, short))
 }
 
 // findName matches as a file's header does. Among names that differ in case alone, only the exact one counts.

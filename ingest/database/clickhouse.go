@@ -2,13 +2,13 @@ package database
 
 import (
 	"database/sql"
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 
 	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
@@ -19,7 +19,7 @@ var clickHouse = &dialect{
 	connect: func(db *DB) (*sql.DB, error) {
 		options, err := clickhouse.ParseDSN(db.address.String())
 		if err != nil {
-			return nil, errors.New("the url is not valid; write clickhouse://USER:${PASSWORD}@HOST:9000/DATABASE") // err may quote the password
+			return nil, message.Error("database.clickhouse_url_invalid") // err may quote the password
 		}
 		options.ReadTimeout = time.Hour
 		return clickhouse.OpenDB(options), nil

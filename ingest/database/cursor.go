@@ -9,6 +9,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -38,10 +39,10 @@ func (s *Source) openCursor(ctx context.Context) (*cursor, error) {
 	}
 	at := findName(namesOf(s.columns), name)
 	if at < 0 {
-		return nil, fmt.Errorf("the cursor of %s: %s", s.Name, project.Unknown("column", name, namesOf(s.columns)))
+		return nil, message.Error("database.cursor_unknown", "source", s.Name, "cause", project.UnknownName("noun.column", name, namesOf(s.columns)))
 	}
 	if c.Column = s.columns[at]; s.masks(c.Column) {
-		return nil, s.fault(path, "the cursor's value is kept in the ledger, so it cannot be the masked column %q", c.Cursor)
+		return nil, s.fault(path, "database.cursor_masked", "cursor", c.Cursor)
 	}
 	if !c.notNull {
 		c.unset = c.ref() + " IS NULL"
@@ -53,9 +54,9 @@ func (s *Source) openCursor(ctx context.Context) (*cursor, error) {
 	}
 	switch {
 	case c.OverlapTime > 0 && c.kind.Numeric() && c.tick == 0:
-		return nil, s.fault(path, "the cursor %q is a number, so its `overlap` is a count, such as 1000", c.Cursor)
+		return nil, s.fault(path, "cursor.overlap_needs_count", "cursor", c.Cursor)
 	case c.OverlapCount > 0 && !c.kind.Numeric():
-		return nil, s.fault(path, "the cursor %q is no number, so its `overlap` is a span, such as 10m", c.Cursor)
+		return nil, s.fault(path, "database.overlap_needs_span", "cursor", c.Cursor)
 	}
 	return c, nil
 }
@@ -150,8 +151,7 @@ func (c *cursor) back(high, floor string) (string, error) {
 	// A wall clock is counted back as it reads, whatever its zone did that night.
 	t, ok := parseTime(high, time.UTC)
 	if !ok {
-		return "", c.source.fault("source.increment", "the cursor %q holds text that is no time like 2024-03-05 10:00:00, "+
-			"so no `overlap` can be taken from it; cast it in a `query`", c.Cursor)
+		return "", c.source.fault("source.increment", "database.cursor_not_time", "cursor", c.Cursor)
 	}
 	low := t.Add(-c.OverlapTime)
 	if least, ok := parseTime(floor, time.UTC); ok && least.After(low) {

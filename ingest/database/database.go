@@ -46,8 +46,7 @@ func Open(ctx context.Context, p *project.Project, name string) (*DB, error) {
 	}
 	db := &DB{dialect: dialects[address.Scheme], name: name, address: address, zone: p.Zone}
 	if db.dialect == nil {
-		return nil, project.UsageError(fmt.Sprintf("connection %q: %s", name,
-			project.Unknown("kind of database", address.Scheme, slices.Sorted(maps.Keys(dialects)))))
+		return nil, project.Usage("database.in_connection", "connection", name, "cause", project.UnknownName("noun.kind_of_database", address.Scheme, slices.Sorted(maps.Keys(dialects))))
 	}
 	return db, db.open(ctx)
 }

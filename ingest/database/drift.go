@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -26,9 +27,8 @@ func (s *Source) Drift(at string) Drift {
 		if len(lacking) == 0 {
 			lacking = s.feed.Columns[0].From
 		}
-		drift.Missing = fmt.Sprintf("%s has no column %s (the nearest is %q); mend `from`, or give the column a `default` or `optional: true`",
-			s.Name, joined(lacking, " or ", func(name string) string { return fmt.Sprintf("%q", name) }),
-			project.Nearest(lacking[0], namesOf(s.columns)))
+		drift.Missing = message.Text("database.columns_missing", "source", s.Name, "columns", joined(lacking, " or ", func(name string) string { return fmt.Sprintf("%q", name) }),
+			"nearest", project.Nearest(lacking[0], namesOf(s.columns)))
 	}
 	last, _ := parsePosition(at)
 	var narrowed []string
@@ -40,12 +40,11 @@ func (s *Source) Drift(at string) Drift {
 		case !read && known < 0:
 			drift.Added = append(drift.Added, c)
 		case read && known >= 0 && !c.holds(s.db.column("", last.Columns[known].Type).nature):
-			narrowed = append(narrowed, fmt.Sprintf("%q from %s to %s", c.Name, last.Columns[known].Type, c.Type))
+			narrowed = append(narrowed, message.Text("database.type_change", "column", c.Name, "old", last.Columns[known].Type, "new", c.Type))
 		}
 	}
 	if narrowed != nil {
-		drift.Narrowed = fmt.Sprintf("%s has narrowed the column %s, which may have cut its values; releasing the batch accepts that",
-			s.Name, strings.Join(narrowed, " and "))
+		drift.Narrowed = message.Text("database.columns_narrowed", "source", s.Name, "changes", strings.Join(narrowed, " and "))
 	}
 	return drift
 }
@@ -53,11 +52,10 @@ func (s *Source) Drift(at string) Drift {
 // Notices words the columns that are not loaded.
 func (d Drift) Notices() (notices []string) {
 	if d.leftOut != nil {
-		notices = append(notices, "columns that are not declared were left out: "+joined(d.leftOut, ", ", func(c Column) string { return fmt.Sprintf("%q", c.Name) }))
+		notices = append(notices, message.Text("database.columns_left_out", "columns", joined(d.leftOut, ", ", func(c Column) string { return fmt.Sprintf("%q", c.Name) })))
 	}
 	for _, c := range d.Added {
-		notices = append(notices, fmt.Sprintf("the source has a new column %q, which is left out; to load it, add to `columns`: %s",
-			c.Name, c.Declared(func(string) bool { return false }).Declaration()))
+		notices = append(notices, message.Text("database.column_added", "column", c.Name, "declaration", c.Declared(func(string) bool { return false }).Declaration()))
 	}
 	return notices
 }

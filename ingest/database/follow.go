@@ -3,8 +3,8 @@ package database
 import (
 	"cmp"
 	"context"
-	"fmt"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -44,21 +44,19 @@ type changes struct {
 func (c *changes) giveUp(cause string) { c.whole = cmp.Or(c.whole, cause) }
 
 // gapError means that the source has lost changes which the feed has not loaded.
-type gapError struct{ feed, cause string }
+type gapError struct{ error }
 
-func (e *gapError) Error() string {
-	return fmt.Sprintf("changes are missing, since %s; `decant run %s --resnapshot` compares the whole table and goes on from there", e.cause, e.feed)
-}
+func (e *gapError) Unwrap() error { return e.error }
 
-func (s *Source) gap(format string, args ...any) error {
-	return &gapError{s.feed.Name, fmt.Sprintf(format, args...)}
+func (s *Source) gap(code message.Code, args ...any) error {
+	return &gapError{message.Error("capture.changes_missing", "cause", message.New(code, args...), "feed", s.feed.Name)}
 }
 
 // Capture gives the statements that set up the recording of the table's changes, or that remove it. With apply it runs them.
 // The feed must have `increment: trigger` or `log`.
 func (s *Source) Capture(ctx context.Context, remove, apply bool) ([]string, error) {
 	if missing := s.Drift("").Missing; missing != "" && !remove {
-		return nil, s.fault("columns", "%s", missing)
+		return nil, s.fault("columns", "database.schema_changed", "detail", missing)
 	}
 	statements, removal, err := s.follower.scripts(ctx)
 	if err != nil {

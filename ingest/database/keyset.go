@@ -8,6 +8,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Bounds on the keys that are kept while a log is read.
@@ -33,7 +35,7 @@ func (k *keySet) add(key [][]byte) {
 	switch {
 	case k.whole != "" || slices.ContainsFunc(key, func(cell []byte) bool { return cell == nil }): // a null key is never loaded
 	case len(k.keys) == mostKeys:
-		k.giveUp(fmt.Sprintf("one transaction changed more than %d rows", mostKeys-portionKeys))
+		k.giveUp(message.Text("capture.transaction_too_large", "limit", mostKeys-portionKeys))
 	case k.keys == nil:
 		k.keys = map[string]bool{}
 		fallthrough

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"net"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/go-sql-driver/mysql"
 
 	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 func init() { dialects["mysql"], dialects["mariadb"] = mySQL, mySQL }
@@ -101,7 +101,7 @@ func mysqlConfig(db *DB) (*mysql.Config, error) {
 	}
 	config, err := mysql.ParseDSN(fmt.Sprintf("%s(%s)/?%s", network, address, query.Encode()))
 	if err != nil {
-		return nil, errors.New("the url is not valid; write mysql://USER:${PASSWORD}@HOST:PORT/DATABASE")
+		return nil, message.Error("database.mysql_url_invalid")
 	}
 	config.User, config.DBName, config.Logger = db.address.User.Username(), strings.TrimPrefix(db.address.Path, "/"), &mysql.NopLogger{}
 	config.Passwd, _ = db.address.User.Password()

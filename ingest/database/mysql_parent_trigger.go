@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // parentTrigger notes a change to a table from which a foreign key cascades, since the cascade itself fires no trigger.
@@ -20,7 +22,7 @@ func (t *triggers) parentTriggers(ctx context.Context) (needed []parentTrigger, 
 	for _, c := range cascades {
 		add := func(event, condition string) {
 			rest := fmt.Sprintf("AFTER %s ON %s FOR EACH ROW\n  INSERT INTO %s (note) SELECT %s FROM DUAL%s", event, t.db.qualified(c.parent), t.entries(),
-				mysqlText(fmt.Sprintf("a change to %.50s may have cascaded to it", c.parent.Name)), where(condition))
+				mysqlText(message.Text("capture.cascade_possible", "table", c.parent.Name)), where(condition))
 			trigger := parentTrigger{c.parent, t.db.beside(c.parent, fmt.Sprintf("%s_p%.4x", t.owned, sha256.Sum256([]byte(rest)))), rest}
 			if !slices.Contains(needed, trigger) {
 				needed = append(needed, trigger)
@@ -69,7 +71,7 @@ func (t *triggers) auditParents(ctx context.Context, found *changes) error {
 		return err
 	}
 	if hidden != "" {
-		found.giveUp(fmt.Sprintf("changes may cascade from %s, on which the account lacks the TRIGGER privilege", hidden))
+		found.giveUp(message.Text("capture.trigger_privilege_missing", "table", hidden))
 	}
 	if len(needed) == 0 {
 		return nil
@@ -77,8 +79,7 @@ func (t *triggers) auditParents(ctx context.Context, found *changes) error {
 	installed, err := t.installedOnParents(ctx)
 	for _, trigger := range needed {
 		if !slices.Contains(installed, trigger.name) {
-			found.giveUp(fmt.Sprintf("changes cascade from %s, on which the account sees no trigger; `decant connections capture %s --install` sets that up",
-				trigger.parent, t.feed.Name))
+			found.giveUp(message.Text("capture.parent_trigger_missing", "table", trigger.parent, "feed", t.feed.Name))
 		}
 	}
 	return err

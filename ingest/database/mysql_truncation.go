@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // auditTruncation finds a TRUNCATE or a dropped partition that nothing has recorded. All rows that follow
@@ -34,7 +36,7 @@ func (s *Source) auditTruncation(ctx context.Context, found *changes, at *positi
 	slices.Sort(filled)
 	slices.Sort(kept)
 	if at.Filled == nil || !slices.Equal(at.Filled, kept) {
-		found.giveUp("it or one of its partitions may have been truncated")
+		found.giveUp(message.Text("capture.maybe_truncated"))
 	}
 	at.Filled = filled
 	return nil

@@ -9,6 +9,8 @@ import (
 	"github.com/jackc/pglogrepl"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // decoder gathers the keys in a slot's stream, up to the end of the snapshot.
@@ -119,7 +121,7 @@ func (d *decoder) note(change pglogrepl.Message) {
 	case *pglogrepl.DeleteMessage:
 		d.noteKey(change.RelationID, change.OldTuple, nil)
 	case *pglogrepl.TruncateMessage:
-		d.giveUp("it was truncated")
+		d.giveUp(message.Text("capture.truncated"))
 	}
 }
 
@@ -132,7 +134,7 @@ func (d *decoder) noteKey(relation uint32, tuple, old *pglogrepl.TupleData) {
 	key := make([][]byte, len(places))
 	for i, at := range places {
 		if at < 0 || tuple.Columns[at].DataType == pglogrepl.TupleDataTypeToast && old == nil {
-			d.giveUp("the log has a change without its key")
+			d.giveUp(message.Text("capture.key_missing"))
 			return
 		}
 		cell := tuple.Columns[at]

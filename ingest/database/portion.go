@@ -7,6 +7,7 @@ import (
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/ingest/internal/window"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -103,7 +104,7 @@ func (p *Portion) read(ctx context.Context, emit func(*ingest.Record) error) err
 	same := r.Salt == r.at.Salt && (p.again && read == r.at.Window || p.end.All != "" && p.end.All == r.at.All)
 	p.idle = same || records.record.Line == 0 && (p.again && !p.mode.Whole() || r.Span != nil)
 	if p.again && !p.idle && r.keyless() && last.Len() < r.at.Window.Rows {
-		return r.wouldDouble(fmt.Sprintf("%d rows are read at each run, which are more than can be remembered,", r.at.Window.Rows))
+		return r.wouldDouble(message.Text("database.overlap_too_large", "rows", r.at.Window.Rows))
 	}
 	if !tracks {
 		return nil

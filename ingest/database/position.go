@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/decant-etl/decant/ingest/internal/window"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // position is where a feed stands in its source. It is committed with each batch, as JSON, and holds no masked value.
@@ -48,7 +49,7 @@ type position struct {
 func parsePosition(text string) (p position, err error) {
 	if text != "" {
 		if err = json.Unmarshal([]byte(text), &p); err != nil {
-			return p, fmt.Errorf("read the feed's position: %w", err)
+			return p, message.Error("database.position_unreadable", "cause", err)
 		}
 	}
 	return p, nil

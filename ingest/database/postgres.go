@@ -3,13 +3,13 @@ package database
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 
 	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 func init() { dialects["postgres"], dialects["postgresql"] = postgres, postgres }
@@ -78,7 +78,7 @@ var postgres = &dialect{
 func postgresConfig(db *DB) (*pgx.ConnConfig, error) {
 	config, err := pgx.ParseConfig(db.address.String())
 	if err != nil {
-		return nil, errors.New("the url is not valid; write postgres://USER:${PASSWORD}@HOST:PORT/DATABASE") // err may quote the password
+		return nil, message.Error("database.postgres_url_invalid") // err may quote the password
 	}
 	config.DefaultQueryExecMode, config.ConnectTimeout = pgx.QueryExecModeDescribeExec, connectTimeout
 	for name, value := range map[string]string{

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 var postgresTriggers = &triggerDialect{
@@ -62,7 +63,7 @@ END
 		child, err := t.db.value(ctx, familySQL(t.table)+" SELECT member::regclass FROM family JOIN pg_class c ON c.oid = member "+
 			"WHERE relkind = 'f' OR NOT relispartition AND member != "+regclass(t.table))
 		if child != "" {
-			found.giveUp(fmt.Sprintf("it has the rows of %s, whose changes fire no trigger", child))
+			found.giveUp(message.Text("capture.child_table", "table", child))
 		}
 		return err
 	},

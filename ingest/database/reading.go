@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/ingest/internal/window"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -110,7 +111,7 @@ func (s *Source) prepareReading(ctx context.Context, request Request) (r *Readin
 		return nil, r.wouldDouble(cause)
 	case cause != "":
 		r.Anew = true
-		r.notify("all rows are read again, since " + cause)
+		r.notify(message.Text("database.reading_all", "cause", cause))
 	}
 	if r.Anew || !r.keyless() {
 		r.at.Compared = namesOf(s.selected)
@@ -138,21 +139,21 @@ func (r *Reading) causeToStartOver() string {
 	})
 	switch {
 	case last.Source != r.identity():
-		return "the feed's source or its mode has changed"
+		return message.Text("database.source_changed")
 	case last.Chunked != "" && last.Chunked != r.chunkColumn().Name:
-		return "the column by which the first load went has changed"
+		return message.Text("database.chunk_column_changed")
 	case retyped && (r.follower != nil || r.keyless()):
-		return "a column has changed its type or is gone"
+		return message.Text("database.column_changed")
 	case r.follower == nil:
 		return ""
 	case r.Rewound:
-		return "a batch was undone"
+		return message.Text("database.batch_undone")
 	case !slices.Equal(last.Compared, namesOf(r.selected)):
-		return "the feed's columns have changed"
+		return message.Text("database.feed_columns_changed")
 	case last.Installation != r.at.Installation:
-		return "the capture of its changes was set up anew, or its server has restarted"
+		return message.Text("database.capture_restarted")
 	case last.Partitions != r.at.Partitions:
-		return "the table has gained or lost a partition, or one was truncated or rewritten"
+		return message.Text("database.partitions_changed")
 	}
 	return ""
 }
@@ -164,8 +165,7 @@ func (r *Reading) keyless() bool { return r.feed.Load == project.Append && len(r
 func (r *Reading) remembers() bool { return r.cursor != nil || r.keyless() }
 
 func (r *Reading) wouldDouble(cause string) error {
-	return fmt.Errorf("new rows cannot be told from loaded ones, since %s and the feed has no `key`; "+
-		"`decant run %s --resnapshot` replaces its rows with those of the source", cause, r.feed.Name)
+	return message.Error("database.key_required", "cause", cause, "feed", r.feed.Name)
 }
 
 func (r *Reading) resume(ctx context.Context) (err error) {
@@ -222,7 +222,7 @@ func (r *Reading) nextChanges(ctx context.Context) (*Portion, error) {
 	p := &Portion{reading: r, mode: project.Merge, end: end, conditions: found.conditions, changes: found}
 	r.catchUp = found.more
 	if found.whole != "" {
-		r.notify("the whole table is compared, since " + found.whole)
+		r.notify(message.Text("database.comparing_all", "cause", found.whole))
 		p.mode, p.conditions, p.changes = project.Sync, []string{""}, nil
 	}
 	return p, nil
@@ -237,7 +237,7 @@ func (r *Reading) Acknowledge(ctx context.Context, committed string) (string, er
 		return committed, err
 	}
 	if at.Mark, err = r.follower.acknowledge(ctx, at.Mark); err != nil {
-		return committed, fmt.Errorf("tell %s what is loaded (the next run tries again): %w", r.Name, err)
+		return committed, message.Error("database.confirm_failed", "source", r.Name, "cause", err)
 	}
 	return at.String(), nil
 }
@@ -249,13 +249,13 @@ func (s *Source) Status(ctx context.Context, at string) (string, error) {
 	case err != nil:
 		return "", err
 	case r.Anew:
-		return "the next run reads all rows", nil
+		return message.Text("database.next_run_reads_all"), nil
 	case r.at.Chunked != "":
-		return fmt.Sprintf("the first load has reached %s = %s", r.at.Chunked, r.at.After), nil
+		return message.Text("database.first_load_at", "column", r.at.Chunked, "value", r.at.After), nil
 	case s.follower != nil:
 		return s.follower.status(ctx, r.at.Mark)
 	case r.cursor != nil && r.at.High != "":
-		return fmt.Sprintf("the cursor %s stands at %s", r.cursor.Name, r.at.High), nil
+		return message.Text("database.cursor_at", "cursor", r.cursor.Name, "value", r.at.High), nil
 	}
-	return "each run reads all rows", nil
+	return message.Text("database.always_reads_all"), nil
 }

@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // recorder turns selected cells into the feed's records, and numbers them.
@@ -30,7 +31,7 @@ func (r *recorder) next(cells [][]byte) *ingest.Record {
 			}
 		}
 		if !utf8.Valid(record.Cells[i]) {
-			record.Malformed = "a value has bytes that are not text; read the column in hexadecimal, through a `query`"
+			record.Malformed = message.Text("database.value_not_text")
 		}
 	}
 	if record.Malformed != "" {

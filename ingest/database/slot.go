@@ -12,6 +12,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/jackc/pglogrepl"
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // slot follows a PostgreSQL table by logical replication. A mark is the LSN before which every commit is loaded.
@@ -43,7 +45,7 @@ func (s *slot) examine(ctx context.Context) (string, error) {
 	if level, err := s.db.value(ctx, "SELECT current_setting('wal_level')"); err != nil {
 		return "", err
 	} else if level != "logical" {
-		return "", fmt.Errorf("`increment: log` needs wal_level = logical, and %s has %s", s.db.name, level)
+		return "", message.Error("capture.wal_level", "connection", s.db.name, "level", level)
 	}
 	key := joined(s.keyColumns(), ", ", func(c Column) string { return postgresText(c.Name) })
 	unfit, err := s.db.value(ctx, fmt.Sprintf(`%s
@@ -55,7 +57,7 @@ func (s *slot) examine(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	} else if unfit != "" {
-		return "", fmt.Errorf("the log of %s would not name the feed's key; make `key` the primary key, or run ALTER TABLE %[1]s REPLICA IDENTITY FULL", unfit)
+		return "", message.Error("capture.replica_identity", "table", unfit)
 	}
 	published, err := s.db.value(ctx, fmt.Sprintf(`SELECT pubname FROM pg_publication JOIN pg_publication_rel ON prpubid = pg_publication.oid
 		WHERE pubname = '%s' AND prrelid = %s AND pubinsert AND pubupdate AND pubdelete AND pubtruncate`, s.owned, regclass(s.table)))
@@ -71,7 +73,7 @@ func (s *slot) replicate(ctx context.Context) (*pgconn.PgConn, error) {
 	config.RuntimeParams["replication"] = "database"
 	conn, err := pgconn.ConnectConfig(ctx, &config.Config)
 	if err != nil {
-		return nil, fmt.Errorf("connect to %s for replication: %w", s.db.name, s.db.withoutPassword(err))
+		return nil, message.Error("capture.replication_failed", "connection", s.db.name, "cause", s.db.withoutPassword(err))
 	}
 	return conn, nil
 }
@@ -99,7 +101,7 @@ func (s *slot) start(ctx context.Context) (string, error) {
 	}
 	if install, _, _ := s.scripts(ctx); !s.published {
 		if err := s.db.exec(ctx, install...); err != nil {
-			return "", fmt.Errorf("%w; the table's owner can run: %s", err, install[len(install)-1])
+			return "", message.Error("capture.owner_can_run", "cause", err, "statement", install[len(install)-1])
 		}
 	}
 	conn, err := s.replicate(ctx)
@@ -109,7 +111,7 @@ func (s *slot) start(ctx context.Context) (string, error) {
 	defer func() { _ = conn.Close(ctx) }()
 	made, err := pglogrepl.CreateReplicationSlot(ctx, conn, s.owned, "pgoutput", pglogrepl.CreateReplicationSlotOptions{SnapshotAction: "EXPORT_SNAPSHOT"})
 	if err != nil {
-		return "", fmt.Errorf("make the replication slot %s: %w", s.owned, err)
+		return "", message.Error("capture.slot_not_created", "slot", s.owned, "cause", err)
 	}
 	if err := s.snapshot(ctx); err != nil {
 		return "", err
@@ -125,20 +127,20 @@ func (s *slot) lag(ctx context.Context, mark string) (uint64, error) {
 	case err != nil:
 		return 0, err
 	case len(rows) == 0:
-		return 0, s.gap("the replication slot %s is gone", s.owned)
+		return 0, s.gap("capture.slot_gone", "slot", s.owned)
 	case rows[0][0] == "t":
-		return 0, s.gap("the server has given up the log that the replication slot %s needs", s.owned)
+		return 0, s.gap("capture.slot_lost_log", "slot", s.owned)
 	case rows[0][1] == "t" || strings.HasPrefix(rows[0][2], "-"):
-		return 0, s.gap("the replication slot %s was made anew or read by another", s.owned)
+		return 0, s.gap("capture.slot_replaced", "slot", s.owned)
 	case !s.published:
-		return 0, s.gap("the publication %s no longer has the table", s.owned)
+		return 0, s.gap("capture.table_unpublished", "publication", s.owned)
 	}
 	return strconv.ParseUint(rows[0][2], 10, 64)
 }
 
 func (s *slot) status(ctx context.Context, mark string) (string, error) {
 	lag, err := s.lag(ctx, mark)
-	return fmt.Sprintf("the slot %s lags by %s of log", s.owned, humanize.IBytes(lag)), err
+	return message.Text("capture.slot_lag", "slot", s.owned, "lag", humanize.IBytes(lag)), err
 }
 
 // notableLag is worth a word at each run, since the server keeps all that log on its disk.
@@ -149,7 +151,7 @@ func (s *slot) resume(ctx context.Context, mark string) error {
 	if err != nil {
 		return err
 	} else if lag >= notableLag {
-		s.notify(fmt.Sprintf("the slot %s lags by %s of log, which the server must keep; run the feed more often", s.owned, humanize.IBytes(lag)))
+		s.notify(message.Text("capture.slot_lag_high", "slot", s.owned, "lag", humanize.IBytes(lag)))
 	}
 	if err := s.snapshot(ctx); err != nil {
 		return err
@@ -194,7 +196,7 @@ func (s *slot) changes(ctx context.Context, mark string) (*changes, error) {
 		err = whenFree(ctx, func() error { return d.read(ctx, from) })
 	}
 	if err != nil {
-		return nil, fmt.Errorf("read the replication slot %s: %w", s.owned, err)
+		return nil, message.Error("capture.slot_unreadable", "slot", s.owned, "cause", err)
 	}
 	return d.keySet.changes(s.Source, d.reached.String(), d.more), nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -71,18 +72,18 @@ func ownedName(p *project.Project, feed *project.Feed) string {
 	return fmt.Sprintf("%.44s_%.3x", strings.TrimSuffix(readable, "_"), sha256.Sum256([]byte(p.Name+"/"+p.Branch+"/"+feed.Name)))
 }
 
-func (s *Source) fault(path, format string, args ...any) error {
-	return &project.Error{At: s.feed.At(path), Message: fmt.Sprintf(format, args...)}
+func (s *Source) fault(path string, code message.Code, args ...any) error {
+	return project.Fault(s.feed.At(path), code, args...)
 }
 
 func (s *Source) checkAbilities() error {
 	switch source := s.feed.Source; {
 	case s.db.isAccess() && (source.Query != "" || source.Where != "" || source.Increment.Kind != ""):
-		return s.fault("source", "an Access file is read one whole `table` at a time; use `filter` to leave rows out")
+		return s.fault("source", "database.access_whole_table")
 	case source.Increment.Kind == project.ByTrigger && s.db.triggers == nil:
-		return s.fault("source.increment", "`increment: trigger` is for PostgreSQL, MySQL, MariaDB and SQLite; use a cursor")
+		return s.fault("source.increment", "database.trigger_unsupported")
 	case source.Increment.Kind == project.ByLog && s.db.log == nil:
-		return s.fault("source.increment", "`increment: log` is for PostgreSQL, MySQL and MariaDB; use a cursor or a trigger")
+		return s.fault("source.increment", "database.log_unsupported")
 	case source.Increment.Kind == project.ByTrigger:
 		s.follower = &triggers{Source: s}
 	case source.Increment.Kind == project.ByLog:

@@ -2,7 +2,6 @@ package database
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"time"
 
@@ -29,7 +28,7 @@ func (s Span) backwards(zone *time.Location) bool {
 
 func (c *cursor) within(span Span) (string, error) {
 	if span.backwards(c.source.db.zone) {
-		return "", project.UsageError(fmt.Sprintf("--from %s comes after --to %s", span.From, span.To))
+		return "", project.Usage("database.range_reversed", "from", span.From, "to", span.To)
 	}
 	var conditions []string
 	for i, value := range []string{span.From, span.To} {
@@ -45,9 +44,9 @@ func (c *cursor) within(span Span) (string, error) {
 		case isTime && (c.kind.Temporal() || c.kind.Numeric() && c.tick > 0):
 			value = c.spell(t)
 		case c.kind.Temporal():
-			return "", project.UsageError(fmt.Sprintf("the cursor %q is a time; write %q as 2024-03-05 or as \"2024-03-05 10:00:00\"", c.Cursor, value))
+			return "", project.Usage("database.range_not_time", "cursor", c.Cursor, "value", value)
 		case c.kind.Numeric() && !c.bare(value):
-			return "", project.UsageError(fmt.Sprintf("the cursor %q is a number, and %q is none", c.Cursor, value))
+			return "", project.Usage("database.range_not_number", "cursor", c.Cursor, "value", value)
 		}
 		conditions = append(conditions, c.compare(operator, value))
 	}
@@ -56,7 +55,7 @@ func (c *cursor) within(span Span) (string, error) {
 
 func (r *Reading) beginSpan(ctx context.Context) error {
 	if r.cursor == nil || len(r.feed.Key) == 0 {
-		return project.UsageError("--from and --to are for a feed that has a cursor, and a `key` by which to know the rows that it has")
+		return project.Usage("database.range_needs_cursor")
 	}
 	r.loading = true
 	return r.snapshot(ctx)

@@ -3,6 +3,8 @@ package database
 import (
 	"context"
 	"fmt"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 var sqliteTriggers = &triggerDialect{
@@ -33,7 +35,7 @@ func auditReplace(ctx context.Context, t *triggers, found *changes, _ *position)
 		UNION ALL SELECT 'the primary key' FROM pragma_table_info(%[1]s) WHERE pk > 0 GROUP BY 1 HAVING sum(name IN (%[2]s)) < %[3]d`,
 		singleQuoted(t.table.Name), joined(key, ", ", func(c Column) string { return singleQuoted(c.Name) }), len(key)))
 	if other != "" {
-		found.giveUp(fmt.Sprintf("a REPLACE may have removed rows by %s, which fires no trigger", other))
+		found.giveUp(message.Text("capture.replace_untracked", "index", other))
 	}
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -89,7 +90,7 @@ func (db *DB) SameType(one, other string) (kind, length bool) {
 // Values visits some columns of a table as text, with null as empty. With distinct, the database gives each combination once.
 func (db *DB) Values(ctx context.Context, table string, names []string, distinct bool, visit func([]string) error) error {
 	if db.isAccess() {
-		return project.UsageError("of an Access file, only the structure can be checked")
+		return project.Usage("database.access_structure_only")
 	}
 	t, err := db.Find(ctx, table)
 	if err != nil {
@@ -103,7 +104,7 @@ func (db *DB) Values(ctx context.Context, table string, names []string, distinct
 	for i, name := range names {
 		at := findName(namesOf(all), name)
 		if at < 0 {
-			return fmt.Errorf("table %s: %s", t, project.Unknown("column", name, namesOf(all)))
+			return message.Error("database.in_table", "table", t, "cause", project.UnknownName("noun.column", name, namesOf(all)))
 		}
 		columns[i] = all[at]
 	}

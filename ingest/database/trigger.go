@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // triggerDialect is what a database's triggers have of their own.
@@ -113,8 +115,7 @@ func (t *triggers) examine(ctx context.Context) (string, error) {
 		}
 	}
 	if stamp == "" {
-		return "", fmt.Errorf("the triggers on %s are missing or switched off; `decant connections capture %s` prints them, and with --install sets them up",
-			t.Name, t.feed.Name)
+		return "", message.Error("capture.triggers_missing", "table", t.Name, "feed", t.feed.Name)
 	}
 	return stamp, nil
 }
@@ -182,5 +183,5 @@ func (t *triggers) acknowledge(ctx context.Context, mark string) (string, error)
 
 func (t *triggers) status(ctx context.Context, _ string) (string, error) {
 	waiting, err := t.db.value(ctx, "SELECT count(*) FROM "+t.entries()+" WHERE entry >= 0")
-	return fmt.Sprintf("%s entries wait in %s", waiting, t.owned), err
+	return message.Text("capture.entries_waiting", "count", waiting, "table", t.owned), err
 }

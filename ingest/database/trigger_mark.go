@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"iter"
 	"strings"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // entryRuns lists rising entry numbers briefly. A run has a step, since the servers of a MySQL cluster each count in steps of its size.
@@ -31,7 +33,7 @@ func runsOf(mark string) (runs entryRuns, err error) {
 	for text := range strings.FieldsSeq(mark) {
 		var run entryRun
 		if _, err := fmt.Sscanf(text, runLayout, &run.first, &run.last, &run.step); err != nil || run.step < 1 {
-			return nil, fmt.Errorf("the feed's mark has %q, which is no run of entries", text)
+			return nil, message.Error("capture.mark_invalid", "text", text)
 		}
 		runs = append(runs, run)
 	}

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 	"golang.org/x/text/width"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -31,7 +32,7 @@ var (
 func (d *Drop) Promise(ctx context.Context, feed *project.Feed, file File) (*control.Promise, error) {
 	promise := &control.Promise{File: strings.ToValidUTF8(path.Base(file.Path), "?")}
 	if file.Size > maxControlBytes {
-		promise.Fault = fmt.Sprintf("is larger than %d KiB", maxControlBytes>>10)
+		promise.Fault = message.Text("drop.control_too_large", "limit", maxControlBytes>>10)
 		return promise, nil
 	}
 	var text []byte
@@ -57,7 +58,7 @@ func figuresIn(text string, feed *project.Feed) (figures map[string]decimal.Deci
 		pattern := regexp.MustCompile(feed.Source.ControlPattern) // the project has checked it
 		names, values = pattern.SubexpNames(), pattern.FindStringSubmatch(text)
 		if values == nil {
-			return nil, "does not match `control_pattern`"
+			return nil, message.Text("drop.control_no_match")
 		}
 	} else {
 		for _, line := range controlLine.FindAllStringSubmatch(width.Fold.String(text), -1) {
@@ -78,15 +79,15 @@ func figuresIn(text string, feed *project.Feed) (figures map[string]decimal.Deci
 			number = strings.NewReplacer(",", ".", ".", ",").Replace(number)
 		}
 		if !plainNumber.MatchString(number) {
-			return nil, fmt.Sprintf("has no plain number for %s; write it with the feed's decimal mark, and no groups of digits", wanted[at])
+			return nil, message.Text("drop.control_not_number", "total", wanted[at])
 		}
 		if _, twice := figures[wanted[at]]; twice {
-			return nil, fmt.Sprintf("states %s twice", wanted[at])
+			return nil, message.Text("drop.control_repeated", "total", wanted[at])
 		}
 		figures[wanted[at]] = decimal.RequireFromString(number)
 	}
 	if len(figures) == 0 {
-		return nil, "has no line such as rows=120; for another form, set `control_pattern` under `source`"
+		return nil, message.Text("drop.control_no_totals")
 	}
 	return figures, ""
 }

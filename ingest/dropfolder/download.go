@@ -8,10 +8,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // ErrChanged means that a file is no longer as it was listed.
-var ErrChanged = errors.New("it changed while it was fetched")
+var ErrChanged = message.Error("drop.file_changed")
 
 // CopyName names the download of one version of a file, so that no other version is ever resumed into it.
 func CopyName(file File) string {
@@ -44,7 +46,7 @@ func (d *Drop) Download(ctx context.Context, file File, dir string) (string, err
 				d.Close()
 			}
 			if have < file.Size {
-				return errors.Join(err, fmt.Errorf("it broke off at byte %d of %d", have, file.Size))
+				return errors.Join(err, message.Error("drop.download_cut", "bytes", have, "size", file.Size))
 			}
 			return nil
 		})

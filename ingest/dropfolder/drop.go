@@ -10,6 +10,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -59,7 +60,7 @@ func (d *Drop) dial(ctx context.Context) (folder, error) {
 		return nil, err
 	}
 	if dialers[address.Scheme] == nil {
-		return nil, project.UsageError(fmt.Sprintf("connection %q has no files: its url starts with none of ftp://, ftps://, sftp:// and s3://", name))
+		return nil, project.Usage("drop.not_a_file_connection", "connection", name)
 	}
 	connected, err := dialers[address.Scheme](ctx, d.project, name, address)
 	if err != nil {
@@ -126,5 +127,5 @@ func Probe(ctx context.Context, p *project.Project, connection string) (string, 
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("the connection's folder has %d file(s) at its top", len(files)), nil
+	return message.Text("drop.files_at_top", "count", len(files)), nil
 }

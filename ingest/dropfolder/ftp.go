@@ -18,6 +18,7 @@ import (
 
 	"github.com/jlaffaye/ftp"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -27,7 +28,7 @@ type ftpFolder struct{ session *ftp.ServerConn }
 func dialFTP(ctx context.Context, p *project.Project, connection string, address *url.URL) (folder, error) {
 	implicit := address.Scheme == "ftps" && address.RawQuery == "tls=implicit"
 	if address.RawQuery != "" && !implicit {
-		return nil, errors.New("the only option of the url is ftps://...?tls=implicit")
+		return nil, message.Error("drop.ftp_option_unknown")
 	}
 	var trust *tls.Config
 	var options []ftp.DialOption
@@ -115,7 +116,7 @@ func (f ftpFolder) list(_ context.Context, base, pattern string) ([]File, error)
 
 func (f ftpFolder) describe(name string) (File, error) {
 	if !f.session.IsGetTimeSupported() {
-		return File{}, errors.New("the server lacks the MDTM command, so a changed file cannot be told from an unchanged one")
+		return File{}, message.Error("drop.mdtm_missing")
 	}
 	size, err := f.session.FileSize(name)
 	var modified time.Time

@@ -3,7 +3,6 @@ package dropfolder
 import (
 	"crypto/ed25519"
 	"errors"
-	"fmt"
 	"net"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -39,11 +39,9 @@ func hostCheck(p *project.Project, connection, host string) (ssh.HostKeyCallback
 		case slices.Contains(settings.HostKey, shown):
 			return nil
 		case len(settings.HostKey)+len(unknown.Want) > 0:
-			return fmt.Errorf("the server's host key is not the one on record: it shows the %s key %s; "+
-				"ask its owner whether that was changed, for otherwise this is another machine", key.Type(), shown)
+			return message.Error("drop.host_key_changed", "type", key.Type(), "fingerprint", shown)
 		}
-		return fmt.Errorf("the server's host key is not known: it shows the %s key %s; "+
-			"once its owner has confirmed that, write it as `host_key` of the connection", key.Type(), shown)
+		return message.Error("drop.host_key_unknown", "type", key.Type(), "fingerprint", shown)
 	}, kinds, nil
 }
 

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -114,13 +115,13 @@ func (d *Drop) find(listed map[string]File, data, template string) *File {
 func (d *Drop) waits(delivery Delivery, now time.Time) string {
 	switch s := d.source; {
 	case s.Marker != "" && delivery.Marker == nil:
-		return fmt.Sprintf("its marker, %s, is not there", path.Base(beside(delivery.Path, s.Marker)))
+		return message.Text("drop.marker_missing", "marker", path.Base(beside(delivery.Path, s.Marker)))
 	case s.Marker != "" && delivery.Marker.Modified.Before(delivery.Modified):
-		return fmt.Sprintf("it is newer than its marker, %s", path.Base(delivery.Marker.Path))
+		return message.Text("drop.marker_older", "marker", path.Base(delivery.Marker.Path))
 	case s.Control != "" && delivery.Control == nil:
-		return fmt.Sprintf("its control file, %s, is not there", path.Base(beside(delivery.Path, s.Control)))
+		return message.Text("drop.control_missing", "file", path.Base(beside(delivery.Path, s.Control)))
 	case s.Settle != 0 && now.Sub(delivery.Modified) < time.Duration(s.Settle):
-		return fmt.Sprintf("it last changed at %s, and settles for %s", delivery.Modified.In(d.project.Zone).Format(time.DateTime), time.Duration(s.Settle))
+		return message.Text("drop.settling", "time", delivery.Modified.In(d.project.Zone).Format(time.DateTime), "settle", time.Duration(s.Settle))
 	}
 	return ""
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/pkg/sftp"
 	"golang.org/x/crypto/ssh"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -25,7 +26,7 @@ type sftpFolder struct {
 
 func dialSFTP(ctx context.Context, p *project.Project, connection string, address *url.URL) (folder, error) {
 	if address.RawQuery != "" {
-		return nil, errors.New("the url takes no options; `host_key`, `known_hosts` and `identity_file` stand beside it")
+		return nil, message.Error("drop.sftp_options")
 	}
 	host, config := hostOf(address, "22"), &ssh.ClientConfig{User: address.User.Username()}
 	var err error

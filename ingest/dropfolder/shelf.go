@@ -3,7 +3,6 @@ package dropfolder
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path"
@@ -27,7 +26,7 @@ func ShelfOn(p *project.Project, connection string) *Shelf {
 // ShelfIn is a folder of this machine. It must exist, so that a disk which is not mounted is noticed.
 func ShelfIn(p *project.Project, dir string) (*Shelf, error) {
 	if info, err := os.Stat(p.Path(dir)); err != nil || !info.IsDir() {
-		return nil, project.UsageError(fmt.Sprintf("%s is no folder; is the disk mounted?", dir))
+		return nil, project.Usage("drop.not_a_folder", "path", dir)
 	}
 	return &Shelf{Of(p, &project.Source{}), p.Path(dir)}, nil
 }
@@ -46,7 +45,7 @@ func (s *Shelf) Put(ctx context.Context, name string, content io.ReaderAt, size 
 		case sftpFolder:
 			err = f.put(name, io.NewSectionReader(content, 0, size))
 		default:
-			err = project.UsageError("bundles travel by https://, sftp:// or s3://, and not by FTP")
+			err = project.Usage("drop.ftp_unsupported")
 		}
 		return err
 	})

@@ -2,11 +2,12 @@ package dropfolder
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // walk lists a server's folder, and those below it that the pattern can reach.
@@ -18,7 +19,7 @@ func walk(base, pattern string, read func(dir string) (files []File, folders []s
 		if err != nil || !reaches(pattern, depth+1) {
 			return files, err
 		} else if depth == deepest {
-			return nil, fmt.Errorf("%s lies more than %d folders deep", dir, deepest)
+			return nil, message.Error("drop.too_deep", "path", dir, "limit", deepest)
 		}
 		for _, name := range slices.DeleteFunc(folders, func(name string) bool { return !mayHold(pattern, depth, name) }) {
 			more, err := descend(path.Join(dir, name), depth+1)

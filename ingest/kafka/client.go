@@ -4,7 +4,6 @@ package kafka
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"net/url"
@@ -18,6 +17,7 @@ import (
 	"github.com/twmb/franz-go/pkg/sasl/plain"
 	"github.com/twmb/franz-go/pkg/sasl/scram"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -49,9 +49,9 @@ func connect(p *project.Project, connection string, timeout time.Duration, more 
 	options, err := login(address)
 	switch settings := p.Connections[connection]; {
 	case address.Scheme != "kafka" && address.Scheme != "kafkas":
-		return nil, project.UsageError(fmt.Sprintf("a `topic` is read from kafka://, kafkas://, mqtt:// or mqtts://, and connection %q is none of them", connection))
+		return nil, project.Usage("kafka.not_a_broker", "connection", connection)
 	case err != nil:
-		return nil, project.UsageError(fmt.Sprintf("connection %q: %v", connection, err))
+		return nil, project.Usage("kafka.connection_invalid", "connection", connection, "cause", err)
 	case address.Scheme == "kafkas":
 		certificates, err := p.TLS(connection)
 		if err != nil {
@@ -59,7 +59,7 @@ func connect(p *project.Project, connection string, timeout time.Duration, more 
 		}
 		options = append(options, kgo.DialTLSConfig(certificates))
 	case settings.CAFile+settings.CertFile != "":
-		return nil, project.UsageError(fmt.Sprintf("connection %q has certificates, and kafka:// is without TLS; write kafkas://", connection))
+		return nil, project.Usage("kafka.certificates_need_tls", "connection", connection)
 	}
 	return kgo.NewClient(append(slices.Concat(options, more),
 		kgo.SeedBrokers(strings.Split(address.Host, ",")...), kgo.ClientID("decant-"+p.Name), kgo.DisableClientMetrics(),
@@ -78,11 +78,11 @@ func login(address *url.URL) ([]kgo.Opt, error) {
 	password, _ := address.User.Password()
 	switch {
 	case len(parameters) > 0:
-		return nil, errors.New(project.Unknown("parameter", slices.Sorted(maps.Keys(parameters))[0], []string{"sasl"}))
+		return nil, project.UnknownName("noun.parameter", slices.Sorted(maps.Keys(parameters))[0], []string{"sasl"})
 	case name == "" && address.User == nil:
 		return nil, nil
 	case mechanisms[name] == nil || address.User == nil:
-		return nil, fmt.Errorf("a login is written USER:${PASSWORD}@HOST?sasl=MECHANISM, with one of %s", strings.Join(known, ", "))
+		return nil, message.Error("kafka.login_invalid", "mechanisms", strings.Join(known, ", "))
 	}
 	return []kgo.Opt{kgo.SASL(mechanisms[name](address.User.Username(), password))}, nil
 }
@@ -97,16 +97,16 @@ func Probe(ctx context.Context, p *project.Project, connection string) (string, 
 	ctx, cancel := context.WithTimeout(ctx, defaultTimeout)
 	defer cancel()
 	brokers, err := kadm.NewClient(client).ListBrokers(ctx)
-	return fmt.Sprintf("Kafka; brokers: %d", len(brokers)), unreached(err, defaultTimeout)
+	return message.Text("kafka.brokers", "count", len(brokers)), unreached(err, defaultTimeout)
 }
 
 // unreached words the errors that do not speak for themselves.
 func unreached(err error, timeout time.Duration) error {
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return fmt.Errorf("the brokers did not answer within %s", timeout)
+		return message.Error("kafka.timeout", "timeout", timeout)
 	case errors.Is(err, io.EOF):
-		return fmt.Errorf("the broker closed the connection; check the SASL login, and whether it wants kafkas://: %w", err)
+		return message.Error("kafka.connection_closed", "cause", err)
 	}
 	return err
 }

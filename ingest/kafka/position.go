@@ -2,10 +2,11 @@ package kafka
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // position is what is committed with a batch.
@@ -37,19 +38,19 @@ func (t *topic) settle(id string) error {
 	var was position
 	if t.Position != "" {
 		if err := json.Unmarshal([]byte(t.Position), &was); err != nil {
-			return fmt.Errorf("read the feed's position: %w", err)
+			return message.Error("database.position_unreadable", "cause", err)
 		}
 	}
 	fresh := was.Topic != t.name
 	if t.Anew && !fresh {
-		if err := t.WouldDouble("--resnapshot reads the topic again"); err != nil {
+		if err := t.WouldDouble(message.Text("kafka.resnapshot_hint")); err != nil {
 			return err
 		}
 		fresh = true
 	}
 	var losses []string
 	if !fresh && was.ID != "" && id != "" && was.ID != id {
-		fresh, losses = true, []string{"the topic was deleted and made again, so whatever had not been read of the old one is lost"}
+		fresh, losses = true, []string{message.Text("kafka.topic_recreated")}
 	}
 	t.at = position{Topic: t.name, ID: id, Next: map[int32]place{}}
 	for _, partition := range slices.Sorted(maps.Keys(t.extents)) {
@@ -58,11 +59,9 @@ func (t *topic) settle(id string) error {
 		switch {
 		case fresh:
 		case next.Offset < has.start:
-			losses = append(losses, fmt.Sprintf("retention has overtaken the feed: offsets %d to %d of partition %d were deleted before they were loaded",
-				next.Offset, has.start-1, partition))
+			losses = append(losses, message.Text("kafka.offsets_deleted", "from", next.Offset, "to", has.start-1, "partition", partition))
 		case next.Offset > has.end:
-			losses = append(losses, fmt.Sprintf("partition %d ends at offset %d, and the feed had read up to %d, so it was cut back or replaced and must be read from its start",
-				partition, has.end, next.Offset))
+			losses = append(losses, message.Text("kafka.partition_shortened", "partition", partition, "end", has.end, "offset", next.Offset))
 		case next.Offset > 0:
 			t.at.Next[partition] = next
 		}
@@ -73,10 +72,10 @@ func (t *topic) settle(id string) error {
 // lose stops the feed, unless a person has said to go on.
 func (t *topic) lose(losses ...string) error {
 	if len(losses) > 0 && !t.SkipLost {
-		return fmt.Errorf("%s; `decant run %s --skip-lost` goes on with what the topic still has", strings.Join(losses, "; "), t.Feed.Name)
+		return message.Error("kafka.messages_lost", "losses", strings.Join(losses, "; "), "feed", t.Feed.Name)
 	}
 	for _, loss := range losses {
-		t.Notice("went on after a loss: " + loss)
+		t.Notice(message.Text("kafka.loss_skipped", "loss", loss))
 	}
 	return nil
 }

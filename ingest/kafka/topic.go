@@ -18,6 +18,7 @@ import (
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/ingest/pull"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // topic is one run's read, up to where each partition ended when it began.
@@ -68,7 +69,7 @@ func (t *topic) survey(ctx context.Context) (id string, extents map[int32]extent
 	admin := kadm.NewClient(t.client)
 	topics, err := admin.ListTopics(ctx, t.name)
 	if err = cmp.Or(err, topics.Error()); errors.Is(err, kerr.UnknownTopicOrPartition) {
-		return "", nil, errors.New("the cluster has no such topic")
+		return "", nil, message.Error("kafka.topic_unknown")
 	} else if err != nil {
 		return "", nil, err
 	}
@@ -92,7 +93,7 @@ func (t *topic) Status(context.Context) (string, error) {
 	for _, partition := range t.behind() {
 		lag += t.extents[partition].end - t.at.Next[partition].Offset
 	}
-	return fmt.Sprintf("partitions: %d; offsets to read: %d", len(t.extents), lag), nil
+	return message.Text("kafka.lag", "partitions", len(t.extents), "offsets", lag), nil
 }
 
 func (t *topic) Read(ctx context.Context, emit func(*ingest.Message) error) (pull.End, error) {
@@ -162,7 +163,7 @@ func (t *topic) consume() {
 func (t *topic) stalled(ctx context.Context) error {
 	_, _, err := t.survey(ctx)
 	if err == nil {
-		t.Notice(fmt.Sprintf("the last offsets of partitions %v gave no message within %s; the next run asks again", t.behind(), t.timeout))
+		t.Notice(message.Text("kafka.offsets_silent", "partitions", t.behind(), "timeout", t.timeout))
 	}
 	return err
 }
@@ -172,14 +173,13 @@ func (t *topic) explain(failure kgo.FetchError) error {
 		if t.SkipLost {
 			t.at.Next[loss.Partition] = place{loss.ResetTo, noEpoch}
 		}
-		return t.lose(fmt.Sprintf("a new leader has cut partition %d back to offset %d, and the feed had read up to %d", loss.Partition, loss.ResetTo, loss.ConsumedTo))
+		return t.lose(message.Text("kafka.partition_truncated", "partition", loss.Partition, "end", loss.ResetTo, "offset", loss.ConsumedTo))
 	}
 	if large, is := errors.AsType[*kgo.ErrDecompressTooLarge](failure.Err); is {
-		return fmt.Errorf("the batch at offset %d of partition %d unpacks to more than %s; if that is meant, raise `max_unpacked` under `source`",
-			large.Offset, large.Partition, humanize.IBytes(uint64(t.maxUnpacked())))
+		return message.Error("kafka.batch_too_large", "offset", large.Offset, "partition", large.Partition, "limit", humanize.IBytes(uint64(t.maxUnpacked())))
 	}
 	if errors.Is(failure.Err, kerr.OffsetOutOfRange) {
-		return fmt.Errorf("retention has overtaken the feed while it read partition %d; the next run says what is lost", failure.Partition)
+		return message.Error("kafka.overtaken", "partition", failure.Partition)
 	}
 	return fmt.Errorf("partition %d: %w", failure.Partition, failure.Err)
 }
@@ -195,7 +195,7 @@ func messageOf(record *kgo.Record) *ingest.Message {
 	for _, header := range record.Headers {
 		fields = append(fields, ingest.Field{Name: "_header." + header.Key, Value: textOf(header.Value)})
 	}
-	return &ingest.Message{From: "partition " + partition, Line: record.Offset + 1, Body: record.Value, Fields: fields}
+	return &ingest.Message{From: message.Text("kafka.partition", "partition", partition), Line: record.Offset + 1, Body: record.Value, Fields: fields}
 }
 
 // textOf writes bytes that are no text in hexadecimal.

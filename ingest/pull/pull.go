@@ -3,7 +3,6 @@ package pull
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/ingest/internal/window"
@@ -59,5 +58,5 @@ func (r *Request) WouldDouble(cause string) error {
 	if len(r.Feed.Key) > 0 || r.Feed.Load.Whole() {
 		return nil
 	}
-	return &project.Error{At: r.Feed.At("source"), Message: fmt.Sprintf("%s, and without a `key` the rows that are loaded would be doubled", cause)}
+	return project.Fault(r.Feed.At("source"), "source.would_double", "cause", cause)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/decant-etl/decant/ingest/internal/web"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -61,7 +62,7 @@ func ask[Answer release | pointInTime | results | capabilities](ctx context.Cont
 	var into Answer
 	// The faults of a single document are left to the reader, which rejects just that one.
 	if json.Unmarshal(answer.Body, &into, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) != nil {
-		return nil, errors.New("the answer is not that of Elasticsearch or OpenSearch")
+		return nil, message.Error("search.not_a_cluster")
 	}
 	return &into, nil
 }
@@ -73,7 +74,7 @@ func (c *cluster) identify(ctx context.Context) error {
 	}
 	c.release = *found
 	if c.isOpenSearch() && !c.since(2, 4) || !c.isOpenSearch() && !c.since(7, 12) {
-		return fmt.Errorf("a point in time needs Elasticsearch 7.12 or OpenSearch 2.4, and the server's version is %q", c.Version.Number)
+		return message.Error("search.version_too_old", "version", c.Version.Number)
 	}
 	return nil
 }
@@ -110,5 +111,5 @@ func Probe(ctx context.Context, p *project.Project, connection string) (string, 
 	if _, answered := errors.AsType[*web.StatusError](err); answered {
 		err = nil
 	}
-	return "an HTTP server", err
+	return message.Text("search.http_server"), err
 }

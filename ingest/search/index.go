@@ -17,6 +17,7 @@ import (
 	"github.com/decant-etl/decant/ingest/internal/poll"
 	"github.com/decant-etl/decant/ingest/internal/web"
 	"github.com/decant-etl/decant/ingest/pull"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -102,7 +103,7 @@ func (x *index) planSearches(ctx context.Context) error {
 	if allOf("date", "date_nanos") {
 		by.UnmappedType, by.NumericType, value.Format = "date", "date", "strict_date_time"
 	} else if !allOf(wholeNumbers...) {
-		return fmt.Errorf("the cursor %q must be mapped as a date or a whole number, and it is %s", x.cursor, cmp.Or(strings.Join(types, " and "), "no field of the index"))
+		return message.Error("search.cursor_type", "cursor", x.cursor, "types", cmp.Or(strings.Join(types, " and "), message.Text("search.field_missing")))
 	}
 	sorted := *rest
 	sorted.Query, sorted.DocvalueFields = selection(x.settings.Where, onwards(x.cursor, x.poll.From())), []field{value}
@@ -153,7 +154,7 @@ func (x *index) Status(ctx context.Context) (string, error) {
 			return "", err
 		}
 	}
-	return fmt.Sprintf("%s; documents: %d", x.poll.Status(), x.total), nil
+	return message.Text("search.documents", "status", x.poll.Status(), "count", x.total), nil
 }
 
 func (x *index) Read(ctx context.Context, emit func(*ingest.Message) error) (pull.End, error) {
@@ -170,7 +171,7 @@ func (x *index) next(ctx context.Context) (*poll.Record, error) {
 		} else if err := x.turnPage(ctx, search); err != nil {
 			return nil, err
 		} else if len(x.hits) == 0 && x.given != x.total {
-			return nil, fmt.Errorf("the results are partial: %d documents match, and %d came", x.total, x.given)
+			return nil, message.Error("search.documents_missing", "total", x.total, "received", x.given)
 		}
 	}
 	h := x.hits[0]

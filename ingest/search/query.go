@@ -1,16 +1,16 @@
 package search
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/decant-etl/decant/ingest/internal/poll"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
-var errNoIndex = errors.New("no index matches")
+var errNoIndex = message.Error("search.no_index")
 
 // request is the body of a search.
 type request struct {
@@ -118,7 +118,7 @@ func (s shards) check() error {
 	if s.Failed == 0 && s.Successful >= s.Total {
 		return nil
 	}
-	err := fmt.Errorf("the results are partial: only %d of %d shards answered", min(s.Successful, s.Total-s.Failed), s.Total)
+	err := message.Error("search.shards_missing", "successful", min(s.Successful, s.Total-s.Failed), "total", s.Total)
 	if len(s.Failures) > 0 {
 		return fmt.Errorf("%w (%s)", err, s.Failures[0].Reason)
 	}
@@ -128,7 +128,7 @@ func (s shards) check() error {
 func (r *results) check() error {
 	switch {
 	case r.TimedOut:
-		return errors.New("the results are partial: the search timed out at the server")
+		return message.Error("search.timed_out")
 	case r.Shards.Total == 0:
 		return errNoIndex
 	}

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/subtle"
-	"fmt"
 	"net"
 	"sync"
 	"time"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/base/hj212"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -53,7 +53,7 @@ func (d *Devices) Receive(ctx context.Context, spool *Spool) {
 		conn, err := d.Accept()
 		if err != nil {
 			if ctx.Err() == nil {
-				spool.notify(fmt.Sprintf("a device cannot connect: %v", err))
+				spool.notify(message.Text("stream.device_cannot_connect", "cause", err))
 				time.Sleep(roomPoll)
 			}
 			continue
@@ -107,7 +107,7 @@ func (d *Devices) examine(entry *Entry) (reply []byte, sound bool) {
 		}
 		password := cmp.Or(d.passwords[string(packet.Header.Get("MN"))], d.passwords[anyDevice])
 		if d.passwords != nil && (password == "" || subtle.ConstantTimeCompare([]byte(password), packet.Header.Get("PW")) != 1) {
-			entry.Fault = "the device is not in the file of passwords, or its password is wrong"
+			entry.Fault = message.Text("stream.device_refused")
 			return nil, false
 		}
 		if reply = packet.Reply(); reply != nil {

@@ -12,6 +12,7 @@ import (
 	mqtt "github.com/eclipse/paho.mqtt.golang"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -68,7 +69,7 @@ func ProbeBroker(ctx context.Context, p *project.Project, connection string) (st
 	}
 	client := mqtt.NewClient(broker)
 	defer client.Disconnect(0)
-	return "an MQTT broker", await(ctx, client.Connect())
+	return message.Text("stream.mqtt_broker"), await(ctx, client.Connect())
 }
 
 func filterOf(topic string) string {
@@ -91,10 +92,10 @@ func (s *Subscription) entryOf(m mqtt.Message) *Entry {
 			}
 		}
 	} else {
-		entry.Fault = fmt.Sprintf("the message came by an earlier subscription, and the feed's topic is now %s", s.topic)
+		entry.Fault = message.Text("stream.earlier_subscription", "topic", s.topic)
 	}
 	if len(entry.Body) > MaxMessage {
-		entry.Body, entry.Fault = entry.Body[:MaxMessage], fmt.Sprintf("the message is longer than the limit of %d MiB", MaxMessage>>20)
+		entry.Body, entry.Fault = entry.Body[:MaxMessage], message.Text("stream.message_too_long", "limit", MaxMessage>>20)
 	}
 	return entry
 }
@@ -111,7 +112,7 @@ func (s *Subscription) Receive(ctx context.Context, spool *Spool, quiet time.Dur
 	arrivals := make(chan mqtt.Message)
 	broker := *s.broker
 	client := mqtt.NewClient(broker.
-		SetConnectionLostHandler(func(_ mqtt.Client, err error) { end(fmt.Errorf("the connection to the broker was lost: %w", err)) }).
+		SetConnectionLostHandler(func(_ mqtt.Client, err error) { end(message.Error("stream.connection_lost", "cause", err)) }).
 		SetDefaultPublishHandler(func(_ mqtt.Client, m mqtt.Message) {
 			select {
 			case arrivals <- m:
@@ -122,10 +123,10 @@ func (s *Subscription) Receive(ctx context.Context, spool *Spool, quiet time.Dur
 	defer client.Disconnect(uint(time.Second.Milliseconds()))
 	defer end(nil) // frees the handler, for which Disconnect waits
 	if err := await(ctx, connecting); err != nil {
-		return fmt.Errorf("connect to the broker at %s: %w", broker.Servers[0].Host, err)
+		return message.Error("stream.connect_failed", "host", broker.Servers[0].Host, "cause", err)
 	}
 	if !connecting.SessionPresent() {
-		spool.notify("the broker has no session for this feed, so only what is published from now on will arrive")
+		spool.notify(message.Text("stream.no_session"))
 	}
 	subscribed := make(chan struct{})
 	var subscribing sync.WaitGroup
@@ -151,7 +152,7 @@ func (s *Subscription) subscribe(ctx context.Context, client mqtt.Client, spool 
 	if err := await(ctx, token); err != nil {
 		return fmt.Errorf("subscribe to %s: %w", s.filter, err)
 	} else if token.Result()[s.filter] != atLeastOnce {
-		return fmt.Errorf("the broker does not grant QoS 1 on %s", s.filter)
+		return message.Error("stream.qos_refused", "topic", s.filter)
 	}
 	earlier := slices.DeleteFunc(slices.Clone(known.Filters), func(filter string) bool { return filter == s.filter })
 	if len(earlier) == 0 {

@@ -25,7 +25,7 @@ func Passwords(p *project.Project, feed *project.Feed) (map[string]string, error
 		switch words := strings.FieldsFunc(line, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }); {
 		case len(words) == 0 || strings.HasPrefix(words[0], "#"):
 		case len(words) != 2 || passwords[words[0]] != "":
-			return nil, &project.Error{At: project.Position{File: feed.Source.Passwords, Line: i + 1}, Message: "write each device once, as its MN and its password"}
+			return nil, project.Fault(project.Position{File: feed.Source.Passwords, Line: i + 1}, "stream.passwords_invalid")
 		default:
 			passwords[words[0]] = words[1]
 		}

@@ -8,7 +8,6 @@ import (
 	"bufio"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"hash/crc32"
 	"io"
 	"io/fs"
@@ -18,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/stores"
 )
@@ -72,7 +72,7 @@ func (s Segment) Read(visit func(*Entry) error) error {
 	defer func() { _ = file.Close() }()
 	in := bufio.NewReaderSize(file, 1<<16)
 	if start, _ := in.Peek(len(magic)); string(start) != magic && strings.HasPrefix(string(start), magicStem) && len(start) == len(magic) {
-		return fmt.Errorf("%s was written by a newer Decant", s.path)
+		return message.Error("stream.spool_too_new", "path", s.path)
 	}
 	_, _ = in.Discard(len(magic))
 	var head [frameHead]byte
@@ -104,9 +104,7 @@ func (s Segment) damaged(offset int64, visit func(*Entry) error) error {
 	if err := os.Link(s.path, kept); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	return visit(&Entry{Message: ingest.Message{Fault: fmt.Sprintf(
-		"the spool's last %d bytes cannot be read, as after a power cut in the middle of a message that was not yet acknowledged; the file is kept as %s",
-		s.Size-offset, filepath.Base(kept))}})
+	return visit(&Entry{Message: ingest.Message{Fault: message.Text("stream.spool_tail_damaged", "bytes", s.Size-offset, "path", filepath.Base(kept))}})
 }
 
 // Remove is for a segment that the ledger has dealt with.

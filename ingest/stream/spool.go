@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,11 +14,12 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/decant-etl/decant/internal/base/durable"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
 // ErrTaken means that another process is receiving the feed's messages.
-var ErrTaken = errors.New("another process is receiving the feed")
+var ErrTaken = message.Error("stream.already_receiving")
 
 const (
 	nameLayout = "2006-01-02T15.04.05.000000Z"
@@ -127,7 +127,7 @@ func (s *Spool) write() {
 			}
 		}
 		if err != nil {
-			s.notify(fmt.Sprintf("the spool cannot be written, so nothing is acknowledged: %v", err))
+			s.notify(message.Text("stream.spool_unwritable", "cause", err))
 		}
 	}
 }
@@ -209,7 +209,7 @@ func (s *Spool) measure() {
 		}
 	}
 	if full := s.reached(); s.full.Swap(full) != full && full {
-		s.notify(fmt.Sprintf("the spool has reached max_spool, %s, so senders must wait until it is loaded", humanize.IBytes(uint64(s.feed.Source.MaxSpool))))
+		s.notify(message.Text("stream.spool_full", "limit", humanize.IBytes(uint64(s.feed.Source.MaxSpool))))
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/decant-etl/decant/ingest/internal/notation"
 	"github.com/decant-etl/decant/ingest/internal/web"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // lenient leaves the faults of a single record to the reader, which rejects just that one.
@@ -35,7 +36,7 @@ func readPage(answer *web.Answer, path string) (*page, error) {
 		return p, nil
 	}
 	if !jsontext.Value(p.Body).IsValid(lenient) {
-		return nil, fmt.Errorf("the answer is not valid JSON; its Content-Type is %q", p.Header.Get("Content-Type"))
+		return nil, message.Error("webapi.not_json", "content_type", p.Header.Get("Content-Type"))
 	}
 	if p.list = valueAt(p.Body, notation.Steps(path)); p.list.Kind() == '[' || p.list.Kind() == 'n' {
 		if err := json.Unmarshal(p.list, &p.records, lenient); err != nil || len(p.records) > 0 {
@@ -44,7 +45,7 @@ func readPage(answer *web.Answer, path string) (*page, error) {
 		return p, p.checkEmpty()
 	}
 	lists := find(p.Body, "", func(_ string, value jsontext.Value) bool { return value.Kind() == '[' })
-	return nil, fmt.Errorf("the answer has no list at %q, and those that it has are %q; name one in `records` under `source`", path, lists)
+	return nil, message.Error("webapi.records_not_found", "path", path, "lists", fmt.Sprintf("%q", lists))
 }
 
 // checkEmpty tells a failure that came with the status 200 from the end of the records.
@@ -52,19 +53,19 @@ func (p *page) checkEmpty() error {
 	for _, name := range []string{"error", "errors", "errcode"} {
 		value := valueAt(p.Body, []string{name}).Clone()
 		if value.Compact(lenient) == nil && !slices.Contains([]string{"null", "false", "0", `""`, `"0"`, "[]", "{}"}, string(value)) {
-			return fmt.Errorf("the answer has no records, and something at %q", name)
+			return message.Error("webapi.error_field", "field", name)
 		}
 	}
 	for _, name := range []string{"ok", "success"} {
 		if valueAt(p.Body, []string{name}).Kind() == 'f' {
-			return fmt.Errorf("the answer has no records, and false at %q", name)
+			return message.Error("webapi.false_field", "field", name)
 		}
 	}
 	// APIs write many a number for success, but none of HTTP's for a failure. 404 can mean that no page is left.
 	for _, name := range []string{"code", "status"} {
 		code, _ := strconv.Atoi(textOf(valueAt(p.Body, []string{name})))
 		if code < 0 || code >= http.StatusBadRequest && code < 600 && code != http.StatusNotFound {
-			return fmt.Errorf("the answer has no records, and %d at %q", code, name)
+			return message.Error("webapi.error_code", "number", code, "field", name)
 		}
 	}
 	return nil
@@ -90,7 +91,7 @@ func (p *page) checkLast(declared string) error {
 	if found := find(p.Body, "", func(path string, value jsontext.Value) bool {
 		return namesNextPage.MatchString(path) && textOf(value) != ""
 	}); found != nil {
-		return fmt.Errorf("it seems to name a further page; write `next: %s` under `source`", found[0])
+		return message.Error("webapi.next_page_hint", "field", found[0])
 	}
 	return nil
 }
@@ -100,7 +101,7 @@ func (p *page) checkComplete() error {
 	if found := find(p.Body, "", func(path string, value jsontext.Value) bool {
 		return promisesMore.MatchString(path) && value.Kind() == 't'
 	}); found != nil {
-		return fmt.Errorf("it says at %q that there is more, and names no further page; write `next` under `source`, or give `api` a parameter with {page} or {offset}", found[0])
+		return message.Error("webapi.next_page_missing", "field", found[0])
 	}
 	return nil
 }

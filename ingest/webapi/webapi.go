@@ -4,7 +4,6 @@ package webapi
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"hash/maphash"
 	"net/http"
@@ -20,6 +19,7 @@ import (
 	"github.com/decant-etl/decant/ingest/internal/poll"
 	"github.com/decant-etl/decant/ingest/internal/web"
 	"github.com/decant-etl/decant/ingest/pull"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -124,7 +124,7 @@ func (a *api) fill(token string) *url.URL {
 
 func (a *api) turnPage(ctx context.Context) error {
 	if a.pages++; a.pages > maxPages {
-		return fmt.Errorf("a run reads at most %d pages; ask for larger ones", maxPages)
+		return message.Error("webapi.too_many_pages", "limit", maxPages)
 	}
 	a.firstSight([]byte(a.upcoming.String()))
 	answer, err := a.client.Do(ctx, http.MethodGet, a.upcoming, nil)
@@ -137,7 +137,7 @@ func (a *api) turnPage(ctx context.Context) error {
 	}
 	a.records, a.line, a.given = page.records, 0, a.given+len(page.records)
 	if len(page.records) > 0 && a.settings.Counted() && !a.firstSight(page.list) {
-		return errors.New("it has the records of an earlier page; check the name of the parameter that counts pages")
+		return message.Error("webapi.page_repeated")
 	}
 	if a.upcoming, err = a.after(page); err != nil || a.upcoming == nil || a.firstSight([]byte(a.upcoming.String())) {
 		return err
@@ -145,7 +145,7 @@ func (a *api) turnPage(ctx context.Context) error {
 	// Some APIs say that they have no more by an empty page that names itself.
 	a.upcoming = nil
 	if len(page.records) > 0 {
-		return errors.New("its next page is one that was read already")
+		return message.Error("webapi.next_page_repeated")
 	}
 	return nil
 }
@@ -179,7 +179,7 @@ func (a *api) after(p *page) (*url.URL, error) {
 	}
 	link, err := p.URL.Parse(next)
 	if err != nil || !strings.ContainsAny(next, "/?") {
-		return nil, errors.New("what it has for the next page is no link; for a token, give `api` a parameter with {next}")
+		return nil, message.Error("webapi.next_page_invalid")
 	}
 	return link, nil
 }

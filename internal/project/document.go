@@ -103,7 +103,7 @@ func (d *document) fail(path, format string, args ...any) {
 }
 
 func (d *document) failLine(line int, format string, args ...any) {
-	d.faults = append(d.faults, &Error{Position{d.file, line}, fmt.Sprintf(format, args...)})
+	d.faults = append(d.faults, &Error{At: Position{d.file, line}, Message: fmt.Sprintf(format, args...)})
 }
 
 // oneOf checks a choice, and fills an empty one with the first of the valid ones.

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Position is a place in a project file. Line is 0 when the whole file is meant.
@@ -25,14 +27,37 @@ func (p Position) String() string {
 type Error struct {
 	At      Position
 	Message string
+	Cause   error
 }
 
-func (e *Error) Error() string { return e.At.String() + ": " + e.Message }
+// Fault is an *Error with a message of the catalogue.
+func Fault(at Position, code message.Code, args ...any) error {
+	return &Error{At: at, Cause: message.New(code, args...)}
+}
+
+func (e *Error) Error() string {
+	if e.Cause != nil {
+		return e.At.String() + ": " + e.Cause.Error()
+	}
+	return e.At.String() + ": " + e.Message
+}
+
+func (e *Error) Unwrap() error { return e.Cause }
 
 // UsageError is a request for something that the project does not have or allow.
 type UsageError string
 
 func (e UsageError) Error() string { return string(e) }
+
+// Usage is a UsageError with a message of the catalogue.
+func Usage(code message.Code, args ...any) error { return AsUsage(message.New(code, args...)) }
+
+// AsUsage blames the request for an error.
+func AsUsage(err error) error { return usageError{err} }
+
+type usageError struct{ error }
+
+func (e usageError) Unwrap() []error { return []error{e.error, UsageError(e.Error())} }
 
 // ParameterError is a UsageError that one named part of a request has caused.
 type ParameterError struct {
@@ -63,6 +88,20 @@ func Unknown(kind, name string, valid []string) string {
 		message += " It has full-width punctuation, where only the plain signs count."
 	}
 	return message
+}
+
+// UnknownName complains of a name that is not among the valid ones. Noun says what kind of thing it should name.
+func UnknownName(noun message.Code, name string, valid []string) error {
+	kind := message.New(noun)
+	if len(valid) == 0 {
+		return message.Error("name.none_exists", "kind", kind, "name", name)
+	}
+	nearest := Nearest(name, valid)
+	const fullWidth = "，、；：【】｛｝“”‘’"
+	if strings.ContainsAny(name, fullWidth) && !strings.ContainsAny(nearest, fullWidth) {
+		return message.Error("name.full_width", "kind", kind, "name", name, "nearest", nearest)
+	}
+	return message.Error("name.unknown", "kind", kind, "name", name, "nearest", nearest)
 }
 
 // Nearest picks the valid name with the fewest edits from name, and of several one that holds it. Valid must not be empty.

@@ -5,9 +5,10 @@ import (
 	"bufio"
 	"encoding/xml"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // The limits on a document.
@@ -33,7 +34,7 @@ type meter struct {
 
 func (m *meter) Read(p []byte) (int, error) {
 	if m.read > maxTokenBytes {
-		return 0, fmt.Errorf("a tag or a text is longer than the limit of %d MiB", maxTokenBytes>>20)
+		return 0, message.Error("xml.token_too_long", "limit", maxTokenBytes>>20)
 	}
 	n, err := m.Reader.Read(p)
 	m.read += n
@@ -61,11 +62,11 @@ func (s *Stream) Token() (xml.Token, error) {
 	switch t := token.(type) {
 	case xml.StartElement:
 		if s.open = append(s.open, t.Name); len(s.open) > MaxDepth {
-			return nil, fmt.Errorf("line %d: elements are nested deeper than the limit of %d", s.Line(), MaxDepth)
+			return nil, message.Error("xml.too_deep", "line", s.Line(), "limit", MaxDepth)
 		}
 	case xml.EndElement:
 		if len(s.open) == 0 || s.open[len(s.open)-1] != t.Name {
-			return nil, s.broken(fmt.Sprintf("</%s> closes no open element", t.Name.Local))
+			return nil, s.broken(message.Text("xml.stray_end_tag", "element", t.Name.Local))
 		}
 		s.open = s.open[:len(s.open)-1]
 	case nil:
@@ -75,14 +76,14 @@ func (s *Stream) Token() (xml.Token, error) {
 			return nil, s.broken(cause)
 		}
 		if errors.Is(err, io.EOF) && len(s.open) > 0 {
-			return nil, s.broken(fmt.Sprintf("it ends inside <%s>", s.open[len(s.open)-1].Local))
+			return nil, s.broken(message.Text("xml.unclosed", "element", s.open[len(s.open)-1].Local))
 		}
 	}
 	return token, err
 }
 
 func (s *Stream) broken(cause string) error {
-	return fmt.Errorf("the XML is cut or damaged at line %d: %s", s.Line(), cause)
+	return message.Error("xml.damaged", "line", s.Line(), "cause", cause)
 }
 
 // Attribute is the value of an element's attribute, whatever its prefix, or "".

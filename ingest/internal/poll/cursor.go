@@ -1,7 +1,6 @@
 package poll
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,15 +74,13 @@ func (c Cursor) tick(feed *project.Feed) time.Duration {
 
 // Less takes the feed's overlap off.
 func (c Cursor) Less(feed *project.Feed) (Cursor, error) {
-	tick, fault := c.tick(feed), ""
+	tick := c.tick(feed)
 	increment := feed.WithUsualOverlap(tick > 0, false)
 	if c.isTime() && increment.OverlapCount > 0 {
-		fault = "the cursor %q is a time, so its `overlap` is a span, such as 10m"
-	} else if tick == 0 && increment.OverlapTime > 0 {
-		fault = "the cursor %q is a number, so its `overlap` is a count, such as 1000"
+		return c, project.Fault(feed.At("source.increment"), "cursor.overlap_needs_span", "cursor", increment.Cursor)
 	}
-	if fault != "" {
-		return c, &project.Error{At: feed.At("source.increment"), Message: fmt.Sprintf(fault, increment.Cursor)}
+	if tick == 0 && increment.OverlapTime > 0 {
+		return c, project.Fault(feed.At("source.increment"), "cursor.overlap_needs_count", "cursor", increment.Cursor)
 	}
 	c.Value -= increment.OverlapCount
 	if tick > 0 {

@@ -14,6 +14,7 @@ import (
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/ingest/internal/window"
 	"github.com/decant-etl/decant/ingest/pull"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Record is one that the source has given.
@@ -65,7 +66,7 @@ func Begin(ctx context.Context, r pull.Request, settings ...string) (*Poll, erro
 	p := &Poll{Request: r, started: time.Now()}
 	if r.Position != "" {
 		if err := json.Unmarshal([]byte(r.Position), &p.committed); err != nil {
-			return nil, fmt.Errorf("read the feed's position: %w", err)
+			return nil, message.Error("database.position_unreadable", "cause", err)
 		}
 	}
 	whole := r.Feed.Load.Whole()
@@ -77,16 +78,16 @@ func Begin(ctx context.Context, r pull.Request, settings ...string) (*Poll, erro
 	case p.committed.Source == source && !r.Anew:
 		p.began = p.committed
 	case p.committed.Source == source:
-		err = r.WouldDouble("--resnapshot reads all again")
+		err = r.WouldDouble(message.Text("cursor.resnapshot_hint"))
 	case !r.Anew:
-		err = r.WouldDouble("the source or its cursor has changed, so all is read again (--resnapshot allows that)")
+		err = r.WouldDouble(message.Text("cursor.source_changed"))
 	}
 	p.low = p.began.Low
 	if err != nil || whole {
 		return p, err
 	}
 	if p.earlier, err = window.Recall(ctx, r.Memory, r.Feed.Name, p.began.Window); err == nil && p.earlier.Len() < p.began.Window.Rows {
-		err = r.WouldDouble("after so many undos it is no longer known which of the latest records were read")
+		err = r.WouldDouble(message.Text("cursor.too_many_undos"))
 	}
 	return p, err
 }
@@ -97,9 +98,9 @@ func (p *Poll) From() Cursor { return p.began.Low }
 // Status says where the next run starts.
 func (p *Poll) Status() string {
 	if p.From().Kind == "" {
-		return "the next run reads all"
+		return message.Text("cursor.next_run_reads_all")
 	}
-	return fmt.Sprintf("the next run reads from %s %s", p.Feed.CursorField(), p.From().Text(p.Feed.Zone))
+	return message.Text("cursor.next_run_from", "cursor", p.Feed.CursorField(), "value", p.From().Text(p.Feed.Zone))
 }
 
 // Read gives one batch's worth of the new records among those of next, which ends with nil: io.EOF is also how a connection breaks.
@@ -160,7 +161,7 @@ func (p *Poll) prune() error {
 		return nil
 	}
 	p.entries = p.entries[:window.MaxRows]
-	return p.WouldDouble(fmt.Sprintf("each run would read more than the %d records that can be remembered", window.MaxRows))
+	return p.WouldDouble(message.Text("cursor.overlap_too_large", "limit", window.MaxRows))
 }
 
 // canCut tells whether a run that began again from here could tell all that has been loaded.
@@ -190,7 +191,7 @@ func (p *Poll) finish(ctx context.Context, news bool) (pull.End, error) {
 		return pull.End{Position: at.String(), Unchanged: at == p.began && !p.Anew && p.Position != ""}, nil
 	}
 	if field := p.Feed.CursorField(); field != "" && news && !p.placed {
-		p.Notice(fmt.Sprintf("no record has a time or a number at %q, so the cursor has not moved", field))
+		p.Notice(message.Text("cursor.not_moved", "field", field))
 	}
 	if !news && p.committed.Window == p.began.Window && (p.low == p.From() || p.all.Rows == 0) {
 		return pull.End{}, nil

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/hashicorp/go-retryablehttp"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -46,14 +46,16 @@ type StatusError struct {
 	Body []byte
 }
 
-func (e *StatusError) Error() string {
-	return fmt.Sprintf("the server answered %d %s", e.Code, http.StatusText(e.Code))
+func (e *StatusError) Error() string { return e.Unwrap().Error() }
+
+func (e *StatusError) Unwrap() error {
+	return message.Error("http.status", "status", e.Code, "text", http.StatusText(e.Code))
 }
 
 // refusal is a failure that another try would not mend.
-type refusal string
+type refusal struct{ error }
 
-func (r refusal) Error() string { return string(r) }
+func (r refusal) Unwrap() error { return r.error }
 
 // Open does not connect yet. A timeout of 0 is the default.
 func Open(p *project.Project, connection string, timeout project.Span) (*Client, error) {
@@ -61,7 +63,7 @@ func Open(p *project.Project, connection string, timeout project.Span) (*Client,
 	if err != nil {
 		return nil, err
 	} else if address.Scheme != "http" && address.Scheme != "https" {
-		return nil, project.UsageError(fmt.Sprintf("an `index` or an `api` is read from http:// or https://, and connection %q is neither", connection))
+		return nil, project.Usage("http.not_http", "connection", connection)
 	}
 	certificates, err := p.TLS(connection)
 	headers, unset := p.Headers(connection)
@@ -81,7 +83,7 @@ func Open(p *project.Project, connection string, timeout project.Span) (*Client,
 		Timeout:   cmp.Or(time.Duration(timeout), defaultTimeout),
 		CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
 			if len(earlier) > maxRedirects {
-				return refusal(fmt.Sprintf("the server has redirected more than %d times", maxRedirects))
+				return refusal{message.Error("http.too_many_redirects", "limit", maxRedirects)}
 			}
 			return c.confine("a redirect", next.URL)
 		},
@@ -106,7 +108,7 @@ func origin(address *url.URL) string {
 
 func (c *Client) confine(what string, address *url.URL) error {
 	if origin(address) != origin(c.base) {
-		return refusal(fmt.Sprintf("%s leads to %s, and the connection is to %s; its credentials go nowhere else", what, origin(address), origin(c.base)))
+		return refusal{message.Error("http.other_origin", "what", what, "address", origin(address), "base", origin(c.base))}
 	}
 	return nil
 }
@@ -129,7 +131,7 @@ func (c *Client) Do(ctx context.Context, method string, address *url.URL, body [
 	request.SetResponseHandler(func(response *http.Response) (err error) {
 		answer.Body, err = io.ReadAll(http.MaxBytesReader(nil, response.Body, maxAnswerBytes))
 		if _, long := errors.AsType[*http.MaxBytesError](err); long {
-			return refusal(fmt.Sprintf("a page is larger than the limit of %d MiB; ask for smaller pages", maxAnswerBytes>>20))
+			return refusal{message.Error("http.page_too_large", "limit", maxAnswerBytes>>20)}
 		}
 		return err
 	})

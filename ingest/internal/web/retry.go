@@ -3,12 +3,13 @@ package web
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"sync"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 const (
@@ -47,7 +48,7 @@ func (c *Client) worthRetrying(ctx context.Context, response *http.Response, err
 func (c *Client) barred() error {
 	stored, _ := bars.Load(c.base.String())
 	if until, _ := stored.(time.Time); time.Now().Before(until) {
-		return fmt.Errorf("by Retry-After, the server wants no request before %s", until.Format(time.RFC3339))
+		return message.Error("http.retry_after", "time", until.Format(time.RFC3339))
 	}
 	return nil
 }

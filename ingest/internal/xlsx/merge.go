@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Merge is a range of cells that shows the value of its first. Rows count from 1, and columns are
@@ -36,7 +38,7 @@ func (w *Workbook) Merges(sheet Sheet) ([]Merge, error) {
 			}
 		}
 		if len(merges) > maxElements {
-			return nil, fmt.Errorf("the sheet has more than the limit of %d merged ranges", maxElements)
+			return nil, message.Error("xlsx.too_many_merges", "limit", maxElements)
 		}
 	}
 	if err := tags.Err(); err != nil {

@@ -3,12 +3,12 @@ package xlsx
 import (
 	"bytes"
 	"encoding/xml"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 
 	"github.com/decant-etl/decant/ingest/internal/markup"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/base/serialdate"
 )
 
@@ -91,7 +91,7 @@ func (r *rowReader) start(e xml.StartElement) error {
 			r.column, _ = place(reference)
 		}
 		if r.column < 1 || r.column > maxColumns {
-			return damaged(fmt.Errorf("row %d has a cell outside the sheet", r.row.Number))
+			return damaged(message.Error("xlsx.cell_outside", "row", r.row.Number))
 		}
 		if index := markup.Attribute(e, "s"); index != "" {
 			if at, err := strconv.Atoi(index); err == nil && at >= 0 && at < len(r.workbook.styles) {
@@ -123,7 +123,7 @@ func (r *rowReader) endCell() (err error) {
 	case len(r.text) > maxRowBytes:
 		return fmt.Errorf("row %d: %w", r.row.Number, errLongRow)
 	case r.column == 0:
-		return damaged(errors.New("a row lies inside a cell"))
+		return damaged(message.Error("xlsx.row_in_cell"))
 	}
 	for len(r.row.Cells) < r.column {
 		r.row.Cells, r.row.Kinds = append(r.row.Cells, nil), append(r.row.Kinds, Text)

@@ -4,20 +4,19 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/xml"
-	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"unicode/utf16"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/base/spool"
 )
 
 // maxRowBytes bounds the text of a row, and so of a cell.
 const maxRowBytes = 1 << 20
 
-var errLongRow = fmt.Errorf("a row is longer than the limit of %d MiB", maxRowBytes>>20)
+var errLongRow = message.Error("xlsx.row_too_long", "limit", maxRowBytes>>20)
 
 // sharedStrings is the table that text cells point into. Strings lie in the order of their
 // first use, so those that repeat are mostly in the part that stays in memory.
@@ -48,7 +47,7 @@ func (s *sharedStrings) add(text []byte) error {
 func (s *sharedStrings) appendTo(out, index []byte) ([]byte, error) {
 	at, err := strconv.ParseInt(string(bytes.TrimSpace(index)), 10, 64)
 	if err != nil || at < 0 || at >= s.bounds.Size()/8-1 {
-		return out, damaged(errors.New("a cell points at a text that it does not hold"))
+		return out, damaged(message.Error("xlsx.string_missing"))
 	}
 	if _, err := s.bounds.ReadAt(s.scratch[:], 8*at); err != nil {
 		return out, err

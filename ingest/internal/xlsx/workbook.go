@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/decant-etl/decant/ingest/internal/markup"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Workbook is an open XLSX file.
@@ -67,7 +68,7 @@ func (w *Workbook) open() error {
 		return err
 	}
 	if !strings.HasSuffix(main, ".xml") {
-		return errors.New("this is no XLSX workbook; open it in a spreadsheet program, and save it as .xlsx")
+		return message.Error("xlsx.not_a_workbook")
 	}
 	targets, kinds, shared := map[string]string{}, map[string]string{}, map[string]string{}
 	err = w.relations(main, func(id, kind, target string) { targets[id], kinds[id], shared[kind] = target, kind, target })
@@ -87,7 +88,7 @@ func (w *Workbook) open() error {
 		}
 	})
 	if err == nil && len(w.Sheets) == 0 {
-		return errors.New("this is no workbook: it has no sheet")
+		return message.Error("xlsx.no_sheet")
 	}
 	if part := shared["styles"]; err == nil && part != "" {
 		err = w.readStyles(part)
@@ -118,7 +119,7 @@ func (w *Workbook) elements(part string, visit func(xml.StartElement)) error {
 	return w.tokens(part, func(token xml.Token) error {
 		if element, ok := token.(xml.StartElement); ok {
 			if count++; count > maxElements {
-				return fmt.Errorf("%s has more than the limit of %d elements", part, maxElements)
+				return message.Error("xlsx.too_many_elements", "part", part, "limit", maxElements)
 			}
 			visit(element)
 		}
@@ -153,7 +154,7 @@ func (w *Workbook) tokens(part string, visit func(xml.Token) error) error {
 func (w *Workbook) content(part string) (io.ReadCloser, error) {
 	file := w.parts[part]
 	if file == nil {
-		return nil, damaged(fmt.Errorf("it lacks the part %q", part))
+		return nil, damaged(message.Error("xlsx.part_missing", "part", part))
 	}
 	content, err := file.Open()
 	if err != nil {
@@ -163,5 +164,5 @@ func (w *Workbook) content(part string) (io.ReadCloser, error) {
 }
 
 func damaged(cause error) error {
-	return fmt.Errorf("the workbook is cut or damaged; ask for it again: %w", cause)
+	return message.Error("xlsx.damaged", "cause", cause)
 }

@@ -2,10 +2,11 @@ package export
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Formats are the kinds of file that Write makes.
@@ -29,7 +30,7 @@ func newWriter(format string, out io.Writer) (Writer, error) {
 	case "xlsx":
 		return newXLSX(out)
 	}
-	return nil, fmt.Errorf("cannot write the format %q; there are %s", format, strings.Join(Formats, ", "))
+	return nil, message.Error("export.format_unknown", "format", format, "formats", strings.Join(Formats, ", "))
 }
 
 // FormatOf is the format that a file's name asks for. It may be none of Formats.

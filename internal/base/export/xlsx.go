@@ -9,6 +9,8 @@ import (
 	"unicode/utf16"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // excelDigits is how many significant digits a spreadsheet's number keeps.
@@ -64,13 +66,12 @@ func (s *sheet) Row(values []Value) error { return s.styledRow(values, func(int)
 // styledRow is Row with one of the workbook's styles for each column, or 0 for the usual one.
 func (s *sheet) styledRow(values []Value, styleOf func(column int) int) error {
 	if s.rows++; s.rows > excelize.TotalRows {
-		return fmt.Errorf("a sheet holds at most %d rows; write CSV instead", excelize.TotalRows)
+		return message.Error("export.too_many_rows", "limit", excelize.TotalRows)
 	}
 	cells := make([]any, len(values))
 	for i, value := range values {
 		if len(value.Text) > excelize.TotalCellChars && len(utf16.Encode([]rune(value.Text))) > excelize.TotalCellChars {
-			return fmt.Errorf("row %d, column %s: a cell holds at most %d characters; write CSV instead",
-				s.rows, s.columns[i].Name, excelize.TotalCellChars)
+			return message.Error("export.cell_too_long", "row", s.rows, "column", s.columns[i].Name, "limit", excelize.TotalCellChars)
 		}
 		cell := s.cell(value)
 		if style := styleOf(i); style != 0 {

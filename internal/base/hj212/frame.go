@@ -5,12 +5,13 @@ package hj212
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"unicode/utf8"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // A frame is ##, the segment's length in 4 digits, the segment, and its CRC in 4 hex digits.
@@ -22,7 +23,7 @@ const (
 )
 
 // ErrNoEnd is a frame that stops before its CRC.
-var ErrNoEnd = errors.New("the packet does not end in && and 4 hex digits of CRC")
+var ErrNoEnd = message.Error("hj212.end_invalid")
 
 // Frame wraps a data segment, with its line end.
 func Frame(segment []byte, crc CRC) []byte {
@@ -82,23 +83,23 @@ func Open(frame []byte, accepted ...CRC) (segment []byte, err error) {
 	length, sum := statedLength(frame), statedCRC(frame)
 	switch {
 	case length < 0:
-		return nil, errors.New("the text does not start as a packet does, with ## and 4 digits of length")
+		return nil, message.Error("hj212.start_invalid")
 	case sum < 0:
 		return nil, ErrNoEnd
 	}
 	segment = frame[headLength : len(frame)-crcLength]
 	// The standard counts characters, and devices that send Chinese count either way.
 	if length != len(segment) && length != utf8.RuneCount(segment) {
-		return nil, fmt.Errorf("the packet states a length of %d, and has %d", length, len(segment))
+		return nil, message.Error("hj212.length_mismatch", "stated", length, "actual", len(segment))
 	}
 	fits := func(c CRC) bool { return int(c.Of(segment)) == sum }
 	if slices.ContainsFunc(accepted, fits) {
 		return segment, nil
 	}
 	if other := slices.IndexFunc(CRCs, fits); other >= 0 {
-		return nil, fmt.Errorf("the packet has the %s CRC; if its device sends that, add it to `crc` under `source`", CRCs[other])
+		return nil, message.Error("hj212.other_crc", "crc", CRCs[other])
 	}
-	return nil, errors.New("the packet's CRC is wrong")
+	return nil, message.Error("hj212.crc_wrong")
 }
 
 var (

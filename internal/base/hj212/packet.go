@@ -2,9 +2,9 @@ package hj212
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"slices"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Field is a name with its value. Both are slices of the segment.
@@ -50,17 +50,17 @@ func Parse(segment []byte) (*Packet, error) {
 	head, data, opened := bytes.Cut(segment, []byte("CP=&&"))
 	data, closed := bytes.CutSuffix(data, []byte("&&"))
 	if !opened || !closed {
-		return nil, errors.New("the packet has no data area: CP=&&…&&")
+		return nil, message.Error("hj212.no_data_area")
 	}
 	p := &Packet{Samples: make([]Sample, 1)}
 	if err := eachField(head, p.Header.add); err != nil {
-		return nil, fmt.Errorf("the packet's header %w", err)
+		return nil, message.Error("hj212.header_invalid", "cause", err)
 	}
 	if len(p.Header.Get("MN")) == 0 || len(p.Header.Get("CN")) == 0 {
-		return nil, errors.New("the packet's header lacks MN or CN")
+		return nil, message.Error("hj212.header_incomplete")
 	}
 	if err := eachField(data, p.addData); err != nil {
-		return nil, fmt.Errorf("the packet's data area %w", err)
+		return nil, message.Error("hj212.data_area_invalid", "cause", err)
 	}
 	return p, nil
 }
@@ -72,7 +72,7 @@ func eachField(text []byte, visit func(Field) error) error {
 			continue
 		}
 		if !ok || len(name) == 0 {
-			return errors.New("has an item that is not NAME=VALUE")
+			return message.Error("hj212.item_invalid")
 		}
 		if err := visit(Field{name, value}); err != nil {
 			return err
@@ -86,7 +86,7 @@ func (f *Fields) add(field Field) error {
 	if earlier := f.Get(string(field.Name)); earlier == nil {
 		*f = append(*f, field)
 	} else if !bytes.Equal(earlier, field.Value) {
-		return fmt.Errorf("has two values for one %.20q", field.Name)
+		return message.Error("hj212.item_repeated", "field", field.Name)
 	}
 	return nil
 }
@@ -103,7 +103,7 @@ func (p *Packet) addData(field Field) error {
 	}
 	factor, kind := field.Name[:dash], field.Name[dash+1:]
 	if len(factor) == 0 || len(kind) == 0 {
-		return errors.New("has a name that is not FACTOR-KIND")
+		return message.Error("hj212.name_invalid")
 	}
 	at := slices.IndexFunc(s.Readings, func(r Reading) bool { return bytes.Equal(r.Factor, factor) })
 	if at < 0 {

@@ -9,6 +9,8 @@ import (
 	"io"
 	"net"
 	"time"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // replyTimeout is how long a device waits before it sends again.
@@ -59,7 +61,7 @@ func (s *Sender) exchange(ctx context.Context, packet []byte, wanted string) (er
 	}
 	reply, err := Open(s.replies.Bytes(), Standard)
 	if err == nil && !bytes.HasPrefix(reply, []byte(wanted)) {
-		return fmt.Errorf("the reply is not for this packet: %s", Redact(reply))
+		return message.Error("hj212.reply_mismatch", "reply", Redact(reply))
 	}
 	return err
 }

@@ -77,7 +77,31 @@ func TestSourceAndCatalogueAgree(t *testing.T) {
 
 // converted are the folders and files whose errors all come from the catalogue.
 var converted = []string{
+	"examples/",
+	"ingest/database/",
+	"ingest/dropfolder/",
+	"ingest/internal/",
+	"ingest/kafka/",
+	"ingest/pull/",
+	"ingest/search/",
+	"ingest/stream/",
+	"ingest/webapi/",
+	"internal/base/export/",
+	"internal/base/hj212/",
 	"internal/base/sealed/",
+	"internal/operate/access/",
+	"internal/operate/catalogue/",
+	"internal/operate/conform/",
+	"internal/operate/draft/",
+	"internal/operate/jobs/",
+	"internal/operate/notify/",
+	"internal/operate/probe/",
+	"internal/operate/status/",
+	"internal/store/control/",
+	"internal/store/embedded/",
+	"internal/store/objectstore/",
+	"internal/store/stores/",
+	"kpi/",
 }
 
 var (

@@ -41,16 +41,23 @@ type use struct {
 	args []ast.Expr
 }
 
+// helper is a function that takes a code at some place, and perhaps the message's arguments after it.
+type helper struct {
+	place   int
+	hasArgs bool
+}
+
 // uses finds the calls of this package's constructors, and of the helpers that pass a code on to them.
 func uses() (found []use) {
-	// The place of the code among the arguments, by "package.Func", or by "folder name" within a package.
-	places := map[string]int{"message.New": 0, "message.Error": 0, "message.Text": 0}
+	// The keys are "package.Func", or "folder name" within a package.
+	helpers := map[string]helper{"message.New": {0, true}, "message.Error": {0, true}, "message.Text": {0, true}}
 	for file, tree := range source() {
 		declare := func(name string, signature *ast.FuncType) {
 			place := 0
 			for _, field := range signature.Params.List {
-				if types.ExprString(field.Type) == "message.Code" && place == signature.Params.NumFields()-2 && variadic(signature) {
-					places[path.Dir(file)+" "+name], places[tree.Name.Name+"."+name] = place, place
+				if types.ExprString(field.Type) == "message.Code" {
+					h := helper{place, place == signature.Params.NumFields()-2 && variadic(signature)}
+					helpers[path.Dir(file)+" "+name], helpers[tree.Name.Name+"."+name] = h, h
 				}
 				place += max(1, len(field.Names))
 			}
@@ -73,14 +80,22 @@ func uses() (found []use) {
 				continue
 			}
 			name := types.ExprString(call.Fun)
-			place, ok := places[name]
+			h, ok := helpers[name]
 			if !ok {
 				// A method is known by its name alone, which another type may have too.
-				place, ok = places[path.Dir(file)+" "+name[strings.LastIndex(name, ".")+1:]]
-				ok = ok && place < len(call.Args) && literal(call.Args[place]) != ""
+				h, ok = helpers[path.Dir(file)+" "+name[strings.LastIndex(name, ".")+1:]]
+				ok = ok && h.place < len(call.Args) && literal(call.Args[h.place]) != ""
 			}
-			if ok {
-				found = append(found, use{positions.Position(call.Pos()), call.Args[place], call.Args[place+1:]})
+			if !ok {
+				continue
+			}
+			u := use{at: positions.Position(call.Pos()), code: call.Args[h.place]}
+			if h.hasArgs {
+				u.args = call.Args[h.place+1:]
+			}
+			// A bare code that is passed on was checked where it came in.
+			if _, passedOn := u.code.(*ast.Ident); !passedOn || len(u.args) > 0 {
+				found = append(found, u)
 			}
 		}
 	}

@@ -2,17 +2,17 @@ package access
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // The reasons why a token is not accepted.
 var (
-	ErrUnknown     = errors.New("the token is unknown, expired or revoked")
-	ErrUnavailable = errors.New("the token cannot be checked while PostgreSQL is down")
+	ErrUnknown     = message.Error("access.token_invalid")
+	ErrUnavailable = message.Error("access.token_unchecked")
 )
 
 const lookupTimeout = time.Second

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/crypto/argon2"
 	"golang.org/x/time/rate"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
@@ -27,9 +28,9 @@ const (
 
 // The reasons why a login fails.
 var (
-	ErrWrongPassword = errors.New("the name or the password is wrong")
-	ErrThrottled     = errors.New("too many logins have failed; wait a minute")
-	ErrNoSession     = errors.New("log in first")
+	ErrWrongPassword = message.Error("access.login_wrong")
+	ErrThrottled     = message.Error("access.login_throttled")
+	ErrNoSession     = message.Error("access.login_required")
 )
 
 // Door checks passwords, one at a time, since each check takes 64 MB.

@@ -2,10 +2,10 @@
 package access
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -75,15 +75,15 @@ func (who Identity) Covers(other control.Rights) bool {
 // checkRights gives a UsageError for rights that name what the project does not have.
 // Limits that are held already may stay, since dropping one would widen the rights.
 func checkRights(p *project.Project, rights, held control.Rights) error {
-	refuse := func(parameter, message string) error {
-		return project.InParameter(parameter, project.UsageError(message))
+	refuse := func(parameter string, code message.Code, args ...any) error {
+		return project.InParameter(parameter, project.Usage(code, args...))
 	}
 	if len(rights.Roles) == 0 {
-		return refuse("roles", "give at least one role")
+		return refuse("roles", "access.role_required")
 	}
 	for _, role := range rights.Roles {
 		if !slices.Contains(Roles, role) {
-			return refuse("roles", project.Unknown("role", role, Roles))
+			return project.InParameter("roles", project.AsUsage(project.UnknownName("noun.role", role, Roles)))
 		}
 	}
 	for _, name := range rights.Feeds {
@@ -93,12 +93,12 @@ func checkRights(p *project.Project, rights, held control.Rights) error {
 	}
 	for name, values := range rights.Scope {
 		if len(values) == 0 || slices.Contains(values, "") {
-			return refuse("scope", fmt.Sprintf("the scope of %q needs values, and no empty one", name))
+			return refuse("scope", "access.scope_empty", "column", name)
 		}
 	}
 	kept := maps.EqualFunc(rights.Scope, held.Scope, slices.Equal)
 	if len(rights.Scope) > 0 && !kept && !slices.ContainsFunc(p.Feeds, Identity{Rights: rights}.Reaches) {
-		return refuse("scope", "no feed that is allowed has all the columns of this scope")
+		return refuse("scope", "access.scope_matches_no_feed")
 	}
 	return nil
 }

@@ -31,7 +31,7 @@ func Issue(ctx context.Context, p *project.Project, store *control.Store, t *con
 			t.Rights.Scope = user.Rights.Scope
 		}
 		if !(Identity{Rights: user.Rights}).Covers(t.Rights) {
-			return "", project.InParameter("user", project.UsageError("a user's token cannot have rights that the user lacks"))
+			return "", project.InParameter("user", project.Usage("access.token_exceeds_user"))
 		}
 	}
 	if err := checkRights(p, t.Rights, held); err != nil {

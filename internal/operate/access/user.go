@@ -2,7 +2,6 @@ package access
 
 import (
 	"context"
-	"fmt"
 	"regexp"
 	"unicode/utf8"
 
@@ -25,7 +24,7 @@ var (
 
 func checkName(name string) error {
 	if !namePattern.MatchString(name) {
-		return project.InParameter("name", project.UsageError("a name has up to 64 letters, digits and . _ @ -, and starts with a letter or digit"))
+		return project.InParameter("name", project.Usage("access.name_invalid"))
 	}
 	return nil
 }
@@ -34,7 +33,7 @@ func checkName(name string) error {
 func Find(ctx context.Context, store *control.Store, name string) (*control.User, error) {
 	user, err := store.User(ctx, name)
 	if err == nil && user == nil {
-		err = project.InParameter("user", project.UsageError(fmt.Sprintf("there is no user %q", name)))
+		err = project.InParameter("user", project.Usage("access.user_not_found", "name", name))
 	}
 	return user, err
 }
@@ -57,7 +56,7 @@ func Save(ctx context.Context, p *project.Project, store *control.Store, user *c
 		return err
 	}
 	if length := utf8.RuneCountInString(password); (fresh || length > 0) && (length < shortestPassword || length > longestPassword) {
-		return project.InParameter("password", project.UsageError(fmt.Sprintf("a password has from %d to %d characters", shortestPassword, longestPassword)))
+		return project.InParameter("password", project.Usage("access.password_length", "min", shortestPassword, "max", longestPassword))
 	} else if length > 0 {
 		if user.Password, err = argon2id.CreateHash(password, hashing); err != nil {
 			return err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -60,15 +61,15 @@ func definitionOf(m *project.Measure) string {
 		text = fmt.Sprintf("%s(%s)", m.Kind, subject)
 	}
 	if !m.Where.Empty() {
-		text += " where " + m.Where.Text
+		text += message.Text("lineage.measure_where", "condition", m.Where.Text)
 	}
 	switch {
 	case m.Window.ToDate:
-		text += " to date"
+		text += message.Text("lineage.window_to_date")
 	case m.Window.Before:
-		text += " before the period"
+		text += message.Text("lineage.window_before")
 	case m.Window.Days > 0:
-		text += fmt.Sprintf(" over %d days", m.Window.Days)
+		text += message.Text("lineage.window_days", "days", m.Window.Days)
 	}
 	return text
 }

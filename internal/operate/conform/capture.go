@@ -3,11 +3,11 @@ package conform
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/decant-etl/decant/ingest/database"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -20,7 +20,7 @@ func Capture(ctx context.Context, p *project.Project, connection string) (text [
 	defer db.Close()
 	check := project.Check{Connection: connection}
 	if check.Tables, err = db.Structure(ctx, func(string) bool { return true }); err != nil || len(check.Tables) == 0 {
-		return nil, 0, cmp.Or(err, fmt.Errorf("connection %q shows no table", connection))
+		return nil, 0, cmp.Or(err, message.Error("check.no_tables", "connection", connection))
 	}
 	var root yaml.Node
 	if err := root.Encode(check); err != nil {

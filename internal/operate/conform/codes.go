@@ -11,6 +11,7 @@ import (
 	"github.com/decant-etl/decant/ingest/database"
 	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers"
@@ -19,7 +20,7 @@ import (
 // maxCodes is the most rows that a code table, a mapping or a column's distinct codes may have, since they are compared in memory.
 const maxCodes = 1_000_000
 
-var errTooMany = fmt.Errorf("there are more than %d codes", maxCodes)
+var errTooMany = message.Error("check.too_many_codes", "limit", maxCodes)
 
 // plainOf spells values so that equal ones of a type are equal texts. A char column pads them.
 func plainOf(kind coltype.Type) func(text string) string {
@@ -31,7 +32,7 @@ func plainOf(kind coltype.Type) func(text string) string {
 func (r *run) entries(ctx context.Context, d *project.Feed, names []string) (rows [][]string, kinds []coltype.Type, err error) {
 	batches, err := r.Loader.Run(ctx, d)
 	if at := slices.IndexFunc(batches, func(b *control.Batch) bool { return b.Status != control.Published }); err == nil && at >= 0 {
-		err = fmt.Errorf("dictionary %s is %s: %s", batches[at].Feed, batches[at].Status, batches[at].Reason)
+		err = message.Error("check.dictionary_not_published", "dictionary", batches[at].Feed, "status", batches[at].Status, "reason", batches[at].Reason)
 	}
 	var table export.Table
 	if err == nil {
@@ -103,7 +104,7 @@ func (r *run) compareCodes(ctx context.Context, db *database.DB, codes *project.
 		case want == nil:
 			note(codes.Table, code, extra, "", strings.Join(row[keyParts:], ", "))
 		case !slices.Equal(want, row):
-			note(codes.Table, code, "other values", strings.Join(want[keyParts:], ", "), strings.Join(row[keyParts:], ", "))
+			note(codes.Table, code, message.Text("check.other_values"), strings.Join(want[keyParts:], ", "), strings.Join(row[keyParts:], ", "))
 		}
 		seen[keyOf(row)] = true
 	}
@@ -141,15 +142,15 @@ func (r *run) compareMapping(ctx context.Context, db *database.DB, m *project.Ma
 	}
 	for _, old := range slices.Sorted(maps.Keys(leadsTo)) {
 		if news := leadsTo[old]; len(news) > 1 {
-			note(m.Table+m.Dictionary, old, "leads to several codes", "", strings.Join(news, ", "))
+			note(m.Table+m.Dictionary, old, message.Text("check.several_codes"), "", strings.Join(news, ", "))
 		} else if !valid[news[0]] {
-			note(m.Table+m.Dictionary, old, "leads to a code that is "+extra, "", news[0])
+			note(m.Table+m.Dictionary, old, message.Text("check.code_leads_to", "kind", extra), "", news[0])
 		}
 	}
 	for _, place := range m.Used {
 		dot := strings.LastIndex(place, ".")
 		if dot < 0 {
-			return fmt.Errorf("write %q as TABLE.COLUMN", place)
+			return message.Error("check.column_reference_invalid", "text", place)
 		}
 		used, err := sourceRows(ctx, db, place[:dot], []string{place[dot+1:]}, []coltype.Type{coltype.String}, true)
 		if err != nil {
@@ -157,7 +158,7 @@ func (r *run) compareMapping(ctx context.Context, db *database.DB, m *project.Ma
 		}
 		for _, row := range used {
 			if row[0] != "" && leadsTo[row[0]] == nil {
-				note(place, row[0], "has no mapping", "", "")
+				note(place, row[0], message.Text("check.no_mapping"), "", "")
 			}
 		}
 	}

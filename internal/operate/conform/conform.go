@@ -4,9 +4,9 @@ package conform
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers"
@@ -59,7 +59,7 @@ func (c Checker) Run(ctx context.Context, name string, options Options) (*Report
 		names = append(names, period.Name)
 	}
 	if options.Period != "" && !slices.Contains(names, options.Period) {
-		return nil, project.UsageError(project.Unknown("period", options.Period, names))
+		return nil, project.AsUsage(project.UnknownName("noun.period", options.Period, names))
 	} else if check.Connection != "" {
 		return &r.Report, r.compare(ctx)
 	}
@@ -98,18 +98,18 @@ func (r *run) audit(ctx context.Context, period *project.Period, rule *project.A
 	result := control.CheckResult{Period: period.Name, Rule: rule.Name, Found: found.Found, Left: found.Left}
 	switch b := found.Fix; {
 	case b != nil && b.Status != control.Published:
-		result.Batch, result.Detail = b.ID, fmt.Sprintf("the fix is %s: %s", b.Status, b.Reason)
+		result.Batch, result.Detail = b.ID, message.Text("check.fix_not_published", "status", b.Status, "reason", b.Reason)
 	case b != nil:
-		result.Batch, result.Detail = b.ID, fmt.Sprintf("%d row(s) changed, and %d turned away", b.Counts.Loaded, b.Counts.Read-b.Counts.Loaded-b.Counts.Unchanged)
+		result.Batch, result.Detail = b.ID, message.Text("check.fix_applied", "changed", b.Counts.Loaded, "rejected", b.Counts.Read-b.Counts.Loaded-b.Counts.Unchanged)
 	case found.Found == 0:
 	case len(rule.Fix) == 0:
-		result.Detail = "the rule has no fix"
+		result.Detail = message.Text("check.no_fix")
 	case !period.Changes:
-		result.Detail = "the period allows no changes"
+		result.Detail = message.Text("check.period_closed")
 	case mend:
-		result.Detail = "the fix has been applied to these rows already"
+		result.Detail = message.Text("check.fix_applied_before")
 	default:
-		result.Detail = "this was a dry run"
+		result.Detail = message.Text("check.dry_run")
 	}
 	return r.log(ctx, result, err)
 }

@@ -1,11 +1,11 @@
 package conform
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
@@ -24,7 +24,7 @@ func (r *Report) Err() error {
 	if len(wrong) == 0 {
 		return nil
 	}
-	return fmt.Errorf("check %s: %d of %d rules did not pass; the first is %s: %s", wrong[0].Check, len(wrong), len(r.Results), wrong[0].Rule, wrong[0].Detail)
+	return message.Error("check.failed", "check", wrong[0].Check, "failed", len(wrong), "total", len(r.Results), "rule", wrong[0].Rule, "detail", wrong[0].Detail)
 }
 
 // ResultTable has a row for each result.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/ingest/database"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -78,7 +79,7 @@ func (r *run) compareKeys(db *database.DB, standard, source *project.StandardTab
 	}
 	for _, key := range standard.ForeignKeys {
 		if lacks(source, key) {
-			note(standard.Name, "foreign key", map[bool]string{true: missing, false: "cannot be read from this kind of database"}[db.HasForeignKeys()], spell(key), "")
+			note(standard.Name, "foreign key", map[bool]string{true: missing, false: message.Text("check.not_readable")}[db.HasForeignKeys()], spell(key), "")
 		}
 	}
 	for _, key := range source.ForeignKeys {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -72,13 +73,13 @@ func (f *Feed) Remarks(c *ingest.ColumnProfile) (remarks []string) {
 			remarks = append(remarks, remark)
 		}
 	}
-	add(c.Name == f.Key, "the likely key")
-	add(c.Name == f.Time, "the likely time")
-	add(c.Masked(), "looks sensitive, so it is masked")
-	add(c.Sentinels != nil, "if "+strings.Join(c.Sentinels, " or ")+" means no value, list it in `nulls`")
-	add(c.Misfits > 0, fmt.Sprintf("will reject %d of %d records", c.Misfits, f.Rows))
+	add(c.Name == f.Key, message.Text("draft.likely_key"))
+	add(c.Name == f.Time, message.Text("draft.likely_time"))
+	add(c.Masked(), message.Text("draft.masked"))
+	add(c.Sentinels != nil, message.Text("draft.null_hint", "values", strings.Join(c.Sentinels, " or ")))
+	add(c.Misfits > 0, message.Text("draft.will_reject", "rejected", c.Misfits, "total", f.Rows))
 	if day := f.column(f.Time); day != nil && day.Type == coltype.Date && c.Type == coltype.String && clockName.MatchString(c.Name) {
-		add(true, "if it is the time of day, one datetime can take both: `from: "+project.Sequence(slices.Concat(day.From, c.From))+"`")
+		add(true, message.Text("draft.time_of_day_hint", "fields", project.Sequence(slices.Concat(day.From, c.From))))
 	}
 	add(c.Doubt != "", c.Doubt)
 	return remarks

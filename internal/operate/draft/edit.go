@@ -15,12 +15,12 @@ import (
 func rewrite(text string, change func(root *yaml.Node) error) (string, error) {
 	var document yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
-		return "", project.UsageError(err.Error())
+		return "", project.AsUsage(err)
 	} else if document.Content == nil {
 		document = yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{{Kind: yaml.MappingNode}}}
 	}
 	if document.Content[0].Kind != yaml.MappingNode {
-		return "", project.UsageError("the text must be keys with their values")
+		return "", project.Usage("draft.not_a_mapping")
 	} else if err := change(document.Content[0]); err != nil {
 		return "", err
 	}
@@ -49,7 +49,7 @@ func under(mapping *yaml.Node, key string, kind yaml.Kind) *yaml.Node {
 func addItem(mapping *yaml.Node, key, item string) error {
 	var document yaml.Node
 	if err := yaml.Unmarshal([]byte(item), &document); err != nil {
-		return project.UsageError(err.Error())
+		return project.AsUsage(err)
 	}
 	items := under(mapping, key, yaml.SequenceNode)
 	items.Content = append(items.Content, document.Content...)
@@ -108,7 +108,7 @@ func (f *Feed) Matched(text string, feed *project.Feed, from map[string][]string
 	return rewrite(text, func(root *yaml.Node) error {
 		written := under(root, "columns", yaml.SequenceNode).Content
 		if len(written) != len(feed.Columns) || slices.ContainsFunc(written, func(n *yaml.Node) bool { return n.Kind != yaml.MappingNode }) {
-			return project.UsageError("some of these columns are not written in this file, so change their names in its text")
+			return project.Usage("draft.columns_elsewhere")
 		}
 		for i, column := range feed.Columns {
 			if names := from[column.Name]; moved(column) && len(names) == 1 {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -21,9 +22,9 @@ func (f *Feed) YAML(path string) []byte {
 		}
 		lines = append(lines, text)
 	}
-	write("", fmt.Sprintf("A first draft, from the %d records of one file. Check the types, the key and the time before the first load.", f.Rows))
+	write("", message.Text("draft.heading", "count", f.Rows))
 	write("source:", "")
-	write("  files: "+project.Scalar(globSigns.ReplaceAllString(path, `\$0`)), "a pattern, such as inbox/*.csv, takes each new file")
+	write("  files: "+project.Scalar(globSigns.ReplaceAllString(path, `\$0`)), message.Text("draft.files_hint"))
 	for _, setting := range [][2]string{
 		{"format", f.Source.Format}, {"encoding", strings.TrimPrefix(f.Source.Encoding, "utf-8")}, {"decimal", f.Source.Decimal}, {"records", f.Source.Records},
 	} {
@@ -35,12 +36,12 @@ func (f *Feed) YAML(path string) []byte {
 		write("  sheet: "+project.Sequence(f.Source.Sheet), "")
 	}
 	if f.Source.Header.Absent {
-		write("  header: "+project.Sequence(f.Source.Header.Names), "the first row looks like data, so these name the fields")
+		write("  header: "+project.Sequence(f.Source.Header.Names), message.Text("draft.header_hint"))
 	}
 	if f.Footer > 0 {
-		write(fmt.Sprint("  # skip_last: ", f.Footer), "would pass over the end, from what looks like a row of totals")
+		write(fmt.Sprint("  # skip_last: ", f.Footer), message.Text("draft.footer_hint"))
 	}
-	write("columns:", "add checks with required, min, max, in and pattern")
+	write("columns:", message.Text("draft.checks_hint"))
 	rejected := f.Malformed + f.Footer
 	for i := range f.Columns {
 		c := &f.Columns[i]
@@ -49,34 +50,34 @@ func (f *Feed) YAML(path string) []byte {
 	}
 	switch {
 	case f.Key != "":
-		write("key: ["+project.Scalar(f.Key)+"]", "unique in this file; it must be so over all files")
+		write("key: ["+project.Scalar(f.Key)+"]", message.Text("draft.key_unique"))
 	case f.unique != nil:
-		write("", "key: ["+project.Scalar(f.unique[0])+"]   would keep repeats out; unique in this file: "+strings.Join(f.unique, ", "))
+		write("", message.Text("draft.key_hint", "column", project.Scalar(f.unique[0]), "candidates", strings.Join(f.unique, ", ")))
 	default:
-		write("", "key: [COLUMN, …]   would keep repeats out; no column alone is unique in this file")
+		write("", message.Text("draft.no_key_hint"))
 	}
 	if f.Time != "" {
-		write("time: "+project.Scalar(f.Time), "dates the rows, for partitions and KPI periods")
+		write("time: "+project.Scalar(f.Time), message.Text("draft.time_hint"))
 	} else {
-		write("", "time: COLUMN   would date the rows; without it they are dated by their load")
+		write("", message.Text("draft.no_time_hint"))
 	}
-	write("load: append", "or merge, replace, sync")
+	write("load: append", message.Text("draft.load_hint"))
 	if 10*rejected > f.Rows {
-		write(fmt.Sprintf("max_rejects: %d%%", min(100, 100*rejected/f.Rows+1)), "raised from 10%, so that this file is not held")
+		write(fmt.Sprintf("max_rejects: %d%%", min(100, 100*rejected/f.Rows+1)), message.Text("draft.max_rejects_raised"))
 	}
 	return []byte(strings.Join(lines, "\n") + "\n")
 }
 
 func summary(c *ingest.ColumnProfile) string {
-	text := fmt.Sprintf("%d distinct", c.Distinct)
+	text := message.Text("draft.distinct", "count", c.Distinct)
 	if c.Estimated {
-		text = "about " + text
+		text = message.Text("draft.about", "number", text)
 	}
 	if c.Empty > 0 {
-		text += fmt.Sprintf(", %d null", c.Empty)
+		text += message.Text("draft.nulls", "count", c.Empty)
 	}
 	if c.Least != "" && c.Type != coltype.String {
-		text += ", " + c.Least + " to " + c.Most
+		text += message.Text("draft.range", "min", c.Least, "max", c.Most)
 	}
 	return text
 }

@@ -3,10 +3,10 @@ package jobs
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/branch"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -35,14 +35,14 @@ func (s *steps) ship(ctx context.Context, step *project.JobStep) (string, error)
 	if err != nil {
 		return "", err
 	} else if s.Project.HeadOffice.Connection == "" {
-		return fmt.Sprintf("%s is complete; %d bundle(s) wait for a disk", day, len(parcels)), nil
+		return message.Text("job.bundles_wait", "day", day, "count", len(parcels)), nil
 	}
-	return fmt.Sprintf("%s is complete; %d bundle(s) sent", day, len(parcels)), nil
+	return message.Text("job.bundles_sent", "day", day, "count", len(parcels)), nil
 }
 
 func (s *steps) pull(ctx context.Context) (string, error) {
 	pulled, err := s.Office().Pull(ctx, "", false)
-	return fmt.Sprintf("%d standard(s) pulled", len(pulled)), err
+	return message.Text("job.standards_pulled", "count", len(pulled)), err
 }
 
 // awaitBranches succeeds at the deadline too, so that the job goes on with what it has. Its rows are the branches that are missing.
@@ -60,19 +60,19 @@ func (s *steps) awaitBranches(ctx context.Context, task *project.Task, result *c
 		}
 		missing, empty := office.Missing(standings, day), ""
 		if feeds := office.WithoutRows(standings, day); feeds != nil {
-			empty = "; no rows came in " + strings.Join(feeds, ", ")
+			empty = message.Text("job.no_rows_in", "feeds", strings.Join(feeds, ", "))
 		}
 		result.Rows = int64(len(missing))
 		if len(missing) == 0 {
-			return "every branch has called " + day + " complete" + empty, nil
+			return message.Text("job.branches_complete", "day", day, "empty", empty), nil
 		}
 		names := strings.Join(missing, ", ")
-		if news := errors.Join(errors.New("waiting for "+names), trouble, in.Troubles).Error(); news != told {
+		if news := errors.Join(message.Error("job.waiting_for_branches", "branches", names), trouble, in.Troubles).Error(); news != told {
 			told = news
 			s.log(ctx, task.Name, news)
 		}
 		if left <= 0 {
-			return day + " is incomplete, without " + names + empty, office.Control.MarkIncomplete(ctx, day, missing)
+			return message.Text("job.day_incomplete", "day", day, "branches", names, "empty", empty), office.Control.MarkIncomplete(ctx, day, missing)
 		}
 		if err := s.sleep(ctx, min(left, branchPoll)); err != nil {
 			return "", err

@@ -2,12 +2,12 @@ package jobs
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -58,7 +58,7 @@ func conditionQuery(step *project.JobStep, results map[*project.JobStep]stepResu
 	return fmt.Sprintf("SELECT %s FROM (SELECT %s)", step.If.SQL(), strings.Join(columns, ", "))
 }
 
-var errNoVerdict = final{errors.New("the SQL must give one value, true or false, as in SELECT count() > 0 FROM …")}
+var errNoVerdict = final{message.Error("job.condition_not_boolean")}
 
 // verdict takes the one value of a query.
 type verdict struct {

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/conform"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -26,7 +26,7 @@ func (s *steps) conform(ctx context.Context, loader *layers.Loader, task *projec
 	}
 	result.Rows = 0
 	for _, r := range report.Results {
-		s.log(ctx, task.Name, fmt.Sprintf("%s %s: %s, %d found, %d left", r.Period, r.Rule, r.Status, r.Found, r.Left))
+		s.log(ctx, task.Name, message.Text("job.rule_result", "period", r.Period, "rule", r.Rule, "status", r.Status, "found", r.Found, "left", r.Left))
 		result.Rows += r.Found
 		if r.Batch != 0 {
 			result.Batches = append(result.Batches, r.Batch)
@@ -36,8 +36,8 @@ func (s *steps) conform(ctx context.Context, loader *layers.Loader, task *projec
 	if len(report.Differences) > 0 {
 		name := s.dated("reports/" + task.Step.Conform + "-{date}.csv")
 		path := s.Project.Path(name)
-		err = errors.Join(fmt.Errorf("%w; %s has all %d difference(s)", err, name, len(report.Differences)),
+		err = errors.Join(message.Error("job.differences_written", "cause", err, "file", name, "count", len(report.Differences)),
 			os.MkdirAll(filepath.Dir(path), 0o755), conform.DifferenceTable(report.Differences).Save(path))
 	}
-	return fmt.Sprintf("%d rule(s) passed or were fixed", len(report.Results)), err
+	return message.Text("job.rules_passed", "count", len(report.Results)), err
 }

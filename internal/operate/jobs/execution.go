@@ -10,6 +10,7 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -35,7 +36,7 @@ type work interface {
 // final marks a failure that another try would only repeat.
 type final struct{ error }
 
-var errSkipped = errors.New("its condition is false")
+var errSkipped = message.Error("job.condition_false")
 
 // execution takes the pending tasks of one run through the job's graph. Only its own goroutine touches the states.
 type execution struct {
@@ -164,13 +165,13 @@ func (e *execution) verdict(task *project.Task) (status control.Status, why stri
 		case edge.On == project.OnFailure:
 			wantsFailure, hasFailure = true, hasFailure || failed
 		case edge.On != project.OnEnd && failed:
-			status, why = control.Blocked, edge.Task.Name+" did not succeed"
+			status, why = control.Blocked, message.Text("job.dependency_failed", "step", edge.Task.Name)
 		case edge.On == project.OnSuccess && other == control.Skipped && status == control.Running:
-			status, why = control.Skipped, edge.Task.Name+" was skipped"
+			status, why = control.Skipped, message.Text("job.dependency_skipped", "step", edge.Task.Name)
 		}
 	}
 	if wantsFailure && !hasFailure {
-		return control.Skipped, "nothing that it waits for has failed"
+		return control.Skipped, message.Text("job.nothing_failed")
 	}
 	return status, why
 }
@@ -181,7 +182,7 @@ func (e *execution) try(ctx context.Context, task *project.Task, result *control
 	if step.Timeout != 0 {
 		var cancel context.CancelCauseFunc
 		ctx, cancel = context.WithCancelCause(ctx)
-		late := fmt.Errorf("it did not end within its timeout of %s", time.Duration(step.Timeout))
+		late := message.Error("job.timeout", "timeout", time.Duration(step.Timeout))
 		timer := e.clock.AfterFunc(time.Duration(step.Timeout), func() { cancel(late) })
 		defer func() {
 			timer.Stop()
@@ -214,13 +215,13 @@ func (e *execution) conclude(ctx context.Context, t try) error {
 	case errors.Is(t.err, errSkipped):
 		state.Status = control.Skipped
 	case ctx.Err() != nil:
-		state.Status, state.Detail = control.Pending, "it was stopped"
+		state.Status, state.Detail = control.Pending, message.Text("job.stopped")
 	case hopeless || e.failed[t.task] >= int(step.Retries):
 		state.Status = control.Failed
 	default:
 		first := time.Duration(step.Backoff)
 		pause := min(first<<min(e.failed[t.task], 12), max(first, longestBackoff))
-		state.Status, state.Detail = control.Pending, fmt.Sprintf("trying again in %s, after: %s", pause, state.Detail)
+		state.Status, state.Detail = control.Pending, message.Text("job.retrying", "pause", pause, "detail", state.Detail)
 		e.retryAt[t.task] = e.clock.Now().Add(pause)
 		e.failed[t.task]++
 	}

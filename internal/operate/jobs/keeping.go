@@ -3,12 +3,12 @@ package jobs
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/decant-etl/decant/archive"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers"
@@ -37,10 +37,10 @@ func (s *steps) archive(ctx context.Context, loader *layers.Loader, task *projec
 	for _, file := range inClear {
 		s.log(ctx, task.Name, file.Key+": "+file.Masking(now))
 	}
-	return fmt.Sprintf("%s row(s) archived, %s reject(s) purged", humanize.Comma(result.Rows), humanize.Comma(purged)), errors.Join(err, failure, unmasked)
+	return message.Text("job.archived", "rows", humanize.Comma(result.Rows), "purged", humanize.Comma(purged)), errors.Join(err, failure, unmasked)
 }
 
 func (s *steps) backUp(ctx context.Context, loader *layers.Loader) (string, error) {
 	b, err := archive.New(s.Project, s.Stores, loader).Backup(ctx, s.Clock.Now(), os.Getenv(archive.PassphraseVariable))
-	return fmt.Sprintf("backup %s has %s", b.ID, humanize.Bytes(uint64(b.Size))), err
+	return message.Text("job.backup_made", "backup", b.ID, "size", humanize.Bytes(uint64(b.Size))), err
 }

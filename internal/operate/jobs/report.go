@@ -2,7 +2,6 @@ package jobs
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -10,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/kpi"
@@ -39,7 +39,7 @@ func (s *steps) export(ctx context.Context, loader *layers.Loader, step *project
 			return export.Write(export.FormatOf(path), out, func(w export.Writer) error { return s.answer(ctx, loader, step, counting{w, &result.Rows}) })
 		})
 	}
-	return fmt.Sprintf("%s row(s) for %s", humanize.Comma(result.Rows), name), err
+	return message.Text("job.report_rows", "rows", humanize.Comma(result.Rows), "name", name), err
 }
 
 func (s *steps) answer(ctx context.Context, loader *layers.Loader, step *project.JobStep, w export.Writer) error {

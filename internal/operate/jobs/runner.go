@@ -12,6 +12,7 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/stores"
@@ -33,7 +34,7 @@ type Runner struct {
 	Say func(run *control.JobRun, line control.JobLine)
 }
 
-var errCancelled = errors.New("it was cancelled")
+var errCancelled = message.Error("job.cancelled")
 
 // Run runs a job now, outside its schedule. The run says how that went; an error means that it could not be recorded.
 func (r *Runner) Run(ctx context.Context, job *project.Job, actor string) (*control.JobRun, error) {
@@ -54,7 +55,7 @@ func (r *Runner) Resume(ctx context.Context, run *control.JobRun) (*control.JobR
 func (r *Runner) runHere(ctx context.Context, job *project.Job, wanted *control.JobRun, waiting func()) (*control.JobRun, error) {
 	lock, err := r.Stores.Control.LockJob(ctx, job.Name, waiting)
 	if errors.Is(err, control.ErrBusy) {
-		return nil, fmt.Errorf("job %s is running; `decant jobs show %[1]s` has its steps", job.Name)
+		return nil, message.Error("job.already_running", "job", job.Name)
 	} else if err != nil {
 		return nil, err
 	}
@@ -65,7 +66,7 @@ func (r *Runner) runHere(ctx context.Context, job *project.Job, wanted *control.
 	}
 	for _, left := range open {
 		if left.ID != wanted.ID && left.Status == control.Running {
-			if err := r.end(ctx, lock, left.ID, control.Failed, "its process was killed"); err != nil {
+			if err := r.end(ctx, lock, left.ID, control.Failed, message.Text("job.killed")); err != nil {
 				return nil, err
 			}
 		}
@@ -83,7 +84,7 @@ func (r *Runner) runHere(ctx context.Context, job *project.Job, wanted *control.
 // Cancel ends a run that is queued or running. One that a process is working on ends within a moment.
 func (r *Runner) Cancel(ctx context.Context, run *control.JobRun) error {
 	if run.EndedAt != nil {
-		return project.UsageError(fmt.Sprintf("run %d of %s has ended already: %s", run.ID, run.Job, run.Status))
+		return project.Usage("job.run_ended", "run", run.ID, "job", run.Job, "status", run.Status)
 	}
 	lock, err := r.Stores.Control.LockJob(ctx, run.Job, nil)
 	if errors.Is(err, control.ErrBusy) {
@@ -140,7 +141,7 @@ func (r *Runner) carryOut(ctx context.Context, lock *control.JobLock, job *proje
 		err = cause
 	}
 	if err != nil {
-		return fmt.Errorf("record run %d of job %s: %w", run.ID, job.Name, err)
+		return message.Error("job.record_failed", "run", run.ID, "job", job.Name, "cause", err)
 	}
 	if errors.Is(cause, errCancelled) {
 		stopped = control.Cancelled
@@ -188,7 +189,7 @@ func sumUp(run *control.JobRun, stopped control.Status) (control.Status, string)
 	for _, task := range run.Tasks {
 		switch task.Status {
 		case control.Pending:
-			return stopped, "it was stopped before " + task.Name + " had ended"
+			return stopped, message.Text("job.stopped_before", "step", task.Name)
 		case control.Failed:
 			failures = append(failures, task.Name+": "+task.Detail)
 		}

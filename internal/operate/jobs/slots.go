@@ -3,8 +3,8 @@ package jobs
 import (
 	"context"
 	"errors"
-	"fmt"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -57,7 +57,7 @@ func (r *Runner) Attend(ctx context.Context, job *project.Job) error {
 			run.Kills++
 		}
 		if run.Kills > maxKills {
-			err = r.end(ctx, lock, run.ID, control.Failed, fmt.Sprintf("it was cut off %d times, by a kill or by losing PostgreSQL", run.Kills))
+			err = r.end(ctx, lock, run.ID, control.Failed, message.Text("job.interrupted_too_often", "count", run.Kills))
 		} else {
 			err = r.carryOut(ctx, lock, job, run, control.Queued)
 		}

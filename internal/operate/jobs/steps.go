@@ -10,6 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers"
@@ -49,9 +50,9 @@ func (s *steps) perform(ctx context.Context, task *project.Task, result *control
 	case project.CheckStep:
 		var passed bool
 		if passed, err = isTrue(ctx, loader, step.Check.Text); err == nil && !passed {
-			err = errors.New("this is not true: " + step.Check.Text)
+			err = message.Error("job.check_false", "condition", step.Check.Text)
 		}
-		detail = "it is true"
+		detail = message.Text("job.check_true")
 	case project.ConformStep:
 		detail, err = s.conform(ctx, loader, task, result)
 	case project.KPITestStep:
@@ -84,7 +85,7 @@ func load(ctx context.Context, loader *layers.Loader, feed *project.Feed, result
 	batches, err := loader.RunAlone(ctx, feed)
 	var held error
 	for _, b := range batches {
-		trouble := fmt.Errorf("batch %d of %s is %s: %s", b.ID, b.Feed, b.Status, b.Reason)
+		trouble := message.Error("job.batch_not_published", "batch", b.ID, "feed", b.Feed, "status", b.Status, "reason", b.Reason)
 		switch {
 		case b.Feed != feed.Name: // a detail feed's rows that were tried again
 		case b.Status == control.Published:
@@ -100,9 +101,9 @@ func load(ctx context.Context, loader *layers.Loader, feed *project.Feed, result
 	} else if held != nil {
 		return "", final{held}
 	} else if len(result.Batches) > 0 {
-		return fmt.Sprintf("%s read, %s loaded, %s rejected", humanize.Comma(c.Read), humanize.Comma(c.Loaded), humanize.Comma(c.Rejected)), nil
+		return message.Text("job.loaded", "read", humanize.Comma(c.Read), "loaded", humanize.Comma(c.Loaded), "rejected", humanize.Comma(c.Rejected)), nil
 	}
-	return "nothing new", nil
+	return message.Text("job.nothing_new"), nil
 }
 
 // began is the moment that the run is for: its slot, also when it is caught up or resumed later.
@@ -124,9 +125,9 @@ func (s *steps) testKPIs(ctx context.Context, kpis []*project.KPI) (string, erro
 		}
 	}
 	if err == nil && failures != nil {
-		err = final{fmt.Errorf("%d of %d tests failed; the first is %s", len(failures), len(results), failures[0])}
+		err = final{message.Error("job.tests_failed", "failed", len(failures), "total", len(results), "failure", failures[0])}
 	}
-	return fmt.Sprintf("%d tests passed", len(results)), err
+	return message.Text("job.tests_passed", "count", len(results)), err
 }
 
 func reconcile(ctx context.Context, loader *layers.Loader, feed *project.Feed, result *control.TaskResult) (string, error) {
@@ -139,9 +140,9 @@ func reconcile(ctx context.Context, loader *layers.Loader, feed *project.Feed, r
 		result.Rows += rows
 	}
 	if !found.Settled() {
-		return "", fmt.Errorf("%s row(s) differ from the source; `decant reconcile %s` says which", humanize.Comma(result.Rows), feed.Name)
+		return "", message.Error("job.reconcile_differs", "rows", humanize.Comma(result.Rows), "feed", feed.Name)
 	}
-	return "DW equals the source, but for " + humanize.Comma(result.Rows) + " row(s) that are explained", nil
+	return message.Text("job.reconcile_explained", "rows", humanize.Comma(result.Rows)), nil
 }
 
 // runInner goes on with the inner run of an earlier try, if there was one.
@@ -155,7 +156,7 @@ func (s *steps) runInner(ctx context.Context, task *project.Task, result *contro
 	if len(runs) > 0 && runs[0].Parent == s.run.ID && runs[0].EndedAt == nil {
 		wanted.ID = runs[0].ID // a kill came before the task had recorded it
 	}
-	run, err := s.runHere(ctx, job, wanted, func() { s.log(ctx, task.Name, "waiting for another run of "+job.Name) })
+	run, err := s.runHere(ctx, job, wanted, func() { s.log(ctx, task.Name, message.Text("job.waiting_for_run", "job", job.Name)) })
 	if run == nil {
 		return "", err
 	}
@@ -164,7 +165,7 @@ func (s *steps) runInner(ctx context.Context, task *project.Task, result *contro
 		result.Batches = append(result.Batches, inner.Result.Batches...)
 		result.Counts, result.Rows = result.Counts.Plus(inner.Result.Counts), result.Rows+inner.Result.Rows
 	}
-	detail := fmt.Sprintf("run %d of %s %s", run.ID, job.Name, run.Status)
+	detail := message.Text("job.run_outcome", "run", run.ID, "job", job.Name, "status", run.Status)
 	if err == nil && run.Status != control.Succeeded {
 		err = errors.New(detail + ": " + run.Reason)
 	}

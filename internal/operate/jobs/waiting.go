@@ -7,6 +7,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -15,13 +16,13 @@ const filePoll = time.Second
 
 func (s *steps) awaitFile(ctx context.Context, task *project.Task) (string, error) {
 	pattern := s.dated(task.Step.WaitFile)
-	s.log(ctx, task.Name, "waiting for "+pattern)
+	s.log(ctx, task.Name, message.Text("job.waiting_for_branches", "branches", pattern))
 	folder, rest := doublestar.SplitPattern(pattern)
 	for {
 		if found, err := doublestar.Glob(os.DirFS(s.Project.Path(folder)), rest); err != nil {
 			return "", err
 		} else if len(found) > 0 {
-			return found[0] + " is there", nil
+			return message.Text("job.file_arrived", "file", found[0]), nil
 		}
 		if err := s.sleep(ctx, filePoll); err != nil {
 			return "", err
@@ -42,7 +43,7 @@ func (s *steps) nextTime(clock time.Time) time.Time {
 
 func (s *steps) awaitTime(ctx context.Context, clock time.Time) (string, error) {
 	until := s.nextTime(clock)
-	return until.Format("2006-01-02 15:04") + " has come", s.sleep(ctx, s.Clock.Until(until))
+	return message.Text("job.time_reached", "time", until.Format("2006-01-02 15:04")), s.sleep(ctx, s.Clock.Until(until))
 }
 
 func (s *steps) sleep(ctx context.Context, length time.Duration) error {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/wneessen/go-mail"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -18,7 +19,7 @@ func sendMail(ctx context.Context, address *url.URL, secure *tls.Config, channel
 	usualPort, known := map[string]string{"smtp": "587", "smtps": "465"}[address.Scheme]
 	port, err := strconv.Atoi(cmp.Or(address.Port(), usualPort))
 	if !known || err != nil {
-		return errors.New("an e-mail needs a connection such as smtps://USER:${PASSWORD}@HOST or smtp://HOST:25")
+		return message.Error("notify.smtp_required")
 	}
 	secure.ServerName = address.Hostname()
 	options := []mail.Option{mail.WithPort(port), mail.WithTLSConfig(secure), mail.WithTLSPolicy(mail.TLSOpportunistic)}

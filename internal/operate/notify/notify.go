@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/status"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -41,7 +42,7 @@ func (m Message) text() string {
 	if m.Advice == "" {
 		return m.title() + "\n" + m.Detail
 	}
-	return m.title() + "\n" + m.Detail + "\nWhat to do: " + m.Advice
+	return message.Text("notify.text", "title", m.title(), "detail", m.Detail, "advice", m.Advice)
 }
 
 // Notifier remembers what it has told, for the times when PostgreSQL cannot. It is for one goroutine.
@@ -104,7 +105,7 @@ func update(before []control.Notice, findings []status.Finding, whole bool, send
 		}
 	}
 	open = slices.DeleteFunc(open, func(old control.Notice) bool {
-		return whole && !lasting[old.Key] && delivered(Message{Subject: old.Subject, State: recovered, Detail: "Its state is no longer: " + old.State + "."})
+		return whole && !lasting[old.Key] && delivered(Message{Subject: old.Subject, State: recovered, Detail: message.Text("notify.state_ended", "state", old.State)})
 	})
 	return open, err
 }

@@ -3,11 +3,11 @@ package notify
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -22,18 +22,18 @@ type answer struct {
 func refusal(format string, body []byte) error {
 	var a answer
 	_ = json.Unmarshal(body, &a) // a webhook may answer anything
-	errcode, message := textOf(a.Errcode), cmp.Or(textOf(a.Errmsg), textOf(a.Msg), textOf(a.Message), textOf(a.Error))
+	errcode, text := textOf(a.Errcode), cmp.Or(textOf(a.Errmsg), textOf(a.Msg), textOf(a.Message), textOf(a.Error))
 	if errcode == "" && (format == project.DingTalkFormat || format == project.WeComFormat) {
-		return fmt.Errorf("the answer is not that of a %s robot", format)
+		return message.Error("notify.not_a_robot", "format", format)
 	}
 	// Receivers of their own making write 1 or 200 for success, or any code beside a word that says so.
 	code, _ := strconv.Atoi(textOf(a.Code))
 	verdict := cmp.Or(textOf(a.OK), textOf(a.Success))
-	accepted := code >= 0 && code < http.StatusMultipleChoices || verdict == "true" || strings.EqualFold(message, "success") || strings.EqualFold(message, "ok")
+	accepted := code >= 0 && code < http.StatusMultipleChoices || verdict == "true" || strings.EqualFold(text, "success") || strings.EqualFold(text, "ok")
 	if accepted && cmp.Or(errcode, "0") == "0" && verdict != "false" {
 		return nil
 	}
-	return fmt.Errorf("the robot refused the message: %.200s", strings.TrimSpace(cmp.Or(errcode, textOf(a.Code))+" "+message))
+	return message.Error("notify.robot_refused", "reason", strings.TrimSpace(cmp.Or(errcode, textOf(a.Code))+" "+text))
 }
 
 // textOf is a string's text, any other value as it is written, and empty for null.

@@ -9,13 +9,13 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -83,11 +83,11 @@ func post(ctx context.Context, address *url.URL, secure *tls.Config, format stri
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode >= http.StatusMultipleChoices {
-		return errors.New("the webhook answered " + response.Status)
+		return message.Error("notify.webhook_refused", "status", response.Status)
 	}
 	answer, err := io.ReadAll(io.LimitReader(response.Body, 1<<16))
 	if err != nil {
-		return fmt.Errorf("read the webhook's answer: %w", err)
+		return message.Error("notify.answer_unreadable", "cause", err)
 	}
 	return refusal(format, answer)
 }

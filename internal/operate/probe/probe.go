@@ -11,6 +11,7 @@ import (
 	"github.com/decant-etl/decant/ingest/kafka"
 	"github.com/decant-etl/decant/ingest/search"
 	"github.com/decant-etl/decant/ingest/stream"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/notify"
 	"github.com/decant-etl/decant/internal/project"
 )
@@ -36,8 +37,8 @@ func Connection(ctx context.Context, p *project.Project, connection string) (str
 		return "", err
 	}
 	if at := slices.IndexFunc(p.Notify, func(c project.Channel) bool { return c.Connection == connection }); at >= 0 {
-		test := notify.Message{Subject: "connection " + connection, State: "test", Detail: "Notices arrive here."}
-		return "a test notice was sent", notify.Send(ctx, p, p.Notify[at], test, time.Now())
+		test := notify.Message{Subject: "connection " + connection, State: "test", Detail: message.Text("notify.test_text")}
+		return message.Text("notify.test_sent"), notify.Send(ctx, p, p.Notify[at], test, time.Now())
 	}
 	if probe := probes[address.Scheme]; probe != nil {
 		return probe(ctx, p, connection)

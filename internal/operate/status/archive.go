@@ -2,12 +2,12 @@ package status
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/decant-etl/decant/archive"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // ofArchive finds the files that have a masked column in clear. Nobody can do anything about those that only wait for their lock to end.
@@ -19,9 +19,9 @@ func (s Survey) ofArchive(ctx context.Context, now time.Time) (findings []Findin
 			continue
 		}
 		f := Finding{Kind: "feed", Name: feed.Name, Feed: feed.Name, Topic: "archive", State: Warning, Advice: "decant archive run",
-			Detail: fmt.Sprintf("%d archived file(s) have %s in clear", len(own), strings.Join(own[0].Clear, ", "))}
+			Detail: message.Text("status.archive_unmasked", "count", len(own), "columns", strings.Join(own[0].Clear, ", "))}
 		if !slices.ContainsFunc(own, func(file archive.File) bool { return !file.Rewritten || !file.LockedUntil.After(now) }) {
-			f.State, f.Detail, f.Advice = Paused, f.Detail+", and are under object lock", "decant archive list"
+			f.State, f.Detail, f.Advice = Paused, message.Text("status.archive_locked", "detail", f.Detail), "decant archive list"
 		}
 		findings = append(findings, f)
 	}

@@ -2,11 +2,11 @@ package status
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/branch"
 	"github.com/decant-etl/decant/layers"
 )
@@ -23,7 +23,7 @@ func (s Survey) ofBranches(ctx context.Context, _ time.Time) (findings []Finding
 	for _, t := range troubles {
 		if slices.Contains(s.Project.Branches.Names, t.Branch) {
 			findings = append(findings, Finding{Kind: "branch", Name: t.Branch, Feed: t.Feed, Topic: t.Feed, State: Failing, At: t.Since, Detail: t.Detail,
-				Advice: "mend the cause; decant branch receive"})
+				Advice: message.Text("status.advice_receive")})
 		}
 	}
 	days, err := office.IncompleteDays(ctx)
@@ -32,13 +32,13 @@ func (s Survey) ofBranches(ctx context.Context, _ time.Time) (findings []Finding
 	}
 	for _, day := range days {
 		findings = append(findings, Finding{Kind: "day", Name: day.Day, State: Late, At: day.MarkedAt,
-			Detail: "it is incomplete, without " + strings.Join(day.Missing, ", "), Advice: "ask there; decant branch list"})
+			Detail: message.Text("status.day_incomplete", "branches", strings.Join(day.Missing, ", ")), Advice: message.Text("status.advice_ask_branch")})
 	}
 	standings, err := office.Standings(ctx)
 	for _, own := range standings {
 		if own.Branch == s.Project.Branch && own.Waiting > 0 {
 			findings = append(findings, Finding{Kind: "feed", Name: own.Feed, Feed: own.Feed, Topic: "outbox", State: Running,
-				Detail: fmt.Sprintf("%d bundle(s) have not reached head office", own.Waiting), Advice: "decant branch ship"})
+				Detail: message.Text("status.bundles_waiting", "count", own.Waiting), Advice: "decant branch ship"})
 		}
 		if own.Empty != "" {
 			findings = append(findings, emptyDay(own))
@@ -48,10 +48,10 @@ func (s Survey) ofBranches(ctx context.Context, _ time.Time) (findings []Finding
 }
 
 func emptyDay(s branch.Standing) Finding {
-	f := Finding{Kind: "branch", Name: s.Branch, Feed: s.Feed, Topic: s.Feed + " empty", State: Idle, Detail: fmt.Sprintf("%s brought no rows for %s", s.Feed, s.Empty)}
+	f := Finding{Kind: "branch", Name: s.Branch, Feed: s.Feed, Topic: s.Feed + " empty", State: Idle, Detail: message.Text("status.branch_empty", "feed", s.Feed, "day", s.Empty)}
 	if s.Empty > s.Through {
-		f.State, f.Detail, f.Occasion = Late, f.Detail+", and they are due", s.Empty
-		f.Advice = "load them at the branch, or if there are none: decant branch ship --complete " + s.Empty + " --empty"
+		f.State, f.Detail, f.Occasion = Late, message.Text("status.rows_due", "detail", f.Detail), s.Empty
+		f.Advice = message.Text("status.advice_ship_empty", "day", s.Empty)
 	}
 	return f
 }
@@ -62,7 +62,7 @@ func (s Survey) ofHashes(ctx context.Context, _ time.Time) (findings []Finding, 
 	for _, feed := range s.Project.Feeds {
 		for _, name := range s.Loader.ForeignHashes(feed, states[feed.Name].Snapshot) {
 			findings = append(findings, Finding{Kind: "branch", Name: name, Feed: feed.Name, Topic: feed.Name + " hashes", State: Failing,
-				Detail: "its hashes in " + feed.Name + " have another key than head office's, so they match no other branch's", Advice: layers.Rehash})
+				Detail: message.Text("status.other_hash_key", "feed", feed.Name), Advice: layers.Rehash})
 		}
 	}
 	return findings, err

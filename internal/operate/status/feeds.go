@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers"
 )
@@ -22,21 +23,21 @@ func (s Survey) ofFeeds(ctx context.Context, now time.Time) (findings []Finding,
 		return nil, err
 	}
 	for _, w := range warnings {
-		findings = append(findings, Finding{Kind: "feed", Name: w.Feed, Feed: w.Feed, Topic: "expect", State: Late, Detail: w.Message, Advice: "ask its sender; decant connections test"})
+		findings = append(findings, Finding{Kind: "feed", Name: w.Feed, Feed: w.Feed, Topic: "expect", State: Late, Detail: w.Message, Advice: message.Text("status.advice_ask_sender")})
 	}
 	for _, feed := range s.Project.Feeds {
 		last, err := s.Stores.Control.LastLoad(ctx, feed.Name)
 		if err != nil {
 			return nil, err
 		}
-		f := Finding{Kind: "feed", Name: feed.Name, Feed: feed.Name, State: Idle, Detail: "nothing is loaded yet"}
+		f := Finding{Kind: "feed", Name: feed.Name, Feed: feed.Name, State: Idle, Detail: message.Text("status.nothing_loaded")}
 		if last != nil {
 			f.State, f.At, f.Batch = OK, *last.EndedAt, last.ID
-			f.Detail = fmt.Sprintf("batch %d: %s read, %s loaded, %s rejected", last.ID, humanize.Comma(last.Counts.Read), humanize.Comma(last.Counts.Loaded), humanize.Comma(last.Counts.Rejected))
+			f.Detail = message.Text("status.batch_loaded", "batch", last.ID, "read", humanize.Comma(last.Counts.Read), "loaded", humanize.Comma(last.Counts.Loaded), "rejected", humanize.Comma(last.Counts.Rejected))
 		}
 		if last != nil && last.Status == control.Failed {
-			f.State, f.Detail, f.Occasion = Failing, fmt.Sprintf("batch %d failed: %s", last.ID, last.Reason), s.dayOf(f.At)
-			f.Advice = "mend the cause; decant run " + feed.Name
+			f.State, f.Detail, f.Occasion = Failing, message.Text("status.batch_failed", "batch", last.ID, "reason", last.Reason), s.dayOf(f.At)
+			f.Advice = message.Text("status.advice_run", "feed", feed.Name)
 		}
 		if f.State == Failing || !feed.Dictionary && !slices.ContainsFunc(warnings, func(w layers.Warning) bool { return w.Feed == feed.Name }) {
 			findings = append(findings, f)
@@ -51,8 +52,8 @@ func (s Survey) ofBatches(ctx context.Context, now time.Time) (findings []Findin
 		return nil, err
 	}
 	for _, b := range held {
-		findings = append(findings, Finding{Kind: "batch", Name: fmt.Sprintf("%d of %s", b.ID, b.Feed), Feed: b.Feed, Batch: b.ID, State: Held, At: b.StartedAt, Detail: b.Reason,
-			Advice: fmt.Sprintf("decant batches show %d; then mend and run again, or release or discard it", b.ID)})
+		findings = append(findings, Finding{Kind: "batch", Name: message.Text("status.batch_of_feed", "batch", b.ID, "feed", b.Feed), Feed: b.Feed, Batch: b.ID, State: Held, At: b.StartedAt, Detail: b.Reason,
+			Advice: message.Text("status.advice_held", "batch", b.ID)})
 	}
 	alerts, err := s.Stores.Control.Alerts(ctx, now.Add(-alertsFor))
 	for _, a := range alerts {

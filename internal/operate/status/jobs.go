@@ -3,9 +3,9 @@ package status
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
@@ -22,7 +22,7 @@ func (s Survey) ofJobs(ctx context.Context, now time.Time) (findings []Finding, 
 		if err != nil {
 			return nil, err
 		}
-		schedule, last := schedules[job.Name], Finding{Kind: "job", Name: job.Name, State: Idle, Detail: "it has not run yet"}
+		schedule, last := schedules[job.Name], Finding{Kind: "job", Name: job.Name, State: Idle, Detail: message.Text("status.job_never_ran")}
 		going := len(runs) > 0 && runs[0].EndedAt == nil
 		if going {
 			f, err := s.ofOpenRun(ctx, runs[0], now)
@@ -39,12 +39,12 @@ func (s Survey) ofJobs(ctx context.Context, now time.Time) (findings []Finding, 
 			last.State, last.Advice = Paused, "decant jobs resume "+job.Name
 		case job.Schedule == nil || schedule.Paused:
 		case due == nil:
-			last.Advice = cmp.Or(last.Advice, "decant serve keeps its schedule")
+			last.Advice = cmp.Or(last.Advice, message.Text("status.advice_schedule"))
 		case now.Sub(*due) > patience && (!going || job.Schedule.Next(*due).Before(now)):
-			findings = append(findings, Finding{Kind: "job", Name: job.Name, Topic: "due", State: Late, At: *due, Detail: "it was due, and has not started",
-				Advice: map[bool]string{true: "its last run has not ended: decant jobs show " + job.Name, false: "start decant serve"}[going]})
+			findings = append(findings, Finding{Kind: "job", Name: job.Name, Topic: "due", State: Late, At: *due, Detail: message.Text("status.job_overdue"),
+				Advice: map[bool]string{true: message.Text("status.job_still_running", "job", job.Name), false: message.Text("status.advice_serve")}[going]})
 		case !last.State.NeedsCare():
-			last.Detail += "; next at " + due.In(s.Project.Zone).Format("2006-01-02 15:04")
+			last.Detail += message.Text("status.next_run", "time", due.In(s.Project.Zone).Format("2006-01-02 15:04"))
 		}
 		// A failure stands until a run has succeeded.
 		if !going || last.State.NeedsCare() {
@@ -55,21 +55,21 @@ func (s Survey) ofJobs(ctx context.Context, now time.Time) (findings []Finding, 
 }
 
 func (s Survey) ofOpenRun(ctx context.Context, run *control.JobRun, now time.Time) (Finding, error) {
-	f := Finding{Kind: "job", Name: run.Job, Topic: "open", State: Running, At: run.StartedAt, Detail: fmt.Sprintf("run %d is %s", run.ID, run.Status)}
+	f := Finding{Kind: "job", Name: run.Job, Topic: "open", State: Running, At: run.StartedAt, Detail: message.Text("status.run_state", "run", run.ID, "status", run.Status)}
 	attended, err := s.Stores.Control.JobAttended(ctx, run.Job)
 	if !attended && now.Sub(run.StartedAt) > patience {
-		f.State, f.Detail = Late, fmt.Sprintf("run %d has not ended, and no process is working on it", run.ID)
-		f.Advice = "start decant serve, or: decant jobs resume " + run.Job
+		f.State, f.Detail = Late, message.Text("status.run_abandoned", "run", run.ID)
+		f.Advice = message.Text("status.advice_resume", "job", run.Job)
 	}
 	return f, err
 }
 
 func (s Survey) ofEndedRun(run *control.JobRun) Finding {
 	f := Finding{Kind: "job", Name: run.Job, State: OK, At: *run.EndedAt}
-	f.Detail = fmt.Sprintf("run %d succeeded in %s", run.ID, run.EndedAt.Sub(run.StartedAt).Round(time.Second))
+	f.Detail = message.Text("status.run_succeeded", "run", run.ID, "duration", run.EndedAt.Sub(run.StartedAt).Round(time.Second))
 	if run.Status != control.Succeeded {
-		f.State, f.Detail, f.Occasion = Failing, fmt.Sprintf("run %d %s: %s", run.ID, run.Status, run.Reason), s.dayOf(f.At)
-		f.Advice = fmt.Sprintf("decant jobs logs %s; mend the cause; decant jobs resume %[1]s", run.Job)
+		f.State, f.Detail, f.Occasion = Failing, message.Text("status.run_failed", "run", run.ID, "status", run.Status, "reason", run.Reason), s.dayOf(f.At)
+		f.Advice = message.Text("status.advice_job_logs", "job", run.Job)
 	}
 	if run.Status == control.Cancelled {
 		f.State = Warning

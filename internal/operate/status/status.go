@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/stores"
 	"github.com/decant-etl/decant/layers"
@@ -48,7 +49,7 @@ func (s Survey) ofStores(ctx context.Context) (findings []Finding) {
 			f.State, f.Detail, f.Advice = Failing, check.Err.Error(), "decant doctor"
 		}
 		if check.Err != nil && check.Room {
-			f.State, f.Advice = Warning, "free some room, or shorten `retention` and run: decant archive run"
+			f.State, f.Advice = Warning, message.Text("status.advice_free_disk")
 		}
 		findings = append(findings, f)
 	}
@@ -61,7 +62,7 @@ func (s Survey) dayOf(t time.Time) string { return t.In(s.Project.Zone).Format(t
 func (s Survey) ofServer(ctx context.Context, _ time.Time) (findings []Finding, err error) {
 	troubles, err := s.Stores.Control.Troubles(ctx)
 	for _, t := range troubles {
-		findings = append(findings, Finding{Kind: "server", Name: "cannot " + t.What, State: Failing, At: t.Since, Detail: t.Error, Advice: "mend the cause; it is tried again by itself"})
+		findings = append(findings, Finding{Kind: "server", Name: message.Text("status.task_failing", "task", t.What), State: Failing, At: t.Since, Detail: t.Error, Advice: message.Text("status.advice_retried")})
 	}
 	return findings, err
 }

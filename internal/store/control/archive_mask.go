@@ -3,8 +3,8 @@ package control
 import (
 	"cmp"
 	"context"
-	"errors"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -56,7 +56,7 @@ func (s Successors) Of(keys ...string) (newest []string) {
 func (s *Store) KeepArchiveFile(ctx context.Context, m Manifest) error {
 	result, err := s.pool.Exec(ctx, `UPDATE archive_files SET pending = false WHERE key = $1 AND feed = $2`, m.Key, m.Feed)
 	if err == nil && result.RowsAffected() != 1 {
-		return errors.New("another run has removed the new file")
+		return message.Error("store.archive_file_removed")
 	}
 	return err
 }

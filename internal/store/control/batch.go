@@ -3,7 +3,6 @@ package control
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -123,7 +122,7 @@ func (s *Store) Batch(ctx context.Context, id int64) (*Batch, error) {
 	rows, _ := s.pool.Query(ctx, selectBatches+`WHERE id = $1`, id)
 	batch, err := pgx.CollectExactlyOneRow(rows, pgx.RowToAddrOfStructByPos[Batch])
 	if errors.Is(err, pgx.ErrNoRows) {
-		return nil, project.UsageError(fmt.Sprintf("there is no batch %d; `decant batches` lists them", id))
+		return nil, project.Usage("batch.not_found", "batch", id)
 	} else if err != nil {
 		return nil, err
 	}

@@ -2,12 +2,13 @@ package control
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Contents describes a copy of the whole store.
@@ -100,13 +101,13 @@ func (t *Transfer) CopyOut(ctx context.Context, table Table, to io.Writer) error
 }
 
 // ErrNotEmpty means that a restore would overwrite something.
-var ErrNotEmpty = errors.New("the project's stores are not empty, and a restore overwrites nothing; restore into a new folder, or onto empty servers")
+var ErrNotEmpty = message.Error("store.not_empty")
 
 // Refill empties a store that has no batch and no archive, to take a copy. Other processes wait until the Transfer ends.
 func (s *Store) Refill(ctx context.Context, from Contents) (*Transfer, error) {
 	return s.transfer(ctx, pgx.ReadCommitted, func(t *Transfer) error {
 		if from.Version > t.Version {
-			return errors.New("it was written by a newer Decant; upgrade Decant")
+			return message.Error("store.backup_too_new")
 		}
 		var names []string
 		for _, table := range t.Tables {
@@ -148,7 +149,7 @@ func (t *Transfer) Commit(ctx context.Context) error {
 		if err := t.tx.QueryRow(ctx, `SELECT count(*) FROM `+table.quoted()).Scan(&rows); err != nil {
 			return err
 		} else if rows != table.Rows {
-			return fmt.Errorf("the table %s has %d of its %d rows", table.Name, rows, table.Rows)
+			return message.Error("store.table_incomplete", "table", table.Name, "rows", rows, "expected", table.Rows)
 		}
 	}
 	for name, last := range t.Sequences {

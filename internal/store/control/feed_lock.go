@@ -2,10 +2,10 @@ package control
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Lock is the sole right to change one feed. All its writes use the connection that holds the
@@ -43,7 +43,7 @@ func (l *Lock) Unlock(ctx context.Context) { l.conn.unlock(ctx) }
 // because that would close the connection and leave the outcome unknown.
 func (l *Lock) change(ctx context.Context, write func(context.Context, pgx.Tx) error) error {
 	if l.conn == nil {
-		return fmt.Errorf("feed %q cannot be changed without its lock", l.State.Name)
+		return message.Error("store.lock_required", "feed", l.State.Name)
 	}
 	ctx = context.WithoutCancel(ctx)
 	var state FeedState
@@ -74,7 +74,7 @@ func (l *Lock) SaveShape(ctx context.Context, shape Shape, snapshot Snapshot) er
 }
 
 // errFenced means that a recovery gave the attempt up for dead, so it may not go on.
-var errFenced = errors.New("the attempt was fenced off by a recovery")
+var errFenced = message.Error("store.attempt_fenced")
 
 func fenced(ctx context.Context, tx pgx.Tx, update string, args ...any) error {
 	result, err := tx.Exec(ctx, update, args...)

@@ -3,7 +3,6 @@ package control
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -113,7 +112,7 @@ func (s *Store) JobRun(ctx context.Context, id int64) (*JobRun, error) {
 	rows, _ := s.pool.Query(ctx, selectRuns+`WHERE id = $1`, id)
 	run, err := pgx.CollectExactlyOneRow(rows, pgx.RowToAddrOfStructByPos[JobRun])
 	if errors.Is(err, pgx.ErrNoRows) {
-		return nil, project.UsageError(fmt.Sprintf("there is no run %d; `decant jobs list JOB` lists a job's", id))
+		return nil, project.Usage("job.run_not_found", "run", id)
 	} else if err != nil {
 		return nil, err
 	}

@@ -7,10 +7,12 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // ErrBusy means that another process has the lock.
-var ErrBusy = errors.New("another process is loading the feed")
+var ErrBusy = message.Error("store.feed_locked")
 
 const awaitLock = `SELECT pg_advisory_lock(hashtextextended($1, 0))`
 

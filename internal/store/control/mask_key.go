@@ -4,11 +4,11 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -19,7 +19,7 @@ func (s *Store) MaskKey(ctx context.Context, p *project.Project) (key project.Ma
 	if err := s.pool.QueryRow(ctx, `SELECT key FROM mask_key`).Scan(&stored); err == nil {
 		return project.MaskKey(stored), true, nil
 	} else if !errors.Is(err, pgx.ErrNoRows) {
-		return key, false, fmt.Errorf("read the key of masks: %w", err)
+		return key, false, message.Error("store.mask_key_unreadable", "cause", err)
 	}
 	secret, err := s.Secret(ctx)
 	if err != nil {
@@ -47,7 +47,7 @@ func (s *Store) UseMaskKey(ctx context.Context, key project.MaskKey) error {
 	err := s.pool.QueryRow(ctx, `WITH added AS (INSERT INTO mask_key (key) VALUES ($1) ON CONFLICT (only_row) DO UPDATE SET key = mask_key.key RETURNING key)
 		SELECT key = $1 FROM added`, key[:]).Scan(&same)
 	if err == nil && !same {
-		return errors.New("another process has just given `mask: hash` its key; start this one again")
+		return message.Error("store.mask_key_changed")
 	}
 	return err
 }

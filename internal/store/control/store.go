@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -13,6 +12,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"golang.org/x/sync/singleflight"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Store is one project's schema.
@@ -29,7 +30,7 @@ func schemaOf(project string) string { return "decant_" + project }
 func Open(ctx context.Context, url, project string) (*Store, error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
-		return nil, errors.New("the PostgreSQL address is not valid; write postgres://USER:PASSWORD@HOST/DATABASE") // err may quote the password
+		return nil, message.Error("store.postgres_url_invalid") // err may quote the password
 	}
 	s := &Store{Schema: schemaOf(project), queues: lockQueues{turns: map[string]chan struct{}{}}}
 	config.ConnConfig.RuntimeParams["search_path"] = pgx.Identifier{s.Schema}.Sanitize()
@@ -73,7 +74,7 @@ func (s *Store) Migrating(ctx context.Context, work func() error) error {
 func (s *Store) Secret(ctx context.Context) ([16]byte, error) {
 	var key []byte
 	if err := s.pool.QueryRow(ctx, `SELECT key FROM secret`).Scan(&key); err != nil {
-		return [16]byte{}, fmt.Errorf("read the project's key: %w", err)
+		return [16]byte{}, message.Error("store.project_key_unreadable", "cause", err)
 	}
 	return [16]byte(key), nil
 }

@@ -36,7 +36,7 @@ func (s *Store) AddToken(ctx context.Context, t *Token) error {
 		ON CONFLICT (name) DO NOTHING RETURNING id, created_at`,
 		t.Hash, t.Name, t.Rights, t.Owner, t.CreatedBy, t.ExpiresAt, append([]string{}, t.Makers...)).Scan(&t.ID, &t.CreatedAt)
 	if errors.Is(err, pgx.ErrNoRows) {
-		return project.InParameter("name", project.UsageError(fmt.Sprintf("a token has had the name %q already, and the audit trail must tell them apart; choose another", t.Name)))
+		return project.InParameter("name", project.Usage("access.token_name_used", "name", t.Name))
 	}
 	return err
 }
@@ -89,7 +89,7 @@ func (s *Store) Tokens(ctx context.Context, hash string) ([]*Token, error) {
 func (s *Store) RevokeToken(ctx context.Context, id int64) error {
 	result, err := s.pool.Exec(ctx, `UPDATE tokens SET revoked_at = coalesce(revoked_at, now()) WHERE id = $1`, id)
 	if err == nil && result.RowsAffected() == 0 {
-		return project.UsageError(fmt.Sprintf("there is no token %d; `decant token list` shows them", id))
+		return project.Usage("access.token_not_found", "token", id)
 	}
 	return err
 }

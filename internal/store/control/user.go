@@ -3,7 +3,6 @@ package control
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -62,7 +61,7 @@ func (s *Store) AddUser(ctx context.Context, u *User) error {
 	err := s.pool.QueryRow(ctx, `INSERT INTO users (name, password, rights, disabled, created_by) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING RETURNING created_at`,
 		u.Name, u.Password, u.Rights, u.Disabled, u.CreatedBy).Scan(&u.CreatedAt)
 	if errors.Is(err, pgx.ErrNoRows) {
-		return project.UsageError(fmt.Sprintf("there is a user named %q already", u.Name))
+		return project.Usage("access.user_exists", "name", u.Name)
 	}
 	return err
 }

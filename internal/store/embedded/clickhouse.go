@@ -14,6 +14,8 @@ import (
 	"strconv"
 	"sync"
 	"text/template"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 //go:embed clickhouse.xml
@@ -136,7 +138,7 @@ func freePort(preferred int) (int, error) {
 	}
 	address, ok := listener.Addr().(*net.TCPAddr)
 	if !ok {
-		return 0, errors.New("the listener has no TCP address")
+		return 0, message.Error("embedded.no_tcp_address")
 	}
 	return address.Port, listener.Close()
 }

@@ -2,12 +2,13 @@ package embedded
 
 import (
 	"errors"
-	"fmt"
 	"os/signal"
 	"runtime"
 	"syscall"
 
 	"github.com/ebitengine/purego"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 const entryPoint = "chdb_query_cmdline"
@@ -17,11 +18,11 @@ func runEngine(library string, args []string) error {
 	runtime.LockOSThread()
 	handle, err := purego.Dlopen(library, purego.RTLD_NOW|purego.RTLD_GLOBAL)
 	if err != nil {
-		return fmt.Errorf("open the ClickHouse engine: %w", err)
+		return message.Error("embedded.engine_open_failed", "cause", err)
 	}
 	signal.Ignore(syscall.SIGXFSZ) // a limit on the size of files is then a failed write like any other
 	if err := guardWrites(library, handle); err != nil {
-		return fmt.Errorf("guard the ClickHouse engine's writes: %w", err)
+		return message.Error("embedded.write_guard_failed", "cause", err)
 	}
 	var run func(argc int32, argv **byte) uintptr
 	var failure func(result uintptr) string

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 const startTimeout = 3 * time.Minute
@@ -55,7 +57,7 @@ func Acquire(ctx context.Context, dir string, request Request, notify func(strin
 	}
 	conn, granted, err := l.connect(ctx)
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("start the embedded stores: %w", err), l.folder.Close())
+		return nil, errors.Join(message.Error("embedded.start_failed", "cause", err), l.folder.Close())
 	}
 	l.ClickHouseURL, l.ReaderURL = granted.ClickHouseURL, granted.ReaderURL
 	l.PostgresURL = fmt.Sprintf("host=%s port=5432 user=decant dbname=postgres sslmode=disable", through(l.folder, postgresFolder))
@@ -90,7 +92,7 @@ func (l *Lease) hold(ctx context.Context, conn *net.UnixConn) {
 
 func (l *Lease) connect(ctx context.Context) (*net.UnixConn, grant, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout,
-		fmt.Errorf("no answer in %s; see %s", startTimeout, filepath.Join(l.dir, logFile)))
+		message.Error("embedded.start_timeout", "timeout", startTimeout, "log", filepath.Join(l.dir, logFile)))
 	defer cancel()
 	var started time.Time
 	for ; ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 const (
@@ -31,7 +33,7 @@ func FindEngine(ctx context.Context, notify func(string)) (string, error) {
 			path = filepath.Join(path, engineFile)
 		}
 		if !exists(path) {
-			return "", fmt.Errorf("CHDB_LIB_PATH: there is no file %s", path)
+			return "", message.Error("embedded.engine_path_missing", "path", path)
 		}
 		return filepath.Abs(path)
 	}
@@ -40,22 +42,22 @@ func FindEngine(ctx context.Context, notify func(string)) (string, error) {
 	}
 	cache, err := os.UserCacheDir()
 	if err != nil {
-		return "", fmt.Errorf("find the ClickHouse engine: %w; or set CHDB_LIB_PATH", err)
+		return "", message.Error("embedded.engine_not_found", "cause", err)
 	}
 	path := filepath.Join(cache, "decant", "chdb-"+engineVersion, engineFile)
 	if exists(path) {
 		return path, nil
 	}
-	notify("Fetching the ClickHouse engine (178 MB, once)")
+	notify(message.Text("embedded.fetching_engine"))
 	if err := fetchEngine(ctx, path); err != nil {
-		return "", fmt.Errorf("fetch the ClickHouse engine: %w; or set CHDB_LIB_PATH to its %s, or DECANT_CLICKHOUSE_URL to a server", err, engineFile)
+		return "", message.Error("embedded.engine_fetch_failed", "cause", err, "file", engineFile)
 	}
 	return path, nil
 }
 
 func fetchEngine(ctx context.Context, path string) error {
 	if runtime.GOARCH != "amd64" {
-		return errors.New("only the x86-64 engine is pinned")
+		return message.Error("embedded.architecture_unsupported")
 	}
 	work := path + ".download"
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
@@ -101,7 +103,7 @@ func checkPin(path string) error {
 		return err
 	}
 	if got := hex.EncodeToString(hash.Sum(nil)); got != engineSHA256 {
-		return fmt.Errorf("its SHA-256 is %s, and the pinned one is %s", got, engineSHA256)
+		return message.Error("embedded.checksum_mismatch", "found", got, "expected", engineSHA256)
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package embedded
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"os/user"
@@ -11,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 const postgresFolder = "postgres"
@@ -42,7 +43,7 @@ func FindPostgres() (string, error) {
 			return folder, nil
 		}
 	}
-	return "", errors.New("PostgreSQL's programs are not installed: install the postgresql package, or set DECANT_POSTGRES_URL to a server")
+	return "", message.Error("embedded.postgres_missing")
 }
 
 type postgresStore struct {
@@ -115,7 +116,7 @@ func (p *postgresStore) initialise() error {
 	}
 	output, err := cmd.CombinedOutput()
 	if err := errors.Join(err, folder.Close()); err != nil {
-		return fmt.Errorf("initdb: %w\n%s", err, output)
+		return message.Error("embedded.initdb_failed", "cause", err, "output", output)
 	}
 	return os.Rename(aside, p.data())
 }
@@ -153,9 +154,9 @@ func unprivilegedOwner(data string) (*syscall.Credential, error) {
 			continue
 		}
 		if output, err := exec.Command("chown", "-R", account.Uid+":"+account.Gid, data).CombinedOutput(); err != nil {
-			return nil, fmt.Errorf("chown: %w %s", err, output)
+			return nil, message.Error("embedded.chown_failed", "cause", err, "output", output)
 		}
 		return unprivilegedOwner(data)
 	}
-	return nil, errors.New("PostgreSQL refuses root: add an account named decant")
+	return nil, message.Error("embedded.root_refused")
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log"
 	"os"
 	"os/exec"
@@ -12,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 const (
@@ -80,7 +81,7 @@ func (s *service) keep(ctx context.Context) {
 			continue
 		}
 		if time.Since(lastUp) > retryWindow {
-			s.report(false, fmt.Errorf("%s does not start: %w%s", s.name, err, logTail(s.store.logPath())))
+			s.report(false, message.Error("embedded.store_does_not_start", "store", s.name, "cause", err, "log", logTail(s.store.logPath())))
 		}
 		time.Sleep(200 * time.Millisecond)
 	}
@@ -126,9 +127,9 @@ func (s *service) runOnce(ctx context.Context) (wasUp bool, err error) {
 // causeOf says why a store's process ended.
 func causeOf(err error) error {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == failedWriteStatus {
-		return errors.New("its disk refused a write, and may be full")
+		return message.Error("embedded.disk_write_failed")
 	}
-	return cmp.Or(err, errors.New("the process exited"))
+	return cmp.Or(err, message.Error("embedded.process_exited"))
 }
 
 func logTail(path string) string {
@@ -136,5 +137,5 @@ func logTail(path string) string {
 	if len(text) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("\n%s ends:\n%s", path, strings.TrimSpace(string(text[max(0, len(text)-1500):])))
+	return message.Text("embedded.log_tail", "path", path, "text", strings.TrimSpace(string(text[max(0, len(text)-1500):])))
 }

@@ -3,7 +3,6 @@ package embedded
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"net"
 	"os"
@@ -16,6 +15,8 @@ import (
 
 	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // firstLeaseTimeout ends a supervisor whose starter died before asking for a lease.
@@ -39,7 +40,7 @@ func supervise(dir string) error {
 	waiting, cancel := context.WithTimeout(ctx, 200*time.Millisecond) // a command may be probing the lock
 	defer cancel()
 	if _, err := lock.TryLockContext(waiting, 5*time.Millisecond); err != nil {
-		return errors.New("another supervisor has the stores")
+		return message.Error("embedded.supervisor_running")
 	}
 	defer func() { _ = lock.Unlock() }()
 	folder, err := os.Open(dir)

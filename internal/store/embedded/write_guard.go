@@ -3,12 +3,13 @@ package embedded
 import (
 	"debug/elf"
 	"encoding/binary"
-	"errors"
 	"os"
 	"slices"
 	"syscall"
 
 	"github.com/ebitengine/purego"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // failedWriteStatus is what the engine ends with when its disk refuses a write.
@@ -19,7 +20,7 @@ const failedWriteStatus = 74
 // put a cut part in the place of whole ones. So the library's calls of write go to guardedWrite.
 func guardWrites(library string, handle uintptr) error {
 	if guardedWrite == 0 {
-		return errors.New("the embedded engine runs on x86-64 only; set DECANT_CLICKHOUSE_URL to a server")
+		return message.Error("embedded.x86_only")
 	}
 	slot, entry, err := offsetsIn(library)
 	if err != nil {
@@ -69,5 +70,5 @@ func offsetsIn(library string) (slot, entry uintptr, err error) {
 			}
 		}
 	}
-	return 0, 0, errors.New("the library is not built like chDB " + engineVersion)
+	return 0, 0, message.Error("embedded.library_mismatch", "version", engineVersion)
 }

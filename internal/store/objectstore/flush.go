@@ -2,10 +2,11 @@ package objectstore
 
 import (
 	"errors"
-	"fmt"
 	"os"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // flush puts on disk all that waits for the file system of the server's data folder, if the URL names that.
@@ -19,7 +20,7 @@ func (s *Store) flush() error {
 		err = errors.Join(unix.Syncfs(int(folder.Fd())), folder.Close())
 	}
 	if err != nil {
-		return fmt.Errorf("sync the server's disk: %w", err)
+		return message.Error("bucket.sync_failed", "cause", err)
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/internal/base/durable"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Folder keeps objects as files under a path, with the promises of a Store.
@@ -28,7 +29,7 @@ func (Folder) Close() {}
 // Prepare refuses locks, which a folder cannot keep.
 func (f Folder) Prepare(_ context.Context, locking bool) error {
 	if locking {
-		return errors.New("`retention.lock` needs an S3 bucket, and " + f.String() + " is a folder")
+		return message.Error("bucket.lock_needs_s3", "folder", f.String())
 	}
 	return os.MkdirAll(string(f), 0o700)
 }

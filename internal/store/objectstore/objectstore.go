@@ -16,6 +16,8 @@ import (
 
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Store is a bucket. Its keys are relative to the prefix that it was opened with.
@@ -47,7 +49,7 @@ const form = "s3://KEY:SECRET@HOST/BUCKET/PREFIX?secure=false&region=REGION"
 func Open(address *url.URL, trust *tls.Config) (*Store, error) {
 	bucket, prefix, _ := strings.Cut(strings.Trim(address.Path, "/"), "/")
 	if address.Scheme != "s3" || address.Host == "" || bucket == "" {
-		return nil, errors.New("the URL needs a host and a bucket, as in " + form)
+		return nil, message.Error("bucket.url_incomplete", "form", form)
 	}
 	password, _ := address.User.Password()
 	options := &minio.Options{Creds: credentials.NewStaticV4(address.User.Username(), password, ""), Secure: true, MaxRetries: 4}
@@ -59,10 +61,10 @@ func Open(address *url.URL, trust *tls.Config) (*Store, error) {
 		case "sync": // read below
 		case "secure":
 			if options.Secure, err = strconv.ParseBool(values[0]); err != nil {
-				return nil, errors.New("`secure` in the URL is true or false")
+				return nil, message.Error("bucket.secure_invalid")
 			}
 		default:
-			return nil, fmt.Errorf("the URL has the unknown option %q; write it as %s", name, form)
+			return nil, message.Error("bucket.option_unknown", "option", name, "form", form)
 		}
 	}
 	transport, err := minio.DefaultTransport(options.Secure)

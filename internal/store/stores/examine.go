@@ -3,13 +3,12 @@ package stores
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"sync"
 	"syscall"
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
@@ -34,7 +33,7 @@ func (s *Stores) Examine(ctx context.Context) []Finding {
 	postgres := Finding{Check: "postgresql"}
 	var durable bool
 	if postgres.Detail, durable, postgres.Err = s.Control.Describe(ctx); postgres.Err == nil && !durable {
-		postgres.Err = errors.New("fsync is off in PostgreSQL, so a power cut can lose the ledger")
+		postgres.Err = message.Error("store.fsync_off")
 	}
 	clickhouse := Finding{Check: "clickhouse"}
 	var async bool
@@ -55,22 +54,22 @@ func (s *Stores) Examine(ctx context.Context) []Finding {
 		}
 		adding.Lock()
 		defer adding.Unlock()
-		disks = append(disks, room("disk at "+address, "its shard", free, size))
+		disks = append(disks, room(message.Text("store.disk_at", "address", address), message.Text("store.disk_user_shard"), free, size))
 		return nil
 	}))
 	if async {
-		clickhouse.Err = errors.New("ClickHouse overrides async_insert = 0, so it may confirm rows that it has not stored")
+		clickhouse.Err = message.Error("store.async_insert")
 	}
 	if folder := new(syscall.Statfs_t); syscall.Statfs(s.dir, folder) == nil {
-		disks = append(disks, room("project disk", "the project's folder", folder.Bavail*uint64(folder.Bsize), folder.Blocks*uint64(folder.Bsize)))
+		disks = append(disks, room(message.Text("store.project_disk"), message.Text("store.disk_user_project"), folder.Bavail*uint64(folder.Bsize), folder.Blocks*uint64(folder.Bsize)))
 	}
 	return append([]Finding{postgres, clickhouse}, disks...)
 }
 
 func room(check, user string, free, size uint64) Finding {
-	f := Finding{Check: check, Detail: fmt.Sprintf("%s of %s free for %s", humanize.Bytes(free), humanize.Bytes(size), user), Room: true, Used: int64(size - free), Size: int64(size)}
+	f := Finding{Check: check, Detail: message.Text("store.disk_free", "free", humanize.Bytes(free), "size", humanize.Bytes(size), "user", user), Room: true, Used: int64(size - free), Size: int64(size)}
 	if free < max(lowDisk, min(size/20, ampleDisk)) {
-		f.Err = fmt.Errorf("only %s", f.Detail)
+		f.Err = message.Error("store.disk_low", "detail", f.Detail)
 	}
 	return f
 }

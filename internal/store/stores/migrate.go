@@ -13,6 +13,7 @@ import (
 	migratepostgres "github.com/golang-migrate/migrate/v4/database/pgx/v5"
 	"github.com/golang-migrate/migrate/v4/source/iofs"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 	"github.com/decant-etl/decant/migrations"
 )
@@ -99,8 +100,7 @@ func (s *Stores) current(ctx context.Context, server *sql.DB) (bool, error) {
 	for folder, stored := range map[string]uint{"postgres": postgres, "clickhouse": clickhouse} {
 		known := migrations.Format(folder)
 		if stored > known {
-			return false, fmt.Errorf("the %s store was written by a newer Decant (its format is %d, and this one knows %d); upgrade Decant",
-				folder, stored, known)
+			return false, message.Error("store.too_new", "store", folder, "stored", stored, "known", known)
 		}
 		current = current && stored == known
 	}

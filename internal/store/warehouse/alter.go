@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Drop is the statement that drops a table of any size, and returns when it is gone.
@@ -99,7 +101,7 @@ func (c *Client) Erase(ctx context.Context, table Table, condition string) error
 		return err
 	}
 	if left, err := c.Count(ctx, matching); err != nil || left > 0 {
-		return cmp.Or(err, fmt.Errorf("%d row(s) of %s have outlived their deletion", left, table))
+		return cmp.Or(err, message.Error("clickhouse.rows_not_deleted", "count", left, "table", table))
 	}
 	return errors.Join(c.Exec(ctx, Drop(list)), c.DropOrphans(ctx, owner))
 }

@@ -12,6 +12,8 @@ import (
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Databases are those that a project has. Shard exists only on the nodes of a cluster.
@@ -37,10 +39,10 @@ type Client struct {
 func Open(address, project string, zone *time.Location) (*Client, error) {
 	options, err := clickhouse.ParseDSN(address)
 	if err != nil {
-		return nil, errors.New("the ClickHouse address is not valid; write clickhouse://USER:PASSWORD@HOST:9000") // err may quote the password
+		return nil, message.Error("clickhouse.url_invalid") // err may quote the password
 	}
 	if options.Protocol != clickhouse.Native {
-		return nil, errors.New("ClickHouse must be reached by its native protocol: clickhouse://USER:PASSWORD@HOST:9000")
+		return nil, message.Error("clickhouse.native_protocol_required")
 	}
 	for name, value := range pinned(zone) {
 		options.Settings[name] = value

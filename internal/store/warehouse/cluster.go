@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // shardSettings make a statement see all shards as one table: every shard answers, has the coordinator's subqueries, and has its rows when an INSERT ends.
@@ -76,7 +78,7 @@ func (c *Client) nodes(ctx context.Context) ([]member, error) {
 			return err
 		})
 	if err == nil && nodes == nil {
-		err = fmt.Errorf("ClickHouse has no cluster %q in its remote_servers", c.cluster.name)
+		err = message.Error("clickhouse.cluster_unknown", "cluster", c.cluster.name)
 	} else if err == nil {
 		c.cluster.nodes = nodes
 	}

@@ -10,6 +10,8 @@ import (
 	"github.com/ClickHouse/ch-go"
 	"github.com/ClickHouse/ch-go/proto"
 	"github.com/ClickHouse/clickhouse-go/v2"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Error is ClickHouse's refusal of a statement, as opposed to a lost connection.
@@ -19,21 +21,23 @@ type Error struct {
 	Message string
 }
 
-func (e *Error) Error() string { return "ClickHouse: " + e.Message }
+func (e *Error) Error() string { return e.Unwrap().Error() }
+
+func (e *Error) Unwrap() error { return message.Error("clickhouse.refused", "reason", e.Message) }
 
 // Kind names the error and quotes nothing.
 func (e *Error) Kind() string { return proto.Error(e.Code).String() }
 
 // ErrConnection marks a failure to reach ClickHouse, or to hear it out.
-var ErrConnection = errors.New("ClickHouse")
+var ErrConnection = message.Error("clickhouse.unreachable")
 
 // echo is the part of a message that repeats the statement or lists the whole grammar.
 var echo = regexp.MustCompile(`(?s)[.:]? ?(?:[Ii]n scope (?:SELECT|WITH|\().*?(\. Maybe you meant.*)?$|while executing '.*$|Expected one of: .*$)`)
 
 func explain(ctx context.Context, err error) error {
-	refusal := func(code int, message string) error {
-		message, _, _ = strings.Cut(strings.TrimPrefix(message, "DB::Exception: "), " Stack trace:") // a shard's has one
-		return &Error{Code: code, Message: echo.ReplaceAllString(message, "$1")}
+	refusal := func(code int, text string) error {
+		text, _, _ = strings.Cut(strings.TrimPrefix(text, "DB::Exception: "), " Stack trace:") // a shard's has one
+		return &Error{Code: code, Message: echo.ReplaceAllString(text, "$1")}
 	}
 	if err == nil {
 		return nil

@@ -1,7 +1,6 @@
 package warehouse
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -36,16 +36,16 @@ func (c *Client) TypeOf(ctx context.Context, e project.Expression, fields []*pro
 		err = c.Select(ctx, "DESCRIBE ("+withStandIns(ctx, query)+")", nil, &described)
 	}
 	if err == nil && (len(described.Rows) != 1 || strings.Contains(strings.ToLower(e.Text), "arrayjoin")) {
-		err = Refusal("the expression must give one value for each row")
+		return "", project.Fault(e.At, "expression.not_scalar")
 	}
 	if refusal, ok := errors.AsType[Refusal](err); ok {
-		return "", &project.Error{At: e.At, Message: string(refusal)}
+		return "", &project.Error{At: e.At, Cause: refusal}
 	}
 	if refusal, ok := errors.AsType[*Error](err); ok {
 		if name := unknownIdentifier.FindStringSubmatch(refusal.Message); name != nil && !slices.Contains(names, name[1]) {
-			return "", &project.Error{At: e.At, Message: project.Unknown("column", name[1], names)}
+			return "", &project.Error{At: e.At, Cause: project.UnknownName("noun.column", name[1], names)}
 		}
-		return "", &project.Error{At: e.At, Message: cmp.Or(syntaxFault(e, refusal.Message), refusal.Message)}
+		return "", &project.Error{At: e.At, Cause: rewordSyntaxError(e, refusal.Message)}
 	}
 	if err != nil {
 		return "", err
@@ -53,27 +53,26 @@ func (c *Client) TypeOf(ctx context.Context, e project.Expression, fields []*pro
 	return wrappers.FindStringSubmatch(described.Rows[0][1].Text)[1], nil
 }
 
-// syntaxFault rewords a syntax error, which would quote the query around the expression. It is empty for any other.
-func syntaxFault(e project.Expression, message string) string {
-	found := syntaxError.FindStringSubmatch(message)
+// rewordSyntaxError leaves out the query around the expression, which ClickHouse would quote. Other errors keep their text.
+func rewordSyntaxError(e project.Expression, text string) error {
+	found := syntaxError.FindStringSubmatch(text)
 	if found == nil {
-		return ""
+		return message.Error("expression.refused", "reason", text)
 	}
 	if line, _ := strconv.Atoi(found[2]); line > strings.Count(e.Text, "\n")+1 {
-		return "the expression is incomplete"
+		return message.Error("expression.incomplete")
 	}
-	fault := fmt.Sprintf("the expression cannot be read from %q on", found[1])
 	if found[1][0] >= utf8.RuneSelf {
-		fault += "; type plain punctuation, not full-width"
+		return message.Error("expression.full_width", "text", found[1])
 	}
-	return fault
+	return message.Error("expression.syntax", "text", found[1])
 }
 
 // CheckCondition is TypeOf for an expression that must be true or false.
 func (c *Client) CheckCondition(ctx context.Context, e project.Expression, fields []*project.Field) error {
 	family, err := c.TypeOf(ctx, e, fields)
 	if err == nil && family != "UInt8" && family != "Bool" {
-		return &project.Error{At: e.At, Message: "the expression must be true or false, but gives a " + family}
+		return project.Fault(e.At, "expression.not_boolean", "type", family)
 	}
 	return err
 }

@@ -2,9 +2,10 @@ package warehouse
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Row is the current row of a result.
@@ -36,7 +37,7 @@ func (c *Client) one(ctx context.Context, query string, params Params, dest ...a
 		return nil
 	})
 	if err == nil && !found {
-		return fmt.Errorf("no row from %.80q", query)
+		return message.Error("clickhouse.no_row", "query", query)
 	}
 	return err
 }

@@ -2,9 +2,10 @@ package warehouse
 
 import (
 	"context"
-	"errors"
 	"strings"
 	"time"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 const (
@@ -13,7 +14,7 @@ const (
 	ampleRoom = 256 << 20
 )
 
-var errDiskFull = errors.New("ClickHouse's disk is full; make room on it")
+var errDiskFull = message.Error("clickhouse.disk_full")
 
 // Room gives the free and the total bytes of the server's fullest disk.
 func (c *Client) Room(ctx context.Context) (free, size uint64, err error) {

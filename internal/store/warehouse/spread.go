@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Spread makes a Distributed table in DW over a new table of this definition on each node. Those have a name of
@@ -31,7 +33,7 @@ func (c *Client) Spread(ctx context.Context, table Table, owner, definition, key
 	err = c.Exec(ctx, fmt.Sprintf("CREATE TABLE %s AS %s ENGINE = Distributed(%s, %s, %s, %s) COMMENT %s",
 		table, local, Text(c.cluster.name), Text(local.Database), Text(local.Name), key, Text(spreadMark+local.Name+" "+comment)))
 	if err != nil {
-		return fmt.Errorf("spread %s; the address must be that of a node of cluster %q: %w", table, c.cluster.name, err)
+		return message.Error("clickhouse.sharding_failed", "table", table, "cluster", c.cluster.name, "cause", err)
 	}
 	return nil
 }

@@ -9,10 +9,12 @@ import (
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // errCutShort is what ClickHouse 26.7 fails to say when a query is killed after it has made its last rows and before it has sent them.
-var errCutShort = errors.New("ClickHouse ended a query before it had sent all its rows")
+var errCutShort = message.Error("clickhouse.result_cut_short")
 
 var selects = regexp.MustCompile(`^(?i)[\s(]*(SELECT|WITH)\b`)
 

@@ -1,0 +1,5 @@
+bucket.lock_needs_s3: '`retention.lock` needs an S3 bucket, and {{.folder}} is a folder'
+bucket.option_unknown: 'the URL has the unknown option {{quote .option}}; write it as {{.form}}'
+bucket.secure_invalid: '`secure` in the URL is true or false'
+bucket.sync_failed: 'sync the server''s disk: {{.cause}}'
+bucket.url_incomplete: 'the URL needs a host and a bucket, as in {{.form}}'

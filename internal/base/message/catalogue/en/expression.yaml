@@ -1,0 +1,6 @@
+expression.full_width: 'the expression cannot be read from {{quote .text}} on; type plain punctuation, not full-width'
+expression.incomplete: 'the expression is incomplete'
+expression.not_boolean: 'the expression must be true or false, but gives a {{.type}}'
+expression.not_scalar: 'the expression must give one value for each row'
+expression.refused: '{{.reason}}'
+expression.syntax: 'the expression cannot be read from {{quote .text}} on'

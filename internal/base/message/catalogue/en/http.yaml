@@ -1,0 +1,6 @@
+http.not_http: 'an `index` or an `api` is read from http:// or https://, and connection {{quote .connection}} is neither'
+http.other_origin: '{{.what}} leads to {{.address}}, and the connection is to {{.base}}; its credentials go nowhere else'
+http.page_too_large: 'a page is larger than the limit of {{.limit}} MiB; ask for smaller pages'
+http.retry_after: 'by Retry-After, the server wants no request before {{.time}}'
+http.status: 'the server answered {{.status}} {{.text}}'
+http.too_many_redirects: 'the server has redirected more than {{.limit}} times'

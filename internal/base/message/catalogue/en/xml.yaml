@@ -1,0 +1,5 @@
+xml.damaged: 'the XML is cut or damaged at line {{.line}}: {{.cause}}'
+xml.stray_end_tag: '</{{.element}}> closes no open element'
+xml.token_too_long: 'a tag or a text is longer than the limit of {{.limit}} MiB'
+xml.too_deep: 'line {{.line}}: elements are nested deeper than the limit of {{.limit}}'
+xml.unclosed: 'it ends inside <{{.element}}>'
