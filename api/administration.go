@@ -20,7 +20,7 @@ type tokenRequest struct{ Body service.TokenRequest }
 
 func addAdministration(r *routes) {
 	list(r, route{"GET /users", access.Admin, "List the users"}, (*service.Visit).Users)
-	single(r, route{"PUT /users/{name}", access.Admin, "Add, change or disable a user"},
+	single(r, route{"PUT /users/{name}", access.Admin, "Add, change or disable a user; what is left out stays"},
 		func(ctx context.Context, v *service.Visit, in *sent[service.UserChange]) (*service.User, error) {
 			return v.SaveUser(ctx, in.Name, in.Body)
 		})

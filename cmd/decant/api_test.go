@@ -152,3 +152,14 @@ func TestAnAdminKeepsUsersTokensAndFiles(t *testing.T) {
 	eventually(t, "the queued run has ended", func() bool { return admin.gets("/runs/"+run).field("status") == "failed" })
 	admin.gets("/status?limit=1").data().has("state name", "failing nothing")
 }
+
+func TestTheTrailKeepsNoTermThatMayBeAMaskedValue(t *testing.T) {
+	t.Parallel()
+	u, s := newTown(t)
+	admin := u.clientOf(s, "--role admin")
+	for _, query := range []string{"where=shop=6222020000005678", "where=card=5678", "source=6222020000005678", "id=6222020000005678", "where=shop=b"} {
+		admin.gets("/rejects?" + query).is(http.StatusOK)
+	}
+	admin.gets("/kpis/takings?format=csv&where=district=6222020000005678").is(http.StatusOK)
+	u.does("audit").says("shop=***", "card=***", "district=***", "shop=b").hides("=5678", "6222020000005678")
+}

@@ -87,7 +87,11 @@ func (a *app) branchReceiveCommand() *cobra.Command {
 		if in.Applied+in.Repeated > 0 {
 			a.say("%d bundle(s) applied, and %d left out as repeats.", in.Applied, in.Repeated)
 		}
-		return a.report(in.Batches, errors.Join(err, in.Troubles))
+		err = errors.Join(err, in.Troubles)
+		if in.Applied > 0 && len(in.Batches) == 0 {
+			return err
+		}
+		return a.report(in.Batches, err)
 	})
 	return cmd
 }

@@ -199,7 +199,8 @@ func TestABranchCanNeitherPassForAnotherNorFork(t *testing.T) {
 
 	// A branch with nothing new can still call its day complete.
 	c.receives(west.carries("--complete", "2024-01-03")).has("id").says("1 bundle(s) applied")
-	c.does("branch", "list").has("branch bundle complete_through waiting", "east 1 null 0", "west 2 2024-01-03 0")
+	c.types("branch", "receive", "--from", east.carries("--complete", "2024-01-03")).says("1 bundle(s) applied").hides("Nothing new")
+	c.does("branch", "list").has("branch bundle complete_through waiting", "east 2 2024-01-03 0", "west 2 2024-01-03 0")
 }
 
 func TestRetentionWaitsForTheNextBundle(t *testing.T) {

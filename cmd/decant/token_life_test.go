@@ -42,6 +42,38 @@ func TestATokenEndsForGoodWithItsOwnerOrMaker(t *testing.T) {
 	u.exits(exitUsage, "token", "create", "--role", "analyst", "--name", "script").says(`the name "script" already`)
 }
 
+func TestATokenEndsWithTheTokenThatMadeIt(t *testing.T) {
+	t.Parallel()
+	u := newOperator(t, twoFeeds)
+	s := u.servesWhenReady()
+	root, other := u.clientOf(s, "--role admin --name root"), u.clientOf(s, "--role admin")
+	child := client{s, root.calls("POST /tokens", `{"roles": ["admin"], "name": "Éric"}`).is(http.StatusOK).field("token")}
+	grandchild := client{s, child.calls("POST /tokens", `{"roles": ["analyst"]}`).is(http.StatusOK).field("token")}
+	grandchild.works()
+	for _, name := range []string{"ROOT", "ｒｏｏｔ", "éric"} {
+		other.calls("POST /tokens", `{"roles": ["analyst"], "name": "`+name+`"}`).is(http.StatusBadRequest).says("has had the name")
+	}
+	u.does("token", "revoke", "1")
+	child.isRefused()
+	grandchild.isRefused()
+	other.works()
+	u.does("token", "list").has("revoked", "true", "false", "true", "true")
+}
+
+func TestWhatAChangeOfAUserLeavesOutStays(t *testing.T) {
+	t.Parallel()
+	u := newOperator(t, twoFeeds)
+	u.addsUser("li --role regulator --feed orders --scope id=1 --unmask")
+	u.does("user", "change", "li", "--disabled")
+	admin := u.clientOf(u.servesWhenReady(), "--role admin")
+	const columns = "roles.0 feeds.0 scope.id.0 unmask disabled"
+	admin.calls("PUT /users/li", `{"roles": ["analyst"], "password": "a new password"}`).is(http.StatusOK)
+	admin.gets("/users").data().has(columns, "analyst orders 1 true true")
+	admin.calls("PUT /users/li", `{"feeds": [], "scope": {}, "unmask": false, "disabled": false}`).is(http.StatusOK)
+	admin.gets("/users").data().has(columns, "analyst absent absent absent false")
+	admin.calls("PUT /users/ＬＩ", `{"roles": ["analyst"], "password": "a new password"}`).is(http.StatusBadRequest).says("already")
+}
+
 func TestStoredTokensGetTheirMakersAndNamesOfTheirOwn(t *testing.T) {
 	t.Parallel()
 	u := newOperator(t, twoFeeds)
@@ -55,11 +87,14 @@ func TestStoredTokensGetTheirMakersAndNamesOfTheirOwn(t *testing.T) {
 	migration, err := migrations.Files.ReadFile("postgres/0012_token_makers.up.sql")
 	must(t, err)
 	// The last token was made on the command line, by an account that has the admin's name.
-	_, err = ledger.ExecContext(t.Context(), `ALTER TABLE tokens DROP makers; DROP INDEX tokens_by_name;
+	_, err = ledger.ExecContext(t.Context(), `ALTER TABLE tokens DROP makers, DROP ancestors; DROP INDEX tokens_by_name;
 		UPDATE tokens SET name = 'script', created_by = 'boss', created_at = now() + interval '1 hour' WHERE id = 3;`+string(migration))
 	must(t, err)
 	u.does("token", "list").has("name revoked", "script false", "child false", "script#3 false")
 	child.works()
+	u.does("token", "revoke", "1")
+	child.isRefused()
+	u.rewrites("UPDATE tokens SET revoked_at = NULL")
 	_, err = ledger.ExecContext(t.Context(), "UPDATE users SET disabled = true") // as the release did it
 	must(t, err)
 	made.isRefused()

@@ -72,7 +72,9 @@ func (v *Visit) Ask(ctx context.Context, q *KPIQuery) (*Answer, error) {
 		return nil, err
 	}
 	if q.Whole() {
-		if err := v.Audit(ctx, "export kpi", k.Name, described(*q)); err != nil {
+		asked := *q
+		asked.Where = auditedConditions(k.Reads(), q.Where)
+		if err := v.Audit(ctx, "export kpi", k.Name, described(asked)); err != nil {
 			return nil, err
 		}
 	}

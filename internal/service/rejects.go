@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -63,6 +64,8 @@ type RejectList struct {
 	Purge
 }
 
+var rejectID = regexp.MustCompile(`^\d+-\d+$`)
+
 // search is a RejectQuery that has been checked and audited.
 type search struct {
 	feeds  []*project.Feed
@@ -91,21 +94,19 @@ func (v *Visit) search(ctx context.Context, action string, q *RejectQuery) (s se
 	} else if f.Values, err = conditions(q.Where); err != nil {
 		return s, err
 	}
-	asked := *q
-	asked.Where = nil
-	for name, texts := range f.Values {
-		masked := false
+	for name := range f.Values {
 		s.feeds = slices.DeleteFunc(s.feeds, func(feed *project.Feed) bool {
-			field, err := feed.Field(name)
-			masked = masked || err == nil && field.Masked()
+			_, err := feed.Field(name)
 			return err != nil
 		})
 		if len(s.feeds) == 0 {
 			return s, invalid("where", "no feed that is searched has the column %q", name)
-		} else if masked {
-			texts = []string{"***"} // it may have been typed in clear
 		}
-		asked.Where = append(asked.Where, name+"="+strings.Join(texts, ","))
+	}
+	asked := *q
+	asked.Where, asked.Source, asked.Rule = auditedConditions(s.feeds, q.Where), auditedTerm(s.feeds, q.Source), auditedTerm(s.feeds, q.Rule)
+	if !rejectID.MatchString(q.ID) {
+		asked.ID = auditedTerm(s.feeds, q.ID)
 	}
 	s.filter = f
 	if q.ID == "" {

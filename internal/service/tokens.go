@@ -65,7 +65,7 @@ func (v *Visit) IssueToken(ctx context.Context, r TokenRequest) (*Token, error) 
 	} else if !own && !v.Who.Covers(r.Rights) {
 		return nil, errBeyond
 	}
-	t := &control.Token{Name: r.Name, Rights: r.Rights, Owner: r.User, CreatedBy: v.Who.Name, Makers: v.Who.Behind,
+	t := &control.Token{Name: r.Name, Rights: r.Rights, Owner: r.User, CreatedBy: v.Who.Name, Makers: v.Who.Behind, Ancestors: v.Who.Tokens,
 		ExpiresAt: time.Now().AddDate(0, 0, min(36500, cmp.Or(r.Days, 365)))}
 	var text string
 	err := v.change(ctx, "create token", cmp.Or(r.Name, r.User), described(r.Rights), func(ctx context.Context) (err error) {

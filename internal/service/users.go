@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -41,11 +42,27 @@ func (v *Visit) Users(ctx context.Context, page *Page) (*List[User], error) {
 	return pageOf(users, page)
 }
 
-// UserChange is all that a user is to be.
+// UserChange is what is to change of a user. What is left out stays.
 type UserChange struct {
-	control.Rights
-	Password string `json:"password,omitempty" doc:"At least 10 characters. Left out, the old one stays. A new one ends the user's logins and tokens."`
-	Disabled bool   `json:"disabled,omitempty" doc:"Ends the user's logins and tokens for good."`
+	Roles    []string            `json:"roles,omitempty" doc:"analyst, regulator, sender, operator or admin. A new user needs one."`
+	Feeds    []string            `json:"feeds,omitempty" doc:"The only feeds and dictionaries that are allowed. [] allows all."`
+	Scope    map[string][]string `json:"scope,omitempty" doc:"The only values that are allowed, by column. {} allows all."`
+	Unmask   *bool               `json:"unmask,omitempty" doc:"May see a reject's masked values in clear."`
+	Password string              `json:"password,omitempty" doc:"At least 10 characters. A new one ends the user's logins and tokens."`
+	Disabled *bool               `json:"disabled,omitempty" doc:"Ends the user's logins and tokens for good."`
+}
+
+func (c UserChange) applyTo(user *control.User) {
+	if c.Roles != nil {
+		user.Rights.Roles = c.Roles
+	}
+	if c.Feeds != nil {
+		user.Rights.Feeds = c.Feeds
+	}
+	if c.Scope != nil {
+		user.Rights.Scope = c.Scope
+	}
+	user.Rights.Unmask, user.Disabled = *cmp.Or(c.Unmask, &user.Rights.Unmask), *cmp.Or(c.Disabled, &user.Disabled)
 }
 
 // SaveUser adds or changes a user. Users are disabled and never deleted, so that the trail's names stay theirs.
@@ -57,15 +74,18 @@ func (v *Visit) SaveUser(ctx context.Context, name string, c UserChange) (*User,
 	switch {
 	case err != nil:
 		return nil, err
-	case !v.Who.Covers(c.Rights) || user != nil && !v.Who.Covers(user.Rights):
-		return nil, errBeyond
-	case name == v.Who.User && (c.Disabled || !slices.Contains(c.Roles, access.Admin)):
-		return nil, invalid("roles", "you cannot shut yourself out; another admin can")
 	case user == nil:
 		user = &control.User{Name: name, CreatedBy: v.Who.Name}
+	case !v.Who.Covers(user.Rights):
+		return nil, errBeyond
 	}
-	user.Rights, user.Disabled = c.Rights, c.Disabled
-	err = v.change(ctx, "save user", name, fmt.Sprintf("%s, disabled: %t, new password: %t", described(c.Rights), c.Disabled, c.Password != ""),
+	c.applyTo(user)
+	if !v.Who.Covers(user.Rights) {
+		return nil, errBeyond
+	} else if name == v.Who.User && (user.Disabled || !slices.Contains(user.Rights.Roles, access.Admin)) {
+		return nil, invalid("roles", "you cannot shut yourself out; another admin can")
+	}
+	err = v.change(ctx, "save user", name, fmt.Sprintf("%s, disabled: %t, new password: %t", described(user.Rights), user.Disabled, c.Password != ""),
 		func(ctx context.Context) error { return access.Save(ctx, v.Project, v.control, user, c.Password) })
 	return new(v.userOf(user)), err
 }

@@ -1,5 +1,7 @@
 -- The users who made a token through the console or the API, themselves or by a token of theirs. It ends with each of them.
 ALTER TABLE tokens ADD COLUMN IF NOT EXISTS makers text[] NOT NULL DEFAULT '{}';
+-- The token that made it, the one that made that, and so on. It is revoked with each of them.
+ALTER TABLE tokens ADD COLUMN IF NOT EXISTS ancestors bigint[] NOT NULL DEFAULT '{}';
 
 -- created_by may as well be an account of the operating system. Only the server writes "create token" in the trail.
 UPDATE tokens SET makers = ARRAY[created_by] WHERE created_by IN (SELECT name FROM users) AND EXISTS (
@@ -12,6 +14,9 @@ BEGIN
         UPDATE tokens SET makers = ARRAY(
             SELECT DISTINCT maker FROM tokens parent, unnest(parent.makers || parent.owner) AS maker
             WHERE parent.id < made.id AND 'token ' || parent.name = made.created_by AND maker != ''
+        ), ancestors = ARRAY(
+            SELECT DISTINCT ancestor FROM tokens parent, unnest(parent.ancestors || parent.id::bigint) AS ancestor
+            WHERE parent.id < made.id AND 'token ' || parent.name = made.created_by
         ) WHERE id = made.id;
     END LOOP;
 END $$;

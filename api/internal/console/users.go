@@ -57,7 +57,12 @@ func saveUser(r *request) error {
 	if err != nil {
 		return err
 	}
-	if _, err := r.visit.SaveUser(r.ctx, name, service.UserChange{Rights: rights, Password: r.PostForm.Get("password"), Disabled: len(r.ticks("disabled")) > 0}); err != nil {
+	// The form has every field, so a list without ticks is empty, and not left out.
+	change := service.UserChange{
+		Roles: append([]string{}, rights.Roles...), Feeds: append([]string{}, rights.Feeds...), Scope: rights.Scope, Unmask: &rights.Unmask,
+		Password: r.PostForm.Get("password"), Disabled: new(len(r.ticks("disabled")) > 0),
+	}
+	if _, err := r.visit.SaveUser(r.ctx, name, change); err != nil {
 		return err
 	}
 	return r.leave(r.here, notice{Tone: good, Text: r.t("%v is saved.", name)})

@@ -61,5 +61,5 @@ func (k *Keyring) Check(ctx context.Context, store *control.Store, text string) 
 	if !Valid(t) {
 		return Identity{}, ErrUnknown
 	}
-	return Identity{Name: "token " + t.Name, Rights: t.Rights, Account: hash, Behind: usersOf(t)}, nil
+	return Identity{Name: "token " + t.Name, Rights: t.Rights, Account: hash, Behind: usersOf(t), Tokens: append([]int64{t.ID}, t.Ancestors...)}, nil
 }

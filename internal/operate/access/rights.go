@@ -33,6 +33,8 @@ type Identity struct {
 	User string
 	// Behind are the users on whom it rests: the user, or a token's owner and makers.
 	Behind []string
+	// Tokens are those on which it rests: a token and its ancestors.
+	Tokens []int64
 	// Address is the client's.
 	Address string
 }

@@ -2,7 +2,6 @@ package control
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -23,25 +22,33 @@ type Token struct {
 	CreatedBy string
 	CreatedAt time.Time
 	ExpiresAt time.Time
+	// RevokedAt is also set once one of its ancestors is revoked.
 	RevokedAt *time.Time
 	// Makers are the users who made it through the console or the API, themselves or by a token of theirs.
 	Makers []string
+	// Ancestors are the token that made it, the one that made that, and so on.
+	Ancestors []int64
 	// UserRights has the rights of its owner and its makers, less those who are disabled.
 	UserRights map[string]Rights
 }
 
 // AddToken fills in the token's ID. It refuses a name that any token has had, since the audit trail goes by names.
 func (s *Store) AddToken(ctx context.Context, t *Token) error {
-	err := s.pool.QueryRow(ctx, `INSERT INTO tokens (hash, name, rights, owner, created_by, expires_at, makers) VALUES ($1, $2, $3, $4, $5, $6, $7)
-		ON CONFLICT (name) DO NOTHING RETURNING id, created_at`,
-		t.Hash, t.Name, t.Rights, t.Owner, t.CreatedBy, t.ExpiresAt, append([]string{}, t.Makers...)).Scan(&t.ID, &t.CreatedAt)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return project.InParameter("name", project.Usage("access.token_name_used", "name", t.Name))
-	}
-	return err
+	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		taken, err := nameLike(ctx, tx, "tokens", t.Name)
+		if err != nil {
+			return err
+		} else if taken != "" {
+			return project.InParameter("name", project.Usage("access.token_name_used", "name", taken))
+		}
+		return tx.QueryRow(ctx, `INSERT INTO tokens (hash, name, rights, owner, created_by, expires_at, makers, ancestors)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING id, created_at`,
+			t.Hash, t.Name, t.Rights, t.Owner, t.CreatedBy, t.ExpiresAt, append([]string{}, t.Makers...), append([]int64{}, t.Ancestors...)).Scan(&t.ID, &t.CreatedAt)
+	})
 }
 
-const selectTokens = `SELECT id, hash, name, rights, owner, created_by, created_at, expires_at, revoked_at, makers,
+const selectTokens = `SELECT id, hash, name, rights, owner, created_by, created_at, expires_at,
+	(SELECT min(a.revoked_at) FROM tokens a WHERE a.id = ANY(tokens.ancestors || tokens.id::bigint)), makers, ancestors,
 	(SELECT jsonb_object_agg(u.name, u.rights) FROM users u WHERE u.name = ANY(makers || owner) AND NOT disabled) FROM tokens `
 
 // tokenMakersFormat is the first in which tokens have makers, and names of their own.
@@ -85,7 +92,7 @@ func (s *Store) Tokens(ctx context.Context, hash string) ([]*Token, error) {
 	})
 }
 
-// RevokeToken ends a token at once.
+// RevokeToken ends a token at once, and with it all that it has made.
 func (s *Store) RevokeToken(ctx context.Context, id int64) error {
 	result, err := s.pool.Exec(ctx, `UPDATE tokens SET revoked_at = coalesce(revoked_at, now()) WHERE id = $1`, id)
 	if err == nil && result.RowsAffected() == 0 {

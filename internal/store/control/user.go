@@ -56,14 +56,18 @@ func (s *Store) oneUser(ctx context.Context, where, value string) (*User, error)
 	return user, err
 }
 
-// AddUser refuses a name that is taken.
+// AddUser refuses a name that is taken, in any case or width.
 func (s *Store) AddUser(ctx context.Context, u *User) error {
-	err := s.pool.QueryRow(ctx, `INSERT INTO users (name, password, rights, disabled, created_by) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING RETURNING created_at`,
-		u.Name, u.Password, u.Rights, u.Disabled, u.CreatedBy).Scan(&u.CreatedAt)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return project.Usage("access.user_exists", "name", u.Name)
-	}
-	return err
+	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		taken, err := nameLike(ctx, tx, "users", u.Name)
+		if err != nil {
+			return err
+		} else if taken != "" {
+			return project.Usage("access.user_exists", "name", taken)
+		}
+		return tx.QueryRow(ctx, `INSERT INTO users (name, password, rights, disabled, created_by) VALUES ($1, $2, $3, $4, $5) RETURNING created_at`,
+			u.Name, u.Password, u.Rights, u.Disabled, u.CreatedBy).Scan(&u.CreatedAt)
+	})
 }
 
 // UpdateUser also ends the user's sessions and tokens, if the password is new or the user is disabled.

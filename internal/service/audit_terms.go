@@ -1,0 +1,39 @@
+package service
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/layers"
+)
+
+const hiddenTerm = "***"
+
+// auditedTerm is a search term as the trail may keep it, which nobody can change later.
+func auditedTerm(feeds []*project.Feed, term string) string {
+	if slices.ContainsFunc(feeds, func(feed *project.Feed) bool { return layers.MayBeMasked(feed, term) }) {
+		return hiddenTerm
+	}
+	return term
+}
+
+// auditedConditions does so for each COLUMN=VALUE. Any value of a masked column may have been typed in clear.
+func auditedConditions(feeds []*project.Feed, where []string) (kept []string) {
+	for _, condition := range where {
+		name, value, found := strings.Cut(condition, "=")
+		masked := slices.ContainsFunc(feeds, func(feed *project.Feed) bool {
+			field, err := feed.Field(strings.TrimSpace(name))
+			return err == nil && field.Masked()
+		})
+		switch {
+		case !found:
+			kept = append(kept, auditedTerm(feeds, condition))
+		case masked:
+			kept = append(kept, name+"="+hiddenTerm)
+		default:
+			kept = append(kept, name+"="+auditedTerm(feeds, value))
+		}
+	}
+	return kept
+}
