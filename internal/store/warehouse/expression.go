@@ -13,6 +13,7 @@ import (
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/sqlguard"
 )
 
 var (
@@ -31,14 +32,14 @@ func (c *Client) TypeOf(ctx context.Context, e project.Expression, fields []*pro
 	// In WHERE as well, because there ClickHouse refuses aggregates and windows.
 	query := fmt.Sprintf("SELECT %[1]s FROM null(%[2]s) WHERE isNull(%[1]s)", e.SQL(), Text(strings.Join(columns, ", ")))
 	var described export.Table
-	err := c.Guard(ctx, query)
+	err := c.Guard(ctx, "SELECT "+e.SQL())
 	if err == nil {
 		err = c.Select(ctx, "DESCRIBE ("+withStandIns(ctx, query)+")", nil, &described)
 	}
 	if err == nil && (len(described.Rows) != 1 || strings.Contains(strings.ToLower(e.Text), "arrayjoin")) {
 		return "", project.Fault(e.At, "expression.not_scalar")
 	}
-	if refusal, ok := errors.AsType[Refusal](err); ok {
+	if refusal, ok := errors.AsType[sqlguard.Refusal](err); ok {
 		return "", &project.Error{At: e.At, Cause: refusal}
 	}
 	if refusal, ok := errors.AsType[*Error](err); ok {
