@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/decant-etl/decant/internal/base/hj212"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Arrangement says where in a file the records are, and how they are shaped.
@@ -59,7 +60,7 @@ type Header struct {
 func (h *Header) UnmarshalYAML(node *yaml.Node) error {
 	present := false
 	if node.Decode(&present) != nil && (node.Decode(&h.Names) != nil || len(h.Names) == 0) {
-		return nodeError(node, "`header` is false for a file that has none, or the list of such a file's fields; a header row is found by its names")
+		return nodeError(node, message.Error("source.header_invalid"))
 	}
 	h.Absent = !present
 	return nil
@@ -92,7 +93,7 @@ type Melts []Melt
 
 // UnmarshalYAML keeps the order of the keys.
 func (m *Melts) UnmarshalYAML(node *yaml.Node) error {
-	const usage = `write ` + "`values`" + ` as {new_column: [COLUMN, …]} or {new_column: "PATTERN"}`
+	usage := message.New("source.unpivot_values_invalid")
 	if node.Kind != yaml.MappingNode {
 		return nodeError(node, usage)
 	}
@@ -116,37 +117,37 @@ type Pivot struct {
 func (s *Source) checkArrangement(d *document) {
 	for i, pattern := range s.Member {
 		if !doublestar.ValidatePattern(pattern) {
-			d.fail(item("source.member", i), "%q is not a valid file pattern", pattern)
+			d.fail(item("source.member", i), "source.pattern_invalid", "pattern", pattern)
 		}
 	}
 	if min(s.SkipFirst, s.SkipLast) < 0 || max(s.SkipFirst, s.SkipLast) > maxSkippedRows {
-		d.fail("source", "`skip_first` and `skip_last` must be from 0 to %d", maxSkippedRows)
+		d.fail("source", "source.skip_out_of_range", "limit", maxSkippedRows)
 	}
 	if s.Merged != "" {
-		oneOf(d, "source.merged", "way with merged cells", &s.Merged, MergedFirst, MergedFill)
+		oneOf(d, "source.merged", "noun.way_with_merged_cells", &s.Merged, MergedFirst, MergedFill)
 	}
 	if s.Widths != "" {
-		oneOf(d, "source.widths", "unit of width", &s.Widths, "characters", WidthsInBytes)
+		oneOf(d, "source.widths", "noun.unit_of_width", &s.Widths, "characters", WidthsInBytes)
 	}
 	for i := range s.CRC {
-		oneOf(d, item("source.crc", i), "CRC", &s.CRC[i], hj212.CRCs...)
+		oneOf(d, item("source.crc", i), "noun.crc", &s.CRC[i], hj212.CRCs...)
 	}
 	if s.Format == "" && s.Fields != nil {
 		s.Format = FormatFixed
 	}
 	if (s.Format == FormatFixed) != (len(s.Fields) > 0) {
-		d.fail("source.fields", "`format: fixed` and `fields` go together, as in fields: [{name: id, width: 8}]")
+		d.fail("source.fields", "source.fixed_needs_fields")
 	}
 	s.placeFields(d)
 	switch u, p := s.Unpivot, s.Pivot; {
 	case u != nil && p != nil:
-		d.fail("source.pivot", "a source has `pivot` or `unpivot`, not both")
+		d.fail("source.pivot", "source.pivot_and_unpivot")
 	case u != nil && (u.Name == "" || len(u.Values) == 0):
-		d.fail("source.unpivot", "`unpivot` needs `name` and `values`, as in {name: sensor, values: {reading: [co, no2]}}")
+		d.fail("source.unpivot", "source.unpivot_incomplete")
 	case u != nil && s.Header.Absent && s.Header.Names == nil && s.Fields == nil:
-		d.fail("source.header", "with `unpivot`, list the file's fields: header: [NAME, …]")
+		d.fail("source.header", "source.unpivot_needs_header")
 	case p != nil && (p.Name == "" || p.Value == "" || len(p.By) == 0):
-		d.fail("source.pivot", "`pivot` needs `by`, `name` and `value`, as in {by: [station, time], name: sensor, value: reading}")
+		d.fail("source.pivot", "source.pivot_incomplete")
 	}
 }
 
@@ -165,10 +166,10 @@ func (a *Arrangement) placeFields(d *document) {
 		times := max(field.Repeat, 1)
 		switch {
 		case strings.TrimSpace(field.Name) == "" || min(field.Start, field.Width, field.Every) < 1 || field.Repeat < 0:
-			d.fail(item("source.fields", i), "a field needs a `name` and a `width`, and its numbers count from 1")
+			d.fail(item("source.fields", i), "source.field_incomplete")
 			return
 		case times > MaxColumns-len(placed) || max(field.Start, field.Width, field.Every) > longest || field.Start+times*field.Every > longest:
-			d.fail(item("source.fields", i), "the limits are %d fields and a line of 1 MiB", MaxColumns)
+			d.fail(item("source.fields", i), "source.fields_too_many", "limit", MaxColumns)
 			return
 		}
 		for n := range times {

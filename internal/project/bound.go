@@ -21,27 +21,27 @@ type Bound struct {
 func (b *Bound) check(k *KPI, path string) {
 	d := k.document
 	if m, err := k.Measure(b.Measure); err != nil {
-		d.fail(path+".measure", "%v", err)
+		d.add(path+".measure", err)
 	} else if m.Field != nil && !m.Numeric() {
-		d.fail(path+".measure", "%q is not a number", b.Measure)
+		d.fail(path+".measure", "kpi.not_a_number", "name", b.Measure)
 	}
 	b.Grain = cmp.Or(b.Grain, "day")
-	oneOf(d, path+".grain", "grain", &b.Grain, Grains...)
+	oneOf(d, path+".grain", "noun.grain", &b.Grain, Grains...)
 	if clock, err := k.Feed.Field(k.Feed.Time); err == nil && !clock.Type.HasClock() && b.Grain == "hour" {
-		d.fail(path+".grain", "%q is a date, so there are no hours", clock.Name)
+		d.fail(path+".grain", "kpi.no_hours", "column", clock.Name)
 	}
 	for _, name := range b.By {
 		if _, err := k.Dimension(name); err != nil {
-			d.fail(path+".by", "%v", err)
+			d.add(path+".by", err)
 		}
 	}
 	if b.Change != "" {
-		oneOf(d, path+".change", "change", &b.Change, "pop", "yoy")
+		oneOf(d, path+".change", "noun.change", &b.Change, "pop", "yoy")
 	}
 	if b.Min == nil && b.Max == nil || b.Min != nil && b.Max != nil && b.Min.GreaterThan(b.Max.Decimal) {
-		d.fail(path, "a bound needs a `min`, a `max`, or both in that order")
+		d.fail(path, "kpi.bound_incomplete")
 	}
 	if _, err := time.Parse(time.DateOnly, b.Since); err != nil && b.Since != "" {
-		d.fail(path+".since", "%q is not a day; write one such as 2024-03-05", b.Since)
+		d.fail(path+".since", "kpi.day_invalid", "text", b.Since)
 	}
 }

@@ -48,14 +48,14 @@ const defaultShipping = Span(time.Minute)
 func (p *Project) checkOffices(d *document) {
 	connection := func(path, name string) {
 		if _, known := p.Connections[name]; name != "" && !known {
-			d.fail(path, "%s", Unknown("connection", name, p.ConnectionNames()))
+			d.add(path, UnknownName("noun.connection", name, p.ConnectionNames()))
 		}
 	}
 	connection("branches.connection", p.Branches.Connection)
 	for i, name := range p.Branches.Names {
-		d.checkStoreName(item("branches.names", i), "branch", name)
+		d.checkStoreName(item("branches.names", i), "noun.branch", name)
 		if slices.Contains(p.Branches.Names[:i], name) || name == everything {
-			d.fail(item("branches.names", i), "the name %q is taken", name)
+			d.fail(item("branches.names", i), "branch.name_taken", "name", name)
 		}
 	}
 	h := p.HeadOffice
@@ -65,14 +65,14 @@ func (p *Project) checkOffices(d *document) {
 	connection("head_office.connection", h.Connection)
 	h.Every = cmp.Or(h.Every, defaultShipping)
 	if p.Branch == "" {
-		d.fail("head_office", "add `branch: NAME`, the name by which head office knows this one")
+		d.fail("head_office", "branch.name_missing")
 	} else {
-		d.checkStoreName("branch", "branch", p.Branch)
+		d.checkStoreName("branch", "noun.branch", p.Branch)
 	}
 	if h.Token == "" {
-		d.fail("head_office", "add `token: ${VARIABLE}`; head office makes one with `decant token create --role sender --scope branch=%s`", p.Branch)
+		d.fail("head_office", "branch.token_missing", "branch", p.Branch)
 	} else if !variable.MatchString(h.Token) {
-		p.warn(d.at("head_office.token"), "the branch's token is in this file; write ${VARIABLE} there")
+		p.warn(d.at("head_office.token"), "branch.token_in_file")
 	}
 }
 
@@ -81,9 +81,9 @@ func (p *Project) linkOffices(d *document) func() []*document {
 	each := func(path string, names []string, dictionary bool) {
 		for i, name := range names {
 			if feed, err := p.Feed(name); err != nil {
-				d.fail(item(path, i), "%v", err)
+				d.add(item(path, i), err)
 			} else if feed.Dictionary != dictionary || feed.Gathered() {
-				d.fail(item(path, i), "%q cannot stand here: a branch ships its own feeds, and pulls dictionaries", name)
+				d.fail(item(path, i), "branch.wrong_direction", "name", name)
 			}
 		}
 	}
@@ -103,16 +103,16 @@ func (f *Feed) Gathered() bool { return len(f.Source.Branches) > 0 }
 func (p *Project) gather(f *Feed) {
 	d := f.document
 	if _, err := f.Field(BranchColumn); err == nil || f.Dictionary {
-		d.fail("source.branches", "only a feed can gather from branches, and it cannot have a column %q of its own", BranchColumn)
+		d.fail("source.branches", "branch.cannot_gather", "column", BranchColumn)
 	}
 	if len(p.Branches.Names) == 0 {
-		d.fail("source.branches", "list the branches in %s, as `branches: {names: [NAME]}`", File)
+		d.fail("source.branches", "branch.none_listed", "file", File)
 	} else if slices.Equal(f.Source.Branches, []string{everything}) {
 		f.Source.Branches = p.Branches.Names
 	}
 	for _, name := range f.Source.Branches {
 		if len(p.Branches.Names) > 0 && !slices.Contains(p.Branches.Names, name) {
-			d.fail("source.branches", "%s", Unknown("branch", name, p.Branches.Names))
+			d.add("source.branches", UnknownName("noun.branch", name, p.Branches.Names))
 		}
 	}
 	f.Fields = append(f.Fields, &Field{Name: BranchColumn, Type: coltype.String, Required: true})
@@ -127,11 +127,11 @@ func (p *Project) Ships(f *Feed) bool {
 // BranchToken is the token that head office has given this branch.
 func (p *Project) BranchToken() (token string, err error) {
 	if p.HeadOffice == nil {
-		return "", UsageError("this is no branch: " + File + " has no `head_office`")
+		return "", Usage("branch.not_a_branch", "file", File)
 	}
 	token = fillVariables("head_office", p.HeadOffice.Token, &err)
 	if err == nil && token == "" {
-		err = UsageError("the token of `head_office` is empty")
+		err = Usage("branch.token_empty")
 	}
 	return token, err
 }
@@ -141,21 +141,21 @@ func (s *JobStep) resolveOffices(p *Project) (err error) {
 	if s.Kind == WaitBranchesStep {
 		day = s.WaitBranches.Day
 		if len(p.Branches.Names) == 0 {
-			return UsageError("this step is for a head office, and " + File + " has no `branches`")
+			return Usage("branch.step_needs_branches", "file", File)
 		}
 		if s.Clock, err = time.Parse(timeOfDay, s.WaitBranches.Until); err != nil {
-			return UsageError(`give the deadline as a time of day, such as until: "06:00"`)
+			return Usage("branch.deadline_invalid")
 		}
 		s.Feeds = slices.DeleteFunc(slices.Clone(p.Feeds), func(f *Feed) bool { return !f.Gathered() })
 	} else if p.HeadOffice == nil {
-		return UsageError("this step is for a branch, and " + File + " has no `head_office`")
+		return Usage("branch.step_needs_head_office", "file", File)
 	} else if s.Kind == PullStep {
 		return nil
 	} else {
 		s.Feeds = slices.DeleteFunc(slices.Clone(p.Feeds), func(f *Feed) bool { return !p.Ships(f) })
 	}
 	if day != Today && day != Yesterday {
-		return UsageError("name the day that is to be complete: today or yesterday")
+		return Usage("branch.day_missing")
 	}
 	return nil
 }

@@ -34,23 +34,23 @@ func (p *Project) checkChannels(d *document) {
 	for i := range p.Notify {
 		c, path := &p.Notify[i], item("notify", i)
 		if _, known := p.Connections[c.Connection]; !known {
-			d.fail(path+".connection", "%s", Unknown("connection", c.Connection, p.ConnectionNames()))
+			d.add(path+".connection", UnknownName("noun.connection", c.Connection, p.ConnectionNames()))
 		}
 		if c.Format == "" && c.To != nil {
 			c.Format = EmailFormat
 		}
-		oneOf(d, path+".format", "format", &c.Format, PlainFormat, SlackFormat, DingTalkFormat, WeComFormat, EmailFormat)
+		oneOf(d, path+".format", "noun.format", &c.Format, PlainFormat, SlackFormat, DingTalkFormat, WeComFormat, EmailFormat)
 		if byMail := c.Format == EmailFormat; byMail != (len(c.To) > 0) || byMail != (c.From != "") {
-			d.fail(path, "an e-mail needs `to` and `from`, and a webhook takes neither")
+			d.fail(path, "notify.addresses_misplaced")
 		} else if byMail {
 			for _, address := range append([]string{c.From}, c.To...) {
 				if _, err := mail.ParseAddress(address); err != nil {
-					d.fail(path, "%q is no e-mail address; write several as a list", address)
+					d.fail(path, "notify.address_invalid", "address", address)
 				}
 			}
 		}
 		if slices.Contains(seen, c.Identity()) {
-			d.fail(path, "this channel is there twice")
+			d.fail(path, "notify.channel_repeated")
 		}
 		seen = append(seen, c.Identity())
 	}

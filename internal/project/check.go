@@ -43,24 +43,24 @@ func (p *Project) Check(name string) (*Check, error) {
 		}
 		return c, errors.Join(d.faults...)
 	}
-	return nil, UsageError(Unknown("check", name, p.CheckNames()))
+	return nil, AsUsage(UnknownName("noun.check", name, p.CheckNames()))
 }
 
 func (c *Check) check(p *Project, d *document) {
-	d.checkName("", "check", c.Name)
+	d.checkName("", "noun.check", c.Name)
 	standard, audit := len(c.Tables)+len(c.Codes)+len(c.Mappings) > 0, len(c.Periods)+len(c.Rules) > 0
 	_, connected := p.Connections[c.Connection]
 	switch {
 	case standard == audit:
-		d.fail("", "a check has either a `connection` with `tables`, `codes` or `mappings`, or else `periods` and `rules`")
+		d.fail("", "check.kind_unclear")
 	case slices.Contains(c.Tables, nil) || slices.Contains(c.Codes, nil) || slices.Contains(c.Mappings, nil) || slices.Contains(c.Periods, nil) || slices.Contains(c.Rules, nil):
-		d.fail("", "a list has an empty item")
+		d.fail("", "yaml.empty_item")
 	case standard && !connected:
-		d.fail("connection", "%s", Unknown("connection", c.Connection, p.ConnectionNames()))
+		d.add("connection", UnknownName("noun.connection", c.Connection, p.ConnectionNames()))
 	case standard:
 		c.checkStandard(p, d)
 	case len(c.Periods) == 0 || len(c.Rules) == 0:
-		d.fail("", "an audit needs both `periods` and `rules`")
+		d.fail("", "check.audit_incomplete")
 	default:
 		c.checkPeriods(d)
 		c.checkRules(p, d)

@@ -37,9 +37,9 @@ func (c *Check) checkPeriods(d *document) {
 		last, noLast := time.Parse("2006-1-2", cmp.Or(period.To, "2261-12-31"))
 		period.First, period.Last = first, last
 		if noFirst != nil || noLast != nil || last.Before(first) || first.Year() < 1900 || last.Year() > 2261 {
-			d.fail(path, "a period needs its first day in `from`, such as 2024-01-01, and its last in `to`, unless it is still open")
+			d.fail(path, "check.period_invalid")
 		} else if period.Name == "" || names[period.Name] {
-			d.fail(path, "each period needs a name of its own")
+			d.fail(path, "check.period_name_invalid")
 		}
 		names[period.Name] = true
 	}
@@ -49,10 +49,9 @@ func (c *Check) checkPeriods(d *document) {
 		before, period := c.Periods[i-1], c.Periods[i]
 		path, next := item("periods", slices.Index(written, period)), before.Last.AddDate(0, 0, 1)
 		if period.First.Before(next) {
-			d.fail(path, "the periods %q and %q overlap", before.Name, period.Name)
+			d.fail(path, "check.periods_overlap", "first", before.Name, "second", period.Name)
 		} else if period.First.After(next) {
-			d.fail(path, "no period has the days from %s to %s, between %q and %q",
-				next.Format(time.DateOnly), period.First.AddDate(0, 0, -1).Format(time.DateOnly), before.Name, period.Name)
+			d.fail(path, "check.periods_gap", "from", next.Format(time.DateOnly), "to", period.First.AddDate(0, 0, -1).Format(time.DateOnly), "before", before.Name, "after", period.Name)
 		}
 	}
 }
@@ -61,23 +60,23 @@ func (c *Check) checkRules(p *Project, d *document) {
 	names := map[string]bool{}
 	for i, rule := range c.Rules {
 		path := item("rules", i)
-		d.checkName(path+".name", "rule", rule.Name)
+		d.checkName(path+".name", "noun.rule", rule.Name)
 		if names[rule.Name] {
-			d.fail(path+".name", "there is another rule named %q", rule.Name)
+			d.fail(path+".name", "check.rule_repeated", "rule", rule.Name)
 		}
 		names[rule.Name] = true
 		rule.Find.check(d, path+".find")
 		var err error
 		if rule.Feed, err = p.Feed(rule.FeedName); err != nil {
-			d.fail(path+".feed", "%v", err)
+			d.add(path+".feed", err)
 			continue
 		}
 		for name, value := range rule.Fix {
 			at := fmt.Sprintf("%s.fix.%s", path, name)
 			if field, err := rule.Feed.Field(name); err != nil {
-				d.fail(at, "%v", err)
+				d.add(at, err)
 			} else if !rule.Feed.Declares(name) || field.Masked() || rule.Feed.Dictionary || value == nil {
-				d.fail(at, `a fix gives an expression, such as "NULL", for a column that a feed reads from its source and does not mask`)
+				d.fail(at, "check.fix_invalid")
 			} else {
 				value.check(d, at)
 			}

@@ -58,32 +58,32 @@ func (c *Check) checkStandard(p *Project, d *document) {
 			_, err = feed.Field(columns[i])
 		}
 		if err != nil {
-			d.fail(path, "%v", err)
+			d.add(path, err)
 		} else if !feed.Dictionary || feed.Masked() {
-			d.fail(path, "%q must be a dictionary without masks", name)
+			d.fail(path, "check.needs_plain_dictionary", "name", name)
 		}
 		return feed
 	}
 	for i, t := range c.Tables {
 		if t.Name == "" || slices.ContainsFunc(t.Columns, func(c StandardColumn) bool { return c.Name == "" || c.Type == "" }) {
-			d.fail(item("tables", i), "a table needs a name, and each of its columns a name and a type")
+			d.fail(item("tables", i), "check.table_incomplete")
 		}
 	}
 	for i, codes := range c.Codes {
 		codes.Standard = dictionary(item("codes", i), codes.Dictionary, slices.Collect(maps.Keys(codes.Columns))...)
 		if codes.Table == "" {
-			d.fail(item("codes", i), "name the code `table`")
+			d.fail(item("codes", i), "check.code_table_missing")
 		}
 	}
 	for i, m := range c.Mappings {
 		path := item("mappings", i)
 		if (m.Table == "") == (m.Dictionary == "") || m.Old == "" || m.New == "" {
-			d.fail(path, "a mapping needs a `table` or a `dictionary`, with its columns `old` and `new`")
+			d.fail(path, "check.mapping_incomplete")
 		} else if m.Dictionary != "" {
 			m.Own = dictionary(path, m.Dictionary, m.Old, m.New)
 		}
 		if m.Standard = dictionary(path+".to", m.To); m.Standard != nil && len(m.Standard.Key) != 1 {
-			d.fail(path+".to", "the new codes must be the whole key of %q", m.To)
+			d.fail(path+".to", "check.codes_not_key", "dictionary", m.To)
 		}
 	}
 }

@@ -43,27 +43,27 @@ func (c *Column) check(d *document, path string) {
 		c.From = []string{c.Name}
 	}
 	if c.Format != "" && !c.Type.Temporal() {
-		d.fail(path+".format", "`format` is for dates and times, and %q is a %s", c.Name, c.Type)
+		d.fail(path+".format", "column.format_misplaced", "column", c.Name, "type", c.Type)
 	}
 	if (c.Min != nil || c.Max != nil) && !c.Type.Numeric() && !c.Type.Temporal() {
-		d.fail(path, "`min` and `max` are for numbers, dates and times, and %q is a %s", c.Name, c.Type)
+		d.fail(path, "column.bounds_misplaced", "column", c.Name, "type", c.Type)
 	}
 	if _, err := regexp.Compile(c.Pattern); err != nil {
-		d.fail(path+".pattern", "%v", err)
+		d.fail(path+".pattern", "expression.regexp_invalid", "cause", err)
 	}
 	if c.ClockChange != "" {
-		oneOf(d, path+".clock_change", "way with a clock change", &c.ClockChange, coltype.ClockEarlier, coltype.ClockLater)
+		oneOf(d, path+".clock_change", "noun.way_with_a_clock_change", &c.ClockChange, coltype.ClockEarlier, coltype.ClockLater)
 		if !c.Type.HasClock() {
-			d.fail(path+".clock_change", "`clock_change` is for datetimes, and %q is a %s", c.Name, c.Type)
+			d.fail(path+".clock_change", "column.clock_change_misplaced", "column", c.Name, "type", c.Type)
 		}
 	}
 	if slices.Contains(c.Strip, "") {
-		d.fail(path+".strip", "`strip` has an empty item")
+		d.fail(path+".strip", "column.strip_empty")
 	}
 	// A stored value may be read again, as by a replay, and must then stay as it is.
 	for _, old := range slices.Sorted(maps.Keys(c.Replace)) {
 		if again, ok := c.Replace[c.Replace[old]]; ok && again != c.Replace[old] {
-			d.fail(path+".replace", "`replace` turns %q into %q, which it also replaces; swap codes with a dictionary", old, c.Replace[old])
+			d.fail(path+".replace", "column.replace_chained", "from", old, "to", c.Replace[old])
 		}
 	}
 }

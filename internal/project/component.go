@@ -71,7 +71,7 @@ func (l library) read(name string) (*Component, error) {
 	files := l.files()
 	file, found := files[name]
 	if !found {
-		return nil, UsageError(Unknown("component", name, slices.Sorted(maps.Keys(files))))
+		return nil, AsUsage(UnknownName("noun.component", name, slices.Sorted(maps.Keys(files))))
 	}
 	c := &Component{Name: name, BuiltIn: file == ""}
 	if c.BuiltIn {
@@ -118,23 +118,23 @@ func (p *Project) readComponents() []*document {
 
 func (c *Component) check() {
 	d := c.document
-	d.checkStoreName("", "component", c.Name)
+	d.checkStoreName("", "noun.component", c.Name)
 	if c.Version < 1 {
-		d.fail("version", "a component needs a `version`, from 1")
+		d.fail("version", "component.version_missing")
 	}
 	bodies := map[string]*yaml.Node{"kpi": &c.KPI, "feed": &c.Feed, "dictionary": &c.Dictionary}
 	maps.DeleteFunc(bodies, func(_ string, body *yaml.Node) bool { return body.Kind != yaml.MappingNode })
 	if len(bodies) != 1 {
-		d.fail("", "a component needs exactly one of `kpi`, `feed` and `dictionary`, with the definition under it")
+		d.fail("", "component.kind_unclear")
 		return
 	}
 	for c.Kind, c.body = range bodies {
 	}
 	if c.Kind != "kpi" && !c.Needs.Rules.IsZero() {
-		d.fail("needs.rules", "a %s has its `rules` in its own definition", c.Kind)
+		d.fail("needs.rules", "component.rules_misplaced", "kind", c.Kind)
 	}
 	if slices.Contains(c.Examples, nil) {
-		d.fail("examples", "a list has an empty item")
+		d.fail("examples", "yaml.empty_item")
 	}
 	for _, name := range c.ParameterNames() {
 		if c.Parameters[name] == nil {
@@ -148,11 +148,11 @@ func (c *Component) check() {
 
 func (c *Component) checkPlaceholders(node *yaml.Node) {
 	if node.Kind == yaml.AliasNode {
-		c.document.failLine(node.Line, "a component cannot use a YAML alias; write the value out, or make it a parameter")
+		c.document.failLine(node.Line, "component.alias")
 	}
 	for _, match := range placeholder.FindAllStringSubmatch(node.Value, -1) {
 		if c.Parameters[match[1]] == nil {
-			c.document.failLine(node.Line, "%s", Unknown("parameter", match[1], c.ParameterNames()))
+			c.document.addLine(node.Line, UnknownName("noun.parameter", match[1], c.ParameterNames()))
 		}
 	}
 	for _, child := range node.Content {

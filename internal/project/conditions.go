@@ -1,7 +1,6 @@
 package project
 
 import (
-	"fmt"
 	"strings"
 )
 
@@ -11,7 +10,7 @@ func Conditions(list []string) (map[string][]string, error) {
 	for _, condition := range list {
 		name, value, found := strings.Cut(condition, "=")
 		if !found {
-			return nil, UsageError(fmt.Sprintf("write %q as NAME=VALUE, with a plain equals sign", condition))
+			return nil, Usage("project.condition_invalid", "text", condition)
 		}
 		name = strings.TrimSpace(name)
 		values[name] = append(values[name], value)

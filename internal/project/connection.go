@@ -2,7 +2,6 @@ package project
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
@@ -10,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Connection names a server, or a database file, that sources read from.
@@ -40,13 +41,13 @@ var (
 func (p *Project) checkConnections(d *document) {
 	for _, name := range p.ConnectionNames() {
 		path := "connections." + name
-		d.checkName(path, "connection", name)
+		d.checkName(path, "noun.connection", name)
 		address := p.Connections[name].URL
 		if address == "" {
-			d.fail(path, "connection %q needs a `url`, such as postgres://USER:${PASSWORD}@HOST/DATABASE or sqlite:FILE", name)
+			d.fail(path, "connection.url_missing", "connection", name)
 		}
 		if parts := passwordInURL.FindStringSubmatch(address); parts != nil && !variable.MatchString(parts[2]) {
-			p.warn(d.at(path), fmt.Sprintf("connection %q has its password in this file; write ${VARIABLE} there, or use `password_file`", name))
+			p.warn(d.at(path), "connection.password_in_file", "connection", name)
 		}
 	}
 }
@@ -59,7 +60,7 @@ func (p *Project) ConnectionNames() []string { return slices.Sorted(maps.Keys(p.
 func (p *Project) Address(name string) (*url.URL, error) {
 	connection, known := p.Connections[name]
 	if !known {
-		return nil, UsageError(Unknown("connection", name, p.ConnectionNames()))
+		return nil, AsUsage(UnknownName("noun.connection", name, p.ConnectionNames()))
 	}
 	var unset error
 	expand := func(text string) string { return fillVariables(name, text, &unset) }
@@ -76,13 +77,12 @@ func (p *Project) Address(name string) (*url.URL, error) {
 	}
 	address, err := url.Parse(text)
 	if err != nil || address.Scheme == "" || address.Opaque != "" || strings.Contains(address.Path+address.Fragment, "@") {
-		return nil, UsageError(fmt.Sprintf("the url of connection %q is not valid; write SCHEME://USER:${PASSWORD}@HOST:PORT/DATABASE, "+
-			"where the variable holds the password alone", name))
+		return nil, Usage("connection.url_invalid", "connection", name)
 	}
 	if connection.PasswordFile != "" {
 		password, err := os.ReadFile(p.Path(connection.PasswordFile))
 		if err != nil {
-			return nil, fmt.Errorf("read the password of connection %q from %s: %w", name, connection.PasswordFile, errors.Unwrap(err))
+			return nil, message.Error("connection.password_unreadable", "connection", name, "file", connection.PasswordFile, "cause", errors.Unwrap(err))
 		}
 		address.User = url.UserPassword(address.User.Username(), strings.TrimRight(strings.TrimPrefix(string(password), "\uFEFF"), "\r\n"))
 	}
@@ -94,7 +94,7 @@ func fillVariables(connection, text string, unset *error) string {
 	return variable.ReplaceAllStringFunc(text, func(reference string) string {
 		value, set := os.LookupEnv(variable.FindStringSubmatch(reference)[1])
 		if !set && *unset == nil {
-			*unset = UsageError(fmt.Sprintf("connection %q needs the environment variable %s, which is not set", connection, reference))
+			*unset = Usage("connection.variable_unset", "connection", connection, "variable", reference)
 		}
 		return value
 	})

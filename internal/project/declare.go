@@ -30,7 +30,7 @@ func (p *Project) Declare(f *Feed, column *Column) (*Feed, error) {
 		text = []byte(strings.Join(slices.Insert(lines, lastLine(list), item), ""))
 	}
 	if yaml.Unmarshal(text, &after) != nil || len(after.Columns.Content) != len(f.Columns)+1 {
-		return nil, &Error{At: f.At("columns"), Message: "a new column can only be added to a list with a dash for each; add it by hand: " + column.Declaration()}
+		return nil, Fault(f.At("columns"), "feed.columns_not_a_list", "declaration", column.Declaration())
 	}
 	if err := replaceFile(path, text); err != nil {
 		return nil, err

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 func decodeDocument[T definition](d *document, target *T) {
@@ -48,14 +50,14 @@ func (d *document) conform(node *yaml.Node, want reflect.Type) {
 		d.conformMapping(node, want)
 	case reflect.Map:
 		if node.Kind != yaml.MappingNode {
-			d.failLine(node.Line, "expected names and values here, such as {name: …}")
+			d.failLine(node.Line, "yaml.map_expected")
 		}
 		for i := 1; i < len(node.Content) && want.Elem() != reflect.TypeFor[*string](); i += 2 {
 			d.conform(node.Content[i], want.Elem())
 		}
 	default:
 		if node.Kind != yaml.ScalarNode {
-			d.failLine(node.Line, "expected one value here; put text that holds [ or { in quotes")
+			d.failLine(node.Line, "yaml.scalar_expected")
 		}
 	}
 }
@@ -69,18 +71,18 @@ func (d *document) conformMapping(node *yaml.Node, want reflect.Type) {
 		}
 	}
 	if node.Kind != yaml.MappingNode {
-		d.failLine(node.Line, "%s", cmp.Or(slipIn(node.Value, keySlips), "expected keys and values here, such as {"+keys[0]+": …}"))
+		d.addLine(node.Line, cmp.Or(slipIn(node.Value, keySlips), message.Error("yaml.keys_expected", "key", keys[0])))
 		return
 	}
 	for pair := range slices.Chunk(node.Content, 2) {
 		if field, ok := types[pair[0].Value]; ok {
 			d.conform(pair[1], field)
-		} else if cause := slipIn(pair[0].Value, keySlips); cause != "" {
-			d.failLine(pair[0].Line, "%q: %s", pair[0].Value, cause)
+		} else if cause := slipIn(pair[0].Value, keySlips); cause != nil {
+			d.failLine(pair[0].Line, "yaml.key_mistyped", "key", pair[0].Value, "cause", cause)
 		} else if node.Style == yaml.FlowStyle && pair[1].Value == "" && !namePattern.MatchString(pair[0].Value) {
-			d.failLine(pair[0].Line, "the comma before %q ends a value; put a value with commas in quotes", pair[0].Value)
+			d.failLine(pair[0].Line, "yaml.comma_ends_value", "text", pair[0].Value)
 		} else if pair[0].Value != "<<" {
-			d.failLine(pair[0].Line, "%s", Unknown("key", pair[0].Value, keys))
+			d.addLine(pair[0].Line, UnknownName("noun.key", pair[0].Value, keys))
 		}
 	}
 }

@@ -45,7 +45,7 @@ func (f *Feed) checkDerivedMasks() {
 		reduced := derive.Type.Numeric() && !whole || derive.Type.Temporal() || derive.Type == coltype.Bool
 		if secret := secretIn[derive.Name]; secret != "" && !reduced {
 			f.document.fail(item("derive", slices.Index(f.Derive, derive)),
-				"%q is made from the clear value of %q, which is masked; give it a `mask`, or `mask: none` if it gives nothing away", derive.Name, secret)
+				"column.derived_from_masked", "column", derive.Name, "masked", secret)
 		}
 	}
 	for i, lookup := range f.Lookups {
@@ -53,7 +53,7 @@ func (f *Feed) checkDerivedMasks() {
 			key, err := lookup.Dictionary.Field(match.Theirs)
 			taken := slices.ContainsFunc(lookup.Take, func(take Pair) bool { return take.Theirs == match.Theirs })
 			if err == nil && taken && !key.Masked() && slices.Contains(masked, match.Ours) {
-				f.document.fail(item("lookups", i)+".take", "%q is matched with %q, which is masked, so taking it would store that value in clear", match.Theirs, match.Ours)
+				f.document.fail(item("lookups", i)+".take", "column.takes_masked", "column", match.Theirs, "masked", match.Ours)
 			}
 		}
 	}

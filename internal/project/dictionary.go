@@ -15,14 +15,14 @@ type InlineRow struct {
 func (f *Feed) checkDictionary() {
 	d := f.document
 	if f.Load != "" && f.Load != Sync {
-		d.fail("load", "a dictionary is always synced whole")
+		d.fail("load", "dictionary.load_misplaced")
 	}
 	f.Load = Sync
 	sourceless := len(f.Source.Files) == 0 && f.Source.Connection == ""
 	if f.From != "" && (!sourceless || f.Rows != nil || f.Columns != nil) {
-		d.fail("from", "`from` gives the dictionary its rows and columns, so leave out `source`, `rows` and `columns`")
+		d.fail("from", "dictionary.from_with_source")
 	} else if f.From == "" && (f.Rows == nil) == sourceless {
-		d.fail("source", "a dictionary needs either a `source` or inline `rows`")
+		d.fail("source", "dictionary.source_missing")
 	}
 	for i := range f.Rows {
 		f.Inline = append(f.Inline, f.inlineRow(&f.Rows[i]))
@@ -37,7 +37,7 @@ func (f *Feed) inlineRow(node *yaml.Node) InlineRow {
 			value = value.Alias
 		}
 		if value.Kind != yaml.ScalarNode {
-			f.document.failLine(value.Line, "expected one value here")
+			f.document.failLine(value.Line, "yaml.one_value_expected")
 		} else if value.ShortTag() != "!!null" {
 			row.Cells[column] = value.Value
 		}
@@ -45,9 +45,9 @@ func (f *Feed) inlineRow(node *yaml.Node) InlineRow {
 	switch {
 	case node.Kind == yaml.MappingNode:
 		for pair := range slices.Chunk(node.Content, 2) {
-			column, err := find("column", pair[0].Value, f.Columns, func(c *Column) string { return c.Name })
+			column, err := find("noun.column", pair[0].Value, f.Columns, func(c *Column) string { return c.Name })
 			if err != nil {
-				f.document.failLine(pair[0].Line, "%v", err)
+				f.document.addLine(pair[0].Line, err)
 				continue
 			}
 			put(slices.Index(f.Columns, column), pair[1])
@@ -57,7 +57,7 @@ func (f *Feed) inlineRow(node *yaml.Node) InlineRow {
 			put(i, value)
 		}
 	default:
-		f.document.failLine(node.Line, "write a row as {column: value}, or as a list of %d values", len(f.Columns))
+		f.document.failLine(node.Line, "dictionary.row_invalid", "columns", len(f.Columns))
 	}
 	return row
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Dimension is a column that a KPI can be split and filtered by.
@@ -21,7 +23,7 @@ type Dimension struct {
 func (d *Dimension) UnmarshalYAML(node *yaml.Node) error {
 	d.Name = node.Value
 	if node.Kind == yaml.SequenceNode {
-		return nodeError(node, "write a dimension as a column's name, or as {name: …, label: …}")
+		return nodeError(node, message.Error("kpi.dimension_invalid"))
 	}
 	for pair := range slices.Chunk(node.Content, 2) {
 		switch pair[0].Value {
@@ -32,7 +34,7 @@ func (d *Dimension) UnmarshalYAML(node *yaml.Node) error {
 		case "hierarchy":
 			d.hierarchyName = pair[1].Value
 		default:
-			return nodeError(pair[0], Unknown("key", pair[0].Value, []string{"name", "label", "hierarchy"}))
+			return nodeError(pair[0], UnknownName("noun.key", pair[0].Value, []string{"name", "label", "hierarchy"}))
 		}
 	}
 	return nil
@@ -41,7 +43,7 @@ func (d *Dimension) UnmarshalYAML(node *yaml.Node) error {
 func (d *Dimension) check(p *Project, k *KPI, path string) {
 	var err error
 	if d.Field, err = k.Feed.Field(d.Name); err != nil {
-		k.document.fail(path, "%v", err)
+		k.document.add(path, err)
 		return
 	}
 	if d.hierarchyName == "" {
@@ -53,11 +55,11 @@ func (d *Dimension) check(p *Project, k *KPI, path string) {
 		return
 	}
 	if d.Hierarchy, err = p.Feed(d.hierarchyName); err != nil {
-		k.document.fail(path, "%v", err)
+		k.document.add(path, err)
 	} else if node := d.Hierarchy.NodeField(); node == nil {
-		k.document.fail(path, "%q is no hierarchy: that needs a `parent`, and a key of one column", d.hierarchyName)
+		k.document.fail(path, "kpi.not_a_hierarchy", "dictionary", d.hierarchyName)
 	} else if node.Type != d.Field.Type {
-		k.document.fail(path, "%q is a %s, but the key of %q is a %s; give both one type", d.Name, d.Field.Type, d.hierarchyName, node.Type)
+		k.document.fail(path, "kpi.hierarchy_type_differs", "dimension", d.Name, "type", d.Field.Type, "dictionary", d.hierarchyName, "key_type", node.Type)
 	}
 }
 

@@ -3,7 +3,6 @@ package project
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"os"
@@ -13,6 +12,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 const maxDocumentBytes = 8 << 20
@@ -45,12 +46,12 @@ func readDocument[T definition](dir, file string, target *T) *document {
 func openDocument(file, path string) *document {
 	d := &document{file: file, root: mapping()}
 	if info, err := os.Stat(path); err == nil && info.Size() > maxDocumentBytes {
-		d.fail("", "the file is larger than %d MiB", maxDocumentBytes>>20)
+		d.fail("", "yaml.file_too_large", "limit", maxDocumentBytes>>20)
 		return d
 	}
 	text, err := os.ReadFile(path)
 	if err != nil {
-		d.fail("", "%v", err)
+		d.add("", err)
 		return d
 	}
 	return parseDocument(file, text)
@@ -67,7 +68,7 @@ func parseDocument(file string, text []byte) *document {
 	if err := decoder.Decode(&second); err != nil && !errors.Is(err, io.EOF) {
 		d.failSyntax(err, string(text))
 	} else if err == nil && second.Content[0].ShortTag() != "!!null" {
-		d.failLine(second.Line, "a second document starts here; keep one definition in a file")
+		d.failLine(second.Line, "yaml.second_document")
 	}
 	if len(first.Content) == 1 && first.Content[0].ShortTag() != "!!null" {
 		d.root = first.Content[0]
@@ -98,16 +99,22 @@ func (d *document) at(path string) Position {
 	return Position{File: d.file, Line: line}
 }
 
-func (d *document) fail(path, format string, args ...any) {
-	d.failLine(d.at(path).Line, format, args...)
+func (d *document) fail(path string, code message.Code, args ...any) {
+	d.add(path, message.New(code, args...))
 }
 
-func (d *document) failLine(line int, format string, args ...any) {
-	d.faults = append(d.faults, &Error{At: Position{d.file, line}, Message: fmt.Sprintf(format, args...)})
+func (d *document) failLine(line int, code message.Code, args ...any) {
+	d.addLine(line, message.New(code, args...))
+}
+
+func (d *document) add(path string, err error) { d.addLine(d.at(path).Line, err) }
+
+func (d *document) addLine(line int, err error) {
+	d.faults = append(d.faults, &Error{At: Position{d.file, line}, Cause: err})
 }
 
 // oneOf checks a choice, and fills an empty one with the first of the valid ones.
-func oneOf[T ~string](d *document, path, kind string, value *T, valid ...T) {
+func oneOf[T ~string](d *document, path string, kind message.Code, value *T, valid ...T) {
 	if *value == "" {
 		*value = valid[0]
 	}
@@ -116,12 +123,13 @@ func oneOf[T ~string](d *document, path, kind string, value *T, valid ...T) {
 		for i, name := range valid {
 			names[i] = string(name)
 		}
-		d.fail(path, "%s", Unknown(kind, string(*value), names))
+		d.add(path, UnknownName(kind, string(*value), names))
 	}
 }
 
 func item(list string, index int) string { return list + "." + strconv.Itoa(index) }
 
-func nodeError(node *yaml.Node, message string) error {
-	return fmt.Errorf("line %d: %s", node.Line, message)
+// nodeError is for an UnmarshalYAML, which knows the line but not the file.
+func nodeError(node *yaml.Node, err error) error {
+	return &Error{At: Position{Line: node.Line}, Cause: err}
 }

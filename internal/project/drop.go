@@ -59,24 +59,24 @@ func (p *Project) checkDrop(f *Feed) {
 	d, s := f.document, &f.Source
 	if len(s.Files) == 0 {
 		if !reflect.ValueOf(s.DropSource).IsZero() {
-			d.fail("source", "`temporary`, `marker`, `settle`, `control`, `grows` and `after` go with `files`")
+			d.fail("source", "drop.needs_files")
 		}
 		return
 	}
 	if s.After == AfterDelete && s.Temporary == nil && s.Marker == "" && s.Settle == 0 && !p.inBucket(s) {
-		p.warn(f.At("source.after"), "an upload that only pauses would be loaded and deleted, and its rest lost; say how a complete file is told, with `marker`, `temporary` or `settle`")
+		p.warn(f.At("source.after"), "drop.delete_without_marker")
 	}
 	if s.Temporary == nil {
 		s.Temporary = []string{"*.{tmp,temp,part,partial,filepart,crdownload}"}
 	}
 	for i, pattern := range s.Temporary {
 		if !doublestar.ValidatePattern(pattern) || strings.Contains(pattern, "/") {
-			d.fail(item("source.temporary", i), "%q is not a pattern for a file's name", pattern)
+			d.fail(item("source.temporary", i), "drop.pattern_invalid", "pattern", pattern)
 		}
 	}
 	for key, name := range map[string]string{"marker": s.Marker, "control": s.Control} {
 		if rest := strings.NewReplacer("{name}", "", "{stem}", "").Replace(name); strings.ContainsAny(rest, "/{}*") || name != "" && rest == "" {
-			d.fail("source."+key, "write `%s` as the name of a file beside the data file, such as \"{name}.ok\" or \"{stem}.ctl\"", key)
+			d.fail("source."+key, "drop.companion_invalid", "key", key)
 		}
 	}
 	f.checkControl()
@@ -93,7 +93,7 @@ func (p *Project) inBucket(s *Source) bool {
 func (f *Feed) checkControl() {
 	d, s := f.document, &f.Source
 	if s.Control != "" && !strings.Contains(s.Control, "{") && !s.namesOneFile() {
-		d.fail("source.control", "a control file speaks for one data file, so its name needs {name} or {stem}")
+		d.fail("source.control", "drop.control_needs_name")
 	}
 	if s.ControlPattern == "" {
 		return
@@ -102,15 +102,15 @@ func (f *Feed) checkControl() {
 	pattern, err := regexp.Compile(s.ControlPattern)
 	switch {
 	case s.Control == "":
-		d.fail(at, "`control_pattern` goes with `control`")
+		d.fail(at, "drop.pattern_needs_control")
 	case err != nil:
-		d.fail(at, "%v", err)
+		d.fail(at, "expression.regexp_invalid", "cause", err)
 	case strings.Join(pattern.SubexpNames(), "") == "":
-		d.fail(at, `name what the pattern finds, as in (?P<rows>\d+)`)
+		d.fail(at, "drop.pattern_unnamed")
 	default:
 		for _, name := range pattern.SubexpNames() {
 			if name != "" && !slices.Contains(f.Controlled(), name) {
-				d.fail(at, "%s", Unknown("count or sum", name, f.Controlled()))
+				d.add(at, UnknownName("noun.count_or_sum", name, f.Controlled()))
 			}
 		}
 	}
@@ -123,40 +123,38 @@ func (f *Feed) checkGrowth() {
 	}
 	declared, _ := htmlindex.Get(s.Encoding)
 	encoding, _ := htmlindex.Name(declared)
-	refuse := func(why string) { f.document.fail("source.grows", "a file that grows %s", why) }
 	switch {
 	case f.Load.Whole():
-		refuse("is loaded part by part, so it needs a feed with `load: append` or `merge`")
+		f.document.fail("source.grows", "drop.growing_loaded_whole")
 	case s.Marker != "" || s.Settle != 0 || s.Control != "" || s.TakesAway() || s.SkipLast > 0 || f.KeepInput:
-		refuse("is never known to be complete, so it has no `marker`, `settle`, `control`, `after`, `skip_last` or `keep_input`")
+		f.document.fail("source.grows", "drop.growing_never_complete")
 	case s.Pivot != nil:
-		refuse("has no `pivot`, since one record's rows could fall into two batches")
+		f.document.fail("source.grows", "drop.growing_pivot")
 	case strings.HasPrefix(encoding, "utf-16"):
-		refuse("cannot be UTF-16")
+		f.document.fail("source.grows", "drop.growing_utf16")
 	}
 }
 
 // checkAfter refuses to take a file away from whoever still needs it.
 func (p *Project) checkAfter(f *Feed) {
 	d, s := f.document, &f.Source
-	oneOf(d, "source.after", "way with a loaded file", &s.After, AfterLeave, AfterMove, AfterDelete)
+	oneOf(d, "source.after", "noun.way_with_a_loaded_file", &s.After, AfterLeave, AfterMove, AfterDelete)
 	switch {
 	case (s.After == AfterMove) != (s.MoveTo != ""):
-		d.fail("source", "`after: move` and `move_to`, which names the folder, go together")
+		d.fail("source", "drop.move_needs_folder")
 	case !s.TakesAway():
 	case f.Dictionary:
-		d.fail("source.after", "a dictionary is read again whenever it is edited or its definition changes, so its files must stay")
+		d.fail("source.after", "drop.dictionary_files_stay")
 	case s.Pick == PickLatest:
-		d.fail("source.after", "with `pick: latest`, taking the newest file away would have the next run load an older one over it")
+		d.fail("source.after", "drop.latest_taken_away")
 	case f.Load.Whole() && !s.namesOneFile():
-		d.fail("source.after", "under `load: %s` the source is all files that match now, so the rows of a file that was taken away would be deleted "+
-			"by the next load; leave the files, name a single one, or use `append` or `merge`", f.Load)
+		d.fail("source.after", "drop.whole_source_taken_away", "load", f.Load)
 	case s.After == AfterDelete && !f.KeepInput && !f.Load.Whole():
-		p.warn(f.At("source.after"), "a deleted file cannot be loaded again after an undo; `after: move` keeps it")
+		p.warn(f.At("source.after"), "drop.delete_prevents_undo")
 	}
 	for _, pattern := range s.Files {
 		if base, _ := doublestar.SplitPattern(p.place(s, pattern)); s.MoveTo != "" && strings.HasPrefix(base+"/", p.place(s, s.MoveTo)+"/") {
-			d.fail("source.move_to", "`move_to` must be a folder other than those that %s lies in", pattern)
+			d.fail("source.move_to", "drop.move_to_source", "pattern", pattern)
 		}
 	}
 	for _, other := range p.Feeds {
@@ -165,7 +163,7 @@ func (p *Project) checkAfter(f *Feed) {
 		}
 		for _, pair := range [][2]*Feed{{f, other}, {other, f}} {
 			if pair[0].Source.TakesAway() {
-				d.fail("source.files", "%q reads the files that %q takes away, and would miss or lose their rows", pair[1].Name, pair[0].Name)
+				d.fail("source.files", "drop.files_shared", "reader", pair[1].Name, "taker", pair[0].Name)
 			}
 		}
 	}

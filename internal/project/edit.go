@@ -2,7 +2,6 @@ package project
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,7 +29,7 @@ func CheckFilePath(path string) error {
 	if path == File || slices.Contains(Folders, folder) && namePattern.MatchString(name) && (extension == "yaml" || extension == "yml") {
 		return nil
 	}
-	return UsageError(fmt.Sprintf("%q is no project file; write %s or FOLDER/NAME.yaml, in one of %s", path, File, strings.Join(Folders, ", ")))
+	return Usage("project.path_invalid", "path", path, "file", File, "folders", strings.Join(Folders, ", "))
 }
 
 // With loads the project as it would be if one of its files had this text or, for nil, were gone. It changes no file.
@@ -54,7 +53,7 @@ func (p *Project) With(path string, text *string) (*Project, error) {
 	if text != nil {
 		err = errors.Join(err, os.WriteFile(filepath.Join(twin, path), []byte(*text), 0o600))
 	} else if path == File {
-		return nil, UsageError("a project cannot do without " + File)
+		return nil, Usage("project.file_required", "file", File)
 	}
 	if err != nil {
 		return nil, err

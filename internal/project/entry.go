@@ -23,7 +23,7 @@ func (f *Feed) refuseDictionaryKeys() {
 	keys := []string{"rows", "from", "valid_from", "valid_to", "parent"}
 	for i, given := range []bool{f.Rows != nil, f.From != "", f.ValidFrom != "", f.ValidTo != "", f.Parent != ""} {
 		if given {
-			f.document.fail(keys[i], "only a dictionary can have `%s`", keys[i])
+			f.document.fail(keys[i], "dictionary.key_misplaced", "key", keys[i])
 		}
 	}
 }
@@ -33,7 +33,7 @@ func (f *Feed) inherit() {
 	base := f.Base
 	for _, field := range base.Fields {
 		if field.Masked() && slices.Contains(base.Key, field.Name) {
-			f.document.fail("from", "the key of dictionary %q is masked; read its source again instead", base.Name)
+			f.document.fail("from", "dictionary.key_masked", "dictionary", base.Name)
 		}
 		column := &Column{Field: *field, From: []string{field.Name}, Trim: new(false), At: f.At("from")}
 		column.Mask = Mask{}
@@ -49,7 +49,7 @@ func (f *Feed) checkEntries() {
 	d := f.document
 	f.Key = slices.DeleteFunc(slices.Clone(f.Key), func(name string) bool { return name == f.ValidFrom || name == f.ValidTo })
 	if len(f.Key) == 0 {
-		d.fail("key", "a dictionary needs a `key` beside its dates")
+		d.fail("key", "dictionary.dates_need_key")
 		return
 	}
 	for _, end := range []struct{ key, name string }{{"valid_from", f.ValidFrom}, {"valid_to", f.ValidTo}} {
@@ -67,16 +67,16 @@ func (f *Feed) checkEntries() {
 	}
 	parent, err := f.Field(f.Parent)
 	if err != nil {
-		d.fail("parent", "%v", err)
+		d.add("parent", err)
 	} else if key, err := f.Field(f.Key[0]); err == nil && (len(f.Key) > 1 || key == parent || key.Type != parent.Type || key.Mask != parent.Mask) {
-		d.fail("parent", "`parent` names a column that holds another entry's key, so the key must be one other column of the same type")
+		d.fail("parent", "dictionary.parent_invalid")
 	}
 }
 
 func (f *Feed) demandTime(path, name string) {
 	if field, err := f.Field(name); err != nil {
-		f.document.fail(path, "%v", err)
+		f.document.add(path, err)
 	} else if !field.Type.Temporal() {
-		f.document.fail(path, "a date or a datetime is needed here, and %q is a %s", name, field.Type)
+		f.document.fail(path, "dictionary.date_needed", "column", name, "type", field.Type)
 	}
 }

@@ -37,18 +37,18 @@ type ExampleQuery struct {
 
 func (e *Example) check(p *Project, feed *Feed, d *document, path string) {
 	if e.Name == "" || len(e.Rows) == 0 || e.Expect == nil {
-		d.fail(path, "an example needs a `name`, `rows`, and what to `expect`")
+		d.fail(path, "kpitest.example_incomplete")
 	}
 	if slices.ContainsFunc(e.Expect, func(row map[string]*string) bool { return len(row) == 0 }) {
-		d.fail(path+".expect", "an expected row must name at least one column")
+		d.fail(path+".expect", "kpitest.expected_row_empty")
 	}
 	if e.With != nil {
-		d.fail(path+".with", "`with` is for the examples of a component")
+		d.fail(path+".with", "kpitest.with_misplaced")
 	}
 	feed.inlineRowsFrom(d, e.Rows)
 	for _, name := range slices.Sorted(maps.Keys(e.Dictionaries)) {
 		if dictionary, err := p.Feed(name); err != nil {
-			d.fail(path+".dictionaries", "%v", err)
+			d.add(path+".dictionaries", err)
 		} else {
 			dictionary.inlineRowsFrom(d, e.Dictionaries[name])
 		}

@@ -35,13 +35,13 @@ func (e *Expectation) check(d *document) {
 		return
 	}
 	if (e.Every == 0) == (e.By == "") {
-		d.fail("expect", "`expect` has either `every`, the longest silence, or `by`, a time of day")
+		d.fail("expect", "feed.expect_unclear")
 	} else if _, err := time.Parse(timeOfDay, e.By); e.By != "" && err != nil {
-		d.fail("expect.by", "write `by` as a time of day, such as \"06:30\"")
+		d.fail("expect.by", "feed.expect_by_invalid")
 	}
 	for i := range e.Days {
 		e.Days[i] = strings.ToLower(e.Days[i])
-		oneOf(d, item("expect.days", i), "weekday", &e.Days[i], weekdays...)
+		oneOf(d, item("expect.days", i), "noun.weekday", &e.Days[i], weekdays...)
 	}
 	e.MaxFall = cmp.Or(e.MaxFall, percent(50))
 }

@@ -6,6 +6,8 @@ import (
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Expression is ClickHouse SQL that a user wrote.
@@ -17,7 +19,7 @@ type Expression struct {
 // UnmarshalYAML reads the expression's text.
 func (e *Expression) UnmarshalYAML(node *yaml.Node) error {
 	if node.Kind != yaml.ScalarNode {
-		return nodeError(node, "put this SQL expression in quotes")
+		return nodeError(node, message.Error("expression.unquoted"))
 	}
 	e.Text = strings.TrimSpace(node.Value)
 	return nil
@@ -71,7 +73,7 @@ func (e Expression) Names() []string {
 func (e *Expression) check(d *document, path string) {
 	e.At = d.at(path)
 	if e.Empty() {
-		d.fail(path, "an SQL expression is needed here")
+		d.fail(path, "expression.missing")
 	}
 	tokens, depth := sqlToken.FindAllString(e.Text, -1), 0
 	for _, token := range tokens {
@@ -81,7 +83,7 @@ func (e *Expression) check(d *document, path string) {
 		case ")":
 			depth--
 		case "'", `"`, "`", ";":
-			d.fail(path, "the expression has a stray %s", token)
+			d.fail(path, "expression.stray", "token", token)
 			return
 		}
 		if depth < 0 {
@@ -89,9 +91,9 @@ func (e *Expression) check(d *document, path string) {
 		}
 	}
 	if depth != 0 {
-		d.fail(path, "the expression's parentheses do not pair up")
+		d.fail(path, "expression.unbalanced")
 	} else if barsJoinComparisons(tokens) {
-		d.fail(path, "|| joins text in ClickHouse, so write OR between conditions; if text is meant, put one of the comparisons in parentheses")
+		d.fail(path, "expression.double_bar")
 	}
 }
 

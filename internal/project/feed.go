@@ -91,7 +91,7 @@ func (f *Feed) At(path string) Position { return f.document.at(path) }
 
 // Field finds one of DW's columns.
 func (f *Feed) Field(name string) (*Field, error) {
-	return find("column", name, f.Fields, func(field *Field) string { return field.Name })
+	return find("noun.column", name, f.Fields, func(field *Field) string { return field.Name })
 }
 
 // Declares tells whether the column is read from the source.
@@ -127,7 +127,7 @@ func (p *Project) readFeeds() []*document {
 				f.check()
 			}
 			if twin, err := p.Feed(name); err == nil {
-				f.document.fail("", "the name %q is taken by %s", name, twin.document.file)
+				f.document.fail("", "name.taken", "name", name, "file", twin.document.file)
 			}
 			p.Feeds, documents = append(p.Feeds, f), append(documents, f.document)
 		}
@@ -138,17 +138,17 @@ func (p *Project) readFeeds() []*document {
 // check covers what needs no other file.
 func (f *Feed) check() {
 	d := f.document
-	d.checkStoreName("", "feed", f.Name)
+	d.checkStoreName("", "noun.feed", f.Name)
 	f.Source.check(d)
 	if len(f.Columns) == 0 && f.From == "" || len(f.Columns) > MaxColumns {
-		d.fail("columns", "`columns` must list from 1 to %d columns", MaxColumns)
+		d.fail("columns", "feed.columns_out_of_range", "limit", MaxColumns)
 		if len(f.Columns) > 0 {
 			return
 		}
 	}
 	if slices.Contains(f.Columns, nil) || slices.Contains(f.Rules, nil) ||
 		slices.Contains(f.Lookups, nil) || slices.Contains(f.Derive, nil) {
-		d.fail("", "a list has an empty item")
+		d.fail("", "yaml.empty_item")
 		return
 	}
 	for i, column := range f.Columns {
@@ -159,16 +159,16 @@ func (f *Feed) check() {
 	} else {
 		f.refuseDictionaryKeys()
 	}
-	oneOf(d, "load", "load mode", &f.Load, Append, Merge, Replace, Sync)
+	oneOf(d, "load", "noun.load_mode", &f.Load, Append, Merge, Replace, Sync)
 	if f.Resent == ResentReplace && f.Load != Append {
-		d.fail("resent", "`resent: replace` applies to `load: append` only")
+		d.fail("resent", "feed.resent_misplaced")
 	}
-	oneOf(d, "resent", "way with a resent file", &f.Resent, ResentHold, ResentReplace, ResentAppend)
+	oneOf(d, "resent", "noun.way_with_a_resent_file", &f.Resent, ResentHold, ResentReplace, ResentAppend)
 	if f.Load.LatestWins() && len(f.Key) == 0 && f.From == "" {
-		d.fail("load", "a `key` is needed to tell which rows are the same")
+		d.fail("load", "feed.key_missing")
 	}
 	if f.KeepInput && f.Load.Whole() {
-		d.fail("keep_input", "`keep_input` applies to `append` and `merge`; a whole source is simply loaded again")
+		d.fail("keep_input", "feed.keep_input_misplaced")
 	}
 	f.MaxRejects, f.MaxDeletes = cmp.Or(f.MaxRejects, percent(10)), cmp.Or(f.MaxDeletes, percent(50))
 	f.checkSteps()

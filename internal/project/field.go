@@ -4,6 +4,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Type is the type of a column.
@@ -41,28 +42,28 @@ func (f *Field) Definition() coltype.Definition { return f.Type.Define(f.Size())
 func (f *Field) TypeText() string { return f.Definition().Title }
 
 func (f *Field) check(d *document, path string) {
-	d.checkName(path+".name", "column", f.Name)
+	d.checkName(path+".name", "noun.column", f.Name)
 	if f.Type == "" {
-		d.fail(path, "column %q needs a type, one of %v", f.Name, coltype.All())
+		d.fail(path, "column.type_missing", "column", f.Name, "types", coltype.All())
 		return
 	}
-	oneOf(d, path+".type", "type", &f.Type, coltype.All()...)
+	oneOf(d, path+".type", "noun.type", &f.Type, coltype.All()...)
 	if f.Type.Sized() && f.Precision == 0 {
 		f.Precision = coltype.NarrowPrecision
 	}
 	switch {
 	case !f.Type.Sized() && (f.Scale != 0 || f.Precision != 0):
-		d.fail(path+".scale", "`scale` and `precision` are for decimals, and %q is a %s", f.Name, f.Type)
+		d.fail(path+".scale", "column.scale_misplaced", "column", f.Name, "type", f.Type)
 	case f.Precision < 0 || f.Precision > coltype.WidePrecision:
-		d.fail(path+".precision", "`precision` must be from 1 to 38")
+		d.fail(path+".precision", "column.precision_out_of_range")
 	case f.Scale < 0 || f.Scale > f.Precision:
-		d.fail(path+".scale", "`scale` must be from 0 to the precision, %d", f.Precision)
+		d.fail(path+".scale", "column.scale_out_of_range", "precision", f.Precision)
 	}
 	if f.Masked() {
-		oneOf(d, path+".mask", "mask", &f.Mask.Kind,
+		oneOf(d, path+".mask", "noun.mask", &f.Mask.Kind,
 			MaskCard, MaskPhone, MaskNationalID, MaskName, MaskEmail, MaskRedact, MaskHash, MaskSQL)
 		if f.Type != coltype.String {
-			d.fail(path+".mask", "a masked column must have type string, and %q is a %s", f.Name, f.Type)
+			d.fail(path+".mask", "column.mask_needs_string", "column", f.Name, "type", f.Type)
 		}
 		if f.Mask.Kind == MaskSQL {
 			f.Mask.SQL.check(d, path+".mask")
@@ -104,5 +105,5 @@ func (m *Mask) UnmarshalYAML(node *yaml.Node) error {
 		m.Kind = MaskSQL
 		return node.Content[1].Decode(&m.SQL)
 	}
-	return nodeError(node, "write a mask as a name, such as card, or as {sql: EXPRESSION}")
+	return nodeError(node, message.Error("column.mask_invalid"))
 }

@@ -2,7 +2,6 @@ package project
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -14,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/shopspring/decimal"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // maxOperands bounds a formula with all that it refers to written out.
@@ -40,14 +41,14 @@ func (f *Formula) Operands() []*Measure {
 
 var (
 	reference      = regexp.MustCompile("`[^`]*`|" + `\pL[\pL\pN_]*(?:\.\pL[\pL\pN_]*)?`)
-	errNoFormula   = errors.New("an expression has only measures, numbers, parentheses and + - * /; put a name that holds - in `backquotes`")
-	errMeasureLoop = errors.New("measures are computed from one another in a circle")
+	errNoFormula   = message.Error("kpi.formula_invalid")
+	errMeasureLoop = message.Error("kpi.measure_cycle")
 )
 
 func (m *Measure) parseFormula(p *Project) (*Formula, error) {
 	if m.Ratio != nil {
 		if len(m.Ratio) != 2 {
-			return nil, errors.New("`ratio` needs two measures: [numerator, denominator]")
+			return nil, message.Error("kpi.ratio_incomplete")
 		}
 		return m.formulaOf(p, fmt.Sprintf("%q / %q", m.Ratio[0], m.Ratio[1]))
 	}
@@ -103,11 +104,11 @@ func (m *Measure) operand(p *Project, name string) (operand *Measure, err error)
 	}
 	for _, ours := range m.KPI.Dimensions {
 		if theirs, err := other.Dimension(ours.Name); err != nil || theirs.Field.Type != ours.Field.Type || theirs.Field.Scale != ours.Field.Scale {
-			return nil, fmt.Errorf("KPI %q must have the same dimensions, and lacks %q as a %s", other.Name, ours.Name, ours.Field.TypeText())
+			return nil, message.Error("kpi.dimensions_differ", "kpi", other.Name, "dimension", ours.Name, "type", ours.Field.TypeText())
 		}
 	}
 	if operand, err = other.Measure(name); err == nil && !operand.Numeric() {
-		err = fmt.Errorf("%q is not a number", name)
+		err = message.Error("kpi.not_a_number", "name", name)
 	}
 	return operand, err
 }
@@ -122,9 +123,9 @@ func (m *Measure) checkOperands() error {
 			case slices.Contains(trail, operand):
 				return errMeasureLoop
 			case budget < 0:
-				return fmt.Errorf("written out, the expression has more than %d operands", maxOperands)
+				return message.Error("kpi.too_many_operands", "limit", maxOperands)
 			case operand.KPI != m.KPI && !m.Where.Empty():
-				return fmt.Errorf("`where` cannot reach into KPI %q; give it to the measures themselves", operand.KPI.Name)
+				return message.Error("kpi.where_across_kpis", "kpi", operand.KPI.Name)
 			}
 			if err := walk(append(trail, operand)); err != nil {
 				return err
@@ -144,7 +145,7 @@ func (p *Project) eachFormula(check func(*Measure) error) func() []*document {
 					continue
 				}
 				if err := check(m); err != nil {
-					k.document.fail(item("measures", i), "%v", err)
+					k.document.add(item("measures", i), err)
 				}
 			}
 		}

@@ -53,7 +53,7 @@ func (j *Job) At(path string) Position { return j.document.at(path) }
 
 // Job finds a job.
 func (p *Project) Job(name string) (*Job, error) {
-	return find("job", name, p.Jobs, func(j *Job) string { return j.Name })
+	return find("noun.job", name, p.Jobs, func(j *Job) string { return j.Name })
 }
 
 func (p *Project) readJobs() []*document {
@@ -62,9 +62,9 @@ func (p *Project) readJobs() []*document {
 		j := &Job{Name: name}
 		j.document = readDocument(p.Dir, file, j)
 		if twin, err := p.Job(name); err == nil {
-			j.document.fail("", "the name %q is taken by %s", name, twin.document.file)
+			j.document.fail("", "name.taken", "name", name, "file", twin.document.file)
 		} else if twin, err := p.Feed(name); err == nil {
-			j.document.fail("", "the name %q is taken by %s, and `decant run` takes both", name, twin.document.file)
+			j.document.fail("", "job.name_taken", "name", name, "file", twin.document.file)
 		}
 		p.Jobs, documents = append(p.Jobs, j), append(documents, j.document)
 	}
@@ -97,16 +97,16 @@ func (p *Project) addBuiltInJob(name, definition string) {
 
 func (j *Job) check(p *Project) {
 	d := j.document
-	d.checkName("", "job", j.Name)
+	d.checkName("", "noun.job", j.Name)
 	var err error
 	if j.Schedule, err = newSchedule(j.Cron, time.Duration(j.Every), p.Zone); err != nil {
-		d.fail(map[bool]string{true: "every", false: "schedule"}[j.Cron == ""], "%v", err)
+		d.add(map[bool]string{true: "every", false: "schedule"}[j.Cron == ""], err)
 	}
 	if j.Parallel = cmp.Or(j.Parallel, defaultParallel); j.Parallel < 1 {
-		d.fail("parallel", "`parallel` is how many steps may work at once, so at least 1")
+		d.fail("parallel", "job.parallel_invalid")
 	}
 	if len(j.Steps) == 0 || len(j.Steps) > maxJobSteps || slices.Contains(j.Steps, nil) {
-		d.fail("steps", "a job needs from 1 to %d steps, and no empty one", maxJobSteps)
+		d.fail("steps", "job.steps_out_of_range", "limit", maxJobSteps)
 		return
 	}
 	for i, step := range j.Steps {
@@ -126,9 +126,9 @@ func (j *Job) nameSteps() {
 		if step.Name == "" {
 			continue
 		}
-		j.document.checkName(step.path+".name", "step", step.Name)
+		j.document.checkName(step.path+".name", "noun.step", step.Name)
 		if taken[step.Name] {
-			j.document.fail(step.path+".name", "there is another step named %q", step.Name)
+			j.document.fail(step.path+".name", "job.step_repeated", "step", step.Name)
 		}
 		taken[step.Name] = true
 	}
@@ -156,7 +156,7 @@ func (p *Project) linkJobs() []*document {
 				for _, member := range append(way[at:], inner) {
 					names = append(names, member.Name)
 				}
-				j.document.fail(task.Step.path, "these jobs run one another in a circle: %s", strings.Join(names, " → "))
+				j.document.fail(task.Step.path, "job.cycle", "jobs", strings.Join(names, " → "))
 				return false
 			}
 			if inner != nil && !sound[inner] && !visit(inner, way) {
@@ -173,7 +173,7 @@ func (p *Project) linkJobs() []*document {
 	}
 	for _, feed := range p.Feeds {
 		if !loaded[feed] && !feed.Gathered() && !feed.Dictionary && feed.Source.Every == 0 {
-			p.warn(feed.At(""), "no job loads this feed, so only `decant run` does")
+			p.warn(feed.At(""), "job.feed_unscheduled")
 		}
 	}
 	return nil

@@ -118,10 +118,10 @@ func (j *Job) writtenEdges(step *JobStep, byStep map[*JobStep][]*Task) (edges []
 		on    Outcome
 	}{{"after", step.After, OnSuccess}, {"after_failure", step.AfterFailure, OnFailure}, {"after_end", step.AfterEnd, OnEnd}} {
 		for _, name := range list.names {
-			other, err := find("step", name, j.Steps, func(s *JobStep) string { return s.Name })
+			other, err := find("noun.step", name, j.Steps, func(s *JobStep) string { return s.Name })
 			tie(other, list.on)
 			if err != nil {
-				j.document.fail(step.path+"."+list.key, "%v", err)
+				j.document.add(step.path+"."+list.key, err)
 			}
 		}
 	}
@@ -181,7 +181,7 @@ func (j *Job) sortTasks() bool {
 			for _, member := range append(way[at:], task) {
 				names = append(names, member.Step.Name)
 			}
-			j.document.fail(task.Step.path, "these steps wait for one another in a circle: %s", strings.Join(names, " → "))
+			j.document.fail(task.Step.path, "job.step_cycle", "steps", strings.Join(names, " → "))
 			return false
 		}
 		for _, edge := range task.After {

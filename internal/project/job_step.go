@@ -117,11 +117,11 @@ func (s *JobStep) check(p *Project, j *Job) {
 		}
 	}
 	if len(given) != 1 {
-		d.fail(s.path, "a step does one thing, and this has %d; give it one of %s", len(given), strings.Join(all, ", "))
+		d.fail(s.path, "job.step_kind_unclear", "given", len(given), "kinds", strings.Join(all, ", "))
 		return
 	}
 	if err := s.resolve(p, d); err != nil {
-		d.fail(s.path+"."+string(s.Kind), "%v", err)
+		d.add(s.path+"."+string(s.Kind), err)
 	}
 	if !s.If.Empty() {
 		s.If.check(d, s.path+".if")
@@ -140,11 +140,11 @@ func (s *JobStep) resolve(p *Project, d *document) (err error) {
 		s.KPIs, err = pick(s.KPITest, p.KPIs, p.KPI)
 	case WaitFileStep:
 		if !doublestar.ValidatePathPattern(s.WaitFile) {
-			err = UsageError("this is no valid file name or pattern")
+			err = Usage("job.pattern_invalid")
 		}
 	case WaitUntilStep:
 		if s.Clock, err = time.Parse(timeOfDay, s.WaitUntil); err != nil {
-			err = UsageError(`write a time of day, such as "05:30"`)
+			err = Usage("job.time_invalid")
 		}
 	case CheckStep:
 		s.Check.At, s.Feeds = d.at(s.path+".check"), p.feedsIn(s.Check)
@@ -153,7 +153,7 @@ func (s *JobStep) resolve(p *Project, d *document) (err error) {
 		err = s.resolveReport(p, s.Export)
 	case ConformStep:
 		if !slices.Contains(p.CheckNames(), s.Conform) {
-			err = UsageError(Unknown("check", s.Conform, p.CheckNames()))
+			err = AsUsage(UnknownName("noun.check", s.Conform, p.CheckNames()))
 		}
 	case ShipStep, PullStep, WaitBranchesStep:
 		err = s.resolveOffices(p)
@@ -170,7 +170,7 @@ func (s *JobStep) resolveReport(p *Project, r *Report) (err error) {
 	formats := []string{".csv", ".xlsx", ".json"}
 	switch {
 	case len(slices.DeleteFunc([]string{r.KPI, r.SQL.Text, r.Rejects}, func(text string) bool { return text == "" })) != 1:
-		return UsageError("an export needs one of `kpi`, `sql` and `rejects`")
+		return Usage("job.export_kind_unclear")
 	case r.KPI != "":
 		s.KPIs = make([]*KPI, 1)
 		if s.KPIs[0], err = p.KPI(r.KPI); err != nil {
@@ -178,7 +178,7 @@ func (s *JobStep) resolveReport(p *Project, r *Report) (err error) {
 			return err
 		}
 	case r.Grain+r.Period != "" || len(slices.Concat(r.Measures, r.By, r.Where, r.Compare)) > 0:
-		return UsageError("measures, by, grain, period, where and compare go with `kpi` only")
+		return Usage("job.export_needs_kpi")
 	case r.Rejects != "":
 		s.Feeds, formats = make([]*Feed, 1), formats[:2]
 		if s.Feeds[0], err = p.Feed(r.Rejects); err != nil {
@@ -188,7 +188,7 @@ func (s *JobStep) resolveReport(p *Project, r *Report) (err error) {
 		s.Feeds = p.feedsIn(r.SQL)
 	}
 	if !slices.Contains(formats, strings.ToLower(filepath.Ext(r.Out))) {
-		return UsageError("an export needs an `out` that ends in " + strings.Join(formats, " or "))
+		return Usage("job.export_out_invalid", "formats", strings.Join(formats, " or "))
 	}
 	return nil
 }
@@ -196,7 +196,7 @@ func (s *JobStep) resolveReport(p *Project, r *Report) (err error) {
 // pick finds definitions by name, or gives all of them for `all`.
 func pick[T *Feed | *KPI](names []string, all []T, lookUp func(string) (T, error)) (picked []T, err error) {
 	if len(names) == 0 {
-		return nil, UsageError("name what the step is for, or write `all`")
+		return nil, Usage("job.target_missing")
 	}
 	for _, name := range names {
 		found, err := lookUp(name)

@@ -43,9 +43,9 @@ func (p *Project) readKPIs() []*document {
 			k.check(p)
 		}
 		if twin, err := p.KPI(name); err == nil {
-			k.document.fail("", "the name %q is taken by %s", name, twin.document.file)
+			k.document.fail("", "name.taken", "name", name, "file", twin.document.file)
 		} else if twin, err := p.Feed(k.View()); err == nil {
-			k.document.fail("", "the name of its view, %q, is taken by %s", k.View(), twin.document.file)
+			k.document.fail("", "kpi.view_name_taken", "view", k.View(), "file", twin.document.file)
 		}
 		p.KPIs, documents = append(p.KPIs, k), append(documents, k.document)
 	}
@@ -54,15 +54,15 @@ func (p *Project) readKPIs() []*document {
 
 func (k *KPI) check(p *Project) {
 	d := k.document
-	d.checkStoreName("", "KPI", k.Name)
+	d.checkStoreName("", "noun.kpi", k.Name)
 	var err error
 	if k.Feed, err = p.Feed(k.FeedName); err != nil {
-		d.fail("feed", "%v", err)
+		d.add("feed", err)
 		return
 	}
 	if len(k.Measures) == 0 || slices.Contains(k.Measures, nil) || slices.Contains(k.Dimensions, nil) ||
 		slices.Contains(k.Bounds, nil) || slices.Contains(k.Examples, nil) {
-		d.fail("measures", "a KPI needs at least one measure, and no empty item")
+		d.fail("measures", "kpi.measures_missing")
 		return
 	}
 	k.bindComponent()
@@ -76,7 +76,7 @@ func (k *KPI) check(p *Project) {
 	reserved := strings.Join(taken, ", ")
 	claim := func(path, name string) {
 		if slices.Contains(taken, name) {
-			d.fail(path, "the name %q is taken: each dimension and measure needs its own, and none of %s", name, reserved)
+			d.fail(path, "kpi.name_taken", "name", name, "reserved", reserved)
 		}
 		taken = append(taken, name)
 	}
@@ -98,12 +98,12 @@ func (k *KPI) check(p *Project) {
 
 // Dimension finds one of the KPI's dimensions.
 func (k *KPI) Dimension(name string) (*Dimension, error) {
-	return find("dimension", name, k.Dimensions, func(d *Dimension) string { return d.Name })
+	return find("noun.dimension", name, k.Dimensions, func(d *Dimension) string { return d.Name })
 }
 
 // Measure finds one of the KPI's measures.
 func (k *KPI) Measure(name string) (*Measure, error) {
-	return find("measure", name, k.Measures, func(m *Measure) string { return m.Name })
+	return find("noun.measure", name, k.Measures, func(m *Measure) string { return m.Name })
 }
 
 // Reads lists the feeds whose rows go into the KPI's answers, its own first.

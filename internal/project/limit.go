@@ -5,6 +5,8 @@ import (
 
 	"github.com/shopspring/decimal"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Limit is a tolerance: a count of rows, or a percentage of them.
@@ -20,7 +22,7 @@ func (l *Limit) UnmarshalYAML(node *yaml.Node) error {
 	number, isPercent := strings.CutSuffix(strings.TrimSpace(node.Value), "%")
 	amount, err := decimal.NewFromString(strings.TrimSpace(number))
 	if err != nil || amount.IsNegative() || strings.ContainsAny(number, "eE") || !isPercent && !amount.IsInteger() {
-		return nodeError(node, "write a limit as a count, such as 100, or a percentage, such as 2.5%")
+		return nodeError(node, message.Error("yaml.limit_invalid"))
 	}
 	l.Amount, l.Percent = amount, isPercent
 	return nil

@@ -1,10 +1,10 @@
 package project
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // linkFeeds ties feeds to their dictionaries, and puts each after those that it looks up.
@@ -17,24 +17,24 @@ func (p *Project) linkFeeds() []*document {
 			return len(f.document.faults) == 0
 		}
 		sound, trail := true, append(trail, f)
-		refer := func(path, kind, name string) *Feed {
-			ofKind := slices.DeleteFunc(slices.Clone(all), func(other *Feed) bool { return other.Dictionary != (kind == "dictionary") })
+		refer := func(path string, kind message.Code, name string) *Feed {
+			ofKind := slices.DeleteFunc(slices.Clone(all), func(other *Feed) bool { return other.Dictionary != (kind == "noun.dictionary") })
 			other, err := find(kind, name, ofKind, func(other *Feed) string { return other.Name })
 			switch {
 			case err != nil:
-				f.document.fail(path, "%v", err)
+				f.document.add(path, err)
 			case slices.Contains(trail, other):
-				f.document.fail(path, "%q and %q look each other up in a circle", f.Name, name)
+				f.document.fail(path, "lookup.cycle", "feed", f.Name, "other", name)
 			default:
 				sound = visit(other, trail) && sound
 			}
 			return other
 		}
 		if f.From != "" {
-			f.Base = refer("from", "dictionary", f.From)
+			f.Base = refer("from", "noun.dictionary", f.From)
 		}
 		for i, lookup := range f.Lookups {
-			lookup.Dictionary = refer(item("lookups", i)+"."+lookup.Kind(), lookup.Kind(), lookup.Name)
+			lookup.Dictionary = refer(item("lookups", i)+"."+lookup.Kind(), lookup.Noun(), lookup.Name)
 		}
 		p.Feeds = append(p.Feeds, f)
 		if sound && len(f.document.faults) == 0 {
@@ -90,15 +90,14 @@ func (p *Project) link(f *Feed) {
 	f.Expect.check(f.document)
 	dated := slices.IndexFunc(f.Fields, func(field *Field) bool { return field.Type.Temporal() })
 	if f.Time == "" && dated >= 0 && !f.Dictionary {
-		p.warn(f.At("columns"), fmt.Sprintf(
-			"there is no `time`, so rows are dated by when they were loaded; add `time: %s` if that is meant", f.Fields[dated].Name))
+		p.warn(f.At("columns"), "feed.time_missing", "column", f.Fields[dated].Name)
 	}
 }
 
 func (f *Feed) gatherFields() {
 	add := func(path string, field *Field) {
 		if _, err := f.Field(field.Name); err == nil {
-			f.document.fail(path, "there are two columns named %q; `take` can rename one: {new_name: %s}", field.Name, field.Name)
+			f.document.fail(path, "column.repeated", "column", field.Name)
 		}
 		f.Fields = append(f.Fields, field)
 	}
@@ -108,10 +107,10 @@ func (f *Feed) gatherFields() {
 	for i, lookup := range f.Lookups {
 		path := item("lookups", i) + ".take"
 		for _, take := range lookup.Take {
-			f.document.checkName(path, "column", take.Ours)
+			f.document.checkName(path, "noun.column", take.Ours)
 			theirs, err := lookup.Dictionary.Field(take.Theirs)
 			if err != nil {
-				f.document.fail(path, "%s %q: %v", lookup.Kind(), lookup.Name, err)
+				f.document.fail(path, "lookup.invalid", "target", lookup.title(), "cause", err)
 				continue
 			}
 			add(path, &Field{Name: take.Ours, Type: theirs.Type, Scale: theirs.Scale, Precision: theirs.Precision})
@@ -133,9 +132,9 @@ func (f *Feed) checkLayout() {
 			field, err := f.Field(name)
 			switch {
 			case err != nil:
-				d.fail(item(key, i), "%v", err)
+				d.add(item(key, i), err)
 			case slices.Contains(names[:i], name):
-				d.fail(item(key, i), "`%s` names %q twice", key, name)
+				d.fail(item(key, i), "feed.column_named_twice", "key", key, "column", name)
 			default:
 				do(field)
 			}
@@ -147,7 +146,7 @@ func (f *Feed) checkLayout() {
 		each("time", []string{f.Time}, func(field *Field) {
 			field.Required = true
 			if !field.Type.Temporal() {
-				d.fail("time", "`time` must be a date or a datetime, and %q is a %s", field.Name, field.Type)
+				d.fail("time", "feed.time_not_temporal", "column", field.Name, "type", field.Type)
 			}
 		})
 	}

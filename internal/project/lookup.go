@@ -2,11 +2,12 @@ package project
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Lookup takes columns from a dictionary's entry, or from a master feed's row.
@@ -38,6 +39,14 @@ func (l *Lookup) Kind() string {
 		return "feed"
 	}
 	return "dictionary"
+}
+
+// Noun is its Kind in the catalogue.
+func (l *Lookup) Noun() message.Code { return message.Code("noun." + l.Kind()) }
+
+func (l *Lookup) title() *message.Message {
+	kind := l.Noun()
+	return message.New("name.titled", "kind", message.New(kind), "name", l.Name)
 }
 
 // Needs implements Step.
@@ -88,58 +97,57 @@ func (p Pairs) Ours() []string {
 func (f *Feed) checkLookup(path string, lookup *Lookup) {
 	d := f.document
 	if (lookup.Name == "") == (lookup.Master == "") {
-		d.fail(path, "a lookup names either a `dictionary` or a master `feed`")
+		d.fail(path, "lookup.target_unclear")
 	}
 	if lookup.Master != "" && !f.Dictionary {
 		lookup.Missing = cmp.Or(lookup.Missing, MissingRetry)
 	}
 	lookup.Name = cmp.Or(lookup.Name, lookup.Master)
-	oneOf(d, path+".missing", "way with a missing entry", &lookup.Missing, MissingReject, MissingKeep, MissingRetry)
+	oneOf(d, path+".missing", "noun.way_with_a_missing_entry", &lookup.Missing, MissingReject, MissingKeep, MissingRetry)
 }
 
 // checkMatch demands the dictionary's whole key, so that no lookup can multiply rows.
 func (f *Feed) checkMatch(path string, lookup *Lookup) {
 	d, key := f.document, lookup.Dictionary.Key
-	title := fmt.Sprintf("%s %q", lookup.Kind(), lookup.Name)
+	title := lookup.title()
 	if len(key) == 0 {
-		d.fail(path, "%s needs a `key` to be looked up by", title)
+		d.fail(path, "lookup.key_missing", "target", title)
 		return
 	}
 	if lookup.Dictionary.Gathered() && !f.Gathered() {
-		d.fail(path, "%s cannot be looked up: it is gathered from branches, whose keys may be the same", title)
+		d.fail(path, "lookup.gathered", "target", title)
 	}
 	lacking := slices.Clone(key)
 	for _, pair := range lookup.Match {
 		if !slices.Contains(key, pair.Theirs) {
-			d.fail(path, "%s: %s", title, Unknown("key column", pair.Theirs, key))
+			d.fail(path, "lookup.invalid", "target", title, "cause", UnknownName("noun.key_column", pair.Theirs, key))
 			return
 		}
 		lacking = slices.DeleteFunc(lacking, func(name string) bool { return name == pair.Theirs })
 		ours, err := f.Field(pair.Ours)
 		if err != nil {
-			d.fail(path, "%v", err)
+			d.add(path, err)
 			continue
 		}
 		theirs, _ := lookup.Dictionary.Field(pair.Theirs)
 		if ours.Type != theirs.Type && (!ours.Type.Exact() || !theirs.Type.Exact()) {
-			d.fail(path, "%q is a %s, but %q of %s is a %s; give both one type",
-				ours.Name, ours.Type, theirs.Name, title, theirs.Type)
+			d.fail(path, "lookup.types_differ", "column", ours.Name, "type", ours.Type, "other", theirs.Name, "target", title, "other_type", theirs.Type)
 		}
 		if theirs.Masked() && theirs.Mask.Kind != MaskHash {
-			d.fail(path, "%q of %s is masked, and only `mask: hash` can still be matched", theirs.Name, title)
+			d.fail(path, "lookup.masked", "column", theirs.Name, "target", title)
 		}
 	}
 	if len(lacking) > 0 {
-		d.fail(path, "`match` must cover the key of %s, and lacks %s", title, strings.Join(lacking, ", "))
+		d.fail(path, "lookup.key_not_covered", "target", title, "columns", strings.Join(lacking, ", "))
 	}
 }
 
 func (f *Feed) checkMoment(path string, lookup *Lookup) {
 	switch dated := lookup.Dictionary.dated(); {
 	case !dated && lookup.At != "":
-		f.document.fail(path+".at", "`at` picks among dated entries, and %q has no `valid_from` or `valid_to`", lookup.Name)
+		f.document.fail(path+".at", "lookup.not_dated", "dictionary", lookup.Name)
 	case dated && lookup.At == "" && f.Time == "":
-		f.document.fail(path, "the entries of %q are dated; say with `at: COLUMN`, or with `time`, which time of a row picks one", lookup.Name)
+		f.document.fail(path, "lookup.at_missing", "dictionary", lookup.Name)
 	case dated:
 		lookup.At = cmp.Or(lookup.At, f.Time)
 		f.demandTime(path+".at", lookup.At)
@@ -150,9 +158,9 @@ func (f *Feed) checkSurrogate() {
 	if f.Surrogate == "" {
 		return
 	}
-	f.document.checkName("surrogate", "column", f.Surrogate)
+	f.document.checkName("surrogate", "noun.column", f.Surrogate)
 	used := slices.ContainsFunc(f.Steps, func(step Step) bool { return slices.Contains(step.Needs(), f.Surrogate) })
 	if len(f.Key) == 0 || used || slices.Contains(f.Key, f.Surrogate) {
-		f.document.fail("surrogate", "`surrogate` numbers the values of a `key` once all else is done, so the feed needs a key, and none of its steps can use the number")
+		f.document.fail("surrogate", "feed.surrogate_invalid")
 	}
 }

@@ -25,7 +25,7 @@ func (p *Project) HeadOfficeMaskKey() (key MaskKey, err error) {
 	}
 	found, err := hex.DecodeString(token[strings.LastIndex(token, "_")+1:])
 	if err != nil || len(found) != len(key) {
-		return key, UsageError("the token of `head_office` does not have it; make a new one there with `decant token create --role sender --scope branch=" + p.Branch + "`")
+		return key, Usage("branch.token_lacks_key", "branch", p.Branch)
 	}
 	return MaskKey(found), nil
 }

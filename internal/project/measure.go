@@ -7,6 +7,8 @@ import (
 
 	"github.com/shopspring/decimal"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Aggregate is the kind of a measure.
@@ -73,7 +75,7 @@ func (m *Measure) Numeric() bool { return m.Kind != Min && m.Kind != Max || m.Fi
 func (m *Measure) check(k *KPI, path string) {
 	d := k.document
 	m.KPI = k
-	d.checkName(path+".name", "measure", m.Name)
+	d.checkName(path+".name", "noun.measure", m.Name)
 	if !m.Where.Empty() {
 		m.Where.check(d, path+".where")
 	}
@@ -92,16 +94,16 @@ func (m *Measure) check(k *KPI, path string) {
 	var err error
 	switch {
 	case kinds != 1:
-		d.fail(path, "a measure needs exactly one of sum, count, avg, min, max, distinct, quantile, last, elapsed, ratio and expression")
+		d.fail(path, "kpi.measure_kind_missing")
 		return
 	case m.Kind == Elapsed:
-		oneOf(d, path+".elapsed", "unit", &m.Elapsed, Seconds, Days)
+		oneOf(d, path+".elapsed", "noun.unit", &m.Elapsed, Seconds, Days)
 	case m.Kind == Computed, m.Kind == Count && column == "*":
 	default:
 		if m.Field, err = k.Feed.Field(column); err != nil {
-			d.fail(path, "%v", err)
+			d.add(path, err)
 		} else if (m.Kind == Sum || m.Kind == Avg || m.Kind == Quantile || m.Kind == Last) && !m.Field.Type.Numeric() {
-			d.fail(path, "`%s` needs a number, and %q is a %s", m.Kind, column, m.Field.Type)
+			d.fail(path, "kpi.measure_needs_number", "kind", m.Kind, "column", column, "type", m.Field.Type)
 		}
 	}
 	m.checkOptions(d, path)
@@ -110,15 +112,15 @@ func (m *Measure) check(k *KPI, path string) {
 func (m *Measure) checkOptions(d *document, path string) {
 	switch {
 	case m.Level != nil && m.Kind != Quantile:
-		d.fail(path+".level", "`level` is for a quantile")
+		d.fail(path+".level", "kpi.level_misplaced")
 	case m.Per != nil && m.Kind != Last:
-		d.fail(path+".per", "`per` is for `last`")
+		d.fail(path+".per", "kpi.per_misplaced")
 	case m.Window != Window{} && (m.Kind == Computed || m.Kind == Elapsed):
-		d.fail(path+".window", "`window` is for a measure that reads rows; give it to those that this one is computed from")
+		d.fail(path+".window", "kpi.window_misplaced")
 	case m.Kind == Quantile:
 		m.Level = cmp.Or(m.Level, &Number{decimal.New(5, -1)})
 		if m.Level.IsNegative() || m.Level.GreaterThan(decimal.New(1, 0)) || !m.Level.Shift(QuantilePlaces).IsInteger() {
-			d.fail(path+".level", "`level` must be from 0 to 1, such as 0.95, with at most %d places", QuantilePlaces)
+			d.fail(path+".level", "kpi.level_out_of_range", "places", QuantilePlaces)
 		}
 	case m.Kind == Last && m.Per == nil:
 		for _, dimension := range m.KPI.Dimensions {
@@ -127,7 +129,7 @@ func (m *Measure) checkOptions(d *document, path string) {
 	case m.Kind == Last:
 		for _, name := range m.Per {
 			if _, err := m.KPI.Feed.Field(name); err != nil {
-				d.fail(path+".per", "%v", err)
+				d.add(path+".per", err)
 			}
 		}
 	}
@@ -150,7 +152,7 @@ func (w *Window) UnmarshalYAML(node *yaml.Node) error {
 		w.Days, _ = strconv.Atoi(days[1])
 	}
 	if *w == (Window{}) {
-		return nodeError(node, "write a window as to_date, as before, or as 1 to 9999 days, such as 90d")
+		return nodeError(node, message.Error("kpi.window_invalid"))
 	}
 	return nil
 }

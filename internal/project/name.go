@@ -1,6 +1,7 @@
 package project
 
 import (
+	"errors"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -9,31 +10,33 @@ import (
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 var namePattern = regexp.MustCompile(`^\pL[\pL\pN_-]*$`)
 
 // checkName keeps users' names apart from Decant's own, which start with "_" or hold "@".
-func (d *document) checkName(path, kind, name string) {
+func (d *document) checkName(path string, kind message.Code, name string) {
 	switch {
 	case name == "":
-		d.fail(path, "this %s needs a name", kind)
+		d.fail(path, "name.missing", "kind", message.New(kind))
 	case !namePattern.MatchString(name):
-		d.fail(path, "the %s name %q must start with a letter and hold only letters, digits, _ and -", kind, name)
+		d.fail(path, "name.invalid", "kind", message.New(kind), "name", name)
 	}
 }
 
 // checkStoreName also bounds a name that ClickHouse escapes into the names of files.
-func (d *document) checkStoreName(path, kind, name string) {
+func (d *document) checkStoreName(path string, kind message.Code, name string) {
 	d.checkName(path, kind, name)
 	if tooLongForStore(name) {
-		d.fail(path, "the %s name %q is too long: the limit is 50 Latin or 10 Chinese characters", kind, name)
+		d.fail(path, "name.too_long", "kind", message.New(kind), "name", name)
 	}
 }
 
 // CheckFeedName gives a UsageError for a name that no feed can have.
 func CheckFeedName(name string) error {
-	return faultOf(func(d *document) { d.checkStoreName("", "feed", name) })
+	return faultOf(func(d *document) { d.checkStoreName("", "noun.feed", name) })
 }
 
 // CheckProjectName does the same for a project.
@@ -45,17 +48,17 @@ func faultOf(check func(*document)) error {
 	d := &document{root: &yaml.Node{}}
 	check(d)
 	if d.faults != nil {
-		return UsageError(strings.TrimPrefix(d.faults[0].Error(), ": "))
+		return AsUsage(errors.Unwrap(d.faults[0]))
 	}
 	return nil
 }
 
 func (d *document) checkProjectName(name string) {
-	d.checkStoreName("name", "project", name)
+	d.checkStoreName("name", "noun.project", name)
 	layer := func(suffix string) bool { return strings.HasSuffix(name, suffix) }
 	if slices.Contains([]string{"system", "default", "information_schema"}, strings.ToLower(name)) ||
 		slices.ContainsFunc([]string{"_ods", "_stg", "_dw", "_shard"}, layer) {
-		d.fail("name", "the name %q is kept for a database of ClickHouse or of Decant; choose another", name)
+		d.fail("name", "name.reserved", "name", name)
 	}
 }
 

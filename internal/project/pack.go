@@ -3,7 +3,6 @@ package project
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -34,7 +33,7 @@ func Pack(dir string, names []string) (text []byte, packed []*Component, err err
 			continue
 		}
 		if valueAt(pack, c.Name) > 0 {
-			return nil, nil, UsageError(fmt.Sprintf("two of these would be packed as %q; export them apart", c.Name))
+			return nil, nil, Usage("component.packed_twice", "name", c.Name)
 		}
 		pack.Content, packed = append(pack.Content, scalar(c.Name), c.document.root), append(packed, c)
 	}
@@ -80,7 +79,7 @@ func componentOrDefinition(dir, name string) (*Component, error) {
 		if c := p.generalise(name); c != nil {
 			return c, errors.Join(c.document.faults...)
 		} else if !isComponent {
-			return nil, UsageError(fmt.Sprintf("%q is no component, KPI, feed or dictionary of this project", name))
+			return nil, Usage("component.nothing_to_pack", "name", name)
 		}
 	}
 	components, err := Components(dir, name)
@@ -95,7 +94,7 @@ func componentOrDefinition(dir, name string) (*Component, error) {
 func Unpack(dir, path string, replace bool) ([]*Component, error) {
 	pack := openDocument(path, path)
 	if len(pack.faults) == 0 && (pack.root.Kind != yaml.MappingNode || len(pack.root.Content) == 0) {
-		pack.fail("", "this is no pack; `decant component export` writes one")
+		pack.fail("", "component.not_a_pack")
 	}
 	if len(pack.faults) > 0 {
 		return nil, errors.Join(pack.faults...)
@@ -109,8 +108,7 @@ func Unpack(dir, path string, replace bool) ([]*Component, error) {
 		if old, err := library(dir).read(c.Name); err == nil && len(c.document.faults) == 0 {
 			before, _ := old.Text()
 			if after, _ := c.Text(); !replace && !bytes.Equal(before, after) {
-				c.document.failLine(pair[0].Line, "there is another component %q (version %d; this is %d); --replace puts this one in its place",
-					c.Name, old.Version, c.Version)
+				c.document.failLine(pair[0].Line, "component.exists", "component", c.Name, "installed", old.Version, "version", c.Version)
 			}
 			if !old.BuiltIn {
 				file = old.document.file
@@ -122,7 +120,7 @@ func Unpack(dir, path string, replace bool) ([]*Component, error) {
 		return nil, errors.Join(faults...)
 	}
 	if _, err := os.Stat(filepath.Join(dir, File)); err != nil {
-		return nil, UsageError(fmt.Sprintf("%s has no %s; name a project with -C", dir, File))
+		return nil, Usage("project.not_here", "dir", dir, "file", File)
 	}
 	return components, writeNodes(dir, files)
 }

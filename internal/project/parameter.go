@@ -1,7 +1,6 @@
 package project
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // ParameterType says what a parameter's value is, and so how it is checked and written into SQL.
@@ -49,11 +49,11 @@ var placeholder = regexp.MustCompile(`\$\{([\pL\pN_-]+)\}`)
 
 func (p *Parameter) check(d *document, name string) {
 	path := "parameters." + name
-	d.checkName(path, "parameter", name)
-	oneOf(d, path+".type", "type of parameter", &p.Type,
+	d.checkName(path, "noun.parameter", name)
+	oneOf(d, path+".type", "noun.type_of_parameter", &p.Type,
 		columnParameter, columnsParameter, codesParameter, numberParameter, textParameter, conditionParameter)
 	for i := range p.Of {
-		oneOf(d, path+".of", "type", &p.Of[i], coltype.All()...)
+		oneOf(d, path+".of", "noun.type", &p.Of[i], coltype.All()...)
 	}
 	if !p.Default.IsZero() {
 		p.Default = *p.accept(d, name, &p.Default)
@@ -72,9 +72,9 @@ func (p *Parameter) accept(d *document, name string, value *yaml.Node) *yaml.Nod
 	for _, item := range items {
 		switch {
 		case item.Kind != yaml.ScalarNode || item.Value == "":
-			d.failLine(item.Line, "the parameter %q has the type %s, and this is no value of it", name, p.Type)
+			d.failLine(item.Line, "component.value_invalid", "parameter", name, "type", p.Type)
 		case p.Type == numberParameter && !plainNumber.MatchString(item.Value):
-			d.failLine(item.Line, "the parameter %q must be a number, such as 12.5, and is %q", name, item.Value)
+			d.failLine(item.Line, "component.value_not_number", "parameter", name, "value", item.Value)
 		case p.Type == conditionParameter:
 			(&Expression{Text: item.Value}).check(d, "with."+name)
 		}
@@ -128,7 +128,7 @@ func (p *Parameter) fits(feed *Feed, value *yaml.Node) error {
 			return err
 		}
 		if len(p.Of) > 0 && !slices.Contains(p.Of, field.Type) {
-			return fmt.Errorf("%q is a %s, and must be one of %v", name, field.Type, p.Of)
+			return message.Error("component.column_type_wrong", "column", name, "type", field.Type, "types", p.Of)
 		}
 	}
 	return nil

@@ -54,18 +54,18 @@ func (f *Feed) checkPolled() {
 	d, s := f.document, &f.Source
 	switch {
 	case s.Index == "" && s.PageSize != 0:
-		d.fail("source.page_size", "`page_size` goes with an `index`; an `api` has it among its parameters")
+		d.fail("source.page_size", "source.page_size_needs_index")
 	case s.API == "" && s.Next != "":
-		d.fail("source.next", "`next` goes with an `api`")
+		d.fail("source.next", "source.next_needs_api")
 	case s.Timeout != 0 && s.Topic == "" && !s.polled():
-		d.fail("source.timeout", "`timeout` goes with a Kafka `topic`, an `index` or an `api`")
+		d.fail("source.timeout", "source.timeout_misplaced")
 	case !s.polled():
 	case s.PageSize < 0 || s.PageSize > maxPageSize:
-		d.fail("source.page_size", "`page_size` is from 1 to %d", maxPageSize)
+		d.fail("source.page_size", "source.page_size_out_of_range", "limit", maxPageSize)
 	case s.Format != "" && s.Format != "json":
-		d.fail("source.format", "an `index` or an `api` is read as JSON")
+		d.fail("source.format", "source.json_only")
 	case s.NewColumns != "" || s.Rate != 0 || s.ChunkRows != 0 || f.KeepInput:
-		d.fail("source", "`new_columns`, `rate`, `chunk_rows` and `keep_input` are not for an `index` or an `api`")
+		d.fail("source", "source.table_keys_misplaced")
 	default:
 		s.PageSize, s.CutAt = cmp.Or(s.PageSize, 1000), cmp.Or(s.CutAt, defaultCutAt)
 		f.checkPolledCursor()
@@ -86,11 +86,11 @@ func (f *Feed) checkPolledCursor() {
 	switch {
 	case s.Increment.Kind == "":
 	case s.Increment.Follows():
-		d.fail(path, "`increment: %s` follows a `table`; an `index` or an `api` can have a cursor", s.Increment.Kind)
+		d.fail(path, "source.increment_needs_table", "increment", s.Increment.Kind)
 	case f.Load.Whole():
-		d.fail(path, "a cursor cannot see deleted records, so it is for a feed with `load: append` or `merge`")
+		d.fail(path, "source.cursor_misses_deleted_records")
 	case slices.ContainsFunc(f.Fields, masked):
-		d.fail(path, "the cursor's value is kept in the ledger, so it cannot be a masked column")
+		d.fail(path, "source.cursor_masked")
 	default:
 		s.Every = cmp.Or(s.Every, Span(time.Minute))
 	}
@@ -102,7 +102,7 @@ func (f *Feed) checkAPI() {
 	known := []string{CursorPlace, NextPlace, PagePlace, Page0Place, OffsetPlace}
 	for _, place := range apiPlaceholder.FindAllString(s.API, -1) {
 		if !slices.Contains(known, place) {
-			d.fail(path, "%s", Unknown("placeholder", place, known))
+			d.add(path, UnknownName("noun.placeholder", place, known))
 		}
 	}
 	address, err := url.Parse(s.API)
@@ -111,14 +111,14 @@ func (f *Feed) checkAPI() {
 	}
 	switch {
 	case err != nil || address.Scheme+address.Host+address.Fragment != "" || strings.Contains(address.Path, "{"):
-		d.fail(path, "write `api` as a path below the connection's url, with placeholders in its parameters only, such as orders?since={cursor}")
+		d.fail(path, "source.api_invalid")
 	case s.Where != "":
-		d.fail("source.where", "an `api` is narrowed by its own parameters, or by the feed's `filter`")
+		d.fail("source.where", "source.api_with_where")
 	case strings.Contains(s.API, CursorPlace) != (s.Increment.Kind != ""):
-		d.fail(path, "`increment: {cursor: FIELD}` and a parameter with {cursor}, such as orders?since={cursor}, go together")
+		d.fail(path, "source.cursor_needs_parameter")
 	case strings.Contains(s.API, NextPlace) && s.Next == "":
-		d.fail(path, "{next} needs `next`, which says where a page has the token of the next")
+		d.fail(path, "source.next_missing")
 	case s.Counted() && s.Next != "":
-		d.fail(path, "pages are either counted or follow `next`")
+		d.fail(path, "source.two_kinds_of_paging")
 	}
 }

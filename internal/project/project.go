@@ -4,7 +4,6 @@ package project
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"iter"
 	"os"
 	"path/filepath"
@@ -12,6 +11,8 @@ import (
 	"strings"
 	"time"
 	_ "time/tzdata" // an appliance may have no zone files
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // File marks the root of a project.
@@ -47,7 +48,7 @@ func Load(dir string) (*Project, error) {
 		return nil, err
 	}
 	if _, err := os.Stat(filepath.Join(dir, File)); err != nil {
-		return nil, UsageError(fmt.Sprintf("%s has no %s; start a project with `decant init`, or name one with -C", dir, File))
+		return nil, Usage("project.not_found", "dir", dir, "file", File)
 	}
 	p := &Project{Dir: dir}
 	settings := readDocument(dir, File, p)
@@ -79,7 +80,7 @@ func (p *Project) check(d *document) {
 	}
 	var err error
 	if p.Zone, err = time.LoadLocation(p.Timezone); err != nil || p.Timezone == "Local" {
-		d.fail("timezone", "unknown time zone %q; write one such as Asia/Shanghai", p.Timezone)
+		d.fail("timezone", "project.timezone_unknown", "zone", p.Timezone)
 	}
 	p.Retention = p.Retention.or(defaultRetention)
 	p.checkConnections(d)
@@ -89,8 +90,8 @@ func (p *Project) check(d *document) {
 	p.MaxAnswerRows = cmp.Or(p.MaxAnswerRows, 100_000)
 }
 
-func (p *Project) warn(at Position, message string) {
-	p.Warnings = append(p.Warnings, at.String()+": "+message)
+func (p *Project) warn(at Position, code message.Code, args ...any) {
+	p.Warnings = append(p.Warnings, Fault(at, code, args...).Error())
 }
 
 // definitions yields the name and relative path of each definition in a folder of the project in dir.
@@ -111,16 +112,16 @@ func definitions(dir, folder string) iter.Seq2[string, string] {
 
 // Feed finds a feed or a dictionary.
 func (p *Project) Feed(name string) (*Feed, error) {
-	return find("feed or dictionary", name, p.Feeds, func(f *Feed) string { return f.Name })
+	return find("noun.feed_or_dictionary", name, p.Feeds, func(f *Feed) string { return f.Name })
 }
 
 // KPI finds a KPI.
 func (p *Project) KPI(name string) (*KPI, error) {
-	return find("KPI", name, p.KPIs, func(k *KPI) string { return k.Name })
+	return find("noun.kpi", name, p.KPIs, func(k *KPI) string { return k.Name })
 }
 
 // find picks an item by name; its error is a UsageError that offers the nearest one.
-func find[T comparable](kind, name string, items []T, nameOf func(T) string) (T, error) {
+func find[T comparable](kind message.Code, name string, items []T, nameOf func(T) string) (T, error) {
 	names := make([]string, len(items))
 	for i, candidate := range items {
 		if names[i] = nameOf(candidate); names[i] == name {
@@ -128,5 +129,5 @@ func find[T comparable](kind, name string, items []T, nameOf func(T) string) (T,
 		}
 	}
 	var none T
-	return none, UsageError(Unknown(kind, name, names))
+	return none, AsUsage(UnknownName(kind, name, names))
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/shopspring/decimal"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Span is a length of time, written as 5s, 10m, 2h or 1d.
@@ -19,7 +21,7 @@ func (s *Span) UnmarshalYAML(node *yaml.Node) error {
 	span, ok := parseSpan(node.Value)
 	*s = Span(span)
 	if !ok || span == 0 {
-		return nodeError(node, "write a length of time, such as 5s, 10m, 2h or 1d")
+		return nodeError(node, message.Error("yaml.duration_invalid"))
 	}
 	return nil
 }
@@ -42,7 +44,7 @@ type ByteSize int64
 func (b *ByteSize) UnmarshalYAML(node *yaml.Node) error {
 	size, err := humanize.ParseBytes(node.Value)
 	if *b = ByteSize(size); err != nil || *b <= 0 {
-		return nodeError(node, "write a size such as 500MB or 20GB")
+		return nodeError(node, message.Error("yaml.size_invalid"))
 	}
 	return nil
 }
@@ -56,7 +58,7 @@ var plainNumber = regexp.MustCompile(`^[+-]?\d{1,40}(\.\d{1,40})?$`)
 func (n *Number) UnmarshalYAML(node *yaml.Node) error {
 	digits, isPercent := strings.CutSuffix(node.Value, "%")
 	if !plainNumber.MatchString(digits) {
-		return nodeError(node, "write a number here, such as 12.5 or 20%")
+		return nodeError(node, message.Error("yaml.number_invalid"))
 	}
 	n.Decimal = decimal.RequireFromString(digits)
 	if isPercent {

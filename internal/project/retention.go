@@ -2,7 +2,6 @@ package project
 
 import (
 	"cmp"
-	"errors"
 	"regexp"
 	"slices"
 	"strconv"
@@ -10,6 +9,8 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Retention says how long each layer keeps its rows. Once a project is loaded, a feed's has every period but Lock.
@@ -45,13 +46,13 @@ func (f *Feed) Ages() bool { return !f.Dictionary && !f.Load.Whole() && !f.looke
 func (p *Project) inheritRetention(f *Feed) {
 	f.lookedUp = slices.ContainsFunc(p.Feeds, func(other *Feed) bool { return slices.Contains(other.Needs(), f) })
 	if !f.Ages() && f.Retention.DW.Set() {
-		p.warn(f.At("retention.dw"), "`dw` has no effect: a feed that is loaded whole or looked up is never archived")
+		p.warn(f.At("retention.dw"), "retention.dw_no_effect")
 	}
 	if f.Retention.Backups.Set() {
-		f.document.fail("retention.backups", "a backup is of the whole project, so `backups` belongs in %s", File)
+		f.document.fail("retention.backups", "retention.backups_misplaced", "file", File)
 	}
 	if f.Retention = f.Retention.or(p.Retention); f.Retention.Lock.text == forever {
-		f.document.fail("retention.lock", "nobody can lift a lock, so it needs an end, such as 10y")
+		f.document.fail("retention.lock", "retention.lock_needs_end")
 	}
 }
 
@@ -73,7 +74,7 @@ func ParseLifetime(text string) (Lifetime, error) {
 	}
 	parts := lifetimePattern.FindStringSubmatch(text)
 	if parts == nil {
-		return Lifetime{}, errors.New("write a length of time as 12h, 1d, 2w, 1mo, 5y or forever")
+		return Lifetime{}, message.Error("retention.invalid")
 	}
 	n, err := strconv.Atoi(parts[1])
 	return Lifetime{text, n * map[string]int{"h": 1, "d": 24, "w": 7 * 24}[parts[2]], n * map[string]int{"mo": 1, "y": 12}[parts[2]]}, err
@@ -82,7 +83,7 @@ func ParseLifetime(text string) (Lifetime, error) {
 // UnmarshalYAML reads what ParseLifetime does.
 func (l *Lifetime) UnmarshalYAML(node *yaml.Node) (err error) {
 	if *l, err = ParseLifetime(node.Value); err != nil {
-		return nodeError(node, err.Error())
+		return nodeError(node, err)
 	}
 	return nil
 }

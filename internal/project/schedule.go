@@ -1,11 +1,12 @@
 package project
 
 import (
-	"errors"
 	"strings"
 	"time"
 
 	"github.com/go-co-op/gocron/v2"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Schedule gives a job's slots: the moments at which it is due.
@@ -20,18 +21,18 @@ type Schedule struct {
 func newSchedule(line string, every time.Duration, zone *time.Location) (*Schedule, error) {
 	switch {
 	case line != "" && every != 0:
-		return nil, errors.New("give `schedule` or `every`, not both")
+		return nil, message.Error("job.schedule_and_every")
 	case every >= time.Second:
 		return &Schedule{text: "every " + strings.Replace(strings.Replace(every.String(), "m0s", "m", 1), "h0m", "h", 1), every: every, zone: zone}, nil
 	case every != 0:
-		return nil, errors.New("the shortest interval is 1s")
+		return nil, message.Error("job.interval_too_short")
 	case line == "":
 		return nil, nil
 	}
 	// The line is matched against the clock's face, held as UTC, where no hour is missing or repeated.
 	s := &Schedule{text: line, cron: gocron.NewDefaultCron(false), zone: zone}
 	if strings.Contains(line, "TZ=") || strings.Contains(line, "@every") || s.cron.IsValid(line, time.UTC, time.Now()) != nil {
-		return nil, errors.New(`write a schedule as "MINUTE HOUR DAY MONTH WEEKDAY" with a day that exists, such as "30 2 * * *" for 02:30 each night`)
+		return nil, message.Error("job.schedule_invalid")
 	}
 	return s, nil
 }

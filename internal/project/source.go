@@ -37,25 +37,25 @@ const PickLatest = "latest"
 func (s *Source) check(d *document) {
 	for i, pattern := range s.Files {
 		if !doublestar.ValidatePattern(filepath.ToSlash(pattern)) {
-			d.fail(item("source.files", i), "%q is not a valid file pattern", pattern)
+			d.fail(item("source.files", i), "source.pattern_invalid", "pattern", pattern)
 		}
 	}
-	oneOf(d, "source.pick", "pick", &s.Pick, "all", PickLatest)
+	oneOf(d, "source.pick", "noun.pick", &s.Pick, "all", PickLatest)
 	if s.Encoding == "" {
 		s.Encoding = "utf-8"
 	}
 	if _, err := htmlindex.Get(s.Encoding); err != nil {
-		d.fail("source.encoding", "%s", Unknown("encoding", s.Encoding,
+		d.add("source.encoding", UnknownName("noun.encoding", s.Encoding,
 			[]string{"utf-8", "gbk", "gb18030", "big5", "utf-16le", "utf-16be", "windows-1252", "latin1", "shift_jis"}))
 	}
 	if s.Separator == `\t` || s.Separator == "tab" {
 		s.Separator = "\t"
 	}
 	if len(s.Separator) > 1 || s.Separator == `"` || s.Separator == "\n" {
-		d.fail("source.separator", "`separator` must be one ASCII character, and no quote or line end")
+		d.fail("source.separator", "source.separator_invalid")
 	}
 	if s.Decimal != "" && s.Decimal != "." && s.Decimal != "," {
-		d.fail("source.decimal", "`decimal` must be \".\" or \",\"")
+		d.fail("source.decimal", "source.decimal_invalid")
 	}
 	s.checkArrangement(d)
 }
@@ -96,12 +96,12 @@ func (p *Project) checkKind(f *Feed) {
 	}
 	switch _, known := p.Connections[s.Connection]; {
 	case len(named) > 1:
-		d.fail("source", "a source is of one kind, and this has %s", strings.Join(named, " and "))
+		d.fail("source", "source.several_kinds", "kinds", strings.Join(named, " and "))
 	case connected && s.Connection == "":
-		d.fail("source", "%s needs a `connection`, which %s defines", named[0], File)
+		d.fail("source", "source.connection_missing", "kind", named[0], "file", File)
 	case !connected && s.Connection != "":
-		d.fail("source", "say what to read from the `connection`: `files`, a `table`, a `query`, a `topic`, an `index` or an `api`")
+		d.fail("source", "source.kind_missing")
 	case connected && !known:
-		d.fail("source.connection", "%s", Unknown("connection", s.Connection, p.ConnectionNames()))
+		d.add("source.connection", UnknownName("noun.connection", s.Connection, p.ConnectionNames()))
 	}
 }

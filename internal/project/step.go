@@ -62,9 +62,9 @@ func (f *Feed) checkSteps() {
 	}
 	for i, rule := range f.Rules {
 		path := item("rules", i)
-		d.checkName(path+".name", "rule", rule.Name)
+		d.checkName(path+".name", "noun.rule", rule.Name)
 		if slices.ContainsFunc(f.Rules[:i], func(r *Rule) bool { return r.Name == rule.Name }) {
-			d.fail(path+".name", "there are two rules named %q", rule.Name)
+			d.fail(path+".name", "feed.rule_repeated", "rule", rule.Name)
 		}
 		rule.Check.check(d, path+".check")
 		f.Steps = append(f.Steps, rule)
@@ -98,7 +98,7 @@ func (f *Feed) orderSteps() {
 			for _, step := range waiting {
 				names = append(names, step.Gives()...)
 			}
-			f.document.fail("derive", "these columns are defined by one another in a circle: %s", strings.Join(names, ", "))
+			f.document.fail("derive", "column.cycle", "columns", strings.Join(names, ", "))
 			return
 		}
 		f.Steps = append(f.Steps, waiting[next])

@@ -36,28 +36,28 @@ func (s *StreamSource) Live() bool { return s.Topic != "" || s.Listen != "" || s
 func (f *Feed) checkStream() {
 	d, s := f.document, &f.Source
 	if s.Every != 0 && s.Every < Span(time.Second) {
-		d.fail("source.every", "`every` is at least 1s")
+		d.fail("source.every", "stream.every_too_short")
 	}
 	if s.Listen == "" && (s.Passwords != "" || s.MaxConnections != 0 || s.MaxIdle != 0) {
-		d.fail("source", "`passwords`, `max_connections` and `max_idle` go with `listen`")
+		d.fail("source", "stream.needs_listen")
 	}
 	if !s.Live() {
 		return
 	}
 	if f.Dictionary || f.Load.Whole() || f.KeepInput {
-		d.fail("source", "a stream is never whole and has no files, so it is for a feed with `load: append` or `merge`, without `keep_input`")
+		d.fail("source", "stream.loaded_whole")
 	}
 	s.Every, s.CutAt, s.MaxSpool = cmp.Or(s.Every, Span(5*time.Second)), cmp.Or(s.CutAt, defaultCutAt), cmp.Or(s.MaxSpool, 2<<30)
 	if s.Listen == "" {
 		return
 	}
 	if s.Format = cmp.Or(s.Format, "hj212"); s.Format != "hj212" {
-		d.fail("source.format", "`listen` takes HJ 212 packets only")
+		d.fail("source.format", "stream.listen_format")
 	}
 	s.MaxConnections, s.MaxIdle = cmp.Or(max(0, s.MaxConnections), 4096), cmp.Or(s.MaxIdle, Span(2*time.Hour))
 	var ok bool
 	if s.Listen, ok = ListenAddress(s.Listen); !ok {
-		d.fail("source.listen", "write `listen` as a port, or as 0.0.0.0:PORT to take connections from other machines")
+		d.fail("source.listen", "stream.listen_invalid")
 	}
 }
 

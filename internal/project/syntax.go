@@ -9,46 +9,51 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // slip is a way in which people mistype YAML. It is looked for only where the file is at fault already.
 type slip struct {
 	pattern *regexp.Regexp
-	cause   string
+	cause   error
 }
 
 const keyStart = `(^[\s-]*|[{,]\s*)`
 
 var keySlips = []slip{
-	{regexp.MustCompile(`^ *[\x{3000}\x{a0}]`), "it is indented with full-width or no-break spaces; use plain ones"},
-	{regexp.MustCompile(`，\s*[a-z_]+[:：]`), "a full-width comma (，) parts nothing; type a plain one"},
-	{regexp.MustCompile(keyStart + `[a-z_]+：`), "the key ends in a full-width colon (：); type a plain one, and a space"},
-	{regexp.MustCompile(keyStart + `[a-z_]+:[^\s/]`), "a space must follow the key's colon"},
-	{regexp.MustCompile(`^\s*-[{\pL]`), "a space must follow the dash"},
+	{regexp.MustCompile(`^ *[\x{3000}\x{a0}]`), message.Error("yaml.wide_indent")},
+	{regexp.MustCompile(`，\s*[a-z_]+[:：]`), message.Error("yaml.wide_comma")},
+	{regexp.MustCompile(keyStart + `[a-z_]+：`), message.Error("yaml.wide_colon")},
+	{regexp.MustCompile(keyStart + `[a-z_]+:[^\s/]`), message.Error("yaml.no_space_after_colon")},
+	{regexp.MustCompile(`^\s*-[{\pL]`), message.Error("yaml.no_space_after_dash")},
 }
 
-var lineSlips = slices.Concat([]slip{{regexp.MustCompile(`^ *\t`), "it is indented with a tab; use spaces"}}, keySlips, []slip{
-	{regexp.MustCompile(`(: |[\[,]|^\s*- )\s*[*%@!` + "`]"), "put a value that starts with *, %, @, ! or ` in quotes"},
-	{regexp.MustCompile(`^[\s-]*[a-z_]+: [^{\[]*:(\s|$)`), "put a value that holds a colon in quotes"},
+var lineSlips = slices.Concat([]slip{{regexp.MustCompile(`^ *\t`), message.Error("yaml.tab_indent")}}, keySlips, []slip{
+	{regexp.MustCompile(`(: |[\[,]|^\s*- )\s*[*%@!` + "`]"), message.Error("yaml.sign_unquoted")},
+	{regexp.MustCompile(`^[\s-]*[a-z_]+: [^{\[]*:(\s|$)`), message.Error("yaml.colon_unquoted")},
 })
 
-func slipIn(text string, slips []slip) string {
+func slipIn(text string, slips []slip) error {
 	if at := slices.IndexFunc(slips, func(s slip) bool { return s.pattern.MatchString(text) }); at >= 0 {
 		return slips[at].cause
 	}
-	return ""
+	return nil
 }
 
 // advice is added to the library's messages that have these words.
-var advice = [][2]string{
-	{"UTF-8", "save project files as UTF-8"},
-	{"escape", "put text with backslashes in single quotes"},
-	{"hexdecimal", "put text with backslashes in single quotes"},
-	{"expected ','", "close the bracket that opens here, and put a value with brackets or a colon in quotes"},
-	{"expected key", "check its indentation, and put a value that starts with a bracket or a quote in quotes as a whole"},
-	{"expected '-'", "check its indentation"},
-	{"mapping values", "check its indentation"},
-	{"end of stream", "close the quotes"},
+var advice = []struct {
+	words string
+	text  error
+}{
+	{"UTF-8", message.Error("yaml.not_utf8")},
+	{"escape", message.Error("yaml.backslash")},
+	{"hexdecimal", message.Error("yaml.backslash")},
+	{"expected ','", message.Error("yaml.bracket_open")},
+	{"expected key", message.Error("yaml.key_expected")},
+	{"expected '-'", message.Error("yaml.indentation")},
+	{"mapping values", message.Error("yaml.indentation")},
+	{"end of stream", message.Error("yaml.quote_open")},
 }
 
 var (
@@ -60,51 +65,58 @@ var (
 	notStructure     = regexp.MustCompile(`"[^"]*"|'[^']*'|(^|\s)#.*`)
 )
 
-func splitYAMLMessage(message string) (line int, text string) {
-	parts := yamlLine.FindStringSubmatch(message)
+func splitYAMLMessage(detail string) (line int, text string) {
+	parts := yamlLine.FindStringSubmatch(detail)
 	line, _ = strconv.Atoi(parts[1])
 	return line, parts[2]
 }
 
 // failYAML reports values that do not fit their types.
 func (d *document) failYAML(err error) {
+	if own, ok := errors.AsType[*Error](err); ok {
+		d.addLine(own.At.Line, own.Cause)
+		return
+	}
 	messages := []string{err.Error()}
 	if several, ok := errors.AsType[*yaml.TypeError](err); ok {
 		messages = several.Errors
 	}
-	for _, message := range messages {
-		line, text := splitYAMLMessage(message)
-		d.failLine(line, "%s", text)
+	for _, detail := range messages {
+		line, text := splitYAMLMessage(detail)
+		d.failLine(line, "yaml.invalid", "detail", text)
 	}
 }
 
 // failSyntax names the slip behind a syntax error, if it finds one. The library may notice that a line late.
 func (d *document) failSyntax(err error, text string) {
-	line, message := splitYAMLMessage(err.Error())
+	line, detail := splitYAMLMessage(err.Error())
 	lines := linesOf(text)
-	if placedAtItsBlock.MatchString(message) {
+	if placedAtItsBlock.MatchString(detail) {
 		line = min(len(lines), 1+sort.Search(len(lines), func(last int) bool {
 			shorter := yaml.Unmarshal([]byte(strings.Join(lines[:last+1], "\n")), new(yaml.Node))
-			return shorter != nil && strings.HasSuffix(shorter.Error(), message)
+			return shorter != nil && strings.HasSuffix(shorter.Error(), detail)
 		}))
-	} else if countedFromZero.MatchString(message) {
+	} else if countedFromZero.MatchString(detail) {
 		line++
 	}
-	for number, seen := min(max(line, 1), len(lines)), 0; number > 0 && seen < 2 && !strings.Contains(message, "UTF-8"); number-- {
+	for number, seen := min(max(line, 1), len(lines)), 0; number > 0 && seen < 2 && !strings.Contains(detail, "UTF-8"); number-- {
 		structure := notStructure.ReplaceAllString(lines[number-1], " ")
 		if strings.Trim(structure, " \r") == "" {
 			continue
 		}
-		if cause := slipIn(structure, lineSlips); cause != "" {
-			d.failLine(number, "%s (%s)", cause, message)
+		if cause := slipIn(structure, lineSlips); cause != nil {
+			d.failLine(number, "yaml.mistyped", "cause", cause, "detail", detail)
 			return
 		}
 		seen++
 	}
-	if at := slices.IndexFunc(advice, func(a [2]string) bool { return strings.Contains(message, a[0]) }); at >= 0 {
-		message += "; " + advice[at][1]
+	for _, a := range advice {
+		if strings.Contains(detail, a.words) {
+			d.failLine(line, "yaml.syntax", "detail", detail, "advice", a.text)
+			return
+		}
 	}
-	d.failLine(line, "%s", message)
+	d.failLine(line, "yaml.invalid", "detail", detail)
 }
 
 func linesOf(text string) []string { return strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n") }
@@ -114,7 +126,7 @@ func (d *document) refuseTags(node *yaml.Node, lines []string) {
 	if node.Kind == yaml.ScalarNode && node.Line > 0 && node.Line <= len(lines) && strings.Contains(lines[node.Line-1], "!") {
 		line := []rune(lines[node.Line-1])
 		if written := string(line[min(node.Column-1, len(line)):]); strings.HasPrefix(written, "!") && !strings.HasPrefix(written, "!!") {
-			d.failLine(node.Line, "put a value that starts with ! in quotes; in SQL, write NOT")
+			d.failLine(node.Line, "yaml.tag")
 		}
 	}
 	for _, inner := range node.Content {

@@ -49,10 +49,10 @@ func TestAMistypedFileNamesItsLineAndTheCause(t *testing.T) {
 }
 
 func TestANameWithFullWidthPunctuationIsPointedOut(t *testing.T) {
-	if got := Unknown("column", "门店，城市", []string{"门店", "城市"}); !strings.Contains(got, "full-width") {
+	if got := UnknownName("noun.column", "门店，城市", []string{"门店", "城市"}).Error(); !strings.Contains(got, "full-width") {
 		t.Errorf("a list with a full-width comma gives %q", got)
 	}
-	if got := Unknown("sheet", "【一月】", []string{"【二月】"}); strings.Contains(got, "full-width") {
+	if got := UnknownName("noun.column", "【一月】", []string{"【二月】"}).Error(); strings.Contains(got, "full-width") {
 		t.Errorf("a name that may have such signs gives %q", got)
 	}
 }

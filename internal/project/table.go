@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // TableSource is the part of a Source that names rows in a database.
@@ -77,7 +79,7 @@ func (i Increment) Follows() bool { return i.Kind == ByTrigger || i.Kind == ByLo
 
 // UnmarshalYAML reads any of the spellings.
 func (i *Increment) UnmarshalYAML(node *yaml.Node) error {
-	const spellings = "write `increment` as trigger, as log, or as {cursor: COLUMN, overlap: 10m}"
+	spellings := message.New("source.increment_invalid")
 	if node.Kind != yaml.MappingNode {
 		i.Kind = IncrementKind(node.Value)
 		if !i.Follows() {
@@ -93,10 +95,10 @@ func (i *Increment) UnmarshalYAML(node *yaml.Node) error {
 		case "overlap":
 			i.OverlapGiven = true
 			if !i.readOverlap(pair[1].Value) {
-				return nodeError(pair[1], "write `overlap` as a span, such as 30s, 10m, 2h or 1d, or as a count, such as 1000")
+				return nodeError(pair[1], message.Error("source.overlap_invalid"))
 			}
 		default:
-			return nodeError(pair[0], Unknown("key", pair[0].Value, []string{"cursor", "overlap"}))
+			return nodeError(pair[0], UnknownName("noun.key", pair[0].Value, []string{"cursor", "overlap"}))
 		}
 	}
 	if i.Cursor == "" {
@@ -121,29 +123,28 @@ func (p *Project) checkTableSource(f *Feed) {
 	case f.Source.polled():
 		return
 	case !s.FromDatabase() && (s.Where != "" || s.NewColumns != "" || s.Increment.Kind != ""):
-		d.fail("source", "`where`, `increment` and `new_columns` go with a `table` or a `query`")
+		d.fail("source", "source.needs_table_or_query")
 		return
 	case !s.FromDatabase():
 		return
 	case s.Rate < 0 || s.ChunkRows < 0:
-		d.fail("source", "`rate` and `chunk_rows` count rows, and cannot be negative")
+		d.fail("source", "source.negative_rows")
 	}
 	s.ChunkRows = cmp.Or(s.ChunkRows, defaultChunkRows)
-	oneOf(d, "source.new_columns", "way with a new column", &s.NewColumns, "report", LoadNewColumns)
+	oneOf(d, "source.new_columns", "noun.way_with_a_new_column", &s.NewColumns, "report", LoadNewColumns)
 	const path = "source.increment"
 	switch kind := s.Increment.Kind; {
 	case kind == "":
 	case f.Dictionary:
-		d.fail(path, "a dictionary is always synced whole, so it has no `increment`")
+		d.fail(path, "source.dictionary_increment")
 	case kind == ByCursor && f.Load.Whole():
-		d.fail(path, "a cursor cannot see deleted rows, so it goes with `load: append` or `merge`; "+
-			"for `%s`, leave it out or use `increment: trigger` or `log`", f.Load)
+		d.fail(path, "source.cursor_misses_deleted_rows", "load", f.Load)
 	case kind == ByCursor:
 	case s.Query != "":
-		d.fail(path, "`increment: %s` follows a `table`; a `query` can have a cursor", kind)
+		d.fail(path, "source.increment_on_query", "increment", kind)
 	case !f.Load.LatestWins():
-		d.fail(path, "`increment: %s` brings updates and deletes, so it needs a `key`, and `load: merge` or `sync`", kind)
+		d.fail(path, "source.increment_needs_key", "increment", kind)
 	case slices.ContainsFunc(f.Key, func(name string) bool { return !f.Declares(name) }):
-		d.fail("key", "with `increment: %s` the key must be columns of the table, and none that is derived or looked up", kind)
+		d.fail("key", "source.increment_key_derived", "increment", kind)
 	}
 }

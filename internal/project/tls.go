@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/tls"
 	"crypto/x509"
-	"fmt"
 	"os"
 )
 
@@ -14,13 +13,13 @@ func (p *Project) TLS(name string) (*tls.Config, error) {
 	if connection.CAFile != "" {
 		certificates, err := os.ReadFile(p.Path(connection.CAFile))
 		if config.RootCAs = x509.NewCertPool(); err != nil || !config.RootCAs.AppendCertsFromPEM(certificates) {
-			return nil, UsageError(fmt.Sprintf("connection %q: %s is no readable file of PEM certificates", name, connection.CAFile))
+			return nil, Usage("connection.ca_file_invalid", "connection", name, "file", connection.CAFile)
 		}
 	}
 	if connection.CertFile != "" {
 		pair, err := tls.LoadX509KeyPair(p.Path(connection.CertFile), p.Path(cmp.Or(connection.KeyFile, connection.CertFile)))
 		if err != nil {
-			return nil, UsageError(fmt.Sprintf("connection %q: %v", name, err))
+			return nil, Usage("connection.certificate_invalid", "connection", name, "cause", err)
 		}
 		config.Certificates = []tls.Certificate{pair}
 	}

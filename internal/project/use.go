@@ -27,7 +27,7 @@ func (d *document) expand(components library) {
 	named, with := takeKey(d.root, "use"), takeKey(d.root, "with")
 	if named == nil {
 		if with != nil {
-			d.failLine(with.Line, "`with` gives the parameters of a component, and there is no `use`")
+			d.failLine(with.Line, "component.with_without_use")
 		}
 		return
 	}
@@ -35,13 +35,13 @@ func (d *document) expand(components library) {
 	c, err := components.read(name)
 	switch {
 	case err != nil:
-		d.failLine(named.Line, "%v", err)
+		d.addLine(named.Line, err)
 	case len(c.document.faults) > 0:
 		d.faults = append(d.faults, c.document.faults...)
 	case !strings.HasPrefix(d.file, folders[c.Kind]+"/"):
-		d.failLine(named.Line, "the component %q makes a %s; use it in %s/", name, c.Kind, folders[c.Kind])
+		d.failLine(named.Line, "component.wrong_folder", "component", name, "kind", c.Kind, "folder", folders[c.Kind])
 	case pinned && version != fmt.Sprint(c.Version):
-		d.failLine(named.Line, "the component %q has version %d, not %s; see `decant component show %[1]s`, then write %[1]s@%[2]d", name, c.Version, version)
+		d.failLine(named.Line, "component.version_differs", "component", name, "version", c.Version, "wanted", version)
 	default:
 		d.use = &use{Component: c, values: map[string]*yaml.Node{}, line: named.Line}
 		d.use.bind(d, with)
@@ -56,12 +56,12 @@ func (u *use) bind(d *document, with *yaml.Node) {
 	if with == nil || with.ShortTag() == "!!null" {
 		with = &yaml.Node{Kind: yaml.MappingNode}
 	} else if with.Kind != yaml.MappingNode {
-		d.failLine(with.Line, "write `with` as {parameter: value}")
+		d.failLine(with.Line, "component.with_invalid")
 		return
 	}
 	for pair := range slices.Chunk(with.Content, 2) {
 		if name := pair[0].Value; u.Parameters[name] == nil {
-			d.failLine(pair[0].Line, "%s", Unknown("parameter", name, u.ParameterNames()))
+			d.addLine(pair[0].Line, UnknownName("noun.parameter", name, u.ParameterNames()))
 		} else {
 			u.values[name] = u.Parameters[name].accept(d, name, cmp.Or(pair[1].Alias, pair[1]))
 		}
@@ -70,7 +70,7 @@ func (u *use) bind(d *document, with *yaml.Node) {
 		switch parameter := u.Parameters[name]; {
 		case u.values[name] != nil:
 		case parameter.Required():
-			d.failLine(u.line, "the component %q needs `with: {%s: …}` (%s). %s", u.Name, name, parameter.Type, parameter.Description)
+			d.failLine(u.line, "component.parameter_missing", "component", u.Name, "parameter", name, "type", parameter.Type, "description", parameter.Description)
 		case !parameter.Default.IsZero():
 			u.values[name] = relocated(&parameter.Default, u.line)
 		}
@@ -81,9 +81,9 @@ func (u *use) findDictionaries(d *document, components library) {
 	have := maps.Collect(definitions(string(components), folders["dictionary"]))
 	for _, name := range u.Needs.Dictionaries {
 		if _, isComponent := components.files()[name]; have[name] == "" && isComponent {
-			d.failLine(u.line, "the component %q needs the dictionary %q; write dictionaries/%[2]s.yaml with `use: %[2]s` and its `source`", u.Name, name)
+			d.failLine(u.line, "component.needs_standard_dictionary", "component", u.Name, "dictionary", name)
 		} else if have[name] == "" {
-			d.failLine(u.line, "the component %q needs the dictionary %q; write dictionaries/%[2]s.yaml", u.Name, name)
+			d.failLine(u.line, "component.needs_dictionary", "component", u.Name, "dictionary", name)
 		}
 	}
 }
@@ -145,7 +145,7 @@ func (k *KPI) bindComponent() {
 	for _, name := range u.ParameterNames() {
 		if value := u.values[name]; value != nil {
 			if err := u.Parameters[name].fits(k.Feed, value); err != nil {
-				d.failLine(value.Line, "the parameter %q: %v", name, err)
+				d.failLine(value.Line, "component.parameter_invalid", "parameter", name, "cause", err)
 			}
 		}
 	}
@@ -162,7 +162,7 @@ func (k *KPI) bindComponent() {
 		if rule == nil || slices.ContainsFunc(k.Feed.Rules, func(own *Rule) bool { return own.Name == rule.Name }) {
 			continue
 		}
-		d.checkName("", "rule", rule.Name)
+		d.checkName("", "noun.rule", rule.Name)
 		rule.Check.check(d, "")
 		rule.Check.At.Line = u.line
 		k.Feed.Rules, k.Feed.Steps = append(k.Feed.Rules, rule), append(k.Feed.Steps, rule)

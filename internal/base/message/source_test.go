@@ -76,7 +76,7 @@ func uses() (found []use) {
 	for file, tree := range source() {
 		for node := range ast.Preorder(tree) {
 			call, ok := node.(*ast.CallExpr)
-			if !ok || call.Ellipsis.IsValid() {
+			if !ok {
 				continue
 			}
 			name := types.ExprString(call.Fun)
@@ -86,7 +86,7 @@ func uses() (found []use) {
 				h, ok = helpers[path.Dir(file)+" "+name[strings.LastIndex(name, ".")+1:]]
 				ok = ok && h.place < len(call.Args) && literal(call.Args[h.place]) != ""
 			}
-			if !ok {
+			if !ok || h.hasArgs && call.Ellipsis.IsValid() {
 				continue
 			}
 			u := use{at: positions.Position(call.Pos()), code: call.Args[h.place]}

@@ -1,4 +1,7 @@
+notify.address_invalid: '{{quote .address}} is no e-mail address; write several as a list'
+notify.addresses_misplaced: 'an e-mail needs `to` and `from`, and a webhook takes neither'
 notify.answer_unreadable: 'read the webhook''s answer: {{.cause}}'
+notify.channel_repeated: 'this channel is there twice'
 notify.not_a_robot: 'the answer is not that of a {{.format}} robot'
 notify.robot_refused: 'the robot refused the message: {{printf "%.200s" .reason}}'
 notify.smtp_required: 'an e-mail needs a connection such as smtps://USER:${PASSWORD}@HOST or smtp://HOST:25'

@@ -1,1 +1,7 @@
+project.condition_invalid: 'write {{quote .text}} as NAME=VALUE, with a plain equals sign'
 project.file_exists: '{{.path}} exists already; name an empty folder with -C'
+project.file_required: 'a project cannot do without {{.file}}'
+project.not_found: '{{.dir}} has no {{.file}}; start a project with `decant init`, or name one with -C'
+project.not_here: '{{.dir}} has no {{.file}}; name a project with -C'
+project.path_invalid: '{{quote .path}} is no project file; write {{.file}} or FOLDER/NAME.yaml, in one of {{.folders}}'
+project.timezone_unknown: 'unknown time zone {{quote .zone}}; write one such as Asia/Shanghai'

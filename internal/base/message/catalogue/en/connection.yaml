@@ -1,0 +1,7 @@
+connection.ca_file_invalid: 'connection {{quote .connection}}: {{.file}} is no readable file of PEM certificates'
+connection.certificate_invalid: 'connection {{quote .connection}}: {{.cause}}'
+connection.password_in_file: 'connection {{quote .connection}} has its password in this file; write ${VARIABLE} there, or use `password_file`'
+connection.password_unreadable: 'read the password of connection {{quote .connection}} from {{.file}}: {{.cause}}'
+connection.url_invalid: 'the url of connection {{quote .connection}} is not valid; write SCHEME://USER:${PASSWORD}@HOST:PORT/DATABASE, where the variable holds the password alone'
+connection.url_missing: 'connection {{quote .connection}} needs a `url`, such as postgres://USER:${PASSWORD}@HOST/DATABASE or sqlite:FILE'
+connection.variable_unset: 'connection {{quote .connection}} needs the environment variable {{.variable}}, which is not set'
