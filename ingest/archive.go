@@ -6,7 +6,6 @@ import (
 	"compress/gzip"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"path"
 	"slices"
@@ -14,6 +13,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // A file may unpack to so many times its size, or to so many bytes if that is more, unless its feed allows more.
@@ -26,9 +27,8 @@ const (
 const maxArchives = 2
 
 var (
-	errUnpacked = fmt.Errorf("the file unpacks to more than the limit, which is by default %d times its size or %d MiB; "+
-		"if that is meant, set `max_unpacked` under `source`", unpackRatio, unpackFloor>>20)
-	errArchives = fmt.Errorf("more than the limit of %d archives lie in one another", maxArchives)
+	errUnpacked = message.Error("file.unpacks_too_large", "ratio", unpackRatio, "floor", unpackFloor>>20)
+	errArchives = message.Error("file.archives_too_deep", "limit", maxArchives)
 )
 
 func (s *source) unpackLimit(size int64) int64 {
@@ -95,7 +95,7 @@ func (s *source) readZip() error {
 		case has("[Content_Types].xml") || has("xl/workbook.xml"):
 			return s.readSheets(archive)
 		case has("mimetype") && has("content.xml"):
-			return errors.New("this is an OpenDocument file; " + saveAsWorkbook)
+			return message.Error("file.open_document")
 		}
 		return s.readMembers(archive)
 	})
@@ -113,7 +113,7 @@ func openZip(from io.ReaderAt, size int64) (*zip.Reader, error) {
 	}
 	start := int64(len(first)) + int64(binary.LittleEndian.Uint16(first[26:])) + int64(binary.LittleEndian.Uint16(first[28:]))
 	if !slices.ContainsFunc(archive.File, func(f *zip.File) bool { at, _ := f.DataOffset(); return at == start }) {
-		return nil, damaged(errors.New("its directory does not list its first member"))
+		return nil, damaged(message.Error("file.zip_directory_incomplete"))
 	}
 	return archive, nil
 }
@@ -134,10 +134,10 @@ func (s *source) readMembers(archive *zip.Reader) error {
 		}
 		stream, err := member.Open()
 		if err != nil {
-			return fmt.Errorf("member %q: %w; send a plain zip archive", member.Name, err)
+			return message.Error("file.member_unreadable", "member", member.Name, "cause", err)
 		}
 		if err := errors.Join(s.readContent(inner, unpacked{Reader: stream}), stream.Close()); err != nil && len(members) > 1 {
-			return fmt.Errorf("member %q (`member` under `source` picks among them): %w", member.Name, err)
+			return message.Error("file.in_member", "member", member.Name, "cause", err)
 		} else if err != nil {
 			return err
 		}
@@ -163,7 +163,7 @@ func (s *source) chooseMembers(archive *zip.Reader) (members []*zip.File, err er
 			continue
 		}
 		if file.Flags&1 != 0 {
-			return nil, errors.New("the zip archive has a password; unpack it, or send it without one")
+			return nil, message.Error("file.zip_password")
 		}
 		// The zip reader fails a member that outgrows its stated size.
 		if err := s.unpack(file.UncompressedSize64); err != nil {
@@ -173,9 +173,9 @@ func (s *source) chooseMembers(archive *zip.Reader) (members []*zip.File, err er
 	}
 	switch {
 	case len(names) == 0:
-		return nil, errors.New("the zip archive holds no file")
+		return nil, message.Error("file.zip_without_files")
 	case len(members) == 0:
-		return nil, fmt.Errorf("`member` matches none of the archive's files, which are %s", quoteAll(names))
+		return nil, message.Error("file.member_unmatched", "members", quoteAll(names))
 	}
 	return members, nil
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 
 	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
@@ -30,10 +31,22 @@ type builder struct {
 	joined         []byte
 	// totalAt is the piece's first line that looks like a row of totals, or 0.
 	totalAt int64
+	// wordings keeps the last message of each kind, since wording one takes longer than reading a row.
+	wordings map[problemKind]wording
+}
+
+type problemKind struct {
+	column string
+	code   message.Code
+}
+
+type wording struct {
+	message *message.Message
+	text    string
 }
 
 func newBuilder(feed *project.Feed, secret [16]byte) (*builder, error) {
-	b := &builder{schema: Schema(feed)}
+	b := &builder{schema: Schema(feed), wordings: map[problemKind]wording{}}
 	for _, declared := range feed.Columns {
 		c, err := newColumn(feed, declared, secret)
 		if err != nil {
@@ -66,7 +79,7 @@ func (b *builder) add(record *Record) {
 	var fault Fault
 	var hash, key uint64
 	var repairs coltype.Repair
-	if record.Malformed != "" {
+	if record.Malformed != nil {
 		fault = Malformed
 		b.addProblem("", &coltype.Problem{Rule: "format", Message: record.Malformed})
 		b.addReceived(RawKey, record.Raw)
@@ -148,10 +161,16 @@ func (b *builder) cell(cells [][]byte, from []int) []byte {
 }
 
 func (b *builder) addProblem(column string, p *coltype.Problem) {
+	key := problemKind{column, p.Message.Code}
+	w := b.wordings[key]
+	if !p.Message.Equal(w.message) {
+		w = wording{p.Message, p.Message.Error()}
+		b.wordings[key] = w
+	}
 	s := &b.streams
 	s[streamProblemColumns] = warehouse.AppendString(s[streamProblemColumns], column)
 	s[streamProblemRules] = warehouse.AppendString(s[streamProblemRules], p.Rule)
-	s[streamProblemMessages] = warehouse.AppendString(s[streamProblemMessages], p.Message)
+	s[streamProblemMessages] = warehouse.AppendString(s[streamProblemMessages], w.text)
 	b.problems++
 }
 

@@ -1,8 +1,6 @@
 package ingest
 
 import (
-	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,6 +8,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // check is one of min, max and in.
@@ -27,10 +26,10 @@ func (c *column) compile() error {
 		return err
 	}
 	for _, bound := range []struct {
-		key, words string
-		text       *string
-		wrong      int
-	}{{"min", "less than the minimum, ", c.Min, -1}, {"max", "more than the maximum, ", c.Max, 1}} {
+		key   string
+		text  *string
+		wrong int
+	}{{"min", c.Min, -1}, {"max", c.Max, 1}} {
 		if bound.text == nil {
 			continue
 		}
@@ -38,8 +37,12 @@ func (c *column) compile() error {
 		if err != nil {
 			return err
 		}
+		why := message.New("cell.below_minimum", "min", *bound.text)
+		if bound.wrong > 0 {
+			why = message.New("cell.above_maximum", "max", *bound.text)
+		}
 		c.checks = append(c.checks, check{
-			func(v *coltype.Value) bool { return v.Compare(limit) != bound.wrong }, &coltype.Problem{Rule: bound.key, Message: bound.words + *bound.text},
+			func(v *coltype.Value) bool { return v.Compare(limit) != bound.wrong }, &coltype.Problem{Rule: bound.key, Message: why},
 		})
 	}
 	if err := c.compileIn(); err != nil {
@@ -71,7 +74,7 @@ func (c *column) compileIn() error {
 		return nil
 	}
 	if len(c.In) == 0 {
-		return errors.New("`in` lists no value")
+		return message.Error("column.in_empty")
 	}
 	allowed := make([]*coltype.Value, len(c.In))
 	for i, text := range c.In {
@@ -84,7 +87,7 @@ func (c *column) compileIn() error {
 	c.checks = append(c.checks, check{func(v *coltype.Value) bool {
 		_, found := slices.BinarySearchFunc(allowed, v, (*coltype.Value).Compare)
 		return found
-	}, &coltype.Problem{Rule: "in", Message: "not one of " + quoteAll(c.In)}})
+	}, &coltype.Problem{Rule: "in", Message: message.New("cell.not_listed", "values", quoteAll(c.In))}})
 	return nil
 }
 
@@ -108,10 +111,10 @@ func (c *column) compileNulls() {
 func (c *column) literal(key, text string) (*coltype.Value, error) {
 	c.parser.Value = coltype.Value{}
 	if text == "" {
-		return nil, fmt.Errorf("`%s` has an empty value", key)
+		return nil, message.Error("column.value_empty", "key", key)
 	}
 	if wrong := c.parse(&c.parser, []byte(text)); wrong != nil {
-		return nil, fmt.Errorf("`%s` has %q: %s", key, text, wrong.Message)
+		return nil, message.Error("column.value_invalid", "key", key, "text", text, "cause", wrong.Message)
 	}
 	return new(c.parser.Value), nil
 }
@@ -131,7 +134,7 @@ func (c *column) verify(text []byte) *coltype.Problem {
 		}
 	}
 	if c.pattern != nil && !c.pattern.Match(text) {
-		return &coltype.Problem{Rule: "pattern", Message: "does not match " + c.Pattern}
+		return &coltype.Problem{Rule: "pattern", Message: message.New("cell.pattern_unmatched", "pattern", c.Pattern)}
 	}
 	return nil
 }

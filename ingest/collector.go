@@ -3,6 +3,7 @@ package ingest
 import (
 	"encoding/binary"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
@@ -52,9 +53,11 @@ func appendRecord(to []byte, record *Record) []byte {
 		to = warehouse.AppendString(to, cell)
 	}
 	to = warehouse.AppendString(to, record.Part)
-	to = warehouse.AppendString(warehouse.AppendString(to, record.Tag), record.Malformed)
-	if record.Malformed != "" {
-		to = warehouse.AppendString(to, record.Raw)
+	to = warehouse.AppendString(to, record.Tag)
+	if record.Malformed == nil {
+		to = append(to, 0)
+	} else {
+		to = warehouse.AppendString(warehouse.AppendString(to, record.Malformed.Encode()), record.Raw)
 	}
 	if record.Masked {
 		return append(to, 1)
@@ -71,9 +74,9 @@ func (p *packed) record(record *Record) {
 	if part := p.text(); string(part) != record.Part {
 		record.Part = string(part)
 	}
-	record.Tag, record.Malformed, record.Raw = p.text(), string(p.text()), nil
-	if record.Malformed != "" {
-		record.Raw = p.text()
+	record.Tag, record.Malformed, record.Raw = p.text(), nil, nil
+	if why := p.text(); len(why) > 0 {
+		record.Malformed, record.Raw = message.Decode(string(why), ""), p.text()
 	}
 	record.Masked = p.number() == 1
 }

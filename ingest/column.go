@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"encoding/binary"
-	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"github.com/dchest/siphash"
 
 	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -44,7 +44,7 @@ func newColumn(feed *project.Feed, declared *project.Column, secret [16]byte) (*
 	c.hashKey[0], c.hashKey[1] = siphash.Hash128(binary.LittleEndian.Uint64(secret[:]), binary.LittleEndian.Uint64(secret[8:]), []byte(c.Name))
 	// Numbers in project files have a decimal point, whatever the source has.
 	if err := c.compile(); err != nil {
-		return nil, &project.Error{At: c.At, Message: fmt.Sprintf("column %q: %v", c.Name, err)}
+		return nil, project.Fault(c.At, "column.invalid", "column", c.Name, "cause", err)
 	}
 	c.takesAnyText = c.layout == coltype.LayoutText && c.mends == nil && len(c.Nulls) == 0 && !c.verifies()
 	if slices.Contains(feed.Identity(), c.Name) {
@@ -56,7 +56,7 @@ func newColumn(feed *project.Feed, declared *project.Column, secret [16]byte) (*
 	return c, nil
 }
 
-var noValue = &coltype.Problem{Rule: "required", Message: "a value is required"}
+var noValue = &coltype.Problem{Rule: "required", Message: message.New("cell.required")}
 
 // nullWords often stand for no value among numbers and dates. A profile proposes them, and a load never assumes so.
 var nullWords = []string{
@@ -92,7 +92,7 @@ func (c *column) read(cell []byte) *coltype.Problem {
 	case wrong != nil:
 		*v = coltype.Value{Null: true}
 		if wrong.Rule == "type" && slices.Contains(nullWords, string(text)) {
-			return &coltype.Problem{Rule: "type", Message: wrong.Message + "; if it stands for no value, list it in `nulls`"}
+			return &coltype.Problem{Rule: "type", Message: message.New("cell.may_be_null", "cause", wrong.Message)}
 		}
 	case v.Null && c.fallback != nil:
 		*v = *c.fallback

@@ -3,12 +3,13 @@ package ingest
 import (
 	"bytes"
 	"cmp"
-	"errors"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 const commonSeparators = ",\t;|"
 
-var errNoHeader = errors.New("the file is empty: it has not even a header")
+var errNoHeader = message.Error("file.no_header")
 
 // readDelimited reads CSV and its relatives.
 func readDelimited(s *source) error {

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"fmt"
 
-	"github.com/dustin/go-humanize/english"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // dialect is how one delimited file is written.
@@ -37,19 +37,19 @@ func (d *dialect) allowTrailingSeparators(text []byte) {
 
 // next reads the record at the start of text into tokens, and returns its length and what is wrong with it.
 // A quote that runs over several lines and makes no proper record costs only its own line.
-func (d *dialect) next(tokens *tokenizer, text []byte) (size int, malformed string) {
+func (d *dialect) next(tokens *tokenizer, text []byte) (size int, malformed *message.Message) {
 	size, malformed = tokens.scan(text, d.separator)
 	count := len(tokens.cells)
-	if tokens.quoted && malformed == "" && d.swallowsRows(text[:size]) {
+	if tokens.quoted && malformed == nil && d.swallowsRows(text[:size]) {
 		return tokens.scan(text[:bytes.IndexByte(text, '\n')+1], d.separator)
 	}
-	if malformed != "" || count >= d.named && count <= d.fields && blank(tokens.cells[d.named:]) || blank(tokens.cells) {
+	if malformed != nil || count >= d.named && count <= d.fields && blank(tokens.cells[d.named:]) || blank(tokens.cells) {
 		return size, malformed
 	}
 	if line := bytes.IndexByte(text, '\n') + 1; line < size {
 		return tokens.scan(text[:line], d.separator)
 	}
-	return size, fmt.Sprintf("the row has %d %s, and the header has %d", count, english.PluralWord(count, "field", "fields"), d.named)
+	return size, message.New("record.field_count", "count", count, "expected", d.named)
 }
 
 // swallowsRows tells whether a record of several lines is rather several rows between two stray quotes:
@@ -102,10 +102,10 @@ func (d *dialect) split(text []byte, line int64, unterminated bool, emit func(*R
 		if size > maxRecordBytes {
 			return fmt.Errorf("line %d: %w", line, errLongRecord)
 		}
-		if unterminated && size == len(text) && malformed != "" && (len(tokens.cells) < d.named || bytes.Count(text, []byte{'"'})%2 == 1) {
+		if unterminated && size == len(text) && malformed != nil && (len(tokens.cells) < d.named || bytes.Count(text, []byte{'"'})%2 == 1) {
 			return cutShort(line)
 		}
-		if malformed != "" || !blank(tokens.cells) {
+		if malformed != nil || !blank(tokens.cells) {
 			record.Line, record.Cells, record.Malformed, record.Raw = line, tokens.cells, malformed, text[:size-1]
 			emit(&record)
 		}

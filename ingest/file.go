@@ -10,6 +10,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/base/spool"
 )
 
@@ -71,20 +72,18 @@ const (
 	magicParquet = "PAR1\x15"
 )
 
-const saveAsWorkbook = "open it in Excel, WPS or LibreOffice, and save it as .xlsx or CSV"
-
-var errEmpty = errors.New("the file is empty")
+var errEmpty = message.Error("file.empty")
 
 // unreadable says what to do with a file that starts so.
-var unreadable = map[string]string{
-	"\xd0\xcf\x11\xe0":   "this is an old .xls workbook, or one with a password; " + saveAsWorkbook + ", with no password",
-	"Rar!\x1a":           "this is a RAR archive; unpack it, or send it as zip or gzip",
-	"7z\xbc\xaf\x27\x1c": "this is a 7z archive; unpack it, or send it as zip or gzip",
-	"\xfd7zXZ":           "this is an xz file; unpack it, or send it as zip or gzip",
-	"BZh91AY":            "this is a bzip2 file; unpack it, or send it as zip or gzip",
-	"\x28\xb5\x2f\xfd":   "this is a zstd file; unpack it, or send it as zip or gzip",
-	"PK\x05\x06":         "the zip archive is empty",
-	"%PDF-":              "this is a PDF document; ask for the data as .xlsx or CSV",
+var unreadable = map[string]error{
+	"\xd0\xcf\x11\xe0":   message.Error("file.old_workbook"),
+	"Rar!\x1a":           message.Error("file.rar"),
+	"7z\xbc\xaf\x27\x1c": message.Error("file.7z"),
+	"\xfd7zXZ":           message.Error("file.xz"),
+	"BZh91AY":            message.Error("file.bzip2"),
+	"\x28\xb5\x2f\xfd":   message.Error("file.zstd"),
+	"PK\x05\x06":         message.Error("file.zip_empty"),
+	"%PDF-":              message.Error("file.pdf"),
 }
 
 // readContent unpacks an archive, or hands anything else to its format.
@@ -98,7 +97,7 @@ func (s *source) readContent(c content, from io.Reader) error {
 	head, extension := string(start), extensionOf(c.name)
 	for magic, advice := range unreadable {
 		if strings.HasPrefix(head, magic) {
-			return errors.New(advice)
+			return advice
 		}
 	}
 	switch {
@@ -111,18 +110,18 @@ func (s *source) readContent(c content, from io.Reader) error {
 	case strings.HasPrefix(head, magicParquet):
 		return s.readAs("parquet")
 	case strings.HasPrefix(head[min(257, len(head)):], "ustar"):
-		return errors.New("this is a tar archive; unpack it, or send it as zip")
+		return message.Error("file.tar")
 	case extension == "gz" || extension == "zip":
-		return damaged(fmt.Errorf("it does not start as a .%s file does", extension))
+		return damaged(message.Error("file.wrong_start", "extension", extension))
 	case extension == "xls" && s.settings.Format == "" && bytes.HasPrefix(trim(start), []byte("<")):
-		return errors.New("this is a web page or XML with the name of an old .xls workbook; " + saveAsWorkbook)
+		return message.Error("file.page_as_workbook")
 	}
 	return s.readAs(formatOf(s.settings.Format, c.name))
 }
 
 func (s *source) readAs(name string) error {
 	if formats[name] == nil {
-		return fmt.Errorf("`format: %s` is for the feed's messages, and no file can be read in it", name)
+		return message.Error("file.format_for_messages", "format", name)
 	}
 	if s.survey != nil {
 		s.survey.format = name
@@ -144,7 +143,7 @@ func (s *source) atRandom(read func(from io.ReaderAt, size int64) error) error {
 }
 
 func damaged(cause error) error {
-	return fmt.Errorf("the file is cut or damaged; ask for it again: %w", cause)
+	return message.Error("file.damaged", "cause", cause)
 }
 
 // partName names a sheet or a member after the part that holds it.

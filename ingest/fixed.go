@@ -3,11 +3,11 @@ package ingest
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -52,13 +52,13 @@ func (f *fixedLines) split(record *Record) error {
 	length := len(f.starts) - 1
 	f.first = cmp.Or(f.first, length)
 	if length < f.length && !f.Ragged || length > f.length && !f.padded(line, length) {
-		record.Malformed = fmt.Sprintf("the line is %d wide, and `fields` ends at %d; see `widths` and `ragged` under `source`", length, f.length)
+		record.Malformed = message.New("record.wrong_width", "width", length, "expected", f.length)
 		return nil
 	}
 	for _, field := range f.Fields {
 		start, end := f.starts[min(field.Start-1, length)], f.starts[min(field.Start-1+field.Width, length)]
 		if start < 0 || end < 0 {
-			record.Malformed = fmt.Sprintf("the field %q starts or ends inside a character; see `widths` under `source`", field.Name)
+			record.Malformed = message.New("record.splits_character", "field", field.Name)
 			return nil
 		}
 		record.Cells = append(record.Cells, bytes.Trim(line[start:end], " "))

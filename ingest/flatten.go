@@ -7,6 +7,8 @@ import (
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // flattener names each value of a JSON record by its path, such as device.tags.0.
@@ -20,14 +22,14 @@ type flattener struct {
 	scratch []byte
 }
 
-var errTooDeep = errors.New("too deep")
+var errTooDeep = message.Error("file.too_deep")
 
 // flatten reads record.Raw into the named cells. A number keeps its digits.
 func (f *flattener) flatten(record *Record) error {
 	f.reset()
 	f.raw, f.at = trim(record.Raw), f.at[:0]
 	if f.raw[0] != '{' && f.raw[0] != '[' {
-		record.Malformed = "the record is no JSON object"
+		record.Malformed = message.New("record.not_an_object")
 		return nil
 	}
 	f.buffer = *bytes.NewBuffer(f.raw)
@@ -35,12 +37,12 @@ func (f *flattener) flatten(record *Record) error {
 	err := f.value()
 	if err == nil {
 		if _, after := f.tokens.ReadToken(); !errors.Is(after, io.EOF) {
-			record.Malformed = "text follows the JSON object on its line"
+			record.Malformed = message.New("record.text_after_object")
 		}
 	} else if errors.Is(err, errTooDeep) {
 		return tooDeep(record.Line)
 	} else {
-		record.Malformed = "the line is not valid JSON; for a document of several lines, set `format: json` under `source`"
+		record.Malformed = message.New("record.line_not_json")
 	}
 	return nil
 }

@@ -4,18 +4,18 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"errors"
 	"io"
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
 // Part is a run of whole records in a file that grows, as offsets in bytes.
 type Part struct{ From, To int64 }
 
-var errCannotGrow = errors.New("only CSV, JSON Lines and fixed-width text can be followed as they grow, and neither packed nor in UTF-16")
+var errCannotGrow = message.Error("file.cannot_grow")
 
 // CompleteLength is where the last complete record of a growing file ends. A line break within quotes ends none.
 func CompleteLength(feed *project.Feed, name string, content io.Reader) (int64, error) {

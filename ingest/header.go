@@ -1,11 +1,11 @@
 package ingest
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -64,7 +64,7 @@ func (s *source) givenHeader() (*header, error) {
 		return newHeader(s.wanted, names), nil
 	}
 	if at := slices.IndexFunc(s.wanted, func(w want) bool { return strings.HasPrefix(w.name, "#") }); at >= 0 {
-		return nil, fmt.Errorf("with `header: false` the fields are the columns in their order; to use %q, list every field: header: [NAME, …]", s.wanted[at].name)
+		return nil, message.Error("file.header_false_needs_list", "column", s.wanted[at].name)
 	}
 	return newHeader(s.wanted, namesOf(s.wanted)), nil
 }
@@ -118,32 +118,27 @@ func (h *header) check() error {
 	switch {
 	case h.named() > project.MaxColumns:
 		return tooManyColumns(h.named())
+	case h.found == 0 && len(h.missing) == 0:
+		return message.Error("file.header_not_found")
 	case h.found == 0:
 		// The row is not quoted: it may be data, with values that are masked.
-		return fmt.Errorf("no header row names any of the feed's columns%s; check `from`, `encoding` and `separator`, or set `header: false` under `source`", suchAs(h.missing))
+		return message.Error("file.header_names_none", "column", h.missing[0])
 	case len(h.missing) > 0:
-		return lacking("the header lacks", h.missing, h.full)
+		return lacking("file.header_lacks", h.missing, h.full)
 	}
 	return nil
 }
 
 func tooManyColumns(count int) error {
-	return fmt.Errorf("the file has %d columns, and the limit is %d", count, project.MaxColumns)
+	return message.Error("file.too_many_columns", "columns", count, "limit", project.MaxColumns)
 }
 
-func suchAs(names []string) string {
-	if len(names) == 0 {
-		return ""
+func lacking(subject message.Code, missing, present []string) error {
+	if len(present) == 0 {
+		return message.Error("file.columns_missing", "subject", message.New(subject), "columns", quoteAll(missing))
 	}
-	return fmt.Sprintf(", such as %q", names[0])
-}
-
-func lacking(subject string, missing, present []string) error {
-	nearest := ""
-	if len(present) > 0 {
-		nearest = fmt.Sprintf(" (the nearest to the first is %.60q)", project.Nearest(missing[0], present))
-	}
-	return fmt.Errorf("%s %s%s; mend `from`, or give the column a `default` or `optional: true`", subject, quoteAll(missing), nearest)
+	return message.Error("file.columns_misnamed", "subject", message.New(subject), "columns", quoteAll(missing),
+		"nearest", quoteAll([]string{project.Nearest(missing[0], present)}))
 }
 
 // take gives a name's cell, or -1, and marks it used. Among names that differ in case alone, the exact one wins.
@@ -159,9 +154,9 @@ func (h *header) take(name string) (int, error) {
 		cells = exact
 	}
 	if first := cells[0]; len(cells) > 1 && h.full[first] != h.full[cells[1]] {
-		return 0, fmt.Errorf("the header has two columns named %q; write %q or %q in `from`", name, h.full[first], h.full[cells[1]])
+		return 0, message.Error("file.header_ambiguous", "column", name, "first", h.full[first], "second", h.full[cells[1]])
 	} else if len(cells) > 1 {
-		return 0, fmt.Errorf("the header has two columns named %q; rename one, or write its position in `from`: \"#%d\"", name, first+1)
+		return 0, message.Error("file.header_repeated", "column", name, "position", first+1)
 	}
 	h.used[cells[0]] = true
 	return cells[0], nil

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -12,6 +11,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/decant-etl/decant/internal/base/hj212"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // packetHeader has the fields of a packet's header that its records get. The password is not among them.
@@ -60,7 +60,7 @@ func readHJ212(s *source) error {
 		for _, count := range r.idle {
 			packets += count
 		}
-		r.notice(fmt.Sprintf("packets that hold no readings were left out: %d, with CN %s", packets, quoteAll(slices.Sorted(maps.Keys(r.idle)))))
+		r.notice(message.Text("file.idle_packets", "packets", packets, "commands", quoteAll(slices.Sorted(maps.Keys(r.idle)))))
 	}
 	return r.end()
 }
@@ -84,11 +84,11 @@ func (r *packetReader) frame(frame []byte) error {
 	case err == nil:
 		return r.readings(packet)
 	case errors.Is(err, hj212.ErrNoEnd) && len(r.ahead) == 0:
-		return fmt.Errorf("the file is cut: it stops in the middle of the packet on line %d; ask for it again", r.line)
+		return message.Error("file.cut_in_packet", "line", r.line)
 	case len(trim(frame)) == 0:
 		return nil
 	case bytes.HasPrefix(r.ahead, []byte("##")) && !bytes.Contains(frame, []byte("##")) && !bytes.Contains(frame, []byte("&&")):
-		r.notice("text before the packets on their lines, such as a log's time, was left out")
+		r.notice(message.Text("file.text_before_packets"))
 		return nil
 	}
 	return r.refuse(frame, err)
@@ -97,7 +97,7 @@ func (r *packetReader) frame(frame []byte) error {
 func (r *packetReader) refuse(frame []byte, err error) error {
 	r.reset()
 	r.put(r.slotOf([]byte("MN")), hj212.Device(frame))
-	r.record = Record{Line: r.line, Cells: r.record.Cells, Malformed: err.Error(), Raw: hj212.Redact(frame)}
+	r.record = Record{Line: r.line, Cells: r.record.Cells, Malformed: message.Of(err), Raw: hj212.Redact(frame)}
 	return r.add(&r.record)
 }
 

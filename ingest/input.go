@@ -3,6 +3,8 @@ package ingest
 import (
 	"bytes"
 	"context"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Input is one file, a run of messages, or records that are already split into the feed's columns.
@@ -25,7 +27,7 @@ type Record struct {
 	Line  int64
 	Cells [][]byte
 	// Malformed says why this is no record of its format. Raw is then its whole text.
-	Malformed string
+	Malformed *message.Message
 	Raw       []byte
 	// Part travels with the row, under PartKey.
 	Part string

@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // readJSON reads one document, or several in a row. A list on the way to the records stands for each of its items.
@@ -37,7 +38,7 @@ func readJSON(s *source) error {
 		if syntax.Err.Error() == "exceeded max depth" { // the decoder's own limit, which has no exported error
 			return tooDeep(r.from.lineAt(syntax.ByteOffset))
 		}
-		return fmt.Errorf("the JSON is cut or damaged at line %d: %w", r.from.lineAt(syntax.ByteOffset), syntax.Err)
+		return message.Error("file.json_damaged", "line", r.from.lineAt(syntax.ByteOffset), "cause", syntax.Err)
 	}
 	return t.explain(cmp.Or(r.from.failure, err), r.from.lineAt(r.from.read))
 }
@@ -121,7 +122,7 @@ func (r *jsonReader) record() error {
 }
 
 func tooDeep(line int64) error {
-	return fmt.Errorf("line %d: values are nested deeper than the limit of %d", line, maxDepth)
+	return message.Error("file.nested_too_deep", "line", line, "limit", maxDepth)
 }
 
 // lineMeter tells the line of an offset, for offsets that never go back. It fails a read when the

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"io"
 	"slices"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
-var errLongRecord = fmt.Errorf("a record is longer than the limit of %d MiB", maxRecordBytes>>20)
+var errLongRecord = message.Error("record.too_long", "limit", maxRecordBytes>>20)
 
 // lineBuffer holds the text that is not yet cut into pieces, with its line ends unified.
 type lineBuffer struct {
@@ -56,10 +58,10 @@ func (s *source) eachLine(to sink, parse func(*Record) error) error {
 		if err := parse(&record); err != nil {
 			return err
 		}
-		if record.Malformed != "" && in.unterminated && len(in.text) == 0 {
+		if record.Malformed != nil && in.unterminated && len(in.text) == 0 {
 			return cutShort(record.Line)
 		}
-		if record.Malformed != "" || len(record.Cells) > 0 {
+		if record.Malformed != nil || len(record.Cells) > 0 {
 			if err := to.add(&record); err != nil {
 				return err
 			}
@@ -69,7 +71,7 @@ func (s *source) eachLine(to sink, parse func(*Record) error) error {
 }
 
 func cutShort(line int64) error {
-	return fmt.Errorf("the file is cut: it stops in the middle of line %d; ask for it again, or if that line is a footer, set `skip_last` under `source`", line)
+	return message.Error("file.cut_in_line", "line", line)
 }
 
 // fill reads until a piece can be cut with a whole record's length to look ahead.

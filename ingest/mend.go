@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"bytes"
-	"errors"
 	"maps"
 	"slices"
 
@@ -34,7 +33,7 @@ var normalizers = map[string]func([]byte) []byte{
 func (c *column) compileMends() error {
 	for _, name := range c.Normalize {
 		if normalizers[name] == nil {
-			return errors.New(project.Unknown("value of `normalize`", name, slices.Sorted(maps.Keys(normalizers))))
+			return project.UnknownName("noun.value_of_normalize", name, slices.Sorted(maps.Keys(normalizers)))
 		}
 		c.mends = append(c.mends, mend{coltype.RepairNormalize, normalizers[name]})
 	}

@@ -3,10 +3,10 @@ package ingest
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"slices"
 
 	"github.com/decant-etl/decant/ingest/internal/notation"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Message is one thing that a stream has received. Its slices are only good until emit returns.
@@ -25,7 +25,7 @@ type Message struct {
 	// Scope is the limit of its sender, as a URL's query, or empty. Each record carries it as its tag.
 	Scope string
 	// Fault says why the message is not to be read. It is then one malformed record.
-	Fault string
+	Fault *message.Message
 }
 
 // Field is a name with its text.
@@ -88,7 +88,7 @@ func (r *messageReader) read(m *Message) error {
 	switch {
 	case format == "hj212":
 		return r.packet(m)
-	case m.Fault != "":
+	case m.Fault != nil:
 		return r.malformed(1, m.Body, m.Fault)
 	case len(trim(m.Body)) == 0:
 		return r.empty()
@@ -128,8 +128,8 @@ func (r *messageReader) read(m *Message) error {
 
 func (r *messageReader) packet(m *Message) error {
 	packet, err := r.packets.parse(m.Body)
-	if m.Fault != "" {
-		err = errors.New(m.Fault)
+	if m.Fault != nil {
+		err = m.Fault
 	}
 	if err != nil {
 		return r.packets.refuse(m.Body, err)
@@ -148,15 +148,17 @@ func (r *messageReader) whole(line int64, text []byte, fill func() error) error 
 		err = fill()
 	}
 	if err != nil {
-		return r.malformed(line, text, err.Error())
+		return r.malformed(line, text, message.Of(err))
 	}
 	r.filled = true
 	return r.tree.add(&r.record)
 }
 
-func (r *messageReader) empty() error { return r.malformed(1, nil, "the message is empty") }
+func (r *messageReader) empty() error {
+	return r.malformed(1, nil, message.New("record.message_empty"))
+}
 
-func (r *messageReader) malformed(line int64, text []byte, why string) error {
+func (r *messageReader) malformed(line int64, text []byte, why *message.Message) error {
 	r.reset()
 	r.record = Record{Line: line, Cells: r.record.Cells, Malformed: why, Raw: bytes.ToValidUTF8(text[:min(len(text), maxRecordBytes)], []byte("\uFFFD"))}
 	return r.tree.add(&r.record)

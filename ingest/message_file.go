@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"bytes"
 	"slices"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // asFile reads a message by a file's reader. It is tried first, since a file that fails must leave no records.
@@ -18,7 +20,7 @@ func (r *messageReader) asFile(format string) error {
 		return formats[format](&s)
 	}
 	if err := readInto(func(h *header) (sink, error) { _, err := r.relayOf(h); return discard{}, err }); err != nil {
-		return r.malformed(1, r.message.Body, err.Error())
+		return r.malformed(1, r.message.Body, message.Of(err))
 	}
 	return readInto(func(h *header) (sink, error) { return r.relayOf(h) })
 }

@@ -2,9 +2,10 @@ package ingest
 
 import (
 	"bytes"
-	"fmt"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 func validJSON(text []byte) bool {
@@ -17,11 +18,11 @@ func (r *messageReader) document(line int64, text []byte) error {
 		return r.object(line, text)
 	}
 	if !validJSON(text) {
-		return r.malformed(line, text, "the message is not valid JSON")
+		return r.malformed(line, text, message.New("record.message_not_json"))
 	}
 	items, reached := itemsAt(text, r.tree, 0, false)
 	if !reached {
-		return r.malformed(line, text, fmt.Sprintf("the message has no %q; see `records` under `source`", joinPath(r.path)))
+		return r.malformed(line, text, message.New("record.message_lacks_records", "path", joinPath(r.path)))
 	}
 	for _, item := range items {
 		if err := r.object(line, item); err != nil {
@@ -57,8 +58,8 @@ func itemsAt(text []byte, t *tree, depth int, listed bool) (items [][]byte, reac
 func (r *messageReader) object(line int64, text []byte) error {
 	return r.whole(line, text, func() error {
 		err := r.json.flatten(&r.record)
-		if r.record.Malformed != "" {
-			r.record.Malformed = "the record is no valid JSON object"
+		if r.record.Malformed != nil {
+			r.record.Malformed = message.New("record.object_invalid")
 		}
 		return err
 	})

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // SameName tells whether two names differ at most in case, width or spacing.
@@ -28,7 +29,7 @@ func quoteAll(names []string) string {
 		quoted[i] = fmt.Sprintf("%.60q", names[i])
 	}
 	if len(names) > most {
-		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-most))
+		quoted = append(quoted, message.Text("name.and_more", "count", len(names)-most))
 	}
 	return strings.Join(quoted, ", ")
 }

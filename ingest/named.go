@@ -1,10 +1,10 @@
 package ingest
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -91,11 +91,11 @@ func (n *namedCells) reset() {
 
 // complete puts the cells into the record. One that holds nothing gets none, and is no record.
 func (n *namedCells) complete(record *Record) {
-	if n.repeated != "" && record.Malformed == "" {
-		record.Malformed = fmt.Sprintf("the record has %q twice", n.repeated)
+	if n.repeated != "" && record.Malformed == nil {
+		record.Malformed = message.New("record.name_repeated", "name", n.repeated)
 	}
 	record.Cells = record.Cells[:0]
-	if n.filled || record.Malformed != "" {
+	if n.filled || record.Malformed != nil {
 		record.Cells = append(record.Cells, n.cells...)
 	}
 }
@@ -111,7 +111,7 @@ func (n *namedCells) check() error {
 	if missing == nil || n.leftOut == nil && !slices.Contains(n.seen, true) {
 		return nil
 	}
-	return lacking("every record lacks", missing, n.leftOut)
+	return lacking("file.records_lack", missing, n.leftOut)
 }
 
 var pathSigns = strings.NewReplacer("$.", "", "/", ".", "[", ".", "]", "", "@", "")

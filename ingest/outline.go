@@ -1,9 +1,10 @@
 package ingest
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // outline is the shape of the start of a JSON or XML document: its branches, with repeats laid on one another.
@@ -93,8 +94,7 @@ func (o *outline) recordPath(wanted []want) ([]string, error) {
 		return true
 	})
 	if rival != nil {
-		return nil, fmt.Errorf("both %q and %q may be the records; set `records` under `source`, where * stands for any name",
-			joinPath(best.path), joinPath(rival.path))
+		return nil, message.Error("file.records_ambiguous", "first", joinPath(best.path), "second", joinPath(rival.path))
 	}
 	if best == nil {
 		best = o.largestList()

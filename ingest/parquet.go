@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // readParquet reads only the columns that are used, a page of each at a time. A record's line is its row's number.
@@ -47,12 +49,12 @@ func (s *source) readRowGroups(file *parquet.File) error {
 			columns = append(columns, &parquetColumn{name: strings.Join(path, "."), index: leaf.ColumnIndex, cell: len(names), spell: spell, number: number})
 			names = append(names, columns[len(names)].name)
 		} else {
-			s.notice(fmt.Sprintf("column %q is a list, a map or of a type that cannot be read", path[0]))
+			s.notice(message.Text("file.parquet_column_unreadable", "column", path[0]))
 		}
 	}
 	h := newHeader(s.wanted, names)
 	if len(h.missing) > 0 {
-		return lacking("the file's plain columns lack", h.missing, names)
+		return lacking("file.parquet_lacks", h.missing, names)
 	}
 	to, err := s.open(h)
 	if err != nil {
@@ -76,7 +78,7 @@ func (s *source) readRowGroups(file *parquet.File) error {
 		}
 	}
 	if record.Line != file.NumRows() {
-		return damaged(fmt.Errorf("it states %d rows, and holds %d", file.NumRows(), record.Line))
+		return damaged(message.Error("file.parquet_rows_differ", "stated", file.NumRows(), "actual", record.Line))
 	}
 	return to.flush()
 }
@@ -87,7 +89,7 @@ func (s *source) readRowGroup(group parquet.RowGroup, columns []*parquetColumn, 
 		defer func() { _ = c.reader.Close() }()
 	}
 	for range group.NumRows() {
-		record.Line, record.Malformed = record.Line+1, ""
+		record.Line, record.Malformed = record.Line+1, nil
 		size := 0
 		for _, c := range columns {
 			value, err := c.next()
@@ -101,7 +103,7 @@ func (s *source) readRowGroup(group parquet.RowGroup, columns []*parquetColumn, 
 			if c.number {
 				s.localNumber(cell)
 			} else if !utf8.Valid(cell) {
-				record.Malformed = fmt.Sprintf("column %q is binary, or text that is not UTF-8", c.name)
+				record.Malformed = message.New("record.not_text", "column", c.name)
 				cell = []byte(strings.ToValidUTF8(string(cell), "\uFFFD"))
 			}
 			record.Cells[c.cell], size = cell, size+len(cell)
@@ -109,7 +111,7 @@ func (s *source) readRowGroup(group parquet.RowGroup, columns []*parquetColumn, 
 		if size > maxRecordBytes {
 			return fmt.Errorf("row %d: %w", record.Line, errLongRecord)
 		}
-		if record.Malformed != "" {
+		if record.Malformed != nil {
 			record.Raw = joinCells(record.Cells)
 		}
 		if err := to.add(record); err != nil {
@@ -118,7 +120,7 @@ func (s *source) readRowGroup(group parquet.RowGroup, columns []*parquetColumn, 
 	}
 	for _, c := range columns {
 		if _, err := c.next(); !errors.Is(err, io.EOF) {
-			return damaged(errors.New("a column has more values than the file has rows"))
+			return damaged(message.Error("file.parquet_extra_values"))
 		}
 	}
 	return nil

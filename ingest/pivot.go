@@ -2,10 +2,10 @@ package ingest
 
 import (
 	"encoding/binary"
-	"fmt"
 	"hash/crc32"
 	"slices"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/base/spool"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
@@ -60,11 +60,11 @@ func (p *pivoter) add(long *Record) error {
 	p.rows++
 	p.cells = pick(p.cells[:0], long.Cells, p.from)
 	name, value := trim(p.cells[p.by]), p.cells[p.by+1]
-	if long.Malformed != "" {
+	if long.Malformed != nil {
 		return p.collector.add(&Record{Line: long.Line, Cells: p.cells[:p.by], Malformed: long.Malformed, Raw: long.Raw})
 	}
 	if len(name) == 0 {
-		return p.collector.add(&Record{Line: long.Line, Cells: p.cells[:p.by], Malformed: "the row does not name its reading", Raw: joinCells(p.cells)})
+		return p.collector.add(&Record{Line: long.Line, Cells: p.cells[:p.by], Malformed: message.New("record.reading_unnamed"), Raw: joinCells(p.cells)})
 	}
 	p.readings.reset()
 	p.readings.set(name, nil)
@@ -107,7 +107,7 @@ func (p *pivoter) deal() error {
 		}
 		held = rest
 		if bucket.Size() > maxBucketBytes {
-			return fmt.Errorf("the table is past the limit of `pivot`, which is about %d GiB; check `by`, or split the file", pivotBuckets*maxBucketBytes>>30)
+			return message.Error("file.pivot_too_large", "limit", pivotBuckets*maxBucketBytes>>30)
 		}
 	}
 	p.held = p.held[:0]
@@ -120,7 +120,7 @@ func (p *pivoter) flush() error {
 	}
 	p.source.countReshaped(p.rows)
 	if p.leftOut > 0 {
-		p.source.notice(fmt.Sprintf("%d rows were left out, since no column is read from %s", p.leftOut, quoteAll(p.readings.leftOut)))
+		p.source.notice(message.Text("file.pivot_rows_left_out", "rows", p.leftOut, "readings", quoteAll(p.readings.leftOut)))
 	}
 	if p.buckets == nil {
 		return p.gather(p.held)
@@ -172,7 +172,7 @@ func (p *pivoter) gather(held []byte) error {
 			name := p.readings.wanted[row.reading].name
 			err := p.collector.add(&Record{
 				Line: int64(row.line), Cells: cells[:p.by], Raw: joinCells(append(cells[:p.by:p.by], []byte(name), row.value)),
-				Malformed: fmt.Sprintf("the record that starts at line %d already has a value for %q", first.line, name),
+				Malformed: message.New("record.reading_repeated", "line", first.line, "reading", name),
 			})
 			if err != nil {
 				return err

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"golang.org/x/text/encoding/htmlindex"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -29,11 +29,11 @@ type Profile struct {
 // ProfileOf reads a file that has no feed yet. settings has what is known of it, such as its encoding.
 func ProfileOf(ctx context.Context, path string, settings project.Source, zone *time.Location) (*Profile, error) {
 	if _, err := htmlindex.Get(settings.Encoding); err != nil {
-		return nil, project.UsageError(fmt.Sprintf("unknown encoding %q; write one such as gbk, big5 or utf-16le", settings.Encoding))
+		return nil, project.Usage("profile.encoding_unknown", "encoding", settings.Encoding)
 	}
 	if name := settings.Format; name != "" && (formats[name] == nil || name == project.FormatFixed) {
 		known := slices.DeleteFunc(formatNames(), func(name string) bool { return name == project.FormatFixed })
-		return nil, project.UsageError(project.Unknown("format", name, known))
+		return nil, project.AsUsage(project.UnknownName("noun.format", name, known))
 	}
 	feed := &project.Feed{Source: settings, Zone: zone}
 	input, found := Input{Name: path, Path: path}, &survey{}
@@ -41,10 +41,10 @@ func ProfileOf(ctx context.Context, path string, settings project.Source, zone *
 		return nil, err
 	}
 	if len(found.names) == 0 {
-		return nil, errors.New("the file has no record to learn its columns from")
+		return nil, message.Error("profile.no_record")
 	}
 	if len(found.names) == 1 && found.padded {
-		return nil, errors.New("no separator parts the fields; if they have fixed widths, write a feed with `fields` under `source`, as docs/files.md shows")
+		return nil, message.Error("profile.no_separator")
 	}
 	if found.headerless {
 		feed.Source.Header = project.Header{Absent: true, Names: found.names}
@@ -60,9 +60,9 @@ func ProfileOf(ctx context.Context, path string, settings project.Source, zone *
 	var end footer
 	tally, err := scan(ctx, feed, input, nil, func(l *layout, record *Record) {
 		p.Rows++
-		if record.Malformed != "" {
+		if record.Malformed != nil {
 			if p.Malformed++; p.Malformed == 1 {
-				p.Notices = []string{fmt.Sprintf("the first malformed record is at line %d: %s", record.Line, record.Malformed)}
+				p.Notices = []string{message.Text("profile.first_malformed", "line", record.Line, "cause", record.Malformed)}
 			}
 			return
 		}

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -116,7 +117,7 @@ func (o *observer) profile(decimalMark string, semicolons bool) ColumnProfile {
 		p.Strip = []string{wrapStart, wrapEnd}
 	}
 	if o.shortened {
-		p.Doubt = "it has numbers such as 1.2E+15: if they are identifiers, a spreadsheet has cut their digits, so ask for the file as it was exported"
+		p.Doubt = message.Text("profile.shortened_numbers")
 	}
 	chosen, doubt := o.choose(decimalMark, semicolons)
 	// A flag or a small count is no secret, whatever its name.
@@ -151,9 +152,9 @@ func (o *observer) choose(decimalMark string, semicolons bool) (best *trial, dou
 	switch {
 	case best == nil:
 	case best == number && decimalMark == "" && semicolons && best.grouped:
-		return nil, "a comma may be its decimal mark or part its thousands: set `decimal` under `source`, and make it a decimal"
+		return nil, message.Text("profile.comma_ambiguous")
 	case best.rival != nil && best.rival.misfits == best.misfits:
-		return nil, fmt.Sprintf("its dates are %q or %q: make it a %s with one of these as its `format`", best.Format, best.rival.Format, best.Type)
+		return nil, message.Text("profile.dates_ambiguous", "first", best.Format, "second", best.rival.Format, "type", best.Type)
 	}
 	return best, ""
 }

@@ -2,7 +2,8 @@ package ingest
 
 import (
 	"bytes"
-	"fmt"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // longestFooter has room for a subtotal, a total and a signature.
@@ -43,5 +44,5 @@ func (f *footer) release(observers []*observer) {
 }
 
 func (f *footer) notice() string {
-	return fmt.Sprintf("line %d looks like a row of totals, so the columns were judged by the lines above it; if it is one, set `skip_last` under `source`, or a `filter`", f.line)
+	return message.Text("profile.totals_row", "line", f.line)
 }

@@ -124,12 +124,13 @@ func (r *reading) update(input int, change func(*Tally)) {
 
 // Check reports, as a *project.Error, a setting of the feed that the reader cannot work with.
 func Check(feed *project.Feed) error {
-	subject, known := "format", formatNames()
-	if feed.Source.HasMessages() {
-		subject, known = "format of messages", messageFormats
-	}
-	if name := feed.Source.Format; name != "" && !slices.Contains(known, name) {
-		return &project.Error{At: feed.At("source.format"), Message: project.Unknown(subject, name, known)}
+	name := feed.Source.Format
+	switch messages := feed.Source.HasMessages(); {
+	case name == "":
+	case messages && !slices.Contains(messageFormats, name):
+		return &project.Error{At: feed.At("source.format"), Cause: project.UnknownName("noun.format_of_messages", name, messageFormats)}
+	case !messages && !slices.Contains(formatNames(), name):
+		return &project.Error{At: feed.At("source.format"), Cause: project.UnknownName("noun.format", name, formatNames())}
 	}
 	_, err := newBuilder(feed, [16]byte{})
 	return err

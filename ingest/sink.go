@@ -1,6 +1,10 @@
 package ingest
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/decant-etl/decant/internal/base/message"
+)
 
 // sink takes the records under one header. It keeps none of their slices.
 type sink interface {
@@ -39,7 +43,7 @@ func (s *source) open(h *header) (to sink, err error) {
 }
 
 func (s *source) noteLeftOut(names []string) {
-	s.notice("columns that are not declared were left out: " + quoteAll(names))
+	s.notice(message.Text("file.columns_left_out", "columns", quoteAll(names)))
 }
 
 // pour leaves the splitting of a piece to a worker, unless the sink must see its records in order.

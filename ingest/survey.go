@@ -1,18 +1,18 @@
 package ingest
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
 // errSurveyed ends the reading of a file once its names are known.
-var errSurveyed = errors.New("surveyed")
+var errSurveyed = message.Error("profile.surveyed")
 
 // survey is what is learnt of a file when no feed gives names to look for.
 type survey struct {

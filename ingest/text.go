@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"unicode/utf8"
 
@@ -12,6 +11,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // text is the input in UTF-8. A byte order mark wins over the declared encoding.
@@ -32,7 +32,7 @@ func checkText(text []byte, encoding string, firstLine int64) error {
 	at := bytes.IndexFunc(text, func(r rune) bool { return r == utf8.RuneError || r == 0 })
 	line := firstLine + int64(bytes.Count(text[:at], newline))
 	if text[at] == 0 {
-		return fmt.Errorf("line %d has a NUL character, so the file is damaged, binary or UTF-16; for UTF-16, set `encoding` under `source` to utf-16le or utf-16be", line)
+		return message.Error("file.nul_character", "line", line)
 	}
 	return notEncoded(encoding, line)
 }
@@ -54,7 +54,7 @@ func decoded(text []byte, encoding string) []byte {
 }
 
 func notEncoded(encoding string, line int64) error {
-	return fmt.Errorf("line %d has bytes that are not %s text; set `encoding` under `source` to the file's own, such as gbk or utf-16le", line, encoding)
+	return message.Error("file.wrong_encoding", "line", line, "encoding", encoding)
 }
 
 var newline = []byte{'\n'}

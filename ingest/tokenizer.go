@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // tokenizer splits delimited records. encoding/csv cannot stand in for it: that allocates for
@@ -17,13 +19,13 @@ type tokenizer struct {
 
 // scan reads the record at the start of text, which ends in LF, and returns its length.
 // A record with a broken quote ends with its first line, and its cells are a best effort.
-func (t *tokenizer) scan(text []byte, separator byte) (size int, malformed string) {
+func (t *tokenizer) scan(text []byte, separator byte) (size int, malformed *message.Message) {
 	line := text[:bytes.IndexByte(text, '\n')]
 	if t.quoted = bytes.IndexByte(line, '"') >= 0; t.quoted {
 		if size = t.scanQuoted(text[:min(len(text), maxRecordBytes)], separator); size > 0 {
-			return size, ""
+			return size, nil
 		}
-		malformed = "a quoted field is not closed, or text follows its closing quote"
+		malformed = message.New("record.quote_open")
 	}
 	t.cells = splitAt(t.cells[:0], line, separator)
 	return len(line) + 1, malformed

@@ -1,8 +1,9 @@
 package ingest
 
 import (
-	"fmt"
 	"slices"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // labelledTotal tells whether a row starts as a report's row of totals does. It may still be data,
@@ -27,7 +28,7 @@ func (t *Tally) noteTotals(line int64) {
 		return
 	}
 	notice := func(line int64) string {
-		return fmt.Sprintf("line %d looks like a row of totals, and was read as a record; if it is one, set `skip_last` under `source`, or a `filter`", line)
+		return message.Text("file.totals_row_read", "line", line)
 	}
 	t.Details.Notices = append(slices.DeleteFunc(t.Details.Notices, func(text string) bool { return text == notice(t.totalAt) }), notice(line))
 	t.totalAt = line

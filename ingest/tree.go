@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/decant-etl/decant/ingest/internal/markup"
 	"github.com/decant-etl/decant/ingest/internal/notation"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // maxDepth bounds the nesting of JSON and XML.
@@ -36,7 +36,7 @@ type tree struct {
 func (s *source) newTree() (*tree, error) {
 	t := &tree{source: s, namedCells: newNamedCells(s.wanted, foldPath)}
 	if at := slices.IndexFunc(s.wanted, func(w want) bool { return w.pattern != nil }); at >= 0 {
-		return nil, fmt.Errorf("this format has no header to match %q against; list the names in `unpivot`", s.wanted[at].name)
+		return nil, message.Error("file.pattern_without_header", "pattern", s.wanted[at].name)
 	}
 	if s.survey != nil {
 		t.to = discard{}
@@ -93,7 +93,7 @@ func (t *tree) pass(depth int, name string) {
 // add passes on the record that the named cells hold.
 func (t *tree) add(record *Record) error {
 	t.complete(record)
-	if len(record.Cells) == 0 && record.Malformed == "" {
+	if len(record.Cells) == 0 && record.Malformed == nil {
 		return nil
 	}
 	t.records++
@@ -103,13 +103,13 @@ func (t *tree) add(record *Record) error {
 // endDocument fails rather than read a file as empty whose records lie elsewhere.
 func (t *tree) endDocument() error {
 	if t.records == 0 && len(t.likely) > 0 && !slices.Equal(t.likely, t.path) {
-		return fmt.Errorf("there is no record at %q; did you mean `records: %s`?", joinPath(t.path), joinPath(t.likely))
+		return message.Error("file.records_elsewhere", "path", joinPath(t.path), "likely", joinPath(t.likely))
 	}
 	if !t.reached {
-		return fmt.Errorf("the file has no %q; see `records` under `source`", joinPath(t.path))
+		return message.Error("file.records_missing", "path", joinPath(t.path))
 	}
 	if t.passed != nil && t.settings.Records == "" {
-		t.notice(fmt.Sprintf("the records are at %s, and %s was left out; `records` under `source` settles it", joinPath(t.path), quoteAll(t.passed)))
+		t.notice(message.Text("file.records_guessed", "path", joinPath(t.path), "others", quoteAll(t.passed)))
 	}
 	return t.end()
 }
@@ -136,5 +136,5 @@ func (t *tree) explain(err error, line int64) error {
 }
 
 func longBranch(line int64) error {
-	return fmt.Errorf("line %d: %w; if it holds the records, name them in `records` under `source`", line, errLongRecord)
+	return message.Error("file.value_too_long", "line", line, "cause", errLongRecord)
 }

@@ -1,9 +1,9 @@
 package ingest
 
 import (
-	"fmt"
 	"slices"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -57,7 +57,7 @@ func (s *source) unpivot(wide *header) (sink, error) {
 					at, u.readings = len(u.readings), append(u.readings, reshaped{[]byte(m.label), slices.Repeat([]int{-1}, len(settings.Values))})
 				}
 				if u.readings[at].cells[i] >= 0 {
-					return nil, fmt.Errorf("`unpivot` finds two columns for %q of %q; rename one, or narrow the pattern", melt.Name, m.label)
+					return nil, message.Error("file.unpivot_ambiguous", "column", melt.Name, "label", m.label)
 				}
 				u.readings[at].cells[i] = m.cell
 			}
@@ -78,7 +78,7 @@ func (h *header) takeAll(w want) ([]match, error) {
 	}
 	matches := slices.DeleteFunc(h.matches(w), func(m match) bool { return h.used[m.cell] })
 	if len(matches) == 0 {
-		return nil, fmt.Errorf("`unpivot` has %q, and no column that fits it is left", w.name)
+		return nil, message.Error("file.unpivot_unmatched", "column", w.name)
 	}
 	for _, m := range matches {
 		h.used[m.cell] = true
@@ -90,7 +90,7 @@ func (h *header) takeAll(w want) ([]match, error) {
 func (u *unpivoter) add(wide *Record) error {
 	u.rows++
 	u.record = Record{Line: wide.Line, Malformed: wide.Malformed, Raw: wide.Raw, Cells: pick(u.record.Cells[:0], wide.Cells, u.kept)}
-	if wide.Malformed != "" {
+	if wide.Malformed != nil {
 		return u.collector.add(&u.record)
 	}
 	for _, reading := range u.readings {

@@ -3,18 +3,18 @@ package ingest
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"sync/atomic"
 
 	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // Within tells whether every record of a message can be read, and has one of the given texts in each of the given columns.
-func Within(ctx context.Context, feed *project.Feed, message *Message, scope map[string][]string) (bool, error) {
+func Within(ctx context.Context, feed *project.Feed, m *Message, scope map[string][]string) (bool, error) {
 	narrow := &project.Feed{Name: feed.Name, Zone: feed.Zone, Source: feed.Source}
 	for _, column := range feed.Columns {
 		plain := &project.Column{Field: project.Field{Name: column.Name, Type: coltype.String}, From: column.From, Optional: true}
@@ -26,11 +26,11 @@ func Within(ctx context.Context, feed *project.Feed, message *Message, scope map
 	}
 	for name := range scope {
 		if !feed.Declares(name) {
-			return false, fmt.Errorf("%q is not a column that the records have", name)
+			return false, message.Error("record.column_unknown", "column", name)
 		}
 	}
 	var outside atomic.Bool
-	input := Input{Messages: func(_ context.Context, emit func(*Message) error) error { return emit(message) }}
+	input := Input{Messages: func(_ context.Context, emit func(*Message) error) error { return emit(m) }}
 	tallies, err := Read(ctx, narrow, []Input{input}, Options{Insert: func(_ context.Context, next func() (warehouse.Block, error)) error {
 		for {
 			block, err := next()

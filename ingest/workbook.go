@@ -7,11 +7,12 @@ import (
 	"slices"
 
 	"github.com/decant-etl/decant/ingest/internal/xlsx"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // readWorkbook is reached only by a file that has a workbook's name and not its first bytes.
 func readWorkbook(*source) error {
-	return errors.New("the file is damaged, or no XLSX workbook; if it is text, rename it or set `format` under `source`")
+	return message.Error("file.not_a_workbook")
 }
 
 func (s *source) readSheets(archive *zip.Reader) error {
@@ -64,10 +65,10 @@ func (s *source) readSheets(archive *zip.Reader) error {
 	case read == nil:
 		return closest.check()
 	case passed != nil:
-		s.notice("sheets that lack the feed's columns were left out: " + quoteAll(passed))
+		s.notice(message.Text("file.sheets_left_out", "sheets", quoteAll(passed)))
 	}
 	if len(read) > 1 && s.settings.Sheet == nil {
-		s.notice("several sheets were read: " + quoteAll(read) + "; `sheet` under `source` picks among them")
+		s.notice(message.Text("file.several_sheets", "sheets", quoteAll(read)))
 	}
 	return nil
 }
@@ -95,10 +96,10 @@ func (s *source) chooseSheets(all []xlsx.Sheet) (chosen []xlsx.Sheet, err error)
 		}
 	}
 	if at := slices.Index(met, false); at >= 0 {
-		return nil, fmt.Errorf("`sheet` names %q, and the workbook's sheets are %s", wants[at].name, quoteAll(names))
+		return nil, message.Error("file.sheet_missing", "sheet", wants[at].name, "sheets", quoteAll(names))
 	}
 	if hidden != nil {
-		s.notice("hidden sheets were left out: " + quoteAll(hidden))
+		s.notice(message.Text("file.hidden_sheets", "sheets", quoteAll(hidden)))
 	}
 	return chosen, nil
 }

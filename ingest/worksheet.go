@@ -2,16 +2,15 @@ package ingest
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/decant-etl/decant/ingest/internal/xlsx"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
 // errOtherSheet means that a sheet is empty, or holds something other than the feed's table.
-var errOtherSheet = errors.New("the sheet is not the feed's")
+var errOtherSheet = message.Error("file.other_sheet")
 
 // sheetReader turns one sheet's rows into records.
 type sheetReader struct {
@@ -107,8 +106,7 @@ const longNumber = 16
 func (r *sheetReader) add(row *xlsx.Row) error {
 	record := Record{Line: int64(row.Number), Cells: row.Cells}
 	if len(row.Cells) > r.width && !blank(row.Cells[r.width:]) {
-		record.Malformed = fmt.Sprintf("the row has a value in column %s, and the header ends at column %s",
-			xlsx.ColumnName(len(row.Cells)-1), xlsx.ColumnName(r.width-1))
+		record.Malformed = message.New("record.past_header", "column", xlsx.ColumnName(len(row.Cells)-1), "last", xlsx.ColumnName(r.width-1))
 	}
 	for i, kind := range row.Kinds {
 		switch cell := row.Cells[i]; {
@@ -116,13 +114,13 @@ func (r *sheetReader) add(row *xlsx.Row) error {
 		case kind == xlsx.Uncalculated:
 			record.Malformed = uncalculated(i)
 		case len(cell) >= longNumber && !bytes.ContainsAny(cell, ".-"):
-			r.notice(fmt.Sprintf("column %q has numbers of over 15 digits, whose last digits a spreadsheet may have changed; store such IDs as text", r.header.full[i]))
+			r.notice(message.Text("file.long_numbers", "column", r.header.full[i]))
 		default:
 			r.localNumber(cell)
 		}
 	}
 	r.fillMerged(&record)
-	if record.Malformed != "" {
+	if record.Malformed != nil {
 		record.Raw = joinCells(record.Cells)
 	}
 	return r.to.add(&record)
@@ -140,8 +138,7 @@ func (r *sheetReader) fillMerged(record *Record) {
 		case r.settings.Merged == project.MergedFill:
 			r.spans = append(r.spans, span{m, bytes.Clone(record.Cells[m.Left])})
 		case r.settings.Merged == "":
-			r.notice(fmt.Sprintf("column %q has cells merged over several rows, and only the first has the value; "+
-				"set `merged` under `source` to fill or first", r.header.full[m.Left]))
+			r.notice(message.Text("file.merged_cells", "column", r.header.full[m.Left]))
 		}
 	}
 	r.spans = slices.DeleteFunc(r.spans, func(s span) bool { return s.Bottom < line })
@@ -153,6 +150,6 @@ func (r *sheetReader) fillMerged(record *Record) {
 	}
 }
 
-func uncalculated(column int) string {
-	return "column " + xlsx.ColumnName(column) + " has a formula that was never calculated; open the workbook in a spreadsheet program, and save it"
+func uncalculated(column int) *message.Message {
+	return message.New("record.formula_uncalculated", "column", xlsx.ColumnName(column))
 }

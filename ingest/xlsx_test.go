@@ -27,7 +27,7 @@ func sheetRows(t *testing.T, book parts) (rows []string, err error) {
 	for _, sheet := range opened.Sheets {
 		err = errors.Join(err, opened.Rows(sheet, func(row *xlsx.Row) error {
 			if at := slices.Index(row.Kinds, xlsx.Uncalculated); at >= 0 {
-				return errors.New(uncalculated(at))
+				return uncalculated(at)
 			}
 			rows = append(rows, fmt.Sprintf("%s %d %s", sheet.Name, row.Number, bytes.Join(row.Cells, []byte("|"))))
 			return nil

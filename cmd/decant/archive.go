@@ -11,6 +11,7 @@ import (
 
 	"github.com/decant-etl/decant/archive"
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -32,7 +33,7 @@ func (a *app) archiveCommand() *cobra.Command {
 			Use: "rebuild", Short: "Rebuild the catalogue from the manifests in the storage", Args: cobra.NoArgs,
 			RunE: a.opened(func(ctx context.Context, _ []string) error {
 				added, err := a.archiver().Rebuild(ctx)
-				a.say("%d file(s) added to the catalogue.", added)
+				a.say("archive.files_catalogued", "files", added)
 				if err != nil {
 					return err
 				}
@@ -49,24 +50,24 @@ func (a *app) runArchive(ctx context.Context, dryRun bool) error {
 	expired, err := a.archiver().Expire(ctx, now, dryRun)
 	for _, e := range expired {
 		for _, batch := range e.Held {
-			add(e.Feed, "ods_tmp", fmt.Sprint("held batch ", batch.ID), "", export.Int(batch.Counts.Read), "")
+			add(e.Feed, "ods_tmp", message.Text("archive.held_batch", "batch", batch.ID), "", export.Int(batch.Counts.Read), "")
 		}
 		if e.KeptFiles > 0 {
-			add(e.Feed, "input", fmt.Sprintf("%d kept file(s)", e.KeptFiles), "", export.Value{}, "")
+			add(e.Feed, "input", message.Text("archive.kept_files", "files", e.KeptFiles), "", export.Value{}, "")
 		}
 		if e.Rejects > 0 {
-			add(e.Feed, "ods_err", fmt.Sprintf("rejects, %d of them open", e.OpenRejects), "", export.Int(e.Rejects), "")
+			add(e.Feed, "ods_err", message.Text("archive.rejects_expired", "open", e.OpenRejects), "", export.Int(e.Rejects), "")
 		}
 		if e.DeadRows > 0 {
-			add(e.Feed, "dw", "dead rows", "", export.Int(e.DeadRows), "")
+			add(e.Feed, "dw", message.Text("archive.dead_rows"), "", export.Int(e.DeadRows), "")
 		}
 		if e.Warning != nil {
-			a.say("%s", e.Warning)
+			a.notice(fmt.Sprint(e.Warning))
 		}
 	}
 	moved, failure := a.archiver().Archive(ctx, now, dryRun)
 	for _, m := range moved {
-		add(m.Feed, "dw", "to the archive", m.Month.String(), export.Int(m.Rows), m.Key)
+		add(m.Feed, "dw", message.Text("archive.moved"), m.Month.String(), export.Int(m.Rows), m.Key)
 	}
 	inClear, unmasked := a.archiver().Mask(ctx, now, dryRun)
 	for _, f := range inClear {
@@ -75,13 +76,13 @@ func (a *app) runArchive(ctx context.Context, dryRun bool) error {
 	err = errors.Join(err, failure, unmasked)
 	if len(table.Rows) == 0 {
 		if err == nil {
-			a.print("Nothing is past its retention.")
+			a.print("archive.nothing_expired")
 		}
 		return err
 	}
 	err = errors.Join(err, a.show(table))
 	if dryRun {
-		a.say("This was a dry run: nothing was removed.")
+		a.say("archive.dry_run")
 	}
 	return err
 }
@@ -116,14 +117,14 @@ func (a *app) archiveRestoreCommand() *cobra.Command {
 		RunE: a.onFeed(func(ctx context.Context, feed *project.Feed, _ []string) error {
 			kept, err := project.ParseLifetime(hold)
 			if err != nil {
-				return project.UsageError("--hold: " + err.Error())
+				return project.Usage("archive.hold_invalid", "cause", err)
 			} else if from.After(to) {
-				return project.UsageError("--from is later than --to")
+				return project.Usage("command.from_after_to")
 			}
 			restored, err := a.archiver().Restore(ctx, feed, from, to, kept.After(time.Now()).Truncate(time.Second))
 			if len(restored) == 0 {
 				if err == nil {
-					a.say("No month of %s in these days is archived.", feed.Name)
+					a.say("archive.no_month_archived", "feed", feed.Name)
 				}
 				return err
 			}

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"time"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/decant-etl/decant/archive"
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/stores"
@@ -39,7 +39,7 @@ func (a *app) backupCommand() *cobra.Command {
 				return err
 			}
 			if a.stores.Archive == "" {
-				a.say("The backup is in %s, on the project's own disk. Copy it elsewhere, or set DECANT_ARCHIVE_URL.", filepath.Join(a.dir, stores.Folder, "archive"))
+				a.say("backup.on_own_disk", "folder", filepath.Join(a.dir, stores.Folder, "archive"))
 			}
 			return errors.Join(err, a.showBackups(b))
 		}),
@@ -67,7 +67,7 @@ func (a *app) restore(ctx context.Context, name, id string) error {
 	passphrase := os.Getenv(archive.PassphraseVariable)
 	if _, err := os.Stat(filepath.Join(a.dir, project.File)); err != nil {
 		if name == "" {
-			return project.UsageError(fmt.Sprintf("%s has no %s; give the project's name with --name, and its files are restored too", a.dir, project.File))
+			return project.Usage("backup.name_needed", "dir", a.dir, "file", project.File)
 		}
 		b, err := archive.RestoreProject(ctx, a.addresses.Archive, name, a.dir, id, passphrase)
 		id = b.ID
@@ -78,7 +78,7 @@ func (a *app) restore(ctx context.Context, name, id string) error {
 	if err := a.open(ctx); err != nil {
 		return err
 	} else if name != "" && name != a.project.Name {
-		return project.UsageError(fmt.Sprintf("%s has the project %s, not %s", a.dir, a.project.Name, name))
+		return project.Usage("backup.other_project", "dir", a.dir, "project", a.project.Name, "name", name)
 	}
 	b, err := a.archiver().RestoreBackup(ctx, id, passphrase)
 	if err == nil {
@@ -93,10 +93,10 @@ func (a *app) restore(ctx context.Context, name, id string) error {
 			_, failure = a.loader.Audit(ctx, feed)
 		}
 		if failure != nil {
-			err = errors.Join(err, fmt.Errorf("the backup is restored, but feed %q needs a look: %w", feed.Name, failure))
+			err = errors.Join(err, message.Error("backup.feed_needs_look", "feed", feed.Name, "cause", failure))
 		}
 	}
 	err = errors.Join(err, a.showBackups(b))
-	a.hint("run", "load what has arrived since")
+	a.hint("run", "hint.load_arrived")
 	return err
 }

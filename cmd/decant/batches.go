@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -45,7 +44,7 @@ func (a *app) batchesListCommand(use, short string) *cobra.Command {
 		}
 		statuses := []string{"running", "published", "held", "failed", "undone", "discarded"}
 		if filter.Status != "" && !slices.Contains(statuses, string(filter.Status)) {
-			return project.UsageError(project.Unknown("status", string(filter.Status), statuses))
+			return project.AsUsage(project.UnknownName("noun.status", string(filter.Status), statuses))
 		}
 		if filter.Last = max(0, filter.Last); filter.Last == 0 && !a.json {
 			filter.Last = screenRows
@@ -75,7 +74,7 @@ func (a *app) listChanges(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	} else if !feed.Dictionary && batch.Kind != control.KindFix {
-		return project.UsageError("changes are kept of fixes and of dictionaries only")
+		return project.Usage("batch.no_changes_kept")
 	}
 	return a.listRevisions(ctx, feed, control.RevisionFilter{Feed: feed.Name, Batch: batch.ID})
 }
@@ -106,7 +105,7 @@ func (a *app) numberedBatch(ctx context.Context, number string) (*control.Batch,
 func batchID(text string) (int64, error) {
 	id, err := strconv.ParseInt(text, 10, 64)
 	if err != nil {
-		return 0, project.UsageError(fmt.Sprintf("%q is not a batch's number; `decant batches` lists them", text))
+		return 0, project.Usage("batch.id_invalid", "text", text)
 	}
 	return id, nil
 }

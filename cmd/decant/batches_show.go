@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
@@ -62,14 +63,14 @@ func (a *app) batchInFull(b *control.Batch) *export.Table {
 }
 
 func (a *app) explain(b *control.Batch) error {
-	a.print("Batch %d of %s is %s (%s by %s, %s)", b.ID, b.Feed, b.Status, b.Kind, b.Actor, b.StartedAt.In(a.project.Zone).Format(time.DateTime))
+	a.print("batch.heading", "batch", b.ID, "feed", b.Feed, "status", b.Status, "kind", b.Kind, "actor", b.Actor, "time", b.StartedAt.In(a.project.Zone).Format(time.DateTime))
 	if b.Reason != "" {
-		a.print("  %s", b.Reason)
+		a.printf("  %s", b.Reason)
 	}
 	if b.Status != control.Failed && b.Status != control.Running {
 		a.explainRows(b)
 	}
-	a.print("")
+	a.printf("")
 	files := slices.SortedStableFunc(slices.Values(b.Files), func(x, y *control.File) int { return cmp.Compare(y.Counts.Rejected, x.Counts.Rejected) })
 	table := &export.Table{Columns: export.Columns(slices.Concat([]string{"file", "status"}, countNames[:6])...)}
 	for _, file := range files[:min(len(files), shownItems)] {
@@ -79,46 +80,46 @@ func (a *app) explain(b *control.Batch) error {
 		return err
 	}
 	if len(files) > shownItems {
-		a.print(" and %d more files; --json has them all", len(files)-shownItems)
+		a.print("batch.more_files", "files", len(files)-shownItems)
 	}
-	a.print("")
+	a.printf("")
 	a.explainMaking(b)
 	a.sayNotices(b)
 	if c := b.Counts; c.Duplicate+c.Filtered+c.Rejected > 0 {
-		a.hint(fmt.Sprintf("rejects list %s --batch %d", b.Feed, b.ID), "the rows themselves")
+		a.hint(fmt.Sprintf("rejects list %s --batch %d", b.Feed, b.ID), "hint.rows")
 	}
 	if b.Status == control.Held {
-		a.hint(fmt.Sprintf("batches release %d", b.ID), "publish it as it is; `discard` drops it")
+		a.hint(fmt.Sprintf("batches release %d", b.ID), "hint.release")
 	}
 	return nil
 }
 
 func (a *app) explainRows(b *control.Batch) {
-	line := func(sign string, rows int64, text string) { a.print("%2s %13s  %s", sign, humanize.Comma(rows), text) }
+	line := func(sign string, rows int64, text string) { a.printf("%2s %13s  %s", sign, humanize.Comma(rows), text) }
 	c := b.Counts
-	a.print("")
+	a.printf("")
 	var reshaped int64
 	for _, file := range b.Files {
 		reshaped += file.Details.Reshaped
 	}
 	if reshaped > 0 {
-		line("", reshaped, "rows in the source, before `pivot` or `unpivot`")
+		line("", reshaped, message.Text("batch.rows_before_pivot"))
 	}
 	line("", c.Read, "read")
 	line("-", c.Rejected, "rejected")
 	problems := mergedProblems(b)
 	for _, p := range problems[:min(len(problems), shownItems)] {
-		a.print("%16s  %9s %s: %s", "", humanize.Comma(p.Rows), strings.TrimSpace(p.Class+" "+p.Column), p.Message)
+		a.printf("%16s  %9s %s: %s", "", humanize.Comma(p.Rows), strings.TrimSpace(p.Class+" "+p.Column), p.Message)
 	}
 	if len(problems) > shownItems {
-		a.print("%28sand %d rarer problems; --json has them all", "", len(problems)-shownItems)
+		a.printf("%28s%s", "", message.New("batch.more_problems", "problems", len(problems)-shownItems))
 	}
 	line("-", c.Filtered, "filtered")
 	line("-", c.Duplicate, "duplicate")
-	line("-", c.Unchanged, "unchanged: DW has them already")
+	line("-", c.Unchanged, message.Text("batch.unchanged"))
 	line("=", c.Loaded, "loaded")
 	if c.Updated+c.Deleted > 0 {
-		a.print("%18s%s older rows were updated, and %s deleted", "", humanize.Comma(c.Updated), humanize.Comma(c.Deleted))
+		a.printf("%18s%s", "", message.New("batch.older_rows", "updated", humanize.Comma(c.Updated), "deleted", humanize.Comma(c.Deleted)))
 	}
 	repairs := map[string]int64{}
 	for _, file := range b.Files {
@@ -127,7 +128,7 @@ func (a *app) explainRows(b *control.Batch) {
 		}
 	}
 	if c.Repaired > 0 {
-		a.print("%18s%s rows were repaired: %s", "", humanize.Comma(c.Repaired), listed(repairs, "%s %d"))
+		a.printf("%18s%s", "", message.New("batch.repaired", "rows", humanize.Comma(c.Repaired), "repairs", listed(repairs, "%s %d")))
 	}
 }
 
@@ -145,9 +146,9 @@ func (a *app) explainMaking(b *control.Batch) {
 		steps = append(steps, fmt.Sprintf("%s %.2fs", timing.Step, timing.Seconds))
 	}
 	if len(steps) > 0 {
-		a.print("Time: %s", strings.Join(steps, ", "))
+		a.printf("Time: %s", strings.Join(steps, ", "))
 	}
-	a.print("Versions: %s", strings.TrimSuffix("definition "+b.FeedVersion+", "+listed(b.Dictionaries, "%s v%d"), ", "))
+	a.printf("Versions: %s", strings.TrimSuffix("definition "+b.FeedVersion+", "+listed(b.Dictionaries, "%s v%d"), ", "))
 }
 
 func listed[T int64 | uint32](numbers map[string]T, format string) string {

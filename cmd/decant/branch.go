@@ -41,12 +41,12 @@ func (a *app) branchShipCommand() *cobra.Command {
 		if order.Through, err = completeDay(order.Through, order.Now); err != nil {
 			return err
 		} else if order.Empty && order.Through == "" {
-			return project.UsageError("--empty needs --complete, with the day that has no data")
+			return project.Usage("branch.empty_needs_complete")
 		}
 		parcels, err := a.office().Ship(ctx, order)
 		if len(parcels) == 0 {
 			if err == nil {
-				a.print("Nothing new to ship.")
+				a.print("branch.nothing_new")
 			}
 			return err
 		}
@@ -55,7 +55,7 @@ func (a *app) branchShipCommand() *cobra.Command {
 			table.Add(export.Text(p.Feed), export.Number(p.Sequence), export.Int(p.Bytes), export.Bool(p.Sent))
 		}
 		if err == nil && !parcels[0].Sent {
-			defer a.hint("branch ship --to FOLDER", "puts them on a disk")
+			defer a.hint("branch ship --to FOLDER", "hint.ship_to_disk")
 		}
 		return errors.Join(err, a.show(table))
 	})
@@ -74,7 +74,7 @@ func completeDay(text string, now time.Time) (string, error) {
 	}
 	day, err := time.Parse("2006-1-2", text)
 	if text = day.Format(time.DateOnly); err != nil || text > today {
-		return "", project.UsageError("--complete takes today, yesterday, or a past day such as 2024-03-05")
+		return "", project.Usage("branch.complete_invalid")
 	}
 	return text, nil
 }
@@ -85,7 +85,7 @@ func (a *app) branchReceiveCommand() *cobra.Command {
 	cmd.RunE = a.opened(func(ctx context.Context, _ []string) error {
 		in, err := a.office().Receive(ctx, *disk)
 		if in.Applied+in.Repeated > 0 {
-			a.say("%d bundle(s) applied, and %d left out as repeats.", in.Applied, in.Repeated)
+			a.say("branch.bundles_applied", "applied", in.Applied, "repeated", in.Repeated)
 		}
 		err = errors.Join(err, in.Troubles)
 		if in.Applied > 0 && len(in.Batches) == 0 {
@@ -110,7 +110,7 @@ func (a *app) branchPullCommand() *cobra.Command {
 		for _, standard := range pulled {
 			table.Add(export.Text(standard.Kind), export.Text(standard.Name))
 		}
-		defer a.hint("run", "loads the dictionaries that have changed")
+		defer a.hint("run", "hint.load_dictionaries")
 		return a.show(table)
 	})
 	return cmd

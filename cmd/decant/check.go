@@ -26,9 +26,9 @@ func (a *app) checkCommand() *cobra.Command {
 		RunE: a.opened(func(ctx context.Context, names []string) error {
 			switch {
 			case (capture != "" || history > 0 || options.Period != "") && len(names) != 1:
-				return project.UsageError("--capture, --history and --period are for one check; name it")
+				return project.Usage("check.flags_need_one")
 			case out != "" && !slices.Contains(export.Formats, export.FormatOf(out)):
-				return project.UsageError("--out must end in .csv, .json or .xlsx")
+				return project.Usage("check.out_invalid")
 			case capture != "":
 				return a.captureStandard(ctx, names[0], capture)
 			case history > 0:
@@ -58,14 +58,14 @@ func (a *app) captureStandard(ctx context.Context, name, connection string) erro
 		err = writeNew(filepath.Join(a.dir, file), text)
 	}
 	if err == nil {
-		a.say("Wrote %s, with %d table(s). Set its `connection` to the database that is to be checked.", file, tables)
+		a.say("check.captured", "file", file, "tables", tables)
 	}
 	return err
 }
 
 func (a *app) check(ctx context.Context, names []string, options conform.Options, out string) (failures error) {
 	if len(names) == 0 {
-		return project.UsageError("the project has no file in checks/; `decant check NAME --capture CONNECTION` writes one")
+		return project.Usage("check.none")
 	}
 	var results []*control.CheckResult
 	var differences []conform.Difference
@@ -82,9 +82,9 @@ func (a *app) check(ctx context.Context, names []string, options conform.Options
 	} else if len(differences) == 0 || a.json {
 		return failures
 	}
-	a.print("")
+	a.printf("")
 	if len(differences) > screenRows {
-		defer a.say("There are %d differences; --out FILE gives them all.", len(differences))
+		defer a.say("check.more_differences", "differences", len(differences))
 	}
 	return errors.Join(failures, a.show(conform.DifferenceTable(differences[:min(screenRows, len(differences))])))
 }

@@ -29,7 +29,7 @@ func (a *app) componentListCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			defer a.hint("component show NAME", "its parameters, and how to use it")
+			defer a.hint("component show NAME", "hint.component_parameters")
 			return a.showComponents(components)
 		},
 	}
@@ -127,7 +127,7 @@ func (a *app) componentExportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			a.say("Wrote %s; `decant component import` reads it in the other project.", a.inProject(file))
+			a.say("component.exported", "file", a.inProject(file))
 			return a.showComponents(packed)
 		},
 	}
@@ -147,7 +147,7 @@ func (a *app) componentImportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			defer a.hint("component show "+components[0].Name, "how to use it")
+			defer a.hint("component show "+components[0].Name, "hint.component_use")
 			return a.showComponents(components)
 		},
 	}

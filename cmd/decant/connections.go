@@ -46,7 +46,7 @@ func (a *app) testConnections(ctx context.Context, names []string) error {
 	}
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			return project.UsageError(project.Unknown("connection", name, known))
+			return project.AsUsage(project.UnknownName("noun.connection", name, known))
 		}
 		version, err := probe.Connection(ctx, a.project, name)
 		note(name, "", version, err)

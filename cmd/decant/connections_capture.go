@@ -23,7 +23,7 @@ func (a *app) captureCommand() *cobra.Command {
 				return err
 			}
 			if !feed.Source.Increment.Follows() {
-				return project.UsageError(fmt.Sprintf("feed %q has neither `increment: trigger` nor `increment: log`", feed.Name))
+				return project.Usage("capture.not_declared", "feed", feed.Name)
 			}
 			source, err := database.OpenSource(ctx, a.project, feed, a.notice)
 			if err != nil {
@@ -53,11 +53,11 @@ func (a *app) showStatements(statements []string, done bool) error {
 	case a.json:
 		return a.show(table)
 	case len(statements) == 0:
-		a.say("The binlog needs nothing set up or removed.")
+		a.say("capture.binlog_needs_nothing")
 	case done:
-		a.say("These statements were run.")
+		a.say("capture.statements_run")
 	default:
-		a.say("Nothing was run. Give these statements to the database's administrator, or add --install.")
+		a.say("capture.statements_not_run")
 	}
 	return nil
 }

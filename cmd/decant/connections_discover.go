@@ -27,7 +27,7 @@ func (a *app) discover(ctx context.Context, args []string) error {
 	for _, t := range tables {
 		list.Add(export.Text(t.String()), export.Text(map[bool]string{false: "table", true: "view"}[t.View]))
 	}
-	defer a.hint("connections discover "+args[0]+" TABLE...", "write feeds for the tables that you want")
+	defer a.hint("connections discover "+args[0]+" TABLE...", "hint.write_feeds")
 	return a.show(list)
 }
 
@@ -43,7 +43,7 @@ func (a *app) writeFeeds(ctx context.Context, db *database.DB, names []string) e
 		feed := project.FeedNameFor(t.String())
 		file := filepath.Join("feeds", feed+".yaml")
 		if _, err := a.project.Feed(feed); err == nil || drafts[file] != "" {
-			return project.UsageError(fmt.Sprintf("table %q: there is a feed or dictionary named %q already, and it is not overwritten", name, feed))
+			return project.Usage("draft.table_name_taken", "table", name, "name", feed)
 		}
 		if drafts[file], err = db.Draft(ctx, t); err != nil {
 			return fmt.Errorf("table %q: %w", name, err)
@@ -55,6 +55,6 @@ func (a *app) writeFeeds(ctx context.Context, db *database.DB, names []string) e
 			return err
 		}
 	}
-	defer a.hint("run", "load them, once you have checked their types, time and masks")
+	defer a.hint("run", "hint.load_feeds")
 	return a.show(written)
 }

@@ -33,7 +33,7 @@ func (a *app) demoCommand() *cobra.Command {
 				a.dir = demoFolder
 			}
 			if _, err := os.Stat(filepath.Join(a.dir, project.File)); err != nil {
-				a.say("Creating %s: a city's restaurant oil-water separators. All of its data is generated.", a.dir)
+				a.say("demo.creating", "dir", a.dir)
 				if _, err := examples.Create(a.dir, examples.OilWater, time.Now()); err != nil {
 					return err
 				}
@@ -64,7 +64,7 @@ func (a *app) serveDemo(ctx context.Context, options serveOptions) error {
 		return err
 	}
 	options.started = func(url string) {
-		a.say("Open %s and log in as %s, with the password %s. Ctrl-C stops.", url, name, password)
+		a.say("demo.serving", "url", url, "user", name, "password", password)
 	}
 	return a.serve(ctx, options)
 }
@@ -73,7 +73,7 @@ func (a *app) serveDemo(ctx context.Context, options serveOptions) error {
 func (a *app) demo(ctx context.Context, byJob bool) error {
 	readings, err := a.project.Feed("readings")
 	if err != nil {
-		return project.UsageError(a.dir + " holds another project; name an empty folder with -C")
+		return project.Usage("demo.other_project", "dir", a.dir)
 	}
 	if byJob {
 		err = a.report(a.runJobs(ctx, a.project.Jobs[:1]))
@@ -83,18 +83,18 @@ func (a *app) demo(ctx context.Context, byJob bool) error {
 	if err != nil || a.json {
 		return err
 	}
-	a.print("")
-	a.print("Some of the rows that were turned away:")
+	a.printf("")
+	a.print("demo.rejects_heading")
 	if err := a.showRejects(ctx, []*project.Feed{readings}, layers.RejectFilter{Limit: 6}); err != nil {
 		return err
 	}
-	a.print("")
-	a.print("The KPI discharge, by district:")
+	a.printf("")
+	a.print("demo.kpi_heading")
 	if err := a.queryKPI(ctx, "discharge", kpi.Request{By: []string{"district"}}, kpiOutput{}); err != nil {
 		return err
 	}
-	a.print("")
-	a.hint("kpi query discharge --by category --grain quarter", "another cut")
-	a.hint(`sql "SELECT * FROM readings LIMIT 5"`, "the rows in DW")
+	a.printf("")
+	a.hint("kpi query discharge --by category --grain quarter", "hint.another_cut")
+	a.hint(`sql "SELECT * FROM readings LIMIT 5"`, "hint.rows_in_dw")
 	return nil
 }

@@ -30,7 +30,7 @@ func (a *app) dictCommand() *cobra.Command {
 func (a *app) onDictionary(run func(context.Context, *project.Feed, []string) error) func(*cobra.Command, []string) error {
 	return a.onFeed(func(ctx context.Context, feed *project.Feed, rest []string) error {
 		if !feed.Dictionary {
-			return project.UsageError(fmt.Sprintf("%s is a feed; `decant dict list` has the dictionaries", feed.Name))
+			return project.Usage("dictionary.is_a_feed", "name", feed.Name)
 		}
 		return run(ctx, feed, rest)
 	})
@@ -119,7 +119,7 @@ func cellsOf(args []string) (map[string]string, error) {
 	cells := map[string]string{}
 	for name, texts := range values {
 		if len(texts) > 1 {
-			return nil, project.UsageError(fmt.Sprintf("%q: write each column once", name))
+			return nil, project.Usage("dictionary.column_repeated", "column", name)
 		}
 		cells[name] = texts[0]
 	}

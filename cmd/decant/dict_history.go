@@ -33,7 +33,7 @@ func (a *app) dictDiffCommand() *cobra.Command {
 			if batch == 0 {
 				held, err := a.stores.Control.Batches(ctx, control.BatchFilter{Feed: d.Name, Status: control.Held, Last: 1})
 				if err != nil || len(held) == 0 {
-					a.print("%s is not held; --batch shows what an earlier load changed.", d.Name)
+					a.print("dictionary.not_held", "dictionary", d.Name)
 					return err
 				}
 				batch = held[0].ID

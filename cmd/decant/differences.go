@@ -86,12 +86,12 @@ func (a *app) printDifference(ctx context.Context, b *control.Batch) error {
 	if err != nil || len(some) == 0 {
 		return err
 	}
-	a.print("")
+	a.printf("")
 	err = a.show(differenceTable(d, some[max(0, len(some)-shownItems):]))
 	if len(some) > shownItems && !d.Dictionary {
-		a.hint(fmt.Sprint("batches changes ", b.ID), "the whole difference")
+		a.hint(fmt.Sprint("batches changes ", b.ID), "hint.whole_difference")
 	} else if len(some) > shownItems {
-		a.hint(fmt.Sprintf("dict diff %s --batch %d", d.Name, b.ID), "the whole difference")
+		a.hint(fmt.Sprintf("dict diff %s --batch %d", d.Name, b.ID), "hint.whole_difference")
 	}
 	return err
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/probe"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -80,15 +80,15 @@ func (o overdue) Error() string { return string(o) }
 func (a *app) examineFeed(ctx context.Context, feed *project.Feed) (string, error) {
 	rows, err := a.loader.Audit(ctx, feed)
 	if _, lost := errors.AsType[layers.Loss](err); lost {
-		return "", fmt.Errorf("%s; unless a part is only detached, %s", strings.ReplaceAll(err.Error(), "\n", "; "), restoreAdvice)
+		return "", message.Error("doctor.rows_lost", "cause", strings.ReplaceAll(err.Error(), "\n", "; "), "advice", restoreAdvice)
 	} else if err != nil {
 		return "", err
 	}
 	held, err := a.stores.Control.Batches(ctx, control.BatchFilter{Feed: feed.Name, Status: control.Held})
 	if err == nil && len(held) > 0 {
-		err = fmt.Errorf("batch %d of %s is held: %s", held[0].ID, feed.Name, held[0].Reason)
+		err = message.Error("doctor.batch_held", "batch", held[0].ID, "feed", feed.Name, "reason", held[0].Reason)
 	}
-	detail := humanize.Comma(rows) + " rows, as in the ledger"
+	detail := message.Text("doctor.rows_agree", "rows", humanize.Comma(rows))
 	if err == nil && feed.Source.Remote() {
 		found, err := probe.Connection(ctx, a.project, feed.Source.Connection)
 		return detail + "; " + found, err

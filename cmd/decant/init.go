@@ -9,6 +9,7 @@ import (
 
 	"github.com/decant-etl/decant/examples"
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -26,7 +27,7 @@ func (a *app) initCommand() *cobra.Command {
 				return a.initFrom(cmd.Context(), from)
 			}
 			if slices.ContainsFunc([]string{"feed", "format", "encoding", "sheet", "records"}, cmd.Flags().Changed) {
-				return project.UsageError("--feed, --format, --encoding, --sheet and --records go with --from FILE")
+				return project.Usage("draft.flags_need_file")
 			}
 			return a.initExample(example)
 		},
@@ -43,13 +44,13 @@ func (a *app) initCommand() *cobra.Command {
 }
 
 func (a *app) initExample(example string) error {
-	now, name, whose := time.Now(), examples.DataZone, "that of the example's data"
+	now, name, whose := time.Now(), examples.DataZone, message.Text("project.zone_of_example")
 	if example == examples.Starter {
 		zone, err := machineZone("/etc")
 		if err != nil {
 			return err
 		}
-		now, name, whose = now.In(zone), zone.String(), "this machine's"
+		now, name, whose = now.In(zone), zone.String(), message.Text("project.zone_of_machine")
 	}
 	files, err := examples.Create(a.dir, example, now)
 	if err != nil {
@@ -61,6 +62,6 @@ func (a *app) initExample(example string) error {
 	}
 	err = a.show(table)
 	a.sayZone(name, whose)
-	a.hint("run", "load it")
+	a.hint("run", "hint.load")
 	return err
 }

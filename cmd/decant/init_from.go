@@ -13,6 +13,7 @@ import (
 	"github.com/decant-etl/decant/examples"
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/draft"
 	"github.com/decant-etl/decant/internal/project"
 )
@@ -42,7 +43,7 @@ func (a *app) initFrom(ctx context.Context, from fileToProfile) error {
 			return err
 		}
 		if _, err := p.Feed(name); err == nil {
-			return project.UsageError(fmt.Sprintf("the name %q is taken; give the new feed another with --feed", name))
+			return project.Usage("draft.name_taken", "name", name)
 		}
 		zone = p.Zone
 	}
@@ -64,16 +65,16 @@ func (a *app) initFrom(ctx context.Context, from fileToProfile) error {
 	if err := writeNew(filepath.Join(a.dir, file), feed.YAML(written)); err != nil {
 		return err
 	}
-	a.print("%s: %s, %d records, %d of them malformed.", from.path, profile.Format, profile.Rows, profile.Malformed)
+	a.print("draft.file_profiled", "path", from.path, "format", profile.Format, "records", profile.Rows, "malformed", profile.Malformed)
 	err = a.show(a.profileTable(feed))
 	for _, notice := range profile.Notices {
-		a.say("%s", notice)
+		a.notice(notice)
 	}
-	a.say("Wrote %s.", strings.Join(append(created, file), ", "))
+	a.say("project.files_written", "files", strings.Join(append(created, file), ", "))
 	if fresh {
-		a.sayZone(zone.String(), "this machine's")
+		a.sayZone(zone.String(), message.Text("project.zone_of_machine"))
 	}
-	a.hint("run "+name, "load it, once you have checked "+file)
+	a.hint("run "+name, "hint.load_checked", "file", file)
 	return err
 }
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -29,7 +28,7 @@ func machineZone(etc string) (*time.Location, error) {
 	}
 	zone, err := time.LoadLocation(name)
 	if err != nil || zone == time.Local {
-		return nil, project.UsageError(fmt.Sprintf("%s does not name this machine's time zone; give it as in: TZ=Asia/Shanghai decant init", setting))
+		return nil, project.Usage("project.zone_not_named", "setting", setting)
 	}
 	if name == "Etc/UTC" {
 		return time.UTC, nil
@@ -66,5 +65,5 @@ func zoneOfFile(path, etc string) string {
 
 // sayZone is for a project that has just been written.
 func (a *app) sayZone(zone, whose string) {
-	a.say("The time zone is %s, which is %s. To use another, change `timezone` in %s now: after the first load it is fixed.", zone, whose, project.File)
+	a.say("project.zone_chosen", "zone", zone, "whose", whose, "file", project.File)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/jonboulle/clockwork"
 	"github.com/spf13/cobra"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/jobs"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -46,7 +47,7 @@ func (a *app) jobsCommand() *cobra.Command {
 		onRun("resume", "Go on with a run at the step that failed, or with the schedule of a paused job", a.resume),
 		onRun("cancel", "End a run that is going on", a.cancel),
 		onJob("pause", "Leave out a job's slots until it is resumed", func(ctx context.Context, job *project.Job) error {
-			a.hint("jobs resume "+job.Name, "go on with its next slot")
+			a.hint("jobs resume "+job.Name, "hint.next_slot")
 			return errors.Join(a.stores.Control.PauseJob(ctx, job.Name, true), a.listJobs(ctx, job))
 		}))
 }
@@ -55,7 +56,7 @@ func (a *app) runner() *jobs.Runner {
 	return &jobs.Runner{Project: a.project, Stores: a.stores, Loader: a.loader, KPIs: a.kpis, Clock: clockwork.NewRealClock(),
 		Say: func(run *control.JobRun, line control.JobLine) {
 			if line.Task != "" {
-				a.say("%s %s %s: %s", line.At.In(a.project.Zone).Format(time.TimeOnly), run.Job, line.Task, line.Message)
+				a.notice(fmt.Sprintf("%s %s %s: %s", line.At.In(a.project.Zone).Format(time.TimeOnly), run.Job, line.Task, line.Message))
 			}
 		}}
 }
@@ -85,13 +86,13 @@ func (a *app) resume(ctx context.Context, job *project.Job, run *control.JobRun)
 	case err != nil:
 		return err
 	case schedules[job.Name].Paused:
-		a.say("%s is no longer paused.", job.Name)
+		a.say("job.unpaused", "job", job.Name)
 		if run != nil && run.Status != control.Succeeded {
-			a.hint(fmt.Sprint("jobs resume ", run.ID), "also go on with that run")
+			a.hint(fmt.Sprint("jobs resume ", run.ID), "hint.resume_run")
 		}
 		return errors.Join(a.stores.Control.PauseJob(ctx, job.Name, false), a.listJobs(ctx, job))
 	case run == nil || run.Status == control.Succeeded:
-		return project.UsageError(fmt.Sprintf("there is nothing to resume; `decant jobs run %s` starts a run", job.Name))
+		return project.Usage("job.nothing_to_resume", "job", job.Name)
 	}
 	run, err = a.runner().Resume(ctx, run)
 	return a.reportRun(ctx, job, run, err)
@@ -99,12 +100,12 @@ func (a *app) resume(ctx context.Context, job *project.Job, run *control.JobRun)
 
 func (a *app) cancel(ctx context.Context, job *project.Job, run *control.JobRun) (err error) {
 	if run == nil {
-		return project.UsageError(job.Name + " has never run")
+		return project.Usage("job.never_run", "job", job.Name)
 	}
 	for err = a.runner().Cancel(ctx, run); err == nil && run.EndedAt == nil; {
 		time.Sleep(100 * time.Millisecond)
 		if run, err = a.stores.Control.JobRun(ctx, run.ID); err == nil && run.Status == control.Queued {
-			a.say("Run %d will not start.", run.ID)
+			a.say("job.will_not_start", "run", run.ID)
 			break
 		}
 	}
@@ -126,14 +127,14 @@ func (a *app) settleRun(ctx context.Context, run *control.JobRun) error {
 	if len(a.project.Notify) > 0 && ctx.Err() == nil {
 		findings, whole := a.survey().Findings(ctx, time.Now())
 		if err := a.tell(ctx, findings, whole); err != nil {
-			a.say("warning: %v", err)
+			a.say("command.warning", "cause", err)
 		}
 	}
 	if run.Status == control.Succeeded {
 		return nil
 	}
-	a.hint(fmt.Sprint("jobs resume ", run.ID), "go on at the step that failed")
-	return fmt.Errorf("run %d of %s %s: %s", run.ID, run.Job, run.Status, run.Reason)
+	a.hint(fmt.Sprint("jobs resume ", run.ID), "hint.resume_step")
+	return message.Error("job.run_failed", "run", run.ID, "job", run.Job, "status", run.Status, "reason", run.Reason)
 }
 
 // runJobs is `decant run` for jobs. Its result is the batches that they made.

@@ -84,9 +84,9 @@ func (a *app) showRun(_ context.Context, job *project.Job, run *control.JobRun) 
 	}
 	id := export.Value{}
 	if run == nil {
-		a.print("%s has not run yet.", job.Name)
+		a.print("job.not_run_yet", "job", job.Name)
 	} else {
-		a.print("Run %d of %s, started %s by %s: %s", run.ID, run.Job, a.moment(&run.StartedAt).Text, run.Actor, run.Status)
+		a.print("job.run_heading", "run", run.ID, "job", run.Job, "time", a.moment(&run.StartedAt).Text, "actor", run.Actor, "status", run.Status)
 		id = export.Int(run.ID)
 	}
 	if run == nil || len(run.Tasks) == 0 {
@@ -105,7 +105,7 @@ func (a *app) showRun(_ context.Context, job *project.Job, run *control.JobRun) 
 
 func (a *app) showLog(ctx context.Context, job *project.Job, run *control.JobRun) error {
 	if run == nil {
-		return project.UsageError(job.Name + " has never run")
+		return project.Usage("job.never_run", "job", job.Name)
 	}
 	lines, err := a.stores.Control.JobLog(ctx, run.ID)
 	if err != nil {
@@ -113,7 +113,7 @@ func (a *app) showLog(ctx context.Context, job *project.Job, run *control.JobRun
 	}
 	table := &export.Table{Columns: export.Columns("at", "step", "message")}
 	for _, line := range lines {
-		a.print("%s %s: %s", a.moment(&line.At).Text, cmp.Or(line.Task, job.Name), line.Message)
+		a.printf("%s %s: %s", a.moment(&line.At).Text, cmp.Or(line.Task, job.Name), line.Message)
 		table.Add(a.moment(&line.At), export.TextOrNull(line.Task), export.Text(line.Message))
 	}
 	if !a.json {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -61,10 +60,10 @@ func (a *app) queryKPI(ctx context.Context, name string, request kpi.Request, ou
 	if output.file != "" {
 		output.format = export.FormatOf(output.file)
 	} else if a.json && output.format != "" {
-		return project.UsageError("give --json or --format, not both")
+		return project.Usage("command.json_and_format")
 	}
 	if output.format+output.file != "" && !slices.Contains(export.Formats, output.format) {
-		return project.UsageError(fmt.Sprintf("cannot write the format %q; there are %s", output.format, strings.Join(export.Formats, ", ")))
+		return project.Usage("command.format_unknown", "format", output.format, "formats", strings.Join(export.Formats, ", "))
 	}
 	answer, err := a.kpis.Query(ctx, k, request)
 	switch {
@@ -73,7 +72,7 @@ func (a *app) queryKPI(ctx context.Context, name string, request kpi.Request, ou
 	case output.explain:
 		return a.showSQL(answer.SQL)
 	case output.file != "":
-		a.print("Writing %d rows to %s.", len(answer.Rows), output.file)
+		a.print("command.writing_rows", "rows", len(answer.Rows), "file", output.file)
 		return answer.Save(a.inProject(output.file))
 	case output.format != "":
 		return export.Write(output.format, a.stdout, answer.Write)
@@ -88,7 +87,7 @@ func (a *app) showSQL(statements []string) error {
 	for _, statement := range statements {
 		table.Add(export.Text(statement))
 		a.printLines(statement)
-		a.print("")
+		a.printf("")
 	}
 	if a.json {
 		return a.show(table)

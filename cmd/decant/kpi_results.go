@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
@@ -69,7 +70,7 @@ func (a *app) reportTests(subject string, results []*control.KPITest, junit stri
 		failed += min(1, len(result.Failures))
 	}
 	if failed > 0 {
-		return fmt.Errorf("%d of %d tests failed", failed, len(results))
+		return message.Error("kpitest.some_failed", "failed", failed, "total", len(results))
 	}
 	return nil
 }
@@ -97,7 +98,7 @@ func (a *app) showTests(subject string, results []*control.KPITest, dated bool, 
 	}
 	for _, r := range results {
 		for _, failure := range r.Failures {
-			a.print("%s, %s: %s", r.KPI, r.Test, failure)
+			a.printf("%s, %s: %s", r.KPI, r.Test, failure)
 		}
 	}
 	if junit == "" {

@@ -3,11 +3,11 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers"
@@ -63,23 +63,23 @@ func (a *app) reportRehearsal(feed *project.Feed, batches []*control.Batch, r *l
 		table.Columns = append(table.Columns, export.Columns("sample_rejects", "sample_changes")...)
 	}
 	err := a.show(table)
-	examples := func(fate string, table *export.Table) {
+	examples := func(heading message.Code, table *export.Table) {
 		if len(table.Rows) > 0 && !a.json {
-			a.print("")
-			a.print("The first rows that would be %s:", fate)
+			a.printf("")
+			a.print(heading)
 			err = errors.Join(err, a.show(table))
 		}
 	}
-	examples("changed", differenceTable(feed, differences))
-	examples("turned away", rejects)
+	examples("batch.sample_changes", differenceTable(feed, differences))
+	examples("batch.sample_rejects", rejects)
 	for _, b := range batches {
 		a.sayNotices(b)
 		if b.Status != control.DryRun {
-			err = errors.Join(err, fmt.Errorf("%s is %s: %s", b.Feed, b.Status, b.Reason))
+			err = errors.Join(err, message.Error("batch.not_published", "feed", b.Feed, "status", b.Status, "reason", b.Reason))
 		} else if b.Reason != "" {
-			a.say("%s would be held: %s", b.Feed, b.Reason)
+			a.say("batch.would_be_held", "feed", b.Feed, "reason", b.Reason)
 		}
 	}
-	a.say("This was a dry run: nothing was stored.")
+	a.say("batch.dry_run")
 	return err
 }

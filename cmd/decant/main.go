@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/embedded"
 	"github.com/decant-etl/decant/internal/store/stores"
@@ -27,7 +28,7 @@ const (
 )
 
 // errReported fails a command whose output already says why.
-var errReported = errors.New("reported")
+var errReported = message.Error("command.reported")
 
 // commands are the top-level commands. Each registers itself from its own file.
 var commands []func(*app) *cobra.Command
@@ -87,7 +88,8 @@ func (a *app) exitStatus(ctx context.Context, err error) int {
 		return exitDone
 	}
 	if ctx.Err() != nil {
-		a.say("Stopped. Nothing is half published; run the command again to go on.")
+		defer a.listErrors(message.New("command.stopped"))
+		a.say("command.stopped")
 		return exitFailed
 	}
 	for line := range strings.Lines(err.Error()) {
@@ -98,8 +100,12 @@ func (a *app) exitStatus(ctx context.Context, err error) int {
 	_, inFiles := errors.AsType[*project.Error](err)
 	_, inUsage := errors.AsType[project.UsageError](err)
 	if !a.parsed {
-		a.say("`decant help` lists the commands, and --help the flags of each.")
+		a.say("command.see_help")
+		if message.CodeOf(err) == message.Unknown {
+			err = message.Error("command.usage", "cause", err)
+		}
 	}
+	a.listErrors(err)
 	if inFiles || inUsage || !a.parsed {
 		return exitUsage
 	}
@@ -109,7 +115,7 @@ func (a *app) exitStatus(ctx context.Context, err error) int {
 // group is a command that only holds others.
 func group(use, short string, members ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
-		return project.UsageError(fmt.Sprintf("`%[1]s` needs a subcommand; `%[1]s --help` lists them", cmd.CommandPath()))
+		return project.Usage("command.subcommand_missing", "command", cmd.CommandPath())
 	}}
 	cmd.AddCommand(members...)
 	return cmd

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // screenRows is how many rows people get of a list that may be long, unless they ask for more.
@@ -36,36 +37,37 @@ func (a *app) show(table *export.Table) error {
 }
 
 // print writes a line of the result for people. Programs get the table alone.
-func (a *app) print(format string, args ...any) {
+func (a *app) print(code message.Code, args ...any) { a.printf("%s", message.New(code, args...)) }
+
+// printf is print for a line that has no words of its own.
+func (a *app) printf(format string, args ...any) {
 	if !a.json {
 		_, _ = fmt.Fprintln(a.stdout, export.Printable(fmt.Sprintf(format, args...)))
 	}
 }
 
-// printLines is print for text of several lines.
+// printLines is printf for text of several lines.
 func (a *app) printLines(text string) {
 	for line := range strings.Lines(text) {
-		a.print("%s", strings.TrimSuffix(line, "\n"))
+		a.printf("%s", strings.TrimSuffix(line, "\n"))
 	}
 }
 
-// say writes a notice or a hint, which is no part of the result.
-func (a *app) say(format string, args ...any) {
-	_, _ = fmt.Fprintln(a.stderr, export.Printable(fmt.Sprintf(format, args...)))
-}
+// say writes a notice, which is no part of the result.
+func (a *app) say(code message.Code, args ...any) { a.notice(message.Text(code, args...)) }
 
-// notice is say for the packages that report as they work.
-func (a *app) notice(message string) { a.say("%s", message) }
+// notice is say for a text that is worded already.
+func (a *app) notice(text string) { _, _ = fmt.Fprintln(a.stderr, export.Printable(text)) }
 
 // hint suggests the next step to people, as a command that works from where they are.
-func (a *app) hint(command, purpose string) {
+func (a *app) hint(command string, purpose message.Code, args ...any) {
 	if a.json {
 		return
 	}
 	if a.dir != "." {
 		command = "-C " + a.dir + " " + command
 	}
-	a.say("→ decant %s   # %s", command, purpose)
+	a.notice("→ decant " + command + "   # " + message.Text(purpose, args...))
 }
 
 // moment is a time in the project's zone, to the second, or null for none.

@@ -90,17 +90,17 @@ func keyText(feed *project.Feed, key map[string]string) string {
 // sumUp fails the command if a difference is left that a load could mend.
 func (a *app) sumUp(feed *project.Feed, result *layers.Reconciliation) error {
 	if len(result.Rows) == 0 {
-		a.print("DW equals the source.")
+		a.print("reconcile.equal")
 		return nil
 	}
 	var counts []string
 	for _, reason := range slices.Sorted(maps.Keys(result.Rows)) {
 		counts = append(counts, humanize.Comma(result.Rows[reason])+" "+reason)
 	}
-	a.say("Rows that differ: %s.", strings.Join(counts, ", "))
+	a.say("reconcile.differing", "counts", strings.Join(counts, ", "))
 	if result.Settled() {
 		return nil
 	}
-	a.hint("reconcile "+feed.Name+" --repair", "load the difference as a batch")
+	a.hint("reconcile "+feed.Name+" --repair", "hint.repair")
 	return errReported
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -72,7 +71,7 @@ func (a *app) rejectsHistoryCommand() *cobra.Command {
 			if err != nil {
 				return err
 			} else if len(table.Rows) == 0 {
-				return project.UsageError(fmt.Sprintf("%s has no reject %q", feed.Name, ids[0]))
+				return project.Usage("reject.not_found", "feed", feed.Name, "id", ids[0])
 			}
 			return a.show(table)
 		}),
@@ -128,11 +127,11 @@ func (a *app) showRejects(ctx context.Context, feeds []*project.Feed, filter lay
 		}
 	}
 	if len(table.Rows) == 0 {
-		a.print("No rejects.")
+		a.print("reject.none")
 		return nil
 	}
 	if more {
-		defer a.say("There are more: --limit shows more, and --json all.")
+		defer a.say("reject.more")
 	}
 	return a.show(table)
 }

@@ -31,10 +31,10 @@ func (a *app) rejectsExportCommand() *cobra.Command {
 				table.Add(export.Text(strings.TrimPrefix(file.Path, a.project.Dir+"/")), export.Int(file.Rows))
 			}
 			if len(files) == 0 {
-				a.print("No rejects.")
+				a.print("reject.none")
 				return nil
 			}
-			defer a.hint(fmt.Sprintf("rejects replay %s %s", feed.Name, table.Rows[0][0].Text), "once the marked cells are corrected")
+			defer a.hint(fmt.Sprintf("rejects replay %s %s", feed.Name, table.Rows[0][0].Text), "hint.replay")
 			return a.show(table)
 		}),
 	}
@@ -69,16 +69,16 @@ func (a *app) rejectsDismissCommand() *cobra.Command {
 		RunE: a.onFeed(func(ctx context.Context, feed *project.Feed, ids []string) error {
 			filter.IDs = ids
 			if len(ids) == 0 && filter.Batch == 0 && filter.Class == "" {
-				return project.UsageError("say which rejects to dismiss: by their ids, --class or --batch")
+				return project.Usage("reject.dismiss_which")
 			}
 			batch, dismissed, err := a.loader.Dismiss(ctx, feed, filter, note)
 			if err != nil || batch == nil {
-				a.print("No reject was dismissed.")
+				a.print("reject.none_dismissed")
 				return err
 			}
 			table := &export.Table{Columns: export.Columns("batch", "feed", "dismissed")}
 			table.Add(export.Int(batch.ID), export.Text(feed.Name), export.Int(dismissed))
-			defer a.hint(fmt.Sprint("undo ", batch.ID), "opens them again")
+			defer a.hint(fmt.Sprint("undo ", batch.ID), "hint.reopen")
 			return a.show(table)
 		}),
 	}

@@ -37,7 +37,7 @@ func (a *app) batchTable(batches ...*control.Batch) *export.Table {
 func (a *app) report(batches []*control.Batch, err error) error {
 	if len(batches) == 0 {
 		if err == nil {
-			a.print("Nothing new to load.")
+			a.print("batch.nothing_new")
 		}
 		return err
 	}
@@ -46,17 +46,17 @@ func (a *app) report(batches []*control.Batch, err error) error {
 	for _, b := range batches {
 		a.sayNotices(b)
 		if b.Status != control.Published {
-			a.say("Batch %d of %s is %s: %s", b.ID, b.Feed, b.Status, b.Reason)
+			a.say("batch.outcome", "batch", b.ID, "feed", b.Feed, "status", b.Status, "reason", b.Reason)
 			err = errors.Join(err, errReported)
 		}
 		if b.Status == control.Held {
-			a.hint(fmt.Sprintf("batches show %d", b.ID), "then mend the cause and run again, or release or discard it")
+			a.hint(fmt.Sprintf("batches show %d", b.ID), "hint.mend")
 		} else if b.Counts.Loaded+b.Counts.Unchanged < b.Counts.Read {
 			explain = b
 		}
 	}
 	if explain != nil {
-		a.hint(fmt.Sprintf("batches show %d", explain.ID), "why rows were turned away")
+		a.hint(fmt.Sprintf("batches show %d", explain.ID), "hint.why_rejected")
 	}
 	return err
 }
@@ -68,7 +68,7 @@ func (a *app) sayNotices(b *control.Batch) {
 		for _, notice := range file.Details.Notices {
 			if !slices.Contains(said, notice) {
 				said = append(said, notice)
-				a.say("%s: %s: %s", b.Feed, file.Name, notice)
+				a.notice(fmt.Sprintf("%s: %s: %s", b.Feed, file.Name, notice))
 			}
 		}
 	}

@@ -28,7 +28,7 @@ func (a *app) reprocessCommand() *cobra.Command {
 	_, _ = cmd.MarkFlagRequired("from"), cmd.MarkFlagRequired("to") // the flags exist
 	return a.loading(cmd, func(ctx context.Context, loader *layers.Loader, feed *project.Feed, _ []string) ([]*control.Batch, error) {
 		if from.After(to) {
-			return nil, project.UsageError("--from is later than --to")
+			return nil, project.Usage("command.from_after_to")
 		}
 		return loader.Reprocess(ctx, feed, from, to)
 	})

@@ -32,13 +32,13 @@ func (a *app) runCommand() *cobra.Command {
 			case err != nil:
 				return err
 			case named != nil && (len(feeds) > 0 || resnapshot || skipLost || from+to != ""):
-				return project.UsageError("name jobs alone, with no feed and no flag for one")
+				return project.Usage("command.jobs_alone")
 			case named != nil:
 				return a.report(a.runJobs(ctx, named))
 			case !resnapshot && !skipLost && from+to == "":
 				return errors.Join(a.report(a.loader.Run(ctx, feeds...)), a.sayWarnings(ctx, feeds))
 			case len(feeds) != 1:
-				return project.UsageError("--from, --to, --resnapshot and --skip-lost are for one feed; name it")
+				return project.Usage("command.flags_need_one_feed")
 			case skipLost:
 				return a.report(a.loader.SkipLost(ctx, feeds[0]))
 			case resnapshot:
@@ -60,7 +60,7 @@ func (a *app) runCommand() *cobra.Command {
 func (a *app) sayWarnings(ctx context.Context, feeds []*project.Feed) error {
 	warnings, err := a.loader.Warnings(ctx, time.Now(), feeds...)
 	for _, warning := range warnings {
-		a.say("Warning: %s", warning)
+		a.say("feed.warning", "cause", warning)
 		err = errReported
 	}
 	return err

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"net/url"
 	"os"
 	"strings"
@@ -40,7 +39,7 @@ func setFromFile(variable, fileVariable string, value func(secret string) string
 	}
 	text, err := os.ReadFile(path)
 	if err != nil {
-		return project.UsageError(fmt.Sprintf("%s: %s", fileVariable, err))
+		return project.Usage("command.secret_file_unreadable", "variable", fileVariable, "cause", err)
 	}
 	return os.Setenv(variable, value(strings.TrimRight(strings.TrimPrefix(string(text), "\ufeff"), "\r\n")))
 }

@@ -62,7 +62,7 @@ func (o *serveOptions) secure(p *project.Project, listener net.Listener) (net.Li
 		return &pair, err
 	}
 	if _, err := read(nil); err != nil {
-		return nil, project.UsageError("--tls-cert and --tls-key: " + err.Error())
+		return nil, project.Usage("serve.tls_invalid", "cause", err)
 	}
 	return tls.NewListener(listener, &tls.Config{GetCertificate: read, MinVersion: tls.VersionTLS12}), nil
 }
@@ -85,7 +85,7 @@ func (a *app) serve(ctx context.Context, options serveOptions) error {
 	}
 	address, ok := project.ListenAddress(options.listen)
 	if !ok {
-		return project.UsageError("write --listen as a port, or as 0.0.0.0:PORT to take connections from other machines")
+		return project.Usage("serve.listen_invalid")
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {

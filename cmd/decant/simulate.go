@@ -21,12 +21,12 @@ func (a *app) simulateCommand() *cobra.Command {
 		RunE: a.withProject(func(ctx context.Context, _ []string) error {
 			live, err := a.project.Feed("live")
 			if err != nil || live.Source.Listen == "" || every < time.Second {
-				return project.UsageError("the simulator needs the oil-water example, which `decant demo` makes, and an --every of at least 1s")
+				return project.Usage("demo.simulator_needs_example")
 			}
 			ctx, cancel := context.WithTimeout(ctx, length)
 			defer cancel()
 			var packets atomic.Int64
-			a.say("Sending to %s for %s; Ctrl-C stops.", live.Source.Listen, length)
+			a.say("demo.sending", "address", live.Source.Listen, "duration", length)
 			go func() {
 				for tick := time.Tick(5 * time.Second); ; {
 					select {
@@ -34,9 +34,9 @@ func (a *app) simulateCommand() *cobra.Command {
 						return
 					case <-tick:
 					}
-					a.say("%d packets acknowledged", packets.Load())
+					a.say("demo.acknowledged", "packets", packets.Load())
 					if packets.Load() == 0 {
-						a.hint("serve", "must be running")
+						a.hint("serve", "hint.serve")
 					}
 				}
 			}()

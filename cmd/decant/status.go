@@ -44,18 +44,18 @@ func (a *app) showFindings(findings []status.Finding) (err error) {
 	for _, f := range findings {
 		if f.State.NeedsCare() {
 			err = errReported
-			a.print("%s: %s", f.State, f.Subject())
-			a.print("  %s", f.Detail)
-			a.print("  → %s", f.Advice)
-			a.print("")
+			a.printf("%s: %s", f.State, f.Subject())
+			a.printf("  %s", f.Detail)
+			a.printf("  → %s", f.Advice)
+			a.printf("")
 		}
 		if a.json || !f.State.NeedsCare() {
 			table.Add(export.Text(string(f.State)), export.Text(f.Kind), export.Text(f.Name), a.moment(&f.At), export.Text(f.Detail), export.TextOrNull(f.Advice))
 		}
 	}
 	if err == nil {
-		a.print("Nothing needs care.")
-		a.print("")
+		a.print("status.all_well")
+		a.printf("")
 	}
 	if !a.json && len(table.Rows) > 0 {
 		dropIfEmpty(table, "advice")

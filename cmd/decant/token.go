@@ -21,7 +21,7 @@ func (a *app) tokenCommand() *cobra.Command {
 		&cobra.Command{Use: "revoke ID", Short: "End a token at once", Args: cobra.ExactArgs(1), RunE: a.opened(func(ctx context.Context, args []string) error {
 			id, err := strconv.ParseInt(args[0], 10, 64)
 			if err != nil {
-				return project.UsageError("give the token's id, which `decant token list` shows")
+				return project.Usage("access.token_id_missing")
 			}
 			if err := a.stores.Control.RevokeToken(ctx, id); err != nil {
 				return err

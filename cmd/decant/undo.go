@@ -19,7 +19,7 @@ func (a *app) undoCommand() *cobra.Command {
 		RunE: a.onBatch(func(ctx context.Context, id int64) (*control.Batch, error) {
 			batch, err := a.loader.Undo(ctx, id, file)
 			if err == nil && batch.Status == control.Published {
-				a.say("%s is undone; the rest of batch %d stays published.", file, id)
+				a.say("batch.file_undone", "file", file, "batch", id)
 			}
 			return batch, err
 		}),

@@ -54,7 +54,7 @@ func (a *app) userSaveCommand(fresh bool) *cobra.Command {
 		if *typed {
 			line, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n') // the last line may have no end
 			if password = strings.TrimRight(line, "\r\n"); password == "" {
-				return project.UsageError("standard input has no password")
+				return project.Usage("access.no_password_on_stdin")
 			}
 		} else if generate {
 			password = newPassword()

@@ -21,14 +21,14 @@ func (a *app) validateCommand() *cobra.Command {
 			}
 			warnings := &export.Table{Columns: export.Columns("warning")}
 			for _, warning := range a.project.Warnings {
-				a.say("warning: %s", warning)
+				a.say("command.warning", "cause", warning)
 				warnings.Add(export.Text(warning))
 			}
 			if a.json {
 				return a.show(warnings)
 			}
-			a.print("The project is valid. Feeds and dictionaries: %d. KPIs: %d.", len(a.project.Feeds), len(a.project.KPIs))
-			a.hint("run", "load what is new")
+			a.print("project.valid", "feeds", len(a.project.Feeds), "kpis", len(a.project.KPIs))
+			a.hint("run", "hint.load_new")
 			return nil
 		}),
 	}

@@ -22,7 +22,7 @@ func (t *triggers) parentTriggers(ctx context.Context) (needed []parentTrigger, 
 	for _, c := range cascades {
 		add := func(event, condition string) {
 			rest := fmt.Sprintf("AFTER %s ON %s FOR EACH ROW\n  INSERT INTO %s (note) SELECT %s FROM DUAL%s", event, t.db.qualified(c.parent), t.entries(),
-				mysqlText(message.Text("capture.cascade_possible", "table", c.parent.Name)), where(condition))
+				mysqlText(message.Text("capture.cascade_possible", "table", fmt.Sprintf("%.50s", c.parent.Name))), where(condition))
 			trigger := parentTrigger{c.parent, t.db.beside(c.parent, fmt.Sprintf("%s_p%.4x", t.owned, sha256.Sum256([]byte(rest)))), rest}
 			if !slices.Contains(needed, trigger) {
 				needed = append(needed, trigger)

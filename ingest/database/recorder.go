@@ -20,7 +20,7 @@ func (s *Source) recorder() *recorder {
 
 func (r *recorder) next(cells [][]byte) *ingest.Record {
 	record := &r.record
-	record.Line, record.Malformed, record.Raw, record.Tag = record.Line+1, "", nil, nil
+	record.Line, record.Malformed, record.Raw, record.Tag = record.Line+1, nil, nil, nil
 	for i, from := range r.layout {
 		if len(from) == 1 {
 			record.Cells[i] = cells[from[0]]
@@ -31,10 +31,10 @@ func (r *recorder) next(cells [][]byte) *ingest.Record {
 			}
 		}
 		if !utf8.Valid(record.Cells[i]) {
-			record.Malformed = message.Text("database.value_not_text")
+			record.Malformed = message.New("database.value_not_text")
 		}
 	}
-	if record.Malformed != "" {
+	if record.Malformed != nil {
 		record.Raw = bytes.ToValidUTF8(bytes.Join(record.Cells, []byte{'\t'}), []byte("\uFFFD"))
 	}
 	return record

@@ -107,7 +107,7 @@ func (d *Devices) examine(entry *Entry) (reply []byte, sound bool) {
 		}
 		password := cmp.Or(d.passwords[string(packet.Header.Get("MN"))], d.passwords[anyDevice])
 		if d.passwords != nil && (password == "" || subtle.ConstantTimeCompare([]byte(password), packet.Header.Get("PW")) != 1) {
-			entry.Fault = message.Text("stream.device_refused")
+			entry.Fault = message.New("stream.device_refused")
 			return nil, false
 		}
 		if reply = packet.Reply(); reply != nil {

@@ -5,6 +5,7 @@ import (
 	"hash/crc32"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // MaxMessage is the size of the largest message that is spooled.
@@ -28,7 +29,11 @@ type Entry struct {
 func (e *Entry) appendTo(frames []byte) []byte {
 	start := len(frames)
 	frames = append(frames, make([]byte, frameHead)...)
-	texts := []string{e.From, e.Format, e.Fault, e.Key, e.Digest}
+	fault := ""
+	if e.Fault != nil {
+		fault = e.Fault.Encode()
+	}
+	texts := []string{e.From, e.Format, fault, e.Key, e.Digest}
 	for _, field := range e.Fields {
 		texts = append(texts, field.Name, field.Value)
 	}
@@ -52,7 +57,10 @@ func entryOf(content []byte) *Entry {
 		text, content = content[size:][:length], content[size:][length:]
 		return text
 	}
-	e := &Entry{Message: ingest.Message{Body: next(), From: string(next()), Format: string(next()), Fault: string(next())}}
+	e := &Entry{Message: ingest.Message{Body: next(), From: string(next()), Format: string(next())}}
+	if fault := string(next()); fault != "" {
+		e.Fault = message.Decode(fault, fault) // older spools have its text
+	}
 	for e.Key, e.Digest = string(next()), string(next()); len(content) > 0; {
 		if field := (ingest.Field{Name: string(next()), Value: string(next())}); field.Name == scopeField {
 			e.Scope = field.Value

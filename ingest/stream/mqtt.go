@@ -92,10 +92,10 @@ func (s *Subscription) entryOf(m mqtt.Message) *Entry {
 			}
 		}
 	} else {
-		entry.Fault = message.Text("stream.earlier_subscription", "topic", s.topic)
+		entry.Fault = message.New("stream.earlier_subscription", "topic", s.topic)
 	}
 	if len(entry.Body) > MaxMessage {
-		entry.Body, entry.Fault = entry.Body[:MaxMessage], message.Text("stream.message_too_long", "limit", MaxMessage>>20)
+		entry.Body, entry.Fault = entry.Body[:MaxMessage], message.New("stream.message_too_long", "limit", MaxMessage>>20)
 	}
 	return entry
 }

@@ -18,7 +18,7 @@ func Passwords(p *project.Project, feed *project.Feed) (map[string]string, error
 	}
 	text, err := os.ReadFile(p.Path(feed.Source.Passwords))
 	if err != nil {
-		return nil, &project.Error{At: feed.At("source.passwords"), Message: err.Error()}
+		return nil, &project.Error{At: feed.At("source.passwords"), Cause: err}
 	}
 	passwords := map[string]string{}
 	for i, line := range strings.Split(strings.TrimPrefix(string(text), "\uFEFF"), "\n") {

@@ -104,7 +104,7 @@ func (s Segment) damaged(offset int64, visit func(*Entry) error) error {
 	if err := os.Link(s.path, kept); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	return visit(&Entry{Message: ingest.Message{Fault: message.Text("stream.spool_tail_damaged", "bytes", s.Size-offset, "path", filepath.Base(kept))}})
+	return visit(&Entry{Message: ingest.Message{Fault: message.New("stream.spool_tail_damaged", "bytes", s.Size-offset, "path", filepath.Base(kept))}})
 }
 
 // Remove is for a segment that the ledger has dealt with.

@@ -57,7 +57,7 @@ func AsUsage(err error) error { return usageError{err} }
 
 type usageError struct{ error }
 
-func (e usageError) Unwrap() []error { return []error{e.error, AsUsage(e)} }
+func (e usageError) Unwrap() []error { return []error{e.error, UsageError(e.error.Error())} }
 
 // ParameterError is a UsageError that one named part of a request has caused.
 type ParameterError struct {

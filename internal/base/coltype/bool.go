@@ -31,7 +31,7 @@ func init() {
 	})
 }
 
-var notBool = typeProblem("not true or false; 1, 0, yes, no, y, n, t, f, 是 and 否 are read too")
+var notBool = typeProblem("cell.not_bool")
 
 func parseBool(p *Parser, text []byte) *Problem {
 	p.Value.Plain = string(text) == "true" || string(text) == "false"

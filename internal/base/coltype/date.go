@@ -30,7 +30,7 @@ func init() {
 	})
 }
 
-var hasClock = typeProblem("a date column would lose the time of day; make its type datetime")
+var hasClock = typeProblem("cell.has_time_of_day")
 
 func parseDate(p *Parser, text []byte) *Problem {
 	m, wrong := p.readMoment(text)

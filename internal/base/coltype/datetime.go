@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/parquet-go/parquet-go"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // DateTime is an instant, in microseconds from 1970. It is shown in the project's time zone.
@@ -36,7 +38,7 @@ func init() {
 	})
 }
 
-var tooPrecise = &Problem{"scale", "finer than a microsecond; set `round: true`"}
+var tooPrecise = &Problem{"scale", message.New("cell.too_precise")}
 
 func parseDateTime(p *Parser, text []byte) *Problem {
 	m, wrong := p.readMoment(text)

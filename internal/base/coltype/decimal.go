@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/parquet-go/parquet-go"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Decimal is an exact number with a fixed count of places.
@@ -61,12 +63,12 @@ func parseDecimal(p *Parser, text []byte) *Problem {
 	}
 	wrong := p.parseScaled(text, func(units *big.Int) *Problem {
 		if len(strings.TrimPrefix(units.String(), "-")) > p.Precision {
-			return &Problem{"precision", fmt.Sprintf("more than %d digits; raise `precision`", p.Precision)}
+			return &Problem{"precision", message.New("cell.too_many_digits", "precision", p.Precision)}
 		}
 		return nil
 	})
 	if wrong == notWhole {
-		return &Problem{"scale", fmt.Sprintf("more than %d decimal places; raise `scale`, or set `round: true`", p.Scale)}
+		return &Problem{"scale", message.New("cell.too_many_places", "scale", p.Scale)}
 	}
 	return wrong
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/ncruces/go-strftime"
 	"github.com/shopspring/decimal"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/base/serialdate"
 )
 
@@ -19,12 +20,12 @@ const firstYear, lastYear = 1900, 2261
 const secondsPerDay = 86400
 
 var (
-	notDate       = typeProblem("not a date or time in a known spelling; declare its `format`, which may also be epoch, epoch_ms or excel")
-	noSuchDate    = typeProblem("no such date or time")
-	yearRange     = &Problem{"range", fmt.Sprintf("outside the years %d to %d; if it stands for no date, list it in `nulls`", firstYear, lastYear)}
-	dateAmbiguous = &Problem{"ambiguous", "the order of day, month and year is ambiguous; declare the `format`, such as \"%d/%m/%Y\""}
-	clockSkipped  = &Problem{"ambiguous", "a clock change in the project's `timezone` skips this local time; give it an offset, or set the column's `clock_change` to earlier or later"}
-	clockRepeated = &Problem{"ambiguous", "a clock change in the project's `timezone` repeats this local time; give it an offset, or set the column's `clock_change` to earlier or later"}
+	notDate       = typeProblem("cell.not_a_date")
+	noSuchDate    = typeProblem("cell.no_such_date")
+	yearRange     = &Problem{"range", message.New("cell.year_out_of_range", "first", firstYear, "last", lastYear)}
+	dateAmbiguous = &Problem{"ambiguous", message.New("cell.date_ambiguous")}
+	clockSkipped  = &Problem{"ambiguous", message.New("cell.clock_skipped")}
+	clockRepeated = &Problem{"ambiguous", message.New("cell.clock_repeated")}
 )
 
 // moment is a date and time as it was written.
@@ -58,10 +59,10 @@ func (p *Parser) CheckFormat() error {
 	sample := time.Date(2024, time.November, 25, 0, 0, 0, 0, time.UTC)
 	read, err := strftime.Parse(p.Format, strftime.Format(p.Format, sample))
 	if err != nil {
-		return fmt.Errorf("`format` cannot be used for reading: %w", err)
+		return message.Error("column.format_unreadable", "cause", err)
 	}
 	if read.Year() != sample.Year() || read.Month() != sample.Month() {
-		return fmt.Errorf("`format` must be strftime with at least a year and a month, such as %q", "%d/%m/%Y")
+		return message.Error("column.format_incomplete", "example", "%d/%m/%Y")
 	}
 	return nil
 }
@@ -99,7 +100,7 @@ func (p *Parser) readMoment(text []byte) (moment, *Problem) {
 	if len(written) >= len(time.DateOnly) && written[4] == '-' && written[7] == '-' && !strings.HasPrefix(p.Format, "%Y-%d") {
 		return scanMoment([]byte(written))
 	}
-	return moment{}, typeProblem("not a date or time in the format " + p.Format)
+	return moment{}, typeProblem("cell.not_in_format", "format", p.Format)
 }
 
 func isoDate(text []byte) bool { return text[4] == '-' && text[7] == '-' && text[9]-'0' <= 9 }

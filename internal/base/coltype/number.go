@@ -5,17 +5,19 @@ import (
 	"strings"
 
 	"github.com/shopspring/decimal"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // MaxNumberBytes keeps arithmetic on a hostile cell short.
 const MaxNumberBytes = 400
 
 var (
-	notNumber      = typeProblem("not a number")
-	notWhole       = typeProblem("not a whole number")
-	outOfRange     = typeProblem("too large for the column's type")
-	commaAmbiguous = &Problem{"ambiguous", "the comma may be a decimal mark or a thousands separator; set `decimal` under `source` to \",\" or \".\""}
-	otherMark      = typeProblem("not a number with this feed's decimal mark; see `decimal` under `source`")
+	notNumber      = typeProblem("cell.not_a_number")
+	notWhole       = typeProblem("cell.not_whole")
+	outOfRange     = typeProblem("cell.too_large")
+	commaAmbiguous = &Problem{"ambiguous", message.New("cell.comma_ambiguous")}
+	otherMark      = typeProblem("cell.other_decimal_mark")
 )
 
 // Reasonable keeps an exponent such as 1e999999999 from being multiplied out.

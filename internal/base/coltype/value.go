@@ -6,6 +6,8 @@ import (
 	"math/big"
 
 	"github.com/shopspring/decimal"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Value is one typed cell.
@@ -55,9 +57,14 @@ func (v *Value) Compare(other *Value) int {
 }
 
 // Problem is what is wrong with a cell. It never quotes the cell, which may be masked.
-type Problem struct{ Rule, Message string }
+type Problem struct {
+	Rule    string
+	Message *message.Message
+}
 
-func typeProblem(message string) *Problem { return &Problem{"type", message} }
+func typeProblem(code message.Code, args ...any) *Problem {
+	return &Problem{"type", message.New(code, args...)}
+}
 
 // Repair is a set of ways in which a value was mended.
 type Repair uint16

@@ -2,6 +2,7 @@ package hj212
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 
 	"github.com/decant-etl/decant/internal/base/message"
@@ -86,7 +87,7 @@ func (f *Fields) add(field Field) error {
 	if earlier := f.Get(string(field.Name)); earlier == nil {
 		*f = append(*f, field)
 	} else if !bytes.Equal(earlier, field.Value) {
-		return message.Error("hj212.item_repeated", "field", field.Name)
+		return message.Error("hj212.item_repeated", "field", fmt.Sprintf("%.20s", field.Name))
 	}
 	return nil
 }

@@ -46,20 +46,22 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// render shows a code that the catalogue lacks as it is, with its arguments.
+// render gives nothing for a code that the catalogue lacks.
 func (c catalogue) render(lang language.Tag, code Code, values map[string]any) string {
-	area, _, _ := strings.Cut(string(code), ".")
-	if bundle := c[area]; bundle != nil {
-		config := &i18n.LocalizeConfig{MessageID: string(code), TemplateData: values, TemplateParser: parser}
-		if count, err := strconv.Atoi(fmt.Sprint(values["count"])); err == nil {
-			config.PluralCount = count
-		}
-		// An error beside a text only says that English, or the form other, stood in.
-		if text, _ := i18n.NewLocalizer(bundle(), lang.String()).Localize(config); text != "" {
-			return text
-		}
+	if code == Unknown {
+		return fmt.Sprint(values["text"])
 	}
-	return fmt.Sprint(code, " ", values)
+	area, _, _ := strings.Cut(string(code), ".")
+	if c[area] == nil {
+		return ""
+	}
+	config := &i18n.LocalizeConfig{MessageID: string(code), TemplateData: values, TemplateParser: parser}
+	if count, err := strconv.Atoi(fmt.Sprint(values["count"])); err == nil {
+		config.PluralCount = count
+	}
+	// An error beside a text only says that English, or the form other, stood in.
+	text, _ := i18n.NewLocalizer(c[area](), lang.String()).Localize(config)
+	return text
 }
 
 // cachingParser has each template parsed once, which go-i18n does not do by itself where there are functions.

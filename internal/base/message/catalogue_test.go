@@ -35,6 +35,9 @@ func arguments(t *testing.T) map[string][]string {
 			if _, err := parser.Parse(m.One+m.Other, "", ""); err != nil || m.Other == "" {
 				t.Errorf("%s is not a template: %v", m.ID, err)
 			}
+			if strings.Contains(m.One+m.Other, "printf") {
+				t.Errorf("%s: cut the argument where it is given, or else more of it is stored than is shown", m.ID)
+			}
 			var names []string
 			if m.One != "" {
 				names = append(names, "count")
@@ -78,17 +81,10 @@ func TestSourceAndCatalogueAgree(t *testing.T) {
 // converted are the folders and files whose errors all come from the catalogue.
 var converted = []string{
 	"examples/",
-	"ingest/database/",
-	"ingest/dropfolder/",
-	"ingest/internal/",
-	"ingest/kafka/",
-	"ingest/pull/",
-	"ingest/search/",
-	"ingest/stream/",
-	"ingest/webapi/",
-	"internal/base/export/",
-	"internal/base/hj212/",
-	"internal/base/sealed/",
+	"cmd/",
+	"ingest/",
+	"internal/base/",
+	"internal/project/",
 	"internal/operate/access/",
 	"internal/operate/catalogue/",
 	"internal/operate/conform/",
@@ -97,10 +93,7 @@ var converted = []string{
 	"internal/operate/notify/",
 	"internal/operate/probe/",
 	"internal/operate/status/",
-	"internal/store/control/",
-	"internal/store/embedded/",
-	"internal/store/objectstore/",
-	"internal/store/stores/",
+	"internal/store/",
 	"kpi/",
 }
 

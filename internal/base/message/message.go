@@ -73,6 +73,14 @@ func (m *Message) Unwrap() (causes []error) {
 
 // In words the message in a language, or in English where that lacks it.
 func (m *Message) In(lang language.Tag) string {
+	values := m.values(lang)
+	if text := embedded.render(lang, m.Code, values); text != "" || m.Code == Unknown {
+		return text
+	}
+	return fmt.Sprint(m.Code, " ", values)
+}
+
+func (m *Message) values(lang language.Tag) map[string]any {
 	values := make(map[string]any, len(m.args))
 	for _, a := range m.args {
 		values[a.name] = a.value
@@ -80,7 +88,7 @@ func (m *Message) In(lang language.Tag) string {
 			values[a.name] = Translate(cause, lang)
 		}
 	}
-	return embedded.render(lang, m.Code, values)
+	return values
 }
 
 // Translate is an error's text, with each message that it wraps in the given language.
@@ -108,6 +116,17 @@ func Translate(err error, lang language.Tag) string {
 
 // Unknown is the code of an error that has only the words of a library or of the system.
 const Unknown Code = "unknown"
+
+// Plain is a text that has no code of its own.
+func Plain(text string) *Message { return New(Unknown, "text", text) }
+
+// Of is an error as one message.
+func Of(err error) *Message {
+	if m, ok := err.(*Message); ok { //nolint:errorlint // a wrapper's words would be lost
+		return m
+	}
+	return New(Unknown, "text", err)
+}
 
 // CodeOf is the code of the outermost message in an error.
 func CodeOf(err error) Code {

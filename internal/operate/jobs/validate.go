@@ -42,7 +42,7 @@ func (r *Runner) check(ctx context.Context, job *project.Job) error {
 	for i, step := range job.Steps {
 		fault := func(key string, err error) {
 			if err != nil {
-				faults = append(faults, &project.Error{At: job.At(fmt.Sprintf("steps.%d.%s", i, key)), Message: err.Error()})
+				faults = append(faults, &project.Error{At: job.At(fmt.Sprintf("steps.%d.%s", i, key)), Cause: err})
 			}
 		}
 		plan := func(query project.Expression) error {

@@ -2,6 +2,7 @@ package warehouse
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 
@@ -37,7 +38,7 @@ func (c *Client) one(ctx context.Context, query string, params Params, dest ...a
 		return nil
 	})
 	if err == nil && !found {
-		return message.Error("clickhouse.no_row", "query", query)
+		return message.Error("clickhouse.no_row", "query", fmt.Sprintf("%.80s", query))
 	}
 	return err
 }

@@ -1,7 +1,7 @@
 clickhouse.cluster_unknown: 'ClickHouse has no cluster {{quote .cluster}} in its remote_servers'
 clickhouse.disk_full: 'ClickHouse''s disk is full; make room on it'
 clickhouse.native_protocol_required: 'ClickHouse must be reached by its native protocol: clickhouse://USER:PASSWORD@HOST:9000'
-clickhouse.no_row: 'no row from {{printf "%.80q" .query}}'
+clickhouse.no_row: 'no row from {{quote .query}}'
 clickhouse.refused: 'ClickHouse: {{.reason}}'
 clickhouse.result_cut_short: 'ClickHouse ended a query before it had sent all its rows'
 clickhouse.rows_not_deleted: '{{.count}} row(s) of {{.table}} have outlived their deletion'

@@ -1,6 +1,7 @@
 component.alias: 'a component cannot use a YAML alias; write the value out, or make it a parameter'
 component.column_type_wrong: '{{quote .column}} is a {{.type}}, and must be one of {{.types}}'
 component.exists: 'there is another component {{quote .component}} (version {{.installed}}; this is {{.version}}); --replace puts this one in its place'
+component.exported: 'Wrote {{.file}}; `decant component import` reads it in the other project.'
 component.kind_unclear: 'a component needs exactly one of `kpi`, `feed` and `dictionary`, with the definition under it'
 component.needs_dictionary: 'the component {{quote .component}} needs the dictionary {{quote .dictionary}}; write dictionaries/{{.dictionary}}.yaml'
 component.needs_standard_dictionary: 'the component {{quote .component}} needs the dictionary {{quote .dictionary}}; write dictionaries/{{.dictionary}}.yaml with `use: {{.dictionary}}` and its `source`'

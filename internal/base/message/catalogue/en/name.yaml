@@ -1,3 +1,4 @@
+name.and_more: 'and {{.count}} more'
 name.full_width: 'unknown {{.kind}} {{quote .name}}; did you mean {{quote .nearest}}? It has full-width punctuation, where only the plain signs count.'
 name.invalid: 'the {{.kind}} name {{quote .name}} must start with a letter and hold only letters, digits, _ and -'
 name.missing: 'this {{.kind}} needs a name'

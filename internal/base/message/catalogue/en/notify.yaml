@@ -3,7 +3,7 @@ notify.addresses_misplaced: 'an e-mail needs `to` and `from`, and a webhook take
 notify.answer_unreadable: 'read the webhook''s answer: {{.cause}}'
 notify.channel_repeated: 'this channel is there twice'
 notify.not_a_robot: 'the answer is not that of a {{.format}} robot'
-notify.robot_refused: 'the robot refused the message: {{printf "%.200s" .reason}}'
+notify.robot_refused: 'the robot refused the message: {{.reason}}'
 notify.smtp_required: 'an e-mail needs a connection such as smtps://USER:${PASSWORD}@HOST or smtp://HOST:25'
 notify.state_ended: 'Its state is no longer: {{.state}}.'
 notify.test_sent: 'a test notice was sent'

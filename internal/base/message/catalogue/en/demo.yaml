@@ -1,0 +1,8 @@
+demo.acknowledged: '{{.packets}} packets acknowledged'
+demo.creating: 'Creating {{.dir}}: a city''s restaurant oil-water separators. All of its data is generated.'
+demo.kpi_heading: 'The KPI discharge, by district:'
+demo.other_project: '{{.dir}} holds another project; name an empty folder with -C'
+demo.rejects_heading: 'Some of the rows that were turned away:'
+demo.sending: 'Sending to {{.address}} for {{.duration}}; Ctrl-C stops.'
+demo.serving: 'Open {{.url}} and log in as {{.user}}, with the password {{.password}}. Ctrl-C stops.'
+demo.simulator_needs_example: 'the simulator needs the oil-water example, which `decant demo` makes, and an --every of at least 1s'

@@ -1,0 +1,2 @@
+reconcile.differing: 'Rows that differ: {{.counts}}.'
+reconcile.equal: 'DW equals the source.'

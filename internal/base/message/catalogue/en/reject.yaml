@@ -1,0 +1,5 @@
+reject.dismiss_which: 'say which rejects to dismiss: by their ids, --class or --batch'
+reject.more: 'There are more: --limit shows more, and --json all.'
+reject.none: 'No rejects.'
+reject.none_dismissed: 'No reject was dismissed.'
+reject.not_found: '{{.feed}} has no reject {{quote .id}}'
