@@ -33,7 +33,7 @@ func readFixed(s *source) error {
 	}
 	h := newHeader(s.wanted, names)
 	if len(h.missing) > 0 {
-		return lacking("`fields` lacks", h.missing, names)
+		return lacking("file.fields_lack", h.missing, names)
 	}
 	to, err := s.open(h)
 	if err != nil {

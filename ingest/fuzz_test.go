@@ -76,7 +76,7 @@ func FuzzTokenizer(f *testing.F) {
 		var tokens tokenizer
 		_, malformed := tokens.scan([]byte(text), ',')
 		same := slices.EqualFunc(tokens.cells, want, func(cell []byte, field string) bool { return string(cell) == field })
-		if err == nil && (malformed != "" || !same) {
+		if err == nil && (malformed != nil || !same) {
 			t.Errorf("cells = %q (%s), want %q", tokens.cells, malformed, want)
 		}
 	})

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/simplifiedchinese"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 func receive(t testing.TB, source string, messages ...Message) result {
@@ -43,7 +45,7 @@ func TestABadMessageCostsOnlyItself(t *testing.T) {
 	for _, bad := range []Message{
 		{}, {Body: []byte(`{"id": `)}, {Body: []byte("[1")}, {Body: []byte("7")}, {Body: []byte("{\"id\": \"\xff\"}")},
 		{Body: []byte(strings.Repeat(`{"a":`, 100) + "1" + strings.Repeat("}", 100))}, {Body: []byte(`{"id": "` + strings.Repeat("x", maxRecordBytes) + `"}`)},
-		{Body: []byte(firstSale), Fault: "refused"}, {Format: "csv", Body: []byte("id,day\nA9,2024-01-01\n")},
+		{Body: []byte(firstSale), Fault: message.Plain("refused")}, {Format: "csv", Body: []byte("id,day\nA9,2024-01-01\n")},
 		{Format: "csv", Body: []byte("id,day,amount\nA9,2024-01-01,1\nA8,20")}, {Format: "hj212", Body: []byte("##0001")},
 	} {
 		bad.Line = 2

@@ -17,6 +17,7 @@ import (
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 	"github.com/decant-etl/decant/internal/testenv"
@@ -29,7 +30,7 @@ func init() {
 			Parse: func(p *coltype.Parser, text []byte) *coltype.Problem {
 				address, err := netip.ParseAddr(string(text))
 				if err != nil || !address.Is4() {
-					return &coltype.Problem{Rule: "type", Message: "not an address"}
+					return &coltype.Problem{Rule: "type", Message: message.Plain("not an address")}
 				}
 				p.Value.Low, p.Value.Plain = uint64(binary.BigEndian.Uint32(address.AsSlice())), true
 				return nil

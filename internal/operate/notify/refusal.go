@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,7 +36,7 @@ func refusal(format string, body []byte) error {
 	if !refused && (praised || fault == "" && (code == "" || goodCode.MatchString(code) || success.MatchString(code))) {
 		return nil
 	}
-	return message.Error("notify.robot_refused", "reason", strings.TrimSpace(cmp.Or(errcode, code, status)+" "+text))
+	return message.Error("notify.robot_refused", "reason", fmt.Sprintf("%.200s", strings.TrimSpace(cmp.Or(errcode, code, status)+" "+text)))
 }
 
 var (

@@ -9,6 +9,7 @@ file.cut_in_line: 'the file is cut: it stops in the middle of line {{.line}}; as
 file.cut_in_packet: 'the file is cut: it stops in the middle of the packet on line {{.line}}; ask for it again'
 file.damaged: 'the file is cut or damaged; ask for it again: {{.cause}}'
 file.empty: 'the file is empty'
+file.fields_lack: '`fields` lacks'
 file.format_for_messages: '`format: {{.format}}` is for the feed''s messages, and no file can be read in it'
 file.header_ambiguous: 'the header has two columns named {{quote .column}}; write {{quote .first}} or {{quote .second}} in `from`'
 file.header_false_needs_list: 'with `header: false` the fields are the columns in their order; to use {{quote .column}}, list every field: header: [NAME, …]'
