@@ -1,163 +1,104 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"path"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/oasdiff/oasdiff/checker"
+	"github.com/oasdiff/oasdiff/diff"
 )
 
-// openAPI has the parts of the document that a client depends on.
-type openAPI struct {
-	Servers    []struct{ URL string }
-	Paths      map[string]map[string]openAPIOperation
-	Components struct {
-		Schemas         map[string]*openAPISchema
-		SecuritySchemes map[string]struct{ Scheme string }
+var releasedOpenAPI = filepath.Join(releasedFolder, "openapi.json")
+
+// apiLevels are where Decant promises more than oasdiff assumes, or less: generated clients use the names of
+// operations and schemas, and an answer may gain a key or a value.
+var apiLevels = map[string]checker.Level{
+	checker.APIOperationIdRemovedId:               checker.ERR,
+	checker.APISchemasRemovedId:                   checker.ERR,
+	checker.APIComponentsSecurityRemovedId:        checker.ERR,
+	checker.RequestParameterDefaultValueChangedId: checker.ERR,
+	checker.RequestParameterDefaultValueRemovedId: checker.ERR,
+	checker.RequestPropertyDefaultValueChangedId:  checker.ERR,
+	checker.RequestPropertyDefaultValueRemovedId:  checker.ERR,
+	checker.ResponseOptionalPropertyRemovedId:     checker.ERR,
+	checker.ResponsePropertyEnumValueRemovedId:    checker.ERR,
+	checker.ResponseNonSuccessStatusRemovedId:     checker.ERR,
+	checker.ResponseRequiredPropertyAddedId:       checker.INFO,
+	checker.ResponseOptionalPropertyAddedId:       checker.INFO,
+	checker.ResponsePropertyEnumValueAddedId:      checker.INFO,
+}
+
+// apiBreaks lists what a client of the released API would stumble over in another.
+func apiBreaks(t *testing.T, document []byte) (found []string) {
+	released, err := openapi3.NewLoader().LoadFromFile(releasedOpenAPI)
+	must(t, err)
+	current, err := openapi3.NewLoader().LoadFromData(document)
+	must(t, err)
+	changes, err := diff.Get(diff.NewConfig(), released, current)
+	must(t, err)
+	for _, change := range checker.CheckBackwardCompatibility(checker.NewConfig(checker.GetAllChecks(), checker.WithSeverityLevels(apiLevels)), changes) {
+		found = append(found, fmt.Sprintln(change.GetOperation(), change.GetPath(), change.GetUncolorizedText(checker.NewDefaultLocalizer())))
 	}
+	return append(found, rolesOf(current).breaks(rolesOf(released))...)
 }
 
-type openAPIOperation struct {
-	OperationID string
-	Role        string `json:"x-role"`
-	Parameters  []struct {
-		In, Name string
-		Required bool
-		Schema   *openAPISchema
+// rolesOf has what oasdiff does not judge: where the routes are, and who may call each.
+func rolesOf(document *openapi3.T) (s surface) {
+	for _, server := range document.Servers {
+		s.promise("server", server.URL)
 	}
-	RequestBody openAPIBody
-	Responses   map[string]openAPIBody
-}
-
-type openAPIBody struct {
-	Required bool
-	Content  map[string]struct{ Schema *openAPISchema }
-}
-
-type openAPISchema struct {
-	Ref                                                        string `json:"$ref"`
-	Type, Default, AdditionalProperties                        json.RawMessage
-	Format, Pattern                                            string
-	Enum                                                       []json.RawMessage
-	Items                                                      *openAPISchema
-	Properties                                                 map[string]*openAPISchema
-	Required                                                   []string
-	Minimum, Maximum, MinLength, MaxLength, MinItems, MaxItems *float64
-}
-
-// direction tells who writes a value. What binds the server in an answer binds the client in a request.
-type direction string
-
-const (
-	requested direction = "request"
-	answered  direction = "answer"
-)
-
-// httpDescription gathers the surface of a document.
-type httpDescription struct {
-	surface
-	openAPI
-	seen map[string]bool
-}
-
-// httpSurface is that of the OpenAPI document, as it is served.
-func httpSurface(t *testing.T) surface {
-	u, d := newOperator(t, nil), httpDescription{seen: map[string]bool{}}
-	document := u.clientOf(u.servesWhenReady(), "--role sender").gets("/openapi.json").is(http.StatusOK)
-	must(t, json.Unmarshal([]byte(document.stdout), &d.openAPI))
-	for _, server := range d.Servers {
-		d.promise("server", server.URL)
-	}
-	for _, security := range d.Components.SecuritySchemes {
-		d.promise("authorization", security.Scheme)
-	}
-	for route, operations := range d.Paths {
-		for method, operation := range operations {
-			d.addOperation(strings.ToUpper(method)+" "+route, operation)
+	for route, item := range document.Paths.Map() {
+		for method, operation := range item.Operations() {
+			s.promise(method+" "+route, "for", fmt.Sprint(operation.Extensions["x-role"]))
 		}
 	}
-	return d.surface
+	return s
 }
 
-func (d *httpDescription) addOperation(route string, operation openAPIOperation) {
-	d.promise(route, operation.OperationID, "for", operation.Role)
-	for _, parameter := range operation.Parameters {
-		name := parameter.In + " " + parameter.Name
-		d.addSchema(route+" "+name, parameter.Schema, requested)
-		if parameter.Required {
-			d.demand(route, name)
-		}
+func TestReleasedAPIIsKept(t *testing.T) {
+	t.Parallel()
+	u := newOperator(t, nil)
+	document := []byte(u.clientOf(u.servesWhenReady(), "--role sender").gets("/openapi.json").is(http.StatusOK).stdout)
+	if found := apiBreaks(t, document); found != nil {
+		t.Fatalf("this build breaks with %s:\n%s", releasedOpenAPI, strings.Join(found, "\n"))
 	}
-	if operation.RequestBody.Required {
-		d.demand(route, "a body")
-	}
-	for format, content := range operation.RequestBody.Content {
-		d.addSchema(route+" body "+format, content.Schema, requested)
-	}
-	for status, response := range operation.Responses {
-		d.promise(route, "answers", status)
-		for format, content := range response.Content {
-			d.addSchema(route+" "+status+" "+format, content.Schema, answered)
-		}
+	if *releasing {
+		var indented bytes.Buffer
+		must(t, json.Indent(&indented, bytes.TrimSpace(document), "", "\t"))
+		must(t, os.WriteFile(releasedOpenAPI, append(indented.Bytes(), '\n'), 0o644))
 	}
 }
 
-func (d *httpDescription) addSchema(subject string, schema *openAPISchema, way direction) {
-	if schema == nil || schema.Ref == "" && schema.Type == nil {
-		d.promise(subject, "untyped")
-		return
-	} else if schema.Ref != "" {
-		name := path.Base(schema.Ref)
-		d.promise(subject, name)
-		if named := string(way) + " " + name; !d.seen[named] {
-			d.seen[named] = true
-			d.addSchema(named, d.Components.Schemas[name], way)
-		}
-		return
-	}
-	d.promise(subject, strings.TrimSpace(strings.ReplaceAll(string(schema.Type), `"`, "")+" "+schema.Format))
-	for _, value := range schema.Enum {
-		d.promise(subject, "may be", string(value))
-	}
-	if schema.Default != nil {
-		d.promise(subject, "by default", string(schema.Default))
-	}
-	if schema.Items != nil {
-		d.addSchema(subject+"[]", schema.Items, way)
-	}
-	if values := new(openAPISchema); json.Unmarshal(schema.AdditionalProperties, values) == nil {
-		d.addSchema(subject+".*", values, way)
-	}
-	for name, property := range schema.Properties {
-		d.addSchema(subject+"."+name, property, way)
-	}
-	if way == requested {
-		d.addDemands(subject, schema)
-		return
-	}
-	for _, name := range schema.Required {
-		d.promise(subject, "always has", name)
-	}
-}
-
-func (d *httpDescription) addDemands(subject string, schema *openAPISchema) {
-	for _, name := range schema.Required {
-		d.demand(subject, name)
-	}
-	if schema.Enum != nil {
-		d.demand(subject, "a listed value")
-	}
-	if schema.Pattern != "" {
-		d.demand(subject, "the pattern", schema.Pattern)
-	}
-	for words, limit := range map[string]*float64{
-		"a value at least": schema.Minimum, "a length at least": schema.MinLength, "items at least": schema.MinItems,
-		"a value at most": schema.Maximum, "a length at most": schema.MaxLength, "items at most": schema.MaxItems,
+func TestTheAPIMayGrowButNotShrink(t *testing.T) {
+	t.Parallel()
+	released, err := os.ReadFile(releasedOpenAPI)
+	must(t, err)
+	for _, change := range []struct {
+		from, to string
+		breaks   bool
+	}{
+		{`"maximum": 100000`, `"maximum": 200000`, false},
+		{`"maximum": 100000`, `"maximum": 10`, true},
+		{`"xlsx"`, `"xlsx", "ods"`, false},
+		{`"xlsx"`, `"ods"`, true},
+		{`"/audit"`, `"/log"`, true},
+		{`"get-audit"`, `"get-log"`, true},
+		{`"x-role": "operator"`, `"x-role": "admin"`, true},
+		{`"name": "cursor"`, `"name": "after"`, true},
+		{`"next": {`, `"more": {"type": "string"}, "next": {`, false},
+		{`"next": {`, `"more": {`, true},
+		{`AuditEntry"`, `LogEntry"`, true},
 	} {
-		if limit != nil {
-			d.demand(subject, words, fmt.Sprint(*limit))
+		changed := bytes.ReplaceAll(released, []byte(change.from), []byte(change.to))
+		if found := apiBreaks(t, changed); bytes.Equal(changed, released) || (found != nil) != change.breaks {
+			t.Errorf("%s to %s: breaks = %q", change.from, change.to, found)
 		}
 	}
 }
