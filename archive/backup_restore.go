@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/google/renameio/v2"
+
 	"github.com/decant-etl/decant/internal/base/sealed"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -67,10 +69,7 @@ func RestoreProject(ctx context.Context, address, name, dir, id, passphrase stri
 			}
 			text, err := io.ReadAll(entries)
 			if err == nil {
-				err = errors.Join(root.MkdirAll(path.Dir(file), 0o755), root.WriteFile(file+".partial", text, 0o640))
-			}
-			if err == nil {
-				err = root.Rename(file+".partial", file)
+				err = errors.Join(root.MkdirAll(path.Dir(file), 0o755), renameio.WriteFile(file, text, 0o640, renameio.WithRoot(root)))
 			}
 			if err != nil {
 				return err

@@ -42,11 +42,7 @@ func (s *Spool) noteFilter(filter string) (topics, error) {
 }
 
 func (s *Spool) saveTopics(known topics) error {
-	partial, err := os.CreateTemp(s.folder, "topics-*.partial")
-	if err != nil {
-		return err
-	}
-	return durable.Replace(s.topicsPath(), partial, func(to io.Writer) error { return json.NewEncoder(to).Encode(known) })
+	return durable.Replace(s.topicsPath(), func(to io.Writer) error { return json.NewEncoder(to).Encode(known) })
 }
 
 // levelsOf splits a topic filter, less the prefix of a shared subscription, which its messages do not have.

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/decant-etl/decant/internal/base/durable"
 )
 
 // Declare adds a column to the end of `columns` in a feed's file, whose other lines stay as they are.
@@ -32,7 +34,7 @@ func (p *Project) Declare(f *Feed, column *Column) (*Feed, error) {
 	if yaml.Unmarshal(text, &after) != nil || len(after.Columns.Content) != len(f.Columns)+1 {
 		return nil, Fault(f.At("columns"), "feed.columns_not_a_list", "declaration", column.Declaration())
 	}
-	if err := replaceFile(path, text); err != nil {
+	if err := durable.WriteText(path, string(text)); err != nil {
 		return nil, err
 	}
 	wider := *f
@@ -47,16 +49,4 @@ func lastLine(node *yaml.Node) int {
 		return node.Line
 	}
 	return lastLine(node.Content[len(node.Content)-1])
-}
-
-// replaceFile leaves the old text or the new, however it is interrupted.
-func replaceFile(path string, text []byte) error {
-	info, err := os.Stat(path)
-	if err != nil {
-		return err
-	}
-	if err := os.WriteFile(path+".new", text, info.Mode()); err != nil {
-		return err
-	}
-	return os.Rename(path+".new", path)
 }

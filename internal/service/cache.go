@@ -4,10 +4,13 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"golang.org/x/sync/singleflight"
 
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -42,57 +45,65 @@ type answerCache struct {
 	mu        sync.Mutex
 	answers   *simplelru.LRU[cacheKey, *Answer]
 	cells     int
-	computing map[cacheKey]chan struct{}
+	computing singleflight.Group
 	// hits and misses are for the metrics.
-	hits, misses uint64
+	hits, misses atomic.Uint64
 }
 
 func cellsOf(a *Answer) int { return len(a.Rows) * len(a.Columns) }
 
 func newAnswerCache() *answerCache {
-	c := &answerCache{computing: map[cacheKey]chan struct{}{}}
+	c := &answerCache{}
 	c.answers, _ = simplelru.NewLRU(cachedAnswers, func(_ cacheKey, a *Answer) { c.cells -= cellsOf(a) }) // only a size below 1 fails
 	return c
 }
 
-func (c *answerCache) get(ctx context.Context, key cacheKey, compute func() (*Answer, error)) (answer *Answer, err error) {
-	c.mu.Lock()
-	for c.computing[key] != nil {
-		done := c.computing[key]
-		c.mu.Unlock()
-		select {
-		case <-done:
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-		c.mu.Lock()
-	}
-	if answer, found := c.answers.Get(key); found {
-		c.hits++
-		c.mu.Unlock()
-		return answer, nil
-	}
-	c.misses++
-	c.computing[key] = make(chan struct{})
-	c.mu.Unlock()
-	defer func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		close(c.computing[key])
-		delete(c.computing, key)
-		if answer != nil && err == nil && cellsOf(answer) <= cachedCells/4 {
-			c.answers.Add(key, answer)
-			for c.cells += cellsOf(answer); c.cells > cachedCells; {
-				c.answers.RemoveOldest()
+// get shares an answer but no error, which may be the computing asker's own, such as its cancellation.
+func (c *answerCache) get(ctx context.Context, key cacheKey, compute func() (*Answer, error)) (*Answer, error) {
+	for ctx.Err() == nil {
+		computed := false
+		shared, err, _ := c.computing.Do(fmt.Sprintf("%p %d %x", key.kpi, key.minute, key.request), func() (any, error) {
+			if answer, found := c.cached(key); found {
+				return answer, nil
 			}
+			computed = true
+			c.misses.Add(1)
+			answer, err := compute()
+			if err == nil {
+				c.keep(key, answer)
+			}
+			return answer, err
+		})
+		if !computed && err != nil {
+			continue
 		}
-	}()
-	return compute()
+		if !computed {
+			c.hits.Add(1)
+		}
+		answer, _ := shared.(*Answer)
+		return answer, err
+	}
+	return nil, ctx.Err()
+}
+
+func (c *answerCache) cached(key cacheKey) (*Answer, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.answers.Get(key)
+}
+
+func (c *answerCache) keep(key cacheKey, answer *Answer) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if cellsOf(answer) <= cachedCells/4 {
+		c.answers.Add(key, answer)
+		for c.cells += cellsOf(answer); c.cells > cachedCells; {
+			c.answers.RemoveOldest()
+		}
+	}
 }
 
 // CacheCounts says how many KPI requests the cache has answered, and how many it could not.
 func (d *Desk) CacheCounts() (hits, misses uint64) {
-	d.answers.mu.Lock()
-	defer d.answers.mu.Unlock()
-	return d.answers.hits, d.answers.misses
+	return d.answers.hits.Load(), d.answers.misses.Load()
 }

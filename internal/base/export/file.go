@@ -1,9 +1,9 @@
 package export
 
 import (
-	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -12,14 +12,18 @@ import (
 
 // WriteFile replaces a file with all that write gives, or leaves it as it was. Only its owner may read it.
 func WriteFile(path string, write func(io.Writer) error) error {
-	partial, err := os.CreateTemp(filepath.Dir(path), ".decant-*")
-	if err != nil {
-		return fmt.Errorf("write %s: %w", path, errors.Unwrap(err))
+	return writeError(path, durable.Replace(path, write))
+}
+
+// writeError leaves out the name of the temporary file, which would puzzle the user.
+func writeError(path string, err error) error {
+	if err == nil {
+		return nil
 	}
-	if err := durable.Replace(path, partial, write); err != nil {
-		return fmt.Errorf("write %s: %w", path, err)
+	if cause, ok := err.(*fs.PathError); ok && filepath.Dir(cause.Path) == filepath.Dir(path) { //nolint:errorlint // a wrapped one is not of this file
+		err = cause.Err
 	}
-	return nil
+	return fmt.Errorf("write %s: %w", path, err)
 }
 
 // Save writes the table to a file, in the format of its name.

@@ -1,12 +1,10 @@
 package export
 
 import (
-	"errors"
-	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 
+	"github.com/google/renameio/v2"
 	"github.com/xuri/excelize/v2"
 )
 
@@ -15,7 +13,7 @@ import (
 type Worklist struct {
 	path    string
 	columns []Column
-	partial *os.File
+	partial *renameio.PendingFile
 	csv     Writer
 
 	book          *excelize.File
@@ -27,8 +25,8 @@ type Worklist struct {
 // NewWorklist starts a file, in the format of its name: csv or xlsx.
 func NewWorklist(path string, columns []Column) (w *Worklist, err error) {
 	w = &Worklist{path: path, columns: columns}
-	if w.partial, err = os.CreateTemp(filepath.Dir(path), ".decant-*"); err != nil {
-		return nil, fmt.Errorf("write %s: %w", path, errors.Unwrap(err))
+	if w.partial, err = renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path))); err != nil {
+		return nil, writeError(path, err)
 	}
 	if FormatOf(path) == "csv" {
 		w.csv = newCSV(w.partial)
@@ -87,10 +85,10 @@ func (w *Worklist) turnTo(name string) (err error) {
 // Save completes the file.
 func (w *Worklist) Save() error {
 	defer w.Abandon()
-	if err := errors.Join(w.finish(w.partial), w.partial.Close()); err != nil {
-		return fmt.Errorf("write %s: %w", w.path, err)
+	if err := w.finish(w.partial); err != nil {
+		return writeError(w.path, err)
 	}
-	return os.Rename(w.partial.Name(), w.path)
+	return writeError(w.path, w.partial.CloseAtomicallyReplace())
 }
 
 func (w *Worklist) finish(out io.Writer) error {
@@ -113,7 +111,7 @@ func (w *Worklist) Abandon() {
 	if w == nil {
 		return
 	}
-	_, _ = w.partial.Close(), os.Remove(w.partial.Name())
+	_ = w.partial.Cleanup()
 	if w.book != nil {
 		_ = w.book.Close()
 	}

@@ -2,6 +2,7 @@
 package sealed
 
 import (
+	"bufio"
 	"encoding/hex"
 	"errors"
 	"io"
@@ -25,11 +26,7 @@ func Write(path string, key []byte, write func(io.Writer) error) error {
 		return err
 	}
 	recipient.SetWorkFactor(workFactor)
-	partial, err := os.OpenFile(path+".partial", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	return durable.Replace(path, partial, func(to io.Writer) error { return seal(to, recipient, write) })
+	return durable.Replace(path, func(to io.Writer) error { return seal(to, recipient, write) })
 }
 
 func seal(to io.Writer, recipient age.Recipient, write func(io.Writer) error) error {
@@ -70,8 +67,13 @@ func unseal(from io.Reader, identity age.Identity) (io.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
+	// zstd would take a cut before its first byte for an empty file.
+	compressed := bufio.NewReader(content)
+	if _, err := compressed.Peek(1); err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
 	// With one decoder there is no goroutine to end, so nothing needs closing.
-	return zstd.NewReader(content, zstd.WithDecoderConcurrency(1))
+	return zstd.NewReader(compressed, zstd.WithDecoderConcurrency(1))
 }
 
 // Seal passes on all that write gives, under a person's passphrase.

@@ -34,7 +34,7 @@ func (f Folder) Prepare(_ context.Context, locking bool) error {
 	return os.MkdirAll(string(f), 0o700)
 }
 
-// partial ends the name of a file that is being written.
+// partial ends the name of a file that is being written. Unlike a random name, it lets List and Delete find what a kill has left.
 const partial = ".partial"
 
 // PutLocked stores exactly size bytes, on disk before the key appears. It locks nothing; see Prepare.
@@ -47,12 +47,15 @@ func (f Folder) PutLocked(_ context.Context, key string, content io.ReaderAt, si
 	if err != nil {
 		return Object{}, err
 	}
-	err = durable.Replace(target, file, func(to io.Writer) error {
-		_, err := io.CopyN(to, io.NewSectionReader(content, 0, size), size)
-		return err
-	})
+	_, err = io.CopyN(file, io.NewSectionReader(content, 0, size), size)
+	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+		err = os.Rename(file.Name(), target)
+	}
+	if err != nil {
+		_ = os.Remove(file.Name())
+	}
 	// Each folder on the way must outlast a power cut too, up to the one that holds the root.
-	for folder := filepath.Dir(target); err == nil && folder != filepath.Dir(string(f)); {
+	for folder := target; err == nil && folder != filepath.Dir(string(f)); {
 		folder = filepath.Dir(folder)
 		err = durable.SyncFolder(folder)
 	}
