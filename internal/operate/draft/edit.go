@@ -31,10 +31,13 @@ func rewrite(text string, change func(root *yaml.Node) error) (string, error) {
 	return out.String(), err
 }
 
-// under finds the value of a key, and adds the key if it is missing. A value of another kind is emptied.
+// under finds the value of a key, and adds the key if it is missing. An alias becomes a copy, and a value of another kind is emptied.
 func under(mapping *yaml.Node, key string, kind yaml.Kind) *yaml.Node {
 	for pair := range slices.Chunk(mapping.Content, 2) {
 		if value := pair[1]; pair[0].Value == key {
+			if value.Kind == yaml.AliasNode {
+				*value = *copyOf(value.Alias)
+			}
 			if value.Kind != kind {
 				*value = yaml.Node{Kind: kind, LineComment: value.LineComment}
 			}
@@ -43,6 +46,16 @@ func under(mapping *yaml.Node, key string, kind yaml.Kind) *yaml.Node {
 	}
 	mapping.Content = append(mapping.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key}, &yaml.Node{Kind: kind})
 	return mapping.Content[len(mapping.Content)-1]
+}
+
+// copyOf has no anchors, so that aliases keep to the original.
+func copyOf(node *yaml.Node) *yaml.Node {
+	copied := *node
+	copied.Anchor, copied.Content = "", nil
+	for _, child := range node.Content {
+		copied.Content = append(copied.Content, copyOf(child))
+	}
+	return &copied
 }
 
 // addItem puts an item, which is YAML, at the end of a key's list.
