@@ -21,7 +21,7 @@ test:
 
 # The tests of loads, kills, KPIs and the archive once more, with DW on two shards.
 test-shards:
-	DECANT_TEST_SHARDS=1 go test -timeout 15m ./layers ./kpi ./archive
+	DECANT_TEST_SHARDS=1 go test -timeout 15m ./internal/feed/... ./layers/... ./kpi ./archive
 	DECANT_TEST_SHARDS=1 go test -timeout 15m ./cmd/decant -run 'AKillInMidLoad'
 
 lint: $(TOOLS)/golangci-lint

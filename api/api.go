@@ -29,7 +29,7 @@ func New(server *serve.Server) http.Handler {
 
 func ready(c *gin.Context, server *serve.Server) {
 	stores := server.Stores()
-	if stores == nil || server.Site().Engines() == nil {
+	if stores == nil || server.Site().App() == nil {
 		refuse(c, http.StatusServiceUnavailable, service.ErrStarting.Error())
 	} else if _, _, err := stores.Control.Describe(c); err != nil {
 		refuse(c, http.StatusServiceUnavailable, "PostgreSQL is down")

@@ -25,25 +25,29 @@ type releaseRequest struct {
 }
 
 func addBatches(r *routes) {
-	list(r, route{"GET /batches", access.Regulator, "List the ledger, newest first"}, (*service.Visit).Batches)
+	list(r, route{"GET /batches", access.Regulator, "List the ledger, newest first"}, service.Batches.List)
 	single(r, route{"GET /batches/{id}", access.Regulator, "Explain what became of every row of a batch"},
-		func(ctx context.Context, v *service.Visit, in *byID) (*service.BatchDetail, error) {
-			return v.Batch(ctx, in.ID)
+		func(ctx context.Context, v *service.Request, in *byID) (*service.BatchDetail, error) {
+			return v.Batches.Get(ctx, in.ID)
 		})
 	direct[tableRows](r, route{"GET /batches/{id}/rows", access.Operator, "List the rows behind one count of a batch"},
 		func(ctx context.Context, r request, in *batchRowQuery) error {
-			return r.rows(fmt.Sprint("batch-", in.ID), &in.Page, func(w export.Writer) (*string, error) { return r.BatchRows(ctx, in.ID, &in.BatchRowQuery, w) })
+			return r.rows(fmt.Sprint("batch-", in.ID), &in.Page, func(w export.Writer) (*string, error) { return r.Batches.Rows(ctx, in.ID, &in.BatchRowQuery, w) })
 		})
 	single(r, route{"POST /feeds/{name}/run", access.Operator, "Load what is new, and answer when that is done"},
-		func(ctx context.Context, v *service.Visit, in *byName) (*batches, error) { return v.Run(ctx, in.Name) })
+		func(ctx context.Context, v *service.Request, in *byName) (*batches, error) {
+			return v.Batches.Run(ctx, in.Name)
+		})
 	single(r, route{"POST /batches/{id}/undo", access.Operator, "Take a batch back"},
-		func(ctx context.Context, v *service.Visit, in *undoRequest) (*batches, error) {
-			return v.Undo(ctx, in.ID, in.File)
+		func(ctx context.Context, v *service.Request, in *undoRequest) (*batches, error) {
+			return v.Batches.Undo(ctx, in.ID, in.File)
 		})
 	single(r, route{"POST /batches/{id}/release", access.Operator, "Publish a held batch past its tolerances"},
-		func(ctx context.Context, v *service.Visit, in *releaseRequest) (*batches, error) {
-			return v.Release(ctx, in.ID, in.Replace)
+		func(ctx context.Context, v *service.Request, in *releaseRequest) (*batches, error) {
+			return v.Batches.Release(ctx, in.ID, in.Replace)
 		})
 	single(r, route{"POST /batches/{id}/discard", access.Operator, "End a held batch without publishing it"},
-		func(ctx context.Context, v *service.Visit, in *byID) (*batches, error) { return v.Discard(ctx, in.ID) })
+		func(ctx context.Context, v *service.Request, in *byID) (*batches, error) {
+			return v.Batches.Discard(ctx, in.ID)
+		})
 }

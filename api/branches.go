@@ -18,12 +18,12 @@ func addBranches(r *routes) {
 	direct[branch.PieceReceipt](r, route{"PUT /branch/pieces/{name}", access.Sender, "Send a piece of a bundle, with a branch's token"},
 		func(ctx context.Context, r request, in *byName) error {
 			upload.ReadWithin(r.gin, pieceTimeout)
-			receipt, err := r.TakePiece(ctx, in.Name, r.gin.Request.Body)
+			receipt, err := r.Branches.TakePiece(ctx, in.Name, r.gin.Request.Body)
 			return answer(r, receipt, err)
 		})
 	direct[struct{}](r, route{"GET /branch/standards", access.Sender, "Fetch the standards, sealed for a branch's token"},
 		func(ctx context.Context, r request, _ *struct{}) error {
-			return r.Standards(ctx, func(content *io.SectionReader) error {
+			return r.Branches.Standards(ctx, func(content *io.SectionReader) error {
 				r.gin.DataFromReader(http.StatusOK, content.Size(), "application/octet-stream", content, nil)
 				return nil
 			})

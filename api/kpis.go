@@ -19,18 +19,18 @@ type kpiAnswer struct {
 }
 
 func addKPIs(r *routes) {
-	list(r, route{"GET /kpis", access.Analyst, "List the KPIs with their dimensions and measures"}, (*service.Visit).KPIs)
+	list(r, route{"GET /kpis", access.Analyst, "List the KPIs with their dimensions and measures"}, service.KPIs.List)
 	direct[kpiAnswer](r, route{"GET /kpis/{name}", access.Analyst, "Compute a KPI by dimensions and periods"}, askKPI)
-	list(r, route{"GET /kpis/{name}/tests", access.Analyst, "List the last result of each of a KPI's tests"}, (*service.Visit).KPITests)
+	list(r, route{"GET /kpis/{name}/tests", access.Analyst, "List the last result of each of a KPI's tests"}, service.KPIs.Tests)
 	single(r, route{"GET /catalogue", access.Analyst, "Describe every feed, column, rule and KPI, with its lineage"},
-		func(_ context.Context, v *service.Visit, _ *struct{}) (*catalogue.Catalogue, error) {
-			return v.Catalogue()
+		func(_ context.Context, v *service.Request, _ *struct{}) (*catalogue.Catalogue, error) {
+			return v.KPIs.Catalogue()
 		})
 }
 
 // askKPI also puts the freshness in headers, since a file has no place for it.
 func askKPI(ctx context.Context, r request, q *service.KPIQuery) error {
-	a, err := r.Ask(ctx, q)
+	a, err := r.KPIs.Ask(ctx, q)
 	if err != nil {
 		return err
 	}

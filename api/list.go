@@ -20,13 +20,13 @@ type paged[In any] interface {
 }
 
 // list registers an operation that gives a page of items, or all of them as a file.
-func list[In, Item any, Query paged[In]](r *routes, at route, fetch func(*service.Visit, context.Context, Query) (*service.List[Item], error)) {
+func list[In, Item any, Query paged[In], Area service.Area](r *routes, at route, fetch func(Area, context.Context, Query) (*service.List[Item], error)) {
 	direct[service.List[Item]](r, at, func(ctx context.Context, r request, in *In) error {
 		if !Query(in).Paging().Whole() {
-			page, err := fetch(r.Visit, ctx, in)
+			page, err := fetch(service.AreaOf[Area](r.Request), ctx, in)
 			return answer(r, page, err)
 		}
-		return download(ctx, r, Query(in).Paging(), func() (*service.List[Item], error) { return fetch(r.Visit, ctx, in) })
+		return download(ctx, r, Query(in).Paging(), func() (*service.List[Item], error) { return fetch(service.AreaOf[Area](r.Request), ctx, in) })
 	})
 }
 

@@ -22,12 +22,12 @@ const slowRequest = time.Second
 
 // meters log and count the requests, and answer Prometheus.
 type meters struct {
-	desk     *service.Desk
+	service  *service.Service
 	registry *prometheus.Registry
 	seconds  *prometheus.HistogramVec
 }
 
-func newMeters(d *service.Desk) *meters {
+func newMeters(d *service.Service) *meters {
 	m := &meters{d, prometheus.NewRegistry(), prometheus.NewHistogramVec(prometheus.HistogramOpts{
 		Name: "decant_http_request_duration_seconds", Help: "How long requests took.",
 	}, []string{"method", "route", "code"})}
@@ -50,7 +50,7 @@ func (m *meters) observe(c *gin.Context) {
 	} else if code >= http.StatusBadRequest && c.FullPath() != "/readyz" || took > slowRequest {
 		level = slog.LevelInfo
 	}
-	if log := m.desk.Server.Log; log.Enabled(c, level) {
+	if log := m.service.Server.Log; log.Enabled(c, level) {
 		log.Log(c, level, "request", "method", method, "route", c.FullPath(), "status", code, "seconds", took.Seconds(),
 			"actor", identityOf(c).Name, "client", c.ClientIP(), "error", strings.Join(c.Errors.Errors(), "; "))
 	}

@@ -12,27 +12,29 @@ type pauseRequest struct {
 }
 
 func addOperations(r *routes) {
-	onRun := func(at route, do func(*service.Visit, context.Context, int64) (*service.Run, error)) {
-		single(r, at, func(ctx context.Context, v *service.Visit, in *byID) (*service.Run, error) { return do(v, ctx, in.ID) })
+	onRun := func(at route, do func(service.Jobs, context.Context, int64) (*service.Run, error)) {
+		single(r, at, func(ctx context.Context, v *service.Request, in *byID) (*service.Run, error) {
+			return do(v.Jobs, ctx, in.ID)
+		})
 	}
-	list(r, route{"GET /status", access.Operator, "List what ran, and what is late, held or failing"}, (*service.Visit).Status)
-	list(r, route{"GET /jobs", access.Operator, "List the jobs with their graphs"}, (*service.Visit).Jobs)
-	list(r, route{"GET /jobs/{name}/runs", access.Operator, "List a job's runs, newest first"}, (*service.Visit).Runs)
+	list(r, route{"GET /status", access.Operator, "List what ran, and what is late, held or failing"}, service.Health.Status)
+	list(r, route{"GET /jobs", access.Operator, "List the jobs with their graphs"}, service.Jobs.List)
+	list(r, route{"GET /jobs/{name}/runs", access.Operator, "List a job's runs, newest first"}, service.Jobs.Runs)
 	single(r, route{"POST /jobs/{name}/runs", access.Operator, "Queue a run of a job"},
-		func(ctx context.Context, v *service.Visit, in *byName) (*service.Run, error) {
-			return v.StartJob(ctx, in.Name)
+		func(ctx context.Context, v *service.Request, in *byName) (*service.Run, error) {
+			return v.Jobs.Start(ctx, in.Name)
 		})
 	silent(r, route{"PUT /jobs/{name}/paused", access.Operator, "Pause a job's schedule, or let it go on"},
-		func(ctx context.Context, v *service.Visit, in *sent[pauseRequest]) error {
-			return v.Pause(ctx, in.Name, in.Body.Paused)
+		func(ctx context.Context, v *service.Request, in *sent[pauseRequest]) error {
+			return v.Jobs.Pause(ctx, in.Name, in.Body.Paused)
 		})
-	onRun(route{"GET /runs/{id}", access.Operator, "Show a run with its steps"}, (*service.Visit).JobRun)
-	list(r, route{"GET /runs/{id}/log", access.Operator, "List a run's log"}, (*service.Visit).Log)
-	onRun(route{"POST /runs/{id}/resume", access.Operator, "Queue a run again, from the step that failed"}, (*service.Visit).Resume)
-	onRun(route{"POST /runs/{id}/cancel", access.Operator, "End a run"}, (*service.Visit).Cancel)
-	list(r, route{"GET /archive", access.Operator, "List the archive's files"}, (*service.Visit).Archive)
+	onRun(route{"GET /runs/{id}", access.Operator, "Show a run with its steps"}, service.Jobs.Run)
+	list(r, route{"GET /runs/{id}/log", access.Operator, "List a run's log"}, service.Jobs.Log)
+	onRun(route{"POST /runs/{id}/resume", access.Operator, "Queue a run again, from the step that failed"}, service.Jobs.Resume)
+	onRun(route{"POST /runs/{id}/cancel", access.Operator, "End a run"}, service.Jobs.Cancel)
+	list(r, route{"GET /archive", access.Operator, "List the archive's files"}, service.Archive.List)
 	single(r, route{"POST /feeds/{name}/restore", access.Operator, "Bring archived months back to DW"},
-		func(ctx context.Context, v *service.Visit, in *sent[service.Restoration]) (*service.List[service.RestoredMonth], error) {
-			return v.Restore(ctx, in.Name, in.Body)
+		func(ctx context.Context, v *service.Request, in *sent[service.Restoration]) (*service.List[service.RestoredMonth], error) {
+			return v.Archive.Restore(ctx, in.Name, in.Body)
 		})
 }

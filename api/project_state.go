@@ -18,7 +18,7 @@ var (
 )
 
 // projectState is read anew for each scrape.
-type projectState struct{ desk *service.Desk }
+type projectState struct{ service *service.Service }
 
 // Describe implements prometheus.Collector.
 func (projectState) Describe(to chan<- *prometheus.Desc) {
@@ -32,18 +32,18 @@ func (p projectState) Collect(to chan<- prometheus.Metric) {
 	gauge := func(desc *prometheus.Desc, value int64, labels ...string) {
 		to <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(value), labels...)
 	}
-	hits, misses := p.desk.CacheCounts()
+	hits, misses := p.service.CacheCounts()
 	to <- prometheus.MustNewConstMetric(cacheDesc, prometheus.CounterValue, float64(hits), "hit")
 	to <- prometheus.MustNewConstMetric(cacheDesc, prometheus.CounterValue, float64(misses), "miss")
-	engines := p.desk.Server.Site().Engines()
-	if engines == nil {
+	wired := p.service.Server.Site().App()
+	if wired == nil {
 		gauge(careDesc, 1, string(status.Failing))
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
 	states := map[status.State]int64{status.Failing: 0, status.Held: 0, status.Late: 0, status.Warning: 0}
-	findings, _ := engines.Survey.Findings(ctx, time.Now())
+	findings, _ := wired.Status.Findings(ctx, time.Now())
 	for _, f := range findings {
 		states[f.State]++
 		if f.State == status.OK && !f.At.IsZero() {
@@ -53,7 +53,7 @@ func (p projectState) Collect(to chan<- prometheus.Metric) {
 	for state, count := range states {
 		gauge(careDesc, count, string(state))
 	}
-	accounts, _ := engines.Survey.Stores.Control.AccountsSince(ctx, time.Now().Add(-24*time.Hour)) // an outage is among the findings
+	accounts, _ := wired.Stores.Control.AccountsSince(ctx, time.Now().Add(-24*time.Hour)) // an outage is among the findings
 	for _, a := range accounts {
 		gauge(rowsDesc, a.Rows, a.Feed, a.Fate)
 	}

@@ -26,7 +26,7 @@ const (
 // routes registers operations with huma, which checks their parameters and describes them.
 type routes struct {
 	huma.API
-	desk *service.Desk
+	service *service.Service
 	// gate takes the JSON bodies.
 	gate *upload.Gate
 	tag  string
@@ -39,7 +39,7 @@ type requestKey struct{}
 
 // request is what a handler has beside its parameters.
 type request struct {
-	*service.Visit
+	*service.Request
 	gin *gin.Context
 }
 
@@ -49,18 +49,18 @@ func (r *routes) operation(at route) huma.Operation {
 		OperationID: huma.GenerateOperationID(method, path, struct{}{}), Method: method, Path: path, Summary: at.summary, Tags: []string{r.tag},
 		Extensions: map[string]any{roleExtension: at.role}, RejectUnknownQueryParameters: true,
 		MaxBodyBytes: -1, BodyReadTimeout: -1, // the gate sees to both
-		// The role is checked before the parameters are, though the desk checks it again.
+		// The role is checked before the parameters are, though the service checks it again.
 		Middlewares: huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
 			c := humagin.Unwrap(ctx)
-			visit, err := r.desk.Admit(identityOf(c))
+			admitted, err := r.service.Admit(identityOf(c))
 			if err == nil && at.role != "" {
-				err = visit.Need(at.role)
+				err = admitted.Need(at.role)
 			}
 			if err != nil {
 				fail(c, err)
 				return
 			}
-			next(huma.WithValue(ctx, requestKey{}, request{visit, c}))
+			next(huma.WithValue(ctx, requestKey{}, request{admitted, c}))
 		}, r.passJSON},
 	}
 }
@@ -88,17 +88,17 @@ func requestOf(ctx context.Context) request {
 type body[T any] struct{ Body *T }
 
 // single registers an operation that answers with one object.
-func single[In, Out any](r *routes, at route, do func(context.Context, *service.Visit, *In) (*Out, error)) {
+func single[In, Out any](r *routes, at route, do func(context.Context, *service.Request, *In) (*Out, error)) {
 	huma.Register(r, r.operation(at), func(ctx context.Context, in *In) (*body[Out], error) {
-		out, err := do(ctx, requestOf(ctx).Visit, in)
+		out, err := do(ctx, requestOf(ctx).Request, in)
 		return &body[Out]{out}, faultOf(ctx, err)
 	})
 }
 
 // silent registers an operation that has nothing to say when it succeeds.
-func silent[In any](r *routes, at route, do func(context.Context, *service.Visit, *In) error) {
+func silent[In any](r *routes, at route, do func(context.Context, *service.Request, *In) error) {
 	huma.Register(r, r.operation(at), func(ctx context.Context, in *In) (*struct{}, error) {
-		return nil, faultOf(ctx, do(ctx, requestOf(ctx).Visit, in))
+		return nil, faultOf(ctx, do(ctx, requestOf(ctx).Request, in))
 	})
 }
 

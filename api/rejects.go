@@ -10,7 +10,7 @@ import (
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/service"
-	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/layers/rejects"
 )
 
 type batches = service.List[service.Batch]
@@ -29,30 +29,30 @@ func addRejects(r *routes) {
 	direct[service.RejectSummary](r, route{"GET /rejects/summary", access.Regulator, "Count rejects by day and rule"}, sumUpRejects)
 	direct[struct{}](r, route{"GET /rejects/worksheet", access.Regulator, "Download one feed's open rejects, to be corrected and replayed"},
 		func(ctx context.Context, r request, q *service.RejectQuery) error {
-			return reply.File(r.gin.Writer, r.gin.Request, q.Feed+"-worksheet", cmp.Or(q.Format, "xlsx"), func(out io.Writer) error { return r.Worksheet(ctx, q, out) })
+			return reply.File(r.gin.Writer, r.gin.Request, q.Feed+"-worksheet", cmp.Or(q.Format, "xlsx"), func(out io.Writer) error { return r.Rejects.Worksheet(ctx, q, out) })
 		})
 	single(r, route{"POST /feeds/{name}/replay", access.Operator, "Try open rejects again as they are"},
-		func(ctx context.Context, v *service.Visit, in *sent[*service.Replay]) (*batches, error) {
-			return v.Replay(ctx, in.Name, *cmp.Or(in.Body, &service.Replay{}))
+		func(ctx context.Context, v *service.Request, in *sent[*service.Replay]) (*batches, error) {
+			return v.Rejects.Replay(ctx, in.Name, *cmp.Or(in.Body, &service.Replay{}))
 		})
 	single(r, route{"POST /feeds/{name}/rejects/{id}/fix", access.Operator, "Replay one reject with some cells changed"},
-		func(ctx context.Context, v *service.Visit, in *fixRequest) (*batches, error) {
-			return v.Fix(ctx, in.Name, in.ID, in.Body.Version, in.Body.Values)
+		func(ctx context.Context, v *service.Request, in *fixRequest) (*batches, error) {
+			return v.Rejects.Fix(ctx, in.Name, in.ID, in.Body.Version, in.Body.Values)
 		})
 	single(r, route{"POST /feeds/{name}/dismiss", access.Operator, "Close open rejects as rows that will not be loaded"},
-		func(ctx context.Context, v *service.Visit, in *sent[service.Dismissal]) (*batches, error) {
-			return v.Dismiss(ctx, in.Name, in.Body)
+		func(ctx context.Context, v *service.Request, in *sent[service.Dismissal]) (*batches, error) {
+			return v.Rejects.Dismiss(ctx, in.Name, in.Body)
 		})
 	addWorksheetUpload(r)
 }
 
 func searchRejects(ctx context.Context, r request, q *service.RejectQuery) error {
 	if !q.Whole() {
-		found, err := r.Rejects(ctx, q)
+		found, err := r.Rejects.List(ctx, q)
 		return answer(r, found, err)
 	}
 	return r.table("rejects", q.Format, func(w export.Writer) error {
-		purge, err := r.ExportRejects(ctx, q, w)
+		purge, err := r.Rejects.Export(ctx, q, w)
 		r.warnOf(purge)
 		return err
 	})
@@ -60,11 +60,11 @@ func searchRejects(ctx context.Context, r request, q *service.RejectQuery) error
 
 func sumUpRejects(ctx context.Context, r request, q *service.SummaryQuery) error {
 	if !q.Whole() {
-		summary, err := r.Summary(ctx, q)
+		summary, err := r.Rejects.Summary(ctx, q)
 		return answer(r, summary, err)
 	}
-	return download(ctx, r, &q.Page, func() (*service.List[layers.RejectTally], error) {
-		summary, err := r.Summary(ctx, q)
+	return download(ctx, r, &q.Page, func() (*service.List[rejects.RejectTally], error) {
+		summary, err := r.Rejects.Summary(ctx, q)
 		if err != nil {
 			return nil, err
 		}

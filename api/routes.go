@@ -12,7 +12,7 @@ import (
 )
 
 // newRoutes adds the API, and gives its description.
-func newRoutes(router *gin.Engine, d *service.Desk) *huma.OpenAPI {
+func newRoutes(router *gin.Engine, d *service.Service) *huma.OpenAPI {
 	config := huma.DefaultConfig("Decant", "1")
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
 	config.Servers = []*huma.Server{{URL: prefix}}

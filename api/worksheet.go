@@ -23,7 +23,7 @@ func addWorksheetUpload(r *routes) {
 	}}
 	huma.Register(r, operation, func(ctx context.Context, in *worksheetUpload) (*body[batches], error) {
 		r := requestOf(ctx)
-		made, err := r.ReplayFile(ctx, in.Name, in.Format, upload.Limited(r.gin, r.gin.Request.Body, service.MaxUpload, uploadTimeout))
+		made, err := r.Rejects.ReplayFile(ctx, in.Name, in.Format, upload.Limited(r.gin, r.gin.Request.Body, service.MaxUpload, uploadTimeout))
 		return &body[batches]{made}, faultOf(ctx, err)
 	})
 }

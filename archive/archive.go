@@ -11,16 +11,16 @@ import (
 	"path/filepath"
 
 	"github.com/decant-etl/decant/internal/base/spool"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/stores"
-	"github.com/decant-etl/decant/layers"
 )
 
 // Archiver keeps one project's retention, archive and backups. Any number may work at once, in any number of processes.
 type Archiver struct {
 	project *project.Project
 	stores  *stores.Stores
-	loader  *layers.Loader
+	feeds   *feedtx.Manager
 	// open gives the storage for one pass.
 	open func() (storage, error)
 	// partBytes is the size of a backup's objects.
@@ -29,10 +29,10 @@ type Archiver struct {
 	reached func(step string)
 }
 
-// New makes an Archiver. The loader must be the one that keeps the project's rollups.
-func New(p *project.Project, s *stores.Stores, loader *layers.Loader) *Archiver {
+// New makes an Archiver. The manager must be the one that keeps the project's rollups.
+func New(p *project.Project, s *stores.Stores, feeds *feedtx.Manager) *Archiver {
 	return &Archiver{
-		project: p, stores: s, loader: loader, partBytes: 256 << 20, reached: func(string) {},
+		project: p, stores: s, feeds: feeds, partBytes: 256 << 20, reached: func(string) {},
 		open: func() (storage, error) { return openStorage(s.Archive, p.Dir) },
 	}
 }

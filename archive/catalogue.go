@@ -45,7 +45,7 @@ func (a *Archiver) List(ctx context.Context) (files []File, err error) {
 	successors := control.SuccessorsIn(catalogue)
 	for _, key := range slices.Sorted(maps.Keys(catalogue)) {
 		m := catalogue[key].Manifest
-		file := File{Manifest: m, Status: statusUnused, Clear: m.Clear(states[m.Feed].Shape), Rewritten: successors[key] != ""}
+		file := File{Manifest: m, Status: statusUnused, Clear: m.Clear(states[m.Feed].Schema), Rewritten: successors[key] != ""}
 		if month := states[file.Feed].Snapshot.Archived[file.Month]; slices.Contains(month.Files, key) {
 			file.Status, file.RestoredUntil = statusRestored, month.RestoredUntil
 			if month.Away() {

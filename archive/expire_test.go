@@ -90,7 +90,7 @@ func TestDeadRowsAndWhatHidThemGoAfterTheUndoWindow(t *testing.T) {
 	s.expires("2030-06-15", false, "0 0 0 0 1")
 	s.stored("dw", "sales", 2)
 	s.stored("dw", "sales@tombstones", 0)
-	if now, err := s.loader.Published(t.Context(), s.sales()); err != nil || now.Tombstones || len(now.Undone) > 0 {
+	if now, err := s.loader.Feeds.Reader.Published(t.Context(), s.sales()); err != nil || now.Tombstones || len(now.Undone) > 0 {
 		t.Errorf("the view still hides something: %+v, %v", now, err)
 	}
 	if c := s.load("1,2030-04-02,a,4", "2,2030-04-01,a,64", "3,2030-04-01,a,16").Counts; c.Unchanged != 1 || c.Loaded != 2 {

@@ -14,11 +14,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/decant-etl/decant/archive/retention"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/objectstore"
 	"github.com/decant-etl/decant/internal/store/warehouse"
-	"github.com/decant-etl/decant/layers"
 )
 
 const fileSuffix, manifestSuffix = ".parquet", ".manifest.json"
@@ -30,7 +30,7 @@ func manifestKey(fileKey string) string {
 // upload writes an extract's rows under the manifest's key, reads them back, and completes the manifest.
 // Meanwhile the file is decoded and proved, so reading it back need only compare its hash.
 // It goes through a spool, since an upload of unknown size takes a cut stream for a whole one.
-func (p pass) upload(ctx context.Context, x *layers.Extract, m *control.Manifest) error {
+func (p pass) upload(ctx context.Context, x *retention.Extract, m *control.Manifest) error {
 	spool, err := spoolFile(p.project.Dir)
 	if err != nil {
 		return err
@@ -86,7 +86,7 @@ func (p pass) prove(ctx context.Context, m control.Manifest) error {
 
 // proveRows demands that a file's values come to the count and checksums that ClickHouse computed in DW.
 func (p pass) proveRows(ctx context.Context, m control.Manifest, eachBlock func(blockVisitor) error) error {
-	var sums layers.Checksums
+	var sums retention.Checksums
 	err := eachBlock(func(vectors []*warehouse.Vector) error {
 		sums.Add(vectors)
 		return ctx.Err()
@@ -98,9 +98,9 @@ func (p pass) proveRows(ctx context.Context, m control.Manifest, eachBlock func(
 	return err
 }
 
-// rowsOf lists the files of these keys for the loader, which reads one at a time.
-func (p pass) rowsOf(keys []string, catalogue map[string]control.ArchiveFile) ([]layers.ArchivedRows, error) {
-	files := make([]layers.ArchivedRows, len(keys))
+// rowsOf lists the files of these keys to be read one at a time.
+func (p pass) rowsOf(keys []string, catalogue map[string]control.ArchiveFile) ([]retention.ArchivedRows, error) {
+	files := make([]retention.ArchivedRows, len(keys))
 	for i, key := range keys {
 		entry, found := catalogue[key]
 		if !found {
@@ -111,8 +111,8 @@ func (p pass) rowsOf(keys []string, catalogue map[string]control.ArchiveFile) ([
 	return files, nil
 }
 
-func (p pass) rowsIn(m control.Manifest) layers.ArchivedRows {
-	return layers.ArchivedRows{Manifest: m, Each: func(ctx context.Context, visit blockVisitor) error {
+func (p pass) rowsIn(m control.Manifest) retention.ArchivedRows {
+	return retention.ArchivedRows{Manifest: m, Each: func(ctx context.Context, visit blockVisitor) error {
 		err := p.read(ctx, m, visit)
 		if errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("%w; if it was masked after the backup that these stores came from, `decant archive rebuild` finds its successor", err)

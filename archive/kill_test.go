@@ -10,11 +10,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/stores"
 	"github.com/decant-etl/decant/internal/testenv"
 	"github.com/decant-etl/decant/kpi"
-	"github.com/decant-etl/decant/layers"
 )
 
 // doom kills its process at one step.
@@ -46,9 +46,9 @@ func dieIfAsked() {
 	must(err)
 	opened, err := stores.Open(ctx, p, stores.Addresses{Archive: os.Args[5], ClickHouse: os.Getenv("DECANT_CLICKHOUSE_URL")}, func(string) {})
 	must(err)
-	_, loader, err := kpi.Open(ctx, p, opened, layers.Options{Progress: step})
+	_, loader, err := kpi.Open(ctx, p, opened, feedtx.Options{Progress: step})
 	must(err)
-	a := New(p, opened, loader)
+	a := New(p, opened, loader.Feeds)
 	a.reached = step.Step
 	switch os.Args[3] {
 	case "archive":

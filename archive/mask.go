@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/decant-etl/decant/archive/retention"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
-	"github.com/decant-etl/decant/layers"
 )
 
 // Mask rewrites each file that has a column in clear which its feed has masked since, and then deletes the old one.
@@ -20,7 +20,7 @@ func (a *Archiver) Mask(ctx context.Context, now time.Time, dryRun bool) (inClea
 	err = a.alone(ctx, func(p pass) error {
 		var failures error
 		for i := 0; i < len(a.project.Feeds) && !dryRun; i++ {
-			failures = errors.Join(failures, a.loader.ApplyMasks(ctx, a.project.Feeds[i]))
+			failures = errors.Join(failures, a.feeds.ApplyMasks(ctx, a.project.Feeds[i]))
 		}
 		files, err := a.List(ctx)
 		failures = errors.Join(failures, err)
@@ -60,7 +60,7 @@ func (p pass) mask(ctx context.Context, feed *project.Feed, files []File, now ti
 	}
 	p.reached("replace files")
 	successors := control.SuccessorsIn(catalogue)
-	if err := p.loader.ReplaceFiles(ctx, feed, successors); err != nil {
+	if err := retention.ReplaceFiles(ctx, p.feeds, feed, successors); err != nil {
 		return errors.Join(failures, err)
 	}
 	for _, file := range files {
@@ -73,7 +73,7 @@ func (p pass) mask(ctx context.Context, feed *project.Feed, files []File, now ti
 
 // rewrite gives the new file the old one's age and lock, so that it stands in the same place among its month's.
 func (p pass) rewrite(ctx context.Context, feed *project.Feed, old control.Manifest, now time.Time) error {
-	return p.loader.MaskFile(ctx, feed, p.rowsIn(old), func(x *layers.Extract) error {
+	return retention.MaskFile(ctx, p.feeds, feed, p.rowsIn(old), func(x *retention.Extract) error {
 		m := p.manifestOf(x, now)
 		m.ArchivedAt, m.Follows, m.Replaces, m.LockedUntil = old.ArchivedAt, old.Follows, append(slices.Clone(old.Replaces), old.Key), time.Time{}
 		if old.LockedUntil.After(now) {
@@ -107,7 +107,7 @@ func (p pass) followSuccessors(ctx context.Context, catalogue map[string]control
 	successors := control.SuccessorsIn(catalogue)
 	for _, feed := range p.project.Feeds {
 		if slices.ContainsFunc(slices.Collect(maps.Values(successors)), func(key string) bool { return catalogue[key].Manifest.Feed == feed.Name }) {
-			if err := p.loader.ReplaceFiles(ctx, feed, successors); err != nil {
+			if err := retention.ReplaceFiles(ctx, p.feeds, feed, successors); err != nil {
 				return err
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/archive/retention"
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
@@ -67,7 +68,7 @@ func (p pass) adopt(ctx context.Context, catalogue map[string]control.ArchiveFil
 		}
 		files, err := p.rowsOf(slices.Concat(slices.Collect(maps.Values(months))...), catalogue)
 		if err == nil {
-			err = p.loader.Adopt(ctx, feed, files)
+			err = retention.Adopt(ctx, p.feeds, feed, files)
 		}
 		if err != nil {
 			return fmt.Errorf("take the months of feed %q back: %w", feed.Name, err)

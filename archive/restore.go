@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/decant-etl/decant/archive/retention"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -25,7 +26,7 @@ type Restored struct {
 // Readers see all of a month or none. Of one that is restored already, only the hold can grow.
 func (a *Archiver) Restore(ctx context.Context, feed *project.Feed, from, to, until time.Time) (restored []Restored, err error) {
 	err = a.alone(ctx, func(p pass) error {
-		snapshot, err := a.loader.Published(ctx, feed)
+		snapshot, err := a.feeds.Reader.Published(ctx, feed)
 		if err != nil {
 			return err
 		}
@@ -40,7 +41,7 @@ func (a *Archiver) Restore(ctx context.Context, feed *project.Feed, from, to, un
 			entry := snapshot.Archived[month]
 			files, err := p.rowsOf(entry.Files, catalogue)
 			if err == nil {
-				err = a.loader.RestoreMonth(ctx, feed, month, files, until)
+				err = retention.RestoreMonth(ctx, a.feeds, feed, month, files, until)
 			}
 			if err != nil {
 				return fmt.Errorf("restore %s of feed %q: %w", month, feed.Name, err)

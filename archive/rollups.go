@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/decant-etl/decant/archive/retention"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -24,7 +25,7 @@ func (p pass) fillRollups(ctx context.Context, feed *project.Feed) error {
 		}
 		files, err := p.rowsOf(s.Archived[month].Files, catalogue)
 		if err == nil {
-			err = p.loader.RefillMonth(ctx, feed, month, files)
+			err = retention.RefillMonth(ctx, p.feeds, feed, month, files)
 		}
 		if err != nil {
 			return fmt.Errorf("roll up %s of feed %q: %w", month, feed.Name, err)

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/decant-etl/decant/archive/retention"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
-	"github.com/decant-etl/decant/layers"
 )
 
 // Moved is a month whose rows went from DW to the archive, or would.
@@ -29,12 +29,12 @@ type Moved struct {
 func (a *Archiver) Archive(ctx context.Context, now time.Time, dryRun bool) (moved []Moved, err error) {
 	err = a.alone(ctx, func(p pass) (failures error) {
 		if dryRun {
-			p.Archiver = New(a.project, a.stores, a.loader.WithoutLocks())
+			p.Archiver = New(a.project, a.stores, a.feeds.WithoutLocks())
 		} else {
 			failures = p.clearPending(ctx)
 		}
 		for _, feed := range a.project.Feeds {
-			months, err := p.loader.MonthsDue(ctx, feed, now)
+			months, err := retention.MonthsDue(ctx, p.feeds, feed, now)
 			for i := 0; i < len(months) && err == nil; i++ {
 				var m Moved
 				if m, err = p.move(ctx, feed, months[i], now, dryRun); err != nil {
@@ -54,7 +54,7 @@ func (a *Archiver) Archive(ctx context.Context, now time.Time, dryRun bool) (mov
 }
 
 func (p pass) move(ctx context.Context, feed *project.Feed, month control.Month, now time.Time, dryRun bool) (Moved, error) {
-	x, err := p.loader.ExtractMonth(ctx, feed, month)
+	x, err := retention.ExtractMonth(ctx, p.feeds, feed, month)
 	if err != nil {
 		return Moved{}, err
 	}
@@ -69,7 +69,7 @@ func (p pass) move(ctx context.Context, feed *project.Feed, month control.Month,
 			return moved, errors.Join(err, p.clearPending(ctx))
 		}
 	}
-	if err := p.loader.DropMonth(ctx, x, m.Key); err != nil {
+	if err := retention.DropMonth(ctx, p.feeds, x, m.Key); err != nil {
 		return moved, errors.Join(err, p.clearPending(ctx))
 	}
 	moved.Key = m.Key
@@ -77,7 +77,7 @@ func (p pass) move(ctx context.Context, feed *project.Feed, month control.Month,
 }
 
 // unchanged finds the file of a restored month, if that still has exactly DW's rows.
-func (p pass) unchanged(ctx context.Context, x *layers.Extract) (control.Manifest, bool) {
+func (p pass) unchanged(ctx context.Context, x *retention.Extract) (control.Manifest, bool) {
 	if x.Earlier.Away() || len(x.Earlier.Files) != 1 {
 		return control.Manifest{}, false
 	}
@@ -90,7 +90,7 @@ func (p pass) unchanged(ctx context.Context, x *layers.Extract) (control.Manifes
 }
 
 // manifestOf describes a new file, as far as that is known before it is written.
-func (p pass) manifestOf(x *layers.Extract, now time.Time) control.Manifest {
+func (p pass) manifestOf(x *retention.Extract, now time.Time) control.Manifest {
 	feed := x.Feed
 	m := control.Manifest{
 		Format: formatVersion, Feed: feed.Name, Month: x.Month, Timezone: feed.Zone.String(), Schema: x.Schema, Figures: x.Figures, Through: x.Mark,
@@ -107,7 +107,7 @@ func (p pass) manifestOf(x *layers.Extract, now time.Time) control.Manifest {
 }
 
 // store writes a file and its manifest, and proves both. The catalogue has the key first, so that no kill leaves an unknown object.
-func (p pass) store(ctx context.Context, x *layers.Extract, m control.Manifest) (control.Manifest, error) {
+func (p pass) store(ctx context.Context, x *retention.Extract, m control.Manifest) (control.Manifest, error) {
 	record := func() error {
 		return p.stores.Control.SaveArchiveFile(ctx, control.ArchiveFile{Manifest: m, Pending: true})
 	}

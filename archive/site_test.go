@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/stores"
@@ -19,6 +20,7 @@ import (
 	"github.com/decant-etl/decant/internal/testenv/servers"
 	"github.com/decant-etl/decant/kpi"
 	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/layers/reconcile"
 )
 
 func TestMain(m *testing.M) {
@@ -49,11 +51,12 @@ measures:
 type site struct {
 	*testenv.Project
 	*Archiver
-	t     *testing.T
-	at    stores.Addresses
-	kpis  *kpi.Engine
-	now   time.Time
-	files int
+	t      *testing.T
+	at     stores.Addresses
+	kpis   *kpi.Engine
+	loader *layers.Loader
+	now    time.Time
+	files  int
 }
 
 // newSite keeps its archive at an address, or else in its own folder.
@@ -89,9 +92,10 @@ func (s *site) change(more files) {
 	opened, err := stores.Open(s.t.Context(), p, s.at, func(string) {})
 	s.must(err)
 	s.t.Cleanup(opened.Close)
-	engine, loader, err := kpi.Open(s.t.Context(), p, opened, layers.Options{Now: func() time.Time { return s.now }})
+	engine, loader, err := kpi.Open(s.t.Context(), p, opened, feedtx.Options{Now: func() time.Time { return s.now }})
 	s.must(err)
-	s.kpis, s.Archiver = engine, New(p, opened, loader)
+	s.loader = loader
+	s.kpis, s.Archiver = engine, New(p, opened, loader.Feeds)
 }
 
 var seaweed = sync.OnceValues(func() (*servers.Daemon, error) {
@@ -228,7 +232,7 @@ func (s *site) answers(request kpi.Request, want ...string) {
 // sound demands that DW agrees with the ledger, and that the KPI passes its tests.
 func (s *site) sound() {
 	s.t.Helper()
-	_, err := s.loader.Audit(s.t.Context(), s.sales())
+	_, err := reconcile.Audit(s.t.Context(), s.loader.Feeds, s.sales())
 	s.must(err)
 	results, err := s.kpis.Test(s.t.Context(), s.project.KPIs[0])
 	s.must(err)

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
-	"github.com/decant-etl/decant/layers"
 )
 
 // A rollup keeps the cells of a month that is archived. Whatever needs that month's rows is refused.
@@ -41,7 +41,7 @@ func (p *plan) touched(months []control.Month, spans ...span) []control.Month {
 func (r *reading) refuseArchived(f *family) error {
 	v, p := r.views[f.plan.Feed], f.plan
 	missed := p.touched(v.lacking(p, f.fromRollup), f.timeline.covered()...)
-	return layers.Archived(p.Feed, append(missed, p.touched(v.snapshot.Away(), f.timeline.split(day)...)...))
+	return feedtable.Archived(p.Feed, append(missed, p.touched(v.snapshot.Away(), f.timeline.split(day)...)...))
 }
 
 // refilledLayer numbers the layer of a month that was lacking. No attempt has this number, and a rollup needs it once for a month.
@@ -105,7 +105,7 @@ func (x *exam) withDetail(ctx context.Context, s *sample) (measures []*project.M
 func (x *exam) askPastArchive(ctx context.Context, request Request) (*result, error) {
 	for !request.exact.empty() {
 		res, err := x.ask(ctx, x.plan, request)
-		archived, refused := errors.AsType[*layers.ArchivedError](err)
+		archived, refused := errors.AsType[*feedtable.ArchivedError](err)
 		if !refused {
 			return res, err
 		}

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/stores"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -29,12 +30,12 @@ type Engine struct {
 }
 
 // Open makes an Engine, and the Loader that keeps its rollups and puts each batch through its tests.
-func Open(ctx context.Context, p *project.Project, s *stores.Stores, options layers.Options) (*Engine, *layers.Loader, error) {
+func Open(ctx context.Context, p *project.Project, s *stores.Stores, options feedtx.Options) (*Engine, *layers.Loader, error) {
 	e := &Engine{project: p, stores: s, warehouse: s.Warehouse, plans: compile(p), notify: options.Notify, now: time.Now}
 	if e.notify == nil {
 		e.notify = func(string) {}
 	}
-	options.Derived = append(options.Derived, keeper{e})
+	options.Participants = append(options.Participants, keeper{e})
 	var err error
 	e.loader, err = layers.New(ctx, p, s, options)
 	return e, e.loader, err

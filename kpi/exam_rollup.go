@@ -9,9 +9,9 @@ import (
 
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
-	"github.com/decant-etl/decant/layers"
 )
 
 // side is a query for cells by _day, with the words for where they come from.
@@ -121,7 +121,7 @@ const quickCellRows = 200_000
 
 // rollupFollows is the gate's test of the rollup. Past quickCellRows it counts the rows of each
 // changed day, and compares cells for the sample only.
-func (x *exam) rollupFollows(ctx context.Context, v *verdict, change *layers.Change, days []time.Time) error {
+func (x *exam) rollupFollows(ctx context.Context, v *verdict, change *feedtx.Change, days []time.Time) error {
 	rollup, _ := x.own().rollup(x.plan)
 	changed, rows := inMonthsOf(days), int64(0)
 	for month, stack := range rollup.Months {
@@ -147,7 +147,7 @@ func (x *exam) rollupFollows(ctx context.Context, v *verdict, change *layers.Cha
 }
 
 // compareCounts demands that each day's count of rows has moved by what the change adds and removes.
-func (x *exam) compareCounts(ctx context.Context, v *verdict, change *layers.Change, changed func(month int) bool) error {
+func (x *exam) compareCounts(ctx context.Context, v *verdict, change *feedtx.Change, changed func(month int) bool) error {
 	stored := func(of view) string {
 		return fmt.Sprintf("SELECT _start AS _day, toInt64(%s) AS _rows FROM %s WHERE NOT _monthly", x.rows.column, of.cells(x.plan, changed))
 	}

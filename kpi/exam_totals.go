@@ -9,10 +9,10 @@ import (
 
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
-	"github.com/decant-etl/decant/layers"
 )
 
 const inDW, bySource = "in DW", "by the source's control totals"
@@ -35,7 +35,7 @@ func (e *Engine) totalsAgree(ctx context.Context, v *verdict, feed *project.Feed
 	}
 	held := map[control.Place]holding{}
 	query := fmt.Sprintf(`SELECT _attempt, _file, concat('days ', toString(toDate32(min(%[1]s))), ' to ', toString(toDate32(max(%[1]s)))),
-		toInt64(count()), CAST([%[2]s] AS Array(String)) FROM %[3]s GROUP BY _attempt, _file`, warehouse.Name(layers.TimeField(feed).Name), list(sums...), rows)
+		toInt64(count()), CAST([%[2]s] AS Array(String)) FROM %[3]s GROUP BY _attempt, _file`, warehouse.Name(feedtable.TimeField(feed).Name), list(sums...), rows)
 	err := e.warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
 		var place control.Place
 		var h holding
@@ -76,7 +76,7 @@ func (e *Engine) totalsAgree(ctx context.Context, v *verdict, feed *project.Feed
 
 // historyAgrees holds all published files to their totals, also in rows that were changed or
 // deleted since, and then counts the rows that readers see.
-func (e *Engine) historyAgrees(ctx context.Context, v *verdict, feed *project.Feed, state layers.Contents) error {
+func (e *Engine) historyAgrees(ctx context.Context, v *verdict, feed *project.Feed, state feedtable.Contents) error {
 	files, err := e.stores.Control.StandingFiles(ctx, feed.Name, max(state.Snapshot.Floor, state.Since+1))
 	if err != nil {
 		return err

@@ -9,10 +9,10 @@ import (
 
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/stores"
-	"github.com/decant-etl/decant/layers"
 )
 
 // testExamples tries the KPI's own examples, and those of its component.
@@ -76,7 +76,7 @@ func (e *Engine) try(ctx context.Context, v *verdict, p *project.Project, feedNa
 		return err
 	}
 	return e.stores.Trial(ctx, trial, func(s *stores.Stores) error {
-		engine, loader, err := Open(ctx, trial, s, layers.Options{Actor: "example"})
+		engine, loader, err := Open(ctx, trial, s, feedtx.Options{Actor: "example"})
 		if err != nil {
 			return err
 		}

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
-	"github.com/decant-etl/decant/layers"
 )
 
 // fault is something that a bug or a careless hand could do.
@@ -100,7 +100,7 @@ func (s *saboteur) Recover(_ context.Context, _ *project.Feed, now control.Snaps
 	return now.Rollups, nil
 }
 
-func (s *saboteur) Stage(ctx context.Context, change *layers.Change) ([]layers.Attachment, error) {
+func (s *saboteur) Stage(ctx context.Context, change *feedtx.Change) ([]feedtx.Attachment, error) {
 	w := s.site.warehouse
 	staged := warehouse.Table{Database: w.STG, Name: fmt.Sprintf("sales@%d@rows", change.After.Mark)}
 	if err := w.Exec(ctx, "SYSTEM START MERGES "+staged.String(), "ALTER TABLE "+staged.String()+" RESET SETTING max_bytes_to_merge_at_max_space_in_pool"); err != nil {
@@ -113,7 +113,7 @@ func (*saboteur) StandIns(context.Context, *project.Feed, control.Snapshot, stri
 	return nil
 }
 
-func (*saboteur) Test(context.Context, *layers.Change) ([]string, error) { return nil, nil }
+func (*saboteur) Test(context.Context, *feedtx.Change) ([]string, error) { return nil, nil }
 
 func TestPlantedFaultsAreHeldAtTheGateAndFoundLater(t *testing.T) {
 	for _, f := range faults {
@@ -162,7 +162,7 @@ func TestStaleRollupIsFoundAndRebuilt(t *testing.T) {
 	if batch.Status != control.Held || !strings.Contains(batch.Reason, "fails its rollup test") {
 		t.Errorf("a batch on top of the stale cell is %s: %s", batch.Status, batch.Reason)
 	}
-	s.must(s.loader.Rederive(t.Context(), s.sales().Feed))
+	s.must(s.loader.Feeds.RebuildParticipants(t.Context(), s.sales().Feed))
 	s.passes()
 }
 

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
-	"github.com/decant-etl/decant/layers"
 )
 
 // The gate narrows its sample to quickSampleRows, and leaves one that stays above quickSampleLimit to `kpi test`.
@@ -17,7 +17,7 @@ const quickSampleRows, quickSampleLimit = 2000, 20_000
 
 // referenceLimit is the largest sample that the gate computes again. A stream's day fills up by the second,
 // so only each tenth of its batches pays for a sample that could not be narrowed.
-func referenceLimit(change *layers.Change) int64 {
+func referenceLimit(change *feedtx.Change) int64 {
 	if change.Alert != nil && change.After.Mark%(quickSampleLimit/quickSampleRows) != 0 {
 		return quickSampleRows
 	}
@@ -25,7 +25,7 @@ func referenceLimit(change *layers.Change) int64 {
 }
 
 // Test runs the quick tests on the feed as the change would leave it. They read the days that it touches.
-func (k keeper) Test(ctx context.Context, change *layers.Change) (reasons []string, err error) {
+func (k keeper) Test(ctx context.Context, change *feedtx.Change) (reasons []string, err error) {
 	plans := k.plansOf(change.Feed)
 	if len(plans) == 0 {
 		return nil, nil
@@ -74,7 +74,7 @@ func (k keeper) Test(ctx context.Context, change *layers.Change) (reasons []stri
 	return reasons, k.stores.Control.SaveKPITests(ctx, results)
 }
 
-func (k keeper) testChange(ctx context.Context, p *plan, change *layers.Change, changed []layers.ChangedDay) ([]*control.KPITest, error) {
+func (k keeper) testChange(ctx context.Context, p *plan, change *feedtx.Change, changed []feedtx.ChangedDay) ([]*control.KPITest, error) {
 	x := k.newExam(p, k.stagedView(change))
 	// The conditions of a rollup were checked before it was built.
 	if !x.hasRollup(p) {
@@ -92,7 +92,7 @@ func (k keeper) testChange(ctx context.Context, p *plan, change *layers.Change, 
 		test{referenceTest, func(ctx context.Context, v *verdict) error { return x.referenceAgrees(ctx, v, referenceLimit(change)) }})
 }
 
-func daysOf(changed []layers.ChangedDay) (days []time.Time) {
+func daysOf(changed []feedtx.ChangedDay) (days []time.Time) {
 	for _, d := range changed {
 		days = append(days, d.Day)
 	}
@@ -100,8 +100,8 @@ func daysOf(changed []layers.ChangedDay) (days []time.Time) {
 }
 
 // drawFromChange samples a day, or else an hour, that gains rows, for the measures that read only that.
-func (x *exam) drawFromChange(ctx context.Context, change *layers.Change, changed []layers.ChangedDay) error {
-	grown := slices.DeleteFunc(slices.Clone(changed), func(d layers.ChangedDay) bool { return d.Added == 0 })
+func (x *exam) drawFromChange(ctx context.Context, change *feedtx.Change, changed []feedtx.ChangedDay) error {
+	grown := slices.DeleteFunc(slices.Clone(changed), func(d feedtx.ChangedDay) bool { return d.Added == 0 })
 	measures := x.measuresWhere(func(l leaf) bool {
 		return l.window == project.Window{} && l.aggregate.plan.Feed == x.Feed && !l.aggregate.varies
 	})

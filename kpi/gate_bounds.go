@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
-	"github.com/decant-etl/decant/layers"
 )
 
 // boundsOver lists the KPI's bounds that a change to a feed can break. All count for its own feed, which also decides the periods that are whole.
@@ -34,7 +34,7 @@ func (e *Engine) boundedBy(feed *project.Feed) (plans []*plan) {
 }
 
 // testBounds judges a staged change by every bound over its feed.
-func (k keeper) testBounds(ctx context.Context, change *layers.Change, days []time.Time) (results []*control.KPITest, err error) {
+func (k keeper) testBounds(ctx context.Context, change *feedtx.Change, days []time.Time) (results []*control.KPITest, err error) {
 	for _, p := range k.boundedBy(change.Feed) {
 		// Two batches that were judged at once would each miss the other's rows.
 		if len(p.Reads()) > 1 && !change.DryRun {
@@ -55,12 +55,12 @@ func (k keeper) testBounds(ctx context.Context, change *layers.Change, days []ti
 }
 
 // judgeBounds reads the other feeds as they are published, with their rollups, which have the archived months too.
-func (k keeper) judgeBounds(ctx context.Context, p *plan, change *layers.Change, days []time.Time) (*control.KPITest, error) {
+func (k keeper) judgeBounds(ctx context.Context, p *plan, change *feedtx.Change, days []time.Time) (*control.KPITest, error) {
 	x := &exam{reading: k.newReading(), plan: p}
 	x.views[change.Feed] = k.stagedView(change)
 	return judge(ctx, p.Name, boundsTest, func(ctx context.Context, v *verdict) error { return x.withinBounds(ctx, v, change.Feed, days) })
 }
 
-func (k keeper) stagedView(change *layers.Change) view {
+func (k keeper) stagedView(change *feedtx.Change) view {
 	return view{rows: change.Rows, snapshot: change.After, dw: k.warehouse.DW, staged: change, locked: true}
 }

@@ -3,14 +3,14 @@ package kpi
 import (
 	"testing"
 
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/store/control"
-	"github.com/decant-etl/decant/layers"
 )
 
 func TestOnlyAStreamIsSparedLargeSamplesAndNotAlways(t *testing.T) {
 	large := func(alert func(string)) (batches int) {
 		for mark := range uint32(30) {
-			if referenceLimit(&layers.Change{Alert: alert, After: control.Snapshot{Mark: mark + 1}}) == quickSampleLimit {
+			if referenceLimit(&feedtx.Change{Alert: alert, After: control.Snapshot{Mark: mark + 1}}) == quickSampleLimit {
 				batches++
 			}
 		}

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/layers"
 )
 
 // refuseForeignHashes fails if a query would compare hashes across branches, some of which made theirs under a key of their own.
@@ -22,8 +22,8 @@ func (r *reading) refuseForeignHashes(q *query) error {
 			compared = append(compared, a.measure.Per...)
 		}
 		feed, s := a.plan.Feed, r.views[a.plan.Feed].snapshot
-		if at, foreign := slices.IndexFunc(compared, feed.Hashed), r.loader.ForeignHashes(feed, s); at >= 0 && len(foreign) > 0 && len(s.Received) > 1 {
-			return project.Usage("kpi.hashes_incomparable", "column", compared[at], "branches", strings.Join(foreign, ", "), "advice", layers.Rehash)
+		if at, foreign := slices.IndexFunc(compared, feed.Hashed), r.loader.Feeds.Reader.Secrets.ForeignHashes(feed, s); at >= 0 && len(foreign) > 0 && len(s.Received) > 1 {
+			return project.Usage("kpi.hashes_incomparable", "column", compared[at], "branches", strings.Join(foreign, ", "), "advice", feedtable.Rehash)
 		}
 	}
 	return nil

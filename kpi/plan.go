@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
-	"github.com/decant-etl/decant/layers"
 )
 
 // plan is a KPI broken down into what ClickHouse aggregates and what Go computes from that.
@@ -32,7 +32,7 @@ type plans map[*project.KPI]*plan
 func compile(p *project.Project) plans {
 	all := plans{}
 	for _, k := range p.KPIs {
-		clock := layers.TimeField(k.Feed)
+		clock := feedtable.TimeField(k.Feed)
 		all[k] = &plan{KPI: k, clock: clock, day: fmt.Sprintf("toDate32(%s)", warehouse.Name(clock.Name)), terms: map[*project.Measure]*term{}}
 		all[k].rows = all[k].aggregate(&project.Measure{Name: "rows"}, project.Count, nil)
 	}

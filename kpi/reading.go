@@ -11,10 +11,11 @@ import (
 
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
-	"github.com/decant-etl/decant/layers"
 )
 
 // view is one state of a feed: a published one, or the one that a staged change would bring.
@@ -24,7 +25,7 @@ type view struct {
 	snapshot control.Snapshot
 	dw       string
 	// staged is the change whose rollup layers are still in its scratch tables, or nil.
-	staged *layers.Change
+	staged *feedtx.Change
 	// locked is set when the feed's lock is held, so that nothing of the view can be dropped.
 	locked bool
 }
@@ -53,14 +54,14 @@ func (e *Engine) newReading() *reading {
 	return &reading{Engine: e, now: e.now().In(e.project.Zone), mostRows: examRows, views: map[*project.Feed]view{}, usable: func(view) bool { return true }}
 }
 
-func (e *Engine) viewOf(c layers.Contents) view {
+func (e *Engine) viewOf(c feedtable.Contents) view {
 	return view{rows: c.Rows(), snapshot: c.Snapshot, dw: e.warehouse.DW}
 }
 
 // view takes the state that is published at its first call for a feed.
 func (r *reading) view(ctx context.Context, feed *project.Feed) (view, error) {
 	if _, taken := r.views[feed]; !taken {
-		contents, err := r.loader.Published(ctx, feed)
+		contents, err := r.loader.Feeds.Reader.Published(ctx, feed)
 		if err != nil {
 			return view{}, err
 		}

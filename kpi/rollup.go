@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
-	"github.com/decant-etl/decant/layers"
 )
 
 // A rollup has a cell for each day, and one for each month, and each combination of its KPI's dimensions.
@@ -16,7 +16,7 @@ import (
 // the snapshot lists the layers that count, and a cell's value is that of its layers merged.
 
 // rollupDefinition is what follows the name in CREATE TABLE. Each layer is a partition, so it can be dropped alone.
-const rollupDefinition = "ENGINE = MergeTree PARTITION BY (_month, _layer) ORDER BY (_monthly, _start) SETTINGS index_granularity = 2048, " + layers.Durable
+const rollupDefinition = "ENGINE = MergeTree PARTITION BY (_month, _layer) ORDER BY (_monthly, _start) SETTINGS index_granularity = 2048, " + feedtable.Durable
 
 // dayCells is a query for the cells by _day of some rows.
 func (p *plan) dayCells(rows string, dimensions []string, conditions ...string) string {

@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/testenv"
-	"github.com/decant-etl/decant/layers"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -34,7 +34,7 @@ type site struct {
 	files int
 }
 
-func newSite(t *testing.T, kpi string, more testenv.Files, derived ...layers.Derived) *site {
+func newSite(t *testing.T, kpi string, more testenv.Files, derived ...feedtx.Participant) *site {
 	t.Helper()
 	t.Parallel()
 	s := &site{t: t, Project: testenv.New(t, testenv.Files{
@@ -45,12 +45,12 @@ func newSite(t *testing.T, kpi string, more testenv.Files, derived ...layers.Der
 }
 
 // change writes files, and starts anew as the next command would.
-func (s *site) change(files testenv.Files, derived ...layers.Derived) {
+func (s *site) change(files testenv.Files, derived ...feedtx.Participant) {
 	s.t.Helper()
 	s.Write(files)
 	p, stores := s.Open()
 	var err error
-	s.Engine, _, err = Open(s.t.Context(), p, stores, layers.Options{Derived: derived})
+	s.Engine, _, err = Open(s.t.Context(), p, stores, feedtx.Options{Participants: derived})
 	s.must(err)
 }
 

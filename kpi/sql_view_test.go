@@ -51,7 +51,7 @@ measures:
 	_, err := s.loader.Undo(t.Context(), moved.ID, "")
 	s.must(err)
 	s.everyoneSees(days, first)
-	s.must(s.loader.Rederive(t.Context(), s.sales().Feed))
+	s.must(s.loader.Feeds.RebuildParticipants(t.Context(), s.sales().Feed))
 	s.everyoneSees(days, first)
 }
 

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
-	"github.com/decant-etl/decant/layers"
 )
 
 // A new layer takes in the one below it while that is at most foldRatio times its size, or is small.
@@ -20,8 +20,8 @@ const (
 )
 
 // Stage writes a layer of each rollup for the months that the change touches.
-func (k keeper) Stage(ctx context.Context, change *layers.Change) ([]layers.Attachment, error) {
-	var attachments []layers.Attachment
+func (k keeper) Stage(ctx context.Context, change *feedtx.Change) ([]feedtx.Attachment, error) {
+	var attachments []feedtx.Attachment
 	rollups := control.Rollups{}
 	for _, p := range k.plansOf(change.Feed) {
 		before, found := change.Before.Rollups[p.digest]
@@ -43,7 +43,7 @@ func (k keeper) Stage(ctx context.Context, change *layers.Change) ([]layers.Atta
 		if err != nil {
 			return nil, fmt.Errorf("roll up KPI %q: %w", p.Name, err)
 		}
-		attachments = append(attachments, layers.Attachment{
+		attachments = append(attachments, feedtx.Attachment{
 			From: staged, To: table, Where: fmt.Sprintf("_layer = %d", change.After.Mark), Identity: "_monthly, _start, " + p.rows.column,
 		})
 	}
@@ -64,7 +64,7 @@ type fold struct {
 	restated []time.Time
 }
 
-func planFold(before control.Rollup, change *layers.Change, days []layers.ChangedDay) fold {
+func planFold(before control.Rollup, change *feedtx.Change, days []feedtx.ChangedDay) fold {
 	f := fold{after: before, absorbed: map[int][]control.Layer{}}
 	f.after.Floor, f.after.Months = change.After.Floor, map[int][]control.Layer{}
 	if !change.Swapped {
@@ -90,7 +90,7 @@ func planFold(before control.Rollup, change *layers.Change, days []layers.Change
 }
 
 // dayCells lists queries for all that the new layers hold.
-func (f fold) dayCells(p *plan, change *layers.Change, table warehouse.Table) []string {
+func (f fold) dayCells(p *plan, change *feedtx.Change, table warehouse.Table) []string {
 	dimensions := p.dimensionNames()
 	var parts, others []string
 	kept := inLayers(f.absorbed)

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
-	"github.com/decant-etl/decant/layers"
 )
 
 // A full test narrows each sample to sampleRows, and does not recompute one that stays above sampleLimit.
@@ -24,7 +24,11 @@ func (e *Engine) Test(ctx context.Context, kpis ...*project.KPI) (results []*con
 		if len(plans) == 0 {
 			continue
 		}
-		err := e.loader.Examine(ctx, feed, func(state layers.Contents) error {
+		err := e.loader.Feeds.Examine(ctx, feed, func(reader feedtable.Reader) error {
+			state, err := reader.Published(ctx, feed)
+			if err != nil {
+				return err
+			}
 			found, err := e.testFeed(ctx, plans, state)
 			results = append(results, found...)
 			return err
@@ -47,7 +51,7 @@ func (e *Engine) Test(ctx context.Context, kpis ...*project.KPI) (results []*con
 	return results, e.stores.Control.SaveKPITests(ctx, results)
 }
 
-func (e *Engine) testFeed(ctx context.Context, plans []*plan, state layers.Contents) ([]*control.KPITest, error) {
+func (e *Engine) testFeed(ctx context.Context, plans []*plan, state feedtable.Contents) ([]*control.KPITest, error) {
 	feed := plans[0].Feed
 	results, err := judgeFeed(ctx, plans, func(ctx context.Context, v *verdict) error { return e.historyAgrees(ctx, v, feed, state) })
 	if err != nil {

@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
-	"github.com/decant-etl/decant/layers"
 )
 
-// keeper is the layers.Derived that keeps a feed's rollups, and tests its batches.
+// keeper is the feedtx.Participant that keeps a feed's rollups, and tests its batches.
 type keeper struct{ *Engine }
 
 func rollupPrefix(feed *project.Feed) string { return feed.Name + "@rollup_" }
@@ -29,7 +29,7 @@ func (k keeper) Recover(ctx context.Context, feed *project.Feed, now control.Sna
 	if err != nil {
 		return nil, err
 	}
-	v := view{rows: layers.Rows(k.warehouse.Databases, feed, now), snapshot: now, dw: k.warehouse.DW}
+	v := view{rows: feedtable.Of(k.warehouse.Databases, feed).RowsAt(now), snapshot: now, dw: k.warehouse.DW}
 	var rollups control.Rollups
 	for _, p := range plans {
 		if _, shared := rollups[p.digest]; shared || p.digest == "" {
@@ -100,7 +100,7 @@ func (k keeper) build(ctx context.Context, p *plan, v view) (control.Rollup, err
 	if len(rollup.Lacks) == 0 {
 		rollup.Lacks = nil
 	} else {
-		k.notify(message.Text("kpi.lacks_months", "kpi", p.Name, "cause", layers.Archived(p.Feed, rollup.Lacks)))
+		k.notify(message.Text("kpi.lacks_months", "kpi", p.Name, "cause", feedtable.Archived(p.Feed, rollup.Lacks)))
 	}
 	if v.snapshot.Mark > 0 {
 		k.notify(message.Text("kpi.building_rollup", "feed", p.Feed.Name, "kpi", p.Name))

@@ -7,11 +7,14 @@ import (
 	"testing"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/layers/query"
+	"github.com/decant-etl/decant/layers/rejects"
 )
 
 func (b *bureau) fixes(id string, version uint32, cells map[string]string) error {
-	_, err := b.Fix(b.t.Context(), b.fines, layers.RejectFilter{}, id, version, cells)
+	_, err := b.Fix(b.t.Context(), b.fines, rejects.Filter{}, id, version, cells)
 	return err
 }
 
@@ -27,7 +30,7 @@ func (b *bureau) refused(err error, pieces ...string) {
 func (b *bureau) hasRows(want ...string) {
 	b.t.Helper()
 	var table export.Table
-	b.must(b.ListRows(b.t.Context(), b.fines, layers.RowFilter{}, &table))
+	b.must(b.Rows.ListRows(b.t.Context(), b.fines, query.RowFilter{}, &table))
 	var got []string
 	for _, row := range table.Rows {
 		var cells []string
@@ -61,7 +64,7 @@ D9,CARD,13812340014,CARD,a
 	b.refused(b.fixes("2-1", 0, map[string]string{"fine": "5"}), "note", "retyped or cleared")
 	b.refused(b.replays("fix.csv", b.exports(), ",x,", ",5,"), "fix.csv", "reject 2-1: note")
 	b.must(b.fixes("2-2", 0, map[string]string{"device": "D1"}))
-	b.finds(layers.RejectFilter{}, "device fine note", "2 D1 x ***", "3 D1 *** a")
+	b.finds(rejects.Filter{}, "device fine note", "2 D1 x ***", "3 D1 *** a")
 	b.hasRows()
 	b.must(b.fixes("2-1", 0, map[string]string{"card": card, "fine": "5", "note": ""}))
 	b.hasRows("D1,622202*********0123,138****0014,5.00,")
@@ -70,18 +73,18 @@ D9,CARD,13812340014,CARD,a
 func TestACellStaysHiddenWhenItsRejectFailsForAnotherReason(t *testing.T) {
 	t.Parallel()
 	b := newBureau(t, maskedFines+"rules: [{name: mobile, check: \"startsWith(phone, '13')\"}]", "device,card,phone,fine,note\nD9,,15912340014,1,13812340015\n")
-	b.finds(layers.RejectFilter{}, "note", "2 ***")
+	b.finds(rejects.Filter{}, "note", "2 ***")
 	b.Write(map[string]string{"feeds/fines.yaml": maskedFines + "lookups: [{dictionary: devices, match: device, take: district}]"})
 	p, stores := b.Open()
 	var err error
-	b.Loader, err = layers.New(t.Context(), p, stores, layers.Options{})
+	b.Loader, err = layers.New(t.Context(), p, stores, feedtx.Options{})
 	b.must(err)
 	b.fines = p.Feeds[1]
-	batches, err := b.Replay(t.Context(), b.fines, layers.RejectFilter{}, "")
+	batches, err := b.Replay(t.Context(), b.fines, rejects.Filter{}, "")
 	if err != nil || batches[0].Counts.Rejected != 1 {
 		t.Fatal(batches, err)
 	}
-	b.finds(layers.RejectFilter{}, "note", "2 ***")
+	b.finds(rejects.Filter{}, "note", "2 ***")
 }
 
 func TestSlippedNumbersAreHiddenHoweverTheyAreTyped(t *testing.T) {
@@ -95,7 +98,7 @@ D9,,13812340014,1,6222_0212_3456_7890
 D9,,,12345678.90,v1.2.3
 D9,CARD,13812340014,1,order 20240305001
 `, "CARD", "6222021234567890123"))
-	b.finds(layers.RejectFilter{}, "fine note", "2 1 ***", "3 1 ***", "4 1 ***", "5 1 ***", "6 1 ***", "7 12345678.90 v1.2.3", "8 1 order 20240305001")
+	b.finds(rejects.Filter{}, "fine note", "2 1 ***", "3 1 ***", "4 1 ***", "5 1 ***", "6 1 ***", "7 12345678.90 v1.2.3", "8 1 order 20240305001")
 }
 
 const roomFines = `columns: [{name: device, type: string}, {name: at, type: datetime}, {name: room, type: string}, {name: fine, type: decimal, scale: 3}, {name: n, type: int}]
@@ -109,7 +112,7 @@ func TestASpreadsheetsChangesAreNoCorrections(t *testing.T) {
 	b.refused(b.replays("a.csv", sheet, "2024-03-05 15:05:37", "2024/3/5 15:05"), "2-1: at", "XLSX")
 	b.refused(b.replays("a.csv", "_id;device;at;room;fine;n\n2-2;D1;2024-03-05 16:00:00;3-4;1,500;1\n"), "2-2: fine", "two numbers")
 	b.must(b.replays("a.csv", sheet, "2024-03-05 16:00:00", "2024/3/5 16:00", ",y,", ",2,"))
-	b.must(b.Rejects(t.Context(), b.fines, layers.RejectFilter{State: "fixed"}, func(r *layers.Reject) error {
+	b.must(b.Rejects.List(t.Context(), b.fines, rejects.Filter{State: "fixed"}, func(r *rejects.Reject) error {
 		if fmt.Sprint(r.Corrected) != "map[n:2]" {
 			t.Errorf("the corrections are %v", r.Corrected)
 		}
@@ -138,7 +141,7 @@ func TestOnlyAnotherValueClashesAndNoChangeIsDropped(t *testing.T) {
 	b.must(b.replays("wu.csv", old, ",ten,", ",5.00,", ",noon,", ",2024-03-05 12:00,"))
 	b.must(b.replays("li.csv", old, ",ten,", ",5.0,"))
 	b.refused(b.replays("li.csv", old, ",1,D1,", ",1,D2,"), "li.csv", "reject 2-1: device", "fixed already")
-	_, _, err := b.Dismiss(t.Context(), b.fines, layers.RejectFilter{IDs: []string{"2-2"}}, "")
+	_, _, err := b.Dismiss(t.Context(), b.fines, rejects.Filter{IDs: []string{"2-2"}}, "")
 	b.must(err)
 	b.refused(b.replays("li.csv", old, `," bad ",`, ",7,"), "reject 2-2: fine", "dismissed already")
 	b.hasRows("1,D1,2024-03-05T12:00:00+08:00,5.00")
@@ -152,7 +155,7 @@ func TestAnEntryAsItWasListedIsNoClash(t *testing.T) {
 		"rates.csv":               "k;r\nB;9,5\n",
 	})
 	p, stores := b.Open()
-	loader, err := layers.New(t.Context(), p, stores, layers.Options{})
+	loader, err := layers.New(t.Context(), p, stores, feedtx.Options{})
 	b.must(err)
 	rates, err := p.Feed("rates")
 	b.must(err)

@@ -5,15 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 
 	"golang.org/x/text/width"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
+	"github.com/decant-etl/decant/layers/internal/intake"
+	"github.com/decant-etl/decant/layers/internal/pipeline"
+	"github.com/decant-etl/decant/layers/internal/replay"
+	"github.com/decant-etl/decant/layers/transform"
 )
 
 // Amendment is a way to edit a dictionary's entry.
@@ -28,8 +33,6 @@ const (
 	ResetEntry Amendment = "reset"
 )
 
-const editsName = "edits"
-
 // Edit changes the entry whose key is among the cells, as a batch of the dictionary.
 // The edit outlasts later loads of the source, until it is reset or undone.
 // was has cells as the person saw them, if that is known. The edit is refused if one has become something else.
@@ -42,24 +45,22 @@ func (l *Loader) Edit(ctx context.Context, dictionary *project.Feed, how Amendme
 		l.notify(dictionary, "not edited: its source must be loaded first")
 		return batches, err
 	}
-	in := &intake{}
-	err = l.withMigrated(ctx, dictionary, func(ctx context.Context, c *custody) error {
-		edits, err := c.amend(ctx, how, cells, was)
+	var own []*control.Batch
+	err = l.Feeds.WithMigrated(ctx, dictionary, func(ctx context.Context, c *feedtx.Locked) error {
+		edits, err := l.amend(ctx, c, how, cells, was)
 		if err != nil {
-			return errors.Join(err, c.sweep(ctx))
+			return errors.Join(err, c.Sweep(ctx))
 		}
-		c.editing = &edits
-		return in.take(ctx, c)
+		own, err = l.load(ctx, c, intake.Request{Editing: &edits}, false)
+		return err
 	})
-	if batches = append(batches, in.batches...); err != nil || slices.ContainsFunc(in.batches, troubled) {
+	batches = append(batches, own...)
+	if err != nil || slices.ContainsFunc(own, troubled) {
 		return batches, err
 	}
 	details, err := l.run(ctx, nil, nil, dictionary)
 	return append(batches, details...), err
 }
-
-// onePoint is a number whose point is a decimal one in lists of entries, and parts thousands in a source with a decimal comma.
-var onePoint = regexp.MustCompile(`^[^.,]*\d\.\d{3}[^\d.,]*$`)
 
 func checkEdit(dictionary *project.Feed, how Amendment, cells map[string]string) error {
 	if dictionary.Masked() {
@@ -67,9 +68,9 @@ func checkEdit(dictionary *project.Feed, how Amendment, cells map[string]string)
 	}
 	for _, name := range slices.Sorted(maps.Keys(cells)) {
 		if !dictionary.Declares(name) {
-			return project.UsageError(project.Unknown("column", name, columnNames(dictionary)) + "; only those that are read from the source can be edited")
+			return project.UsageError(project.Unknown("column", name, feedtable.ColumnNames(dictionary)) + "; only those that are read from the source can be edited")
 		}
-		if declared(dictionary, name).Type.Numeric() && dictionary.Source.Decimal == "," && onePoint.MatchString(width.Fold.String(cells[name])) {
+		if feedtable.Declared(dictionary, name).Type.Numeric() && dictionary.Source.Decimal == "," && replay.OnePoint.MatchString(width.Fold.String(cells[name])) {
 			return project.UsageError(fmt.Sprintf("%s: %s has a decimal comma, so %q may mean two numbers; write a comma, or leave the point out", name, dictionary.Name, cells[name]))
 		}
 	}
@@ -81,38 +82,30 @@ func checkEdit(dictionary *project.Feed, how Amendment, cells map[string]string)
 	return nil
 }
 
-// editsOf gives the edits in force, from a dictionary's loads since the last published one.
-func editsOf(loads []*control.Batch) []control.Edit {
-	if len(loads) == 0 || loads[0].Status != control.Published {
-		return nil
-	}
-	return loads[0].Edits
-}
-
 // amend gives the dictionary's edits with one more, or one fewer.
-func (c *custody) amend(ctx context.Context, how Amendment, cells, was map[string]string) ([]control.Edit, error) {
-	before, err := c.Edits(ctx, c.feed)
+func (l *Loader) amend(ctx context.Context, c *feedtx.Locked, how Amendment, cells, was map[string]string) ([]control.Edit, error) {
+	before, err := c.Reader.Edits(ctx, c.Feed)
 	if err != nil || len(cells) == 0 {
 		return nil, err
 	}
-	edit := control.Edit{Cells: map[string]string{}, Removed: how == RemoveEntry, Actor: c.options.Actor}
+	edit := control.Edit{Cells: map[string]string{}, Removed: how == RemoveEntry, Actor: c.Options.Actor}
 	var stored []string
-	if edit.Hash, stored, err = c.findEntry(ctx, cells); err != nil {
+	if edit.Hash, stored, err = l.findEntry(ctx, c, cells); err != nil {
 		return nil, err
 	}
 	edits := slices.DeleteFunc(slices.Clone(before), func(old control.Edit) bool { return old.Hash == edit.Hash })
 	switch {
 	case how == ResetEntry && len(edits) == len(before):
-		return nil, project.UsageError(fmt.Sprintf("that entry of %s has no edit; `decant dict edits %[1]s` lists them", c.feed.Name))
+		return nil, project.UsageError(fmt.Sprintf("that entry of %s has no edit; `decant dict edits %[1]s` lists them", c.Feed.Name))
 	case how == ResetEntry:
 		return edits, nil
 	case how == RemoveEntry && len(stored) == 0:
-		return nil, project.UsageError(fmt.Sprintf("%s has no such entry; `decant dict show %[1]s` lists them", c.feed.Name))
+		return nil, project.UsageError(fmt.Sprintf("%s has no such entry; `decant dict show %[1]s` lists them", c.Feed.Name))
 	}
 	for i, text := range stored {
-		edit.Cells[c.feed.Columns[i].Name] = text
+		edit.Cells[c.Feed.Columns[i].Name] = text
 	}
-	if err := refuseClash(c.feed, edit.Cells, cells, was); err != nil {
+	if err := refuseClash(c.Feed, edit.Cells, cells, was); err != nil {
 		return nil, err
 	}
 	maps.Copy(edit.Cells, cells)
@@ -127,13 +120,13 @@ func refuseClash(dictionary *project.Feed, stored, cells, was map[string]string)
 		} else if len(stored) == 0 {
 			return errors.New("somebody has removed the entry meanwhile; nothing was changed")
 		}
-		typer, err := ingest.SourceTyper(dictionary, declared(dictionary, name))
+		typer, err := ingest.SourceTyper(dictionary, feedtable.Declared(dictionary, name))
 		if err != nil {
 			return err
 		}
 		now, _ := typer.Canonical(stored[name])
 		wanted, _ := typer.Canonical(cells[name])
-		saw, err := sought(dictionary, &declared(dictionary, name).Field, []string{was[name]})
+		saw, err := transform.Sought(dictionary, &feedtable.Declared(dictionary, name).Field, []string{was[name]})
 		if err != nil {
 			return err
 		}
@@ -145,71 +138,24 @@ func refuseClash(dictionary *project.Feed, stored, cells, was map[string]string)
 }
 
 // findEntry reads cells as the source's would be read. It gives their key's hash, and the cells of the entry that has it, if any.
-func (c *custody) findEntry(ctx context.Context, cells map[string]string) (hash string, stored []string, err error) {
-	p, err := c.newPlan(ctx, c.feed)
+func (l *Loader) findEntry(ctx context.Context, c *feedtx.Locked, cells map[string]string) (hash string, stored []string, err error) {
+	p, err := l.intake.Pipeline.Planner.Plan(ctx, c.Feed, control.KindLoad)
 	if err != nil {
 		return "", nil, err
 	}
-	table := c.inODS(c.feed, 0, editsName)
-	if _, err := p.fill(ctx, table, []ingest.Input{listed(editsName, c.recordOf(1, cells))}, ingest.Options{}); err != nil {
+	table := c.Scratch(c.Warehouse.ODS, 0, pipeline.EditsName)
+	if _, err := pipeline.Fill(ctx, c, p, table, []ingest.Input{ingest.Listed(pipeline.EditsName, pipeline.EditRecord(c.Feed, 1, cells))}, ingest.Options{}); err != nil {
 		return "", nil, err
 	}
 	var problem string
-	err = c.warehouse.One(ctx, fmt.Sprintf(`SELECT toString(_key), arrayStringConcat(arrayMap(_p -> concat(_p.1, ': ', _p.3),
-		arrayFilter(_p -> _p.1 IN (%s), _problems)), '; ') FROM %s`, joinEach(slices.Collect(maps.Keys(cells)), warehouse.Text), p.over(table, "1")), &hash, &problem)
+	err = c.Warehouse.One(ctx, fmt.Sprintf(`SELECT toString(_key), arrayStringConcat(arrayMap(_p -> concat(_p.1, ': ', _p.3),
+		arrayFilter(_p -> _p.1 IN (%s), _problems)), '; ') FROM %s`, warehouse.List(slices.Collect(maps.Keys(cells)), warehouse.Text), p.Over(table, "1")), &hash, &problem)
 	if err != nil {
 		return "", nil, err
 	} else if problem != "" {
 		return "", nil, project.UsageError(problem)
 	}
-	stored, err = c.warehouse.Strings(ctx, fmt.Sprintf("SELECT arrayJoin([%s]) FROM %s WHERE (_attempt, _row) IN (SELECT _attempt, _row FROM (%s AND _key = toUInt128('%s')))",
-		cellsOf(c.feed), c.rows, c.liveKeys(c.snapshot()), hash))
+	stored, err = c.Warehouse.Strings(ctx, fmt.Sprintf("SELECT arrayJoin([%s]) FROM %s WHERE (_attempt, _row) IN (SELECT _attempt, _row FROM (%s AND _key = toUInt128('%s')))",
+		transform.CellsOf(c.Feed), c.Tables.Rows, c.Tables.LiveKeys(c.Snapshot()), hash))
 	return hash, stored, err
-}
-
-func (c *custody) recordOf(line int, cells map[string]string) *ingest.Record {
-	texts := make([]string, len(c.feed.Columns))
-	for i, column := range c.feed.Columns {
-		texts[i] = cells[column.Name]
-	}
-	return recordOf(int64(line), texts)
-}
-
-// editsToApply are those in force, or those that a person is putting in their place.
-func (c *custody) editsToApply(ctx context.Context) ([]control.Edit, error) {
-	if c.editing != nil {
-		return *c.editing, nil
-	}
-	return c.Edits(ctx, c.feed)
-}
-
-// addEdits gives a dictionary's load its edits: the entries as a last input, and the removals as deletes.
-func (c *custody) addEdits(ctx context.Context, batch *control.Batch, o *order) (err error) {
-	if batch.Edits, err = c.editsToApply(ctx); err != nil || len(batch.Edits) == 0 {
-		return err
-	}
-	records := map[bool][]*ingest.Record{}
-	for i, edit := range batch.Edits {
-		records[edit.Removed] = append(records[edit.Removed], c.recordOf(i+1, edit.Cells))
-	}
-	batch.Files = append(batch.Files, &control.File{Name: editsName})
-	o.inputs, o.deletes = append(o.inputs, listed(editsName, records[false]...)), new(listed(editsName, records[true]...))
-	return nil
-}
-
-// overrule sets aside, under the plan's last check, the source's rows that an edit stands in place of.
-func (a *attempt) overrule(ctx context.Context) error {
-	if len(a.batch.Edits) == 0 {
-		return nil
-	}
-	edits := len(a.batch.Files) - 1
-	return a.warehouse.Exec(ctx, fmt.Sprintf(`INSERT INTO %s (_row, _file, _verdict, _failed) SELECT _row, _file, %d, [%d] FROM %s
-		WHERE _key != 0 AND _key IN (SELECT _key FROM %s UNION ALL SELECT _key FROM %s)`, a.verdicts, filtered, len(a.plan.checks),
-		a.plan.over(a.ods, fmt.Sprint("_file != ", edits)), a.plan.over(a.ods, fmt.Sprint("_file = ", edits)), a.plan.over(a.kept(partDeletes), "1")))
-}
-
-// Edits lists those that are in force for a dictionary.
-func (l *Loader) Edits(ctx context.Context, dictionary *project.Feed) ([]control.Edit, error) {
-	loads, err := l.control.SinceLastLoad(ctx, dictionary.Name)
-	return editsOf(loads), err
 }

@@ -5,19 +5,19 @@ import (
 	"fmt"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/layers/internal/intake"
+	"github.com/decant-etl/decant/layers/internal/pipeline"
 )
 
-func (c *custody) heldBatches(ctx context.Context) ([]*control.Batch, error) {
-	return c.control.Batches(ctx, control.BatchFilter{Feed: c.feed.Name, Status: control.Held})
-}
-
-// withBatch runs work in custody of a batch's feed, if the batch has this status once the lock is taken.
+// withBatch runs work under the lock of a batch's feed, if the batch has this status once the lock is taken.
 func (l *Loader) withBatch(ctx context.Context, id int64, status control.Status,
-	work func(context.Context, *custody, *control.Batch) error,
+	work func(context.Context, *feedtx.Locked, *control.Batch) error,
 ) (*control.Batch, error) {
-	batch, err := l.control.Batch(ctx, id)
+	batch, err := l.Feeds.Control.Batch(ctx, id)
 	if err != nil {
 		return nil, err
 	}
@@ -25,8 +25,8 @@ func (l *Loader) withBatch(ctx context.Context, id int64, status control.Status,
 	if err != nil {
 		return nil, err
 	}
-	err = l.withFeed(ctx, feed, func(ctx context.Context, c *custody) error {
-		if batch, err = l.control.Batch(ctx, id); err != nil {
+	err = l.Feeds.WithFeed(ctx, feed, func(ctx context.Context, c *feedtx.Locked) error {
+		if batch, err = l.Feeds.Control.Batch(ctx, id); err != nil {
 			return err
 		}
 		if batch.Status != status {
@@ -37,57 +37,58 @@ func (l *Loader) withBatch(ctx context.Context, id int64, status control.Status,
 	if err != nil {
 		return nil, err
 	}
-	return l.control.Batch(ctx, id)
+	return l.Feeds.Control.Batch(ctx, id)
 }
 
 // Release publishes a held batch past its tolerances. Its rows are judged again, against DW and
 // the dictionaries as they are now. With replace, it withdraws the earlier files of the same names.
 func (l *Loader) Release(ctx context.Context, id int64, replace bool) (*control.Batch, error) {
-	return l.withBatch(ctx, id, control.Held, func(ctx context.Context, c *custody, batch *control.Batch) error {
-		if c.pending != nil || batch.FeedVersion != c.feed.Version() {
-			return fmt.Errorf("the definition of %s has changed since batch %d was read; `decant run` reads its files again", c.feed.Name, id)
+	return l.withBatch(ctx, id, control.Held, func(ctx context.Context, c *feedtx.Locked, batch *control.Batch) error {
+		if c.Pending != nil || batch.FeedVersion != c.Feed.Version() {
+			return fmt.Errorf("the definition of %s has changed since batch %d was read; `decant run` reads its files again", c.Feed.Name, id)
 		}
-		if batch.Kind != control.KindLoad && c.snapshot().Mark > batch.Attempt {
-			return fmt.Errorf("%s has changed since batch %d was held; discard it, and %s again", c.feed.Name, id, batch.Kind)
+		if batch.Kind != control.KindLoad && c.Snapshot().Mark > batch.Attempt {
+			return fmt.Errorf("%s has changed since batch %d was held; discard it, and %s again", c.Feed.Name, id, batch.Kind)
 		}
 		if replace && batch.Kind == control.KindLoad && batch.Mode == project.Merge {
 			return project.UsageError("under `merge` a file's rows have taken the place of others, so they cannot be withdrawn; release without replace")
 		}
-		p, err := c.planFor(ctx, c.feed, batch.Kind)
+		p, err := l.intake.Pipeline.Planner.Plan(ctx, c.Feed, batch.Kind)
 		if err != nil {
 			return err
 		}
-		existing, err := c.catalogue(ctx, c.feed)
+		existing, err := c.Reader.Catalogue(ctx, c.Feed)
 		if err != nil {
 			return err
 		}
-		o := order{lenient: true}
-		if _, kept := existing[c.inODS(c.feed, batch.Attempt, partDeletes)]; kept {
-			o.deletes = &ingest.Input{}
+		o := pipeline.Request{Lenient: true}
+		if _, kept := existing[c.Tables.Held(batch, feedtable.PartDeletes)]; kept {
+			o.Deletes = &ingest.Input{}
 		}
 		for _, file := range batch.Files {
 			if !replace || batch.Mode.Whole() || batch.Kind != control.KindLoad {
 				break
 			}
-			earlier, err := c.control.KnownFiles(ctx, c.feed.Name, []string{file.Name}, nil)
+			earlier, err := c.Control.KnownFiles(ctx, c.Feed.Name, []string{file.Name}, nil)
 			if err != nil {
 				return err
 			}
-			for _, old := range c.replaceable(earlier) {
-				o.withdrawn = append(o.withdrawn, control.Meeting{File: file.Number, Met: old.Place()})
+			for _, old := range intake.Replaceable(c.Feed, earlier) {
+				o.Withdrawn = append(o.Withdrawn, control.Dependency{File: file.Number, On: old.Place()})
 			}
 		}
-		batch.Dictionaries, batch.Timings = p.dictionaries, batch.Timings[:1]
-		return c.carry(ctx, batch, p, o)
+		batch.Timings = batch.Timings[:1]
+		_, err = l.intake.Pipeline.Run(ctx, c, batch, p, o)
+		return err
 	})
 }
 
 // Discard ends a held batch unpublished. Run then leaves its content alone.
 func (l *Loader) Discard(ctx context.Context, id int64) (*control.Batch, error) {
-	return l.withBatch(ctx, id, control.Held, func(ctx context.Context, c *custody, batch *control.Batch) error {
-		if err := c.lock.Discard(ctx, id, control.Discarded, fmt.Sprintf("discarded by %s; %s", c.options.Actor, batch.Reason)); err != nil {
+	return l.withBatch(ctx, id, control.Held, func(ctx context.Context, c *feedtx.Locked, batch *control.Batch) error {
+		if err := c.Lock.Discard(ctx, id, control.Discarded, fmt.Sprintf("discarded by %s; %s", c.Options.Actor, batch.Reason)); err != nil {
 			return err
 		}
-		return c.sweep(ctx)
+		return c.Sweep(ctx)
 	})
 }

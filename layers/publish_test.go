@@ -10,6 +10,7 @@ import (
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 	"github.com/decant-etl/decant/internal/testenv"
+	"github.com/decant-etl/decant/layers/reconcile"
 )
 
 func TestAStopAtAnyStepShowsAllOrNothing(t *testing.T) {
@@ -61,7 +62,7 @@ func TestAStopAtAnyStepShowsAllOrNothing(t *testing.T) {
 			t.Errorf("no stop was made before %q, only %q", step, stopped)
 		}
 	}
-	_, err := s.Audit(t.Context(), s.orders)
+	_, err := reconcile.Audit(t.Context(), s.Feeds, s.orders)
 	s.must(err)
 	if left, err := s.stores.Warehouse.Strings(t.Context(), fmt.Sprintf(
 		`SELECT name FROM system.tables WHERE startsWith(database, '%s_') AND match(name, '@\\d+@')`, s.Name)); err != nil || left != nil {

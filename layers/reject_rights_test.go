@@ -9,10 +9,14 @@ import (
 	"testing"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/testenv"
 	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/layers/query"
+	"github.com/decant-etl/decant/layers/rejects"
 )
 
 // bureau is a project with one feed of fines, which is loaded.
@@ -35,7 +39,7 @@ func newBureau(t *testing.T, definition, rows string) *bureau {
 	})}
 	p, stores := b.Open()
 	var err error
-	b.Loader, err = layers.New(t.Context(), p, stores, layers.Options{})
+	b.Loader, err = layers.New(t.Context(), p, stores, feedtx.Options{})
 	b.must(err)
 	b.fines = p.Feeds[1]
 	batches, err := b.Run(t.Context())
@@ -54,10 +58,10 @@ func (b *bureau) must(err error) {
 }
 
 // finds demands of the rejects that a filter keeps their lines, each with the values of some columns.
-func (b *bureau) finds(filter layers.RejectFilter, columns string, want ...string) {
+func (b *bureau) finds(filter rejects.Filter, columns string, want ...string) {
 	b.t.Helper()
 	var got []string
-	b.must(b.Rejects(b.t.Context(), b.fines, filter, func(r *layers.Reject) error {
+	b.must(b.Rejects.List(b.t.Context(), b.fines, filter, func(r *rejects.Reject) error {
 		line := fmt.Sprint(r.Line)
 		for name := range strings.FieldsSeq(columns) {
 			line += " " + r.Values[name]
@@ -70,21 +74,21 @@ func (b *bureau) finds(filter layers.RejectFilter, columns string, want ...strin
 	}
 }
 
-func where(name, text string) layers.RejectFilter {
-	return layers.RejectFilter{Values: columnValues{name: {text}}}
+func where(name, text string) rejects.Filter {
+	return rejects.Filter{Values: columnValues{name: {text}}}
 }
 
 func (b *bureau) rowsWith(values columnValues) []string {
 	b.t.Helper()
 	var table export.Table
-	b.must(b.ListRows(b.t.Context(), b.fines, layers.RowFilter{Values: values}, &table))
+	b.must(b.Rows.ListRows(b.t.Context(), b.fines, query.RowFilter{Values: values}, &table))
 	return lines(&table)
 }
 
 func (b *bureau) exports() string {
 	b.t.Helper()
 	path := filepath.Join(b.Dir, "export.csv")
-	_, err := b.ExportRejects(b.t.Context(), b.fines, layers.RejectFilter{}, layers.RejectExport{Path: path})
+	_, err := b.Rejects.Export(b.t.Context(), b.fines, rejects.Filter{}, rejects.Export{Path: path})
 	b.must(err)
 	text, err := os.ReadFile(path)
 	b.must(err)
@@ -95,7 +99,7 @@ func (b *bureau) exports() string {
 func (b *bureau) replays(name, text string, edits ...string) error {
 	b.t.Helper()
 	b.Write(testenv.Files{name: strings.NewReplacer(edits...).Replace(text)})
-	batches, err := b.Replay(b.t.Context(), b.fines, layers.RejectFilter{}, filepath.Join(b.Dir, name))
+	batches, err := b.Replay(b.t.Context(), b.fines, rejects.Filter{}, filepath.Join(b.Dir, name))
 	if err == nil && batches[0].Status != control.Published {
 		b.t.Fatal(batches[0].Reason)
 	}
@@ -115,7 +119,7 @@ func TestAnOldExportAppliesOnlyItsOwnChanges(t *testing.T) {
 		t.Errorf("a clash gives %v", err)
 	}
 	b.must(b.replays("li.csv", old, ",ten,", ",10,"))
-	b.finds(layers.RejectFilter{}, "device at fine", "2 D1 noon 10")
+	b.finds(rejects.Filter{}, "device at fine", "2 D1 noon 10")
 	b.must(b.replays("fresh.csv", b.exports(), ",D1,", ",D2,"))
 	b.must(b.replays("released.csv", "_id,id,device,at,fine\n2-1,1,D9,2024-03-05 12:00,10\n"))
 	if err := b.replays("late.csv", old, ",ten,", ",11,"); err == nil || !strings.Contains(err.Error(), "fine: somebody has corrected it since") {
@@ -146,19 +150,19 @@ D1,AT,2O,0,ID,PHONE
 D1,AT,1,0,ID,PHONE,more
 `))
 	const at = " 2024-03-05 10:00:00 "
-	b.finds(layers.RejectFilter{}, "device at fine paid", "2 D1 *** 1 0", "3 D1"+at+"*** 0", "4 ***"+at+"1 0", "5 D9"+at+"1 ***", "6 D1"+at+"2O 0", "7    ")
+	b.finds(rejects.Filter{}, "device at fine paid", "2 D1 *** 1 0", "3 D1"+at+"*** 0", "4 ***"+at+"1 0", "5 D9"+at+"1 ***", "6 D1"+at+"2O 0", "7    ")
 	b.finds(where("fine", phone), "")
 	b.finds(where("device", id), "")
 	b.finds(where("device", "D1"), "", "2", "3", "6", "7")
 	exported := b.exports()
-	files, err := b.ExportRejects(t.Context(), b.fines, layers.RejectFilter{}, layers.RejectExport{Path: filepath.Join(b.Dir, "by.csv"), SplitBy: "device"})
+	files, err := b.Rejects.Export(t.Context(), b.fines, rejects.Filter{}, rejects.Export{Path: filepath.Join(b.Dir, "by.csv"), SplitBy: "device"})
 	b.must(err)
 	if strings.Contains(fmt.Sprint(exported, files), id) || strings.Contains(exported, phone) {
 		t.Errorf("the export is %s in %v", exported, files)
 	}
 	b.must(b.replays("fix.csv", exported, "D1,***,1,", "D1,2024-03-05 11:00,1,", ",2O,", ","+phone+","))
-	b.finds(layers.RejectFilter{Unmasked: true}, "fine", "3 "+phone, "4 1", "5 1", "6 "+phone, "7 ")
-	b.must(b.Rejects(t.Context(), b.fines, layers.RejectFilter{State: "history"}, func(r *layers.Reject) error {
+	b.finds(rejects.Filter{Unmasked: true}, "fine", "3 "+phone, "4 1", "5 1", "6 "+phone, "7 ")
+	b.must(b.Rejects.List(t.Context(), b.fines, rejects.Filter{State: "history"}, func(r *rejects.Reject) error {
 		if text := fmt.Sprint(r, r.Reason()); strings.Contains(text, phone) || strings.Contains(text, id) {
 			t.Errorf("the history has %s", text)
 		}
@@ -170,7 +174,7 @@ func TestAnyRefusedCellMayBeAMaskedName(t *testing.T) {
 	t.Parallel()
 	b := newBureau(t, "source: {files: fines.csv}\ncolumns: [{name: device, type: string}, {name: fine, type: int}, {name: owner, type: string, mask: name}]",
 		"device,fine,owner\nD1,欧阳明,200\nD1,1,李四\nD1,欧阳明\n")
-	b.finds(layers.RejectFilter{}, "device fine", "2 D1 ***", "4  ")
+	b.finds(rejects.Filter{}, "device fine", "2 D1 ***", "4  ")
 	b.finds(where("device", "D1"), "", "2", "4")
 	b.finds(where("device", "欧阳明"), "")
 }
@@ -189,7 +193,7 @@ func TestSearchesAndScopesGoByTypedValues(t *testing.T) {
 	b.finds(where("fine", "-4.00"), "", "4")
 	b.finds(where("at", "2024-03-05T11:00:00+08:00"), "", "4")
 	b.finds(where("district", "Xihu"), "", "4", "5", "6")
-	b.finds(layers.RejectFilter{Scope: columnValues{"device": {"D1"}}}, "", "4")
+	b.finds(rejects.Filter{Scope: columnValues{"device": {"D1"}}}, "", "4")
 	for _, shown := range [][2]string{{"fine", "10.10"}, {"at", "2024-03-05T10:00:00+08:00"}, {"at", "2024-03-05 10:00"}, {"device", "d1"}, {"id", "1"}, {"district", "Xihu"}} {
 		if got := b.rowsWith(columnValues{shown[0]: {shown[1]}}); !slices.Equal(got, []string{"1,D1,2024-03-05T10:00:00+08:00,10.10"}) {
 			t.Errorf("%s finds %q", shown, got)
@@ -199,9 +203,9 @@ func TestSearchesAndScopesGoByTypedValues(t *testing.T) {
 		t.Errorf("what is no number finds %q", got)
 	}
 
-	xihu := layers.RejectFilter{Scope: columnValues{"district": {"Xihu"}}, Unmasked: true}
-	b.finds(xihu, layers.RawValue, "4 ", "5 ***", "6 ***")
-	if _, _, err := b.Dismiss(t.Context(), b.fines, layers.RejectFilter{Scope: xihu.Scope, IDs: []string{"2-5"}}, ""); err == nil {
+	xihu := rejects.Filter{Scope: columnValues{"district": {"Xihu"}}, Unmasked: true}
+	b.finds(xihu, feedtable.RawValue, "4 ", "5 ***", "6 ***")
+	if _, _, err := b.Dismiss(t.Context(), b.fines, rejects.Filter{Scope: xihu.Scope, IDs: []string{"2-5"}}, ""); err == nil {
 		t.Error("one district has dismissed a line that holds another's record")
 	}
 	for _, cells := range []map[string]string{{"device": "D2", "fine": "4"}, {"id": "0", "device": "D2", "at": "2024-03-05 14:00", "fine": "7"}, {"id": "0", "fine": "4"}} {
@@ -209,8 +213,8 @@ func TestSearchesAndScopesGoByTypedValues(t *testing.T) {
 			t.Errorf("the correction %v out of the scope gives %v", cells, err)
 		}
 	}
-	b.finds(layers.RejectFilter{Scope: columnValues{"district": {"Binjiang"}}}, "")
-	b.finds(layers.RejectFilter{IDs: []string{"2-3", "2-5"}}, "", "4", "6")
+	b.finds(rejects.Filter{Scope: columnValues{"district": {"Binjiang"}}}, "")
+	b.finds(rejects.Filter{IDs: []string{"2-3", "2-5"}}, "", "4", "6")
 	if got := b.rowsWith(columnValues{"district": {"Binjiang"}}); !slices.Equal(got, []string{"0,D2,2024-03-05T14:00:00+08:00,7.00"}) {
 		t.Errorf("the other district has %q", got)
 	}

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
+	"time"
 
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/layers/internal/intake"
 )
 
 // Run loads what is new for these feeds and dictionaries, or for all when none is named.
@@ -28,38 +30,13 @@ func (l *Loader) RunAlone(ctx context.Context, feed *project.Feed) ([]*control.B
 	return l.run(ctx, []*project.Feed{feed}, nil)
 }
 
-// Load loads these files into a feed, also if they were undone, discarded or held before.
-func (l *Loader) Load(ctx context.Context, feed *project.Feed, files []string) ([]*control.Batch, error) {
-	paths := make([]string, len(files))
-	for i, file := range files {
-		var err error
-		if onServer(feed, file) {
-			paths[i] = file
-		} else if paths[i], err = l.pathOf(file); err != nil {
-			return nil, err
-		}
-	}
-	return l.run(ctx, l.withDictionaries([]*project.Feed{feed}), map[*project.Feed][]string{feed: paths})
-}
-
-// pathOf finds a file that a person has named.
-func (l *Loader) pathOf(file string) (string, error) {
-	path := l.project.Path(file)
-	if info, err := os.Stat(path); err != nil {
-		return "", project.UsageError(fmt.Sprintf("cannot load %s: %v", file, errors.Unwrap(err)))
-	} else if !info.Mode().IsRegular() {
-		return "", project.UsageError(fmt.Sprintf("cannot load %s: it is not a regular file", file))
-	}
-	return path, nil
-}
-
 // troubled tells whether a batch keeps the feeds that look its rows up waiting.
 func troubled(b *control.Batch) bool {
 	return b.Status != control.Published && b.Status != control.DryRun
 }
 
 // run takes just these feeds, in the project's order. It also retries the details of each master that it changes, or that has just changed.
-func (l *Loader) run(ctx context.Context, feeds []*project.Feed, named map[*project.Feed][]string, justChanged ...*project.Feed) ([]*control.Batch, error) {
+func (l *Loader) run(ctx context.Context, feeds []*project.Feed, requests map[*project.Feed]intake.Request, justChanged ...*project.Feed) ([]*control.Batch, error) {
 	var batches []*control.Batch
 	var failures []error
 	stuck, changed := map[*project.Feed]bool{}, map[*project.Feed]bool{}
@@ -67,8 +44,8 @@ func (l *Loader) run(ctx context.Context, feeds []*project.Feed, named map[*proj
 		changed[feed] = true
 	}
 	for _, feed := range l.project.Feeds {
-		in := &intake{paths: named[feed], asked: named[feed] != nil, retryOnly: !slices.Contains(feeds, feed)}
-		if in.retryOnly && !awaits(feed, changed) {
+		retryOnly := !slices.Contains(feeds, feed)
+		if retryOnly && !awaits(feed, changed) {
 			continue
 		}
 		if at := slices.IndexFunc(feed.Needs(), func(other *project.Feed) bool { return other.Dictionary && stuck[other] }); at >= 0 {
@@ -76,15 +53,43 @@ func (l *Loader) run(ctx context.Context, feeds []*project.Feed, named map[*proj
 			l.notify(feed, "not loaded: it waits for dictionary %s", feed.Needs()[at].Name)
 			continue
 		}
-		err := l.withMigrated(ctx, feed, in.take)
-		batches, failures = append(batches, in.batches...), append(failures, err)
+		var own []*control.Batch
+		err := l.Feeds.WithMigrated(ctx, feed, func(ctx context.Context, c *feedtx.Locked) (err error) {
+			own, err = l.load(ctx, c, requests[feed], retryOnly)
+			return err
+		})
+		batches, failures = append(batches, own...), append(failures, err)
 		if ctx.Err() != nil {
 			break
 		}
-		stuck[feed] = err != nil || slices.ContainsFunc(in.batches, troubled)
-		changed[feed] = slices.ContainsFunc(in.batches, func(b *control.Batch) bool { return b.Status == control.Published })
+		stuck[feed] = err != nil || slices.ContainsFunc(own, troubled)
+		changed[feed] = slices.ContainsFunc(own, func(b *control.Batch) bool { return b.Status == control.Published })
 	}
 	return batches, errors.Join(failures...)
+}
+
+// load retries the rows that have waited for a master, and then takes what the source has.
+func (l *Loader) load(ctx context.Context, c *feedtx.Locked, request intake.Request, retryOnly bool) ([]*control.Batch, error) {
+	plan, err := l.intake.Pipeline.Planner.Plan(ctx, c.Feed, control.KindLoad)
+	if err != nil {
+		return nil, err
+	}
+	retried, err := l.replayer(c).Unmatched(ctx, plan.Dictionaries)
+	if err != nil || retryOnly {
+		return retried, err
+	}
+	loaded, err := l.intake.Load(ctx, c, plan, request)
+	return append(retried, loaded...), err
+}
+
+// awaits tells whether a feed's unmatched rows wait for one of these masters.
+func awaits(feed *project.Feed, masters map[*project.Feed]bool) bool {
+	for _, lookup := range feed.Lookups {
+		if lookup.Missing == project.MissingRetry && masters[lookup.Dictionary] {
+			return true
+		}
+	}
+	return false
 }
 
 // withDictionaries adds all those that the feeds need, and puts them in the project's order.
@@ -106,14 +111,14 @@ func (l *Loader) dictionariesOf(feed *project.Feed) []*project.Feed {
 
 // afterDictionaries loads what is new for the dictionaries that a feed looks up, and then works on the feed.
 func (l *Loader) afterDictionaries(ctx context.Context, feed *project.Feed,
-	work func(context.Context, *custody) ([]*control.Batch, error),
+	work func(context.Context, *feedtx.Locked) ([]*control.Batch, error),
 ) ([]*control.Batch, error) {
 	batches, err := l.run(ctx, l.dictionariesOf(feed), nil)
 	if err != nil || slices.ContainsFunc(batches, troubled) {
 		l.notify(feed, "not changed: it waits for its dictionaries")
 		return batches, err
 	}
-	err = l.withMigrated(ctx, feed, func(ctx context.Context, c *custody) error {
+	err = l.Feeds.WithMigrated(ctx, feed, func(ctx context.Context, c *feedtx.Locked) error {
 		more, err := work(ctx, c)
 		batches = append(batches, more...)
 		return err
@@ -121,19 +126,22 @@ func (l *Loader) afterDictionaries(ctx context.Context, feed *project.Feed,
 	return batches, err
 }
 
-// runAsked makes a person's request of a feed's source, after the dictionaries that the feed looks up.
-func (l *Loader) runAsked(ctx context.Context, feed *project.Feed, take func(context.Context, *intake) error) ([]*control.Batch, error) {
-	in := &intake{asked: true}
-	batches, err := l.afterDictionaries(ctx, feed, func(ctx context.Context, c *custody) (_ []*control.Batch, err error) {
-		in.custody = c
-		if in.plan, err = c.newPlan(ctx, feed); err == nil {
-			err = take(ctx, in)
+// dictionaryPatience is how long a followed feed goes without a look at its dictionaries' sources.
+const dictionaryPatience = time.Minute
+
+// Follow gives a function that is Run for one feed, but cheap enough to be called every few seconds.
+func (l *Loader) Follow(feed *project.Feed) func(context.Context) ([]*control.Batch, error) {
+	var looked time.Time
+	return func(ctx context.Context) (batches []*control.Batch, err error) {
+		if time.Since(looked) > dictionaryPatience {
+			if batches, err = l.run(ctx, l.dictionariesOf(feed), nil); err != nil {
+				return batches, err
+			} else if at := slices.IndexFunc(batches, func(b *control.Batch) bool { return troubled(b) && b.Feed != feed.Name }); at >= 0 {
+				return batches, fmt.Errorf("feed %q waits for dictionary %s", feed.Name, batches[at].Feed)
+			}
+			looked = time.Now()
 		}
-		return in.batches, err
-	})
-	if err != nil || len(in.batches) == 0 || slices.ContainsFunc(in.batches, troubled) {
-		return batches, err
+		more, err := l.RunAlone(ctx, feed)
+		return append(batches, more...), err
 	}
-	details, err := l.run(ctx, nil, nil, feed)
-	return append(batches, details...), err
 }

@@ -7,13 +7,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/decant-etl/decant/internal/app"
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/stores"
 	"github.com/decant-etl/decant/internal/testenv"
 	"github.com/decant-etl/decant/kpi"
 	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/layers/rejects"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -46,10 +49,10 @@ max_deletes: 100%
 ` + more,
 	})}
 	var p *project.Project
-	var err error
 	p, s.stores = s.Open()
-	s.kpis, s.Loader, err = kpi.Open(t.Context(), p, s.stores, layers.Options{})
+	a, err := app.New(t.Context(), p, s.stores, feedtx.Options{}, nil)
 	s.must(err)
+	s.kpis, s.Loader = a.KPIs, a.Loader
 	s.orders, s.sales = p.Feeds[1], p.KPIs[0]
 	return s
 }
@@ -98,7 +101,7 @@ func (s *shop) months() []string {
 
 func (s *shop) rejects() (classes []string) {
 	s.t.Helper()
-	s.must(s.Rejects(s.t.Context(), s.orders, layers.RejectFilter{}, func(r *layers.Reject) error {
+	s.must(s.Rejects.List(s.t.Context(), s.orders, rejects.Filter{}, func(r *rejects.Reject) error {
 		classes = append(classes, r.Class)
 		return nil
 	}))
@@ -130,3 +133,6 @@ func (s *shop) dies(n int, work func(context.Context)) (step string) {
 	work(s.t.Context())
 	return ""
 }
+
+// OnStep has visit called before each step of an attempt.
+func (s *shop) OnStep(visit func(step string)) { s.Feeds.Options.BeforeStep = visit }

@@ -7,22 +7,28 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/layers/internal/pipeline"
 )
 
 // Undo takes a published batch back, or only its file of this name if one is given.
 // DW is then as if that had never been loaded; where it cannot be, Undo refuses and says why.
 func (l *Loader) Undo(ctx context.Context, id int64, file string) (*control.Batch, error) {
-	return l.withBatch(ctx, id, control.Published, func(ctx context.Context, c *custody, batch *control.Batch) error {
+	return l.withBatch(ctx, id, control.Published, func(ctx context.Context, c *feedtx.Locked, batch *control.Batch) error {
 		numbers, err := filesToUndo(batch, file)
 		if err != nil {
 			return err
 		}
-		if err := c.refuseUndo(ctx, batch, numbers); err != nil {
+		if err := refuseUndo(ctx, c, batch, numbers); err != nil {
 			return fmt.Errorf("batch %d cannot be undone: %w", id, err)
 		}
-		return c.transact(ctx, nil, func(a *attempt) error { return a.undo(ctx, batch, numbers) })
+		if err := pipeline.RefuseGathered(c.Feed); err != nil {
+			return err
+		}
+		return c.Transact(ctx, nil, func(tx *feedtx.Tx) error { return undo(ctx, tx, batch, numbers) })
 	})
 }
 
@@ -49,32 +55,32 @@ func filesToUndo(batch *control.Batch, name string) ([]uint32, error) {
 	return numbers, nil
 }
 
-func (c *custody) refuseUndo(ctx context.Context, batch *control.Batch, files []uint32) error {
-	if batch.Attempt <= c.lock.State.Shape.Since {
+func refuseUndo(ctx context.Context, c *feedtx.Locked, batch *control.Batch, files []uint32) error {
+	if batch.Attempt <= c.Lock.State.Schema.Since {
 		return errors.New("its tables were made anew for a changed definition")
 	}
-	if err := c.refuseFinal(ctx, batch); err != nil {
+	if err := refuseFinal(ctx, c, batch); err != nil {
 		return err
 	}
-	later, err := c.control.Batches(ctx, control.BatchFilter{Feed: batch.Feed, Status: control.Published, After: batch.Attempt})
+	later, err := c.Control.Batches(ctx, control.BatchFilter{Feed: batch.Feed, Status: control.Published, After: batch.Attempt})
 	if err != nil {
 		return err
 	}
 	for _, other := range slices.Backward(later) {
 		// Rewinding has the later rows read again, and only a key could tell that they are loaded.
-		rereads := batch.Position != "" && other.Position != "" && len(c.feed.Key) == 0
+		rereads := batch.Position != "" && other.Position != "" && len(c.Feed.Key) == 0
 		if batch.Mode.Whole() || other.Mode.Whole() || rereads {
 			return fmt.Errorf("batch %d has changed the feed since; undo that first", other.ID)
 		}
 	}
-	dependents, err := c.control.Dependents(ctx, batch, files)
+	dependents, err := c.Control.Dependents(ctx, batch, files)
 	if err == nil && len(dependents) > 0 {
 		return fmt.Errorf("%s of batch %d met its rows; undo that first", dependents[0].Name, dependents[0].Batch)
 	}
 	return err
 }
 
-func (a *attempt) undo(ctx context.Context, batch *control.Batch, files []uint32) error {
+func undo(ctx context.Context, tx *feedtx.Tx, batch *control.Batch, files []uint32) error {
 	var places []control.Place
 	for _, file := range files {
 		places = append(places, batch.Files[file].Place())
@@ -83,34 +89,66 @@ func (a *attempt) undo(ctx context.Context, batch *control.Batch, files []uint32
 		return file.Status != control.Undone && !slices.Contains(files, file.Number)
 	}
 	if slices.ContainsFunc(batch.Files, stays) {
-		a.after.UndoneFiles = slices.Concat(a.after.UndoneFiles, places)
+		tx.After.UndoneFiles = slices.Concat(tx.After.UndoneFiles, places)
 	} else {
-		a.after.Undone = append(slices.Clone(a.after.Undone), batch.Attempt)
+		tx.After.Undone = append(slices.Clone(tx.After.Undone), batch.Attempt)
 	}
 	if batch.Mode == project.Replace {
-		a.after.Floor = batch.FloorBefore
+		tx.After.Floor = batch.FloorBefore
 	}
 	// The undo of an earlier batch may have taken the position further back already.
-	if batch.Position != "" && a.before.PositionedBy >= batch.Attempt {
-		a.after.Position, a.after.PositionedBy = batch.PositionBefore, batch.Attempt-1
-		if err := a.supersedeHeldPortions(ctx); err != nil {
+	if batch.Position != "" && tx.Before.PositionedBy >= batch.Attempt {
+		tx.After.Position, tx.After.PositionedBy = batch.PositionBefore, batch.Attempt-1
+		if err := supersedeHeldChunks(ctx, tx.Locked); err != nil {
 			return err
 		}
 	}
-	change := &Change{Feed: a.feed, Before: a.before, After: a.after, loader: a.Loader, Swapped: batch.Mode == project.Replace}
-	change.Rows = a.rowsAt(a.after)
+	change := tx.EmptyChange()
+	change.Swapped = batch.Mode == project.Replace
 	if change.Swapped {
 		change.Added = change.Rows
 	} else {
-		change.Removed = fmt.Sprintf("(%s AND %s)", a.liveRows(a.before, a.storedColumns()), among("_attempt", "_file", places))
-		if a.before.Tombstones {
-			change.Added = a.entombed(fmt.Sprintf("%s WHERE %s", a.tombstones, among("_by_attempt", "_by_file", places)))
+		change.Removed = fmt.Sprintf("(%s AND %s)", tx.Tables.LiveRows(tx.Before, tx.Tables.StoredColumns()), feedtable.Among("_attempt", "_file", places))
+		if tx.Before.Tombstones {
+			change.Added = tx.Tables.PointedAt(fmt.Sprintf("%s WHERE %s", tx.Tables.Tombstones, feedtable.Among("_by_attempt", "_by_file", places)))
 		}
 	}
-	if _, err := a.stageDerived(ctx, change, false); err != nil {
+	if _, err := tx.Prepare(ctx, change, false); err != nil {
 		return err
 	}
-	return a.publish(ctx, control.Commit{
-		Undo: &control.Undo{Batch: batch.ID, Files: files, Reason: "undone by " + a.options.Actor}, Revisions: a.revisions(ctx, change),
+	return tx.Commit(ctx, control.Commit{
+		Undo: &control.Undo{Batch: batch.ID, Files: files, Reason: "undone by " + tx.Locked.Options.Actor}, Revisions: pipeline.Revisions(ctx, tx, change),
 	})
+}
+
+// refuseFinal fails for a batch of which DW no longer has all that an undo needs.
+func refuseFinal(ctx context.Context, c *feedtx.Locked, batch *control.Batch) error {
+	if batch.Attempt <= c.Snapshot().Vacuumed {
+		return fmt.Errorf("it is older than the undo window of %s", c.Feed.Retention.Undo)
+	}
+	months, err := c.Control.ArchivedMonths(ctx, c.Feed.Name, batch.Attempt)
+	if err != nil {
+		return err
+	} else if len(months) > 0 {
+		return fmt.Errorf("its rows of %s have been archived", months[0])
+	} else if away := c.Snapshot().Away(); len(away) == 0 || batch.Mode == project.Replace {
+		return feedtable.Archived(c.Feed, away)
+	}
+	// Without its late rows, a day's figures would have to be computed anew.
+	var late []uint32
+	if err := c.Warehouse.One(ctx, fmt.Sprintf("SELECT groupUniqArray(toYYYYMM(%s)) FROM %s WHERE _attempt = %d", c.Tables.Time(), c.Tables.Rows, batch.Attempt), &late); err != nil {
+		return err
+	}
+	return feedtable.RefuseArchived(c.Feed, c.Snapshot(), func(m control.Month) bool { return slices.Contains(late, uint32(m)) })
+}
+
+// supersedeHeldChunks is for an undo that rewinds the position: releasing what was read from the old one would skip rows.
+func supersedeHeldChunks(ctx context.Context, c *feedtx.Locked) error {
+	held, err := c.HeldBatches(ctx)
+	for _, batch := range held {
+		if err == nil && batch.Position != "" {
+			err = c.Lock.Discard(ctx, batch.ID, control.Superseded, "an undo moved the feed back, so the next run reads its rows again")
+		}
+	}
+	return err
 }

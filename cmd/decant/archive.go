@@ -9,17 +9,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/decant-etl/decant/archive"
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
-func init() { register((*app).archiveCommand) }
+func init() { register((*cli).archiveCommand) }
 
-func (a *app) archiver() *archive.Archiver { return archive.New(a.project, a.stores, a.loader) }
-
-func (a *app) archiveCommand() *cobra.Command {
+func (a *cli) archiveCommand() *cobra.Command {
 	var dryRun bool
 	run := &cobra.Command{
 		Use: "run", Short: "Purge what has expired, move old months from DW to the archive, and mask its files", Args: cobra.NoArgs,
@@ -32,7 +29,7 @@ func (a *app) archiveCommand() *cobra.Command {
 		&cobra.Command{
 			Use: "rebuild", Short: "Rebuild the catalogue from the manifests in the storage", Args: cobra.NoArgs,
 			RunE: a.opened(func(ctx context.Context, _ []string) error {
-				added, err := a.archiver().Rebuild(ctx)
+				added, err := a.app.Archiver.Rebuild(ctx)
 				a.say("archive.files_catalogued", "files", added)
 				if err != nil {
 					return err
@@ -42,12 +39,12 @@ func (a *app) archiveCommand() *cobra.Command {
 		})
 }
 
-func (a *app) runArchive(ctx context.Context, dryRun bool) error {
+func (a *cli) runArchive(ctx context.Context, dryRun bool) error {
 	now, table := time.Now(), &export.Table{Columns: export.Columns("feed", "layer", "what", "month", "rows", "key")}
 	add := func(feed, layer, what, month string, rows export.Value, key string) {
 		table.Add(export.Text(feed), export.Text(layer), export.Text(what), export.TextOrNull(month), rows, export.TextOrNull(key))
 	}
-	expired, err := a.archiver().Expire(ctx, now, dryRun)
+	expired, err := a.app.Archiver.Expire(ctx, now, dryRun)
 	for _, e := range expired {
 		for _, batch := range e.Held {
 			add(e.Feed, "ods_tmp", message.Text("archive.held_batch", "batch", batch.ID), "", export.Int(batch.Counts.Read), "")
@@ -65,11 +62,11 @@ func (a *app) runArchive(ctx context.Context, dryRun bool) error {
 			a.notice(fmt.Sprint(e.Warning))
 		}
 	}
-	moved, failure := a.archiver().Archive(ctx, now, dryRun)
+	moved, failure := a.app.Archiver.Archive(ctx, now, dryRun)
 	for _, m := range moved {
 		add(m.Feed, "dw", message.Text("archive.moved"), m.Month.String(), export.Int(m.Rows), m.Key)
 	}
-	inClear, unmasked := a.archiver().Mask(ctx, now, dryRun)
+	inClear, unmasked := a.app.Archiver.Mask(ctx, now, dryRun)
 	for _, f := range inClear {
 		add(f.Feed, "archive", f.Masking(now), f.Month.String(), export.Int(f.Rows), f.Key)
 	}
@@ -87,8 +84,8 @@ func (a *app) runArchive(ctx context.Context, dryRun bool) error {
 	return err
 }
 
-func (a *app) listArchive(ctx context.Context, _ []string) error {
-	files, err := a.archiver().List(ctx)
+func (a *cli) listArchive(ctx context.Context, _ []string) error {
+	files, err := a.app.Archiver.List(ctx)
 	table := &export.Table{Columns: export.Columns("feed", "month", "status", "rows", "bytes", "restored_until", "locked_until", "in_clear", "key")}
 	for _, f := range files {
 		table.Add(export.Text(f.Feed), export.Text(f.Month.String()), export.Text(f.Status), export.Int(f.Rows), export.Int(f.Size),
@@ -97,11 +94,11 @@ func (a *app) listArchive(ctx context.Context, _ []string) error {
 	return errors.Join(err, a.show(table))
 }
 
-func (a *app) verifyArchive(ctx context.Context, names []string) error {
+func (a *cli) verifyArchive(ctx context.Context, names []string) error {
 	if _, err := a.feeds(names); err != nil {
 		return err
 	}
-	verdicts, err := a.archiver().Verify(ctx, names...)
+	verdicts, err := a.app.Archiver.Verify(ctx, names...)
 	table := &export.Table{Columns: export.Columns("feed", "month", "status", "rows", "key")}
 	for _, v := range verdicts {
 		table.Add(export.Text(v.Feed), export.Text(v.Month.String()), export.Text(v.Result), export.Int(v.Rows), export.Text(v.Key))
@@ -109,7 +106,7 @@ func (a *app) verifyArchive(ctx context.Context, names []string) error {
 	return errors.Join(err, a.show(table))
 }
 
-func (a *app) archiveRestoreCommand() *cobra.Command {
+func (a *cli) archiveRestoreCommand() *cobra.Command {
 	var from, to time.Time
 	var hold string
 	cmd := &cobra.Command{
@@ -121,7 +118,7 @@ func (a *app) archiveRestoreCommand() *cobra.Command {
 			} else if from.After(to) {
 				return project.Usage("command.from_after_to")
 			}
-			restored, err := a.archiver().Restore(ctx, feed, from, to, kept.After(time.Now()).Truncate(time.Second))
+			restored, err := a.app.Archiver.Restore(ctx, feed, from, to, kept.After(time.Now()).Truncate(time.Second))
 			if len(restored) == 0 {
 				if err == nil {
 					a.say("archive.no_month_archived", "feed", feed.Name)

@@ -12,7 +12,7 @@ import (
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
-func init() { register((*app).auditCommand) }
+func init() { register((*cli).auditCommand) }
 
 // commandLine stands in the trail for a client's address.
 const commandLine = "command line"
@@ -23,7 +23,7 @@ var onlyRead = []string{
 	"kpi query", "kpi history", "jobs list", "jobs show", "jobs logs", "archive list", "backup list", "token list", "user list",
 }
 
-func (a *app) audit(cmd *cobra.Command, args []string) error {
+func (a *cli) audit(cmd *cobra.Command, args []string) error {
 	action := strings.TrimPrefix(cmd.CommandPath(), "decant ")
 	if slices.Contains(onlyRead, action) && !cmd.Flags().Changed("out") && !cmd.Flags().Changed("format") {
 		return nil
@@ -41,7 +41,7 @@ func (a *app) audit(cmd *cobra.Command, args []string) error {
 	})
 }
 
-func (a *app) auditCommand() *cobra.Command {
+func (a *cli) auditCommand() *cobra.Command {
 	var filter control.AuditFilter
 	var last uint32
 	cmd := &cobra.Command{

@@ -15,14 +15,15 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/stores"
+	"github.com/decant-etl/decant/layers/reconcile"
 )
 
 func init() {
-	register((*app).backupCommand)
-	register((*app).restoreCommand)
+	register((*cli).backupCommand)
+	register((*cli).restoreCommand)
 }
 
-func (a *app) showBackups(backups ...archive.Backup) error {
+func (a *cli) showBackups(backups ...archive.Backup) error {
 	table := &export.Table{Columns: export.Columns("id", "taken_at", "rows", "bytes")}
 	for _, b := range backups {
 		table.Add(export.Text(b.ID), a.moment(&b.TakenAt), export.Int(b.Rows), export.Int(b.Size))
@@ -30,11 +31,11 @@ func (a *app) showBackups(backups ...archive.Backup) error {
 	return a.show(table)
 }
 
-func (a *app) backupCommand() *cobra.Command {
+func (a *cli) backupCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "backup", Short: "Store an encrypted copy of the stores and the project's files, under " + archive.PassphraseVariable, Args: cobra.NoArgs,
 		RunE: a.opened(func(ctx context.Context, _ []string) error {
-			b, err := a.archiver().Backup(ctx, time.Now(), os.Getenv(archive.PassphraseVariable))
+			b, err := a.app.Archiver.Backup(ctx, time.Now(), os.Getenv(archive.PassphraseVariable))
 			if b.ID == "" {
 				return err
 			}
@@ -45,13 +46,13 @@ func (a *app) backupCommand() *cobra.Command {
 		}),
 	}
 	cmd.AddCommand(&cobra.Command{Use: "list", Short: "List the backups", Args: cobra.NoArgs, RunE: a.opened(func(ctx context.Context, _ []string) error {
-		backups, err := a.archiver().Backups(ctx)
+		backups, err := a.app.Archiver.Backups(ctx)
 		return errors.Join(err, a.showBackups(backups...))
 	})})
 	return cmd
 }
 
-func (a *app) restoreCommand() *cobra.Command {
+func (a *cli) restoreCommand() *cobra.Command {
 	var name string
 	cmd := &cobra.Command{
 		Use: "restore [BACKUP]", Short: "Fill empty stores from a backup, by default the newest", Args: cobra.MaximumNArgs(1),
@@ -63,7 +64,7 @@ func (a *app) restoreCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) restore(ctx context.Context, name, id string) error {
+func (a *cli) restore(ctx context.Context, name, id string) error {
 	passphrase := os.Getenv(archive.PassphraseVariable)
 	if _, err := os.Stat(filepath.Join(a.dir, project.File)); err != nil {
 		if name == "" {
@@ -80,17 +81,17 @@ func (a *app) restore(ctx context.Context, name, id string) error {
 	} else if name != "" && name != a.project.Name {
 		return project.Usage("backup.other_project", "dir", a.dir, "project", a.project.Name, "name", name)
 	}
-	b, err := a.archiver().RestoreBackup(ctx, id, passphrase)
+	b, err := a.app.Archiver.RestoreBackup(ctx, id, passphrase)
 	if err == nil {
-		err = errors.Join(a.stores.Control.Audit(ctx, control.AuditEntry{Actor: actor(), Address: commandLine, Action: "restore", Subject: b.ID}), a.openLoader(ctx))
+		err = errors.Join(a.stores.Control.Audit(ctx, control.AuditEntry{Actor: actor(), Address: commandLine, Action: "restore", Subject: b.ID}), a.wire(ctx))
 	}
 	if err != nil {
 		return err
 	}
 	for _, feed := range a.project.Feeds {
-		failure := a.loader.Recover(ctx, feed)
+		failure := a.app.Loader.Feeds.Recover(ctx, feed)
 		if failure == nil {
-			_, failure = a.loader.Audit(ctx, feed)
+			_, failure = reconcile.Audit(ctx, a.app.Loader.Feeds, feed)
 		}
 		if failure != nil {
 			err = errors.Join(err, message.Error("backup.feed_needs_look", "feed", feed.Name, "cause", failure))

@@ -12,26 +12,28 @@ import (
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
-func init() { register((*app).batchesCommand) }
+func init() { register((*cli).batchesCommand) }
 
-func (a *app) batchesCommand() *cobra.Command {
+func (a *cli) batchesCommand() *cobra.Command {
 	cmd := a.batchesListCommand("batches [FEED]", "Read and act on the ledger")
 	var replace bool
 	release := &cobra.Command{
 		Use: "release BATCH", Short: "Publish a held batch past its tolerances", Args: cobra.ExactArgs(1),
-		RunE: a.onBatch(func(ctx context.Context, id int64) (*control.Batch, error) { return a.loader.Release(ctx, id, replace) }),
+		RunE: a.onBatch(func(ctx context.Context, id int64) (*control.Batch, error) {
+			return a.app.Loader.Release(ctx, id, replace)
+		}),
 	}
 	release.Flags().BoolVar(&replace, "replace", false, "withdraw the rows of earlier files of the same name")
 	cmd.AddCommand(a.batchesListCommand("list [FEED]", "List batches, oldest first"), a.batchesShowCommand(), release, &cobra.Command{
 		Use: "changes BATCH", Short: "List the rows of a fix or of a dictionary's batch, before and after it", Args: cobra.ExactArgs(1), RunE: a.opened(a.listChanges),
 	}, &cobra.Command{
 		Use: "discard BATCH", Short: "End a held batch without publishing it", Args: cobra.ExactArgs(1),
-		RunE: a.onBatch(func(ctx context.Context, id int64) (*control.Batch, error) { return a.loader.Discard(ctx, id) }),
+		RunE: a.onBatch(func(ctx context.Context, id int64) (*control.Batch, error) { return a.app.Loader.Discard(ctx, id) }),
 	})
 	return cmd
 }
 
-func (a *app) batchesListCommand(use, short string) *cobra.Command {
+func (a *cli) batchesListCommand(use, short string) *cobra.Command {
 	var filter control.BatchFilter
 	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.MaximumNArgs(1)}
 	cmd.Flags().StringVar((*string)(&filter.Status), "status", "", "only batches with this `status`")
@@ -65,7 +67,7 @@ func (a *app) batchesListCommand(use, short string) *cobra.Command {
 	return cmd
 }
 
-func (a *app) listChanges(ctx context.Context, args []string) error {
+func (a *cli) listChanges(ctx context.Context, args []string) error {
 	batch, err := a.numberedBatch(ctx, args[0])
 	if err != nil {
 		return err
@@ -80,7 +82,7 @@ func (a *app) listChanges(ctx context.Context, args []string) error {
 }
 
 // onBatch runs a command that changes the batch that its argument names, and shows the result.
-func (a *app) onBatch(change func(ctx context.Context, id int64) (*control.Batch, error)) func(*cobra.Command, []string) error {
+func (a *cli) onBatch(change func(ctx context.Context, id int64) (*control.Batch, error)) func(*cobra.Command, []string) error {
 	return a.opened(func(ctx context.Context, args []string) error {
 		id, err := batchID(args[0])
 		if err != nil {
@@ -94,7 +96,7 @@ func (a *app) onBatch(change func(ctx context.Context, id int64) (*control.Batch
 	})
 }
 
-func (a *app) numberedBatch(ctx context.Context, number string) (*control.Batch, error) {
+func (a *cli) numberedBatch(ctx context.Context, number string) (*control.Batch, error) {
 	id, err := batchID(number)
 	if err != nil {
 		return nil, err

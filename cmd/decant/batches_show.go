@@ -20,7 +20,7 @@ import (
 // shownItems keeps each list of `batches show` short enough for the whole to fit a screen.
 const shownItems = 8
 
-func (a *app) batchesShowCommand() *cobra.Command {
+func (a *cli) batchesShowCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "show BATCH",
 		Short: "Explain what became of every row of a batch",
@@ -31,7 +31,7 @@ func (a *app) batchesShowCommand() *cobra.Command {
 				return err
 			}
 			if a.json {
-				return a.show(a.batchInFull(batch))
+				return a.showInFull(ctx, batch)
 			}
 			if err := a.explain(batch); err != nil {
 				return err
@@ -41,7 +41,15 @@ func (a *app) batchesShowCommand() *cobra.Command {
 	}
 }
 
-func (a *app) batchInFull(b *control.Batch) *export.Table {
+func (a *cli) showInFull(ctx context.Context, b *control.Batch) error {
+	changed, err := a.stores.Control.ChangedDays(ctx, b.Feed, b.Attempt, b.Attempt)
+	if err != nil {
+		return err
+	}
+	days := make([]string, len(changed))
+	for i, day := range changed {
+		days[i] = day.Format(time.DateOnly)
+	}
 	files := make([]export.Value, len(b.Files))
 	for i, file := range b.Files {
 		fields := map[string]export.Value{
@@ -56,13 +64,13 @@ func (a *app) batchInFull(b *control.Batch) *export.Table {
 		files[i] = export.Object(fields)
 	}
 	table := a.batchTable(b)
-	table.Columns = append(table.Columns, export.Columns("actor", "feed_version", "dictionaries", "timings", "files")...)
+	table.Columns = append(table.Columns, export.Columns("actor", "feed_version", "dictionaries", "timings", "files", "changed_days")...)
 	table.Rows[0] = append(table.Rows[0],
-		export.Text(b.Actor), export.Text(b.FeedVersion), export.Object(b.Dictionaries), export.List(b.Timings), export.List(files))
-	return table
+		export.Text(b.Actor), export.Text(b.FeedVersion), export.Object(b.Dictionaries), export.List(b.Timings), export.List(files), export.List(days))
+	return a.show(table)
 }
 
-func (a *app) explain(b *control.Batch) error {
+func (a *cli) explain(b *control.Batch) error {
 	a.print("batch.heading", "batch", b.ID, "feed", b.Feed, "status", b.Status, "kind", b.Kind, "actor", b.Actor, "time", b.StartedAt.In(a.project.Zone).Format(time.DateTime))
 	if b.Reason != "" {
 		a.printf("  %s", b.Reason)
@@ -94,7 +102,7 @@ func (a *app) explain(b *control.Batch) error {
 	return nil
 }
 
-func (a *app) explainRows(b *control.Batch) {
+func (a *cli) explainRows(b *control.Batch) {
 	line := func(sign string, rows int64, text string) { a.printf("%2s %13s  %s", sign, humanize.Comma(rows), text) }
 	c := b.Counts
 	a.printf("")
@@ -140,7 +148,7 @@ func mergedProblems(b *control.Batch) (merged []control.ProblemCount) {
 	return slices.DeleteFunc(merged, func(p control.ProblemCount) bool { return p.Class == "filtered" || p.Class == "duplicate" })
 }
 
-func (a *app) explainMaking(b *control.Batch) {
+func (a *cli) explainMaking(b *control.Batch) {
 	var steps []string
 	for _, timing := range b.Timings {
 		steps = append(steps, fmt.Sprintf("%s %.2fs", timing.Step, timing.Seconds))

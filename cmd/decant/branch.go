@@ -14,18 +14,16 @@ import (
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
-func init() { register((*app).branchCommand) }
+func init() { register((*cli).branchCommand) }
 
-func (a *app) branchCommand() *cobra.Command {
+func (a *cli) branchCommand() *cobra.Command {
 	return group("branch", "Ship from a branch office, and gather at head office",
 		a.branchShipCommand(), a.branchReceiveCommand(), a.branchPullCommand(), a.branchPublishCommand(),
 		&cobra.Command{Use: "list", Short: "Show how far each branch has come", Args: cobra.NoArgs, RunE: a.opened(a.listBranches)},
 		&cobra.Command{Use: "accounts", Short: "Show each branch's accounts, and their sum", Args: cobra.NoArgs, RunE: a.opened(a.branchAccounts)})
 }
 
-func (a *app) office() branch.Office { return a.runner().Office() }
-
-func (a *app) branchShipCommand() *cobra.Command {
+func (a *cli) branchShipCommand() *cobra.Command {
 	var order branch.Order
 	cmd := &cobra.Command{Use: "ship [FEED...]", Short: "Pack what is new, and send all bundles that wait"}
 	cmd.Flags().StringVar(&order.Disk, "to", "", "write to this `folder` of a disk, in place of the connection")
@@ -43,7 +41,7 @@ func (a *app) branchShipCommand() *cobra.Command {
 		} else if order.Empty && order.Through == "" {
 			return project.Usage("branch.empty_needs_complete")
 		}
-		parcels, err := a.office().Ship(ctx, order)
+		parcels, err := a.app.Office.Ship(ctx, order)
 		if len(parcels) == 0 {
 			if err == nil {
 				a.print("branch.nothing_new")
@@ -79,11 +77,11 @@ func completeDay(text string, now time.Time) (string, error) {
 	return text, nil
 }
 
-func (a *app) branchReceiveCommand() *cobra.Command {
+func (a *cli) branchReceiveCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "receive", Short: "Collect the branches' bundles, and apply those whose turn has come", Args: cobra.NoArgs}
 	disk := cmd.Flags().String("from", "", "read this `folder` of a disk, in place of the connection")
 	cmd.RunE = a.opened(func(ctx context.Context, _ []string) error {
-		in, err := a.office().Receive(ctx, *disk)
+		in, err := a.app.Office.Receive(ctx, *disk)
 		if in.Applied+in.Repeated > 0 {
 			a.say("branch.bundles_applied", "applied", in.Applied, "repeated", in.Repeated)
 		}
@@ -96,7 +94,7 @@ func (a *app) branchReceiveCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) branchPullCommand() *cobra.Command {
+func (a *cli) branchPullCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "pull", Short: "Fetch head office's standard dictionaries and components", Args: cobra.NoArgs}
 	disk := cmd.Flags().String("from", "", "read this `folder` of a disk, in place of the connection")
 	replace := cmd.Flags().Bool("replace", false, "overwrite the branch's own dictionaries of the same names")
@@ -116,11 +114,11 @@ func (a *app) branchPullCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) branchPublishCommand() *cobra.Command {
+func (a *cli) branchPublishCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "publish", Short: "Leave the standards for the branches on a server or a disk", Args: cobra.NoArgs}
 	disk := cmd.Flags().String("to", "", "write to this `folder` of a disk, in place of the connection")
 	cmd.RunE = a.opened(func(ctx context.Context, _ []string) error {
-		served, err := a.office().Publish(ctx, *disk)
+		served, err := a.app.Office.Publish(ctx, *disk)
 		table := &export.Table{Columns: export.Columns("branch")}
 		for _, name := range served {
 			table.Add(export.Text(name))
@@ -130,8 +128,8 @@ func (a *app) branchPublishCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) listBranches(ctx context.Context, _ []string) error {
-	standings, err := a.office().Standings(ctx)
+func (a *cli) listBranches(ctx context.Context, _ []string) error {
+	standings, err := a.app.Office.Standings(ctx)
 	if err != nil {
 		return err
 	}
@@ -147,8 +145,8 @@ func (a *app) listBranches(ctx context.Context, _ []string) error {
 }
 
 // branchAccounts ends each gathered feed with the sum, whose branch is null.
-func (a *app) branchAccounts(ctx context.Context, _ []string) error {
-	standings, err := a.office().Standings(ctx)
+func (a *cli) branchAccounts(ctx context.Context, _ []string) error {
+	standings, err := a.app.Office.Standings(ctx)
 	if err != nil {
 		return err
 	}

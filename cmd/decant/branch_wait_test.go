@@ -7,9 +7,6 @@ import (
 	"time"
 
 	"github.com/jonboulle/clockwork"
-
-	"github.com/decant-etl/decant/internal/operate/jobs"
-	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // night is a run of head office's job, on a clock that the test moves.
@@ -35,11 +32,12 @@ func (w watchedClock) After(length time.Duration) <-chan time.Time {
 // beginsNight starts the job so long before 06:00 today.
 func (c *company) beginsNight(before time.Duration) *night {
 	p, stores := c.Open()
-	a := &app{project: p, stores: stores, stderr: c.t.Output()}
-	must(c.t, a.openLoader(c.t.Context()))
+	a := &cli{project: p, stores: stores, stderr: c.t.Output()}
+	must(c.t, a.wire(c.t.Context()))
 	year, month, day := time.Now().In(p.Zone).Date()
 	n := &night{c.t, clockwork.NewFakeClockAt(time.Date(year, month, day, 6, 0, 0, 0, p.Zone).Add(-before)), make(chan time.Duration, 100), make(chan struct{})}
-	runner := &jobs.Runner{Project: p, Stores: stores, Loader: a.loader, KPIs: a.kpis, Clock: watchedClock{n.clock, n.waits}, Say: func(*control.JobRun, control.JobLine) {}}
+	runner := a.app.Jobs
+	runner.Clock = watchedClock{n.clock, n.waits}
 	go func() {
 		defer close(n.ended)
 		if _, err := runner.Run(c.t.Context(), p.Jobs[0], "test"); err != nil && context.Cause(c.t.Context()) == nil {

@@ -11,9 +11,9 @@ import (
 	"github.com/decant-etl/decant/internal/operate/catalogue"
 )
 
-func init() { register((*app).catalogueCommand) }
+func init() { register((*cli).catalogueCommand) }
 
-func (a *app) catalogueCommand() *cobra.Command {
+func (a *cli) catalogueCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "catalogue", Short: "List every source, column, rule and measure, with its meaning and where it comes from", Args: cobra.NoArgs,
 		RunE: a.withProject(func(context.Context, []string) error {

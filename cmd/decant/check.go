@@ -15,9 +15,9 @@ import (
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
-func init() { register((*app).checkCommand) }
+func init() { register((*cli).checkCommand) }
 
-func (a *app) checkCommand() *cobra.Command {
+func (a *cli) checkCommand() *cobra.Command {
 	var options conform.Options
 	var out, capture string
 	var history uint16
@@ -48,7 +48,7 @@ func (a *app) checkCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) captureStandard(ctx context.Context, name, connection string) error {
+func (a *cli) captureStandard(ctx context.Context, name, connection string) error {
 	file := "checks/" + name + ".yaml"
 	if err := project.CheckFilePath(file); err != nil {
 		return err
@@ -63,14 +63,14 @@ func (a *app) captureStandard(ctx context.Context, name, connection string) erro
 	return err
 }
 
-func (a *app) check(ctx context.Context, names []string, options conform.Options, out string) (failures error) {
+func (a *cli) check(ctx context.Context, names []string, options conform.Options, out string) (failures error) {
 	if len(names) == 0 {
 		return project.Usage("check.none")
 	}
 	var results []*control.CheckResult
 	var differences []conform.Difference
 	for _, name := range names {
-		report, err := conform.Checker{Project: a.project, Control: a.stores.Control, Loader: a.loader}.Run(ctx, name, options)
+		report, err := a.app.Checker.Run(ctx, name, options)
 		if report != nil {
 			results, differences, err = append(results, report.Results...), append(differences, report.Differences...), cmp.Or(err, report.Err())
 		}

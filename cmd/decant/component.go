@@ -12,14 +12,14 @@ import (
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
-func init() { register((*app).componentCommand) }
+func init() { register((*cli).componentCommand) }
 
-func (a *app) componentCommand() *cobra.Command {
+func (a *cli) componentCommand() *cobra.Command {
 	return group("component", "List, test and exchange reusable definitions",
 		a.componentListCommand(), a.componentShowCommand(), a.componentTestCommand(), a.componentExportCommand(), a.componentImportCommand())
 }
 
-func (a *app) componentListCommand() *cobra.Command {
+func (a *cli) componentListCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "list",
 		Short: "List the built-in components and the project's own",
@@ -35,7 +35,7 @@ func (a *app) componentListCommand() *cobra.Command {
 	}
 }
 
-func (a *app) showComponents(components []*project.Component) error {
+func (a *cli) showComponents(components []*project.Component) error {
 	table := &export.Table{Columns: export.Columns("name", "version", "kind", "built_in", "description")}
 	for _, c := range components {
 		table.Add(export.Text(c.Name), export.Int(c.Version), export.Text(c.Kind), export.Bool(c.BuiltIn), export.TextOrNull(c.Description))
@@ -43,7 +43,7 @@ func (a *app) showComponents(components []*project.Component) error {
 	return a.show(table)
 }
 
-func (a *app) componentShowCommand() *cobra.Command {
+func (a *cli) componentShowCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "show NAME",
 		Short: "Show a component's parameters, definition and examples",
@@ -86,7 +86,7 @@ func parameterList(c *project.Component) export.Value {
 	return export.List(parameters)
 }
 
-func (a *app) componentTestCommand() *cobra.Command {
+func (a *cli) componentTestCommand() *cobra.Command {
 	var junit string
 	cmd := &cobra.Command{
 		Use:   "test [NAME...]",
@@ -96,7 +96,7 @@ func (a *app) componentTestCommand() *cobra.Command {
 			var results []*control.KPITest
 			for i := 0; i < len(components) && err == nil; i++ {
 				var more []*control.KPITest
-				more, err = a.kpis.TestComponent(ctx, components[i])
+				more, err = a.app.KPIs.TestComponent(ctx, components[i])
 				results = append(results, more...)
 			}
 			if err != nil {
@@ -109,7 +109,7 @@ func (a *app) componentTestCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) componentExportCommand() *cobra.Command {
+func (a *cli) componentExportCommand() *cobra.Command {
 	var file string
 	cmd := &cobra.Command{
 		Use:   "export NAME... --out FILE",
@@ -136,7 +136,7 @@ func (a *app) componentExportCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) componentImportCommand() *cobra.Command {
+func (a *cli) componentImportCommand() *cobra.Command {
 	var replace bool
 	cmd := &cobra.Command{
 		Use:   "import FILE",

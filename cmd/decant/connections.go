@@ -12,9 +12,9 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-func init() { register((*app).connectionsCommand) }
+func init() { register((*cli).connectionsCommand) }
 
-func (a *app) connectionsCommand() *cobra.Command {
+func (a *cli) connectionsCommand() *cobra.Command {
 	return group("connections", "Test connections, write feeds for a database's tables, and set up the capture of changes",
 		&cobra.Command{
 			Use:   "test [CONNECTION...]",
@@ -30,7 +30,7 @@ func (a *app) connectionsCommand() *cobra.Command {
 		a.captureCommand())
 }
 
-func (a *app) testConnections(ctx context.Context, names []string) error {
+func (a *cli) testConnections(ctx context.Context, names []string) error {
 	known := a.project.ConnectionNames()
 	if len(names) == 0 {
 		names = known
@@ -51,8 +51,10 @@ func (a *app) testConnections(ctx context.Context, names []string) error {
 		version, err := probe.Connection(ctx, a.project, name)
 		note(name, "", version, err)
 		for _, feed := range a.project.Feeds {
-			if err == nil && feed.Source.Connection == name && (feed.Source.FromDatabase() || a.loader.Pulls(feed)) {
-				status, err := a.loader.SourceStatus(ctx, feed)
+			if err != nil || feed.Source.Connection != name {
+				continue
+			}
+			if status, err := a.app.Loader.SourceStatus(ctx, feed); err != nil || status != "" {
 				note(name, feed.Name, status, err)
 			}
 		}

@@ -11,7 +11,7 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-func (a *app) captureCommand() *cobra.Command {
+func (a *cli) captureCommand() *cobra.Command {
 	var install, remove bool
 	cmd := &cobra.Command{
 		Use:   "capture FEED",
@@ -43,7 +43,7 @@ func (a *app) captureCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) showStatements(statements []string, done bool) error {
+func (a *cli) showStatements(statements []string, done bool) error {
 	table := &export.Table{Columns: export.Columns("statement")}
 	for _, statement := range statements {
 		table.Add(export.Text(statement))

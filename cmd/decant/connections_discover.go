@@ -10,7 +10,7 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-func (a *app) discover(ctx context.Context, args []string) error {
+func (a *cli) discover(ctx context.Context, args []string) error {
 	db, err := database.Open(ctx, a.project, args[0])
 	if err != nil {
 		return err
@@ -32,7 +32,7 @@ func (a *app) discover(ctx context.Context, args []string) error {
 }
 
 // writeFeeds writes nothing unless every table is found and no name is taken.
-func (a *app) writeFeeds(ctx context.Context, db *database.DB, names []string) error {
+func (a *cli) writeFeeds(ctx context.Context, db *database.DB, names []string) error {
 	written := &export.Table{Columns: export.Columns("table", "feed", "file")}
 	drafts := map[string]string{}
 	for _, name := range names {

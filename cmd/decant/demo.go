@@ -14,14 +14,14 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/kpi"
-	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/layers/rejects"
 )
 
 const demoFolder = "decant-demo"
 
-func init() { register((*app).demoCommand) }
+func init() { register((*cli).demoCommand) }
 
-func (a *app) demoCommand() *cobra.Command {
+func (a *cli) demoCommand() *cobra.Command {
 	var serve bool
 	var options serveOptions
 	cmd := &cobra.Command{
@@ -53,7 +53,7 @@ func (a *app) demoCommand() *cobra.Command {
 }
 
 // serveDemo gives the demo's admin a new password each time, since none is kept.
-func (a *app) serveDemo(ctx context.Context, options serveOptions) error {
+func (a *cli) serveDemo(ctx context.Context, options serveOptions) error {
 	const name = "demo"
 	user, err := a.stores.Control.User(ctx, name)
 	if err != nil {
@@ -70,7 +70,7 @@ func (a *app) serveDemo(ctx context.Context, options serveOptions) error {
 }
 
 // demo loads by way of the example's job if the console is to show that run.
-func (a *app) demo(ctx context.Context, byJob bool) error {
+func (a *cli) demo(ctx context.Context, byJob bool) error {
 	readings, err := a.project.Feed("readings")
 	if err != nil {
 		return project.Usage("demo.other_project", "dir", a.dir)
@@ -78,14 +78,14 @@ func (a *app) demo(ctx context.Context, byJob bool) error {
 	if byJob {
 		err = a.report(a.runJobs(ctx, a.project.Jobs[:1]))
 	} else {
-		err = a.report(a.loader.Run(ctx))
+		err = a.report(a.app.Loader.Run(ctx))
 	}
 	if err != nil || a.json {
 		return err
 	}
 	a.printf("")
 	a.print("demo.rejects_heading")
-	if err := a.showRejects(ctx, []*project.Feed{readings}, layers.RejectFilter{Limit: 6}); err != nil {
+	if err := a.showRejects(ctx, []*project.Feed{readings}, rejects.Filter{Limit: 6}); err != nil {
 		return err
 	}
 	a.printf("")

@@ -12,11 +12,12 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/layers/query"
 )
 
-func init() { register((*app).dictCommand) }
+func init() { register((*cli).dictCommand) }
 
-func (a *app) dictCommand() *cobra.Command {
+func (a *cli) dictCommand() *cobra.Command {
 	return group("dict", "Read and edit dictionaries",
 		&cobra.Command{Use: "list", Short: "List the dictionaries", Args: cobra.NoArgs, RunE: a.opened(a.listDictionaries)},
 		&cobra.Command{Use: "show NAME [COLUMN=VALUE…]", Short: "Show the entries", Args: cobra.MinimumNArgs(1), RunE: a.onDictionary(a.showEntries)},
@@ -27,7 +28,7 @@ func (a *app) dictCommand() *cobra.Command {
 		a.dictHistoryCommand(), a.dictDiffCommand())
 }
 
-func (a *app) onDictionary(run func(context.Context, *project.Feed, []string) error) func(*cobra.Command, []string) error {
+func (a *cli) onDictionary(run func(context.Context, *project.Feed, []string) error) func(*cobra.Command, []string) error {
 	return a.onFeed(func(ctx context.Context, feed *project.Feed, rest []string) error {
 		if !feed.Dictionary {
 			return project.Usage("dictionary.is_a_feed", "name", feed.Name)
@@ -36,11 +37,11 @@ func (a *app) onDictionary(run func(context.Context, *project.Feed, []string) er
 	})
 }
 
-func (a *app) listDictionaries(ctx context.Context, _ []string) error {
+func (a *cli) listDictionaries(ctx context.Context, _ []string) error {
 	dictionaries := slices.DeleteFunc(slices.Clone(a.project.Feeds), func(feed *project.Feed) bool { return !feed.Dictionary })
 	table := &export.Table{Columns: export.Columns("name", "key", "entries", "version", "edits", "held_batch")}
 	for _, d := range dictionaries {
-		contents, err := a.loader.Published(ctx, d)
+		contents, err := a.app.Loader.Feeds.Reader.Published(ctx, d)
 		if err != nil {
 			return err
 		}
@@ -48,7 +49,7 @@ func (a *app) listDictionaries(ctx context.Context, _ []string) error {
 		if err != nil {
 			return err
 		}
-		edits, err := a.loader.Edits(ctx, d)
+		edits, err := a.app.Loader.Feeds.Reader.Edits(ctx, d)
 		if err != nil {
 			return err
 		}
@@ -65,16 +66,16 @@ func (a *app) listDictionaries(ctx context.Context, _ []string) error {
 	return a.show(table)
 }
 
-func (a *app) showEntries(ctx context.Context, d *project.Feed, args []string) error {
+func (a *cli) showEntries(ctx context.Context, d *project.Feed, args []string) error {
 	values, err := project.Conditions(args)
 	if err != nil {
 		return err
 	}
-	return a.loader.ListRows(ctx, d, layers.RowFilter{Values: values}, a.output())
+	return a.app.Loader.Rows.ListRows(ctx, d, query.RowFilter{Values: values}, a.output())
 }
 
-func (a *app) listEdits(ctx context.Context, d *project.Feed, _ []string) error {
-	edits, err := a.loader.Edits(ctx, d)
+func (a *cli) listEdits(ctx context.Context, d *project.Feed, _ []string) error {
+	edits, err := a.app.Loader.Feeds.Reader.Edits(ctx, d)
 	if err != nil {
 		return err
 	}
@@ -92,7 +93,7 @@ func (a *app) listEdits(ctx context.Context, d *project.Feed, _ []string) error 
 	return a.show(table)
 }
 
-func (a *app) editCommand(how layers.Amendment, arguments, short string) *cobra.Command {
+func (a *cli) editCommand(how layers.Amendment, arguments, short string) *cobra.Command {
 	return &cobra.Command{
 		Use: fmt.Sprintf("%s NAME %s", how, arguments), Short: short, Args: cobra.MinimumNArgs(1),
 		RunE: a.onDictionary(func(ctx context.Context, d *project.Feed, args []string) error {
@@ -100,7 +101,7 @@ func (a *app) editCommand(how layers.Amendment, arguments, short string) *cobra.
 			if err != nil {
 				return err
 			}
-			batches, err := a.loader.Edit(ctx, d, how, cells, nil)
+			batches, err := a.app.Loader.Edit(ctx, d, how, cells, nil)
 			if err := a.report(batches, err); err != nil {
 				return err
 			}

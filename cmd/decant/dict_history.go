@@ -10,7 +10,7 @@ import (
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
-func (a *app) dictHistoryCommand() *cobra.Command {
+func (a *cli) dictHistoryCommand() *cobra.Command {
 	var last int
 	cmd := &cobra.Command{
 		Use: "history NAME [KEY…]", Short: "List the changes to a dictionary or to one entry, oldest first", Args: cobra.MinimumNArgs(1),
@@ -25,7 +25,7 @@ func (a *app) dictHistoryCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) dictDiffCommand() *cobra.Command {
+func (a *cli) dictDiffCommand() *cobra.Command {
 	var batch int64
 	cmd := &cobra.Command{
 		Use: "diff NAME", Short: "Show what a held load would change", Args: cobra.ExactArgs(1),

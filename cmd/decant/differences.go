@@ -45,7 +45,7 @@ func changedCells(feed *project.Feed, before, after map[string]string) string {
 	return strings.Join(cells, "; ")
 }
 
-func (a *app) listRevisions(ctx context.Context, d *project.Feed, filter control.RevisionFilter) error {
+func (a *cli) listRevisions(ctx context.Context, d *project.Feed, filter control.RevisionFilter) error {
 	columns := export.Columns("version", "batch", "event", "by", "at", "change", "key", "values")
 	if a.json {
 		columns = append(columns[:len(columns)-1], export.Columns("before", "after")...)
@@ -73,7 +73,7 @@ func (a *app) listRevisions(ctx context.Context, d *project.Feed, filter control
 }
 
 // printDifference shows people a few of the entries that a dictionary's batch changes, or would.
-func (a *app) printDifference(ctx context.Context, b *control.Batch) error {
+func (a *cli) printDifference(ctx context.Context, b *control.Batch) error {
 	d, err := a.project.Feed(b.Feed)
 	if err != nil || !d.Dictionary && b.Kind != control.KindFix || a.json {
 		return nil //nolint:nilerr // the ledger outlives a dictionary's file

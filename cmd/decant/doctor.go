@@ -16,12 +16,12 @@ import (
 	"github.com/decant-etl/decant/internal/operate/probe"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
-	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/layers/reconcile"
 )
 
-func init() { register((*app).doctorCommand) }
+func init() { register((*cli).doctorCommand) }
 
-func (a *app) doctorCommand() *cobra.Command {
+func (a *cli) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the project, the stores, and that DW is undamaged and holds what the ledger says",
@@ -44,7 +44,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	}
 }
 
-func (a *app) examine(ctx context.Context, note func(check, detail string, err error)) {
+func (a *cli) examine(ctx context.Context, note func(check, detail string, err error)) {
 	if err := a.open(ctx); a.project == nil {
 		note("project", "", err)
 		return
@@ -52,7 +52,7 @@ func (a *app) examine(ctx context.Context, note func(check, detail string, err e
 		note("stores", "", err)
 		return
 	}
-	note("project", a.project.Name+", "+english.Plural(len(a.project.Warnings), "warning", ""), a.runner().Validate(ctx))
+	note("project", a.project.Name+", "+english.Plural(len(a.project.Warnings), "warning", ""), a.app.Jobs.Validate(ctx))
 	for _, finding := range a.stores.Examine(ctx) {
 		note(finding.Check, finding.Detail, finding.Err)
 	}
@@ -63,7 +63,7 @@ func (a *app) examine(ctx context.Context, note func(check, detail string, err e
 			note(feed.Name, detail, err)
 		}
 	}
-	warnings, err := a.loader.Warnings(ctx, time.Now())
+	warnings, err := a.app.Status.Shortfalls(ctx, time.Now())
 	if err != nil {
 		note("arrivals", "", err)
 	}
@@ -77,9 +77,9 @@ type overdue string
 
 func (o overdue) Error() string { return string(o) }
 
-func (a *app) examineFeed(ctx context.Context, feed *project.Feed) (string, error) {
-	rows, err := a.loader.Audit(ctx, feed)
-	if _, lost := errors.AsType[layers.Loss](err); lost {
+func (a *cli) examineFeed(ctx context.Context, feed *project.Feed) (string, error) {
+	rows, err := reconcile.Audit(ctx, a.app.Loader.Feeds, feed)
+	if _, lost := errors.AsType[reconcile.Loss](err); lost {
 		return "", message.Error("doctor.rows_lost", "cause", strings.ReplaceAll(err.Error(), "\n", "; "), "advice", restoreAdvice)
 	} else if err != nil {
 		return "", err
@@ -93,9 +93,9 @@ func (a *app) examineFeed(ctx context.Context, feed *project.Feed) (string, erro
 		found, err := probe.Connection(ctx, a.project, feed.Source.Connection)
 		return detail + "; " + found, err
 	}
-	if err != nil || !feed.Source.FromDatabase() && !a.loader.Pulls(feed) {
+	if err != nil {
 		return detail, err
 	}
-	status, err := a.loader.SourceStatus(ctx, feed)
-	return detail + "; " + status, err
+	status, err := a.app.Loader.SourceStatus(ctx, feed)
+	return strings.TrimSuffix(detail+"; "+status, "; "), err
 }

@@ -13,7 +13,7 @@ import (
 var restoreAdvice = message.New("doctor.restore")
 
 // examineParts notes each damaged part under its feed, with the way to mend it. It names the feeds that cannot be counted.
-func (a *app) examineParts(ctx context.Context, note func(check, detail string, err error)) (unreadable []string) {
+func (a *cli) examineParts(ctx context.Context, note func(check, detail string, err error)) (unreadable []string) {
 	damages, err := a.stores.Warehouse.Damages(ctx)
 	if err != nil || len(damages) == 0 {
 		note("parts", message.Text("doctor.parts_sound"), err)

@@ -14,7 +14,7 @@ type jsonError struct {
 }
 
 // listErrors ends standard error with a line of JSON, for a program that has asked for JSON.
-func (a *app) listErrors(err error) {
+func (a *cli) listErrors(err error) {
 	if !a.json {
 		return
 	}

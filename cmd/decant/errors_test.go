@@ -21,7 +21,7 @@ func TestJSONErrorsHaveCodes(t *testing.T) {
 		"kpi":               {"command.subcommand_missing"},
 	} {
 		var stdout, stderr bytes.Buffer
-		a := &app{stdout: &stdout, stderr: &stderr}
+		a := &cli{stdout: &stdout, stderr: &stderr}
 		status := a.execute(t.Context(), append([]string{"-C", dir, "--json"}, strings.Fields(command)...))
 		lines := strings.Split(strings.TrimSpace(stderr.String()), "\n")
 		var report struct{ Errors []jsonError }

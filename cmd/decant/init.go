@@ -13,9 +13,9 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-func init() { register((*app).initCommand) }
+func init() { register((*cli).initCommand) }
 
-func (a *app) initCommand() *cobra.Command {
+func (a *cli) initCommand() *cobra.Command {
 	var example string
 	var from fileToProfile
 	cmd := &cobra.Command{
@@ -43,7 +43,7 @@ func (a *app) initCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) initExample(example string) error {
+func (a *cli) initExample(example string) error {
 	now, name, whose := time.Now(), examples.DataZone, message.Text("project.zone_of_example")
 	if example == examples.Starter {
 		zone, err := machineZone("/etc")

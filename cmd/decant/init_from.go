@@ -25,7 +25,7 @@ type fileToProfile struct {
 }
 
 // initFrom adds a feed to the project, and starts the project if there is none. It needs no store.
-func (a *app) initFrom(ctx context.Context, from fileToProfile) error {
+func (a *cli) initFrom(ctx context.Context, from fileToProfile) error {
 	name := cmp.Or(from.feed, draft.FeedName(from.path))
 	if err := project.CheckFeedName(name); err != nil {
 		return err
@@ -80,7 +80,7 @@ func (a *app) initFrom(ctx context.Context, from fileToProfile) error {
 
 // locate gives the path that opens a file, and the one that a feed calls it by. A relative one
 // starts at the project, as for every command, or else here, since the project may not exist yet.
-func (a *app) locate(file string) (path, written string, err error) {
+func (a *cli) locate(file string) (path, written string, err error) {
 	path = filepath.Join(a.dir, file)
 	if filepath.IsAbs(file) {
 		path = file
@@ -106,7 +106,7 @@ func (e asFlags) Error() string {
 	return strings.NewReplacer("`encoding` under `source`", "--encoding", "`records` under `source`", "--records").Replace(e.error.Error())
 }
 
-func (a *app) profileTable(feed *draft.Feed) *export.Table {
+func (a *cli) profileTable(feed *draft.Feed) *export.Table {
 	table := &export.Table{Columns: export.Columns("column", "from", "type", "nulls", "distinct", "min", "max", "remarks")}
 	if a.json {
 		table.Columns = append(table.Columns, export.Columns("estimated", "misfits", "sentinels", "mask", "key", "time")...)

@@ -64,6 +64,6 @@ func zoneOfFile(path, etc string) string {
 }
 
 // sayZone is for a project that has just been written.
-func (a *app) sayZone(zone, whose string) {
+func (a *cli) sayZone(zone, whose string) {
 	a.say("project.zone_chosen", "zone", zone, "whose", whose, "file", project.File)
 }

@@ -7,18 +7,16 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/jonboulle/clockwork"
 	"github.com/spf13/cobra"
 
 	"github.com/decant-etl/decant/internal/base/message"
-	"github.com/decant-etl/decant/internal/operate/jobs"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
-func init() { register((*app).jobsCommand) }
+func init() { register((*cli).jobsCommand) }
 
-func (a *app) jobsCommand() *cobra.Command {
+func (a *cli) jobsCommand() *cobra.Command {
 	onRun := func(use, short string, do func(context.Context, *project.Job, *control.JobRun) error) *cobra.Command {
 		return &cobra.Command{Use: use + " JOB|RUN", Short: short, Args: cobra.ExactArgs(1), RunE: a.opened(func(ctx context.Context, args []string) error {
 			job, run, err := a.jobAndRun(ctx, args[0])
@@ -41,7 +39,7 @@ func (a *app) jobsCommand() *cobra.Command {
 		onRun("show", "Show the steps of a run, or of a job's last", a.showRun),
 		onRun("logs", "Show the log of a run, or of a job's last", a.showLog),
 		onJob("run", "Run a job now, in this process", func(ctx context.Context, job *project.Job) error {
-			run, err := a.runner().Run(ctx, job, actor())
+			run, err := a.app.Jobs.Run(ctx, job, actor())
 			return a.reportRun(ctx, job, run, err)
 		}),
 		onRun("resume", "Go on with a run at the step that failed, or with the schedule of a paused job", a.resume),
@@ -52,17 +50,14 @@ func (a *app) jobsCommand() *cobra.Command {
 		}))
 }
 
-func (a *app) runner() *jobs.Runner {
-	return &jobs.Runner{Project: a.project, Stores: a.stores, Loader: a.loader, KPIs: a.kpis, Clock: clockwork.NewRealClock(),
-		Say: func(run *control.JobRun, line control.JobLine) {
-			if line.Task != "" {
-				a.notice(fmt.Sprintf("%s %s %s: %s", line.At.In(a.project.Zone).Format(time.TimeOnly), run.Job, line.Task, line.Message))
-			}
-		}}
+func (a *cli) logJob(run *control.JobRun, line control.JobLine) {
+	if line.Task != "" {
+		a.notice(fmt.Sprintf("%s %s %s: %s", line.At.In(a.project.Zone).Format(time.TimeOnly), run.Job, line.Task, line.Message))
+	}
 }
 
 // jobAndRun takes a run's number, or a job's name for its last run, which is nil if it has had none.
-func (a *app) jobAndRun(ctx context.Context, name string) (job *project.Job, run *control.JobRun, err error) {
+func (a *cli) jobAndRun(ctx context.Context, name string) (job *project.Job, run *control.JobRun, err error) {
 	id, numberErr := strconv.ParseInt(name, 10, 64)
 	if numberErr != nil {
 		if job, err = a.project.Job(name); err != nil {
@@ -80,7 +75,7 @@ func (a *app) jobAndRun(ctx context.Context, name string) (job *project.Job, run
 	return job, run, err
 }
 
-func (a *app) resume(ctx context.Context, job *project.Job, run *control.JobRun) error {
+func (a *cli) resume(ctx context.Context, job *project.Job, run *control.JobRun) error {
 	schedules, err := a.stores.Control.JobSchedules(ctx)
 	switch {
 	case err != nil:
@@ -94,15 +89,15 @@ func (a *app) resume(ctx context.Context, job *project.Job, run *control.JobRun)
 	case run == nil || run.Status == control.Succeeded:
 		return project.Usage("job.nothing_to_resume", "job", job.Name)
 	}
-	run, err = a.runner().Resume(ctx, run)
+	run, err = a.app.Jobs.Resume(ctx, run)
 	return a.reportRun(ctx, job, run, err)
 }
 
-func (a *app) cancel(ctx context.Context, job *project.Job, run *control.JobRun) (err error) {
+func (a *cli) cancel(ctx context.Context, job *project.Job, run *control.JobRun) (err error) {
 	if run == nil {
 		return project.Usage("job.never_run", "job", job.Name)
 	}
-	for err = a.runner().Cancel(ctx, run); err == nil && run.EndedAt == nil; {
+	for err = a.app.Jobs.Cancel(ctx, run); err == nil && run.EndedAt == nil; {
 		time.Sleep(100 * time.Millisecond)
 		if run, err = a.stores.Control.JobRun(ctx, run.ID); err == nil && run.Status == control.Queued {
 			a.say("job.will_not_start", "run", run.ID)
@@ -116,16 +111,16 @@ func (a *app) cancel(ctx context.Context, job *project.Job, run *control.JobRun)
 }
 
 // reportRun shows a run that this process has made, sends the news, and fails the command unless the run succeeded.
-func (a *app) reportRun(ctx context.Context, job *project.Job, run *control.JobRun, err error) error {
+func (a *cli) reportRun(ctx context.Context, job *project.Job, run *control.JobRun, err error) error {
 	if err != nil {
 		return err
 	}
 	return errors.Join(a.showRun(ctx, job, run), a.settleRun(ctx, run))
 }
 
-func (a *app) settleRun(ctx context.Context, run *control.JobRun) error {
+func (a *cli) settleRun(ctx context.Context, run *control.JobRun) error {
 	if len(a.project.Notify) > 0 && ctx.Err() == nil {
-		findings, whole := a.survey().Findings(ctx, time.Now())
+		findings, whole := a.app.Status.Findings(ctx, time.Now())
 		if err := a.tell(ctx, findings, whole); err != nil {
 			a.say("command.warning", "cause", err)
 		}
@@ -138,9 +133,9 @@ func (a *app) settleRun(ctx context.Context, run *control.JobRun) error {
 }
 
 // runJobs is `decant run` for jobs. Its result is the batches that they made.
-func (a *app) runJobs(ctx context.Context, named []*project.Job) (batches []*control.Batch, err error) {
+func (a *cli) runJobs(ctx context.Context, named []*project.Job) (batches []*control.Batch, err error) {
 	for _, job := range named {
-		run, runErr := a.runner().Run(ctx, job, actor())
+		run, runErr := a.app.Jobs.Run(ctx, job, actor())
 		if runErr != nil {
 			return batches, errors.Join(err, runErr)
 		}

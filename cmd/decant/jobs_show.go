@@ -14,7 +14,7 @@ import (
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
-func (a *app) jobsListCommand() *cobra.Command {
+func (a *cli) jobsListCommand() *cobra.Command {
 	var last uint16
 	cmd := &cobra.Command{
 		Use: "list [JOB]", Short: "List the jobs, or one job's runs", Args: cobra.MaximumNArgs(1),
@@ -32,7 +32,7 @@ func (a *app) jobsListCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) listJobs(ctx context.Context, listed ...*project.Job) error {
+func (a *cli) listJobs(ctx context.Context, listed ...*project.Job) error {
 	schedules, err := a.stores.Control.JobSchedules(ctx)
 	if err != nil {
 		return err
@@ -61,7 +61,7 @@ func (a *app) listJobs(ctx context.Context, listed ...*project.Job) error {
 	return a.show(table)
 }
 
-func (a *app) listRuns(ctx context.Context, job string, last int) error {
+func (a *cli) listRuns(ctx context.Context, job string, last int) error {
 	runs, err := a.stores.Control.JobRuns(ctx, job, last)
 	if err != nil {
 		return err
@@ -75,7 +75,7 @@ func (a *app) listRuns(ctx context.Context, job string, last int) error {
 }
 
 // showRun shows just the graph of a job that has not run.
-func (a *app) showRun(_ context.Context, job *project.Job, run *control.JobRun) error {
+func (a *cli) showRun(_ context.Context, job *project.Job, run *control.JobRun) error {
 	after := map[string][]string{}
 	planned := &control.JobRun{}
 	for _, task := range job.Tasks {
@@ -103,7 +103,7 @@ func (a *app) showRun(_ context.Context, job *project.Job, run *control.JobRun) 
 	return a.show(table)
 }
 
-func (a *app) showLog(ctx context.Context, job *project.Job, run *control.JobRun) error {
+func (a *cli) showLog(ctx context.Context, job *project.Job, run *control.JobRun) error {
 	if run == nil {
 		return project.Usage("job.never_run", "job", job.Name)
 	}

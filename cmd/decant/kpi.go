@@ -11,13 +11,13 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-func init() { register((*app).kpiCommand) }
+func init() { register((*cli).kpiCommand) }
 
-func (a *app) kpiCommand() *cobra.Command {
+func (a *cli) kpiCommand() *cobra.Command {
 	return group("kpi", "List, query and test KPIs", a.kpiListCommand(), a.kpiQueryCommand(), a.kpiTestCommand(), a.kpiHistoryCommand(), a.kpiRebuildCommand())
 }
 
-func (a *app) kpiListCommand() *cobra.Command {
+func (a *cli) kpiListCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "list",
 		Short: "List the KPIs with their dimensions and measures",
@@ -46,7 +46,7 @@ func (a *app) kpiListCommand() *cobra.Command {
 	}
 }
 
-func (a *app) kpiRebuildCommand() *cobra.Command {
+func (a *cli) kpiRebuildCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "rebuild [NAME...]",
 		Short: "Compute the rollups of these KPIs' feeds, or of all, anew from DW's rows",
@@ -60,7 +60,7 @@ func (a *app) kpiRebuildCommand() *cobra.Command {
 				if !slices.ContainsFunc(kpis, func(k *project.KPI) bool { return k.Feed == feed }) {
 					continue
 				}
-				if err := a.loader.Rederive(ctx, feed); err != nil {
+				if err := a.app.Loader.Feeds.RebuildParticipants(ctx, feed); err != nil {
 					return err
 				}
 				table.Add(export.Text(feed.Name))
@@ -71,7 +71,7 @@ func (a *app) kpiRebuildCommand() *cobra.Command {
 }
 
 // namedKPIs finds KPIs by name, or gives all when none is named.
-func (a *app) namedKPIs(names []string) (kpis []*project.KPI, err error) {
+func (a *cli) namedKPIs(names []string) (kpis []*project.KPI, err error) {
 	if len(names) == 0 {
 		return a.project.KPIs, nil
 	}

@@ -18,7 +18,7 @@ type kpiOutput struct {
 	format, file string
 }
 
-func (a *app) kpiQueryCommand() *cobra.Command {
+func (a *cli) kpiQueryCommand() *cobra.Command {
 	var request kpi.Request
 	var output kpiOutput
 	cmd := &cobra.Command{
@@ -52,7 +52,7 @@ func (a *app) kpiQueryCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) queryKPI(ctx context.Context, name string, request kpi.Request, output kpiOutput) error {
+func (a *cli) queryKPI(ctx context.Context, name string, request kpi.Request, output kpiOutput) error {
 	k, err := a.project.KPI(name)
 	if err != nil {
 		return err
@@ -65,7 +65,7 @@ func (a *app) queryKPI(ctx context.Context, name string, request kpi.Request, ou
 	if output.format+output.file != "" && !slices.Contains(export.Formats, output.format) {
 		return project.Usage("command.format_unknown", "format", output.format, "formats", strings.Join(export.Formats, ", "))
 	}
-	answer, err := a.kpis.Query(ctx, k, request)
+	answer, err := a.app.KPIs.Query(ctx, k, request)
 	switch {
 	case err != nil:
 		return err
@@ -82,7 +82,7 @@ func (a *app) queryKPI(ctx context.Context, name string, request kpi.Request, ou
 	return a.show(answer.Table)
 }
 
-func (a *app) showSQL(statements []string) error {
+func (a *cli) showSQL(statements []string) error {
 	table := &export.Table{Columns: export.Columns("sql")}
 	for _, statement := range statements {
 		table.Add(export.Text(statement))

@@ -14,7 +14,7 @@ import (
 
 const junitUsage = "also write the results to this `file`, as JUnit XML"
 
-func (a *app) kpiTestCommand() *cobra.Command {
+func (a *cli) kpiTestCommand() *cobra.Command {
 	var junit string
 	cmd := &cobra.Command{
 		Use:   "test [NAME...]",
@@ -24,7 +24,7 @@ func (a *app) kpiTestCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			results, err := a.kpis.Test(ctx, kpis...)
+			results, err := a.app.KPIs.Test(ctx, kpis...)
 			if err != nil {
 				return err
 			}
@@ -35,7 +35,7 @@ func (a *app) kpiTestCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) kpiHistoryCommand() *cobra.Command {
+func (a *cli) kpiHistoryCommand() *cobra.Command {
 	var junit string
 	var onlyFailed bool
 	var last uint32
@@ -61,7 +61,7 @@ func (a *app) kpiHistoryCommand() *cobra.Command {
 }
 
 // reportTests shows the results of tests that have just run, and fails the command if one failed.
-func (a *app) reportTests(subject string, results []*control.KPITest, junit string) error {
+func (a *cli) reportTests(subject string, results []*control.KPITest, junit string) error {
 	if err := a.showTests(subject, results, false, junit); err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func (a *app) reportTests(subject string, results []*control.KPITest, junit stri
 }
 
 // showTests gives people the failures under the table, and programs in it.
-func (a *app) showTests(subject string, results []*control.KPITest, dated bool, junit string) error {
+func (a *cli) showTests(subject string, results []*control.KPITest, dated bool, junit string) error {
 	table := &export.Table{Columns: export.Columns(subject, "test", "status", "checked", "seconds", "ran_at", "batch", "failures")}
 	var cases []export.TestCase
 	for _, r := range results {

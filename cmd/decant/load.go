@@ -10,9 +10,9 @@ import (
 	"github.com/decant-etl/decant/layers"
 )
 
-func init() { register((*app).loadCommand) }
+func init() { register((*cli).loadCommand) }
 
-func (a *app) loadCommand() *cobra.Command {
+func (a *cli) loadCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "load FEED FILE...",
 		Short: "Load these files, after any dictionary of the feed that has changed",

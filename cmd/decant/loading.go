@@ -14,28 +14,28 @@ import (
 )
 
 // loading completes a command that makes batches of one feed, and gives it --dry-run.
-func (a *app) loading(cmd *cobra.Command,
+func (a *cli) loading(cmd *cobra.Command,
 	load func(ctx context.Context, loader *layers.Loader, feed *project.Feed, rest []string) ([]*control.Batch, error),
 ) *cobra.Command {
 	dry := cmd.Flags().Bool("dry-run", false, "show what would happen, and store nothing")
 	cmd.RunE = a.onFeed(func(ctx context.Context, feed *project.Feed, rest []string) error {
 		if !*dry {
-			return a.report(load(ctx, a.loader, feed, rest))
+			return a.report(load(ctx, a.app.Loader, feed, rest))
 		}
 		var batches []*control.Batch
-		rehearsal, err := a.loader.DryRun(ctx, feed, func(loader *layers.Loader) (err error) {
+		examples, err := a.app.Loader.DryRun(ctx, feed, func(loader *layers.Loader) (err error) {
 			batches, err = load(ctx, loader, feed, rest)
 			return err
 		})
 		if len(batches) == 0 {
 			return a.report(nil, err)
 		}
-		return errors.Join(err, a.reportRehearsal(feed, batches, rehearsal))
+		return errors.Join(err, a.reportDryRun(feed, batches, examples))
 	})
 	return cmd
 }
 
-func (a *app) reportRehearsal(feed *project.Feed, batches []*control.Batch, r *layers.Rehearsal) error {
+func (a *cli) reportDryRun(feed *project.Feed, batches []*control.Batch, r layers.Examples) error {
 	table := a.batchTable(batches...)
 	rejects := &export.Table{Columns: export.Columns("feed", "source", "line", "class", "problems")}
 	var differences []*control.Difference

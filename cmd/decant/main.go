@@ -31,16 +31,16 @@ const (
 var errReported = message.Error("command.reported")
 
 // commands are the top-level commands. Each registers itself from its own file.
-var commands []func(*app) *cobra.Command
+var commands []func(*cli) *cobra.Command
 
-func register(command func(*app) *cobra.Command) { commands = append(commands, command) }
+func register(command func(*cli) *cobra.Command) { commands = append(commands, command) }
 
 func main() {
 	embedded.Dispatch()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 	err := readSecretFiles()
-	a := &app{stdout: os.Stdout, stderr: os.Stderr, addresses: stores.FromEnvironment(), parsed: err != nil}
+	a := &cli{stdout: os.Stdout, stderr: os.Stderr, addresses: stores.FromEnvironment(), parsed: err != nil}
 	if err != nil {
 		os.Exit(a.exitStatus(ctx, err))
 	}
@@ -48,7 +48,7 @@ func main() {
 }
 
 // root is the whole tree of commands.
-func (a *app) root() *cobra.Command {
+func (a *cli) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "decant",
 		Short:         "Load feeds into a warehouse, with every row explained",
@@ -69,7 +69,7 @@ func (a *app) root() *cobra.Command {
 	return root
 }
 
-func (a *app) execute(ctx context.Context, args []string) int {
+func (a *cli) execute(ctx context.Context, args []string) int {
 	defer a.close()
 	root := a.root()
 	root.SetArgs(args)
@@ -83,7 +83,7 @@ func (a *app) execute(ctx context.Context, args []string) int {
 }
 
 // exitStatus reports an error, and says how the process ends.
-func (a *app) exitStatus(ctx context.Context, err error) int {
+func (a *cli) exitStatus(ctx context.Context, err error) int {
 	if err == nil {
 		return exitDone
 	}

@@ -29,7 +29,7 @@ func newOperator(t *testing.T, project files) *operator {
 func (u *operator) types(args ...string) outcome {
 	u.t.Helper()
 	var stdout, stderr bytes.Buffer
-	a := &app{stdout: &stdout, stderr: &stderr, addresses: u.Addresses()}
+	a := &cli{stdout: &stdout, stderr: &stderr, addresses: u.Addresses()}
 	a.addresses.Archive = u.archive
 	status := a.execute(u.t.Context(), append([]string{"-C", u.Dir}, args...))
 	return outcome{u.t, args, status, stdout.String(), stderr.String()}

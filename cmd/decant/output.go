@@ -14,7 +14,7 @@ import (
 const screenRows = 50
 
 // output takes the command's one table. It is closed when the command ends.
-func (a *app) output() export.Writer {
+func (a *cli) output() export.Writer {
 	if a.out == nil {
 		a.out = export.NewTerminal(a.stdout)
 		if a.json {
@@ -25,7 +25,7 @@ func (a *app) output() export.Writer {
 }
 
 // show writes a whole table. For people it is printed at once, so that more can follow it.
-func (a *app) show(table *export.Table) error {
+func (a *cli) show(table *export.Table) error {
 	if a.json {
 		return table.Write(a.output())
 	}
@@ -37,30 +37,30 @@ func (a *app) show(table *export.Table) error {
 }
 
 // print writes a line of the result for people. Programs get the table alone.
-func (a *app) print(code message.Code, args ...any) { a.printf("%s", message.New(code, args...)) }
+func (a *cli) print(code message.Code, args ...any) { a.printf("%s", message.New(code, args...)) }
 
 // printf is print for a line that has no words of its own.
-func (a *app) printf(format string, args ...any) {
+func (a *cli) printf(format string, args ...any) {
 	if !a.json {
 		_, _ = fmt.Fprintln(a.stdout, export.Printable(fmt.Sprintf(format, args...)))
 	}
 }
 
 // printLines is printf for text of several lines.
-func (a *app) printLines(text string) {
+func (a *cli) printLines(text string) {
 	for line := range strings.Lines(text) {
 		a.printf("%s", strings.TrimSuffix(line, "\n"))
 	}
 }
 
 // say writes a notice, which is no part of the result.
-func (a *app) say(code message.Code, args ...any) { a.notice(message.Text(code, args...)) }
+func (a *cli) say(code message.Code, args ...any) { a.notice(message.Text(code, args...)) }
 
 // notice is say for a text that is worded already.
-func (a *app) notice(text string) { _, _ = fmt.Fprintln(a.stderr, export.Printable(text)) }
+func (a *cli) notice(text string) { _, _ = fmt.Fprintln(a.stderr, export.Printable(text)) }
 
 // hint suggests the next step to people, as a command that works from where they are.
-func (a *app) hint(command string, purpose message.Code, args ...any) {
+func (a *cli) hint(command string, purpose message.Code, args ...any) {
 	if a.json {
 		return
 	}
@@ -71,7 +71,7 @@ func (a *app) hint(command string, purpose message.Code, args ...any) {
 }
 
 // moment is a time in the project's zone, to the second, or null for none.
-func (a *app) moment(t *time.Time) export.Value {
+func (a *cli) moment(t *time.Time) export.Value {
 	if t == nil {
 		return export.Value{}
 	}

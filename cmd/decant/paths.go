@@ -7,7 +7,7 @@ import (
 )
 
 // inProject takes a relative path from the project's folder.
-func (a *app) inProject(path string) string {
+func (a *cli) inProject(path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}

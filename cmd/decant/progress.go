@@ -11,7 +11,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 )
 
 // progressDelay keeps the bar from flashing up for a short load.
@@ -26,7 +26,7 @@ type progress struct {
 }
 
 // newProgress gives nil unless out is a terminal.
-func newProgress(out io.Writer) layers.Progress {
+func newProgress(out io.Writer) feedtx.Progress {
 	if file, ok := out.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
 		return nil
 	}

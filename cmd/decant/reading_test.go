@@ -108,7 +108,7 @@ func (u *operator) looksWithEveryCommand() {
 			walk(cmd)
 		}
 	}
-	walk((&app{}).root())
+	walk((&cli{}).root())
 }
 
 func TestNoReadingCommandChangesTheStores(t *testing.T) {

@@ -11,15 +11,15 @@ import (
 
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/layers/reconcile"
 )
 
-func init() { register((*app).reconcileCommand) }
+func init() { register((*cli).reconcileCommand) }
 
 // shownDifferences is how many people get. With --json the list is never cut short.
 const shownDifferences = 30
 
-func (a *app) reconcileCommand() *cobra.Command {
+func (a *cli) reconcileCommand() *cobra.Command {
 	var repair, totals bool
 	cmd := &cobra.Command{
 		Use:   "reconcile FEED",
@@ -27,7 +27,7 @@ func (a *app) reconcileCommand() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE: a.onFeed(func(ctx context.Context, feed *project.Feed, _ []string) error {
 			if repair {
-				return a.report(a.loader.Repair(ctx, feed))
+				return a.report(a.app.Loader.Repair(ctx, feed))
 			}
 			return a.reconcile(ctx, feed, totals)
 		}),
@@ -38,14 +38,14 @@ func (a *app) reconcileCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) reconcile(ctx context.Context, feed *project.Feed, totalsOnly bool) error {
+func (a *cli) reconcile(ctx context.Context, feed *project.Feed, totalsOnly bool) error {
 	differences := &export.Table{Columns: export.Columns("key", "reason", "rows", "detail")}
 	if a.json && !totalsOnly {
 		if err := a.output().Header(differences.Columns); err != nil {
 			return err
 		}
 	}
-	result, err := a.loader.Reconcile(ctx, feed, func(d *layers.Difference) error {
+	result, err := a.app.Loader.Reconcile(ctx, feed, func(d *reconcile.Difference) error {
 		row := []export.Value{export.Object(d.Key), export.Text(d.Reason), export.Int(d.Rows), export.Text(d.Detail)}
 		switch {
 		case totalsOnly:
@@ -69,7 +69,7 @@ func (a *app) reconcile(ctx context.Context, feed *project.Feed, totalsOnly bool
 	return a.sumUp(feed, result)
 }
 
-func totalsTable(totals []layers.Total) *export.Table {
+func totalsTable(totals []reconcile.Total) *export.Table {
 	table := &export.Table{Columns: export.Columns("total", "source", "dw", "equal")}
 	for _, t := range totals {
 		table.Add(export.Text(t.Name), export.Text(t.Source), export.Text(t.DW), export.Bool(t.Source == t.DW))
@@ -88,7 +88,7 @@ func keyText(feed *project.Feed, key map[string]string) string {
 }
 
 // sumUp fails the command if a difference is left that a load could mend.
-func (a *app) sumUp(feed *project.Feed, result *layers.Reconciliation) error {
+func (a *cli) sumUp(feed *project.Feed, result *reconcile.Result) error {
 	if len(result.Rows) == 0 {
 		a.print("reconcile.equal")
 		return nil
@@ -98,7 +98,7 @@ func (a *app) sumUp(feed *project.Feed, result *layers.Reconciliation) error {
 		counts = append(counts, humanize.Comma(result.Rows[reason])+" "+reason)
 	}
 	a.say("reconcile.differing", "counts", strings.Join(counts, ", "))
-	if result.Settled() {
+	if result.Explained() {
 		return nil
 	}
 	a.hint("reconcile "+feed.Name+" --repair", "hint.repair")

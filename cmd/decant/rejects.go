@@ -8,18 +8,18 @@ import (
 
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/layers/rejects"
 )
 
-func init() { register((*app).rejectsCommand) }
+func init() { register((*cli).rejectsCommand) }
 
-func (a *app) rejectsCommand() *cobra.Command {
+func (a *cli) rejectsCommand() *cobra.Command {
 	return group("rejects", "Work with the rows that were turned away", a.rejectsListCommand(), a.rejectsHistoryCommand(),
 		a.rejectsExportCommand(), a.rejectsReplayCommand(), a.rejectsDismissCommand(), a.rejectsCorrectionsCommand())
 }
 
-func (a *app) rejectsListCommand() *cobra.Command {
-	var filter layers.RejectFilter
+func (a *cli) rejectsListCommand() *cobra.Command {
+	var filter rejects.Filter
 	cmd := &cobra.Command{
 		Use:   "list [FEED]",
 		Short: "List the open rejects, by source and line",
@@ -44,12 +44,12 @@ func (a *app) rejectsListCommand() *cobra.Command {
 	return cmd
 }
 
-func narrowBy(cmd *cobra.Command, filter *layers.RejectFilter) {
+func narrowBy(cmd *cobra.Command, filter *rejects.Filter) {
 	cmd.Flags().Int64Var(&filter.Batch, "batch", 0, "only those of this `batch`")
 	cmd.Flags().StringVar(&filter.Class, "class", "", "only those of this `class`")
 }
 
-func (a *app) rejectsHistoryCommand() *cobra.Command {
+func (a *cli) rejectsHistoryCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "history FEED ID",
 		Short: "Show who changed a reject, when, and from what to what",
@@ -59,7 +59,7 @@ func (a *app) rejectsHistoryCommand() *cobra.Command {
 			if a.json {
 				table.Columns = rejectColumns
 			}
-			err := a.loader.Rejects(ctx, feed, layers.RejectFilter{IDs: ids, State: "history"}, func(r *layers.Reject) error {
+			err := a.app.Loader.Rejects.List(ctx, feed, rejects.Filter{IDs: ids, State: "history"}, func(r *rejects.Reject) error {
 				if a.json {
 					return table.Row(a.rejectValues(r))
 				}
@@ -81,7 +81,7 @@ func (a *app) rejectsHistoryCommand() *cobra.Command {
 var rejectColumns = export.Columns("id", "feed", "batch", "source", "line", "class", "problems", "values", "found", "time", "loaded_at",
 	"state", "closed_by", "closed_at", "note", "corrected")
 
-func (a *app) rejectValues(r *layers.Reject) []export.Value {
+func (a *cli) rejectValues(r *rejects.Reject) []export.Value {
 	zone := a.project.Zone
 	return []export.Value{
 		export.Text(r.ID), export.Text(r.Feed), export.Int(r.Batch), export.Text(r.Source), export.Int(r.Line), export.Text(r.Class),
@@ -90,16 +90,16 @@ func (a *app) rejectValues(r *layers.Reject) []export.Value {
 	}
 }
 
-func (a *app) streamRejects(ctx context.Context, feeds []*project.Feed, filter layers.RejectFilter) error {
+func (a *cli) streamRejects(ctx context.Context, feeds []*project.Feed, filter rejects.Filter) error {
 	out := a.output()
 	err := out.Header(rejectColumns)
 	for i := 0; i < len(feeds) && err == nil; i++ {
-		err = a.loader.Rejects(ctx, feeds[i], filter, func(r *layers.Reject) error { return out.Row(a.rejectValues(r)) })
+		err = a.app.Loader.Rejects.List(ctx, feeds[i], filter, func(r *rejects.Reject) error { return out.Row(a.rejectValues(r)) })
 	}
 	return err
 }
 
-func (a *app) showRejects(ctx context.Context, feeds []*project.Feed, filter layers.RejectFilter) error {
+func (a *cli) showRejects(ctx context.Context, feeds []*project.Feed, filter rejects.Filter) error {
 	limit := filter.Limit
 	if limit <= 0 {
 		limit = screenRows
@@ -112,7 +112,7 @@ func (a *app) showRejects(ctx context.Context, feeds []*project.Feed, filter lay
 	more := false
 	for _, feed := range feeds {
 		shown := 0
-		err := a.loader.Rejects(ctx, feed, filter, func(r *layers.Reject) error {
+		err := a.app.Loader.Rejects.List(ctx, feed, filter, func(r *rejects.Reject) error {
 			if shown++; shown > limit {
 				more = true
 				return nil

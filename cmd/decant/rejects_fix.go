@@ -11,18 +11,19 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/layers/rejects"
 )
 
-func (a *app) rejectsExportCommand() *cobra.Command {
-	var filter layers.RejectFilter
-	var to layers.RejectExport
+func (a *cli) rejectsExportCommand() *cobra.Command {
+	var filter rejects.Filter
+	var to rejects.Export
 	cmd := &cobra.Command{
 		Use:   "export FEED --out FILE",
 		Short: "Write the open rejects to a workbook, to be corrected and replayed",
 		Args:  cobra.ExactArgs(1),
 		RunE: a.onFeed(func(ctx context.Context, feed *project.Feed, _ []string) error {
 			to.Path = a.project.Path(to.Path)
-			files, err := a.loader.ExportRejects(ctx, feed, filter, to)
+			files, err := a.app.Loader.Rejects.Export(ctx, feed, filter, to)
 			if err != nil {
 				return err
 			}
@@ -46,8 +47,8 @@ func (a *app) rejectsExportCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) rejectsReplayCommand() *cobra.Command {
-	var filter layers.RejectFilter
+func (a *cli) rejectsReplayCommand() *cobra.Command {
+	var filter rejects.Filter
 	cmd := &cobra.Command{
 		Use:   "replay FEED [FILE]",
 		Short: "Load the rejects of a corrected export, or without one try the open rejects again",
@@ -59,8 +60,8 @@ func (a *app) rejectsReplayCommand() *cobra.Command {
 	})
 }
 
-func (a *app) rejectsDismissCommand() *cobra.Command {
-	var filter layers.RejectFilter
+func (a *cli) rejectsDismissCommand() *cobra.Command {
+	var filter rejects.Filter
 	var note string
 	cmd := &cobra.Command{
 		Use:   "dismiss FEED [ID...]",
@@ -71,7 +72,7 @@ func (a *app) rejectsDismissCommand() *cobra.Command {
 			if len(ids) == 0 && filter.Batch == 0 && filter.Class == "" {
 				return project.Usage("reject.dismiss_which")
 			}
-			batch, dismissed, err := a.loader.Dismiss(ctx, feed, filter, note)
+			batch, dismissed, err := a.app.Loader.Dismiss(ctx, feed, filter, note)
 			if err != nil || batch == nil {
 				a.print("reject.none_dismissed")
 				return err
@@ -87,7 +88,7 @@ func (a *app) rejectsDismissCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) rejectsCorrectionsCommand() *cobra.Command {
+func (a *cli) rejectsCorrectionsCommand() *cobra.Command {
 	var by []string
 	cmd := &cobra.Command{
 		Use:     "corrections FEED",
@@ -95,7 +96,7 @@ func (a *app) rejectsCorrectionsCommand() *cobra.Command {
 		Example: "  decant rejects corrections transactions --by org_id,region",
 		Args:    cobra.ExactArgs(1),
 		RunE: a.onFeed(func(ctx context.Context, feed *project.Feed, _ []string) error {
-			return a.loader.Corrections(ctx, feed, by, a.output())
+			return a.app.Loader.Rejects.Corrections(ctx, feed, by, a.output())
 		}),
 	}
 	cmd.Flags().StringSliceVar(&by, "by", nil, "the `columns` to count by (default: all that the lookups give)")

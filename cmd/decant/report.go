@@ -19,7 +19,7 @@ func countValues(c control.Counts) []export.Value {
 	return values
 }
 
-func (a *app) batchTable(batches ...*control.Batch) *export.Table {
+func (a *cli) batchTable(batches ...*control.Batch) *export.Table {
 	names := slices.Concat([]string{"id", "feed", "status"}, countNames)
 	if a.json {
 		names = append(names, "reason", "kind", "started_at")
@@ -34,7 +34,7 @@ func (a *app) batchTable(batches ...*control.Batch) *export.Table {
 }
 
 // report shows the batches of a load, and fails the command if one is not published.
-func (a *app) report(batches []*control.Batch, err error) error {
+func (a *cli) report(batches []*control.Batch, err error) error {
 	if len(batches) == 0 {
 		if err == nil {
 			a.print("batch.nothing_new")
@@ -62,7 +62,7 @@ func (a *app) report(batches []*control.Batch, err error) error {
 }
 
 // sayNotices says each notice once, however many files it is true of.
-func (a *app) sayNotices(b *control.Batch) {
+func (a *cli) sayNotices(b *control.Batch) {
 	var said []string
 	for _, file := range b.Files {
 		for _, notice := range file.Details.Notices {

@@ -11,12 +11,12 @@ import (
 	"github.com/decant-etl/decant/layers"
 )
 
-func init() { register((*app).reprocessCommand) }
+func init() { register((*cli).reprocessCommand) }
 
 // dayLayouts are the ways to write a day on the command line.
 var dayLayouts = []string{"2006-1-2", "2006/1/2", "20060102"}
 
-func (a *app) reprocessCommand() *cobra.Command {
+func (a *cli) reprocessCommand() *cobra.Command {
 	var from, to time.Time
 	cmd := &cobra.Command{
 		Use:   "reprocess FEED --from DAY --to DAY",

@@ -11,9 +11,9 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-func init() { register((*app).runCommand) }
+func init() { register((*cli).runCommand) }
 
-func (a *app) runCommand() *cobra.Command {
+func (a *cli) runCommand() *cobra.Command {
 	var from, to string
 	var resnapshot, skipLost bool
 	cmd := &cobra.Command{
@@ -36,15 +36,15 @@ func (a *app) runCommand() *cobra.Command {
 			case named != nil:
 				return a.report(a.runJobs(ctx, named))
 			case !resnapshot && !skipLost && from+to == "":
-				return errors.Join(a.report(a.loader.Run(ctx, feeds...)), a.sayWarnings(ctx, feeds))
+				return errors.Join(a.report(a.app.Loader.Run(ctx, feeds...)), a.sayWarnings(ctx, feeds))
 			case len(feeds) != 1:
 				return project.Usage("command.flags_need_one_feed")
 			case skipLost:
-				return a.report(a.loader.SkipLost(ctx, feeds[0]))
+				return a.report(a.app.Loader.SkipLost(ctx, feeds[0]))
 			case resnapshot:
-				return a.report(a.loader.Resnapshot(ctx, feeds[0]))
+				return a.report(a.app.Loader.Resnapshot(ctx, feeds[0]))
 			}
-			return a.report(a.loader.Backfill(ctx, feeds[0], from, to))
+			return a.report(a.app.Loader.Backfill(ctx, feeds[0], from, to))
 		}),
 	}
 	cmd.Flags().StringVar(&from, "from", "", "backfill the rows whose cursor is at or after this `day`, time or number")
@@ -57,8 +57,8 @@ func (a *app) runCommand() *cobra.Command {
 }
 
 // sayWarnings fails a run after which data is still overdue.
-func (a *app) sayWarnings(ctx context.Context, feeds []*project.Feed) error {
-	warnings, err := a.loader.Warnings(ctx, time.Now(), feeds...)
+func (a *cli) sayWarnings(ctx context.Context, feeds []*project.Feed) error {
+	warnings, err := a.app.Status.Shortfalls(ctx, time.Now(), feeds...)
 	for _, warning := range warnings {
 		a.say("feed.warning", "cause", warning)
 		err = errReported

@@ -25,7 +25,7 @@ const (
 	drainTimeout       = 10 * time.Second
 )
 
-func init() { register((*app).serveCommand) }
+func init() { register((*cli).serveCommand) }
 
 // serveOptions say how HTTP is served.
 type serveOptions struct {
@@ -35,7 +35,7 @@ type serveOptions struct {
 	started func(url string)
 }
 
-func (a *app) serveCommand() *cobra.Command {
+func (a *cli) serveCommand() *cobra.Command {
 	var options serveOptions
 	cmd := &cobra.Command{
 		Use:   "serve",
@@ -67,7 +67,7 @@ func (o *serveOptions) secure(p *project.Project, listener net.Listener) (net.Li
 	return tls.NewListener(listener, &tls.Config{GetCertificate: read, MinVersion: tls.VersionTLS12}), nil
 }
 
-func (a *app) logger(verbose bool) *slog.Logger {
+func (a *cli) logger(verbose bool) *slog.Logger {
 	options := &slog.HandlerOptions{Level: slog.LevelInfo}
 	if verbose {
 		options.Level = slog.LevelDebug
@@ -78,7 +78,7 @@ func (a *app) logger(verbose bool) *slog.Logger {
 	return slog.New(slog.NewTextHandler(a.stderr, options))
 }
 
-func (a *app) serve(ctx context.Context, options serveOptions) error {
+func (a *cli) serve(ctx context.Context, options serveOptions) error {
 	p, err := project.Load(a.dir)
 	if err != nil {
 		return err

@@ -46,7 +46,7 @@ func (u *operator) servesOn(addresses stores.Addresses, flags ...string) *servin
 	s, ended := &serving{t: u.t}, make(chan int, 1)
 	ctx, cancel := context.WithCancel(context.WithoutCancel(u.t.Context()))
 	go func() {
-		ended <- (&app{stdout: io.Discard, stderr: s, addresses: addresses}).execute(ctx, append([]string{"-C", u.Dir, "serve", "--listen", "0"}, flags...))
+		ended <- (&cli{stdout: io.Discard, stderr: s, addresses: addresses}).execute(ctx, append([]string{"-C", u.Dir, "serve", "--listen", "0"}, flags...))
 	}()
 	s.stop = sync.OnceFunc(func() {
 		cancel()

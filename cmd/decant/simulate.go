@@ -12,9 +12,9 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-func init() { register((*app).simulateCommand) }
+func init() { register((*cli).simulateCommand) }
 
-func (a *app) simulateCommand() *cobra.Command {
+func (a *cli) simulateCommand() *cobra.Command {
 	var every, length time.Duration
 	cmd := &cobra.Command{
 		Use: "simulate", Short: "Play the oil-water example's devices, which send generated readings to `decant serve`", Args: cobra.NoArgs,

@@ -12,9 +12,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/decant-etl/decant/internal/app"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/kpi"
 	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/layers/reconcile"
 )
 
 var (
@@ -57,9 +60,9 @@ func TestSoak(t *testing.T) {
 	})
 	var err error
 	c.loaded = c.Load()
-	if c.kpis, c.loader, err = kpi.Open(t.Context(), c.loaded, c.stores, layers.Options{}); err != nil {
-		t.Fatal(err)
-	}
+	parts, err := app.New(t.Context(), c.loaded, c.stores, feedtx.Options{}, nil)
+	must(t, err)
+	c.kpis, c.loader = parts.KPIs, parts.Loader
 	t.Cleanup(c.explain)
 	stop := c.keepReading()
 	operations := []func(){c.appendEvents, c.mergeOrders, c.replay, c.mergeOrders, c.undo, c.archive}
@@ -80,7 +83,7 @@ func TestSoak(t *testing.T) {
 	}
 	c.start("kpi", "test").ends(exitDone)
 	for _, feed := range c.loaded.Feeds {
-		if _, err := c.loader.Audit(t.Context(), feed); err != nil {
+		if _, err := reconcile.Audit(t.Context(), c.loader.Feeds, feed); err != nil {
 			t.Error(err)
 		}
 	}

@@ -12,14 +12,14 @@ import (
 	"github.com/decant-etl/decant/internal/operate/status"
 )
 
-func init() { register((*app).statusCommand) }
+func init() { register((*cli).statusCommand) }
 
-func (a *app) statusCommand() *cobra.Command {
+func (a *cli) statusCommand() *cobra.Command {
 	var send bool
 	cmd := &cobra.Command{
 		Use: "status", Short: "The morning's look: what ran, what is late, held or failing, and what to do", Args: cobra.NoArgs,
 		RunE: a.opened(func(ctx context.Context, _ []string) (err error) {
-			findings, whole := a.survey().Findings(ctx, time.Now())
+			findings, whole := a.app.Status.Findings(ctx, time.Now())
 			if send {
 				err = a.tell(ctx, findings, whole)
 			}
@@ -30,16 +30,12 @@ func (a *app) statusCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) survey() status.Survey {
-	return status.Survey{Project: a.project, Stores: a.stores, Loader: a.loader}
-}
-
-func (a *app) tell(ctx context.Context, findings []status.Finding, whole bool) error {
+func (a *cli) tell(ctx context.Context, findings []status.Finding, whole bool) error {
 	return new(notify.Notifier).Tell(ctx, a.project, a.stores.Control, findings, whole, time.Now())
 }
 
 // showFindings spells out for people what needs care, which a table would cut short. Any such finding fails the command.
-func (a *app) showFindings(findings []status.Finding) (err error) {
+func (a *cli) showFindings(findings []status.Finding) (err error) {
 	table := &export.Table{Columns: export.Columns("state", "kind", "name", "at", "detail", "advice")}
 	for _, f := range findings {
 		if f.State.NeedsCare() {

@@ -11,7 +11,7 @@ import (
 
 // commandTree has the commands that cobra adds when it runs, too.
 func commandTree() *cobra.Command {
-	root := (&app{}).root()
+	root := (&cli{}).root()
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	return root

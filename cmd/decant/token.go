@@ -13,9 +13,9 @@ import (
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
-func init() { register((*app).tokenCommand) }
+func init() { register((*cli).tokenCommand) }
 
-func (a *app) tokenCommand() *cobra.Command {
+func (a *cli) tokenCommand() *cobra.Command {
 	return group("token", "Give programs access to the API", a.tokenCreateCommand(),
 		&cobra.Command{Use: "list", Short: "List the tokens", Args: cobra.NoArgs, RunE: a.opened(a.listTokens)},
 		&cobra.Command{Use: "revoke ID", Short: "End a token at once", Args: cobra.ExactArgs(1), RunE: a.opened(func(ctx context.Context, args []string) error {
@@ -30,7 +30,7 @@ func (a *app) tokenCommand() *cobra.Command {
 		})})
 }
 
-func (a *app) tokenCreateCommand() *cobra.Command {
+func (a *cli) tokenCreateCommand() *cobra.Command {
 	token := &control.Token{}
 	var days uint16
 	cmd := &cobra.Command{Use: "create --role ROLE", Short: "Make a token, and show it this once", Args: cobra.NoArgs}
@@ -55,7 +55,7 @@ func (a *app) tokenCreateCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) listTokens(ctx context.Context, _ []string) error {
+func (a *cli) listTokens(ctx context.Context, _ []string) error {
 	tokens, err := a.stores.Control.Tokens(ctx, "")
 	if err != nil {
 		return err

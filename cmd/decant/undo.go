@@ -8,16 +8,16 @@ import (
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
-func init() { register((*app).undoCommand) }
+func init() { register((*cli).undoCommand) }
 
-func (a *app) undoCommand() *cobra.Command {
+func (a *cli) undoCommand() *cobra.Command {
 	var file string
 	cmd := &cobra.Command{
 		Use:   "undo BATCH",
 		Short: "Take a published batch back, as if it had never run",
 		Args:  cobra.ExactArgs(1),
 		RunE: a.onBatch(func(ctx context.Context, id int64) (*control.Batch, error) {
-			batch, err := a.loader.Undo(ctx, id, file)
+			batch, err := a.app.Loader.Undo(ctx, id, file)
 			if err == nil && batch.Status == control.Published {
 				a.say("batch.file_undone", "file", file, "batch", id)
 			}

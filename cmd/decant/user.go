@@ -14,9 +14,9 @@ import (
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
-func init() { register((*app).userCommand) }
+func init() { register((*cli).userCommand) }
 
-func (a *app) userCommand() *cobra.Command {
+func (a *cli) userCommand() *cobra.Command {
 	return group("user", "Give people access to the console", a.userSaveCommand(true), a.userSaveCommand(false),
 		&cobra.Command{Use: "list", Short: "List the users", Args: cobra.NoArgs, RunE: a.opened(func(ctx context.Context, _ []string) error {
 			users, err := a.stores.Control.Users(ctx)
@@ -27,7 +27,7 @@ func (a *app) userCommand() *cobra.Command {
 		})})
 }
 
-func (a *app) userSaveCommand(fresh bool) *cobra.Command {
+func (a *cli) userSaveCommand(fresh bool) *cobra.Command {
 	cmd := &cobra.Command{Use: "change NAME", Short: "Change a user's rights or password, or disable the user", Args: cobra.ExactArgs(1)}
 	setRights := rightsFlags(cmd)
 	typed := cmd.Flags().Bool("password-stdin", false, "read the password from standard input")

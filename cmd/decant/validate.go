@@ -8,15 +8,15 @@ import (
 	"github.com/decant-etl/decant/internal/base/export"
 )
 
-func init() { register((*app).validateCommand) }
+func init() { register((*cli).validateCommand) }
 
-func (a *app) validateCommand() *cobra.Command {
+func (a *cli) validateCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "validate",
 		Short: "Check the project's files, their SQL, and that the stored rows allow their changes",
 		Args:  cobra.NoArgs,
 		RunE: a.opened(func(ctx context.Context, _ []string) error {
-			if err := a.runner().Validate(ctx); err != nil {
+			if err := a.app.Jobs.Validate(ctx); err != nil {
 				return err
 			}
 			warnings := &export.Table{Columns: export.Columns("warning")}

@@ -14,9 +14,9 @@ import (
 // stampedCommit is set by `make build`, since Go leaves the commit out under -buildvcs=false.
 var stampedCommit string
 
-func init() { register((*app).versionCommand) }
+func init() { register((*cli).versionCommand) }
 
-func (a *app) versionCommand() *cobra.Command {
+func (a *cli) versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "version", Short: "Name this build's commit, and the formats in which it keeps the stores", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {

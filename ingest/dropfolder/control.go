@@ -28,12 +28,12 @@ var (
 	plainNumber = regexp.MustCompile(`^[-+]?\d+(\.\d+)?$`)
 )
 
-// Promise reads a control file. One that makes no sense gives a promise with a fault, and no error.
-func (d *Drop) Promise(ctx context.Context, feed *project.Feed, file File) (*control.Promise, error) {
-	promise := &control.Promise{File: strings.ToValidUTF8(path.Base(file.Path), "?")}
+// ControlTotals reads a control file. One that makes no sense gives totals with a fault, and no error.
+func (d *Drop) ControlTotals(ctx context.Context, feed *project.Feed, file File) (*control.ControlTotals, error) {
+	totals := &control.ControlTotals{File: strings.ToValidUTF8(path.Base(file.Path), "?")}
 	if file.Size > maxControlBytes {
-		promise.Fault = message.Text("drop.control_too_large", "limit", maxControlBytes>>10)
-		return promise, nil
+		totals.Fault = message.Text("drop.control_too_large", "limit", maxControlBytes>>10)
+		return totals, nil
 	}
 	var text []byte
 	err := d.with(ctx, func(f folder) error {
@@ -48,8 +48,8 @@ func (d *Drop) Promise(ctx context.Context, feed *project.Feed, file File) (*con
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", d.Name(file.Path), err)
 	}
-	promise.Figures, promise.Fault = figuresIn(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), feed)
-	return promise, nil
+	totals.Figures, totals.Fault = figuresIn(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), feed)
+	return totals, nil
 }
 
 func figuresIn(text string, feed *project.Feed) (figures map[string]decimal.Decimal, fault string) {

@@ -9,12 +9,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/decant-etl/decant/internal/app"
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 	"github.com/decant-etl/decant/kpi"
-	"github.com/decant-etl/decant/layers"
 )
 
 func init() { benchmarks["kpi-load"], benchmarks["kpi-query"] = benchKPILoad, benchKPIQuery }
@@ -113,7 +114,7 @@ func benchKPIQuery(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	engine, _, err := kpi.Open(ctx, p, s.Stores, layers.Options{})
+	a, err := app.New(ctx, p, s.Stores, feedtx.Options{}, nil)
 	if err != nil {
 		return err
 	}
@@ -131,7 +132,7 @@ func benchKPIQuery(ctx context.Context, b *bench) error {
 		var times []float64
 		for range 15 {
 			start := time.Now()
-			answer, err := engine.Query(ctx, p.KPIs[0], request)
+			answer, err := a.KPIs.Query(ctx, p.KPIs[0], request)
 			times = append(times, millisecondsSince(start))
 			if err != nil {
 				return err

@@ -9,10 +9,9 @@ import (
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/ingest/stream"
+	"github.com/decant-etl/decant/internal/app"
 	"github.com/decant-etl/decant/internal/base/hj212"
-	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
-	"github.com/decant-etl/decant/kpi"
 )
 
 func init() { benchmarks["small-batches"] = benchSmallBatches }
@@ -22,8 +21,7 @@ const packetsPerBatch = 5
 // trickle is a stream that is loaded as `serve` does it, a few packets at a time.
 type trickle struct {
 	*site
-	project *project.Project
-	engine  *kpi.Engine
+	app     *app.App
 	load    func(context.Context) ([]*control.Batch, error)
 	batches int
 }
@@ -33,17 +31,17 @@ func (b *bench) newTrickle(ctx context.Context) (*trickle, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, engine, loader, err := s.engines(ctx)
+	a, err := s.open(ctx)
 	if err != nil {
 		s.close()
 		return nil, err
 	}
-	return &trickle{site: s, project: p, engine: engine, load: loader.Follow(p.Feeds[1])}, nil
+	return &trickle{site: s, app: a, load: a.Loader.Follow(a.Project.Feeds[1])}, nil
 }
 
 // step gives the seconds that one more batch took.
 func (t *trickle) step(ctx context.Context) (float64, error) {
-	spool, err := stream.Open(t.project, t.project.Feeds[1], func(string) {})
+	spool, err := stream.Open(t.app.Project, t.app.Project.Feeds[1], func(string) {})
 	if err != nil {
 		return 0, err
 	}
@@ -117,7 +115,7 @@ func benchSmallBatches(ctx context.Context, b *bench) error {
 		}
 		seconds, ratios = append(seconds, late/10), append(ratios, late/early)
 	}
-	if got, err := readingsIn(ctx, old.project, old.engine); err != nil || got != int64(old.batches*packetsPerBatch*factorsPerPacket) {
+	if got, err := readingsIn(ctx, old.app); err != nil || got != int64(old.batches*packetsPerBatch*factorsPerPacket) {
 		return errors.Join(err, fmt.Errorf("the KPI has %d readings after %d batches", got, old.batches))
 	}
 	b.note(fmt.Sprintf("a batch of %d readings, after %d of them", packetsPerBatch*factorsPerPacket, total), seconds, "s")

@@ -10,11 +10,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/decant-etl/decant/internal/app"
 	"github.com/decant-etl/decant/internal/base/hj212"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/testenv/servers"
 	"github.com/decant-etl/decant/kpi"
-	"github.com/decant-etl/decant/layers"
 )
 
 func init() { benchmarks["stream"] = benchStream }
@@ -50,18 +51,17 @@ func factorsAt(n int) string {
 	return strings.Join(factors, ";")
 }
 
-// engines opens the site's project in this process.
-func (s *site) engines(ctx context.Context) (*project.Project, *kpi.Engine, *layers.Loader, error) {
+// open opens the site's project in this process.
+func (s *site) open(ctx context.Context) (*app.App, error) {
 	p, err := project.Load(s.dir)
 	if err != nil {
-		return nil, nil, nil, err
+		return nil, err
 	}
-	engine, loader, err := kpi.Open(ctx, p, s.Stores, layers.Options{})
-	return p, engine, loader, err
+	return app.New(ctx, p, s.Stores, feedtx.Options{}, nil)
 }
 
-func readingsIn(ctx context.Context, p *project.Project, engine *kpi.Engine) (int64, error) {
-	answer, err := engine.Query(ctx, p.KPIs[0], kpi.Request{Measures: []string{"readings"}})
+func readingsIn(ctx context.Context, a *app.App) (int64, error) {
+	answer, err := a.KPIs.Query(ctx, a.Project.KPIs[0], kpi.Request{Measures: []string{"readings"}})
 	if err != nil || len(answer.Rows) == 0 {
 		return 0, err
 	}
@@ -83,7 +83,7 @@ func benchStream(ctx context.Context, b *bench) (err error) {
 	if _, err := s.decant(ctx, "run"); err != nil {
 		return err
 	}
-	p, engine, _, err := s.engines(ctx)
+	a, err := s.open(ctx)
 	if err != nil {
 		return err
 	}
@@ -108,13 +108,13 @@ func benchStream(ctx context.Context, b *bench) (err error) {
 			for n := range seconds {
 				at := start.Add(time.Duration(n)*time.Second + time.Duration(i)*time.Second/time.Duration(devices))
 				time.Sleep(time.Until(at))
-				if sender.Upload(ctx, at.In(p.Zone), factorsAt(n+i)) == nil {
+				if sender.Upload(ctx, at.In(a.Project.Zone), factorsAt(n+i)) == nil {
 					acknowledged.Add(factorsPerPacket)
 				}
 			}
 		}()
 	}
-	delays, sending, err := watchDelays(ctx, &acknowledged, int64(devices*seconds*factorsPerPacket), func() (int64, error) { return readingsIn(ctx, p, engine) })
+	delays, sending, err := watchDelays(ctx, &acknowledged, int64(devices*seconds*factorsPerPacket), func() (int64, error) { return readingsIn(ctx, a) })
 	if err := errors.Join(err, stop()); err != nil {
 		return err
 	}

@@ -45,3 +45,8 @@ func (e *Expectation) check(d *document) {
 	}
 	e.MaxFall = cmp.Or(e.MaxFall, percent(50))
 }
+
+// Midnight is the start of t's day.
+func Midnight(t time.Time) time.Time {
+	return FirstShowing(time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC), t.Location())
+}

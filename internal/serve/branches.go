@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/internal/operate/branch"
-	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/internal/operate/branch/shipment"
 )
 
 // How often a head office applies what its branches have sent, and leaves them its standards.
@@ -16,10 +16,10 @@ const (
 
 // officeDuties schedules the work of a branch, and of a head office.
 func (t *Site) officeDuties(ctx context.Context, every func(time.Duration, func())) {
-	office, branches := t.Engines().Jobs.Office(), t.Project.Branches
+	office, branches := t.App().Office, t.Project.Branches
 	if h := t.Project.HeadOffice; h != nil && h.Connection != "" {
 		every(time.Duration(h.Every), func() {
-			_, err := office.Ship(ctx, branch.Order{ShipOrder: layers.ShipOrder{Now: time.Now()}})
+			_, err := office.Ship(ctx, branch.Order{Request: shipment.Request{Now: time.Now()}})
 			t.server.report(ctx, "ship to head office", err)
 		})
 	}

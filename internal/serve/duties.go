@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-co-op/gocron/v2"
 
+	"github.com/decant-etl/decant/internal/app"
 	"github.com/decant-etl/decant/internal/operate/status"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -27,7 +28,7 @@ const (
 func (t *Site) keepDuties(ctx context.Context) {
 	var attending sync.Map
 	var runs sync.WaitGroup
-	dispatch := func(e *Engines) error {
+	dispatch := func(e *app.App) error {
 		due, err := e.Jobs.Due(ctx)
 		for _, job := range due {
 			if _, busy := attending.LoadOrStore(job, true); !busy {
@@ -51,17 +52,17 @@ func (t *Site) keepDuties(ctx context.Context) {
 	}
 	every(watchPoll, func() { t.watch(ctx) })
 	clock.Start()
-	if t.awaitEngines(ctx) {
-		every(jobPoll, func() { t.server.report(ctx, "look for due jobs", dispatch(t.Engines())) })
+	if t.awaitApp(ctx) {
+		every(jobPoll, func() { t.server.report(ctx, "look for due jobs", dispatch(t.App())) })
 		t.officeDuties(ctx, every)
-		every(expiryPoll, func() { t.server.report(ctx, "clear what has expired", t.Engines().Jobs.Expire(ctx)) })
+		every(expiryPoll, func() { t.server.report(ctx, "clear what has expired", t.App().Jobs.Expire(ctx)) })
 	}
 	<-ctx.Done()
 	_ = clock.Shutdown() // it waits for the duties, which the context has ended
 	runs.Wait()
 }
 
-func (t *Site) awaitEngines(ctx context.Context) bool {
+func (t *Site) awaitApp(ctx context.Context) bool {
 	select {
 	case <-ctx.Done():
 		return false
@@ -80,10 +81,10 @@ func (t *Site) watch(ctx context.Context) {
 	}
 	var store *control.Store
 	findings, whole := []status.Finding{status.Unreachable(errors.New("the stores have not opened since the server started"))}, false
-	if e := t.Engines(); e != nil {
+	if e := t.App(); e != nil {
 		looking, cancel := context.WithTimeout(ctx, watchTimeout)
 		defer cancel()
-		findings, whole = e.Survey.Findings(looking, time.Now())
+		findings, whole = e.Status.Findings(looking, time.Now())
 		store = s.stores.Control
 	}
 	if whole {

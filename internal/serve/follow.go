@@ -12,7 +12,7 @@ import (
 
 // follow loads a feed at its interval, or whenever its spool has sealed a segment.
 func (t *Site) follow(ctx, working context.Context, feed *project.Feed, sealed <-chan struct{}) {
-	load, spool := t.Engines().Loader.Follow(feed), t.spools[feed.Name]
+	load, spool := t.App().Loader.Follow(feed), t.spools[feed.Name]
 	step := func() error {
 		batches, err := load(working)
 		for _, b := range batches {

@@ -7,14 +7,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/jonboulle/clockwork"
-
 	"github.com/decant-etl/decant/ingest/stream"
-	"github.com/decant-etl/decant/internal/operate/jobs"
-	"github.com/decant-etl/decant/internal/operate/status"
+	"github.com/decant-etl/decant/internal/app"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/kpi"
-	"github.com/decant-etl/decant/layers"
 )
 
 // serverActor is who the ledger says made the batches of the server itself.
@@ -27,9 +23,9 @@ const stopPatience = 20 * time.Second
 type Site struct {
 	Project *project.Project
 
-	server  *Server
-	engines atomic.Pointer[Engines]
-	// ready is closed when engines is set.
+	server *Server
+	app    atomic.Pointer[app.App]
+	// ready is closed when app is set.
 	ready  chan struct{}
 	spools map[string]*stream.Spool
 	// receiving is held by each request that may append to a spool.
@@ -38,16 +34,8 @@ type Site struct {
 	stop      func()
 }
 
-// Engines work on the stores.
-type Engines struct {
-	Loader *layers.Loader
-	KPIs   *kpi.Engine
-	Jobs   *jobs.Runner
-	Survey status.Survey
-}
-
-// Engines is nil until the stores have been reached.
-func (t *Site) Engines() *Engines { return t.engines.Load() }
+// App is nil until the stores have been reached.
+func (t *Site) App() *app.App { return t.app.Load() }
 
 // start binds the listeners, which need no store, and leaves the rest to wait for the stores.
 func (s *Server) start(parent context.Context, p *project.Project) (*Site, error) {
@@ -73,7 +61,7 @@ func (s *Server) start(parent context.Context, p *project.Project) (*Site, error
 		}
 	}
 	workers.Go(func() {
-		if !t.openEngines(ctx) {
+		if !t.openApp(ctx) {
 			return
 		}
 		for _, feed := range p.Feeds {
@@ -87,24 +75,23 @@ func (s *Server) start(parent context.Context, p *project.Project) (*Site, error
 	return t, nil
 }
 
-func (t *Site) openEngines(ctx context.Context) bool {
+func (t *Site) openApp(ctx context.Context) bool {
 	s := t.server
 	select {
 	case <-ctx.Done():
 	case <-s.opened:
 		s.retry(ctx, "reach the stores", func() error {
-			kpis, loader, err := kpi.Open(ctx, t.Project, s.stores, layers.Options{Actor: serverActor, Notify: s.warn})
+			wired, err := app.New(ctx, t.Project, s.stores, feedtx.Options{Actor: serverActor, Notify: s.warn}, s.logJob)
 			if err == nil {
 				// What failed under earlier files is recorded again if it still does.
 				err = s.stores.Control.ClearTrouble(ctx, "")
 			}
 			if err == nil {
-				runner := &jobs.Runner{Project: t.Project, Stores: s.stores, Loader: loader, KPIs: kpis, Clock: clockwork.NewRealClock(), Say: s.logJob}
-				t.engines.Store(&Engines{loader, kpis, runner, status.Survey{Project: t.Project, Stores: s.stores, Loader: loader}})
+				t.app.Store(wired)
 				close(t.ready)
 			}
 			return err
 		})
 	}
-	return t.Engines() != nil
+	return t.App() != nil
 }

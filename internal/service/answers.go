@@ -66,15 +66,15 @@ func (a *Answer) Encoded(encode func() ([]byte, error)) ([]byte, error) {
 }
 
 // Ask answers from the cache for as long as nothing that the answer rests on has changed.
-func (v *Visit) Ask(ctx context.Context, q *KPIQuery) (*Answer, error) {
-	k, err := v.kpi(q.Name)
+func (a KPIs) Ask(ctx context.Context, q *KPIQuery) (*Answer, error) {
+	k, err := a.kpi(q.Name)
 	if err != nil {
 		return nil, err
 	}
 	if q.Whole() {
 		asked := *q
 		asked.Where = auditedConditions(k.Reads(), q.Where)
-		if err := v.Audit(ctx, "export kpi", k.Name, described(asked)); err != nil {
+		if err := a.r.Audit(ctx, "export kpi", k.Name, described(asked)); err != nil {
 			return nil, err
 		}
 	}
@@ -84,17 +84,17 @@ func (v *Visit) Ask(ctx context.Context, q *KPIQuery) (*Answer, error) {
 			feeds = append(feeds, d.Hierarchy)
 		}
 	}
-	standing, err := v.control.Standing(ctx, k.Name, namesOf(feeds))
+	standing, err := a.r.control.Standing(ctx, k.Name, namesOf(feeds))
 	if err != nil {
 		return nil, err
 	}
 	request := kpi.Request{
-		Measures: q.Measures, By: q.By, Grain: q.Grain, From: q.From, To: q.To, Period: q.Period, Where: q.Where, Scope: v.Who.Scope, Compare: q.Compare,
+		Measures: q.Measures, By: q.By, Grain: q.Grain, From: q.From, To: q.To, Period: q.Period, Where: q.Where, Scope: a.r.Who.Scope, Compare: q.Compare,
 		Moving: q.Moving, Rollup: q.Rollup, Depth: q.Depth, Subtotals: q.Subtotals, Fill: q.Fill, Sort: q.Sort, Top: q.Top,
 	}
-	whole, err := v.desk.answers.get(ctx, answerKey(k, request, standing), func() (answer *Answer, err error) {
-		err = v.query(ctx, q.Whole(), func(ctx context.Context) (err error) {
-			answer, err = v.compute(ctx, k, request, standing)
+	whole, err := a.r.service.answers.get(ctx, answerKey(k, request, standing), func() (answer *Answer, err error) {
+		err = a.r.query(ctx, q.Whole(), func(ctx context.Context) (err error) {
+			answer, err = a.compute(ctx, k, request, standing)
 			return err
 		})
 		return answer, err
@@ -105,14 +105,14 @@ func (v *Visit) Ask(ctx context.Context, q *KPIQuery) (*Answer, error) {
 	return whole.page(q.Page)
 }
 
-func (v *Visit) compute(ctx context.Context, k *project.KPI, request kpi.Request, standing control.Standing) (*Answer, error) {
-	found, err := v.engines.KPIs.Query(ctx, k, request)
+func (a KPIs) compute(ctx context.Context, k *project.KPI, request kpi.Request, standing control.Standing) (*Answer, error) {
+	found, err := a.r.app.KPIs.Query(ctx, k, request)
 	if err != nil {
 		return nil, err
 	}
-	answer := &Answer{Table: *found.Table, Freshness: Freshness{Mark: found.Mark, PublishedAt: v.local(standing.PublishedAt), Tests: "untested"}}
+	answer := &Answer{Table: *found.Table, Freshness: Freshness{Mark: found.Mark, PublishedAt: a.r.local(standing.PublishedAt), Tests: "untested"}}
 	answer.encoded = new(atomic.Pointer[[]byte])
-	tests, err := v.control.LatestKPITests(ctx, k.Name)
+	tests, err := a.r.control.LatestKPITests(ctx, k.Name)
 	if slices.ContainsFunc(tests, func(t *control.KPITest) bool { return len(t.Failures) > 0 }) {
 		answer.Tests = "failed"
 	} else if len(tests) > 0 {

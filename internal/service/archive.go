@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/decant-etl/decant/archive"
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/project"
 )
@@ -23,23 +22,19 @@ type ArchiveFile struct {
 	Key           string     `json:"key"`
 }
 
-func (v *Visit) archiver() *archive.Archiver {
-	return archive.New(v.Project, v.desk.Server.Stores(), v.loader)
-}
-
-// Archive lists the archived files of the feeds that are wholly within reach.
-func (v *Visit) Archive(ctx context.Context, page *Page) (*List[ArchiveFile], error) {
-	if err := v.Need(access.Operator); err != nil {
+// List lists the archived files of the feeds that are wholly within reach.
+func (a Archive) List(ctx context.Context, page *Page) (*List[ArchiveFile], error) {
+	if err := a.r.Need(access.Operator); err != nil {
 		return nil, err
 	}
-	files, err := v.archiver().List(ctx)
+	files, err := a.r.app.Archiver.List(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var all []ArchiveFile
 	for _, f := range files {
-		if !v.Who.Limited() || !v.Who.Scoped() && slices.Contains(v.Who.Feeds, f.Feed) {
-			all = append(all, ArchiveFile{f.Feed, f.Month.String(), f.Status, f.Rows, f.Size, v.local(&f.RestoredUntil), v.local(&f.LockedUntil), f.Key})
+		if !a.r.Who.Limited() || !a.r.Who.Scoped() && slices.Contains(a.r.Who.Feeds, f.Feed) {
+			all = append(all, ArchiveFile{f.Feed, f.Month.String(), f.Status, f.Rows, f.Size, a.r.local(&f.RestoredUntil), a.r.local(&f.LockedUntil), f.Key})
 		}
 	}
 	return pageOf(all, page)
@@ -60,12 +55,12 @@ type RestoredMonth struct {
 }
 
 // Restore brings archived months back to DW.
-func (v *Visit) Restore(ctx context.Context, name string, r Restoration) (*List[RestoredMonth], error) {
-	feed, err := v.wholeFeed(access.Operator, name)
+func (a Archive) Restore(ctx context.Context, name string, r Restoration) (*List[RestoredMonth], error) {
+	feed, err := a.r.wholeFeed(access.Operator, name)
 	if err != nil {
 		return nil, err
 	}
-	from, to, err := v.days("", r.From, r.To)
+	from, to, err := a.r.days("", r.From, r.To)
 	if err != nil || from.IsZero() || to.IsZero() {
 		return nil, cmp.Or(err, invalid("from", "give the first and the last day"))
 	}
@@ -74,10 +69,10 @@ func (v *Visit) Restore(ctx context.Context, name string, r Restoration) (*List[
 		return nil, invalid("hold", "%v", err)
 	}
 	list := &List[RestoredMonth]{Data: []RestoredMonth{}}
-	return list, v.change(ctx, "restore archive", name, described(r), func(ctx context.Context) error {
-		months, err := v.archiver().Restore(ctx, feed, from, to.Add(-time.Second), kept.After(time.Now()).Truncate(time.Second))
+	return list, a.r.change(ctx, "restore archive", name, described(r), func(ctx context.Context) error {
+		months, err := a.r.app.Archiver.Restore(ctx, feed, from, to.Add(-time.Second), kept.After(time.Now()).Truncate(time.Second))
 		for _, m := range months {
-			list.Data = append(list.Data, RestoredMonth{m.Month.String(), m.Rows, v.local(&m.Until)})
+			list.Data = append(list.Data, RestoredMonth{m.Month.String(), m.Rows, a.r.local(&m.Until)})
 		}
 		return err
 	})

@@ -12,8 +12,8 @@ import (
 )
 
 // Audit adds to the trail. What it records must not go ahead if it fails.
-func (v *Visit) Audit(ctx context.Context, action, subject, detail string) error {
-	return v.control.Audit(ctx, control.AuditEntry{Actor: v.Who.Name, Address: v.Who.Address, Action: action, Subject: subject, Detail: detail})
+func (r *Request) Audit(ctx context.Context, action, subject, detail string) error {
+	return r.control.Audit(ctx, control.AuditEntry{Actor: r.Who.Name, Address: r.Who.Address, Action: action, Subject: subject, Detail: detail})
 }
 
 // described spells a query for the audit trail, without what was left empty.
@@ -29,8 +29,8 @@ func described[T RejectQuery | KPIQuery | Replay | Dismissal | EntryEdit | Resto
 }
 
 // change audits a change, and then makes it even if the asker leaves. A failure is audited too.
-func (v *Visit) change(ctx context.Context, action, subject, detail string, work func(context.Context) error) error {
-	if err := v.Audit(ctx, action, subject, detail); err != nil {
+func (r *Request) change(ctx context.Context, action, subject, detail string, work func(context.Context) error) error {
+	if err := r.Audit(ctx, action, subject, detail); err != nil {
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
@@ -42,7 +42,7 @@ func (v *Visit) change(ctx context.Context, action, subject, detail string, work
 	if fault {
 		reason = "a store could not answer" // its own words may quote rows
 	}
-	if unaudited := v.Audit(ctx, action+" failed", subject, reason); fault || unaudited != nil {
+	if unaudited := r.Audit(ctx, action+" failed", subject, reason); fault || unaudited != nil {
 		return StoreFault{errors.Join(err, unaudited)}
 	}
 	return Refused{err}
@@ -58,18 +58,18 @@ type AuditQuery struct {
 }
 
 // AuditTrail lists the newest first.
-func (v *Visit) AuditTrail(ctx context.Context, q *AuditQuery) (list *List[control.AuditEntry], err error) {
+func (a Health) AuditTrail(ctx context.Context, q *AuditQuery) (list *List[control.AuditEntry], err error) {
 	filter := control.AuditFilter{Actor: q.Actor, Action: q.Action, Last: q.size() + 1}
-	if err := v.needUnlimited(access.Admin); err != nil {
+	if err := a.r.needUnlimited(access.Admin); err != nil {
 		return nil, err
 	} else if filter.Before, err = q.number(); err != nil {
 		return nil, err
-	} else if filter.From, filter.To, err = v.days("", q.From, q.To); err != nil {
+	} else if filter.From, filter.To, err = a.r.days("", q.From, q.To); err != nil {
 		return nil, err
 	}
-	entries, err := v.control.AuditTrail(ctx, filter)
+	entries, err := a.r.control.AuditTrail(ctx, filter)
 	for i := range entries {
-		entries[i].At = *v.local(&entries[i].At)
+		entries[i].At = *a.r.local(&entries[i].At)
 	}
 	return fetched(entries, &q.Page, func(last control.AuditEntry) int64 { return last.ID }), err
 }

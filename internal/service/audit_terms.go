@@ -4,15 +4,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/layers"
 )
 
 const hiddenTerm = "***"
 
 // auditedTerm is a search term as the trail may keep it, which nobody can change later.
 func auditedTerm(feeds []*project.Feed, term string) string {
-	if slices.ContainsFunc(feeds, func(feed *project.Feed) bool { return layers.MayBeMasked(feed, term) }) {
+	if slices.ContainsFunc(feeds, func(feed *project.Feed) bool { return feedtable.MayBeMasked(feed, term) }) {
 		return hiddenTerm
 	}
 	return term

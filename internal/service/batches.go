@@ -34,36 +34,36 @@ type BatchQuery struct {
 	Page
 }
 
-// Batches lists the newest first.
-func (v *Visit) Batches(ctx context.Context, q *BatchQuery) (*List[Batch], error) {
-	feeds, err := v.feedsNamed(access.Regulator, q.Feed)
+// List lists the newest first.
+func (a Batches) List(ctx context.Context, q *BatchQuery) (*List[Batch], error) {
+	feeds, err := a.r.feedsNamed(access.Regulator, q.Feed)
 	if err != nil {
 		return nil, err
 	}
 	filter := control.BatchFilter{Feeds: namesOf(feeds), Status: control.Status(q.Status), Last: q.size() + 1}
 	if filter.Before, err = q.number(); err != nil {
 		return nil, err
-	} else if filter.From, filter.To, err = v.days("", q.From, q.To); err != nil {
+	} else if filter.From, filter.To, err = a.r.days("", q.From, q.To); err != nil {
 		return nil, err
 	}
-	found, err := v.control.Batches(ctx, filter)
+	found, err := a.r.control.Batches(ctx, filter)
 	if err != nil {
 		return nil, err
 	}
 	slices.Reverse(found)
-	batches, err := v.shown(ctx, found)
+	batches, err := a.shown(ctx, found)
 	return fetched(batches, &q.Page, func(last Batch) int64 { return last.ID }), err
 }
 
 // shown leaves out the batches that are out of reach, and counts the rest within the scope.
-func (v *Visit) shown(ctx context.Context, found []*control.Batch) (batches []Batch, err error) {
+func (a Batches) shown(ctx context.Context, found []*control.Batch) (batches []Batch, err error) {
 	counts := map[string]map[uint32]control.Counts{}
-	for _, feed := range v.Feeds() {
+	for _, feed := range a.r.Feeds() {
 		ours := slices.DeleteFunc(slices.Clone(found), func(b *control.Batch) bool { return b == nil || b.Feed != feed.Name })
 		counts[feed.Name] = nil
-		if v.Who.Scoped() && len(ours) > 0 && err == nil {
-			err = v.query(ctx, false, func(ctx context.Context) (err error) {
-				counts[feed.Name], err = v.loader.CountsInScope(ctx, feed, v.Who.Scope, ours)
+		if a.r.Who.Scoped() && len(ours) > 0 && err == nil {
+			err = a.r.query(ctx, false, func(ctx context.Context) (err error) {
+				counts[feed.Name], err = a.r.app.Loader.Rows.CountsInScope(ctx, feed, a.r.Who.Scope, ours)
 				return err
 			})
 		}
@@ -72,9 +72,9 @@ func (v *Visit) shown(ctx context.Context, found []*control.Batch) (batches []Ba
 		if b == nil {
 			continue
 		}
-		batch := Batch{b.ID, b.Feed, string(b.Status), b.Counts, b.Reason, string(b.Kind), b.Actor, v.local(&b.StartedAt), v.local(b.EndedAt)}
+		batch := Batch{b.ID, b.Feed, string(b.Status), b.Counts, b.Reason, string(b.Kind), b.Actor, a.r.local(&b.StartedAt), a.r.local(b.EndedAt)}
 		inScope, reached := counts[b.Feed]
-		if v.Who.Scoped() {
+		if a.r.Who.Scoped() {
 			batch.Counts, batch.Reason = inScope[b.Attempt], ""
 		}
 		if reached {
@@ -105,35 +105,35 @@ type BatchFile struct {
 	Notices  []string               `json:"notices"`
 }
 
-func (v *Visit) batch(ctx context.Context, role string, id int64) (*control.Batch, *project.Feed, error) {
-	if err := v.Need(role); err != nil {
+func (a Batches) batch(ctx context.Context, role string, id int64) (*control.Batch, *project.Feed, error) {
+	if err := a.r.Need(role); err != nil {
 		return nil, nil, err
 	}
-	b, err := v.control.Batch(ctx, id)
+	b, err := a.r.control.Batch(ctx, id)
 	if _, unknown := errors.AsType[project.UsageError](err); unknown {
 		return nil, nil, NotFound(fmt.Sprint("there is no batch ", id))
 	} else if err != nil {
 		return nil, nil, err
 	}
-	feed, err := v.feed(role, b.Feed)
+	feed, err := a.r.feed(role, b.Feed)
 	if _, beyond := errors.AsType[Forbidden](err); beyond {
 		err = Forbidden("this batch is of a feed that you may not use")
 	}
 	return b, feed, err
 }
 
-// Batch explains one batch.
-func (v *Visit) Batch(ctx context.Context, id int64) (*BatchDetail, error) {
-	b, _, err := v.batch(ctx, access.Regulator, id)
+// Get explains one batch.
+func (a Batches) Get(ctx context.Context, id int64) (*BatchDetail, error) {
+	b, _, err := a.batch(ctx, access.Regulator, id)
 	if err != nil {
 		return nil, err
 	}
-	shown, err := v.shown(ctx, []*control.Batch{b})
+	shown, err := a.shown(ctx, []*control.Batch{b})
 	if err != nil {
 		return nil, err
 	}
 	detail := &BatchDetail{shown[0], b.FeedVersion, b.Dictionaries, b.Timings, []BatchFile{}}
-	for i := 0; i < len(b.Files) && !v.Who.Scoped(); i++ {
+	for i := 0; i < len(b.Files) && !a.r.Who.Scoped(); i++ {
 		f := b.Files[i]
 		detail.Files = append(detail.Files, BatchFile{f.Name, f.SHA256, f.Size, string(f.Status), f.Counts, f.Details.Problems, f.Details.Repairs, f.Details.Notices})
 	}

@@ -10,12 +10,12 @@ import (
 )
 
 // asBranch demands a branch's own token, and so gives the only name under which it can send.
-func (v *Visit) asBranch() (branch.Office, string, error) {
-	name, ok := branch.Of(v.Project, v.Who.Rights)
-	if !ok || v.Who.User != "" {
+func (a Branches) asBranch() (branch.Office, string, error) {
+	name, ok := branch.Of(a.r.Project, a.r.Who.Rights)
+	if !ok || a.r.Who.User != "" {
 		return branch.Office{}, "", Forbidden("this needs a branch's token: a sender's, with one of `branches.names` as its scope of branch")
 	}
-	return branch.Office{Project: v.Project, Control: v.control, Loader: v.loader}, name, nil
+	return a.r.app.Office, name, nil
 }
 
 func refusedBundle(err error) error {
@@ -26,26 +26,26 @@ func refusedBundle(err error) error {
 }
 
 // TakePiece stores a piece of one of the asker's bundles.
-func (v *Visit) TakePiece(ctx context.Context, piece string, content io.Reader) (*branch.PieceReceipt, error) {
-	office, name, err := v.asBranch()
+func (a Branches) TakePiece(ctx context.Context, piece string, content io.Reader) (*branch.PieceReceipt, error) {
+	office, name, err := a.asBranch()
 	if err != nil {
 		return nil, err
 	}
 	receipt, err := office.Take(ctx, name, piece, content)
 	if err == nil && receipt.Whole {
-		err = v.Audit(ctx, "send bundle", name, piece)
+		err = a.r.Audit(ctx, "send bundle", name, piece)
 	}
 	return &receipt, refusedBundle(err)
 }
 
 // Standards hands send the standard dictionaries and components, sealed for the asker.
-func (v *Visit) Standards(ctx context.Context, send func(*io.SectionReader) error) error {
-	office, name, err := v.asBranch()
+func (a Branches) Standards(ctx context.Context, send func(*io.SectionReader) error) error {
+	office, name, err := a.asBranch()
 	if err != nil {
 		return err
 	}
-	key, err := hex.DecodeString(v.Who.Account)
-	if err := errors.Join(err, v.Audit(ctx, "pull standards", name, "")); err != nil {
+	key, err := hex.DecodeString(a.r.Who.Account)
+	if err := errors.Join(err, a.r.Audit(ctx, "pull standards", name, "")); err != nil {
 		return err
 	}
 	return refusedBundle(office.Standards(ctx, key, send))

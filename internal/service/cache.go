@@ -104,6 +104,6 @@ func (c *answerCache) keep(key cacheKey, answer *Answer) {
 }
 
 // CacheCounts says how many KPI requests the cache has answered, and how many it could not.
-func (d *Desk) CacheCounts() (hits, misses uint64) {
-	return d.answers.hits.Load(), d.answers.misses.Load()
+func (s *Service) CacheCounts() (hits, misses uint64) {
+	return s.answers.hits.Load(), s.answers.misses.Load()
 }

@@ -6,12 +6,12 @@ import (
 )
 
 // Catalogue describes the feeds and KPIs that are within reach. Where a source lies is for operators alone.
-func (v *Visit) Catalogue() (*catalogue.Catalogue, error) {
-	if err := v.Need(access.Analyst); err != nil {
+func (a KPIs) Catalogue() (*catalogue.Catalogue, error) {
+	if err := a.r.Need(access.Analyst); err != nil {
 		return nil, err
 	}
-	all := catalogue.Of(v.Project, v.Feeds(), v.askable())
-	for i := 0; i < len(all.Feeds) && !v.Who.Has(access.Operator); i++ {
+	all := catalogue.Of(a.r.Project, a.r.Feeds(), a.askable())
+	for i := 0; i < len(all.Feeds) && !a.r.Who.Has(access.Operator); i++ {
 		all.Feeds[i].Source.Location = ""
 	}
 	return all, nil

@@ -18,17 +18,17 @@ type Connection struct {
 }
 
 // Connections lists the project's connections.
-func (v *Visit) Connections(_ context.Context, page *Page) (*List[Connection], error) {
-	if err := v.needUnlimited(access.Admin); err != nil {
+func (a Health) Connections(_ context.Context, page *Page) (*List[Connection], error) {
+	if err := a.r.needUnlimited(access.Admin); err != nil {
 		return nil, err
 	}
 	var all []Connection
-	for _, name := range v.Project.ConnectionNames() {
+	for _, name := range a.r.Project.ConnectionNames() {
 		c := Connection{Name: name, Feeds: []string{}}
-		if address, err := v.Project.Address(name); err == nil {
+		if address, err := a.r.Project.Address(name); err == nil {
 			c.Scheme = strings.ToLower(address.Scheme)
 		}
-		for _, feed := range v.Project.Feeds {
+		for _, feed := range a.r.Project.Feeds {
 			if feed.Source.Connection == name {
 				c.Feeds = append(c.Feeds, feed.Name)
 			}
@@ -45,17 +45,17 @@ type Trial struct {
 }
 
 // TestConnection connects, or sends a channel a test notice.
-func (v *Visit) TestConnection(ctx context.Context, name string) (*Trial, error) {
-	if err := v.needUnlimited(access.Admin); err != nil {
+func (a Health) TestConnection(ctx context.Context, name string) (*Trial, error) {
+	if err := a.r.needUnlimited(access.Admin); err != nil {
 		return nil, err
-	} else if _, known := v.Project.Connections[name]; !known {
-		return nil, NotFound(project.Unknown("connection", name, v.Project.ConnectionNames()))
-	} else if err := v.Audit(ctx, "test connection", name, ""); err != nil {
+	} else if _, known := a.r.Project.Connections[name]; !known {
+		return nil, NotFound(project.Unknown("connection", name, a.r.Project.ConnectionNames()))
+	} else if err := a.r.Audit(ctx, "test connection", name, ""); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, time.Duration(v.Project.API.Timeout))
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(a.r.Project.API.Timeout))
 	defer cancel()
-	detail, err := probe.Connection(ctx, v.Project, name)
+	detail, err := probe.Connection(ctx, a.r.Project, name)
 	if err != nil {
 		detail = err.Error()
 	}

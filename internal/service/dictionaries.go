@@ -11,6 +11,7 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/layers/query"
 )
 
 // Dictionary says what a dictionary's entries are made of.
@@ -22,13 +23,13 @@ type Dictionary struct {
 	Version     uint32   `json:"version"`
 }
 
-// Dictionaries lists those that are within reach.
-func (v *Visit) Dictionaries(ctx context.Context, page *Page) (*List[Dictionary], error) {
-	feeds, err := v.feedsNamed(access.Operator, "")
+// List lists those that are within reach.
+func (a Dictionaries) List(ctx context.Context, page *Page) (*List[Dictionary], error) {
+	feeds, err := a.r.feedsNamed(access.Operator, "")
 	if err != nil {
 		return nil, err
 	}
-	states, err := v.control.Feeds(ctx)
+	states, err := a.r.control.Feeds(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -51,12 +52,12 @@ func dictionary(feed *project.Feed, err error) (*project.Feed, error) {
 }
 
 // Entries writes a page of a dictionary's entries, and gives the next page's cursor. It leaves w open.
-func (v *Visit) Entries(ctx context.Context, name string, q *RowQuery, w export.Writer) (next *string, err error) {
-	d, err := dictionary(v.feed(access.Operator, name))
+func (a Dictionaries) Entries(ctx context.Context, name string, q *RowQuery, w export.Writer) (next *string, err error) {
+	d, err := dictionary(a.r.feed(access.Operator, name))
 	if err != nil {
 		return nil, err
 	}
-	return v.rows(ctx, d, layers.RowFilter{}, q, w)
+	return a.r.Batches.rows(ctx, d, query.RowFilter{}, q, w)
 }
 
 // EntryEdit changes the entry whose key is among the values.
@@ -67,8 +68,8 @@ type EntryEdit struct {
 }
 
 // EditEntry makes a batch of the dictionary. The edit outlasts later loads of its source.
-func (v *Visit) EditEntry(ctx context.Context, name string, e EntryEdit) (*List[Batch], error) {
-	d, err := dictionary(v.wholeFeed(access.Operator, name))
+func (a Dictionaries) EditEntry(ctx context.Context, name string, e EntryEdit) (*List[Batch], error) {
+	d, err := dictionary(a.r.wholeFeed(access.Operator, name))
 	how := layers.Amendment(e.Edit)
 	switch {
 	case err != nil:
@@ -78,8 +79,8 @@ func (v *Visit) EditEntry(ctx context.Context, name string, e EntryEdit) (*List[
 	case d.Masked():
 		return nil, invalid("name", "%s has masked columns, so it can be changed at its source only", name)
 	}
-	return v.making(ctx, "edit dictionary", name, described(e), func(ctx context.Context) ([]*control.Batch, error) {
-		return v.loader.Edit(ctx, d, how, e.Values, e.Was)
+	return a.r.Batches.making(ctx, "edit dictionary", name, described(e), func(ctx context.Context) ([]*control.Batch, error) {
+		return a.r.app.Loader.Edit(ctx, d, how, e.Values, e.Was)
 	})
 }
 
@@ -103,8 +104,8 @@ type RevisionQuery struct {
 }
 
 // Revisions lists a dictionary's changes, newest first.
-func (v *Visit) Revisions(ctx context.Context, q *RevisionQuery) (*List[Revision], error) {
-	d, err := dictionary(v.wholeFeed(access.Operator, q.Name))
+func (a Dictionaries) Revisions(ctx context.Context, q *RevisionQuery) (*List[Revision], error) {
+	d, err := dictionary(a.r.wholeFeed(access.Operator, q.Name))
 	if err != nil {
 		return nil, err
 	}
@@ -114,8 +115,8 @@ func (v *Visit) Revisions(ctx context.Context, q *RevisionQuery) (*List[Revision
 	}
 	var all []Revision
 	filter := control.RevisionFilter{Feed: d.Name, Key: q.Key, Batch: q.Batch, Last: int(min(offset, 1<<30)) + q.size() + 1}
-	err = v.control.Revisions(ctx, filter, func(r *control.Revision) error {
-		all = append(all, Revision{r.Version, r.Batch, string(r.Event), r.Actor, v.local(&r.At), r.Key, r.Before, r.After})
+	err = a.r.control.Revisions(ctx, filter, func(r *control.Revision) error {
+		all = append(all, Revision{r.Version, r.Batch, string(r.Event), r.Actor, a.r.local(&r.At), r.Key, r.Before, r.After})
 		return nil
 	})
 	slices.Reverse(all)

@@ -5,36 +5,35 @@ import (
 	"path"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/app"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/kpi"
-	"github.com/decant-etl/decant/layers"
 )
 
 // draft is the project as it would be with a file changed. Its error joins a *project.Error for each fault.
-func (v *Visit) draft(ctx context.Context, path string, text *string) (*project.Project, error) {
-	p, err := v.Project.With(path, text)
+func (a Files) draft(ctx context.Context, path string, text *string) (*project.Project, error) {
+	p, err := a.r.Project.With(path, text)
 	if err != nil {
 		return nil, err
-	} else if p.Name != v.Project.Name || p.Timezone != v.Project.Timezone {
+	} else if p.Name != a.r.Project.Name || p.Timezone != a.r.Project.Timezone {
 		return nil, &project.Error{At: project.Position{File: path}, Message: "`name` and `timezone` cannot be changed while the project is served"}
 	}
-	runner := *v.engines.Jobs
-	runner.Project = p
-	if runner.KPIs, runner.Loader, err = kpi.Open(ctx, p, runner.Stores, layers.Options{Actor: v.Who.Name}); err != nil {
+	drafted, err := app.New(ctx, p, a.r.app.Stores, feedtx.Options{Actor: a.r.Who.Name}, nil)
+	if err != nil {
 		return nil, err
 	}
-	return p, runner.Validate(ctx)
+	return p, drafted.Jobs.Validate(ctx)
 }
 
 // nameAt is the name of what a file defines.
 func nameAt(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
 
 // DraftSteps lays out a job as it would be with this text. names are those of the steps as they are written.
-func (v *Visit) DraftSteps(file, text string) (steps []Step, names []string, err error) {
+func (a Files) DraftSteps(file, text string) (steps []Step, names []string, err error) {
 	var job *project.Job
-	if err := v.mayEdit(file); err != nil {
+	if err := a.mayEdit(file); err != nil {
 		return nil, nil, err
-	} else if p, err := v.Project.With(file, &text); err != nil {
+	} else if p, err := a.r.Project.With(file, &text); err != nil {
 		return nil, nil, err
 	} else if job, err = p.Job(nameAt(file)); err != nil {
 		return nil, nil, err

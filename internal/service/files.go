@@ -26,14 +26,14 @@ type File struct {
 	Warnings []string `json:"warnings,omitempty"`
 }
 
-// Files lists the project's files.
-func (v *Visit) Files(_ context.Context, page *Page) (*List[File], error) {
-	if err := v.needUnlimited(access.Admin); err != nil {
+// List lists the project's files.
+func (a Files) List(_ context.Context, page *Page) (*List[File], error) {
+	if err := a.r.needUnlimited(access.Admin); err != nil {
 		return nil, err
 	}
 	var files []File
-	for _, path := range v.Project.Files() {
-		text, err := v.readFile(path)
+	for _, path := range a.r.Project.Files() {
+		text, err := a.readFile(path)
 		if err != nil {
 			return nil, err
 		}
@@ -43,8 +43,8 @@ func (v *Visit) Files(_ context.Context, page *Page) (*List[File], error) {
 }
 
 // readFile gives nil for a file that does not exist.
-func (v *Visit) readFile(path string) (*string, error) {
-	text, err := os.ReadFile(v.Project.Path(path))
+func (a Files) readFile(path string) (*string, error) {
+	text, err := os.ReadFile(a.r.Project.Path(path))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -58,16 +58,16 @@ func versionOf(text *string) string {
 	return fmt.Sprintf("%.6x", sha256.Sum256([]byte(*text)))
 }
 
-func (v *Visit) mayEdit(path string) error {
-	return cmp.Or(v.needUnlimited(access.Admin), project.InParameter("path", project.CheckFilePath(path)))
+func (a Files) mayEdit(path string) error {
+	return cmp.Or(a.r.needUnlimited(access.Admin), project.InParameter("path", project.CheckFilePath(path)))
 }
 
-// File gives a file as it is on disk.
-func (v *Visit) File(path string) (*File, error) {
-	if err := v.mayEdit(path); err != nil {
+// Get gives a file as it is on disk.
+func (a Files) Get(path string) (*File, error) {
+	if err := a.mayEdit(path); err != nil {
 		return nil, err
 	}
-	text, err := v.readFile(path)
+	text, err := a.readFile(path)
 	if err != nil || text == nil {
 		return nil, cmp.Or(err, error(NotFound("there is no file "+path)))
 	}
@@ -81,20 +81,20 @@ type FileChange struct {
 	DryRun  bool    `json:"dry_run,omitempty" doc:"Validates, and saves nothing."`
 }
 
-// SaveFile validates the whole project with the change, and then writes it. The server takes it up within seconds.
-func (v *Visit) SaveFile(ctx context.Context, path string, c FileChange) (*File, error) {
-	if err := v.mayEdit(path); err != nil {
+// Save validates the whole project with the change, and then writes it. The server takes it up within seconds.
+func (a Files) Save(ctx context.Context, path string, c FileChange) (*File, error) {
+	if err := a.mayEdit(path); err != nil {
 		return nil, err
 	}
-	v.desk.editing.Lock()
-	defer v.desk.editing.Unlock()
-	old, err := v.readFile(path)
+	a.r.service.editing.Lock()
+	defer a.r.service.editing.Unlock()
+	old, err := a.readFile(path)
 	if err != nil {
 		return nil, err
 	} else if versionOf(old) != c.Version && !c.DryRun {
 		return nil, Refused{fmt.Errorf("%s has changed since you opened it, or exists already; open it again", path)}
 	}
-	p, err := v.draft(ctx, path, c.Text)
+	p, err := a.draft(ctx, path, c.Text)
 	if err != nil {
 		return nil, err
 	}
@@ -102,13 +102,13 @@ func (v *Visit) SaveFile(ctx context.Context, path string, c FileChange) (*File,
 	if c.DryRun {
 		return saved, nil
 	}
-	return saved, v.change(ctx, "save file", path, fmt.Sprintf("version %q to %q", c.Version, saved.Version), func(ctx context.Context) error {
-		if err := v.control.AddFileVersion(ctx, path, old, ""); err != nil {
+	return saved, a.r.change(ctx, "save file", path, fmt.Sprintf("version %q to %q", c.Version, saved.Version), func(ctx context.Context) error {
+		if err := a.r.control.AddFileVersion(ctx, path, old, ""); err != nil {
 			return err
-		} else if err := replaceFile(v.Project.Path(path), c.Text); err != nil {
+		} else if err := replaceFile(a.r.Project.Path(path), c.Text); err != nil {
 			return err
 		}
-		return v.control.AddFileVersion(ctx, path, c.Text, v.Who.Name)
+		return a.r.control.AddFileVersion(ctx, path, c.Text, a.r.Who.Name)
 	})
 }
 
@@ -136,24 +136,24 @@ type FileQuery struct {
 	Page
 }
 
-// FileVersions lists the texts that a file has had, newest first.
-func (v *Visit) FileVersions(ctx context.Context, q *FileQuery) (*List[control.FileVersion], error) {
-	if err := v.mayEdit(q.Path); err != nil {
+// Versions lists the texts that a file has had, newest first.
+func (a Files) Versions(ctx context.Context, q *FileQuery) (*List[control.FileVersion], error) {
+	if err := a.mayEdit(q.Path); err != nil {
 		return nil, err
 	}
-	versions, err := v.control.FileVersions(ctx, q.Path)
+	versions, err := a.r.control.FileVersions(ctx, q.Path)
 	if err != nil {
 		return nil, err
 	}
 	for i := range versions {
-		versions[i].At = *v.local(&versions[i].At)
+		versions[i].At = *a.r.local(&versions[i].At)
 	}
 	return pageOf(versions, &q.Page)
 }
 
 // AwaitReload waits, for so long at most, until the server has taken up the files that this visit has changed.
-func (v *Visit) AwaitReload(ctx context.Context, patience time.Duration) {
-	for end := time.Now().Add(patience); v.desk.Server.Site().Project == v.Project && time.Now().Before(end) && ctx.Err() == nil; {
+func (a Files) AwaitReload(ctx context.Context, patience time.Duration) {
+	for end := time.Now().Add(patience); a.r.service.Server.Site().Project == a.r.Project && time.Now().Before(end) && ctx.Err() == nil; {
 		time.Sleep(50 * time.Millisecond)
 	}
 }

@@ -43,38 +43,38 @@ func stepsOf(job *project.Job) (steps []Step) {
 	return steps
 }
 
-// Jobs lists the project's jobs.
-func (v *Visit) Jobs(ctx context.Context, page *Page) (*List[Job], error) {
-	if err := v.needUnlimited(access.Operator); err != nil {
+// List lists the project's jobs.
+func (a Jobs) List(ctx context.Context, page *Page) (*List[Job], error) {
+	if err := a.r.needUnlimited(access.Operator); err != nil {
 		return nil, err
 	}
-	schedules, err := v.control.JobSchedules(ctx)
+	schedules, err := a.r.control.JobSchedules(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var all []Job
-	for _, job := range v.Project.Jobs {
+	for _, job := range a.r.Project.Jobs {
 		s := schedules[job.Name]
-		listed := Job{Name: job.Name, Description: job.Description, BuiltIn: job.BuiltIn, Paused: s.Paused, Next: v.local(s.Due), Steps: stepsOf(job)}
+		listed := Job{Name: job.Name, Description: job.Description, BuiltIn: job.BuiltIn, Paused: s.Paused, Next: a.r.local(s.Due), Steps: stepsOf(job)}
 		if job.Schedule != nil {
 			listed.Schedule = job.Schedule.String()
 		}
-		runs, err := v.control.JobRuns(ctx, job.Name, 1)
+		runs, err := a.r.control.JobRuns(ctx, job.Name, 1)
 		if err != nil {
 			return nil, err
 		} else if len(runs) > 0 {
-			listed.LastRun = v.runOf(runs[0])
+			listed.LastRun = a.runOf(runs[0])
 		}
 		all = append(all, listed)
 	}
 	return pageOf(all, page)
 }
 
-func (v *Visit) job(name string) (*project.Job, error) {
-	if err := v.needUnlimited(access.Operator); err != nil {
+func (a Jobs) job(name string) (*project.Job, error) {
+	if err := a.r.needUnlimited(access.Operator); err != nil {
 		return nil, err
 	}
-	job, err := v.Project.Job(name)
+	job, err := a.r.Project.Job(name)
 	if err != nil {
 		return nil, NotFound(err.Error())
 	}
@@ -82,9 +82,9 @@ func (v *Visit) job(name string) (*project.Job, error) {
 }
 
 // Pause leaves a job's slots out, or lets them go on.
-func (v *Visit) Pause(ctx context.Context, name string, paused bool) error {
-	if _, err := v.job(name); err != nil {
+func (a Jobs) Pause(ctx context.Context, name string, paused bool) error {
+	if _, err := a.job(name); err != nil {
 		return err
 	}
-	return v.change(ctx, "pause job", name, fmt.Sprint("paused: ", paused), func(ctx context.Context) error { return v.control.PauseJob(ctx, name, paused) })
+	return a.r.change(ctx, "pause job", name, fmt.Sprint("paused: ", paused), func(ctx context.Context) error { return a.r.control.PauseJob(ctx, name, paused) })
 }

@@ -30,26 +30,26 @@ type Term struct {
 }
 
 // mayAsk demands that each column of the scope is a dimension, and that each feed which is read is within reach.
-func (v *Visit) mayAsk(k *project.KPI) bool {
-	for name := range v.Who.Scope {
+func (a KPIs) mayAsk(k *project.KPI) bool {
+	for name := range a.r.Who.Scope {
 		if _, err := k.Dimension(name); err != nil {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(k.Reads(), func(feed *project.Feed) bool { return !v.Who.Reaches(feed) })
+	return !slices.ContainsFunc(k.Reads(), func(feed *project.Feed) bool { return !a.r.Who.Reaches(feed) })
 }
 
-func (v *Visit) askable() []*project.KPI {
-	return slices.DeleteFunc(slices.Clone(v.Project.KPIs), func(k *project.KPI) bool { return !v.mayAsk(k) })
+func (a KPIs) askable() []*project.KPI {
+	return slices.DeleteFunc(slices.Clone(a.r.Project.KPIs), func(k *project.KPI) bool { return !a.mayAsk(k) })
 }
 
-// KPIs lists those that the visitor may ask for.
-func (v *Visit) KPIs(_ context.Context, page *Page) (*List[KPI], error) {
-	if err := v.Need(access.Analyst); err != nil {
+// List lists those that the user may ask for.
+func (a KPIs) List(_ context.Context, page *Page) (*List[KPI], error) {
+	if err := a.r.Need(access.Analyst); err != nil {
 		return nil, err
 	}
 	var all []KPI
-	for _, k := range v.askable() {
+	for _, k := range a.askable() {
 		listed := KPI{Name: k.Name, Label: cmp.Or(k.Label, k.Name), Description: k.Description, Feed: k.Feed.Name, Dimensions: []Term{}, Measures: []Term{}}
 		for _, d := range k.Dimensions {
 			term := Term{Name: d.Name, Label: cmp.Or(d.Label, d.Name)}
@@ -68,14 +68,14 @@ func (v *Visit) KPIs(_ context.Context, page *Page) (*List[KPI], error) {
 	return pageOf(all, page)
 }
 
-func (v *Visit) kpi(name string) (*project.KPI, error) {
-	if err := v.Need(access.Analyst); err != nil {
+func (a KPIs) kpi(name string) (*project.KPI, error) {
+	if err := a.r.Need(access.Analyst); err != nil {
 		return nil, err
 	}
-	k, err := v.Project.KPI(name)
-	if err == nil && v.mayAsk(k) {
+	k, err := a.r.Project.KPI(name)
+	if err == nil && a.mayAsk(k) {
 		return k, nil
-	} else if v.Who.Limited() {
+	} else if a.r.Who.Limited() {
 		return nil, Forbidden(fmt.Sprintf("%q is not among the KPIs that you may ask for", name))
 	}
 	return nil, NotFound(err.Error())
@@ -89,20 +89,20 @@ type KPITest struct {
 	Failures []string   `json:"failures" nullable:"false" doc:"Left empty for an asker who has a scope."`
 }
 
-// KPITests lists how a KPI's tests stand.
-func (v *Visit) KPITests(ctx context.Context, q *Named) (*List[KPITest], error) {
-	k, err := v.kpi(q.Name)
+// Tests lists how a KPI's tests stand.
+func (a KPIs) Tests(ctx context.Context, q *Named) (*List[KPITest], error) {
+	k, err := a.kpi(q.Name)
 	if err != nil {
 		return nil, err
 	}
-	results, err := v.control.LatestKPITests(ctx, k.Name)
+	results, err := a.r.control.LatestKPITests(ctx, k.Name)
 	if err != nil {
 		return nil, err
 	}
 	tests := make([]KPITest, len(results))
 	for i, r := range results {
-		tests[i] = KPITest{r.Test, len(r.Failures) == 0, v.local(&r.RanAt), []string{}}
-		if !v.Who.Scoped() {
+		tests[i] = KPITest{r.Test, len(r.Failures) == 0, a.r.local(&r.RanAt), []string{}}
+		if !a.r.Who.Scoped() {
 			tests[i].Failures = append(tests[i].Failures, r.Failures...)
 		}
 	}

@@ -9,53 +9,53 @@ import (
 )
 
 // making is change for work that makes batches. One that is held or has failed is a result, and no error.
-func (v *Visit) making(ctx context.Context, action, subject, detail string, work func(context.Context) ([]*control.Batch, error)) (*List[Batch], error) {
+func (a Batches) making(ctx context.Context, action, subject, detail string, work func(context.Context) ([]*control.Batch, error)) (*List[Batch], error) {
 	var made []*control.Batch
-	err := v.change(ctx, action, subject, detail, func(ctx context.Context) (err error) {
+	err := a.r.change(ctx, action, subject, detail, func(ctx context.Context) (err error) {
 		made, err = work(ctx)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	batches, err := v.shown(ctx, made)
+	batches, err := a.shown(ctx, made)
 	return &List[Batch]{Data: append([]Batch{}, batches...)}, err
 }
 
 // Run loads what is new for a feed or a dictionary.
-func (v *Visit) Run(ctx context.Context, name string) (*List[Batch], error) {
-	feed, err := v.wholeFeed(access.Operator, name)
+func (a Batches) Run(ctx context.Context, name string) (*List[Batch], error) {
+	feed, err := a.r.wholeFeed(access.Operator, name)
 	if err != nil {
 		return nil, err
 	}
-	return v.making(ctx, "run", name, "", func(ctx context.Context) ([]*control.Batch, error) { return v.loader.Run(ctx, feed) })
+	return a.making(ctx, "run", name, "", func(ctx context.Context) ([]*control.Batch, error) { return a.r.app.Loader.Run(ctx, feed) })
 }
 
-func (v *Visit) onBatch(ctx context.Context, action string, id int64, detail string, work func(context.Context) (*control.Batch, error)) (*List[Batch], error) {
-	b, _, err := v.batch(ctx, access.Operator, id)
+func (a Batches) onBatch(ctx context.Context, action string, id int64, detail string, work func(context.Context) (*control.Batch, error)) (*List[Batch], error) {
+	b, _, err := a.batch(ctx, access.Operator, id)
 	if err == nil {
-		_, err = v.wholeFeed(access.Operator, b.Feed)
+		_, err = a.r.wholeFeed(access.Operator, b.Feed)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return v.making(ctx, action, fmt.Sprintf("batch %d of %s", id, b.Feed), detail, func(ctx context.Context) ([]*control.Batch, error) {
+	return a.making(ctx, action, fmt.Sprintf("batch %d of %s", id, b.Feed), detail, func(ctx context.Context) ([]*control.Batch, error) {
 		changed, err := work(ctx)
 		return []*control.Batch{changed}, err
 	})
 }
 
 // Undo takes a batch back, or only its file of this name.
-func (v *Visit) Undo(ctx context.Context, id int64, file string) (*List[Batch], error) {
-	return v.onBatch(ctx, "undo", id, file, func(ctx context.Context) (*control.Batch, error) { return v.loader.Undo(ctx, id, file) })
+func (a Batches) Undo(ctx context.Context, id int64, file string) (*List[Batch], error) {
+	return a.onBatch(ctx, "undo", id, file, func(ctx context.Context) (*control.Batch, error) { return a.r.app.Loader.Undo(ctx, id, file) })
 }
 
 // Release publishes a held batch. With replace, it withdraws earlier files of the same names.
-func (v *Visit) Release(ctx context.Context, id int64, replace bool) (*List[Batch], error) {
-	return v.onBatch(ctx, "release", id, fmt.Sprint("replace: ", replace), func(ctx context.Context) (*control.Batch, error) { return v.loader.Release(ctx, id, replace) })
+func (a Batches) Release(ctx context.Context, id int64, replace bool) (*List[Batch], error) {
+	return a.onBatch(ctx, "release", id, fmt.Sprint("replace: ", replace), func(ctx context.Context) (*control.Batch, error) { return a.r.app.Loader.Release(ctx, id, replace) })
 }
 
 // Discard ends a held batch.
-func (v *Visit) Discard(ctx context.Context, id int64) (*List[Batch], error) {
-	return v.onBatch(ctx, "discard", id, "", func(ctx context.Context) (*control.Batch, error) { return v.loader.Discard(ctx, id) })
+func (a Batches) Discard(ctx context.Context, id int64) (*List[Batch], error) {
+	return a.onBatch(ctx, "discard", id, "", func(ctx context.Context) (*control.Batch, error) { return a.r.app.Loader.Discard(ctx, id) })
 }

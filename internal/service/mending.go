@@ -13,7 +13,7 @@ import (
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/store/control"
-	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/layers/rejects"
 )
 
 // Replay picks open rejects to try again as they are. Without a field it picks all.
@@ -23,45 +23,45 @@ type Replay struct {
 	Class string   `json:"class,omitempty"`
 }
 
-func (v *Visit) filterOf(r Replay) layers.RejectFilter {
-	return layers.RejectFilter{IDs: r.IDs, Batch: r.Batch, Class: r.Class, Scope: v.Who.Scope}
+func (a Rejects) filterOf(r Replay) rejects.Filter {
+	return rejects.Filter{IDs: r.IDs, Batch: r.Batch, Class: r.Class, Scope: a.r.Who.Scope}
 }
 
 // Replay takes rejects through the whole path again.
-func (v *Visit) Replay(ctx context.Context, name string, r Replay) (*List[Batch], error) {
-	feed, err := v.feed(access.Operator, name)
+func (a Rejects) Replay(ctx context.Context, name string, r Replay) (*List[Batch], error) {
+	feed, err := a.r.feed(access.Operator, name)
 	if err != nil {
 		return nil, err
 	}
-	return v.making(ctx, "replay", name, described(r), func(ctx context.Context) ([]*control.Batch, error) {
-		return v.loader.Replay(ctx, feed, v.filterOf(r), "")
+	return a.r.Batches.making(ctx, "replay", name, described(r), func(ctx context.Context) ([]*control.Batch, error) {
+		return a.r.app.Loader.Replay(ctx, feed, a.filterOf(r), "")
 	})
 }
 
 // Fix replays one reject with some of its cells changed. The reject's history has the values; the trail has only their names.
-func (v *Visit) Fix(ctx context.Context, name, id string, version uint32, cells map[string]string) (*List[Batch], error) {
-	feed, err := v.feed(access.Operator, name)
+func (a Rejects) Fix(ctx context.Context, name, id string, version uint32, cells map[string]string) (*List[Batch], error) {
+	feed, err := a.r.feed(access.Operator, name)
 	if err != nil {
 		return nil, err
 	}
-	return v.making(ctx, "fix reject", name+" "+id, strings.Join(slices.Sorted(maps.Keys(cells)), ", "), func(ctx context.Context) ([]*control.Batch, error) {
-		return v.loader.Fix(ctx, feed, v.filterOf(Replay{}), id, version, cells)
+	return a.r.Batches.making(ctx, "fix reject", name+" "+id, strings.Join(slices.Sorted(maps.Keys(cells)), ", "), func(ctx context.Context) ([]*control.Batch, error) {
+		return a.r.app.Loader.Fix(ctx, feed, a.filterOf(Replay{}), id, version, cells)
 	})
 }
 
 // Worksheet writes the open rejects that a search finds in one feed, as a file to be corrected and sent to ReplayFile.
-func (v *Visit) Worksheet(ctx context.Context, q *RejectQuery, out io.Writer) error {
-	if _, err := v.feed(access.Regulator, q.Feed); err != nil {
+func (a Rejects) Worksheet(ctx context.Context, q *RejectQuery, out io.Writer) error {
+	if _, err := a.r.feed(access.Regulator, q.Feed); err != nil {
 		return err
 	}
 	q.State, q.Unmask = "", false
-	s, err := v.search(ctx, "export worksheet", q)
+	s, err := a.search(ctx, "export worksheet", q)
 	if err != nil {
 		return err
 	}
 	return export.WithFile("rejects."+cmp.Or(q.Format, "xlsx"), func(path string) error {
-		err := v.query(ctx, true, func(ctx context.Context) error {
-			_, err := v.loader.ExportRejects(ctx, s.feeds[0], s.filter, layers.RejectExport{Path: path})
+		err := a.r.query(ctx, true, func(ctx context.Context) error {
+			_, err := a.r.app.Loader.Rejects.Export(ctx, s.feeds[0], s.filter, rejects.Export{Path: path})
 			return err
 		})
 		if err != nil {
@@ -77,16 +77,16 @@ func (v *Visit) Worksheet(ctx context.Context, q *RejectQuery, out io.Writer) er
 }
 
 // ReplayFile replays a corrected worksheet, in the format csv or xlsx.
-func (v *Visit) ReplayFile(ctx context.Context, name, format string, content io.Reader) (batches *List[Batch], err error) {
-	feed, err := v.feed(access.Operator, name)
+func (a Rejects) ReplayFile(ctx context.Context, name, format string, content io.Reader) (batches *List[Batch], err error) {
+	feed, err := a.r.feed(access.Operator, name)
 	if err != nil {
 		return nil, err
 	} else if format != "csv" && format != "xlsx" {
 		return nil, invalid("format", "send the worksheet as xlsx or csv")
 	}
 	err = withUpload("worksheet."+format, content, func(path string) (err error) {
-		batches, err = v.making(ctx, "replay worksheet", name, "", func(ctx context.Context) ([]*control.Batch, error) {
-			return v.loader.Replay(ctx, feed, v.filterOf(Replay{}), path)
+		batches, err = a.r.Batches.making(ctx, "replay worksheet", name, "", func(ctx context.Context) ([]*control.Batch, error) {
+			return a.r.app.Loader.Replay(ctx, feed, a.filterOf(Replay{}), path)
 		})
 		return err
 	})
@@ -100,15 +100,15 @@ type Dismissal struct {
 }
 
 // Dismiss makes a batch of no rows, which can be undone.
-func (v *Visit) Dismiss(ctx context.Context, name string, d Dismissal) (*List[Batch], error) {
-	feed, err := v.feed(access.Operator, name)
+func (a Rejects) Dismiss(ctx context.Context, name string, d Dismissal) (*List[Batch], error) {
+	feed, err := a.r.feed(access.Operator, name)
 	if err != nil {
 		return nil, err
 	} else if len(d.IDs) == 0 && d.Batch == 0 && d.Class == "" {
 		return nil, invalid("ids", "say which rejects to dismiss: by ids, class or batch")
 	}
-	return v.making(ctx, "dismiss", name, described(d), func(ctx context.Context) ([]*control.Batch, error) {
-		batch, _, err := v.loader.Dismiss(ctx, feed, v.filterOf(d.Replay), d.Note)
+	return a.r.Batches.making(ctx, "dismiss", name, described(d), func(ctx context.Context) ([]*control.Batch, error) {
+		batch, _, err := a.r.app.Loader.Dismiss(ctx, feed, a.filterOf(d.Replay), d.Note)
 		return []*control.Batch{batch}, err
 	})
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // days turns two days, both included, into a start and an end. One that is left out is zero.
-func (v *Visit) days(prefix, first, last string) (from, to time.Time, err error) {
+func (r *Request) days(prefix, first, last string) (from, to time.Time, err error) {
 	bounds := [2]time.Time{}
 	for i, text := range []string{first, last} {
 		day, err := time.Parse("2006-1-2", strings.ReplaceAll(strings.TrimSpace(text), "/", "-"))
@@ -17,7 +17,7 @@ func (v *Visit) days(prefix, first, last string) (from, to time.Time, err error)
 		} else if err != nil || day.Year() < 1900 || day.Year() > 2261 {
 			return from, to, invalid(prefix+[]string{"from", "to"}[i], "%q is not a day from 1900 to 2261; write one such as 2024-03-05", text)
 		}
-		bounds[i] = project.FirstShowing(day.AddDate(0, 0, i), v.Project.Zone)
+		bounds[i] = project.FirstShowing(day.AddDate(0, 0, i), r.Project.Zone)
 	}
 	if first != "" && last != "" && !bounds[0].Before(bounds[1]) {
 		return from, to, invalid(prefix+"to", "the range ends before it starts")

@@ -8,9 +8,10 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/layers/rejects"
 )
 
 // RejectQuery searches ODS_ERR.
@@ -41,7 +42,7 @@ type Reject struct {
 	Source    string            `json:"source"`
 	Line      int64             `json:"line"`
 	Class     string            `json:"class"`
-	Problems  []layers.Problem  `json:"problems" nullable:"false"`
+	Problems  []rejects.Problem `json:"problems" nullable:"false"`
 	Values    map[string]string `json:"values" doc:"As received. A malformed row has its text under _raw, which is hidden in a masked feed and under a scope."`
 	Found     map[string]string `json:"found" doc:"What the feed's lookups could still find."`
 	Time      *time.Time        `json:"time" doc:"The row's own."`
@@ -69,27 +70,27 @@ var rejectID = regexp.MustCompile(`^\d+-\d+$`)
 // search is a RejectQuery that has been checked and audited.
 type search struct {
 	feeds  []*project.Feed
-	filter layers.RejectFilter
+	filter rejects.Filter
 	Purge
 }
 
-func (v *Visit) search(ctx context.Context, action string, q *RejectQuery) (s search, err error) {
-	if s.feeds, err = v.feedsNamed(access.Regulator, q.Feed); err != nil {
+func (a Rejects) search(ctx context.Context, action string, q *RejectQuery) (s search, err error) {
+	if s.feeds, err = a.r.feedsNamed(access.Regulator, q.Feed); err != nil {
 		return s, err
 	}
 	if q.Unmask {
 		action += " unmasked"
-		if !v.Who.Unmask {
+		if !a.r.Who.Unmask {
 			return s, Forbidden("seeing masked values in clear is a right of its own, which you do not have")
 		}
 	}
-	f := layers.RejectFilter{Batch: q.Batch, Repaired: q.Repaired, Class: q.Class, Rule: q.Rule, Source: q.Source, State: q.State, Scope: v.Who.Scope, Unmasked: q.Unmask}
+	f := rejects.Filter{Batch: q.Batch, Repaired: q.Repaired, Class: q.Class, Rule: q.Rule, Source: q.Source, State: q.State, Scope: a.r.Who.Scope, Unmasked: q.Unmask}
 	if q.ID != "" {
 		f.IDs = []string{q.ID}
 	}
-	if f.From, f.To, err = v.days("", q.From, q.To); err != nil {
+	if f.From, f.To, err = a.r.days("", q.From, q.To); err != nil {
 		return s, err
-	} else if f.LoadedFrom, f.LoadedTo, err = v.days("loaded_", q.LoadedFrom, q.LoadedTo); err != nil {
+	} else if f.LoadedFrom, f.LoadedTo, err = a.r.days("loaded_", q.LoadedFrom, q.LoadedTo); err != nil {
 		return s, err
 	} else if f.Values, err = conditions(q.Where); err != nil {
 		return s, err
@@ -112,18 +113,18 @@ func (v *Visit) search(ctx context.Context, action string, q *RejectQuery) (s se
 	if q.ID == "" {
 		// A row is seldom loaded before its own time, so no earlier load can have had one of the range.
 		since := slices.MaxFunc([]time.Time{f.From, f.LoadedFrom}, time.Time.Compare)
-		purged, err := v.control.PurgedBefore(ctx, namesOf(s.feeds), q.Batch, since, f.LoadedTo)
-		s.PurgedBefore = v.local(purged)
+		purged, err := a.r.control.PurgedBefore(ctx, namesOf(s.feeds), q.Batch, since, f.LoadedTo)
+		s.PurgedBefore = a.r.local(purged)
 		if err != nil {
 			return s, err
 		}
 	}
-	return s, v.Audit(ctx, action, q.Feed, described(asked))
+	return s, a.r.Audit(ctx, action, q.Feed, described(asked))
 }
 
-// Rejects lists by feed, source and line. Pages stay in step however rejects come and go between them.
-func (v *Visit) Rejects(ctx context.Context, q *RejectQuery) (*RejectList, error) {
-	s, err := v.search(ctx, "view rejects", q)
+// List lists by feed, source and line. Pages stay in step however rejects come and go between them.
+func (a Rejects) List(ctx context.Context, q *RejectQuery) (*RejectList, error) {
+	s, err := a.search(ctx, "view rejects", q)
 	if err != nil {
 		return nil, err
 	}
@@ -135,17 +136,17 @@ func (v *Visit) Rejects(ctx context.Context, q *RejectQuery) (*RejectList, error
 		s.feeds, s.filter.After = s.feeds[at:], after
 	}
 	list, last := &RejectList{List[Reject]{Data: []Reject{}}, s.Purge}, ""
-	return list, v.query(ctx, false, func(ctx context.Context) (err error) {
+	return list, a.r.query(ctx, false, func(ctx context.Context) (err error) {
 		for i := 0; i < len(s.feeds) && list.Next == nil && err == nil; i++ {
 			s.filter.Limit = q.size() - len(list.Data) + 1
-			err = v.loader.Rejects(ctx, s.feeds[i], s.filter, func(r *layers.Reject) error {
+			err = a.r.app.Loader.Rejects.List(ctx, s.feeds[i], s.filter, func(r *rejects.Reject) error {
 				if len(list.Data) == q.size() {
 					list.Next = &last
 					return nil
 				}
 				last = r.Feed + "." + r.Cursor()
-				list.Data = append(list.Data, Reject{r.ID, r.Version, r.Feed, r.Batch, r.Source, r.Line, r.Class, append([]layers.Problem{}, r.Problems...), r.Values, r.Found,
-					v.local(&r.Time), v.local(&r.LoadedAt), r.State, r.ClosedBy, v.local(&r.ClosedAt), r.Note, r.Corrected})
+				list.Data = append(list.Data, Reject{r.ID, r.Version, r.Feed, r.Batch, r.Source, r.Line, r.Class, append([]rejects.Problem{}, r.Problems...), r.Values, r.Found,
+					a.r.local(&r.Time), a.r.local(&r.LoadedAt), r.State, r.ClosedBy, a.r.local(&r.ClosedAt), r.Note, r.Corrected})
 				return nil
 			})
 			s.filter.After = ""
@@ -154,9 +155,9 @@ func (v *Visit) Rejects(ctx context.Context, q *RejectQuery) (*RejectList, error
 	})
 }
 
-// ExportRejects writes all that a search finds, and leaves w open. Those of one feed get a column for each of their values.
-func (v *Visit) ExportRejects(ctx context.Context, q *RejectQuery, w export.Writer) (Purge, error) {
-	s, err := v.search(ctx, "export rejects", q)
+// Export writes all that a search finds, and leaves w open. Those of one feed get a column for each of their values.
+func (a Rejects) Export(ctx context.Context, q *RejectQuery, w export.Writer) (Purge, error) {
+	s, err := a.search(ctx, "export rejects", q)
 	if err != nil {
 		return s.Purge, err
 	}
@@ -170,16 +171,16 @@ func (v *Visit) ExportRejects(ctx context.Context, q *RejectQuery, w export.Writ
 				own = append(own, field.Name)
 			}
 		}
-		own = append(own, layers.RawValue)
+		own = append(own, feedtable.RawValue)
 	}
 	for _, name := range own {
 		names = append(names, "values."+name)
 	}
-	zone := v.Project.Zone
-	return s.Purge, v.query(ctx, true, func(ctx context.Context) error {
+	zone := a.r.Project.Zone
+	return s.Purge, a.r.query(ctx, true, func(ctx context.Context) error {
 		err := w.Header(export.Columns(names...))
 		for i := 0; i < len(s.feeds) && err == nil; i++ {
-			err = v.loader.Rejects(ctx, s.feeds[i], s.filter, func(r *layers.Reject) error {
+			err = a.r.app.Loader.Rejects.List(ctx, s.feeds[i], s.filter, func(r *rejects.Reject) error {
 				row := []export.Value{export.Text(r.ID), export.Text(r.Feed), export.Int(r.Batch), export.Text(r.Source), export.Int(r.Line), export.Text(r.Class),
 					export.Text(r.Reason()), export.Time(r.Time, zone), export.Time(r.LoadedAt, zone), export.Text(r.State), export.Text(r.ClosedBy), export.Text(r.Note)}
 				for _, name := range own {
@@ -203,20 +204,20 @@ type SummaryQuery struct {
 
 // RejectSummary is a page of tallies.
 type RejectSummary struct {
-	List[layers.RejectTally]
+	List[rejects.RejectTally]
 	Purge
 }
 
 // Summary counts rejects by feed, day and rule.
-func (v *Visit) Summary(ctx context.Context, q *SummaryQuery) (*RejectSummary, error) {
-	s, err := v.search(ctx, "count rejects", &q.RejectQuery)
+func (a Rejects) Summary(ctx context.Context, q *SummaryQuery) (*RejectSummary, error) {
+	s, err := a.search(ctx, "count rejects", &q.RejectQuery)
 	if err != nil {
 		return nil, err
 	}
-	var all []layers.RejectTally
-	err = v.query(ctx, q.Whole(), func(ctx context.Context) error {
+	var all []rejects.RejectTally
+	err = a.r.query(ctx, q.Whole(), func(ctx context.Context) error {
 		for _, feed := range s.feeds {
-			tallies, err := v.loader.TallyRejects(ctx, feed, s.filter, q.Day == "load")
+			tallies, err := a.r.app.Loader.Rejects.Tally(ctx, feed, s.filter, q.Day == "load")
 			all = append(all, tallies...)
 			if err != nil {
 				return err

@@ -4,9 +4,10 @@ import (
 	"context"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/layers/query"
 )
 
 // RowQuery narrows published rows.
@@ -21,25 +22,25 @@ type BatchRowQuery struct {
 	RowQuery
 }
 
-// BatchRows writes a page of a batch's rows, and gives the next page's cursor. It leaves w open.
-func (v *Visit) BatchRows(ctx context.Context, id int64, q *BatchRowQuery, w export.Writer) (next *string, err error) {
-	b, feed, err := v.batch(ctx, access.Operator, id)
+// Rows writes a page of a batch's rows, and gives the next page's cursor. It leaves w open.
+func (a Batches) Rows(ctx context.Context, id int64, q *BatchRowQuery, w export.Writer) (next *string, err error) {
+	b, feed, err := a.batch(ctx, access.Operator, id)
 	if err != nil {
 		return nil, err
 	}
-	return v.rows(ctx, feed, layers.RowFilter{Batch: b, Fate: layers.Fate(q.Fate)}, &q.RowQuery, w)
+	return a.rows(ctx, feed, query.RowFilter{Batch: b, Fate: feedtable.Fate(q.Fate)}, &q.RowQuery, w)
 }
 
-func (v *Visit) rows(ctx context.Context, feed *project.Feed, filter layers.RowFilter, q *RowQuery, w export.Writer) (next *string, err error) {
-	filter.Scope = v.Who.Scope
+func (a Batches) rows(ctx context.Context, feed *project.Feed, filter query.RowFilter, q *RowQuery, w export.Writer) (next *string, err error) {
+	filter.Scope = a.r.Who.Scope
 	if filter.Values, err = conditions(q.Where); err != nil {
 		return nil, err
 	}
 	if q.Whole() {
-		if err := v.Audit(ctx, "export rows", feed.Name, ""); err != nil {
+		if err := a.r.Audit(ctx, "export rows", feed.Name, ""); err != nil {
 			return nil, err
 		}
-		return nil, v.query(ctx, true, func(ctx context.Context) error { return v.loader.ListRows(ctx, feed, filter, w) })
+		return nil, a.r.query(ctx, true, func(ctx context.Context) error { return a.r.app.Loader.Rows.ListRows(ctx, feed, filter, w) })
 	}
 	offset, err := q.number()
 	if err != nil {
@@ -47,7 +48,7 @@ func (v *Visit) rows(ctx context.Context, feed *project.Feed, filter layers.RowF
 	}
 	var table export.Table
 	filter.Offset, filter.Limit = int(offset), q.size()+1
-	if err := v.query(ctx, false, func(ctx context.Context) error { return v.loader.ListRows(ctx, feed, filter, &table) }); err != nil {
+	if err := a.r.query(ctx, false, func(ctx context.Context) error { return a.r.app.Loader.Rows.ListRows(ctx, feed, filter, &table) }); err != nil {
 		return nil, err
 	}
 	page := fetched(table.Rows, &q.Page, func([]export.Value) int64 { return offset + int64(q.size()) })

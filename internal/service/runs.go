@@ -25,55 +25,55 @@ type Run struct {
 	Steps     []Step     `json:"steps,omitempty"`
 }
 
-func (v *Visit) runOf(r *control.JobRun) *Run {
-	run := &Run{r.ID, r.Job, string(r.Status), v.local(r.Slot), r.Actor, v.local(&r.StartedAt), v.local(r.EndedAt), r.Reason, nil}
+func (a Jobs) runOf(r *control.JobRun) *Run {
+	run := &Run{r.ID, r.Job, string(r.Status), a.r.local(r.Slot), r.Actor, a.r.local(&r.StartedAt), a.r.local(r.EndedAt), r.Reason, nil}
 	planned := map[string]Step{}
-	if job, err := v.Project.Job(r.Job); err == nil {
+	if job, err := a.r.Project.Job(r.Job); err == nil {
 		for _, step := range stepsOf(job) {
 			planned[step.Name] = step
 		}
 	}
 	for _, t := range r.Tasks {
 		run.Steps = append(run.Steps, Step{t.Name, planned[t.Name].Kind, planned[t.Name].After, string(t.Status), t.Tries,
-			v.local(t.StartedAt), v.local(t.EndedAt), t.Result.Seconds, t.Detail, t.Result.Batches, t.Result.Run})
+			a.r.local(t.StartedAt), a.r.local(t.EndedAt), t.Result.Seconds, t.Detail, t.Result.Batches, t.Result.Run})
 	}
 	return run
 }
 
 // Runs lists a job's runs, newest first.
-func (v *Visit) Runs(ctx context.Context, q *Named) (*List[Run], error) {
-	if _, err := v.job(q.Name); err != nil {
+func (a Jobs) Runs(ctx context.Context, q *Named) (*List[Run], error) {
+	if _, err := a.job(q.Name); err != nil {
 		return nil, err
 	}
-	found, err := v.control.JobRuns(ctx, q.Name, MaxLimit)
+	found, err := a.r.control.JobRuns(ctx, q.Name, MaxLimit)
 	if err != nil {
 		return nil, err
 	}
 	runs := make([]Run, len(found))
 	for i, r := range found {
-		runs[i] = *v.runOf(r)
+		runs[i] = *a.runOf(r)
 	}
 	return pageOf(runs, &q.Page)
 }
 
-func (v *Visit) jobRun(ctx context.Context, id int64) (*control.JobRun, error) {
-	if err := v.needUnlimited(access.Operator); err != nil {
+func (a Jobs) jobRun(ctx context.Context, id int64) (*control.JobRun, error) {
+	if err := a.r.needUnlimited(access.Operator); err != nil {
 		return nil, err
 	}
-	run, err := v.control.JobRun(ctx, id)
+	run, err := a.r.control.JobRun(ctx, id)
 	if _, unknown := errors.AsType[project.UsageError](err); unknown {
 		return nil, NotFound(fmt.Sprint("there is no run ", id))
 	}
 	return run, err
 }
 
-// JobRun gives a run with its steps.
-func (v *Visit) JobRun(ctx context.Context, id int64) (*Run, error) {
-	run, err := v.jobRun(ctx, id)
+// Run gives a run with its steps.
+func (a Jobs) Run(ctx context.Context, id int64) (*Run, error) {
+	run, err := a.jobRun(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	return v.runOf(run), nil
+	return a.runOf(run), nil
 }
 
 // LogLine is an entry of a run's log.
@@ -84,61 +84,61 @@ type LogLine struct {
 }
 
 // Log lists a run's log.
-func (v *Visit) Log(ctx context.Context, q *Numbered) (*List[LogLine], error) {
-	if _, err := v.jobRun(ctx, q.ID); err != nil {
+func (a Jobs) Log(ctx context.Context, q *Numbered) (*List[LogLine], error) {
+	if _, err := a.jobRun(ctx, q.ID); err != nil {
 		return nil, err
 	}
-	found, err := v.control.JobLog(ctx, q.ID)
+	found, err := a.r.control.JobLog(ctx, q.ID)
 	if err != nil {
 		return nil, err
 	}
 	lines := make([]LogLine, len(found))
 	for i, line := range found {
-		lines[i] = LogLine{v.local(&line.At), line.Task, line.Message}
+		lines[i] = LogLine{a.r.local(&line.At), line.Task, line.Message}
 	}
 	return pageOf(lines, &q.Page)
 }
 
-// StartJob queues a run, which a server takes up within a second.
-func (v *Visit) StartJob(ctx context.Context, name string) (*Run, error) {
-	if _, err := v.job(name); err != nil {
+// Start queues a run, which a server takes up within a second.
+func (a Jobs) Start(ctx context.Context, name string) (*Run, error) {
+	if _, err := a.job(name); err != nil {
 		return nil, err
 	}
-	return v.queue(ctx, "run job", &control.JobRun{Job: name, Actor: v.Who.Name, StartedAt: time.Now()})
+	return a.queue(ctx, "run job", &control.JobRun{Job: name, Actor: a.r.Who.Name, StartedAt: time.Now()})
 }
 
 // Resume queues a run that has failed or was cancelled. The steps that succeeded are not repeated.
-func (v *Visit) Resume(ctx context.Context, id int64) (*Run, error) {
-	run, err := v.jobRun(ctx, id)
+func (a Jobs) Resume(ctx context.Context, id int64) (*Run, error) {
+	run, err := a.jobRun(ctx, id)
 	if err != nil {
 		return nil, err
 	} else if run.Status != control.Failed && run.Status != control.Cancelled {
 		return nil, Refused{fmt.Errorf("run %d cannot be resumed, since its status is %s", id, run.Status)}
-	} else if _, err := v.job(run.Job); err != nil {
+	} else if _, err := a.job(run.Job); err != nil {
 		return nil, err
 	}
-	return v.queue(ctx, "resume job", run)
+	return a.queue(ctx, "resume job", run)
 }
 
-func (v *Visit) queue(ctx context.Context, action string, run *control.JobRun) (*Run, error) {
-	err := v.change(ctx, action, run.Job, "", func(ctx context.Context) error {
-		schedules, err := v.control.JobSchedules(ctx)
+func (a Jobs) queue(ctx context.Context, action string, run *control.JobRun) (*Run, error) {
+	err := a.r.change(ctx, action, run.Job, "", func(ctx context.Context) error {
+		schedules, err := a.r.control.JobSchedules(ctx)
 		if err != nil || schedules[run.Job].Open {
 			return cmp.Or(err, fmt.Errorf("%s has a run that has not ended", run.Job))
 		}
-		return v.control.QueueRun(ctx, run)
+		return a.r.control.QueueRun(ctx, run)
 	})
-	return v.runOf(run), err
+	return a.runOf(run), err
 }
 
 // Cancel asks a run to end, which it does within a moment.
-func (v *Visit) Cancel(ctx context.Context, id int64) (*Run, error) {
-	run, err := v.jobRun(ctx, id)
+func (a Jobs) Cancel(ctx context.Context, id int64) (*Run, error) {
+	run, err := a.jobRun(ctx, id)
 	if err == nil {
-		err = v.change(ctx, "cancel job", run.Job, fmt.Sprint("run ", id), func(ctx context.Context) error { return v.engines.Jobs.Cancel(ctx, run) })
+		err = a.r.change(ctx, "cancel job", run.Job, fmt.Sprint("run ", id), func(ctx context.Context) error { return a.r.app.Jobs.Cancel(ctx, run) })
 	}
 	if err != nil {
 		return nil, err
 	}
-	return v.JobRun(ctx, id)
+	return a.Run(ctx, id)
 }

@@ -15,7 +15,8 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/stores"
-	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/layers/query"
+	"github.com/decant-etl/decant/layers/rejects"
 )
 
 // previewRows is how many rows, and how many rejects, a preview shows.
@@ -61,34 +62,34 @@ type Preview struct {
 
 // TrySample matches a file's columns to those of a feed that need not be saved, and loads it into stores of its own, which are dropped again.
 // Without a text, it drafts one. With an error, it may still give as much of the sample as it has.
-func (v *Visit) TrySample(ctx context.Context, file, text string, upload Upload, matching Matching) (sample *Sample, err error) {
-	if err := v.mayEdit(file); err != nil {
+func (a Files) TrySample(ctx context.Context, file, text string, upload Upload, matching Matching) (sample *Sample, err error) {
+	if err := a.mayEdit(file); err != nil {
 		return nil, err
 	} else if folder := path.Dir(file); folder != "feeds" && folder != "dictionaries" {
 		return nil, invalid("path", "a sample is for a feed or a dictionary")
 	} else if name := path.Base(upload.Name); strings.Trim(name, "./") == "" {
 		return nil, invalid("file", "the sample needs a name")
-	} else if err := v.Audit(ctx, "try sample", file, upload.Name); err != nil {
+	} else if err := a.r.Audit(ctx, "try sample", file, upload.Name); err != nil {
 		return nil, err
 	}
 	err = withUpload(upload.Name, upload.Content, func(local string) (err error) {
 		if strings.TrimSpace(text) == "" {
-			if text, err = v.firstText(ctx, file, local, upload); err != nil {
+			if text, err = a.firstText(ctx, file, local, upload); err != nil {
 				return invalid("file", "%v", err)
 			}
 		}
 		sample = &Sample{Text: text}
-		p, err := v.match(ctx, file, local, sample, matching)
+		p, err := a.match(ctx, file, local, sample, matching)
 		if err != nil {
 			return err
 		}
-		return v.preview(ctx, p, local, sample)
+		return a.preview(ctx, p, local, sample)
 	})
 	return sample, err
 }
 
-func (v *Visit) firstText(ctx context.Context, file, local string, upload Upload) (string, error) {
-	profile, err := ingest.ProfileOf(ctx, local, project.Source{Encoding: cmp.Or(upload.Encoding, "utf-8")}, v.Project.Zone)
+func (a Files) firstText(ctx context.Context, file, local string, upload Upload) (string, error) {
+	profile, err := ingest.ProfileOf(ctx, local, project.Source{Encoding: cmp.Or(upload.Encoding, "utf-8")}, a.r.Project.Zone)
 	if err != nil {
 		return "", err
 	}
@@ -101,8 +102,8 @@ func (v *Visit) firstText(ctx context.Context, file, local string, upload Upload
 }
 
 // match applies a matching to the sample's text, and gives the project as it would then be.
-func (v *Visit) match(ctx context.Context, file, local string, s *Sample, matching Matching) (*project.Project, error) {
-	p, err := v.draft(ctx, file, &s.Text)
+func (a Files) match(ctx context.Context, file, local string, s *Sample, matching Matching) (*project.Project, error) {
+	p, err := a.draft(ctx, file, &s.Text)
 	if err != nil {
 		return nil, err
 	} else if s.Feed, err = p.Feed(nameAt(file)); err != nil {
@@ -121,7 +122,7 @@ func (v *Visit) match(ctx context.Context, file, local string, s *Sample, matchi
 		return nil, err
 	} else if text != s.Text {
 		s.Text = text
-		return v.match(ctx, file, local, s, Matching{})
+		return a.match(ctx, file, local, s, Matching{})
 	}
 	s.pair(offered)
 	return p, nil
@@ -147,10 +148,10 @@ func (s *Sample) pair(offered *draft.Feed) {
 	}
 }
 
-func (v *Visit) preview(ctx context.Context, p *project.Project, local string, s *Sample) error {
-	return v.query(ctx, true, func(ctx context.Context) error {
-		return v.desk.Server.Stores().Trial(ctx, p, func(empty *stores.Stores) error {
-			trial, batch, err := v.loader.Try(ctx, p, empty, s.Feed, local)
+func (a Files) preview(ctx context.Context, p *project.Project, local string, s *Sample) error {
+	return a.r.query(ctx, true, func(ctx context.Context) error {
+		return a.r.app.Stores.Trial(ctx, p, func(empty *stores.Stores) error {
+			trial, batch, err := a.r.app.Loader.Preview(ctx, p, empty, s.Feed, local)
 			if err != nil {
 				return err
 			}
@@ -165,8 +166,8 @@ func (v *Visit) preview(ctx context.Context, p *project.Project, local string, s
 				return invalid("file", "%s", strings.ReplaceAll(batch.Reason, local, path.Base(local)))
 			}
 			s.Preview, preview.Counts = preview, batch.Counts
-			return errors.Join(trial.ListRows(ctx, s.Feed, layers.RowFilter{Limit: previewRows}, &preview.Table),
-				trial.Rejects(ctx, s.Feed, layers.RejectFilter{Limit: previewRows}, func(r *layers.Reject) error {
+			return errors.Join(trial.Rows.ListRows(ctx, s.Feed, query.RowFilter{Limit: previewRows}, &preview.Table),
+				trial.Rejects.List(ctx, s.Feed, rejects.Filter{Limit: previewRows}, func(r *rejects.Reject) error {
 					s.Rejects = append(s.Rejects, Reject{Line: r.Line, Class: r.Class, Problems: r.Problems, Values: r.Values})
 					return nil
 				}))

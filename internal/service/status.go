@@ -24,20 +24,20 @@ type Finding struct {
 }
 
 // Status takes the morning's look, gravest first. A limited asker gets the stores and its own feeds, and with a scope no counts.
-func (v *Visit) Status(ctx context.Context, page *Page) (*List[Finding], error) {
-	if err := v.Need(access.Operator); err != nil {
+func (a Health) Status(ctx context.Context, page *Page) (*List[Finding], error) {
+	if err := a.r.Need(access.Operator); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, time.Duration(v.Project.API.Timeout))
+	ctx, cancel := context.WithTimeout(ctx, time.Duration(a.r.Project.API.Timeout))
 	defer cancel()
 	var all []Finding
-	findings, _ := v.engines.Survey.Findings(ctx, time.Now())
+	findings, _ := a.r.app.Status.Findings(ctx, time.Now())
 	for _, f := range findings {
-		if v.Who.Scoped() && f.Kind != "store" {
+		if a.r.Who.Scoped() && f.Kind != "store" {
 			f.Detail = ""
 		}
-		if !v.Who.Limited() || f.Kind == "store" || slices.Contains(namesOf(v.Feeds()), f.Feed) {
-			all = append(all, Finding{f.State, f.Kind, f.Name, v.local(&f.At), f.Detail, f.Advice, f.Feed, f.Batch, f.Used, f.Size})
+		if !a.r.Who.Limited() || f.Kind == "store" || slices.Contains(namesOf(a.r.Feeds()), f.Feed) {
+			all = append(all, Finding{f.State, f.Kind, f.Name, a.r.local(&f.At), f.Detail, f.Advice, f.Feed, f.Batch, f.Used, f.Size})
 		}
 	}
 	return pageOf(all, page)

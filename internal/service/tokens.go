@@ -23,27 +23,27 @@ type Token struct {
 	Revoked   bool       `json:"revoked"`
 }
 
-func (v *Visit) tokenOf(t *control.Token) Token {
-	return Token{"", t.ID, t.Name, t.Owner, t.Rights, t.CreatedBy, v.local(&t.ExpiresAt), access.Revoked(t)}
+func (a Tokens) tokenOf(t *control.Token) Token {
+	return Token{"", t.ID, t.Name, t.Owner, t.Rights, t.CreatedBy, a.r.local(&t.ExpiresAt), access.Revoked(t)}
 }
 
-// tokens are those that the visitor looks after: a user its own, and an admin all that lie within its rights.
-func (v *Visit) tokens(ctx context.Context) (tokens []Token, err error) {
-	if err := v.Need(access.Admin); err != nil && v.Who.User == "" {
+// tokens are those that the user looks after: a user its own, and an admin all that lie within its rights.
+func (a Tokens) tokens(ctx context.Context) (tokens []Token, err error) {
+	if err := a.r.Need(access.Admin); err != nil && a.r.Who.User == "" {
 		return nil, err
 	}
-	found, err := v.control.Tokens(ctx, "")
+	found, err := a.r.control.Tokens(ctx, "")
 	for _, t := range found {
-		if v.Who.Has(access.Admin) && v.Who.Covers(t.Rights) || t.Owner != "" && t.Owner == v.Who.User {
-			tokens = append(tokens, v.tokenOf(t))
+		if a.r.Who.Has(access.Admin) && a.r.Who.Covers(t.Rights) || t.Owner != "" && t.Owner == a.r.Who.User {
+			tokens = append(tokens, a.tokenOf(t))
 		}
 	}
 	return tokens, err
 }
 
-// Tokens lists those that the visitor looks after.
-func (v *Visit) Tokens(ctx context.Context, page *Page) (*List[Token], error) {
-	tokens, err := v.tokens(ctx)
+// List lists those that the user looks after.
+func (a Tokens) List(ctx context.Context, page *Page) (*List[Token], error) {
+	tokens, err := a.tokens(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -58,31 +58,31 @@ type TokenRequest struct {
 	Days int    `json:"days,omitempty" minimum:"0" maximum:"36500" doc:"How long it is good for. The default is 365."`
 }
 
-// IssueToken makes a token. A user who is logged in may make one of its own, and an admin any.
-func (v *Visit) IssueToken(ctx context.Context, r TokenRequest) (*Token, error) {
-	if own := r.User != "" && r.User == v.Who.User; !own && !v.Who.Has(access.Admin) {
-		return nil, v.Need(access.Admin)
-	} else if !own && !v.Who.Covers(r.Rights) {
+// Issue makes a token. A user who is logged in may make one of its own, and an admin any.
+func (a Tokens) Issue(ctx context.Context, r TokenRequest) (*Token, error) {
+	if own := r.User != "" && r.User == a.r.Who.User; !own && !a.r.Who.Has(access.Admin) {
+		return nil, a.r.Need(access.Admin)
+	} else if !own && !a.r.Who.Covers(r.Rights) {
 		return nil, errBeyond
 	}
-	t := &control.Token{Name: r.Name, Rights: r.Rights, Owner: r.User, CreatedBy: v.Who.Name, Makers: v.Who.Behind, Ancestors: v.Who.Tokens,
+	t := &control.Token{Name: r.Name, Rights: r.Rights, Owner: r.User, CreatedBy: a.r.Who.Name, Makers: a.r.Who.Behind, Ancestors: a.r.Who.Tokens,
 		ExpiresAt: time.Now().AddDate(0, 0, min(36500, cmp.Or(r.Days, 365)))}
 	var text string
-	err := v.change(ctx, "create token", cmp.Or(r.Name, r.User), described(r.Rights), func(ctx context.Context) (err error) {
-		text, err = access.Issue(ctx, v.Project, v.control, t)
+	err := a.r.change(ctx, "create token", cmp.Or(r.Name, r.User), described(r.Rights), func(ctx context.Context) (err error) {
+		text, err = access.Issue(ctx, a.r.Project, a.r.control, t)
 		return err
 	})
-	made := v.tokenOf(t)
+	made := a.tokenOf(t)
 	made.Token, made.Revoked = text, false
 	return &made, err
 }
 
-// RevokeToken ends one at once.
-func (v *Visit) RevokeToken(ctx context.Context, id int64) error {
-	tokens, err := v.tokens(ctx)
+// Revoke ends one at once.
+func (a Tokens) Revoke(ctx context.Context, id int64) error {
+	tokens, err := a.tokens(ctx)
 	at := slices.IndexFunc(tokens, func(t Token) bool { return t.ID == id })
 	if err != nil || at < 0 {
 		return cmp.Or(err, error(NotFound(fmt.Sprint("you look after no token ", id))))
 	}
-	return v.change(ctx, "revoke token", tokens[at].Name, fmt.Sprint("id ", id), func(ctx context.Context) error { return v.control.RevokeToken(ctx, id) })
+	return a.r.change(ctx, "revoke token", tokens[at].Name, fmt.Sprint("id ", id), func(ctx context.Context) error { return a.r.control.RevokeToken(ctx, id) })
 }

@@ -20,23 +20,23 @@ type User struct {
 	CreatedAt *time.Time `json:"created_at"`
 }
 
-func (v *Visit) userOf(u *control.User) User {
-	return User{u.Name, u.Rights, u.Disabled, u.CreatedBy, v.local(&u.CreatedAt)}
+func (a Users) userOf(u *control.User) User {
+	return User{u.Name, u.Rights, u.Disabled, u.CreatedBy, a.r.local(&u.CreatedAt)}
 }
 
-// Users lists those whose rights lie within the visitor's.
-func (v *Visit) Users(ctx context.Context, page *Page) (*List[User], error) {
-	if err := v.Need(access.Admin); err != nil {
+// List lists those whose rights lie within the user's.
+func (a Users) List(ctx context.Context, page *Page) (*List[User], error) {
+	if err := a.r.Need(access.Admin); err != nil {
 		return nil, err
 	}
-	found, err := v.control.Users(ctx)
+	found, err := a.r.control.Users(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var users []User
 	for _, u := range found {
-		if v.Who.Covers(u.Rights) {
-			users = append(users, v.userOf(u))
+		if a.r.Who.Covers(u.Rights) {
+			users = append(users, a.userOf(u))
 		}
 	}
 	return pageOf(users, page)
@@ -65,27 +65,27 @@ func (c UserChange) applyTo(user *control.User) {
 	user.Rights.Unmask, user.Disabled = *cmp.Or(c.Unmask, &user.Rights.Unmask), *cmp.Or(c.Disabled, &user.Disabled)
 }
 
-// SaveUser adds or changes a user. Users are disabled and never deleted, so that the trail's names stay theirs.
-func (v *Visit) SaveUser(ctx context.Context, name string, c UserChange) (*User, error) {
-	if err := v.Need(access.Admin); err != nil {
+// Save adds or changes a user. Users are disabled and never deleted, so that the trail's names stay theirs.
+func (a Users) Save(ctx context.Context, name string, c UserChange) (*User, error) {
+	if err := a.r.Need(access.Admin); err != nil {
 		return nil, err
 	}
-	user, err := v.control.User(ctx, name)
+	user, err := a.r.control.User(ctx, name)
 	switch {
 	case err != nil:
 		return nil, err
 	case user == nil:
-		user = &control.User{Name: name, CreatedBy: v.Who.Name}
-	case !v.Who.Covers(user.Rights):
+		user = &control.User{Name: name, CreatedBy: a.r.Who.Name}
+	case !a.r.Who.Covers(user.Rights):
 		return nil, errBeyond
 	}
 	c.applyTo(user)
-	if !v.Who.Covers(user.Rights) {
+	if !a.r.Who.Covers(user.Rights) {
 		return nil, errBeyond
-	} else if name == v.Who.User && (user.Disabled || !slices.Contains(user.Rights.Roles, access.Admin)) {
+	} else if name == a.r.Who.User && (user.Disabled || !slices.Contains(user.Rights.Roles, access.Admin)) {
 		return nil, invalid("roles", "you cannot shut yourself out; another admin can")
 	}
-	err = v.change(ctx, "save user", name, fmt.Sprintf("%s, disabled: %t, new password: %t", described(user.Rights), user.Disabled, c.Password != ""),
-		func(ctx context.Context) error { return access.Save(ctx, v.Project, v.control, user, c.Password) })
-	return new(v.userOf(user)), err
+	err = a.r.change(ctx, "save user", name, fmt.Sprintf("%s, disabled: %t, new password: %t", described(user.Rights), user.Disabled, c.Password != ""),
+		func(ctx context.Context) error { return access.Save(ctx, a.r.Project, a.r.control, user, c.Password) })
+	return new(a.userOf(user)), err
 }

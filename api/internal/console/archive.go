@@ -7,12 +7,12 @@ func showArchive(r *request) error {
 	if err := r.bind(&page); err != nil {
 		return err
 	}
-	files, err := r.visit.Archive(r.ctx, &page)
+	files, err := r.user.Archive.List(r.ctx, &page)
 	if err != nil {
 		return err
 	}
 	var feeds []string
-	for _, feed := range r.visit.Feeds() {
+	for _, feed := range r.user.Feeds() {
 		if !feed.Dictionary {
 			feeds = append(feeds, feed.Name)
 		}
@@ -25,7 +25,7 @@ func showArchive(r *request) error {
 }
 
 func restoreMonths(r *request) error {
-	months, err := r.visit.Restore(r.ctx, r.word("feed"), service.Restoration{From: r.word("from"), To: r.word("to"), Hold: r.word("hold")})
+	months, err := r.user.Archive.Restore(r.ctx, r.word("feed"), service.Restoration{From: r.word("from"), To: r.word("to"), Hold: r.word("hold")})
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ func showAudit(r *request) error {
 	if err := r.bind(&q); err != nil {
 		return err
 	}
-	entries, err := r.visit.AuditTrail(r.ctx, &q)
+	entries, err := r.user.Health.AuditTrail(r.ctx, &q)
 	if err := r.tolerate(err); err != nil {
 		return err
 	}

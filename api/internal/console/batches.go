@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/service"
 	"github.com/decant-etl/decant/internal/store/control"
-	"github.com/decant-etl/decant/layers"
 )
 
 func showBatches(r *request) error {
@@ -15,7 +15,7 @@ func showBatches(r *request) error {
 	if err := r.bind(&q); err != nil {
 		return err
 	}
-	batches, err := r.visit.Batches(r.ctx, &q)
+	batches, err := r.user.Batches.List(r.ctx, &q)
 	if err := r.tolerate(err); err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ type batchView struct {
 func (v batchView) Away() int64 { return v.Duplicate + v.Filtered + v.Rejected }
 
 func showBatch(r *request) error {
-	b, err := r.visit.Batch(r.ctx, r.id())
+	b, err := r.user.Batches.Get(r.ctx, r.id())
 	if err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func showBatch(r *request) error {
 	view := batchView{BatchDetail: b, AwayLink: away(""), Links: links, Fates: []fate{
 		{Name: "loaded", Tone: good, Rows: b.Loaded, Link: links["loaded"]}, {Name: "unchanged", Tone: quiet, Rows: b.Unchanged, Link: links["unchanged"]},
 		{Name: "duplicate", Tone: quiet, Rows: b.Duplicate, Link: away("duplicate")}, {Name: "filtered", Tone: quiet, Rows: b.Filtered, Link: away("filtered")},
-		{Name: "rejected", Tone: bad, Rows: b.Rejected, Link: away(layers.Rejected)},
+		{Name: "rejected", Tone: bad, Rows: b.Rejected, Link: away(feedtable.Rejected)},
 	}}
 	// The boxes that these numbers lead to are in the template.
 	const pitch, middle, widest = 60, 26, 40.0
@@ -87,8 +87,8 @@ func showBatch(r *request) error {
 func (r *request) fateLinks(b *service.BatchDetail) map[string]string {
 	links := map[string]string{}
 	kept := slices.Contains([]control.Status{control.Published, control.Held, control.Undone}, control.Status(b.Status))
-	for name, rows := range map[layers.Fate]int64{
-		layers.Read: b.Read, layers.Loaded: b.Loaded, layers.Unchanged: b.Unchanged, layers.Repaired: b.Repaired, layers.Replaced: b.Updated, layers.Deleted: b.Deleted,
+	for name, rows := range map[feedtable.Fate]int64{
+		feedtable.Read: b.Read, feedtable.Loaded: b.Loaded, feedtable.Unchanged: b.Unchanged, feedtable.Repaired: b.Repaired, feedtable.Replaced: b.Updated, feedtable.Deleted: b.Deleted,
 	} {
 		if kept && rows > 0 && r.may(access.Operator) {
 			links[string(name)] = address(r.here+"/rows", "fate", string(name))
@@ -105,10 +105,10 @@ func problemsOf(files []service.BatchFile) (problems []control.ProblemCount) {
 	return problems
 }
 
-func undoBatch(r *request) error { return r.made(r.visit.Undo(r.ctx, r.id(), r.typed("input"))) }
+func undoBatch(r *request) error { return r.made(r.user.Batches.Undo(r.ctx, r.id(), r.typed("input"))) }
 
 func releaseBatch(r *request) error {
-	return r.made(r.visit.Release(r.ctx, r.id(), r.form.Has("replace")))
+	return r.made(r.user.Batches.Release(r.ctx, r.id(), r.form.Has("replace")))
 }
 
-func discardBatch(r *request) error { return r.made(r.visit.Discard(r.ctx, r.id())) }
+func discardBatch(r *request) error { return r.made(r.user.Batches.Discard(r.ctx, r.id())) }

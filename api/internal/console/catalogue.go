@@ -8,19 +8,19 @@ import (
 )
 
 func showCatalogue(r *request) error {
-	all, err := r.visit.Catalogue()
+	all, err := r.user.KPIs.Catalogue()
 	if err != nil {
 		return err
 	} else if !r.query.Has("format") {
 		return r.show("catalogue", all)
-	} else if err := r.visit.Audit(r.ctx, "export catalogue", "", ""); err != nil {
+	} else if err := r.user.Audit(r.ctx, "export catalogue", "", ""); err != nil {
 		return err
 	}
 	return sendJSON(r, "catalogue", all)
 }
 
 func showCatalogueFeed(r *request) error {
-	all, err := r.visit.Catalogue()
+	all, err := r.user.KPIs.Catalogue()
 	if err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func showCatalogueFeed(r *request) error {
 }
 
 func showCatalogueKPI(r *request) error {
-	all, err := r.visit.Catalogue()
+	all, err := r.user.KPIs.Catalogue()
 	if err != nil {
 		return err
 	}

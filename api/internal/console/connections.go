@@ -9,7 +9,7 @@ import (
 )
 
 func showConnections(r *request) error {
-	connections, err := r.visit.Connections(r.ctx, &service.Page{Limit: service.MaxLimit})
+	connections, err := r.user.Health.Connections(r.ctx, &service.Page{Limit: service.MaxLimit})
 	if err != nil {
 		return err
 	}
@@ -18,7 +18,7 @@ func showConnections(r *request) error {
 
 func testConnection(r *request) error {
 	name := r.word("connection")
-	trial, err := r.visit.TestConnection(r.ctx, name)
+	trial, err := r.user.Health.TestConnection(r.ctx, name)
 	if err != nil {
 		return err
 	}
@@ -31,10 +31,10 @@ func testConnection(r *request) error {
 }
 
 func addConnection(r *request) error {
-	file, err := r.visit.File(project.File)
+	file, err := r.user.Files.Get(project.File)
 	if err != nil {
 		return err
-	} else if slices.Contains(r.visit.Project.ConnectionNames(), r.word("name")) {
+	} else if slices.Contains(r.user.Project.ConnectionNames(), r.word("name")) {
 		return project.UsageError(r.t("There is a connection %v already.", r.word("name")))
 	}
 	text, err := draft.Set(file.Text, r.word("url"), "connections", r.word("name"), "url")

@@ -1,4 +1,4 @@
-// Package console is Decant in a browser. It renders pages on the server, and does all else through the desk.
+// Package console is Decant in a browser. It renders pages on the server, and does all else through the service.
 package console
 
 import (
@@ -32,14 +32,14 @@ type page struct {
 type actions map[string]handler
 
 type console struct {
-	desk    *service.Desk
+	service *service.Service
 	forms   *upload.Gate
 	origins http.CrossOriginProtection
 }
 
 // Mount adds the console's routes. The API's description is for its reference page.
-func Mount(router *gin.Engine, d *service.Desk, api *huma.OpenAPI) {
-	s := &console{desk: d, forms: upload.NewGate(maxTypedForm, formTimeout)}
+func Mount(router *gin.Engine, d *service.Service, api *huma.OpenAPI) {
+	s := &console{service: d, forms: upload.NewGate(maxTypedForm, formTimeout)}
 	group := router.Group("/", secure)
 	group.GET("/console.css", s.open(asset("console.css")))
 	group.GET(loginPath, s.open(showLogin))

@@ -11,7 +11,7 @@ import (
 )
 
 func showDictionaries(r *request) error {
-	all, err := r.visit.Dictionaries(r.ctx, &service.Page{Limit: service.MaxLimit})
+	all, err := r.user.Dictionaries.List(r.ctx, &service.Page{Limit: service.MaxLimit})
 	if err != nil {
 		return err
 	}
@@ -20,11 +20,13 @@ func showDictionaries(r *request) error {
 
 func showDictionary(r *request) error {
 	name := r.gin.Param("name")
-	rows, err := r.rows(name, func(q *service.RowQuery, w export.Writer) (*string, error) { return r.visit.Entries(r.ctx, name, q, w) })
+	rows, err := r.rows(name, func(q *service.RowQuery, w export.Writer) (*string, error) {
+		return r.user.Dictionaries.Entries(r.ctx, name, q, w)
+	})
 	if err != nil || rows == nil {
 		return err
 	}
-	all, err := r.visit.Dictionaries(r.ctx, &service.Page{Limit: service.MaxLimit})
+	all, err := r.user.Dictionaries.List(r.ctx, &service.Page{Limit: service.MaxLimit})
 	if err != nil {
 		return err
 	}
@@ -33,7 +35,7 @@ func showDictionary(r *request) error {
 		return service.NotFound(r.t("There is no such page"))
 	}
 	d := all.Data[at]
-	feed, err := r.visit.Project.Feed(name)
+	feed, err := r.user.Project.Feed(name)
 	if err != nil {
 		return err
 	}
@@ -86,13 +88,13 @@ func (r *request) entryEdit(d *project.Feed) (edit service.EntryEdit, changes bo
 
 func editEntry(r *request) error {
 	edit := service.EntryEdit{Edit: r.word("edit")}
-	if d, err := r.visit.Project.Feed(r.gin.Param("name")); err == nil {
+	if d, err := r.user.Project.Feed(r.gin.Param("name")); err == nil {
 		var changes bool
 		if edit, changes = r.entryEdit(d); !changes {
 			return r.made(&service.List[service.Batch]{}, nil)
 		}
 	}
-	made, err := r.visit.EditEntry(r.ctx, r.gin.Param("name"), edit)
+	made, err := r.user.Dictionaries.EditEntry(r.ctx, r.gin.Param("name"), edit)
 	if err == nil {
 		clear(r.query)
 	}
@@ -105,7 +107,7 @@ func showRevisions(r *request) error {
 		return err
 	}
 	q.Name = r.gin.Param("name")
-	revisions, err := r.visit.Revisions(r.ctx, &q)
+	revisions, err := r.user.Dictionaries.Revisions(r.ctx, &q)
 	if err != nil {
 		return err
 	}

@@ -21,14 +21,14 @@ var stepKinds = []string{"load", "kpi_test", "check", "conform", "wait_file", "w
 
 // fileOf is the path of a definition's file, or of the one that it would get.
 func (r *request) fileOf(folder, name string) string {
-	if short := folder + "/" + name + ".yml"; slices.Contains(r.visit.Project.Files(), short) {
+	if short := folder + "/" + name + ".yml"; slices.Contains(r.user.Project.Files(), short) {
 		return short
 	}
 	return folder + "/" + name + ".yaml"
 }
 
 func showFiles(r *request) error {
-	files, err := r.visit.Files(r.ctx, &service.Page{Limit: service.MaxLimit})
+	files, err := r.user.Files.List(r.ctx, &service.Page{Limit: service.MaxLimit})
 	if err != nil {
 		return err
 	} else if r.query.Has("name") {
@@ -68,7 +68,7 @@ func showEditor(r *request) error { return r.edit(editorView{}) }
 func (r *request) edit(view editorView) error {
 	view.Path, view.StepKinds = r.query.Get("path"), stepKinds
 	view.Folder = path.Dir(view.Path)
-	file, err := r.visit.File(view.Path)
+	file, err := r.user.Files.Get(view.Path)
 	if _, absent := errors.AsType[service.NotFound](err); absent {
 		file = &service.File{}
 	} else if err != nil {
@@ -76,7 +76,7 @@ func (r *request) edit(view editorView) error {
 	} else {
 		view.Exists = true
 	}
-	versions, err := r.visit.FileVersions(r.ctx, &service.FileQuery{Path: view.Path, Page: service.Page{Limit: pageSize}})
+	versions, err := r.user.Files.Versions(r.ctx, &service.FileQuery{Path: view.Path, Page: service.Page{Limit: pageSize}})
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (r *request) edit(view editorView) error {
 	r.preset("version", file.Version)
 	if view.Folder == "jobs" {
 		// A text that is not valid has no graph, and checking or saving it says why.
-		if steps, names, err := r.visit.DraftSteps(view.Path, r.typed("text")); err == nil {
+		if steps, names, err := r.user.Files.DraftSteps(view.Path, r.typed("text")); err == nil {
 			view.Graph, view.Steps = r.stepGraph(steps), names
 		}
 	}
@@ -105,7 +105,7 @@ func (r *request) warn(warnings []string) {
 }
 
 func checkFile(r *request) error {
-	file, err := r.visit.SaveFile(r.ctx, r.query.Get("path"), service.FileChange{Text: new(r.typed("text")), DryRun: true})
+	file, err := r.user.Files.Save(r.ctx, r.query.Get("path"), service.FileChange{Text: new(r.typed("text")), DryRun: true})
 	if err != nil {
 		return err
 	}
@@ -129,7 +129,7 @@ func applyMatching(r *request) error {
 
 func (r *request) sample(matching service.Matching) error {
 	return r.upload(func(name string, content io.Reader) error {
-		sample, err := r.visit.TrySample(r.ctx, r.query.Get("path"), r.typed("text"), service.Upload{Name: name, Encoding: r.word("encoding"), Content: content}, matching)
+		sample, err := r.user.Files.TrySample(r.ctx, r.query.Get("path"), r.typed("text"), service.Upload{Name: name, Encoding: r.word("encoding"), Content: content}, matching)
 		if sample == nil {
 			return err
 		} else if err != nil {
@@ -177,11 +177,11 @@ func removeFile(r *request) error {
 }
 
 func (r *request) save(file string, change service.FileChange, then string) error {
-	saved, err := r.visit.SaveFile(r.ctx, file, change)
+	saved, err := r.user.Files.Save(r.ctx, file, change)
 	if err != nil {
 		return err
 	}
-	r.visit.AwaitReload(r.ctx, reloadPatience)
+	r.user.Files.AwaitReload(r.ctx, reloadPatience)
 	n := notice{Tone: good, Text: r.t("%v is saved.", file)}
 	if change.Text == nil {
 		n.Text = r.t("%v is removed.", file)

@@ -9,7 +9,7 @@ import (
 )
 
 func showJobs(r *request) error {
-	jobs, err := r.visit.Jobs(r.ctx, &service.Page{Limit: service.MaxLimit})
+	jobs, err := r.user.Jobs.List(r.ctx, &service.Page{Limit: service.MaxLimit})
 	if err != nil {
 		return err
 	}
@@ -33,18 +33,18 @@ func showJob(r *request) error {
 		return err
 	}
 	q.Name = r.gin.Param("name")
-	runs, err := r.visit.Runs(r.ctx, &q)
+	runs, err := r.user.Jobs.Runs(r.ctx, &q)
 	if err != nil {
 		return err
 	}
-	jobs, err := r.visit.Jobs(r.ctx, &service.Page{Limit: service.MaxLimit})
+	jobs, err := r.user.Jobs.List(r.ctx, &service.Page{Limit: service.MaxLimit})
 	if err != nil {
 		return err
 	}
 	job := jobs.Data[slices.IndexFunc(jobs.Data, func(job service.Job) bool { return job.Name == q.Name })] // its runs were just given
 	steps := job.Steps
 	if job.LastRun != nil && job.LastRun.EndedAt == nil {
-		run, err := r.visit.JobRun(r.ctx, job.LastRun.ID)
+		run, err := r.user.Jobs.Run(r.ctx, job.LastRun.ID)
 		if err != nil {
 			return err
 		} else if len(run.Steps) > 0 {
@@ -86,11 +86,11 @@ func timeline(run *service.Run) []span {
 }
 
 func showRun(r *request) error {
-	run, err := r.visit.JobRun(r.ctx, r.id())
+	run, err := r.user.Jobs.Run(r.ctx, r.id())
 	if err != nil {
 		return err
 	}
-	log, err := r.visit.Log(r.ctx, &service.Numbered{ID: run.ID, Page: service.Page{Cursor: r.query.Get("cursor")}})
+	log, err := r.user.Jobs.Log(r.ctx, &service.Numbered{ID: run.ID, Page: service.Page{Cursor: r.query.Get("cursor")}})
 	if err != nil {
 		return err
 	}
@@ -110,12 +110,12 @@ func (r *request) follow(run *service.Run, err error) error {
 	return r.redirect(fmt.Sprint("/runs/", run.ID))
 }
 
-func startJob(r *request) error  { return r.follow(r.visit.StartJob(r.ctx, r.gin.Param("name"))) }
-func resumeRun(r *request) error { return r.follow(r.visit.Resume(r.ctx, r.id())) }
-func cancelRun(r *request) error { return r.follow(r.visit.Cancel(r.ctx, r.id())) }
+func startJob(r *request) error  { return r.follow(r.user.Jobs.Start(r.ctx, r.gin.Param("name"))) }
+func resumeRun(r *request) error { return r.follow(r.user.Jobs.Resume(r.ctx, r.id())) }
+func cancelRun(r *request) error { return r.follow(r.user.Jobs.Cancel(r.ctx, r.id())) }
 
 func pauseJob(r *request) error {
-	if err := r.visit.Pause(r.ctx, r.gin.Param("name"), r.form.Has("paused")); err != nil {
+	if err := r.user.Jobs.Pause(r.ctx, r.gin.Param("name"), r.form.Has("paused")); err != nil {
 		return err
 	}
 	return r.redirect(r.self())

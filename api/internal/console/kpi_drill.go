@@ -25,7 +25,7 @@ func newDrill(r *request, view *kpiView) (*drill, error) {
 	if q.Rollup == "" {
 		return d, nil
 	}
-	tree, err := r.visit.Ask(r.ctx, &service.KPIQuery{Name: q.Name, Measures: q.Measures[:min(1, len(q.Measures))], Rollup: q.Rollup})
+	tree, err := r.user.KPIs.Ask(r.ctx, &service.KPIQuery{Name: q.Name, Measures: q.Measures[:min(1, len(q.Measures))], Rollup: q.Rollup})
 	if err != nil {
 		return nil, err
 	}

@@ -21,7 +21,7 @@ const (
 var periods = []string{"today", "yesterday", "last_7_days", "last_30_days", "this_month", "last_month", "last_3_months", "last_12_months", "this_quarter", "this_year", "last_year"}
 
 func showKPIs(r *request) error {
-	kpis, err := r.visit.KPIs(r.ctx, &service.Page{Limit: service.MaxLimit})
+	kpis, err := r.user.KPIs.List(r.ctx, &service.Page{Limit: service.MaxLimit})
 	if err != nil {
 		return err
 	}
@@ -54,17 +54,17 @@ type total struct {
 
 func showKPI(r *request) error {
 	name := r.gin.Param("name")
-	tests, err := r.visit.KPITests(r.ctx, &service.Named{Name: name})
+	tests, err := r.user.KPIs.Tests(r.ctx, &service.Named{Name: name})
 	if err != nil {
 		return err
 	}
-	kpis, err := r.visit.KPIs(r.ctx, &service.Page{Limit: service.MaxLimit})
+	kpis, err := r.user.KPIs.List(r.ctx, &service.Page{Limit: service.MaxLimit})
 	if err != nil {
 		return err
 	}
 	view := kpiView{Grains: project.Grains, Periods: periods, Results: tests.Data}
 	view.KPI = kpis.Data[slices.IndexFunc(kpis.Data, func(k service.KPI) bool { return k.Name == name })] // its tests were just given
-	if view.definition, err = r.visit.Project.KPI(name); err != nil {
+	if view.definition, err = r.user.Project.KPI(name); err != nil {
 		return err
 	}
 	view.fillDefaults(r)
@@ -73,7 +73,7 @@ func showKPI(r *request) error {
 	}
 	view.question.Name, view.question.Limit = name, kpiRows
 	if view.question.Whole() {
-		answer, err := r.visit.Ask(r.ctx, &view.question)
+		answer, err := r.user.KPIs.Ask(r.ctx, &view.question)
 		if err != nil {
 			return err
 		}
@@ -107,7 +107,7 @@ func (v *kpiView) fillDefaults(r *request) {
 }
 
 func (v *kpiView) ask(r *request) (err error) {
-	page, err := r.visit.Ask(r.ctx, &v.question)
+	page, err := r.user.KPIs.Ask(r.ctx, &v.question)
 	if err != nil {
 		return err
 	}
@@ -118,7 +118,7 @@ func (v *kpiView) ask(r *request) (err error) {
 	v.Answer, v.Crumbs, v.Table = page, drill.crumbs(), v.tabulate(r, &page.Table, drill)
 	q := v.question
 	q.Page = service.Page{}
-	whole, err := r.visit.Ask(r.ctx, &q)
+	whole, err := r.user.KPIs.Ask(r.ctx, &q)
 	if err != nil {
 		return err
 	}
@@ -129,7 +129,7 @@ func (v *kpiView) ask(r *request) (err error) {
 	if q.Depth > 1 {
 		sum.Rollup, sum.Depth = q.Rollup, q.Depth-1
 	}
-	totals, err := r.visit.Ask(r.ctx, &sum)
+	totals, err := r.user.KPIs.Ask(r.ctx, &sum)
 	if err != nil || len(totals.Rows) != 1 {
 		return err
 	}

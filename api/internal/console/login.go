@@ -19,7 +19,7 @@ func (s *console) logIn(r *request) error {
 }
 
 func (s *console) startSession(r *request) error {
-	secret, err := s.desk.LogIn(r.ctx, r.word("name"), r.PostForm.Get("password"), r.gin.ClientIP())
+	secret, err := s.service.LogIn(r.ctx, r.word("name"), r.PostForm.Get("password"), r.gin.ClientIP())
 	if err != nil {
 		r.report(r.reworded(err))
 		return showLogin(r)
@@ -53,7 +53,7 @@ func (r *request) reworded(err error) error {
 }
 
 func logOut(r *request) error {
-	if err := r.visit.LogOut(r.ctx, r.secret); err != nil {
+	if err := r.user.Users.LogOut(r.ctx, r.secret); err != nil {
 		return err
 	}
 	r.setCookie(sessionCookie, "", -time.Second)
@@ -63,7 +63,7 @@ func logOut(r *request) error {
 func changePassword(r *request) error {
 	if r.PostForm.Get("password") != r.PostForm.Get("again") {
 		return project.UsageError(r.t("The two new passwords differ."))
-	} else if err := r.visit.ChangePassword(r.ctx, r.PostForm.Get("old"), r.PostForm.Get("password")); err != nil {
+	} else if err := r.user.Users.ChangePassword(r.ctx, r.PostForm.Get("old"), r.PostForm.Get("password")); err != nil {
 		return r.reworded(err)
 	}
 	return r.leave(loginPath, notice{Tone: good, Text: r.t("Your password is changed. Log in with the new one.")})

@@ -18,9 +18,9 @@ type section struct {
 	Entries []entry
 }
 
-// may and mayAll only decide what is offered. The desk decides what is allowed.
-func (r *request) may(role string) bool    { return r.visit.Who.Has(role) }
-func (r *request) mayAll(role string) bool { return r.may(role) && !r.visit.Who.Limited() }
+// may and mayAll only decide what is offered. The service decides what is allowed.
+func (r *request) may(role string) bool    { return r.user.Who.Has(role) }
+func (r *request) mayAll(role string) bool { return r.may(role) && !r.user.Who.Limited() }
 
 func (r *request) menu() []section {
 	top, _, _ := strings.Cut(r.here[1:], "/")

@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/service"
-	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/layers/rejects"
 )
 
 // rejectGroup is the rejects of one feed, under that feed's columns.
@@ -34,7 +35,7 @@ type rejectCell struct {
 }
 
 // Raw is a malformed row's whole text.
-func (row rejectRow) Raw() string { return row.Values[layers.RawValue] }
+func (row rejectRow) Raw() string { return row.Values[feedtable.RawValue] }
 
 // File is the source without its folders.
 func (row rejectRow) File() string { return path.Base(row.Source) }
@@ -57,7 +58,7 @@ func rowOf(feed *project.Feed, reject service.Reject) rejectRow {
 }
 
 // blamed lists the columns that a problem is about. That of a rule or of the filter names none itself.
-func blamed(feed *project.Feed, class string, problem layers.Problem) []string {
+func blamed(feed *project.Feed, class string, problem rejects.Problem) []string {
 	if at := slices.IndexFunc(feed.Rules, func(rule *project.Rule) bool { return rule.Name == problem.Rule }); at >= 0 && problem.Column == "" {
 		return feed.Rules[at].Needs()
 	} else if class == "filtered" {
@@ -68,7 +69,7 @@ func blamed(feed *project.Feed, class string, problem layers.Problem) []string {
 
 func (r *request) groupRejects(rejects []service.Reject) (groups []*rejectGroup) {
 	for _, reject := range rejects {
-		feed, _ := r.visit.Project.Feed(reject.Feed) // the desk has just searched it
+		feed, _ := r.user.Project.Feed(reject.Feed) // the service has just searched it
 		if len(groups) == 0 || groups[len(groups)-1].Feed != feed.Name {
 			groups = append(groups, &rejectGroup{Feed: feed.Name, Columns: feed.Columns})
 		}
@@ -87,7 +88,7 @@ func (r *request) reject() (*rejectRow, error) {
 		return nil, err
 	}
 	q.Feed, q.ID, q.State = r.gin.Param("feed"), r.gin.Param("id"), "all"
-	found, err := r.visit.Rejects(r.ctx, &q)
+	found, err := r.user.Rejects.List(r.ctx, &q)
 	if err != nil {
 		return nil, err
 	} else if len(found.Data) == 0 {
@@ -105,11 +106,11 @@ func showReject(r *request) error {
 		r.preset("cell."+cell.Name, cell.Text)
 	}
 	r.preset("version", fmt.Sprint(row.Version))
-	history, err := r.visit.Rejects(r.ctx, &service.RejectQuery{Feed: row.Feed, ID: row.ID, State: "history"})
+	history, err := r.user.Rejects.List(r.ctx, &service.RejectQuery{Feed: row.Feed, ID: row.ID, State: "history"})
 	if err != nil {
 		return err
 	}
-	feed, err := r.visit.Project.Feed(row.Feed)
+	feed, err := r.user.Project.Feed(row.Feed)
 	if err != nil {
 		return err
 	}
@@ -136,12 +137,12 @@ func fixReject(r *request) error {
 			cells[cell.Name] = r.typed(name)
 		}
 	}
-	return r.made(r.visit.Fix(r.ctx, row.Feed, row.ID, uint32(version), cells))
+	return r.made(r.user.Rejects.Fix(r.ctx, row.Feed, row.ID, uint32(version), cells))
 }
 
 var plainLineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 func dismissReject(r *request) error {
 	dismissal := service.Dismissal{Replay: service.Replay{IDs: []string{r.gin.Param("id")}}, Note: r.word("note")}
-	return r.made(r.visit.Dismiss(r.ctx, r.gin.Param("feed"), dismissal))
+	return r.made(r.user.Rejects.Dismiss(r.ctx, r.gin.Param("feed"), dismissal))
 }

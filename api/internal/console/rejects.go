@@ -13,7 +13,7 @@ import (
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/service"
-	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/layers/rejects"
 )
 
 const commonProblems = 6
@@ -25,7 +25,7 @@ type rejectsView struct {
 	PurgedBefore   *time.Time
 	// Total counts all that the search finds, and Problems has the commonest, each summed over the days.
 	Total    int64
-	Problems []layers.RejectTally
+	Problems []rejects.RejectTally
 	// Sole is the feed that the page is about, if there is just one, and Worksheet leads to its rejects as a workbook.
 	Sole, Worksheet string
 }
@@ -36,12 +36,12 @@ func showRejects(r *request) error {
 		return err
 	} else if q.Whole() {
 		return reply.Table(r.gin.Writer, r.Request, "rejects", q.Format, func(w export.Writer) error {
-			_, err := r.visit.ExportRejects(r.ctx, &q, w)
+			_, err := r.user.Rejects.Export(r.ctx, &q, w)
 			return err
 		})
 	}
 	view := rejectsView{Feeds: r.feedNames()}
-	for _, feed := range r.visit.Feeds() {
+	for _, feed := range r.user.Feeds() {
 		for _, field := range feed.Fields {
 			if (q.Feed == feed.Name || q.Feed == "" && !feed.Dictionary) && !slices.Contains(view.Columns, field.Name) {
 				view.Columns = append(view.Columns, field.Name)
@@ -60,7 +60,7 @@ func showRejects(r *request) error {
 }
 
 func (v *rejectsView) search(r *request, q service.RejectQuery) error {
-	found, err := r.visit.Rejects(r.ctx, &q)
+	found, err := r.user.Rejects.List(r.ctx, &q)
 	if err != nil {
 		return err
 	}
@@ -69,20 +69,20 @@ func (v *rejectsView) search(r *request, q service.RejectQuery) error {
 		group.Selectable = r.may(access.Operator)
 	}
 	q.Page, q.Unmask = service.Page{Limit: service.MaxLimit}, false
-	summary, err := r.visit.Summary(r.ctx, &service.SummaryQuery{RejectQuery: q, Day: "load"})
+	summary, err := r.user.Rejects.Summary(r.ctx, &service.SummaryQuery{RejectQuery: q, Day: "load"})
 	if err != nil {
 		return err
 	}
-	rows := map[layers.RejectTally]int64{}
+	rows := map[rejects.RejectTally]int64{}
 	for _, tally := range summary.Data {
-		rows[layers.RejectTally{Class: tally.Class, Rule: tally.Rule}] += tally.Rows
+		rows[rejects.RejectTally{Class: tally.Class, Rule: tally.Rule}] += tally.Rows
 		v.Total += tally.First
 	}
 	for problem, sum := range rows {
 		problem.Rows = sum
 		v.Problems = append(v.Problems, problem)
 	}
-	slices.SortFunc(v.Problems, func(a, b layers.RejectTally) int {
+	slices.SortFunc(v.Problems, func(a, b rejects.RejectTally) int {
 		return cmp.Or(cmp.Compare(b.Rows, a.Rows), strings.Compare(a.Class+a.Rule, b.Class+b.Rule))
 	})
 	v.Problems = v.Problems[:min(len(v.Problems), commonProblems)]
@@ -95,7 +95,7 @@ func downloadWorksheet(r *request) error {
 		return err
 	}
 	return reply.File(r.gin.Writer, r.Request, q.Feed+"-worksheet", cmp.Or(q.Format, "xlsx"), func(out io.Writer) error {
-		return r.visit.Worksheet(r.ctx, &q, out)
+		return r.user.Rejects.Worksheet(r.ctx, &q, out)
 	})
 }
 
@@ -122,22 +122,22 @@ func (r *request) onPicked(do func(feed string, picked service.Replay) (*service
 
 func replayRejects(r *request) error {
 	return r.onPicked(func(feed string, picked service.Replay) (*service.List[service.Batch], error) {
-		return r.visit.Replay(r.ctx, feed, picked)
+		return r.user.Rejects.Replay(r.ctx, feed, picked)
 	})
 }
 
 func dismissRejects(r *request) error {
 	return r.onPicked(func(feed string, picked service.Replay) (*service.List[service.Batch], error) {
-		return r.visit.Dismiss(r.ctx, feed, service.Dismissal{Replay: picked, Note: r.word("note")})
+		return r.user.Rejects.Dismiss(r.ctx, feed, service.Dismissal{Replay: picked, Note: r.word("note")})
 	})
 }
 
 func replayFeed(r *request) error {
-	return r.made(r.visit.Replay(r.ctx, r.word("feed"), service.Replay{}))
+	return r.made(r.user.Rejects.Replay(r.ctx, r.word("feed"), service.Replay{}))
 }
 
 func replayWorksheet(r *request) error {
 	return r.upload(func(name string, content io.Reader) error {
-		return r.made(r.visit.ReplayFile(r.ctx, r.word("feed"), export.FormatOf(name), content))
+		return r.made(r.user.Rejects.ReplayFile(r.ctx, r.word("feed"), export.FormatOf(name), content))
 	})
 }

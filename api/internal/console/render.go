@@ -62,8 +62,8 @@ func (r *request) functions() template.FuncMap {
 		"address": address, "link": r.link, "without": r.without, "action": r.action, "self": r.self,
 		"typed": r.typed, "ticks": r.ticks, "ticked": ticked, "names": choices(strings.Clone), "terms": choices(r.term),
 		"token": r.formToken, "assets": assetDigest, "menu": r.menu, "may": r.may, "mayAll": r.mayAll,
-		"visit": func() *service.Visit { return r.visit }, "notices": func() []notice { return r.notices },
-		"now": func() *time.Time { return new(time.Now().In(r.visit.Project.Zone)) },
+		"user": func() *service.Request { return r.user }, "notices": func() []notice { return r.notices },
+		"now": func() *time.Time { return new(time.Now().In(r.user.Project.Zone)) },
 	}
 }
 

@@ -26,8 +26,8 @@ const pageSize = 50
 type request struct {
 	*http.Request
 	*language
-	// visit is nil until somebody has logged in, and secret is then that of the session.
-	visit  *service.Visit
+	// admitted is nil until somebody has logged in, and secret is then that of the session.
+	user   *service.Request
 	secret string
 
 	gin *gin.Context
@@ -102,7 +102,7 @@ func (r *request) number(name string) (int, error) {
 
 type pagedQuery interface{ Paging() *service.Page }
 
-// bind fills one of the desk's queries from the address.
+// bind fills one of the service's queries from the address.
 func (r *request) bind(q pagedQuery) error {
 	if err := binding.MapFormWithTag(q, r.query, "query"); err != nil {
 		return project.UsageError(r.t("This address has a value that cannot be read: %v", err))
@@ -115,7 +115,7 @@ func (r *request) bind(q pagedQuery) error {
 }
 
 func (r *request) feedNames() (names []string) {
-	for _, feed := range r.visit.Feeds() {
+	for _, feed := range r.user.Feeds() {
 		names = append(names, feed.Name)
 	}
 	return names

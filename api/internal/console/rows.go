@@ -6,8 +6,8 @@ import (
 
 	"github.com/decant-etl/decant/api/internal/reply"
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/service"
-	"github.com/decant-etl/decant/layers"
 )
 
 // rowsView is a page of published rows.
@@ -40,15 +40,15 @@ func showBatchRows(r *request) error {
 		return err
 	}
 	rows, err := r.rows(fmt.Sprint("batch-", r.id()), func(_ *service.RowQuery, w export.Writer) (*string, error) {
-		return r.visit.BatchRows(r.ctx, r.id(), &asked, w)
+		return r.user.Batches.Rows(r.ctx, r.id(), &asked, w)
 	})
 	if err != nil || rows == nil {
 		return err
 	}
 	var groups []*rejectGroup
-	fate := cmp.Or(layers.Fate(asked.Fate), layers.Loaded)
-	if fate == layers.Read || fate == layers.Repaired {
-		found, err := r.visit.Rejects(r.ctx, &service.RejectQuery{Batch: r.id(), Repaired: fate == layers.Repaired, State: "all", Page: service.Page{Limit: pageSize}})
+	fate := cmp.Or(feedtable.Fate(asked.Fate), feedtable.Loaded)
+	if fate == feedtable.Read || fate == feedtable.Repaired {
+		found, err := r.user.Rejects.List(r.ctx, &service.RejectQuery{Batch: r.id(), Repaired: fate == feedtable.Repaired, State: "all", Page: service.Page{Limit: pageSize}})
 		if err != nil {
 			return err
 		}

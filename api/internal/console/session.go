@@ -69,14 +69,14 @@ func (s *console) admit(r *request) error {
 	if r.secret = r.cookie(sessionCookie); r.secret == "" {
 		return access.ErrNoSession
 	}
-	who, err := s.desk.Session(r.ctx, r.secret)
+	who, err := s.service.Session(r.ctx, r.secret)
 	if err != nil {
 		return err
 	}
 	who.Address = r.gin.ClientIP()
 	r.gin.Set(reply.IdentityKey, who)
 	for deadline := time.Now().Add(reloadPatience); ; time.Sleep(50 * time.Millisecond) {
-		if r.visit, err = s.desk.Admit(who); !errors.Is(err, service.ErrStarting) || time.Now().After(deadline) {
+		if r.user, err = s.service.Admit(who); !errors.Is(err, service.ErrStarting) || time.Now().After(deadline) {
 			return err
 		}
 	}

@@ -5,9 +5,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/service"
-	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/layers/rejects"
 )
 
 const trendDays = 30
@@ -44,7 +45,7 @@ func showToday(r *request) (err error) {
 	if !r.may(access.Operator) {
 		return r.redirect(r.menu()[0].Entries[0].Path)
 	}
-	findings, err := r.visit.Status(r.ctx, &service.Page{Limit: service.MaxLimit})
+	findings, err := r.user.Health.Status(r.ctx, &service.Page{Limit: service.MaxLimit})
 	if err != nil {
 		return err
 	}
@@ -73,7 +74,7 @@ func showToday(r *request) (err error) {
 
 func (v *todayView) complete(r *request) error {
 	for i, feed := range v.Feeds {
-		last, err := r.visit.Batches(r.ctx, &service.BatchQuery{Feed: feed.Feed, Status: "published", Page: service.Page{Limit: 1}})
+		last, err := r.user.Batches.List(r.ctx, &service.BatchQuery{Feed: feed.Feed, Status: "published", Page: service.Page{Limit: 1}})
 		if err != nil {
 			return err
 		} else if len(last.Data) > 0 {
@@ -81,31 +82,31 @@ func (v *todayView) complete(r *request) error {
 		}
 	}
 	if r.mayAll(access.Operator) {
-		jobs, err := r.visit.Jobs(r.ctx, &service.Page{})
+		jobs, err := r.user.Jobs.List(r.ctx, &service.Page{})
 		if err != nil {
 			return err
 		}
 		v.Jobs = jobs.Data
 	}
-	days, today := make([]string, trendDays), time.Now().In(r.visit.Project.Zone)
+	days, today := make([]string, trendDays), time.Now().In(r.user.Project.Zone)
 	for i := range days {
 		days[i] = today.AddDate(0, 0, i+1-trendDays).Format(time.DateOnly)
 	}
-	q := &service.SummaryQuery{RejectQuery: service.RejectQuery{Class: layers.Rejected, State: "all", Page: service.Page{Limit: service.MaxLimit}}, Day: r.query.Get("day")}
+	q := &service.SummaryQuery{RejectQuery: service.RejectQuery{Class: feedtable.Rejected, State: "all", Page: service.Page{Limit: service.MaxLimit}}, Day: r.query.Get("day")}
 	if q.Day == "load" {
 		q.LoadedFrom = days[0]
 	} else {
 		q.From, q.To = days[0], days[trendDays-1]
 	}
 	v.RejectsLink = address("/rejects", "class", q.Class, "state", q.State, "from", q.From, "to", q.To, "loaded_from", q.LoadedFrom)
-	summary, err := r.visit.Summary(r.ctx, q)
+	summary, err := r.user.Rejects.Summary(r.ctx, q)
 	if err != nil {
 		return err
 	}
 	return v.drawTrend(r, days, summary.Data)
 }
 
-func (v *todayView) drawTrend(r *request, days []string, tallies []layers.RejectTally) (err error) {
+func (v *todayView) drawTrend(r *request, days []string, tallies []rejects.RejectTally) (err error) {
 	byClass := map[string][]float64{}
 	for _, tally := range tallies {
 		if at := slices.Index(days, tally.Day); at >= 0 {
@@ -129,4 +130,4 @@ func (v *todayView) drawTrend(r *request, days []string, tallies []layers.Reject
 	return err
 }
 
-func loadFeed(r *request) error { return r.made(r.visit.Run(r.ctx, r.word("feed"))) }
+func loadFeed(r *request) error { return r.made(r.user.Batches.Run(r.ctx, r.word("feed"))) }

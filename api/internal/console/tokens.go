@@ -16,19 +16,19 @@ type tokensView struct {
 
 // listTokens shows the visitor's own on the page "account", and else all that an admin looks after.
 func (r *request) listTokens(page string, issued *service.Token) error {
-	tokens, err := r.visit.Tokens(r.ctx, &service.Page{Limit: service.MaxLimit})
+	tokens, err := r.user.Tokens.List(r.ctx, &service.Page{Limit: service.MaxLimit})
 	if err != nil {
 		return err
 	}
 	r.preset("days", "365")
-	others := func(t service.Token) bool { return page == "account" && t.User != r.visit.Who.User }
+	others := func(t service.Token) bool { return page == "account" && t.User != r.user.Who.User }
 	return r.show(page, tokensView{slices.DeleteFunc(tokens.Data, others), r.grantable(), issued})
 }
 
 func showAccount(r *request) error { return r.listTokens("account", nil) }
 
 func showTokens(r *request) error {
-	if err := r.visit.Need(access.Admin); err != nil {
+	if err := r.user.Need(access.Admin); err != nil {
 		return err
 	}
 	return r.listTokens("tokens", nil)
@@ -36,7 +36,7 @@ func showTokens(r *request) error {
 
 func issueToken(r *request) error { return r.issue("tokens", "") }
 
-func issueOwnToken(r *request) error { return r.issue("account", r.visit.Who.User) }
+func issueOwnToken(r *request) error { return r.issue("account", r.user.Who.User) }
 
 func (r *request) issue(page, owner string) (err error) {
 	asked := service.TokenRequest{Name: r.word("name"), User: owner}
@@ -45,7 +45,7 @@ func (r *request) issue(page, owner string) (err error) {
 	} else if asked.Days, err = r.number("days"); err != nil {
 		return err
 	}
-	token, err := r.visit.IssueToken(r.ctx, asked)
+	token, err := r.user.Tokens.Issue(r.ctx, asked)
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func revokeToken(r *request) error {
 	id, err := r.number("id")
 	if err != nil {
 		return err
-	} else if err := r.visit.RevokeToken(r.ctx, int64(id)); err != nil {
+	} else if err := r.user.Tokens.Revoke(r.ctx, int64(id)); err != nil {
 		return err
 	}
 	return r.done(r.t("The token is revoked."))

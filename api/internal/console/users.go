@@ -10,7 +10,7 @@ import (
 
 // users lists them all, and finds the one of this name.
 func (r *request) users(name string) (all []service.User, named *service.User, err error) {
-	users, err := r.visit.Users(r.ctx, &service.Page{Limit: service.MaxLimit})
+	users, err := r.user.Users.List(r.ctx, &service.Page{Limit: service.MaxLimit})
 	if err != nil {
 		return nil, nil, err
 	} else if at := slices.IndexFunc(users.Data, func(u service.User) bool { return u.Name == name }); at >= 0 {
@@ -62,7 +62,7 @@ func saveUser(r *request) error {
 		Roles: append([]string{}, rights.Roles...), Feeds: append([]string{}, rights.Feeds...), Scope: rights.Scope, Unmask: &rights.Unmask,
 		Password: r.PostForm.Get("password"), Disabled: new(len(r.ticks("disabled")) > 0),
 	}
-	if _, err := r.visit.SaveUser(r.ctx, name, change); err != nil {
+	if _, err := r.user.Users.Save(r.ctx, name, change); err != nil {
 		return err
 	}
 	return r.leave(r.here, notice{Tone: good, Text: r.t("%v is saved.", name)})

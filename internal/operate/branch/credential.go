@@ -9,9 +9,9 @@ import (
 	"slices"
 
 	"github.com/decant-etl/decant/internal/operate/access"
+	"github.com/decant-etl/decant/internal/operate/branch/shipment"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
-	"github.com/decant-etl/decant/layers"
 )
 
 // Of is the branch whose token has these rights: a sender's, with that branch alone as its scope.
@@ -42,13 +42,13 @@ func (o Office) credentials(ctx context.Context, branch string) (valid []credent
 }
 
 // open reads a bundle's manifest, if the bundle is the branch's own and the branch may send that feed.
-func (o Office) open(ctx context.Context, branch, file string) (*layers.Shipment, *unpacker, error) {
+func (o Office) open(ctx context.Context, branch, file string) (*shipment.Shipment, *unpacker, error) {
 	valid, err := o.credentials(ctx, branch)
 	if err != nil {
 		return nil, nil, err
 	}
 	for _, c := range valid {
-		s := &layers.Shipment{}
+		s := &shipment.Shipment{}
 		content, err := openBundle(file, c.key, s)
 		switch {
 		case errors.Is(err, errForeign):

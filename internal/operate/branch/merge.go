@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/decant-etl/decant/ingest/dropfolder"
+	"github.com/decant-etl/decant/internal/operate/branch/shipment"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
-	"github.com/decant-etl/decant/layers"
 )
 
 // Intake is what one pass over the branches has done.
@@ -83,11 +83,11 @@ func (o Office) mergeFeed(ctx context.Context, branch string, bundles []label, i
 			stuck = append(stuck, bundle)
 			continue
 		}
-		batch, err := o.apply(ctx, branch, file)
+		batch, repeated, err := o.apply(ctx, branch, file)
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case errors.Is(err, layers.ErrRepeated), isRefusal(err) && bundle.before(states[bundle.feed].Snapshot.Received[branch].Series):
+		case repeated, isRefusal(err) && bundle.before(states[bundle.feed].Snapshot.Received[branch].Series):
 			in.Repeated++
 		case err != nil:
 			stuck = append(stuck, bundle)
@@ -116,15 +116,15 @@ func (o Office) mergeFeed(ctx context.Context, branch string, bundles []label, i
 	return nil
 }
 
-func (o Office) apply(ctx context.Context, branch, file string) (*control.Batch, error) {
+func (o Office) apply(ctx context.Context, branch, file string) (batch *control.Batch, repeated bool, err error) {
 	s, content, err := o.open(ctx, branch, file)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	defer func() { _ = content.Close() }()
 	feed, err := o.Project.Feed(s.Feed)
 	if err != nil || !slices.Contains(feed.Source.Branches, branch) {
-		return nil, fmt.Errorf("head office has no feed of that name with %s among its `source.branches`", branch)
+		return nil, false, fmt.Errorf("head office has no feed of that name with %s among its `source.branches`", branch)
 	}
-	return o.Loader.As("branch "+branch, func(string) {}).Receive(ctx, feed, s, content.eachChunk)
+	return shipment.Receive(ctx, o.Loader.Feeds.As("branch "+branch, func(string) {}), feed, s, content.eachChunk)
 }

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/operate/branch/shipment"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
-	"github.com/decant-etl/decant/layers"
 )
 
 // A bundle goes through these folders. Beside one in the outbox, a file counts the pieces that have arrived.
@@ -25,7 +25,7 @@ const (
 
 // Order says how to ship.
 type Order struct {
-	layers.ShipOrder
+	shipment.Request
 	// Feeds are those to pack, or none for all.
 	Feeds []*project.Feed
 	// Disk is a folder to use in place of head office's connection.
@@ -66,7 +66,7 @@ func (o Office) Ship(ctx context.Context, order Order) (parcels []Parcel, err er
 			if !o.Project.Ships(feed) || len(order.Feeds) > 0 && !slices.Contains(order.Feeds, feed) {
 				continue
 			}
-			if err := o.pack(ctx, feed, order.ShipOrder, key); err != nil {
+			if err := o.pack(ctx, feed, order.Request, key); err != nil {
 				failures = append(failures, fmt.Errorf("pack %s: %w", feed.Name, err))
 			}
 		}
@@ -79,14 +79,14 @@ func (o Office) Ship(ctx context.Context, order Order) (parcels []Parcel, err er
 }
 
 // pack calls no day complete while the feed has a batch that is held, or its last one failed.
-func (o Office) pack(ctx context.Context, feed *project.Feed, order layers.ShipOrder, key []byte) (err error) {
+func (o Office) pack(ctx context.Context, feed *project.Feed, order shipment.Request, key []byte) (err error) {
 	var incomplete error
 	if order.Through != "" {
 		if incomplete = o.unfinished(ctx, feed); incomplete != nil {
 			incomplete, order.Through = fmt.Errorf("%s is not called complete: %w", order.Through, incomplete), ""
 		}
 	}
-	err = o.Loader.Ship(ctx, feed, order, func(s *layers.Shipment, copyPart func(string, io.Writer) error) error {
+	err = shipment.Ship(ctx, o.Loader.Feeds, feed, order, func(s *shipment.Shipment, copyPart func(string, io.Writer) error) error {
 		path := o.folder(packing, packedName(feed.Name, s.Link))
 		return writeBundle(path, key, s, slices.Sorted(maps.Keys(s.Parts)), copyPart)
 	})

@@ -50,7 +50,7 @@ func (o Office) Standards(ctx context.Context, key []byte, send func(content *io
 		if err != nil {
 			return err
 		}
-		if snapshot, err := o.Loader.Published(ctx, dictionary); err != nil {
+		if snapshot, err := o.Loader.Feeds.Reader.Published(ctx, dictionary); err != nil {
 			return err
 		} else if snapshot.Mark == 0 {
 			return Refusal(fmt.Sprintf("head office has not loaded the dictionary %s yet", name))

@@ -14,7 +14,7 @@ import (
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
-	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/layers/query"
 )
 
 // maxCodes is the most rows that a code table, a mapping or a column's distinct codes may have, since they are compared in memory.
@@ -36,7 +36,7 @@ func (r *run) entries(ctx context.Context, d *project.Feed, names []string) (row
 	}
 	var table export.Table
 	if err == nil {
-		err = r.Loader.ListRows(ctx, d, layers.RowFilter{Limit: maxCodes + 1}, &table)
+		err = r.Loader.Rows.ListRows(ctx, d, query.RowFilter{Limit: maxCodes + 1}, &table)
 	}
 	if err != nil || len(table.Rows) > maxCodes {
 		return nil, nil, cmp.Or(err, errTooMany)

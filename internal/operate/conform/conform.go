@@ -42,7 +42,7 @@ func (c Checker) Validate(ctx context.Context, name string) (*project.Check, err
 		return nil, err
 	}
 	for _, rule := range check.Rules {
-		err = errors.Join(err, c.Loader.CheckRule(ctx, rule))
+		err = errors.Join(err, c.Loader.Rows.CheckRule(ctx, rule))
 	}
 	return check, err
 }

@@ -8,9 +8,9 @@ import (
 
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/branch"
+	"github.com/decant-etl/decant/internal/operate/branch/shipment"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
-	"github.com/decant-etl/decant/layers"
 )
 
 // branchPoll is how often a step that waits for the branches takes in what they have sent.
@@ -31,7 +31,7 @@ func (s *steps) day(name string) string {
 
 func (s *steps) ship(ctx context.Context, step *project.JobStep) (string, error) {
 	day := s.day(step.Ship)
-	parcels, err := s.Office().Ship(ctx, branch.Order{ShipOrder: layers.ShipOrder{Through: day, Now: s.Clock.Now()}})
+	parcels, err := s.Office().Ship(ctx, branch.Order{Request: shipment.Request{Through: day, Now: s.Clock.Now()}})
 	if err != nil {
 		return "", err
 	} else if s.Project.HeadOffice.Connection == "" {

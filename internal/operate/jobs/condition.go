@@ -11,7 +11,6 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
-	"github.com/decant-etl/decant/layers"
 )
 
 // stepResult sums up the tasks of a step.
@@ -73,9 +72,9 @@ func (v *verdict) Row(values []export.Value) error {
 }
 
 // isTrue runs a query that gives one truth value. Null, and no row, are false.
-func isTrue(ctx context.Context, loader *layers.Loader, query string) (bool, error) {
+func isTrue(ctx context.Context, run func(context.Context, string, export.Writer) error, query string) (bool, error) {
 	var answer verdict
-	if err := loader.Query(ctx, query, &answer); err != nil || len(answer.Rows) == 0 {
+	if err := run(ctx, query, &answer); err != nil || len(answer.Rows) == 0 {
 		return false, err
 	}
 	switch value := answer.Rows[0][0]; {

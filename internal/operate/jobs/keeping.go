@@ -16,14 +16,14 @@ import (
 
 // Expire ends what the layers keep no longer. A server does so all day, since a held batch may last only one.
 func (r *Runner) Expire(ctx context.Context) error {
-	_, err := archive.New(r.Project, r.Stores, r.Loader).Expire(ctx, r.Clock.Now(), false)
+	_, err := archive.New(r.Project, r.Stores, r.Loader.Feeds).Expire(ctx, r.Clock.Now(), false)
 	return err
 }
 
 func (s *steps) archive(ctx context.Context, loader *layers.Loader, task *project.Task, result *control.TaskResult) (string, error) {
 	narrowed := *s.Project
 	narrowed.Feeds = task.Step.Feeds
-	archiver, now := archive.New(&narrowed, s.Stores, loader), s.Clock.Now()
+	archiver, now := archive.New(&narrowed, s.Stores, loader.Feeds), s.Clock.Now()
 	expired, err := archiver.Expire(ctx, now, false)
 	var purged int64
 	for _, e := range expired {
@@ -41,6 +41,6 @@ func (s *steps) archive(ctx context.Context, loader *layers.Loader, task *projec
 }
 
 func (s *steps) backUp(ctx context.Context, loader *layers.Loader) (string, error) {
-	b, err := archive.New(s.Project, s.Stores, loader).Backup(ctx, s.Clock.Now(), os.Getenv(archive.PassphraseVariable))
+	b, err := archive.New(s.Project, s.Stores, loader.Feeds).Backup(ctx, s.Clock.Now(), os.Getenv(archive.PassphraseVariable))
 	return message.Text("job.backup_made", "backup", b.ID, "size", humanize.Bytes(uint64(b.Size))), err
 }

@@ -10,11 +10,11 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/decant-etl/decant/archive"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/testenv"
 	"github.com/decant-etl/decant/kpi"
-	"github.com/decant-etl/decant/layers"
 )
 
 // office is a project with two servers, on a clock that the ledger follows too.
@@ -37,7 +37,7 @@ max_rejects: 50%`,
 steps: [{load: all}, {archive: all}]`,
 	})}
 	p, stores := b.Open()
-	kpis, loader, err := kpi.Open(t.Context(), p, stores, layers.Options{Now: b.now})
+	kpis, loader, err := kpi.Open(t.Context(), p, stores, feedtx.Options{Now: b.now})
 	b.must(err)
 	b.clock, b.job = clockwork.NewFakeClockAt(time.Date(2031, 2, 20, 12, 0, 0, 0, p.Zone)), p.Jobs[0]
 	b.Runner = &Runner{Project: p, Stores: stores, Loader: loader, KPIs: kpis, Clock: b.clock, Say: func(*control.JobRun, control.JobLine) {}}
@@ -143,7 +143,7 @@ func TestFortyNights(t *testing.T) {
 	if !slices.Equal(ran, slots) || len(ran) != 38 {
 		t.Errorf("the runs were\n%q, want\n%q", ran, slots)
 	}
-	if files, err := archive.New(b.Runner.Project, b.Stores, b.Loader).List(ctx); err != nil || len(files) != 2 || files[0].Rows+files[1].Rows != 1+2*8 {
+	if files, err := archive.New(b.Runner.Project, b.Stores, b.Loader.Feeds).List(ctx); err != nil || len(files) != 2 || files[0].Rows+files[1].Rows != 1+2*8 {
 		t.Errorf("the archive has %+v: %v", files, err)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/kpi"
 	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/layers/rejects"
 )
 
 func requestOf(r *project.Report) kpi.Request {
@@ -29,8 +30,8 @@ func (s *steps) export(ctx context.Context, loader *layers.Loader, step *project
 	}
 	result.Rows = 0
 	if report.Rejects != "" {
-		var files []layers.ExportedFile
-		files, err = loader.ExportRejects(ctx, step.Feeds[0], layers.RejectFilter{}, layers.RejectExport{Path: path})
+		var files []rejects.ExportedFile
+		files, err = loader.Rejects.Export(ctx, step.Feeds[0], rejects.Filter{}, rejects.Export{Path: path})
 		for _, file := range files {
 			result.Rows += file.Rows
 		}

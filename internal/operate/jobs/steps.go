@@ -14,6 +14,7 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/layers/reconcile"
 )
 
 // steps does the work of one run.
@@ -34,7 +35,7 @@ func (s *steps) log(ctx context.Context, task, message string) {
 }
 
 func (s *steps) holds(ctx context.Context, step *project.JobStep, results map[*project.JobStep]stepResult) (bool, error) {
-	return isTrue(ctx, s.Loader, conditionQuery(step, results))
+	return isTrue(ctx, s.Loader.Query, conditionQuery(step, results))
 }
 
 func (s *steps) perform(ctx context.Context, task *project.Task, result *control.TaskResult) (detail string, err error) {
@@ -49,7 +50,7 @@ func (s *steps) perform(ctx context.Context, task *project.Task, result *control
 		detail, err = s.awaitTime(ctx, step.Clock)
 	case project.CheckStep:
 		var passed bool
-		if passed, err = isTrue(ctx, loader, step.Check.Text); err == nil && !passed {
+		if passed, err = isTrue(ctx, loader.Query, step.Check.Text); err == nil && !passed {
 			err = message.Error("job.check_false", "condition", step.Check.Text)
 		}
 		detail = message.Text("job.check_true")
@@ -58,7 +59,7 @@ func (s *steps) perform(ctx context.Context, task *project.Task, result *control
 	case project.KPITestStep:
 		detail, err = s.testKPIs(ctx, step.KPIs)
 	case project.ReconcileStep:
-		detail, err = reconcile(ctx, loader, task.Feed, result)
+		detail, err = reconcileFeed(ctx, loader, task.Feed, result)
 	case project.ExportStep:
 		detail, err = s.export(ctx, loader, step, result)
 	case project.ArchiveStep:
@@ -130,8 +131,8 @@ func (s *steps) testKPIs(ctx context.Context, kpis []*project.KPI) (string, erro
 	return message.Text("job.tests_passed", "count", len(results)), err
 }
 
-func reconcile(ctx context.Context, loader *layers.Loader, feed *project.Feed, result *control.TaskResult) (string, error) {
-	found, err := loader.Reconcile(ctx, feed, func(*layers.Difference) error { return nil })
+func reconcileFeed(ctx context.Context, loader *layers.Loader, feed *project.Feed, result *control.TaskResult) (string, error) {
+	found, err := loader.Reconcile(ctx, feed, func(*reconcile.Difference) error { return nil })
 	if err != nil {
 		return "", err
 	}
@@ -139,7 +140,7 @@ func reconcile(ctx context.Context, loader *layers.Loader, feed *project.Feed, r
 	for _, rows := range found.Rows {
 		result.Rows += rows
 	}
-	if !found.Settled() {
+	if !found.Explained() {
 		return "", message.Error("job.reconcile_differs", "rows", humanize.Comma(result.Rows), "feed", feed.Name)
 	}
 	return message.Text("job.reconcile_explained", "rows", humanize.Comma(result.Rows)), nil

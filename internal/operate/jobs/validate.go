@@ -12,15 +12,12 @@ import (
 
 // Validate reports, as a *project.Error each, what the stores find wrong in the feeds and KPIs and, if those are sound, in the checks and jobs.
 func (r *Runner) Validate(ctx context.Context) (faults error) {
-	looking := *r
-	looking.Loader = r.Loader.WithoutLocks()
-	r = &looking
-	defined, err := r.Loader.As("", func(string) {}).AsDefined(ctx, r.Project.Feeds...)
+	defined, err := r.Loader.As("", func(string) {}).Rows.AsDefined(ctx, r.Project.Feeds...)
 	if err != nil {
 		return err
 	}
 	for _, feed := range r.Project.Feeds {
-		faults = errors.Join(faults, r.Loader.Check(defined, feed))
+		faults = errors.Join(faults, r.Loader.Rows.Check(defined, feed))
 	}
 	for _, k := range r.Project.KPIs {
 		faults = errors.Join(faults, r.KPIs.Check(defined, k))
@@ -46,10 +43,10 @@ func (r *Runner) check(ctx context.Context, job *project.Job) error {
 			}
 		}
 		plan := func(query project.Expression) error {
-			return r.Loader.Query(ctx, "SELECT * FROM ("+strings.TrimSuffix(query.Text, ";")+"\n) LIMIT 0", &export.Table{})
+			return r.Loader.Rows.Select(ctx, "SELECT * FROM ("+strings.TrimSuffix(query.Text, ";")+"\n) LIMIT 0", &export.Table{})
 		}
 		if !step.If.Empty() {
-			_, err := isTrue(ctx, r.Loader, conditionQuery(step, nil))
+			_, err := isTrue(ctx, r.Loader.Rows.Select, conditionQuery(step, nil))
 			fault("if", err)
 		}
 		switch report := step.Export; {

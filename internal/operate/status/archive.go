@@ -12,7 +12,7 @@ import (
 
 // ofArchive finds the files that have a masked column in clear. Nobody can do anything about those that only wait for their lock to end.
 func (s Survey) ofArchive(ctx context.Context, now time.Time) (findings []Finding, err error) {
-	files, err := archive.New(s.Project, s.Stores, s.Loader).List(ctx)
+	files, err := archive.New(s.Project, s.Stores, s.Loader.Feeds).List(ctx)
 	for _, feed := range s.Project.Feeds {
 		own := slices.DeleteFunc(slices.Clone(files), func(f archive.File) bool { return f.Feed != feed.Name || f.Clear == nil })
 		if len(own) == 0 {

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/operate/branch"
-	"github.com/decant-etl/decant/layers"
 )
 
 func (s Survey) ofBranches(ctx context.Context, _ time.Time) (findings []Finding, err error) {
@@ -60,9 +60,9 @@ func emptyDay(s branch.Standing) Finding {
 func (s Survey) ofHashes(ctx context.Context, _ time.Time) (findings []Finding, err error) {
 	states, err := s.Stores.Control.Feeds(ctx)
 	for _, feed := range s.Project.Feeds {
-		for _, name := range s.Loader.ForeignHashes(feed, states[feed.Name].Snapshot) {
+		for _, name := range s.Loader.Feeds.Reader.Secrets.ForeignHashes(feed, states[feed.Name].Snapshot) {
 			findings = append(findings, Finding{Kind: "branch", Name: name, Feed: feed.Name, Topic: feed.Name + " hashes", State: Failing,
-				Detail: message.Text("status.other_hash_key", "feed", feed.Name), Advice: layers.Rehash})
+				Detail: message.Text("status.other_hash_key", "feed", feed.Name), Advice: feedtable.Rehash})
 		}
 	}
 	return findings, err

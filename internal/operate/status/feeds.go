@@ -11,14 +11,13 @@ import (
 
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/control"
-	"github.com/decant-etl/decant/layers"
 )
 
 // alertsFor is how long a stream's alert is shown.
 const alertsFor = 24 * time.Hour
 
 func (s Survey) ofFeeds(ctx context.Context, now time.Time) (findings []Finding, err error) {
-	warnings, err := s.Loader.Warnings(ctx, now)
+	warnings, err := s.Shortfalls(ctx, now)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +38,7 @@ func (s Survey) ofFeeds(ctx context.Context, now time.Time) (findings []Finding,
 			f.State, f.Detail, f.Occasion = Failing, message.Text("status.batch_failed", "batch", last.ID, "reason", last.Reason), s.dayOf(f.At)
 			f.Advice = message.Text("status.advice_run", "feed", feed.Name)
 		}
-		if f.State == Failing || !feed.Dictionary && !slices.ContainsFunc(warnings, func(w layers.Warning) bool { return w.Feed == feed.Name }) {
+		if f.State == Failing || !feed.Dictionary && !slices.ContainsFunc(warnings, func(w Shortfall) bool { return w.Feed == feed.Name }) {
 			findings = append(findings, f)
 		}
 	}
@@ -65,7 +64,7 @@ func (s Survey) ofBatches(ctx context.Context, now time.Time) (findings []Findin
 
 func (s Survey) ofRejects(ctx context.Context, now time.Time) (findings []Finding, err error) {
 	for _, feed := range s.Project.Feeds {
-		w, err := s.Loader.PurgeWarning(ctx, feed, now)
+		w, err := s.Loader.Rejects.PurgeWarning(ctx, feed, now)
 		if err != nil {
 			return nil, err
 		} else if w != nil {

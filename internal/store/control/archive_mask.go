@@ -9,7 +9,7 @@ import (
 )
 
 // MaskOf is the mask that the tables, if there are any, have on a column.
-func (s *Shape) MaskOf(column string) project.Mask {
+func (s *Schema) MaskOf(column string) project.Mask {
 	for i := 0; s != nil && i < len(s.Fields); i++ {
 		if s.Fields[i].Name == column {
 			return s.Fields[i].Mask
@@ -19,9 +19,9 @@ func (s *Shape) MaskOf(column string) project.Mask {
 }
 
 // Clear names the columns that the file has in clear, and its feed's tables have masked since.
-func (m Manifest) Clear(shape *Shape) (columns []string) {
+func (m Manifest) Clear(schema *Schema) (columns []string) {
 	for _, field := range m.Schema {
-		if !field.Masked() && shape.MaskOf(field.Name).Kind != "" {
+		if !field.Masked() && schema.MaskOf(field.Name).Kind != "" {
 			columns = append(columns, field.Name)
 		}
 	}

@@ -2,6 +2,7 @@ package control
 
 import (
 	"context"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -42,21 +43,23 @@ func (l *Lock) Attaching(ctx context.Context, attempt uint32) error {
 	})
 }
 
-// Meeting says that the outcome of one of a batch's files depended on the rows of another file.
-type Meeting struct {
+// Dependency says that the outcome of one of a batch's files depended on the rows of another file.
+type Dependency struct {
 	File uint32
-	Met  Place
+	On   Place
 }
 
 // Commit is everything that becomes true at once when an attempt is published.
 type Commit struct {
 	Attempt  uint32
 	Snapshot Snapshot
+	// Days are those whose rows change, each as midnight in UTC.
+	Days []time.Time
 	// Batch is saved as published, unless it is nil.
-	Batch    *Batch
-	Meetings []Meeting
+	Batch        *Batch
+	Dependencies []Dependency
 	// Withdrawn are the earlier files that the batch's files replace.
-	Withdrawn []Meeting
+	Withdrawn []Dependency
 	// Undo takes files of an earlier batch back, unless it is nil.
 	Undo *Undo
 	// Revisions are nil but for a dictionary.
@@ -68,6 +71,9 @@ func (l *Lock) Commit(ctx context.Context, c Commit) error {
 	return l.change(ctx, func(ctx context.Context, tx pgx.Tx) error {
 		err := fenced(ctx, tx, `UPDATE feeds SET snapshot = $3, open_attempt = 0, attaching = false
 			WHERE name = $1 AND open_attempt = $2`, l.State.Name, c.Attempt, c.Snapshot)
+		if err == nil {
+			_, err = tx.Exec(ctx, `INSERT INTO changed_days VALUES ($1, $2, coalesce($3::date[], '{}'))`, l.State.Name, c.Attempt, c.Days)
+		}
 		if err == nil && c.Undo != nil {
 			if err = c.Undo.save(ctx, tx); err == nil {
 				err = c.Revisions.save(ctx, tx, l.State.Name, c.Attempt, c.Undo.Batch, Undone)
@@ -83,8 +89,14 @@ func (l *Lock) Commit(ctx context.Context, c Commit) error {
 		if err := saveEnd(ctx, tx, c.Batch); err != nil {
 			return err
 		}
-		return saveMeetings(ctx, tx, c)
+		return saveDependencies(ctx, tx, c)
 	})
+}
+
+// ChangedDays lists, in order, the days whose rows the commits of some attempts changed. Both ends are included.
+func (s *Store) ChangedDays(ctx context.Context, feed string, first, last uint32) ([]time.Time, error) {
+	rows, _ := s.pool.Query(ctx, `SELECT DISTINCT unnest(days) FROM changed_days WHERE feed = $1 AND attempt BETWEEN $2 AND $3 ORDER BY 1`, feed, first, last)
+	return pgx.CollectRows(rows, pgx.RowTo[time.Time])
 }
 
 // Hold ends the open attempt with its batch held. Nothing was attached.

@@ -2,6 +2,7 @@ package control
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -88,4 +89,32 @@ func (s *Store) MarkIncomplete(ctx context.Context, day string, missing []string
 func (s *Store) IncompleteDays(ctx context.Context) ([]IncompleteDay, error) {
 	rows, _ := s.pool.Query(ctx, `SELECT day, missing, marked_at FROM incomplete_days ORDER BY day`)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[IncompleteDay])
+}
+
+// VacuumLimit is the last attempt that may become final. The next shipment needs the rows that have died since the last.
+func (s Snapshot) VacuumLimit() uint32 {
+	if s.Shipped == nil {
+		return s.Mark
+	}
+	old := s.Shipped.Shown
+	limit := old.Mark
+	for _, attempt := range s.Undone {
+		if !slices.Contains(old.Undone, attempt) {
+			limit = min(limit, attempt-1)
+		}
+	}
+	for _, place := range s.UndoneFiles {
+		if !slices.Contains(old.UndoneFiles, place) {
+			limit = min(limit, place.Attempt-1)
+		}
+	}
+	return limit
+}
+
+// LastShipped is the zero Shipped for a feed that has never been shipped.
+func (s Snapshot) LastShipped() Shipped {
+	if s.Shipped == nil {
+		return Shipped{}
+	}
+	return *s.Shipped
 }

@@ -10,14 +10,14 @@ import (
 
 // Delivery is what was known of a file before it was read.
 type Delivery struct {
-	Promise *Promise `json:"promise,omitempty"`
+	ControlTotals *ControlTotals `json:"promise,omitempty"`
 	// From is where the part of a growing file starts, and After is the content of all before it.
 	From  int64  `json:"from,omitempty"`
 	After string `json:"after,omitempty"`
 }
 
-// Promise is what a control file states.
-type Promise struct {
+// ControlTotals is what a control file states.
+type ControlTotals struct {
 	File string `json:"file"`
 	// Figures has the row count, and the sums of columns.
 	Figures map[string]decimal.Decimal `json:"figures,omitempty"`
@@ -26,7 +26,7 @@ type Promise struct {
 }
 
 // Equal tells whether two promises, either of which may be nil, say the same.
-func (p *Promise) Equal(other *Promise) bool {
+func (p *ControlTotals) Equal(other *ControlTotals) bool {
 	if p == nil || other == nil {
 		return p == other
 	}

@@ -34,16 +34,16 @@ type Snapshot struct {
 	Tombstones bool `json:"tombstones,omitempty"`
 	// Freed tells whether any key was ever given up, so that a later row could take it.
 	Freed bool `json:"freed,omitempty"`
-	// Ceilings has the highest rank that each column of the key has had, in hex, where that is known. It is replaced, and never changed in place.
-	Ceilings map[string]string `json:"ceilings,omitempty"`
+	// HighWater has the highest rank that each column of the key has had, in hex, where that is known. It is replaced, and never changed in place.
+	HighWater map[string]string `json:"ceilings,omitempty"`
 	// Position is where an incremental source stands, in its own words.
 	Position string `json:"position,omitempty"`
 	// PositionedBy is the last attempt that Position takes in.
 	PositionedBy uint32 `json:"positioned_by,omitempty"`
 	// RetriedAt has the mark of each master against which the unmatched rejects were last tried.
 	RetriedAt map[string]uint32 `json:"retried_at,omitempty"`
-	// Settled is the last attempt that is past the undo window.
-	Settled uint32 `json:"settled,omitempty"`
+	// Vacuumed is the last attempt that is past the undo window.
+	Vacuumed uint32 `json:"settled,omitempty"`
 	// Archived is replaced, and never changed in place.
 	Archived map[Month]Archived `json:"archived,omitempty"`
 	Transit  *Transit           `json:"transit,omitempty"`
@@ -57,8 +57,8 @@ type Snapshot struct {
 	Rollups Rollups `json:"rollups,omitempty"`
 }
 
-// Shape is what a feed's tables were built to hold.
-type Shape struct {
+// Schema is what a feed's tables were built to hold.
+type Schema struct {
 	Fields   []project.Field `json:"fields"`
 	Key      []string        `json:"key,omitempty"`
 	Time     string          `json:"time,omitempty"`
@@ -71,7 +71,7 @@ type Shape struct {
 // FeedState is a feed's row in the control store.
 type FeedState struct {
 	Name        string
-	Shape       *Shape
+	Schema      *Schema
 	Snapshot    Snapshot
 	LastAttempt uint32
 	// OpenAttempt is not 0 while an attempt runs, and after one was interrupted.

@@ -68,9 +68,9 @@ func (l *Lock) exec(ctx context.Context, statement string, args ...any) error {
 	})
 }
 
-// SaveShape records what the tables hold now, with the snapshot that goes with them.
-func (l *Lock) SaveShape(ctx context.Context, shape Shape, snapshot Snapshot) error {
-	return l.exec(ctx, `UPDATE feeds SET shape = $2, snapshot = $3 WHERE name = $1`, l.State.Name, shape, snapshot)
+// SaveSchema records what the tables hold now, with the snapshot that goes with them.
+func (l *Lock) SaveSchema(ctx context.Context, schema Schema, snapshot Snapshot) error {
+	return l.exec(ctx, `UPDATE feeds SET shape = $2, snapshot = $3 WHERE name = $1`, l.State.Name, schema, snapshot)
 }
 
 // errFenced means that a recovery gave the attempt up for dead, so it may not go on.

@@ -21,8 +21,8 @@ type Lineage struct {
 
 const amongPlaces = `IN (SELECT * FROM unnest($2::bigint[], $3::bigint[]))`
 
-// Heirs makes a new input for the rows of each of these places, in their order, with its lineage.
-func (s *Store) Heirs(ctx context.Context, feed string, places []Place) ([]*File, error) {
+// SuccessorFiles makes a new input for the rows of each of these places, in their order, with its lineage.
+func (s *Store) SuccessorFiles(ctx context.Context, feed string, places []Place) ([]*File, error) {
 	attempts, numbers := split(places)
 	rows, _ := s.pool.Query(ctx, `SELECT b.attempt, f.number, f.name, f.sha256, f.details, f.lineage, b.started_at
 		FROM batch_files f JOIN batches b ON b.id = f.batch

@@ -28,7 +28,7 @@ func (s *Store) MaskKey(ctx context.Context, p *project.Project) (key project.Ma
 	states, err := s.Feeds(ctx)
 	for _, state := range states {
 		// Up to format 10, also in a backup of then, hashes were made under the secret with two bits turned.
-		if state.Shape.Hashes() && state.Snapshot.Mark > 0 && len(state.Snapshot.Received) == 0 {
+		if state.Schema.Hashes() && state.Snapshot.Mark > 0 && len(state.Snapshot.Received) == 0 {
 			secret[0] ^= 3
 			return secret, true, nil
 		}
@@ -53,6 +53,6 @@ func (s *Store) UseMaskKey(ctx context.Context, key project.MaskKey) error {
 }
 
 // Hashes tells whether the tables, if there are any, have a column with `mask: hash`.
-func (s *Shape) Hashes() bool {
+func (s *Schema) Hashes() bool {
 	return s != nil && slices.ContainsFunc(s.Fields, func(field project.Field) bool { return field.Mask.Kind == project.MaskHash })
 }

@@ -13,22 +13,22 @@ func (s *Store) LastBatchBefore(ctx context.Context, feed string, moment time.Ti
 	return id, err
 }
 
-// Settling finds the last attempt, up to a mark, before the first batch that started after a moment,
+// Vacuumable finds the last attempt, up to a mark, before the first batch that started after a moment,
 // and the floor that no undo can lower once the attempts up to it are final.
-func (s *Store) Settling(ctx context.Context, feed string, moment time.Time, mark uint32) (settled, floor uint32, err error) {
+func (s *Store) Vacuumable(ctx context.Context, feed string, moment time.Time, mark uint32) (settled, floor uint32, err error) {
 	err = s.pool.QueryRow(ctx, `SELECT settled, (
 			SELECT coalesce(max(attempt), 0) FROM batches WHERE feed = $1 AND mode = 'replace' AND status = 'published' AND attempt <= settled)
 		FROM (SELECT least($3, min(attempt) - 1) AS settled FROM batches WHERE feed = $1 AND started_at > $2) AS last`, feed, moment, int64(mark)).Scan(&settled, &floor)
 	return settled, floor, err
 }
 
-// SaveSettled stores a snapshot before dead rows of these attempts are deleted.
-func (l *Lock) SaveSettled(ctx context.Context, snapshot Snapshot, attempts []uint32) error {
+// SaveVacuumed stores a snapshot before dead rows of these attempts are deleted.
+func (l *Lock) SaveVacuumed(ctx context.Context, snapshot Snapshot, attempts []uint32) error {
 	return l.change(ctx, func(ctx context.Context, tx pgx.Tx) error {
 		var statements pgx.Batch
 		statements.Queue(`UPDATE feeds SET snapshot = $2 WHERE name = $1`, l.State.Name, snapshot)
 		statements.Queue(`UPDATE batches SET thinned = true WHERE feed = $1 AND attempt = ANY($2)`, l.State.Name, attempts)
-		statements.Queue(`DELETE FROM meetings WHERE feed = $1 AND met_attempt <= $2`, l.State.Name, snapshot.Settled)
+		statements.Queue(`DELETE FROM meetings WHERE feed = $1 AND met_attempt <= $2`, l.State.Name, snapshot.Vacuumed)
 		return tx.SendBatch(ctx, &statements).Close()
 	})
 }

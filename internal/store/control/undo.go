@@ -32,20 +32,20 @@ func (s *Store) Dependents(ctx context.Context, b *Batch, files []uint32) ([]*Fi
 	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[File])
 }
 
-func saveMeetings(ctx context.Context, tx pgx.Tx, c Commit) error {
+func saveDependencies(ctx context.Context, tx pgx.Tx, c Commit) error {
 	const pairs = `unnest($3::bigint[], $4::bigint[], $5::bigint[]) AS m (file, met_attempt, met_file)`
 	var statements pgx.Batch
-	queue := func(statement string, meetings []Meeting) {
+	queue := func(statement string, dependencies []Dependency) {
 		var files, metAttempts, metFiles []uint32
-		for _, m := range meetings {
-			files, metAttempts, metFiles = append(files, m.File), append(metAttempts, m.Met.Attempt), append(metFiles, m.Met.File)
+		for _, m := range dependencies {
+			files, metAttempts, metFiles = append(files, m.File), append(metAttempts, m.On.Attempt), append(metFiles, m.On.File)
 		}
-		if len(meetings) > 0 {
+		if len(dependencies) > 0 {
 			statements.Queue(statement, c.Batch.ID, c.Batch.Feed, files, metAttempts, metFiles)
 		}
 	}
 	queue(`INSERT INTO meetings (batch, feed, file, met_attempt, met_file) SELECT $1, $2, m.* FROM `+pairs+` ON CONFLICT DO NOTHING`,
-		append(c.Meetings, c.Withdrawn...))
+		append(c.Dependencies, c.Withdrawn...))
 	queue(`UPDATE batch_files f SET status = 'withdrawn', withdrawn_by = $1, withdrawn_by_file = m.file FROM batches b, `+pairs+`
 		WHERE b.feed = $2 AND b.attempt = m.met_attempt AND f.batch = b.id AND f.number = m.met_file`, c.Withdrawn)
 	return tx.SendBatch(ctx, &statements).Close()

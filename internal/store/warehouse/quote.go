@@ -41,3 +41,12 @@ func BaseType(field *project.Field, zone *time.Location) string {
 func NullableType(field *project.Field, zone *time.Location) string {
 	return "Nullable(" + BaseType(field, zone) + ")"
 }
+
+// List joins the SQL of some items with commas.
+func List[T any](items []T, sql func(T) string) string {
+	parts := make([]string, len(items))
+	for i, item := range items {
+		parts[i] = sql(item)
+	}
+	return strings.Join(parts, ", ")
+}

@@ -11,9 +11,9 @@ import (
 
 	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
-	"github.com/decant-etl/decant/layers"
 )
 
 // row is one of DW's, with the columns and conditions that the question needs.
@@ -49,7 +49,7 @@ func (r row) follows(other row) bool {
 // read fetches the rows of one KPI, and passes each to the sources. The query takes in a little
 // more than are needed, so that only Go decides which period a row is in.
 func (c *computation) read(ctx context.Context, w *warehouse.Client, k *project.KPI, sources []*source) error {
-	clock := layers.TimeField(k.Feed)
+	clock := feedtable.TimeField(k.Feed)
 	selected := []string{warehouse.Name(clock.Name), "_attempt", "_row"}
 	l := &layout{map[string]int{}, map[string]int{}}
 	add := func(at map[string]int, name, sql string) {

@@ -1,0 +1,64 @@
+// Package app wires a project's parts on its open stores, for the commands, the server and the tests alike.
+package app
+
+import (
+	"context"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/decant-etl/decant/archive"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
+	"github.com/decant-etl/decant/internal/operate/branch"
+	"github.com/decant-etl/decant/internal/operate/conform"
+	"github.com/decant-etl/decant/internal/operate/jobs"
+	"github.com/decant-etl/decant/internal/operate/status"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/stores"
+	"github.com/decant-etl/decant/kpi"
+	"github.com/decant-etl/decant/layers"
+)
+
+// App is one reading of a project's files, at work on its stores.
+type App struct {
+	Project *project.Project
+	Stores  *stores.Stores
+
+	Loader   *layers.Loader
+	KPIs     *kpi.Engine
+	Archiver *archive.Archiver
+	Office   branch.Office
+	Checker  conform.Checker
+	Jobs     *jobs.Runner
+	Status   status.Survey
+}
+
+// New makes an App whose jobs go by the real clock. It tells logJob, if that is not nil, each line of their logs.
+func New(ctx context.Context, p *project.Project, s *stores.Stores, options feedtx.Options, logJob func(*control.JobRun, control.JobLine)) (*App, error) {
+	kpis, loader, err := kpi.Open(ctx, p, s, options)
+	if err != nil {
+		return nil, err
+	}
+	if logJob == nil {
+		logJob = func(*control.JobRun, control.JobLine) {}
+	}
+	return wire(jobs.Runner{Project: p, Stores: s, Loader: loader, KPIs: kpis, Clock: clockwork.NewRealClock(), Say: logJob}), nil
+}
+
+// As gives an App that works in another's name, and tells notify what it has to say.
+func (a *App) As(actor string, notify func(message string)) *App {
+	runner := *a.Jobs
+	runner.Loader = a.Loader.As(actor, notify)
+	return wire(runner)
+}
+
+func wire(runner jobs.Runner) *App {
+	p, s, loader := runner.Project, runner.Stores, runner.Loader
+	return &App{
+		Project: p, Stores: s, Loader: loader, KPIs: runner.KPIs, Jobs: &runner,
+		Archiver: archive.New(p, s, loader.Feeds),
+		Office:   runner.Office(),
+		Checker:  conform.Checker{Project: p, Control: s.Control, Loader: loader},
+		Status:   status.Survey{Project: p, Stores: s, Loader: loader},
+	}
+}

@@ -1,0 +1,94 @@
+package feedtable
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
+)
+
+// Migration is Diff, but starts afresh where that would refuse and nothing is at stake:
+// a dictionary is read whole again, and a feed may have nothing published.
+func (r Reader) Migration(ctx context.Context, feed *project.Feed, have control.Schema) (Migration, error) {
+	if err := r.refuseClearCopies(ctx, feed, have); err != nil {
+		return Migration{}, err
+	}
+	m, refusal := Diff(feed, have)
+	if refusal == nil || feed.Dictionary {
+		m.Afresh = refusal != nil
+		return m, nil
+	}
+	published, err := r.Ledger.Batches(ctx, control.BatchFilter{Feed: feed.Name, Status: control.Published, After: have.Since, Last: 1})
+	if err != nil || len(published) == 0 {
+		m.Afresh = err == nil
+		return m, err
+	}
+	return m, refusal
+}
+
+// refuseClearCopies refuses to mask a column while a feed has stored what its lookup took from that, since no migration would mask it there.
+func (r Reader) refuseClearCopies(ctx context.Context, feed *project.Feed, have control.Schema) error {
+	masked := NewlyMasked(feed, have)
+	for _, other := range r.Project.Feeds {
+		for _, lookup := range other.Lookups {
+			for _, take := range lookup.Take {
+				if other.Dictionary || lookup.Name != feed.Name || !slices.Contains(masked, take.Theirs) {
+					continue
+				}
+				state, err := r.Ledger.Feed(ctx, other.Name)
+				if err != nil {
+					return err
+				}
+				if state.Snapshot.Mark > 0 && slices.ContainsFunc(state.Schema.Fields, func(field project.Field) bool { return field.Name == take.Ours }) {
+					return &project.Error{At: other.At("lookups"), Message: fmt.Sprintf(
+						"DW has %q in clear, as it was taken from %s, which now masks it; take it under a new name, agree with `allow_loss: [%[1]s]`, and reprocess", take.Ours, feed.Name)}
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// Convertible tells whether stored rows can be read by a feed's file. If not, and without an error, none are at stake.
+// Reading loses nothing, so it needs no `allow_loss`.
+func (r Reader) Convertible(ctx context.Context, feed *project.Feed, have *control.Schema) (bool, error) {
+	if have == nil {
+		return false, nil
+	}
+	agreed := *feed
+	agreed.AllowLoss = nil
+	for _, field := range have.Fields {
+		agreed.AllowLoss = append(agreed.AllowLoss, field.Name)
+	}
+	m, err := r.Migration(ctx, &agreed, *have)
+	if !m.Afresh || !feed.Dictionary {
+		return !m.Afresh && err == nil, err
+	}
+	if have.Time != feed.Time || have.Timezone != feed.Zone.String() {
+		return false, &project.Error{At: feed.At("time"), Message: fmt.Sprintf("its stored entries are dated otherwise; `decant run %s` reads them anew", feed.Name)}
+	}
+	return true, nil
+}
+
+// HasTables is false for a feed whose tables are still to be made. It fails if the two stores disagree about them.
+func (r Reader) HasTables(ctx context.Context, t Tables, state control.FeedState, existing Catalogue) (bool, error) {
+	have := state.Schema
+	comment, found := existing[t.Rows]
+	switch {
+	case warehouse.IsSpread(comment) && !r.Warehouse.Sharded():
+		return false, errors.New("its rows are sharded over a cluster; add ?cluster=NAME to DECANT_CLICKHOUSE_URL")
+	case have == nil && found:
+		rows, err := r.Warehouse.Count(ctx, t.Rows.String())
+		if err == nil && rows > 0 {
+			err = fmt.Errorf("ClickHouse has rows in %s that this PostgreSQL has no record of; the two stores do not belong together", t.Rows)
+		}
+		return false, err
+	case have != nil && !found && state.Snapshot.Mark > have.Since:
+		return false, fmt.Errorf("PostgreSQL records rows in %s, and this ClickHouse has no such table; the two stores do not belong together", t.Rows)
+	}
+	return found, nil
+}

@@ -1,0 +1,100 @@
+package feedtable
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
+)
+
+// Ledger is the part of the control store that readers need.
+type Ledger interface {
+	Feed(ctx context.Context, name string) (control.FeedState, error)
+	Feeds(ctx context.Context) (map[string]control.FeedState, error)
+	Batch(ctx context.Context, id int64) (*control.Batch, error)
+	Batches(ctx context.Context, filter control.BatchFilter) ([]*control.Batch, error)
+	SinceLastLoad(ctx context.Context, feed string) ([]*control.Batch, error)
+	Thinned(ctx context.Context, feed string) (map[uint32]bool, error)
+	LastBatchBefore(ctx context.Context, feed string, moment time.Time) (int64, error)
+}
+
+// Reader reads a project's feeds. Nothing that it holds can take a lock or change a table.
+type Reader struct {
+	Project   *project.Project
+	Warehouse warehouse.Reader
+	Ledger    Ledger
+	Secrets   Secrets
+}
+
+// Contents are a feed's published rows as of one moment, with the columns that its file gives it now.
+// A change to the file that no load has applied yet is applied as the rows are read.
+type Contents struct {
+	control.Snapshot
+	// Since is the last attempt before the tables were made.
+	Since  uint32
+	Tables Tables
+}
+
+// Rows is a parenthesised query for the rows. Beside the feed's columns it has _attempt, _file and _row.
+func (c Contents) Rows() string { return c.Tables.RowsAt(c.Snapshot) }
+
+// Published gives a feed's contents.
+func (r Reader) Published(ctx context.Context, feed *project.Feed) (Contents, error) {
+	state, err := r.Ledger.Feed(ctx, feed.Name)
+	if err != nil {
+		return Contents{}, err
+	}
+	c := Contents{Snapshot: state.Snapshot, Tables: Of(r.Warehouse.Databases, feed)}
+	if state.Schema != nil {
+		c.Since = state.Schema.Since
+	}
+	if Fits(feed, state.Schema) {
+		return c, nil
+	}
+	convertible, err := r.Convertible(ctx, feed, state.Schema)
+	if convertible {
+		c.Tables = c.Tables.AsMigrated(*state.Schema, r.Secrets)
+	} else {
+		c.Tables, c.Rollups = c.Tables.AsEmpty(), nil
+	}
+	return c, err
+}
+
+// Catalogue has the comment of each table and view that exists.
+type Catalogue map[warehouse.Table]string
+
+// Catalogue lists the tables of one feed, or only the views of all feeds when that is nil.
+func (r Reader) Catalogue(ctx context.Context, feed *project.Feed) (Catalogue, error) {
+	w := r.Warehouse
+	condition := "database = " + warehouse.Text(w.Published)
+	if feed != nil {
+		condition = fmt.Sprintf("database IN (%s) AND (name = %s OR startsWith(name, %s))",
+			warehouse.List([]string{w.Published, w.ODS, w.STG, w.DW}, warehouse.Text), warehouse.Text(feed.Name), warehouse.Text(feed.Name+"@"))
+	}
+	existing := Catalogue{}
+	err := w.Each(ctx, "SELECT database, name, comment FROM system.tables WHERE "+condition, nil, func(row warehouse.Row) error {
+		var table warehouse.Table
+		var comment string
+		err := row.Scan(&table.Database, &table.Name, &comment)
+		existing[table] = comment
+		return err
+	})
+	return existing, err
+}
+
+// Edits lists those that are in force for a dictionary.
+func (r Reader) Edits(ctx context.Context, dictionary *project.Feed) ([]control.Edit, error) {
+	loads, err := r.Ledger.SinceLastLoad(ctx, dictionary.Name)
+	return EditsOf(loads), err
+}
+
+// EditsOf gives the edits in force, from a dictionary's loads since the last published one.
+func EditsOf(loads []*control.Batch) []control.Edit {
+	if len(loads) == 0 || loads[0].Status != control.Published {
+		return nil
+	}
+	return loads[0].Edits
+}

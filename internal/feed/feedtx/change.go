@@ -1,0 +1,119 @@
+package feedtx
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
+)
+
+// Change is an attempt that is staged and not yet published. Its queries are parenthesised,
+// and have the columns that Rows has.
+type Change struct {
+	Feed *project.Feed
+	// Batch has the accounts so far. It is nil for an undo.
+	Batch         *control.Batch
+	Before, After control.Snapshot
+	// Rows is the whole feed as it will be.
+	Rows string
+	// Added and Removed are the difference. Either is empty when it has no rows.
+	Added, Removed string
+	// Swapped is set when all rows are exchanged; Added is then Rows, and Removed is empty.
+	Swapped bool
+	// Alert is set for a stream. It takes the reasons that lie in the rows' values, which hold no stream.
+	Alert func(reason string)
+	// DryRun is set when nothing of the change is to be kept.
+	DryRun bool
+	// TakeTurn waits for other feeds' batches that have taken a turn of this name, and holds later ones up until this one has ended.
+	TakeTurn func(ctx context.Context, name string) error
+
+	locked *Locked
+	days   []ChangedDay
+}
+
+// ChangedDay counts the rows that a change adds to and removes from one day.
+type ChangedDay struct {
+	// Day is a date, as midnight in UTC.
+	Day            time.Time
+	Added, Removed int64
+}
+
+// Days lists the days that the change touches, in order. Only the first call reads the rows.
+func (c *Change) Days(ctx context.Context, w *warehouse.Client) ([]ChangedDay, error) {
+	var parts []string
+	for side, rows := range []string{c.Added, c.Removed} {
+		if rows != "" {
+			parts = append(parts, fmt.Sprintf("SELECT toDate32(%s) AS _day, %d AS _removed, toInt64(count()) AS _rows FROM %s GROUP BY _day",
+				warehouse.Name(feedtable.TimeField(c.Feed).Name), side, rows))
+		}
+	}
+	if c.days != nil || parts == nil {
+		return c.days, nil
+	}
+	days := []ChangedDay{}
+	query := fmt.Sprintf("SELECT toInt32(_day), sumIf(_rows, NOT _removed), sumIf(_rows, _removed) FROM (%s) GROUP BY _day ORDER BY _day",
+		strings.Join(parts, " UNION ALL "))
+	err := w.Each(ctx, query, nil, func(row warehouse.Row) error {
+		var day ChangedDay
+		var number int32
+		err := row.Scan(&number, &day.Added, &day.Removed)
+		day.Day = time.Date(1970, 1, 1+int(number), 0, 0, 0, 0, time.UTC)
+		days = append(days, day)
+		return err
+	})
+	if err == nil {
+		c.days = days
+	}
+	return days, err
+}
+
+// Scratch names a table that is dropped when the attempt ends.
+func (c *Change) Scratch(name string) warehouse.Table {
+	return c.locked.Scratch(c.locked.Warehouse.STG, c.After.Mark, "derived-"+name)
+}
+
+// EmptyChange describes an attempt that stages no rows. An undo then says which it hides and brings back.
+func (tx *Tx) EmptyChange() *Change {
+	c := tx.Locked
+	return &Change{
+		Feed: tx.Feed, Before: tx.Before, After: tx.After, Rows: tx.Tables.RowsAt(tx.After),
+		DryRun: c.IsDryRun(), TakeTurn: c.Lock.TakeTurn, locked: c,
+	}
+}
+
+// Change describes the staged rows and tombstones. The batch must have its counts.
+func (tx *Tx) Change() *Change {
+	change := tx.EmptyChange()
+	change.Batch, change.Swapped = tx.Batch, tx.Batch.Mode == project.Replace
+	added := fmt.Sprintf("SELECT %s FROM %s", tx.Tables.StoredColumns(), tx.Staged[tx.Tables.Rows])
+	if change.Swapped {
+		change.Rows, change.Added = "("+added+")", "("+added+")"
+		return change
+	}
+	change.Rows = fmt.Sprintf("(%s UNION ALL %s)", tx.Tables.LiveRows(tx.Before, tx.Tables.StoredColumns(), tx.StagedTombstones()...), added)
+	if tx.Batch.Counts.Loaded > 0 {
+		change.Added = "(" + added + ")"
+	}
+	if tx.Batch.Counts.Updated+tx.Batch.Counts.Deleted > 0 {
+		change.Removed = tx.Tables.PointedAt(tx.Staged[tx.Tables.Tombstones].String())
+	}
+	return change
+}
+
+// changedDays lists those on which the prepared change adds, removes or hides rows.
+func (tx *Tx) changedDays(ctx context.Context) (days []time.Time, err error) {
+	change := tx.prepared
+	if change.Swapped {
+		change = &Change{Feed: tx.Feed, Added: change.Added, Removed: tx.Tables.RowsAt(tx.Before)}
+	}
+	changed, err := change.Days(ctx, tx.Warehouse)
+	for _, day := range changed {
+		days = append(days, day.Day)
+	}
+	return days, err
+}

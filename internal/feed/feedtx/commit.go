@@ -1,0 +1,94 @@
+package feedtx
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
+)
+
+// Attachment is a staged table whose parts are linked into a lasting one.
+type Attachment struct {
+	From, To warehouse.Table
+	// Where picks the attached rows out of To, and Identity lists columns that tell them apart.
+	// The two tables must then agree in count and checksum.
+	Where, Identity string
+}
+
+// Prepare has the participants stage what follows from a change. With test, it gives their reasons to hold it.
+func (tx *Tx) Prepare(ctx context.Context, change *Change, test bool) (reasons []string, err error) {
+	tx.prepared = change
+	for _, participant := range tx.Locked.Options.Participants {
+		attachments, err := participant.Stage(ctx, change)
+		if err != nil {
+			return nil, err
+		}
+		tx.After.Rollups, tx.attachments = change.After.Rollups, append(tx.attachments, attachments...)
+		if test {
+			failures, err := participant.Test(ctx, change)
+			if err != nil {
+				return nil, err
+			}
+			reasons = append(reasons, failures...)
+		}
+	}
+	return reasons, nil
+}
+
+// Commit makes the prepared attempt visible, all at once, and stores which days it changed. The ledger's commit is the
+// point of no return: if anything after it is cut short, the next holder of the lock completes it.
+func (tx *Tx) Commit(ctx context.Context, commit control.Commit) error {
+	c := tx.Locked
+	commit.Attempt, commit.Batch, commit.Snapshot = tx.Number, tx.Batch, tx.After
+	if err := tx.Step(ctx, "attach", tx.attach); err != nil {
+		return err
+	}
+	if err := tx.Step(ctx, "verify", func(ctx context.Context) error { return c.Verify(ctx, tx.attachments...) }); err != nil {
+		return err
+	}
+	err := tx.Step(ctx, "commit", func(ctx context.Context) (err error) {
+		if commit.Days, err = tx.changedDays(ctx); err != nil {
+			return err
+		}
+		return c.Lock.Commit(ctx, commit)
+	})
+	if err != nil {
+		return err
+	}
+	ctx = context.WithoutCancel(ctx)
+	if err := tx.Step(ctx, "show", c.replaceViews); err != nil {
+		return err
+	}
+	return tx.Step(ctx, "sweep", c.Sweep)
+}
+
+func (tx *Tx) attach(ctx context.Context) error {
+	if err := tx.Locked.Lock.Attaching(ctx, tx.Number); err != nil {
+		return err
+	}
+	for _, attachment := range tx.attachments {
+		tx.Locked.Options.BeforeStep("attach " + attachment.To.Name)
+		if err := tx.Warehouse.Attach(ctx, attachment.From, attachment.To); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Verify proves that each table arrived whole and once: ATTACH is not atomic, and repeats when retried.
+func (c *Locked) Verify(ctx context.Context, attachments ...Attachment) error {
+	for _, at := range attachments {
+		var same bool
+		err := c.Warehouse.One(ctx, fmt.Sprintf(
+			"SELECT toBool(ifNull((SELECT (count(), sum(cityHash64(%[1]s))) FROM %[2]s) = (SELECT (count(), sum(cityHash64(%[1]s))) FROM %[3]s WHERE %[4]s), 0))",
+			at.Identity, at.From, at.To, at.Where), &same)
+		if err != nil {
+			return err
+		}
+		if !same {
+			return fmt.Errorf("%s does not hold exactly the rows of %s", at.To, at.From)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,70 @@
+package feedtx
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+
+	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
+)
+
+// Participant keeps tables that follow a feed, such as rollups. All calls come under the feed's lock.
+//
+// Every change, an undo too, is a new attempt. The snapshot's Rollups list the derived rows that
+// count, so they are published by the same commit as the feed's own.
+type Participant interface {
+	// Recover brings the tables in line with the feed's definitions and its snapshot, and says what they hold.
+	Recover(ctx context.Context, feed *project.Feed, now control.Snapshot) (control.Rollups, error)
+	// Show brings the views over the tables in line with a snapshot that is saved.
+	Show(ctx context.Context, feed *project.Feed, now control.Snapshot) error
+	// Refill adds an archived month to the tables that lack it, from a parenthesised query for all its rows, and says what they then hold.
+	Refill(ctx context.Context, feed *project.Feed, now control.Snapshot, month control.Month, rows string) (control.Rollups, error)
+	// Stage writes what follows from a change into scratch tables, says where they are to be attached,
+	// and sets the Rollups of the change's After.
+	Stage(ctx context.Context, change *Change) ([]Attachment, error)
+	// Test gives the reasons, if any, to hold a staged change. An undo or a release is not tested.
+	Test(ctx context.Context, change *Change) ([]string, error)
+}
+
+// RecoverParticipants brings them in line with a snapshot, and saves what they then hold.
+func (c *Locked) RecoverParticipants(ctx context.Context, now control.Snapshot) (err error) {
+	// Recover drops what only a view that is behind would still read.
+	if err := c.showParticipants(ctx); err != nil {
+		return err
+	}
+	for _, participant := range c.Options.Participants {
+		if now.Rollups, err = participant.Recover(ctx, c.Feed, now); err != nil {
+			return err
+		}
+	}
+	if reflect.DeepEqual(now.Rollups, c.Snapshot().Rollups) {
+		return nil
+	}
+	if err := c.Save(ctx, now); err != nil {
+		return err
+	}
+	return c.showParticipants(ctx)
+}
+
+func (c *Locked) showParticipants(ctx context.Context) error {
+	for _, participant := range c.Options.Participants {
+		if err := participant.Show(ctx, c.Feed, c.Snapshot()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// RebuildParticipants has them make their tables anew from the feed's rows.
+func (m *Manager) RebuildParticipants(ctx context.Context, feed *project.Feed) error {
+	return m.WithMigrated(ctx, feed, func(ctx context.Context, c *Locked) error {
+		bare := c.Snapshot()
+		if err := feedtable.Archived(feed, bare.Away()); err != nil {
+			return fmt.Errorf("a new rollup would lack months that the present one has: %w", err)
+		}
+		bare.Rollups = nil
+		return c.RecoverParticipants(ctx, bare)
+	})
+}

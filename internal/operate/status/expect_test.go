@@ -1,0 +1,90 @@
+package status_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/decant-etl/decant/internal/app"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
+	"github.com/decant-etl/decant/internal/operate/status"
+	"github.com/decant-etl/decant/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+type shop struct {
+	*testenv.Project
+	t   *testing.T
+	app *app.App
+	now time.Time
+}
+
+func newShop(t *testing.T, more string) *shop {
+	s := &shop{t: t, Project: testenv.New(t, testenv.Files{
+		"feeds/orders.yaml": "source: {files: inbox/*.csv}\ncolumns: [{name: id, type: int}, {name: amount, type: int}]\n" + more,
+	})}
+	p, stores := s.Open()
+	var err error
+	s.app, err = app.New(t.Context(), p, stores, feedtx.Options{Now: func() time.Time { return s.now }}, nil)
+	s.must(err)
+	return s
+}
+
+func (s *shop) must(err error) {
+	s.t.Helper()
+	if err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+// march is a time in March 2024, whose 4th and 11th are Mondays.
+func march(day, hour int) time.Time { return time.Date(2024, time.March, day, hour, 0, 0, 0, time.UTC) }
+
+// arrives loads a file of the orders with these ids, and dates its batch.
+func (s *shop) arrives(at time.Time, first, count int) {
+	s.t.Helper()
+	text := "id,amount\n"
+	for id := first; id < first+count; id++ {
+		text += fmt.Sprintf("%d,1\n", id)
+	}
+	s.Write(testenv.Files{fmt.Sprintf("inbox/%d.csv", at.Unix()): text})
+	s.now = at
+	_, err := s.app.Loader.Run(s.t.Context())
+	s.must(err)
+}
+
+func (s *shop) warns(now time.Time, kind status.ShortfallKind, piece string) {
+	s.t.Helper()
+	warnings, err := s.app.Status.Shortfalls(s.t.Context(), now)
+	s.must(err)
+	if kind == "" && len(warnings) > 0 || kind != "" && (len(warnings) != 1 || warnings[0].Kind != kind || !strings.Contains(warnings[0].Message, piece)) {
+		s.t.Errorf("at %s: %v, want %q with %q", now, warnings, kind, piece)
+	}
+}
+
+func TestSilenceAndAFallInVolumeAreWarnings(t *testing.T) {
+	s := newShop(t, "key: id\nexpect: {by: '06:30', days: [mon, tue, wed, thu, Fri]}")
+	for day := 6; day <= 8; day++ {
+		s.arrives(march(day, 5), 100*day, 10)
+	}
+	s.warns(march(8, 7), "", "")
+	s.warns(march(10, 12), "", "")
+	s.warns(march(11, 6), "", "")
+	s.warns(march(11, 7), status.Silence, "expected by 2024-03-11 06:30, and the last came at 2024-03-08 05:00")
+	s.arrives(march(11, 8), 600, 9)
+	s.warns(march(11, 9), status.Silence, "the last came at 2024-03-08") // those were all duplicates
+	s.arrives(march(11, 10), 1100, 4)
+	s.warns(march(11, 11), status.VolumeFall, "4 row(s) have come since 2024-03-11 00:00, where 10 are usual")
+	s.arrives(march(11, 12), 1200, 1)
+	s.warns(march(11, 13), "", "")
+
+	s.Write(testenv.Files{"feeds/orders.yaml": "columns: [{name: till, type: string}, {name: amount, type: int}]\nexpect: {every: 26h, days: [mon, tue, wed, thu, fri]}"})
+	every, err := s.Project.Load().Feed("orders")
+	s.must(err)
+	s.app.Project.Feeds[0].Expect = every.Expect
+	s.warns(march(11, 6), "", "") // the weekend does not count
+	s.warns(march(11, 8), status.Silence, "expected every 26h")
+	s.warns(march(11, 11), status.VolumeFall, "4 row(s)")
+}

@@ -1,0 +1,50 @@
+package layers
+
+import (
+	"context"
+	"strings"
+
+	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/layers/internal/replay"
+)
+
+// Audited is what a rule found in one period.
+type Audited struct {
+	// Found counts the faulty rows before the fix, and Left after it.
+	Found, Left int64
+	// Fix is nil unless a batch was made.
+	Fix *control.Batch
+}
+
+// ApplyRule counts a period's faulty rows and, with mend, takes them through the feed's whole path with the rule's fix, as one batch.
+// A fix that is published counts as done for every row that had been loaded by then, until it is undone. CheckRule must have passed.
+func (l *Loader) ApplyRule(ctx context.Context, check string, rule *project.AuditRule, period *project.Period, mend bool) (result Audited, err error) {
+	named := l.Rows.NamedIn(rule.Find.Text)
+	if err := l.Feeds.CatchUp(ctx, named...); err != nil {
+		return result, err
+	}
+	count := func(ctx context.Context, c *feedtx.Locked) error {
+		if err := feedtable.RefuseArchived(c.Feed, c.Snapshot(), feedtable.Between(period.First, period.Last)); err != nil {
+			return err
+		}
+		ctx, err := l.Rows.AsDefined(ctx, named...)
+		if err == nil {
+			result.Left, err = c.Warehouse.Count(ctx, "("+replay.Faulty(c, rule, period)+")")
+		}
+		return err
+	}
+	err = l.Feeds.WithoutLocks().WithMigrated(ctx, rule.Feed, count)
+	if result.Found = result.Left; err != nil || result.Found == 0 || !mend || len(rule.Fix) == 0 {
+		return result, err
+	}
+	err = l.Feeds.WithMigrated(ctx, rule.Feed, func(ctx context.Context, c *feedtx.Locked) (err error) {
+		if result.Fix, err = l.replayer(c).Fix(ctx, strings.Join([]string{check, period.Name, rule.Name}, "/"), rule, period); err != nil {
+			return err
+		}
+		return count(ctx, c)
+	})
+	return result, err
+}

@@ -1,0 +1,90 @@
+package intake
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/ingest/dropfolder"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
+)
+
+// candidate is an input that may be loaded, with its entry for the register.
+type candidate struct {
+	input ingest.Input
+	entry control.File
+	// replaces are the published files of the same name.
+	replaces []*control.File
+	// hold is a reason to hold the file if it replaces none.
+	hold string
+	// alone keeps it out of any batch with other files.
+	alone bool
+
+	// found and origin are set for a file. One on a server has no input.Path until it is fetched.
+	found  dropfolder.Delivery
+	origin *dropfolder.Drop
+	// hashed is set once this run has read the content, and continues if that starts with, or has rotated away, what the feed has taken.
+	hashed, continues bool
+}
+
+// inbox is one look at a feed's files.
+type inbox struct {
+	locked  *feedtx.Locked
+	feed    *project.Feed
+	control *control.Store
+	drop    *dropfolder.Drop
+	at      time.Time
+	// listed is all that the source names, and is nil if that was not asked.
+	listed []dropfolder.Delivery
+	// ready can be taken, and waiting may be half written.
+	ready, waiting []*candidate
+}
+
+func (in *intake) openInbox() *inbox {
+	return &inbox{locked: in.locked, feed: in.feed, control: in.control, drop: dropfolder.Of(in.locked.Reader.Project, &in.feed.Source), at: time.Now()}
+}
+
+// list finds the files that a person has named, who vouches for them, or else all that the source has now.
+func (x *inbox) list(ctx context.Context, named []string) (err error) {
+	if len(named) == 0 || slices.ContainsFunc(named, func(name string) bool { return OnServer(x.feed, name) }) {
+		if x.listed, err = x.drop.List(ctx, x.at); err != nil {
+			return fmt.Errorf("feed %q: %w", x.feed.Name, err)
+		}
+	}
+	for _, name := range named {
+		at := slices.IndexFunc(x.listed, func(found dropfolder.Delivery) bool { return x.drop.Name(found.Path) == name })
+		switch {
+		case !OnServer(x.feed, name):
+			here := dropfolder.Here(x.locked.Reader.Project, &x.feed.Source)
+			x.ready = append(x.ready, newCandidate(here, here.Named(name)))
+		case at < 0:
+			return fmt.Errorf("cannot load %s: the source of %q has no such file", name, x.feed.Name)
+		default:
+			x.ready = append(x.ready, newCandidate(x.drop, x.listed[at]))
+		}
+	}
+	if len(named) > 0 {
+		return nil
+	}
+	for _, found := range x.listed {
+		if file := newCandidate(x.drop, found); found.Waits == "" {
+			x.ready = append(x.ready, file)
+		} else {
+			x.waiting = append(x.waiting, file)
+		}
+	}
+	return nil
+}
+
+func newCandidate(origin *dropfolder.Drop, found dropfolder.Delivery) *candidate {
+	name := origin.Name(found.Path)
+	file := &candidate{input: ingest.Input{Name: name}, entry: control.File{Name: name}, found: found, origin: origin}
+	if !origin.Remote() {
+		file.input.Path, file.entry.Stamp = found.Path, found.Stamp
+	}
+	return file
+}

@@ -1,0 +1,116 @@
+package intake
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/collate"
+	"golang.org/x/text/language"
+
+	"github.com/decant-etl/decant/internal/feed/feedtx"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
+)
+
+// lastWholeLoad is the last published load with its files, and has none if there is no such load.
+func lastWholeLoad(ctx context.Context, c *feedtx.Locked) (*control.Batch, error) {
+	loads, err := c.Control.SinceLastLoad(ctx, c.Feed.Name)
+	if err != nil || len(loads) == 0 || loads[0].Status != control.Published {
+		return &control.Batch{}, err
+	}
+	return c.Control.Batch(ctx, loads[0].ID)
+}
+
+// guardsOrder tells whether the files of a whole source can take one another's place unasked.
+func (in *intake) guardsOrder() bool {
+	return in.inbox != nil && !in.asked && in.feed.Resent != project.ResentAppend &&
+		(len(in.feed.Source.Files) > 1 || strings.ContainsAny(strings.Join(in.feed.Source.Files, ""), "*?[{"))
+}
+
+const rollbackAdvice = "release goes back to it, `decant load` takes another file, and `resent: append` lets the last to arrive win"
+
+// outdated gives a reason to hold the file that `pick: latest` chose, if one that it passed over has a later date in its path.
+func (in *intake) outdated(files []*candidate) string {
+	if !in.guardsOrder() || len(files) != 1 {
+		return ""
+	}
+	for _, other := range slices.Backward(files[0].found.PassedOver) {
+		if compareDates(files[0].found.Path, other) < 0 {
+			return fmt.Sprintf("%s was written last, but %s has a later date in its path; %s", files[0].entry.Name, in.inbox.drop.Name(other), rollbackAdvice)
+		}
+	}
+	return ""
+}
+
+// wholeRollback gives a reason to hold a whole source in which an older file takes the place of one that was loaded last.
+func (in *intake) wholeRollback(ctx context.Context, files []*candidate) (string, error) {
+	if !in.guardsOrder() {
+		return "", nil
+	}
+	last, err := lastWholeLoad(ctx, in.locked)
+	if err != nil {
+		return "", err
+	}
+	gone := map[string]bool{}
+	for _, file := range last.Files {
+		gone[file.Name] = file.SHA256 != "" // a dictionary's edits have none
+	}
+	var come []*control.File
+	for _, file := range files {
+		if _, stays := gone[file.entry.Name]; !stays {
+			come = append(come, &file.entry)
+		}
+		gone[file.entry.Name] = false
+	}
+	replaced := lastOf(last.Files, func(file *control.File) bool { return gone[file.Name] })
+	if replaced == nil || come == nil {
+		return "", nil
+	}
+	var older *control.File
+	if in.feed.Source.Pick == project.PickLatest && compareDates(come[0].Name, replaced.Name) < 0 {
+		older = come[0]
+	}
+	asked := make([]*control.File, len(come))
+	for i, file := range come {
+		asked[i] = file
+		if follows(file.Name, replaced.Name) {
+			asked[i] = &control.File{Name: file.Name, SHA256: "none"} // a new day may well equal an old one
+		}
+	}
+	arrivals, err := in.control.Arrivals(ctx, in.feed.Name, asked)
+	for _, known := range arrivals {
+		if known.First.Attempt < last.Attempt && !slices.ContainsFunc(last.Files, func(file *control.File) bool { return file.SHA256 == come[known.Number].SHA256 }) {
+			older = come[known.Number]
+		}
+	}
+	if older == nil {
+		return "", err
+	}
+	return fmt.Sprintf("%s, or its content, is older than %s of batch %d, and would undo what that file said; %s", older.Name, replaced.Name, last.ID, rollbackAdvice), err
+}
+
+var (
+	fromMonthOn = regexp.MustCompile(`(?:^|\D)((?:19|20)\d\d[-_./年]?(?:0[1-9]|1[0-2]).*)`)
+	digits      = regexp.MustCompile(`\d+`)
+)
+
+// compareDates orders two paths by their digits from a year and month on, as far as both have some. It is 0 unless both have a date.
+func compareDates(path, other string) int {
+	stamp := func(path string) string {
+		return strings.Join(digits.FindAllString(fromMonthOn.FindString(path), -1), "")
+	}
+	ours, theirs := stamp(path), stamp(other)
+	shared := min(len(ours), len(theirs))
+	return strings.Compare(ours[:shared], theirs[:shared])
+}
+
+// follows tells whether a path has a later date than another, or differs from it only in higher numbers.
+func follows(path, other string) bool {
+	if order := compareDates(path, other); order != 0 {
+		return order > 0
+	}
+	return digits.ReplaceAllString(path, "0") == digits.ReplaceAllString(other, "0") && collate.New(language.Und, collate.Numeric).CompareString(path, other) > 0
+}

@@ -1,0 +1,84 @@
+package intake
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// fileSource is a drop folder, here or on a server.
+type fileSource struct{}
+
+func (fileSource) load(ctx context.Context, in *intake) error {
+	err := in.takeFiles(ctx)
+	if found := in.request.Repair; err == nil && found != nil && (found.Corrupt || len(in.batches) == 0) {
+		return fmt.Errorf("feed %q differs in files that are loaded already; undo their batches, and load them again", in.feed.Name)
+	}
+	return err
+}
+
+func (fileSource) everything(ctx context.Context, in *intake, use func(Listing) error) error {
+	x := in.openInbox()
+	defer x.drop.Close()
+	if err := x.list(ctx, nil); err != nil {
+		return err
+	}
+	if err := x.identify(ctx); err != nil {
+		return err
+	}
+	switch {
+	case len(x.waiting) > 0 && x.feed.Load.Whole():
+		return fmt.Errorf("%s is not complete: %s", x.waiting[0].entry.Name, x.waiting[0].found.Waits)
+	case len(x.ready) == 0:
+		return errors.New("no file matches its source, so there is nothing to compare DW with")
+	}
+	if err := x.fetchAll(ctx, x.ready); err != nil {
+		return err
+	}
+	return use(listingOf(x.ready...))
+}
+
+// takeFiles loads what is new among the files, and then clears away what is published.
+func (in *intake) takeFiles(ctx context.Context) (err error) {
+	in.inbox = in.openInbox()
+	x := in.inbox
+	defer x.drop.Close()
+	defer in.keepRemarks()
+	if err := x.list(ctx, in.request.Paths); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, x.dropCopies(ctx)) }()
+	if err := x.identify(ctx); err != nil {
+		return err
+	}
+	for _, file := range x.waiting {
+		in.remark("%s waits: %s", file.entry.Name, file.found.Waits)
+	}
+	patterns := strings.Join(in.feed.Source.Files, " or ")
+	switch none := len(x.ready)+len(x.waiting) == 0; {
+	case none && in.feed.Dictionary && in.locked.Snapshot().Mark == 0:
+		return fmt.Errorf("dictionary %q: no file matches %s", in.feed.Name, patterns)
+	case len(x.waiting) > 0 && in.feed.Dictionary && (in.locked.Snapshot().Mark == 0 || in.request.Editing != nil):
+		return fmt.Errorf("dictionary %q: %s is not complete yet", in.feed.Name, x.waiting[0].entry.Name)
+	case none && patterns == "":
+		return nil
+	case none:
+		in.remark("no file matches %s", patterns)
+		return nil
+	case in.feed.Load.Whole() && len(x.waiting) > 0:
+		in.remark("not loaded: the source is all its files, and not all are complete")
+		return nil
+	}
+	files := slices.Clone(x.ready)
+	if in.feed.Load.Whole() {
+		err = in.takeWhole(ctx, files)
+	} else if files, err = in.sift(ctx, files); err == nil {
+		err = in.takeEach(ctx, files)
+	}
+	if err != nil || len(in.request.Paths) > 0 {
+		return err
+	}
+	return x.clearAway(ctx)
+}

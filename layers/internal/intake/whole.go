@@ -1,0 +1,89 @@
+package intake
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/store/control"
+)
+
+// takeWhole loads all the files as the feed's new content, unless that was already decided on.
+func (in *intake) takeWhole(ctx context.Context, files []*candidate) error {
+	var contents []string
+	files = slices.DeleteFunc(files, func(file *candidate) bool {
+		repeated := slices.Contains(contents, file.entry.SHA256)
+		if repeated {
+			in.remark("skipped %s: another file has the same content", file.entry.Name)
+		} else {
+			contents = append(contents, file.entry.SHA256)
+		}
+		return repeated
+	})
+	// A dictionary follows its definition and what it joins; a feed's rows stay as they were loaded.
+	source := fmt.Sprint(contents, in.locked.Lock.State.Schema.Since)
+	if in.feed.Dictionary {
+		source += fmt.Sprint(in.feed.Version(), in.plan.Dictionaries)
+	}
+	outdated := in.outdated(files)
+	source += outdated
+	loads, err := in.control.SinceLastLoad(ctx, in.feed.Name)
+	if err != nil {
+		return err
+	}
+	fingerprintWith := func(edits []control.Edit) string {
+		return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append([]byte(source), edits)))
+	}
+	fingerprint := fingerprintWith(feedtable.EditsOf(loads))
+	if in.request.Editing != nil {
+		if len(loads) == 0 || loads[0].Status != control.Published || loads[0].Fingerprint != fingerprint {
+			return fmt.Errorf("the source of %s is not what is published, so an edit would load it too; load it, or put it back", in.feed.Name)
+		}
+		_, err = in.load(ctx, files, fingerprintWith(*in.request.Editing))
+		return err
+	}
+	for _, earlier := range loads {
+		if earlier.Status != control.Held {
+			continue
+		}
+		retried := earlier.Fingerprint != fingerprint || in.worthRetrying(earlier)
+		if !retried && in.feed.Source.Control != "" {
+			var held *control.Batch
+			if held, err = in.control.Batch(ctx, earlier.ID); err == nil {
+				retried, err = in.controlTotalsDiffer(ctx, held, files)
+			}
+		}
+		if retried {
+			err = in.supersede(ctx, earlier)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, earlier := range loads {
+		switch {
+		case earlier.Fingerprint != fingerprint:
+		case earlier.Status == control.Held:
+			in.batches = append(in.batches, earlier)
+			return nil
+		case earlier.Status == control.Published:
+			if !in.feed.Dictionary || in.asked {
+				in.remark("skipped: the source is as batch %d loaded it", earlier.ID)
+			}
+			return nil
+		case !in.asked:
+			in.remark("skipped: the source is that of batch %d, which was %s; `decant load` takes it again", earlier.ID, earlier.Status)
+			return nil
+		}
+	}
+	rollback, err := in.wholeRollback(ctx, files)
+	if err != nil {
+		return err
+	}
+	files[0].hold = cmp.Or(rollback, outdated)
+	_, err = in.load(ctx, files, fingerprint)
+	return err
+}

@@ -1,0 +1,95 @@
+// Package judge decides what becomes of each row of a batch, by its own values, by its key, and by the rows that DW has.
+package judge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
+	"github.com/decant-etl/decant/layers/transform"
+)
+
+// Judge gives the verdicts of one batch.
+type Judge struct {
+	// Dependencies are the files that decided the fate of the batch's rows.
+	Dependencies []control.Dependency
+	// Replaced has the attempts of the files that the batch takes the place of.
+	Replaced []uint32
+	// Hold is a reason to hold the batch, if the judge has found one.
+	Hold string
+
+	tx     *feedtx.Tx
+	sql    *transform.Batch
+	batch  *control.Batch
+	tables feedtable.Tables
+	// deletes is set if the source has reported keys as deleted.
+	deletes   bool
+	withdrawn []control.Dependency
+}
+
+// New makes a Judge for a batch that is in ODS_TMP, and whose files replace the withdrawn ones.
+func New(tx *feedtx.Tx, sql *transform.Batch, deletes bool, withdrawn []control.Dependency) *Judge {
+	return &Judge{tx: tx, sql: sql, batch: tx.Batch, tables: tx.Tables, deletes: deletes, withdrawn: withdrawn}
+}
+
+// Run writes a verdict for each row that is not simply loaded. Later passes go by the verdicts
+// alone, so a rule that uses now() cannot judge one row in two ways.
+func (j *Judge) Run(ctx context.Context) error {
+	err := j.tx.Warehouse.Exec(ctx, j.sql.CreateVerdicts())
+	if err != nil {
+		return err
+	}
+	err = j.judgeRows(ctx)
+	if _, thrown := errors.AsType[*warehouse.Error](err); thrown && j.tx.Feed.Source.HasMessages() && !j.tx.Feed.Load.Whole() {
+		if err = j.isolate(ctx, err); err == nil {
+			err = j.judgeRows(ctx)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if err := j.numberKeys(ctx); err != nil {
+		return err
+	}
+	if j.batch.Kind.Rewrites() {
+		if err := j.deleteRewritten(ctx); err != nil {
+			return err
+		}
+	}
+	if err := j.withdraw(ctx); err != nil || len(j.tx.Feed.Key) == 0 {
+		return err
+	}
+	return j.judgeKeys(ctx)
+}
+
+// judgeRows gives the verdicts that no other row of the batch decides.
+func (j *Judge) judgeRows(ctx context.Context) error {
+	if err := errors.Join(j.deleteReread(ctx), j.overrule(ctx), j.refuseForeignKeys(ctx)); err != nil {
+		return err
+	}
+	return j.tx.Warehouse.Exec(ctx, j.sql.RowVerdicts())
+}
+
+// overrule sets aside, under the plan's last check, the source's rows that an edit stands in place of.
+func (j *Judge) overrule(ctx context.Context) error {
+	if len(j.batch.Edits) == 0 {
+		return nil
+	}
+	edits := len(j.batch.Files) - 1
+	return j.tx.Warehouse.Exec(ctx, fmt.Sprintf(`INSERT INTO %s (_row, _file, _verdict, _failed) SELECT _row, _file, %d, [%d] FROM %s
+		WHERE _key != 0 AND _key IN (SELECT _key FROM %s UNION ALL SELECT _key FROM %s)`, j.sql.Verdicts, transform.Filtered, len(j.sql.Plan.Checks),
+		j.sql.Rows(fmt.Sprint("_file != ", edits)), j.sql.Rows(fmt.Sprint("_file = ", edits)), j.sql.Plan.Over(j.tx.Kept(feedtable.PartDeletes), "1")))
+}
+
+// numberKeys gives each new key of the sound rows the next number. An attempt that is not published leaves a gap.
+func (j *Judge) numberKeys(ctx context.Context) error {
+	if j.tx.Feed.Surrogate == "" || j.tx.Locked.IsDryRun() {
+		return nil
+	}
+	return j.tx.Warehouse.Exec(ctx, fmt.Sprintf(`INSERT INTO %[1]s SELECT _key, (SELECT max(_number) FROM %[1]s) + row_number() OVER (ORDER BY min(_row))
+		FROM %s WHERE isNull(%s) GROUP BY _key`, j.tables.Surrogates, j.sql.Rows("NOT "+j.sql.Judged("1")), warehouse.Name(j.tx.Feed.Surrogate)))
+}

@@ -1,0 +1,103 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
+	"github.com/decant-etl/decant/layers/transform"
+)
+
+// account counts what became of each file's rows, from the tables that hold them.
+func (a *attempt) account(ctx context.Context) error {
+	files := a.batch.Files
+	for _, file := range files {
+		file.Counts = control.Counts{Read: file.Counts.Read, Repaired: file.Counts.Repaired}
+		file.Details.Problems, file.Details.Unloaded = nil, nil
+	}
+	parts := []string{
+		fmt.Sprintf("SELECT _file, 'loaded' AS _fate, count() FROM %s GROUP BY _file", a.tx.Staged[a.tables.Rows]),
+		fmt.Sprintf("SELECT _file, if(_verdict = %d, 'unchanged', 'updated') AS _fate, count() FROM %s WHERE _verdict >= %[1]d GROUP BY _file, _fate",
+			transform.Unchanged, a.sql.Verdicts),
+	}
+	if staged, ok := a.tx.Staged[a.tables.Rejects]; ok {
+		parts = append(parts, fmt.Sprintf("SELECT _file, toString(class), count() FROM %s GROUP BY _file, class", staged))
+	}
+	if a.batch.Kind.Rewrites() {
+		parts = append(parts, fmt.Sprintf("SELECT _file, 'updated', count() FROM %s WHERE %s != '' AND NOT %s GROUP BY _file", a.sql.ODS, transform.TagDigest, a.sql.Judged("1")))
+	}
+	for _, staged := range a.tx.StagedTombstones() {
+		parts = append(parts, fmt.Sprintf("SELECT _by_file, 'ended', count() FROM %s GROUP BY _by_file", staged))
+	}
+	err := a.tx.Warehouse.Each(ctx, strings.Join(parts, " UNION ALL "), nil, func(row warehouse.Row) error {
+		var file uint32
+		var fate string
+		var rows uint64
+		if err := row.Scan(&file, &fate, &rows); err != nil {
+			return err
+		}
+		files[file].Counts = files[file].Counts.Plus(feedtable.CountsOf(fate, int64(rows)))
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if a.batch.Mode == project.Replace {
+		files[0].Counts.Deleted = a.rowsBefore
+	}
+	a.batch.Counts = control.Counts{}
+	for _, file := range files {
+		a.batch.Counts = a.batch.Counts.Plus(file.Counts)
+	}
+	a.tx.After.Tombstones = a.tx.Before.Tombstones || a.batch.Mode != project.Replace && a.batch.Counts.Updated+a.batch.Counts.Deleted > 0
+	a.tx.After.Freed = a.tx.Before.Freed || a.batch.Counts.Deleted > 0
+	if err := a.sumUnloaded(ctx); err != nil {
+		return err
+	}
+	return a.tx.CountProblems(ctx)
+}
+
+// sumUnloaded completes the control totals: what the reader summed, less this, is what DW must hold.
+func (a *attempt) sumUnloaded(ctx context.Context) error {
+	exact := slices.DeleteFunc(slices.Clone(a.tx.Feed.Columns), func(c *project.Column) bool { return !c.Type.Exact() })
+	if len(exact) == 0 || a.batch.Counts.Loaded == a.batch.Counts.Read {
+		return nil
+	}
+	sums := warehouse.List(exact, func(c *project.Column) string {
+		return fmt.Sprintf("toString(ifNull(sum(toDecimal256(%s, %d)), 0))", warehouse.Name(c.Name), c.Scale)
+	})
+	query := fmt.Sprintf("SELECT _file, [%s] FROM %s WHERE %s GROUP BY _file", sums, a.sql.ODS, a.sql.Judged("_verdict != %d", transform.Updates))
+	return a.tx.Warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
+		var file uint32
+		var texts []string
+		err := row.Scan(&file, &texts)
+		unloaded := map[string]decimal.Decimal{}
+		for i := 0; i < len(texts) && err == nil; i++ {
+			unloaded[exact[i].Name], err = decimal.NewFromString(texts[i])
+		}
+		a.batch.Files[file].Details.Unloaded = unloaded
+		return err
+	})
+}
+
+// trace notes the places of the rows that were unchanged, replaced or repaired. Only a held or committed attempt's are ever read, so they are not staged.
+func (a *attempt) trace(ctx context.Context) error {
+	parts := []string{fmt.Sprintf("SELECT if(_verdict = %d, '%s', '%s'), _row, _met_attempt, _met_row, _file FROM %s WHERE _verdict >= %[1]d AND _met_attempt != 0",
+		transform.Unchanged, feedtable.Unchanged, feedtable.Replaced, a.sql.Verdicts)}
+	if a.batch.Counts.Repaired > 0 {
+		parts = append(parts, fmt.Sprintf("SELECT '%s', _row, 0, 0, _file FROM %s WHERE _repaired", feedtable.Repaired, a.sql.ODS))
+	}
+	if a.batch.Kind.Rewrites() {
+		parts = append(parts, fmt.Sprintf("SELECT if(%s, '%s', '%s'), _row, %s, _file FROM %s WHERE %s != '' AND NOT %s", a.sql.Judged("1"),
+			feedtable.Unchanged, feedtable.Replaced, a.sql.Parent(), a.sql.ODS, transform.TagDigest, a.sql.Judged("_verdict != %d OR _met_attempt != 0", transform.Unchanged)))
+	}
+	return a.tx.Warehouse.Exec(ctx, fmt.Sprintf("INSERT INTO %s (feed, batch, _attempt, fate, _row, _met_attempt, _met_row, _file) SELECT %s, %d, %d, * FROM (%s)",
+		a.tables.Traces, warehouse.Text(a.tx.Feed.Name), a.batch.ID, a.tx.Number, strings.Join(parts, " UNION ALL ")))
+}

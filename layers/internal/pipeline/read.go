@@ -1,0 +1,76 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
+	"github.com/decant-etl/decant/layers/internal/inputfile"
+	"github.com/decant-etl/decant/layers/transform"
+)
+
+// read fills ODS_TMP, and tells whether the batch is to go on.
+func (a *attempt) read(ctx context.Context) (wanted bool, bad []uint32, err error) {
+	tallies, err := Fill(ctx, a.tx.Locked, a.sql.Plan, a.sql.ODS, a.request.Inputs, ingest.Options{Size: sizeOf(a.batch), Progress: a.tx.Locked.Options.Progress.Advance})
+	if err != nil {
+		return false, nil, err
+	}
+	for i, file := range a.batch.Files {
+		tallies[i].Details.Delivery = file.Details.Delivery
+		file.Counts, file.Details = control.Counts{Read: tallies[i].Read, Repaired: tallies[i].Repaired}, tallies[i].Details
+		if !inputfile.Intact(ctx, a.request.Inputs[i], file) {
+			tallies[i].Err = errors.New("the file changed while it was read; it will be taken when it is complete")
+		}
+		if tallies[i].Err != nil {
+			bad = append(bad, uint32(i))
+		}
+	}
+	if len(bad) > 0 && a.divisible() {
+		return false, bad, nil
+	} else if len(bad) > 0 {
+		return false, nil, fmt.Errorf("%s: %w", a.batch.Files[bad[0]].Name, tallies[bad[0]].Err)
+	}
+	if a.request.Wanted != nil {
+		if wanted, err := a.request.Wanted(ctx); err != nil || !wanted {
+			return false, nil, err
+		}
+	}
+	if a.request.Deletes != nil {
+		tallies, err := Fill(ctx, a.tx.Locked, a.sql.Plan, a.tx.Kept(feedtable.PartDeletes), []ingest.Input{*a.request.Deletes}, ingest.Options{})
+		if err != nil {
+			return false, nil, err
+		} else if tallies[0].Err != nil {
+			return false, nil, fmt.Errorf("%s: %w", a.request.Deletes.Name, tallies[0].Err)
+		}
+	}
+	if a.request.Position != nil {
+		a.batch.Position = a.request.Position()
+	}
+	return true, nil, nil
+}
+
+// Fill makes a table of ODS_TMP's layout, and reads the inputs into it.
+func Fill(ctx context.Context, c *feedtx.Locked, plan *transform.Plan, table warehouse.Table, inputs []ingest.Input, options ingest.Options) ([]ingest.Tally, error) {
+	if err := c.Warehouse.Exec(ctx, feedtable.Create(table, plan.ODSDefinition())); err != nil {
+		return nil, err
+	}
+	// Each block becomes a part as it arrives; gathering them first would only copy them.
+	ctx = warehouse.With(ctx, warehouse.Settings{"min_insert_block_size_rows": "0", "min_insert_block_size_bytes": "0"})
+	options.Secret = c.Reader.Secrets.Hash
+	options.Insert = func(ctx context.Context, next func() (warehouse.Block, error)) error {
+		return c.Warehouse.Insert(ctx, table, next)
+	}
+	return ingest.Read(ctx, plan.Feed, inputs, options)
+}
+
+func sizeOf(batch *control.Batch) (size int64) {
+	for _, file := range batch.Files {
+		size += file.Size
+	}
+	return size
+}

@@ -1,0 +1,100 @@
+package replay
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+
+	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// correctedColumn compares the texts of a column's cells.
+type correctedColumn struct {
+	*project.Column
+	typer        ingest.Typer
+	decimalComma bool
+}
+
+func correctedColumns(feed *project.Feed) ([]correctedColumn, error) {
+	columns := make([]correctedColumn, len(feed.Columns))
+	for i, column := range feed.Columns {
+		typer, err := ingest.SourceTyper(feed, column)
+		if err != nil {
+			return nil, err
+		}
+		columns[i] = correctedColumn{column, typer, feed.Source.Decimal == ","}
+	}
+	return columns, nil
+}
+
+func (c correctedColumn) reads(cell string) bool {
+	_, readable := c.typer.Canonical(cell)
+	return readable
+}
+
+// oneComma is a number whose comma may be a decimal one, or part thousands.
+var oneComma = regexp.MustCompile(`^[^.,]*\d,\d{3}[^\d.,]*$`)
+
+// twoNumbers tells whether a cell is a thousand times less under the other decimal mark than the feed's.
+func (c correctedColumn) twoNumbers(cell string) bool {
+	if cell = width.Fold.String(cell); c.decimalComma {
+		return c.Type.Numeric() && OnePoint.MatchString(cell)
+	}
+	return c.Type.Numeric() && oneComma.MatchString(cell)
+}
+
+// clear tells whether a cell has one value, which no other spelling of it would mend.
+func (c correctedColumn) clear(cell string) bool {
+	return c.reads(cell) && !c.twoNumbers(cell) && c.Pattern == ""
+}
+
+// agrees tells whether two cells give one value.
+func (c correctedColumn) agrees(a, b string) bool {
+	a, b = export.Unguard(a), export.Unguard(b)
+	first, _ := c.typer.Canonical(a)
+	second, _ := c.typer.Canonical(b)
+	return sameCell(a, b) || first == second && c.clear(a) && c.clear(b)
+}
+
+// same tells whether one cell in place of another is no correction. Any change to a text is one.
+func (c correctedColumn) same(a, b string) bool {
+	return sameCell(a, b) || c.Type != project.String && c.agrees(a, b)
+}
+
+func sameCell(a, b string) bool { return legible(export.Unguard(a)) == legible(export.Unguard(b)) }
+
+// legible leaves out what a spreadsheet does not keep of a cell, so that losing it is no correction.
+func legible(cell string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || r == unicode.ReplacementChar {
+			return -1
+		}
+		return r
+	}, cell)
+}
+
+// damage tells a change that a person cannot have meant, or that may mean two things.
+func (f *correctionFile) damage(column correctedColumn, exported, edited string) error {
+	mended := column.Type != project.String && !column.clear(exported) && column.reads(edited) && !export.Shortened(exported, edited)
+	switch {
+	case (column.Masked() || exported == feedtable.Redacted) && strings.Contains(edited, "*"):
+		return errors.New("it is masked; leave the cell as it was, or type the whole value")
+	case column.twoNumbers(edited) && column.decimalComma:
+		return errors.New("the feed has a decimal comma, so a point before three digits may mean two numbers; write a comma, or leave the point out")
+	case column.twoNumbers(edited) && f.commaAmbiguous:
+		return errors.New("in a file with semicolons, a comma before three digits may mean two numbers; write a point, or leave the comma out")
+	case !f.fromForm && !mended && export.Respelled(exported, edited):
+		return fmt.Errorf("%.40q has become %.40q, as when a spreadsheet opens CSV; export as XLSX, which keeps text as text, or put a space before the new value if it is meant", exported, edited)
+	}
+	return nil
+}
+
+// OnePoint is a number whose point is a decimal one in lists of entries, and parts thousands in a source with a decimal comma.
+var OnePoint = regexp.MustCompile(`^[^.,]*\d\.\d{3}[^\d.,]*$`)

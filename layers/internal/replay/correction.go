@@ -1,0 +1,125 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/warehouse"
+	"github.com/decant-etl/decant/layers/internal/pipeline"
+	"github.com/decant-etl/decant/layers/rejects"
+	"github.com/decant-etl/decant/layers/transform"
+)
+
+// readCorrections reads a file of exported rejects into a scratch table, by the same reader as a
+// source, and makes sure that each of its rows belongs to one reject of the feed.
+func (rp Replayer) readCorrections(ctx context.Context, file *correctionFile) error {
+	name := filepath.Base(file.path)
+	file.table = rp.Locked.Scratch(rp.Locked.Warehouse.ODS, 0, "corrections")
+	sheet := &project.Feed{Name: rp.Locked.Feed.Name, Zone: rp.Locked.Feed.Zone, Source: project.Source{Encoding: "utf-8"}}
+	if rp.Locked.Feed.Source.Decimal == "," {
+		sheet.Source.Decimal = "," // for a workbook's own numbers
+	}
+	for _, heading := range append([]string{rejects.HeadingID, rejects.HeadingVersion}, feedtable.ColumnNames(rp.Locked.Feed)...) {
+		sheet.Columns = append(sheet.Columns, &project.Column{
+			Field: project.Field{Name: heading, Type: project.String}, From: []string{heading},
+			Trim: new(heading == rejects.HeadingID || heading == rejects.HeadingVersion), Optional: heading == rejects.HeadingVersion,
+		})
+	}
+	tallies, err := pipeline.Fill(ctx, rp.Locked, transform.New(sheet, transform.Inputs{}), file.table, []ingest.Input{{Name: name, Path: file.path}}, ingest.Options{})
+	if err != nil {
+		return err
+	} else if tallies[0].Err != nil {
+		fault, _, _ := strings.Cut(tallies[0].Err.Error(), "; ") // the reader's advice is for a feed's source
+		return fmt.Errorf("%s cannot be read as `rejects export` wrote it: %s; keep its headings, and save it as XLSX or as CSV UTF-8, which Excel has under File, Save As", name, fault)
+	}
+	file.commaAmbiguous = tallies[0].Details.CommaAmbiguous
+	rows := fmt.Sprintf("%s WHERE ifNull(_id, '') != '%s'", file.table, rejects.InDW)
+	faults, err := rp.Locked.Warehouse.Strings(ctx, fmt.Sprintf(`SELECT format('line {}: {}', _line, multiIf(
+			_fault != 0, _problems[1].3,
+			isNull(_id), 'it has no _id; only rejects can be replayed, and new rows belong in the source',
+			NOT match(_id, '^[0-9]+-[0-9]+$'), format('{} is no _id as it was exported; a spreadsheet turns one such as 4-1 into a date when it opens CSV, so export as XLSX', _id),
+			_id NOT IN (SELECT id FROM (%[2]s)), format('this feed has no reject {}; it may be of another feed, or of a batch that was undone', _id),
+			_id IN (SELECT _id FROM %[1]s GROUP BY _id HAVING count() > 1), format('reject {} stands in the file twice', _id),
+			isNotNull(_version) AND (_id, _version) NOT IN (SELECT id, concat('v', toString(_attempt)) FROM (%[2]s)),
+				format('reject {} never had this _version, or the replay that made it was undone; export it again', _id),
+			NULL)) AS _message FROM %[1]s AND isNotNull(_message) ORDER BY _row LIMIT 1`, rows, rp.Locked.Tables.StandingRejects(rp.Locked.Snapshot())))
+	if err == nil && len(faults) > 0 {
+		return fmt.Errorf("%s, %s", name, faults[0])
+	}
+	return err
+}
+
+// saySkipped counts the rows of a file that bring no change and are not tried again.
+func (rp Replayer) saySkipped(ctx context.Context, file *correctionFile) error {
+	name := filepath.Base(file.path)
+	var closed, unfilled uint64
+	err := rp.Locked.Warehouse.One(ctx, fmt.Sprintf(`SELECT countIf(_id NOT IN (SELECT id FROM (%[1]s))),
+		countIf(_id IN (SELECT id FROM (%[1]s) WHERE class = '%s') AND NOT arrayExists(notEmpty, _edited)) FROM (%s)`,
+		rp.Locked.Tables.OpenRejects(rp.Locked.Snapshot()), feedtable.ClassMalformed, correctedRows(rp.Locked.Feed, file.table)), &closed, &unfilled)
+	if closed > 0 {
+		rp.Locked.Notify("skipped %d row(s) of %s whose rejects are closed already", closed, name)
+	}
+	if unfilled > 0 {
+		rp.Locked.Notify("skipped %d malformed row(s) of %s: their columns are not filled in, and %s is not read", unfilled, name, feedtable.RawValue)
+	}
+	return err
+}
+
+// correctedRows is a query for the _id, the version and the _edited cells of each reject that came back.
+func correctedRows(feed *project.Feed, table warehouse.Table) string {
+	cells := warehouse.List(feedtable.ColumnNames(feed), func(name string) string { return fmt.Sprintf("ifNull(%s, '')", warehouse.Name(name)) })
+	return fmt.Sprintf("SELECT assumeNotNull(_id) AS _id, toUInt32OrZero(substring(ifNull(_version, ''), 2)) AS _saw, [%s] AS _edited FROM %s WHERE _id != '%s'", cells, table, rejects.InDW)
+}
+
+// correct puts the cells that a person changed in place of the stored ones, and lists their numbers, from 1.
+func (r *replayedRow) correct(feed *project.Feed, file *correctionFile) (corrected []string, err error) {
+	var retyped, left, rekeyed bool
+	var unseen []string
+	for i, edited := range r.edited {
+		column, shown := file.columns[i], r.shown[i]
+		overtaken := slices.Contains(r.overtaken, column.Name)
+		if overtaken && column.agrees(edited, r.cells[i]) {
+			left = left || column.Masked() && shown != ""
+			continue
+		} else if column.same(edited, shown) || column.same(edited, r.exported[i]) {
+			left = left || column.Masked() && shown != ""
+			// A cell that cannot be read keeps its row out of DW.
+			if r.hidden(feed, i) && column.reads(r.cells[i]) {
+				unseen = append(unseen, column.Name)
+			}
+			continue
+		}
+		edited = export.Unguard(edited)
+		if err := file.damage(column, export.Unguard(r.exported[i]), edited); err != nil {
+			return nil, fmt.Errorf("%s: %w", column.Name, err)
+		} else if overtaken {
+			return nil, fmt.Errorf("%s: %w", column.Name, errClash)
+		}
+		r.cells[i], corrected = edited, append(corrected, strconv.Itoa(i+1))
+		retyped, rekeyed = retyped || column.Masked(), rekeyed || slices.Contains(feed.Key, column.Name)
+	}
+	if len(corrected) > 0 && len(unseen) > 0 {
+		return nil, fmt.Errorf("%s: it is hidden, since it may hold a masked value, and would be loaded in clear; it must be retyped or cleared", strings.Join(unseen, ", "))
+	}
+	if *r.part(transform.TagMaskedHash) != "" && (retyped || rekeyed && feedtable.KeyIsMasked(feed)) {
+		if left {
+			return nil, errors.New("it came from DW, where its masked values are gone; to change one of them or its key, type them all in full")
+		}
+		*r.part(transform.TagMaskedKey), *r.part(transform.TagMaskedHash) = "", ""
+	}
+	return corrected, nil
+}
+
+// hidden tells whether a reject's cell, of a column without a mask, is kept from people.
+func (r *replayedRow) hidden(feed *project.Feed, column int) bool {
+	return len(r.shown) > 0 && r.shown[column] == feedtable.Redacted && r.cells[column] != feedtable.Redacted && !feed.Columns[column].Masked()
+}

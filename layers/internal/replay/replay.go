@@ -1,0 +1,97 @@
+// Package replay makes batches from a feed's own rejects and rows: retries, corrections, reprocessing and fixes.
+package replay
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+
+	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/warehouse"
+	"github.com/decant-etl/decant/layers/internal/pipeline"
+	"github.com/decant-etl/decant/layers/transform"
+)
+
+// Replayer makes batches of the rows that one feed has already. None of them is held by a tolerance.
+type Replayer struct {
+	Locked   *feedtx.Locked
+	Pipeline pipeline.Pipeline
+	// Scope is that of the person who asks.
+	Scope map[string][]string
+}
+
+// Rejects takes the open ones of a condition through the whole path again, as they are.
+func (rp Replayer) Rejects(ctx context.Context, condition string) ([]*control.Batch, error) {
+	return rp.retry(ctx, condition, false)
+}
+
+// Corrections takes those rejects of a condition that an exported file has, as a person has corrected them.
+// With fromForm, its cells were sent one by one, and have been through no spreadsheet.
+func (rp Replayer) Corrections(ctx context.Context, path string, fromForm bool, condition string) ([]*control.Batch, error) {
+	batches, err := rp.replayFile(ctx, &correctionFile{path: path, fromForm: fromForm}, condition)
+	if len(batches) == 0 {
+		err = errors.Join(err, rp.Locked.Sweep(ctx))
+	}
+	return batches, err
+}
+
+func (rp Replayer) replayFile(ctx context.Context, file *correctionFile, condition string) (_ []*control.Batch, err error) {
+	file.mark = fmt.Sprintf("%.8x", sha256.Sum256([]byte(rp.Locked.Options.Actor+"\n"+file.path)))
+	if file.columns, err = correctedColumns(rp.Locked.Feed); err != nil {
+		return nil, err
+	}
+	if err := rp.readCorrections(ctx, file); err != nil {
+		return nil, err
+	}
+	rows := rp.rejectsToReplay(rp.Locked.Tables.OpenRejects(rp.Locked.Snapshot())+" AND "+condition, file)
+	if err := rp.refuseFaults(ctx, file, rows, condition); err != nil {
+		return nil, err
+	}
+	if err := rp.saySkipped(ctx, file); err != nil {
+		return nil, err
+	}
+	return rp.run(ctx, request{kind: control.KindReplay, rows: rows, cameBack: file, fingerprint: file.mark})
+}
+
+func (rp Replayer) retry(ctx context.Context, condition string, unasked bool) ([]*control.Batch, error) {
+	return rp.run(ctx, request{kind: control.KindReplay, rows: rp.rejectsToReplay(rp.retriable()+" AND "+condition, nil), unasked: unasked})
+}
+
+// retriable is a query for the open rejects that may be tried again unchanged.
+// A row that a later one has overtaken is not among them, nor one that its sender had no right to.
+func (rp Replayer) retriable() string {
+	query := rp.Locked.Tables.OpenRejects(rp.Locked.Snapshot())
+	if rp.Locked.Feed.Load.LatestWins() {
+		query += fmt.Sprintf(" AND class != '%s' AND NOT (class = '%s' AND arrayExists(_problem -> _problem.2 = '%s', problems))", feedtable.ClassDuplicate, feedtable.ClassConflict, transform.RuleScope)
+	}
+	return query
+}
+
+// Unmatched replays the rows that lacked a master, if that has changed since they were last tried.
+// It comes before anything new is read, so that the rows keep their order.
+func (rp Replayer) Unmatched(ctx context.Context, dictionaries map[string]uint32) ([]*control.Batch, error) {
+	marks := map[string]uint32{}
+	var rules []string
+	for _, lookup := range rp.Locked.Feed.Lookups {
+		if lookup.Missing == project.MissingRetry {
+			marks[lookup.Name], rules = dictionaries[lookup.Name], append(rules, feedtable.LookupRule(lookup))
+		}
+	}
+	// A dictionary is read again whenever what it looks up has changed.
+	if len(marks) == 0 || maps.Equal(marks, rp.Locked.Snapshot().RetriedAt) || rp.Locked.Feed.Dictionary || rp.Locked.Feed.Gathered() || rp.Locked.IsDryRun() {
+		return nil, nil
+	}
+	batches, err := rp.retry(ctx, fmt.Sprintf("class = '%s' AND arrayExists(_problem -> _problem.2 IN (%s), problems)",
+		feedtable.ClassUnmatched, warehouse.List(rules, warehouse.Text)), true)
+	if err != nil || len(batches) > 0 && batches[0].Status != control.Published {
+		return batches, err
+	}
+	snapshot := rp.Locked.Snapshot()
+	snapshot.RetriedAt = marks
+	return batches, rp.Locked.Save(ctx, snapshot)
+}

@@ -1,0 +1,175 @@
+package rejects
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/warehouse"
+)
+
+const (
+	// HeadingID heads the column by which a corrected row finds its reject.
+	HeadingID = "_id"
+	// HeadingVersion heads the version of the reject that was exported, against which a person's changes are found.
+	HeadingVersion = "_version"
+	// InDW is the id of a row that is only there to compare with.
+	InDW = "in DW"
+	// splitByMissing splits an export by the first required value that each row lacks.
+	splitByMissing = "missing"
+	// daysToFix is the time from a row's load to its due date.
+	daysToFix = 7
+)
+
+// Export says how rejects are written for people to correct.
+type Export struct {
+	// Path ends in .xlsx or .csv. With SplitBy, each value is added to its name.
+	Path string
+	// SplitBy is a declared or looked-up column, or "missing".
+	SplitBy string
+	// Due is zero for a week after each row's load.
+	Due time.Time
+}
+
+// ExportedFile is one file of an export.
+type ExportedFile struct {
+	Path string
+	Rows int64
+}
+
+// Export writes the rejects that a filter keeps as files that Replay reads back, with a sheet for each class.
+func (rd Reader) Export(ctx context.Context, feed *project.Feed, filter Filter, to Export) ([]ExportedFile, error) {
+	if format := export.FormatOf(to.Path); format != "xlsx" && format != "csv" {
+		return nil, project.UsageError(fmt.Sprintf("cannot export to %s: the name must end in .xlsx or .csv", filepath.Base(to.Path)))
+	}
+	params := warehouse.Params{}
+	from, err := rd.rejectsToExport(ctx, feed, filter.ToChange(), to.SplitBy, params)
+	if err != nil {
+		return nil, err
+	}
+	w := &worksheets{feed: feed, Export: to}
+	defer func() { w.book.Abandon() }()
+	if from != "" {
+		order := fmt.Sprintf("_group, indexOf([%s], toString(class)), %s", warehouse.List(feedtable.Classes, warehouse.Text), bySource)
+		err = rd.visitRejects(ctx, feed, rejectQuery{from: from, order: order, params: params}, w.add)
+	}
+	if err == nil && w.book == nil && to.SplitBy == "" {
+		err = w.start("")
+	}
+	if err == nil && w.book != nil {
+		err = w.book.Save()
+	}
+	return w.files, err
+}
+
+// rejectsToExport is rejectsOf with each reject's group, and with the row that it repeats.
+func (rd Reader) rejectsToExport(ctx context.Context, feed *project.Feed, filter Filter, splitBy string, params warehouse.Params) (string, error) {
+	t := feedtable.Of(rd.feeds.Warehouse.Databases, feed)
+	splits := feedtable.ColumnNames(feed)
+	for _, field := range t.LookedUp() {
+		splits = append(splits, field.Name)
+	}
+	group := "''"
+	if feed.Declares(splitBy) {
+		group = fmt.Sprintf("trimBoth(%s)", t.ShownCell(splitBy))
+	} else if slices.Contains(splits, splitBy) {
+		group = fmt.Sprintf("trimBoth(found[%s])", warehouse.Text(splitBy))
+	} else if splitBy == splitByMissing {
+		group = "arrayFirst(p -> p.2 = 'required', problems).1"
+	} else if splitBy != "" {
+		return "", project.UsageError(project.Unknown("column to split by", splitBy, append(splits, splitByMissing)))
+	}
+	contents, err := rd.feeds.Published(ctx, feed)
+	if err != nil {
+		return "", err
+	}
+	from, err := rd.rejectsOf(ctx, feed, filter, params)
+	if err != nil || from == "" {
+		return "", err
+	}
+	repeating := fmt.Sprintf("class IN ('%s', '%s')", feedtable.ClassConflict, feedtable.ClassDuplicate)
+	inScope, err := feedtable.RowsInScope(feed, filter.Scope, params)
+	if err != nil {
+		return "", err
+	}
+	keys := fmt.Sprintf("%s AND _key IN (SELECT _key FROM (%s) WHERE %s)", contents.Tables.LiveKeys(contents.Snapshot), from, repeating)
+	cells := warehouse.List(feed.Columns, func(c *project.Column) string { return warehouse.Text(c.Name) + ", " + ingest.Spelling(feed, &c.Field) })
+	return fmt.Sprintf(`SELECT _rejects.* REPLACE (%s AS _group, mapFilter((_name, _text) -> %s, _cells) AS _repeats)
+		FROM (%s) AS _rejects LEFT ANY JOIN (
+			SELECT _key AS _taken, map(%s) AS _cells FROM %s AS _rows INNER JOIN (%s) AS _keys ON _rows._attempt = _keys._attempt AND _rows._row = _keys._row WHERE %s
+		) AS _twins ON _key = _taken`, group, repeating, from, cells, contents.Tables.From(t.Rows), keys, inScope), nil
+}
+
+// worksheets writes rejects that come in the order of their groups and classes.
+type worksheets struct {
+	Export
+	feed  *project.Feed
+	files []ExportedFile
+	book  *export.Worklist
+	group string
+}
+
+var unsafeInName = regexp.MustCompile(`[^\pL\pN_-]+`)
+
+func (w *worksheets) start(group string) (err error) {
+	if w.book != nil {
+		if err := w.book.Save(); err != nil {
+			return err
+		}
+	}
+	path, extension := w.Path, filepath.Ext(w.Path)
+	if w.SplitBy != "" {
+		stem := fmt.Sprintf("%s-%.40s", strings.TrimSuffix(w.Path, extension), cmp.Or(unsafeInName.ReplaceAllString(group, "_"), "other"))
+		path = stem + extension
+		for n := 2; slices.ContainsFunc(w.files, func(file ExportedFile) bool { return strings.EqualFold(file.Path, path) }); n++ {
+			path = fmt.Sprintf("%s-%d%s", stem, n, extension)
+		}
+	}
+	w.group, w.files = group, append(w.files, ExportedFile{Path: path})
+	headings := slices.Concat([]string{HeadingID, "_reason", "_due"}, feedtable.ColumnNames(w.feed), []string{"_class", "_source", "_line", feedtable.RawValue, HeadingVersion})
+	w.book, err = export.NewWorklist(path, export.Columns(headings...))
+	return err
+}
+
+func (w *worksheets) add(r *Reject) error {
+	if w.book == nil || r.group != w.group {
+		if err := w.start(r.group); err != nil {
+			return err
+		}
+	}
+	w.files[len(w.files)-1].Rows++
+	due := cmp.Or(w.Due, r.LoadedAt.In(w.feed.Zone).AddDate(0, 0, daysToFix))
+	row, marked := w.cells(r.ID, r.Reason(), due.Format(time.DateOnly), r.Values), map[int]bool{}
+	for i, column := range w.feed.Columns {
+		marked[len(row)-len(w.feed.Columns)+i] = slices.ContainsFunc(r.Problems, func(p Problem) bool {
+			return slices.Contains(strings.Split(p.Column, ", "), column.Name)
+		}) || r.Class == feedtable.ClassMalformed
+	}
+	const rawCharacters = 10000 // it is only there to copy from, and a cell cannot hold every record
+	raw := fmt.Sprintf("%.*s", rawCharacters, r.Values[feedtable.RawValue])
+	err := w.book.Task(r.Class, append(row, export.Text(r.Class), export.Text(r.Source), export.Int(r.Line), export.Text(raw), VersionCell(r.Version)), marked)
+	if err != nil || len(r.repeats) == 0 {
+		return err
+	}
+	return w.book.Aside(append(w.cells(InDW, "the row in DW that has the key of the one above", "", r.repeats), make([]export.Value, 5)...))
+}
+
+// VersionCell is no number, so that no spreadsheet formats it.
+func VersionCell(version uint32) export.Value { return export.Text(fmt.Sprint("v", version)) }
+
+func (w *worksheets) cells(id, reason, due string, values map[string]string) []export.Value {
+	row := []export.Value{export.Text(id), export.Text(reason), export.Text(due)}
+	for _, column := range w.feed.Columns {
+		row = append(row, export.Text(values[column.Name]))
+	}
+	return row
+}

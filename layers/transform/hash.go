@@ -1,0 +1,71 @@
+package transform
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/warehouse"
+)
+
+// KeyIsDeclared tells whether the reader has all of the key, so that ODS_TMP can store its hash.
+func (p *Plan) KeyIsDeclared() bool {
+	return len(p.Feed.Key) > 0 && !slices.ContainsFunc(p.Feed.Identity(), func(name string) bool { return !p.Feed.Declares(name) })
+}
+
+// KeyHash is 0 for a key with a null in it. Numbers are hashed as text, so that widening a type changes no hash.
+func (p *Plan) KeyHash() string {
+	parts := warehouse.List(p.Feed.Identity(), p.keyPart)
+	hash := fmt.Sprintf("ifNull(reinterpretAsUInt128(sipHash128ReferenceKeyed(%s, %s)), 0)", p.inputs.Secrets.HashKey(feedtable.HashOfKey), parts)
+	if p.Replaying && feedtable.KeyIsMasked(p.Feed) {
+		return fmt.Sprintf("ifNull(toUInt128OrNull(%s), %s)", TagMaskedKey, hash)
+	}
+	return hash
+}
+
+// keyPart is SQL for what is hashed of one column of the key.
+func (p *Plan) keyPart(name string) string {
+	if !slices.Contains(p.Feed.Key, name) {
+		return fmt.Sprintf("ifNull(%s, %d)", Microseconds(name, p.Feed), int64(math.MinInt64)) // an entry's open end
+	}
+	if field, _ := p.Feed.Field(name); field.Type == project.DateTime {
+		return fmt.Sprintf("toUnixTimestamp64Micro(%s)", warehouse.Name(name))
+	}
+	return fmt.Sprintf("toString(%s)", warehouse.Name(name))
+}
+
+// RowHash is equal for rows that count as the same. A dictionary's covers what it looks up and
+// derives, so that a change there reaches its entries.
+func (p *Plan) RowHash() string {
+	if !p.Feed.Dictionary && p.Replaying {
+		return fmt.Sprintf("ifNull(toUInt64OrNull(%s), _hash)", TagMaskedHash)
+	} else if !p.Feed.Dictionary {
+		return "_hash"
+	}
+	values := feedtable.FieldList(p.Feed)
+	return fmt.Sprintf("sipHash64Keyed(%s, toString(tuple(%s)))", p.inputs.Secrets.HashKey(feedtable.HashOfRow), values)
+}
+
+// Rank is SQL for a text that orders the values of a key's column: longer ones last, and so numbers by size.
+// It is made of what is hashed, so equal keys rank alike whatever their types have become.
+func (p *Plan) Rank(name string) string {
+	return fmt.Sprintf("concat(char(least(length(%[1]s), 255)), left(%[1]s, 64))", fmt.Sprintf("assumeNotNull(toString(%s))", p.keyPart(name)))
+}
+
+// Digest is equal for rows whose columns all are.
+func Digest(feed *project.Feed, value func(*project.Field) string) string {
+	return fmt.Sprintf("hex(sipHash128(toString(tuple(%s))))", warehouse.List(feed.Fields, value))
+}
+
+// KeySources lists the key's columns, and those from which they are looked up or derived.
+func KeySources(feed *project.Feed) []string {
+	names := slices.Clone(feed.Identity())
+	for _, step := range slices.Backward(feed.Steps) {
+		if slices.ContainsFunc(step.Gives(), func(name string) bool { return slices.Contains(names, name) }) {
+			names = append(names, step.Needs()...)
+		}
+	}
+	return names
+}

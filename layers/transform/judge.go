@@ -1,0 +1,56 @@
+package transform
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"slices"
+	"text/template"
+
+	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/store/warehouse"
+)
+
+// CreateVerdicts makes their table.
+func (b *Batch) CreateVerdicts() string {
+	return feedtable.CreateHeap(b.Verdicts, "_row UInt64, _file UInt32, _verdict UInt8, _failed Array(UInt16)",
+		"_met_attempt UInt32, _met_file UInt32, _met_row UInt64, _met_time "+warehouse.NullableType(feedtable.TimeField(b.Plan.Feed), b.Plan.Feed.Zone))
+}
+
+// RowVerdicts writes those that each row earns by itself, unless it has one.
+func (b *Batch) RowVerdicts() string {
+	verdictOf, failed := "_fault", "[]"
+	if checks := b.Plan.Checks; len(checks) > 0 {
+		bySeverity := slices.SortedStableFunc(slices.Values(checks), func(x, y Check) int { return cmp.Compare(x.Verdict, y.Verdict) })
+		verdictOf = fmt.Sprintf("multiIf(_fault != 0, _fault, %s, 0)",
+			warehouse.List(bySeverity, func(c Check) string { return fmt.Sprintf("%s, %d", c.Flag, c.Verdict) }))
+		failed = fmt.Sprintf("arrayFilter((_n, _flag) -> _flag, range(1, %d), [%s])", len(checks)+1, warehouse.List(checks, func(c Check) string { return c.Flag }))
+	}
+	return fmt.Sprintf("INSERT INTO %s (_row, _file, _verdict, _failed) SELECT _row, _file, %s AS _verdict, %s FROM %s WHERE _verdict != 0",
+		b.Verdicts, verdictOf, failed, b.Rows("NOT "+b.Judged("1")))
+}
+
+//go:embed sql/key_verdicts.sql
+var keyVerdictsSQL string
+
+var keyVerdicts = template.Must(template.New("key verdicts").Parse(keyVerdictsSQL))
+
+type keyVerdictParts struct {
+	Verdicts                                     warehouse.Table
+	Attempt                                      uint32
+	Origin, Order, Repeated, Sound, Met, RowHash string
+	Updating, LastLeads                          bool
+	Conflict, Duplicate, Unchanged, Updates      Verdict
+}
+
+// KeyVerdicts writes those that the sound rows earn by sharing a key: among the repeated ones, or with the key table's entries that they have met.
+func (b *Batch) KeyVerdicts(sound, repeated, met string) string {
+	return execute(keyVerdicts, keyVerdictParts{
+		b.Verdicts, b.Attempt, b.origin().place(), b.origin().order(), repeated, sound, met, b.Plan.RowHash(),
+		b.Batch.Mode.LatestWins(), b.LastRowLeads(), Conflict, Duplicate, Unchanged, Updates,
+	})
+}
+
+// LastRowLeads tells whether a later row of a key overtakes an earlier one in the same batch.
+// In a dictionary it does not: two rows for one key are a fault there.
+func (b *Batch) LastRowLeads() bool { return b.Batch.Mode.LatestWins() && !b.Plan.Feed.Dictionary }

@@ -1,0 +1,33 @@
+package transform
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/warehouse"
+)
+
+// ODSDefinition is what follows the name in CREATE TABLE for ODS_TMP. The table is read a few times and dropped,
+// so only what shrinks at little cost is compressed, and each part is one file.
+func (p *Plan) ODSDefinition() string {
+	const raw, rising = " CODEC(NONE)", " CODEC(Delta, LZ4)"
+	codecs := map[string]string{"_row": rising, "_line": rising, "_hash": raw}
+	for _, column := range p.Feed.Columns {
+		if feedtable.Packs(&column.Field) {
+			codecs[column.Name] = " CODEC(T64)"
+		} else if column.Type != project.String {
+			codecs[column.Name] = raw
+		}
+	}
+	var columns []string
+	for _, column := range ingest.Schema(p.Feed) {
+		columns = append(columns, warehouse.Name(column.Name)+" "+column.Type+codecs[column.Name])
+	}
+	if p.KeyIsDeclared() {
+		columns = append(columns, "_key UInt128 MATERIALIZED "+p.KeyHash()+raw)
+	}
+	return fmt.Sprintf("(%s) ENGINE = MergeTree ORDER BY tuple() SETTINGS min_bytes_for_wide_part = 1000000000, %s", strings.Join(columns, ", "), feedtable.Unmerged)
+}
