@@ -22,7 +22,7 @@ func (c *column) compile() error {
 	if err := c.parser.CheckFormat(); err != nil {
 		return err
 	}
-	if err := c.compileMends(); err != nil {
+	if err := c.compileCleanups(); err != nil {
 		return err
 	}
 	for _, bound := range []struct {

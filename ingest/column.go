@@ -20,7 +20,7 @@ type column struct {
 	parser coltype.Parser
 	layout coltype.Layout
 
-	mends      []mend
+	cleanups   []cleanup
 	nullValues []coltype.Value
 	fallback   *coltype.Value
 	checks     []check
@@ -46,7 +46,7 @@ func newColumn(feed *project.Feed, declared *project.Column, secret [16]byte) (*
 	if err := c.compile(); err != nil {
 		return nil, project.Fault(c.At, "column.invalid", "column", c.Name, "cause", err)
 	}
-	c.takesAnyText = c.layout == coltype.LayoutText && c.mends == nil && len(c.Nulls) == 0 && !c.verifies()
+	c.takesAnyText = c.layout == coltype.LayoutText && c.cleanups == nil && len(c.Nulls) == 0 && !c.verifies()
 	if slices.Contains(feed.Identity(), c.Name) {
 		c.keyMask = math.MaxUint64
 	}
@@ -75,18 +75,18 @@ func (c *column) read(cell []byte) *coltype.Problem {
 	if len(text) != len(cell) {
 		v.Repairs = coltype.RepairTrim
 	}
-	if c.mends != nil {
-		text = c.mend(text)
+	if c.cleanups != nil {
+		text = c.clean(text)
 	}
-	mended := v.Repairs
+	repaired := v.Repairs
 	var wrong *coltype.Problem
 	if len(text) == 0 || len(c.Nulls) > 0 && slices.Contains(c.Nulls, string(text)) {
 		v.Null, v.Plain = true, len(text) == 0
 	} else if wrong = c.parse(&c.parser, text); wrong == nil && !v.Null && c.verifies() {
 		wrong = c.verify(text)
 	}
-	if mended != 0 {
-		v.Plain, v.Repairs = false, v.Repairs|mended
+	if repaired != 0 {
+		v.Plain, v.Repairs = false, v.Repairs|repaired
 	}
 	switch {
 	case wrong != nil:

@@ -57,7 +57,7 @@ func TestDatesAsPeopleWriteThem(t *testing.T) {
 	cells(t, "", "type: datetime, format: epoch_ms", map[string]string{"1709647440500": "2024-03-05T15:04:00.5+01:00"})
 }
 
-func TestAClockChangeIsSettledByItsKey(t *testing.T) {
+func TestAClockChangeIsDecidedByItsKey(t *testing.T) {
 	const skipped, repeated = "2024-03-31 02:30:00", "2024-10-27 02:30:00"
 	cells(t, "", "type: datetime", map[string]string{skipped: "!`clock_change`", repeated: "!`clock_change`"})
 	cells(t, "", "type: datetime, clock_change: earlier", map[string]string{skipped: "2024-03-31T01:30:00+01:00", repeated: "2024-10-27T02:30:00+02:00"})

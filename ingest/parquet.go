@@ -33,7 +33,7 @@ func readParquet(s *source) error {
 type parquetColumn struct {
 	name        string
 	index, cell int
-	spell       speller
+	spell       formatter
 	number      bool
 	reader      parquet.ColumnChunkValueReader
 	values      []parquet.Value
@@ -45,7 +45,7 @@ func (s *source) readRowGroups(file *parquet.File) error {
 	var columns []*parquetColumn
 	for _, path := range file.Schema().Columns() {
 		leaf, _ := file.Schema().Lookup(path...)
-		if spell, number := spellerOf(leaf.Node.Type()); spell != nil && leaf.MaxRepetitionLevel == 0 {
+		if spell, number := formatterOf(leaf.Node.Type()); spell != nil && leaf.MaxRepetitionLevel == 0 {
 			columns = append(columns, &parquetColumn{name: strings.Join(path, "."), index: leaf.ColumnIndex, cell: len(names), spell: spell, number: number})
 			names = append(names, columns[len(names)].name)
 		} else {

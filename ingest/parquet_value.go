@@ -15,11 +15,11 @@ import (
 
 const secondsPerDay = 86400
 
-// speller writes a Parquet value as text that the typing path reads back exactly.
-type speller func(out []byte, value parquet.Value) []byte
+// formatter writes a Parquet value as text that the typing path reads back exactly.
+type formatter func(out []byte, value parquet.Value) []byte
 
-// spellerOf gives nil for a type that has no such text.
-func spellerOf(t parquet.Type) (spell speller, number bool) {
+// formatterOf gives nil for a type that has no such text.
+func formatterOf(t parquet.Type) (spell formatter, number bool) {
 	var logical parquetformat.LogicalTypeValue
 	if t.LogicalType() != nil {
 		logical = t.LogicalType().Value
@@ -37,12 +37,12 @@ func spellerOf(t parquet.Type) (spell speller, number bool) {
 			return sinceEpoch(int64(v.Int32())*secondsPerDay, time.Second).AppendFormat(out, time.DateOnly)
 		}, false
 	case *parquetformat.TimeType:
-		return momentSpeller(logical.Unit, "15:04:05.999999999"), false
+		return momentFormatter(logical.Unit, "15:04:05.999999999"), false
 	case *parquetformat.TimestampType:
 		if logical.IsAdjustedToUTC {
-			return momentSpeller(logical.Unit, time.RFC3339Nano), false
+			return momentFormatter(logical.Unit, time.RFC3339Nano), false
 		}
-		return momentSpeller(logical.Unit, time.DateTime+".999999999"), false
+		return momentFormatter(logical.Unit, time.DateTime+".999999999"), false
 	case *parquetformat.UUIDType:
 		return func(out []byte, v parquet.Value) []byte { return append(out, uuid.UUID(v.ByteArray()).String()...) }, false
 	case *parquetformat.IntType:
@@ -52,10 +52,10 @@ func spellerOf(t parquet.Type) (spell speller, number bool) {
 			return func(out []byte, v parquet.Value) []byte { return strconv.AppendUint(out, v.Uint64(), 10) }, true
 		}
 	}
-	return physicalSpellers[t.Kind()], t.Kind() == parquet.Float || t.Kind() == parquet.Double
+	return physicalFormatters[t.Kind()], t.Kind() == parquet.Float || t.Kind() == parquet.Double
 }
 
-var physicalSpellers = map[parquet.Kind]speller{
+var physicalFormatters = map[parquet.Kind]formatter{
 	parquet.Boolean: func(out []byte, v parquet.Value) []byte { return strconv.AppendBool(out, v.Boolean()) },
 	parquet.Int32:   func(out []byte, v parquet.Value) []byte { return strconv.AppendInt(out, integerOf(v), 10) },
 	parquet.Int64:   func(out []byte, v parquet.Value) []byte { return strconv.AppendInt(out, integerOf(v), 10) },
@@ -94,7 +94,7 @@ func unscaled(v parquet.Value) *big.Int {
 	return n
 }
 
-func momentSpeller(unit parquetformat.TimeUnit, layout string) speller {
+func momentFormatter(unit parquetformat.TimeUnit, layout string) formatter {
 	tick := unit.Value.Duration()
 	return func(out []byte, v parquet.Value) []byte {
 		return sinceEpoch(integerOf(v), tick).AppendFormat(out, layout)

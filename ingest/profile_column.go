@@ -29,7 +29,7 @@ type ColumnProfile struct {
 	Least, Most string
 	// Sentinels are numbers that may stand for no value.
 	Sentinels []string
-	// Doubt says what the file alone cannot settle.
+	// Doubt says what the file alone cannot decide.
 	Doubt string
 }
 
@@ -46,10 +46,10 @@ type observer struct {
 	// wrapped is set by a value written as ="007", which keeps a spreadsheet from making it a number.
 	wrapped bool
 	// shortened is set by a long number as a spreadsheet shows it, such as 6.22202E+15.
-	shortened bool
-	distinct  distinctCounter
-	secrets   secretCounter
-	trials    []*trial
+	shortened  bool
+	distinct   distinctCounter
+	secrets    secretCounter
+	candidates []*candidate
 }
 
 func newObserver(label string, zone *time.Location, columns int) *observer {
@@ -75,7 +75,7 @@ func (o *observer) see(text []byte) {
 	}
 	length := utf8.RuneCount(text)
 	if o.values++; o.values == 1 {
-		o.shortest, o.trials = length, newTrials(o.label, text, o.zone)
+		o.shortest, o.candidates = length, newCandidates(o.label, text, o.zone)
 	}
 	o.shortest, o.longest = min(o.shortest, length), max(o.longest, length)
 	const longestQuantity = 14
@@ -84,8 +84,8 @@ func (o *observer) see(text []byte) {
 	}
 	o.shortened = o.shortened || bytes.Contains(text, []byte("E+")) && shortenedNumber.Match(text)
 	o.secrets.add(text)
-	for _, t := range o.trials {
-		// A trial that plainly fails is given up, since failing is slow.
+	for _, t := range o.candidates {
+		// A candidate that plainly fails is given up, since failing is slow.
 		if t.misfits > 1000 && t.misfits > o.values/2 {
 			t.misfits++
 		} else {
@@ -97,13 +97,13 @@ func (o *observer) see(text []byte) {
 var codeLabel = regexp.MustCompile(`((?i:(^|[^a-z])(id|no\.?|number|code))|[a-z](ID|Id|No|Number|Code)|号|码)$`)
 
 // fits allows one bad value in a hundred, which a load would reject. Among identifiers, an odd one is no mistake.
-func (o *observer) fits(t *trial) bool {
+func (o *observer) fits(t *candidate) bool {
 	return t != nil && (t.misfits == 0 || 100*t.misfits <= o.values && !codeLabel.MatchString(o.label))
 }
 
-func (o *observer) number(mark byte) *trial {
-	var best *trial
-	for _, t := range o.trials {
+func (o *observer) number(mark byte) *candidate {
+	var best *candidate
+	for _, t := range o.candidates {
 		if t.Type == coltype.Decimal && t.parser.DecimalMark == mark && (best == nil || t.misfits < best.misfits) {
 			best = t
 		}
@@ -141,10 +141,10 @@ func (o *observer) profile(decimalMark string, semicolons bool) ColumnProfile {
 	return p
 }
 
-// choose gives the trial that fits best, or nil for text. Of equal ones, the first is the narrowest.
-func (o *observer) choose(decimalMark string, semicolons bool) (best *trial, doubt string) {
+// choose gives the candidate that fits best, or nil for text. Of equal ones, the first is the narrowest.
+func (o *observer) choose(decimalMark string, semicolons bool) (best *candidate, doubt string) {
 	number := o.number((decimalMark + ".")[0])
-	for _, t := range o.trials {
+	for _, t := range o.candidates {
 		if o.fits(t) && (t.Type != coltype.Decimal || t == number && !o.code) && (best == nil || t.misfits < best.misfits) {
 			best = t
 		}

@@ -14,7 +14,7 @@ import (
 // Tally is what the reader itself counted in one input.
 type Tally struct {
 	Read int64
-	// Repaired counts the readable rows in which a value was mended.
+	// Repaired counts the readable rows in which a value was repaired.
 	Repaired int64
 	Details  control.Details
 	// Err says why the input could not be read whole.

@@ -47,7 +47,7 @@ func (s *source) newTree() (*tree, error) {
 	return t, err
 }
 
-// locate settles the path, from the feed or else from an outline of the first MiB, and returns the text.
+// locate decides the path, from the feed or else from an outline of the first MiB, and returns the text.
 func (t *tree) locate(sketch func(head []byte, o *outline)) (io.Reader, error) {
 	text := bufio.NewReaderSize(transform.NewReader(t.text(), encoding.UTF8Validator), maxRecordBytes)
 	head, err := text.Peek(maxRecordBytes)

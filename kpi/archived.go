@@ -48,7 +48,7 @@ func (r *reading) refuseArchived(f *family) error {
 const refilledLayer = 0
 
 // refill rolls up the months that a rollup lacks, and that DW has again.
-func (k keeper) refill(ctx context.Context, p *plan, v view, rollup control.Rollup) (_ control.Rollup, err error) {
+func (k maintainer) refill(ctx context.Context, p *plan, v view, rollup control.Rollup) (_ control.Rollup, err error) {
 	for _, m := range rollup.Lacks {
 		if !v.snapshot.Archived[m].Away() && err == nil {
 			rollup, err = k.rollUp(ctx, p, v, rollup, m)
@@ -58,7 +58,7 @@ func (k keeper) refill(ctx context.Context, p *plan, v view, rollup control.Roll
 }
 
 // Refill rolls an archived month up for the KPIs that are newer than its leaving.
-func (k keeper) Refill(ctx context.Context, feed *project.Feed, now control.Snapshot, month control.Month, rows string) (rollups control.Rollups, err error) {
+func (k maintainer) Refill(ctx context.Context, feed *project.Feed, now control.Snapshot, month control.Month, rows string) (rollups control.Rollups, err error) {
 	rollups = maps.Clone(now.Rollups)
 	for _, p := range k.plansOf(feed) {
 		if slices.Contains(rollups[p.digest].Lacks, month) && err == nil {
@@ -69,7 +69,7 @@ func (k keeper) Refill(ctx context.Context, feed *project.Feed, now control.Snap
 }
 
 // rollUp writes the one layer of a month that a rollup lacks, from a view that has all its rows.
-func (k keeper) rollUp(ctx context.Context, p *plan, v view, rollup control.Rollup, m control.Month) (control.Rollup, error) {
+func (k maintainer) rollUp(ctx context.Context, p *plan, v view, rollup control.Rollup, m control.Month) (control.Rollup, error) {
 	rollup.Lacks = slices.DeleteFunc(slices.Clone(rollup.Lacks), func(other control.Month) bool { return other == m })
 	rollup.Months = maps.Clone(rollup.Months)
 	rollup.Months[int(m)] = []control.Layer{{Attempt: refilledLayer, Rows: v.snapshot.Archived[m].Rows}}
@@ -79,7 +79,7 @@ func (k keeper) rollUp(ctx context.Context, p *plan, v view, rollup control.Roll
 }
 
 // withDetail keeps those of a sample's measures that DW has all the rows for.
-func (x *exam) withDetail(ctx context.Context, s *sample) (measures []*project.Measure, err error) {
+func (x *testRun) withDetail(ctx context.Context, s *sample) (measures []*project.Measure, err error) {
 	// The tests also cut the period into shorter ones, and the window of the first reaches furthest back.
 	first := periodOf(cmp.Or(finer[s.grain], hour), s.period().from, 0)
 	for _, m := range s.measures {
@@ -102,7 +102,7 @@ func (x *exam) withDetail(ctx context.Context, s *sample) (measures []*project.M
 }
 
 // askPastArchive leaves out the first periods of a request, as far as they need archived rows. It gives nil if all do.
-func (x *exam) askPastArchive(ctx context.Context, request Request) (*result, error) {
+func (x *testRun) askPastArchive(ctx context.Context, request Request) (*result, error) {
 	for !request.exact.empty() {
 		res, err := x.ask(ctx, x.plan, request)
 		archived, refused := errors.AsType[*feedtable.ArchivedError](err)

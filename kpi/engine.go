@@ -35,7 +35,7 @@ func Open(ctx context.Context, p *project.Project, s *stores.Stores, options fee
 	if e.notify == nil {
 		e.notify = func(string) {}
 	}
-	options.Participants = append(options.Participants, keeper{e})
+	options.Participants = append(options.Participants, maintainer{e})
 	var err error
 	e.loader, err = layers.New(ctx, p, s, options)
 	return e, e.loader, err

@@ -52,9 +52,9 @@ func (e *Engine) TestComponent(ctx context.Context, c *project.Component) (resul
 			}
 			kpi := ""
 			if len(sandbox.KPIs) > 0 {
-				kpi = project.TrialName
+				kpi = project.SandboxName
 			}
-			return e.try(ctx, v, sandbox, project.TrialName, kpi, example)
+			return e.try(ctx, v, sandbox, project.SandboxName, kpi, example)
 		})
 		if err != nil {
 			return nil, err
@@ -67,16 +67,16 @@ func (e *Engine) TestComponent(ctx context.Context, c *project.Component) (resul
 // try loads an example's rows into empty stores by the way of every batch, and compares a KPI's
 // answer or, if none is named, the feed's rows.
 func (e *Engine) try(ctx context.Context, v *verdict, p *project.Project, feedName, kpiName string, example *project.Example) error {
-	trial, err := example.Trial(p, feedName)
+	scratch, err := example.ScratchProject(p, feedName)
 	if err != nil {
 		return err
 	}
-	feed, err := trial.Feed(feedName)
+	feed, err := scratch.Feed(feedName)
 	if err != nil {
 		return err
 	}
-	return e.stores.Trial(ctx, trial, func(s *stores.Stores) error {
-		engine, loader, err := Open(ctx, trial, s, feedtx.Options{Actor: "example"})
+	return e.stores.WithScratch(ctx, scratch, func(s *stores.Stores) error {
+		engine, loader, err := Open(ctx, scratch, s, feedtx.Options{Actor: "example"})
 		if err != nil {
 			return err
 		}

@@ -25,7 +25,7 @@ func referenceLimit(change *feedtx.Change) int64 {
 }
 
 // Test runs the quick tests on the feed as the change would leave it. They read the days that it touches.
-func (k keeper) Test(ctx context.Context, change *feedtx.Change) (reasons []string, err error) {
+func (k maintainer) Test(ctx context.Context, change *feedtx.Change) (reasons []string, err error) {
 	plans := k.plansOf(change.Feed)
 	if len(plans) == 0 {
 		return nil, nil
@@ -74,8 +74,8 @@ func (k keeper) Test(ctx context.Context, change *feedtx.Change) (reasons []stri
 	return reasons, k.stores.Control.SaveKPITests(ctx, results)
 }
 
-func (k keeper) testChange(ctx context.Context, p *plan, change *feedtx.Change, changed []feedtx.ChangedDay) ([]*control.KPITest, error) {
-	x := k.newExam(p, k.stagedView(change))
+func (k maintainer) testChange(ctx context.Context, p *plan, change *feedtx.Change, changed []feedtx.ChangedDay) ([]*control.KPITest, error) {
+	x := k.newTestRun(p, k.stagedView(change))
 	// The conditions of a rollup were checked before it was built.
 	if !x.hasRollup(p) {
 		if err := p.check(ctx, k.Engine, nil); err != nil {
@@ -86,7 +86,7 @@ func (k keeper) testChange(ctx context.Context, p *plan, change *feedtx.Change, 
 	if err := x.drawFromChange(ctx, change, changed); err != nil {
 		return nil, fmt.Errorf("sample KPI %q: %w", p.Name, err)
 	}
-	return x.sit(ctx,
+	return x.runTests(ctx,
 		test{rollupTest, func(ctx context.Context, v *verdict) error { return x.rollupFollows(ctx, v, change, days) }},
 		test{partsTest, func(ctx context.Context, v *verdict) error { return x.monthsAddUp(ctx, v, nil, days) }},
 		test{referenceTest, func(ctx context.Context, v *verdict) error { return x.referenceAgrees(ctx, v, referenceLimit(change)) }})
@@ -100,7 +100,7 @@ func daysOf(changed []feedtx.ChangedDay) (days []time.Time) {
 }
 
 // drawFromChange samples a day, or else an hour, that gains rows, for the measures that read only that.
-func (x *exam) drawFromChange(ctx context.Context, change *feedtx.Change, changed []feedtx.ChangedDay) error {
+func (x *testRun) drawFromChange(ctx context.Context, change *feedtx.Change, changed []feedtx.ChangedDay) error {
 	grown := slices.DeleteFunc(slices.Clone(changed), func(d feedtx.ChangedDay) bool { return d.Added == 0 })
 	measures := x.measuresWhere(func(l leaf) bool {
 		return l.window == project.Window{} && l.aggregate.plan.Feed == x.Feed && !l.aggregate.varies

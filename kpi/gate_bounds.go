@@ -34,7 +34,7 @@ func (e *Engine) boundedBy(feed *project.Feed) (plans []*plan) {
 }
 
 // testBounds judges a staged change by every bound over its feed.
-func (k keeper) testBounds(ctx context.Context, change *feedtx.Change, days []time.Time) (results []*control.KPITest, err error) {
+func (k maintainer) testBounds(ctx context.Context, change *feedtx.Change, days []time.Time) (results []*control.KPITest, err error) {
 	for _, p := range k.boundedBy(change.Feed) {
 		// Two batches that were judged at once would each miss the other's rows.
 		if len(p.Reads()) > 1 && !change.DryRun {
@@ -55,12 +55,12 @@ func (k keeper) testBounds(ctx context.Context, change *feedtx.Change, days []ti
 }
 
 // judgeBounds reads the other feeds as they are published, with their rollups, which have the archived months too.
-func (k keeper) judgeBounds(ctx context.Context, p *plan, change *feedtx.Change, days []time.Time) (*control.KPITest, error) {
-	x := &exam{reading: k.newReading(), plan: p}
+func (k maintainer) judgeBounds(ctx context.Context, p *plan, change *feedtx.Change, days []time.Time) (*control.KPITest, error) {
+	x := &testRun{reading: k.newReading(), plan: p}
 	x.views[change.Feed] = k.stagedView(change)
 	return judge(ctx, p.Name, boundsTest, func(ctx context.Context, v *verdict) error { return x.withinBounds(ctx, v, change.Feed, days) })
 }
 
-func (k keeper) stagedView(change *feedtx.Change) view {
+func (k maintainer) stagedView(change *feedtx.Change) view {
 	return view{rows: change.Rows, snapshot: change.After, dw: k.warehouse.DW, staged: change, locked: true}
 }

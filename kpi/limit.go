@@ -15,8 +15,8 @@ func tooLarge(code message.Code, args ...any) error {
 }
 
 const (
-	// examRows bounds the answers of the automatic tests, whose samples are far smaller as a rule.
-	examRows = 1_000_000
+	// testRows bounds the answers of the automatic tests, whose samples are far smaller as a rule.
+	testRows = 1_000_000
 	// usualColumns is as wide as an answer can be and still have all its rows.
 	usualColumns = 10
 )

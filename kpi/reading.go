@@ -51,7 +51,7 @@ type reading struct {
 }
 
 func (e *Engine) newReading() *reading {
-	return &reading{Engine: e, now: e.now().In(e.project.Zone), mostRows: examRows, views: map[*project.Feed]view{}, usable: func(view) bool { return true }}
+	return &reading{Engine: e, now: e.now().In(e.project.Zone), mostRows: testRows, views: map[*project.Feed]view{}, usable: func(view) bool { return true }}
 }
 
 func (e *Engine) viewOf(c feedtable.Contents) view {

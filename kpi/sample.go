@@ -54,7 +54,7 @@ func (p *plan) narrowers() []string {
 
 // draw picks a row of a day among some rows, and makes a sample of about so many rows around it.
 // Which row it is follows from the feed's mark: the same until the next load. It is nil if there is none.
-func (x *exam) draw(ctx context.Context, rows string, date time.Time, grain string, measures []*project.Measure, size int64) (*sample, error) {
+func (x *testRun) draw(ctx context.Context, rows string, date time.Time, grain string, measures []*project.Measure, size int64) (*sample, error) {
 	names, clock := x.narrowers(), axisOf(x.clock)
 	texts := listEach(names, func(name string) string { return fmt.Sprintf("ifNull(toString(%s), '')", warehouse.Name(name)) })
 	var s *sample
@@ -108,7 +108,7 @@ func (p *plan) dayOf(date time.Time) span {
 }
 
 // dayCounts adds up a query's _rows by its _day, which it gives as midnight in UTC.
-func (x *exam) dayCounts(ctx context.Context, cells string) (map[time.Time]int64, error) {
+func (x *testRun) dayCounts(ctx context.Context, cells string) (map[time.Time]int64, error) {
 	counts := map[time.Time]int64{}
 	query := fmt.Sprintf("SELECT toInt64(toInt32(_day)), toInt64(sum(_rows)) FROM (%s) GROUP BY _day", cells)
 	return counts, x.warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {

@@ -15,7 +15,7 @@ import (
 
 // Show gives each KPI of a feed its view for tools that speak SQL, and drops those of KPIs that are gone.
 // A view has the rollup's layers as literals, so it is replaced whenever the snapshot moves.
-func (k keeper) Show(ctx context.Context, feed *project.Feed, now control.Snapshot) error {
+func (k maintainer) Show(ctx context.Context, feed *project.Feed, now control.Snapshot) error {
 	comments, owner := map[string]string{}, "KPI of "+feed.Name+": "
 	err := k.warehouse.Each(ctx, fmt.Sprintf(`SELECT name, comment FROM system.tables WHERE database IN (%[1]s, %[2]s)
 		AND (database = %[1]s AND (startsWith(comment, %[3]s) OR name = %[4]s) OR database = %[2]s AND startsWith(name, %[5]s))`,
@@ -52,17 +52,17 @@ func (k keeper) Show(ctx context.Context, feed *project.Feed, now control.Snapsh
 	return err
 }
 
-func (k keeper) published(name string) warehouse.Table {
+func (k maintainer) published(name string) warehouse.Table {
 	return warehouse.Table{Database: k.warehouse.Published, Name: name}
 }
 
-func (k keeper) replaceView(ctx context.Context, name, query, comment string) error {
+func (k maintainer) replaceView(ctx context.Context, name, query, comment string) error {
 	return k.warehouse.Exec(ctx, fmt.Sprintf("CREATE OR REPLACE VIEW %s DEFINER = CURRENT_USER SQL SECURITY DEFINER AS (%s) COMMENT %s",
 		k.published(name), query, warehouse.Text(comment)))
 }
 
 // showKPI replaces a KPI's view, unless its comment says that it is current.
-func (k keeper) showKPI(ctx context.Context, p *plan, v view, owner, shown string) error {
+func (k maintainer) showKPI(ctx context.Context, p *plan, v view, owner, shown string) error {
 	rows := k.published(p.Feed.Name)
 	comment := fmt.Sprintf("%s%.6x", owner, sha256.Sum256([]byte(p.byDay(v, rows, "1")+p.Feed.Version())))
 	if comment == shown {
@@ -150,7 +150,7 @@ func (p *plan) varyingByDay(rows warehouse.Table, guard string) string {
 
 // unread keeps those of a rollup's retired partitions that can be dropped now. A query that began on
 // an earlier view may not have opened its layers yet. No view ever showed a refill that was cut short.
-func (k keeper) unread(ctx context.Context, retired []string) ([]string, error) {
+func (k maintainer) unread(ctx context.Context, retired []string) ([]string, error) {
 	if len(retired) == 0 {
 		return nil, nil
 	}

@@ -15,7 +15,7 @@ import (
 const archivedView = "_archived"
 
 // showArchived replaces that view, unless its comment says that it is current.
-func (k keeper) showArchived(ctx context.Context, shown string) error {
+func (k maintainer) showArchived(ctx context.Context, shown string) error {
 	if _, comment, err := k.archivedMonths(ctx); err != nil || comment == shown {
 		return err
 	}
@@ -29,7 +29,7 @@ func (k keeper) showArchived(ctx context.Context, shown string) error {
 	})
 }
 
-func (k keeper) archivedMonths(ctx context.Context) (query, comment string, err error) {
+func (k maintainer) archivedMonths(ctx context.Context) (query, comment string, err error) {
 	states, err := k.stores.Control.Feeds(ctx)
 	var entries []string
 	add := func(view string, months []control.Month) {

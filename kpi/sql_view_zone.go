@@ -17,7 +17,7 @@ var byReadersZone = regexp.MustCompile(`result_type: .*DateTime(64\(\d\))?([),]|
 
 // zoneGuard is a condition that fails for a reader in another time zone, if the query would give that reader other figures.
 // ClickHouse takes session_timezone from the outermost query alone, so a view cannot set it.
-func (k keeper) zoneGuard(ctx context.Context, p *plan, query string) (string, error) {
+func (k maintainer) zoneGuard(ctx context.Context, p *plan, query string) (string, error) {
 	tree, err := k.warehouse.Strings(ctx, "EXPLAIN QUERY TREE "+query)
 	if err != nil || !slices.ContainsFunc(tree, byReadersZone.MatchString) {
 		return "1", err

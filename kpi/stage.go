@@ -20,7 +20,7 @@ const (
 )
 
 // Stage writes a layer of each rollup for the months that the change touches.
-func (k keeper) Stage(ctx context.Context, change *feedtx.Change) ([]feedtx.Attachment, error) {
+func (k maintainer) Stage(ctx context.Context, change *feedtx.Change) ([]feedtx.Attachment, error) {
 	var attachments []feedtx.Attachment
 	rollups := control.Rollups{}
 	for _, p := range k.plansOf(change.Feed) {

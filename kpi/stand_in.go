@@ -10,7 +10,7 @@ import (
 )
 
 // StandIns answers from the rows for each KPI that is new or has changed since the feed was last loaded.
-func (k keeper) StandIns(ctx context.Context, feed *project.Feed, now control.Snapshot, rows string, exists func(string) bool) (standIns []warehouse.StandIn) {
+func (k maintainer) StandIns(ctx context.Context, feed *project.Feed, now control.Snapshot, rows string, exists func(string) bool) (standIns []warehouse.StandIn) {
 	for _, p := range k.plansOf(feed) {
 		_, rolledUp := now.Rollups[p.digest]
 		if exists(p.View()) && (rolledUp || p.digest == "") || p.check(ctx, k.Engine, p.aggregates) != nil {

@@ -24,22 +24,22 @@ type statement struct {
 func (s statement) dimensions() string { return warehouse.Names(namesOf(s.by)...) }
 
 func (s statement) sql() string {
-	var spread, values string
+	var expanded, values string
 	switch a := s.aggregates[0]; a.kind {
 	case project.Distinct:
-		spread, values = s.timeline.spread(s.valuePieces(a)), "ifNull(uniqExact(_value), 0)"
+		expanded, values = s.timeline.expand(s.valuePieces(a)), "ifNull(uniqExact(_value), 0)"
 	case project.Quantile:
-		spread, values = s.timeline.spread(s.valuePieces(a)), neighbours(a.measure)
+		expanded, values = s.timeline.expand(s.valuePieces(a)), neighbours(a.measure)
 	case project.Last:
-		spread, values = s.lastRows(a), "sum(_value)"
+		expanded, values = s.lastRows(a), "sum(_value)"
 	default:
-		spread, values = s.timeline.spread(s.cellPieces()), ofCells(s.aggregates)
+		expanded, values = s.timeline.expand(s.cellPieces()), ofCells(s.aggregates)
 	}
 	if slices.Contains(s.by, s.query.rolled) {
-		spread = s.query.rolledUp(spread, s.tree)
+		expanded = s.query.rolledUp(expanded, s.tree)
 	}
 	keys := list("_span", s.dimensions())
-	return fmt.Sprintf("SELECT %s, %s\nFROM %s\nGROUP BY %[1]s", keys, values, spread)
+	return fmt.Sprintf("SELECT %s, %s\nFROM %s\nGROUP BY %[1]s", keys, values, expanded)
 }
 
 // pieces aggregates a source by piece of time and by keys. With firstOnly, keys come once, in their first piece.
@@ -116,5 +116,5 @@ func (s statement) lastRows(a *aggregate) string {
 		list(widened(a.measure.Field, "1"), warehouse.Names(dimensions...)), warehouse.Name(s.plan.clock.Name))
 	pieces := s.pieces(s.detail(a.condition(), "isNotNull("+a.value()+")"), axisOf(s.plan.clock), accounts, latest, false)
 	return fmt.Sprintf("(SELECT * FROM (SELECT %s FROM (SELECT _span, argMax(_latest, _piece) AS _last FROM %s GROUP BY %s)) WHERE %s)",
-		list(unpacked...), s.timeline.spread(pieces), list("_span", accounts), allOf(s.filters))
+		list(unpacked...), s.timeline.expand(pieces), list("_span", accounts), allOf(s.filters))
 }

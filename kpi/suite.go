@@ -61,11 +61,11 @@ func (e *Engine) testFeed(ctx context.Context, plans []*plan, state feedtable.Co
 		if err := e.Check(ctx, p.KPI); err != nil {
 			return nil, err
 		}
-		x := e.newExam(p, e.viewOf(state))
+		x := e.newTestRun(p, e.viewOf(state))
 		if err := x.drawFromHistory(ctx); err != nil {
 			return nil, fmt.Errorf("sample KPI %q: %w", p.Name, err)
 		}
-		found, err := x.sit(ctx,
+		found, err := x.runTests(ctx,
 			test{rollupTest, x.rollupEqualsDetail},
 			test{partsTest, x.partsAddUp},
 			test{referenceTest, func(ctx context.Context, v *verdict) error { return x.referenceAgrees(ctx, v, sampleLimit) }},
@@ -80,7 +80,7 @@ func (e *Engine) testFeed(ctx context.Context, plans []*plan, state feedtable.Co
 
 // drawFromHistory samples a period of each grain: the newest day, and the others by chance.
 // Each is cut by no dimension, by all, and by two single ones and their pair, which take turns.
-func (x *exam) drawFromHistory(ctx context.Context) error {
+func (x *testRun) drawFromHistory(ctx context.Context) error {
 	counts, err := x.dayCounts(ctx, x.rowsByDay(x.own().rows))
 	days := slices.SortedFunc(maps.Keys(counts), time.Time.Compare)
 	measures := x.measuresWhere(func(l leaf) bool { return !l.aggregate.varies })

@@ -65,8 +65,8 @@ func (t *timeline) split(grain string) []span {
 	return slices.CompactFunc(periods, func(a, b span) bool { return a.key() == b.key() })
 }
 
-// spread repeats each row of a query that has _piece for every _span that the piece is in.
-func (t *timeline) spread(pieces string) string {
+// expand repeats each row of a query that has _piece for every _span that the piece is in.
+func (t *timeline) expand(pieces string) string {
 	var firsts, ends []int
 	uncut := true
 	for _, s := range t.spans {

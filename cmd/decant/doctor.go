@@ -53,7 +53,7 @@ func (a *cli) examine(ctx context.Context, note func(check, detail string, err e
 		return
 	}
 	note("project", a.project.Name+", "+english.Plural(len(a.project.Warnings), "warning", ""), a.app.Jobs.Validate(ctx))
-	for _, finding := range a.stores.Examine(ctx) {
+	for _, finding := range a.stores.Check(ctx) {
 		note(finding.Check, finding.Detail, finding.Err)
 	}
 	unreadable := a.examineParts(ctx, note)

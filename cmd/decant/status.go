@@ -38,14 +38,14 @@ func (a *cli) tell(ctx context.Context, findings []status.Finding, whole bool) e
 func (a *cli) showFindings(findings []status.Finding) (err error) {
 	table := &export.Table{Columns: export.Columns("state", "kind", "name", "at", "detail", "advice")}
 	for _, f := range findings {
-		if f.State.NeedsCare() {
+		if f.State.NeedsAttention() {
 			err = errReported
 			a.printf("%s: %s", f.State, f.Subject())
 			a.printf("  %s", f.Detail)
 			a.printf("  → %s", f.Advice)
 			a.printf("")
 		}
-		if a.json || !f.State.NeedsCare() {
+		if a.json || !f.State.NeedsAttention() {
 			table.Add(export.Text(string(f.State)), export.Text(f.Kind), export.Text(f.Name), a.moment(&f.At), export.Text(f.Detail), export.TextOrNull(f.Advice))
 		}
 	}

@@ -29,7 +29,7 @@ var access = &dialect{
 		return db.checkFile()
 	},
 	quote: bracketed,
-	types: map[string]nature{
+	types: map[string]typeClass{
 		"byte": integer(3), "integer": integer(5), "long integer": integer(10), "currency": {kind: coltype.Decimal, size: 19, scale: 4},
 		"single": singleType, "datetime": {kind: coltype.DateTime},
 	},

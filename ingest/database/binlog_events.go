@@ -179,7 +179,7 @@ func (w *watch) spell(c Column, value any) (text []byte, known bool) {
 		n, err := strconv.ParseInt(spelt, 10, 64)
 		return strconv.AppendUint(nil, uint64(n)<<(64-bits)>>(64-bits), 10), err == nil
 	case c.kind.Exact() && c.base != "bit" || c.kind.Temporal():
-		err := (&cell{nature: c.nature, offset: w.db.offset, into: &text}).Scan(spelt)
+		err := (&cell{typeClass: c.typeClass, offset: w.db.offset, into: &text}).Scan(spelt)
 		return text, err == nil
 	case c.base == "binary" || c.base == "varbinary":
 		if c.base == "binary" { // the log drops the padding

@@ -2,67 +2,129 @@ package database
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
+	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/ingest/internal/window"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
-// nextChunk goes on with reading all rows. Where no row of DW has to go, it takes them a stretch at a time.
-// The database orders the values, so that no collation can make two stretches overlap.
-func (r *Reading) nextChunk(ctx context.Context) (*Portion, error) {
-	p := &Portion{reading: r, mode: r.wholeMode(), end: r.at, conditions: []string{""}}
-	p.end.Chunked, p.end.After, r.loading = "", "", false
-	by, started := r.chunkColumn(), r.at.Chunked != ""
-	if !started && (by.Name == "" || r.feed.Dictionary || p.mode == project.Replace || p.mode == project.Sync && r.Loaded) {
-		return p, nil
+// Chunk is the rows of one batch.
+type Chunk struct {
+	mode    project.Mode
+	reading *Reading
+	// conditions each pick some of the rows; an empty one picks all.
+	conditions []string
+	// again is set when the rows may be those that the last run read.
+	again   bool
+	changes *changes
+	end     position
+	idle    bool
+}
+
+// Mode is how the rows are loaded, which is not always the feed's own way.
+func (p *Chunk) Mode() project.Mode { return p.mode }
+
+// Empty tells, before any is read, that there are no rows.
+func (p *Chunk) Empty() bool { return len(p.conditions) == 0 }
+
+// Idle tells, once Input has been read, that no row was new.
+func (p *Chunk) Idle() bool { return p.idle }
+
+// Position is where the source stands once Input has been read. It is empty if it has not moved, as after a Span.
+func (p *Chunk) Position() string {
+	if p.reading.Span != nil {
+		return ""
 	}
-	ref := r.ref(by)
-	rest := ref + " IS NOT NULL"
-	if started {
-		rest = ref + " > " + r.literal(by, r.at.After)
-		p.conditions[0] = rest
+	return p.end.String()
+}
+
+// Repeats tells, once Input has been read, whether the batch that ended at a position read the same.
+func (p *Chunk) Repeats(position string) bool {
+	earlier, _ := parsePosition(position)
+	return earlier.Read != "" && earlier.Read == p.end.Read && earlier.Source == p.end.Source
+}
+
+// Committed says that the ledger has the chunk's position.
+func (p *Chunk) Committed() {
+	if p.reading.Span == nil {
+		p.reading.at, p.reading.committed = p.end, p.end
 	}
-	bound, err := r.nth(ctx, by, ref, "ASC", r.feed.Source.ChunkRows-1, rest)
-	if err == nil && bound != "" && bound != r.at.After {
-		upTo := ref + " <= " + r.literal(by, bound)
-		var further string
-		if further, err = r.nth(ctx, by, ref, "ASC", 0, ref+" > "+r.literal(by, bound)); further != "" {
-			p.conditions[0] = rest + " AND " + upTo
-			if !started && !by.notNull {
-				p.conditions[0] = upTo + " OR " + ref + " IS NULL"
+}
+
+// Input gives the rows that are new or may have changed.
+func (p *Chunk) Input() ingest.Input { return ingest.Input{Records: p.read} }
+
+func (p *Chunk) read(ctx context.Context, emit func(*ingest.Record) error) error {
+	r := p.reading
+	last, err := r.recall(ctx)
+	if err != nil {
+		return err
+	}
+	next, flag := last, ""
+	if p.again {
+		next = &window.Window{}
+	}
+	if r.cursor != nil && r.Span == nil {
+		flag = r.cursor.from(p.end.Low)
+	}
+	records, tracks, remembers := r.recorder(), r.follower == nil && r.Span == nil, r.remembers()
+	var read window.Digest
+	for _, condition := range p.conditions {
+		err := r.scan(ctx, condition, flag, func(cells [][]byte) error {
+			hash := r.hasher.hash(cells)
+			read.Add(hash)
+			if tracks && flagged(flag, cells) {
+				p.end.Window.Add(hash)
+				if remembers {
+					next.Add(hash)
+				}
 			}
-			p.end.Chunked, p.end.After, r.loading = by.Name, bound, true
+			if p.again && last.Take(hash) {
+				return nil
+			}
+			return emit(records.next(cells))
+		})
+		if err != nil {
+			return err
 		}
 	}
-	if p.mode == project.Sync && (started || r.loading) {
-		p.mode = project.Merge
+	p.end.Salt, p.end.Read = r.Salt, read.String()
+	if p.changes != nil {
+		p.end.Read += " of " + p.changes.identity
+	} else if r.Anew {
+		p.end.Read += fmt.Sprintf(" from %.100s", p.end.Mark)
 	}
-	return p, err
+	p.end.All = ""
+	if r.follower != nil && slices.Equal(p.conditions, []string{""}) {
+		p.end.All = read.String()
+	}
+	same := r.Salt == r.at.Salt && (p.again && read == r.at.Window || p.end.All != "" && p.end.All == r.at.All)
+	p.idle = same || records.record.Line == 0 && (p.again && !p.mode.Whole() || r.Span != nil)
+	if p.again && !p.idle && r.keyless() && last.Len() < r.at.Window.Rows {
+		return r.wouldDouble(message.Text("database.overlap_too_large", "rows", r.at.Window.Rows))
+	}
+	if !tracks {
+		return nil
+	}
+	return r.remember(ctx, next, p.end.Window)
 }
 
-// wholeMode is how all rows are loaded as one batch.
-func (r *Reading) wholeMode() project.Mode {
-	switch {
-	case r.Mode != "":
-		return r.Mode
-	case r.follower != nil:
-		return project.Sync
-	case r.keyless() && r.Position != "" && r.Anew:
-		return project.Replace
+// Deletes has a record for each key that has changed, or is nil. Those that Input does not give are gone from the source.
+func (p *Chunk) Deletes() *ingest.Input {
+	if p.changes == nil || p.Empty() {
+		return nil
 	}
-	return r.feed.Load
-}
-
-// chunkColumn is one that the database is likely to have an index on. Its values are stored, so it is not masked.
-func (r *Reading) chunkColumn() Column {
-	candidates := slices.DeleteFunc(slices.Clone(r.columns), func(c Column) bool { return c.key != 1 })
-	if r.cursor != nil {
-		candidates = append(candidates, r.columns[slices.Index(namesOf(r.columns), r.cursor.Name)])
-	}
-	for _, c := range append(candidates, r.keyColumns()...) {
-		if !r.masks(c) && !r.db.isAccess() {
-			return c
-		}
-	}
-	return Column{}
+	r := p.reading
+	return &ingest.Input{Name: r.Name, Records: func(ctx context.Context, emit func(*ingest.Record) error) error {
+		records, cells, places := r.recorder(), make([][]byte, len(r.selected)), r.keyCells()
+		return p.changes.keys(ctx, func(key [][]byte) error {
+			for i, at := range places {
+				cells[at] = key[i]
+			}
+			return emit(records.next(cells))
+		})
+	}}
 }

@@ -41,7 +41,7 @@ var clickHouse = &dialect{
 		}
 		return "toString(" + name + ")"
 	},
-	types: map[string]nature{
+	types: map[string]typeClass{
 		"int8": integer(3), "int16": integer(5), "int32": integer(10), "int64": integer(19), "int128": integer(39), "int256": integer(77),
 		"uint8": integer(3), "uint16": integer(5), "uint32": integer(10), "uint64": integer(20), "uint128": integer(39), "uint256": integer(78),
 		"float32": singleType, "float64": doubleType, "date32": dateType,

@@ -18,15 +18,15 @@ type Column struct {
 	// Type is in the database's own words, such as numeric(12,2).
 	Type string `json:"type"`
 
-	nature
+	typeClass
 	notNull bool
 	// key is the column's place in the primary key, and place that among all the table's columns, also those that the account may not see. Both count from 1.
 	key, place int
 	collation  string
 }
 
-// nature is what a type can hold.
-type nature struct {
+// typeClass is what a type can hold.
+type typeClass struct {
 	// base is the type's name without its sizes.
 	base string
 	kind coltype.Type
@@ -35,21 +35,21 @@ type nature struct {
 	zoned, binary, single, unsigned bool
 }
 
-func integer(digits int) nature { return nature{kind: coltype.Int, size: digits} }
+func integer(digits int) typeClass { return typeClass{kind: coltype.Int, size: digits} }
 
 var (
-	decimalType = nature{kind: coltype.Decimal}
-	doubleType  = nature{kind: coltype.Float}
-	singleType  = nature{kind: coltype.Float, single: true}
-	boolType    = nature{kind: coltype.Bool}
-	dateType    = nature{kind: coltype.Date}
-	clockType   = nature{kind: coltype.DateTime, scale: 6}
-	instantType = nature{kind: coltype.DateTime, scale: 6, zoned: true}
-	binaryType  = nature{kind: coltype.String, binary: true}
+	decimalType = typeClass{kind: coltype.Decimal}
+	doubleType  = typeClass{kind: coltype.Float}
+	singleType  = typeClass{kind: coltype.Float, single: true}
+	boolType    = typeClass{kind: coltype.Bool}
+	dateType    = typeClass{kind: coltype.Date}
+	clockType   = typeClass{kind: coltype.DateTime, scale: 6}
+	instantType = typeClass{kind: coltype.DateTime, scale: 6, zoned: true}
+	binaryType  = typeClass{kind: coltype.String, binary: true}
 )
 
 // commonTypes has the names that mean the same wherever they occur. Any other type is read as text.
-var commonTypes = map[string]nature{
+var commonTypes = map[string]typeClass{
 	"tinyint": integer(3), "smallint": integer(5), "mediumint": integer(8), "int": integer(10), "integer": integer(10), "bigint": integer(19),
 	"decimal": decimalType, "numeric": decimalType, "number": decimalType,
 	"real": singleType, "float": doubleType, "double": doubleType, "double precision": doubleType,
@@ -67,7 +67,7 @@ var (
 func (d *dialect) column(name, typeText string) Column {
 	text := typeWrappers.ReplaceAllString(strings.ToLower(typeText), "$1")
 	base := strings.Trim(typeSigns.Replace(typeSizes.ReplaceAllString(text, "")), " )")
-	n := cmp.Or(d.types[base], commonTypes[base], nature{kind: coltype.String})
+	n := cmp.Or(d.types[base], commonTypes[base], typeClass{kind: coltype.String})
 	n.base, n.unsigned = base, strings.Contains(text, "unsigned")
 	if sizes := typeSizes.FindStringSubmatch(text); sizes != nil && sizes[1] != "" {
 		first, _ := strconv.Atoi(sizes[1])
@@ -84,11 +84,11 @@ func (d *dialect) column(name, typeText string) Column {
 	if n.unsigned && n.size == 19 && n.kind == coltype.Int {
 		n.size = 20
 	}
-	return Column{Name: name, Type: typeText, nature: n}
+	return Column{Name: name, Type: typeText, typeClass: n}
 }
 
 // layout is how a time of this type is spelt.
-func (n nature) layout() string {
+func (n typeClass) layout() string {
 	switch {
 	case n.kind == coltype.Date:
 		return time.DateOnly
@@ -99,7 +99,7 @@ func (n nature) layout() string {
 }
 
 // holds tells whether every value of an earlier type fits this one.
-func (n nature) holds(old nature) bool {
+func (n typeClass) holds(old typeClass) bool {
 	switch {
 	case n.kind == coltype.String:
 		return n.size == 0 || old.kind != coltype.String || old.size != 0 && old.size <= n.size
@@ -140,7 +140,7 @@ func (c Column) Declared(taken func(name string) bool) *project.Column {
 }
 
 // fitsASecret is false for a flag, an amount or a small number, whatever its name.
-func (n nature) fitsASecret() bool {
+func (n typeClass) fitsASecret() bool {
 	const phoneDigits = 11
 	return n.kind == coltype.String && n.size != 1 && n.base != "enum" || n.kind.Exact() && n.scale == 0 && (n.size == 0 || n.size >= phoneDigits)
 }

@@ -22,7 +22,7 @@ type cursor struct {
 	ordered func(sql string) string
 	// unset is SQL that tells whether a row has no place in the order, or is empty if all have.
 	unset string
-	// sane leaves out of the highest value what would carry the cursor past rows that are yet to come.
+	// sane leaves out of the highest value what would move the cursor past rows that are yet to come.
 	sane string
 	// tick is the unit of a number that counts from 1970.
 	tick time.Duration

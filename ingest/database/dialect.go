@@ -37,7 +37,7 @@ type dialect struct {
 	// selecting wraps a column whose value would not arrive exactly as it is.
 	selecting func(c Column, name string) string
 	// types has what the database means by a type's name, where others mean something else.
-	types map[string]nature
+	types map[string]typeClass
 	// orderly adapts a cursor to what the database's columns may hold.
 	orderly func(ctx context.Context, s *Source, c *cursor) error
 

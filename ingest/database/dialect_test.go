@@ -69,7 +69,7 @@ func TestCursorsAreComparedInTheColumnsOwnType(t *testing.T) {
 func TestWhatADriverGivesBecomesExactText(t *testing.T) {
 	tick := time.Date(2024, 3, 5, 10, 0, 0, 3_000_000, time.UTC)
 	var text []byte
-	scanner := func(given string) *cell { return &cell{nature: sqlServer.column("", given).nature, into: &text} }
+	scanner := func(given string) *cell { return &cell{typeClass: sqlServer.column("", given).typeClass, into: &text} }
 	check := func(err error, want string) {
 		t.Helper()
 		if err != nil || string(text) != want {
@@ -96,7 +96,7 @@ func TestANarrowerTypeIsKnown(t *testing.T) {
 		{"date", "timestamp without time zone", true}, {"timestamp without time zone", "timestamp(0) without time zone", false},
 		{"timestamp with time zone", "timestamp without time zone", false}, {"double precision", "real", false},
 	} {
-		if got := postgres.column("", c.to).holds(postgres.column("", c.from).nature); got != c.holds {
+		if got := postgres.column("", c.to).holds(postgres.column("", c.from).typeClass); got != c.holds {
 			t.Errorf("%s holds %s: %v, want %v", c.to, c.from, got, c.holds)
 		}
 	}

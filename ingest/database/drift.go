@@ -39,7 +39,7 @@ func (s *Source) Drift(at string) Drift {
 			drift.leftOut = append(drift.leftOut, c)
 		case !read && known < 0:
 			drift.Added = append(drift.Added, c)
-		case read && known >= 0 && !c.holds(s.db.column("", last.Columns[known].Type).nature):
+		case read && known >= 0 && !c.holds(s.db.column("", last.Columns[known].Type).typeClass):
 			narrowed = append(narrowed, message.Text("database.type_change", "column", c.Name, "old", last.Columns[known].Type, "new", c.Type))
 		}
 	}

@@ -14,8 +14,8 @@ import (
 
 // Bounds on the keys that are kept while a log is read.
 const (
-	// portionKeys ends a batch at the next commit.
-	portionKeys = 100_000
+	// chunkKeys ends a batch at the next commit.
+	chunkKeys = 100_000
 	// mostKeys is passed only within one transaction. The whole table is then compared instead.
 	mostKeys = 400_000
 	// keysAtOnce are asked for in one statement.
@@ -35,7 +35,7 @@ func (k *keySet) add(key [][]byte) {
 	switch {
 	case k.whole != "" || slices.ContainsFunc(key, func(cell []byte) bool { return cell == nil }): // a null key is never loaded
 	case len(k.keys) == mostKeys:
-		k.giveUp(message.Text("capture.transaction_too_large", "limit", mostKeys-portionKeys))
+		k.giveUp(message.Text("capture.transaction_too_large", "limit", mostKeys-chunkKeys))
 	case k.keys == nil:
 		k.keys = map[string]bool{}
 		fallthrough
@@ -51,7 +51,7 @@ func (k *keySet) giveUp(cause string) {
 	}
 }
 
-func (k *keySet) full() bool { return len(k.keys) >= portionKeys }
+func (k *keySet) full() bool { return len(k.keys) >= chunkKeys }
 
 func (k *keySet) changes(s *Source, mark string, more bool) *changes {
 	keys, sum := slices.Sorted(maps.Keys(k.keys)), sha256.New()

@@ -74,7 +74,7 @@ var mySQL = &dialect{
 		}
 		return name
 	},
-	types: map[string]nature{
+	types: map[string]typeClass{
 		"float": singleType, "bit": integer(20), "year": integer(4), "timestamp": {kind: coltype.DateTime, zoned: true}, "datetime": {kind: coltype.DateTime},
 		"tinytext": {kind: coltype.String, size: 255}, "text": {kind: coltype.String, size: 1<<16 - 1}, "mediumtext": {kind: coltype.String, size: 1<<24 - 1},
 		"tinyblob": binaryType, "mediumblob": binaryType, "longblob": binaryType, "geometry": binaryType, "point": binaryType,

@@ -66,7 +66,7 @@ var oracle = &dialect{
 		return name
 	},
 	// These are the driver's names. An Oracle DATE has a time of day.
-	types: map[string]nature{
+	types: map[string]typeClass{
 		"date": {kind: coltype.DateTime}, "timestampdty": clockType,
 		"timestamptz": instantType, "timestamptz_dty": instantType, "timestampltz_dty": instantType, "timestampeltz": instantType,
 		"ibfloat": singleType, "ibdouble": doubleType, "bfloat": singleType, "bdouble": doubleType,

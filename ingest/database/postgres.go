@@ -65,7 +65,7 @@ var postgres = &dialect{
 		}
 		return name
 	},
-	types: map[string]nature{
+	types: map[string]typeClass{
 		"int2": integer(5), "int4": integer(10), "int8": integer(19), "float4": singleType, "float8": doubleType,
 		"money": {kind: coltype.Decimal, size: 21, scale: 4}, "bytea": binaryType,
 		"timestamp without time zone": clockType, "timestamp with time zone": instantType, "timestamptz": instantType,

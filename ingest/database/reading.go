@@ -32,13 +32,13 @@ type Request struct {
 	Memory window.Memory
 }
 
-// Reading is one run's read of a source, from one snapshot, in as many portions as it takes.
+// Reading is one run's read of a source, from one snapshot, in as many chunks as it takes.
 type Reading struct {
 	*Source
 	Request
 	cursor *cursor
 	hasher hasher
-	// at is where the last portion ended, and committed what the ledger has.
+	// at is where the last chunk ended, and committed what the ledger has.
 	at, committed position
 	// loading is set while all rows are being read, and catchUp if what has changed since the position is still to come.
 	loading, catchUp bool
@@ -179,13 +179,13 @@ func (r *Reading) resume(ctx context.Context) (err error) {
 	return r.follower.resume(ctx, r.at.Mark)
 }
 
-// Next gives the next portion, or nil after the last. The one before must have been read and committed.
-func (r *Reading) Next(ctx context.Context) (*Portion, error) {
+// Next gives the next chunk, or nil after the last. The one before must have been read and committed.
+func (r *Reading) Next(ctx context.Context) (*Chunk, error) {
 	switch {
 	case r.loading && r.Span != nil:
 		condition, err := r.cursor.within(*r.Span)
 		r.loading = false
-		return &Portion{reading: r, mode: r.feed.Load, conditions: []string{condition}}, err
+		return &Chunk{reading: r, mode: r.feed.Load, conditions: []string{condition}}, err
 	case r.loading:
 		return r.nextChunk(ctx)
 	case !r.catchUp:
@@ -194,7 +194,7 @@ func (r *Reading) Next(ctx context.Context) (*Portion, error) {
 		return r.nextChanges(ctx)
 	}
 	r.catchUp = false
-	p := &Portion{reading: r, mode: r.feed.Load, end: r.at, conditions: []string{""}, again: true}
+	p := &Chunk{reading: r, mode: r.feed.Load, end: r.at, conditions: []string{""}, again: true}
 	p.end.Window = window.Digest{}
 	if r.cursor == nil {
 		return p, nil
@@ -214,12 +214,12 @@ func (r *Reading) auditedChanges(ctx context.Context) (found *changes, end posit
 	return found, end, err
 }
 
-func (r *Reading) nextChanges(ctx context.Context) (*Portion, error) {
+func (r *Reading) nextChanges(ctx context.Context) (*Chunk, error) {
 	found, end, err := r.auditedChanges(ctx)
 	if err != nil {
 		return nil, err
 	}
-	p := &Portion{reading: r, mode: project.Merge, end: end, conditions: found.conditions, changes: found}
+	p := &Chunk{reading: r, mode: project.Merge, end: end, conditions: found.conditions, changes: found}
 	r.catchUp = found.more
 	if found.whole != "" {
 		r.notify(message.Text("database.comparing_all", "cause", found.whole))

@@ -36,7 +36,7 @@ func (db *DB) each(ctx context.Context, query string, columns []Column, visit vi
 	for i := range scanners {
 		scanners[i], targets[i] = (cell{offset: db.offset, buffer: []byte{}, into: &cells[i]}), &scanners[i]
 		if i < len(columns) {
-			scanners[i].nature = columns[i].nature
+			scanners[i].typeClass = columns[i].typeClass
 		}
 	}
 	for rows.Next() {
@@ -78,7 +78,7 @@ func (db *DB) value(ctx context.Context, query string, columns ...Column) (strin
 
 // cell turns whatever a driver gives into text.
 type cell struct {
-	nature
+	typeClass
 	offset *time.Location
 	buffer []byte
 	into   *[]byte

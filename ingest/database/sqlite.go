@@ -49,7 +49,7 @@ var sqlite = &dialect{
 	},
 	// A value comes as it is stored. Without the plus, the driver would parse a date in a zone of its own choosing.
 	selecting: func(_ Column, name string) string { return "+" + name },
-	types:     map[string]nature{"real": doubleType, "int": integer(19), "integer": integer(19), "int8": integer(19), "big int": integer(19)},
+	types:     map[string]typeClass{"real": doubleType, "int": integer(19), "integer": integer(19), "int8": integer(19), "big int": integer(19)},
 	orderly:   sqliteCursor,
 	triggers:  sqliteTriggers,
 }
@@ -63,13 +63,13 @@ func sqliteCursor(ctx context.Context, s *Source, c *cursor) error {
 	switch {
 	case first == "" && c.OverlapCount > 0 || c.kind.Numeric() && c.OverlapTime == 0 || storage == "integer" || storage == "real":
 		// Any text sorts after every number, so it is always read.
-		c.nature, c.sane = decimalType, fmt.Sprintf("typeof(%s) IN ('integer', 'real')", column)
+		c.typeClass, c.sane = decimalType, fmt.Sprintf("typeof(%s) IN ('integer', 'real')", column)
 	case plainNumber.MatchString(value):
-		c.nature, c.ordered = decimalType, func(sql string) string { return "CAST(" + sql + " AS NUMERIC)" }
+		c.typeClass, c.ordered = decimalType, func(sql string) string { return "CAST(" + sql + " AS NUMERIC)" }
 		c.unset = "coalesce(" + c.ref() + ", 0) = 0"
 	default:
 		// Times in several spellings do not sort as text. Rounding them only widens the window.
-		c.nature = nature{kind: coltype.DateTime}
+		c.typeClass = typeClass{kind: coltype.DateTime}
 		c.ordered = func(sql string) string {
 			return fmt.Sprintf("CASE WHEN %s GLOB '[0-9][0-9][0-9][0-9]-*' THEN strftime('%%Y-%%m-%%d %%H:%%M:%%f', %[1]s) END", sql)
 		}

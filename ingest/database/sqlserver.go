@@ -65,7 +65,7 @@ var sqlServer = &dialect{
 		}
 		return name
 	},
-	types: map[string]nature{
+	types: map[string]typeClass{
 		"bit": boolType, "money": {kind: coltype.Decimal, size: 19, scale: 4}, "smallmoney": {kind: coltype.Decimal, size: 10, scale: 4},
 		"smalldatetime": {kind: coltype.DateTime}, "datetime": {kind: coltype.DateTime, scale: 3}, "datetime2": {kind: coltype.DateTime, scale: 7},
 		"datetimeoffset": {kind: coltype.DateTime, scale: 7, zoned: true}, "image": binaryType,

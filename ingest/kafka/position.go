@@ -33,8 +33,8 @@ func (p position) String() string {
 	return string(text)
 }
 
-// settle fits the committed position to the topic as it is now.
-func (t *topic) settle(id string) error {
+// alignPosition fits the committed position to the topic as it is now.
+func (t *topic) alignPosition(id string) error {
 	var was position
 	if t.Position != "" {
 		if err := json.Unmarshal([]byte(t.Position), &was); err != nil {

@@ -45,7 +45,7 @@ func Open(ctx context.Context, r pull.Request) (pull.Source, error) {
 	}
 	var id string
 	if id, t.extents, err = t.survey(ctx); err == nil {
-		err = t.settle(id)
+		err = t.alignPosition(id)
 	}
 	if err != nil {
 		t.Close()

@@ -141,7 +141,7 @@ func (s *Subscription) Receive(ctx context.Context, spool *Spool, quiet time.Dur
 	})
 	// Subscribing brings the retained messages again, of which a session has had those of its topic.
 	had := func(m mqtt.Message) bool {
-		return m.Retained() && connecting.SessionPresent() && matches(known.Settled, m.Topic())
+		return m.Retained() && connecting.SessionPresent() && matches(known.Sole, m.Topic())
 	}
 	return s.spoolArrivals(ctx, spool, arrivals, subscribed, quiet, had)
 }
@@ -161,7 +161,7 @@ func (s *Subscription) subscribe(ctx context.Context, client mqtt.Client, spool 
 	if err := await(ctx, client.Unsubscribe(earlier...)); err != nil {
 		return fmt.Errorf("unsubscribe from %s: %w", strings.Join(earlier, ", "), err)
 	}
-	return spool.saveTopics(topics{Settled: s.filter, Filters: []string{s.filter}})
+	return spool.saveTopics(topics{Sole: s.filter, Filters: []string{s.filter}})
 }
 
 func await(ctx context.Context, token mqtt.Token) error {

@@ -16,8 +16,8 @@ import (
 
 // topics is what a feed's session has subscribed to. It is kept beside the spool, since MQTT cannot ask a broker for that.
 type topics struct {
-	// Settled is the last filter that the session had alone.
-	Settled string `json:"settled"`
+	// Sole is the last filter that the session had alone.
+	Sole string `json:"settled"`
 	// Filters are all that it may have.
 	Filters []string `json:"filters"`
 }
@@ -26,7 +26,7 @@ func (s *Spool) topicsPath() string { return filepath.Join(s.folder, "topics.jso
 
 // noteFilter adds a filter before the broker hears of it, so that no kill leaves a subscription that cannot be ended.
 func (s *Spool) noteFilter(filter string) (topics, error) {
-	known := topics{Settled: filter}
+	known := topics{Sole: filter}
 	text, err := os.ReadFile(s.topicsPath())
 	if err == nil {
 		err = json.Unmarshal(text, &known)

@@ -80,7 +80,7 @@ func (p *page) nextLink() string {
 
 var (
 	namesNextPage = regexp.MustCompile(`(?i)(^|\.)next_?(page)?_?(url|uri|link|token|cursor)?(\.href)?$`)
-	promisesMore  = regexp.MustCompile(`(?i)(^|\.)has_?(more|next)(_?pages?)?$`)
+	hasMoreKey    = regexp.MustCompile(`(?i)(^|\.)has_?(more|next)(_?pages?)?$`)
 )
 
 // checkLast fails rather than stop at a page that seems to name another somewhere else than the feed says.
@@ -99,7 +99,7 @@ func (p *page) checkLast(declared string) error {
 // checkComplete fails at a page that says that there is more.
 func (p *page) checkComplete() error {
 	if found := find(p.Body, "", func(path string, value jsontext.Value) bool {
-		return promisesMore.MatchString(path) && value.Kind() == 't'
+		return hasMoreKey.MatchString(path) && value.Kind() == 't'
 	}); found != nil {
 		return message.Error("webapi.next_page_missing", "field", found[0])
 	}

@@ -78,8 +78,8 @@ func p95(samples []float64) float64 {
 // question is another for each number: a year by month, a month by day, or a month by channel, for one organisation.
 func question(n int) string {
 	org, month := n%200, time.Date(2023, time.Month(1+n/600%24), 1, 0, 0, 0, 0, time.UTC)
-	shape, months := []string{"grain=month&compare=yoy", "grain=day", "by=channel&compare=pop"}[n%3], []int{12, 1, 1}[n%3]
-	return fmt.Sprintf("measures=txns,amount&%s&from=%s&to=%s&where=org_id=O%03d", shape,
+	options, months := []string{"grain=month&compare=yoy", "grain=day", "by=channel&compare=pop"}[n%3], []int{12, 1, 1}[n%3]
+	return fmt.Sprintf("measures=txns,amount&%s&from=%s&to=%s&where=org_id=O%03d", options,
 		month.AddDate(0, 1-months, 0).Format(time.DateOnly), month.AddDate(0, 1, -1).Format(time.DateOnly), org)
 }
 

@@ -73,7 +73,7 @@ func (b *bench) rows(n int) int { return max(1, int(float64(n)*b.scale)) }
 
 // note prints a figure that has no target.
 func (b *bench) note(what string, samples []float64, unit string) {
-	fmt.Printf("  %-58s %s\n", what, spread(samples, unit))
+	fmt.Printf("  %-58s %s\n", what, medianAndRange(samples, unit))
 }
 
 // atMost prints a figure beside its target. A median past the target fails the command.
@@ -82,10 +82,10 @@ func (b *bench) atMost(what string, samples []float64, unit string, target float
 	if median(samples) > target {
 		verdict, b.missed = "MISSED", true
 	}
-	fmt.Printf("  %-58s %s; at most %g: %s\n", what, spread(samples, unit), target, verdict)
+	fmt.Printf("  %-58s %s; at most %g: %s\n", what, medianAndRange(samples, unit), target, verdict)
 }
 
-func spread(samples []float64, unit string) string {
+func medianAndRange(samples []float64, unit string) string {
 	if len(samples) == 1 {
 		return fmt.Sprintf("%.3g %s", samples[0], unit)
 	}

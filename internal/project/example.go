@@ -65,9 +65,9 @@ func (f *Feed) inlineRowsFrom(d *document, nodes []yaml.Node) []InlineRow {
 	return rows
 }
 
-// Trial reads the project again, with the example's rows as the source of a feed, and its entries
+// ScratchProject reads the project again, with the example's rows as the source of a feed, and its entries
 // as those of the dictionaries that it names. It must be loaded into stores of its own.
-func (e *Example) Trial(p *Project, feed string) (*Project, error) {
+func (e *Example) ScratchProject(p *Project, feed string) (*Project, error) {
 	trial, err := Load(p.Dir)
 	if err != nil {
 		return nil, err

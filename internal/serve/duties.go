@@ -34,7 +34,7 @@ func (t *Site) keepDuties(ctx context.Context) {
 			if _, busy := attending.LoadOrStore(job, true); !busy {
 				runs.Go(func() {
 					defer attending.Delete(job)
-					t.server.report(ctx, "run job "+job.Name, e.Jobs.Attend(ctx, job))
+					t.server.report(ctx, "run job "+job.Name, e.Jobs.RunDue(ctx, job))
 					t.watch(ctx)
 				})
 			}

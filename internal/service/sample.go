@@ -150,7 +150,7 @@ func (s *Sample) pair(offered *draft.Feed) {
 
 func (a Files) preview(ctx context.Context, p *project.Project, local string, s *Sample) error {
 	return a.r.query(ctx, true, func(ctx context.Context) error {
-		return a.r.app.Stores.Trial(ctx, p, func(empty *stores.Stores) error {
+		return a.r.app.Stores.WithScratch(ctx, p, func(empty *stores.Stores) error {
 			trial, batch, err := a.r.app.Loader.Preview(ctx, p, empty, s.Feed, local)
 			if err != nil {
 				return err

@@ -51,7 +51,7 @@ func showToday(r *request) (err error) {
 	}
 	var view todayView
 	for _, f := range findings.Data {
-		if f.State.NeedsCare() {
+		if f.State.NeedsAttention() {
 			view.Troubles = append(view.Troubles, f)
 		}
 		switch f.Kind {

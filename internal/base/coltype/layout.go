@@ -17,6 +17,3 @@ const (
 func (l Layout) Width() int {
 	return [...]int{LayoutBool: 1, LayoutInt32: 4, LayoutInt64: 8, LayoutInt128: 16, LayoutFloat64: 8}[l]
 }
-
-// FitsT64 tells whether the codec T64 can pack the values.
-func (l Layout) FitsT64() bool { return l == LayoutInt32 || l == LayoutInt64 }

@@ -66,7 +66,7 @@ func typeProblem(code message.Code, args ...any) *Problem {
 	return &Problem{"type", message.New(code, args...)}
 }
 
-// Repair is a set of ways in which a value was mended.
+// Repair is a set of ways in which a value was repaired.
 type Repair uint16
 
 // The repairs.

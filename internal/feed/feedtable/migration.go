@@ -79,7 +79,7 @@ func (r Reader) HasTables(ctx context.Context, t Tables, state control.FeedState
 	have := state.Schema
 	comment, found := existing[t.Rows]
 	switch {
-	case warehouse.IsSpread(comment) && !r.Warehouse.Sharded():
+	case warehouse.IsSharded(comment) && !r.Warehouse.Sharded():
 		return false, errors.New("its rows are sharded over a cluster; add ?cluster=NAME to DECANT_CLICKHOUSE_URL")
 	case have == nil && found:
 		rows, err := r.Warehouse.Count(ctx, t.Rows.String())

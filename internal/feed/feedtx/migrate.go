@@ -99,7 +99,7 @@ func (c *Locked) remake(ctx context.Context, table warehouse.Table, definition, 
 	next := warehouse.Table{Database: table.Database, Name: feedtable.ScratchName(c.Feed, 0, "rebuilt")}
 	err := c.Warehouse.Exec(ctx, warehouse.Drop(next))
 	if err == nil && c.sharded() {
-		err = c.Warehouse.Spread(ctx, next, c.Feed.Name, definition, c.shardingKey(table), comment)
+		err = c.Warehouse.CreateSharded(ctx, next, c.Feed.Name, definition, c.shardingKey(table), comment)
 	} else if err == nil {
 		err = c.Warehouse.Exec(ctx, feedtable.Create(next, definition+" COMMENT "+warehouse.Text(comment)))
 	}

@@ -29,10 +29,10 @@ func (c *Locked) shard(ctx context.Context) error {
 	}
 	existing, err := c.Reader.Catalogue(ctx, c.Feed)
 	definitions := feedtable.DefinitionsOf(*c.Lock.State.Schema, c.Feed.Zone)
-	if err == nil && !warehouse.IsSpread(existing[c.Tables.Rows]) {
+	if err == nil && !warehouse.IsSharded(existing[c.Tables.Rows]) {
 		err = c.remake(ctx, c.Tables.Rows, definitions.Rows, existing[c.Tables.Rows], c.Tables.StoredColumns(), c.Tables.StoredColumns())
 	}
-	if err == nil && !warehouse.IsSpread(existing[c.Tables.Keys]) {
+	if err == nil && !warehouse.IsSharded(existing[c.Tables.Keys]) {
 		err = c.remake(ctx, c.Tables.Keys, definitions.Keys, "", "*", "*")
 	}
 	return err

@@ -33,8 +33,8 @@ var (
 	ErrNoSession     = message.Error("access.login_required")
 )
 
-// Door checks passwords, one at a time, since each check takes 64 MB.
-type Door struct {
+// Authenticator checks passwords, one at a time, since each check takes 64 MB.
+type Authenticator struct {
 	mu       sync.Mutex
 	throttle Throttle
 }
@@ -44,10 +44,10 @@ var decoy = fmt.Sprintf("$argon2id$v=%d$m=%d,t=%d,p=%d$%s$%s", argon2.Version, h
 	base64.RawStdEncoding.EncodeToString(make([]byte, hashing.SaltLength)), base64.RawStdEncoding.EncodeToString(make([]byte, hashing.KeyLength)))
 
 // Verify gives the user whose name and password these are. Each failure is audited and throttled.
-func (d *Door) Verify(ctx context.Context, store *control.Store, name, password, address string) (*control.User, error) {
-	byName, byAddress := d.throttle.Bucket("name "+hashOf(name), rate.Every(time.Minute), failuresByName), d.throttle.Bucket(address, rate.Every(time.Minute), failuresByAddress)
-	d.mu.Lock()
-	defer d.mu.Unlock()
+func (a *Authenticator) Verify(ctx context.Context, store *control.Store, name, password, address string) (*control.User, error) {
+	byName, byAddress := a.throttle.Bucket("name "+hashOf(name), rate.Every(time.Minute), failuresByName), a.throttle.Bucket(address, rate.Every(time.Minute), failuresByAddress)
+	a.mu.Lock()
+	defer a.mu.Unlock()
 	if byName.Tokens() < 1 || byAddress.Tokens() < 1 {
 		return nil, ErrThrottled
 	}
@@ -72,8 +72,8 @@ func (d *Door) Verify(ctx context.Context, store *control.Store, name, password,
 }
 
 // LogIn gives the secret of a new session.
-func (d *Door) LogIn(ctx context.Context, store *control.Store, name, password, address string) (string, error) {
-	user, err := d.Verify(ctx, store, name, password, address)
+func (a *Authenticator) LogIn(ctx context.Context, store *control.Store, name, password, address string) (string, error) {
+	user, err := a.Verify(ctx, store, name, password, address)
 	if err != nil {
 		return "", err
 	}

@@ -101,7 +101,7 @@ func (o Office) refuse(ctx context.Context, branch string, bundle label, cause e
 }
 
 // collect takes a branch's pieces from a shelf. The branch keeps its bundles, so a server's copy can go at once.
-func (o Office) collect(ctx context.Context, shelf *dropfolder.Shelf, branch string, remove bool) (refusals, err error) {
+func (o Office) collect(ctx context.Context, shelf *dropfolder.TransferFolder, branch string, remove bool) (refusals, err error) {
 	names, err := shelf.Names(ctx, branch)
 	for i := 0; i < len(names) && err == nil; i++ {
 		if _, ok := pieceOf(names[i]); !ok {

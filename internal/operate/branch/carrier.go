@@ -45,7 +45,7 @@ type carrier interface {
 func (o Office) carrier(disk string) (carrier, error) {
 	p, connection := o.Project, o.Project.HeadOffice.Connection
 	if disk != "" {
-		shelf, err := dropfolder.ShelfIn(p, disk)
+		shelf, err := dropfolder.TransferFolderIn(p, disk)
 		return byShelf{shelf, p.Branch, p.Path(disk)}, err
 	} else if connection == "" {
 		return nil, nil
@@ -54,7 +54,7 @@ func (o Office) carrier(disk string) (carrier, error) {
 	if err != nil {
 		return nil, err
 	} else if address.Scheme != "https" && address.Scheme != "http" {
-		return byShelf{dropfolder.ShelfOn(p, connection), p.Branch, address.Redacted()}, nil
+		return byShelf{dropfolder.TransferFolderOn(p, connection), p.Branch, address.Redacted()}, nil
 	}
 	if host, _ := netip.ParseAddr(address.Hostname()); address.Scheme == "http" && !host.IsLoopback() {
 		return nil, project.UsageError(fmt.Sprintf("connection %q would send the branch's token in clear; write https://", connection))
@@ -69,7 +69,7 @@ func (o Office) carrier(disk string) (carrier, error) {
 
 // byShelf leaves pieces in the branch's own folder.
 type byShelf struct {
-	*dropfolder.Shelf
+	*dropfolder.TransferFolder
 	branch, place string
 }
 

@@ -23,14 +23,14 @@ type Intake struct {
 }
 
 // shelf is a disk if one is given, else the branches' connection, and nil without either.
-func (o Office) shelf(disk string) (*dropfolder.Shelf, error) {
+func (o Office) shelf(disk string) (*dropfolder.TransferFolder, error) {
 	switch branches := o.Project.Branches; {
 	case len(branches.Names) == 0:
 		return nil, project.UsageError("this is no head office: " + project.File + " has no `branches`")
 	case disk != "":
-		return dropfolder.ShelfIn(o.Project, disk)
+		return dropfolder.TransferFolderIn(o.Project, disk)
 	case branches.Connection != "":
-		return dropfolder.ShelfOn(o.Project, branches.Connection), nil
+		return dropfolder.TransferFolderOn(o.Project, branches.Connection), nil
 	}
 	return nil, nil
 }

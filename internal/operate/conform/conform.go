@@ -93,8 +93,8 @@ func (r *run) log(ctx context.Context, result control.CheckResult, failure error
 	return r.Control.LogCheck(ctx, &result)
 }
 
-func (r *run) audit(ctx context.Context, period *project.Period, rule *project.AuditRule, mend bool) error {
-	found, err := r.Loader.ApplyRule(ctx, r.check.Name, rule, period, mend)
+func (r *run) audit(ctx context.Context, period *project.Period, rule *project.AuditRule, fix bool) error {
+	found, err := r.Loader.ApplyRule(ctx, r.check.Name, rule, period, fix)
 	result := control.CheckResult{Period: period.Name, Rule: rule.Name, Found: found.Found, Left: found.Left}
 	switch b := found.Fix; {
 	case b != nil && b.Status != control.Published:
@@ -106,7 +106,7 @@ func (r *run) audit(ctx context.Context, period *project.Period, rule *project.A
 		result.Detail = message.Text("check.no_fix")
 	case !period.Changes:
 		result.Detail = message.Text("check.period_closed")
-	case mend:
+	case fix:
 		result.Detail = message.Text("check.fix_applied_before")
 	default:
 		result.Detail = message.Text("check.dry_run")

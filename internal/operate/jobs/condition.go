@@ -44,7 +44,7 @@ func (e *execution) resultsOf(steps []*project.JobStep) map[*project.JobStep]ste
 
 // conditionQuery gives each consulted step to the condition as a named tuple.
 func conditionQuery(step *project.JobStep, results map[*project.JobStep]stepResult) string {
-	const shape = "Tuple(status String, read Int64, loaded Int64, unchanged Int64, duplicate Int64, filtered Int64, rejected Int64, " +
+	const tuple = "Tuple(status String, read Int64, loaded Int64, unchanged Int64, duplicate Int64, filtered Int64, rejected Int64, " +
 		"deleted Int64, rows Int64, rejected_share Float64, seconds Float64)"
 	columns := []string{"1 AS _one"}
 	for _, other := range step.Consults {
@@ -52,7 +52,7 @@ func conditionQuery(step *project.JobStep, results map[*project.JobStep]stepResu
 		c := r.Counts
 		columns = append(columns, fmt.Sprintf("CAST((%s, %d, %d, %d, %d, %d, %d, %d, %d, %g, %g), '%s') AS %s", warehouse.Text(string(r.status)),
 			c.Read, c.Loaded, c.Unchanged, c.Duplicate, c.Filtered, c.Rejected, c.Deleted, r.Rows,
-			float64(c.Rejected)/float64(max(1, c.Read)), r.Seconds, shape, warehouse.Name(other.Name)))
+			float64(c.Rejected)/float64(max(1, c.Read)), r.Seconds, tuple, warehouse.Name(other.Name)))
 	}
 	return fmt.Sprintf("SELECT %s FROM (SELECT %s)", step.If.SQL(), strings.Join(columns, ", "))
 }

@@ -63,7 +63,7 @@ func (b *office) tick() {
 	var servers sync.WaitGroup
 	for range 2 {
 		servers.Go(func() {
-			if err := b.Attend(b.t.Context(), b.job); err != nil {
+			if err := b.RunDue(b.t.Context(), b.job); err != nil {
 				b.t.Error(err)
 			}
 		})

@@ -78,7 +78,7 @@ func (r *Runner) runHere(ctx context.Context, job *project.Job, wanted *control.
 		}
 		run.Parent, run.Kills = wanted.Parent, 0
 	}
-	return run, r.carryOut(ctx, lock, job, run, control.Cancelled)
+	return run, r.executeRun(ctx, lock, job, run, control.Cancelled)
 }
 
 // Cancel ends a run that is queued or running. One that a process is working on ends within a moment.
@@ -111,8 +111,8 @@ func (r *Runner) end(ctx context.Context, lock *control.JobLock, id int64, statu
 	return lock.SaveRun(ctx, run)
 }
 
-// carryOut executes what has not succeeded of a run, under its job's lock. If the context ends first, the run is left as stopped says.
-func (r *Runner) carryOut(ctx context.Context, lock *control.JobLock, job *project.Job, run *control.JobRun, stopped control.Status) error {
+// executeRun executes what has not succeeded of a run, under its job's lock. If the context ends first, the run is left as stopped says.
+func (r *Runner) executeRun(ctx context.Context, lock *control.JobLock, job *project.Job, run *control.JobRun, stopped control.Status) error {
 	durations, err := r.Stores.Control.TaskDurations(ctx, job.Name)
 	if err != nil {
 		return err

@@ -16,7 +16,7 @@ const (
 	maxKills = 3
 )
 
-// Due lists the jobs for which Attend has something to do now.
+// Due lists the jobs for which RunDue has something to do now.
 func (r *Runner) Due(ctx context.Context) (due []*project.Job, err error) {
 	schedules, err := r.Stores.Control.JobSchedules(ctx)
 	if err != nil {
@@ -38,9 +38,9 @@ func identityOf(job *project.Job) string {
 	return job.Schedule.Identity()
 }
 
-// Attend does a server's duty by a job: it goes on with the runs that are queued or were cut off, and then
+// RunDue goes on with the runs that are queued or were cut off, and then
 // runs the slot that is due. Slots that were missed are caught up as one. It does nothing while another process has the job.
-func (r *Runner) Attend(ctx context.Context, job *project.Job) error {
+func (r *Runner) RunDue(ctx context.Context, job *project.Job) error {
 	lock, err := r.Stores.Control.LockJob(ctx, job.Name, nil)
 	if errors.Is(err, control.ErrBusy) {
 		return nil
@@ -59,7 +59,7 @@ func (r *Runner) Attend(ctx context.Context, job *project.Job) error {
 		if run.Kills > maxKills {
 			err = r.end(ctx, lock, run.ID, control.Failed, message.Text("job.interrupted_too_often", "count", run.Kills))
 		} else {
-			err = r.carryOut(ctx, lock, job, run, control.Queued)
+			err = r.executeRun(ctx, lock, job, run, control.Queued)
 		}
 		if err != nil {
 			return err

@@ -95,7 +95,7 @@ func update(before []control.Notice, findings []status.Finding, whole bool, send
 		return err == nil
 	}
 	for _, f := range findings {
-		if !f.State.NeedsCare() {
+		if !f.State.NeedsAttention() {
 			continue
 		}
 		notice := control.Notice{Key: f.Subject() + "/" + f.Topic, Occasion: f.Occasion, Subject: f.Subject(), State: string(f.State)}

@@ -22,8 +22,8 @@ const (
 
 var states = []State{Failing, Held, Late, Warning, Running, Paused, Idle, OK}
 
-// NeedsCare tells whether a person should look.
-func (s State) NeedsCare() bool { return slices.Index(states, s) <= slices.Index(states, Warning) }
+// NeedsAttention tells whether a person should look.
+func (s State) NeedsAttention() bool { return slices.Index(states, s) <= slices.Index(states, Warning) }
 
 // Finding is how one job, feed, batch or store stands.
 type Finding struct {

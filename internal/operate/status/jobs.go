@@ -35,7 +35,7 @@ func (s Survey) ofJobs(ctx context.Context, now time.Time) (findings []Finding, 
 			last = s.ofEndedRun(runs[0])
 		}
 		switch due := schedule.Due; {
-		case schedule.Paused && !last.State.NeedsCare():
+		case schedule.Paused && !last.State.NeedsAttention():
 			last.State, last.Advice = Paused, "decant jobs resume "+job.Name
 		case job.Schedule == nil || schedule.Paused:
 		case due == nil:
@@ -43,11 +43,11 @@ func (s Survey) ofJobs(ctx context.Context, now time.Time) (findings []Finding, 
 		case now.Sub(*due) > patience && (!going || job.Schedule.Next(*due).Before(now)):
 			findings = append(findings, Finding{Kind: "job", Name: job.Name, Topic: "due", State: Late, At: *due, Detail: message.Text("status.job_overdue"),
 				Advice: map[bool]string{true: message.Text("status.job_still_running", "job", job.Name), false: message.Text("status.advice_serve")}[going]})
-		case !last.State.NeedsCare():
+		case !last.State.NeedsAttention():
 			last.Detail += message.Text("status.next_run", "time", due.In(s.Project.Zone).Format("2006-01-02 15:04"))
 		}
 		// A failure stands until a run has succeeded.
-		if !going || last.State.NeedsCare() {
+		if !going || last.State.NeedsAttention() {
 			findings = append(findings, last)
 		}
 	}

@@ -43,7 +43,7 @@ func Unreachable(err error) Finding {
 }
 
 func (s Survey) ofStores(ctx context.Context) (findings []Finding) {
-	for _, check := range s.Stores.Examine(ctx) {
+	for _, check := range s.Stores.Check(ctx) {
 		f := Finding{Kind: "store", Name: check.Check, State: OK, Detail: check.Detail, Used: check.Used, Size: check.Size}
 		if check.Err != nil {
 			f.State, f.Detail, f.Advice = Failing, check.Err.Error(), "decant doctor"

@@ -40,7 +40,7 @@ const (
 	KindReplay Kind = "replay"
 	// KindReprocess takes a range of days through the present definitions.
 	KindReprocess Kind = "reprocess"
-	// KindFix mends the rows that a rule of an audit has found.
+	// KindFix corrects the rows that a rule of an audit has found.
 	KindFix Kind = "fix"
 	// KindDismiss has no rows; it closes rejects.
 	KindDismiss Kind = "dismiss"

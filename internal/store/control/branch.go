@@ -28,7 +28,7 @@ type Link struct {
 // Shipped is the last bundle that a branch has packed of a feed.
 type Shipped struct {
 	Link
-	// Shown says which rows head office has, once that bundle is applied. Since is the shape's, as of then.
+	// Shown says which rows head office has, once that bundle is applied. Since is the schema's, as of then.
 	Shown Snapshot `json:"shown"`
 	Since uint32   `json:"since,omitempty"`
 	// Spent is the time before which all loads have been counted for the days up to Through.

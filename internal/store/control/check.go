@@ -13,7 +13,7 @@ type CheckResult struct {
 	Check, Period, Rule string
 	// Status is passed, fixed, failed, or error for a rule that could not be run.
 	Status string
-	// Found counts faulty rows or differences, and Left those that a fix has not mended.
+	// Found counts faulty rows or differences, and Left those that remain after a fix.
 	Found, Left int64
 	Batch       int64
 	Detail      string

@@ -33,20 +33,20 @@ func (p *ControlTotals) Equal(other *ControlTotals) bool {
 	return p.Fault == other.Fault && maps.EqualFunc(p.Figures, other.Figures, decimal.Decimal.Equal)
 }
 
-// Sighting is the content that a file had under a stamp.
-type Sighting struct {
+// SeenFile is the content that a file had under a stamp.
+type SeenFile struct {
 	Name, Stamp, SHA256 string
 	Size                int64
 }
 
-// Sightings has a feed's files by name.
-func (s *Store) Sightings(ctx context.Context, feed string) (map[string]Sighting, error) {
+// SeenFiles has a feed's files by name.
+func (s *Store) SeenFiles(ctx context.Context, feed string) (map[string]SeenFile, error) {
 	rows, _ := s.pool.Query(ctx, `SELECT name, stamp, sha256, size FROM sightings WHERE feed = $1`, feed)
-	return collectBy(rows, func(seen Sighting) string { return seen.Name })
+	return collectBy(rows, func(seen SeenFile) string { return seen.Name })
 }
 
-// SaveSightings records some files, and forgets those that are gone.
-func (s *Store) SaveSightings(ctx context.Context, feed string, seen []Sighting, gone []string) error {
+// SaveSeenFiles records some files, and forgets those that are gone.
+func (s *Store) SaveSeenFiles(ctx context.Context, feed string, seen []SeenFile, gone []string) error {
 	var statements pgx.Batch
 	statements.Queue(`DELETE FROM sightings WHERE feed = $1 AND name = ANY($2)`, feed, gone)
 	for _, file := range seen {

@@ -56,7 +56,7 @@ type ProblemCount struct {
 	Rows    int64  `json:"rows"`
 }
 
-// RepairCount is how many values of a column were mended in one way.
+// RepairCount is how many values of a column were repaired in one way.
 type RepairCount struct {
 	Column string `json:"column"`
 	Repair string `json:"repair"`

@@ -28,15 +28,15 @@ func (s *Store) SuccessorFiles(ctx context.Context, feed string, places []Place)
 		FROM batch_files f JOIN batches b ON b.id = f.batch
 		WHERE b.feed = $1 AND b.status = 'published' AND (b.attempt, f.number) `+amongPlaces+` ORDER BY 1, 2`, feed, attempts, numbers)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (*File, error) {
-		heir := &File{}
+		successor := &File{}
 		var parent Place
 		var loadedAt time.Time
-		err := row.Scan(&parent.Attempt, &parent.File, &heir.Name, &heir.SHA256, &heir.Details, &heir.Lineage, &loadedAt)
-		if heir.Lineage == nil {
-			heir.Lineage = &Lineage{Origin: parent, LoadedAt: loadedAt}
+		err := row.Scan(&parent.Attempt, &parent.File, &successor.Name, &successor.SHA256, &successor.Details, &successor.Lineage, &loadedAt)
+		if successor.Lineage == nil {
+			successor.Lineage = &Lineage{Origin: parent, LoadedAt: loadedAt}
 		}
-		heir.Lineage.Parent, heir.Lineage.Reread = parent, false
-		return heir, err
+		successor.Lineage.Parent, successor.Lineage.Reread = parent, false
+		return successor, err
 	})
 }
 

@@ -13,8 +13,8 @@ import (
 )
 
 // MaskKey is the key of `mask: hash`: the one in use, or until there is one, the one in a branch's token.
-// Without either it is the project's own, and not settled.
-func (s *Store) MaskKey(ctx context.Context, p *project.Project) (key project.MaskKey, settled bool, err error) {
+// Without either it is the project's own, and not pinned.
+func (s *Store) MaskKey(ctx context.Context, p *project.Project) (key project.MaskKey, pinned bool, err error) {
 	var stored []byte
 	if err := s.pool.QueryRow(ctx, `SELECT key FROM mask_key`).Scan(&stored); err == nil {
 		return project.MaskKey(stored), true, nil

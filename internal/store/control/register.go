@@ -39,7 +39,7 @@ type Arrival struct {
 	// Number is the file's index among those that were asked for.
 	Number int
 	First  Place
-	// Purged is set if the rejects and traces of the last meeting have been purged.
+	// Purged is set if the rejects and traces of its last arrival have been purged.
 	Purged bool
 }
 

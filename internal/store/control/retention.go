@@ -15,11 +15,11 @@ func (s *Store) LastBatchBefore(ctx context.Context, feed string, moment time.Ti
 
 // Vacuumable finds the last attempt, up to a mark, before the first batch that started after a moment,
 // and the floor that no undo can lower once the attempts up to it are final.
-func (s *Store) Vacuumable(ctx context.Context, feed string, moment time.Time, mark uint32) (settled, floor uint32, err error) {
-	err = s.pool.QueryRow(ctx, `SELECT settled, (
-			SELECT coalesce(max(attempt), 0) FROM batches WHERE feed = $1 AND mode = 'replace' AND status = 'published' AND attempt <= settled)
-		FROM (SELECT least($3, min(attempt) - 1) AS settled FROM batches WHERE feed = $1 AND started_at > $2) AS last`, feed, moment, int64(mark)).Scan(&settled, &floor)
-	return settled, floor, err
+func (s *Store) Vacuumable(ctx context.Context, feed string, moment time.Time, mark uint32) (vacuumed, floor uint32, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT vacuumed, (
+			SELECT coalesce(max(attempt), 0) FROM batches WHERE feed = $1 AND mode = 'replace' AND status = 'published' AND attempt <= vacuumed)
+		FROM (SELECT least($3, min(attempt) - 1) AS vacuumed FROM batches WHERE feed = $1 AND started_at > $2) AS last`, feed, moment, int64(mark)).Scan(&vacuumed, &floor)
+	return vacuumed, floor, err
 }
 
 // SaveVacuumed stores a snapshot before dead rows of these attempts are deleted.

@@ -86,7 +86,7 @@ func (s *Store) Describe(ctx context.Context) (version string, durable bool, err
 }
 
 // collectBy reads rows into structs by position, and files each under its key.
-func collectBy[T ArchiveFile | FeedState | JobSchedule | Sighting](rows pgx.Rows, key func(T) string) (map[string]T, error) {
+func collectBy[T ArchiveFile | FeedState | JobSchedule | SeenFile](rows pgx.Rows, key func(T) string) (map[string]T, error) {
 	all, err := pgx.CollectRows(rows, pgx.RowToStructByPos[T])
 	byKey := make(map[string]T, len(all))
 	for _, item := range all {
@@ -95,7 +95,7 @@ func collectBy[T ArchiveFile | FeedState | JobSchedule | Sighting](rows pgx.Rows
 	return byKey, err
 }
 
-// storable mends text that PostgreSQL would refuse, as an error that quotes a file's name may be.
+// storable repairs text that PostgreSQL would refuse, as an error that quotes a file's name may be.
 func storable(text string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "?"), "\x00", "?")
 }

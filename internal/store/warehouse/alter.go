@@ -45,7 +45,7 @@ func (c *Client) CreateLike(ctx context.Context, table, like Table, settings str
 	return c.Exec(ctx, fmt.Sprintf("CREATE TABLE %s AS %s ENGINE = MergeTree SETTINGS %s", table, local, settings))
 }
 
-// Attach adds all rows of a table to one like it: by linking its parts or, where either is spread, by copying. It is not atomic.
+// Attach adds all rows of a table to one like it: by linking its parts or, where either is sharded, by copying. It is not atomic.
 func (c *Client) Attach(ctx context.Context, from, to Table) error {
 	for _, table := range []Table{from, to} {
 		if local, err := c.Local(ctx, table); err != nil {
@@ -58,7 +58,7 @@ func (c *Client) Attach(ctx context.Context, from, to Table) error {
 }
 
 // Erase rewrites the parts that have rows which meet a condition, where a plain DELETE would only mask them.
-// The rows of a spread table must be told apart by _attempt and _row.
+// The rows of a sharded table must be told apart by _attempt and _row.
 func (c *Client) Erase(ctx context.Context, table Table, condition string) error {
 	matching := fmt.Sprintf("%s WHERE %s", table, condition)
 	local, err := c.Local(ctx, table)
@@ -86,7 +86,7 @@ func (c *Client) Erase(ctx context.Context, table Table, condition string) error
 	list := Table{c.DW, owner + "@0@doomed"}
 	err = c.Exec(ctx, Drop(list))
 	if err == nil {
-		err = c.Spread(ctx, list, owner, "(_attempt UInt32, _row UInt64, _from UInt32) ENGINE = MergeTree ORDER BY tuple()", "toUInt32("+key+" ELSE 0 END)", "")
+		err = c.CreateSharded(ctx, list, owner, "(_attempt UInt32, _row UInt64, _from UInt32) ENGINE = MergeTree ORDER BY tuple()", "toUInt32("+key+" ELSE 0 END)", "")
 	}
 	if err == nil {
 		err = c.Exec(ctx, fmt.Sprintf("INSERT INTO %s SELECT _attempt, _row, _shard_num FROM %s", list, matching))

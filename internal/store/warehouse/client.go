@@ -51,7 +51,7 @@ func Open(address, project string, zone *time.Location) (*Client, error) {
 	options.ReadTimeout, options.MaxOpenConns, options.MaxIdleConns = 24*time.Hour, 16, 8
 	c := &Client{Databases: DatabasesOf(project), Zone: zone, options: options}
 	delete(options.Settings, "cluster")
-	// A trial, whose name begins with "_", stays on the one server.
+	// A scratch project, whose name begins with "_", stays on the one server.
 	if parsed, _ := url.Parse(address); parsed != nil && parsed.Query().Get("cluster") != "" && !strings.HasPrefix(project, "_") {
 		c.cluster = &cluster{name: parsed.Query().Get("cluster")}
 		for name, value := range shardSettings {
@@ -113,7 +113,7 @@ func (c *Client) Exec(ctx context.Context, statements ...string) error {
 			}
 		}
 		done := trace(statement)
-		bound, _ := bind(c.suit(ctx, statement), nil)
+		bound, _ := bind(c.withShardSettings(ctx, statement), nil)
 		err := c.conn.Exec(bound, statement)
 		done()
 		if err != nil {

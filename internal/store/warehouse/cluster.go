@@ -45,8 +45,8 @@ func (c *Client) Sharded() bool { return c.cluster != nil }
 
 var inSubquery = regexp.MustCompile(`(?i)\bIN\s*[(\s]+(SELECT|WITH)\b`)
 
-// suit keeps an outer IN with the coordinator. ClickHouse would pass it down to the shards without its subquery's rows.
-func (c *Client) suit(ctx context.Context, statement string) context.Context {
+// withShardSettings keeps an outer IN with the coordinator. ClickHouse would pass it down to the shards without its subquery's rows.
+func (c *Client) withShardSettings(ctx context.Context, statement string) context.Context {
 	if c.Sharded() && inSubquery.MatchString(statement) {
 		return With(ctx, Settings{"allow_push_predicate_ast_for_distributed_subqueries": "0"})
 	}

@@ -36,14 +36,14 @@ func (c *Client) Damages(ctx context.Context) ([]Damage, error) {
 	if err != nil || !c.Sharded() {
 		return all, err
 	}
-	spread, err := c.spreadTables(ctx)
+	sharded, err := c.shardedTables(ctx)
 	var adding sync.Mutex
 	err = cmp.Or(err, c.EachNode(ctx, func(address string, server *Client) error {
 		found, err := server.damagesIn(ctx, c.Shard)
 		adding.Lock()
 		defer adding.Unlock()
 		for _, d := range found {
-			d.Table, d.Server = spread[d.Stored.Name], address
+			d.Table, d.Server = sharded[d.Stored.Name], address
 			if d.Table.Name != "" {
 				all = append(all, d)
 			}

@@ -65,7 +65,7 @@ func (c *Client) query(ctx context.Context, query string, params Params, read fu
 	defer trace(query)()
 	cancellable, cancel := context.WithCancel(ctx)
 	defer cancel()
-	bound, args := bind(c.suit(cancellable, query), params)
+	bound, args := bind(c.withShardSettings(cancellable, query), params)
 	rows, err := c.conn.Query(bound, query, args...)
 	if err != nil {
 		return explain(ctx, err)

@@ -45,7 +45,7 @@ func (x *inbox) fetchAll(ctx context.Context, files []*candidate) error {
 		}
 		if file.hashed && file.entry.SHA256 != remembered {
 			err = errors.Join(errors.New("its content is not what it was under the same size and date; run again"),
-				x.control.SaveSightings(ctx, x.feed.Name, nil, []string{file.entry.Name}), x.dropCopy(file))
+				x.control.SaveSeenFiles(ctx, x.feed.Name, nil, []string{file.entry.Name}), x.dropCopy(file))
 		}
 		if err != nil {
 			return fmt.Errorf("feed %q: %s: %w", x.feed.Name, file.entry.Name, err)

@@ -20,7 +20,7 @@ import (
 
 // identify learns the content of each ready file. One that is as it was last seen is neither fetched nor hashed.
 func (x *inbox) identify(ctx context.Context) error {
-	sightings, err := x.control.Sightings(ctx, x.feed.Name)
+	sightings, err := x.control.SeenFiles(ctx, x.feed.Name)
 	if err != nil {
 		return err
 	}
@@ -49,11 +49,11 @@ func (x *inbox) identify(ctx context.Context) error {
 	return x.remember(ctx, sightings)
 }
 
-func (x *inbox) remember(ctx context.Context, earlier map[string]control.Sighting) error {
-	var seen []control.Sighting
+func (x *inbox) remember(ctx context.Context, earlier map[string]control.SeenFile) error {
+	var seen []control.SeenFile
 	for _, file := range x.ready {
 		if file.hashed && file.found.Steady(x.at) {
-			seen = append(seen, control.Sighting{Name: file.entry.Name, Stamp: file.found.Stamp, SHA256: file.entry.SHA256, Size: file.entry.Size})
+			seen = append(seen, control.SeenFile{Name: file.entry.Name, Stamp: file.found.Stamp, SHA256: file.entry.SHA256, Size: file.entry.Size})
 		}
 	}
 	for _, found := range x.listed {
@@ -65,7 +65,7 @@ func (x *inbox) remember(ctx context.Context, earlier map[string]control.Sightin
 	if len(seen)+len(earlier) == 0 || x.locked.IsDryRun() {
 		return nil
 	}
-	return x.control.SaveSightings(ctx, x.feed.Name, seen, slices.Collect(maps.Keys(earlier)))
+	return x.control.SaveSeenFiles(ctx, x.feed.Name, seen, slices.Collect(maps.Keys(earlier)))
 }
 
 // spoil leaves a file that cannot be read for its batch to fail on, so that it stops no other.

@@ -113,7 +113,7 @@ func (t *chunkIntake) takeTable(ctx context.Context, source *database.Source, re
 	}
 	reading, err := source.Begin(ctx, request)
 	for going := err == nil; going; {
-		var chunk *database.Portion
+		var chunk *database.Chunk
 		if chunk, err = reading.Next(ctx); err != nil || chunk == nil {
 			break
 		}

@@ -8,7 +8,7 @@ database.clickhouse_url_invalid: 'the url is not valid; write clickhouse://USER:
 database.column_added: 'the source has a new column {{quote .column}}, which is left out; to load it, add to `columns`: {{.declaration}}'
 database.column_changed: 'a column has changed its type or is gone'
 database.columns_left_out: 'columns that are not declared were left out: {{.columns}}'
-database.columns_missing: '{{.source}} has no column {{.columns}} (the nearest is {{quote .nearest}}); mend `from`, or give the column a `default` or `optional: true`'
+database.columns_missing: '{{.source}} has no column {{.columns}} (the nearest is {{quote .nearest}}); fix `from`, or give the column a `default` or `optional: true`'
 database.columns_narrowed: '{{.source}} has narrowed the column {{.changes}}, which may have cut its values; releasing the batch accepts that'
 database.comparing_all: 'the whole table is compared, since {{.cause}}'
 database.confirm_failed: 'tell {{.source}} what is loaded (the next run tries again): {{.cause}}'

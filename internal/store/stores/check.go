@@ -28,8 +28,8 @@ type Finding struct {
 	Used, Size int64
 }
 
-// Examine checks what the promises rest on: durable commits, synchronous inserts, and room.
-func (s *Stores) Examine(ctx context.Context) []Finding {
+// Check looks at what the promises rest on: durable commits, synchronous inserts, and room.
+func (s *Stores) Check(ctx context.Context) []Finding {
 	postgres := Finding{Check: "postgresql"}
 	var durable bool
 	if postgres.Detail, durable, postgres.Err = s.Control.Describe(ctx); postgres.Err == nil && !durable {

@@ -11,7 +11,7 @@ import (
 )
 
 // withinBounds judges the periods whose figures depend on some days of a feed, which are in order, or all if that is nil.
-func (x *exam) withinBounds(ctx context.Context, v *verdict, feed *project.Feed, days []time.Time) error {
+func (x *testRun) withinBounds(ctx context.Context, v *verdict, feed *project.Feed, days []time.Time) error {
 	extents := map[*plan]span{}
 	for _, b := range x.boundsOver(feed) {
 		judged, err := x.extentOf(ctx, b, extents)
@@ -51,7 +51,7 @@ func (x *exam) withinBounds(ctx context.Context, v *verdict, feed *project.Feed,
 }
 
 // extentOf is the time in which the KPI, or any other that a bound reads, has rows. It notes each one's own in known.
-func (x *exam) extentOf(ctx context.Context, b *project.Bound, known map[*plan]span) (all span, err error) {
+func (x *testRun) extentOf(ctx context.Context, b *project.Bound, known map[*plan]span) (all span, err error) {
 	for _, l := range append(x.leavesOf(b), leaf{aggregate: x.rows}) {
 		p := l.aggregate.plan
 		if _, found := known[p]; !found {
@@ -100,7 +100,7 @@ func reach(b *project.Bound, windows []project.Window, changed span) time.Time {
 }
 
 // readsAny tells whether one of some spans, seen through one of some windows, has one of some days, which are in order.
-func (x *exam) readsAny(spans []span, windows []project.Window, days []time.Time) bool {
+func (x *testRun) readsAny(spans []span, windows []project.Window, days []time.Time) bool {
 	for _, s := range spans {
 		for _, w := range windows {
 			read := widen(s, w, x.now)

@@ -12,12 +12,12 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-// trial reads a column's values as one declaration would, with the code that a load uses.
-type trial struct {
+// candidate reads a column's values as one declaration would, with the code that a load uses.
+type candidate struct {
 	*column
 	misfits int64
-	// rival is the trial with day and month the other way round.
-	rival *trial
+	// rival is the candidate with day and month the other way round.
+	rival *candidate
 	// low has the least numbers or moments, and high the greatest, negated.
 	low, high extreme
 
@@ -31,13 +31,13 @@ var (
 	numericDate = regexp.MustCompile(`^\d\d?([-/.])\d\d?[-/.](\d\d)?\d\d(?: \d\d?([:.])\d\d([:.]\d\d)?( [AP]M)?)?$`)
 )
 
-// newTrials lists the declarations worth trying on a column with this first value, narrowest first.
-func newTrials(label string, first []byte, zone *time.Location) (trials []*trial) {
-	add := func(kind coltype.Type, format, mark string, strip ...string) *trial {
+// newCandidates lists the declarations worth trying on a column with this first value, narrowest first.
+func newCandidates(label string, first []byte, zone *time.Location) (candidates []*candidate) {
+	add := func(kind coltype.Type, format, mark string, strip ...string) *candidate {
 		declared := &project.Column{Field: project.Field{Type: kind}, Format: format, Strip: strip}
 		c, _ := newColumn(&project.Feed{Zone: zone, Source: project.Source{Decimal: mark}}, declared, [16]byte{}) // these declarations are sound
-		trials = append(trials, &trial{column: c})
-		return trials[len(trials)-1]
+		candidates = append(candidates, &candidate{column: c})
+		return candidates[len(candidates)-1]
 	}
 	timeLike, digits := timeLabel.MatchString(labelWords(label)), strings.Trim(string(first), "0123456789") == ""
 	if parts := numericDate.FindStringSubmatch(string(first)); parts != nil {
@@ -69,7 +69,7 @@ func newTrials(label string, first []byte, zone *time.Location) (trials []*trial
 	if len(first) > 1 { // a lone letter is more often a code
 		add(coltype.Bool, "", "")
 	}
-	return trials
+	return candidates
 }
 
 // yearAndClock gives the type of a match of numericDate, and its format from the second separator on.
@@ -91,9 +91,9 @@ func yearAndClock(parts []string) (coltype.Type, string) {
 	return coltype.DateTime, format + clock
 }
 
-func (t *trial) try(text []byte) {
+func (t *candidate) try(text []byte) {
 	if t.Type == coltype.Decimal {
-		t.tryNumber(t.mend(text))
+		t.tryNumber(t.clean(text))
 	} else if t.read(text) != nil {
 		t.misfits++
 	} else if count := int64(t.parser.Value.Low); t.parser.Value.Negative {
@@ -103,7 +103,7 @@ func (t *trial) try(text []byte) {
 	}
 }
 
-func (t *trial) tryNumber(text []byte) {
+func (t *candidate) tryNumber(text []byte) {
 	bare, wrong := t.parser.BareNumber(text)
 	number, err := decimal.NewFromString(bare)
 	if wrong != nil || err != nil || !coltype.Reasonable(number) {
@@ -120,13 +120,13 @@ func (t *trial) tryNumber(text []byte) {
 	t.note(number)
 }
 
-func (t *trial) note(number decimal.Decimal) {
+func (t *candidate) note(number decimal.Decimal) {
 	t.low.add(number)
 	t.high.add(number.Neg())
 }
 
 // declare fills in the type and the range.
-func (t *trial) declare(p *ColumnProfile) {
+func (t *candidate) declare(p *ColumnProfile) {
 	p.Type, p.Format, p.Strip, p.Misfits = t.Type, t.Format, append(p.Strip, t.Strip...), t.misfits
 	least, most := t.low.first, t.high.first.Neg()
 	switch t.Type {
@@ -162,7 +162,7 @@ var nines = regexp.MustCompile(`^-?999+(\.9+)?$`)
 
 // sentinels finds an end of the range that is all nines and stands apart, or is a negative
 // whole number that repeats and lies far below all others.
-func (t *trial) sentinels() (found []string) {
+func (t *candidate) sentinels() (found []string) {
 	if !t.low.hasNext {
 		return nil
 	}

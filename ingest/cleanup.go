@@ -12,8 +12,8 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-// mend is a change of a cell's text that its column asks for.
-type mend struct {
+// cleanup is a change of a cell's text that its column asks for.
+type cleanup struct {
 	repair coltype.Repair
 	apply  func(text []byte) []byte
 }
@@ -30,18 +30,18 @@ var normalizers = map[string]func([]byte) []byte{
 	},
 }
 
-func (c *column) compileMends() error {
+func (c *column) compileCleanups() error {
 	for _, name := range c.Normalize {
 		if normalizers[name] == nil {
 			return project.UnknownName("noun.value_of_normalize", name, slices.Sorted(maps.Keys(normalizers)))
 		}
-		c.mends = append(c.mends, mend{coltype.RepairNormalize, normalizers[name]})
+		c.cleanups = append(c.cleanups, cleanup{coltype.RepairNormalize, normalizers[name]})
 	}
 	if c.Strip != nil {
-		c.mends = append(c.mends, mend{coltype.RepairStrip, c.strip})
+		c.cleanups = append(c.cleanups, cleanup{coltype.RepairStrip, c.strip})
 	}
 	if c.Replace != nil {
-		c.mends = append(c.mends, mend{coltype.RepairReplace, func(text []byte) []byte {
+		c.cleanups = append(c.cleanups, cleanup{coltype.RepairReplace, func(text []byte) []byte {
 			if replacement, ok := c.Replace[string(text)]; ok {
 				return []byte(replacement)
 			}
@@ -63,14 +63,14 @@ func (c *column) strip(text []byte) []byte {
 	return text
 }
 
-// mend leaves a spelling of null as it is.
-func (c *column) mend(text []byte) []byte {
-	for _, m := range c.mends {
+// clean leaves a spelling of null as it is.
+func (c *column) clean(text []byte) []byte {
+	for _, m := range c.cleanups {
 		if slices.Contains(c.Nulls, string(text)) {
 			break
 		}
-		if mended := m.apply(text); !bytes.Equal(mended, text) {
-			text, c.parser.Value.Repairs = mended, c.parser.Value.Repairs|m.repair
+		if repaired := m.apply(text); !bytes.Equal(repaired, text) {
+			text, c.parser.Value.Repairs = repaired, c.parser.Value.Repairs|m.repair
 		}
 	}
 	return text

@@ -13,7 +13,7 @@ import (
 )
 
 // monthsAddUp compares the rollup's cells by month with its cells by day, in the months of some days or in all.
-func (x *exam) monthsAddUp(ctx context.Context, v *verdict, dimensions []string, days []time.Time) error {
+func (x *testRun) monthsAddUp(ctx context.Context, v *verdict, dimensions []string, days []time.Time) error {
 	if !x.hasRollup(x.plan) {
 		return nil
 	}
@@ -27,7 +27,7 @@ func (x *exam) monthsAddUp(ctx context.Context, v *verdict, dimensions []string,
 var finer = map[string]string{day: hour, week: day, month: day, quarter: month, year: quarter}
 
 // partsAddUp cuts each sample by dimensions, by shorter periods and along hierarchies.
-func (x *exam) partsAddUp(ctx context.Context, v *verdict) error {
+func (x *testRun) partsAddUp(ctx context.Context, v *verdict) error {
 	if err := x.monthsAddUp(ctx, v, x.dimensionNames(), nil); err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func (x *exam) partsAddUp(ctx context.Context, v *verdict) error {
 }
 
 // levelsAddUp compares each node with its own rows and its children, and the whole with the top level.
-func (x *exam) levelsAddUp(ctx context.Context, v *verdict, s *sample, d *project.Dimension, whole *result) error {
+func (x *testRun) levelsAddUp(ctx context.Context, v *verdict, s *sample, d *project.Dimension, whole *result) error {
 	request := s.request(s.measures, []string{d.Name})
 	own, err := x.answer(ctx, request)
 	if err != nil {
@@ -104,7 +104,7 @@ func (x *exam) levelsAddUp(ctx context.Context, v *verdict, s *sample, d *projec
 
 // addUp demands of each measure what its kind promises: sums and counts add up, a minimum is the
 // least, a mean lies among its parts, and a distinct count between their largest and their sum.
-func (x *exam) addUp(v *verdict, whole *result, total *row, of *result, parts []*row, words string) {
+func (x *testRun) addUp(v *verdict, whole *result, total *row, of *result, parts []*row, words string) {
 	overTime := whole.query.Grain != of.query.Grain
 	for _, m := range whole.query.measures {
 		t := x.terms[m]

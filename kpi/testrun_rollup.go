@@ -18,7 +18,7 @@ import (
 type side struct{ words, cells string }
 
 // compareCells has ClickHouse compare two sets of cells in every stored aggregate.
-func (x *exam) compareCells(ctx context.Context, v *verdict, grain string, dimensions []string, left, right side) error {
+func (x *testRun) compareCells(ctx context.Context, v *verdict, grain string, dimensions []string, left, right side) error {
 	shown := []string{"_day"}
 	for _, name := range dimensions {
 		shown = append(shown, warehouse.Name(name))
@@ -59,7 +59,7 @@ func (x *exam) compareCells(ctx context.Context, v *verdict, grain string, dimen
 const inRollup, inDetail = "in the rollup", "in the detail"
 
 // compareDays compares the rollup's cells of some days, or of all if that is nil, with the rows.
-func (x *exam) compareDays(ctx context.Context, v *verdict, days []time.Time, condition string) error {
+func (x *testRun) compareDays(ctx context.Context, v *verdict, days []time.Time, condition string) error {
 	dimensions, ofCells, ofRows := x.dimensionNames(), condition, condition
 	if days != nil {
 		ofCells, ofRows = condition+" AND _start IN "+dayList(days), condition+" AND "+x.onDays(days)
@@ -82,7 +82,7 @@ func inMonthsOf(days []time.Time) func(month int) bool {
 }
 
 // rollupEqualsDetail compares every cell, and then the answers that are made of cells and of rows.
-func (x *exam) rollupEqualsDetail(ctx context.Context, v *verdict) error {
+func (x *testRun) rollupEqualsDetail(ctx context.Context, v *verdict) error {
 	if err := x.compareDays(ctx, v, nil, "1"); err != nil {
 		return err
 	}
@@ -121,7 +121,7 @@ const quickCellRows = 200_000
 
 // rollupFollows is the gate's test of the rollup. Past quickCellRows it counts the rows of each
 // changed day, and compares cells for the sample only.
-func (x *exam) rollupFollows(ctx context.Context, v *verdict, change *feedtx.Change, days []time.Time) error {
+func (x *testRun) rollupFollows(ctx context.Context, v *verdict, change *feedtx.Change, days []time.Time) error {
 	rollup, _ := x.own().rollup(x.plan)
 	changed, rows := inMonthsOf(days), int64(0)
 	for month, stack := range rollup.Months {
@@ -147,7 +147,7 @@ func (x *exam) rollupFollows(ctx context.Context, v *verdict, change *feedtx.Cha
 }
 
 // compareCounts demands that each day's count of rows has moved by what the change adds and removes.
-func (x *exam) compareCounts(ctx context.Context, v *verdict, change *feedtx.Change, changed func(month int) bool) error {
+func (x *testRun) compareCounts(ctx context.Context, v *verdict, change *feedtx.Change, changed func(month int) bool) error {
 	stored := func(of view) string {
 		return fmt.Sprintf("SELECT _start AS _day, toInt64(%s) AS _rows FROM %s WHERE NOT _monthly", x.rows.column, of.cells(x.plan, changed))
 	}

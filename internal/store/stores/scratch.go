@@ -10,18 +10,18 @@ import (
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
-// Trial gives work empty databases for p on the same servers, and drops them afterwards. Their
-// name is one that no project can have. Trials take turns, and each clears up after a killed one.
-func (s *Stores) Trial(ctx context.Context, p *project.Project, work func(*Stores) error) error {
+// WithScratch gives work empty databases for p on the same servers, and drops them afterwards. Their
+// name is one that no project can have. Callers take turns, and each clears up after a killed one.
+func (s *Stores) WithScratch(ctx context.Context, p *project.Project, work func(*Stores) error) error {
 	p.Name = fmt.Sprintf("_trial_%.6x", sha256.Sum256([]byte(s.Warehouse.Published)))
-	return s.Control.Trying(ctx, p.Name, func() error {
+	return s.Control.WithScratchSchema(ctx, p.Name, func() error {
 		if err := s.dropDatabases(ctx, p.Name); err != nil {
 			return err
 		}
-		trial, err := Open(ctx, p, Addresses{ClickHouse: s.at.ClickHouse, Postgres: s.at.Postgres}, func(string) {})
+		scratch, err := Open(ctx, p, Addresses{ClickHouse: s.at.ClickHouse, Postgres: s.at.Postgres}, func(string) {})
 		if err == nil {
-			err = work(trial)
-			trial.Close()
+			err = work(scratch)
+			scratch.Close()
 		}
 		return errors.Join(err, s.dropDatabases(context.WithoutCancel(ctx), p.Name))
 	})

@@ -17,8 +17,8 @@ import (
 
 const inDW, bySource = "in DW", "by the source's control totals"
 
-// holding is what DW has of one file.
-type holding struct {
+// storedFile is what DW has of one file.
+type storedFile struct {
 	days string
 	rows int64
 	sums []string
@@ -33,12 +33,12 @@ func (e *Engine) totalsAgree(ctx context.Context, v *verdict, feed *project.Feed
 			columns, sums = append(columns, c.Name), append(sums, fmt.Sprintf("toString(ifNull(sum(%s), 0))", widened(&c.Field, "1")))
 		}
 	}
-	held := map[control.Place]holding{}
+	held := map[control.Place]storedFile{}
 	query := fmt.Sprintf(`SELECT _attempt, _file, concat('days ', toString(toDate32(min(%[1]s))), ' to ', toString(toDate32(max(%[1]s)))),
 		toInt64(count()), CAST([%[2]s] AS Array(String)) FROM %[3]s GROUP BY _attempt, _file`, warehouse.Name(feedtable.TimeField(feed).Name), list(sums...), rows)
 	err := e.warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
 		var place control.Place
-		var h holding
+		var h storedFile
 		err := row.Scan(&place.Attempt, &place.File, &h.days, &h.rows, &h.sums)
 		held[place] = h
 		return err

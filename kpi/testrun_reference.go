@@ -10,7 +10,7 @@ import (
 )
 
 // referenceAgrees computes again each sample that has at most so many rows.
-func (x *exam) referenceAgrees(ctx context.Context, v *verdict, maxRows int64) error {
+func (x *testRun) referenceAgrees(ctx context.Context, v *verdict, maxRows int64) error {
 	for _, s := range x.samples {
 		if s.rows > maxRows {
 			continue

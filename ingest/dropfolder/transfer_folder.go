@@ -12,30 +12,30 @@ import (
 	"github.com/decant-etl/decant/internal/store/objectstore"
 )
 
-// Shelf is a folder through which two Decants hand each other files: a disk's, or an SFTP or S3 connection's.
-type Shelf struct {
+// TransferFolder is a folder through which two Decants hand each other files: a disk's, or an SFTP or S3 connection's.
+type TransferFolder struct {
 	drop *Drop
 	root string
 }
 
-// ShelfOn is a connection's folder.
-func ShelfOn(p *project.Project, connection string) *Shelf {
-	return &Shelf{drop: onConnection(p, connection)}
+// TransferFolderOn is a connection's folder.
+func TransferFolderOn(p *project.Project, connection string) *TransferFolder {
+	return &TransferFolder{drop: onConnection(p, connection)}
 }
 
-// ShelfIn is a folder of this machine. It must exist, so that a disk which is not mounted is noticed.
-func ShelfIn(p *project.Project, dir string) (*Shelf, error) {
+// TransferFolderIn is a folder of this machine. It must exist, so that a disk which is not mounted is noticed.
+func TransferFolderIn(p *project.Project, dir string) (*TransferFolder, error) {
 	if info, err := os.Stat(p.Path(dir)); err != nil || !info.IsDir() {
 		return nil, project.Usage("drop.not_a_folder", "path", dir)
 	}
-	return &Shelf{Of(p, &project.Source{}), p.Path(dir)}, nil
+	return &TransferFolder{Of(p, &project.Source{}), p.Path(dir)}, nil
 }
 
 // Close ends the connection, if there is one.
-func (s *Shelf) Close() { s.drop.Close() }
+func (s *TransferFolder) Close() { s.drop.Close() }
 
 // Put stores a file, which has its name only once it is whole.
-func (s *Shelf) Put(ctx context.Context, name string, content io.ReaderAt, size int64) error {
+func (s *TransferFolder) Put(ctx context.Context, name string, content io.ReaderAt, size int64) error {
 	return s.drop.with(ctx, func(f folder) (err error) {
 		switch f := f.(type) {
 		case local:
@@ -52,7 +52,7 @@ func (s *Shelf) Put(ctx context.Context, name string, content io.ReaderAt, size 
 }
 
 // Names lists the files in one of its folders, which need not exist.
-func (s *Shelf) Names(ctx context.Context, dir string) (names []string, err error) {
+func (s *TransferFolder) Names(ctx context.Context, dir string) (names []string, err error) {
 	files, err := s.drop.list(ctx, path.Join(s.root, dir), "*")
 	if s.drop.absent(err) {
 		return nil, nil
@@ -64,7 +64,7 @@ func (s *Shelf) Names(ctx context.Context, dir string) (names []string, err erro
 }
 
 // Read hands a file's content to read, which is called again if an old connection breaks.
-func (s *Shelf) Read(ctx context.Context, name string, read func(io.Reader) error) error {
+func (s *TransferFolder) Read(ctx context.Context, name string, read func(io.Reader) error) error {
 	return s.drop.with(ctx, func(f folder) error {
 		content, err := f.open(ctx, File{Path: path.Join(s.root, name)}, 0)
 		if err != nil {
@@ -75,6 +75,6 @@ func (s *Shelf) Read(ctx context.Context, name string, read func(io.Reader) erro
 }
 
 // Remove deletes a file.
-func (s *Shelf) Remove(ctx context.Context, name string) error {
+func (s *TransferFolder) Remove(ctx context.Context, name string) error {
 	return s.drop.with(ctx, func(f folder) error { return f.remove(ctx, File{Path: path.Join(s.root, name)}) })
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/decant-etl/decant/internal/base/coltype"
 )
 
-// TrialName is the name of what a Sandbox makes of its component, and of a KPI's feed there.
-const TrialName = "trial"
+// SandboxName is the name of what a Sandbox makes of its component, and of a KPI's feed there.
+const SandboxName = "trial"
 
 // Sandbox writes, into an empty folder, the smallest project that uses the component as one of its
 // examples does. Dir is the project whose components and dictionaries it may need.
@@ -30,11 +30,11 @@ func (c *Component) Sandbox(dir, folder string, example *Example) (*Project, err
 		}
 	}
 	user := mapping(scalar("use"), scalar(c.Name), scalar("with"), with)
-	files := map[string]*yaml.Node{File: mapping(scalar("name"), scalar(TrialName)), folders[c.Kind] + "/" + TrialName + ".yaml": user}
+	files := map[string]*yaml.Node{File: mapping(scalar("name"), scalar(SandboxName)), folders[c.Kind] + "/" + SandboxName + ".yaml": user}
 	switch c.Kind {
 	case "kpi":
-		user.Content = append(user.Content, scalar("feed"), scalar(TrialName))
-		files["feeds/"+TrialName+".yaml"] = c.trialFeed(with)
+		user.Content = append(user.Content, scalar("feed"), scalar(SandboxName))
+		files["feeds/"+SandboxName+".yaml"] = c.sandboxFeed(with)
 	case "dictionary":
 		user.Content = append(user.Content, scalar("rows"), flowList())
 	}
@@ -54,7 +54,7 @@ func (c *Component) Sandbox(dir, folder string, example *Example) (*Project, err
 	return Load(folder)
 }
 
-func (c *Component) trialFeed(with *yaml.Node) *yaml.Node {
+func (c *Component) sandboxFeed(with *yaml.Node) *yaml.Node {
 	columns, clock := &yaml.Node{Kind: yaml.SequenceNode}, ""
 	var names []string
 	add := func(name string, of coltype.Type) {

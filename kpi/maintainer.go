@@ -14,13 +14,13 @@ import (
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
-// keeper is the feedtx.Participant that keeps a feed's rollups, and tests its batches.
-type keeper struct{ *Engine }
+// maintainer is the feedtx.Participant that keeps a feed's rollups, and tests its batches.
+type maintainer struct{ *Engine }
 
 func rollupPrefix(feed *project.Feed) string { return feed.Name + "@rollup_" }
 
 // Recover builds the rollups that are missing, and drops all tables and layers that do not count.
-func (k keeper) Recover(ctx context.Context, feed *project.Feed, now control.Snapshot) (control.Rollups, error) {
+func (k maintainer) Recover(ctx context.Context, feed *project.Feed, now control.Snapshot) (control.Rollups, error) {
 	plans := k.plansOf(feed)
 	if len(plans) == 0 && len(now.Rollups) == 0 {
 		return nil, nil
@@ -62,7 +62,7 @@ func (k keeper) Recover(ctx context.Context, feed *project.Feed, now control.Sna
 }
 
 // storedLayers has the partitions, as MONTH-ATTEMPT, of each rollup table of the feed.
-func (k keeper) storedLayers(ctx context.Context, feed *project.Feed) (map[string][]string, error) {
+func (k maintainer) storedLayers(ctx context.Context, feed *project.Feed) (map[string][]string, error) {
 	stored := map[string][]string{}
 	query := fmt.Sprintf(`SELECT name, '' FROM system.tables WHERE database = %[1]s AND startsWith(name, %[2]s)
 		UNION ALL SELECT DISTINCT table, partition_id FROM system.parts WHERE database = %[1]s AND startsWith(table, %[2]s) AND active`,
@@ -75,7 +75,7 @@ func (k keeper) storedLayers(ctx context.Context, feed *project.Feed) (map[strin
 	})
 }
 
-func (k keeper) dropRetired(ctx context.Context, rollup control.Rollup, partitions []string) error {
+func (k maintainer) dropRetired(ctx context.Context, rollup control.Rollup, partitions []string) error {
 	live := map[string]bool{"": true}
 	for month, stack := range rollup.Months {
 		for _, layer := range stack {
@@ -91,7 +91,7 @@ func (k keeper) dropRetired(ctx context.Context, rollup control.Rollup, partitio
 }
 
 // build fills a table of a name that was never used, so that no reader can meet it half built.
-func (k keeper) build(ctx context.Context, p *plan, v view) (control.Rollup, error) {
+func (k maintainer) build(ctx context.Context, p *plan, v view) (control.Rollup, error) {
 	name := rollupPrefix(p.Feed) + strings.ToLower(rand.Text()[:10])
 	rollup := control.Rollup{Table: name, Floor: v.snapshot.Floor, Months: map[int][]control.Layer{}, Lacks: v.snapshot.Away()}
 	if err := p.check(ctx, k.Engine, p.stored); err != nil {

@@ -52,8 +52,8 @@ func (res *result) byKey() map[string]*row {
 	return rows
 }
 
-// exam puts one KPI through its tests, on one state of its feed that nothing can change meanwhile.
-type exam struct {
+// testRun puts one KPI through its tests, on one state of its feed that nothing can change meanwhile.
+type testRun struct {
 	*reading
 	*plan
 	samples []*sample
@@ -61,16 +61,16 @@ type exam struct {
 	answers map[string]*result
 }
 
-func (e *Engine) newExam(p *plan, v view) *exam {
-	x := &exam{reading: e.newReading(), plan: p, answers: map[string]*result{}}
+func (e *Engine) newTestRun(p *plan, v view) *testRun {
+	x := &testRun{reading: e.newReading(), plan: p, answers: map[string]*result{}}
 	v.locked = true
 	x.views[p.Feed], x.usable = v, func(v view) bool { return v.locked }
 	return x
 }
 
-func (x *exam) own() view { return x.views[x.Feed] }
+func (x *testRun) own() view { return x.views[x.Feed] }
 
-func (x *exam) answer(ctx context.Context, request Request) (res *result, err error) {
+func (x *testRun) answer(ctx context.Context, request Request) (res *result, err error) {
 	key := fmt.Sprintf("%q %q %q %q %s %v %v", request.Measures, request.By, request.Where, request.Grain, request.Rollup, request.exact.key(), request.Compare)
 	if x.answers[key] == nil {
 		x.answers[key], err = x.ask(ctx, x.plan, request)
@@ -84,8 +84,8 @@ type test struct {
 	run  func(context.Context, *verdict) error
 }
 
-// sit runs the tests that the KPI has a use for: one without a rollup or without bounds has no such test.
-func (x *exam) sit(ctx context.Context, tests ...test) (results []*control.KPITest, err error) {
+// runTests runs the tests that the KPI has a use for: one without a rollup or without bounds has no such test.
+func (x *testRun) runTests(ctx context.Context, tests ...test) (results []*control.KPITest, err error) {
 	for _, t := range tests {
 		if t.name == rollupTest && !x.hasRollup(x.plan) || t.name == boundsTest && len(x.Bounds) == 0 {
 			continue
