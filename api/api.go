@@ -7,6 +7,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/decant-etl/decant/api/internal/console"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/serve"
 	"github.com/decant-etl/decant/internal/service"
 )
@@ -22,19 +23,19 @@ func New(server *serve.Server) http.Handler {
 	router.GET("/readyz", func(c *gin.Context) { ready(c, server) })
 	router.GET("/metrics", authenticate(server), meters.serve)
 	console.Mount(router, d, newRoutes(router, d))
-	router.NoRoute(func(c *gin.Context) { refuse(c, http.StatusNotFound, "there is no such route") })
-	router.NoMethod(func(c *gin.Context) { refuse(c, http.StatusMethodNotAllowed, "this route has no such method") })
+	router.NoRoute(func(c *gin.Context) { refuse(c, http.StatusNotFound, message.Error("request.route_unknown")) })
+	router.NoMethod(func(c *gin.Context) { refuse(c, http.StatusMethodNotAllowed, message.Error("request.method_unknown")) })
 	return router
 }
 
 func ready(c *gin.Context, server *serve.Server) {
 	stores := server.Stores()
 	if stores == nil || server.Site().App() == nil {
-		refuse(c, http.StatusServiceUnavailable, service.ErrStarting.Error())
+		refuse(c, http.StatusServiceUnavailable, service.ErrStarting)
 	} else if _, _, err := stores.Control.Describe(c); err != nil {
-		refuse(c, http.StatusServiceUnavailable, "PostgreSQL is down")
+		refuse(c, http.StatusServiceUnavailable, message.Error("store.postgres_down"))
 	} else if err := stores.Warehouse.Exec(c, "SELECT 1 WHERE 0"); err != nil {
-		refuse(c, http.StatusServiceUnavailable, "ClickHouse is down")
+		refuse(c, http.StatusServiceUnavailable, message.Error("store.clickhouse_down"))
 	} else {
 		c.String(http.StatusOK, "ready\n")
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/decant-etl/decant/api/internal/reply"
 	"github.com/decant-etl/decant/api/internal/upload"
 	"github.com/decant-etl/decant/ingest/stream"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // uploadTimeout frees the place of a sender that has stalled.
@@ -30,7 +31,7 @@ func passRecords(c *gin.Context, gate *upload.Gate) (body *upload.Body, err erro
 		}
 	case "identity":
 	default:
-		return nil, reply.NewFault(http.StatusUnsupportedMediaType, "Content-Encoding can only be gzip")
+		return nil, reply.NewFault(http.StatusUnsupportedMediaType, message.Error("request.encoding_unknown"))
 	}
 	return gate.Pass(c, from, stream.MaxMessage)
 }
@@ -42,9 +43,9 @@ func readRecords(body *upload.Body) ([]byte, error) {
 	case err != nil:
 		return nil, err
 	case len(records) == 0:
-		return nil, reply.NewFault(http.StatusBadRequest, "the body is empty")
+		return nil, reply.NewFault(http.StatusBadRequest, message.Error("request.body_empty"))
 	case bytes.HasPrefix(records, []byte("\x1f\x8b")):
-		return nil, reply.NewFault(http.StatusUnsupportedMediaType, "the body is gzip; say so with Content-Encoding: gzip")
+		return nil, reply.NewFault(http.StatusUnsupportedMediaType, message.Error("request.gzip_undeclared"))
 	}
 	return records, nil
 }

@@ -10,9 +10,10 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/decant-etl/decant/api/internal/reply"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
-func refuse(c *gin.Context, status int, detail string) { tell(c, reply.NewFault(status, detail)) }
+func refuse(c *gin.Context, status int, err error) { tell(c, reply.NewFault(status, err)) }
 
 func fail(c *gin.Context, err error) { tell(c, reply.FaultOf(err)) }
 
@@ -52,12 +53,13 @@ func init() {
 		if status == http.StatusUnprocessableEntity {
 			status = http.StatusBadRequest
 		}
-		f := reply.NewFault(status, detail)
-		if wrong, found := errors.AsType[*huma.ErrorDetail](errors.Join(causes...)); found {
-			// The value is left out, since it may be a password.
-			_, f.Parameter, _ = strings.Cut(wrong.Location, ".")
-			f.Detail = wrong.Location + ": " + wrong.Message
+		wrong, found := errors.AsType[*huma.ErrorDetail](errors.Join(causes...))
+		if !found {
+			return reply.NewFault(status, message.Error("request.refused", "reason", detail))
 		}
+		// The value is left out, since it may be a password.
+		f := reply.NewFault(status, message.Error("request.invalid", "location", wrong.Location, "reason", wrong.Message))
+		_, f.Parameter, _ = strings.Cut(wrong.Location, ".")
 		return f
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/service"
 )
@@ -58,7 +59,7 @@ func (m *meters) observe(c *gin.Context) {
 
 func (m *meters) serve(c *gin.Context) {
 	if who := identityOf(c); !who.Has(access.Operator) || who.Limited() {
-		refuse(c, http.StatusForbidden, "this needs the role operator, over all feeds and rows")
+		refuse(c, http.StatusForbidden, message.Error("access.metrics_forbidden"))
 		return
 	}
 	promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{}).ServeHTTP(c.Writer, c.Request)

@@ -20,6 +20,7 @@ import (
 	"github.com/decant-etl/decant/api/internal/upload"
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/ingest/stream"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/serve"
 )
@@ -37,7 +38,7 @@ var bodyFormats = map[string]string{
 	"application/json": "json", "text/csv": "csv", "text/tab-separated-values": "tsv",
 }
 
-var errOutOfScope = errors.New("a record is unreadable, or lies outside this token's scope; none was taken")
+var errOutOfScope = message.Error("access.record_outside_scope")
 
 func describeRecords(schemas huma.Registry) *huma.Operation {
 	text := &huma.Schema{Type: huma.TypeString}
@@ -87,13 +88,13 @@ func (r *receiver) receive(c *gin.Context) {
 	key := c.GetHeader("Idempotency-Key")
 	switch {
 	case !token.Has(access.Sender) || token.Limited() && (err != nil || !token.Reaches(feed)):
-		refuse(c, http.StatusForbidden, "this token may not send to that feed")
+		refuse(c, http.StatusForbidden, message.Error("access.push_forbidden"))
 		return
 	case err != nil || !feed.Source.Push:
-		refuse(c, http.StatusNotFound, "there is no feed of that name with `push: true`")
+		refuse(c, http.StatusNotFound, message.Error("request.push_feed_unknown"))
 		return
 	case len(key) > maxKeyLength:
-		refuse(c, http.StatusBadRequest, fmt.Sprintf("Idempotency-Key has more than %d characters", maxKeyLength))
+		refuse(c, http.StatusBadRequest, message.Error("request.key_too_long", "limit", maxKeyLength))
 		return
 	}
 	body, err := passRecords(c, r.gate)
@@ -115,7 +116,7 @@ func (r *receiver) receive(c *gin.Context) {
 	}
 	if token.Scoped() {
 		if within, err := ingest.Within(c, feed, &entry.Message, token.Scope); !within {
-			refuse(c, http.StatusForbidden, cmp.Or(err, errOutOfScope).Error())
+			refuse(c, http.StatusForbidden, cmp.Or(err, errOutOfScope))
 			return
 		}
 		if feed.Load.LatestWins() {
@@ -130,15 +131,15 @@ func (r *receiver) receive(c *gin.Context) {
 			c.JSON(http.StatusAccepted, receipt{feed.Name, true})
 			return
 		} else if len(earlier) > 0 {
-			refuse(c, http.StatusUnprocessableEntity, "this Idempotency-Key was used for other records")
+			refuse(c, http.StatusUnprocessableEntity, message.Error("request.key_reused"))
 			return
 		}
 	}
 	if err := site.Accept(feed, entry); errors.Is(err, serve.ErrFull) || errors.Is(err, serve.ErrRestarted) {
-		refuse(c, http.StatusServiceUnavailable, err.Error())
+		refuse(c, http.StatusServiceUnavailable, err)
 		return
 	} else if err != nil {
-		refuse(c, http.StatusServiceUnavailable, "the records could not be written to disk")
+		refuse(c, http.StatusServiceUnavailable, message.Error("request.write_failed"))
 		return
 	}
 	if key != "" {

@@ -21,7 +21,7 @@ const PassphraseVariable = "DECANT_BACKUP_PASSPHRASE"
 func checkPassphrase(passphrase string) error {
 	const shortest = 12
 	if utf8.RuneCountInString(passphrase) < shortest {
-		return project.UsageError(fmt.Sprintf("a backup holds clear values and the project's key, so %s must be set to a passphrase of at least %d characters", PassphraseVariable, shortest))
+		return project.Usage("backup.passphrase_needed", "variable", PassphraseVariable, "length", shortest)
 	}
 	return nil
 }

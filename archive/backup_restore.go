@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/base/sealed"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -102,7 +103,7 @@ func (p pass) refill(ctx context.Context, entries *tar.Reader) error {
 		return err
 	}
 	if zone := p.project.Zone.String(); all.Timezone != zone {
-		return fmt.Errorf("its time zone is %s, and the project's is %s", all.Timezone, zone)
+		return message.Error("backup.other_zone", "zone", all.Timezone, "ours", zone)
 	}
 	ledger, err := p.stores.Control.Refill(ctx, all.Control)
 	if err != nil {
@@ -126,7 +127,7 @@ func (p pass) refill(ctx context.Context, entries *tar.Reader) error {
 		if rows, checksum, err := p.measure(ctx, t.in(p.stores.Warehouse), t); err != nil {
 			return err
 		} else if rows != t.Rows || checksum != t.Checksum {
-			return fmt.Errorf("the table %s does not come to its count and checksum", t.Name)
+			return message.Error("backup.table_differs", "table", t.Name)
 		}
 	}
 	p.reached("commit ledger")
@@ -153,7 +154,7 @@ func (p pass) makeTables(ctx context.Context, wanted []table) error {
 		if rows, err := w.Count(ctx, t.in(w).String()); err != nil {
 			return err
 		} else if rows > 0 && unfinished == 0 {
-			return fmt.Errorf("ClickHouse has rows in %s: %w", t.in(w), control.ErrNotEmpty)
+			return message.Error("backup.table_not_empty", "table", t.in(w), "cause", control.ErrNotEmpty)
 		}
 		if t.shared() {
 			statements = append(statements, fmt.Sprintf("TRUNCATE TABLE %s SETTINGS max_table_size_to_drop = 0", t.in(w)))
@@ -185,7 +186,7 @@ func (p pass) fill(ctx context.Context, entries *tar.Reader, ledger *control.Tra
 				err = w.CopyIn(ctx, tables[index].in(w), tables[index].Columns, rows)
 			}
 		default:
-			err = errors.New("no table has this entry")
+			err = message.Error("backup.entry_unknown")
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", header.Name, err)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -70,11 +71,11 @@ func (s shelf) find(ctx context.Context, id string) (Backup, error) {
 	case err != nil:
 		return Backup{}, err
 	case len(whole) == 0:
-		return Backup{}, fmt.Errorf("%s has no backup of a project named %s; DECANT_ARCHIVE_URL says where to look", s.storage, s.project)
+		return Backup{}, message.Error("backup.none", "storage", s.storage, "project", s.project)
 	case id == "":
 		id = whole[len(whole)-1]
 	case !slices.Contains(whole, id):
-		return Backup{}, project.UsageError(project.Unknown("backup", id, whole))
+		return Backup{}, project.AsUsage(project.UnknownName("noun.backup", id, whole))
 	}
 	return getJSON[Backup](ctx, s.storage, s.key(id, backupManifest))
 }

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
@@ -63,7 +64,7 @@ func (p pass) localDefinition(ctx context.Context, spread warehouse.Table) (defi
 	w := p.stores.Warehouse
 	local, err := w.Local(ctx, spread)
 	if err != nil || local == spread {
-		return "", cmp.Or(err, fmt.Errorf("%s is spread over a cluster that the address does not name", spread))
+		return "", cmp.Or(err, message.Error("backup.cluster_missing", "table", spread))
 	}
 	err = w.One(ctx, fmt.Sprintf("SELECT create_table_query FROM system.tables WHERE database = %s AND name = %s",
 		warehouse.Text(local.Database), warehouse.Text(local.Name)), &definition)

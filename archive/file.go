@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/decant-etl/decant/archive/retention"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/objectstore"
@@ -93,7 +94,7 @@ func (p pass) proveRows(ctx context.Context, m control.Manifest, eachBlock func(
 	})
 	differs := func(field project.Field) bool { return sums.Of(field.Name) != m.Checksums[field.Name] }
 	if err == nil && (sums.Rows != m.Rows || slices.ContainsFunc(m.Schema, differs)) {
-		return fmt.Errorf("the rows of %s%s do not come to the count and checksums of DW's: %w", p.storage, m.Key, errAltered)
+		return message.Error("archive.differs_from_dw", "storage", p.storage, "file", m.Key, "cause", errAltered)
 	}
 	return err
 }
@@ -115,12 +116,12 @@ func (p pass) rowsIn(m control.Manifest) retention.ArchivedRows {
 	return retention.ArchivedRows{Manifest: m, Each: func(ctx context.Context, visit blockVisitor) error {
 		err := p.read(ctx, m, visit)
 		if errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("%w; if it was masked after the backup that these stores came from, `decant archive rebuild` finds its successor", err)
+			return message.Error("archive.maybe_superseded", "cause", err)
 		}
 		return err
 	}}
 }
 
 func notCatalogued(key string) error {
-	return fmt.Errorf("the catalogue lacks %s; `decant archive rebuild` reads the manifests", key)
+	return message.Error("archive.not_catalogued", "file", key)
 }

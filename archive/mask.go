@@ -3,13 +3,13 @@ package archive
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/decant-etl/decant/archive/retention"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -28,7 +28,7 @@ func (a *Archiver) Mask(ctx context.Context, now time.Time, dryRun bool) (inClea
 			own := slices.DeleteFunc(slices.Clone(files), func(f File) bool { return f.Feed != feed.Name || f.Clear == nil })
 			if len(own) > 0 && !dryRun {
 				if err := p.mask(ctx, feed, own, now); err != nil {
-					failures = errors.Join(failures, fmt.Errorf("mask the archive of feed %q: %w", feed.Name, err), p.clearPending(ctx))
+					failures = errors.Join(failures, message.Error("archive.mask_failed", "feed", feed.Name, "cause", err), p.clearPending(ctx))
 					continue
 				}
 			}
@@ -43,9 +43,9 @@ func (a *Archiver) Mask(ctx context.Context, now time.Time, dryRun bool) (inClea
 func (f File) Masking(now time.Time) string {
 	columns := strings.Join(f.Clear, ", ")
 	if f.LockedUntil.After(now) {
-		return fmt.Sprintf("%s stays in clear under object lock, until %s", columns, f.LockedUntil.In(now.Location()).Format(time.DateOnly))
+		return message.Text("archive.stays_in_clear", "columns", columns, "until", f.LockedUntil.In(now.Location()).Format(time.DateOnly))
 	}
-	return "rewritten to mask " + columns
+	return message.Text("archive.rewritten", "columns", columns)
 }
 
 func (p pass) mask(ctx context.Context, feed *project.Feed, files []File, now time.Time) (failures error) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
@@ -21,7 +22,7 @@ func readParquet(from io.ReaderAt, m control.Manifest, visit blockVisitor) error
 		return err
 	}
 	if !parquet.SameNodes(file.Schema(), parquetSchema(m.Feed, m.Schema)) {
-		return fmt.Errorf("its columns differ from its manifest's: %w", errAltered)
+		return message.Error("archive.columns_differ", "cause", errAltered)
 	}
 	vectors := warehouse.Vectors(m.Schema)
 	for _, group := range file.RowGroups() {

@@ -3,12 +3,12 @@ package archive
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/decant-etl/decant/archive/retention"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
@@ -31,7 +31,7 @@ func (a *Archiver) Rebuild(ctx context.Context) (added int, err error) {
 			}
 			m, err := getJSON[control.Manifest](ctx, p.storage, key)
 			if err == nil && m.Key != name+fileSuffix {
-				err = fmt.Errorf("%s%s is the manifest of %s; move it back", p.storage, key, m.Key)
+				err = message.Error("archive.manifest_moved", "storage", p.storage, "manifest", key, "file", m.Key)
 			}
 			catalogue[m.Key] = control.ArchiveFile{Manifest: m}
 			if err == nil {
@@ -71,7 +71,7 @@ func (p pass) adopt(ctx context.Context, catalogue map[string]control.ArchiveFil
 			err = retention.Adopt(ctx, p.feeds, feed, files)
 		}
 		if err != nil {
-			return fmt.Errorf("take the months of feed %q back: %w", feed.Name, err)
+			return message.Error("archive.adoption_failed", "feed", feed.Name, "cause", err)
 		}
 	}
 	return nil

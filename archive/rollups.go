@@ -2,9 +2,9 @@ package archive
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/decant-etl/decant/archive/retention"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -28,7 +28,7 @@ func (p pass) fillRollups(ctx context.Context, feed *project.Feed) error {
 			err = retention.RefillMonth(ctx, p.feeds, feed, month, files)
 		}
 		if err != nil {
-			return fmt.Errorf("roll up %s of feed %q: %w", month, feed.Name, err)
+			return message.Error("archive.rollup_failed", "month", month, "feed", feed.Name, "cause", err)
 		}
 	}
 	return nil

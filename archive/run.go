@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/archive/retention"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -148,7 +149,7 @@ func (p pass) clearPending(ctx context.Context) error {
 		}
 	}
 	if err != nil {
-		return fmt.Errorf("remove an unfinished file: %w", err)
+		return message.Error("archive.cleanup_failed", "cause", err)
 	}
 	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -16,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/objectstore"
 	"github.com/decant-etl/decant/internal/store/stores"
@@ -44,17 +44,17 @@ func openStorage(address, projectDir string) (storage, error) {
 	}
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Scheme != "s3" { // err may quote the secret
-		return nil, project.UsageError("DECANT_ARCHIVE_URL is neither a folder nor s3://KEY:SECRET@HOST/BUCKET/PREFIX; write a / in the secret as %2F")
+		return nil, project.Usage("archive.url_unknown")
 	}
 	bucket, err := objectstore.Open(parsed, nil)
 	if err != nil {
-		return nil, project.UsageError("DECANT_ARCHIVE_URL: " + err.Error())
+		return nil, project.Usage("archive.url_invalid", "cause", err)
 	}
 	return bucket, nil
 }
 
 // errAltered means that the storage does not give back what was written.
-var errAltered = errors.New("it is not what was written")
+var errAltered = message.Error("archive.altered")
 
 // download copies an object, and fails unless it has this SHA-256.
 func download(ctx context.Context, from storage, object objectstore.Object, sum string, to io.Writer) error {
@@ -102,7 +102,7 @@ func getJSON[T any](ctx context.Context, from storage, key string) (manifest T, 
 	}
 	var head struct{ Format int }
 	if json.Unmarshal(text, &head) == nil && head.Format > formatVersion {
-		return manifest, fmt.Errorf("%s%s was written by a newer Decant; upgrade Decant", from, key)
+		return manifest, message.Error("archive.too_new", "storage", from, "file", key)
 	}
 	if head.Format < 1 || json.Unmarshal(text, &manifest) != nil {
 		return manifest, fmt.Errorf("read %s%s: %w", from, key, errAltered)

@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/objectstore"
 )
@@ -57,7 +58,7 @@ func (p pass) check(ctx context.Context, m control.Manifest) error {
 		return err
 	}
 	if err := download(ctx, p.storage, objectstore.Object{Key: m.Key}, m.SHA256, io.Discard); err != nil {
-		return fmt.Errorf("%w; its version %s is whole, and a restore reads that", err, m.Version)
+		return message.Error("archive.older_version_whole", "cause", err, "version", m.Version)
 	}
 	return nil
 }

@@ -41,8 +41,8 @@ type problemKind struct {
 }
 
 type wording struct {
-	message *message.Message
-	text    string
+	message       *message.Message
+	text, encoded string
 }
 
 func newBuilder(feed *project.Feed, secret [16]byte) (*builder, error) {
@@ -164,13 +164,14 @@ func (b *builder) addProblem(column string, p *coltype.Problem) {
 	key := problemKind{column, p.Message.Code}
 	w := b.wordings[key]
 	if !p.Message.Equal(w.message) {
-		w = wording{p.Message, p.Message.Error()}
+		w = wording{p.Message, p.Message.Error(), p.Message.Encode()}
 		b.wordings[key] = w
 	}
 	s := &b.streams
 	s[streamProblemColumns] = warehouse.AppendString(s[streamProblemColumns], column)
 	s[streamProblemRules] = warehouse.AppendString(s[streamProblemRules], p.Rule)
 	s[streamProblemMessages] = warehouse.AppendString(s[streamProblemMessages], w.text)
+	s[streamProblemCodes] = warehouse.AppendString(s[streamProblemCodes], w.encoded)
 	b.problems++
 }
 
@@ -191,7 +192,7 @@ func (b *builder) report(t *Tally) {
 }
 
 func (b *builder) full(workers int) bool {
-	size := len(b.streams[streamReceivedTexts]) + len(b.streams[streamProblemMessages])
+	size := len(b.streams[streamReceivedTexts]) + len(b.streams[streamProblemMessages]) + len(b.streams[streamProblemCodes])
 	for _, c := range b.columns {
 		size += len(c.nulls) + len(c.data)
 	}

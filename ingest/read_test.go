@@ -47,8 +47,8 @@ type row struct {
 	number, line uint64
 	fault        Fault
 	values       []string
-	// problems has the column, rule and message of each.
-	problems [][3]string
+	// problems has the column, rule, text and encoded message of each.
+	problems [][4]string
 	received map[uint16]string
 }
 
@@ -154,7 +154,7 @@ func decode(feed *project.Feed, block warehouse.Block) []row {
 	for i := range rows {
 		r := row{number: streams[streamRow].uint64(), line: streams[streamLine].uint64(), fault: Fault(streams[streamFault].take(1)[0])}
 		for end := streams[streamProblemEnds].uint64(); problems < end; problems++ {
-			r.problems = append(r.problems, [3]string{streams[streamProblemColumns].text(), streams[streamProblemRules].text(), streams[streamProblemMessages].text()})
+			r.problems = append(r.problems, [4]string{streams[streamProblemColumns].text(), streams[streamProblemRules].text(), streams[streamProblemMessages].text(), streams[streamProblemCodes].text()})
 		}
 		r.received = map[uint16]string{}
 		for end := streams[streamReceivedEnds].uint64(); received < end; received++ {

@@ -29,6 +29,7 @@ const (
 
 // Schema lists the columns of the blocks that Read makes, without their data.
 //
+// _problems has the column, the rule, the text and the encoded message of each.
 // _hash is equal for rows whose declared values are equal. _received has the text of each cell
 // that differs from what Spelling gives for its value. If the key is of declared columns, _suspect
 // is set in all but one of the rows that share a key, and in a few others.
@@ -41,7 +42,7 @@ func Schema(feed *project.Feed) []warehouse.BlockColumn {
 		{Name: "_fault", Type: "UInt8"},
 		{Name: "_repaired", Type: "UInt8"},
 		{Name: "_suspect", Type: "UInt8"},
-		{Name: "_problems", Type: "Array(Tuple(String, String, String))"},
+		{Name: "_problems", Type: "Array(Tuple(String, String, String, String))"},
 		{Name: "_received", Type: "Map(UInt16, String)"},
 	}
 	for _, column := range feed.Columns {
@@ -63,6 +64,7 @@ const (
 	streamProblemColumns
 	streamProblemRules
 	streamProblemMessages
+	streamProblemCodes
 	streamReceivedEnds
 	streamReceivedKeys
 	streamReceivedTexts

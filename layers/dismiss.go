@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
@@ -25,13 +26,13 @@ func (l *Loader) Dismiss(ctx context.Context, feed *project.Feed, filter rejects
 			if open, err := c.Warehouse.Count(ctx, fmt.Sprintf("(%s AND id = %s)", wanted, warehouse.Text(id))); err != nil {
 				return err
 			} else if open == 0 {
-				return project.UsageError(fmt.Sprintf("%s has no open reject %q; `decant rejects list %[1]s` shows the ids", feed.Name, id))
+				return project.Usage("reject.not_open_see_list", "feed", feed.Name, "id", id)
 			}
 		}
 		if dismissed, err = c.Warehouse.Count(ctx, "("+wanted+")"); err != nil || dismissed == 0 {
 			return err
 		}
-		batch = c.NewBatch(control.KindDismiss, project.Append, &control.File{Name: fmt.Sprintf("%d dismissed", dismissed)})
+		batch = c.NewBatch(control.KindDismiss, project.Append, &control.File{Name: message.Text("reject.dismissed", "rejects", dismissed)})
 		return c.Transact(ctx, batch, func(tx *feedtx.Tx) error {
 			if err := tx.CloseRejects(ctx, feedtable.StateDismissed, note, "0", wanted); err != nil {
 				return err

@@ -2,7 +2,6 @@ package layers
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
@@ -54,7 +53,7 @@ func (l *Loader) Preview(ctx context.Context, p *project.Project, empty *stores.
 	if err != nil {
 		return nil, nil, err
 	} else if len(batches) == 0 {
-		return nil, nil, project.UsageError(fmt.Sprintf("the file has nothing that %s could load", feed.Name))
+		return nil, nil, project.Usage("load.nothing_to_load", "feed", feed.Name)
 	}
 	return preview, batches[0], nil
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
@@ -42,7 +43,7 @@ func (l *Loader) Edit(ctx context.Context, dictionary *project.Feed, how Amendme
 	}
 	batches, err := l.Run(ctx, dictionary)
 	if err != nil || slices.ContainsFunc(batches, troubled) {
-		l.notify(dictionary, "not edited: its source must be loaded first")
+		l.notify(dictionary, "dictionary.not_loaded_yet")
 		return batches, err
 	}
 	var own []*control.Batch
@@ -64,19 +65,19 @@ func (l *Loader) Edit(ctx context.Context, dictionary *project.Feed, how Amendme
 
 func checkEdit(dictionary *project.Feed, how Amendment, cells map[string]string) error {
 	if dictionary.Masked() {
-		return project.UsageError(fmt.Sprintf("%s has masked columns, and an edit is stored in clear; change its source instead", dictionary.Name))
+		return project.Usage("dictionary.edit_masked", "dictionary", dictionary.Name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(cells)) {
 		if !dictionary.Declares(name) {
-			return project.UsageError(project.Unknown("column", name, feedtable.ColumnNames(dictionary)) + "; only those that are read from the source can be edited")
+			return project.Usage("dictionary.column_not_editable", "cause", project.UnknownName("noun.column", name, feedtable.ColumnNames(dictionary)))
 		}
 		if feedtable.Declared(dictionary, name).Type.Numeric() && dictionary.Source.Decimal == "," && replay.OnePoint.MatchString(width.Fold.String(cells[name])) {
-			return project.UsageError(fmt.Sprintf("%s: %s has a decimal comma, so %q may mean two numbers; write a comma, or leave the point out", name, dictionary.Name, cells[name]))
+			return project.Usage("dictionary.edit_point_ambiguous", "column", name, "dictionary", dictionary.Name, "value", cells[name])
 		}
 	}
 	for _, name := range dictionary.Key {
 		if cells[name] == "" && dictionary.Declares(name) && (how != ResetEntry || len(cells) > 0) {
-			return project.UsageError(fmt.Sprintf("say which entry, with %s=VALUE", name))
+			return project.Usage("dictionary.edit_key_missing", "column", name)
 		}
 	}
 	return nil
@@ -96,11 +97,11 @@ func (l *Loader) amend(ctx context.Context, c *feedtx.Locked, how Amendment, cel
 	edits := slices.DeleteFunc(slices.Clone(before), func(old control.Edit) bool { return old.Hash == edit.Hash })
 	switch {
 	case how == ResetEntry && len(edits) == len(before):
-		return nil, project.UsageError(fmt.Sprintf("that entry of %s has no edit; `decant dict edits %[1]s` lists them", c.Feed.Name))
+		return nil, project.Usage("dictionary.no_edit", "dictionary", c.Feed.Name)
 	case how == ResetEntry:
 		return edits, nil
 	case how == RemoveEntry && len(stored) == 0:
-		return nil, project.UsageError(fmt.Sprintf("%s has no such entry; `decant dict show %[1]s` lists them", c.Feed.Name))
+		return nil, project.Usage("dictionary.no_entry", "dictionary", c.Feed.Name)
 	}
 	for i, text := range stored {
 		edit.Cells[c.Feed.Columns[i].Name] = text
@@ -118,7 +119,7 @@ func refuseClash(dictionary *project.Feed, stored, cells, was map[string]string)
 		if _, changed := cells[name]; !changed {
 			continue
 		} else if len(stored) == 0 {
-			return errors.New("somebody has removed the entry meanwhile; nothing was changed")
+			return message.Error("dictionary.entry_removed")
 		}
 		typer, err := ingest.SourceTyper(dictionary, feedtable.Declared(dictionary, name))
 		if err != nil {
@@ -131,7 +132,7 @@ func refuseClash(dictionary *project.Feed, stored, cells, was map[string]string)
 			return err
 		}
 		if !slices.Contains(saw, now) && now != wanted {
-			return fmt.Errorf("%s: somebody has changed it to %q meanwhile; nothing was changed, so open the entry again", name, stored[name])
+			return message.Error("dictionary.entry_changed", "column", name, "value", stored[name])
 		}
 	}
 	return nil
@@ -153,7 +154,7 @@ func (l *Loader) findEntry(ctx context.Context, c *feedtx.Locked, cells map[stri
 	if err != nil {
 		return "", nil, err
 	} else if problem != "" {
-		return "", nil, project.UsageError(problem)
+		return "", nil, project.Usage("dictionary.edit_invalid", "problems", problem)
 	}
 	stored, err = c.Warehouse.Strings(ctx, fmt.Sprintf("SELECT arrayJoin([%s]) FROM %s WHERE (_attempt, _row) IN (SELECT _attempt, _row FROM (%s AND _key = toUInt128('%s')))",
 		transform.CellsOf(c.Feed), c.Tables.Rows, c.Tables.LiveKeys(c.Snapshot()), hash))

@@ -2,9 +2,9 @@ package layers
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
@@ -30,7 +30,7 @@ func (l *Loader) withBatch(ctx context.Context, id int64, status control.Status,
 			return err
 		}
 		if batch.Status != status {
-			return fmt.Errorf("batch %d is %s, not %s", id, batch.Status, status)
+			return message.Error("batch.wrong_status", "batch", id, "status", batch.Status, "wanted", status)
 		}
 		return work(ctx, c, batch)
 	})
@@ -45,13 +45,13 @@ func (l *Loader) withBatch(ctx context.Context, id int64, status control.Status,
 func (l *Loader) Release(ctx context.Context, id int64, replace bool) (*control.Batch, error) {
 	return l.withBatch(ctx, id, control.Held, func(ctx context.Context, c *feedtx.Locked, batch *control.Batch) error {
 		if c.Pending != nil || batch.FeedVersion != c.Feed.Version() {
-			return fmt.Errorf("the definition of %s has changed since batch %d was read; `decant run` reads its files again", c.Feed.Name, id)
+			return message.Error("batch.release_definition_changed", "feed", c.Feed.Name, "batch", id)
 		}
 		if batch.Kind != control.KindLoad && c.Snapshot().Mark > batch.Attempt {
-			return fmt.Errorf("%s has changed since batch %d was held; discard it, and %s again", c.Feed.Name, id, batch.Kind)
+			return message.Error("batch.release_feed_changed", "feed", c.Feed.Name, "batch", id, "kind", batch.Kind)
 		}
 		if replace && batch.Kind == control.KindLoad && batch.Mode == project.Merge {
-			return project.UsageError("under `merge` a file's rows have taken the place of others, so they cannot be withdrawn; release without replace")
+			return project.Usage("batch.replace_under_merge")
 		}
 		p, err := l.intake.Pipeline.Planner.Plan(ctx, c.Feed, batch.Kind)
 		if err != nil {
@@ -86,7 +86,7 @@ func (l *Loader) Release(ctx context.Context, id int64, replace bool) (*control.
 // Discard ends a held batch unpublished. Run then leaves its content alone.
 func (l *Loader) Discard(ctx context.Context, id int64) (*control.Batch, error) {
 	return l.withBatch(ctx, id, control.Held, func(ctx context.Context, c *feedtx.Locked, batch *control.Batch) error {
-		if err := c.Lock.Discard(ctx, id, control.Discarded, fmt.Sprintf("discarded by %s; %s", c.Options.Actor, batch.Reason)); err != nil {
+		if err := c.Lock.Discard(ctx, id, control.Discarded, message.Text("batch.discarded", "actor", c.Options.Actor, "reason", batch.Reason)); err != nil {
 			return err
 		}
 		return c.Sweep(ctx)

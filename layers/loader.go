@@ -3,9 +3,9 @@ package layers
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
@@ -67,6 +67,6 @@ func (l *Loader) Query(ctx context.Context, sql string, w export.Writer) error {
 	return l.Rows.Select(ctx, sql, w)
 }
 
-func (l *Loader) notify(feed *project.Feed, format string, args ...any) {
-	l.Feeds.Options.Notify(feed.Name + ": " + fmt.Sprintf(format, args...))
+func (l *Loader) notify(feed *project.Feed, code message.Code, args ...any) {
+	l.Feeds.Options.Notify(feed.Name + ": " + message.Text(code, args...))
 }

@@ -3,7 +3,6 @@ package layers
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -35,7 +34,7 @@ func (l *Loader) replay(ctx context.Context, feed *project.Feed, filter rejects.
 		return nil, err
 	}
 	if feed.Dictionary {
-		return nil, project.UsageError(fmt.Sprintf("%s is a dictionary, whose next load would take a replayed entry out again; mend its source, or use `decant dict set`", feed.Name))
+		return nil, project.Usage("correction.dictionary", "feed", feed.Name)
 	}
 	if file != "" {
 		if file, err = l.pathOf(file); err != nil {
@@ -58,7 +57,7 @@ func (l *Loader) Fix(ctx context.Context, feed *project.Feed, filter rejects.Fil
 	names := feedtable.ColumnNames(feed)
 	for name := range cells {
 		if !slices.Contains(names, name) {
-			return nil, project.InParameter("values", project.UsageError(project.Unknown("column", name, names)))
+			return nil, project.InParameter("values", project.AsUsage(project.UnknownName("noun.column", name, names)))
 		}
 	}
 	filter.IDs, filter.State, filter.Unmasked = []string{id}, "", false
@@ -74,7 +73,7 @@ func (l *Loader) Fix(ctx context.Context, feed *project.Feed, filter rejects.Fil
 	if err != nil {
 		return nil, err
 	} else if len(table.Rows) == 0 {
-		return nil, project.InParameter("id", project.UsageError(fmt.Sprintf("%s has no open reject %q", feed.Name, id)))
+		return nil, project.InParameter("id", project.Usage("reject.not_open", "feed", feed.Name, "id", id))
 	}
 	var batches []*control.Batch
 	err = export.WithFile("correction.csv", func(file string) (err error) {
@@ -89,7 +88,7 @@ func (l *Loader) Fix(ctx context.Context, feed *project.Feed, filter rejects.Fil
 // Reprocess takes the rows and the open rejects of some days, both ends included, through the feed's present definition and dictionaries.
 func (l *Loader) Reprocess(ctx context.Context, feed *project.Feed, from, to time.Time) ([]*control.Batch, error) {
 	if feed.Dictionary {
-		return nil, project.UsageError(fmt.Sprintf("%s is a dictionary, which `decant run` reads again whenever its definition changes", feed.Name))
+		return nil, project.Usage("load.dictionary_reprocessed", "feed", feed.Name)
 	}
 	return l.afterDictionaries(ctx, feed, func(ctx context.Context, c *feedtx.Locked) ([]*control.Batch, error) {
 		return l.replayer(c).Reprocess(ctx, from, to)

@@ -32,9 +32,9 @@ func (l *Loader) Load(ctx context.Context, feed *project.Feed, files []string) (
 func (l *Loader) pathOf(file string) (string, error) {
 	path := l.project.Path(file)
 	if info, err := os.Stat(path); err != nil {
-		return "", project.UsageError(fmt.Sprintf("cannot load %s: %v", file, errors.Unwrap(err)))
+		return "", project.Usage("load.file_unreadable", "file", file, "cause", errors.Unwrap(err))
 	} else if !info.Mode().IsRegular() {
-		return "", project.UsageError(fmt.Sprintf("cannot load %s: it is not a regular file", file))
+		return "", project.Usage("load.not_a_file", "file", file)
 	}
 	return path, nil
 }

@@ -3,10 +3,10 @@ package layers
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -50,7 +50,7 @@ func (l *Loader) run(ctx context.Context, feeds []*project.Feed, requests map[*p
 		}
 		if at := slices.IndexFunc(feed.Needs(), func(other *project.Feed) bool { return other.Dictionary && stuck[other] }); at >= 0 {
 			stuck[feed] = true
-			l.notify(feed, "not loaded: it waits for dictionary %s", feed.Needs()[at].Name)
+			l.notify(feed, "load.waits_for_dictionary", "dictionary", feed.Needs()[at].Name)
 			continue
 		}
 		var own []*control.Batch
@@ -115,7 +115,7 @@ func (l *Loader) afterDictionaries(ctx context.Context, feed *project.Feed,
 ) ([]*control.Batch, error) {
 	batches, err := l.run(ctx, l.dictionariesOf(feed), nil)
 	if err != nil || slices.ContainsFunc(batches, troubled) {
-		l.notify(feed, "not changed: it waits for its dictionaries")
+		l.notify(feed, "load.waits_for_dictionaries")
 		return batches, err
 	}
 	err = l.Feeds.WithMigrated(ctx, feed, func(ctx context.Context, c *feedtx.Locked) error {
@@ -137,7 +137,7 @@ func (l *Loader) Follow(feed *project.Feed) func(context.Context) ([]*control.Ba
 			if batches, err = l.run(ctx, l.dictionariesOf(feed), nil); err != nil {
 				return batches, err
 			} else if at := slices.IndexFunc(batches, func(b *control.Batch) bool { return troubled(b) && b.Feed != feed.Name }); at >= 0 {
-				return batches, fmt.Errorf("feed %q waits for dictionary %s", feed.Name, batches[at].Feed)
+				return batches, message.Error("load.feed_waits", "feed", feed.Name, "dictionary", batches[at].Feed)
 			}
 			looked = time.Now()
 		}

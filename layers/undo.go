@@ -2,11 +2,11 @@ package layers
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
@@ -23,7 +23,7 @@ func (l *Loader) Undo(ctx context.Context, id int64, file string) (*control.Batc
 			return err
 		}
 		if err := refuseUndo(ctx, c, batch, numbers); err != nil {
-			return fmt.Errorf("batch %d cannot be undone: %w", id, err)
+			return message.Error("undo.refused", "batch", id, "cause", err)
 		}
 		if err := pipeline.RefuseGathered(c.Feed); err != nil {
 			return err
@@ -46,18 +46,18 @@ func filesToUndo(batch *control.Batch, name string) ([]uint32, error) {
 	}
 	switch {
 	case len(numbers) == 0:
-		return nil, project.UsageError(fmt.Sprintf("batch %d: %s", batch.ID, project.Unknown("file", name, names)))
+		return nil, project.Usage("undo.file_unknown", "batch", batch.ID, "cause", project.UnknownName("noun.file", name, names))
 	case name != "" && len(numbers) > 1 && batch.Kind == control.KindLoad:
-		return nil, project.UsageError(fmt.Sprintf("batch %d has several files named %s; give its folder too", batch.ID, name))
+		return nil, project.Usage("undo.file_ambiguous", "batch", batch.ID, "file", name)
 	case len(numbers) < len(names) && batch.Mode.Whole():
-		return nil, fmt.Errorf("batch %d is a whole source, so its files can only be undone together", batch.ID)
+		return nil, message.Error("undo.whole_source", "batch", batch.ID)
 	}
 	return numbers, nil
 }
 
 func refuseUndo(ctx context.Context, c *feedtx.Locked, batch *control.Batch, files []uint32) error {
 	if batch.Attempt <= c.Lock.State.Schema.Since {
-		return errors.New("its tables were made anew for a changed definition")
+		return message.Error("undo.tables_rebuilt")
 	}
 	if err := refuseFinal(ctx, c, batch); err != nil {
 		return err
@@ -70,12 +70,12 @@ func refuseUndo(ctx context.Context, c *feedtx.Locked, batch *control.Batch, fil
 		// Rewinding has the later rows read again, and only a key could tell that they are loaded.
 		rereads := batch.Position != "" && other.Position != "" && len(c.Feed.Key) == 0
 		if batch.Mode.Whole() || other.Mode.Whole() || rereads {
-			return fmt.Errorf("batch %d has changed the feed since; undo that first", other.ID)
+			return message.Error("undo.later_batch", "batch", other.ID)
 		}
 	}
 	dependents, err := c.Control.Dependents(ctx, batch, files)
 	if err == nil && len(dependents) > 0 {
-		return fmt.Errorf("%s of batch %d met its rows; undo that first", dependents[0].Name, dependents[0].Batch)
+		return message.Error("undo.dependent_file", "file", dependents[0].Name, "batch", dependents[0].Batch)
 	}
 	return err
 }
@@ -117,20 +117,20 @@ func undo(ctx context.Context, tx *feedtx.Tx, batch *control.Batch, files []uint
 		return err
 	}
 	return tx.Commit(ctx, control.Commit{
-		Undo: &control.Undo{Batch: batch.ID, Files: files, Reason: "undone by " + tx.Locked.Options.Actor}, Revisions: pipeline.Revisions(ctx, tx, change),
+		Undo: &control.Undo{Batch: batch.ID, Files: files, Reason: message.Text("undo.done_by", "actor", tx.Locked.Options.Actor)}, Revisions: pipeline.Revisions(ctx, tx, change),
 	})
 }
 
 // refuseFinal fails for a batch of which DW no longer has all that an undo needs.
 func refuseFinal(ctx context.Context, c *feedtx.Locked, batch *control.Batch) error {
 	if batch.Attempt <= c.Snapshot().Vacuumed {
-		return fmt.Errorf("it is older than the undo window of %s", c.Feed.Retention.Undo)
+		return message.Error("undo.too_old", "window", c.Feed.Retention.Undo)
 	}
 	months, err := c.Control.ArchivedMonths(ctx, c.Feed.Name, batch.Attempt)
 	if err != nil {
 		return err
 	} else if len(months) > 0 {
-		return fmt.Errorf("its rows of %s have been archived", months[0])
+		return message.Error("archive.rows_archived", "month", months[0])
 	} else if away := c.Snapshot().Away(); len(away) == 0 || batch.Mode == project.Replace {
 		return feedtable.Archived(c.Feed, away)
 	}
@@ -147,7 +147,7 @@ func supersedeHeldChunks(ctx context.Context, c *feedtx.Locked) error {
 	held, err := c.HeldBatches(ctx)
 	for _, batch := range held {
 		if err == nil && batch.Position != "" {
-			err = c.Lock.Discard(ctx, batch.ID, control.Superseded, "an undo moved the feed back, so the next run reads its rows again")
+			err = c.Lock.Discard(ctx, batch.ID, control.Superseded, message.Text("undo.moved_back"))
 		}
 	}
 	return err

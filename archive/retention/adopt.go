@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
@@ -24,7 +25,7 @@ func Adopt(ctx context.Context, feeds *feedtx.Manager, feed *project.Feed, files
 		for _, file := range files {
 			m, entry := file.Manifest, s.Archived[file.Manifest.Month]
 			if m.Timezone != feed.Zone.String() {
-				return fmt.Errorf("%s was written in the time zone %s; set `timezone` to that", m.Key, m.Timezone)
+				return message.Error("archive.other_zone", "file", m.Key, "zone", m.Timezone)
 			}
 			s = s.With(m.Month, control.Archived{Files: append(entry.Files, m.Key), Rows: entry.Rows + m.Rows, Through: max(entry.Through, m.Through)})
 			s.Mark, s.Adopted.Rows = max(s.Mark, m.Through), s.Adopted.Rows+m.Rows
@@ -50,7 +51,7 @@ func takeKeys(ctx context.Context, c *feedtx.Locked, files []ArchivedRows) error
 		return nil
 	}
 	if feedtable.KeyIsMasked(c.Feed) {
-		c.Notify("its key is masked, so the archive cannot tell which keys are taken; do not load the archived months' sources again")
+		c.Notify("archive.key_masked")
 		return nil
 	}
 	staged, key := c.Scratch(c.Warehouse.STG, 0, "adopted"), transform.New(c.Feed, transform.Inputs{Secrets: c.Reader.Secrets}).KeyHash()

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/ingest/stream"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -71,7 +72,7 @@ func (e *expiry) expireHeld(ctx context.Context) error {
 		}
 		e.gone.Held = append(e.gone.Held, batch)
 		if !e.dryRun {
-			if err := e.c.Lock.Discard(ctx, batch.ID, control.Superseded, "expired while it was held; "+batch.Reason); err != nil {
+			if err := e.c.Lock.Discard(ctx, batch.ID, control.Superseded, message.Text("batch.expired", "reason", batch.Reason)); err != nil {
 				return err
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -46,13 +47,13 @@ func extractMasked(ctx context.Context, c *feedtx.Locked, file ArchivedRows) (x 
 	err = c.Warehouse.Exec(ctx, fmt.Sprintf("CREATE TABLE %s ENGINE = MergeTree ORDER BY tuple() AS (SELECT %s FROM (SELECT %s FROM %s))",
 		masked, strings.Join(values, ", "), strings.Join(texts, ", "), read))
 	if refusal, ok := errors.AsType[*warehouse.Error](err); ok {
-		return nil, fmt.Errorf("ClickHouse: %s; its message is withheld, since it may quote masked values", refusal.Kind())
+		return nil, message.Error("clickhouse.withheld", "kind", refusal.Kind())
 	} else if err != nil {
 		return nil, err
 	}
 	x.Query = "SELECT * FROM " + masked.String()
 	if x.Figures, err = figuresOf(ctx, c.Warehouse, x.Query, x.Schema); err == nil && x.Figures.Rows != m.Rows {
-		err = fmt.Errorf("%d of %d rows were masked", x.Figures.Rows, m.Rows)
+		err = message.Error("archive.masked_count_differs", "masked", x.Figures.Rows, "rows", m.Rows)
 	}
 	return x, err
 }

@@ -2,7 +2,6 @@ package retention
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -10,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
@@ -91,7 +91,7 @@ func extract(c *feedtx.Locked, month control.Month) *Extract {
 }
 
 // errMonthChanged means that a load or an undo has reached a month since it was extracted.
-var errMonthChanged = errors.New("its rows changed while they were written; the next run takes the month again")
+var errMonthChanged = message.Error("archive.month_changed")
 
 // DropMonth takes an extract's rows out of DW. The file with this key must hold them, and be in the catalogue;
 // an extract without rows has none. If the month was restored, that file takes the place of the earlier ones.
@@ -142,7 +142,7 @@ func refuseUnshipped(ctx context.Context, c *feedtx.Locked, month control.Month)
 	rows, err := c.Warehouse.Count(ctx, fmt.Sprintf("(SELECT * FROM %s UNION ALL SELECT * FROM %s) WHERE %s",
 		c.Tables.LiveOnly(old, now), c.Tables.LiveOnly(now, old), feedtable.InMonths(c.Tables.Time(), month)))
 	if err == nil && rows > 0 {
-		return fmt.Errorf("%d change(s) to its rows have not been packed for head office; run `decant branch ship` first", rows)
+		return message.Error("archive.not_shipped", "changes", rows)
 	}
 	return err
 }

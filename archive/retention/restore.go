@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
@@ -70,7 +71,7 @@ func bringBack(ctx context.Context, c *feedtx.Locked, month control.Month, files
 func stageMonth(ctx context.Context, c *feedtx.Locked, entry control.Archived, files []ArchivedRows) (warehouse.Table, error) {
 	staged := c.Scratch(c.Warehouse.STG, 0, "restored")
 	if !slices.EqualFunc(files, entry.Files, func(file ArchivedRows, key string) bool { return file.Manifest.Key == key }) {
-		return staged, errors.New("its files have changed meanwhile; try again")
+		return staged, message.Error("archive.files_changed")
 	}
 	if err := c.CreateLike(ctx, staged, c.Tables.Rows); err != nil {
 		return staged, err
@@ -84,7 +85,7 @@ func stageMonth(ctx context.Context, c *feedtx.Locked, entry control.Archived, f
 		want += file.Manifest.Rows
 	}
 	if got, err := c.Warehouse.Count(ctx, staged.String()); err != nil || got != want {
-		return staged, errors.Join(err, fmt.Errorf("%d of %d rows were staged", got, want))
+		return staged, errors.Join(err, message.Error("archive.staged_count_differs", "staged", got, "rows", want))
 	}
 	return staged, nil
 }
@@ -98,7 +99,7 @@ func stageArchived(ctx context.Context, c *feedtx.Locked, file ArchivedRows, sta
 		case at < 0:
 			values = append(values, "NULL")
 		case !feedtable.Holds(field, &m.Schema[at]):
-			return fmt.Errorf("it has %q as %s, which %s cannot hold; give the column another name", field.Name, m.Schema[at].TypeText(), field.TypeText())
+			return message.Error("archive.type_too_narrow", "column", field.Name, "type", m.Schema[at].TypeText(), "ours", field.TypeText())
 		case field.Masked() && !m.Schema[at].Masked():
 			values = append(values, c.Reader.Secrets.Masked(field))
 		default:
@@ -132,7 +133,7 @@ func readArchived(ctx context.Context, c *feedtx.Locked, file ArchivedRows, read
 	if got, err := figuresOf(ctx, c.Warehouse, "SELECT * FROM "+read.String(), m.Schema); err != nil {
 		return err
 	} else if !got.Equal(m.Figures) {
-		return errors.New("its rows do not come to the count, sums and checksums of its manifest")
+		return message.Error("archive.figures_differ")
 	}
 	return nil
 }

@@ -41,6 +41,14 @@ func TestAReportingToolReadsAKPIByItsAddress(t *testing.T) {
 		}
 	}
 	c.gets("/kpis/taking").is(http.StatusNotFound).says("takings")
+	for path, code := range map[string]string{
+		"/kpis/taking": "name.unknown", "/kpis/takings?by=distrct": "name.unknown", "/kpis/takings?top=many": "request.invalid",
+		"/nowhere": "request.route_unknown", "/users": "access.role_needed",
+	} {
+		if a := c.gets(path); a.field("code") != code {
+			t.Errorf("%s: %s, want the code %s", path, a.stdout, code)
+		}
+	}
 
 	district := u.clientOf(s, "--role analyst --scope district=西湖")
 	district.gets("/kpis").data().has("name", "takings")

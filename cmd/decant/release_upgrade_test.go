@@ -30,6 +30,7 @@ func (u upgraded) admitsTheSamePeople() {
 func (u upgraded) goesOnLoading() {
 	u.does("run", "payments", "balances").has("id")
 	u.does("batches", "release", u.Held).has(accounts, "published 2 1 0 0 0 1 0")
+	u.does("rejects", "list", "visits").has("class problems.0.message", "invalid not a number")
 	u.sees("SELECT * FROM visits", "guests rain open", "7 0.25 true")
 
 	// An archived row, a row of DW, a taken key, and the key of an undone row.

@@ -58,7 +58,7 @@ func main() {
 func (b *bench) run(ctx context.Context) (err error) {
 	measure := benchmarks[b.name]
 	if measure == nil {
-		return project.UsageError(project.Unknown("benchmark", b.name, slices.Sorted(maps.Keys(benchmarks))))
+		return project.AsUsage(project.UnknownName("noun.benchmark", b.name, slices.Sorted(maps.Keys(benchmarks))))
 	}
 	if b.dir, err = os.MkdirTemp("", "decant-bench-"); err != nil {
 		return err

@@ -25,9 +25,8 @@ func (p Position) String() string {
 
 // Error is a fault in the project's files, which only editing them can mend.
 type Error struct {
-	At      Position
-	Message string
-	Cause   error
+	At    Position
+	Cause error
 }
 
 // Fault is an *Error with a message of the catalogue.
@@ -35,29 +34,20 @@ func Fault(at Position, code message.Code, args ...any) error {
 	return &Error{At: at, Cause: message.New(code, args...)}
 }
 
-func (e *Error) Error() string {
-	if e.Cause != nil {
-		return e.At.String() + ": " + e.Cause.Error()
-	}
-	return e.At.String() + ": " + e.Message
-}
+func (e *Error) Error() string { return e.At.String() + ": " + e.Cause.Error() }
 
 func (e *Error) Unwrap() error { return e.Cause }
 
 // UsageError is a request for something that the project does not have or allow.
-type UsageError string
+type UsageError struct{ error }
 
-func (e UsageError) Error() string { return string(e) }
+func (e UsageError) Unwrap() error { return e.error }
 
 // Usage is a UsageError with a message of the catalogue.
 func Usage(code message.Code, args ...any) error { return AsUsage(message.New(code, args...)) }
 
 // AsUsage blames the request for an error.
-func AsUsage(err error) error { return usageError{err} }
-
-type usageError struct{ error }
-
-func (e usageError) Unwrap() []error { return []error{e.error, UsageError(e.error.Error())} }
+func AsUsage(err error) error { return UsageError{err} }
 
 // ParameterError is a UsageError that one named part of a request has caused.
 type ParameterError struct {
@@ -74,20 +64,6 @@ func InParameter(name string, err error) error {
 		return err
 	}
 	return ParameterError{name, err}
-}
-
-// Unknown words the complaint about a name that is not among the valid ones.
-func Unknown(kind, name string, valid []string) string {
-	if len(valid) == 0 {
-		return fmt.Sprintf("unknown %s %q; there is none", kind, name)
-	}
-	nearest := Nearest(name, valid)
-	message := fmt.Sprintf("unknown %s %q; did you mean %q?", kind, name, nearest)
-	const fullWidth = "，、；：【】｛｝“”‘’"
-	if strings.ContainsAny(name, fullWidth) && !strings.ContainsAny(nearest, fullWidth) {
-		message += " It has full-width punctuation, where only the plain signs count."
-	}
-	return message
 }
 
 // UnknownName complains of a name that is not among the valid ones. Noun says what kind of thing it should name.

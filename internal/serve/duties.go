@@ -2,13 +2,13 @@ package serve
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
 
 	"github.com/go-co-op/gocron/v2"
 
 	"github.com/decant-etl/decant/internal/app"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/status"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -80,7 +80,7 @@ func (t *Site) watch(ctx context.Context) {
 		return
 	}
 	var store *control.Store
-	findings, whole := []status.Finding{status.Unreachable(errors.New("the stores have not opened since the server started"))}, false
+	findings, whole := []status.Finding{status.Unreachable(message.Error("serve.stores_never_opened"))}, false
 	if e := t.App(); e != nil {
 		looking, cancel := context.WithTimeout(ctx, watchTimeout)
 		defer cancel()

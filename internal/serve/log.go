@@ -1,11 +1,11 @@
 package serve
 
 import (
-	"fmt"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
@@ -41,7 +41,7 @@ func (s *Server) logBatch(b *control.Batch) {
 	case control.Published:
 		s.Log.Info("published", "batch", b.ID, "feed", b.Feed, "read", c.Read, "loaded", c.Loaded, "duplicate", c.Duplicate, "filtered", c.Filtered, "rejected", c.Rejected)
 	case control.Held:
-		s.warn(fmt.Sprintf("batch %d of %s is held: %s", b.ID, b.Feed, b.Reason))
+		s.warn(message.Text("doctor.batch_held", "batch", b.ID, "feed", b.Feed, "reason", b.Reason))
 	}
 	for _, file := range b.Files {
 		for _, notice := range file.Details.Notices {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/ingest/stream"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -69,8 +70,8 @@ func (t *Site) subscribe(ctx context.Context, feed *project.Feed, subscription *
 
 // The reasons why Accept turns an entry away for now.
 var (
-	ErrFull      = errors.New("the feed's spool is full until its messages are loaded")
-	ErrRestarted = errors.New("the server is restarting")
+	ErrFull      = message.Error("serve.spool_full")
+	ErrRestarted = message.Error("serve.restarting")
 )
 
 // Accept returns when an entry of a feed with `push` is safely on disk.

@@ -5,12 +5,12 @@ package serve
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/operate/notify"
 	"github.com/decant-etl/decant/internal/project"
@@ -110,7 +110,7 @@ func (s *Server) Run(ctx context.Context, p *project.Project, started func()) er
 func (s *Server) reload(ctx context.Context, old *Site) *Site {
 	p, err := project.Load(old.Project.Dir)
 	if err == nil && (p.Name != old.Project.Name || p.Timezone != old.Project.Timezone) {
-		err = errors.New("a new `name` or `timezone` needs a restart")
+		err = message.Error("serve.needs_restart")
 	}
 	if err == nil {
 		old.stop()

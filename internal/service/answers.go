@@ -126,7 +126,7 @@ func (a *Answer) page(p Page) (*Answer, error) {
 	mark, rest, _ := strings.Cut(p.Cursor, "-")
 	offset, err := strconv.Atoi(rest)
 	if p.Cursor != "" && (err != nil || offset < 0 || mark != fmt.Sprint(a.Mark)) {
-		return nil, invalid("cursor", "the cursor is not of this answer, or the feed has changed since; start again without it")
+		return nil, invalid("cursor", "request.answer_cursor_invalid")
 	}
 	part, rows := *a, a.Rows[min(offset, len(a.Rows)):]
 	size := min(cmp.Or(max(0, p.Limit), MaxLimit), len(rows))

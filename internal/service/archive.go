@@ -62,11 +62,11 @@ func (a Archive) Restore(ctx context.Context, name string, r Restoration) (*List
 	}
 	from, to, err := a.r.days("", r.From, r.To)
 	if err != nil || from.IsZero() || to.IsZero() {
-		return nil, cmp.Or(err, invalid("from", "give the first and the last day"))
+		return nil, cmp.Or(err, invalid("from", "request.days_missing"))
 	}
 	kept, err := project.ParseLifetime(cmp.Or(r.Hold, "30d"))
 	if err != nil {
-		return nil, invalid("hold", "%v", err)
+		return nil, blame("hold", err)
 	}
 	list := &List[RestoredMonth]{Data: []RestoredMonth{}}
 	return list, a.r.change(ctx, "restore archive", name, described(r), func(ctx context.Context) error {

@@ -3,7 +3,6 @@ package service
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -111,13 +110,13 @@ func (a Batches) batch(ctx context.Context, role string, id int64) (*control.Bat
 	}
 	b, err := a.r.control.Batch(ctx, id)
 	if _, unknown := errors.AsType[project.UsageError](err); unknown {
-		return nil, nil, NotFound(fmt.Sprint("there is no batch ", id))
+		return nil, nil, notFound("request.batch_not_found", "batch", id)
 	} else if err != nil {
 		return nil, nil, err
 	}
 	feed, err := a.r.feed(role, b.Feed)
 	if _, beyond := errors.AsType[Forbidden](err); beyond {
-		err = Forbidden("this batch is of a feed that you may not use")
+		err = forbidden("access.batch_forbidden")
 	}
 	return b, feed, err
 }

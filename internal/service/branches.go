@@ -13,7 +13,7 @@ import (
 func (a Branches) asBranch() (branch.Office, string, error) {
 	name, ok := branch.Of(a.r.Project, a.r.Who.Rights)
 	if !ok || a.r.Who.User != "" {
-		return branch.Office{}, "", Forbidden("this needs a branch's token: a sender's, with one of `branches.names` as its scope of branch")
+		return branch.Office{}, "", forbidden("access.branch_token_needed")
 	}
 	return a.r.app.Office, name, nil
 }

@@ -49,7 +49,7 @@ func (a Health) TestConnection(ctx context.Context, name string) (*Trial, error)
 	if err := a.r.needUnlimited(access.Admin); err != nil {
 		return nil, err
 	} else if _, known := a.r.Project.Connections[name]; !known {
-		return nil, NotFound(project.Unknown("connection", name, a.r.Project.ConnectionNames()))
+		return nil, NotFound{project.UnknownName("noun.connection", name, a.r.Project.ConnectionNames())}
 	} else if err := a.r.Audit(ctx, "test connection", name, ""); err != nil {
 		return nil, err
 	}

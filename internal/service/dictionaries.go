@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -46,7 +45,7 @@ func (a Dictionaries) List(ctx context.Context, page *Page) (*List[Dictionary], 
 
 func dictionary(feed *project.Feed, err error) (*project.Feed, error) {
 	if err == nil && !feed.Dictionary {
-		return nil, NotFound(fmt.Sprintf("%s is a feed, and no dictionary", feed.Name))
+		return nil, notFound("request.not_a_dictionary", "name", feed.Name)
 	}
 	return feed, err
 }
@@ -75,9 +74,9 @@ func (a Dictionaries) EditEntry(ctx context.Context, name string, e EntryEdit) (
 	case err != nil:
 		return nil, err
 	case how != layers.SetEntry && how != layers.RemoveEntry && how != layers.ResetEntry:
-		return nil, invalid("edit", "write set, remove or reset")
+		return nil, invalid("edit", "request.edit_action_invalid")
 	case d.Masked():
-		return nil, invalid("name", "%s has masked columns, so it can be changed at its source only", name)
+		return nil, invalid("name", "request.dictionary_masked", "dictionary", name)
 	}
 	return a.r.Batches.making(ctx, "edit dictionary", name, described(e), func(ctx context.Context) ([]*control.Batch, error) {
 		return a.r.app.Loader.Edit(ctx, d, how, e.Values, e.Was)

@@ -16,7 +16,7 @@ func (a Files) draft(ctx context.Context, path string, text *string) (*project.P
 	if err != nil {
 		return nil, err
 	} else if p.Name != a.r.Project.Name || p.Timezone != a.r.Project.Timezone {
-		return nil, &project.Error{At: project.Position{File: path}, Message: "`name` and `timezone` cannot be changed while the project is served"}
+		return nil, project.Fault(project.Position{File: path}, "serve.name_or_zone_changed")
 	}
 	drafted, err := app.New(ctx, p, a.r.app.Stores, feedtx.Options{Actor: a.r.Who.Name}, nil)
 	if err != nil {

@@ -2,22 +2,32 @@ package service
 
 import (
 	"errors"
-	"fmt"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // Forbidden is a request that the asker has no right to.
-type Forbidden string
+type Forbidden struct{ error }
 
-func (e Forbidden) Error() string { return string(e) }
+func (e Forbidden) Unwrap() error { return e.error }
+
+// AsForbidden blames the asker's rights for an error.
+func AsForbidden(err error) error { return Forbidden{err} }
+
+func forbidden(code message.Code, args ...any) error { return Forbidden{message.New(code, args...)} }
 
 // NotFound is a request for something that does not exist.
-type NotFound string
+type NotFound struct{ error }
 
-func (e NotFound) Error() string { return string(e) }
+func (e NotFound) Unwrap() error { return e.error }
+
+// AsNotFound says of an error that what was asked for does not exist.
+func AsNotFound(err error) error { return NotFound{err} }
+
+func notFound(code message.Code, args ...any) error { return NotFound{message.New(code, args...)} }
 
 // Refused is a change that could not be made as things stand. Its reason is for the asker to read.
 type Refused struct{ error }
@@ -35,12 +45,16 @@ func ofStore(err error) bool {
 
 // The reasons to come back later.
 var (
-	ErrStarting = errors.New("the stores are not open yet")
-	ErrTooFast  = errors.New("too many requests; slow down")
+	ErrStarting = message.Error("serve.starting")
+	ErrTooFast  = message.Error("request.too_fast")
 )
 
-func invalid(parameter, format string, args ...any) error {
-	return project.InParameter(parameter, project.UsageError(fmt.Sprintf(format, args...)))
+func invalid(parameter string, code message.Code, args ...any) error {
+	return blame(parameter, message.New(code, args...))
 }
 
-const errBeyond = Forbidden("these rights reach further than your own")
+func blame(parameter string, err error) error {
+	return project.InParameter(parameter, project.AsUsage(err))
+}
+
+var errBeyond = forbidden("access.beyond_own_rights")

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -69,7 +70,7 @@ func (a Files) Get(path string) (*File, error) {
 	}
 	text, err := a.readFile(path)
 	if err != nil || text == nil {
-		return nil, cmp.Or(err, error(NotFound("there is no file "+path)))
+		return nil, cmp.Or(err, error(notFound("request.file_not_found", "path", path)))
 	}
 	return &File{Path: path, Text: *text, Version: versionOf(text)}, nil
 }
@@ -92,7 +93,7 @@ func (a Files) Save(ctx context.Context, path string, c FileChange) (*File, erro
 	if err != nil {
 		return nil, err
 	} else if versionOf(old) != c.Version && !c.DryRun {
-		return nil, Refused{fmt.Errorf("%s has changed since you opened it, or exists already; open it again", path)}
+		return nil, Refused{message.Error("request.file_changed", "path", path)}
 	}
 	p, err := a.draft(ctx, path, c.Text)
 	if err != nil {

@@ -76,7 +76,7 @@ func (a Jobs) job(name string) (*project.Job, error) {
 	}
 	job, err := a.r.Project.Job(name)
 	if err != nil {
-		return nil, NotFound(err.Error())
+		return nil, NotFound{err}
 	}
 	return job, nil
 }

@@ -3,7 +3,6 @@ package service
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -76,9 +75,9 @@ func (a KPIs) kpi(name string) (*project.KPI, error) {
 	if err == nil && a.mayAsk(k) {
 		return k, nil
 	} else if a.r.Who.Limited() {
-		return nil, Forbidden(fmt.Sprintf("%q is not among the KPIs that you may ask for", name))
+		return nil, forbidden("access.kpi_forbidden", "kpi", name)
 	}
-	return nil, NotFound(err.Error())
+	return nil, NotFound{err}
 }
 
 // KPITest is the last result of one of a KPI's tests.

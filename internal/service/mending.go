@@ -82,7 +82,7 @@ func (a Rejects) ReplayFile(ctx context.Context, name, format string, content io
 	if err != nil {
 		return nil, err
 	} else if format != "csv" && format != "xlsx" {
-		return nil, invalid("format", "send the worksheet as xlsx or csv")
+		return nil, invalid("format", "request.worksheet_format_invalid")
 	}
 	err = withUpload("worksheet."+format, content, func(path string) (err error) {
 		batches, err = a.r.Batches.making(ctx, "replay worksheet", name, "", func(ctx context.Context) ([]*control.Batch, error) {
@@ -105,7 +105,7 @@ func (a Rejects) Dismiss(ctx context.Context, name string, d Dismissal) (*List[B
 	if err != nil {
 		return nil, err
 	} else if len(d.IDs) == 0 && d.Batch == 0 && d.Class == "" {
-		return nil, invalid("ids", "say which rejects to dismiss: by ids, class or batch")
+		return nil, invalid("ids", "request.dismiss_which")
 	}
 	return a.r.Batches.making(ctx, "dismiss", name, described(d), func(ctx context.Context) ([]*control.Batch, error) {
 		batch, _, err := a.r.app.Loader.Dismiss(ctx, feed, a.filterOf(d.Replay), d.Note)

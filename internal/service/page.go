@@ -30,7 +30,7 @@ func (p *Page) size() int { return min(cmp.Or(max(0, p.Limit), defaultLimit), Ma
 func (p *Page) number() (int64, error) {
 	n, err := strconv.ParseInt(cmp.Or(p.Cursor, "0"), 10, 64)
 	if err != nil || n < 0 {
-		return 0, invalid("cursor", "this is no cursor of this list")
+		return 0, invalid("cursor", "request.cursor_invalid")
 	}
 	return n, nil
 }

@@ -15,12 +15,12 @@ func (r *Request) days(prefix, first, last string) (from, to time.Time, err erro
 		if text == "" {
 			continue
 		} else if err != nil || day.Year() < 1900 || day.Year() > 2261 {
-			return from, to, invalid(prefix+[]string{"from", "to"}[i], "%q is not a day from 1900 to 2261; write one such as 2024-03-05", text)
+			return from, to, invalid(prefix+[]string{"from", "to"}[i], "request.day_invalid", "text", text)
 		}
 		bounds[i] = project.FirstShowing(day.AddDate(0, 0, i), r.Project.Zone)
 	}
 	if first != "" && last != "" && !bounds[0].Before(bounds[1]) {
-		return from, to, invalid(prefix+"to", "the range ends before it starts")
+		return from, to, invalid(prefix+"to", "request.range_invalid")
 	}
 	return bounds[0], bounds[1], nil
 }

@@ -2,7 +2,6 @@ package service
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/decant-etl/decant/internal/project"
@@ -11,7 +10,7 @@ import (
 // Need demands a role.
 func (r *Request) Need(role string) error {
 	if !r.Who.Has(role) {
-		return Forbidden("this needs the role " + role)
+		return forbidden("access.role_needed", "role", role)
 	}
 	return nil
 }
@@ -19,7 +18,7 @@ func (r *Request) Need(role string) error {
 // needUnlimited demands a role over everything, for what spans the feeds.
 func (r *Request) needUnlimited(role string) error {
 	if r.Who.Limited() && r.Who.Has(role) {
-		return Forbidden("this spans all feeds and rows, and your rights are limited to some")
+		return forbidden("access.all_feeds_needed")
 	}
 	return r.Need(role)
 }
@@ -38,16 +37,16 @@ func (r *Request) feed(role, name string) (*project.Feed, error) {
 	if err == nil && r.Who.Reaches(feed) {
 		return feed, nil
 	} else if r.Who.Limited() {
-		return nil, Forbidden(fmt.Sprintf("%q is not among the feeds that you may use", name))
+		return nil, forbidden("access.feed_forbidden", "feed", name)
 	}
-	return nil, NotFound(err.Error())
+	return nil, NotFound{err}
 }
 
 // wholeFeed is feed, for what touches all of its rows.
 func (r *Request) wholeFeed(role, name string) (*project.Feed, error) {
 	feed, err := r.feed(role, name)
 	if err == nil && r.Who.Scoped() {
-		return nil, Forbidden("this touches all of the feed's rows, and your rights are limited to some")
+		return nil, forbidden("access.all_rows_needed")
 	}
 	return feed, err
 }
@@ -59,7 +58,7 @@ func (r *Request) feedsNamed(role, name string) ([]*project.Feed, error) {
 	}
 	feed, err := r.feed(role, name)
 	if missing, is := errors.AsType[NotFound](err); is {
-		err = invalid("feed", "%s", missing)
+		err = blame("feed", missing.error)
 	}
 	return []*project.Feed{feed}, err
 }

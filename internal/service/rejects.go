@@ -81,7 +81,7 @@ func (a Rejects) search(ctx context.Context, action string, q *RejectQuery) (s s
 	if q.Unmask {
 		action += " unmasked"
 		if !a.r.Who.Unmask {
-			return s, Forbidden("seeing masked values in clear is a right of its own, which you do not have")
+			return s, forbidden("access.unmask_forbidden")
 		}
 	}
 	f := rejects.Filter{Batch: q.Batch, Repaired: q.Repaired, Class: q.Class, Rule: q.Rule, Source: q.Source, State: q.State, Scope: a.r.Who.Scope, Unmasked: q.Unmask}
@@ -101,7 +101,7 @@ func (a Rejects) search(ctx context.Context, action string, q *RejectQuery) (s s
 			return err != nil
 		})
 		if len(s.feeds) == 0 {
-			return s, invalid("where", "no feed that is searched has the column %q", name)
+			return s, invalid("where", "request.column_unknown", "column", name)
 		}
 	}
 	asked := *q
@@ -131,7 +131,7 @@ func (a Rejects) List(ctx context.Context, q *RejectQuery) (*RejectList, error) 
 	if name, after, _ := strings.Cut(q.Cursor, "."); q.Cursor != "" {
 		at := slices.Index(namesOf(s.feeds), name)
 		if at < 0 || after == "" {
-			return nil, invalid("cursor", "this is no cursor of this list")
+			return nil, invalid("cursor", "request.cursor_invalid")
 		}
 		s.feeds, s.filter.After = s.feeds[at:], after
 	}

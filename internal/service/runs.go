@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -62,7 +63,7 @@ func (a Jobs) jobRun(ctx context.Context, id int64) (*control.JobRun, error) {
 	}
 	run, err := a.r.control.JobRun(ctx, id)
 	if _, unknown := errors.AsType[project.UsageError](err); unknown {
-		return nil, NotFound(fmt.Sprint("there is no run ", id))
+		return nil, notFound("request.run_not_found", "run", id)
 	}
 	return run, err
 }
@@ -113,7 +114,7 @@ func (a Jobs) Resume(ctx context.Context, id int64) (*Run, error) {
 	if err != nil {
 		return nil, err
 	} else if run.Status != control.Failed && run.Status != control.Cancelled {
-		return nil, Refused{fmt.Errorf("run %d cannot be resumed, since its status is %s", id, run.Status)}
+		return nil, Refused{message.Error("job.cannot_resume", "run", id, "status", run.Status)}
 	} else if _, err := a.job(run.Job); err != nil {
 		return nil, err
 	}
@@ -124,7 +125,7 @@ func (a Jobs) queue(ctx context.Context, action string, run *control.JobRun) (*R
 	err := a.r.change(ctx, action, run.Job, "", func(ctx context.Context) error {
 		schedules, err := a.r.control.JobSchedules(ctx)
 		if err != nil || schedules[run.Job].Open {
-			return cmp.Or(err, fmt.Errorf("%s has a run that has not ended", run.Job))
+			return cmp.Or(err, message.Error("job.run_not_ended", "job", run.Job))
 		}
 		return a.r.control.QueueRun(ctx, run)
 	})

@@ -66,16 +66,16 @@ func (a Files) TrySample(ctx context.Context, file, text string, upload Upload, 
 	if err := a.mayEdit(file); err != nil {
 		return nil, err
 	} else if folder := path.Dir(file); folder != "feeds" && folder != "dictionaries" {
-		return nil, invalid("path", "a sample is for a feed or a dictionary")
+		return nil, invalid("path", "request.sample_misplaced")
 	} else if name := path.Base(upload.Name); strings.Trim(name, "./") == "" {
-		return nil, invalid("file", "the sample needs a name")
+		return nil, invalid("file", "request.sample_unnamed")
 	} else if err := a.r.Audit(ctx, "try sample", file, upload.Name); err != nil {
 		return nil, err
 	}
 	err = withUpload(upload.Name, upload.Content, func(local string) (err error) {
 		if strings.TrimSpace(text) == "" {
 			if text, err = a.firstText(ctx, file, local, upload); err != nil {
-				return invalid("file", "%v", err)
+				return blame("file", err)
 			}
 		}
 		sample = &Sample{Text: text}
@@ -163,7 +163,7 @@ func (a Files) preview(ctx context.Context, p *project.Project, local string, s 
 				}
 			}
 			if batch.Status != control.Published {
-				return invalid("file", "%s", strings.ReplaceAll(batch.Reason, local, path.Base(local)))
+				return invalid("file", "request.sample_unreadable", "reason", strings.ReplaceAll(batch.Reason, local, path.Base(local)))
 			}
 			s.Preview, preview.Counts = preview, batch.Counts
 			return errors.Join(trial.Rows.ListRows(ctx, s.Feed, query.RowFilter{Limit: previewRows}, &preview.Table),

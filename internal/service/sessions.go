@@ -32,7 +32,7 @@ func (a Users) LogOut(ctx context.Context, secret string) error {
 func (a Users) ChangePassword(ctx context.Context, old, password string) error {
 	user, err := a.r.service.door.Verify(ctx, a.r.control, a.r.Who.User, old, a.r.Who.Address)
 	if err != nil || password == "" {
-		return cmp.Or(err, invalid("password", "give the new password"))
+		return cmp.Or(err, invalid("password", "request.password_missing"))
 	}
 	return a.r.change(ctx, "change password", user.Name, "", func(ctx context.Context) error { return access.Save(ctx, a.r.Project, a.r.control, user, password) })
 }

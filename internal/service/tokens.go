@@ -82,7 +82,7 @@ func (a Tokens) Revoke(ctx context.Context, id int64) error {
 	tokens, err := a.tokens(ctx)
 	at := slices.IndexFunc(tokens, func(t Token) bool { return t.ID == id })
 	if err != nil || at < 0 {
-		return cmp.Or(err, error(NotFound(fmt.Sprint("you look after no token ", id))))
+		return cmp.Or(err, notFound("request.token_not_found", "token", id))
 	}
 	return a.r.change(ctx, "revoke token", tokens[at].Name, fmt.Sprint("id ", id), func(ctx context.Context) error { return a.r.control.RevokeToken(ctx, id) })
 }

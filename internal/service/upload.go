@@ -19,7 +19,7 @@ func withUpload(name string, content io.Reader, work func(path string) error) er
 			return err
 		})
 		if err != nil || size > MaxUpload {
-			return cmp.Or(err, invalid("file", "the limit is %d MiB", MaxUpload>>20))
+			return cmp.Or(err, invalid("file", "request.upload_too_large", "limit", MaxUpload>>20))
 		}
 		return work(path)
 	})

@@ -83,7 +83,7 @@ func (a Users) Save(ctx context.Context, name string, c UserChange) (*User, erro
 	if !a.r.Who.Covers(user.Rights) {
 		return nil, errBeyond
 	} else if name == a.r.Who.User && (user.Disabled || !slices.Contains(user.Rights.Roles, access.Admin)) {
-		return nil, invalid("roles", "you cannot shut yourself out; another admin can")
+		return nil, invalid("roles", "request.shuts_out_self")
 	}
 	err = a.r.change(ctx, "save user", name, fmt.Sprintf("%s, disabled: %t, new password: %t", described(user.Rights), user.Disabled, c.Password != ""),
 		func(ctx context.Context) error { return access.Save(ctx, a.r.Project, a.r.control, user, c.Password) })

@@ -55,7 +55,7 @@ func (r Reader) rowsBehind(ctx context.Context, contents feedtable.Contents, bat
 // heldRows is a query for the rows that a held batch would load, from its ODS_TMP.
 func (r Reader) heldRows(ctx context.Context, t feedtable.Tables, batch *control.Batch) (string, error) {
 	if batch.FeedVersion != t.Feed.Version() {
-		return "", project.UsageError(fmt.Sprintf("the definition of %s has changed since batch %d was read", t.Feed.Name, batch.ID))
+		return "", project.Usage("batch.definition_changed", "feed", t.Feed.Name, "batch", batch.ID)
 	}
 	p, err := planner.Planner{Reader: r.Feeds}.Plan(ctx, t.Feed, batch.Kind)
 	if err != nil {

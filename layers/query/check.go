@@ -2,7 +2,6 @@ package query
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/layers/internal/planner"
@@ -28,7 +27,7 @@ func (r Reader) CheckRule(ctx context.Context, rule *project.AuditRule) error {
 		if _, err := r.Feeds.Warehouse.TypeOf(ctx, *value, rule.Feed.Fields); err != nil {
 			return err
 		} else if column := transform.StepOnMasked(rule.Feed); column != "" {
-			return &project.Error{At: value.At, Message: fmt.Sprintf("rows of %s cannot be fixed: a step of it reads %s, which DW has only masked", rule.Feed.Name, column)}
+			return project.Fault(value.At, "check.fix_reads_masked", "feed", rule.Feed.Name, "column", column)
 		}
 	}
 	return r.Feeds.Warehouse.CheckCondition(ctx, rule.Find, rule.Feed.Fields)

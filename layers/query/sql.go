@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -105,7 +106,7 @@ func (r Reader) AsDefined(ctx context.Context, feeds ...*project.Feed) (context.
 				return exists
 			})
 			if away := feedtable.Archived(feed, state.Snapshot.Away()); away != nil && more != nil {
-				r.Notify(fmt.Sprintf("%s: the views of its new or changed KPIs lack some months: %v", feed.Name, away))
+				r.Notify(message.Text("kpi.views_lack_months", "feed", feed.Name, "cause", away))
 			}
 			standIns = append(standIns, more...)
 		}
@@ -135,7 +136,7 @@ func (r Reader) standInFor(ctx context.Context, feed *project.Feed, schema *cont
 			return r.Feeds.Secrets.Masked(field)
 		}
 		// An error would quote the query, and so the key.
-		r.Notify(fmt.Sprintf("%s: %s is null until `decant run %[1]s` has hashed it", feed.Name, field.Name))
+		r.Notify(message.Text("mask.not_hashed_yet", "feed", feed.Name, "column", field.Name))
 		return "NULL"
 	}), t.View), nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
@@ -57,7 +58,7 @@ func (a auditor) audit(ctx context.Context) (int64, error) {
 	lost := errors.Join(a.auditKeys(ctx), a.auditTombstones(ctx, batches))
 	for _, batch := range batches {
 		if got := stored[batch.Attempt]; got > batch.Counts.Loaded || got < batch.Counts.Loaded && !thinned[batch.Attempt] {
-			return 0, errors.Join(Loss(fmt.Sprintf("batch %d loaded %d rows, and DW has %d of them", batch.ID, batch.Counts.Loaded, got)), lost)
+			return 0, errors.Join(Loss{message.Error("doctor.rows_missing", "batch", batch.ID, "loaded", batch.Counts.Loaded, "found", got)}, lost)
 		}
 	}
 	rows, err := a.reader.Warehouse.Count(ctx, a.tables.RowsAt(a.state.Snapshot))
@@ -65,9 +66,9 @@ func (a auditor) audit(ctx context.Context) (int64, error) {
 }
 
 // Loss is an audit's finding that DW no longer holds what was published.
-type Loss string
+type Loss struct{ error }
 
-func (l Loss) Error() string { return string(l) }
+func (l Loss) Unwrap() error { return l.error }
 
 // auditKeys demands one key for each row, in the months that are not in the archive alone.
 func (a auditor) auditKeys(ctx context.Context) error {
@@ -83,7 +84,7 @@ func (a auditor) auditKeys(ctx context.Context) error {
 		if err := row.Scan(&month, &rows, &keys); err != nil || s.Archived[control.Month(month)].Away() {
 			return err
 		}
-		return Loss(fmt.Sprintf("month %s has %d row(s) in table %s, and %d in %s", control.Month(month), rows, a.tables.Rows.Name, keys, a.tables.Keys.Name))
+		return Loss{message.Error("doctor.keys_differ", "month", control.Month(month), "rows", rows, "table", a.tables.Rows.Name, "keys", keys, "key_table", a.tables.Keys.Name)}
 	})
 }
 
@@ -96,7 +97,7 @@ func (a auditor) auditTombstones(ctx context.Context, batches []*control.Batch) 
 	for _, batch := range batches {
 		ended := batch.Counts.Updated + batch.Counts.Deleted
 		if got := stored[batch.Attempt]; got < ended && batch.Attempt > a.state.Snapshot.Vacuumed && batch.Mode != project.Replace {
-			return Loss(fmt.Sprintf("batch %d changed or deleted %d row(s), and table %s has %d of them", batch.ID, ended, a.tables.Tombstones.Name, got))
+			return Loss{message.Error("doctor.tombstones_missing", "batch", batch.ID, "ended", ended, "table", a.tables.Tombstones.Name, "found", got)}
 		}
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -49,7 +50,7 @@ type ExportedFile struct {
 // Export writes the rejects that a filter keeps as files that Replay reads back, with a sheet for each class.
 func (rd Reader) Export(ctx context.Context, feed *project.Feed, filter Filter, to Export) ([]ExportedFile, error) {
 	if format := export.FormatOf(to.Path); format != "xlsx" && format != "csv" {
-		return nil, project.UsageError(fmt.Sprintf("cannot export to %s: the name must end in .xlsx or .csv", filepath.Base(to.Path)))
+		return nil, project.Usage("correction.path_invalid", "file", filepath.Base(to.Path))
 	}
 	params := warehouse.Params{}
 	from, err := rd.rejectsToExport(ctx, feed, filter.ToChange(), to.SplitBy, params)
@@ -86,7 +87,7 @@ func (rd Reader) rejectsToExport(ctx context.Context, feed *project.Feed, filter
 	} else if splitBy == splitByMissing {
 		group = "arrayFirst(p -> p.2 = 'required', problems).1"
 	} else if splitBy != "" {
-		return "", project.UsageError(project.Unknown("column to split by", splitBy, append(splits, splitByMissing)))
+		return "", project.AsUsage(project.UnknownName("noun.column_to_split_by", splitBy, append(splits, splitByMissing)))
 	}
 	contents, err := rd.feeds.Published(ctx, feed)
 	if err != nil {
@@ -160,7 +161,7 @@ func (w *worksheets) add(r *Reject) error {
 	if err != nil || len(r.repeats) == 0 {
 		return err
 	}
-	return w.book.Aside(append(w.cells(InDW, "the row in DW that has the key of the one above", "", r.repeats), make([]export.Value, 5)...))
+	return w.book.Aside(append(w.cells(InDW, message.Text("correction.repeated_row"), "", r.repeats), make([]export.Value, 5)...))
 }
 
 // VersionCell is no number, so that no spreadsheet formats it.

@@ -72,7 +72,7 @@ func (f Filter) condition(ctx context.Context, s search) (string, error) {
 	if f.Class == feedtable.Rejected {
 		f.Class, conditions[0] = "", feedtable.CountsAsRejected
 	} else if f.Class != "" && !slices.Contains(feedtable.Classes, f.Class) {
-		return "", project.InParameter("class", project.UsageError(project.Unknown("class", f.Class, feedtable.Classes)))
+		return "", project.InParameter("class", project.AsUsage(project.UnknownName("noun.class", f.Class, feedtable.Classes)))
 	}
 	for test, text := range map[string]string{"class = %s": f.Class, "arrayExists(p -> p.2 = %s, problems)": f.Rule, "position(source, %s) > 0": f.Source} {
 		if text != "" {
@@ -112,7 +112,7 @@ func (f Filter) condition(ctx context.Context, s search) (string, error) {
 	if f.After != "" {
 		var at rejectPlace
 		if text, err := base64.RawURLEncoding.DecodeString(f.After); err != nil || json.Unmarshal(text, &at) != nil {
-			return "", project.InParameter("cursor", project.UsageError("this is no cursor of a list of rejects"))
+			return "", project.InParameter("cursor", project.Usage("reject.cursor_invalid"))
 		}
 		conditions = append(conditions, fmt.Sprintf("(toString(source), line, batch, _origin_row) > (%s, %d, %d, %d)", value(string(at.Source)), at.Line, at.Batch, at.Row))
 	}
@@ -135,7 +135,7 @@ func (r *Reject) Cursor() string {
 // rejectsOf is a query, as visitRejects reads it, for the rejects that a filter keeps. It is empty if there can be none.
 func (rd Reader) rejectsOf(ctx context.Context, feed *project.Feed, filter Filter, params warehouse.Params) (string, error) {
 	if known := []string{feedtable.StateOpen, feedtable.StateFixed, feedtable.StateDismissed, feedtable.StateSuperseded, stateAll, stateHistory}; filter.State != "" && !slices.Contains(known, filter.State) {
-		return "", project.InParameter("state", project.UsageError(project.Unknown("state", filter.State, known)))
+		return "", project.InParameter("state", project.AsUsage(project.UnknownName("noun.state", filter.State, known)))
 	}
 	batchID, t := filter.Batch, feedtable.Of(rd.feeds.Warehouse.Databases, feed)
 	filter.Batch = 0

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 )
@@ -18,7 +19,7 @@ type PurgeWarning struct {
 }
 
 func (w PurgeWarning) String() string {
-	return fmt.Sprintf("%d open reject(s) of %s will be purged for good, from %s on; export, replay or dismiss them", w.Open, w.Feed, w.From.Format(time.DateOnly))
+	return message.Text("reject.will_be_purged", "rejects", w.Open, "feed", w.Feed, "from", w.From.Format(time.DateOnly))
 }
 
 const warningDays = 7

@@ -53,13 +53,6 @@ type Reject struct {
 	originRow uint64
 }
 
-// Problem is one thing that is wrong with a row.
-type Problem struct {
-	Column  string `json:"column"`
-	Rule    string `json:"rule"`
-	Message string `json:"message"`
-}
-
 // bySource is the usual order of rejects.
 const bySource = "source, line, batch, _origin_row, _attempt"
 
@@ -108,19 +101,21 @@ func (rd Reader) visitRejects(ctx context.Context, feed *project.Feed, q rejectQ
 		values = "received"
 	}
 	query := fmt.Sprintf(`SELECT id, _attempt, toInt64(batch), toString(source), toInt64(line), toString(class),
-		arrayMap(p -> p.1, problems), arrayMap(p -> p.2, problems), arrayMap(p -> p.3, problems), %s, found, row_time, loaded_at,
+		arrayMap(p -> p.1, problems), arrayMap(p -> p.2, problems), arrayMap(p -> p.3, problems), arrayResize(messages, length(problems)),
+		%s, found, row_time, loaded_at,
 		toString(state), actor, nullIf(closed_at, toDateTime(0)), note, corrected, _group, _repeats, _origin_row FROM (%s) ORDER BY %s`, values, q.from, q.order)
+	worded := wordings{}
 	return rd.feeds.Warehouse.Each(ctx, query, q.params, func(row warehouse.Row) error {
 		r := &Reject{Feed: feed.Name}
-		var columns, rules, messages []string
+		var columns, rules, texts, messages []string
 		var rowTime, closedAt *time.Time
-		err := row.Scan(&r.ID, &r.Version, &r.Batch, &r.Source, &r.Line, &r.Class, &columns, &rules, &messages, &r.Values, &r.Found, &rowTime, &r.LoadedAt,
+		err := row.Scan(&r.ID, &r.Version, &r.Batch, &r.Source, &r.Line, &r.Class, &columns, &rules, &texts, &messages, &r.Values, &r.Found, &rowTime, &r.LoadedAt,
 			&r.State, &r.ClosedBy, &closedAt, &r.Note, &r.Corrected, &r.group, &r.repeats, &r.originRow)
 		if err != nil {
 			return err
 		}
 		for i := range columns {
-			r.Problems = append(r.Problems, Problem{columns[i], rules[i], messages[i]})
+			r.Problems = append(r.Problems, worded.problem(columns[i], rules[i], texts[i], messages[i]))
 		}
 		if rowTime != nil {
 			r.Time = *rowTime

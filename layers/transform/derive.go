@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
@@ -22,12 +23,12 @@ func (p *Plan) addDerive(d *project.Derive) {
 	p.levels = append(p.levels, level{})
 	value, exact := p.convert(raw, p.inputs.Families[d.Name], d)
 	p.add(fmt.Sprintf("if(%s, %s, NULL) AS %s", exact, value, warehouse.Name(d.Name)))
-	message := "the derived value is not a valid " + d.TypeText()
+	why := message.New("row.derived_invalid", "type", d.TypeText())
 	if d.Type.Exact() && !d.Round {
-		message += "; if it has too many places, raise `scale` or set `round: true`"
+		why = message.New("row.derived_inexact", "type", d.TypeText())
 	}
 	p.addCheck(fmt.Sprintf("isNotNull(%s) AND isNull(%s) AND _fault != %d", raw, warehouse.Name(d.Name), Malformed),
-		Check{Verdict: Mistyped, Column: d.Name, Rule: "type", Message: message})
+		Check{Verdict: Mistyped, Column: d.Name, Rule: "type", Message: why})
 	p.levels = append(p.levels, level{})
 }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -23,7 +24,9 @@ func (p *Plan) addLookup(lookup *project.Lookup, entries string) {
 		ours, theirs = append(ours, value), append(theirs, warehouse.Name(pair.Theirs))
 		entry, on = append(entry, fmt.Sprintf("%s AS _match%d", theirs[i], i)), append(on, fmt.Sprintf("%s = _match%d", value, i))
 	}
-	kind, found, when := "LEFT ANY", "isNotNull(_entry)", ""
+	kind, found := "LEFT ANY", "isNotNull(_entry)"
+	noun, columns := lookup.Noun(), strings.Join(lookup.Match.Ours(), " and ")
+	missing := message.New("row.no_entry", "kind", message.New(noun), "name", lookup.Name, "columns", columns)
 	if lookup.At != "" {
 		// A row whose time cannot be read is still placed, by the entry that holds now.
 		moment := fmt.Sprintf("ifNull(%s, toUnixTimestamp64Micro(now64(6)))", Microseconds(lookup.At, p.Feed))
@@ -37,7 +40,7 @@ func (p *Plan) addLookup(lookup *project.Lookup, entries string) {
 		if field, _ := p.Feed.Field(lookup.At); !field.Required {
 			found += fmt.Sprintf(" AND isNotNull(%s)", warehouse.Name(lookup.At))
 		}
-		when = " that holds at its " + lookup.At
+		missing = message.New("row.no_entry_at", "kind", message.New(noun), "name", lookup.Name, "columns", columns, "time", lookup.At)
 	}
 	for i, pair := range lookup.Take {
 		entry = append(entry, fmt.Sprintf("%s AS _take%d", warehouse.Name(pair.Theirs), i))
@@ -61,7 +64,7 @@ func (p *Plan) addLookup(lookup *project.Lookup, entries string) {
 			Malformed, p.AnyFlag(Filtered, Filtered), strings.Join(nulls, " OR "), p.AnyFlag(1, Duplicate))
 		p.addCheck(fmt.Sprintf("NOT (%s) AND NOT (%s)", found, explained), Check{
 			Verdict: Unmatched, Column: lookup.Match[0].Ours, Rule: feedtable.LookupRule(lookup),
-			Message: fmt.Sprintf("%s %s has no entry for this %s%s", lookup.Kind(), lookup.Name, strings.Join(lookup.Match.Ours(), " and "), when),
+			Message: missing,
 		})
 	}
 	p.levels = append(p.levels, level{})

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -50,9 +51,10 @@ type level struct {
 
 // Check is a flag column that is 1 for the rows that have one problem.
 type Check struct {
-	Flag                  string
-	Verdict               Verdict
-	Column, Rule, Message string
+	Flag         string
+	Verdict      Verdict
+	Column, Rule string
+	Message      *message.Message
 }
 
 // New compiles a feed's definition.
@@ -67,7 +69,7 @@ func compile(feed *project.Feed, inputs Inputs, failing string) *Plan {
 		inputs: inputs, levels: []level{{}}, failing: failing,
 	}
 	if failing != "" {
-		p.addCheck(failing, Check{Verdict: Mistyped, Rule: "expression", Message: "an expression of the feed fails on this row, as a division by zero does"})
+		p.addCheck(failing, Check{Verdict: Mistyped, Rule: "expression", Message: message.New("row.expression_fails")})
 	}
 	for _, step := range feed.Steps {
 		p.addStep(step)
@@ -75,7 +77,7 @@ func compile(feed *project.Feed, inputs Inputs, failing string) *Plan {
 	for _, field := range feed.Fields {
 		if field.Required && !feed.Declares(field.Name) {
 			p.addCheck(fmt.Sprintf("isNull(%s) AND NOT (%s)", warehouse.Name(field.Name), p.AnyFlag(1, Duplicate)),
-				Check{Verdict: Incomplete, Column: field.Name, Rule: "required", Message: "a value is required"})
+				Check{Verdict: Incomplete, Column: field.Name, Rule: "required", Message: message.New("cell.required")})
 		}
 	}
 	if len(feed.Key) > 0 && !p.KeyIsDeclared() {
@@ -86,10 +88,10 @@ func compile(feed *project.Feed, inputs Inputs, failing string) *Plan {
 	}
 	// No row fails these two by itself: the judge gives them, by the rows that share its key.
 	if GuardsKeys(feed) {
-		p.addCheck("0", Check{Verdict: Conflict, Rule: RuleScope, Message: "its key belongs to a row outside the sender's scope"})
+		p.addCheck("0", Check{Verdict: Conflict, Rule: RuleScope, Message: message.New("row.outside_scope")})
 	}
 	if feed.Dictionary {
-		p.addCheck("0", Check{Verdict: Filtered, Rule: "edited", Message: "an edit stands in its place"})
+		p.addCheck("0", Check{Verdict: Filtered, Rule: "edited", Message: message.New("row.edited")})
 	}
 	return p
 }
@@ -97,11 +99,11 @@ func compile(feed *project.Feed, inputs Inputs, failing string) *Plan {
 func (p *Plan) addStep(step project.Step) {
 	switch step := step.(type) {
 	case *project.Filter:
-		p.addCondition(step.Keep, Check{Verdict: Filtered, Rule: "filter", Message: "the filter is false: " + step.Keep.Text})
+		p.addCondition(step.Keep, Check{Verdict: Filtered, Rule: "filter", Message: message.New("row.filtered", "filter", step.Keep.Text)})
 	case *project.Rule:
 		p.addCondition(step.Check, Check{
 			Verdict: RuleFailed, Column: p.firstColumn(step), Rule: step.Name,
-			Message: cmp.Or(step.Message, "the rule is false: "+step.Check.Text),
+			Message: ruleMessage(step),
 		})
 	case *project.Lookup:
 		p.addLookup(step, p.inputs.Entries[step.Name])
@@ -143,8 +145,20 @@ func (p *Plan) AnyFlag(from, to Verdict) string {
 // Problems is SQL that lists each check as a reject's problem.
 func (p *Plan) Problems() string {
 	return warehouse.List(p.Checks, func(c Check) string {
-		return "(" + warehouse.List([]string{c.Column, c.Rule, c.Message}, warehouse.Text) + ")"
+		return problem(c.Column, c.Rule, c.Message)
 	})
+}
+
+// problem is SQL for one like those that the reader gives: its column, rule, text, and code with arguments.
+func problem(column, rule string, m *message.Message) string {
+	return "(" + warehouse.List([]string{column, rule, m.Error(), m.Encode()}, warehouse.Text) + ")"
+}
+
+func ruleMessage(rule *project.Rule) *message.Message {
+	if rule.Message != "" {
+		return message.New("row.rule_message", "text", rule.Message)
+	}
+	return message.New("row.rule_false", "check", rule.Check.Text)
 }
 
 // firstColumn is the one that a step's problem is pinned on.

@@ -7,6 +7,7 @@ import (
 	"text/template"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -19,14 +20,14 @@ var rejectsSQL string
 var rejectsInsert = template.Must(template.New("rejects").Parse(rejectsSQL))
 
 type rejectParts struct {
-	Rejects, Verdicts                             warehouse.Table
-	Attempt                                       uint32
-	Origin                                        origin
-	Feed, Key, DuplicateMessage, Sources, Classes string
-	Problems, Received, Found, Masks              string
-	Time, KeyHash, MaskedHash, Rows               string
-	Malformed, Conflict, Duplicate                Verdict
-	RawKey                                        int
+	Rejects, Verdicts                              warehouse.Table
+	Attempt                                        uint32
+	Origin                                         origin
+	Feed, Conflicting, Repeating, Sources, Classes string
+	Problems, Received, Found, Masks               string
+	Time, KeyHash, MaskedHash, Rows                string
+	Malformed, Conflict, Duplicate                 Verdict
+	RawKey                                         int
 }
 
 // InsertRejects is the statement that writes the rows which were turned away.
@@ -41,9 +42,10 @@ func (b *Batch) InsertRejects(into warehouse.Table) string {
 	for _, field := range b.Tables.LookedUp() {
 		found = append(found, warehouse.Text(field.Name), b.found(field))
 	}
-	duplicateMessage, keyHash, maskedHash := "repeats another row", "0", "NULL"
+	key := strings.Join(b.Plan.Feed.Key, ", ")
+	duplicateMessage, keyHash, maskedHash := message.New("row.duplicate"), "0", "NULL"
 	if b.LastRowLeads() {
-		duplicateMessage = "a later row has this key"
+		duplicateMessage = message.New("row.later_row")
 	}
 	if len(b.Plan.Feed.Key) > 0 {
 		keyHash = "_key"
@@ -53,7 +55,7 @@ func (b *Batch) InsertRejects(into warehouse.Table) string {
 	}
 	return execute(rejectsInsert, rejectParts{
 		into, b.Verdicts, b.Attempt, b.origin(),
-		warehouse.Text(b.Plan.Feed.Name), warehouse.Text(strings.Join(b.Plan.Feed.Key, ", ")), warehouse.Text(duplicateMessage),
+		warehouse.Text(b.Plan.Feed.Name), problem(key, "key", message.New("row.conflict")), problem(key, "key", duplicateMessage),
 		b.Source(), warehouse.List(feedtable.Classes, warehouse.Text),
 		b.Plan.Problems(),
 		strings.Join(received, ", "), strings.Join(found, ", "), b.withHidden(fmt.Sprintf("CAST(map(%s), 'Map(String, String)')", strings.Join(masks, ", "))),

@@ -3,6 +3,7 @@ package console
 import (
 	"slices"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/catalogue"
 	"github.com/decant-etl/decant/internal/service"
 )
@@ -26,7 +27,7 @@ func showCatalogueFeed(r *request) error {
 	}
 	feed := all.Feed(r.gin.Param("name"))
 	if feed == nil {
-		return service.NotFound(r.t("Your catalogue has no such entry."))
+		return service.AsNotFound(message.Plain(r.t("Your catalogue has no such entry.")))
 	}
 	return r.show("catalogue_feed", struct {
 		*catalogue.Feed
@@ -41,7 +42,7 @@ func showCatalogueKPI(r *request) error {
 	}
 	at := slices.IndexFunc(all.KPIs, func(k catalogue.KPIEntry) bool { return k.Name == r.gin.Param("name") })
 	if at < 0 {
-		return service.NotFound(r.t("Your catalogue has no such entry."))
+		return service.AsNotFound(message.Plain(r.t("Your catalogue has no such entry.")))
 	}
 	k, l := all.KPIs[at], lineage{r: r, all: all}
 	for i, term := range slices.Concat(k.Measures, k.Dimensions) {

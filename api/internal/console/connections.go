@@ -3,6 +3,7 @@ package console
 import (
 	"slices"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/draft"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/service"
@@ -35,7 +36,7 @@ func addConnection(r *request) error {
 	if err != nil {
 		return err
 	} else if slices.Contains(r.user.Project.ConnectionNames(), r.word("name")) {
-		return project.UsageError(r.t("There is a connection %v already.", r.word("name")))
+		return project.AsUsage(message.Plain(r.t("There is a connection %v already.", r.word("name"))))
 	}
 	text, err := draft.Set(file.Text, r.word("url"), "connections", r.word("name"), "url")
 	if err != nil {

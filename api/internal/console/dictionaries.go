@@ -6,6 +6,7 @@ import (
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/service"
 )
@@ -32,7 +33,7 @@ func showDictionary(r *request) error {
 	}
 	at := slices.IndexFunc(all.Data, func(d service.Dictionary) bool { return d.Name == name })
 	if at < 0 {
-		return service.NotFound(r.t("There is no such page"))
+		return service.AsNotFound(message.Plain(r.t("There is no such page")))
 	}
 	d := all.Data[at]
 	feed, err := r.user.Project.Feed(name)

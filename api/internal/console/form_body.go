@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/api/internal/reply"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/service"
 )
@@ -25,7 +26,7 @@ const (
 // withForm runs work once the request's form is read. Its file lies on disk while work runs.
 func (s *console) withForm(r *request, limit int64, work func() error) error {
 	if s.origins.Check(r.Request) != nil {
-		return service.Forbidden(r.t("This form was sent from another site."))
+		return service.AsForbidden(message.Plain(r.t("This form was sent from another site.")))
 	}
 	body, err := s.forms.Pass(r.gin, r.Body, limit)
 	if err != nil {
@@ -48,12 +49,12 @@ func (s *console) withForm(r *request, limit int64, work func() error) error {
 // unreadable tells a form that is too large from a damaged one, and both from the server's own disk failing.
 func (r *request) unreadable(cause error) error {
 	if _, onDisk := errors.AsType[*fs.PathError](cause); onDisk {
-		fault := reply.NewFault(http.StatusServiceUnavailable, r.t("The server could not keep the form in its temporary folder. Its log says why."))
+		fault := reply.NewFault(http.StatusServiceUnavailable, message.Plain(r.t("The server could not keep the form in its temporary folder. Its log says why.")))
 		fault.Cause = cause
 		return fault
 	}
 	if reply.FaultOf(cause).Status == http.StatusRequestEntityTooLarge || errors.Is(cause, multipart.ErrMessageTooLarge) {
-		return project.UsageError(r.t("The form is too large. A file may have up to %v MiB.", service.MaxUpload>>20))
+		return project.AsUsage(message.Plain(r.t("The form is too large. A file may have up to %v MiB.", service.MaxUpload>>20)))
 	}
-	return project.UsageError(r.t("The form did not arrive whole. Send it again."))
+	return project.AsUsage(message.Plain(r.t("The form did not arrive whole. Send it again.")))
 }

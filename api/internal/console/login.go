@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/project"
 )
@@ -62,7 +63,7 @@ func logOut(r *request) error {
 
 func changePassword(r *request) error {
 	if r.PostForm.Get("password") != r.PostForm.Get("again") {
-		return project.UsageError(r.t("The two new passwords differ."))
+		return project.AsUsage(message.Plain(r.t("The two new passwords differ.")))
 	} else if err := r.user.Users.ChangePassword(r.ctx, r.PostForm.Get("old"), r.PostForm.Get("password")); err != nil {
 		return r.reworded(err)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/service"
@@ -92,7 +93,7 @@ func (r *request) reject() (*rejectRow, error) {
 	if err != nil {
 		return nil, err
 	} else if len(found.Data) == 0 {
-		return nil, service.NotFound(r.t("There is no such reject, or it has been purged."))
+		return nil, service.AsNotFound(message.Plain(r.t("There is no such reject, or it has been purged.")))
 	}
 	return &r.groupRejects(found.Data)[0].Rows[0], nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/decant-etl/decant/api/internal/reply"
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/service"
@@ -107,7 +108,7 @@ func (r *request) onPicked(do func(feed string, picked service.Replay) (*service
 		ids[feed] = append(ids[feed], id)
 	}
 	if len(ids) == 0 {
-		return project.UsageError(r.t("Tick at least one reject first."))
+		return project.AsUsage(message.Plain(r.t("Tick at least one reject first.")))
 	}
 	all := &service.List[service.Batch]{}
 	for _, feed := range slices.Sorted(maps.Keys(ids)) {

@@ -15,6 +15,7 @@ import (
 	"github.com/gin-gonic/gin"
 	"github.com/gin-gonic/gin/binding"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/service"
 )
@@ -95,7 +96,7 @@ func (r *request) id() int64 {
 func (r *request) number(name string) (int, error) {
 	n, err := strconv.ParseUint(cmp.Or(r.word(name), "0"), 10, 31)
 	if err != nil {
-		return 0, project.UsageError(r.t("%q is not a whole number.", r.word(name)))
+		return 0, project.AsUsage(message.Plain(r.t("%q is not a whole number.", r.word(name))))
 	}
 	return int(n), nil
 }
@@ -105,11 +106,11 @@ type pagedQuery interface{ Paging() *service.Page }
 // bind fills one of the service's queries from the address.
 func (r *request) bind(q pagedQuery) error {
 	if err := binding.MapFormWithTag(q, r.query, "query"); err != nil {
-		return project.UsageError(r.t("This address has a value that cannot be read: %v", err))
+		return project.AsUsage(message.Plain(r.t("This address has a value that cannot be read: %v", err)))
 	}
 	q.Paging().Limit = pageSize
 	if !slices.Contains([]string{"", "csv", "xlsx"}, q.Paging().Format) {
-		return project.UsageError(r.t("A download is either csv or xlsx."))
+		return project.AsUsage(message.Plain(r.t("A download is either csv or xlsx.")))
 	}
 	return nil
 }
@@ -125,7 +126,7 @@ func (r *request) feedNames() (names []string) {
 func (r *request) upload(work func(name string, content io.Reader) error) error {
 	file, header, err := r.FormFile("file")
 	if err != nil {
-		return project.UsageError(r.t("Choose a file first."))
+		return project.AsUsage(message.Plain(r.t("Choose a file first.")))
 	}
 	defer func() { _ = file.Close() }()
 	return work(header.Filename, file)

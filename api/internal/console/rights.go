@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -27,7 +28,7 @@ func (r *request) rights() (control.Rights, error) {
 		if found {
 			rights.Scope[name] = append(rights.Scope[name], strings.TrimSpace(value))
 		} else if name != "" {
-			return rights, project.UsageError(r.t("Write %q as COLUMN=VALUE.", name))
+			return rights, project.AsUsage(message.Plain(r.t("Write %q as COLUMN=VALUE.", name)))
 		}
 	}
 	return rights, nil

@@ -11,6 +11,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/decant-etl/decant/api/internal/reply"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/service"
 )
@@ -55,7 +56,7 @@ func (s *console) admitted(handle, page handler) gin.HandlerFunc {
 // act does what a form asks for. If that fails, it shows the page again with the reason.
 func act(r *request, handle, page handler) error {
 	if subtle.ConstantTimeCompare([]byte(r.PostForm.Get("csrf")), []byte(r.formToken())) != 1 {
-		return service.Forbidden(r.t("This form is from an earlier login. Open the page again."))
+		return service.AsForbidden(message.Plain(r.t("This form is from an earlier login. Open the page again.")))
 	}
 	err := handle(r)
 	if err == nil || reply.FaultOf(err).Status == http.StatusForbidden {

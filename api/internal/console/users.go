@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/service"
 )
@@ -49,9 +50,9 @@ func saveUser(r *request) error {
 	if _, twin, err := r.users(name); err != nil {
 		return err
 	} else if twin != nil && name != r.query.Get("edit") {
-		return project.UsageError(r.t("There is a user %v already.", name))
+		return project.AsUsage(message.Plain(r.t("There is a user %v already.", name)))
 	} else if twin != nil && r.form.Has("was") && r.typed("was") != standingOf(twin) {
-		return project.UsageError(r.t("Somebody has changed %v meanwhile. Open the user again.", name))
+		return project.AsUsage(message.Plain(r.t("Somebody has changed %v meanwhile. Open the user again.", name)))
 	}
 	rights, err := r.rights()
 	if err != nil {

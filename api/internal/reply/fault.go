@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/service"
@@ -16,18 +17,19 @@ const IdentityKey = "identity"
 
 // Fault is an error as RFC 9457 has it.
 type Fault struct {
-	Title     string `json:"title"`
-	Status    int    `json:"status"`
-	Detail    string `json:"detail"`
-	Parameter string `json:"parameter,omitempty" doc:"The parameter or field at fault."`
+	Title     string       `json:"title"`
+	Status    int          `json:"status"`
+	Code      message.Code `json:"code" doc:"Names the error in every release, however its detail is worded."`
+	Detail    string       `json:"detail"`
+	Parameter string       `json:"parameter,omitempty" doc:"The parameter or field at fault."`
 
 	// Cause is set where it is for the log alone.
 	Cause error `json:"-"`
 }
 
 // NewFault titles a fault after its status.
-func NewFault(status int, detail string) *Fault {
-	return &Fault{Title: http.StatusText(status), Status: status, Detail: detail}
+func NewFault(status int, err error) *Fault {
+	return &Fault{Title: http.StatusText(status), Status: status, Code: message.CodeOf(err), Detail: err.Error()}
 }
 
 func (f *Fault) Error() string { return f.Detail }
@@ -67,15 +69,15 @@ func FaultOf(err error) *Fault {
 	case is[service.Refused](err):
 		status = http.StatusConflict
 	case errors.Is(err, context.DeadlineExceeded):
-		return NewFault(http.StatusGatewayTimeout, "the query took too long, and was cancelled; ask for less")
+		return NewFault(http.StatusGatewayTimeout, message.Error("request.timeout"))
 	case errors.Is(err, context.Canceled):
-		return NewFault(http.StatusRequestTimeout, "the request was given up")
+		return NewFault(http.StatusRequestTimeout, message.Error("request.cancelled"))
 	default:
-		f := NewFault(http.StatusServiceUnavailable, "a store could not answer; the server's log says why")
+		f := NewFault(http.StatusServiceUnavailable, message.Error("request.store_failed"))
 		f.Cause = err
 		return f
 	}
-	f := NewFault(status, err.Error())
+	f := NewFault(status, err)
 	if blamed, found := errors.AsType[project.ParameterError](err); found {
 		f.Parameter = blamed.Name
 	}

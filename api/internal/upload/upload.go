@@ -3,7 +3,6 @@ package upload
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/decant-etl/decant/api/internal/reply"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/base/spool"
 )
 
@@ -102,10 +102,10 @@ func (b sendersBody) Read(into []byte) (int, error) {
 }
 
 func tooLong(limit int64) error {
-	return reply.NewFault(http.StatusRequestEntityTooLarge, fmt.Sprintf("the limit is %d MiB a request, unpacked", limit>>20))
+	return reply.NewFault(http.StatusRequestEntityTooLarge, message.Error("request.body_too_large", "limit", limit>>20))
 }
 
 // Damaged lays a failure to read a body at the sender's door.
 func Damaged(cause error) error {
-	return reply.NewFault(http.StatusBadRequest, "the body is cut or damaged: "+cause.Error())
+	return reply.NewFault(http.StatusBadRequest, message.Error("request.body_damaged", "cause", cause))
 }

@@ -78,24 +78,8 @@ func TestSourceAndCatalogueAgree(t *testing.T) {
 	}
 }
 
-// converted are the folders and files whose errors all come from the catalogue.
-var converted = []string{
-	"examples/",
-	"cmd/",
-	"ingest/",
-	"internal/base/",
-	"internal/project/",
-	"internal/operate/access/",
-	"internal/operate/catalogue/",
-	"internal/operate/conform/",
-	"internal/operate/draft/",
-	"internal/operate/jobs/",
-	"internal/operate/notify/",
-	"internal/operate/probe/",
-	"internal/operate/status/",
-	"internal/store/",
-	"kpi/",
-}
+// forDevelopers are the folders whose errors no user reads.
+var forDevelopers = []string{"internal/bench/", "internal/testenv/", "kpi/internal/reference/"}
 
 var (
 	verb = regexp.MustCompile(`%[^a-zA-Z%]*[a-zA-Z%]`)
@@ -111,7 +95,7 @@ func isProse(format string) bool {
 // An error that only a programmer can cause is a panic, and needs no code.
 func TestErrorsComeFromTheCatalogue(t *testing.T) {
 	for file, tree := range source() {
-		if !slices.ContainsFunc(converted, func(prefix string) bool { return strings.HasPrefix(file, prefix) }) {
+		if slices.ContainsFunc(forDevelopers, func(prefix string) bool { return strings.HasPrefix(file, prefix) }) {
 			continue
 		}
 		ast.Inspect(tree, func(node ast.Node) bool {

@@ -49,15 +49,18 @@ type helper struct {
 
 // uses finds the calls of this package's constructors, and of the helpers that pass a code on to them.
 func uses() (found []use) {
-	// The keys are "package.Func", or "folder name" within a package.
+	// The keys are "package.Func", or "folder name" within a package, or the bare name of an exported method.
 	helpers := map[string]helper{"message.New": {0, true}, "message.Error": {0, true}, "message.Text": {0, true}}
 	for file, tree := range source() {
-		declare := func(name string, signature *ast.FuncType) {
+		declare := func(name string, method bool, signature *ast.FuncType) {
 			place := 0
 			for _, field := range signature.Params.List {
 				if types.ExprString(field.Type) == "message.Code" {
 					h := helper{place, place == signature.Params.NumFields()-2 && variadic(signature)}
 					helpers[path.Dir(file)+" "+name], helpers[tree.Name.Name+"."+name] = h, h
+					if method && ast.IsExported(name) {
+						helpers[name] = h
+					}
 				}
 				place += max(1, len(field.Names))
 			}
@@ -65,10 +68,10 @@ func uses() (found []use) {
 		for node := range ast.Preorder(tree) {
 			switch node := node.(type) {
 			case *ast.FuncDecl:
-				declare(node.Name.Name, node.Type)
+				declare(node.Name.Name, node.Recv != nil, node.Type)
 			case *ast.AssignStmt:
 				if f, ok := node.Rhs[0].(*ast.FuncLit); ok {
-					declare(types.ExprString(node.Lhs[0]), f.Type)
+					declare(types.ExprString(node.Lhs[0]), false, f.Type)
 				}
 			}
 		}
@@ -83,7 +86,10 @@ func uses() (found []use) {
 			h, ok := helpers[name]
 			if !ok {
 				// A method is known by its name alone, which another type may have too.
-				h, ok = helpers[path.Dir(file)+" "+name[strings.LastIndex(name, ".")+1:]]
+				name = name[strings.LastIndex(name, ".")+1:]
+				if h, ok = helpers[path.Dir(file)+" "+name]; !ok {
+					h, ok = helpers[name]
+				}
 				ok = ok && h.place < len(call.Args) && literal(call.Args[h.place]) != ""
 			}
 			if !ok || h.hasArgs && call.Ellipsis.IsValid() {

@@ -1,10 +1,10 @@
 package feedtable
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -16,12 +16,14 @@ type ArchivedError struct {
 	From, To control.Month
 }
 
-func (e *ArchivedError) Error() string {
+func (e *ArchivedError) Error() string { return e.Unwrap().Error() }
+
+func (e *ArchivedError) Unwrap() error {
 	months := e.From.String()
 	if e.To != e.From {
-		months += " to " + e.To.String()
+		months = message.Text("archive.month_range", "from", e.From, "to", e.To)
 	}
-	return fmt.Sprintf("the rows of %s in %s are archived; `decant archive restore %[1]s --from %[3]s --to %s` brings them back", e.Feed, months, e.From, e.To)
+	return message.Error("archive.months_archived", "feed", e.Feed, "months", months, "from", e.From, "to", e.To)
 }
 
 // Archived is an *ArchivedError for these months of a feed, or nil if there are none.

@@ -2,10 +2,9 @@ package feedtable
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -44,8 +43,7 @@ func (r Reader) refuseClearCopies(ctx context.Context, feed *project.Feed, have 
 					return err
 				}
 				if state.Snapshot.Mark > 0 && slices.ContainsFunc(state.Schema.Fields, func(field project.Field) bool { return field.Name == take.Ours }) {
-					return &project.Error{At: other.At("lookups"), Message: fmt.Sprintf(
-						"DW has %q in clear, as it was taken from %s, which now masks it; take it under a new name, agree with `allow_loss: [%[1]s]`, and reprocess", take.Ours, feed.Name)}
+					return project.Fault(other.At("lookups"), "schema.taken_in_clear", "column", take.Ours, "feed", feed.Name)
 				}
 			}
 		}
@@ -69,7 +67,7 @@ func (r Reader) Convertible(ctx context.Context, feed *project.Feed, have *contr
 		return !m.Afresh && err == nil, err
 	}
 	if have.Time != feed.Time || have.Timezone != feed.Zone.String() {
-		return false, &project.Error{At: feed.At("time"), Message: fmt.Sprintf("its stored entries are dated otherwise; `decant run %s` reads them anew", feed.Name)}
+		return false, project.Fault(feed.At("time"), "dictionary.dated_otherwise", "dictionary", feed.Name)
 	}
 	return true, nil
 }
@@ -80,15 +78,15 @@ func (r Reader) HasTables(ctx context.Context, t Tables, state control.FeedState
 	comment, found := existing[t.Rows]
 	switch {
 	case warehouse.IsSharded(comment) && !r.Warehouse.Sharded():
-		return false, errors.New("its rows are sharded over a cluster; add ?cluster=NAME to DECANT_CLICKHOUSE_URL")
+		return false, message.Error("schema.cluster_missing")
 	case have == nil && found:
 		rows, err := r.Warehouse.Count(ctx, t.Rows.String())
 		if err == nil && rows > 0 {
-			err = fmt.Errorf("ClickHouse has rows in %s that this PostgreSQL has no record of; the two stores do not belong together", t.Rows)
+			err = message.Error("schema.table_unrecorded", "table", t.Rows)
 		}
 		return false, err
 	case have != nil && !found && state.Snapshot.Mark > have.Since:
-		return false, fmt.Errorf("PostgreSQL records rows in %s, and this ClickHouse has no such table; the two stores do not belong together", t.Rows)
+		return false, message.Error("schema.table_missing", "table", t.Rows)
 	}
 	return found, nil
 }

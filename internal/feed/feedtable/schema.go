@@ -1,10 +1,10 @@
 package feedtable
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -31,22 +31,22 @@ type Migration struct {
 	Afresh bool
 }
 
-const loadAnew = "put it back, or copy the file to a new feed name and load the source into that"
+var loadAnew = message.New("schema.advice_load_anew")
 
 // Diff compares a feed with its tables. It refuses, with a *project.Error, a change that would lose data.
 func Diff(feed *project.Feed, have control.Schema) (Migration, error) {
 	m := Migration{Schema: SchemaOf(feed)}
 	m.Schema.Since = have.Since
-	refuse := func(path, format string, args ...any) (Migration, error) {
-		return m, &project.Error{At: feed.At(path), Message: fmt.Sprintf(format, args...)}
+	refuse := func(path string, code message.Code, args ...any) (Migration, error) {
+		return m, project.Fault(feed.At(path), code, args...)
 	}
 	switch {
 	case !slices.Equal(have.Key, m.Schema.Key):
-		return refuse("key", "DW's rows were checked against the key %v; %s", have.Key, loadAnew)
+		return refuse("key", "schema.key_changed", "key", have.Key, "advice", loadAnew)
 	case have.Time != feed.Time:
-		return refuse("time", "DW's rows are dated by %q; %s", have.Time, loadAnew)
+		return refuse("time", "schema.time_changed", "column", have.Time, "advice", loadAnew)
 	case have.Timezone != m.Schema.Timezone:
-		return refuse("", "DW's rows were read in the time zone %s; put `timezone` back, or load the sources into a project of a new name", have.Timezone)
+		return refuse("", "schema.zone_changed", "zone", have.Timezone)
 	}
 	m.Rebuild = !slices.Equal(have.Index, feed.Index)
 	for _, old := range have.Fields {
@@ -55,7 +55,7 @@ func Diff(feed *project.Feed, have control.Schema) (Migration, error) {
 		}
 		m.Rebuild = true
 		if !slices.Contains(feed.AllowLoss, old.Name) {
-			return refuse("columns", "removing the column %q would lose its history; keep it with `optional: true`, or agree with `allow_loss: [%[1]s]`", old.Name)
+			return refuse("columns", "schema.column_removed", "column", old.Name)
 		}
 	}
 	for i := range m.Schema.Fields {
@@ -69,17 +69,16 @@ func Diff(feed *project.Feed, have control.Schema) (Migration, error) {
 		old := have.Fields[at]
 		field.Required = field.Required && old.Required
 		if !Holds(field, &old) {
-			return refuse("columns", "DW has %q as %s, and %s cannot hold every such value; %s",
-				old.Name, old.TypeText(), field.TypeText(), wayToWiden(field, &old))
+			return refuse("columns", "schema.type_narrowed", "column", old.Name, "stored", old.TypeText(), "type", field.TypeText(), "advice", wayToWiden(field, &old))
 		}
 		if field.Masked() && !old.Masked() {
 			m.Masked = append(m.Masked, field.Name)
 			if !slices.Contains(feed.AllowLoss, field.Name) {
-				return refuse("columns", "DW has %q in clear, and masking it cannot be taken back; agree with `allow_loss: [%[1]s]`", field.Name)
+				return refuse("columns", "schema.mask_added", "column", field.Name)
 			}
 		}
 		if old.Masked() && field.Mask.Kind != old.Mask.Kind && !slices.Contains(feed.AllowLoss, field.Name) {
-			return refuse("columns", "DW has %q under `mask: %s`, so one value would read otherwise in old rows than in new ones; agree with `allow_loss: [%[1]s]`", field.Name, old.Mask.Kind)
+			return refuse("columns", "schema.mask_changed", "column", field.Name, "mask", old.Mask.Kind)
 		}
 		m.Rebuild = m.Rebuild || len(m.Masked) > 0 || ColumnDefinition(field, feed.Zone) != ColumnDefinition(&old, feed.Zone)
 		m.changed = m.changed || field.Precision != old.Precision || field.Mask.Kind != old.Mask.Kind
@@ -103,9 +102,9 @@ func Holds(field, old *project.Field) bool {
 
 func wayToWiden(field, old *project.Field) string {
 	if widest := (project.Field{Type: project.Decimal, Scale: field.Scale, Precision: 38}); field.Type == project.Decimal && Holds(&widest, old) {
-		return "give it `precision: 38`"
+		return message.Text("schema.advice_precision")
 	}
-	return "put the type back, or read the same source column under a new `name`"
+	return message.Text("schema.advice_type")
 }
 
 // StoredFeed is a feed as its tables have it, whatever its file has come to say.

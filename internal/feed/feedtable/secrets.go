@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -75,4 +76,4 @@ func (k Secrets) ForeignHashes(feed *project.Feed, s control.Snapshot) []string 
 }
 
 // Rehash says how a branch comes to have head office's key.
-const Rehash = "give the branch a new token, load its sources into a project of a new `name`, and run `decant branch ship --anew` there"
+var Rehash = message.New("mask.advice_rehash")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
@@ -87,7 +88,7 @@ func (c *Locked) Verify(ctx context.Context, attachments ...Attachment) error {
 			return err
 		}
 		if !same {
-			return fmt.Errorf("%s does not hold exactly the rows of %s", at.To, at.From)
+			return message.Error("batch.attach_differs", "table", at.To, "staged", at.From)
 		}
 	}
 	return nil

@@ -2,8 +2,8 @@ package feedtx
 
 import (
 	"context"
-	"fmt"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -69,9 +69,10 @@ func (c *Locked) HeldBatches(ctx context.Context) ([]*control.Batch, error) {
 func (c *Locked) tag() string { return "decant " + c.Tables.View.String() }
 
 // Notify tells people something of the feed.
-func (c *Locked) Notify(format string, args ...any) {
-	c.Options.Notify(c.Feed.Name + ": " + fmt.Sprintf(format, args...))
-}
+func (c *Locked) Notify(code message.Code, args ...any) { c.Report(message.Text(code, args...)) }
+
+// Report is Notify for a text that is worded already.
+func (c *Locked) Report(text string) { c.Options.Notify(c.Feed.Name + ": " + text) }
 
 // NewBatch describes one that is yet to enter the ledger.
 func (c *Locked) NewBatch(kind control.Kind, mode project.Mode, files ...*control.File) *control.Batch {

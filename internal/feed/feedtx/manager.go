@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -109,7 +110,7 @@ func (m *Manager) with(ctx context.Context, feed *project.Feed, migrate bool, wo
 		}
 		return work(ctx, c)
 	}
-	lock, err := m.Control.LockFeed(ctx, feed.Name, func() { m.Options.Notify(feed.Name + ": waiting for another process that is loading it") })
+	lock, err := m.Control.LockFeed(ctx, feed.Name, func() { m.Options.Notify(message.Text("load.waiting_for_lock", "feed", feed.Name)) })
 	if err != nil {
 		return fmt.Errorf("lock feed %q: %w", feed.Name, err)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -79,7 +80,7 @@ func (c *Locked) startAfresh(ctx context.Context) error {
 
 // rebuild copies the rows into a table of the new schema, and swaps the two once the copy is verified.
 func (c *Locked) rebuild(ctx context.Context, m feedtable.Migration, comment string) error {
-	c.Notify("rebuilding its table for the changed definition")
+	c.Notify("schema.rebuilding")
 	// The table's comment tells a second try that the rows were already masked.
 	done := fmt.Sprint("masked ", m.Masked)
 	values := warehouse.List(c.Feed.Fields, func(field *project.Field) string {
@@ -124,7 +125,7 @@ func (c *Locked) useMaskKey(ctx context.Context) error {
 	case !c.Feed.Hashes() && !c.Lock.State.Schema.Hashes():
 		return nil
 	case c.Reader.Secrets.MaskKeyMissing != nil:
-		return fmt.Errorf("`mask: hash` needs head office's key: %w", c.Reader.Secrets.MaskKeyMissing)
+		return message.Error("mask.needs_head_office_key", "cause", c.Reader.Secrets.MaskKeyMissing)
 	case c.manager.unlocked:
 		return nil
 	}

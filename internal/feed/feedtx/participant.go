@@ -2,9 +2,9 @@ package feedtx
 
 import (
 	"context"
-	"fmt"
 	"reflect"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -62,7 +62,7 @@ func (m *Manager) RebuildParticipants(ctx context.Context, feed *project.Feed) e
 	return m.WithMigrated(ctx, feed, func(ctx context.Context, c *Locked) error {
 		bare := c.Snapshot()
 		if err := feedtable.Archived(feed, bare.Away()); err != nil {
-			return fmt.Errorf("a new rollup would lack months that the present one has: %w", err)
+			return message.Error("archive.rollup_would_lack", "cause", err)
 		}
 		bare.Rollups = nil
 		return c.RecoverParticipants(ctx, bare)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -20,7 +21,7 @@ func (m *Manager) Recover(ctx context.Context, feed *project.Feed) error {
 // recover clears up after the last holder of the lock, however that ended, and migrates the tables if it is told to.
 func (c *Locked) recover(ctx context.Context, migrate bool) error {
 	if c.Lock.State.OpenAttempt != 0 {
-		if err := c.abandon(ctx, "interrupted; nothing of it was published"); err != nil {
+		if err := c.abandon(ctx, message.Text("batch.interrupted")); err != nil {
 			return err
 		}
 	} else if err := c.Warehouse.Kill(ctx, c.tag()); err != nil {

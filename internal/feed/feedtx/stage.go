@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -112,5 +113,5 @@ func (tx *Tx) RefuseArchived(ctx context.Context, replaced ...uint32) (refusal, 
 	if refusal == nil {
 		return nil, nil
 	}
-	return fmt.Errorf("it would change an archived month: %w", refusal), nil
+	return message.Error("archive.would_change", "cause", refusal), nil
 }

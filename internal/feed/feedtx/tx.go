@@ -7,6 +7,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -43,7 +44,7 @@ func (c *Locked) Begin(ctx context.Context, batch *control.Batch) (*Tx, error) {
 	if dry := c.manager.dryRun; dry != nil {
 		c.Lock.State.OpenAttempt = dry.number(batch)
 	} else if _, err := c.Lock.Open(ctx, batch, c.Feed.Definition()); err != nil {
-		return nil, fmt.Errorf("number an attempt on feed %q: %w", c.Feed.Name, err)
+		return nil, message.Error("batch.attempt_failed", "feed", c.Feed.Name, "cause", err)
 	}
 	tx := &Tx{
 		Locked: c, Feed: c.Feed, Tables: c.Tables, Warehouse: c.Warehouse, Number: c.Lock.State.OpenAttempt,
@@ -81,7 +82,7 @@ func (tx *Tx) Step(ctx context.Context, name string, run func(context.Context) e
 		return nil
 	}
 	if refusal, ok := errors.AsType[*warehouse.Error](err); ok && tx.Feed.Masked() {
-		return fmt.Errorf("%s: ClickHouse: %s; its message is withheld, since it may quote masked values", name, refusal.Kind())
+		return message.Error("clickhouse.withheld_for", "name", name, "kind", refusal.Kind())
 	}
 	return fmt.Errorf("%s: %w", name, err)
 }

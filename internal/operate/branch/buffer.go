@@ -27,13 +27,13 @@ const (
 func (o Office) Take(ctx context.Context, branch, name string, content io.Reader) (receipt PieceReceipt, err error) {
 	p, ok := pieceOf(name)
 	if !ok {
-		return receipt, project.UsageError("this is no name of a piece of a bundle")
+		return receipt, project.Usage("bundle.piece_name_invalid")
 	}
 	data, err := io.ReadAll(io.LimitReader(content, pieceSize+1))
 	if err != nil {
 		return receipt, err
 	} else if len(data) > pieceSize {
-		return receipt, o.refuse(ctx, branch, p.label, Refusal(fmt.Sprintf("a piece has more than %d MiB", pieceSize>>20)))
+		return receipt, o.refuse(ctx, branch, p.label, refusal("bundle.piece_too_large", "limit", pieceSize>>20))
 	}
 	err = o.alone(ctx, arriving+"/"+branch, func() error {
 		folder := o.folder(arriving, branch, fmt.Sprint(p.name, ".", p.of))
@@ -77,7 +77,7 @@ func (o Office) join(ctx context.Context, branch string, p piece, folder string)
 	if sum, err := sumOf(joined.Name()); err != nil {
 		return err
 	} else if sum != p.sum {
-		return Refusal("it is damaged; `decant branch ship --again` at the branch sends it once more")
+		return refusal("bundle.damaged")
 	}
 	// What else may be wrong with it can be mended here, so that is for apply to say.
 	if _, content, err := o.open(ctx, branch, joined.Name()); err == nil {

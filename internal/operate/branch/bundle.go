@@ -8,13 +8,15 @@ import (
 	"io"
 	"os"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/base/sealed"
 )
 
 // A bundle is a sealed tar file. Its first entry has the format's number, and its second a manifest in JSON.
 // The others are chunks of its parts, each named for its part.
 const (
-	format = "1"
+	// The standards stay in the first format, so that a branch can pull them before it is upgraded.
+	standardsFormat, shipmentFormat = "1", "2"
 	// chunkSize is passed only by a chunk's last row. Nothing past maxChunk is read.
 	chunkSize = 4 << 20
 	maxChunk  = 256 << 20
@@ -23,7 +25,7 @@ const (
 )
 
 // writeBundle makes a file, which appears only when it is whole and on disk.
-func writeBundle[Manifest any](path string, key []byte, manifest Manifest, parts []string, write func(part string, to io.Writer) error) error {
+func writeBundle[Manifest any](path, format string, key []byte, manifest Manifest, parts []string, write func(part string, to io.Writer) error) error {
 	return sealed.Write(path, key, func(to io.Writer) error {
 		entries := sealed.NewEntries(to, chunkSize)
 		err := entries.Whole("format", []byte(format))
@@ -37,7 +39,7 @@ func writeBundle[Manifest any](path string, key []byte, manifest Manifest, parts
 	})
 }
 
-var errForeign = errors.New("it was not sealed with a valid token of this branch")
+var errForeign = message.Error("bundle.foreign")
 
 // unpacker reads a bundle whose manifest has been read.
 type unpacker struct {
@@ -56,8 +58,8 @@ func openBundle[Manifest any](path string, key []byte, manifest *Manifest) (*unp
 	}
 	u := &unpacker{content, content, tar.NewReader(content)}
 	_, text, err := u.next()
-	if err == nil && string(text) != format {
-		err = fmt.Errorf("it has format %.20q, and this Decant reads format %s; upgrade it", text, format)
+	if err == nil && string(text) != standardsFormat && string(text) != shipmentFormat {
+		err = message.Error("bundle.too_new", "format", fmt.Sprintf("%.20s", text), "known", shipmentFormat)
 	}
 	if err == nil {
 		_, text, err = u.next()
@@ -76,7 +78,7 @@ func (u *unpacker) next() (name string, chunk []byte, err error) {
 	if err != nil {
 		return "", nil, err
 	} else if header.Size > maxChunk {
-		return "", nil, fmt.Errorf("it has a chunk of more than %d MiB", maxChunk>>20)
+		return "", nil, message.Error("bundle.chunk_too_large", "limit", maxChunk>>20)
 	}
 	chunk = make([]byte, header.Size)
 	_, err = io.ReadFull(u.archive, chunk)

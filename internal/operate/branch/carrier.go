@@ -14,13 +14,16 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/ingest/dropfolder"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
 // Refusal is head office's no to one bundle. Its pieces are gone there, so a new try starts at the first.
-type Refusal string
+type Refusal struct{ error }
 
-func (r Refusal) Error() string { return string(r) }
+func (r Refusal) Unwrap() error { return r.error }
+
+func refusal(code message.Code, args ...any) error { return Refusal{message.New(code, args...)} }
 
 func isRefusal(err error) bool {
 	_, refused := errors.AsType[Refusal](err)
@@ -57,7 +60,7 @@ func (o Office) carrier(disk string) (carrier, error) {
 		return byShelf{dropfolder.TransferFolderOn(p, connection), p.Branch, address.Redacted()}, nil
 	}
 	if host, _ := netip.ParseAddr(address.Hostname()); address.Scheme == "http" && !host.IsLoopback() {
-		return nil, project.UsageError(fmt.Sprintf("connection %q would send the branch's token in clear; write https://", connection))
+		return nil, project.Usage("branch.token_in_clear", "connection", connection)
 	}
 	trust, err := p.TLS(connection)
 	if err != nil {
@@ -82,7 +85,7 @@ func (s byShelf) put(ctx context.Context, p piece, content *io.SectionReader) er
 func (s byShelf) standards(ctx context.Context, read func(io.Reader) error) error {
 	err := s.Read(ctx, path.Join(s.branch, standardsFile), read)
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%w; `decant branch publish` at head office puts the standards there", err)
+		return message.Error("branch.standards_missing", "cause", err)
 	}
 	return err
 }
@@ -106,7 +109,7 @@ func (w byWeb) put(ctx context.Context, p piece, content *io.SectionReader) erro
 		var receipt PieceReceipt
 		err := json.NewDecoder(body).Decode(&receipt)
 		if err == nil && p.number == p.of && !receipt.Whole {
-			return Refusal("head office lacks some of its pieces, so all are sent next time")
+			return refusal("bundle.pieces_missing")
 		}
 		return err
 	})
@@ -135,7 +138,7 @@ func (w byWeb) call(ctx context.Context, method, route string, body io.Reader, r
 	var fault struct{ Detail string }
 	_ = json.NewDecoder(io.LimitReader(response.Body, 4096)).Decode(&fault) // a proxy's answer has none
 	if response.StatusCode == http.StatusConflict {
-		return Refusal("head office refuses it: " + fault.Detail)
+		return refusal("bundle.refused", "reason", fault.Detail)
 	}
-	return fmt.Errorf("%s answered %s: %s", w.root.Host, response.Status, fault.Detail)
+	return message.Error("branch.answer_unexpected", "host", w.root.Host, "status", response.Status, "detail", fault.Detail)
 }

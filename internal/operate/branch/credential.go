@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/decant-etl/decant/internal/operate/access"
@@ -56,15 +55,15 @@ func (o Office) open(ctx context.Context, branch, file string) (*shipment.Shipme
 		case err != nil:
 			return nil, nil, err
 		case s.Branch != branch:
-			err = Refusal(fmt.Sprintf("it says that it is from %q, and has the token of %s", s.Branch, branch))
+			err = refusal("bundle.other_branch", "claimed", s.Branch, "branch", branch)
 		case len(c.Feeds) > 0 && !slices.Contains(c.Feeds, s.Feed):
-			err = Refusal(fmt.Sprintf("its token may not send the feed %q", s.Feed))
+			err = refusal("bundle.feed_forbidden", "feed", s.Feed)
 		default:
 			return s, content, nil
 		}
 		return nil, nil, errors.Join(err, content.Close())
 	}
-	return nil, nil, Refusal(errForeign.Error() + "; with a new token, run `decant branch ship --anew` there")
+	return nil, nil, refusal("bundle.token_replaced", "cause", errForeign)
 }
 
 // key seals what this branch and head office send each other. It is the hash by which head office knows the token.

@@ -3,11 +3,11 @@ package branch
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 
 	"github.com/decant-etl/decant/ingest/dropfolder"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/branch/shipment"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -26,7 +26,7 @@ type Intake struct {
 func (o Office) shelf(disk string) (*dropfolder.TransferFolder, error) {
 	switch branches := o.Project.Branches; {
 	case len(branches.Names) == 0:
-		return nil, project.UsageError("this is no head office: " + project.File + " has no `branches`")
+		return nil, project.Usage("branch.not_head_office", "file", project.File)
 	case disk != "":
 		return dropfolder.TransferFolderIn(o.Project, disk)
 	case branches.Connection != "":
@@ -124,7 +124,7 @@ func (o Office) apply(ctx context.Context, branch, file string) (batch *control.
 	defer func() { _ = content.Close() }()
 	feed, err := o.Project.Feed(s.Feed)
 	if err != nil || !slices.Contains(feed.Source.Branches, branch) {
-		return nil, false, fmt.Errorf("head office has no feed of that name with %s among its `source.branches`", branch)
+		return nil, false, message.Error("bundle.feed_unknown", "branch", branch)
 	}
 	return shipment.Receive(ctx, o.Loader.Feeds.As("branch "+branch, func(string) {}), feed, s, content.eachChunk)
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/branch/shipment"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -43,7 +44,7 @@ func (o Office) Ship(ctx context.Context, order Order) (parcels []Parcel, err er
 	}
 	for _, feed := range order.Feeds {
 		if !o.Project.Ships(feed) {
-			return nil, project.UsageError(feed.Name + " is not among the feeds that go to head office")
+			return nil, project.Usage("branch.feed_not_shipped", "feed", feed.Name)
 		}
 	}
 	for _, folder := range []string{packing, outbox, sent} {
@@ -83,12 +84,12 @@ func (o Office) pack(ctx context.Context, feed *project.Feed, order shipment.Req
 	var incomplete error
 	if order.Through != "" {
 		if incomplete = o.unfinished(ctx, feed); incomplete != nil {
-			incomplete, order.Through = fmt.Errorf("%s is not called complete: %w", order.Through, incomplete), ""
+			incomplete, order.Through = message.Error("branch.day_incomplete", "through", order.Through, "cause", incomplete), ""
 		}
 	}
 	err = shipment.Ship(ctx, o.Loader.Feeds, feed, order, func(s *shipment.Shipment, copyPart func(string, io.Writer) error) error {
 		path := o.folder(packing, packedName(feed.Name, s.Link))
-		return writeBundle(path, key, s, slices.Sorted(maps.Keys(s.Parts)), copyPart)
+		return writeBundle(path, shipmentFormat, key, s, slices.Sorted(maps.Keys(s.Parts)), copyPart)
 	})
 	return errors.Join(err, incomplete)
 }
@@ -103,7 +104,7 @@ func (o Office) unfinished(ctx context.Context, feed *project.Feed) error {
 		batches = append(batches, last)
 	}
 	if len(batches) > 0 {
-		return fmt.Errorf("batch %d is %s", batches[0].ID, batches[0].Status)
+		return message.Error("branch.batch_not_published", "batch", batches[0].ID, "status", batches[0].Status)
 	}
 	return err
 }

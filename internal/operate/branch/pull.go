@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -30,7 +31,7 @@ func (o Office) Pull(ctx context.Context, disk string, replace bool) (pulled []P
 	if err != nil {
 		return nil, err
 	} else if from == nil {
-		return nil, project.UsageError("name a disk with --from, or set `head_office.connection`")
+		return nil, project.Usage("branch.pull_from_where")
 	}
 	defer from.Close()
 	err = o.inScratch(func(dir string) error {
@@ -86,10 +87,10 @@ func (o Office) adopt(dir string, manifest standards, replace bool) (pulled []Pu
 		if string(old) == text {
 			continue
 		} else if len(old) > 0 && !replace && !bytes.HasPrefix(old, []byte(pulledMark)) {
-			return nil, fmt.Errorf("%s is the branch's own; --replace puts head office's in its place", file)
+			return nil, message.Error("branch.own_file", "file", file)
 		}
 		if _, err := p.With(file, &text); err != nil {
-			return nil, fmt.Errorf("head office's dictionary %s does not fit this project: %w", name, err)
+			return nil, message.Error("branch.dictionary_unfit", "dictionary", name, "cause", err)
 		}
 		changed[file] = text
 	}

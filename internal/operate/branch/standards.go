@@ -53,7 +53,7 @@ func (o Office) Standards(ctx context.Context, key []byte, send func(content *io
 		if snapshot, err := o.Loader.Feeds.Reader.Published(ctx, dictionary); err != nil {
 			return err
 		} else if snapshot.Mark == 0 {
-			return Refusal(fmt.Sprintf("head office has not loaded the dictionary %s yet", name))
+			return refusal("branch.dictionary_not_loaded", "dictionary", name)
 		}
 		manifest.Dictionaries[name] = definitionOf(dictionary)
 	}
@@ -66,7 +66,7 @@ func (o Office) Standards(ctx context.Context, key []byte, send func(content *io
 	}
 	return o.inScratch(func(dir string) error {
 		name := filepath.Join(dir, standardsFile)
-		if err := writeBundle(name, key, manifest, offered.Dictionaries, func(part string, to io.Writer) error { return o.writeEntries(ctx, part, to) }); err != nil {
+		if err := writeBundle(name, standardsFormat, key, manifest, offered.Dictionaries, func(part string, to io.Writer) error { return o.writeEntries(ctx, part, to) }); err != nil {
 			return err
 		}
 		file, err := os.Open(name)
@@ -122,7 +122,7 @@ func (o Office) Publish(ctx context.Context, disk string) (served []string, fail
 	if err != nil {
 		return nil, err
 	} else if shelf == nil {
-		return nil, project.UsageError("name a disk with --to, or set `branches.connection`; over HTTPS there is nothing to publish")
+		return nil, project.Usage("branch.publish_to_where")
 	}
 	defer shelf.Close()
 	for _, branch := range o.Project.Branches.Names {

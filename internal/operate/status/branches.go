@@ -62,7 +62,7 @@ func (s Survey) ofHashes(ctx context.Context, _ time.Time) (findings []Finding, 
 	for _, feed := range s.Project.Feeds {
 		for _, name := range s.Loader.Feeds.Reader.Secrets.ForeignHashes(feed, states[feed.Name].Snapshot) {
 			findings = append(findings, Finding{Kind: "branch", Name: name, Feed: feed.Name, Topic: feed.Name + " hashes", State: Failing,
-				Detail: message.Text("status.other_hash_key", "feed", feed.Name), Advice: feedtable.Rehash})
+				Detail: message.Text("status.other_hash_key", "feed", feed.Name), Advice: feedtable.Rehash.Error()})
 		}
 	}
 	return findings, err

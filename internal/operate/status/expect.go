@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -64,15 +65,15 @@ func (s Survey) shortfallOf(ctx context.Context, feed *project.Feed, now time.Ti
 		return nil, err
 	}
 	if volumes[0] == 0 {
-		text := fmt.Sprintf("data is expected every %s", time.Duration(e.Every))
+		text := message.New("expect.every", "every", time.Duration(e.Every))
 		if e.By != "" {
-			text = "data was expected by " + e.Deadline(starts[0]).Format(minute)
+			text = message.New("expect.by", "deadline", e.Deadline(starts[0]).Format(minute))
 		}
 		last, err := s.Stores.Control.LastArrival(ctx, feed.Name, now)
 		if last == nil {
-			return &Shortfall{feed.Name, Silence, text + ", and none has ever been published"}, err
+			return &Shortfall{feed.Name, Silence, message.Text("expect.never", "expected", text)}, err
 		}
-		return &Shortfall{feed.Name, Silence, text + ", and the last came at " + last.In(feed.Zone).Format(minute)}, err
+		return &Shortfall{feed.Name, Silence, message.Text("expect.last", "expected", text, "last", last.In(feed.Zone).Format(minute))}, err
 	}
 	earlier := slices.DeleteFunc(volumes[1:], func(rows int64) bool { return rows == 0 })
 	if len(earlier) < leastPeriods {
@@ -83,8 +84,7 @@ func (s Survey) shortfallOf(ctx context.Context, feed *project.Feed, now time.Ti
 	if !e.MaxFall.Exceeded(usual-volumes[0], usual) {
 		return nil, nil
 	}
-	return &Shortfall{feed.Name, VolumeFall, fmt.Sprintf("%s row(s) have come since %s, where %s are usual, and max_fall is %s",
-		humanize.Comma(volumes[0]), starts[0].Format(minute), humanize.Comma(usual), e.MaxFall)}, nil
+	return &Shortfall{feed.Name, VolumeFall, message.Text("expect.fall", "rows", humanize.Comma(volumes[0]), "since", starts[0].Format(minute), "usual", humanize.Comma(usual), "limit", e.MaxFall)}, nil
 }
 
 // periodsOf gives the period that is judged now, and then the earlier ones that it is compared with.

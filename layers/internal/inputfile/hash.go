@@ -11,6 +11,7 @@ import (
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/ingest/dropfolder"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
@@ -38,7 +39,7 @@ func Intact(ctx context.Context, input ingest.Input, entry *control.File) bool {
 func copyExactly(ctx context.Context, to io.Writer, from io.ReadCloser, file *control.File) error {
 	sum, _, err := CopyHashing(ctx, to, from)
 	if err == nil && sum != file.SHA256 {
-		return errors.New("its content is not what was loaded")
+		return message.Error("load.content_differs")
 	}
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/base/sealed"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -61,7 +62,7 @@ func Unseal(ctx context.Context, c *feedtx.Locked, file *control.File) (string, 
 		err = copyExactly(ctx, to, from, file)
 	}
 	if err = errors.Join(err, to.Close()); err != nil {
-		return "", fmt.Errorf("read the kept copy of %s, %s: %w", file.Name, keptPath(c, file), err)
+		return "", message.Error("load.kept_copy_unreadable", "file", file.Name, "path", keptPath(c, file), "cause", err)
 	}
 	return to.Name(), nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers/internal/pipeline"
@@ -56,7 +57,7 @@ func (in *intake) takeChunks(ctx context.Context, read func(*chunkIntake) error)
 	t.undecided = slices.DeleteFunc(loads, func(b *control.Batch) bool { return b.Status != control.Held && b.Status != control.Discarded })
 	err = read(t)
 	for _, notice := range t.notices {
-		in.locked.Notify("%s", notice)
+		in.locked.Report(notice)
 	}
 	for _, batch := range t.undecided {
 		if batch.Status == control.Held {
@@ -101,7 +102,7 @@ func (t *chunkIntake) takeChunk(ctx context.Context, chunk chunk) (bool, error) 
 	case batch == nil && err == nil && repeated == nil:
 		return t.passOver(ctx, chunk)
 	case batch == nil && err == nil && repeated.Status == control.Discarded:
-		t.in.locked.Notify("skipped: the source has the same rows as for batch %d, which was discarded", repeated.ID)
+		t.in.locked.Notify("load.same_as_discarded", "batch", repeated.ID)
 		return false, nil
 	case batch == nil || batch.Status != control.Published:
 		return false, err
@@ -146,7 +147,7 @@ func (t *chunkIntake) supersedeHeld(ctx context.Context) error {
 		t.undecided = nil
 	}
 	for len(t.undecided) > 0 {
-		if err := t.in.locked.Lock.Discard(ctx, t.undecided[0].ID, control.Superseded, "a newer try took its place"); err != nil {
+		if err := t.in.locked.Lock.Discard(ctx, t.undecided[0].ID, control.Superseded, message.Text("batch.superseded")); err != nil {
 			return err
 		}
 		t.undecided = t.undecided[1:]

@@ -3,10 +3,10 @@ package intake
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/decant-etl/decant/ingest/dropfolder"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
@@ -31,7 +31,7 @@ func (x *inbox) clearAway(ctx context.Context) error {
 	takeAway := func(file dropfolder.File) bool {
 		err := x.drop.TakeAway(ctx, file)
 		if err != nil && !errors.Is(err, dropfolder.ErrChanged) {
-			failures = append(failures, fmt.Errorf("feed %q: the file is published, and stays where it is: %w", x.feed.Name, err))
+			failures = append(failures, message.Error("load.file_stays", "feed", x.feed.Name, "cause", err))
 		}
 		return err == nil
 	}

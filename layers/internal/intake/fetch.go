@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/ingest/dropfolder"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -44,7 +45,7 @@ func (x *inbox) fetchAll(ctx context.Context, files []*candidate) error {
 			err = x.hash(ctx, file)
 		}
 		if file.hashed && file.entry.SHA256 != remembered {
-			err = errors.Join(errors.New("its content is not what it was under the same size and date; run again"),
+			err = errors.Join(message.Error("load.content_changed"),
 				x.control.SaveSeenFiles(ctx, x.feed.Name, nil, []string{file.entry.Name}), x.dropCopy(file))
 		}
 		if err != nil {

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -35,7 +36,7 @@ func (in *intake) divide(ctx context.Context, files []*candidate) (parts []*cand
 	unrecognised := map[*candidate][]*control.File{}
 	for _, file := range files {
 		if file.input.Records == nil && file.entry.Size < file.found.Size {
-			in.remark("%s: its last line waits for its end", file.entry.Name)
+			in.remark("load.last_line_waits", "file", file.entry.Name)
 		}
 		if file.input.Records == nil && file.entry.Size == 0 {
 			continue
@@ -133,7 +134,7 @@ func (in *intake) partsOf(ctx context.Context, file *candidate, known []*control
 	})
 	if at >= 0 && last.Size < file.entry.Size {
 		if last.Counts.Read > 0 {
-			file.hold = fmt.Sprintf("it starts as %s did, and then departs from what was loaded of that; release adds all its rows", known[at].Name)
+			file.hold = message.Text("gate.growing_file_departs", "file", known[at].Name)
 		}
 		return []*candidate{file}, nil
 	}

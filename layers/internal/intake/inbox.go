@@ -8,6 +8,7 @@ import (
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/ingest/dropfolder"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -62,7 +63,7 @@ func (x *inbox) list(ctx context.Context, named []string) (err error) {
 			here := dropfolder.Here(x.locked.Reader.Project, &x.feed.Source)
 			x.ready = append(x.ready, newCandidate(here, here.Named(name)))
 		case at < 0:
-			return fmt.Errorf("cannot load %s: the source of %q has no such file", name, x.feed.Name)
+			return message.Error("load.no_such_file", "file", name, "feed", x.feed.Name)
 		default:
 			x.ready = append(x.ready, newCandidate(x.drop, x.listed[at]))
 		}

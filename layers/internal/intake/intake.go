@@ -4,9 +4,9 @@ package intake
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/decant-etl/decant/ingest/database"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -119,8 +119,7 @@ func (in *intake) load(ctx context.Context, files []*candidate, fingerprint stri
 			if in.feed.Resent == project.ResentReplace {
 				o.Withdrawn = append(o.Withdrawn, control.Dependency{File: uint32(i), On: old.Place()})
 			} else {
-				o.Hold = fmt.Sprintf("batch %d loaded other content under the name %s; release adds these rows, and release --replace withdraws those",
-					old.Batch, old.Name)
+				o.Hold = message.Text("gate.name_resent", "batch", old.Batch, "file", old.Name)
 			}
 		}
 	}

@@ -2,7 +2,6 @@ package intake
 
 import (
 	"context"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -30,7 +30,7 @@ func (in *intake) guardsOrder() bool {
 		(len(in.feed.Source.Files) > 1 || strings.ContainsAny(strings.Join(in.feed.Source.Files, ""), "*?[{"))
 }
 
-const rollbackAdvice = "release goes back to it, `decant load` takes another file, and `resent: append` lets the last to arrive win"
+var rollbackAdvice = message.New("gate.advice_older_file")
 
 // outdated gives a reason to hold the file that `pick: latest` chose, if one that it passed over has a later date in its path.
 func (in *intake) outdated(files []*candidate) string {
@@ -39,7 +39,7 @@ func (in *intake) outdated(files []*candidate) string {
 	}
 	for _, other := range slices.Backward(files[0].found.PassedOver) {
 		if compareDates(files[0].found.Path, other) < 0 {
-			return fmt.Sprintf("%s was written last, but %s has a later date in its path; %s", files[0].entry.Name, in.inbox.drop.Name(other), rollbackAdvice)
+			return message.Text("gate.later_date_in_path", "file", files[0].entry.Name, "other", in.inbox.drop.Name(other), "advice", rollbackAdvice)
 		}
 	}
 	return ""
@@ -89,7 +89,7 @@ func (in *intake) wholeRollback(ctx context.Context, files []*candidate) (string
 	if older == nil {
 		return "", err
 	}
-	return fmt.Sprintf("%s, or its content, is older than %s of batch %d, and would undo what that file said; %s", older.Name, replaced.Name, last.ID, rollbackAdvice), err
+	return message.Text("gate.older_file", "file", older.Name, "later", replaced.Name, "batch", last.ID, "advice", rollbackAdvice), err
 }
 
 var (

@@ -2,11 +2,11 @@ package intake
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -41,12 +41,11 @@ func (in *intake) sift(ctx context.Context, files []*candidate) ([]*candidate, e
 		twin := taken[content]
 		switch {
 		case twin != nil && state != fileLoaded && state != fileHeld && !r.overtaken(name, content, twin.Place()):
-			in.remark("skipped %s: it has the same content as %s", name, twin.Name)
+			in.remark("load.skipped_twin", "file", name, "other", twin.Name)
 			err = in.skipCopy(ctx, r, file)
 		case state == fileNew, state == fileCopyOfWithdrawn:
 			if state == fileCopyOfWithdrawn {
-				file.hold = fmt.Sprintf("it has the rows that batch %d loaded as %s, and that file has been replaced; release adds them again, "+
-					"and discard leaves a stray copy alone", seen.Batch, seen.Name)
+				file.hold = message.Text("gate.copy_of_replaced", "batch", seen.Batch, "file", seen.Name)
 			}
 			if in.feed.Load == project.Append && in.feed.Resent != project.ResentAppend && !file.continues {
 				file.replaces = Replaceable(in.feed, r.byName[name])
@@ -56,16 +55,15 @@ func (in *intake) sift(ctx context.Context, files []*candidate) ([]*candidate, e
 			r.last = control.Place{Attempt: math.MaxUint32, File: uint32(len(fresh))}
 			fresh, taken[content] = append(fresh, file), &control.File{Name: name, Attempt: r.last.Attempt, Number: r.last.File}
 		case state == fileChangedToCopy:
-			file.hold = fmt.Sprintf("it was loaded with other content, and now has that of %s of batch %d; discard leaves DW as it is, "+
-				"and release --replace withdraws its earlier rows and adds these once more", seen.Name, seen.Batch)
+			file.hold = message.Text("gate.content_swapped", "file", seen.Name, "batch", seen.Batch)
 			fresh = append(fresh, file)
 		case state == fileSetAside:
-			in.remark("skipped %s: its content was %s with batch %d; `decant load` takes it again", name, seen.Status, seen.Batch)
+			in.remark("load.skipped_content", "file", name, "status", seen.Status, "batch", seen.Batch)
 		case state == fileCopy:
-			in.remark("skipped %s: batch %d loaded the same content, as %s", name, seen.Batch, seen.Name)
+			in.remark("load.skipped_loaded", "file", name, "batch", seen.Batch, "other", seen.Name)
 			err = in.skipCopy(ctx, r, file)
 		case state == fileLoaded && in.asked:
-			in.remark("skipped %s: batch %d loaded the same content, as %s", name, seen.Batch, seen.Name)
+			in.remark("load.skipped_loaded", "file", name, "batch", seen.Batch, "other", seen.Name)
 		case state == fileLoaded:
 			loaded++
 		}
@@ -75,7 +73,7 @@ func (in *intake) sift(ctx context.Context, files []*candidate) ([]*candidate, e
 	}
 	// That goes without saying where the folder is polled.
 	if loaded > 0 && in.feed.Source.Every == 0 {
-		in.remark("skipped %d file(s) whose content is loaded already", loaded)
+		in.remark("load.skipped_files", "files", loaded)
 	}
 	return fresh, nil
 }
@@ -133,7 +131,7 @@ func (in *intake) supersede(ctx context.Context, held *control.Batch) error {
 	if in.locked.IsDryRun() {
 		return nil
 	}
-	if err := in.locked.Lock.Discard(ctx, held.ID, control.Superseded, "a newer try took its place"); err != nil {
+	if err := in.locked.Lock.Discard(ctx, held.ID, control.Superseded, message.Text("batch.superseded")); err != nil {
 		return err
 	}
 	return in.locked.Sweep(ctx)

@@ -2,7 +2,6 @@ package intake
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/decant-etl/decant/ingest"
@@ -53,9 +52,9 @@ func sourceOf(p *project.Project, feed *project.Feed, request Request) (source, 
 	case request.Paths != nil, request.Repair != nil && !reads:
 		return fileSource{}, nil
 	case request.SkipLost && (!pulls || feed.Source.Topic == ""):
-		return nil, project.UsageError(fmt.Sprintf("feed %q reads no Kafka topic", feed.Name))
+		return nil, project.Usage("load.no_topic", "feed", feed.Name)
 	case !reads && (request.Span != nil || request.Anew && !pulls):
-		return nil, project.UsageError(fmt.Sprintf("feed %q reads no table or query", feed.Name))
+		return nil, project.Usage("load.no_table", "feed", feed.Name)
 	case feed.Gathered():
 		return branchSource{}, nil
 	case err != nil:
@@ -98,7 +97,7 @@ func Status(ctx context.Context, p *project.Project, store *control.Store, feed 
 type branchSource struct{}
 
 func (branchSource) load(_ context.Context, in *intake) error {
-	in.locked.Notify("its rows come from the branches; `decant branch receive` applies their bundles")
+	in.locked.Notify("load.from_branches")
 	return nil
 }
 

@@ -3,9 +3,10 @@ package intake
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // fileSource is a drop folder, here or on a server.
@@ -14,7 +15,7 @@ type fileSource struct{}
 func (fileSource) load(ctx context.Context, in *intake) error {
 	err := in.takeFiles(ctx)
 	if found := in.request.Repair; err == nil && found != nil && (found.Corrupt || len(in.batches) == 0) {
-		return fmt.Errorf("feed %q differs in files that are loaded already; undo their batches, and load them again", in.feed.Name)
+		return message.Error("reconcile.files_differ", "feed", in.feed.Name)
 	}
 	return err
 }
@@ -30,9 +31,9 @@ func (fileSource) everything(ctx context.Context, in *intake, use func(Listing) 
 	}
 	switch {
 	case len(x.waiting) > 0 && x.feed.Load.Whole():
-		return fmt.Errorf("%s is not complete: %s", x.waiting[0].entry.Name, x.waiting[0].found.Waits)
+		return message.Error("reconcile.file_incomplete", "file", x.waiting[0].entry.Name, "reason", x.waiting[0].found.Waits)
 	case len(x.ready) == 0:
-		return errors.New("no file matches its source, so there is nothing to compare DW with")
+		return message.Error("reconcile.no_file")
 	}
 	if err := x.fetchAll(ctx, x.ready); err != nil {
 		return err
@@ -54,21 +55,21 @@ func (in *intake) takeFiles(ctx context.Context) (err error) {
 		return err
 	}
 	for _, file := range x.waiting {
-		in.remark("%s waits: %s", file.entry.Name, file.found.Waits)
+		in.remark("load.file_waits", "file", file.entry.Name, "reason", file.found.Waits)
 	}
 	patterns := strings.Join(in.feed.Source.Files, " or ")
 	switch none := len(x.ready)+len(x.waiting) == 0; {
 	case none && in.feed.Dictionary && in.locked.Snapshot().Mark == 0:
-		return fmt.Errorf("dictionary %q: no file matches %s", in.feed.Name, patterns)
+		return message.Error("load.dictionary_no_file", "dictionary", in.feed.Name, "patterns", patterns)
 	case len(x.waiting) > 0 && in.feed.Dictionary && (in.locked.Snapshot().Mark == 0 || in.request.Editing != nil):
-		return fmt.Errorf("dictionary %q: %s is not complete yet", in.feed.Name, x.waiting[0].entry.Name)
+		return message.Error("load.dictionary_incomplete", "dictionary", in.feed.Name, "file", x.waiting[0].entry.Name)
 	case none && patterns == "":
 		return nil
 	case none:
-		in.remark("no file matches %s", patterns)
+		in.remark("load.no_file", "patterns", patterns)
 		return nil
 	case in.feed.Load.Whole() && len(x.waiting) > 0:
-		in.remark("not loaded: the source is all its files, and not all are complete")
+		in.remark("load.source_incomplete")
 		return nil
 	}
 	files := slices.Clone(x.ready)

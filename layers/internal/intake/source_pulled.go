@@ -30,7 +30,7 @@ func openerOf(source *project.Source) pull.Opener {
 type pulledSource struct{ open pull.Opener }
 
 func (pulledSource) everything(_ context.Context, in *intake, _ func(Listing) error) error {
-	return project.UsageError(fmt.Sprintf("feed %q reads a topic, an index or an API, which reconcile cannot compare with DW", in.feed.Name))
+	return project.Usage("reconcile.source_unsupported", "feed", in.feed.Name)
 }
 
 func (s pulledSource) status(ctx context.Context, p *project.Project, store *control.Store, feed *project.Feed, position string) (string, error) {

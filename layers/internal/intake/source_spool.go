@@ -17,7 +17,7 @@ type spoolSource struct{ fileSource }
 // load loads the messages that wait on disk. A segment is removed only once the ledger has it as published, or a person has discarded it.
 func (spoolSource) load(ctx context.Context, in *intake) error {
 	// What is on disk is loaded even if the broker is out of reach.
-	unreached := stream.Collect(ctx, in.locked.Reader.Project, in.feed, func(message string) { in.locked.Notify("%s", message) })
+	unreached := stream.Collect(ctx, in.locked.Reader.Project, in.feed, in.locked.Report)
 	waiting, err := in.siftSpool(ctx)
 	if err == nil {
 		err = in.reviewHeld(ctx, waiting)

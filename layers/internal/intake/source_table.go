@@ -9,6 +9,7 @@ import (
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/ingest/database"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers/internal/pipeline"
@@ -66,7 +67,7 @@ func (tableSource) status(ctx context.Context, p *project.Project, _ *control.St
 }
 
 func (in *intake) openTable(ctx context.Context) (*database.Source, error) {
-	return database.OpenSource(ctx, in.locked.Reader.Project, in.feed, func(message string) { in.locked.Notify("%s", message) })
+	return database.OpenSource(ctx, in.locked.Reader.Project, in.feed, in.locked.Report)
 }
 
 func (in *intake) tableRequest() (database.Request, error) {
@@ -78,7 +79,7 @@ func (in *intake) tableRequest() (database.Request, error) {
 	request, swap := database.Request{Anew: true, Mode: project.Sync}, found.Corrupt || len(in.feed.Key) == 0
 	switch {
 	case swap && found.Kept > 0:
-		return request, fmt.Errorf("feed %q can only be repaired by replacing all its rows, and that would lose the %d that the source no longer has", in.feed.Name, found.Kept)
+		return request, message.Error("reconcile.repair_would_lose", "feed", in.feed.Name, "rows", found.Kept)
 	case swap || in.feed.Load == project.Replace:
 		request.Mode = project.Replace
 	case in.feed.Load == project.Append:
@@ -138,7 +139,7 @@ func (t *chunkIntake) followDrift(ctx context.Context, source *database.Source) 
 			if err := t.in.locked.AddColumn(ctx, added); err != nil {
 				return "", err
 			}
-			t.notices = append(t.notices, fmt.Sprintf("the source has a new column %q, which was added to %s", column.Name, t.in.feed.At("").File))
+			t.notices = append(t.notices, message.Text("load.column_added", "column", column.Name, "file", t.in.feed.At("").File))
 		}
 		drift.Added, t.in.feed = nil, t.in.locked.Feed
 		source.Match(t.in.feed)

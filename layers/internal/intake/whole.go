@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -17,7 +18,7 @@ func (in *intake) takeWhole(ctx context.Context, files []*candidate) error {
 	files = slices.DeleteFunc(files, func(file *candidate) bool {
 		repeated := slices.Contains(contents, file.entry.SHA256)
 		if repeated {
-			in.remark("skipped %s: another file has the same content", file.entry.Name)
+			in.remark("load.skipped_copy", "file", file.entry.Name)
 		} else {
 			contents = append(contents, file.entry.SHA256)
 		}
@@ -40,7 +41,7 @@ func (in *intake) takeWhole(ctx context.Context, files []*candidate) error {
 	fingerprint := fingerprintWith(feedtable.EditsOf(loads))
 	if in.request.Editing != nil {
 		if len(loads) == 0 || loads[0].Status != control.Published || loads[0].Fingerprint != fingerprint {
-			return fmt.Errorf("the source of %s is not what is published, so an edit would load it too; load it, or put it back", in.feed.Name)
+			return message.Error("dictionary.source_not_published", "dictionary", in.feed.Name)
 		}
 		_, err = in.load(ctx, files, fingerprintWith(*in.request.Editing))
 		return err
@@ -71,11 +72,11 @@ func (in *intake) takeWhole(ctx context.Context, files []*candidate) error {
 			return nil
 		case earlier.Status == control.Published:
 			if !in.feed.Dictionary || in.asked {
-				in.remark("skipped: the source is as batch %d loaded it", earlier.ID)
+				in.remark("load.skipped_source", "batch", earlier.ID)
 			}
 			return nil
 		case !in.asked:
-			in.remark("skipped: the source is that of batch %d, which was %s; `decant load` takes it again", earlier.ID, earlier.Status)
+			in.remark("load.skipped_unpublished", "batch", earlier.ID, "status", earlier.Status)
 			return nil
 		}
 	}

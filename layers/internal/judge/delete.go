@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/layers/transform"
@@ -24,7 +25,7 @@ func (j *Judge) StageDeletes(ctx context.Context, hasUpdates bool) (before int64
 	if before, err = j.tx.Warehouse.Count(ctx, "("+j.tables.LiveRows(j.tx.Before, "_row")+")"); err != nil {
 		return 0, err
 	}
-	if err := j.tx.CloseRejects(ctx, feedtable.StateSuperseded, "the whole source was loaded again", "0", j.tables.OpenRejects(j.tx.Before)); err != nil {
+	if err := j.tx.CloseRejects(ctx, feedtable.StateSuperseded, message.Text("reject.source_reloaded"), "0", j.tables.OpenRejects(j.tx.Before)); err != nil {
 		return 0, err
 	}
 	if j.batch.Mode == project.Replace {

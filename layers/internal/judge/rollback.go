@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -50,8 +51,7 @@ func (j *Judge) Rollbacks(ctx context.Context) (map[uint32]string, error) {
 		for _, other := range loaded {
 			// Once traces are purged, any row may be one that a file confirmed.
 			if later(known, other) && (confirmations[control.Dependency{File: number, On: other.Place}] || known.Purged && other.Purged && other.Unchanged > 0) {
-				reasons[number] = fmt.Sprintf("the feed has had %s, or its content, before %s of batch %d, and it would undo what that file said; "+
-					"release lets it, and `resent: append` lets the last to arrive win", j.batch.Files[number].Name, other.Name, other.Batch)
+				reasons[number] = message.Text("gate.old_file_resent", "file", j.batch.Files[number].Name, "later", other.Name, "batch", other.Batch)
 			}
 		}
 	}

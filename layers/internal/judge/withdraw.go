@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -76,8 +77,7 @@ func (j *Judge) holdIfRepeatsArePurged(ctx context.Context, leaving []control.Pl
 	first := slices.MinFunc(leaving, func(x, y control.Place) int { return cmp.Compare(x.Attempt, y.Attempt) })
 	loaded, err := j.tx.Locked.Control.LoadedFrom(ctx, j.tx.Feed.Name, first.Attempt)
 	if at := slices.IndexFunc(loaded, func(file control.Loaded) bool { return file.Purged && file.Duplicate > 0 }); at >= 0 {
-		j.Hold = fmt.Sprintf("%s of batch %d repeated rows, and its rejects are purged, so it is not known whether another file has the rows that would be withdrawn; "+
-			"release --replace withdraws them all", loaded[at].Name, loaded[at].Batch)
+		j.Hold = message.Text("gate.repeats_purged", "file", loaded[at].Name, "batch", loaded[at].Batch)
 	}
 	return err
 }
@@ -101,7 +101,7 @@ func (j *Judge) closeLineage(ctx context.Context, by uint32, origins []control.P
 	for _, place := range lineage {
 		j.Replaced = append(j.Replaced, place.Attempt)
 	}
-	return lineage, spared, j.tx.CloseRejects(ctx, feedtable.StateSuperseded, "a newer reading of its file took its place",
+	return lineage, spared, j.tx.CloseRejects(ctx, feedtable.StateSuperseded, message.Text("reject.file_replaced"),
 		fmt.Sprint(by), j.tables.OpenRejects(j.tx.Before)+" AND "+feedtable.Among("_attempt", "_file", lineage))
 }
 

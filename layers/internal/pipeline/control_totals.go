@@ -1,12 +1,12 @@
 package pipeline
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/shopspring/decimal"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -18,18 +18,18 @@ func controlMismatches(file *control.File) (reasons []string) {
 		return nil
 	}
 	if totals.Fault != "" {
-		return []string{fmt.Sprintf("the control file %s %s", totals.File, totals.Fault)}
+		return []string{message.Text("gate.control_file_faulty", "file", totals.File, "fault", totals.Fault)}
 	}
 	for _, name := range slices.Sorted(maps.Keys(totals.Figures)) {
-		what, found := "the sum of "+name, file.Details.Totals[name]
+		what, found := message.Text("gate.control_sum", "column", name), file.Details.Totals[name]
 		if name == project.ControlRows {
-			what, found = "the row count", decimal.NewFromInt(file.Counts.Read)
+			what, found = message.Text("gate.control_count"), decimal.NewFromInt(file.Counts.Read)
 			if file.Details.Reshaped > 0 {
 				found = decimal.NewFromInt(file.Details.Reshaped)
 			}
 		}
 		if !found.Equal(totals.Figures[name]) {
-			reasons = append(reasons, fmt.Sprintf("%s in %s is %s, and %s states %s", what, file.Name, found, totals.File, totals.Figures[name]))
+			reasons = append(reasons, message.Text("gate.control_differs", "what", what, "file", file.Name, "found", found, "control", totals.File, "stated", totals.Figures[name]))
 		}
 	}
 	return reasons

@@ -3,9 +3,9 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -17,7 +17,7 @@ func (a *attempt) gate(ctx context.Context) (reasons []string, bad []uint32, err
 	}
 	for _, file := range a.batch.Files {
 		if c := file.Counts; c.Read != c.Explained() {
-			return nil, nil, fmt.Errorf("%s does not balance: %d rows were read, and %d are explained", file.Name, c.Read, c.Explained())
+			return nil, nil, message.Error("batch.unbalanced", "file", file.Name, "read", c.Read, "explained", c.Explained())
 		}
 	}
 	// To a person who is there to read it, a refusal is an error.
@@ -78,7 +78,7 @@ func (a *attempt) tolerances(ctx context.Context) (reasons []string, bad []uint3
 		}
 	}
 	if a.tx.Feed.MaxRejects.Exceeded(c.Rejected, c.Read) {
-		reason := fmt.Sprintf("%d of %d rows were rejected, and max_rejects is %s%s", c.Rejected, c.Read, a.tx.Feed.MaxRejects, a.chiefProblem())
+		reason := message.Text("gate.too_many_rejects", "rejected", c.Rejected, "read", c.Read, "limit", a.tx.Feed.MaxRejects, "cause", a.chiefProblem())
 		if a.streaming() {
 			a.alert(reason)
 		} else {
@@ -90,8 +90,7 @@ func (a *attempt) tolerances(ctx context.Context) (reasons []string, bad []uint3
 		return append(reasons, more...), nil, err
 	}
 	if shrinkage := c.Deleted + c.Updated - c.Loaded; a.batch.Mode.Whole() && a.tx.Feed.MaxDeletes.Exceeded(shrinkage, a.rowsBefore) {
-		reasons = append(reasons, fmt.Sprintf("the feed would shrink from %d to %d rows, and max_deletes is %s",
-			a.rowsBefore, a.rowsBefore-shrinkage, a.tx.Feed.MaxDeletes))
+		reasons = append(reasons, message.Text("gate.too_many_deletes", "before", a.rowsBefore, "after", a.rowsBefore-shrinkage, "limit", a.tx.Feed.MaxDeletes))
 	}
 	return reasons, nil, nil
 }
@@ -113,7 +112,7 @@ func (a *attempt) chiefProblem() string {
 		}
 	}
 	if chief.Column == "" {
-		return fmt.Sprintf(" (line %d: %s)", chief.Line, chief.Message)
+		return message.Text("gate.chief_problem", "line", chief.Line, "problem", chief.Message)
 	}
-	return fmt.Sprintf(" (line %d, %s: %s)", chief.Line, chief.Column, chief.Message)
+	return message.Text("gate.chief_problem_in", "line", chief.Line, "column", chief.Column, "problem", chief.Message)
 }

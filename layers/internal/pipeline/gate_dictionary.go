@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -23,7 +24,7 @@ const (
 func (a *attempt) dictionaryTolerances(ctx context.Context) (reasons []string, err error) {
 	problems := a.problems()
 	if at := slices.IndexFunc(problems, func(p control.ProblemCount) bool { return p.Class == feedtable.ClassConflict }); at >= 0 {
-		reasons = append(reasons, fmt.Sprintf("two different rows have one key, as at line %d", problems[at].Line))
+		reasons = append(reasons, message.Text("gate.dictionary_conflict", "line", problems[at].Line))
 	}
 	loads, err := a.tx.Locked.Control.SinceLastLoad(ctx, a.tx.Feed.Name)
 	if err != nil {
@@ -35,7 +36,7 @@ func (a *attempt) dictionaryTolerances(ctx context.Context) (reasons []string, e
 		changed += a.batch.Counts.Updated
 	}
 	if changed > dictionaryChangedRows && changed*100 > a.rowsBefore*dictionaryChangedPercent {
-		reasons = append(reasons, fmt.Sprintf("%d of the dictionary's %d rows would be changed or removed", changed, a.rowsBefore))
+		reasons = append(reasons, message.Text("gate.dictionary_changes", "changed", changed, "rows", a.rowsBefore))
 	}
 	return reasons, nil
 }
@@ -74,7 +75,7 @@ func (a *attempt) entryFaults(ctx context.Context) ([]string, error) {
 	}
 	circle, err := a.findCircle(ctx, entries)
 	if circle != nil {
-		faults = append(faults, fmt.Sprintf("`%s` leads in a circle: %s; an entry at the top has none", a.tx.Feed.Parent, strings.Join(circle, " → ")))
+		faults = append(faults, message.Text("gate.parent_cycle", "column", a.tx.Feed.Parent, "cycle", strings.Join(circle, " → ")))
 	}
 	return faults, err
 }

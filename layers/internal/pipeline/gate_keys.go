@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -31,8 +32,7 @@ func (a *attempt) doubtfulDeletes(ctx context.Context) ([]string, error) {
 	if err != nil || absent == 0 {
 		return nil, err
 	}
-	return []string{fmt.Sprintf("the key of %d record(s) cannot be read, as at line %d of %s, so they may be meant for the %d row(s) that the source no longer names; "+
-		"correct the source, or release to delete those rows", records, line, a.batch.Files[file].Name, absent)}, nil
+	return []string{message.Text("gate.keys_unreadable", "records", records, "line", line, "file", a.batch.Files[file].Name, "rows", absent)}, nil
 }
 
 // outOfScope keeps a person's corrections to the rows that they may see: those of the batch, whatever becomes of them, and those replaced.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -75,7 +76,7 @@ func (p Pipeline) Run(ctx context.Context, c *feedtx.Locked, batch *control.Batc
 	}
 	batch.Status, batch.Reason, batch.Counts = control.Failed, err.Error(), control.Counts{}
 	if ctx.Err() != nil {
-		batch.Reason = "stopped; nothing of it was published"
+		batch.Reason = message.Text("batch.stopped")
 	}
 	// A commit whose answer was lost may have happened; then the lock is lost too, and this fails.
 	if a.tx.GiveUp(ctx, batch.Reason) != nil || ctx.Err() != nil || released {
@@ -104,5 +105,5 @@ func RefuseGathered(feed *project.Feed) error {
 	if !feed.Gathered() {
 		return nil
 	}
-	return project.UsageError(feed.Name + " is gathered from the branches; make the change there, and the next bundle brings it")
+	return project.Usage("branch.feed_gathered", "feed", feed.Name)
 }

@@ -2,10 +2,10 @@ package pipeline
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -24,7 +24,7 @@ func (a *attempt) read(ctx context.Context) (wanted bool, bad []uint32, err erro
 		tallies[i].Details.Delivery = file.Details.Delivery
 		file.Counts, file.Details = control.Counts{Read: tallies[i].Read, Repaired: tallies[i].Repaired}, tallies[i].Details
 		if !inputfile.Intact(ctx, a.request.Inputs[i], file) {
-			tallies[i].Err = errors.New("the file changed while it was read; it will be taken when it is complete")
+			tallies[i].Err = message.Error("load.file_changed")
 		}
 		if tallies[i].Err != nil {
 			bad = append(bad, uint32(i))

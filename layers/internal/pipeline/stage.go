@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
@@ -95,7 +96,7 @@ func (a *attempt) closeOvertaken(ctx context.Context) error {
 	if a.request.Deletes != nil {
 		newer += fmt.Sprintf(" UNION ALL SELECT _key, 0, 0 FROM %s", a.sql.Plan.Over(a.tx.Kept(feedtable.PartDeletes), "1"))
 	}
-	return a.tx.CloseRejects(ctx, feedtable.StateSuperseded, "the source has since confirmed or deleted its key", "_by_file", fmt.Sprintf(
+	return a.tx.CloseRejects(ctx, feedtable.StateSuperseded, message.Text("reject.key_confirmed"), "_by_file", fmt.Sprintf(
 		`SELECT _open.*, _by_file FROM (%[1]s) AS _open INNER JOIN (
 			SELECT _key AS _newer_key, max(_file) AS _by_file, max(_row) AS _newer_row FROM (%s) WHERE _key IN (SELECT _key FROM (%[1]s)) GROUP BY _key
 		) AS _newer ON _key = _newer_key WHERE _attempt != %[3]d OR _row < _newer_row`, rejects, newer, a.tx.Number))

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -48,7 +49,7 @@ func (rp Replayer) successorsOf(ctx context.Context, rows string) ([]*control.Fi
 	}
 	successors, err := rp.Locked.Control.SuccessorFiles(ctx, rp.Locked.Feed.Name, places)
 	if err == nil && len(successors) != len(places) {
-		return nil, errors.New("ClickHouse has rows of a batch that the ledger does not list as published; run `decant doctor`")
+		return nil, message.Error("doctor.unknown_batch")
 	}
 	return successors, err
 }
@@ -112,7 +113,7 @@ func (rp Replayer) run(ctx context.Context, r request) ([]*control.Batch, error)
 	}
 	outcome, err := rp.Pipeline.Run(ctx, rp.Locked, batch, p, pipeline.Request{Inputs: r.inputs, Scope: rp.Scope, Lenient: true, Unasked: r.unasked})
 	if outcome.OutOfScope {
-		err = errors.Join(project.UsageError("a corrected row would lie outside your scope, or replace a row that does; none was taken"), err)
+		err = errors.Join(project.Usage("correction.outside_scope"), err)
 	}
 	if outcome.Batch == nil {
 		return nil, err

@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 )
@@ -85,13 +85,13 @@ func (f *correctionFile) damage(column correctedColumn, exported, edited string)
 	mended := column.Type != project.String && !column.clear(exported) && column.reads(edited) && !export.Shortened(exported, edited)
 	switch {
 	case (column.Masked() || exported == feedtable.Redacted) && strings.Contains(edited, "*"):
-		return errors.New("it is masked; leave the cell as it was, or type the whole value")
+		return message.Error("correction.masked_cell")
 	case column.twoNumbers(edited) && column.decimalComma:
-		return errors.New("the feed has a decimal comma, so a point before three digits may mean two numbers; write a comma, or leave the point out")
+		return message.Error("correction.point_ambiguous")
 	case column.twoNumbers(edited) && f.commaAmbiguous:
-		return errors.New("in a file with semicolons, a comma before three digits may mean two numbers; write a point, or leave the comma out")
+		return message.Error("correction.comma_ambiguous")
 	case !f.fromForm && !mended && export.Respelled(exported, edited):
-		return fmt.Errorf("%.40q has become %.40q, as when a spreadsheet opens CSV; export as XLSX, which keeps text as text, or put a space before the new value if it is meant", exported, edited)
+		return message.Error("correction.respelled", "exported", fmt.Sprintf("%.40s", exported), "edited", fmt.Sprintf("%.40s", edited))
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 	"github.com/decant-etl/decant/layers/transform"
@@ -42,7 +43,7 @@ func (rp Replayer) overtaken(name string) string {
 	return fmt.Sprintf("if(arrayExists(_fix -> has(_fix.1, %[1]s) AND NOT (_fix.2 AND %s), _fixes), %[1]s, '')", warehouse.Text(name), rp.Locked.Tables.AtFault(name))
 }
 
-var errClash = errors.New("somebody has corrected it since, to another value; export or open the reject again")
+var errClash = message.Error("correction.clash")
 
 // lostChanges names each change that a file makes to a reject, among those of a condition, that a replay will not take.
 // Such a row would be skipped, and its sender left believing in it.
@@ -72,9 +73,9 @@ func (rp Replayer) lostChanges(ctx context.Context, file *correctionFile, condit
 			case fixed:
 				lost = append(lost, fmt.Errorf("reject %s: %s: %w", id, column.Name, errClash))
 			case state == feedtable.StateOpen:
-				lost = append(lost, fmt.Errorf("reject %s: %s: the row came from DW, which has only masked what a step of the feed reads; mend it at the source", id, column.Name))
+				lost = append(lost, message.Error("correction.step_reads_masked", "id", id, "column", column.Name))
 			default:
-				lost = append(lost, fmt.Errorf("reject %s: %s: the reject is %s already, so this change cannot be loaded; delete its row, or undo the batch that closed it", id, column.Name, state))
+				lost = append(lost, message.Error("correction.closed", "id", id, "column", column.Name, "state", state))
 			}
 		}
 		return nil
@@ -111,10 +112,10 @@ func (rp Replayer) refuseFaults(ctx context.Context, file *correctionFile, rows,
 	}
 	const named = 20
 	if len(faults) > named {
-		faults = append(faults[:named], fmt.Errorf("and %d more", len(faults)-named))
+		faults = append(faults[:named], message.Error("name.and_more", "count", len(faults)-named))
 	}
 	if len(faults) == 0 || file.fromForm {
 		return errors.Join(faults...)
 	}
-	return fmt.Errorf("nothing of %s was taken: %w", filepath.Base(file.path), errors.Join(faults...))
+	return message.Error("correction.refused", "file", filepath.Base(file.path), "cause", errors.Join(faults...))
 }

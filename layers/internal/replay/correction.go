@@ -2,7 +2,6 @@ package replay
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -39,7 +39,7 @@ func (rp Replayer) readCorrections(ctx context.Context, file *correctionFile) er
 		return err
 	} else if tallies[0].Err != nil {
 		fault, _, _ := strings.Cut(tallies[0].Err.Error(), "; ") // the reader's advice is for a feed's source
-		return fmt.Errorf("%s cannot be read as `rejects export` wrote it: %s; keep its headings, and save it as XLSX or as CSV UTF-8, which Excel has under File, Save As", name, fault)
+		return message.Error("correction.file_unreadable", "file", name, "cause", fault)
 	}
 	file.commaAmbiguous = tallies[0].Details.CommaAmbiguous
 	rows := fmt.Sprintf("%s WHERE ifNull(_id, '') != '%s'", file.table, rejects.InDW)
@@ -66,10 +66,10 @@ func (rp Replayer) saySkipped(ctx context.Context, file *correctionFile) error {
 		countIf(_id IN (SELECT id FROM (%[1]s) WHERE class = '%s') AND NOT arrayExists(notEmpty, _edited)) FROM (%s)`,
 		rp.Locked.Tables.OpenRejects(rp.Locked.Snapshot()), feedtable.ClassMalformed, correctedRows(rp.Locked.Feed, file.table)), &closed, &unfilled)
 	if closed > 0 {
-		rp.Locked.Notify("skipped %d row(s) of %s whose rejects are closed already", closed, name)
+		rp.Locked.Notify("correction.skipped_closed", "rows", closed, "file", name)
 	}
 	if unfilled > 0 {
-		rp.Locked.Notify("skipped %d malformed row(s) of %s: their columns are not filled in, and %s is not read", unfilled, name, feedtable.RawValue)
+		rp.Locked.Notify("correction.skipped_malformed", "rows", unfilled, "file", name, "column", feedtable.RawValue)
 	}
 	return err
 }
@@ -108,11 +108,11 @@ func (r *replayedRow) correct(feed *project.Feed, file *correctionFile) (correct
 		retyped, rekeyed = retyped || column.Masked(), rekeyed || slices.Contains(feed.Key, column.Name)
 	}
 	if len(corrected) > 0 && len(unseen) > 0 {
-		return nil, fmt.Errorf("%s: it is hidden, since it may hold a masked value, and would be loaded in clear; it must be retyped or cleared", strings.Join(unseen, ", "))
+		return nil, message.Error("correction.hidden_cell", "columns", strings.Join(unseen, ", "))
 	}
 	if *r.part(transform.TagMaskedHash) != "" && (retyped || rekeyed && feedtable.KeyIsMasked(feed)) {
 		if left {
-			return nil, errors.New("it came from DW, where its masked values are gone; to change one of them or its key, type them all in full")
+			return nil, message.Error("correction.masked_values_gone")
 		}
 		*r.part(transform.TagMaskedKey), *r.part(transform.TagMaskedHash) = "", ""
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -41,10 +42,9 @@ func (rp Replayer) Reprocess(ctx context.Context, from, to time.Time) ([]*contro
 		if count, err := rp.Locked.Warehouse.Count(ctx, "("+rows+mine+")"); err != nil {
 			return nil, err
 		} else if count > 0 && len(r.files) == 0 {
-			return nil, fmt.Errorf("a step of %s reads %s, which DW has only masked; undo the batches and load their files again, "+
-				"and set `keep_input: true` for those to come", feed.Name, column)
+			return nil, message.Error("load.reprocess_masked", "feed", feed.Name, "column", column)
 		} else if count > 0 {
-			rp.Locked.Notify("%d row(s) stay as they are: they are not from a kept file, and DW has %s only masked", count, column)
+			rp.Locked.Notify("load.reprocess_partly", "rows", count, "column", column)
 		}
 		rows += " AND 0"
 	}

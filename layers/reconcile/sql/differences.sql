@@ -80,7 +80,7 @@ FROM {{.Compared}} AS _compared
 LEFT JOIN (
     SELECT toInt64(_row) AS _source_place, [{{.SourceShown}}] AS _source_shown, {{.Due}} AS _due, {{.SourceIdentity}} AS _cells,
            arrayStringConcat(arrayMap(_p -> if(_p.1 = '', _p.3, concat(_p.1, ': ', _p.3)), arrayConcat(_problems,
-               arrayMap(_n -> CAST([{{.Problems}}], 'Array(Tuple(String, String, String))')[_n], _failed_checks))), '; ') AS _why
+               arrayMap(_n -> CAST([{{.Problems}}], 'Array(Tuple(String, String, String, String))')[_n], _failed_checks))), '; ') AS _why
     FROM _source WHERE toInt64(_row) IN (SELECT _lead.3 FROM {{.Compared}})
 ) AS _from_source ON _lead.3 = _source_place
 LEFT JOIN (

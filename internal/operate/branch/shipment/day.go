@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -26,8 +27,7 @@ func (p completion) refusal(request Request) error {
 	if p.through >= request.Through {
 		return nil
 	}
-	return fmt.Errorf("%s is not called complete: data is due for %s, and none has come; load it, or if there is none, run `decant branch ship --complete %[2]s --empty`",
-		request.Through, p.empty)
+	return message.Error("bundle.day_empty", "through", request.Through, "day", p.empty)
 }
 
 // complete goes as far as the request's day, but stops before a day for which data is due and has not come.

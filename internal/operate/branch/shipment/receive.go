@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
@@ -72,7 +73,7 @@ func refuseLacking(ctx context.Context, c *feedtx.Locked, s *Shipment) error {
 	}
 	months := slices.DeleteFunc(slices.Clone(s.Away), func(m control.Month) bool { return slices.Contains(had, uint32(m)) })
 	if lacking := feedtable.Archived(c.Feed, months); lacking != nil {
-		return fmt.Errorf("head office would lack some months: at the branch, %w; then run `decant branch ship --anew` there", lacking)
+		return message.Error("bundle.months_missing", "cause", lacking)
 	}
 	return nil
 }
@@ -80,14 +81,14 @@ func refuseLacking(ctx context.Context, c *feedtx.Locked, s *Shipment) error {
 // valuesFrom is SQL for DW's columns, from those of a shipment. It refuses what would lose a value.
 func valuesFrom(c *feedtx.Locked, s *Shipment) (string, error) {
 	if ours := feedtable.TimeField(c.Feed).Name; s.Time != ours {
-		return "", fmt.Errorf("the branch dates its rows by %q, and head office by %q", s.Time, ours)
+		return "", message.Error("bundle.other_time", "theirs", s.Time, "ours", ours)
 	}
 	if s.Anew && len(s.Away) > 0 && s.Timezone != c.Feed.Zone.String() {
-		return "", fmt.Errorf("the branch has archived months of the time zone %s; restore them there, and ship anew", s.Timezone)
+		return "", message.Error("bundle.other_zone", "zone", s.Timezone)
 	}
 	for _, theirs := range s.Fields {
 		if _, err := c.Feed.Field(theirs.Name); err != nil && theirs.Name != s.Time || theirs.Name == project.BranchColumn {
-			return "", fmt.Errorf("the branch has a column %q, for which head office's feed has no place", theirs.Name)
+			return "", message.Error("bundle.column_extra", "column", theirs.Name)
 		}
 	}
 	var values []string
@@ -96,15 +97,15 @@ func valuesFrom(c *feedtx.Locked, s *Shipment) (string, error) {
 		case field.Name == project.BranchColumn:
 			values = append(values, warehouse.Text(s.Branch))
 		case at < 0 && field.Required:
-			return "", fmt.Errorf("the branch lacks the column %q, which head office requires", field.Name)
+			return "", message.Error("bundle.column_missing", "column", field.Name)
 		case at < 0:
 			values = append(values, "NULL")
 		case !feedtable.Holds(field, &s.Fields[at]):
-			return "", fmt.Errorf("the branch has %q as %s, which head office's %s cannot hold", field.Name, s.Fields[at].TypeText(), field.TypeText())
+			return "", message.Error("bundle.type_too_narrow", "column", field.Name, "theirs", s.Fields[at].TypeText(), "ours", field.TypeText())
 		case field.Masked() && !s.Fields[at].Masked():
-			return "", fmt.Errorf("the branch has %q in clear, and head office masks it; mask it at the branch, and ship anew", field.Name)
+			return "", message.Error("bundle.column_in_clear", "column", field.Name)
 		case field.Mask.Kind != s.Fields[at].Mask.Kind:
-			return "", fmt.Errorf("the branch has %q with `mask: %s`, and head office does not; give both the same mask", field.Name, s.Fields[at].Mask.Kind)
+			return "", message.Error("bundle.other_mask", "column", field.Name, "mask", s.Fields[at].Mask.Kind)
 		default:
 			values = append(values, warehouse.Name(field.Name))
 		}
@@ -118,9 +119,9 @@ func valuesFrom(c *feedtx.Locked, s *Shipment) (string, error) {
 // refuseForeign keeps hashes of two keys out of one feed.
 func refuseForeign(c *feedtx.Locked, s *Shipment) error {
 	if c.Reader.Secrets.Foreign(c.Feed, s.Link) {
-		return fmt.Errorf("its `mask: hash` has another key than head office's, so one value would count as two; %s", feedtable.Rehash)
+		return message.Error("mask.other_key", "advice", feedtable.Rehash)
 	} else if s.Anew && len(s.Away) > 0 && c.Reader.Secrets.Foreign(c.Feed, c.Snapshot().Received[s.Branch]) {
-		return errors.New("the months that the branch has archived would keep their hashes of another key; restore them there, and ship anew")
+		return message.Error("mask.archived_other_key")
 	}
 	return nil
 }

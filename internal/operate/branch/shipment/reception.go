@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
@@ -63,9 +64,13 @@ func (r reception) stageParts(ctx context.Context, values string) error {
 		r.tx.Tables.Keys: fmt.Sprintf("SELECT %s, %s, %s, %d, 0, _number, 0, 0, 0 FROM %s", r.identity(), r.s.owner(), r.tx.Tables.Time(), r.tx.Number, r.part(shippedRows)),
 	}
 	if r.s.Parts[shippedRejects] > 0 {
+		messages := "[]"
+		if r.s.Messages {
+			messages = "messages"
+		}
 		queries[r.tx.Tables.Rejects] = fmt.Sprintf(`SELECT %s, %d, 0, _number, %[2]d, 0, _number, concat('%[3]d-', toString(_number + 1)), %[3]d, concat(%[4]s, ': ', source),
-			line, class, problems, mapFilter((_name, _text) -> _name != '%[5]s', shown), mapUpdate(found, map('%[5]s', %[4]s)), masks, row_time, %[6]s, NULL, loaded_at FROM %s`,
-			warehouse.Text(r.tx.Feed.Name), r.tx.Number, r.tx.Batch.ID, warehouse.Text(r.s.Branch), project.BranchColumn, r.identity(), r.part(shippedRejects))
+			line, class, problems, mapFilter((_name, _text) -> _name != '%[5]s', shown), mapUpdate(found, map('%[5]s', %[4]s)), masks, row_time, %[6]s, NULL, loaded_at, %s FROM %s`,
+			warehouse.Text(r.tx.Feed.Name), r.tx.Number, r.tx.Batch.ID, warehouse.Text(r.s.Branch), project.BranchColumn, r.identity(), messages, r.part(shippedRejects))
 	}
 	removed, closed := r.among(shippedRemoved), r.among(shippedClosed)
 	if r.s.Anew {
@@ -83,7 +88,7 @@ func (r reception) stageParts(ctx context.Context, values string) error {
 	if !r.s.Anew && r.s.Parts[shippedClosed] == 0 {
 		return nil
 	}
-	return r.tx.CloseRejects(ctx, feedtable.StateSuperseded, "it is no longer open at its branch", "0", r.tx.Tables.OpenRejects(r.tx.Before)+" AND "+closed)
+	return r.tx.CloseRejects(ctx, feedtable.StateSuperseded, message.Text("reject.closed_at_branch"), "0", r.tx.Tables.OpenRejects(r.tx.Before)+" AND "+closed)
 }
 
 // balance holds what the tables have against what the branch counted, and lets the participants follow.
@@ -108,9 +113,9 @@ func (r reception) balance(ctx context.Context) error {
 	case err != nil:
 		return err
 	case c.Read != c.Explained() || c.Loaded != r.s.Parts[shippedRows]:
-		return fmt.Errorf("the branch counted %d rows, and %d are explained", c.Read, c.Explained())
+		return message.Error("bundle.unbalanced", "counted", c.Read, "explained", c.Explained())
 	case !r.s.Anew && c.Deleted != r.s.Parts[shippedRemoved]:
-		return fmt.Errorf("the branch removed %d rows, and head office has %d of them; run `decant branch ship --anew` there", r.s.Parts[shippedRemoved], c.Deleted)
+		return message.Error("bundle.removed_count_differs", "removed", r.s.Parts[shippedRemoved], "found", c.Deleted)
 	}
 	r.tx.Batch.Counts, r.tx.Batch.Files[0].Counts, r.tx.After.Tombstones = c, c, r.tx.Before.Tombstones || c.Deleted > 0
 	if refusal, err := r.tx.RefuseArchived(ctx); err != nil || refusal != nil {

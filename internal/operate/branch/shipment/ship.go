@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
@@ -34,7 +35,7 @@ func Ship(ctx context.Context, feeds *feedtx.Manager, feed *project.Feed, reques
 ) error {
 	return feeds.WithFeed(ctx, feed, func(ctx context.Context, c *feedtx.Locked) error {
 		if masked := feedtable.NewlyMasked(cmp.Or(c.Pending, c.Feed), *c.Lock.State.Schema); masked != nil {
-			return fmt.Errorf("DW still has %q in clear; `decant run %s` masks it", masked[0], feed.Name)
+			return message.Error("bundle.not_masked_yet", "column", masked[0], "feed", feed.Name)
 		}
 		now, schema, last := c.Snapshot(), c.Lock.State.Schema, c.Snapshot().LastShipped()
 		// Tables that were made anew no longer have the rows that head office is to remove.
@@ -46,7 +47,8 @@ func Ship(ctx context.Context, feeds *feedtx.Manager, feed *project.Feed, reques
 			return done.refusal(request)
 		}
 		s := &Shipment{
-			Branch: c.Reader.Project.Branch, Feed: feed.Name, Previous: last.Packed, Anew: anew,
+			Messages: true,
+			Branch:   c.Reader.Project.Branch, Feed: feed.Name, Previous: last.Packed, Anew: anew,
 			Away:     slices.DeleteFunc(now.Away(), func(m control.Month) bool { return now.Archived[m].Rows == 0 }),
 			Timezone: schema.Timezone, Time: feedtable.TimeField(feed).Name, Fields: slices.Clone(schema.Fields), Parts: map[string]int64{},
 			Link: control.Link{

@@ -2,9 +2,9 @@
 package shipment
 
 import (
-	"fmt"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -25,6 +25,8 @@ type Shipment struct {
 	Timezone string          `json:"timezone"`
 	Time     string          `json:"time"`
 	Fields   []project.Field `json:"fields"`
+	// Messages says that its rejects have the codes and arguments of their problems, as they do from format 2 on.
+	Messages bool `json:"messages,omitempty"`
 	// Parts counts the rows of each part.
 	Parts map[string]int64 `json:"parts"`
 }
@@ -54,6 +56,9 @@ func (s *Shipment) columns(part string, zone *time.Location) (names, definitions
 		all = append(all, []shippedColumn{{"_number", "UInt64"}, {"source", "String"}, {"line", "UInt64"}, {"class", "String"},
 			{"problems", "Array(Tuple(String, String, String))"}, {"shown", texts}, {"found", texts}, {"masks", texts},
 			{"row_time", "Nullable(DateTime64(6, 'UTC'))"}, {"loaded_at", "DateTime('UTC')"}}...)
+		if s.Messages {
+			all = append(all, shippedColumn{"messages", "Array(String)"})
+		}
 	}
 	for _, column := range all {
 		names, definitions = append(names, column.name), append(definitions, column.name+" "+column.definition)
@@ -63,18 +68,16 @@ func (s *Shipment) columns(part string, zone *time.Location) (names, definitions
 
 // follows fails unless the shipment comes next after the last one applied, or is one that head office has had or outgrown.
 func (s *Shipment) follows(last control.Link) (repeated bool, err error) {
-	const waits = "it waits for bundle %d; if that was lost, run `decant branch ship --again` at the branch"
 	same, newer := s.Series == last.Series, s.Series > last.Series
 	switch {
 	case s.Packed < last.Series, same && s.Packed == last.Packed, same && s.Packed < last.Packed && s.Sequence < last.Sequence:
 		return true, nil
 	case newer && s.Sequence > 1:
-		return false, fmt.Errorf(waits, 1)
+		return false, message.Error("bundle.waits", "bundle", 1)
 	case same && s.Sequence > last.Sequence+1:
-		return false, fmt.Errorf(waits, last.Sequence+1)
+		return false, message.Error("bundle.waits", "bundle", last.Sequence+1)
 	case newer && (s.Anew || last.Sequence == 0), same && s.Previous == last.Packed:
 		return false, nil
 	}
-	return false, fmt.Errorf("it does not continue bundle %d, as after the branch was restored from a backup; "+
-		"once the branch has all its rows again, run `decant branch ship --anew` there", last.Sequence)
+	return false, message.Error("bundle.does_not_continue", "bundle", last.Sequence)
 }

@@ -8,3 +8,5 @@ clickhouse.rows_not_deleted: '{{.count}} row(s) of {{.table}} have outlived thei
 clickhouse.sharding_failed: 'shard {{.table}}; the address must be that of a node of cluster {{quote .cluster}}: {{.cause}}'
 clickhouse.unreachable: 'ClickHouse'
 clickhouse.url_invalid: 'the ClickHouse address is not valid; write clickhouse://USER:PASSWORD@HOST:9000'
+clickhouse.withheld: 'ClickHouse: {{.kind}}; its message is withheld, since it may quote masked values'
+clickhouse.withheld_for: '{{.name}}: ClickHouse: {{.kind}}; its message is withheld, since it may quote masked values'

@@ -1,4 +1,5 @@
 doctor.batch_held: 'batch {{.batch}} of {{.feed}} is held: {{.reason}}'
+doctor.keys_differ: 'month {{.month}} has {{.rows}} row(s) in table {{.table}}, and {{.keys}} in {{.key_table}}'
 doctor.part: 'part {{.part}} of table {{.database}}.{{.table}}'
 doctor.part_broken: '{{.subject}} was set aside as broken; if `decant kpi test` passes and no rows are found missing here, ClickHouse had them in older parts, so run there ALTER TABLE {{.table}} DROP DETACHED PART {{.part}} SETTINGS allow_drop_detached = 1'
 doctor.part_damaged: '{{.subject}} is damaged; {{.advice}} ({{.cause}})'
@@ -10,3 +11,6 @@ doctor.restore: 'load nothing more, and go back to the last backup with `decant 
 doctor.rollup_damaged: '{{.subject}} is damaged; it is a rollup''s, so run `decant kpi rebuild` ({{.cause}})'
 doctor.rows_agree: '{{.rows}} rows, as in the ledger'
 doctor.rows_lost: '{{.cause}}; unless a part is only detached, {{.advice}}'
+doctor.rows_missing: 'batch {{.batch}} loaded {{.loaded}} rows, and DW has {{.found}} of them'
+doctor.tombstones_missing: 'batch {{.batch}} changed or deleted {{.ended}} row(s), and table {{.table}} has {{.found}} of them'
+doctor.unknown_batch: 'ClickHouse has rows of a batch that the ledger does not list as published; run `decant doctor`'

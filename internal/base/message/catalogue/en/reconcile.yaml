@@ -1,2 +1,7 @@
 reconcile.differing: 'Rows that differ: {{.counts}}.'
 reconcile.equal: 'DW equals the source.'
+reconcile.file_incomplete: '{{.file}} is not complete: {{.reason}}'
+reconcile.files_differ: 'feed {{quote .feed}} differs in files that are loaded already; undo their batches, and load them again'
+reconcile.no_file: 'no file matches its source, so there is nothing to compare DW with'
+reconcile.repair_would_lose: 'feed {{quote .feed}} can only be repaired by replacing all its rows, and that would lose the {{.rows}} that the source no longer has'
+reconcile.source_unsupported: 'feed {{quote .feed}} reads a topic, an index or an API, which reconcile cannot compare with DW'

@@ -1,0 +1,5 @@
+expect.by: 'data was expected by {{.deadline}}'
+expect.every: 'data is expected every {{.every}}'
+expect.fall: '{{.rows}} row(s) have come since {{.since}}, where {{.usual}} are usual, and max_fall is {{.limit}}'
+expect.last: '{{.expected}}, and the last came at {{.last}}'
+expect.never: '{{.expected}}, and none has ever been published'

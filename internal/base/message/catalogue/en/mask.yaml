@@ -1,0 +1,5 @@
+mask.advice_rehash: 'give the branch a new token, load its sources into a project of a new `name`, and run `decant branch ship --anew` there'
+mask.archived_other_key: 'the months that the branch has archived would keep their hashes of another key; restore them there, and ship anew'
+mask.needs_head_office_key: '`mask: hash` needs head office''s key: {{.cause}}'
+mask.not_hashed_yet: '{{.feed}}: {{.column}} is null until `decant run {{.feed}}` has hashed it'
+mask.other_key: 'its `mask: hash` has another key than head office''s, so one value would count as two; {{.advice}}'
