@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -40,7 +41,7 @@ func (r *Request) change(ctx context.Context, action, subject, detail string, wo
 	}
 	reason, fault := err.Error(), ofStore(err)
 	if fault {
-		reason = "a store could not answer" // its own words may quote rows
+		reason = message.Text("store.no_answer") // its own words may quote rows
 	}
 	if unaudited := r.Audit(ctx, action+" failed", subject, reason); fault || unaudited != nil {
 		return StoreFault{errors.Join(err, unaudited)}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/draft"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -159,7 +160,7 @@ func (a Files) preview(ctx context.Context, p *project.Project, local string, s 
 			if batch.Status == control.Held {
 				preview.Held = batch.Reason
 				if batch, err = trial.Release(ctx, batch.ID, false); err != nil {
-					return Refused{errors.New(preview.Held)}
+					return Refused{message.Error("request.sample_held", "reason", preview.Held)}
 				}
 			}
 			if batch.Status != control.Published {

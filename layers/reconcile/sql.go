@@ -9,6 +9,7 @@ import (
 	"text/template"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -65,7 +66,25 @@ const reconcileBuckets = 1 << 20
 //go:embed sql/differences.sql
 var differencesSQL string
 
-var differenceStatements = template.Must(template.New("differences").Parse(differencesSQL))
+// details explain a difference. The statement puts a row's problems in place of {}.
+var details = map[string]*message.Message{
+	"damaged":          message.New("reconcile.damaged"),
+	"kept":             message.New("reconcile.kept"),
+	"gone":             message.New("reconcile.gone"),
+	"now_filtered":     message.New("reconcile.now_filtered"),
+	"archived":         message.New("reconcile.archived"),
+	"archive_differs":  message.New("reconcile.archive_differs"),
+	"change_due":       message.New("reconcile.change_due"),
+	"change_missed":    message.New("reconcile.change_missed"),
+	"due":              message.New("reconcile.due"),
+	"missed":           message.New("reconcile.missed"),
+	"older_kept":       message.New("reconcile.older_kept", "problems", "{}"),
+	"rejected_earlier": message.New("reconcile.rejected_earlier", "problems", "{}"),
+}
+
+var differenceStatements = template.Must(template.New("differences").Funcs(template.FuncMap{
+	"say": func(detail string) string { return warehouse.Text(details[detail].Error()) },
+}).Parse(differencesSQL))
 
 func (a *comparison) findDifferences(ctx context.Context, into warehouse.Table) error {
 	due, err := a.due(ctx)

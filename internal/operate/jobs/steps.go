@@ -168,7 +168,7 @@ func (s *steps) runInner(ctx context.Context, task *project.Task, result *contro
 	}
 	detail := message.Text("job.run_outcome", "run", run.ID, "job", job.Name, "status", run.Status)
 	if err == nil && run.Status != control.Succeeded {
-		err = errors.New(detail + ": " + run.Reason)
+		err = message.Error("job.inner_run_failed", "outcome", detail, "reason", run.Reason)
 	}
 	return detail, err
 }

@@ -41,7 +41,7 @@ func (tableSource) everything(ctx context.Context, in *intake, use func(Listing)
 	}
 	defer source.Close()
 	if missing := source.Drift("").Missing; missing != "" {
-		return errors.New(missing)
+		return message.Error("database.schema_changed", "detail", missing)
 	}
 	request, err := in.standing(ctx, database.Request{})
 	if err != nil {
@@ -61,7 +61,7 @@ func (tableSource) status(ctx context.Context, p *project.Project, _ *control.St
 	}
 	defer source.Close()
 	if drift := source.Drift(position); drift.Missing+drift.Narrowed != "" {
-		return "", errors.New(drift.Missing + drift.Narrowed)
+		return "", message.Error("database.schema_changed", "detail", drift.Missing+drift.Narrowed)
 	}
 	return source.Status(ctx, position)
 }

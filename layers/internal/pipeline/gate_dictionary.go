@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -50,7 +49,7 @@ func (a *attempt) dictionaryFaults(ctx context.Context) ([]string, error) {
 		}
 	}
 	if err == nil && len(faults) > 0 && (a.request.Lenient || a.request.Editing != nil) {
-		return nil, errors.New(strings.Join(faults, "; "))
+		return nil, message.Error("dictionary.entries_invalid", "problems", strings.Join(faults, "; "))
 	}
 	return faults, err
 }
@@ -63,9 +62,11 @@ func (a *attempt) entryFaults(ctx context.Context) ([]string, error) {
 	if a.tx.Feed.ValidFrom != "" && a.tx.Feed.ValidTo != "" {
 		// An entry may end on the day, or at the instant, on which the next begins, which then takes over.
 		var err error
-		faults, err = a.tx.Warehouse.Strings(ctx, fmt.Sprintf(`SELECT concat('an entry of ', _name, if(_end < _start, ' ends before it begins', ' overlaps the next'))
+		faults, err = a.tx.Warehouse.Strings(ctx, fmt.Sprintf(`SELECT replaceOne(if(_end < _start, %s, %s), '{}', _name)
 			FROM (SELECT *, leadInFrame(toNullable(_start)) OVER (PARTITION BY _name ORDER BY _start ROWS BETWEEN CURRENT ROW AND 1 FOLLOWING) AS _next FROM %s)
-			WHERE _end < _start OR _next < %s ORDER BY _name LIMIT 1`, entries, transform.Microseconds(a.tx.Feed.ValidTo, a.tx.Feed)))
+			WHERE _end < _start OR _next < %s ORDER BY _name LIMIT 1`,
+			warehouse.Text(message.Text("gate.entry_reversed", "key", "{}")), warehouse.Text(message.Text("gate.entries_overlap", "key", "{}")),
+			entries, transform.Microseconds(a.tx.Feed.ValidTo, a.tx.Feed)))
 		if err != nil {
 			return nil, err
 		}

@@ -43,19 +43,27 @@ func (rp Replayer) readCorrections(ctx context.Context, file *correctionFile) er
 	}
 	file.commaAmbiguous = tallies[0].Details.CommaAmbiguous
 	rows := fmt.Sprintf("%s WHERE ifNull(_id, '') != '%s'", file.table, rejects.InDW)
-	faults, err := rp.Locked.Warehouse.Strings(ctx, fmt.Sprintf(`SELECT format('line {}: {}', _line, multiIf(
-			_fault != 0, _problems[1].3,
-			isNull(_id), 'it has no _id; only rejects can be replayed, and new rows belong in the source',
-			NOT match(_id, '^[0-9]+-[0-9]+$'), format('{} is no _id as it was exported; a spreadsheet turns one such as 4-1 into a date when it opens CSV, so export as XLSX', _id),
-			_id NOT IN (SELECT id FROM (%[2]s)), format('this feed has no reject {}; it may be of another feed, or of a batch that was undone', _id),
-			_id IN (SELECT _id FROM %[1]s GROUP BY _id HAVING count() > 1), format('reject {} stands in the file twice', _id),
-			isNotNull(_version) AND (_id, _version) NOT IN (SELECT id, concat('v', toString(_attempt)) FROM (%[2]s)),
-				format('reject {} never had this _version, or the replay that made it was undone; export it again', _id),
-			NULL)) AS _message FROM %[1]s AND isNotNull(_message) ORDER BY _row LIMIT 1`, rows, rp.Locked.Tables.StandingRejects(rp.Locked.Snapshot())))
-	if err == nil && len(faults) > 0 {
-		return fmt.Errorf("%s, %s", name, faults[0])
-	}
-	return err
+	query := fmt.Sprintf(`SELECT toInt64(_line), ifNull(_id, ''), _problems[1].3, toUInt8(multiIf(
+			_fault != 0, 1, isNull(_id), 2, NOT match(_id, '^[0-9]+-[0-9]+$'), 3, _id NOT IN (SELECT id FROM (%[2]s)), 4,
+			_id IN (SELECT _id FROM %[1]s GROUP BY _id HAVING count() > 1), 5,
+			isNotNull(_version) AND (_id, _version) NOT IN (SELECT id, concat('v', toString(_attempt)) FROM (%[2]s)), 6,
+			0)) AS _wrong FROM %[1]s AND _wrong > 0 ORDER BY _row LIMIT 1`, rows, rp.Locked.Tables.StandingRejects(rp.Locked.Snapshot()))
+	return rp.Locked.Warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
+		var line int64
+		var id, problem string
+		var wrong uint8
+		if err := row.Scan(&line, &id, &problem, &wrong); err != nil {
+			return err
+		}
+		return fmt.Errorf("%s, line %d: %w", name, line, []error{
+			1: message.Error("correction.row_unreadable", "problem", problem),
+			2: message.Error("correction.id_missing"),
+			3: message.Error("correction.id_invalid", "id", id),
+			4: message.Error("correction.id_unknown", "id", id),
+			5: message.Error("correction.id_repeated", "id", id),
+			6: message.Error("correction.version_unknown", "id", id),
+		}[wrong])
+	})
 }
 
 // saySkipped counts the rows of a file that bring no change and are not tried again.

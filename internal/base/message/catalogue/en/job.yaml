@@ -21,6 +21,7 @@ job.export_needs_kpi: 'measures, by, grain, period, where and compare go with `k
 job.export_out_invalid: 'an export needs an `out` that ends in {{.formats}}'
 job.feed_unscheduled: 'no job loads this feed, so only `decant run` does'
 job.file_arrived: '{{.file}} is there'
+job.inner_run_failed: '{{.outcome}}: {{.reason}}'
 job.interrupted_too_often: 'it was cut off {{.count}} times, by a kill or by losing PostgreSQL'
 job.interval_too_short: 'the shortest interval is 1s'
 job.killed: 'its process was killed'

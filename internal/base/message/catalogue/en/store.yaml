@@ -13,6 +13,7 @@ store.fsync_off: 'fsync is off in PostgreSQL, so a power cut can lose the ledger
 store.lock_required: 'feed {{quote .feed}} cannot be changed without its lock'
 store.mask_key_changed: 'another process has just given `mask: hash` its key; start this one again'
 store.mask_key_unreadable: 'read the key of masks: {{.cause}}'
+store.no_answer: 'a store could not answer'
 store.not_empty: 'the project''s stores are not empty, and a restore overwrites nothing; restore into a new folder, or onto empty servers'
 store.postgres_down: 'PostgreSQL is down'
 store.postgres_url_invalid: 'the PostgreSQL address is not valid; write postgres://USER:PASSWORD@HOST/DATABASE'
