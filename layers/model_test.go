@@ -9,10 +9,15 @@ import (
 	"strings"
 	"testing"
 
+	"gotest.tools/v3/assert"
+
+	"github.com/decant-etl/decant/internal/app/apptest"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/testenv"
 )
+
+func TestMain(m *testing.M) { testenv.Main(m) }
 
 // order is one line of a file, with the class that it earns by itself, if any.
 type order struct {
@@ -112,8 +117,8 @@ func TestDWEqualsAModelThroughLoadsFaultsRerunsAndUndos(t *testing.T) {
 }
 
 func followModel(t *testing.T, mode project.Mode, random *rand.Rand) {
-	s := newShop(t, fmt.Sprintf("key: id\nload: %s", mode))
-	s.run()
+	s := apptest.NewShop(t, fmt.Sprintf("key: id\nload: %s", mode))
+	s.Run()
 	standing := map[int64][]order{}
 	// What was undone is as if it had never run, so the model is built anew from the rest.
 	rebuilt := func() model {
@@ -128,33 +133,33 @@ func followModel(t *testing.T, mode project.Mode, random *rand.Rand) {
 		switch ids := slices.Sorted(maps.Keys(standing)); {
 		case len(ids) > 0 && random.IntN(3) == 0:
 			id := ids[min(len(ids)-1, random.IntN(2*len(ids)))]
-			if _, err := s.Undo(t.Context(), id, ""); err == nil {
+			if _, err := s.Loader.Undo(t.Context(), id, ""); err == nil {
 				undone++
 				delete(standing, id)
 			} else if !strings.Contains(err.Error(), "undo that first") || id == ids[len(ids)-1] {
 				t.Fatalf("step %d: %v", step, err)
 			}
 		case random.IntN(6) == 0:
-			if batches := s.run(); len(batches) > 0 {
+			if batches := s.Run(); len(batches) > 0 {
 				t.Fatalf("step %d: a rerun made batch %d", step, batches[0].ID)
 			}
 		default:
-			orders, text, name := randomOrders(random), header, fmt.Sprintf("inbox/%d.csv", step)
+			orders, text, name := randomOrders(random), apptest.Header, fmt.Sprintf("inbox/%d.csv", step)
 			for _, o := range orders {
 				text += o.String() + "\n"
 			}
 			if mode.Whole() {
 				name = "inbox/all.csv"
 			}
-			s.Write(testenv.Files{name: text})
+			s.Folder.Write(testenv.Files{name: text})
 			if random.IntN(3) == 0 {
-				s.dies(random.IntN(8), func(context.Context) { s.run() })
+				s.Dies(random.IntN(8), func(context.Context) { s.Run() })
 			}
-			b := s.run()[0]
+			b := s.Run()[0]
 			if b.Status == control.Held && mode == project.Sync && strings.Contains(text, "more") {
 				var err error
-				b, err = s.Release(t.Context(), b.ID, false) // a malformed record may be any row's
-				s.must(err)
+				b, err = s.Loader.Release(t.Context(), b.ID, false) // a malformed record may be any row's
+				assert.NilError(t, err)
 			}
 			want := rebuilt().load(mode, orders)
 			want.Updated = b.Counts.Updated
@@ -164,7 +169,7 @@ func followModel(t *testing.T, mode project.Mode, random *rand.Rand) {
 			standing[b.ID] = orders
 		}
 		m := rebuilt()
-		if got, want := fmt.Sprint(s.months(), s.rows()), fmt.Sprint(m.months(), m.rows()); got != want {
+		if got, want := fmt.Sprint(s.Months(), s.Rows()), fmt.Sprint(m.months(), m.rows()); got != want {
 			t.Fatalf("step %d\n got: %s\nwant: %s", step, got, want)
 		}
 	}

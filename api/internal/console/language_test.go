@@ -53,7 +53,7 @@ func TestBothLanguagesHaveEveryPhrase(t *testing.T) {
 func TestBothLanguagesHaveEveryTerm(t *testing.T) {
 	names := slices.Concat(access.Roles, project.Grains, periods, comparisonSuffixes,
 		quoted(t, `\s(?:Status|State|Kind|StepKind|Mode)\s+= "([^"]+)"`, "../../../internal/store/control/*.go", "../../../internal/operate/status/*.go", "../../../internal/project/*.go"),
-		quoted(t, `\s(?:class|state)[A-GI-Z]\w+\s+= "([^"]+)"`, "../../../layers/*.go"),
+		quoted(t, `\s(?:Class|State|state)[A-GI-Z]\w+\s+= "([^"]+)"`, "../../../internal/feed/feedtable/*.go", "../../../layers/rejects/*.go"),
 		quoted(t, `\{"(\w+)", add\w+\}`, "../../routes.go"),
 		quoted(t, `\{(?:term|template "state") "([^"]+)"`, "pages/*"),
 		strings.Split(strings.Join(quoted(t, `terms "\w+" \(list "([^)]+)"\)`, "pages/*"), `" "`), `" "`))

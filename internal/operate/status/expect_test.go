@@ -6,8 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/decant-etl/decant/internal/app"
-	"github.com/decant-etl/decant/internal/feed/feedtx"
+	"gotest.tools/v3/assert"
+
+	"github.com/decant-etl/decant/internal/app/apptest"
 	"github.com/decant-etl/decant/internal/operate/status"
 	"github.com/decant-etl/decant/internal/testenv"
 )
@@ -15,28 +16,8 @@ import (
 func TestMain(m *testing.M) { testenv.Main(m) }
 
 type shop struct {
-	*testenv.Project
-	t   *testing.T
-	app *app.App
-	now time.Time
-}
-
-func newShop(t *testing.T, more string) *shop {
-	s := &shop{t: t, Project: testenv.New(t, testenv.Files{
-		"feeds/orders.yaml": "source: {files: inbox/*.csv}\ncolumns: [{name: id, type: int}, {name: amount, type: int}]\n" + more,
-	})}
-	p, stores := s.Open()
-	var err error
-	s.app, err = app.New(t.Context(), p, stores, feedtx.Options{Now: func() time.Time { return s.now }}, nil)
-	s.must(err)
-	return s
-}
-
-func (s *shop) must(err error) {
-	s.t.Helper()
-	if err != nil {
-		s.t.Fatal(err)
-	}
+	*apptest.Shop
+	t *testing.T
 }
 
 // march is a time in March 2024, whose 4th and 11th are Mondays.
@@ -45,27 +26,25 @@ func march(day, hour int) time.Time { return time.Date(2024, time.March, day, ho
 // arrives loads a file of the orders with these ids, and dates its batch.
 func (s *shop) arrives(at time.Time, first, count int) {
 	s.t.Helper()
-	text := "id,amount\n"
+	var rows []string
 	for id := first; id < first+count; id++ {
-		text += fmt.Sprintf("%d,1\n", id)
+		rows = append(rows, fmt.Sprint(id, ",2024-03-01,1,A"))
 	}
-	s.Write(testenv.Files{fmt.Sprintf("inbox/%d.csv", at.Unix()): text})
-	s.now = at
-	_, err := s.app.Loader.Run(s.t.Context())
-	s.must(err)
+	s.Now = at
+	s.Load(rows...)
 }
 
 func (s *shop) warns(now time.Time, kind status.ShortfallKind, piece string) {
 	s.t.Helper()
-	warnings, err := s.app.Status.Shortfalls(s.t.Context(), now)
-	s.must(err)
+	warnings, err := s.Status.Shortfalls(s.t.Context(), now)
+	assert.NilError(s.t, err)
 	if kind == "" && len(warnings) > 0 || kind != "" && (len(warnings) != 1 || warnings[0].Kind != kind || !strings.Contains(warnings[0].Message, piece)) {
 		s.t.Errorf("at %s: %v, want %q with %q", now, warnings, kind, piece)
 	}
 }
 
 func TestSilenceAndAFallInVolumeAreWarnings(t *testing.T) {
-	s := newShop(t, "key: id\nexpect: {by: '06:30', days: [mon, tue, wed, thu, Fri]}")
+	s := &shop{apptest.NewShop(t, "key: id\nexpect: {by: '06:30', days: [mon, tue, wed, thu, Fri]}"), t}
 	for day := 6; day <= 8; day++ {
 		s.arrives(march(day, 5), 100*day, 10)
 	}
@@ -80,10 +59,10 @@ func TestSilenceAndAFallInVolumeAreWarnings(t *testing.T) {
 	s.arrives(march(11, 12), 1200, 1)
 	s.warns(march(11, 13), "", "")
 
-	s.Write(testenv.Files{"feeds/orders.yaml": "columns: [{name: till, type: string}, {name: amount, type: int}]\nexpect: {every: 26h, days: [mon, tue, wed, thu, fri]}"})
-	every, err := s.Project.Load().Feed("orders")
-	s.must(err)
-	s.app.Project.Feeds[0].Expect = every.Expect
+	s.Folder.Write(testenv.Files{"feeds/orders.yaml": "columns: [{name: till, type: string}, {name: amount, type: int}]\nexpect: {every: 26h, days: [mon, tue, wed, thu, fri]}"})
+	every, err := s.Folder.Load().Feed("orders")
+	assert.NilError(s.t, err)
+	s.Orders.Expect = every.Expect
 	s.warns(march(11, 6), "", "") // the weekend does not count
 	s.warns(march(11, 8), status.Silence, "expected every 26h")
 	s.warns(march(11, 11), status.VolumeFall, "4 row(s)")

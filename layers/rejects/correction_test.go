@@ -1,4 +1,4 @@
-package layers_test
+package rejects_test
 
 import (
 	"fmt"

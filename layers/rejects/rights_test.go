@@ -1,4 +1,4 @@
-package layers_test
+package rejects_test
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/decant-etl/decant/internal/app/apptest"
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
@@ -18,6 +19,8 @@ import (
 	"github.com/decant-etl/decant/layers/query"
 	"github.com/decant-etl/decant/layers/rejects"
 )
+
+func TestMain(m *testing.M) { testenv.Main(m) }
 
 // bureau is a project with one feed of fines, which is loaded.
 type bureau struct {
@@ -82,7 +85,7 @@ func (b *bureau) rowsWith(values columnValues) []string {
 	b.t.Helper()
 	var table export.Table
 	b.must(b.Rows.ListRows(b.t.Context(), b.fines, query.RowFilter{Values: values}, &table))
-	return lines(&table)
+	return apptest.Lines(&table)
 }
 
 func (b *bureau) exports() string {

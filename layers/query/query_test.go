@@ -1,0 +1,58 @@
+package query_test
+
+import (
+	"strings"
+	"testing"
+
+	"gotest.tools/v3/assert"
+
+	"github.com/decant-etl/decant/internal/app/apptest"
+	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/testenv"
+	"github.com/decant-etl/decant/layers/query"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+func TestEachCountOfABatchHasItsRows(t *testing.T) {
+	s := apptest.NewShop(t, "key: id\nload: sync")
+	s.Load("1,2024-01-01,1,A", "2,2024-01-01,1,A", "3,2024-01-01,1,B")
+	batch := s.Load("1,2024-01-01,1,A", "2,2024-01-01,5,A", "4,2024-01-01, 4 ,B")
+	list := func(filter query.RowFilter) (ids string) {
+		var table export.Table
+		assert.NilError(t, s.Loader.Rows.ListRows(t.Context(), s.Orders, filter, &table))
+		for _, row := range table.Rows {
+			ids += row[0].Text + "=" + row[2].Text + " "
+		}
+		return strings.TrimSpace(ids)
+	}
+	for fate, want := range map[feedtable.Fate]string{
+		feedtable.Read: "1=1 2=5 4=4", feedtable.Loaded: "2=5 4=4", feedtable.Unchanged: "1=1",
+		feedtable.Replaced: "2=1", feedtable.Deleted: "3=1", feedtable.Repaired: "4=4",
+	} {
+		assert.Equal(t, list(query.RowFilter{Batch: batch, Fate: fate}), want, fate)
+	}
+	onlyB := map[string][]string{"till": {"B"}}
+	assert.Equal(t, list(query.RowFilter{Scope: onlyB}), "4=4")
+	assert.Equal(t, list(query.RowFilter{Values: map[string][]string{"day": {"2024/1/1"}}, Offset: 1, Limit: 1}), "2=5")
+	assert.Equal(t, list(query.RowFilter{Values: map[string][]string{"till": {"A' OR 1 --"}}}), "")
+	counts, err := s.Loader.Rows.CountsInScope(t.Context(), s.Orders, onlyB, []*control.Batch{batch})
+	assert.NilError(t, err)
+	assert.Equal(t, counts[batch.Attempt], control.Counts{Read: 1, Loaded: 1})
+}
+
+func TestAQuerySeesAChangedFileAndLeavesTheTablesAlone(t *testing.T) {
+	s := apptest.NewShop(t, "")
+	ask := func(sql string) []string {
+		var table export.Table
+		assert.NilError(t, s.Loader.Rows.Select(t.Context(), sql, &table))
+		return apptest.Lines(&table)
+	}
+	assert.DeepEqual(t, ask("SELECT count() FROM orders"), []string{"0"})
+	s.Load("1,2024-01-01,7,A")
+	s.Change(testenv.Files{"feeds/orders.yaml": strings.Replace(apptest.Orders, "{name: id, type: int}", "{name: note, type: string}", 1) + "allow_loss: [id]"})
+	assert.DeepEqual(t, ask("SELECT isNull(note), amount FROM orders"), []string{"1,7"})
+	assert.DeepEqual(t, s.Rows(), []string{"1,2024-01-01,7,A"})
+}

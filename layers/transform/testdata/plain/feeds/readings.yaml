@@ -1,0 +1,1 @@
+columns: [{name: station, type: string}, {name: level, type: float}]

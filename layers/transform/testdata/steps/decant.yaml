@@ -1,0 +1,2 @@
+name: p
+timezone: Asia/Shanghai
