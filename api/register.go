@@ -108,8 +108,8 @@ func direct[Out, In any](r *routes, at route, write func(context.Context, reques
 	operation.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{
 		"text/csv": {}, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": {},
 	}}}
-	if shape := reflect.TypeFor[Out](); shape != reflect.TypeFor[struct{}]() {
-		operation.Responses["200"].Content["application/json"] = &huma.MediaType{Schema: r.OpenAPI().Components.Schemas.Schema(shape, true, "")}
+	if body := reflect.TypeFor[Out](); body != reflect.TypeFor[struct{}]() {
+		operation.Responses["200"].Content["application/json"] = &huma.MediaType{Schema: r.OpenAPI().Components.Schemas.Schema(body, true, "")}
 	}
 	huma.Register(r, operation, func(ctx context.Context, in *In) (*huma.StreamResponse, error) {
 		return &huma.StreamResponse{Body: func(huma.Context) {

@@ -37,11 +37,11 @@ func (a *Archiver) Backup(ctx context.Context, now time.Time, passphrase string)
 			return err
 		}
 		b.Format, b.ID, b.TakenAt = formatVersion, uniqueName(now), now.UTC()
-		s := p.shelf()
+		s := p.backups()
 		if err := p.storage.Prepare(ctx, a.project.Retention.Lock.Set()); err != nil {
 			return err
 		}
-		if err := errors.Join(p.writeBackup(ctx, &b, passphrase), p.thaw(context.WithoutCancel(ctx))); err != nil {
+		if err := errors.Join(p.writeBackup(ctx, &b, passphrase), p.dropFrozen(context.WithoutCancel(ctx))); err != nil {
 			b = Backup{}
 			return errors.Join(fmt.Errorf("back up: %w", err), s.prune(ctx, "", time.Time{}))
 		}
@@ -68,7 +68,7 @@ func (p pass) writeBackup(ctx context.Context, b *Backup, passphrase string) err
 		return err
 	}
 	defer func() { _ = spool.Close() }()
-	parts := &partWriter{ctx: ctx, shelf: p.shelf(), backup: b, spool: spool, limit: p.partBytes}
+	parts := &partWriter{ctx: ctx, backups: p.backups(), backup: b, spool: spool, limit: p.partBytes}
 	p.reached("write parts")
 	err = sealed.Seal(parts, passphrase, func(to io.Writer) error {
 		stream := sealed.NewEntries(to, entryBytes)
@@ -84,7 +84,7 @@ func (p pass) writeBackup(ctx context.Context, b *Backup, passphrase string) err
 		return err
 	}
 	p.reached("write backup manifest")
-	key := p.shelf().key(b.ID, backupManifest)
+	key := p.backups().key(b.ID, backupManifest)
 	if err := putJSON(ctx, p.storage, key, b, time.Time{}); err != nil {
 		return errors.Join(err, p.storage.Delete(ctx, key))
 	}

@@ -15,7 +15,7 @@ import (
 // partWriter stores a stream as a backup's parts, and reads each back.
 type partWriter struct {
 	ctx         context.Context
-	shelf       shelf
+	backups     backupStore
 	backup      *Backup
 	spool       *os.File
 	size, limit int64
@@ -33,25 +33,25 @@ func (w *partWriter) flush() error {
 	if w.size == 0 {
 		return nil
 	}
-	hash, key := sha256.New(), w.shelf.partKey(w.backup.ID, len(w.backup.Parts))
+	hash, key := sha256.New(), w.backups.partKey(w.backup.ID, len(w.backup.Parts))
 	if _, err := io.Copy(hash, io.NewSectionReader(w.spool, 0, w.size)); err != nil {
 		return err
 	}
-	if _, err := w.shelf.storage.PutLocked(w.ctx, key, w.spool, w.size, time.Time{}); err != nil {
+	if _, err := w.backups.storage.PutLocked(w.ctx, key, w.spool, w.size, time.Time{}); err != nil {
 		return err
 	}
 	sum := fmt.Sprintf("%x", hash.Sum(nil))
 	w.backup.Parts, w.backup.Size, w.size = append(w.backup.Parts, sum), w.backup.Size+w.size, 0
-	return download(w.ctx, w.shelf.storage, objectstore.Object{Key: key}, sum, io.Discard)
+	return download(w.ctx, w.backups.storage, objectstore.Object{Key: key}, sum, io.Discard)
 }
 
 // partReader joins a backup's parts. It gives no byte of one before all are known to be right.
 type partReader struct {
-	ctx    context.Context
-	shelf  shelf
-	backup Backup
-	spool  *os.File
-	next   int
+	ctx     context.Context
+	backups backupStore
+	backup  Backup
+	spool   *os.File
+	next    int
 }
 
 func (r *partReader) Read(data []byte) (int, error) {
@@ -60,7 +60,7 @@ func (r *partReader) Read(data []byte) (int, error) {
 		return n, err
 	}
 	if err = r.spool.Truncate(0); err == nil {
-		err = download(r.ctx, r.shelf.storage, objectstore.Object{Key: r.shelf.partKey(r.backup.ID, r.next)}, r.backup.Parts[r.next], io.NewOffsetWriter(r.spool, 0))
+		err = download(r.ctx, r.backups.storage, objectstore.Object{Key: r.backups.partKey(r.backup.ID, r.next)}, r.backup.Parts[r.next], io.NewOffsetWriter(r.spool, 0))
 	}
 	if err == nil {
 		_, err = r.spool.Seek(0, io.SeekStart)

@@ -22,7 +22,7 @@ import (
 )
 
 // open gives read the entries of the backup with this id, or else of the newest.
-func (s shelf) open(ctx context.Context, projectDir, id, passphrase string, read func(*tar.Reader) error) (Backup, error) {
+func (s backupStore) open(ctx context.Context, projectDir, id, passphrase string, read func(*tar.Reader) error) (Backup, error) {
 	if err := checkPassphrase(passphrase); err != nil {
 		return Backup{}, err
 	}
@@ -35,7 +35,7 @@ func (s shelf) open(ctx context.Context, projectDir, id, passphrase string, read
 		return b, err
 	}
 	defer func() { _ = spool.Close() }()
-	content, err := sealed.Unseal(&partReader{ctx: ctx, shelf: s, backup: b, spool: spool}, passphrase)
+	content, err := sealed.Unseal(&partReader{ctx: ctx, backups: s, backup: b, spool: spool}, passphrase)
 	if err == nil {
 		err = read(tar.NewReader(content))
 	}
@@ -53,7 +53,7 @@ func RestoreProject(ctx context.Context, address, name, dir, id, passphrase stri
 		return Backup{}, err
 	}
 	defer opened.Close()
-	return shelf{opened, name}.open(ctx, dir, id, passphrase, func(entries *tar.Reader) error {
+	return backupStore{opened, name}.open(ctx, dir, id, passphrase, func(entries *tar.Reader) error {
 		root, err := os.OpenRoot(dir)
 		if err != nil {
 			return err
@@ -84,7 +84,7 @@ func RestoreProject(ctx context.Context, address, name, dir, id, passphrase stri
 // its rows and its checksum, so after an interruption it starts over. It brings the project's key: open a new loader afterwards.
 func (a *Archiver) RestoreBackup(ctx context.Context, id, passphrase string) (b Backup, err error) {
 	err = a.alone(ctx, func(p pass) error {
-		b, err = p.shelf().open(ctx, a.project.Dir, id, passphrase, func(entries *tar.Reader) error { return p.refill(ctx, entries) })
+		b, err = p.backups().open(ctx, a.project.Dir, id, passphrase, func(entries *tar.Reader) error { return p.refill(ctx, entries) })
 		return err
 	})
 	return b, err
@@ -134,7 +134,7 @@ func (p pass) refill(ctx context.Context, entries *tar.Reader) error {
 	if err := ledger.Commit(ctx); err != nil {
 		return err
 	}
-	return p.thaw(ctx)
+	return p.dropFrozen(ctx)
 }
 
 // makeTables replaces ClickHouse's tables, which may have no rows but those of an unfinished restore.

@@ -59,12 +59,12 @@ func (p pass) tables(ctx context.Context) (tables []table, err error) {
 
 var replicatedEngine = regexp.MustCompile(`ReplicatedMergeTree\([^)]*\)`)
 
-// localDefinition is that of a spread table on one server, so that a backup can be restored anywhere.
-func (p pass) localDefinition(ctx context.Context, spread warehouse.Table) (definition string, err error) {
+// localDefinition is that of a sharded table on one server, so that a backup can be restored anywhere.
+func (p pass) localDefinition(ctx context.Context, sharded warehouse.Table) (definition string, err error) {
 	w := p.stores.Warehouse
-	local, err := w.Local(ctx, spread)
-	if err != nil || local == spread {
-		return "", cmp.Or(err, message.Error("backup.cluster_missing", "table", spread))
+	local, err := w.Local(ctx, sharded)
+	if err != nil || local == sharded {
+		return "", cmp.Or(err, message.Error("backup.cluster_missing", "table", sharded))
 	}
 	err = w.One(ctx, fmt.Sprintf("SELECT create_table_query FROM system.tables WHERE database = %s AND name = %s",
 		warehouse.Text(local.Database), warehouse.Text(local.Name)), &definition)
@@ -78,9 +78,9 @@ func frozen(w *warehouse.Client, index int) warehouse.Table {
 	return warehouse.Table{Database: w.STG, Name: fmt.Sprint(ownPrefix, index)}
 }
 
-// freeze links the parts of each table into one that nothing changes. Only the rows of a spread table are copied.
+// freeze links the parts of each table into one that nothing changes. Only the rows of a sharded table are copied.
 func (p pass) freeze(ctx context.Context) ([]table, error) {
-	if err := p.thaw(ctx); err != nil {
+	if err := p.dropFrozen(ctx); err != nil {
 		return nil, err
 	}
 	tables, err := p.tables(ctx)
@@ -95,8 +95,8 @@ func (p pass) freeze(ctx context.Context) ([]table, error) {
 	return tables, err
 }
 
-// thaw drops this package's tables, also those of a killed pass.
-func (p pass) thaw(ctx context.Context) error {
+// dropFrozen drops this package's tables, also those of a killed pass.
+func (p pass) dropFrozen(ctx context.Context) error {
 	w := p.stores.Warehouse
 	names, err := w.Strings(ctx, fmt.Sprintf("SELECT name FROM system.tables WHERE database = %s AND startsWith(name, '%s')", warehouse.Text(w.STG), ownPrefix))
 	for _, name := range names {
@@ -107,7 +107,7 @@ func (p pass) thaw(ctx context.Context) error {
 	return err
 }
 
-// measure counts and hashes the rows of a table that is shaped like t.
+// measure counts and hashes the rows of a table that has t's columns.
 func (p pass) measure(ctx context.Context, from warehouse.Table, t table) (rows int64, checksum uint64, err error) {
 	hashes := make([]string, len(t.Columns))
 	for i, column := range t.Columns {

@@ -47,7 +47,7 @@ func TestABackupBringsTheProjectUpElsewhere(t *testing.T) {
 	}
 	var stored bytes.Buffer
 	for i, sum := range b.Parts {
-		s.must(download(t.Context(), s.storage(), objectstore.Object{Key: shelf{project: s.Name}.partKey(b.ID, i)}, sum, &stored))
+		s.must(download(t.Context(), s.storage(), objectstore.Object{Key: backupStore{project: s.Name}.partKey(b.ID, i)}, sum, &stored))
 	}
 	if !strings.HasPrefix(stored.String(), "age-encryption.org/v1\n-> scrypt") {
 		t.Errorf("the backup starts with %.40q", &stored)

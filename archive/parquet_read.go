@@ -39,7 +39,7 @@ func readRowGroup(group parquet.RowGroup, vectors []*warehouse.Vector, visit blo
 		columns[i].pages = chunk.Pages()
 		defer columns[i].close()
 	}
-	var readers crew
+	var readers columnWorkers
 	for left := int(group.NumRows()); left > 0; left -= rowsPerBlock {
 		err := readers.each(vectors, func(i int, vector *warehouse.Vector) error { return columns[i].fill(vector, min(left, rowsPerBlock)) })
 		if err == nil {

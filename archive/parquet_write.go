@@ -50,7 +50,7 @@ func parquetSchema(name string, fields []project.Field) *parquet.Schema {
 // parquetWriter turns blocks into a file, column by column on all cores.
 type parquetWriter struct {
 	*parquet.Writer
-	crew    crew
+	workers columnWorkers
 	waiting int
 	values  [][valuesAtOnce]parquet.Value
 	// block is being written by writing, while the next one arrives.
@@ -91,7 +91,7 @@ func (w *parquetWriter) writeBlock(vectors []*warehouse.Vector) error {
 	for _, vector := range vectors {
 		w.waiting += vector.Size()
 	}
-	if err := w.crew.each(vectors, w.writeColumn); err != nil || w.waiting < rowGroupBytes {
+	if err := w.workers.each(vectors, w.writeColumn); err != nil || w.waiting < rowGroupBytes {
 		return err
 	}
 	w.waiting = 0

@@ -115,10 +115,10 @@ func (a *cli) reportRun(ctx context.Context, job *project.Job, run *control.JobR
 	if err != nil {
 		return err
 	}
-	return errors.Join(a.showRun(ctx, job, run), a.settleRun(ctx, run))
+	return errors.Join(a.showRun(ctx, job, run), a.reportEnd(ctx, run))
 }
 
-func (a *cli) settleRun(ctx context.Context, run *control.JobRun) error {
+func (a *cli) reportEnd(ctx context.Context, run *control.JobRun) error {
 	if len(a.project.Notify) > 0 && ctx.Err() == nil {
 		findings, whole := a.app.Status.Findings(ctx, time.Now())
 		if err := a.tell(ctx, findings, whole); err != nil {
@@ -148,7 +148,7 @@ func (a *cli) runJobs(ctx context.Context, named []*project.Job) (batches []*con
 				batches = append(batches, batch)
 			}
 		}
-		err = errors.Join(err, a.settleRun(ctx, run))
+		err = errors.Join(err, a.reportEnd(ctx, run))
 	}
 	return batches, err
 }

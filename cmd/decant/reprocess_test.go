@@ -82,7 +82,7 @@ time: at
 	u.exits(exitFailed, day...).says("only masked", "keep_input")
 }
 
-func TestReprocessReadsKeptInputAgainAndSparesWhatPeopleSettled(t *testing.T) {
+func TestReprocessReadsKeptInputAgainAndSparesWhatPeopleDecided(t *testing.T) {
 	t.Parallel()
 	u := newOperator(t, atm("keep_input: true"))
 	u.Write(files{"inbox/a.csv": faultyATM})
@@ -101,7 +101,7 @@ func TestReprocessReadsKeptInputAgainAndSparesWhatPeopleSettled(t *testing.T) {
 	u.does("rejects", "dismiss", "atm", "--class", "conflict")
 
 	// The dates were month first all along, and the new column needs the card in clear.
-	u.Write(atm("keep_input: true\nderive: [{name: middle, type: string, sql: 'substring(card, 7, 2)'}]"))
+	u.Write(atm("keep_input: true\nderive: [{name: middle, type: string, mask: none, sql: 'substring(card, 7, 2)'}]"))
 	u.edits("feeds/atm.yaml", "%d/%m/%Y", "%m/%d/%Y")
 	u.does("reprocess", "atm", "--from", "2024-03-01", "--to", "2024-03-31").has(accounts, "published 6 1 2 0 0 3 1").says("1 row(s) stay")
 	u.sees("SELECT id, toDate(at) AS day, middle FROM atm ORDER BY id", "id day middle", "T1 2024-05-03 11", "T2 2024-03-05 null")

@@ -68,14 +68,14 @@ func (f *Feed) inlineRowsFrom(d *document, nodes []yaml.Node) []InlineRow {
 // ScratchProject reads the project again, with the example's rows as the source of a feed, and its entries
 // as those of the dictionaries that it names. It must be loaded into stores of its own.
 func (e *Example) ScratchProject(p *Project, feed string) (*Project, error) {
-	trial, err := Load(p.Dir)
+	sandbox, err := Load(p.Dir)
 	if err != nil {
 		return nil, err
 	}
 	sources := map[string][]yaml.Node{feed: e.Rows}
 	maps.Copy(sources, e.Dictionaries)
 	for name, rows := range sources {
-		f, err := trial.Feed(name)
+		f, err := sandbox.Feed(name)
 		if err != nil {
 			return nil, err
 		}
@@ -85,9 +85,9 @@ func (e *Example) ScratchProject(p *Project, feed string) (*Project, error) {
 			return nil, f.document.faults[0]
 		}
 	}
-	// What is on trial is the values, not whether made-up rows keep to the bounds.
-	for _, k := range trial.KPIs {
+	// What is tested is the values, not whether made-up rows keep to the bounds.
+	for _, k := range sandbox.KPIs {
 		k.Bounds = nil
 	}
-	return trial, nil
+	return sandbox, nil
 }

@@ -6,13 +6,12 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
 
-	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/durable"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/project"
@@ -118,17 +117,10 @@ func replaceFile(path string, text *string) error {
 	if text == nil {
 		return os.Remove(path)
 	}
-	mode := fs.FileMode(0o644)
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
-	} else if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	err := export.WriteFile(path, func(out io.Writer) error {
-		_, err := io.WriteString(out, *text)
-		return err
-	})
-	return cmp.Or(err, os.Chmod(path, mode))
+	return durable.WriteText(path, *text)
 }
 
 // FileQuery is a query about one file.
@@ -152,7 +144,7 @@ func (a Files) Versions(ctx context.Context, q *FileQuery) (*List[control.FileVe
 	return pageOf(versions, &q.Page)
 }
 
-// AwaitReload waits, for so long at most, until the server has taken up the files that this visit has changed.
+// AwaitReload waits, for so long at most, until the server has taken up the files that this request has changed.
 func (a Files) AwaitReload(ctx context.Context, patience time.Duration) {
 	for end := time.Now().Add(patience); a.r.service.Server.Site().Project == a.r.Project && time.Now().Before(end) && ctx.Err() == nil; {
 		time.Sleep(50 * time.Millisecond)

@@ -152,14 +152,14 @@ func (s *Sample) pair(offered *draft.Feed) {
 func (a Files) preview(ctx context.Context, p *project.Project, local string, s *Sample) error {
 	return a.r.query(ctx, true, func(ctx context.Context) error {
 		return a.r.app.Stores.WithScratch(ctx, p, func(empty *stores.Stores) error {
-			trial, batch, err := a.r.app.Loader.Preview(ctx, p, empty, s.Feed, local)
+			scratch, batch, err := a.r.app.Loader.Preview(ctx, p, empty, s.Feed, local)
 			if err != nil {
 				return err
 			}
 			preview := &Preview{}
 			if batch.Status == control.Held {
 				preview.Held = batch.Reason
-				if batch, err = trial.Release(ctx, batch.ID, false); err != nil {
+				if batch, err = scratch.Release(ctx, batch.ID, false); err != nil {
 					return Refused{message.Error("request.sample_held", "reason", preview.Held)}
 				}
 			}
@@ -167,8 +167,8 @@ func (a Files) preview(ctx context.Context, p *project.Project, local string, s 
 				return invalid("file", "request.sample_unreadable", "reason", strings.ReplaceAll(batch.Reason, local, path.Base(local)))
 			}
 			s.Preview, preview.Counts = preview, batch.Counts
-			return errors.Join(trial.Rows.ListRows(ctx, s.Feed, query.RowFilter{Limit: previewRows}, &preview.Table),
-				trial.Rejects.List(ctx, s.Feed, rejects.Filter{Limit: previewRows}, func(r *rejects.Reject) error {
+			return errors.Join(scratch.Rows.ListRows(ctx, s.Feed, query.RowFilter{Limit: previewRows}, &preview.Table),
+				scratch.Rejects.List(ctx, s.Feed, rejects.Filter{Limit: previewRows}, func(r *rejects.Reject) error {
 					s.Rejects = append(s.Rejects, Reject{Line: r.Line, Class: r.Class, Problems: r.Problems, Values: r.Values})
 					return nil
 				}))

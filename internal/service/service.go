@@ -19,7 +19,7 @@ const maxQueries = 4
 type Service struct {
 	Server *serve.Server
 
-	door     access.Authenticator
+	logins   access.Authenticator
 	throttle access.Throttle
 	answers  *answerCache
 	turns    chan struct{}

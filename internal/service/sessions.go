@@ -12,7 +12,7 @@ func (s *Service) LogIn(ctx context.Context, name, password, address string) (st
 	if s.Server.Stores() == nil {
 		return "", ErrStarting
 	}
-	return s.door.LogIn(ctx, s.Server.Stores().Control, name, password, address)
+	return s.logins.LogIn(ctx, s.Server.Stores().Control, name, password, address)
 }
 
 // Session finds who has a session.
@@ -30,7 +30,7 @@ func (a Users) LogOut(ctx context.Context, secret string) error {
 
 // ChangePassword is for the user's own. It ends all of the user's sessions and tokens.
 func (a Users) ChangePassword(ctx context.Context, old, password string) error {
-	user, err := a.r.service.door.Verify(ctx, a.r.control, a.r.Who.User, old, a.r.Who.Address)
+	user, err := a.r.service.logins.Verify(ctx, a.r.control, a.r.Who.User, old, a.r.Who.Address)
 	if err != nil || password == "" {
 		return cmp.Or(err, invalid("password", "request.password_missing"))
 	}

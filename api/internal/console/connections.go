@@ -19,13 +19,13 @@ func showConnections(r *request) error {
 
 func testConnection(r *request) error {
 	name := r.word("connection")
-	trial, err := r.user.Health.TestConnection(r.ctx, name)
+	test, err := r.user.Health.TestConnection(r.ctx, name)
 	if err != nil {
 		return err
 	}
-	n := notice{Tone: bad, Text: r.t("%v does not work: %v", name, trial.Detail)}
-	if trial.OK {
-		n = notice{Tone: good, Text: r.t("%v works: %v", name, trial.Detail)}
+	n := notice{Tone: bad, Text: r.t("%v does not work: %v", name, test.Detail)}
+	if test.OK {
+		n = notice{Tone: good, Text: r.t("%v works: %v", name, test.Detail)}
 	}
 	r.notices = append(r.notices, n)
 	return showConnections(r)

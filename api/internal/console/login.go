@@ -32,7 +32,7 @@ func (s *console) startSession(r *request) error {
 	return r.redirect("/")
 }
 
-// translated is an error in the visitor's words.
+// translated is an error in the user's words.
 type translated struct {
 	error
 	text string

@@ -95,7 +95,7 @@ func (r *request) report(err error) {
 	r.status, r.notices = fault.Status, append(r.notices, notice{Tone: bad, Text: fault.Detail})
 }
 
-// tolerate reports an error that the visitor can mend on the page itself, and passes any other on.
+// tolerate reports an error that the user can mend on the page itself, and passes any other on.
 func (r *request) tolerate(err error) error {
 	if err == nil {
 		return nil

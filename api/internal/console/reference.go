@@ -31,7 +31,7 @@ type operation struct {
 	*huma.Operation
 	Role           string
 	Inputs         []property
-	Sent, Answered []shape
+	Sent, Answered []typeName
 }
 
 type schema struct {
@@ -43,52 +43,52 @@ type schema struct {
 type property struct {
 	Name, Description string
 	Required          bool
-	Shape             shape
+	Type              typeName
 }
 
-// shape is a type for people to read. Schema names the one that it refers to, if any.
-type shape struct{ Text, Schema string }
+// typeName is a type for people to read. Schema names the one that it refers to, if any.
+type typeName struct{ Text, Schema string }
 
-func shapeOf(s *huma.Schema) shape {
+func typeOf(s *huma.Schema) typeName {
 	switch {
 	case s == nil:
-		return shape{}
+		return typeName{}
 	case s.Ref != "":
-		return shape{path.Base(s.Ref), path.Base(s.Ref)}
+		return typeName{path.Base(s.Ref), path.Base(s.Ref)}
 	case s.Items != nil:
-		item := shapeOf(s.Items)
-		return shape{item.Text + "[]", item.Schema}
+		item := typeOf(s.Items)
+		return typeName{item.Text + "[]", item.Schema}
 	case len(s.Enum) > 0:
-		return shape{Text: strings.ReplaceAll(strings.Trim(fmt.Sprint(s.Enum), "[]"), " ", " | ")}
+		return typeName{Text: strings.ReplaceAll(strings.Trim(fmt.Sprint(s.Enum), "[]"), " ", " | ")}
 	}
-	return shape{Text: cmp.Or(s.Format, s.Type, "JSON")}
+	return typeName{Text: cmp.Or(s.Format, s.Type, "JSON")}
 }
 
-func shapesOf(content map[string]*huma.MediaType) (shapes []shape) {
+func typesOf(content map[string]*huma.MediaType) (types []typeName) {
 	for _, media := range slices.Sorted(maps.Keys(content)) {
 		if s := content[media].Schema; s != nil && media == "application/json" {
-			shapes = append(shapes, shapeOf(s))
+			types = append(types, typeOf(s))
 		} else if strings.Contains(media, "spreadsheet") {
-			shapes = append(shapes, shape{Text: "XLSX"})
+			types = append(types, typeName{Text: "XLSX"})
 		} else {
-			shapes = append(shapes, shape{Text: media})
+			types = append(types, typeName{Text: media})
 		}
 	}
-	return shapes
+	return types
 }
 
 func operationOf(o *huma.Operation) operation {
 	described := operation{Operation: o}
 	described.Role, _ = o.Extensions["x-role"].(string)
 	for _, p := range o.Parameters {
-		described.Inputs = append(described.Inputs, property{p.Name, p.Description, p.Required, shapeOf(p.Schema)})
+		described.Inputs = append(described.Inputs, property{p.Name, p.Description, p.Required, typeOf(p.Schema)})
 	}
 	if o.RequestBody != nil {
-		described.Sent = shapesOf(o.RequestBody.Content)
+		described.Sent = typesOf(o.RequestBody.Content)
 	}
 	for _, status := range slices.Sorted(maps.Keys(o.Responses)) {
 		if strings.HasPrefix(status, "2") {
-			described.Answered = append(described.Answered, shapesOf(o.Responses[status].Content)...)
+			described.Answered = append(described.Answered, typesOf(o.Responses[status].Content)...)
 		}
 	}
 	return described
@@ -117,7 +117,7 @@ func referenceOf(api *huma.OpenAPI) (ref reference) {
 		described, s := schema{Name: name}, schemas[name]
 		for _, field := range slices.Sorted(maps.Keys(s.Properties)) {
 			p := s.Properties[field]
-			described.Properties = append(described.Properties, property{field, p.Description, slices.Contains(s.Required, field), shapeOf(p)})
+			described.Properties = append(described.Properties, property{field, p.Description, slices.Contains(s.Required, field), typeOf(p)})
 		}
 		ref.Schemas = append(ref.Schemas, described)
 	}

@@ -14,7 +14,7 @@ type tokensView struct {
 	Issued *service.Token
 }
 
-// listTokens shows the visitor's own on the page "account", and else all that an admin looks after.
+// listTokens shows the user's own on the page "account", and else all that an admin looks after.
 func (r *request) listTokens(page string, issued *service.Token) error {
 	tokens, err := r.user.Tokens.List(r.ctx, &service.Page{Limit: service.MaxLimit})
 	if err != nil {

@@ -105,7 +105,7 @@ func tooLong(limit int64) error {
 	return reply.NewFault(http.StatusRequestEntityTooLarge, message.Error("request.body_too_large", "limit", limit>>20))
 }
 
-// Damaged lays a failure to read a body at the sender's door.
+// Damaged blames the sender for a failure to read a body.
 func Damaged(cause error) error {
 	return reply.NewFault(http.StatusBadRequest, message.Error("request.body_damaged", "cause", cause))
 }

@@ -39,9 +39,6 @@ func RefuseArchived(feed *project.Feed, s control.Snapshot, wanted func(control.
 	return Archived(feed, slices.DeleteFunc(s.Away(), func(m control.Month) bool { return !wanted(m) }))
 }
 
-// AnyMonth wants them all.
-func AnyMonth(control.Month) bool { return true }
-
 // Between wants the months of some days.
 func Between(from, to time.Time) func(control.Month) bool {
 	return func(m control.Month) bool { return control.MonthOf(from) <= m && m <= control.MonthOf(to) }

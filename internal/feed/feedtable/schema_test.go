@@ -85,7 +85,7 @@ func TestOnlyTheWantedArchivedMonthsRefuse(t *testing.T) {
 	day := func(month time.Month) time.Time { return time.Date(2024, month, 15, 0, 0, 0, 0, time.UTC) }
 	assert.NilError(t, feedtable.RefuseArchived(feed, s, feedtable.Between(day(2), day(2))))
 	assert.ErrorContains(t, feedtable.RefuseArchived(feed, s, feedtable.Between(day(2), day(4))), "--from 2024-03 --to 2024-03")
-	assert.ErrorContains(t, feedtable.RefuseArchived(feed, s, feedtable.AnyMonth), "--from 2024-01 --to 2024-03")
+	assert.ErrorContains(t, feedtable.RefuseArchived(feed, s, feedtable.Between(day(1), day(12))), "--from 2024-01 --to 2024-03")
 }
 
 func TestATextMayBeMaskedByTheKindOfTheMask(t *testing.T) {

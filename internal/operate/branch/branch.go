@@ -1,4 +1,4 @@
-// Package branch carries feeds from branch offices into a head office, and standards the other way.
+// Package branch ships feeds from branch offices into a head office, and standards the other way.
 //
 // A branch packs what it has published into bundles, which wait in its outbox and travel in pieces.
 // Head office joins the pieces in its buffer, and applies each bundle once and in order.

@@ -100,15 +100,15 @@ func (o Office) refuse(ctx context.Context, branch string, bundle label, cause e
 	return errors.Join(err, o.Control.SetBranchTrouble(ctx, branch, bundle.feed, err.Error()))
 }
 
-// collect takes a branch's pieces from a shelf. The branch keeps its bundles, so a server's copy can go at once.
-func (o Office) collect(ctx context.Context, shelf *dropfolder.TransferFolder, branch string, remove bool) (refusals, err error) {
-	names, err := shelf.Names(ctx, branch)
+// collect takes a branch's pieces from a transfer folder. The branch keeps its bundles, so a server's copy can go at once.
+func (o Office) collect(ctx context.Context, folder *dropfolder.TransferFolder, branch string, remove bool) (refusals, err error) {
+	names, err := folder.Names(ctx, branch)
 	for i := 0; i < len(names) && err == nil; i++ {
 		if _, ok := pieceOf(names[i]); !ok {
 			continue
 		}
 		file := path.Join(branch, names[i])
-		err = shelf.Read(ctx, file, func(content io.Reader) error {
+		err = folder.Read(ctx, file, func(content io.Reader) error {
 			_, err := o.Take(ctx, branch, names[i], content)
 			if isRefusal(err) {
 				refusals, err = errors.Join(refusals, err), nil
@@ -116,7 +116,7 @@ func (o Office) collect(ctx context.Context, shelf *dropfolder.TransferFolder, b
 			return err
 		})
 		if err == nil && remove {
-			err = shelf.Remove(ctx, file)
+			err = folder.Remove(ctx, file)
 		}
 	}
 	if err != nil {

@@ -22,8 +22,8 @@ type Intake struct {
 	Troubles error
 }
 
-// shelf is a disk if one is given, else the branches' connection, and nil without either.
-func (o Office) shelf(disk string) (*dropfolder.TransferFolder, error) {
+// transferFolder is a disk if one is given, else the branches' connection, and nil without either.
+func (o Office) transferFolder(disk string) (*dropfolder.TransferFolder, error) {
 	switch branches := o.Project.Branches; {
 	case len(branches.Names) == 0:
 		return nil, project.Usage("branch.not_head_office", "file", project.File)
@@ -38,17 +38,17 @@ func (o Office) shelf(disk string) (*dropfolder.TransferFolder, error) {
 // Receive collects the pieces that wait on a disk, which it leaves as it is, or else on the branches' connection.
 // It then applies every buffered bundle whose turn has come. One branch's or feed's trouble does not stop the others.
 func (o Office) Receive(ctx context.Context, disk string) (in Intake, failures error) {
-	shelf, err := o.shelf(disk)
+	folder, err := o.transferFolder(disk)
 	if err != nil {
 		return in, err
-	} else if shelf != nil {
-		defer shelf.Close()
+	} else if folder != nil {
+		defer folder.Close()
 	}
 	for _, branch := range o.Project.Branches.Names {
 		failures = errors.Join(failures, o.alone(ctx, buffer+"/"+branch, func() (err error) {
-			if shelf != nil {
+			if folder != nil {
 				var refusals error
-				refusals, err = o.collect(ctx, shelf, branch, disk == "")
+				refusals, err = o.collect(ctx, folder, branch, disk == "")
 				in.Troubles = errors.Join(in.Troubles, refusals)
 			}
 			return errors.Join(err, o.merge(ctx, branch, &in))

@@ -52,7 +52,7 @@ func (o Office) Ship(ctx context.Context, order Order) (parcels []Parcel, err er
 			return nil, err
 		}
 	}
-	to, err := o.carrier(order.Disk)
+	to, err := o.transport(order.Disk)
 	if err != nil {
 		return nil, err
 	} else if to != nil {

@@ -27,7 +27,7 @@ func (o Office) Pull(ctx context.Context, disk string, replace bool) (pulled []P
 	if err != nil {
 		return nil, err
 	}
-	from, err := o.carrier(disk)
+	from, err := o.transport(disk)
 	if err != nil {
 		return nil, err
 	} else if from == nil {

@@ -22,7 +22,7 @@ type Parcel struct {
 
 // send goes on past a bundle that head office refuses, and drops it if a new series has taken its place.
 // It stops at a link that is down.
-func (o Office) send(ctx context.Context, to carrier) (parcels []Parcel, failures error) {
+func (o Office) send(ctx context.Context, to transport) (parcels []Parcel, failures error) {
 	bundles, err := bundlesIn(o.folder(outbox))
 	if err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func (o Office) send(ctx context.Context, to carrier) (parcels []Parcel, failure
 }
 
 // transfer sends the pieces that have not gone the same way before.
-func transfer(ctx context.Context, to carrier, bundle label, path string, size int64) error {
+func transfer(ctx context.Context, to transport, bundle label, path string, size int64) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err

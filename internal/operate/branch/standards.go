@@ -118,18 +118,18 @@ func entriesOf(dictionary string) string { return "standards/" + dictionary + ".
 // Publish leaves the standards for each branch on a disk, or else on the branches' connection, under its newest token.
 // It names the branches that have one.
 func (o Office) Publish(ctx context.Context, disk string) (served []string, failures error) {
-	shelf, err := o.shelf(disk)
+	folder, err := o.transferFolder(disk)
 	if err != nil {
 		return nil, err
-	} else if shelf == nil {
+	} else if folder == nil {
 		return nil, project.Usage("branch.publish_to_where")
 	}
-	defer shelf.Close()
+	defer folder.Close()
 	for _, branch := range o.Project.Branches.Names {
 		valid, err := o.credentials(ctx, branch)
 		if len(valid) > 0 {
 			err = o.Standards(ctx, valid[len(valid)-1].key, func(content *io.SectionReader) error {
-				return shelf.Put(ctx, path.Join(branch, standardsFile), content, content.Size())
+				return folder.Put(ctx, path.Join(branch, standardsFile), content, content.Size())
 			})
 		}
 		if err != nil {

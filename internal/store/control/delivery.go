@@ -25,7 +25,7 @@ type ControlTotals struct {
 	Fault string `json:"fault,omitempty"`
 }
 
-// Equal tells whether two promises, either of which may be nil, say the same.
+// Equal tells whether two control files, either of which may be nil, say the same.
 func (p *ControlTotals) Equal(other *ControlTotals) bool {
 	if p == nil || other == nil {
 		return p == other

@@ -20,14 +20,14 @@ import (
 
 // identify learns the content of each ready file. One that is as it was last seen is neither fetched nor hashed.
 func (x *inbox) identify(ctx context.Context) error {
-	sightings, err := x.control.SeenFiles(ctx, x.feed.Name)
+	seenBefore, err := x.control.SeenFiles(ctx, x.feed.Name)
 	if err != nil {
 		return err
 	}
 	group, hashing := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, file := range x.ready {
-		if seen := sightings[file.entry.Name]; seen.Stamp != "" && seen.Stamp == file.found.Stamp {
+		if seen := seenBefore[file.entry.Name]; seen.Stamp != "" && seen.Stamp == file.found.Stamp {
 			file.entry.SHA256, file.entry.Size = seen.SHA256, seen.Size
 		} else if err = x.fetch(ctx, file); errors.Is(err, dropfolder.ErrChanged) {
 			file.found.Waits, x.waiting, err = err.Error(), append(x.waiting, file), nil
@@ -46,7 +46,7 @@ func (x *inbox) identify(ctx context.Context) error {
 		return fmt.Errorf("feed %q: %w", x.feed.Name, err)
 	}
 	x.ready = slices.DeleteFunc(x.ready, func(file *candidate) bool { return slices.Contains(x.waiting, file) })
-	return x.remember(ctx, sightings)
+	return x.remember(ctx, seenBefore)
 }
 
 func (x *inbox) remember(ctx context.Context, earlier map[string]control.SeenFile) error {

@@ -1,7 +1,7 @@
 -- STEPS(CONDITION)
 (SELECT *, _key FROM `ods`.`rows` WHERE CONDITION);
 
-CREATE TABLE IF NOT EXISTS `ods`.`rows` (`_row` UInt64 CODEC(Delta, LZ4), `_file` UInt32, `_line` UInt64 CODEC(Delta, LZ4), `_hash` UInt64 CODEC(NONE), `_fault` UInt8, `_repaired` UInt8, `_suspect` UInt8, `_problems` Array(Tuple(String, String, String)), `_received` Map(UInt16, String), `card` Nullable(String), `amount` Nullable(Int64) CODEC(T64), _key UInt128 MATERIALIZED ifNull(toUInt128OrNull(splitByChar(' ', _received[65535])[4]), ifNull(reinterpretAsUInt128(sipHash128ReferenceKeyed((toUInt64(0x0000000000000001), toUInt64(0x0000000000000000)), toString(`card`))), 0)) CODEC(NONE)) ENGINE = MergeTree ORDER BY tuple() SETTINGS min_bytes_for_wide_part = 1000000000, max_bytes_to_merge_at_max_space_in_pool = 1, parts_to_delay_insert = 100000, parts_to_throw_insert = 100000;
+CREATE TABLE IF NOT EXISTS `ods`.`rows` (`_row` UInt64 CODEC(Delta, LZ4), `_file` UInt32, `_line` UInt64 CODEC(Delta, LZ4), `_hash` UInt64 CODEC(NONE), `_fault` UInt8, `_repaired` UInt8, `_suspect` UInt8, `_problems` Array(Tuple(String, String, String, String)), `_received` Map(UInt16, String), `card` Nullable(String), `amount` Nullable(Int64) CODEC(T64), _key UInt128 MATERIALIZED ifNull(toUInt128OrNull(splitByChar(' ', _received[65535])[4]), ifNull(reinterpretAsUInt128(sipHash128ReferenceKeyed((toUInt64(0x0000000000000001), toUInt64(0x0000000000000000)), toString(`card`))), 0)) CODEC(NONE)) ENGINE = MergeTree ORDER BY tuple() SETTINGS min_bytes_for_wide_part = 1000000000, max_bytes_to_merge_at_max_space_in_pool = 1, parts_to_delay_insert = 100000, parts_to_throw_insert = 100000;
 
 INSERT INTO `ods`.`verdicts` (_row, _file, _verdict, _failed) SELECT _row, _file, _fault AS _verdict, [] FROM STEPS(NOT _row IN (SELECT _row FROM `ods`.`verdicts` WHERE 1)) WHERE _verdict != 0;
 
@@ -50,17 +50,17 @@ INSERT INTO `stg`.`rows` (`card`, `amount`, `_loaded_at`, _attempt, _file, _row)
 
 -- Writes each row that was turned away, with its problems from the reader, the steps and the key.
 INSERT INTO `stg`.`rejects` (feed, _attempt, _file, _row, _origin_attempt, _origin_file, _origin_row, id, batch, source, line,
-                          class, problems, received, found, masks, row_time, _key, _masked_hash, loaded_at)
+                          class, problems, messages, received, found, masks, row_time, _key, _masked_hash, loaded_at)
 SELECT 'payments', 7, _file, _row, CAST('[2]', 'Array(UInt32)')[_file + 1], CAST('[0]', 'Array(UInt32)')[_file + 1], ifNull(toUInt64OrNull(splitByChar(' ', _received[65535])[1]), _row),
        if(splitByChar(' ', _received[65535])[3] = '', concat('40-', toString(_row)), splitByChar(' ', _received[65535])[3]) AS _id, toUInt64(splitByChar('-', _id)[1]),
        multiIf(_received[65533] = '', ['it\'s.csv'][_file + 1], splitByChar(' ', _received[65535])[3] != '', _received[65533], concat(['it\'s.csv'][_file + 1], ', ', _received[65533])), _line,
        ['malformed', 'incomplete', 'invalid', 'filtered', 'invalid', 'unmatched', 'conflict', 'duplicate'][_verdict],
-       arrayConcat(
-           _problems,
-           arrayMap(_n -> CAST([], 'Array(Tuple(String, String, String))')[_n], _failed),
-           multiIf(_verdict = 7, [('card', 'key', 'another row has this key, with different values')],
-                   _verdict = 8, [('card', 'key', 'repeats another row')],
-                   [])),
+       arrayMap(_p -> (_p.1, _p.2, _p.3), arrayConcat(
+           -- A batch that an older release has held lacks the fourth part.
+           arrayMap(_p -> (_p.1, _p.2, _p.3, tupleElement(_p, 4, '')), _problems),
+           arrayMap(_n -> CAST([], 'Array(Tuple(String, String, String, String))')[_n], _failed),
+           multiIf(_verdict = 7, [('card', 'key', 'another row has this key, with different values', '{"code":"row.conflict"}')], _verdict = 8, [('card', 'key', 'repeats another row', '{"code":"row.duplicate"}')], [])) AS _all_problems),
+       arrayMap(_p -> _p.4, _all_problems),
        if(_verdict = 1, map('_raw', _received[65534]), map('card', if(mapContains(_received, 0), _received[0], ifNull(toString(`card`), '')), 'amount', if(mapContains(_received, 1), _received[1], ifNull(toString(`amount`), '')))),
        mapFilter((_name, _text) -> _text != '', CAST(map(), 'Map(String, String)')),
        mapUpdate(CAST(map('card', ifNull(if(splitByChar(' ', _received[65535])[5] = '', overlayUTF8(replaceAll(replaceAll(`card`, ' ', ''), '-', ''), repeat('*', toInt64(lengthUTF8(replaceAll(replaceAll(`card`, ' ', ''), '-', ''))) - (toInt64(lengthUTF8(replaceAll(replaceAll(`card`, ' ', ''), '-', ''))) > 10) * 10), 1 + (toInt64(lengthUTF8(replaceAll(replaceAll(`card`, ' ', ''), '-', ''))) > 10) * 6), `card`), if(if(mapContains(_received, 0), _received[0], ifNull(toString(`card`), '')) = '', '', '***'))), 'Map(String, String)'), mapFromArrays(arrayMap(_n -> ['card', 'amount'][toUInt16(_n)], extractAll(splitByChar(' ', _received[65535])[8], '\\d+')), arrayMap(_name -> '***', arrayMap(_n -> ['card', 'amount'][toUInt16(_n)], extractAll(splitByChar(' ', _received[65535])[8], '\\d+'))))),

@@ -30,7 +30,7 @@ FROM (SELECT _below.*, toUInt8(ifNull(if((_fault = 1 OR 0) OR 0, 0, NOT (quantit
 FROM (SELECT *, _key FROM `ods`.`rows` WHERE CONDITION) AS _below ) AS _below ) AS _below ) AS _below ) AS _below ) AS _below ) AS _below ))) AS _surrogates
 				ON _key = _numbered);
 
-CREATE TABLE IF NOT EXISTS `ods`.`rows` (`_row` UInt64 CODEC(Delta, LZ4), `_file` UInt32, `_line` UInt64 CODEC(Delta, LZ4), `_hash` UInt64 CODEC(NONE), `_fault` UInt8, `_repaired` UInt8, `_suspect` UInt8, `_problems` Array(Tuple(String, String, String)), `_received` Map(UInt16, String), `id` Nullable(Int64) CODEC(T64), `day` Nullable(Date32) CODEC(T64), `price` Nullable(Decimal(18, 2)) CODEC(T64), `quantity` Nullable(Int64) CODEC(T64), `terms` Nullable(String), _key UInt128 MATERIALIZED ifNull(reinterpretAsUInt128(sipHash128ReferenceKeyed((toUInt64(0x0000000000000001), toUInt64(0x0000000000000000)), toString(`id`))), 0) CODEC(NONE)) ENGINE = MergeTree ORDER BY tuple() SETTINGS min_bytes_for_wide_part = 1000000000, max_bytes_to_merge_at_max_space_in_pool = 1, parts_to_delay_insert = 100000, parts_to_throw_insert = 100000;
+CREATE TABLE IF NOT EXISTS `ods`.`rows` (`_row` UInt64 CODEC(Delta, LZ4), `_file` UInt32, `_line` UInt64 CODEC(Delta, LZ4), `_hash` UInt64 CODEC(NONE), `_fault` UInt8, `_repaired` UInt8, `_suspect` UInt8, `_problems` Array(Tuple(String, String, String, String)), `_received` Map(UInt16, String), `id` Nullable(Int64) CODEC(T64), `day` Nullable(Date32) CODEC(T64), `price` Nullable(Decimal(18, 2)) CODEC(T64), `quantity` Nullable(Int64) CODEC(T64), `terms` Nullable(String), _key UInt128 MATERIALIZED ifNull(reinterpretAsUInt128(sipHash128ReferenceKeyed((toUInt64(0x0000000000000001), toUInt64(0x0000000000000000)), toString(`id`))), 0) CODEC(NONE)) ENGINE = MergeTree ORDER BY tuple() SETTINGS min_bytes_for_wide_part = 1000000000, max_bytes_to_merge_at_max_space_in_pool = 1, parts_to_delay_insert = 100000, parts_to_throw_insert = 100000;
 
 INSERT INTO `ods`.`verdicts` (_row, _file, _verdict, _failed) SELECT _row, _file, multiIf(_fault != 0, _fault, _check6, 2, _check3, 3, _check4, 3, _check5, 3, _check1, 4, _check2, 5, 0) AS _verdict, arrayFilter((_n, _flag) -> _flag, range(1, 7), [_check1, _check2, _check3, _check4, _check5, _check6]) FROM STEPS(NOT _row IN (SELECT _row FROM `ods`.`verdicts` WHERE 1)) WHERE _verdict != 0;
 
@@ -82,17 +82,17 @@ INSERT INTO `stg`.`rows` (`id`, `day`, `price`, `quantity`, `terms`, `total`, `s
 
 -- Writes each row that was turned away, with its problems from the reader, the steps and the key.
 INSERT INTO `stg`.`rejects` (feed, _attempt, _file, _row, _origin_attempt, _origin_file, _origin_row, id, batch, source, line,
-                          class, problems, received, found, masks, row_time, _key, _masked_hash, loaded_at)
+                          class, problems, messages, received, found, masks, row_time, _key, _masked_hash, loaded_at)
 SELECT 'orders', 7, _file, _row, toUInt32(7), _file, _row,
        concat('40-', toString(_row)) AS _id, toUInt64(splitByChar('-', _id)[1]),
        multiIf(_received[65533] = '', ['it\'s.csv'][_file + 1], splitByChar(' ', _received[65535])[3] != '', _received[65533], concat(['it\'s.csv'][_file + 1], ', ', _received[65533])), _line,
        ['malformed', 'incomplete', 'invalid', 'filtered', 'invalid', 'unmatched', 'conflict', 'duplicate'][_verdict],
-       arrayConcat(
-           _problems,
-           arrayMap(_n -> CAST([('', 'filter', 'the filter is false: quantity != 0'), ('price', 'positive', 'a price can\'t be negative'), ('total', 'type', 'the derived value is not a valid decimal(18, 2); if it has too many places, raise `scale` or set `round: true`'), ('share', 'type', 'the derived value is not a valid decimal(18, 4)'), ('due', 'type', 'the derived value is not a valid date'), ('total', 'required', 'a value is required')], 'Array(Tuple(String, String, String))')[_n], _failed),
-           multiIf(_verdict = 7, [('id', 'key', 'another row has this key, with different values')],
-                   _verdict = 8, [('id', 'key', 'a later row has this key')],
-                   [])),
+       arrayMap(_p -> (_p.1, _p.2, _p.3), arrayConcat(
+           -- A batch that an older release has held lacks the fourth part.
+           arrayMap(_p -> (_p.1, _p.2, _p.3, tupleElement(_p, 4, '')), _problems),
+           arrayMap(_n -> CAST([('', 'filter', 'the filter is false: quantity != 0', '{"code":"row.filtered","args":{"filter":"quantity != 0"}}'), ('price', 'positive', 'a price can\'t be negative', '{"code":"row.rule_message","args":{"text":"a price can\'t be negative"}}'), ('total', 'type', 'the derived value is not a valid decimal(18, 2); if it has too many places, raise `scale` or set `round: true`', '{"code":"row.derived_inexact","args":{"type":"decimal(18, 2)"}}'), ('share', 'type', 'the derived value is not a valid decimal(18, 4)', '{"code":"row.derived_invalid","args":{"type":"decimal(18, 4)"}}'), ('due', 'type', 'the derived value is not a valid date', '{"code":"row.derived_invalid","args":{"type":"date"}}'), ('total', 'required', 'a value is required', '{"code":"cell.required"}')], 'Array(Tuple(String, String, String, String))')[_n], _failed),
+           multiIf(_verdict = 7, [('id', 'key', 'another row has this key, with different values', '{"code":"row.conflict"}')], _verdict = 8, [('id', 'key', 'a later row has this key', '{"code":"row.later_row"}')], [])) AS _all_problems),
+       arrayMap(_p -> _p.4, _all_problems),
        if(_verdict = 1, map('_raw', _received[65534]), map('id', if(mapContains(_received, 0), _received[0], ifNull(toString(`id`), '')), 'day', if(mapContains(_received, 1), _received[1], ifNull(toString(`day`), '')), 'price', if(mapContains(_received, 2), _received[2], ifNull(toDecimalString(`price`, 2), '')), 'quantity', if(mapContains(_received, 3), _received[3], ifNull(toString(`quantity`), '')), 'terms', if(mapContains(_received, 4), _received[4], ifNull(toString(`terms`), '')))),
        mapFilter((_name, _text) -> _text != '', CAST(map(), 'Map(String, String)')),
        CAST(map(), 'Map(String, String)'),

@@ -35,21 +35,21 @@ type PieceReceipt struct {
 	Whole bool `json:"whole" doc:"All pieces of its bundle are there, and checked."`
 }
 
-// carrier is a branch's way to head office.
-type carrier interface {
-	// way tells it from other carriers.
+// transport is a branch's way to head office.
+type transport interface {
+	// way tells it from other transports.
 	way() string
 	put(ctx context.Context, p piece, content *io.SectionReader) error
 	standards(ctx context.Context, read func(io.Reader) error) error
 	Close()
 }
 
-// carrier is nil for a branch that has no connection, and is given no disk.
-func (o Office) carrier(disk string) (carrier, error) {
+// transport is nil for a branch that has no connection, and is given no disk.
+func (o Office) transport(disk string) (transport, error) {
 	p, connection := o.Project, o.Project.HeadOffice.Connection
 	if disk != "" {
-		shelf, err := dropfolder.TransferFolderIn(p, disk)
-		return byShelf{shelf, p.Branch, p.Path(disk)}, err
+		folder, err := dropfolder.TransferFolderIn(p, disk)
+		return byFolder{folder, p.Branch, p.Path(disk)}, err
 	} else if connection == "" {
 		return nil, nil
 	}
@@ -57,7 +57,7 @@ func (o Office) carrier(disk string) (carrier, error) {
 	if err != nil {
 		return nil, err
 	} else if address.Scheme != "https" && address.Scheme != "http" {
-		return byShelf{dropfolder.TransferFolderOn(p, connection), p.Branch, address.Redacted()}, nil
+		return byFolder{dropfolder.TransferFolderOn(p, connection), p.Branch, address.Redacted()}, nil
 	}
 	if host, _ := netip.ParseAddr(address.Hostname()); address.Scheme == "http" && !host.IsLoopback() {
 		return nil, project.Usage("branch.token_in_clear", "connection", connection)
@@ -70,19 +70,19 @@ func (o Office) carrier(disk string) (carrier, error) {
 	return byWeb{address, token, &http.Transport{TLSClientConfig: trust, Proxy: http.ProxyFromEnvironment}}, err
 }
 
-// byShelf leaves pieces in the branch's own folder.
-type byShelf struct {
+// byFolder leaves pieces in the branch's own folder.
+type byFolder struct {
 	*dropfolder.TransferFolder
 	branch, place string
 }
 
-func (s byShelf) way() string { return s.place }
+func (s byFolder) way() string { return s.place }
 
-func (s byShelf) put(ctx context.Context, p piece, content *io.SectionReader) error {
+func (s byFolder) put(ctx context.Context, p piece, content *io.SectionReader) error {
 	return s.Put(ctx, path.Join(s.branch, p.String()), content, content.Size())
 }
 
-func (s byShelf) standards(ctx context.Context, read func(io.Reader) error) error {
+func (s byFolder) standards(ctx context.Context, read func(io.Reader) error) error {
 	err := s.Read(ctx, path.Join(s.branch, standardsFile), read)
 	if errors.Is(err, fs.ErrNotExist) {
 		return message.Error("branch.standards_missing", "cause", err)

@@ -30,17 +30,17 @@ type Backup struct {
 
 const backupManifest = "backup.json"
 
-// shelf is where a project's backups are kept.
-type shelf struct {
+// backupStore is where a project's backups are kept.
+type backupStore struct {
 	storage storage
 	project string
 }
 
-func (p pass) shelf() shelf { return shelf{p.storage, p.project.Name} }
+func (p pass) backups() backupStore { return backupStore{p.storage, p.project.Name} }
 
-func (s shelf) key(id, name string) string { return path.Join(s.project, "_backups", id, name) }
+func (s backupStore) key(id, name string) string { return path.Join(s.project, "_backups", id, name) }
 
-func (s shelf) partKey(id string, index int) string {
+func (s backupStore) partKey(id string, index int) string {
 	return s.key(id, fmt.Sprintf("%05d.part", index))
 }
 
@@ -50,7 +50,7 @@ func (p pass) origin(ctx context.Context) (string, error) {
 }
 
 // objects has the keys of each backup, whole or not, and the ids of the whole ones, oldest first.
-func (s shelf) objects(ctx context.Context) (byID map[string][]string, whole []string, err error) {
+func (s backupStore) objects(ctx context.Context) (byID map[string][]string, whole []string, err error) {
 	keys, err := keysUnder(ctx, s.storage, s.key("", "")+"/")
 	byID = map[string][]string{}
 	for _, key := range keys {
@@ -65,7 +65,7 @@ func (s shelf) objects(ctx context.Context) (byID map[string][]string, whole []s
 }
 
 // find gives the backup of an id, or else the newest.
-func (s shelf) find(ctx context.Context, id string) (Backup, error) {
+func (s backupStore) find(ctx context.Context, id string) (Backup, error) {
 	_, whole, err := s.objects(ctx)
 	switch {
 	case err != nil:
@@ -81,7 +81,7 @@ func (s shelf) find(ctx context.Context, id string) (Backup, error) {
 }
 
 // prune removes the backups that were never finished, and those of one origin up to a time.
-func (s shelf) prune(ctx context.Context, origin string, upTo time.Time) error {
+func (s backupStore) prune(ctx context.Context, origin string, upTo time.Time) error {
 	byID, whole, err := s.objects(ctx)
 	for _, id := range slices.Sorted(maps.Keys(byID)) {
 		keys := byID[id]
@@ -109,7 +109,7 @@ func (a *Archiver) Backups(ctx context.Context) (backups []Backup, err error) {
 		return nil, err
 	}
 	defer opened.Close()
-	s := shelf{opened, a.project.Name}
+	s := backupStore{opened, a.project.Name}
 	_, whole, err := s.objects(ctx)
 	for _, id := range whole {
 		b, failure := getJSON[Backup](ctx, opened, s.key(id, backupManifest))

@@ -11,16 +11,16 @@ import (
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
-// crew works on several columns of a block at once. Their number is bounded, since each needs a compressor's memory.
+// columnWorkers work on several columns of a block at once. Their number is bounded, since each needs a compressor's memory.
 // Those that took longest so far go first, so that no core waits long for another at a block's end.
-type crew []columnCost
+type columnWorkers []columnCost
 
 type columnCost struct {
 	index int
 	took  time.Duration
 }
 
-func (c *crew) each(vectors []*warehouse.Vector, work func(index int, vector *warehouse.Vector) error) error {
+func (c *columnWorkers) each(vectors []*warehouse.Vector, work func(index int, vector *warehouse.Vector) error) error {
 	for len(*c) < len(vectors) {
 		*c = append(*c, columnCost{index: len(*c)})
 	}
