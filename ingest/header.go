@@ -134,11 +134,12 @@ func tooManyColumns(count int) error {
 }
 
 func lacking(subject message.Code, missing, present []string) error {
-	if len(present) == 0 {
+	nearest, near := project.Nearest(missing[0], present)
+	if !near {
 		return message.Error("file.columns_missing", "subject", message.New(subject), "columns", quoteAll(missing))
 	}
 	return message.Error("file.columns_misnamed", "subject", message.New(subject), "columns", quoteAll(missing),
-		"nearest", quoteAll([]string{project.Nearest(missing[0], present)}))
+		"nearest", quoteAll([]string{nearest}))
 }
 
 // take gives a name's cell, or -1, and marks it used. Among names that differ in case alone, the exact one wins.

@@ -70,7 +70,7 @@ func TestValidateRefusesAJobThatCannotRun(t *testing.T) {
 		"steps:\n- load: all\n- {backup: true, if: load.laoded}": "jobs/j.yaml:3:",
 		"steps: [{check: SELECT nope FROM sales}]":               "nope",
 		"steps: [{check: SELECT file('x') = ''}]":                "file",
-		"steps: [{export: {kpi: takings, by: x, out: a.csv}}]":   `did you mean "city"`,
+		"steps: [{export: {kpi: takings, by: x, out: a.csv}}]":   `choose from "city"`,
 		"steps: [{export: {kpi: takings, out: a.pdf}}]":          "ends in .csv",
 	} {
 		u.Write(files{"jobs/j.yaml": job})

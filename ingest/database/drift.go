@@ -27,8 +27,12 @@ func (s *Source) Drift(at string) Drift {
 		if len(lacking) == 0 {
 			lacking = s.feed.Columns[0].From
 		}
-		drift.Missing = message.Text("database.columns_missing", "source", s.Name, "columns", joined(lacking, " or ", func(name string) string { return fmt.Sprintf("%q", name) }),
-			"nearest", project.Nearest(lacking[0], namesOf(s.columns)))
+		columns := joined(lacking, " or ", func(name string) string { return fmt.Sprintf("%q", name) })
+		if nearest, near := project.Nearest(lacking[0], namesOf(s.columns)); near {
+			drift.Missing = message.Text("database.columns_missing", "source", s.Name, "columns", columns, "nearest", nearest)
+		} else {
+			drift.Missing = message.Text("database.columns_absent", "source", s.Name, "columns", columns, "present", project.Choices(namesOf(s.columns)))
+		}
 	}
 	last, _ := parsePosition(at)
 	var narrowed []string

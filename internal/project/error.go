@@ -3,9 +3,6 @@ package project
 import (
 	"errors"
 	"fmt"
-	"strings"
-
-	"github.com/agnivade/levenshtein"
 
 	"github.com/decant-etl/decant/internal/base/message"
 )
@@ -64,30 +61,4 @@ func InParameter(name string, err error) error {
 		return err
 	}
 	return ParameterError{name, err}
-}
-
-// UnknownName complains of a name that is not among the valid ones. Noun says what kind of thing it should name.
-func UnknownName(noun message.Code, name string, valid []string) error {
-	kind := message.New(noun)
-	if len(valid) == 0 {
-		return message.Error("name.none_exists", "kind", kind, "name", name)
-	}
-	nearest := Nearest(name, valid)
-	const fullWidth = "，、；：【】｛｝“”‘’"
-	if strings.ContainsAny(name, fullWidth) && !strings.ContainsAny(nearest, fullWidth) {
-		return message.Error("name.full_width", "kind", kind, "name", name, "nearest", nearest)
-	}
-	return message.Error("name.unknown", "kind", kind, "name", name, "nearest", nearest)
-}
-
-// Nearest picks the valid name with the fewest edits from name, and of several one that holds it. Valid must not be empty.
-func Nearest(name string, valid []string) string {
-	best, least := "", -1
-	for _, candidate := range valid {
-		edits := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate))
-		if least < 0 || edits < least || edits == least && strings.Contains(candidate, name) {
-			best, least = candidate, edits
-		}
-	}
-	return best
 }

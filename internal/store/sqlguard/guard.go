@@ -132,6 +132,9 @@ func (g guard) checkFunction(name string) error {
 	case g.root.defines(name):
 		return nil
 	}
+	if _, near := project.Nearest(name, listed()); !near {
+		return refuse("sql.function_unknown", "name", name)
+	}
 	return Refusal{project.UnknownName("noun.function", name, listed())}
 }
 

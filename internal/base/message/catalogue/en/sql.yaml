@@ -1,6 +1,7 @@
 sql.apply: 'APPLY is not allowed; write the function for each column'
 sql.columns: '{{.name}}() must begin with a row, or with the names and types of its columns alone, such as ''id Int64, name String'''
 sql.function: 'the function {{.name}}() is not allowed: it is not known to read only its arguments'
+sql.function_unknown: 'unknown function {{quote .name}}; the functions are ClickHouse''s, and docs/commands.md says which are allowed'
 sql.line_break_in_name: 'a name with a line break is not allowed'
 sql.only_select: 'only SELECT is allowed: nothing can be changed through SQL'
 sql.outfile: 'INTO OUTFILE is not allowed; send the command''s output to a file'
