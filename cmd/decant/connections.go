@@ -23,7 +23,7 @@ func (a *cli) connectionsCommand() *cobra.Command {
 		},
 		&cobra.Command{
 			Use:   "discover CONNECTION [TABLE...]",
-			Short: "List a database's tables, or write a feed for each that is named",
+			Short: "List a database's tables, or write a feed for each that is named or fits a pattern such as 'ods_*'",
 			Args:  cobra.MinimumNArgs(1),
 			RunE:  a.withProject(a.discover),
 		},

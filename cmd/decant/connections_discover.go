@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/decant-etl/decant/ingest/database"
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -31,24 +33,34 @@ func (a *cli) discover(ctx context.Context, args []string) error {
 	return a.show(list)
 }
 
-// writeFeeds writes nothing unless every table is found and no name is taken.
+// writeFeeds writes nothing unless every table is found. A name that is taken is an error for a table
+// that is named, and passes over one that a pattern finds, so that a second run adds the new tables.
 func (a *cli) writeFeeds(ctx context.Context, db *database.DB, names []string) error {
 	written := &export.Table{Columns: export.Columns("table", "feed", "file")}
-	drafts := map[string]string{}
+	drafts, seen := map[string]string{}, map[database.Table]bool{}
 	for _, name := range names {
-		t, err := db.Find(ctx, name)
+		tables, byPattern, err := tablesFor(ctx, db, name)
 		if err != nil {
 			return err
 		}
-		feed := project.FeedNameFor(t.String())
-		file := filepath.Join("feeds", feed+".yaml")
-		if _, err := a.project.Feed(feed); err == nil || drafts[file] != "" {
-			return project.Usage("draft.table_name_taken", "table", name, "name", feed)
+		for _, t := range tables {
+			if seen[t] {
+				continue
+			}
+			seen[t] = true
+			feed := project.FeedNameFor(t.String())
+			file := filepath.Join("feeds", feed+".yaml")
+			if _, err := a.project.Feed(feed); err == nil && byPattern {
+				a.notice(message.Text("draft.table_passed_over", "table", t, "name", feed))
+				continue
+			} else if err == nil || drafts[file] != "" {
+				return project.Usage("draft.table_name_taken", "table", t, "name", feed)
+			}
+			if drafts[file], err = db.Draft(ctx, t); err != nil {
+				return fmt.Errorf("table %q: %w", t, err)
+			}
+			written.Add(export.Text(t.String()), export.Text(feed), export.Text(file))
 		}
-		if drafts[file], err = db.Draft(ctx, t); err != nil {
-			return fmt.Errorf("table %q: %w", name, err)
-		}
-		written.Add(export.Text(t.String()), export.Text(feed), export.Text(file))
 	}
 	for file, draft := range drafts {
 		if err := writeNew(a.project.Path(file), []byte(draft)); err != nil {
@@ -57,4 +69,13 @@ func (a *cli) writeFeeds(ctx context.Context, db *database.DB, names []string) e
 	}
 	defer a.hint("run", "hint.load_feeds")
 	return a.show(written)
+}
+
+func tablesFor(ctx context.Context, db *database.DB, name string) (tables []database.Table, byPattern bool, err error) {
+	if strings.ContainsAny(name, "*?") {
+		tables, err = db.Matching(ctx, name)
+		return tables, true, err
+	}
+	t, err := db.Find(ctx, name)
+	return []database.Table{t}, false, err
 }

@@ -19,6 +19,21 @@ func TestDiscoverWritesAFeedThatLoadsMoneyExactly(t *testing.T) {
 	})
 }
 
+func TestDiscoverTakesAPatternAndOverwritesNothing(t *testing.T) {
+	t.Parallel()
+	b := newBusiness(t, sqlite)
+	b.writes("CREATE TABLE ods_a (id integer PRIMARY KEY)", "CREATE TABLE ODS_B (id integer)", "CREATE TABLE odsx (id integer)")
+	b.does("connections", "discover", "core", "ods_*", "ods_?").has("table", "ODS_B", "ods_a")
+	edited := b.read("feeds/ods_a.yaml") + "description: edited\n"
+	b.Write(files{"feeds/ods_a.yaml": edited})
+	b.writes("CREATE TABLE ods_c (id integer)")
+	b.does("connections", "discover", "core", "ods_*").has("table", "ods_c").says(`"ods_a" is passed over`)
+	if got := b.read("feeds/ods_a.yaml"); got != edited {
+		t.Errorf("the feed has become:\n%s", got)
+	}
+	b.exits(exitFailed, "connections", "discover", "core", "dw_*").says("no table that matches")
+}
+
 func TestAPasswordComesFromOutsideAndIsNeverPrinted(t *testing.T) {
 	const password = "p@ss/w:rd#%1 ?"
 	b := newBusiness(t, mariadb)

@@ -24,19 +24,23 @@ func (a *cli) initCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if cmd.Flags().Changed("from") {
+				if from.isScript() {
+					return a.initFromScript(from)
+				}
 				return a.initFrom(cmd.Context(), from)
 			}
-			if slices.ContainsFunc([]string{"feed", "format", "encoding", "sheet", "records"}, cmd.Flags().Changed) {
+			if slices.ContainsFunc([]string{"feed", "format", "encoding", "separator", "sheet", "records"}, cmd.Flags().Changed) {
 				return project.Usage("draft.flags_need_file")
 			}
 			return a.initExample(example)
 		},
 	}
 	cmd.Flags().StringVar(&example, "example", examples.Starter, "the `example` to start from: "+strings.Join(examples.Names(), ", "))
-	cmd.Flags().StringVar(&from.path, "from", "", "profile this `file`, and write a feed that loads it")
+	cmd.Flags().StringVar(&from.path, "from", "", "profile this `file`, and write a feed that loads it; of a .sql file, write a feed for each table")
 	cmd.Flags().StringVar(&from.feed, "feed", "", "the new feed's `name`; by default the file's")
 	cmd.Flags().StringVar(&from.source.Format, "format", "", "the file's `format`; by default its extension")
 	cmd.Flags().StringVar(&from.source.Encoding, "encoding", "utf-8", "the file's `encoding`, such as gbk")
+	cmd.Flags().StringVar(&from.source.Separator, "separator", "", "the `text` between the fields; by default it is found")
 	cmd.Flags().StringArrayVar(&from.source.Sheet, "sheet", nil, "read only this `sheet` of a workbook")
 	cmd.Flags().StringVar(&from.source.Records, "records", "", "the `path` of the records in JSON or XML")
 	cmd.MarkFlagsMutuallyExclusive("example", "from")

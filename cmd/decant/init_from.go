@@ -3,17 +3,13 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
-	"github.com/decant-etl/decant/examples"
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/base/export"
-	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/draft"
 	"github.com/decant-etl/decant/internal/project"
 )
@@ -30,39 +26,23 @@ func (a *cli) initFrom(ctx context.Context, from fileToProfile) error {
 	if err := project.CheckFeedName(name); err != nil {
 		return err
 	}
-	_, err := os.Stat(filepath.Join(a.dir, project.File))
-	fresh := errors.Is(err, os.ErrNotExist)
-	var zone *time.Location
-	if fresh {
-		if zone, err = machineZone("/etc"); err != nil {
-			return err
-		}
-	} else {
-		p, err := project.Load(a.dir)
-		if err != nil {
-			return err
-		}
-		if _, err := p.Feed(name); err == nil {
-			return project.Usage("draft.name_taken", "name", name)
-		}
-		zone = p.Zone
+	into, err := a.draftTarget()
+	if err != nil {
+		return err
+	} else if into.has(name) {
+		return project.Usage("draft.name_taken", "name", name)
 	}
 	path, written, err := a.locate(from.path)
 	if err != nil {
 		return err
 	}
-	profile, err := ingest.ProfileOf(ctx, path, from.source, zone)
+	profile, err := ingest.ProfileOf(ctx, path, from.source, into.zone)
 	if err != nil {
 		return fmt.Errorf("%s: %w", from.path, asFlags{err})
 	}
-	feed, file := draft.New(profile), filepath.Join("feeds", name+".yaml")
-	var created []string
-	if fresh {
-		if created, err = examples.CreateEmpty(a.dir, zone); err != nil {
-			return err
-		}
-	}
-	if err := writeNew(filepath.Join(a.dir, file), feed.YAML(written)); err != nil {
+	feed := draft.New(profile)
+	file, err := into.write(name, feed.YAML(written))
+	if err != nil {
 		return err
 	}
 	a.print("draft.file_profiled", "path", from.path, "format", profile.Format, "records", profile.Rows, "malformed", profile.Malformed)
@@ -70,10 +50,7 @@ func (a *cli) initFrom(ctx context.Context, from fileToProfile) error {
 	for _, notice := range profile.Notices {
 		a.notice(notice)
 	}
-	a.say("project.files_written", "files", strings.Join(append(created, file), ", "))
-	if fresh {
-		a.sayZone(zone.String(), message.Text("project.zone_of_machine"))
-	}
+	a.sayWritten(into)
 	a.hint("run "+name, "hint.load_checked", "file", file)
 	return err
 }

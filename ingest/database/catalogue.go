@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,6 +73,28 @@ func (db *DB) Find(ctx context.Context, name string) (Table, error) {
 		return tables[at], nil
 	}
 	return Table{}, message.Error("database.in_connection", "connection", db.name, "cause", project.UnknownName("noun.table", name, short))
+}
+
+// Matching lists the tables and views whose names fit a pattern with * and ?, in any case.
+// The names are those that the list shows, and for a pattern with a dot also those with their schemas.
+func (db *DB) Matching(ctx context.Context, pattern string) ([]Table, error) {
+	tables, err := db.Tables(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if tables = matching(tables, pattern); len(tables) == 0 {
+		return nil, message.Error("database.no_table_matches", "connection", db.name, "pattern", pattern)
+	}
+	return tables, nil
+}
+
+var wildcards = strings.NewReplacer(`\*`, ".*", `\?`, ".")
+
+func matching(tables []Table, pattern string) []Table {
+	fits := regexp.MustCompile("(?is)^" + wildcards.Replace(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?"))) + "$").MatchString
+	return slices.DeleteFunc(tables, func(t Table) bool {
+		return !fits(t.String()) && (!strings.Contains(pattern, ".") || !fits(t.schema+"."+t.Name))
+	})
 }
 
 // findName matches as a file's header does. Among names that differ in case alone, only the exact one counts.

@@ -23,6 +23,8 @@ type Column struct {
 	// key is the column's place in the primary key, and place that among all the table's columns, also those that the account may not see. Both count from 1.
 	key, place int
 	collation  string
+	// title is what a script's comment calls the column.
+	title string
 }
 
 // typeClass is what a type can hold.
@@ -115,7 +117,7 @@ func (n typeClass) holds(old typeClass) bool {
 	return n.kind == old.kind || n.kind.Numeric() && (old.kind == coltype.Bool || n.kind.Exact() && n.size == 0 && old.kind.Numeric())
 }
 
-// Declared is a feed's column that holds this one's values, under a name that is not taken. It is masked if its name looks sensitive.
+// Declared is a feed's column that holds this one's values, under a name that is not taken. It is masked if its name or its title looks sensitive.
 func (c Column) Declared(taken func(name string) bool) *project.Column {
 	const (
 		narrow, wide = 18, 38
@@ -123,7 +125,7 @@ func (c Column) Declared(taken func(name string) bool) *project.Column {
 		openScale = 10
 	)
 	declared := &project.Column{Field: project.Field{Name: project.NameFor(c.Name, taken), Type: c.kind}, From: []string{c.Name}}
-	switch mask := ingest.MaskFor(c.Name); {
+	switch mask := cmp.Or(ingest.MaskFor(c.Name), ingest.MaskFor(c.title)); {
 	case mask != "" && c.fitsASecret():
 		declared.Type, declared.Mask.Kind = coltype.String, mask
 	case c.kind == coltype.DateTime:

@@ -28,7 +28,7 @@ func Sequence(items []string) string {
 	return "[" + strings.Join(quoted, ", ") + "]"
 }
 
-// Declaration writes a column that has no checks as an item of `columns`.
+// Declaration writes a drafted column as an item of `columns`.
 func (c *Column) Declaration() string {
 	keys := []string{"name: " + Scalar(c.Name)}
 	add := func(holds bool, key string) {
@@ -45,6 +45,9 @@ func (c *Column) Declaration() string {
 	add(c.Format != "", "format: "+Scalar(c.Format))
 	add(c.Strip != nil, "strip: "+Sequence(c.Strip))
 	add(c.Nulls != nil, "nulls: "+Sequence(c.Nulls))
+	add(c.Required, "required: true")
+	add(c.Optional, "optional: true")
 	add(c.Masked(), "mask: "+string(c.Mask.Kind))
+	add(c.Description != "", "description: "+Scalar(c.Description))
 	return "{" + strings.Join(keys, ", ") + "}"
 }

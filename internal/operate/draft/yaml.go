@@ -15,57 +15,38 @@ var globSigns = regexp.MustCompile(`[*?\[\]{}\\]`)
 
 // YAML is the feed's file, for a source at path.
 func (f *Feed) YAML(path string) []byte {
-	var lines []string
-	write := func(text, comment string) {
-		if comment != "" {
-			text = strings.TrimPrefix(text+"   # "+comment, "   ")
-		}
-		lines = append(lines, text)
-	}
-	write("", message.Text("draft.heading", "count", f.Rows))
-	write("source:", "")
-	write("  files: "+project.Scalar(globSigns.ReplaceAllString(path, `\$0`)), message.Text("draft.files_hint"))
-	for _, setting := range [][2]string{
-		{"format", f.Source.Format}, {"encoding", strings.TrimPrefix(f.Source.Encoding, "utf-8")}, {"decimal", f.Source.Decimal}, {"records", f.Source.Records},
-	} {
-		if setting[1] != "" {
-			write("  "+setting[0]+": "+project.Scalar(setting[1]), "")
-		}
-	}
-	if f.Source.Sheet != nil {
-		write("  sheet: "+project.Sequence(f.Source.Sheet), "")
-	}
+	var y lines
+	y.write("", message.Text("draft.heading", "count", f.Rows))
+	y.write("source:", "")
+	y.write("  files: "+project.Scalar(globSigns.ReplaceAllString(path, `\$0`)), message.Text("draft.files_hint"))
+	y.settings(&f.Source)
 	if f.Source.Header.Absent {
-		write("  header: "+project.Sequence(f.Source.Header.Names), message.Text("draft.header_hint"))
+		y.write("  header: "+project.Sequence(f.Source.Header.Names), message.Text("draft.header_hint"))
 	}
 	if f.Footer > 0 {
-		write(fmt.Sprint("  # skip_last: ", f.Footer), message.Text("draft.footer_hint"))
+		y.write(fmt.Sprint("  # skip_last: ", f.Footer), message.Text("draft.footer_hint"))
 	}
-	write("columns:", message.Text("draft.checks_hint"))
+	y.write("columns:", message.Text("draft.checks_hint"))
 	rejected := f.Malformed + f.Footer
 	for i := range f.Columns {
 		c := &f.Columns[i]
-		write("  - "+c.Declaration(), strings.Join(append(f.Remarks(c), summary(c)), "; "))
+		y.write("  - "+c.Declaration(), strings.Join(append(f.Remarks(c), summary(c)), "; "))
 		rejected += c.Misfits
 	}
 	switch {
 	case f.Key != "":
-		write("key: ["+project.Scalar(f.Key)+"]", message.Text("draft.key_unique"))
+		y.write("key: ["+project.Scalar(f.Key)+"]", message.Text("draft.key_unique"))
 	case f.unique != nil:
-		write("", message.Text("draft.key_hint", "column", project.Scalar(f.unique[0]), "candidates", strings.Join(f.unique, ", ")))
+		y.write("", message.Text("draft.key_hint", "column", project.Scalar(f.unique[0]), "candidates", strings.Join(f.unique, ", ")))
 	default:
-		write("", message.Text("draft.no_key_hint"))
+		y.write("", message.Text("draft.no_key_hint"))
 	}
-	if f.Time != "" {
-		write("time: "+project.Scalar(f.Time), message.Text("draft.time_hint"))
-	} else {
-		write("", message.Text("draft.no_time_hint"))
-	}
-	write("load: append", message.Text("draft.load_hint"))
+	y.time(f.Time)
+	y.write("load: append", message.Text("draft.load_hint"))
 	if 10*rejected > f.Rows {
-		write(fmt.Sprintf("max_rejects: %d%%", min(100, 100*rejected/f.Rows+1)), message.Text("draft.max_rejects_raised"))
+		y.write(fmt.Sprintf("max_rejects: %d%%", min(100, 100*rejected/f.Rows+1)), message.Text("draft.max_rejects_raised"))
 	}
-	return []byte(strings.Join(lines, "\n") + "\n")
+	return y.bytes()
 }
 
 func summary(c *ingest.ColumnProfile) string {
