@@ -93,7 +93,7 @@ func (s *source) readZip() error {
 		}
 		switch {
 		case has("[Content_Types].xml") || has("xl/workbook.xml"):
-			return s.readSheets(archive)
+			return s.readXLSX(archive)
 		case has("mimetype") && has("content.xml"):
 			return message.Error("file.open_document")
 		}

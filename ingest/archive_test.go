@@ -71,9 +71,6 @@ func TestUnpackedSizeIsLimited(t *testing.T) {
 }
 
 func TestAFileThatCannotBeReadSaysWhatToDo(t *testing.T) {
-	read(t, sales, "a.xls", "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1").fails("old .xls", "save it as .xlsx")
-	read(t, sales, "a.xls", "<html><table>").fails("save it as .xlsx")
 	read(t, sales, "a.ods", parts{"mimetype": "", "content.xml": ""}.zip()).fails("save it as .xlsx")
 	read(t, sales, "a.rar", "Rar!\x1a\x07").fails("zip or gzip")
-	read(t, sales, "a.xls", strings.ReplaceAll(salesCSV, ",", "\t")).gives(cleanSales...)
 }

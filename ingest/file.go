@@ -2,13 +2,14 @@ package ingest
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
+
+	"github.com/decant-etl/decant/ingest/internal/xls"
 
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/base/spool"
@@ -76,7 +77,6 @@ var errEmpty = message.Error("file.empty")
 
 // unreadable says what to do with a file that starts so.
 var unreadable = map[string]error{
-	"\xd0\xcf\x11\xe0":   message.Error("file.old_workbook"),
 	"Rar!\x1a":           message.Error("file.rar"),
 	"7z\xbc\xaf\x27\x1c": message.Error("file.7z"),
 	"\xfd7zXZ":           message.Error("file.xz"),
@@ -107,14 +107,14 @@ func (s *source) readContent(c content, from io.Reader) error {
 		return s.readGzip()
 	case strings.HasPrefix(head, magicZip):
 		return s.readZip()
+	case xls.Starts(head):
+		return s.readBinaryWorkbook()
 	case strings.HasPrefix(head, magicParquet):
 		return s.readAs("parquet")
 	case strings.HasPrefix(head[min(257, len(head)):], "ustar"):
 		return message.Error("file.tar")
 	case extension == "gz" || extension == "zip":
 		return damaged(message.Error("file.wrong_start", "extension", extension))
-	case extension == "xls" && s.settings.Format == "" && bytes.HasPrefix(trim(start), []byte("<")):
-		return message.Error("file.page_as_workbook")
 	}
 	return s.readAs(formatOf(s.settings.Format, c.name))
 }

@@ -47,6 +47,13 @@ func (f *flattener) flatten(record *Record) error {
 	return nil
 }
 
+// flattenField reads valid JSON as a member of an object around the records.
+func (f *flattener) flattenField(of *enclosing, name string, raw []byte) error {
+	f.raw, f.at, f.buffer = raw, append(f.at[:0], name...), *bytes.NewBuffer(raw)
+	f.tokens.Reset(&f.buffer, jsontext.AllowDuplicateNames(true))
+	return f.readInto(of, f.value)
+}
+
 func (f *flattener) value() error {
 	kind := f.tokens.PeekKind()
 	// A survey takes a list whole, and does not make a column of each item.

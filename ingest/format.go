@@ -17,12 +17,16 @@ type format func(s *source) error
 var formats = map[string]format{
 	"csv":     readDelimited,
 	"tsv":     readDelimited,
+	"dbf":     readDBF,
 	"fixed":   readFixed,
 	"hj212":   readHJ212,
+	"htm":     readHTML,
+	"html":    readHTML,
 	"json":    readJSON,
 	"jsonl":   readJSONLines,
 	"ndjson":  readJSONLines,
 	"parquet": readParquet,
+	"xls":     readXLS,
 	"xlsx":    readWorkbook,
 	"xml":     readXML,
 }

@@ -17,6 +17,7 @@ func readJSON(s *source) error {
 	if err != nil {
 		return err
 	}
+	defer t.close()
 	text, err := t.locate(sketchJSON)
 	if err != nil {
 		return err
@@ -59,22 +60,52 @@ func (r *jsonReader) value(depth int, listed bool) error {
 	case arrived && (listed || kind != 'n'):
 		return r.record()
 	case kind == '{':
-		return r.each(func() error {
-			token, err := r.decoder.ReadToken()
-			if err != nil {
-				return err
-			}
-			name := token.String()
-			if r.onPath(depth, name) {
-				return r.value(depth+1, false)
-			}
-			if next := r.decoder.PeekKind(); next == '[' || next == '{' {
-				r.pass(depth, name)
-			}
-			return r.skip()
-		})
+		return r.object(depth)
 	}
 	return r.skip()
+}
+
+// object reads an object that lies on the way to the records.
+func (r *jsonReader) object(depth int) error {
+	levels := len(r.path) - depth
+	r.enter(levels)
+	err := r.each(func() error {
+		token, err := r.decoder.ReadToken()
+		if err != nil {
+			return err
+		}
+		name := token.String()
+		if e := r.around(levels); e.wants(name) {
+			return r.field(e, name)
+		}
+		if r.onPath(depth, name) {
+			return r.value(depth+1, false)
+		}
+		if next := r.decoder.PeekKind(); next == '[' || next == '{' {
+			r.pass(depth, name)
+		}
+		return r.skip()
+	})
+	if err != nil {
+		return err
+	}
+	return r.leave(levels)
+}
+
+// field reads a member of an object around the records.
+func (r *jsonReader) field(of *enclosing, name string) error {
+	raw, err := r.decoder.ReadValue()
+	if err != nil {
+		return err
+	}
+	if len(raw) > maxRecordBytes {
+		return errLongRecord
+	}
+	line := r.from.lineAt(r.decoder.InputOffset())
+	if err := checkText(raw, r.encoding, line); err != nil {
+		return err
+	}
+	return r.flattenField(of, name, raw)
 }
 
 // each reads a list or an object, with one call of item for each thing in it.

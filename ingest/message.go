@@ -54,6 +54,7 @@ func readMessages(s *source) error {
 		return err
 	}
 	r := &messageReader{tree: t, json: flattener{tree: t}, packets: newPacketReader(t), next: t.to}
+	defer t.close()
 	t.to, t.path = r, notation.Steps(s.settings.Records)
 	if err := s.Messages(s.ctx, r.read); err != nil {
 		return err

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"bytes"
+	"cmp"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -20,39 +21,49 @@ func (r *messageReader) document(line int64, text []byte) error {
 	if !validJSON(text) {
 		return r.malformed(line, text, message.New("record.message_not_json"))
 	}
-	items, reached := itemsAt(text, r.tree, 0, false)
-	if !reached {
+	reached, err := r.descend(line, text, 0, false)
+	if err == nil && !reached {
 		return r.malformed(line, text, message.New("record.message_lacks_records", "path", joinPath(r.path)))
 	}
-	for _, item := range items {
-		if err := r.object(line, item); err != nil {
-			return err
-		}
-	}
-	return nil
+	return err
 }
 
-// itemsAt gives the records in valid JSON that lies so many steps down the path.
-func itemsAt(text []byte, t *tree, depth int, listed bool) (items [][]byte, reached bool) {
-	list := text[0] == '[' && !listed
-	if reached = depth == len(t.path); reached && !list {
-		return [][]byte{text}, true
+// descend reads the records in valid JSON that lies so many steps down the path.
+func (r *messageReader) descend(line int64, text []byte, depth int, listed bool) (reached bool, err error) {
+	list, levels := text[0] == '[' && !listed, len(r.path)-depth
+	if reached = levels == 0; reached && !list {
+		return true, r.object(line, text)
 	} else if !list && text[0] != '{' {
-		return nil, false
+		return false, nil
+	} else if !list {
+		r.enter(levels)
 	}
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true))
-	for _, _ = decoder.ReadToken(); decoder.PeekKind() != ']' && decoder.PeekKind() != '}'; {
-		below, wanted := depth, true
+	for _, _ = decoder.ReadToken(); err == nil && decoder.PeekKind() != ']' && decoder.PeekKind() != '}'; {
+		var name string
 		if !list {
-			name, _ := decoder.ReadToken()
-			below, wanted = depth+1, t.onPath(depth, name.String())
+			token, _ := decoder.ReadToken()
+			name = token.String()
 		}
-		if value, _ := decoder.ReadValue(); wanted {
-			more, found := itemsAt(text[decoder.InputOffset()-int64(len(value)):decoder.InputOffset()], t, below, list)
-			items, reached = append(items, more...), reached || found
+		value, _ := decoder.ReadValue()
+		value = text[decoder.InputOffset()-int64(len(value)) : decoder.InputOffset()]
+		var found bool
+		switch e := r.around(levels); {
+		case list:
+			found, err = r.descend(line, value, depth, true)
+		case e.wants(name):
+			if wrong := cmp.Or(checkText(value, r.encoding, line), r.json.flattenField(e, name, value)); wrong != nil {
+				e.fault = message.Of(wrong)
+			}
+		case r.onPath(depth, name):
+			found, err = r.descend(line, value, depth+1, false)
 		}
+		reached = reached || found
 	}
-	return items, reached
+	if err == nil && !list {
+		err = r.leave(levels)
+	}
+	return reached, err
 }
 
 func (r *messageReader) object(line int64, text []byte) error {

@@ -117,4 +117,7 @@ func (n *namedCells) check() error {
 var pathSigns = strings.NewReplacer("$.", "", "/", ".", "[", ".", "]", "", "@", "")
 
 // foldPath makes a.b, a/b, $.a.b and a/@b equal.
-func foldPath(path string) string { return strings.Trim(pathSigns.Replace(foldName(path)), ".") }
+func foldPath(path string) string {
+	levels, rest := climb(path)
+	return strings.Repeat("../", levels) + strings.Trim(pathSigns.Replace(foldName(rest)), ".")
+}

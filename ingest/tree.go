@@ -23,7 +23,8 @@ const maxDepth = markup.MaxDepth
 type tree struct {
 	*source
 	*namedCells
-	to sink
+	to        sink
+	enclosing []*enclosing
 
 	// path leads from the top to each record. likely is where the start of the file has the feed's names.
 	path, likely []string
@@ -34,7 +35,7 @@ type tree struct {
 }
 
 func (s *source) newTree() (*tree, error) {
-	t := &tree{source: s, namedCells: newNamedCells(s.wanted, foldPath)}
+	t := &tree{source: s, namedCells: newNamedCells(s.wanted, foldPath), enclosing: enclosingOf(s.wanted)}
 	if at := slices.IndexFunc(s.wanted, func(w want) bool { return w.pattern != nil }); at >= 0 {
 		return nil, message.Error("file.pattern_without_header", "pattern", s.wanted[at].name)
 	}
@@ -97,7 +98,7 @@ func (t *tree) add(record *Record) error {
 		return nil
 	}
 	t.records++
-	return t.to.add(record)
+	return t.passOut(record, 0)
 }
 
 // endDocument fails rather than read a file as empty whose records lie elsewhere.

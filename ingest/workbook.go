@@ -1,60 +1,42 @@
 package ingest
 
 import (
-	"archive/zip"
 	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/decant-etl/decant/ingest/internal/xlsx"
+	"github.com/decant-etl/decant/ingest/internal/sheet"
 	"github.com/decant-etl/decant/internal/base/message"
 )
 
-// readWorkbook is reached only by a file that has a workbook's name and not its first bytes.
-func readWorkbook(*source) error {
-	return message.Error("file.not_a_workbook")
-}
-
-func (s *source) readSheets(archive *zip.Reader) error {
-	for _, part := range archive.File {
-		if err := s.unpack(part.UncompressedSize64); err != nil {
-			return err
-		}
-	}
-	if s.file != nil {
-		s.file.passes = 2
-	}
+// readSheets reads the sheets that are the feed's, whatever the form of their workbook.
+func (s *source) readSheets(format string, all []sheet.Sheet) error {
 	if s.survey != nil {
-		s.survey.format = "xlsx"
+		s.survey.format = format
 	}
-	book, err := xlsx.Open(archive)
-	if err != nil {
-		return err
-	}
-	defer book.Close()
-	sheets, err := s.chooseSheets(book.Sheets)
+	sheets, err := s.chooseSheets(all)
 	if err != nil {
 		return err
 	}
 	var read, passed []string
 	var closest *header
 	outer := s.part
-	for _, sheet := range sheets {
-		if len(book.Sheets) > 1 {
-			s.part = partName(outer, "sheet", sheet.Name)
+	for _, one := range sheets {
+		if len(all) > 1 {
+			s.part = partName(outer, "sheet", one.Name)
 		}
-		r := &sheetReader{source: s, name: sheet.Name}
-		if err := r.read(book, sheet); errors.Is(err, errOtherSheet) {
+		r := &sheetReader{source: s, name: one.Name}
+		if err := r.read(one); errors.Is(err, errOtherSheet) {
 			if r.header != nil && r.header.better(closest) {
 				closest = r.header
 			}
 			if len(r.top) > 0 {
-				passed = append(passed, sheet.Name)
+				passed = append(passed, one.Name)
 			}
 		} else if err != nil && !errors.Is(err, errSurveyed) {
-			return fmt.Errorf("sheet %q: %w", sheet.Name, err)
+			return fmt.Errorf("sheet %q: %w", one.Name, err)
 		} else {
-			read = append(read, sheet.Name)
+			read = append(read, one.Name)
 		}
 	}
 	switch {
@@ -74,25 +56,25 @@ func (s *source) readSheets(archive *zip.Reader) error {
 }
 
 // chooseSheets gives the sheets that the feed names, or else those that are not hidden.
-func (s *source) chooseSheets(all []xlsx.Sheet) (chosen []xlsx.Sheet, err error) {
+func (s *source) chooseSheets(all []sheet.Sheet) (chosen []sheet.Sheet, err error) {
 	var names, hidden []string
 	var wants []want
 	for _, name := range s.settings.Sheet {
 		wants = append(wants, patternWant(name))
 	}
 	met := make([]bool, len(wants))
-	for _, sheet := range all {
-		names = append(names, sheet.Name)
-		take := wants == nil && !sheet.Hidden
+	for _, one := range all {
+		names = append(names, one.Name)
+		take := wants == nil && !one.Hidden
 		for i, w := range wants {
-			if w.folded == foldName(sheet.Name) || w.pattern != nil && !sheet.Hidden && w.pattern.MatchString(tidyName(sheet.Name)) {
+			if w.folded == foldName(one.Name) || w.pattern != nil && !one.Hidden && w.pattern.MatchString(tidyName(one.Name)) {
 				take, met[i] = true, true
 			}
 		}
 		if take {
-			chosen = append(chosen, sheet)
+			chosen = append(chosen, one)
 		} else if wants == nil {
-			hidden = append(hidden, sheet.Name)
+			hidden = append(hidden, one.Name)
 		}
 	}
 	if at := slices.Index(met, false); at >= 0 {

@@ -2,9 +2,10 @@ package ingest
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
-	"github.com/decant-etl/decant/ingest/internal/xlsx"
+	"github.com/decant-etl/decant/ingest/internal/sheet"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
@@ -16,31 +17,33 @@ var errOtherSheet = message.Error("file.other_sheet")
 type sheetReader struct {
 	*source
 	name   string
-	merges []xlsx.Merge
+	merges []sheet.Merge
 	// top has the rows that may be titles or the header, until that is found.
-	top    []*xlsx.Row
+	top    []*sheet.Row
 	header *header
 	// width is the number of cells that lie under the header.
-	width int
-	to    sink
+	width   int
+	to      sink
+	numbers *numberUses
 	// last has the latest rows, while they may be the footer.
-	last []*xlsx.Row
+	last []*sheet.Row
 	// spans are the merged cells that reach down to the current row or further.
 	spans []span
 }
 
 type span struct {
-	xlsx.Merge
+	sheet.Merge
 	text []byte
 }
 
-func (r *sheetReader) read(book *xlsx.Workbook, sheet xlsx.Sheet) (err error) {
-	if r.merges, err = book.Merges(sheet); err != nil {
+func (r *sheetReader) read(from sheet.Sheet) error {
+	merges, rows, err := from.Read()
+	if r.merges = merges; err != nil {
 		return err
 	}
-	err = book.Rows(sheet, func(row *xlsx.Row) error {
+	err = rows(func(row *sheet.Row) error {
 		switch {
-		case row.Number <= r.settings.SkipFirst || blank(row.Cells) && !slices.Contains(row.Kinds, xlsx.Uncalculated):
+		case row.Number <= r.settings.SkipFirst || blank(row.Cells) && !slices.Contains(row.Kinds, sheet.Uncalculated):
 			return nil
 		case r.to != nil:
 			return r.holdBack(row)
@@ -59,8 +62,8 @@ func (r *sheetReader) read(book *xlsx.Workbook, sheet xlsx.Sheet) (err error) {
 	return r.to.flush()
 }
 
-func copyOf(row *xlsx.Row) *xlsx.Row {
-	kept := &xlsx.Row{Number: row.Number, Cells: make([][]byte, len(row.Cells)), Kinds: slices.Clone(row.Kinds)}
+func copyOf(row *sheet.Row) *sheet.Row {
+	kept := &sheet.Row{Number: row.Number, Cells: make([][]byte, len(row.Cells)), Kinds: slices.Clone(row.Kinds)}
 	for i, cell := range row.Cells {
 		kept.Cells[i] = bytes.Clone(cell)
 	}
@@ -81,6 +84,7 @@ func (r *sheetReader) start() (err error) {
 	if r.to, err = r.open(r.header); err != nil {
 		return err
 	}
+	r.numbers = r.numberUsesUnder(r.header)
 	for _, row := range below {
 		if err := r.holdBack(row); err != nil {
 			return err
@@ -89,7 +93,7 @@ func (r *sheetReader) start() (err error) {
 	return nil
 }
 
-func (r *sheetReader) holdBack(row *xlsx.Row) error {
+func (r *sheetReader) holdBack(row *sheet.Row) error {
 	if r.settings.SkipLast == 0 {
 		return r.add(row)
 	}
@@ -100,23 +104,18 @@ func (r *sheetReader) holdBack(row *xlsx.Row) error {
 	return r.add(row)
 }
 
-// longNumber is the length from which a spreadsheet no longer keeps every digit of a number.
-const longNumber = 16
-
-func (r *sheetReader) add(row *xlsx.Row) error {
+func (r *sheetReader) add(row *sheet.Row) error {
 	record := Record{Line: int64(row.Number), Cells: row.Cells}
 	if len(row.Cells) > r.width && !blank(row.Cells[r.width:]) {
-		record.Malformed = message.New("record.past_header", "column", xlsx.ColumnName(len(row.Cells)-1), "last", xlsx.ColumnName(r.width-1))
+		record.Malformed = message.New("record.past_header", "column", sheet.ColumnName(len(row.Cells)-1), "last", sheet.ColumnName(r.width-1))
 	}
 	for i, kind := range row.Kinds {
-		switch cell := row.Cells[i]; {
-		case kind == xlsx.Text || !r.uses(i):
-		case kind == xlsx.Uncalculated:
+		switch {
+		case kind == sheet.Text || !r.uses(i):
+		case kind == sheet.Uncalculated:
 			record.Malformed = uncalculated(i)
-		case len(cell) >= longNumber && !bytes.ContainsAny(cell, ".-"):
-			r.notice(message.Text("file.long_numbers", "column", r.header.full[i]))
 		default:
-			r.localNumber(cell)
+			record.Malformed = cmp.Or(r.readNumber(row, i), record.Malformed)
 		}
 	}
 	r.fillMerged(&record)
@@ -151,5 +150,5 @@ func (r *sheetReader) fillMerged(record *Record) {
 }
 
 func uncalculated(column int) *message.Message {
-	return message.New("record.formula_uncalculated", "column", xlsx.ColumnName(column))
+	return message.New("record.formula_uncalculated", "column", sheet.ColumnName(column))
 }

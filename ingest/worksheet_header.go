@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/decant-etl/decant/ingest/internal/xlsx"
+	"github.com/decant-etl/decant/ingest/internal/sheet"
 )
 
 // maxHeaderRows is how many rows a header with merged cells may have.
@@ -12,7 +12,7 @@ const maxHeaderRows = 4
 
 // findHeader takes the first of the top rows that has every needed name, or else the closest,
 // and returns the rows below it.
-func (r *sheetReader) findHeader() (below []*xlsx.Row, err error) {
+func (r *sheetReader) findHeader() (below []*sheet.Row, err error) {
 	if len(r.top) == 0 {
 		return nil, errOtherSheet
 	}
@@ -49,7 +49,7 @@ func (r *sheetReader) findHeader() (below []*xlsx.Row, err error) {
 
 // shownCell is a cell as it is seen: the text of the range that it is part of.
 type shownCell struct {
-	xlsx.Merge
+	sheet.Merge
 	text string
 }
 
@@ -58,11 +58,11 @@ func (r *sheetReader) shownCells() map[int][]shownCell {
 	shown := map[int][]shownCell{}
 	for _, row := range r.top {
 		for i, text := range namesIn(row.Cells) {
-			shown[row.Number] = append(shown[row.Number], shownCell{xlsx.Merge{Top: row.Number, Bottom: row.Number, Left: i, Right: i}, text})
+			shown[row.Number] = append(shown[row.Number], shownCell{sheet.Merge{Top: row.Number, Bottom: row.Number, Left: i, Right: i}, text})
 		}
 	}
 	for _, m := range r.merges {
-		if m.Left >= len(shown[m.Top]) || shown[m.Top][m.Left].text == "" || shown[m.Top][m.Left].Merge != (xlsx.Merge{Top: m.Top, Bottom: m.Top, Left: m.Left, Right: m.Left}) {
+		if m.Left >= len(shown[m.Top]) || shown[m.Top][m.Left].text == "" || shown[m.Top][m.Left].Merge != (sheet.Merge{Top: m.Top, Bottom: m.Top, Left: m.Left, Right: m.Left}) {
 			continue
 		}
 		cell := shownCell{m, shown[m.Top][m.Left].text}

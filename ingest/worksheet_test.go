@@ -63,7 +63,7 @@ func TestCellsMergedDownwardsAreFilledOnRequest(t *testing.T) {
 
 func TestDoubtfulCellsAreNotPassedOver(t *testing.T) {
 	book := workbook("S", grid(salesRows[0], "A|20240305|1|shifted", "B|20240305|<c><f>1+1</f></c>", `C|20240305|<c t="e"><v>#N/A</v></c>`, "1.10101199003071E+17")).zip()
-	read(t, sales, "a.xlsx", book).gives("line 2 format", "line 3 format", "line 4 amount type", "110101199003071000|null|null").notes("over 15 digits")
+	read(t, sales, "a.xlsx", book).gives("line 2 format", "line 3 format", "line 4 amount type", "line 5 format")
 }
 
 func TestASheetWithoutAHeaderAndWithAFooter(t *testing.T) {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/decant-etl/decant/ingest/internal/sheet"
+
 	"github.com/decant-etl/decant/ingest/internal/xlsx"
 )
 
@@ -24,12 +26,13 @@ func sheetRows(t *testing.T, book parts) (rows []string, err error) {
 		return nil, err
 	}
 	defer opened.Close()
-	for _, sheet := range opened.Sheets {
-		err = errors.Join(err, opened.Rows(sheet, func(row *xlsx.Row) error {
-			if at := slices.Index(row.Kinds, xlsx.Uncalculated); at >= 0 {
+	for _, one := range opened.Sheets {
+		_, visit, unread := one.Read()
+		err = errors.Join(err, unread, visit(func(row *sheet.Row) error {
+			if at := slices.Index(row.Kinds, sheet.Uncalculated); at >= 0 {
 				return uncalculated(at)
 			}
-			rows = append(rows, fmt.Sprintf("%s %d %s", sheet.Name, row.Number, bytes.Join(row.Cells, []byte("|"))))
+			rows = append(rows, fmt.Sprintf("%s %d %s", one.Name, row.Number, bytes.Join(row.Cells, []byte("|"))))
 			return nil
 		}))
 	}
@@ -47,7 +50,7 @@ func TestCellsAreReadAsStored(t *testing.T) {
 		"110101199003071234":                           "110101199003071234",
 		"1.10101199003071E+17":                         "110101199003071000",
 		`<c s="5"><v>123</v></c>`:                      "000123",
-		`<c s="6"><v>45356.5</v></c>`:                  "45356.5",
+		`<c s="6"><v>45356.5</v></c>`:                  "45356.50",
 		`<c s="1"><v>45356</v></c>`:                    "2024-03-05",
 		`<c s="4"><v>45356</v></c>`:                    "2024-03-05",
 		`<c s="1"><v>45356.5</v></c>`:                  "2024-03-05 12:00:00",

@@ -6,29 +6,23 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"strings"
 
-	"golang.org/x/text/encoding/htmlindex"
+	"github.com/decant-etl/decant/ingest/internal/xmlss"
 
 	"github.com/decant-etl/decant/ingest/internal/markup"
 )
 
-var xmlEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w-]+)["']`)
-
 // readXML names each value of a record by its path, such as device/model, device/@id or tag[2].
 func readXML(s *source) error {
-	// The document's own declaration stands in for the feed's. One that can be read as ASCII is no UTF-16.
-	head, _ := s.bytes.Peek(256) // a failed read fails again below
-	if declared := xmlEncoding.FindSubmatch(head); declared != nil && isUTF8(s.encoding) && !strings.Contains(string(declared[1]), "16") {
-		if _, err := htmlindex.Get(string(declared[1])); err == nil {
-			s.encoding = string(declared[1])
-		}
+	if s.settings.Records == "" && xmlss.Starts(s.textHead()) {
+		return s.readXMLSpreadsheet()
 	}
+	s.followXMLDeclaration()
 	t, err := s.newTree()
 	if err != nil {
 		return err
 	}
+	defer t.close()
 	text, err := t.locate(sketchXML)
 	if err != nil {
 		return err
@@ -64,9 +58,19 @@ func (r *xmlReader) read() error {
 		}
 		switch element := token.(type) {
 		case xml.EndElement:
-			depth--
-			matched = min(matched, depth)
+			if depth--; matched > depth {
+				matched = depth
+				if err := r.leave(len(r.path) - 1 - depth); err != nil {
+					return err
+				}
+			}
 		case xml.StartElement:
+			if e := r.around(len(r.path) - depth); matched == depth && depth > 0 && e.wants(element.Name.Local) {
+				if err := r.readField(e, element, line); err != nil {
+					return err
+				}
+				continue
+			}
 			onPath := matched == depth && r.onPath(depth, element.Name.Local)
 			r.reached = r.reached || onPath && depth >= len(r.path)-2
 			if onPath && depth == len(r.path)-1 {
@@ -77,6 +81,9 @@ func (r *xmlReader) read() error {
 			}
 			if onPath {
 				matched++
+				if err := r.enterElement(len(r.path)-matched, element, line); err != nil {
+					return err
+				}
 			} else if matched == depth {
 				r.pass(depth, element.Name.Local)
 			}
@@ -97,23 +104,53 @@ func (r *xmlReader) readRecord(start xml.StartElement, line int64) error {
 	return r.add(&r.record)
 }
 
-// element reads up to the end of an element whose path is r.at. The record's own text goes by the record's name.
-func (r *xmlReader) element(start xml.StartElement) error {
-	own := len(r.at)
-	step := func(name string) {
-		r.at = r.at[:own]
-		if own > 0 {
-			r.at = append(r.at, '/')
-		}
-		r.at, r.size = append(r.at, name...), r.size+len(name)
+// enterElement starts an element around the records.
+func (r *xmlReader) enterElement(levels int, start xml.StartElement, line int64) error {
+	e := r.around(levels)
+	if e == nil {
+		return nil
 	}
+	r.enter(levels)
+	r.record.Line, r.at = line, r.at[:0]
+	return r.readInto(e, func() error { return r.attributes(start) })
+}
+
+// readField reads a child of an element around the records.
+func (r *xmlReader) readField(of *enclosing, start xml.StartElement, line int64) error {
+	name := start.Name.Local
+	r.record.Line, r.at, r.size = line, append(r.at[:0], name...), 0
+	if of.met[name]++; of.met[name] > 1 {
+		r.at = fmt.Appendf(r.at, "[%d]", of.met[name])
+	}
+	return r.readInto(of, func() error { return r.element(start) })
+}
+
+// step makes r.at the path of something in the element whose own path has a length.
+func (r *xmlReader) step(own int, name string) {
+	if r.at = r.at[:own]; own > 0 {
+		r.at = append(r.at, '/')
+	}
+	r.at, r.size = append(r.at, name...), r.size+len(name)
+}
+
+func (r *xmlReader) attributes(start xml.StartElement) error {
+	own := len(r.at)
 	for _, attribute := range start.Attr {
 		if name := attribute.Name; name.Space != "xmlns" && name.Local != "xmlns" && name.Space != "xsi" {
-			step("@" + name.Local)
+			r.step(own, "@"+name.Local)
 			if err := r.value([]byte(attribute.Value)); err != nil {
 				return err
 			}
 		}
+	}
+	return nil
+}
+
+// element reads up to the end of an element whose path is r.at. The record's own text goes by the record's name.
+func (r *xmlReader) element(start xml.StartElement) error {
+	own := len(r.at)
+	if err := r.attributes(start); err != nil {
+		return err
 	}
 	var text []byte
 	var children map[string]int
@@ -126,7 +163,7 @@ func (r *xmlReader) element(start xml.StartElement) error {
 			if children == nil {
 				children = map[string]int{}
 			}
-			step(t.Name.Local)
+			r.step(own, t.Name.Local)
 			if children[t.Name.Local]++; children[t.Name.Local] > 1 {
 				r.at = fmt.Appendf(r.at, "[%d]", children[t.Name.Local])
 			}
@@ -134,7 +171,7 @@ func (r *xmlReader) element(start xml.StartElement) error {
 		case xml.EndElement:
 			r.at = r.at[:own]
 			if own == 0 {
-				step(start.Name.Local)
+				r.step(own, start.Name.Local)
 			}
 			if len(trim(text)) == 0 && (children != nil || own == 0 || len(start.Attr) > 0) {
 				r.put(r.slotOf(r.at), nil)

@@ -111,7 +111,7 @@ func TestInitFromGuessesNothing(t *testing.T) {
 
 func TestInitFromStartsAProjectOnlyForAFileThatItCanRead(t *testing.T) {
 	t.Parallel()
-	u := newOperator(t, files{"a.csv": "id\n1\n", "old.xls": "\xd0\xcf\x11\xe0"})
+	u := newOperator(t, files{"a.csv": "id\n1\n", "old.xls": "\x09\x04\x06\x00\x00\x00\x10\x00\x00\x00"})
 	u.Remove("decant.yaml")
 	u.exits(exitFailed, "init", "--from", "old.xls").says("save it as .xlsx")
 	if _, err := os.Stat(filepath.Join(u.Dir, "decant.yaml")); err == nil {

@@ -84,6 +84,30 @@ func workbookOf(rowPiece string, rowsSize, stringSize int) content {
 	})
 }
 
+const (
+	xlsStart = "\x09\x08\x10\x00\x00\x06\x05\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+	// xlsHead lists one sheet, at byte 37, and starts it.
+	xlsHead      = xlsStart + "\x85\x00\x09\x00\x25\x00\x00\x00\x00\x00\x01\x00a" + "\x0a\x00\x00\x00" + xlsStart
+	xlsTwoRows   = "\x05\x02\x08\x00\x00\x00\x00\x00\x00\x00\x01\x00" + "\x05\x02\x08\x00\x01\x00\x00\x00\x00\x00\x01\x00"
+	xlsMerges    = "\xe5\x00\x0a\x00\x01\x00\x00\x00\x01\x00\x00\x00\x01\x00"
+	xmlSheetHead = `<Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet"><Worksheet><Table><Row>`
+)
+
+// wideTable is a DBF table whose fields have one character each.
+func wideTable(fields int) content {
+	const block = 32
+	table := make([]byte, block*(fields+1)+1)
+	table[0], table[len(table)-1] = 3, '\r'
+	table[8], table[9] = byte(len(table)), byte(len(table)>>8)
+	table[10], table[11] = byte(fields+1), byte((fields+1)>>8)
+	for i := range fields {
+		field := table[block*(i+1):]
+		copy(field, []string{"id", "note", "x"}[min(i, 2)])
+		field[11], field[16] = 'C', 1
+	}
+	return literal(string(table))
+}
+
 func parquetBomb(w io.Writer) error {
 	type row struct {
 		ID   int64  `parquet:"id,zstd"`
@@ -130,6 +154,14 @@ func fileCases() []fileCase {
 		{"XLSX: unpacks to 512 MiB", "in.xlsx", "", workbookOf("</row><row><c><v>1</v></c>", farPast, 1), unpacked},
 		{"XLSX: a shared string of 512 MiB", "in.xlsx", roomy, workbookOf(" ", 0, farPast), "MiB"},
 		{"XLSX: a row of 36 million cells", "in.xlsx", roomy, workbookOf("<c><v>1</v></c>", farPast, 1), "outside the sheet"},
+		{"XLS: 44 million cells out of order", "in.xls", "", repeated(xlsHead, xlsTwoRows, farPast, ""), "apart from their rows"},
+		{"XLS: 38 million merged ranges", "in.xls", "", repeated(xlsHead, xlsMerges, farPast, ""), "merged ranges"},
+		{"HTML: a text of 512 MiB", "in.xls", "", repeated("<table><tr><td>", "x", farPast, "</table>"), "MiB"},
+		{"HTML: 48 million levels", "in.xls", "", repeated("", "<table><td>", farPast, ""), tooDeep},
+		{"HTML: 23 million tables", "in.xls", "", repeated("", "<table><th>a</table><table><th>a<th>b</table>", farPast, ""), "sheets or tables"},
+		{"XML Spreadsheet: a cell of 512 MiB", "in.xls", "", repeated(xmlSheetHead+"<Cell><Data>", "<B>xxxxxxxx</B>", farPast, ""), tooLong},
+		{"XML Spreadsheet: a row of 76 million cells", "in.xls", "", repeated(xmlSheetHead, "<Cell/>", farPast, ""), "outside the sheet"},
+		{"DBF: 2,040 fields", "in.dbf", "", wideTable(2040), "2000"},
 		{"Parquet: unpacks to 512 MiB", "in.parquet", "", parquetBomb, unpacked},
 		{"pivot: 512 MiB with one value in `by`", "in.csv", "pivot: {by: [id], name: name, value: value}", repeated("id,name,value\n", "1,note,"+strings.Repeat("x", 100)+"\n", farPast, ""), "limit of `pivot`"},
 		{"a control file of 512 MiB", "day.ctl", "files: day.csv, control: '{stem}.ctl'", repeated("rows=1\n", "x", farPast, ""), "larger than 64 KiB"},

@@ -2,43 +2,21 @@ package xlsx
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/xml"
-	"fmt"
-	"slices"
 	"strconv"
+	"strings"
+
+	"github.com/decant-etl/decant/ingest/internal/sheet"
 
 	"github.com/decant-etl/decant/ingest/internal/markup"
 	"github.com/decant-etl/decant/internal/base/message"
-	"github.com/decant-etl/decant/internal/base/serialdate"
 )
 
-// Kind is what a cell holds.
-type Kind uint8
-
-// The kinds of cell. Dates, times, truth values and errors are Text.
-const (
-	Text Kind = iota
-	Number
-	// Uncalculated is a formula whose result the file does not hold. Its text is empty.
-	Uncalculated
-)
-
-// Row has the cells of one row from column A to the last that holds anything.
-// Its slices are only good until the next row.
-type Row struct {
-	// Number counts from 1, as the spreadsheet does.
-	Number int
-	Cells  [][]byte
-	Kinds  []Kind
-}
-
-// maxColumns is the width of a sheet.
-const maxColumns = 16384
-
-// Rows visits each row of a sheet that holds anything.
-func (w *Workbook) Rows(sheet Sheet, visit func(*Row) error) error {
+// rows visits each row of a sheet that holds anything.
+func (w *Workbook) rows(part string, visit func(*sheet.Row) error) error {
 	r := &rowReader{workbook: w}
-	return w.tokens(sheet.part, func(token xml.Token) error {
+	return w.tokens(part, func(token xml.Token) error {
 		switch t := token.(type) {
 		case xml.StartElement:
 			if err := r.start(t); err != nil {
@@ -61,14 +39,17 @@ func (w *Workbook) Rows(sheet Sheet, visit func(*Row) error) error {
 type rowReader struct {
 	workbook *Workbook
 	inData   bool
-	row      Row
+	row      sheet.Row
 	text     []byte
+	// arrayEnds has, for each column, the last row of the latest array formula in it.
+	arrayEnds []int
 
 	// The cell being read. Its column counts from 1.
 	column   int
 	cellType string
-	style    style
+	style    sheet.Style
 	formula  bool
+	hasValue bool
 	value    richText
 }
 
@@ -78,20 +59,25 @@ func (r *rowReader) start(e xml.StartElement) error {
 		r.inData = true
 	case !r.inData:
 	case name == "f":
-		r.formula = true
+		if r.formula = true; markup.Attribute(e, "t") == "array" {
+			r.noteArray(markup.Attribute(e, "ref"))
+		}
+	case name == "v" || name == "is":
+		r.hasValue = true
 	case name == "row":
-		r.row, r.text, r.column = Row{r.row.Number + 1, r.row.Cells[:0], r.row.Kinds[:0]}, r.text[:0], 0
+		r.row.Reset(r.row.Number + 1)
+		r.column = 0
 		if number, err := strconv.Atoi(markup.Attribute(e, "r")); err == nil && number > 0 {
 			r.row.Number = number
 		}
 	case name == "c":
-		r.column, r.cellType, r.style, r.formula = r.column+1, markup.Attribute(e, "t"), style{}, false
+		r.column, r.cellType, r.style, r.formula, r.hasValue = r.column+1, markup.Attribute(e, "t"), sheet.Style{}, false, false
 		r.value.drain()
 		if reference := markup.Attribute(e, "r"); reference != "" {
 			r.column, _ = place(reference)
 		}
-		if r.column < 1 || r.column > maxColumns {
-			return damaged(message.Error("xlsx.cell_outside", "row", r.row.Number))
+		if r.column < 1 || r.column > sheet.MaxColumns {
+			return sheet.Outside(r.row.Number)
 		}
 		if index := markup.Attribute(e, "s"); index != "" {
 			if at, err := strconv.Atoi(index); err == nil && at >= 0 && at < len(r.workbook.styles) {
@@ -103,51 +89,49 @@ func (r *rowReader) start(e xml.StartElement) error {
 }
 
 func (r *rowReader) endCell() (err error) {
-	stored, start, kind := r.value.drain(), len(r.text), Text
+	stored, index := r.value.drain(), r.column-1
 	switch {
-	case len(stored) == 0 && r.formula && r.cellType != "str":
-		kind = Uncalculated
-	case len(stored) == 0:
-	case r.cellType == "s":
-		r.text, err = r.workbook.strings.appendTo(r.text, stored)
-	case r.cellType == "b":
-		r.text = strconv.AppendBool(r.text, string(stored) == "1" || string(stored) == "true")
-	case r.cellType == "" || r.cellType == "n":
-		kind = r.addNumber(bytes.TrimSpace(stored))
-	default:
-		r.text = append(r.text, unescape(stored)...)
-	}
-	switch {
-	case err != nil || len(r.text) == start && kind != Uncalculated:
-		return err
-	case len(r.text) > maxRowBytes:
-		return fmt.Errorf("row %d: %w", r.row.Number, errLongRow)
 	case r.column == 0:
-		return damaged(message.Error("xlsx.row_in_cell"))
+		return sheet.Damaged(message.Error("xlsx.row_in_cell"))
+	case r.uncalculated(stored):
+		return r.row.Set(index, sheet.Uncalculated, nil)
+	case len(stored) == 0:
+		return nil
+	case r.cellType == "s":
+		at, wrong := strconv.ParseInt(string(bytes.TrimSpace(stored)), 10, 64)
+		if wrong != nil {
+			at = -1
+		}
+		r.text, err = r.workbook.strings.Append(r.text[:0], at)
+		return cmp.Or(err, r.row.Set(index, sheet.Text, r.text))
+	case r.cellType == "b":
+		return r.row.Set(index, sheet.Text, strconv.AppendBool(r.text[:0], isTrue(string(stored))))
+	case r.cellType == "" || r.cellType == "n":
+		return r.row.SetNumber(index, bytes.TrimSpace(stored), r.style, r.workbook.date1904)
 	}
-	for len(r.row.Cells) < r.column {
-		r.row.Cells, r.row.Kinds = append(r.row.Cells, nil), append(r.row.Kinds, Text)
-	}
-	r.row.Cells[r.column-1], r.row.Kinds[r.column-1] = r.text[start:], kind
-	return nil
+	return r.row.Set(index, sheet.Text, unescape(stored))
 }
 
-func (r *rowReader) addNumber(stored []byte) (kind Kind) {
-	if r.style.date || r.style.clock {
-		if serial, err := strconv.ParseFloat(string(stored), 64); err == nil {
-			var isMoment bool
-			shown := serialdate.Style{Date: r.style.date, Clock: r.style.clock}
-			if r.text, isMoment = shown.Append(r.text, serial, r.workbook.date1904); isMoment {
-				return Text
-			}
-		}
+// uncalculated tells whether the cell is a formula without a result. Libraries save none, or save a zero
+// or an empty text and ask for the workbook to be calculated when it is opened.
+func (r *rowReader) uncalculated(stored []byte) bool {
+	switch inArray := r.column <= len(r.arrayEnds) && r.row.Number <= r.arrayEnds[r.column-1]; {
+	case !r.formula && !inArray:
+		return false
+	case len(stored) == 0:
+		return r.workbook.pending || !r.hasValue || r.cellType != "str" && r.cellType != "inlineStr"
 	}
-	start := len(r.text)
-	r.text, kind = appendNumber(r.text, stored)
-	if zeros := r.style.digits - len(r.text[start:]); zeros > 0 && allDigits(r.text[start:]) {
-		r.text = slices.Insert(r.text, start, bytes.Repeat([]byte("0"), zeros)...)
+	return r.workbook.pending && r.cellType != "s" && (string(stored) == "0" || string(stored) == "0.0")
+}
+
+// noteArray notes the range of an array formula, which is stored in its first cell alone.
+func (r *rowReader) noteArray(reference string) {
+	_, corner, _ := strings.Cut(reference, ":")
+	right, bottom := place(corner)
+	for column := max(r.column, 1); column <= min(right, sheet.MaxColumns); column++ {
+		r.arrayEnds = append(r.arrayEnds, make([]int, max(0, column-len(r.arrayEnds)))...)
+		r.arrayEnds[column-1] = bottom
 	}
-	return kind
 }
 
 // place reads a reference such as AB12. Both numbers count from 1, and are 0 where it has none.
@@ -158,12 +142,4 @@ func place(reference string) (column, row int) {
 	}
 	row, _ = strconv.Atoi(reference[letters:])
 	return column, row
-}
-
-// ColumnName gives the letters of the cell at an index of Row.Cells.
-func ColumnName(index int) string {
-	if index < 26 {
-		return string(rune('A' + index))
-	}
-	return ColumnName(index/26-1) + ColumnName(index%26)
 }

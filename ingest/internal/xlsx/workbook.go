@@ -13,6 +13,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/decant-etl/decant/ingest/internal/sheet"
+
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -22,24 +24,20 @@ import (
 
 // Workbook is an open XLSX file.
 type Workbook struct {
-	Sheets []Sheet
+	// Sheets leaves out charts.
+	Sheets []sheet.Sheet
 
 	parts    map[string]*zip.File
 	date1904 bool
-	styles   []style
-	strings  *sharedStrings
-}
-
-// Sheet is a worksheet. Chart sheets are not listed.
-type Sheet struct {
-	Name   string
-	Hidden bool
-	part   string
+	styles   []sheet.Style
+	strings  *sheet.Strings
+	// pending is set if the formulas are to be calculated when the workbook is opened.
+	pending bool
 }
 
 // Open reads what the sheets share. Close the workbook after use.
 func Open(archive *zip.Reader) (*Workbook, error) {
-	w := &Workbook{parts: map[string]*zip.File{}, strings: newSharedStrings()}
+	w := &Workbook{parts: map[string]*zip.File{}, strings: sheet.NewStrings()}
 	for _, file := range archive.File {
 		w.parts[partKey(file.Name)] = file
 	}
@@ -51,7 +49,7 @@ func Open(archive *zip.Reader) (*Workbook, error) {
 }
 
 // Close frees the shared strings.
-func (w *Workbook) Close() { w.strings.close() }
+func (w *Workbook) Close() { w.strings.Close() }
 
 func partKey(name string) string {
 	return strings.ToLower(strings.TrimPrefix(strings.ReplaceAll(name, `\`, "/"), "/"))
@@ -78,17 +76,18 @@ func (w *Workbook) open() error {
 	err = w.elements(main, func(e xml.StartElement) {
 		switch e.Name.Local {
 		case "workbookPr":
-			flag := markup.Attribute(e, "date1904")
-			w.date1904 = w.date1904 || flag == "1" || flag == "true"
+			w.date1904 = w.date1904 || isTrue(markup.Attribute(e, "date1904"))
+		case "calcPr":
+			w.pending = isTrue(markup.Attribute(e, "fullCalcOnLoad"))
 		case "sheet":
 			// A sheet that points nowhere is listed, so that reading it fails.
 			if id, state := markup.Attribute(e, "id"), markup.Attribute(e, "state"); kinds[id] == "worksheet" || kinds[id] == "" {
-				w.Sheets = append(w.Sheets, Sheet{markup.Attribute(e, "name"), state != "" && state != "visible", targets[id]})
+				w.Sheets = append(w.Sheets, sheet.Sheet{Name: markup.Attribute(e, "name"), Hidden: state != "" && state != "visible", Read: w.reader(targets[id])})
 			}
 		}
 	})
 	if err == nil && len(w.Sheets) == 0 {
-		return message.Error("xlsx.no_sheet")
+		return message.Error("sheet.none")
 	}
 	if part := shared["styles"]; err == nil && part != "" {
 		err = w.readStyles(part)
@@ -97,6 +96,15 @@ func (w *Workbook) open() error {
 		err = w.readStrings(part)
 	}
 	return err
+}
+
+func isTrue(flag string) bool { return flag == "1" || flag == "true" }
+
+func (w *Workbook) reader(part string) func() ([]sheet.Merge, sheet.Rows, error) {
+	return func() ([]sheet.Merge, sheet.Rows, error) {
+		merges, err := w.merges(part)
+		return merges, func(visit func(*sheet.Row) error) error { return w.rows(part, visit) }, err
+	}
 }
 
 // relations visits the parts that a part points at.
@@ -141,7 +149,7 @@ func (w *Workbook) tokens(part string, visit func(xml.Token) error) error {
 		case errors.Is(err, io.EOF) && rooted:
 			return nil
 		case err != nil:
-			return damaged(fmt.Errorf("%s: %w", part, err))
+			return sheet.Damaged(fmt.Errorf("%s: %w", part, err))
 		case !rooted:
 			_, rooted = token.(xml.StartElement)
 		}
@@ -154,15 +162,11 @@ func (w *Workbook) tokens(part string, visit func(xml.Token) error) error {
 func (w *Workbook) content(part string) (io.ReadCloser, error) {
 	file := w.parts[part]
 	if file == nil {
-		return nil, damaged(message.Error("xlsx.part_missing", "part", part))
+		return nil, sheet.Damaged(message.Error("xlsx.part_missing", "part", part))
 	}
 	content, err := file.Open()
 	if err != nil {
-		return nil, damaged(fmt.Errorf("%s: %w", part, err))
+		return nil, sheet.Damaged(fmt.Errorf("%s: %w", part, err))
 	}
 	return content, nil
-}
-
-func damaged(cause error) error {
-	return message.Error("xlsx.damaged", "cause", cause)
 }

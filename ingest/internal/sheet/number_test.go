@@ -1,4 +1,4 @@
-package xlsx
+package sheet
 
 import "testing"
 
@@ -26,30 +26,25 @@ func TestNumbersLoseBinaryNoiseButNoDigits(t *testing.T) {
 }
 
 func TestFormatCodesTellDatesFromNumbers(t *testing.T) {
-	for code, want := range map[string]style{
-		`yyyy"年"m"月"d"日"`:        {date: true},
-		`[$-409]mmm`:             {date: true},
-		`m/d/yy\ h:mm AM/PM`:     {date: true, clock: true},
-		`mm:ss.0`:                {clock: true},
-		`[h]:mm`:                 {clock: true},
-		`[mm]`:                   {clock: true},
+	for code, want := range map[string]Style{
+		`yyyy"年"m"月"d"日"`:        {Date: true},
+		`[$-409]mmm`:             {Date: true},
+		`m/d/yy\ h:mm AM/PM`:     {Date: true, Clock: true},
+		`mm:ss.0`:                {Clock: true},
+		`[h]:mm`:                 {Clock: true},
+		`[mm]`:                   {Clock: true},
 		`000000`:                 {digits: 6},
 		`General" days"`:         {},
-		`[Red]0.00;[$USD]\-0.00`: {},
+		`[Red]0.00;[$USD]\-0.00`: {places: 2},
+		`0.00%`:                  {},
+		`#,##0.0,`:               {},
+		`_(* #,##0.000_)`:        {places: 3},
 		`#,##0\ \d`:              {},
 		`0.00E+00`:               {},
 		`@`:                      {},
 	} {
-		if got := styleOfCode(code); got != want {
+		if got := StyleOfCode(code); got != want {
 			t.Errorf("%s: got %+v, want %+v", code, got, want)
-		}
-	}
-}
-
-func TestEscapedCharactersAreReadOnce(t *testing.T) {
-	for stored, want := range map[string]string{"a_x000D__x000A_b": "a\r\nb", "_xD83D__xDE00_": "😀", "_x005F_x000D_": "_x000D_", "size_x12_": "size_x12_"} {
-		if got := unescape([]byte(stored)); string(got) != want {
-			t.Errorf("%s: got %q, want %q", stored, got, want)
 		}
 	}
 }

@@ -1,10 +1,13 @@
-package xlsx
+package sheet
 
 import (
 	"bytes"
 	"math"
 	"strconv"
 )
+
+// keptDigits is how many digits of a number a spreadsheet keeps.
+const keptDigits = 15
 
 // appendNumber writes a stored number in plain digits, without binary noise. Whole digits
 // stay as they are stored, however many.

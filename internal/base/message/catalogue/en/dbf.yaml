@@ -1,0 +1,7 @@
+dbf.cut: 'the table is cut: its header counts {{.stated}} records, and it has {{.actual}}; ask for it again'
+dbf.encrypted: 'the table is encrypted; ask for a copy without a password'
+dbf.field_unreadable: 'the field {{quote .field}} is a memo or binary, which cannot be read; leave it out of the feed, or have it exported as a character field'
+dbf.level_7: 'this is a table of dBase 7; have it exported as dBase III or CSV'
+dbf.more_records: 'the table has more records than the {{.stated}} that its header counts, so it was copied while it was being written; ask for it again'
+dbf.not_a_table: 'the file is cut or damaged, or no DBF table; if it is text, rename it or set `format` under `source`'
+dbf.record_broken: 'the table is damaged at record {{.record}}; ask for it again'

@@ -1,0 +1,5 @@
+html.cut: 'the page is cut, since it ends inside a table; ask for it again'
+html.no_table: 'this is a web page or XML without a table; if Excel saved it with a folder beside it, open it there and save it as .xlsx'
+html.token_too_long: 'a tag or a text of the page is longer than the limit of {{.limit}} MiB'
+html.too_deep: 'the tables of the page are nested deeper than the limit of {{.limit}} levels'
+html.web_archive: 'this is a single-file web page (MHTML); open it in Excel or WPS, and save it as .xlsx'

@@ -1,0 +1,8 @@
+sheet.cell_outside: 'row {{.row}} has a cell outside the sheet'
+sheet.damaged: 'the workbook is cut or damaged; ask for it again: {{.cause}}'
+sheet.none: 'this is no workbook: it has no sheet'
+sheet.row_too_long: 'a row is longer than the limit of {{.limit}} MiB'
+sheet.string_missing: 'a cell points at a text that it does not hold'
+sheet.too_many_merges: 'the sheet has more than the limit of {{.limit}} merged ranges'
+sheet.too_many_sheets: 'the file has more than the limit of {{.limit}} sheets or tables'
+sheet.too_many_styles: 'the workbook has more than the limit of {{.limit}} styles'

@@ -1,0 +1,6 @@
+xls.directory_too_large: 'its directory is too long for a workbook'
+xls.other_document: 'this is an Office document, but no workbook'
+xls.password: 'the workbook is encrypted; open it in Excel, WPS or LibreOffice, and save it with no password and no protection of its structure'
+xls.record_broken: 'the record at byte {{.offset}} cannot be read'
+xls.too_old: 'this workbook is in the format of Excel 95 or earlier; open it in Excel, WPS or LibreOffice, and save it as .xlsx'
+xls.too_scattered: 'the sheet has more than the limit of {{.limit}} cells that are stored apart from their rows; open it in a spreadsheet program, and save it'
