@@ -65,11 +65,18 @@ func (t *tree) around(levels int) *enclosing {
 	return nil
 }
 
+// holder is the object at a depth of the path, if its member of a name is read as a field. The member that the path names
+// is none, since the records lie in it.
+func (t *tree) holder(depth int, name string) *enclosing {
+	e := t.around(len(t.path) - depth)
+	if e == nil || !e.wants(name) || t.path[depth] != "*" && t.onPath(depth, name) {
+		return nil
+	}
+	return e
+}
+
 // wants tells whether a member of the object is a field that is read, or holds one.
 func (e *enclosing) wants(name string) bool {
-	if e == nil {
-		return false
-	}
 	name = foldPath(name)
 	return slices.ContainsFunc(e.fields.folded, func(path string) bool { return path == name || strings.HasPrefix(path, name+".") })
 }

@@ -35,6 +35,10 @@ func TestAnEnclosingFieldThatIsMissingOrDoubledIsKnown(t *testing.T) {
 	const feed = "columns: [{name: no, from: ../no, type: string}, {name: sku, type: string}]"
 	read(t, feed, "a.json", `[{"no": "A", "items": [{"sku": "x"}], "no": "B"}, {"no": "C", "items": [{"sku": "y"}]}]`).gives("line 1 format", "C|y")
 	read(t, feed, "a.json", `{"items": [{"sku": "x", "no": "A"}]}`).fails(`"../no"`)
+	inward := strings.Replace(feed, "../no", "../item/no", 1)
+	read(t, inward+"\nsource: {records: r/item}", "a.xml", `<r><item no="A" sku="x"/></r>`).fails(`"../item/no"`)
+	read(t, inward+"\nsource: {records: item}", "a.json", `{"item": [{"no": "A", "sku": "x"}]}`).fails(`"../item/no"`)
+	read(t, feed+"\nsource: {records: r/*}", "a.xml", `<r><item sku="x"/><no>A</no></r>`).gives("A|x")
 	read(t, feed, "a.jsonl", `{"sku": "x", "no": "A"}`).fails(`"../no"`)
 	read(t, feed+"\nsource: {records: items}", "a.json", `{"no": "A", "items": []}`).gives()
 }

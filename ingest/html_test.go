@@ -49,10 +49,14 @@ func TestCellsOfAWebPage(t *testing.T) {
 		`<td x:num="45356">5.3.2024`:         "5.3.2024",
 		`<td x:num=".5">12:00`:               "12:00",
 		`<td x:num="1.1E+17">1.1E+17`:        "line 2 format",
+		`<td x:num>110101199003071000`:       "line 2 format",
+		`<td x:num>00123`:                    "00123",
 		`<td x:fmla="=1+1">`:                 "line 2 format",
 	} {
 		read(t, "columns: [{name: v, type: string}]", "a.html", "<table><tr><td>v<tr>"+cell+"</table>").gives(want)
 	}
+	months := `<table><tr><td>m<tr><td x:num>2020.1<tr><td sdval="2020.1">2020.1<tr><td x:num>2020.10<tr><td x:num>2020.2<tr><td>2020.1</table>`
+	read(t, `columns: [{name: m, type: date, format: "%Y.%m"}]`, "a.xls", months).gives("line 2 format", "line 3 format", "2020-10-01", "2020-02-01", "2020-01-01")
 	spanned := "<table>" + htmlHeader + "<tr><td rowspan=2>A<td>20240305<td>1<tr><td>20240306<td>2<tr><td colspan=2>B<td>3</table>"
 	read(t, sales, "a.html", spanned).gives("A|2024-03-05|1", "null|2024-03-06|2", "B|null|3")
 	read(t, sales+"source: {merged: fill}", "a.html", spanned).gives("A|2024-03-05|1", "A|2024-03-06|2", "B|null|3")

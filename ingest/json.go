@@ -75,7 +75,7 @@ func (r *jsonReader) object(depth int) error {
 			return err
 		}
 		name := token.String()
-		if e := r.around(levels); e.wants(name) {
+		if e := r.holder(depth, name); e != nil {
 			return r.field(e, name)
 		}
 		if r.onPath(depth, name) {

@@ -48,10 +48,10 @@ func (r *messageReader) descend(line int64, text []byte, depth int, listed bool)
 		value, _ := decoder.ReadValue()
 		value = text[decoder.InputOffset()-int64(len(value)) : decoder.InputOffset()]
 		var found bool
-		switch e := r.around(levels); {
+		switch e := r.holder(depth, name); {
 		case list:
 			found, err = r.descend(line, value, depth, true)
-		case e.wants(name):
+		case e != nil:
 			if wrong := cmp.Or(checkText(value, r.encoding, line), r.json.flattenField(e, name, value)); wrong != nil {
 				e.fault = message.Of(wrong)
 			}

@@ -11,9 +11,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
 
-	"github.com/decant-etl/decant/ingest/internal/markup"
-
 	"github.com/decant-etl/decant/ingest/internal/htmltable"
+	"github.com/decant-etl/decant/ingest/internal/markup"
 	"github.com/decant-etl/decant/ingest/internal/sheet"
 	"github.com/decant-etl/decant/ingest/internal/xls"
 	"github.com/decant-etl/decant/ingest/internal/xlsx"

@@ -33,7 +33,7 @@ func useOf(feed *project.Feed, names ...string) (use numberUse) {
 			if !slices.ContainsFunc(names, func(name string) bool { return SameName(name, from) }) {
 				continue
 			}
-			use.exact = use.exact || column.Type == coltype.String || column.Type == coltype.Int || column.Type == coltype.Decimal && column.Scale == 0
+			use.exact = use.exact || column.Type == coltype.String || column.Type == coltype.Int || column.Type == coltype.Decimal
 			if end := afterPoint.FindStringSubmatch(column.Format); end != nil {
 				use.afterPoint = end[1]
 			}

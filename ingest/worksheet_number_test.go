@@ -21,8 +21,10 @@ func TestFormulasThatWereNeverCalculatedAreRejected(t *testing.T) {
 	book := workbook("S", grid("id|v", "1|<c><f>A2-1</f><v>0</v></c>", `2|<c t="str"><f>""</f><v></v></c>`, "3|<c><f>A4</f><v>3</v></c>", "4|0",
 		`5|<c t="str"><f>A6</f></c>`, `6|<c><f t="array" ref="B7:B8">A7:A8*0</f><v>0</v></c>`, "7|0", "8|0"))
 	read(t, feed, "a.xlsx", book.zip()).gives("1|0", "2|null", "3|3", "4|0", "line 6 format", "6|0", "7|0", "8|0")
-	read(t, feed, "a.xlsx", book.with("xl/workbook.xml", "</sheets>", `</sheets><calcPr fullCalcOnLoad="1"/>`).zip()).
-		gives("line 2 format", "line 3 format", "3|3", "4|0", "line 6 format", "line 7 format", "line 8 format", "8|0").because("never calculated")
+	for _, mark := range []string{`fullCalcOnLoad="1"`, `calcMode="manual" calcCompleted="0"`} {
+		read(t, feed, "a.xlsx", book.with("xl/workbook.xml", "</sheets>", "</sheets><calcPr "+mark+"/>").zip()).
+			gives("line 2 format", "line 3 format", "3|3", "4|0", "line 6 format", "line 7 format", "line 8 format", "8|0").because("never calculated")
+	}
 }
 
 func TestADateKeptAsANumberGetsItsZeroBackOrIsRejected(t *testing.T) {
@@ -53,7 +55,7 @@ func TestADateKeptAsANumberGetsItsZeroBackOrIsRejected(t *testing.T) {
 
 func TestARoundedNumberIsNotStoredAsExact(t *testing.T) {
 	book := workbook("S", grid("site|k|v", "A|card|6222020200112330", "B|card|622202020011233", `C|card|<c t="str"><v>6222020200112331</v></c>`)).zip()
-	for _, kind := range []string{"string", "int", "decimal, scale: 0"} {
+	for _, kind := range []string{"string", "int", "decimal, scale: 0", "decimal, scale: 2"} {
 		want := []string{"line 2 format", "622202020011233", "6222020200112331"}
 		read(t, `columns: [{name: a, from: "#3", type: `+kind+"}]", "a.xlsx", book).gives(want...).because("over 15 digits")
 		read(t, "columns: [{name: card, type: "+kind+"}]\nsource: {pivot: {by: site, name: k, value: v}}", "a.xlsx", book).gives(want...)

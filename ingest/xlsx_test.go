@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/decant-etl/decant/ingest/internal/sheet"
-
 	"github.com/decant-etl/decant/ingest/internal/xlsx"
 )
 

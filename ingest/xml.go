@@ -7,9 +7,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/decant-etl/decant/ingest/internal/xmlss"
-
 	"github.com/decant-etl/decant/ingest/internal/markup"
+	"github.com/decant-etl/decant/ingest/internal/xmlss"
 )
 
 // readXML names each value of a record by its path, such as device/model, device/@id or tag[2].
@@ -65,7 +64,7 @@ func (r *xmlReader) read() error {
 				}
 			}
 		case xml.StartElement:
-			if e := r.around(len(r.path) - depth); matched == depth && depth > 0 && e.wants(element.Name.Local) {
+			if e := r.holder(matched, element.Name.Local); e != nil && matched == depth && depth > 0 {
 				if err := r.readField(e, element, line); err != nil {
 					return err
 				}

@@ -13,9 +13,9 @@ import (
 
 type attributes struct {
 	columns, rows int
-	// number is the value that a spreadsheet has saved beside the text that it shows.
-	number  string
-	formula bool
+	// number is the value that a spreadsheet has saved beside the text of a numeric cell. Excel leaves out one that equals the text.
+	number           string
+	numeric, formula bool
 }
 
 // cell gathers a text as a browser shows it.
@@ -62,9 +62,14 @@ func (c *cell) setIn(row *sheet.Row, index int) error {
 		return row.Set(index, sheet.Uncalculated, nil)
 	case c.number != "" && c.showsLess():
 		return row.SetNumber(index, []byte(c.number), sheet.Style{}, false)
+	case c.numeric && plainNumber.Match(c.text) && (c.number == "" || c.number == string(c.text)):
+		return row.SetNumber(index, c.text, sheet.Style{}, false)
 	}
 	return row.Set(index, sheet.Text, bytes.TrimRight(c.text, "\n"))
 }
+
+// plainNumber has no zeros that a number format has added.
+var plainNumber = regexp.MustCompile(`^-?(?:0|[1-9]\d*)(?:\.\d*[1-9])?$`)
 
 // shownNumber parts the digits of a number at its last comma or point.
 var shownNumber = regexp.MustCompile(`^\D*?(\d[\d,. \x{a0}]*?)?(?:[,.](\d+))?(E[-+]\d+|\s?%)?\D*$`)

@@ -169,7 +169,7 @@ func (p *page) attributes(more bool) attributes {
 		case "rowspan":
 			a.rows = span(value, 65534)
 		case "x:num", "sdval":
-			a.number = string(value)
+			a.number, a.numeric = string(value), true
 		case "x:fmla":
 			a.formula = true
 		}

@@ -7,9 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/decant-etl/decant/ingest/internal/sheet"
-
 	"github.com/decant-etl/decant/ingest/internal/markup"
+	"github.com/decant-etl/decant/ingest/internal/sheet"
 	"github.com/decant-etl/decant/internal/base/message"
 )
 

@@ -4,9 +4,8 @@ import (
 	"encoding/xml"
 	"strconv"
 
-	"github.com/decant-etl/decant/ingest/internal/sheet"
-
 	"github.com/decant-etl/decant/ingest/internal/markup"
+	"github.com/decant-etl/decant/ingest/internal/sheet"
 )
 
 func (w *Workbook) readStyles(part string) error {

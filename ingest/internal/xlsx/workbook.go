@@ -13,12 +13,11 @@ import (
 	"path"
 	"strings"
 
-	"github.com/decant-etl/decant/ingest/internal/sheet"
-
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/decant-etl/decant/ingest/internal/markup"
+	"github.com/decant-etl/decant/ingest/internal/sheet"
 	"github.com/decant-etl/decant/internal/base/message"
 )
 
@@ -78,7 +77,7 @@ func (w *Workbook) open() error {
 		case "workbookPr":
 			w.date1904 = w.date1904 || isTrue(markup.Attribute(e, "date1904"))
 		case "calcPr":
-			w.pending = isTrue(markup.Attribute(e, "fullCalcOnLoad"))
+			w.pending = isTrue(markup.Attribute(e, "fullCalcOnLoad")) || isFalse(markup.Attribute(e, "calcCompleted"))
 		case "sheet":
 			// A sheet that points nowhere is listed, so that reading it fails.
 			if id, state := markup.Attribute(e, "id"), markup.Attribute(e, "state"); kinds[id] == "worksheet" || kinds[id] == "" {
@@ -98,7 +97,8 @@ func (w *Workbook) open() error {
 	return err
 }
 
-func isTrue(flag string) bool { return flag == "1" || flag == "true" }
+func isTrue(flag string) bool  { return flag == "1" || flag == "true" }
+func isFalse(flag string) bool { return flag == "0" || flag == "false" }
 
 func (w *Workbook) reader(part string) func() ([]sheet.Merge, sheet.Rows, error) {
 	return func() ([]sheet.Merge, sheet.Rows, error) {
