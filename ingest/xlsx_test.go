@@ -27,7 +27,10 @@ func sheetRows(t *testing.T, book parts) (rows []string, err error) {
 	defer opened.Close()
 	for _, one := range opened.Sheets {
 		_, visit, unread := one.Read()
-		err = errors.Join(err, unread, visit(func(row *sheet.Row) error {
+		if unread != nil {
+			return nil, unread
+		}
+		err = errors.Join(err, visit(func(row *sheet.Row) error {
 			if at := slices.Index(row.Kinds, sheet.Uncalculated); at >= 0 {
 				return uncalculated(at)
 			}

@@ -159,6 +159,7 @@ func fileCases() []fileCase {
 		{"HTML: a text of 512 MiB", "in.xls", "", repeated("<table><tr><td>", "x", farPast, "</table>"), "MiB"},
 		{"HTML: 48 million levels", "in.xls", "", repeated("", "<table><td>", farPast, ""), tooDeep},
 		{"HTML: 23 million tables", "in.xls", "", repeated("", "<table><th>a</table><table><th>a<th>b</table>", farPast, ""), "sheets or tables"},
+		{"HTML: 28 million merged ranges", "in.xls", "", repeated("<table>", "<tr><td colspan=2>a", farPast, ""), "merged ranges"},
 		{"XML Spreadsheet: a cell of 512 MiB", "in.xls", "", repeated(xmlSheetHead+"<Cell><Data>", "<B>xxxxxxxx</B>", farPast, ""), tooLong},
 		{"XML Spreadsheet: a row of 76 million cells", "in.xls", "", repeated(xmlSheetHead, "<Cell/>", farPast, ""), "outside the sheet"},
 		{"DBF: 2,040 fields", "in.dbf", "", wideTable(2040), "2000"},

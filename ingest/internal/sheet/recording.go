@@ -28,7 +28,7 @@ type Recording struct {
 	of         *Recorder
 	track      *spool.Spool
 	start, end int64
-	merges     []Merge
+	merges     Merges
 }
 
 // Start adds a sheet, and ends the one before it on the same track. Tracks count from 0.
@@ -40,7 +40,7 @@ func (r *Recorder) Start(name string, track int) (*Recording, error) {
 		r.tracks = append(r.tracks, spool.New(256<<10))
 	}
 	s := &Recording{of: r, track: r.tracks[track], start: r.tracks[track].Size(), end: r.tracks[track].Size()}
-	r.sheets = append(r.sheets, Sheet{Name: name, Read: func() ([]Merge, Rows, error) { return FromTheTop(s.merges), s.replay, nil }})
+	r.sheets = append(r.sheets, Sheet{Name: name, Read: func() ([]Merge, Rows, error) { return s.merges.FromTheTop(), s.replay, nil }})
 	return s, nil
 }
 
@@ -59,17 +59,16 @@ func (s *Recording) Merge(m Merge) error {
 	if m.Top == m.Bottom && m.Left == m.Right {
 		return nil
 	}
-	if s.of.merges++; s.of.merges > MaxMerges {
-		return ErrMerges
+	if s.of.merges++; s.of.merges > maxMerges {
+		return errMerges
 	}
-	s.merges = append(s.merges, m)
-	return nil
+	return s.merges.Add(m)
 }
 
 // EndMerges cuts off the ranges that reach below a row, among those that start at or below another.
 func (s *Recording) EndMerges(top, bottom int) {
-	for i := len(s.merges) - 1; i >= 0 && s.merges[i].Top >= top; i-- {
-		s.merges[i].Bottom = min(s.merges[i].Bottom, bottom)
+	for i := len(s.merges) - 1; i >= 0 && int(s.merges[i].top) >= top; i-- {
+		s.merges[i].bottom = int32(min(int(s.merges[i].bottom), bottom))
 	}
 }
 

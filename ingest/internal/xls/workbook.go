@@ -94,8 +94,10 @@ func (w *Workbook) listSheet() {
 	if name := string(w.text(w.uint8())); isWorksheet {
 		w.Sheets = append(w.Sheets, sheet.Sheet{Name: name, Hidden: hidden, Read: func() ([]sheet.Merge, sheet.Rows, error) {
 			s := &worksheet{Workbook: w}
-			err := s.index(start)
-			return sheet.FromTheTop(s.merges), s.rows, err
+			if err := s.index(start); err != nil {
+				return nil, nil, err
+			}
+			return s.merges.FromTheTop(), s.rows, nil
 		}})
 	}
 }

@@ -11,7 +11,7 @@ const maxRuns = 2_000_000
 // worksheet reads a sheet in two passes, since its merged ranges come last and its cells in any order.
 type worksheet struct {
 	*Workbook
-	merges []sheet.Merge
+	merges sheet.Merges
 	// runs has, for each row, where each run of its cells starts.
 	runs [][]int64
 	// uncalculated is set if the sheet was saved without being calculated.
@@ -31,10 +31,9 @@ func (s *worksheet) index(start int64) error {
 			s.uncalculated = true
 		case s.kind == typeMergeCells:
 			for count := s.uint16(); count > 0 && s.err == nil; count-- {
-				s.merges = append(s.merges, sheet.Merge{Top: s.uint16() + 1, Bottom: s.uint16() + 1, Left: s.uint16(), Right: s.uint16()})
-			}
-			if len(s.merges) > sheet.MaxMerges {
-				return sheet.ErrMerges
+				if err := s.merges.Add(sheet.Merge{Top: s.uint16() + 1, Bottom: s.uint16() + 1, Left: s.uint16(), Right: s.uint16()}); err != nil {
+					return err
+				}
 			}
 		case holdsCells(s.kind):
 			row := s.uint16()

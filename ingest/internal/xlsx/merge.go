@@ -19,7 +19,7 @@ func (w *Workbook) merges(part string) ([]sheet.Merge, error) {
 		return nil, err
 	}
 	defer func() { _ = content.Close() }()
-	var merges []sheet.Merge
+	var merges sheet.Merges
 	tags := bufio.NewScanner(content)
 	tags.Buffer(make([]byte, 64<<10), sheet.MaxRowBytes)
 	tags.Split(nextMergeTag)
@@ -27,16 +27,15 @@ func (w *Workbook) merges(part string) ([]sheet.Merge, error) {
 		if corners := mergeTag.FindSubmatch(tags.Bytes()); corners != nil {
 			left, top := place(string(corners[1]))
 			right, bottom := place(string(corners[2]))
-			merges = append(merges, sheet.Merge{Top: top, Bottom: bottom, Left: left - 1, Right: right - 1})
-		}
-		if len(merges) > sheet.MaxMerges {
-			return nil, sheet.ErrMerges
+			if err := merges.Add(sheet.Merge{Top: top, Bottom: bottom, Left: left - 1, Right: right - 1}); err != nil {
+				return nil, err
+			}
 		}
 	}
 	if err := tags.Err(); err != nil {
 		return nil, sheet.Damaged(fmt.Errorf("%s: %w", part, err))
 	}
-	return sheet.FromTheTop(merges), nil
+	return merges.FromTheTop(), nil
 }
 
 func nextMergeTag(text []byte, _ bool) (advance int, tag []byte, err error) {
