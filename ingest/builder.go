@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/base/message"
@@ -19,6 +20,8 @@ const (
 type builder struct {
 	schema  []warehouse.BlockColumn
 	columns []*column
+	// keyed is set if the feed has a key, and the reader has all of it.
+	keyed bool
 
 	rows               int
 	streams            [streamCount][]byte
@@ -29,8 +32,9 @@ type builder struct {
 	piece          piece
 	read, repaired int64
 	joined         []byte
-	// totalAt is the piece's first line that looks like a row of totals, or 0.
-	totalAt int64
+	// labelled is set if the piece may have rows of totals, which totalRows counts.
+	labelled  bool
+	totalRows int64
 	// wordings keeps the last message of each kind, since wording one takes longer than reading a row.
 	wordings map[problemKind]wording
 }
@@ -47,6 +51,7 @@ type wording struct {
 
 func newBuilder(feed *project.Feed, secret [16]byte) (*builder, error) {
 	b := &builder{schema: Schema(feed), wordings: map[problemKind]wording{}}
+	b.keyed = len(feed.Key) > 0 && !slices.ContainsFunc(feed.Key, func(name string) bool { return !feed.Declares(name) })
 	for _, declared := range feed.Columns {
 		c, err := newColumn(feed, declared, secret)
 		if err != nil {
@@ -68,14 +73,22 @@ func (b *builder) reset() {
 }
 
 func (b *builder) start(p piece) {
-	b.piece, b.read, b.repaired, b.totalAt = p, 0, 0, 0
+	b.piece, b.read, b.repaired, b.totalRows = p, 0, 0, 0
+	b.labelled = p.layout.totals != nil && !p.layout.totals.ignored && mayHaveLabel(p.text)
 	for _, c := range b.columns {
-		c.parser.CommaAmbiguous = p.layout.commaAmbiguous
+		c.parser.CommaAmbiguous, c.figures = p.layout.commaAmbiguous, noFigures
 	}
 }
 
 // add types a record. A malformed one is typed as far as it goes, so that its key and lookups may be known.
 func (b *builder) add(record *Record) {
+	if record.Skipped {
+		b.skip(record)
+		return
+	} else if record.Total || b.labelled && b.isTotal(record) {
+		b.addTotal(record)
+		return
+	}
 	var fault Fault
 	var hash, key uint64
 	var repairs coltype.Repair
@@ -86,11 +99,12 @@ func (b *builder) add(record *Record) {
 	}
 	for i, c := range b.columns {
 		cell := b.cell(record.Cells, b.piece.layout.cells[i])
-		if c.takesAnyText && len(cell) > 0 && trimmed(cell) {
+		if c.takesAnyText && len(cell) > 0 && trimmed(cell) && !mayBeDamaged(cell) {
 			share := c.storeText(cell)
 			hash, key = hash+share, key+share&c.keyMask
 			continue
 		}
+		c.stored = record.Stored
 		wrong := c.read(cell)
 		if record.Masked && c.Masked() && len(cell) > 0 {
 			c.parser.Value, wrong = coltype.Value{Text: cell, Plain: true}, nil
@@ -98,6 +112,7 @@ func (b *builder) add(record *Record) {
 		share := c.store()
 		hash, key = hash+share, key+share&c.keyMask
 		if fault == Malformed {
+			c.figures.unreadable = true
 			continue
 		}
 		if repairs |= c.parser.Value.Repairs; c.parser.Value.Repairs != 0 {
@@ -108,6 +123,7 @@ func (b *builder) add(record *Record) {
 		}
 		if wrong != nil {
 			b.addProblem(c.Name, wrong)
+			c.figures.unreadable = true
 			if wrong == noValue {
 				fault = Incomplete
 			} else if fault == 0 {
@@ -115,6 +131,11 @@ func (b *builder) add(record *Record) {
 			}
 		}
 	}
+	b.endRow(record, fault, hash, key, repairs != 0 && fault == 0)
+}
+
+// endRow writes what a row has beside its columns.
+func (b *builder) endRow(record *Record, fault Fault, hash, key uint64, isRepaired bool) {
 	if part := b.piece.layout.part; len(part) > 0 {
 		b.addReceived(PartKey, part)
 	} else if record.Part != "" {
@@ -133,13 +154,10 @@ func (b *builder) add(record *Record) {
 	s[streamReceivedEnds] = binary.LittleEndian.AppendUint64(s[streamReceivedEnds], b.received)
 	b.rows, b.read, b.keys = b.rows+1, b.read+1, append(b.keys, key)
 	var repaired byte
-	if repairs != 0 && fault == 0 {
+	if isRepaired {
 		repaired = 1
 	}
 	s[streamRepaired], b.repaired = append(s[streamRepaired], repaired), b.repaired+int64(repaired)
-	if b.totalAt == 0 && b.piece.layout.ofFile && labelledTotal(record.Cells) {
-		b.totalAt = record.Line
-	}
 }
 
 // cell is a column's text. Several cells are trimmed and joined with spaces.
@@ -185,7 +203,7 @@ func (b *builder) addReceived(key uint16, text []byte) {
 // report moves the counts of the current piece into its input's tally.
 func (b *builder) report(t *Tally) {
 	t.Read, t.Repaired = t.Read+b.read, t.Repaired+b.repaired
-	t.noteTotals(b.totalAt)
+	t.Details.TotalRows += b.totalRows
 	for _, c := range b.columns {
 		c.report(t)
 	}

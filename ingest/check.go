@@ -57,6 +57,7 @@ func (c *column) compile() error {
 		if c.pattern, err = regexp.Compile(whole); err != nil {
 			return err
 		}
+		c.valueGroup = max(0, c.pattern.SubexpIndex("value"))
 	}
 	if c.Default != nil && *c.Default != "" {
 		var err error
@@ -101,7 +102,7 @@ func (c *column) compileNulls() {
 		if number, err := decimal.NewFromString(text); err == nil && c.Type.Exact() && coltype.Reasonable(number) {
 			numbers = append(numbers, number)
 		}
-		if sentinel, err := c.literal("nulls", text); err == nil && sentinel.Repairs == 0 {
+		if sentinel, err := c.literal("nulls", text); err == nil && sentinel.Repairs&^coltype.RepairOpenEnd == 0 {
 			c.nullValues = append(c.nullValues, *sentinel)
 		}
 	}
@@ -123,7 +124,7 @@ func (c *column) literal(key, text string) (*coltype.Value, error) {
 func (c *column) verify(text []byte) *coltype.Problem {
 	v := &c.parser.Value
 	for i := range c.nullValues {
-		if v.Repairs&coltype.RepairRound == 0 && v.Compare(&c.nullValues[i]) == 0 {
+		if v.Repairs&coltype.RepairRound == 0 && v.Compare(&c.nullValues[i]) == 0 && v.Open == c.nullValues[i].Open {
 			*v = coltype.Value{Null: true}
 			return nil
 		}
@@ -133,8 +134,25 @@ func (c *column) verify(text []byte) *coltype.Problem {
 			return check.problem
 		}
 	}
-	if c.pattern != nil && !c.pattern.Match(text) {
-		return &coltype.Problem{Rule: "pattern", Message: message.New("cell.pattern_unmatched", "pattern", c.Pattern)}
+	if c.pattern != nil && c.valueGroup == 0 && !c.pattern.Match(text) {
+		return c.unmatched()
 	}
 	return nil
+}
+
+// extract gives the part of a cell that the pattern names as its value.
+func (c *column) extract(text []byte) ([]byte, *coltype.Problem) {
+	groups := c.pattern.FindSubmatch(text)
+	if groups == nil {
+		return text, c.unmatched()
+	}
+	value := trim(groups[c.valueGroup])
+	if len(value) != len(text) {
+		c.parser.Value.Repairs |= coltype.RepairExtract
+	}
+	return value, nil
+}
+
+func (c *column) unmatched() *coltype.Problem {
+	return &coltype.Problem{Rule: "pattern", Message: message.New("cell.pattern_unmatched", "pattern", c.Pattern)}
 }

@@ -37,7 +37,7 @@ func (c *collector) flush() error {
 	if count == 0 {
 		return nil
 	}
-	return c.source.emit(c.layout, count, func(emit func(*Record)) error {
+	return c.source.emit(c.layout, count, records, func(emit func(*Record)) error {
 		var record Record
 		for range count {
 			records.record(&record)
@@ -59,10 +59,13 @@ func appendRecord(to []byte, record *Record) []byte {
 	} else {
 		to = warehouse.AppendString(warehouse.AppendString(to, record.Malformed.Encode()), record.Raw)
 	}
-	if record.Masked {
-		return append(to, 1)
+	var flags byte
+	for i, set := range record.flags() {
+		if *set {
+			flags |= 1 << i
+		}
 	}
-	return append(to, 0)
+	return append(to, flags)
 }
 
 // record reads what appendRecord wrote.
@@ -78,5 +81,8 @@ func (p *packed) record(record *Record) {
 	if why := p.text(); len(why) > 0 {
 		record.Malformed, record.Raw = message.Decode(string(why), ""), p.text()
 	}
-	record.Masked = p.number() == 1
+	flags := p.number()
+	for i, set := range record.flags() {
+		*set = flags>>i&1 == 1
+	}
 }

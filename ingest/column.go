@@ -29,23 +29,33 @@ type column struct {
 	// keyMask has all bits set in a column of the key, and else none.
 	keyMask uint64
 	// takesAnyText is set if nothing but trimming can change or refuse a cell.
-	takesAnyText bool
+	takesAnyText                    bool
+	refusesNullMark, refusesRounded bool
+	// valueGroup is the number of the pattern's group that has the value, or 0. It is not used while the cells are DW's.
+	valueGroup int
+	stored     bool
 
 	nulls, data []byte
 	repaired    [len(coltype.RepairNames)]int64
-	total       total
+	figures     figures
+	// lastAt is where the last row's text starts in data.
+	lastAt int
 }
 
 func newColumn(feed *project.Feed, declared *project.Column, secret [16]byte) (*column, error) {
 	definition := declared.Definition()
 	c := &column{Column: declared, parse: definition.Parse, layout: definition.Layout, parser: coltype.Parser{
 		Size: declared.Size(), Format: declared.Format, ClockChange: declared.ClockChange, Round: declared.Round, DecimalMark: '.', Zone: feed.Zone,
+		Century: declared.Century, Currency: declared.Currency,
 	}}
 	c.hashKey[0], c.hashKey[1] = siphash.Hash128(binary.LittleEndian.Uint64(secret[:]), binary.LittleEndian.Uint64(secret[8:]), []byte(c.Name))
 	// Numbers in project files have a decimal point, whatever the source has.
 	if err := c.compile(); err != nil {
 		return nil, project.Fault(c.At, "column.invalid", "column", c.Name, "cause", err)
 	}
+	c.parser.Bounded, c.parser.Currencies = c.Name == feed.Time, nil
+	c.refusesNullMark = feed.Source.OfFiles && feed.Source.Escape == ""
+	c.refusesRounded = feed.Source.OfFiles && !c.Round && c.pattern == nil && (c.layout == coltype.LayoutText || c.Type.Exact())
 	c.takesAnyText = c.layout == coltype.LayoutText && c.cleanups == nil && len(c.Nulls) == 0 && !c.verifies()
 	if slices.Contains(feed.Identity(), c.Name) {
 		c.keyMask = math.MaxUint64
@@ -78,12 +88,21 @@ func (c *column) read(cell []byte) *coltype.Problem {
 	if c.cleanups != nil {
 		text = c.clean(text)
 	}
-	repaired := v.Repairs
 	var wrong *coltype.Problem
-	if len(text) == 0 || len(c.Nulls) > 0 && slices.Contains(c.Nulls, string(text)) {
+	if c.valueGroup > 0 && !c.stored && !c.isNull(text) {
+		text, wrong = c.extract(text)
+	}
+	repaired := v.Repairs
+	switch {
+	case wrong != nil:
+	case c.isNull(text):
 		v.Null, v.Plain = true, len(text) == 0
-	} else if wrong = c.parse(&c.parser, text); wrong == nil && !v.Null && c.verifies() {
-		wrong = c.verify(text)
+	case mayBeDamaged(text) && c.damage(text) != nil:
+		wrong = c.damage(text)
+	default:
+		if wrong = c.parse(&c.parser, text); wrong == nil && !v.Null && c.verifies() {
+			wrong = c.verify(text)
+		}
 	}
 	if repaired != 0 {
 		v.Plain, v.Repairs = false, v.Repairs|repaired
@@ -102,6 +121,10 @@ func (c *column) read(cell []byte) *coltype.Problem {
 	return wrong
 }
 
+func (c *column) isNull(text []byte) bool {
+	return len(text) == 0 || len(c.Nulls) > 0 && slices.Contains(c.Nulls, string(text))
+}
+
 func (c *column) verifies() bool { return c.checks != nil || c.nullValues != nil || c.pattern != nil }
 
 func (c *column) countRepairs() {
@@ -117,7 +140,8 @@ func (c *column) report(t *Tally) {
 		}
 	}
 	if c.Type.Exact() {
-		t.addTotal(c.Name, c.total.decimal(c.Scale))
+		t.addTotal(c.Name, c.figures.exact.decimal(c.Scale))
 	}
-	c.repaired, c.total = [len(coltype.RepairNames)]int64{}, total{}
+	t.addCurrencies(c.Name, c.parser.Currencies)
+	c.repaired, c.parser.Currencies = [len(coltype.RepairNames)]int64{}, nil
 }

@@ -43,7 +43,7 @@ func TestDatesAsPeopleWriteThem(t *testing.T) {
 	const day = "2024-03-05"
 	cells(t, "", "type: date", map[string]string{
 		"2024/3/5": day, "2024.03.05": day, "2024年3月5日": day, "20240305": day, "5-Mar-24": day, "March 5, 2024": day, "2024-03-05 00:00:00": day,
-		"25/03/2024": "2024-03-25", "05/03/2024": "!`format`", "2023-02-29": "!no such date", "9999-12-31": "!`nulls`", "0001-01-01": "!`nulls`",
+		"25/03/2024": "2024-03-25", "05/03/2024": "!`format`", "2023-02-29": "!no such date", "9998-12-31": "!`nulls`",
 		"2024-03-05 10:00": "!datetime", "45356": "!excel",
 	})
 	cells(t, "", `type: date, format: "%d/%m/%Y"`, map[string]string{"05/03/2024": day, "5/3/2024": day, day: day, "03/25/2024": "!no such date"})

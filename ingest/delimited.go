@@ -3,11 +3,16 @@ package ingest
 import (
 	"bytes"
 	"cmp"
+	"strings"
 
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/project"
 )
 
-const commonSeparators = ",\t;|"
+const (
+	commonSeparators = ",\t;|"
+	hiveSeparator    = "\x01"
+)
 
 var errNoHeader = message.Error("file.no_header")
 
@@ -17,81 +22,110 @@ func readDelimited(s *source) error {
 	if err != nil {
 		return err
 	}
-	if len(trim(in.whole())) == 0 && in.ended {
-		return errNoHeader
+	if len(trim(in.whole())) == 0 && in.ended && bytes.IndexByte(in.text, 0) < 0 {
+		if !s.settings.Header.Absent || len(in.footer) == 0 {
+			return s.unlessAnnounced(errNoHeader)
+		}
 	}
-	if err := checkText(in.whole(), s.encoding, in.line); err != nil {
-		return err
-	}
-	d, h, err := s.takeHeader(in)
+	d, err := s.takeHeader(in)
 	if err != nil {
 		return err
 	}
-	h.commaAmbiguous = d.separator == ';' && s.settings.Decimal == ""
-	to, err := s.open(h)
+	d.header.commaAmbiguous = d.separator == ";" && s.settings.Decimal == ""
+	to, err := s.open(d.header)
 	if err != nil {
 		return err
 	}
-	d.named, d.fields = h.named(), len(h.names)
-	d.allowTrailingSeparators(in.whole())
+	d.named, d.fields = d.header.named(), len(d.header.names)
+	rows := firstRows(in.whole(), d.syntax)
+	if s.settings.Header.Absent && !d.ragged {
+		d.narrow(rows, d.header.needed(s.wanted))
+	}
+	if d.terminator {
+		d.fields = d.named
+	} else {
+		d.allowTrailingSeparators(rows)
+	}
 	if err := s.passLoaded(in); err != nil {
 		return err
 	}
-	for encoding := s.encoding; len(in.text) > 0 || !in.ended; {
+	for check := s.textCheck(); len(in.text) > 0 || !in.ended; {
 		if err := in.fill(); err != nil {
 			return err
 		}
 		line := in.line
 		text := in.take(d.cut(in.whole()))
 		unterminated := in.unterminated && len(in.text) == 0
-		err := s.pour(to, int(in.line-line), func(emit func(*Record)) error {
-			if err := checkText(text, encoding, line); err != nil {
-				return err
-			}
-			return d.split(text, line, unterminated, emit)
+		err := s.pour(to, int(in.line-line), text, func(emit func(*Record)) error {
+			return check.piece(text, emit, func(emit func(*Record)) error { return d.split(text, line, unterminated, emit) })
 		})
 		if err != nil {
 			return err
 		}
 	}
-	return to.flush()
+	var refused error
+	err = d.split(in.footer, in.line, false, func(record *Record) {
+		record.Skipped = true
+		refused = cmp.Or(refused, to.add(record))
+	})
+	return cmp.Or(err, refused, to.flush())
 }
 
-func (s *source) separators() []byte { return []byte(cmp.Or(s.settings.Separator, commonSeparators)) }
+// syntaxes has one for each separator that the file may have, the likeliest first.
+func (s *source) syntaxes(text []byte) (all []syntax) {
+	separators := strings.Split(commonSeparators+hiveSeparator, "")
+	first, _, _ := bytes.Cut(bytes.TrimLeft(text, "\n"), newline)
+	if s.settings.Separator != "" {
+		separators = []string{s.settings.Separator}
+	} else if bytes.Contains(first, []byte(hiveSeparator)) {
+		separators = strings.Split(hiveSeparator+commonSeparators, "")
+	}
+	for _, separator := range separators {
+		all = append(all, syntax{separator, s.settings.Quote == project.QuoteNone, s.settings.Escape != ""})
+	}
+	return all
+}
 
 // takeHeader tries each separator on the first rows, and takes the first row that has every
 // needed name, or else the closest.
-func (s *source) takeHeader(in *lineBuffer) (best dialect, found *header, err error) {
+func (s *source) takeHeader(in *lineBuffer) (d *dialect, err error) {
 	text := in.whole()
+	syntaxes := s.syntaxes(text)
+	d = &dialect{quoteStated: s.settings.Quote != "", terminator: s.settings.Terminator, ragged: s.settings.Ragged}
 	if s.survey != nil {
-		return best, s.survey.delimited(text, s.separators()), nil
+		d.header = s.survey.delimited(text, syntaxes)
+		return d, checkMostLines(text, s.encoding, in.line)
 	}
 	if s.settings.Header.Absent {
-		if found, err = s.givenHeader(); err == nil {
-			best.separator = separatorFor(text, s.separators(), len(found.names))
+		if d.header, err = s.givenHeader(); err == nil {
+			d.syntax = syntaxFor(text, syntaxes, d.header.needed(s.wanted), len(d.header.names))
 		}
-		return best, found, err
+		return d, err
 	}
 	var tokens tokenizer
 	length := 0
-	for start, row := 0, 0; start < len(text) && row < maxTitleRows && (found == nil || !found.complete()); row++ {
-		for _, separator := range s.separators() {
-			size, _ := tokens.scan(text[start:], separator)
-			if h := newHeader(s.wanted, namesIn(tokens.cells)); h.better(found) {
-				best, found, length = dialect{separator: separator}, h, start+size
+	for start, row := 0, 0; start < len(text) && row < maxTitleRows && (d.header == nil || !d.header.complete()); row++ {
+		for _, syntax := range syntaxes {
+			size, _ := tokens.scan(text[start:], syntax)
+			if h := newHeader(s.wanted, namesIn(tokens.cells)); h.better(d.header) {
+				d.syntax, d.header, length = syntax, h, start+size
 			}
 		}
 		start += bytes.IndexByte(text[start:], '\n') + 1
 	}
+	err = checkText(text[:length], s.encoding, in.line)
+	if err == nil && !d.header.complete() {
+		err = checkMostLines(text, s.encoding, in.line)
+	}
 	in.take(length)
-	return best, found, nil
+	return d, err
 }
 
 // firstRows splits the first records that are not blank.
-func firstRows(text []byte, separator byte) (rows [][]string) {
+func firstRows(text []byte, s syntax) (rows [][]string) {
 	var tokens tokenizer
 	for len(text) > 0 && len(rows) < maxTitleRows {
-		size, _ := tokens.scan(text, separator)
+		size, _ := tokens.scan(text, s)
 		text = text[size:]
 		if !blank(tokens.cells) {
 			rows = append(rows, namesIn(tokens.cells))
@@ -100,20 +134,23 @@ func firstRows(text []byte, separator byte) (rows [][]string) {
 	return rows
 }
 
-// separatorFor picks the separator that gives the most rows so many fields, or else at least so many.
-func separatorFor(text, separators []byte, fields int) (best byte) {
+// syntaxFor picks the one that gives the most rows all the fields, or else at least those that are needed.
+func syntaxFor(text []byte, syntaxes []syntax, needed, fields int) (best syntax) {
 	most := -1
-	for _, separator := range separators {
+	for _, syntax := range syntaxes {
 		score := 0
-		for _, row := range firstRows(text, separator) {
-			if len(row) == fields {
+		for _, row := range firstRows(text, syntax) {
+			switch {
+			case len(row) == fields:
+				score += 4
+			case len(row) >= max(needed, 2):
 				score += 2
-			} else if len(row) > fields {
+			case len(row) > 1:
 				score++
 			}
 		}
 		if score > most {
-			best, most = separator, score
+			best, most = syntax, score
 		}
 	}
 	return best

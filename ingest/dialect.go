@@ -3,67 +3,101 @@ package ingest
 import (
 	"bytes"
 	"fmt"
+	"strings"
 
 	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // dialect is how one delimited file is written.
 type dialect struct {
-	separator byte
+	syntax
+	// quoteStated lets RFC 4180 decide, even where the lines of a record could be rows.
+	quoteStated        bool
+	terminator, ragged bool
 	// A record has from named to fields cells, and those past named are empty.
 	named, fields int
+	header        *header
 }
 
 // allowTrailingSeparators accepts empty cells past the header's end if most of the first rows have
 // just as many. In a lone row they are more likely the sign of a value that holds a separator.
-func (d *dialect) allowTrailingSeparators(text []byte) {
-	var tokens tokenizer
-	rows, padded := 0, map[int]int{}
-	for ; len(text) > 0 && rows < maxTitleRows; rows++ {
-		size, _ := tokens.scan(text, d.separator)
-		text = text[size:]
-		if blank(tokens.cells) {
-			rows--
-		} else if len(tokens.cells) > d.fields && blank(tokens.cells[d.named:]) {
-			padded[len(tokens.cells)]++
+func (d *dialect) allowTrailingSeparators(rows [][]string) {
+	padded := map[int]int{}
+	for _, row := range rows {
+		if len(row) > d.fields && strings.Join(row[d.named:], "") == "" {
+			padded[len(row)]++
 		}
 	}
 	for fields, count := range padded {
-		if count > 1 && 2*count > rows {
+		if count > 1 && 2*count > len(rows) {
 			d.fields = fields
 		}
 	}
 }
 
-// next reads the record at the start of text into tokens, and returns its length and what is wrong with it.
-// A quote that runs over several lines and makes no proper record costs only its own line.
-func (d *dialect) next(tokens *tokenizer, text []byte) (size int, malformed *message.Message) {
-	size, malformed = tokens.scan(text, d.separator)
-	count := len(tokens.cells)
-	if tokens.quoted && malformed == nil && d.swallowsRows(text[:size]) {
-		return tokens.scan(text[:bytes.IndexByte(text, '\n')+1], d.separator)
+// narrow fits a file without a header to its commonest width, where that lacks only last fields which may be absent.
+// One width holds for the whole file, so that a row which has lost a field in its middle is still malformed.
+func (d *dialect) narrow(rows [][]string, needed int) {
+	counts := map[int]int{}
+	for _, row := range rows {
+		if d.terminator {
+			row = row[:len(row)-1]
+		}
+		counts[min(len(row), d.named)]++
 	}
-	if malformed != nil || count >= d.named && count <= d.fields && blank(tokens.cells[d.named:]) || blank(tokens.cells) {
-		return size, malformed
+	for width := d.named - 1; width >= needed; width-- {
+		if counts[width] > counts[d.named] {
+			d.named, d.fields = width, width
+		}
 	}
-	if line := bytes.IndexByte(text, '\n') + 1; line < size {
-		return tokens.scan(text[:line], d.separator)
-	}
-	return size, message.New("record.field_count", "count", count, "expected", d.named)
 }
 
-// swallowsRows tells whether a record of several lines is rather several rows between two stray quotes:
-// each of its lines is a whole row, and there are too many separators for that to be chance.
-func (d *dialect) swallowsRows(record []byte) bool {
-	const beyondChance = 3
-	first := bytes.IndexByte(record, '\n') + 1
-	if first == len(record) || bytes.Count(record[first:], []byte{d.separator}) < beyondChance {
-		return false
+var (
+	unterminatedRow = message.New("record.terminator_missing")
+	twoReadings     = message.New("record.two_readings")
+)
+
+// misfit says why some cells are no row of the file.
+func (d *dialect) misfit(cells [][]byte) *message.Message {
+	if d.terminator {
+		if len(cells) == 1 || len(trim(cells[len(cells)-1])) > 0 {
+			return unterminatedRow
+		}
+		cells = cells[:len(cells)-1]
 	}
+	if count := len(cells); count < d.named && !d.ragged || count > d.named && (count > d.fields || !blank(cells[d.named:])) {
+		return message.New("record.field_count", "count", count, "expected", d.named)
+	}
+	return nil
+}
+
+// next reads the record at the start of text into tokens, and returns its length and what is wrong with it.
+// Unless the quote is stated, one that runs over several lines and makes no proper record costs only its own line.
+func (d *dialect) next(tokens *tokenizer, text []byte) (size int, malformed *message.Message) {
+	size, malformed = tokens.scan(text, d.syntax)
+	if malformed != nil {
+		return size, malformed
+	}
+	if malformed = d.misfit(tokens.cells); malformed != nil && blank(tokens.cells) {
+		malformed = nil
+	}
+	switch {
+	case !tokens.quotedBreak || d.quoteStated:
+		return size, malformed
+	case malformed != nil:
+		return tokens.scan(text[:bytes.IndexByte(text, '\n')+1], d.syntax)
+	case d.readsAsRows(text[:size]):
+		return size, twoReadings
+	}
+	return size, nil
+}
+
+// readsAsRows tells whether a quoted record of several lines may as well be several rows between two stray quotes.
+func (d *dialect) readsAsRows(record []byte) bool {
 	var tokens tokenizer
 	for line := range bytes.Lines(record) {
-		tokens.scan(line, d.separator)
-		if len(line) > 1 && (len(tokens.cells) < d.named || len(tokens.cells) > d.fields) {
+		tokens.scan(line, d.syntax)
+		if len(trim(line)) > 0 && d.misfit(tokens.cells) != nil {
 			return false
 		}
 	}
@@ -76,44 +110,87 @@ func (d *dialect) cut(text []byte) int {
 	for bytes.Count(text[:limit], newline) > pieceRecords {
 		limit /= 2
 	}
+	if limit == 0 {
+		return 0
+	}
+	lineEnd := limit + bytes.IndexByte(text[limit-1:], '\n')
+	syntax := d.syntax
+	syntax.escapes = syntax.escapes && bytes.Contains(text[:lineEnd], []byte("\\\n"))
+	syntax.literalQuotes = syntax.literalQuotes || bytes.IndexByte(text[:lineEnd], '"') < 0
 	var tokens tokenizer
-	for end := 0; end < len(text); {
-		if end >= limit {
-			return end
-		}
-		lineEnd := limit + bytes.IndexByte(text[limit-1:], '\n')
-		quote := bytes.IndexByte(text[end:lineEnd], '"')
-		if quote < 0 {
+	end := 0
+	for end < limit {
+		special := syntax.special(text[end:lineEnd])
+		if special < 0 {
 			return lineEnd
 		}
-		end += bytes.LastIndexByte(text[end:end+quote], '\n') + 1
+		end += bytes.LastIndexByte(text[end:end+special], '\n') + 1
 		size, _ := d.next(&tokens, text[end:])
 		end += size
 	}
-	return len(text)
+	return end
 }
 
 // split emits the records of a piece. unterminated says that the file ends with it, and with no line end.
 func (d *dialect) split(text []byte, line int64, unterminated bool, emit func(*Record)) error {
 	var tokens tokenizer
 	var record Record
+	hive := d.separator == hiveSeparator && !d.escapes
 	for len(text) > 0 {
 		size, malformed := d.next(&tokens, text)
 		if size > maxRecordBytes {
 			return fmt.Errorf("line %d: %w", line, errLongRecord)
 		}
-		if unterminated && size == len(text) && malformed != nil && (len(tokens.cells) < d.named || bytes.Count(text, []byte{'"'})%2 == 1) {
+		if unterminated && size == len(text) && d.cutShort(tokens.cells, text, malformed) {
 			return cutShort(line)
 		}
-		if malformed != nil || !blank(tokens.cells) {
-			record.Line, record.Cells, record.Malformed, record.Raw = line, tokens.cells, malformed, text[:size-1]
+		switch {
+		case malformed == twoReadings:
+			d.splitLines(text[:size], line, emit)
+		case d.header.isNoRecord(tokens.cells):
+		case malformed != nil || !blank(tokens.cells) || bytes.IndexByte(text[:size], 0) >= 0:
+			if hive {
+				dropNullMarks(tokens.cells)
+			}
+			record = Record{Line: line, Cells: tokens.cells, Malformed: malformed, Raw: text[:size-1]}
 			emit(&record)
 		}
 		line++
-		if tokens.quoted {
+		if tokens.special {
 			line += int64(bytes.Count(text[:size-1], newline))
 		}
 		text = text[size:]
 	}
 	return nil
+}
+
+// cutShort tells whether a file's last line, which has no line end, lacks more than that.
+func (d *dialect) cutShort(cells [][]byte, line []byte, malformed *message.Message) bool {
+	switch {
+	case malformed == nil || malformed == twoReadings || d.header.isNoRecord(cells) || startsAsTotal(cells):
+		return false
+	case malformed == quoteOpen:
+		return len(cells) < d.named || bytes.Count(line, []byte{'"'})%2 == 1
+	}
+	return len(cells) < d.named || d.terminator && len(cells) == d.named || malformed == escapeOpen
+}
+
+// splitLines rejects each line of a record that has two readings.
+func (d *dialect) splitLines(text []byte, line int64, emit func(*Record)) {
+	var tokens tokenizer
+	for raw := range bytes.Lines(text) {
+		if len(trim(raw)) > 0 {
+			tokens.scan(raw, d.syntax)
+			emit(&Record{Line: line, Cells: tokens.cells, Malformed: twoReadings, Raw: raw[:len(raw)-1]})
+		}
+		line++
+	}
+}
+
+func dropNullMarks(cells [][]byte) {
+	for i, cell := range cells {
+		if string(cell) == nullMark {
+			cells[i] = nil
+		}
+	}
 }

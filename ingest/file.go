@@ -102,7 +102,7 @@ func (s *source) readContent(c content, from io.Reader) error {
 	}
 	switch {
 	case head == "":
-		return errEmpty
+		return s.unlessAnnounced(errEmpty)
 	case strings.HasPrefix(head, magicGzip):
 		return s.readGzip()
 	case strings.HasPrefix(head, magicZip):

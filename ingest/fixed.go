@@ -20,6 +20,7 @@ type fixedLines struct {
 	encoder *encoding.Encoder
 	// starts has, for each place in a line, the offset of the character that starts there, or -1.
 	starts []int
+	header *header
 }
 
 func readFixed(s *source) error {
@@ -35,6 +36,7 @@ func readFixed(s *source) error {
 	if len(h.missing) > 0 {
 		return lacking("file.fields_lack", h.missing, names)
 	}
+	f.header = h
 	to, err := s.open(h)
 	if err != nil {
 		return err
@@ -48,6 +50,11 @@ func readFixed(s *source) error {
 // split takes the padding off each field. A line of another length has its fields in other places.
 func (f *fixedLines) split(record *Record) error {
 	line := record.Raw
+	if start := trim(line); bytes.IndexByte([]byte("-=+"), start[0]) >= 0 || bytes.HasPrefix(start, []byte(f.header.names[0])) {
+		if f.header.isNoRecord(bytes.Fields(line)) {
+			return nil
+		}
+	}
 	f.measure(line)
 	length := len(f.starts) - 1
 	f.first = cmp.Or(f.first, length)
@@ -81,7 +88,7 @@ func (f *fixedLines) measure(line []byte) {
 		if size > 1 && f.Widths == project.WidthsInBytes {
 			stored := line[at : at+size]
 			if f.encoder != nil {
-				stored, _ = f.encoder.Bytes(stored) // it was decoded from that encoding
+				stored, _ = f.encoder.Bytes(stored) // only a malformed line has what that encoding lacks
 			}
 			for range len(stored) - 1 {
 				f.starts = append(f.starts, -1)

@@ -74,7 +74,7 @@ func FuzzTokenizer(f *testing.F) {
 		text = strings.TrimLeft(strings.ReplaceAll(text, "\r", ""), "\n") + "\n"
 		want, err := csv.NewReader(strings.NewReader(text)).Read()
 		var tokens tokenizer
-		_, malformed := tokens.scan([]byte(text), ',')
+		_, malformed := tokens.scan([]byte(text), syntax{separator: ","})
 		same := slices.EqualFunc(tokens.cells, want, func(cell []byte, field string) bool { return string(cell) == field })
 		if err == nil && (malformed != nil || !same) {
 			t.Errorf("cells = %q (%s), want %q", tokens.cells, malformed, want)

@@ -3,7 +3,6 @@ package ingest
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"io"
 	"slices"
 	"strings"
@@ -26,9 +25,14 @@ func CompleteLength(feed *project.Feed, name string, content io.Reader) (int64, 
 		slices.ContainsFunc([]string{magicGzip, magicZip, "\xff\xfe", "\xfe\xff"}, func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }) {
 		return 0, errCannotGrow
 	}
-	fieldEnds := cmp.Or(feed.Source.Separator, commonSeparators) + "\r\n"
+	// Each separator is known by its last byte.
+	fieldEnds := commonSeparators + hiveSeparator + "\r\n"
+	if separator := feed.Source.Separator; separator != "" {
+		fieldEnds = separator[len(separator)-1:] + "\r\n"
+	}
+	quotes, escapes := delimited && feed.Source.Quote != project.QuoteNone, delimited && feed.Source.Escape != ""
 	var complete, lineEnd int64
-	quoted, mayOpen := false, true
+	quoted, mayOpen, escaped := false, true, false
 	for at := int64(1); ; at++ {
 		b, err := in.ReadByte()
 		switch {
@@ -36,7 +40,10 @@ func CompleteLength(feed *project.Feed, name string, content io.Reader) (int64, 
 			return complete, nil
 		case err != nil:
 			return 0, err
-		case b == '"' && delimited && (quoted || mayOpen):
+		case escaped || escapes && b == '\\':
+			escaped, mayOpen = !escaped, false
+			continue
+		case b == '"' && quotes && (quoted || mayOpen):
 			quoted, mayOpen = !quoted, true // a doubled quote closes and opens
 		case !quoted:
 			mayOpen = strings.IndexByte(fieldEnds, b) >= 0
@@ -57,7 +64,7 @@ func (s *source) passLoaded(in *lineBuffer) error {
 	if s.Part == nil || s.Part.From == 0 {
 		return nil
 	}
-	loaded := &lineBuffer{from: io.NewSectionReader(s.file.file, 0, s.Part.From), line: 1}
+	loaded := &lineBuffer{from: io.NewSectionReader(s.file.file, 0, s.Part.From), line: 1, escaped: in.escaped}
 	for !loaded.ended {
 		if err := loaded.fill(); err != nil {
 			return err

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"bytes"
 	"slices"
 	"strconv"
 	"strings"
@@ -107,6 +108,43 @@ func (h *header) named() int {
 		n--
 	}
 	return n
+}
+
+// needed is the number of cells up to the last that a source may not lack.
+func (h *header) needed(wanted []want) int {
+	n := h.named()
+	for n > 1 && slices.ContainsFunc(wanted, func(w want) bool { return w.optional && w.folded == foldName(h.names[n-1]) }) {
+		n--
+	}
+	return n
+}
+
+// isNoRecord tells whether a row is this header once more, or a rule of dashes, as reports print on each page.
+func (h *header) isNoRecord(cells [][]byte) bool {
+	if len(cells) == 0 {
+		return false
+	}
+	first := trim(cells[0])
+	if len(first) == 0 || first[0] == '-' || first[0] == '=' || first[0] == '+' {
+		if isRule(cells) {
+			return true
+		}
+	}
+	// In a single column, a value may well be the column's name.
+	if len(h.names) < 2 || string(first) != h.names[0] || h.named() < 2 || len(cells) < h.named() {
+		return false
+	}
+	return slices.Equal(namesIn(cells[:h.named()]), h.names[:h.named()]) && blank(cells[h.named():])
+}
+
+func isRule(cells [][]byte) (long bool) {
+	for _, cell := range cells {
+		if len(bytes.Trim(cell, "-=+| \t")) > 0 {
+			return false
+		}
+		long = long || bytes.Contains(cell, []byte("---")) || bytes.Contains(cell, []byte("==="))
+	}
+	return long
 }
 
 // better tells whether h is likelier than other to be the header.

@@ -19,6 +19,8 @@ type Input struct {
 	Messages func(ctx context.Context, emit func(*Message) error) error
 	// CommaAmbiguous says of Records that "1,234" may mean either number.
 	CommaAmbiguous bool
+	// MayBeEmpty is set if the file's control file says that it has no rows.
+	MayBeEmpty bool
 }
 
 // Record is one row of an input, as text. Its slices are only good until emit returns.
@@ -35,7 +37,15 @@ type Record struct {
 	Tag []byte
 	// Masked says that the masked columns are masked already. They are then taken unchecked.
 	Masked bool
+	// Stored says that the cells are DW's values, so that there is nothing more to cut out of them.
+	Stored bool
+	// Total says that the row was found to be one of totals when its file was read.
+	Total bool
+	// Skipped says that `skip_last` drops the row. It is only looked at, to see that it is no data.
+	Skipped bool
 }
+
+func (r *Record) flags() [4]*bool { return [...]*bool{&r.Masked, &r.Stored, &r.Total, &r.Skipped} }
 
 // joinCells stands in for the text of a record whose format has none.
 func joinCells(cells [][]byte) []byte { return bytes.Join(cells, []byte{'\t'}) }

@@ -8,8 +8,9 @@ type layout struct {
 	cells [][]int
 	// commaAmbiguous is set where "1,234" may as well mean 1.234.
 	commaAmbiguous bool
-	// ofFile is set for records that are read from a file.
-	ofFile bool
+	// totals is set for records that are read from a file. pieces counts those that have been cut.
+	totals *tableTotals
+	pieces int
 	// part names the sheet or the member, in a file that has several.
 	part []byte
 }
@@ -26,7 +27,7 @@ func declaredLayout(feed *project.Feed) *layout {
 // layOut starts a run of records whose cells h names.
 func (s *source) layOut(h *header) (*collector, error) {
 	columns := s.reading.feed.Columns
-	l := &layout{cells: make([][]int, len(columns)), commaAmbiguous: h.commaAmbiguous, ofFile: true, part: []byte(s.part)}
+	l := &layout{cells: make([][]int, len(columns)), commaAmbiguous: h.commaAmbiguous, part: []byte(s.part)}
 	for i, column := range columns {
 		for _, from := range column.From {
 			at, err := h.take(from)
@@ -37,6 +38,10 @@ func (s *source) layOut(h *header) (*collector, error) {
 				l.cells[i] = append(l.cells[i], at)
 			}
 		}
+	}
+	if s.settings.OfFiles && s.Messages == nil {
+		l.totals = newTableTotals(s.reading.feed, s.part, s.Part != nil)
+		s.reading.update(s.index, func(t *Tally) { t.tables = append(t.tables, l.totals) })
 	}
 	return s.collect(l), nil
 }

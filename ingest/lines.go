@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -21,12 +22,17 @@ type lineBuffer struct {
 	heldCR bool
 	// unterminated is set when the file's last line has no line end, as in a file that was cut.
 	unterminated bool
-	skipLast     int
+	// escaped is set where a value may have a lone CR, which MySQL does not escape.
+	escaped bool
+	// footer has the lines that skipLast has taken.
+	skipLast  int
+	footer    []byte
+	separator string
 }
 
 // lines starts to read the input, past the lines that the feed skips.
 func (s *source) lines() (*lineBuffer, error) {
-	b := &lineBuffer{from: s.text(), line: 1, skipLast: s.settings.SkipLast}
+	b := &lineBuffer{from: s.text(), line: 1, escaped: s.settings.Escape != "", skipLast: s.settings.SkipLast, separator: s.settings.Separator}
 	for skipped := 0; ; skipped++ {
 		if err := b.fill(); err != nil || skipped == s.settings.SkipFirst {
 			return b, err
@@ -43,31 +49,44 @@ func (s *source) eachLine(to sink, parse func(*Record) error) error {
 		err = s.passLoaded(in)
 	}
 	var record Record
+	var count textCount
+	check := s.textCheck()
 	for ; err == nil && len(in.text) > 0; err = in.fill() {
 		record = Record{Line: in.line, Cells: record.Cells[:0]}
 		record.Raw = bytes.TrimSuffix(in.take(bytes.IndexByte(in.text, '\n')+1), newline)
 		if len(record.Raw) > maxRecordBytes {
 			return fmt.Errorf("line %d: %w", record.Line, errLongRecord)
 		}
-		if err := checkText(record.Raw, s.encoding, record.Line); err != nil {
-			return err
-		}
+		check.record(&record, &count)
 		if len(trim(record.Raw)) == 0 {
 			continue
 		}
-		if err := parse(&record); err != nil {
-			return err
+		badBytes := record.Malformed
+		err := parse(&record)
+		record.Malformed = cmp.Or(badBytes, record.Malformed)
+		if err == nil && record.Malformed != nil && in.unterminated && len(in.text) == 0 && !startsAsTotal(bytes.Fields(record.Raw)) {
+			err = cutShort(record.Line)
 		}
-		if record.Malformed != nil && in.unterminated && len(in.text) == 0 {
-			return cutShort(record.Line)
+		if err != nil {
+			return cmp.Or(count.wrongEncoding(s.encoding, 1), err)
 		}
 		if record.Malformed != nil || len(record.Cells) > 0 {
-			if err := to.add(&record); err != nil {
+			if err := cmp.Or(count.wrongEncoding(s.encoding, plentyOfBadRows), to.add(&record)); err != nil {
 				return err
 			}
 		}
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	for line := range bytes.Lines(in.footer) {
+		record = Record{Line: in.line, Cells: record.Cells[:0], Raw: line[:len(line)-1], Skipped: true}
+		in.line++
+		if len(trim(line)) > 0 && parse(&record) == nil && len(record.Cells) > 0 {
+			err = cmp.Or(err, to.add(&record))
+		}
+	}
+	return cmp.Or(err, check.report(count))
 }
 
 func cutShort(line int64) error {
@@ -99,7 +118,7 @@ func (b *lineBuffer) fill() error {
 			b.text = b.text[:len(b.text)-1]
 		}
 		if bytes.IndexByte(b.text[start:], '\r') >= 0 {
-			b.text = b.text[:start+len(unifyLineEnds(b.text[start:]))]
+			b.text = b.text[:start+len(unifyLineEnds(b.text[start:], b.escaped))]
 		}
 		if b.ended && len(b.text) > 0 && !bytes.HasSuffix(b.text, newline) {
 			b.text, b.unterminated = append(b.text, '\n'), true
@@ -107,10 +126,10 @@ func (b *lineBuffer) fill() error {
 	}
 	for b.ended && b.skipLast > 0 && len(b.text) > 0 {
 		start := bytes.LastIndexByte(b.text[:len(b.text)-1], '\n') + 1
-		if len(bytes.Trim(trim(b.text[start:]), commonSeparators)) > 0 {
+		if len(bytes.Trim(trim(b.text[start:]), commonSeparators+b.separator)) > 0 {
 			b.skipLast--
 		}
-		b.text, b.unterminated = b.text[:start], false
+		b.text, b.footer, b.unterminated = b.text[:start], slices.Concat(b.text[start:], b.footer), false
 	}
 	if len(b.text)-len(b.whole()) > maxRecordBytes {
 		return errLongRecord

@@ -57,9 +57,12 @@ func (s *source) pivot(long *header) (sink, error) {
 }
 
 func (p *pivoter) add(long *Record) error {
-	p.rows++
 	p.cells = pick(p.cells[:0], long.Cells, p.from)
 	name, value := trim(p.cells[p.by]), p.cells[p.by+1]
+	if long.Skipped {
+		return p.addSkipped(long, name, value)
+	}
+	p.rows++
 	if long.Malformed != nil {
 		return p.collector.add(&Record{Line: long.Line, Cells: p.cells[:p.by], Malformed: long.Malformed, Raw: long.Raw})
 	}
@@ -82,6 +85,15 @@ func (p *pivoter) add(long *Record) error {
 		return nil
 	}
 	return p.deal()
+}
+
+// addSkipped passes on a row that `skip_last` drops, with its value for every reading, if it names one of them.
+func (p *pivoter) addSkipped(long *Record, name, value []byte) error {
+	if !slices.ContainsFunc(p.readings.wanted, func(w want) bool { return w.folded == foldName(string(name)) }) {
+		return nil
+	}
+	cells := append(p.cells[:p.by:p.by], slices.Repeat([][]byte{value}, len(p.readings.wanted))...)
+	return p.collector.add(&Record{Line: long.Line, Cells: cells, Malformed: long.Malformed, Skipped: true})
 }
 
 // heldRow is a long row as it is kept.

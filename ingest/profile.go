@@ -85,9 +85,9 @@ func ProfileOf(ctx context.Context, path string, settings project.Source, zone *
 		p.Notices = append(p.Notices, end.notice())
 	}
 	p.Source, p.Notices = feed.Source, append(p.Notices, tally.Details.Notices...)
-	p.Source.Decimal = decimalMarkOf(observers, found.separator == ';')
+	p.Source.Decimal = decimalMarkOf(observers, found.separator == ";")
 	for i, o := range observers {
-		column := o.profile(p.Source.Decimal, found.separator == ';')
+		column := o.profile(p.Source.Decimal, found.separator == ";")
 		column.From = feed.Columns[i].From
 		p.Columns = append(p.Columns, column)
 	}

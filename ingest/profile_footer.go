@@ -19,7 +19,7 @@ type footer struct {
 // hold tells whether a record may belong to the footer. If so, keep takes its values next.
 func (f *footer) hold(record *Record, first bool) bool {
 	if len(f.rows) == 0 {
-		if first || !labelledTotal(record.Cells) {
+		if first || !startsAsTotal(record.Cells) {
 			return false
 		}
 		f.line = record.Line

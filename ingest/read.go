@@ -38,6 +38,9 @@ type piece struct {
 	input    int
 	firstRow uint64
 	layout   *layout
+	// place counts the layout's pieces, and text holds the cells of this one.
+	place int
+	text  []byte
 	// records calls emit for each record. An error fails the input.
 	records func(emit func(*Record)) error
 }
@@ -91,7 +94,13 @@ func Read(ctx context.Context, feed *project.Feed, inputs []Input, options Optio
 		}
 		return nil
 	})
-	return r.tallies, group.Wait()
+	if err := group.Wait(); err != nil {
+		return r.tallies, err
+	}
+	for i := range r.tallies {
+		r.tallies[i].finish()
+	}
+	return r.tallies, nil
 }
 
 // fill builds the next block from as many pieces as it takes.
@@ -101,6 +110,7 @@ func (r *reading) fill(b *builder) (warehouse.Block, error) {
 		rows := b.rows
 		b.start(p)
 		err := p.records(b.add)
+		b.finish()
 		r.options.Progress(int64(b.rows-rows), 0)
 		r.update(p.input, func(t *Tally) {
 			b.report(t)

@@ -15,7 +15,12 @@ const (
 	Malformed Fault = iota + 1
 	Incomplete
 	Invalid
+	// Total is a row of totals, which is filtered.
+	Total
 )
+
+// RuleTotals is the rule of a Total's problem.
+const RuleTotals = "totals"
 
 // Keys of the _received map, beside the numbers of the columns.
 const (

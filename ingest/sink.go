@@ -47,9 +47,9 @@ func (s *source) noteLeftOut(names []string) {
 }
 
 // pour leaves the splitting of a piece to a worker, unless the sink must see its records in order.
-func (s *source) pour(to sink, capacity int, records func(emit func(*Record)) error) error {
+func (s *source) pour(to sink, capacity int, text []byte, records func(emit func(*Record)) error) error {
 	if plain, ok := to.(*collector); ok {
-		return s.emit(plain.layout, capacity, records)
+		return s.emit(plain.layout, capacity, text, records)
 	}
 	var refused error
 	err := records(func(record *Record) {

@@ -64,21 +64,30 @@ func (s *source) read() error {
 	return s.readFile()
 }
 
+// unlessAnnounced lets an input be empty if its control file says so.
+func (s *source) unlessAnnounced(empty error) error {
+	if s.MayBeEmpty {
+		return nil
+	}
+	return empty
+}
+
 // newSpool makes a spool that is closed at the latest when the input has been read.
 func (s *source) newSpool(memory int) *spool.Spool {
 	s.spools = append(s.spools, spool.New(memory))
 	return s.spools[len(s.spools)-1]
 }
 
-// emit hands a piece of at most capacity records to the workers.
+// emit hands a piece of at most capacity records to the workers. Their cells lie in text.
 // It fails once the input or the whole read has failed.
-func (s *source) emit(l *layout, capacity int, records func(emit func(*Record)) error) (err error) {
+func (s *source) emit(l *layout, capacity int, text []byte, records func(emit func(*Record)) error) (err error) {
 	s.reading.update(s.index, func(t *Tally) { err, t.Details.CommaAmbiguous = t.Err, l.commaAmbiguous })
 	if err != nil {
 		return err
 	}
 	select {
-	case s.reading.pieces <- piece{input: s.index, firstRow: s.reading.nextRow, layout: l, records: records}:
+	case s.reading.pieces <- piece{input: s.index, firstRow: s.reading.nextRow, layout: l, place: l.pieces, text: text, records: records}:
+		l.pieces++
 		s.reading.nextRow += uint64(capacity)
 		return nil
 	case <-s.ctx.Done():

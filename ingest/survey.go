@@ -17,7 +17,7 @@ var errSurveyed = message.Error("profile.surveyed")
 // survey is what is learnt of a file when no feed gives names to look for.
 type survey struct {
 	format    string
-	separator byte
+	separator string
 	records   string
 	// padded is set when the first rows have runs of spaces, as fixed widths give.
 	padded bool
@@ -53,18 +53,18 @@ func (v *survey) take(h *header) error {
 }
 
 // delimited picks the separator that gives the most rows one width, and then their header.
-func (v *survey) delimited(text, separators []byte) *header {
+func (v *survey) delimited(text []byte, syntaxes []syntax) *header {
 	var best [][]string
 	var bestRows, bestWidth int
-	for _, separator := range separators {
-		rows, byWidth := firstRows(text, separator), map[int]int{}
+	for _, syntax := range syntaxes {
+		rows, byWidth := firstRows(text, syntax), map[int]int{}
 		if best == nil {
-			best, v.separator = rows, separator
+			best, v.separator = rows, syntax.separator
 		}
 		for _, row := range rows {
 			width := len(row)
 			if byWidth[width]++; width > 1 && (byWidth[width] > bestRows || byWidth[width] == bestRows && width > bestWidth) {
-				best, bestRows, bestWidth, v.separator = rows, byWidth[width], width, separator
+				best, bestRows, bestWidth, v.separator = rows, byWidth[width], width, syntax.separator
 			}
 		}
 	}

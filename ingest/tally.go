@@ -1,13 +1,13 @@
 package ingest
 
 import (
-	"math/big"
-	"math/bits"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/shopspring/decimal"
 
-	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
@@ -21,7 +21,11 @@ type Tally struct {
 	Err error
 
 	failedAt uint64
-	totalAt  int64
+	text     textCount
+	encoding string
+	// currencies has those that each column's marks name.
+	currencies map[string][]string
+	tables     []*tableTotals
 }
 
 // fail keeps the error that lies first in the input, whichever worker met it first.
@@ -47,24 +51,26 @@ func (t *Tally) addTotal(column string, sum decimal.Decimal) {
 	t.Details.Totals[column] = t.Details.Totals[column].Add(sum)
 }
 
-// total sums exact values without allocating. Credits and debits each have 192 bits.
-type total [2][3]uint64
-
-func (t *total) add(v *coltype.Value) {
-	side := &t[0]
-	if v.Negative {
-		side = &t[1]
+func (t *Tally) addCurrencies(column string, currencies []string) {
+	if len(currencies) == 0 {
+		return
+	} else if t.currencies == nil {
+		t.currencies = map[string][]string{}
 	}
-	var carry uint64
-	side[0], carry = bits.Add64(side[0], v.Low, 0)
-	side[1], carry = bits.Add64(side[1], v.High, carry)
-	side[2] += carry
+	t.currencies[column] = slices.Compact(slices.Sorted(slices.Values(append(t.currencies[column], currencies...))))
 }
 
-func (t *total) decimal(scale int) decimal.Decimal {
-	var sides [2]big.Int
-	for i, side := range t {
-		sides[i].SetBits([]big.Word{big.Word(side[0]), big.Word(side[1]), big.Word(side[2])})
+// finish judges what only the whole input shows.
+func (t *Tally) finish() {
+	if err := t.text.wrongEncoding(t.encoding, severalBadRows); err != nil {
+		t.Err = err
 	}
-	return decimal.NewFromBigInt(sides[0].Sub(&sides[0], &sides[1]), int32(-scale))
+	for _, column := range slices.Sorted(maps.Keys(t.currencies)) {
+		if named := t.currencies[column]; len(named) > 1 {
+			t.Details.Doubts = append(t.Details.Doubts, control.Doubt{Reason: message.Text("file.currencies_mixed", "column", column, "currencies", strings.Join(named, " and "))})
+		}
+	}
+	for _, table := range t.tables {
+		t.Details.Doubts = append(t.Details.Doubts, table.doubts()...)
+	}
 }

@@ -24,9 +24,16 @@ func (s *source) text() io.Reader {
 	return transform.NewReader(s.bytes, textunicode.BOMOverride(decoder))
 }
 
-// checkText refuses text that holds bytes outside the declared encoding. Decoders leave U+FFFD for those.
+// replacement is what decoders leave for bytes outside their encoding.
+var replacement = []byte("\uFFFD")
+
+func isEncoded(text []byte, encoding string) bool {
+	return utf8.Valid(text) && (!bytes.Contains(text, replacement) || isUTF8(encoding))
+}
+
+// checkText refuses text that holds a NUL, or bytes outside the declared encoding.
 func checkText(text []byte, encoding string, firstLine int64) error {
-	if utf8.Valid(text) && bytes.IndexByte(text, 0) < 0 && (!bytes.Contains(text, []byte("\uFFFD")) || isUTF8(encoding)) {
+	if isEncoded(text, encoding) && bytes.IndexByte(text, 0) < 0 {
 		return nil
 	}
 	at := bytes.IndexFunc(text, func(r rune) bool { return r == utf8.RuneError || r == 0 })
@@ -59,16 +66,19 @@ func notEncoded(encoding string, line int64) error {
 
 var newline = []byte{'\n'}
 
-// unifyLineEnds turns CR LF and a lone CR into LF, in place.
-func unifyLineEnds(text []byte) []byte {
+// unifyLineEnds turns CR LF into LF, in place, and a lone CR too unless that is data.
+func unifyLineEnds(text []byte, loneIsData bool) []byte {
 	kept := text[:0]
 	for {
 		at := bytes.IndexByte(text, '\r')
 		if at < 0 {
 			return append(kept, text...)
 		}
-		kept = append(append(kept, text[:at]...), '\n')
-		text = bytes.TrimPrefix(text[at+1:], newline)
+		rest, paired := bytes.CutPrefix(text[at+1:], newline)
+		kept, text = append(kept, text[:at+1]...), rest
+		if paired || !loneIsData {
+			kept[len(kept)-1] = '\n'
+		}
 	}
 }
 

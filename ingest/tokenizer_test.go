@@ -15,7 +15,7 @@ func TestSplittingByWordsEqualsSplittingByBytes(t *testing.T) {
 		for i := range line {
 			line[i] = alphabet[random.IntN(len(alphabet))]
 		}
-		if got := splitAt(nil, line, ','); !slices.EqualFunc(got, bytes.Split(line, []byte{','}), bytes.Equal) {
+		if got := splitAt(nil, line, ","); !slices.EqualFunc(got, bytes.Split(line, []byte{','}), bytes.Equal) {
 			t.Fatalf("%q is split into %q", line, got)
 		}
 	}

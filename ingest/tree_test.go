@@ -91,5 +91,5 @@ func TestWrongBytesLateInADocumentNameTheEncoding(t *testing.T) {
 func TestJSONLinesKeepLongLinesAndRefuseWrongBytes(t *testing.T) {
 	long := strings.Repeat("x", 100<<10)
 	read(t, "columns: [{name: id, type: string}]", "a.jsonl", `{"id": "`+long+`"}`+"\n"+`{"id": "b"}`).gives(long, "b")
-	read(t, sales, "a.jsonl", saleA1+"\n{\"id\": \"\xba\xbc\"}\n").fails("line 2", "`encoding`")
+	read(t, sales, "a.jsonl", saleA1+strings.Repeat("\n{\"id\": \"\xba\xbc\"}\n", 3)).fails("line 2", "`encoding`")
 }

@@ -19,8 +19,11 @@ type Typer struct {
 // SourceTyper reads a declared column's cells as the source writes them.
 func SourceTyper(feed *project.Feed, declared *project.Column) (Typer, error) {
 	unchecked := *declared
-	unchecked.Min, unchecked.Max, unchecked.In, unchecked.Pattern, unchecked.Required = nil, nil, nil, "", false
+	unchecked.Min, unchecked.Max, unchecked.In, unchecked.Required = nil, nil, nil, false
 	c, err := newColumn(feed, &unchecked, [16]byte{})
+	if err == nil && c.valueGroup == 0 {
+		c.pattern = nil
+	}
 	return Typer{c, declared.Definition().Canonical}, err
 }
 
@@ -32,6 +35,7 @@ func StoredTyper(field *project.Field, zone *time.Location) (Typer, error) {
 // Canonical gives a cell's value, if it can be read.
 func (t Typer) Canonical(cell string) (text string, readable bool) {
 	c := t.column
+	c.stored = c.valueGroup > 0 && !c.pattern.Match(trim([]byte(cell)))
 	if wrong := c.read([]byte(cell)); wrong != nil || c.parser.Value.Null {
 		return "", wrong == nil
 	}

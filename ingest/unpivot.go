@@ -88,8 +88,10 @@ func (h *header) takeAll(w want) ([]match, error) {
 
 // add passes a malformed row on as one record.
 func (u *unpivoter) add(wide *Record) error {
-	u.rows++
-	u.record = Record{Line: wide.Line, Malformed: wide.Malformed, Raw: wide.Raw, Cells: pick(u.record.Cells[:0], wide.Cells, u.kept)}
+	if !wide.Skipped {
+		u.rows++
+	}
+	u.record = Record{Line: wide.Line, Skipped: wide.Skipped, Malformed: wide.Malformed, Raw: wide.Raw, Cells: pick(u.record.Cells[:0], wide.Cells, u.kept)}
 	if wide.Malformed != nil {
 		return u.collector.add(&u.record)
 	}

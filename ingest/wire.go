@@ -29,7 +29,7 @@ func (c *column) store() uint64 {
 	case coltype.LayoutInt64:
 		c.data = binary.LittleEndian.AppendUint64(c.data, low)
 	case coltype.LayoutText:
-		c.data = append(c.data, 0)
+		c.lastAt, c.data = len(c.data), append(c.data, 0)
 	case coltype.LayoutBool:
 		c.data = append(c.data, byte(low))
 	case coltype.LayoutInt32:
@@ -41,14 +41,14 @@ func (c *column) store() uint64 {
 		c.data = binary.LittleEndian.AppendUint64(c.data, low)
 	}
 	if v.Null {
-		c.nulls = append(c.nulls, 1)
+		c.nulls, c.figures.gaps = append(c.nulls, 1), true
 		return 0
 	}
 	c.nulls = append(c.nulls, 0)
+	c.figures.add(v)
 	if c.layout == coltype.LayoutFloat64 {
 		return mix(low ^ c.hashKey[0])
 	}
-	c.total.add(v)
 	high, low, scale := withoutTrailingZeros(v.High, v.Low, c.Scale)
 	scale *= 2
 	if v.Negative {
@@ -58,6 +58,7 @@ func (c *column) store() uint64 {
 }
 
 func (c *column) storeText(text []byte) uint64 {
+	c.lastAt = len(c.data)
 	c.nulls, c.data = append(c.nulls, 0), warehouse.AppendString(c.data, text)
 	return siphash.Hash(c.hashKey[0], c.hashKey[1], text)
 }

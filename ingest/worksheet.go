@@ -56,6 +56,11 @@ func (r *sheetReader) read(from sheet.Sheet) error {
 	if err == nil && r.to == nil {
 		err = r.start()
 	}
+	for _, row := range r.last {
+		if err == nil {
+			err = r.add(row, true)
+		}
+	}
 	if err != nil {
 		return err
 	}
@@ -95,17 +100,20 @@ func (r *sheetReader) start() (err error) {
 
 func (r *sheetReader) holdBack(row *sheet.Row) error {
 	if r.settings.SkipLast == 0 {
-		return r.add(row)
+		return r.add(row, false)
 	}
 	if r.last = append(r.last, copyOf(row)); len(r.last) <= r.settings.SkipLast {
 		return nil
 	}
 	row, r.last = r.last[0], r.last[1:]
-	return r.add(row)
+	return r.add(row, false)
 }
 
-func (r *sheetReader) add(row *sheet.Row) error {
-	record := Record{Line: int64(row.Number), Cells: row.Cells}
+func (r *sheetReader) add(row *sheet.Row, skipped bool) error {
+	if r.header.isNoRecord(row.Cells) {
+		return nil
+	}
+	record := Record{Line: int64(row.Number), Cells: row.Cells, Skipped: skipped}
 	if len(row.Cells) > r.width && !blank(row.Cells[r.width:]) {
 		record.Malformed = message.New("record.past_header", "column", sheet.ColumnName(len(row.Cells)-1), "last", sheet.ColumnName(r.width-1))
 	}

@@ -74,14 +74,9 @@ func figuresOf(ctx context.Context, w *warehouse.Client, query string, schema []
 	for _, field := range schema {
 		value := warehouse.Name(field.Name)
 		if field.Type.Exact() && !strings.HasPrefix(field.Name, "_") {
-			wide := "toDecimal128"
-			if field.Precision > 18 {
-				wide = "toDecimal256"
-			}
-			sums = append(sums, warehouse.Text(field.Name), fmt.Sprintf("toDecimalString(ifNull(sum(%s(%s, %d)), 0), %[3]d)", wide, value, field.Scale))
-		} else if field.Type == project.Float {
-			value = "reinterpretAsUInt64(" + value + ")"
+			sums = append(sums, warehouse.Text(field.Name), fmt.Sprintf("toDecimalString(ifNull(sum(toDecimal256(%s, %d)), 0), %[2]d)", value, field.Scale))
 		}
+		value = field.Definition().BitsSQL(value)
 		checksums = append(checksums, warehouse.Text(field.Name), fmt.Sprintf("toString(sum(ifNull(xxHash64(%s), 1) * %s))", value, weight))
 	}
 	err := w.One(ctx, fmt.Sprintf("SELECT toInt64(count()), CAST(map(%s), 'Map(String, String)'), map(%s) FROM (%s)",

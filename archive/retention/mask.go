@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
@@ -37,7 +38,7 @@ func extractMasked(ctx context.Context, c *feedtx.Locked, file ArchivedRows) (x 
 		text, value := name, name
 		if mask := schema.MaskOf(old.Name); slices.Contains(m.Clear(schema), old.Name) {
 			// A column that was removed and added again may have had another type.
-			x.Schema[i] = project.Field{Name: old.Name, Type: project.String, Required: old.Required, Mask: mask}
+			x.Schema[i] = project.Field{Name: old.Name, Type: coltype.String, Required: old.Required, Mask: mask}
 			text, value = fmt.Sprintf("toString(%s) AS %[1]s", name), fmt.Sprintf("CAST(%s AS %s) AS %s", c.Reader.Secrets.Mask(mask, name), stringType(old.Required), name)
 		}
 		texts, values = append(texts, text), append(values, value)

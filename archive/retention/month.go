@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
@@ -83,7 +84,7 @@ func extract(c *feedtx.Locked, month control.Month) *Extract {
 		columns = append(columns, warehouse.Name(field.Name))
 	}
 	for _, name := range []string{"_attempt", "_file", "_row"} {
-		x.Schema = append(x.Schema, project.Field{Name: name, Type: project.Int, Required: true})
+		x.Schema = append(x.Schema, project.Field{Name: name, Type: coltype.Int, Required: true})
 		columns = append(columns, fmt.Sprintf("toInt64(%s) AS %[1]s", name))
 	}
 	x.Query = fmt.Sprintf("SELECT %s FROM (%s AND %s)", strings.Join(columns, ", "), c.Tables.LiveRows(s, c.Tables.StoredColumns()), feedtable.InMonths(c.Tables.Time(), month))

@@ -118,7 +118,7 @@ func TestACursorDoesNotShiftWithTheServersZone(t *testing.T) {
 		})
 		b.does("run")
 		b.writes("INSERT INTO sales VALUES (2, 2, '2024-03-05 10:00:01', '2024-03-05 10:00:01"+utc+"')",
-			"INSERT INTO sales VALUES (3, 3, '2024-03-05 09:59:59', '2024-03-05 09:59:59"+utc+"')")
+			"INSERT INTO sales VALUES (3, 3, '2024-03-05 08:00:00', '2024-03-05 08:00:00"+utc+"')")
 		b.does("run").has("read", "1", "1")
 		b.sees("SELECT stamp, instant FROM b WHERE id = 2", "stamp instant", "2024-03-05T10:00:01+08:00 2024-03-05T18:00:01+08:00")
 	})

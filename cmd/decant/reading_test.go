@@ -167,7 +167,7 @@ func TestNoReadingRouteOrDraftChangesTheStores(t *testing.T) {
 	for _, draft := range []struct{ path, text, sample string }{
 		{"feeds/sales.yaml", withoutMemo, lookedUp["sales.csv"]},
 		{"feeds/sales.yaml", strings.Replace(lookedUp["feeds/sales.yaml"], "columns: [", "columns: [{name: till, type: string, optional: true}, ", 1), lookedUp["sales.csv"]},
-		{"dictionaries/shops.yaml", "source: {files: shops.csv}\ncolumns: [{name: shop, type: decimal}, {name: district, type: string, mask: name}]\nkey: shop", "shop,district\n1,west\n"},
+		{"dictionaries/shops.yaml", "source: {files: shops.csv}\ncolumns: [{name: shop, type: decimal}, {name: district, type: string}, {name: boss, type: string, mask: name, optional: true}]\nkey: shop", "shop,district\n1,west\n"},
 		{"kpis/takings.yaml", "feed: sales\nmeasures: [{name: n, count: '*'}]", ""},
 		{"jobs/nothing.yaml", "steps: [{check: SELECT count() < 0 FROM kpi_takings}]", ""},
 	} {

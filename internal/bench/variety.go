@@ -34,6 +34,11 @@ func inGBK(clean []byte, inbox string) error {
 	return errors.Join(err, asOneFile(encoded, inbox))
 }
 
+func asUnload(clean []byte, inbox string) error {
+	_, rows, _ := bytes.Cut(clean, []byte("\n"))
+	return inGBK([]byte(strings.NewReplacer(",", "|+|", "\n", "|+|\n").Replace(string(rows))), inbox)
+}
+
 func asJSONLines(_ []byte, inbox string) error {
 	return convertCards(filepath.Join(inbox, "..", "clean"), filepath.Join(inbox, "cards.jsonl"), writeJSONLines)
 }
@@ -56,6 +61,7 @@ func benchVariety(ctx context.Context, b *bench) error {
 		{"clean", 0, clean, "", asOneFile},
 		{"half of the rows bad", 2, bad, "", asOneFile},
 		{"GBK", 2, chinese, ", encoding: gbk", inGBK},
+		{"a GBK unload with |+|", 1.3, chinese, `, encoding: gbk, separator: "|+|", terminator: true, header: false`, asUnload},
 		{"JSON Lines", 2, clean, "", asJSONLines},
 		{"files of 100 rows", 3, clean, "", inHundreds},
 	}

@@ -21,6 +21,13 @@ type Arrangement struct {
 	SkipFirst int    `yaml:"skip_first"`
 	SkipLast  int    `yaml:"skip_last"`
 
+	// Terminator says that each line also ends in the separator.
+	Terminator bool `yaml:"terminator" json:",omitempty"`
+	// Quote is empty when the feed leaves it unsaid.
+	Quote  string `yaml:"quote" json:",omitempty"`
+	Escape string `yaml:"escape" json:",omitempty"`
+	Totals string `yaml:"totals" json:",omitempty"`
+
 	Sheet  []string `yaml:"sheet"`
 	Merged string   `yaml:"merged"`
 
@@ -46,6 +53,12 @@ const (
 	MergedFill, MergedFirst = "fill", "first"
 	// WidthsInBytes counts the bytes of the file's encoding, and not characters.
 	WidthsInBytes = "bytes"
+	// QuoteNone makes quotes ordinary characters, and QuoteDouble lets RFC 4180 decide.
+	QuoteNone, QuoteDouble = "none", `"`
+	// EscapeBackslash is how MySQL and PostgreSQL unload.
+	EscapeBackslash = "backslash"
+	// TotalsNone takes rows of totals as data.
+	TotalsNone = "none"
 )
 
 const maxSkippedRows = 1000
@@ -125,6 +138,15 @@ func (s *Source) checkArrangement(d *document) {
 	}
 	if s.Merged != "" {
 		oneOf(d, "source.merged", "noun.way_with_merged_cells", &s.Merged, MergedFirst, MergedFill)
+	}
+	if s.Quote != "" && s.Quote != QuoteNone && s.Quote != QuoteDouble {
+		d.fail("source.quote", "source.quote_invalid")
+	}
+	if s.Escape != "" && s.Escape != EscapeBackslash {
+		d.fail("source.escape", "source.escape_invalid")
+	}
+	if s.Totals != "" && s.Totals != TotalsNone {
+		d.fail("source.totals", "source.totals_invalid")
 	}
 	if s.Widths != "" {
 		oneOf(d, "source.widths", "noun.unit_of_width", &s.Widths, "characters", WidthsInBytes)

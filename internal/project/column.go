@@ -29,6 +29,8 @@ type Column struct {
 	Strip       []string          `yaml:"strip"`
 	Replace     map[string]string `yaml:"replace"`
 	ClockChange string            `yaml:"clock_change"`
+	Century     int               `yaml:"century" json:",omitempty"`
+	Currency    string            `yaml:"currency" json:",omitempty"`
 
 	At Position `yaml:"-" json:"-"`
 }
@@ -56,6 +58,16 @@ func (c *Column) check(d *document, path string) {
 		if !c.Type.HasClock() {
 			d.fail(path+".clock_change", "column.clock_change_misplaced", "column", c.Name, "type", c.Type)
 		}
+	}
+	if c.Century != 0 && (!c.Type.Temporal() || c.Century != 1900 && c.Century != 2000) {
+		d.fail(path+".century", "column.century_invalid")
+	}
+	if c.Currency != "" {
+		code, known := coltype.CurrencyCode(c.Currency)
+		if !known || !c.Type.Numeric() {
+			d.fail(path+".currency", "column.currency_invalid")
+		}
+		c.Currency = code
 	}
 	if slices.Contains(c.Strip, "") {
 		d.fail(path+".strip", "column.strip_empty")

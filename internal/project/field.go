@@ -7,20 +7,6 @@ import (
 	"github.com/decant-etl/decant/internal/base/message"
 )
 
-// Type is the type of a column.
-type Type = coltype.Type
-
-// The column types, as layers names them.
-const (
-	String   = coltype.String
-	Int      = coltype.Int
-	Decimal  = coltype.Decimal
-	Float    = coltype.Float
-	Bool     = coltype.Bool
-	Date     = coltype.Date
-	DateTime = coltype.DateTime
-)
-
 // Field is a column as DW stores it, whether it was read, looked up or derived.
 type Field struct {
 	Name      string       `yaml:"name" json:"name"`
@@ -62,7 +48,7 @@ func (f *Field) check(d *document, path string) {
 	if f.Masked() {
 		oneOf(d, path+".mask", "noun.mask", &f.Mask.Kind,
 			MaskCard, MaskPhone, MaskNationalID, MaskName, MaskEmail, MaskRedact, MaskHash, MaskSQL)
-		if f.Type != coltype.String {
+		if !f.Type.Textual() {
 			d.fail(path+".mask", "column.mask_needs_string", "column", f.Name, "type", f.Type)
 		}
 		if f.Mask.Kind == MaskSQL {

@@ -2,7 +2,9 @@ package project
 
 import (
 	"path/filepath"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/encoding/htmlindex"
@@ -29,6 +31,9 @@ type Source struct {
 	Decimal string `yaml:"decimal"`
 
 	Arrangement `yaml:",inline"`
+
+	// OfFiles is set where the records are in files, which a spreadsheet or a report writer may have made.
+	OfFiles bool `yaml:"-" json:"-"`
 }
 
 // PickLatest takes only the newest of the files that match.
@@ -48,16 +53,27 @@ func (s *Source) check(d *document) {
 		d.add("source.encoding", UnknownName("noun.encoding", s.Encoding,
 			[]string{"utf-8", "gbk", "gb18030", "big5", "utf-16le", "utf-16be", "windows-1252", "latin1", "shift_jis"}))
 	}
-	if s.Separator == `\t` || s.Separator == "tab" {
-		s.Separator = "\t"
-	}
-	if len(s.Separator) > 1 || s.Separator == `"` || s.Separator == "\n" {
+	s.Separator = SeparatorText(s.Separator)
+	if strings.ContainsAny(s.Separator, "\r\n\x00") || strings.Contains(s.Separator, `"`) && s.Quote != QuoteNone ||
+		strings.Contains(s.Separator, `\`) && s.Escape != "" {
 		d.fail("source.separator", "source.separator_invalid")
 	}
+	s.OfFiles = !s.FromDatabase() && !s.HasMessages()
 	if s.Decimal != "" && s.Decimal != "." && s.Decimal != "," {
 		d.fail("source.decimal", "source.decimal_invalid")
 	}
 	s.checkArrangement(d)
+}
+
+// SeparatorText reads the spellings that YAML and shells leave as they were typed, such as \t and \x01.
+func SeparatorText(typed string) string {
+	if typed == "tab" {
+		return "\t"
+	}
+	if text, err := strconv.Unquote(`"` + typed + `"`); err == nil && utf8.ValidString(text) {
+		return text
+	}
+	return typed
 }
 
 // AcceptedCRCs are those by which an HJ 212 packet may be right.

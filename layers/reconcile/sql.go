@@ -32,10 +32,7 @@ func (a *comparison) identifying() (fields []*project.Field) {
 // hashOf tells nulls from empty text, and one value's end from the next one's start.
 func hashOf(fields []*project.Field, value func(*project.Field) string) string {
 	return fmt.Sprintf("sipHash64(toString(tuple(%s)))", warehouse.List(fields, func(field *project.Field) string {
-		if field.Type == project.DateTime {
-			return "toUnixTimestamp64Micro(" + value(field) + ")"
-		}
-		return value(field)
+		return field.Definition().ZonelessSQL(value(field))
 	}))
 }
 

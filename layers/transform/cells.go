@@ -21,10 +21,9 @@ func FixedCells(feed *project.Feed, fixes map[string]*project.Expression) string
 		if fix != nil {
 			value = fix.SQL()
 		}
-		switch {
-		case column.Type == project.DateTime:
-			// With its offset, a time that a clock change repeats is read back as itself.
-			return fmt.Sprintf("ifNull(replaceOne(formatDateTime(%s, '%%F %%T.%%f%%z'), '.000000', ''), '')", value)
+		switch unambiguous := column.Definition().UnambiguousSQL; {
+		case unambiguous != nil:
+			return fmt.Sprintf("ifNull(%s, '')", unambiguous(value))
 		case fix == nil:
 			return ingest.Spelling(feed, &column.Field)
 		case column.Type.Numeric() && feed.Source.Decimal == ",":
@@ -55,7 +54,7 @@ func Sought(feed *project.Feed, field *project.Field, texts []string) (values []
 		return nil, err
 	}
 	for _, text := range texts {
-		if text == "" || field.Type == project.String {
+		if text == "" || field.Type.Textual() {
 			values = append(values, text)
 		}
 		if text != "" && feed.Declares(field.Name) {

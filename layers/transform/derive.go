@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -46,30 +46,5 @@ func (p *Plan) convert(raw, family string, d *project.Derive) (value, exact stri
 	cast := func(value string) string {
 		return fmt.Sprintf("accurateCastOrNull(%s, %s)", value, warehouse.Text(warehouse.BaseType(&d.Field, p.Feed.Zone)))
 	}
-	switch {
-	case d.Type == project.String:
-		return fmt.Sprintf("toString(%s)", raw), "1"
-	case d.Type == project.Float:
-		return fmt.Sprintf("toFloat64OrNull(toString(%s))", raw), fmt.Sprintf("isFinite(toFloat64OrNull(toString(%s)))", raw)
-	case d.Type.Temporal() && family == "String":
-		// ClickHouse would turn 30 February into 1 March; the day must read back as it was written.
-		return cast(raw), fmt.Sprintf(`extractAll(left(toString(%s), 10), '0*(\\d+)') = arraySlice(extractAll(ifNull(%s, ''), '0*(\\d+)'), 1, 3)
-			OR toString(toYYYYMMDD(%[1]s)) = %[2]s`, "assumeNotNull("+cast(raw)+")", raw)
-	case d.Type.Temporal():
-		return cast(raw), fmt.Sprintf("toYear(%s) BETWEEN 1900 AND 2261", cast(raw))
-	case d.Type == project.Bool:
-		return cast(raw), "1"
-	}
-	if !strings.HasPrefix(family, "Decimal") && !strings.Contains(family, "Int") && family != "Bool" {
-		// Through its shortest spelling, the float 0.29 is 0.29 and not 0.28999….
-		raw = fmt.Sprintf("toDecimal256OrNull(nullIf(toString(%s), ''), 36)", raw)
-	}
-	if d.Round {
-		raw = fmt.Sprintf("round(%s, %d)", raw, d.Scale)
-	}
-	exact = fmt.Sprintf("round(%[1]s, %[2]d) = %[1]s", raw, d.Scale)
-	if d.Type == project.Decimal {
-		exact += fmt.Sprintf(" AND abs(toDecimal256(%s, 0)) < toDecimal256('1%s', 0)", raw, strings.Repeat("0", d.Precision-d.Scale))
-	}
-	return cast(raw), exact
+	return d.Definition().ConvertSQL(coltype.Conversion{SQL: raw, Family: family, Round: d.Round, Bounded: d.Name == p.Feed.Time, Cast: cast})
 }

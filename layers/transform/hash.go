@@ -30,8 +30,9 @@ func (p *Plan) keyPart(name string) string {
 	if !slices.Contains(p.Feed.Key, name) {
 		return fmt.Sprintf("ifNull(%s, %d)", Microseconds(name, p.Feed), int64(math.MinInt64)) // an entry's open end
 	}
-	if field, _ := p.Feed.Field(name); field.Type == project.DateTime {
-		return fmt.Sprintf("toUnixTimestamp64Micro(%s)", warehouse.Name(name))
+	field, _ := p.Feed.Field(name)
+	if field.Type.HasClock() {
+		return field.Definition().ZonelessSQL(warehouse.Name(name))
 	}
 	return fmt.Sprintf("toString(%s)", warehouse.Name(name))
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
@@ -95,8 +96,9 @@ func SpanOf(dictionary *project.Feed) string {
 	if dictionary.ValidFrom != "" {
 		start = Microseconds(dictionary.ValidFrom, dictionary)
 	}
-	if field, err := dictionary.Field(dictionary.ValidTo); err == nil && field.Type == project.Date {
-		end = instantOf(fmt.Sprintf("addDays(%s, 1)", warehouse.Name(field.Name)), dictionary) + " - 1"
+	if field, err := dictionary.Field(dictionary.ValidTo); err == nil && !field.Type.HasClock() {
+		// No day follows the last that ClickHouse has.
+		end = instantOf(fmt.Sprintf("addDays(nullIf(%s, toDate32('%s')), 1)", warehouse.Name(field.Name), coltype.NoEnd), dictionary) + " - 1"
 	} else if err == nil {
 		end = Microseconds(field.Name, dictionary)
 	}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
-	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
@@ -18,7 +17,7 @@ func (p *Plan) ODSDefinition() string {
 	for _, column := range p.Feed.Columns {
 		if feedtable.Packs(&column.Field) {
 			codecs[column.Name] = " CODEC(T64)"
-		} else if column.Type != project.String {
+		} else if !column.Type.Textual() {
 			codecs[column.Name] = raw
 		}
 	}

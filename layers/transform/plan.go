@@ -4,6 +4,7 @@ package transform
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/decant-etl/decant/internal/base/message"
@@ -99,7 +100,8 @@ func compile(feed *project.Feed, inputs Inputs, failing string) *Plan {
 func (p *Plan) addStep(step project.Step) {
 	switch step := step.(type) {
 	case *project.Filter:
-		p.addCondition(step.Keep, Check{Verdict: Filtered, Rule: "filter", Message: message.New("row.filtered", "filter", step.Keep.Text)})
+		// The filter sees totals too: one that it takes is not compared with the rows.
+		p.addCheck(fmt.Sprintf("if(%s, 0, NOT %s)", p.unfit(), step.Keep.SQL()), Check{Verdict: Filtered, Rule: ruleFilter, Message: message.New("row.filtered", "filter", step.Keep.Text)})
 	case *project.Rule:
 		p.addCondition(step.Check, Check{
 			Verdict: RuleFailed, Column: p.firstColumn(step), Rule: step.Name,
@@ -131,7 +133,7 @@ func (p *Plan) addCondition(e project.Expression, c Check) {
 // AnyFlag is SQL that tells whether the steps so far gave the row a verdict in this range.
 func (p *Plan) AnyFlag(from, to Verdict) string {
 	flags := []string{"0"}
-	if from <= Mistyped {
+	if from <= Filtered {
 		flags = append(flags, fmt.Sprintf("_fault BETWEEN %d AND %d", from, to))
 	}
 	for _, c := range p.Checks {
@@ -140,6 +142,16 @@ func (p *Plan) AnyFlag(from, to Verdict) string {
 		}
 	}
 	return strings.Join(flags, " OR ")
+}
+
+const ruleFilter = "filter"
+
+// TakenByFilter is SQL that tells whether the feed's filter takes a row.
+func (p *Plan) TakenByFilter() string {
+	if at := slices.IndexFunc(p.Checks, func(c Check) bool { return c.Verdict == Filtered && c.Rule == ruleFilter }); at >= 0 {
+		return p.Checks[at].Flag
+	}
+	return "0"
 }
 
 // Problems is SQL that lists each check as a reject's problem.

@@ -12,11 +12,12 @@ const (
 	Malformed  = Verdict(ingest.Malformed)
 	Incomplete = Verdict(ingest.Incomplete)
 	Mistyped   = Verdict(ingest.Invalid)
+	// Filtered is a row of totals, or one that the filter takes.
+	Filtered = Verdict(ingest.Total)
 )
 
 const (
-	Filtered Verdict = iota + Mistyped + 1
-	RuleFailed
+	RuleFailed Verdict = iota + Filtered + 1
 	Unmatched
 	Conflict
 	// duplicate is the last verdict that sends a row to ODS_ERR.

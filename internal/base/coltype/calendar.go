@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 var (
@@ -23,8 +25,9 @@ func westernise(text string) string {
 
 // momentScanner walks over a date and time.
 type momentScanner struct {
-	text []byte
-	at   int
+	text    []byte
+	at      int
+	century int
 }
 
 // number reads up to so many digits, and returns how many there were.
@@ -75,16 +78,16 @@ func (c *momentScanner) monthName() int {
 
 // LooksLikeDate tells whether a text is spelt as a date, even one that is ambiguous or does not exist.
 func LooksLikeDate(text []byte) bool {
-	_, wrong := scanMoment(text)
+	_, wrong := scanMoment(text, 0)
 	return wrong != notDate
 }
 
 // scanMoment reads every spelling that can mean only one moment.
-func scanMoment(text []byte) (moment, *Problem) {
+func scanMoment(text []byte, century int) (moment, *Problem) {
 	if m, ok := scanUsual(text); ok {
 		return m, nil
 	}
-	c := momentScanner{text: text}
+	c := momentScanner{text: text, century: century}
 	year, month, day, wrong := c.date()
 	if wrong == notDate {
 		return moment{}, wrong
@@ -128,12 +131,17 @@ func (c *momentScanner) date() (year, month, day int, wrong *Problem) {
 	switch {
 	case digits == 8: // 20240305
 		return first / 10000, first / 100 % 100, first % 100, nil
-	case digits == 4 && c.skip("-/."): // 2024-03-05, 2024-Mar-5
-		if month, digits = c.number(2); digits == 0 {
-			month = c.monthName()
+	case digits == 4 && c.skip("-/. "): // 2024-03-05, 2024-Mar-5, and 2024 03-05 from two columns
+		apart := c.text[c.at-1] == ' '
+		named := c.monthName()
+		if month = named; named == 0 {
+			month, _ = c.number(2)
 		}
-		if c.skip("-/.") {
-			if day, digits = c.number(2); digits > 0 {
+		if c.skip("-/.") || apart && c.skip(" ") {
+			eitherOrder := apart && named == 0 && c.text[c.at-1] != '-' && c.text[c.at-1] != ' '
+			if day, digits = c.number(2); digits > 0 && eitherOrder && day <= 12 && day != month {
+				return 0, 0, 0, dateAmbiguous
+			} else if digits > 0 {
 				return first, month, day, nil
 			}
 		}
@@ -165,8 +173,9 @@ func (c *momentScanner) dateAfterDayOrMonth(first int) (year, month, day int, wr
 	switch {
 	case named == 0 && secondDigits == 0 || digits == 0 || digits == 3 || named > 0 && digits == 1:
 		return 0, 0, 0, notDate
-	case named > 0 && digits == 2: // 5-Mar-24; 69 to 99 are 19xx, as in strftime
-		return 1969 + (year+31)%100, named, first, nil
+	case named > 0 && digits == 2: // 5-Mar-24
+		year, wrong = wholeYear(year, c.century)
+		return year, named, first, wrong
 	case named > 0:
 		return year, named, first, nil
 	case digits == 4 && (first > 12 || first == second):
@@ -175,6 +184,21 @@ func (c *momentScanner) dateAfterDayOrMonth(first int) (year, month, day int, wr
 		return year, first, second, nil
 	}
 	return 0, 0, 0, dateAmbiguous
+}
+
+var centuryAmbiguous = &Problem{"ambiguous", message.New("cell.century_ambiguous")}
+
+// wholeYear completes a year of two digits. Oracle puts 50 to 68 in the last century, and strftime in this one.
+func wholeYear(year, century int) (int, *Problem) {
+	switch {
+	case century != 0:
+		return century + year, nil
+	case year < 50:
+		return 2000 + year, nil
+	case year > 68:
+		return 1900 + year, nil
+	}
+	return 0, centuryAmbiguous
 }
 
 // clock reads the time of day and the offset, up to the end of the text.

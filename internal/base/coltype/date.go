@@ -40,13 +40,12 @@ func parseDate(p *Parser, text []byte) *Problem {
 	if _, epoch := epochUnits[p.Format]; epoch && m.hasOffset {
 		m.seconds += int64(p.offsetAt(m.seconds))
 	}
-	switch {
-	case !inRange(m.seconds):
-		return yearRange
-	case m.seconds%secondsPerDay != 0 || m.nanos != 0:
+	if m, wrong = p.fitRange(m); wrong != nil {
+		return wrong
+	} else if m.seconds%secondsPerDay != 0 || m.nanos != 0 {
 		return hasClock
 	}
 	p.Value.SetInt(m.seconds / secondsPerDay)
-	p.Value.Plain = len(text) == len(time.DateOnly) && isoDate(text) && p.Format == ""
+	p.Value.Plain = len(text) == len(time.DateOnly) && isoDate(text) && p.Format == "" && p.Value.Open == 0
 	return nil
 }

@@ -45,8 +45,8 @@ func parseDateTime(p *Parser, text []byte) *Problem {
 	if wrong != nil {
 		return wrong
 	}
-	if !inRange(m.seconds) {
-		return yearRange
+	if m, wrong = p.fitRange(m); wrong != nil {
+		return wrong
 	}
 	if !m.hasOffset {
 		if m.offset, wrong = p.offsetOfWallClock(m.seconds); wrong != nil {
@@ -65,6 +65,6 @@ func parseDateTime(p *Parser, text []byte) *Problem {
 	}
 	p.Value.SetInt((m.seconds-int64(m.offset))*1e6 + int64(m.nanos+500)/1000)
 	p.Value.Plain = len(text) == len(time.DateTime) && isoDate(text) && text[10] == ' ' && text[13] == ':' && text[16] == ':' &&
-		!m.hasOffset && p.Format == "" && string(text[11:13]) != "24"
+		!m.hasOffset && p.Value.Open == 0 && p.Format == "" && string(text[11:13]) != "24"
 	return nil
 }

@@ -49,7 +49,8 @@ type Definition struct {
 type Conversion struct {
 	// Family is that of the expression's type, such as Decimal or UInt8.
 	SQL, Family string
-	Round       bool
+	// Bounded is as in a Parser.
+	Round, Bounded bool
 	// Cast gives an expression in the column's storage type, or null if it does not fit.
 	Cast func(value string) string
 }

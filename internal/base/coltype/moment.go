@@ -1,8 +1,10 @@
 package coltype
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -51,13 +53,18 @@ func Tick(format string) time.Duration {
 	return 0
 }
 
-// CheckFormat refuses a format with which no date can be read.
+// CheckFormat refuses a format with which no date can be read. Call it before the first cell.
 func (p *Parser) CheckFormat() error {
 	if _, epoch := epochUnits[p.Format]; epoch || p.Format == "" || p.Format == formatExcel {
 		return nil
 	}
 	sample := time.Date(2024, time.November, 25, 0, 0, 0, 0, time.UTC)
-	read, err := strftime.Parse(p.Format, strftime.Format(p.Format, sample))
+	format := p.Format
+	if m := writtenYear.FindStringSubmatch(format); m != nil {
+		p.year, p.yearless = m[1]+m[2], strings.Replace(format, m[0], "", 1)
+		format = "%Y " + p.yearless
+	}
+	read, err := strftime.Parse(format, strftime.Format(format, sample))
 	if err != nil {
 		return message.Error("column.format_unreadable", "cause", err)
 	}
@@ -70,37 +77,61 @@ func (p *Parser) CheckFormat() error {
 // readMoment goes by the declared format. ISO 8601 is read as well, since it cannot be mistaken.
 func (p *Parser) readMoment(text []byte) (moment, *Problem) {
 	if p.Format == "" {
-		m, wrong := scanMoment(text)
+		m, wrong := scanMoment(text, p.Century)
 		if wrong == notDate {
-			return scanMoment([]byte(westernise(p.narrow(text))))
+			return scanMoment([]byte(westernise(p.narrow(text))), p.Century)
 		}
 		return m, wrong
 	}
 	written := p.narrow(text)
+	iso := len(written) >= len(time.DateOnly) && written[4] == '-' && written[7] == '-' && !strings.HasPrefix(p.Format, "%Y-%d")
 	if unit, epoch := epochUnits[p.Format]; epoch {
 		if count, err := decimal.NewFromString(written); err == nil && len(written) < 40 && Reasonable(count) {
 			seconds := count.Shift(unit)
-			if seconds.Abs().GreaterThan(decimal.New(1, 11)) {
+			if seconds.Abs().GreaterThan(decimal.New(3, 11)) {
 				return moment{}, yearRange
 			}
 			return moment{seconds: seconds.Floor().IntPart(), nanos: int(seconds.Sub(seconds.Floor()).Shift(9).IntPart()), hasOffset: true}, nil
 		}
 	} else if p.Format == formatExcel {
 		if serial, err := strconv.ParseFloat(strings.Replace(written, ",", ".", 1), 64); err == nil {
-			if iso, ok := (serialdate.Style{Date: true}).Append(nil, serial, false); ok {
-				return scanMoment(iso)
+			if day, ok := (serialdate.Style{Date: true}).Append(nil, serial, false); ok {
+				return scanMoment(day, 0)
 			}
 		}
-	} else if t, err := strftime.Parse(p.Format, written); err == nil {
-		_, offset := t.Zone()
-		return moment{t.Unix() + int64(offset), t.Nanosecond(), offset, strings.Contains(p.Format, "%z") || strings.Contains(p.Format, "%:z")}, nil
-	} else if strings.Contains(err.Error(), "out of range") {
+	} else if t, err := p.parseFormat(written); err == nil {
+		return p.momentOf(t)
+	} else if strings.Contains(err.Error(), "out of range") && !iso {
 		return moment{}, noSuchDate
 	}
-	if len(written) >= len(time.DateOnly) && written[4] == '-' && written[7] == '-' && !strings.HasPrefix(p.Format, "%Y-%d") {
-		return scanMoment([]byte(written))
+	if iso {
+		return scanMoment([]byte(written), p.Century)
 	}
 	return moment{}, typeProblem("cell.not_in_format", "format", p.Format)
+}
+
+// writtenYear is a year that a format spells out, with what parts it from the rest.
+var writtenYear = regexp.MustCompile(`^((?:19|2\d)\d\d)[-/., 年]*|[-/., ]+((?:19|2\d)\d\d)\b`)
+
+// parseFormat gives a date without a year the one that the format spells out.
+func (p *Parser) parseFormat(text string) (time.Time, error) {
+	if p.year != "" {
+		return strftime.Parse("%Y "+p.yearless, p.year+" "+text)
+	}
+	return strftime.Parse(p.Format, text)
+}
+
+func (p *Parser) momentOf(t time.Time) (moment, *Problem) {
+	if strings.Contains(p.Format, "%y") || strings.Contains(p.Format, "%D") || strings.Contains(p.Format, "%x") {
+		year, wrong := wholeYear(t.Year()%100, p.Century)
+		moved := t.AddDate(year-t.Year(), 0, 0)
+		if wrong != nil || moved.Day() != t.Day() {
+			return moment{}, cmp.Or(wrong, noSuchDate)
+		}
+		t = moved
+	}
+	_, offset := t.Zone()
+	return moment{t.Unix() + int64(offset), t.Nanosecond(), offset, strings.Contains(p.Format, "%z") || strings.Contains(p.Format, "%:z")}, nil
 }
 
 func isoDate(text []byte) bool { return text[4] == '-' && text[7] == '-' && text[9]-'0' <= 9 }
@@ -110,13 +141,15 @@ var (
 	endSecond   = time.Date(lastYear+1, 1, 1, 0, 0, 0, 0, time.UTC).Unix()
 )
 
-func inRange(seconds int64) bool { return seconds >= firstSecond && seconds < endSecond }
-
 // convertMoment is ConvertSQL for dates and times.
 func convertMoment(c Conversion) (value, exact string) {
 	value = c.Cast(c.SQL)
 	if c.Family != "String" {
-		return value, fmt.Sprintf("toYear(%s) BETWEEN %d AND %d", value, firstYear, lastYear)
+		exact = fmt.Sprintf("toYear(%s) BETWEEN %d AND %d", value, firstYear, lastYear)
+		if !c.Bounded {
+			exact += fmt.Sprintf(" OR toDate32(%s) = '%s'", value, NoEnd)
+		}
+		return value, exact
 	}
 	// ClickHouse would turn 30 February into 1 March; the day must read back as it was written.
 	return value, fmt.Sprintf(`extractAll(left(toString(%s), 10), '0*(\\d+)') = arraySlice(extractAll(ifNull(%s, ''), '0*(\\d+)'), 1, 3)

@@ -25,11 +25,14 @@ func Reasonable(number decimal.Decimal) bool {
 	return number.Exponent() <= MaxNumberBytes && number.Exponent() >= -2*MaxNumberBytes
 }
 
-const currency = `(?:(?:US|HK|NT|CN|JP|A|C|R)?\p{Sc}|RMB|CNY|USD|EUR|GBP|HKD|JPY|元)`
+// magnitudes has the power of ten for each word that may follow the digits.
+var magnitudes = map[string]string{"万": "e4", "萬": "e4", "百万": "e6", "千万": "e7", "亿": "e8", "億": "e8", "万亿": "e12"}
 
-// writtenNumber has groups for: the text before the digits, the digits with their marks, the exponent, and the text after.
+// writtenNumber has groups for: the text before the digits, the digits with their marks, the exponent or magnitude, and the text after.
 var (
-	writtenNumber = regexp.MustCompile(`^([-+( ]*(?:` + currency + `[-+( ]*)?)([.,]?\d(?:[\d.,' ]*[\d.,])?)([eE][-+]?\d{1,9})?([-) ]*(?:` + currency + `[) ]*)?)$`)
+	writtenNumber = regexp.MustCompile(`^([-+( ]*(?:` + currencyMark + `[-+( ]*)?)([.,]?\d(?:[\d.,' ]*[\d.,])?)([eE][-+]?\d{1,9}| ?(?:万亿|[百千]?万|[萬亿億]))?([-) ]*(?:` + currencyMark + `[) ]*)?)$`)
+	// twoMagnitudes is a number such as 1亿2000万.
+	twoMagnitudes = regexp.MustCompile(`(^|[^\d.,])(\d+)[亿億]零?(\d{1,4})((?:\.\d+)?[万萬])`)
 	// Thousands come in threes, or in India's twos before the last three.
 	groupedDigits = regexp.MustCompile(`^[1-9]\d{0,2}(?:(?:_\d{3})+|(?:_\d\d)+_\d{3})$`)
 	lookalikes    = strings.NewReplacer("−", "-", "–", "-", "’", "'", "\u00a0", " ", "\u202f", " ", "\u2009", " ")
@@ -43,7 +46,11 @@ func (p *Parser) BareNumber(text []byte) (string, *Problem) {
 	if bare, ok := p.AlreadyBare(text); ok {
 		return bare, nil
 	}
-	parts := writtenNumber.FindStringSubmatch(lookalikes.Replace(p.narrow(text)))
+	written := lookalikes.Replace(p.narrow(text))
+	if m := twoMagnitudes.FindStringSubmatch(written); m != nil {
+		written = strings.Replace(written, m[0], m[1]+m[2]+strings.Repeat("0", 4-len(m[3]))+m[3]+m[4], 1)
+	}
+	parts := writtenNumber.FindStringSubmatch(written)
 	if parts == nil {
 		return "", notNumber
 	}
@@ -71,7 +78,16 @@ func (p *Parser) BareNumber(text []byte) (string, *Problem) {
 	if around != "" && around != "+" && parts[1]+"|"+parts[4] != "-|" {
 		p.Value.Repairs |= RepairNumber
 	}
-	return strings.Repeat("-", opening+minus) + "0" + whole + "." + fraction + "0" + parts[3], nil
+	for _, mark := range currencyMarks.FindAllString(parts[1]+" "+parts[4], -1) {
+		if wrong := p.takeMark(mark); wrong != nil {
+			return "", wrong
+		}
+	}
+	exponent := parts[3]
+	if power, isWord := magnitudes[strings.TrimSpace(exponent)]; isWord {
+		exponent, p.Value.Repairs = power, p.Value.Repairs|RepairNumber
+	}
+	return strings.Repeat("-", opening+minus) + "0" + whole + "." + fraction + "0" + exponent, nil
 }
 
 // AlreadyBare spares the common case the regular expression.

@@ -23,8 +23,17 @@ type Parser struct {
 	// NullNumbers stand for no value, even those that an exact type could not hold.
 	NullNumbers []decimal.Decimal
 	Zone        *time.Location
+	// Century is 0 unless two-digit years have a declared one.
+	Century int
+	// Bounded is set for a feed's time, which can stand for neither "no start" nor "no end".
+	Bounded bool
+	// Currency is the one whose marks may be taken off. Without it, Currencies gathers those that the marks name.
+	Currency   string
+	Currencies []string
 
 	offsets zoneCache
+	// year is what Format gives to dates that have none, and yearless the format in which those are written.
+	year, yearless string
 }
 
 // narrow turns full-width digits, letters and signs into ASCII, and counts that as a repair.

@@ -10,7 +10,7 @@ import (
 const String Type = "string"
 
 func init() {
-	Register(String, Categorical, func(Size) Definition {
+	Register(String, Categorical|Textual, func(Size) Definition {
 		return Definition{
 			Parse:      parseString,
 			Canonical:  func(v *Value) string { return string(v.Text) },

@@ -27,6 +27,8 @@ const (
 	Sized
 	// Categorical values often are codes, which repeat.
 	Categorical
+	// Textual values are kept as they were written, so each spelling is another value.
+	Textual
 )
 
 // Size is a column's digits, in all and after the point. It is zero unless the type is Sized.
@@ -66,3 +68,6 @@ func (t Type) Sized() bool { return t.has(Sized) }
 
 // Categorical tells whether its values often are codes.
 func (t Type) Categorical() bool { return t.has(Categorical) }
+
+// Textual tells whether its values are kept as they were written.
+func (t Type) Textual() bool { return t.has(Textual) }

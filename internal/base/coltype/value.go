@@ -18,6 +18,9 @@ type Value struct {
 	Float     float64
 	Text      []byte
 
+	// Open is the day that was written for "no start" or "no end", counted from 1970.
+	Open int64
+
 	Null bool
 	// Plain tells whether SpellingSQL gives the received text back.
 	Plain   bool
@@ -80,7 +83,9 @@ const (
 	RepairStrip
 	RepairReplace
 	RepairClock
+	RepairOpenEnd
+	RepairExtract
 )
 
 // RepairNames has the name of each repair, by the place of its bit.
-var RepairNames = [...]string{"trimmed", "width", "number_format", "rounded", "default", "normalized", "stripped", "replaced", "clock_change"}
+var RepairNames = [...]string{"trimmed", "width", "number_format", "rounded", "default", "normalized", "stripped", "replaced", "clock_change", "open_end", "extracted"}

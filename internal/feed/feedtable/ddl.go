@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -26,7 +27,7 @@ type Definitions struct{ Rows, Keys, Tombstones string }
 
 // DefinitionsOf lays out the tables of a schema.
 func DefinitionsOf(schema control.Schema, zone *time.Location) Definitions {
-	clock := &project.Field{Name: LoadedAt, Type: project.DateTime, Required: true}
+	clock := &project.Field{Name: LoadedAt, Type: coltype.DateTime, Required: true}
 	var columns []string
 	for _, field := range schema.Fields {
 		columns = append(columns, StoredColumn(&field, zone))
@@ -70,7 +71,7 @@ func StoredColumn(field *project.Field, zone *time.Location) string {
 
 // Packs tells whether a field is stored as a whole number of up to 64 bits.
 func Packs(field *project.Field) bool {
-	return field.Type.Temporal() || field.Type.Exact() && field.Precision <= 18
+	return field.Type.Temporal() || field.Type.Exact() && field.Precision <= coltype.NarrowPrecision
 }
 
 // Create makes a table unless it exists.

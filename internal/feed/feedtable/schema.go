@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -90,18 +91,11 @@ func Diff(feed *project.Feed, have control.Schema) (Migration, error) {
 
 // Holds tells whether every value of the old type is a value of the new one.
 func Holds(field, old *project.Field) bool {
-	const intDigits = 19
-	switch {
-	case field.Type == project.Decimal && old.Type == project.Decimal:
-		return field.Scale >= old.Scale && field.Precision-field.Scale >= old.Precision-old.Scale
-	case field.Type == project.Decimal && old.Type == project.Int:
-		return field.Precision-field.Scale >= intDigits
-	}
-	return field.Type == old.Type
+	return field.Definition().Holds(old.Type, old.Size())
 }
 
 func wayToWiden(field, old *project.Field) string {
-	if widest := (project.Field{Type: project.Decimal, Scale: field.Scale, Precision: 38}); field.Type == project.Decimal && Holds(&widest, old) {
+	if widest := (project.Field{Type: field.Type, Scale: field.Scale, Precision: coltype.WidePrecision}); field.Type.Sized() && Holds(&widest, old) {
 		return message.Text("schema.advice_precision")
 	}
 	return message.Text("schema.advice_type")

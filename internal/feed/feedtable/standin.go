@@ -43,7 +43,7 @@ func (t Tables) Converted(have control.Schema, masked func(*project.Field) strin
 		switch at := slices.IndexFunc(have.Fields, func(old project.Field) bool { return old.Name == field.Name }); {
 		case at < 0:
 			value = "NULL"
-		case field.Masked() && !have.Fields[at].Masked() && have.Fields[at].Type == project.String:
+		case field.Masked() && !have.Fields[at].Masked() && have.Fields[at].Type.Textual():
 			value = masked(field)
 		case field.Masked() && !have.Fields[at].Masked():
 			value = warehouse.Text(Redacted)

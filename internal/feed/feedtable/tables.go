@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -20,7 +21,7 @@ func TimeField(feed *project.Feed) *project.Field {
 	if field, err := feed.Field(feed.Time); err == nil {
 		return field
 	}
-	return &project.Field{Name: LoadedAt, Type: project.DateTime, Required: true}
+	return &project.Field{Name: LoadedAt, Type: coltype.DateTime, Required: true}
 }
 
 // Tables names a feed's lasting tables.

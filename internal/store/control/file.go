@@ -40,9 +40,20 @@ type Details struct {
 	Unloaded map[string]decimal.Decimal `json:"unloaded,omitempty"`
 	// Reshaped counts the rows that a pivot or an unpivot made the file's records of.
 	Reshaped int64 `json:"reshaped,omitempty"`
+	// TotalRows counts the records that are totals of others.
+	TotalRows int64 `json:"total_rows,omitempty"`
+	// Doubts are the reader's reasons to hold the file.
+	Doubts []Doubt `json:"doubts,omitempty"`
 	// CommaAmbiguous is kept so that a replay reads "1,234" as the load did.
 	CommaAmbiguous bool     `json:"comma_ambiguous,omitempty"`
 	Delivery       Delivery `json:"delivery,omitzero"`
+}
+
+// Doubt is a sign that a file is not whole, or means something else than it would load as.
+type Doubt struct {
+	Reason string `json:"reason"`
+	// Row is that of the total which raised it, or 0. The doubt falls if the feed's filter takes that row.
+	Row uint64 `json:"row,omitempty"`
 }
 
 // ProblemCount is how many rows of a class had one problem.

@@ -56,6 +56,10 @@ func (c *Client) cell(v reflect.Value, hasClock bool) export.Value {
 	}
 	switch value := v.Interface().(type) {
 	case time.Time:
+		// The driver counts in nanoseconds, which wrap in 2262.
+		if hasClock && value.Year() < 1800 {
+			value = value.Add(math.MaxInt64).Add(math.MaxInt64).Add(2)
+		}
 		if hasClock {
 			return export.Time(value, c.Zone)
 		}

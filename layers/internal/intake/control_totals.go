@@ -13,6 +13,10 @@ func (file *candidate) readControlTotals(ctx context.Context, feed *project.Feed
 	if delivery := &file.entry.Details.Delivery; file.found.Control != nil && delivery.ControlTotals == nil {
 		delivery.ControlTotals, err = file.origin.ControlTotals(ctx, feed, *file.found.Control)
 	}
+	if totals := file.entry.Details.Delivery.ControlTotals; totals != nil {
+		rows, stated := totals.Figures[project.ControlRows]
+		file.input.MayBeEmpty = stated && rows.IsZero()
+	}
 	return err
 }
 

@@ -84,7 +84,8 @@ func isPublished(entry *control.File) bool { return entry.Status == control.Publ
 
 // stateOf also gives the entry that decides it. A file that a person has asked for is not left aside.
 func (r *register) stateOf(name, content string, asked bool) (fileState, *control.File) {
-	same := r.byContent[content]
+	// A file without rows repeats nothing: each stands for its own day without business.
+	same := slices.DeleteFunc(slices.Clone(r.byContent[content]), func(entry *control.File) bool { return entry.Counts.Read == 0 && entry.Name != name })
 	if len(same) == 0 {
 		return fileNew, nil
 	}

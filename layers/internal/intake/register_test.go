@@ -47,7 +47,7 @@ func TestTheRegisterKnowsAFileByItsContentAndItsNamesHistory(t *testing.T) {
 		var last control.Place
 		for i, entry := range strings.Split(c.history, ", ") {
 			words := strings.Fields(entry)
-			known = append(known, &control.File{Attempt: uint32(i + 1), Name: words[0], SHA256: words[1], Status: control.Status(words[2])})
+			known = append(known, &control.File{Counts: control.Counts{Read: 1}, Attempt: uint32(i + 1), Name: words[0], SHA256: words[1], Status: control.Status(words[2])})
 			if isPublished(known[i]) {
 				last = known[i].Place()
 			}

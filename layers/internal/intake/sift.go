@@ -40,7 +40,7 @@ func (in *intake) sift(ctx context.Context, files []*candidate) ([]*candidate, e
 		}
 		twin := taken[content]
 		switch {
-		case twin != nil && state != fileLoaded && state != fileHeld && !r.overtaken(name, content, twin.Place()):
+		case twin != nil && file.entry.Size > 0 && state != fileLoaded && state != fileHeld && !r.overtaken(name, content, twin.Place()):
 			in.remark("load.skipped_twin", "file", name, "other", twin.Name)
 			err = in.skipCopy(ctx, r, file)
 		case state == fileNew, state == fileCopyOfWithdrawn:

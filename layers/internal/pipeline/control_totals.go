@@ -27,6 +27,10 @@ func controlMismatches(file *control.File) (reasons []string) {
 			if file.Details.Reshaped > 0 {
 				found = decimal.NewFromInt(file.Details.Reshaped)
 			}
+			// Senders differ in whether they count rows of totals.
+			if data := found.Sub(decimal.NewFromInt(file.Details.TotalRows)); data.Equal(totals.Figures[name]) {
+				found = data
+			}
 		}
 		if !found.Equal(totals.Figures[name]) {
 			reasons = append(reasons, message.Text("gate.control_differs", "what", what, "file", file.Name, "found", found, "control", totals.File, "stated", totals.Figures[name]))

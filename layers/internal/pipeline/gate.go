@@ -55,9 +55,13 @@ func (a *attempt) tolerances(ctx context.Context) (reasons []string, bad []uint3
 			return nil, nil, err
 		}
 	}
+	faults, err := a.fileFaults(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
 	if a.divisible() && !a.streaming() {
 		for _, file := range a.batch.Files {
-			if a.tx.Feed.MaxRejects.Exceeded(file.Counts.Rejected, file.Counts.Read) || controlMismatches(file) != nil || rollbacks[file.Number] != "" ||
+			if a.tx.Feed.MaxRejects.Exceeded(file.Counts.Rejected, file.Counts.Read) || faults[file.Number] != nil || rollbacks[file.Number] != "" ||
 				hold != "" && slices.ContainsFunc(a.request.Withdrawn, func(w control.Dependency) bool { return w.File == file.Number }) {
 				bad = append(bad, file.Number)
 			}
@@ -72,7 +76,7 @@ func (a *attempt) tolerances(ctx context.Context) (reasons []string, bad []uint3
 		reasons = append(reasons, hold)
 	}
 	for _, file := range a.batch.Files {
-		reasons = append(reasons, controlMismatches(file)...)
+		reasons = append(reasons, faults[file.Number]...)
 		if reason := rollbacks[file.Number]; reason != "" {
 			reasons = append(reasons, reason)
 		}

@@ -30,6 +30,8 @@ type replayedRow struct {
 	cells []string
 	// shown has a reject's cells as they show now.
 	shown []string
+	// total is set for a reject that is a row of totals.
+	total bool
 	// For a row that came back, these are its cells as they were exported and as they came back,
 	// and the columns that were corrected from elsewhere since the export.
 	exported, edited, overtaken []string
@@ -126,7 +128,7 @@ func (rp Replayer) stream(ctx context.Context, rows string) iter.Seq2[*replayedR
 		for row, err := range rp.Locked.Warehouse.Rows(ctx, fmt.Sprintf("SELECT * FROM (%s) ORDER BY _attempt, _file, _origin_row", rows)) {
 			r := &replayedRow{}
 			if err == nil {
-				err = row.Scan(&r.place.Attempt, &r.place.File, &r.originRow, &r.source, &r.line, &r.tag, &r.cells, &r.shown, &r.exported, &r.edited, &r.overtaken)
+				err = row.Scan(&r.place.Attempt, &r.place.File, &r.originRow, &r.source, &r.line, &r.tag, &r.cells, &r.shown, &r.total, &r.exported, &r.edited, &r.overtaken)
 			}
 			if !yield(r, err) || err != nil {
 				return
@@ -147,7 +149,8 @@ func (r *replayedRow) record(feed *project.Feed, cameBack *correctionFile) (*ing
 		}
 	}
 	record := ingest.RecordOf(r.line, r.cells)
-	record.Part = r.source
+	record.Part, record.Stored = r.source, *r.part(transform.TagID) == ""
+	record.Total = r.total && len(corrected) == 0 && feed.Source.Totals != project.TotalsNone
 	record.Tag, record.Masked = []byte(strings.Join(r.tag, " ")+" "+strings.Join(corrected, ",")+" "+strings.Join(hidden, ",")), *r.part(transform.TagMaskedHash) != ""
 	return record, nil
 }

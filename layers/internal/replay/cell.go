@@ -65,7 +65,7 @@ func (c correctedColumn) agrees(a, b string) bool {
 
 // same tells whether one cell in place of another is no correction. Any change to a text is one.
 func (c correctedColumn) same(a, b string) bool {
-	return sameCell(a, b) || c.Type != project.String && c.agrees(a, b)
+	return sameCell(a, b) || !c.Type.Textual() && c.agrees(a, b)
 }
 
 func sameCell(a, b string) bool { return legible(export.Unguard(a)) == legible(export.Unguard(b)) }
@@ -82,7 +82,7 @@ func legible(cell string) string {
 
 // damage tells a change that a person cannot have meant, or that may mean two things.
 func (f *correctionFile) damage(column correctedColumn, exported, edited string) error {
-	mended := column.Type != project.String && !column.clear(exported) && column.reads(edited) && !export.Shortened(exported, edited)
+	mended := !column.Type.Textual() && !column.clear(exported) && column.reads(edited) && !export.Shortened(exported, edited)
 	switch {
 	case (column.Masked() || exported == feedtable.Redacted) && strings.Contains(edited, "*"):
 		return message.Error("correction.masked_cell")

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
@@ -30,7 +31,7 @@ func (rp Replayer) readCorrections(ctx context.Context, file *correctionFile) er
 	}
 	for _, heading := range append([]string{rejects.HeadingID, rejects.HeadingVersion}, feedtable.ColumnNames(rp.Locked.Feed)...) {
 		sheet.Columns = append(sheet.Columns, &project.Column{
-			Field: project.Field{Name: heading, Type: project.String}, From: []string{heading},
+			Field: project.Field{Name: heading, Type: coltype.String}, From: []string{heading},
 			Trim: new(heading == rejects.HeadingID || heading == rejects.HeadingVersion), Optional: heading == rejects.HeadingVersion,
 		})
 	}

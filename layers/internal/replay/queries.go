@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -26,7 +27,7 @@ func (rp Replayer) rowsToReplay(rows string, fixes map[string]*project.Expressio
 		hashes = "toString(ifNull(_key, 0)), toString(ifNull(_hash, 0))"
 	}
 	return fmt.Sprintf(`SELECT _attempt, _file, ifNull(_first_row, _row) AS _origin_row, '' AS _source, toInt64(0) AS _line,
-		[toString(_origin_row), toString(_row), '', %s, %s] AS _tag, [%s] AS _cells, emptyArrayString() AS _shown, %s
+		[toString(_origin_row), toString(_row), '', %s, %s] AS _tag, [%s] AS _cells, emptyArrayString() AS _shown, false AS _total, %s
 		FROM (%s) AS _rows LEFT ANY JOIN (%s) AS _keys ON _attempt = _keyed_attempt AND _row = _keyed_row`,
 		hashes, transform.Digest(rp.Locked.Feed, feedtable.ValueOf), transform.FixedCells(rp.Locked.Feed, fixes), unedited, rows, keys)
 }
@@ -46,7 +47,8 @@ func (rp Replayer) rejectsToReplay(rejects string, cameBack *correctionFile) str
 	}
 	return fmt.Sprintf(`SELECT _attempt, _file, _origin_row, toString(source) AS _source, toInt64(line) AS _line,
 		[toString(_origin_row), toString(_row), id, if(isNull(_masked_hash), '', toString(_key)), ifNull(toString(_masked_hash), ''), ''] AS _tag,
-		[%s] AS _cells, [%s] AS _shown, %s FROM %s`, each("received[%s]"), warehouse.List(feedtable.ColumnNames(rp.Locked.Feed), rp.Locked.Tables.ShownCell), edits, from)
+		[%s] AS _cells, [%s] AS _shown, toBool(class = '%s' AND problems[1].2 = '%s') AS _total, %s FROM %s`,
+		each("received[%s]"), warehouse.List(feedtable.ColumnNames(rp.Locked.Feed), rp.Locked.Tables.ShownCell), feedtable.ClassFiltered, ingest.RuleTotals, edits, from)
 }
 
 // replayable is a condition for the rejects that have all which the feed's steps read.

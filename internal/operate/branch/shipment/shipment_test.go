@@ -7,6 +7,7 @@ import (
 
 	"gotest.tools/v3/assert"
 
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -45,14 +46,14 @@ func TestHeadOfficeTakesOnlyColumnsThatItCanHold(t *testing.T) {
 		"feeds/f.yaml": "source: {branches: all}\ntime: day\ncolumns: [{name: day, type: date}, {name: n, type: int}, {name: card, type: string, mask: card}]",
 	})
 	office := &feedtx.Locked{Feed: folder.Load().Feeds[0]}
-	day, n := project.Field{Name: "day", Type: project.Date}, project.Field{Name: "n", Type: project.Int}
+	day, n := project.Field{Name: "day", Type: coltype.Date}, project.Field{Name: "n", Type: coltype.Int}
 	for want, fields := range map[string][]project.Field{
 		"`day`, `n`, NULL, 'east'": {n, day},
 		"lacks the column":         {n},
-		"has no place":             {day, {Name: "more", Type: project.Int}},
-		"cannot hold":              {day, {Name: "n", Type: project.Float}},
-		"in clear":                 {day, {Name: "card", Type: project.String}},
-		"give both the same mask":  {day, {Name: "card", Type: project.String, Mask: project.Mask{Kind: project.MaskHash}}},
+		"has no place":             {day, {Name: "more", Type: coltype.Int}},
+		"cannot hold":              {day, {Name: "n", Type: coltype.Float}},
+		"in clear":                 {day, {Name: "card", Type: coltype.String}},
+		"give both the same mask":  {day, {Name: "card", Type: coltype.String, Mask: project.Mask{Kind: project.MaskHash}}},
 	} {
 		values, err := valuesFrom(office, &Shipment{Branch: "east", Time: "day", Fields: fields})
 		assert.Check(t, strings.Contains(fmt.Sprint(values, err), want), "%s%v, want %s", values, err, want)

@@ -3,29 +3,29 @@
 FROM (SELECT _below.*, toUInt8(ifNull(isNull(`total`) AND NOT (0 OR _fault BETWEEN 1 AND 8 OR _check1 OR _check2 OR _check3 OR _check4 OR _check5), 0)) AS _check6
 FROM (SELECT _below.*, if(extractAll(left(toString(assumeNotNull(accurateCastOrNull(_derived5, 'Date32'))), 10), '0*(\\d+)') = arraySlice(extractAll(ifNull(_derived5, ''), '0*(\\d+)'), 1, 3)
 			OR toString(toYYYYMMDD(assumeNotNull(accurateCastOrNull(_derived5, 'Date32')))) = _derived5, accurateCastOrNull(_derived5, 'Date32'), NULL) AS `due`, toUInt8(ifNull(isNotNull(_derived5) AND isNull(`due`) AND _fault != 1, 0)) AS _check5
-FROM (SELECT _below.*, if(0 OR _check1 OR 0 OR _fault = 1 OR 0 OR _check2, NULL, (left(terms, 10)
+FROM (SELECT _below.*, if(0 OR _fault BETWEEN 4 AND 4 OR _check1 OR 0 OR _fault = 1 OR 0 OR _check2, NULL, (left(terms, 10)
 )) AS _derived5
 FROM (SELECT _below.*, if(round(round(toDecimal256OrNull(nullIf(toString(_derived3), ''), 36), 4), 4) = round(toDecimal256OrNull(nullIf(toString(_derived3), ''), 36), 4) AND abs(toDecimal256(round(toDecimal256OrNull(nullIf(toString(_derived3), ''), 36), 4), 0)) < toDecimal256('100000000000000', 0), accurateCastOrNull(round(toDecimal256OrNull(nullIf(toString(_derived3), ''), 36), 4), 'Decimal(18, 4)'), NULL) AS `share`, toUInt8(ifNull(isNotNull(_derived3) AND isNull(`share`) AND _fault != 1, 0)) AS _check4
-FROM (SELECT _below.*, if(0 OR _check1 OR 0 OR _fault = 1 OR 0 OR _check2, NULL, (1 / quantity
+FROM (SELECT _below.*, if(0 OR _fault BETWEEN 4 AND 4 OR _check1 OR 0 OR _fault = 1 OR 0 OR _check2, NULL, (1 / quantity
 )) AS _derived3
 FROM (SELECT _below.*, if(round(_derived1, 2) = _derived1 AND abs(toDecimal256(_derived1, 0)) < toDecimal256('10000000000000000', 0), accurateCastOrNull(_derived1, 'Decimal(18, 2)'), NULL) AS `total`, toUInt8(ifNull(isNotNull(_derived1) AND isNull(`total`) AND _fault != 1, 0)) AS _check3
-FROM (SELECT _below.*, toUInt8(ifNull(if((_fault = 1 OR 0) OR 0, 0, NOT (quantity != 0
-)), 0)) AS _check1, toUInt8(ifNull(if((_fault = 1 OR 0) OR 0 OR _check1, 0, NOT (price > 0
-)), 0)) AS _check2, if(0 OR _check1 OR 0 OR _fault = 1 OR 0 OR _check2, NULL, (price * quantity
+FROM (SELECT _below.*, toUInt8(ifNull(if((_fault = 1 OR 0), 0, NOT (quantity != 0
+)), 0)) AS _check1, toUInt8(ifNull(if((_fault = 1 OR 0) OR 0 OR _fault BETWEEN 4 AND 4 OR _check1, 0, NOT (price > 0
+)), 0)) AS _check2, if(0 OR _fault BETWEEN 4 AND 4 OR _check1 OR 0 OR _fault = 1 OR 0 OR _check2, NULL, (price * quantity
 )) AS _derived1
 FROM (SELECT *, _key FROM `ods`.`rows` WHERE CONDITION) AS _below ) AS _below ) AS _below ) AS _below ) AS _below ) AS _below ) AS _below ) AS _below LEFT ANY JOIN (SELECT _key AS _numbered, _number FROM surrogates WHERE toUInt64(_key) IN (SELECT toUInt64(_key)
 FROM (SELECT _below.*, toUInt8(ifNull(isNull(`total`) AND NOT (0 OR _fault BETWEEN 1 AND 8 OR _check1 OR _check2 OR _check3 OR _check4 OR _check5), 0)) AS _check6
 FROM (SELECT _below.*, if(extractAll(left(toString(assumeNotNull(accurateCastOrNull(_derived5, 'Date32'))), 10), '0*(\\d+)') = arraySlice(extractAll(ifNull(_derived5, ''), '0*(\\d+)'), 1, 3)
 			OR toString(toYYYYMMDD(assumeNotNull(accurateCastOrNull(_derived5, 'Date32')))) = _derived5, accurateCastOrNull(_derived5, 'Date32'), NULL) AS `due`, toUInt8(ifNull(isNotNull(_derived5) AND isNull(`due`) AND _fault != 1, 0)) AS _check5
-FROM (SELECT _below.*, if(0 OR _check1 OR 0 OR _fault = 1 OR 0 OR _check2, NULL, (left(terms, 10)
+FROM (SELECT _below.*, if(0 OR _fault BETWEEN 4 AND 4 OR _check1 OR 0 OR _fault = 1 OR 0 OR _check2, NULL, (left(terms, 10)
 )) AS _derived5
 FROM (SELECT _below.*, if(round(round(toDecimal256OrNull(nullIf(toString(_derived3), ''), 36), 4), 4) = round(toDecimal256OrNull(nullIf(toString(_derived3), ''), 36), 4) AND abs(toDecimal256(round(toDecimal256OrNull(nullIf(toString(_derived3), ''), 36), 4), 0)) < toDecimal256('100000000000000', 0), accurateCastOrNull(round(toDecimal256OrNull(nullIf(toString(_derived3), ''), 36), 4), 'Decimal(18, 4)'), NULL) AS `share`, toUInt8(ifNull(isNotNull(_derived3) AND isNull(`share`) AND _fault != 1, 0)) AS _check4
-FROM (SELECT _below.*, if(0 OR _check1 OR 0 OR _fault = 1 OR 0 OR _check2, NULL, (1 / quantity
+FROM (SELECT _below.*, if(0 OR _fault BETWEEN 4 AND 4 OR _check1 OR 0 OR _fault = 1 OR 0 OR _check2, NULL, (1 / quantity
 )) AS _derived3
 FROM (SELECT _below.*, if(round(_derived1, 2) = _derived1 AND abs(toDecimal256(_derived1, 0)) < toDecimal256('10000000000000000', 0), accurateCastOrNull(_derived1, 'Decimal(18, 2)'), NULL) AS `total`, toUInt8(ifNull(isNotNull(_derived1) AND isNull(`total`) AND _fault != 1, 0)) AS _check3
-FROM (SELECT _below.*, toUInt8(ifNull(if((_fault = 1 OR 0) OR 0, 0, NOT (quantity != 0
-)), 0)) AS _check1, toUInt8(ifNull(if((_fault = 1 OR 0) OR 0 OR _check1, 0, NOT (price > 0
-)), 0)) AS _check2, if(0 OR _check1 OR 0 OR _fault = 1 OR 0 OR _check2, NULL, (price * quantity
+FROM (SELECT _below.*, toUInt8(ifNull(if((_fault = 1 OR 0), 0, NOT (quantity != 0
+)), 0)) AS _check1, toUInt8(ifNull(if((_fault = 1 OR 0) OR 0 OR _fault BETWEEN 4 AND 4 OR _check1, 0, NOT (price > 0
+)), 0)) AS _check2, if(0 OR _fault BETWEEN 4 AND 4 OR _check1 OR 0 OR _fault = 1 OR 0 OR _check2, NULL, (price * quantity
 )) AS _derived1
 FROM (SELECT *, _key FROM `ods`.`rows` WHERE CONDITION) AS _below ) AS _below ) AS _below ) AS _below ) AS _below ) AS _below ) AS _below ))) AS _surrogates
 				ON _key = _numbered);

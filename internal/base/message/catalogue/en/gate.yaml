@@ -11,6 +11,7 @@ gate.dictionary_changes: '{{.changed}} of the dictionary''s {{.rows}} rows would
 gate.dictionary_conflict: 'two different rows have one key, as at line {{.line}}'
 gate.entries_overlap: 'an entry of {{.key}} overlaps the next'
 gate.entry_reversed: 'an entry of {{.key}} ends before it begins'
+gate.file_doubt: '{{.file}}: {{.doubt}}'
 gate.growing_file_departs: 'it starts as {{.file}} did, and then departs from what was loaded of that; release adds all its rows'
 gate.keys_unreadable: 'the key of {{.records}} record(s) cannot be read, as at line {{.line}} of {{.file}}, so they may be meant for the {{.rows}} row(s) that the source no longer names; correct the source, or release to delete those rows'
 gate.later_date_in_path: '{{.file}} was written last, but {{.other}} has a later date in its path; {{.advice}}'

@@ -1,0 +1,42 @@
+package ingest
+
+import (
+	"regexp"
+	"strconv"
+
+	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/base/message"
+)
+
+// roundedNumber is how a spreadsheet saves a number of 12 digits or more. The groups are its fraction, sign and exponent.
+var roundedNumber = regexp.MustCompile(`^[1-9](?:[.,](\d+))?[eE](\+?)(1[1-9]|[2-9]\d)$`)
+
+var (
+	unannouncedNull = &coltype.Problem{Rule: "type", Message: message.New("cell.null_mark")}
+	rounded         = &coltype.Problem{Rule: "rounded", Message: message.New("cell.rounded_number")}
+)
+
+// mayBeDamaged spares most cells a closer look.
+func mayBeDamaged(text []byte) bool {
+	n := len(text)
+	return n == 2 && text[0] == '\\' || n >= 5 && (text[n-3] == '+' || text[n-3]|' ' == 'e' && (text[1] == '.' || text[1] == ','))
+}
+
+// damage finds what a file's writer has left in place of a value, though it would read as one.
+func (c *column) damage(text []byte) *coltype.Problem {
+	if c.stored {
+		return nil
+	} else if c.refusesNullMark && string(text) == nullMark {
+		return unannouncedNull
+	}
+	parts := roundedNumber.FindSubmatch(text)
+	if !c.refusesRounded || parts == nil {
+		return nil
+	}
+	// Programs write exact amounts such as 1.5E11, with no plus.
+	exponent, _ := strconv.Atoi(string(parts[3]))
+	if c.Type.Exact() && (len(parts[1]) >= exponent || c.Type.Sized() && len(parts[2]) == 0) {
+		return nil
+	}
+	return rounded
+}
