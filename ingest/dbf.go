@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"strings"
@@ -28,10 +29,10 @@ func readDBF(s *source) error {
 			return message.Error("dbf.field_unreadable", "field", h.names[i])
 		}
 	}
-	record := &Record{Cells: make([][]byte, len(table.Fields))}
+	record, checked := &Record{Cells: make([][]byte, len(table.Fields))}, s.rowCheck()
 	for {
 		if record.Line, err = table.Next(); errors.Is(err, io.EOF) {
-			return to.flush()
+			return cmp.Or(checked.end(), to.flush())
 		} else if err != nil {
 			return err
 		}
@@ -42,7 +43,8 @@ func readDBF(s *source) error {
 				}
 			}
 		}
-		if err := checkText(joinCells(record.Cells), s.encoding, record.Line); err != nil {
+		record.Raw, record.Malformed = joinCells(record.Cells), nil
+		if err := checked.see(record); err != nil {
 			return err
 		}
 		if err := to.add(record); err != nil {

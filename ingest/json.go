@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/decant-etl/decant/ingest/internal/badbytes"
 	"github.com/decant-etl/decant/internal/base/message"
 )
 
@@ -39,9 +40,10 @@ func readJSON(s *source) error {
 		if syntax.Err.Error() == "exceeded max depth" { // the decoder's own limit, which has no exported error
 			return tooDeep(r.from.lineAt(syntax.ByteOffset))
 		}
-		return message.Error("file.json_damaged", "line", r.from.lineAt(syntax.ByteOffset), "cause", syntax.Err)
+		line := r.from.lineAt(syntax.ByteOffset)
+		return t.explain(message.Error("file.json_damaged", "line", line, "cause", syntax.Err), line)
 	}
-	return t.explain(cmp.Or(r.from.failure, err), r.from.lineAt(r.from.read))
+	return cmp.Or(r.from.failure, err)
 }
 
 type jsonReader struct {
@@ -75,6 +77,10 @@ func (r *jsonReader) object(depth int) error {
 			return err
 		}
 		name := token.String()
+		// A name that cannot be read may be that of records.
+		if err := checkText(badbytes.Unescape([]byte(name)), r.encoding, r.from.lineAt(r.decoder.InputOffset())); err != nil {
+			return err
+		}
 		if e := r.holder(depth, name); e != nil {
 			return r.field(e, name)
 		}
@@ -102,9 +108,7 @@ func (r *jsonReader) field(of *enclosing, name string) error {
 		return errLongRecord
 	}
 	line := r.from.lineAt(r.decoder.InputOffset())
-	if err := checkText(raw, r.encoding, line); err != nil {
-		return err
-	}
+	of.fault = cmp.Or(of.fault, r.checked.count.see(badbytes.Unescape(raw), r.encoding, line))
 	return r.flattenField(of, name, raw)
 }
 
@@ -138,15 +142,17 @@ func (r *jsonReader) record() error {
 	if err != nil {
 		return err
 	}
-	r.current = Record{Line: r.from.lineAt(r.decoder.InputOffset() - int64(len(raw))), Raw: raw, Cells: r.current.Cells}
+	r.current = Record{Line: r.from.lineAt(r.decoder.InputOffset() - int64(len(raw))), Raw: badbytes.Unescape(raw), Cells: r.current.Cells}
 	r.from.lineAt(r.decoder.InputOffset())
 	if len(raw) > maxRecordBytes {
 		return errLongRecord
 	}
-	if err := checkText(raw, r.encoding, r.current.Line); err != nil {
+	if err := r.checked.see(&r.current); err != nil {
 		return err
 	}
-	if err := r.flatten(&r.current); err != nil {
+	if r.current.Malformed != nil {
+		r.reset()
+	} else if err := r.flatten(&r.current); err != nil {
 		return err
 	}
 	return r.add(&r.current)

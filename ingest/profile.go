@@ -108,6 +108,7 @@ func scan(ctx context.Context, feed *project.Feed, input Input, found *survey, v
 		err := p.records(func(record *Record) { visit(p.layout, record) })
 		r.update(0, func(t *Tally) { t.fail(err, p.firstRow) })
 	}
+	r.tallies[0].finish()
 	return r.tallies[0], r.tallies[0].Err
 }
 

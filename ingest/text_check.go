@@ -76,9 +76,13 @@ type textCheck struct {
 	reading  *reading
 	input    int
 	encoding string
+	// ofMessage is set for a message, whose faults never fail its stream.
+	ofMessage bool
 }
 
-func (s *source) textCheck() textCheck { return textCheck{s.reading, s.index, s.encoding} }
+func (s *source) textCheck() textCheck {
+	return textCheck{s.reading, s.index, s.encoding, s.Messages != nil}
+}
 
 // record makes one malformed if its Raw has bad bytes, and puts U+FFFD in their place.
 func (t textCheck) record(record *Record, count *textCount) {
@@ -117,6 +121,9 @@ func (t textCheck) piece(text []byte, emit func(*Record), split func(emit func(*
 
 // report adds to the input's count.
 func (t textCheck) report(count textCount) (err error) {
+	if t.ofMessage {
+		return nil
+	}
 	t.reading.update(t.input, func(tally *Tally) {
 		tally.text.add(count)
 		tally.encoding = t.encoding

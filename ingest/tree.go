@@ -3,14 +3,13 @@ package ingest
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/transform"
-
+	"github.com/decant-etl/decant/ingest/internal/badbytes"
 	"github.com/decant-etl/decant/ingest/internal/markup"
 	"github.com/decant-etl/decant/ingest/internal/notation"
 	"github.com/decant-etl/decant/internal/base/message"
@@ -32,6 +31,9 @@ type tree struct {
 	reached bool
 	records int64
 	passed  []string
+	// headText is the start of a document, as its parser has it.
+	headText []byte
+	checked  rowCheck
 }
 
 func (s *source) newTree() (*tree, error) {
@@ -48,21 +50,17 @@ func (s *source) newTree() (*tree, error) {
 	return t, err
 }
 
-// locate decides the path, from the feed or else from an outline of the first MiB, and returns the text.
+// locate decides the path, from the feed or else from an outline of the first MiB, and returns the text with its bad bytes escaped.
 func (t *tree) locate(sketch func(head []byte, o *outline)) (io.Reader, error) {
-	text := bufio.NewReaderSize(transform.NewReader(t.text(), encoding.UTF8Validator), maxRecordBytes)
+	text := bufio.NewReaderSize(badbytes.Escape(t.text()), maxRecordBytes)
 	head, err := text.Peek(maxRecordBytes)
-	if errors.Is(err, encoding.ErrInvalidUTF8) {
-		return nil, checkText(append(slices.Clone(head), 0xff), t.encoding, 1)
-	} else if err != nil && !errors.Is(err, io.EOF) {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
 	if len(trim(head)) == 0 {
 		return nil, errEmpty
 	}
-	if err := checkText(bytes.ToValidUTF8(head, nil), t.encoding, 1); err != nil { // the head may end inside a character
-		return nil, err
-	}
+	t.headText, t.checked = slices.Clone(head), t.rowCheck()
 	o := newOutline()
 	sketch(head, o)
 	t.likely, err = o.recordPath(t.source.wanted)
@@ -103,6 +101,15 @@ func (t *tree) add(record *Record) error {
 
 // endDocument fails rather than read a file as empty whose records lie elsewhere.
 func (t *tree) endDocument() error {
+	if err := t.checked.end(); err != nil {
+		return err
+	}
+	// A survey learns no names from records with bad bytes.
+	if t.survey != nil && t.leftOut == nil {
+		if err := t.checked.count.wrongEncoding(t.encoding, 1); err != nil {
+			return err
+		}
+	}
 	if t.records == 0 && len(t.likely) > 0 && !slices.Equal(t.likely, t.path) {
 		return message.Error("file.records_elsewhere", "path", joinPath(t.path), "likely", joinPath(t.likely))
 	}
@@ -128,12 +135,16 @@ func (t *tree) end() error {
 	return t.to.flush()
 }
 
-// explain words an error of the text under a document.
-func (t *tree) explain(err error, line int64) error {
-	if errors.Is(err, encoding.ErrInvalidUTF8) {
-		return notEncoded(t.encoding, line)
+// explain prefers bad bytes as the cause of a syntax error on their line, since the wrong encoding breaks names and quotes.
+func (t *tree) explain(syntax error, line int64) error {
+	at := int64(0)
+	for text := range bytes.Lines(t.headText) {
+		if at++; at == line {
+			text = bytes.ToValidUTF8(text, nil) // the head may end inside a character
+			return cmp.Or(checkText(badbytes.Unescape(text), t.encoding, line), syntax)
+		}
 	}
-	return err
+	return syntax
 }
 
 func longBranch(line int64) error {

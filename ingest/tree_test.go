@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -84,8 +85,9 @@ func TestXMLPaths(t *testing.T) {
 
 func TestWrongBytesLateInADocumentNameTheEncoding(t *testing.T) {
 	many := strings.Repeat(saleA1+",\n", 30_000)
-	read(t, sales, "a.json", "["+many+"{\"id\": \"\xba\xbc\"}]").fails("line 30001", "`encoding`")
-	read(t, sales+"source: {encoding: gbk}", "a.json", "["+many+"{\"id\": \"\x81 \"}]").fails("line 30001", "`encoding`")
+	want := append(slices.Repeat(cleanSales[:1], 30_000), "line 30001 format")
+	read(t, sales, "a.json", "["+many+"{\"id\": \"\xba\xbc\"}]").gives(want...).because("`encoding`")
+	read(t, sales+"source: {encoding: gbk}", "a.json", "["+many+"{\"id\": \"\x81 \"}]").gives(want...).because("`encoding`")
 }
 
 func TestJSONLinesKeepLongLinesAndRefuseWrongBytes(t *testing.T) {

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -20,18 +21,19 @@ func (s *source) readSheets(format string, all []sheet.Sheet) error {
 	}
 	var read, passed []string
 	var closest *header
+	var garbled error
 	outer := s.part
 	for _, one := range sheets {
 		if len(all) > 1 {
 			s.part = partName(outer, "sheet", one.Name)
 		}
-		r := &sheetReader{source: s, name: one.Name}
+		r := &sheetReader{source: s, name: one.Name, decoded: format == "html" || format == "xml", checked: s.rowCheck()}
 		if err := r.read(one); errors.Is(err, errOtherSheet) {
 			if r.header != nil && r.header.better(closest) {
 				closest = r.header
 			}
 			if len(r.top) > 0 {
-				passed = append(passed, one.Name)
+				passed, garbled = append(passed, one.Name), cmp.Or(garbled, r.checkTop())
 			}
 		} else if err != nil && !errors.Is(err, errSurveyed) {
 			return fmt.Errorf("sheet %q: %w", one.Name, err)
@@ -45,7 +47,7 @@ func (s *source) readSheets(format string, all []sheet.Sheet) error {
 	case read == nil && closest == nil:
 		return errNoHeader
 	case read == nil:
-		return closest.check()
+		return cmp.Or(garbled, closest.check())
 	case passed != nil:
 		s.notice(message.Text("file.sheets_left_out", "sheets", quoteAll(passed)))
 	}

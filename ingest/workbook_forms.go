@@ -3,14 +3,11 @@ package ingest
 import (
 	"archive/zip"
 	"bytes"
-	"errors"
 	"io"
 	"regexp"
 	"strings"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/transform"
-
+	"github.com/decant-etl/decant/ingest/internal/badbytes"
 	"github.com/decant-etl/decant/ingest/internal/htmltable"
 	"github.com/decant-etl/decant/ingest/internal/markup"
 	"github.com/decant-etl/decant/ingest/internal/sheet"
@@ -73,6 +70,9 @@ func readHTML(s *source) error {
 	if webArchive.Match(s.textHead()) {
 		return message.Error("html.web_archive")
 	}
+	if head := s.textHead(); bytes.HasPrefix(head, []byte("<\x00")) { // UTF-16 that nothing has declared
+		return checkText(head, s.encoding, 1)
+	}
 	s.followDeclaration(htmltable.Charset(s.head()))
 	s.followXMLDeclaration()
 	return s.readRecorded("html", func(text io.Reader, to *sheet.Recorder) error {
@@ -89,18 +89,13 @@ func readHTML(s *source) error {
 func (s *source) readXMLSpreadsheet() error {
 	s.followXMLDeclaration()
 	return s.readRecorded("xml", func(text io.Reader, to *sheet.Recorder) error {
-		stream := markup.New(transform.NewReader(text, encoding.UTF8Validator))
-		err := xmlss.Read(stream, to)
-		if errors.Is(err, encoding.ErrInvalidUTF8) {
-			return notEncoded(s.encoding, stream.Line())
-		}
-		return err
+		return xmlss.Read(markup.New(badbytes.Escape(text)), to)
 	})
 }
 
 // readRecorded reads a text to its end, and then the sheets that were in it.
 func (s *source) readRecorded(format string, read func(io.Reader, *sheet.Recorder) error) error {
-	book := sheet.Recorder{Check: func(row *sheet.Row) error { return checkText(joinCells(row.Cells), s.encoding, int64(row.Number)) }}
+	var book sheet.Recorder
 	defer book.Close()
 	if err := read(s.text(), &book); err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/decant-etl/decant/ingest/internal/sheet"
 	"github.com/decant-etl/decant/internal/base/message"
@@ -16,8 +17,11 @@ var errOtherSheet = message.Error("file.other_sheet")
 // sheetReader turns one sheet's rows into records.
 type sheetReader struct {
 	*source
-	name   string
-	merges []sheet.Merge
+	name string
+	// decoded is set for a form that is text in some encoding, and so may have bad bytes.
+	decoded bool
+	checked rowCheck
+	merges  []sheet.Merge
 	// top has the rows that may be titles or the header, until that is found.
 	top    []*sheet.Row
 	header *header
@@ -64,7 +68,7 @@ func (r *sheetReader) read(from sheet.Sheet) error {
 	if err != nil {
 		return err
 	}
-	return r.to.flush()
+	return cmp.Or(r.checked.end(), r.to.flush())
 }
 
 func copyOf(row *sheet.Row) *sheet.Row {
@@ -86,6 +90,11 @@ func (r *sheetReader) start() (err error) {
 	if h := r.header; r.survey == nil && !named && !h.complete() && h.found <= len(h.missing) {
 		return errOtherSheet
 	}
+	if r.decoded && !r.header.complete() {
+		if err := checkText([]byte(strings.Join(r.header.names, "")), r.encoding, int64(r.top[0].Number)); err != nil {
+			return err
+		}
+	}
 	if r.to, err = r.open(r.header); err != nil {
 		return err
 	}
@@ -96,6 +105,16 @@ func (r *sheetReader) start() (err error) {
 		}
 	}
 	return nil
+}
+
+// checkTop finds the bad bytes for which a header may have been missed.
+func (r *sheetReader) checkTop() (err error) {
+	for _, row := range r.top {
+		if r.decoded && err == nil {
+			err = checkText(joinCells(row.Cells), r.encoding, int64(row.Number))
+		}
+	}
+	return err
 }
 
 func (r *sheetReader) holdBack(row *sheet.Row) error {
@@ -127,6 +146,12 @@ func (r *sheetReader) add(row *sheet.Row, skipped bool) error {
 		}
 	}
 	r.fillMerged(&record)
+	if r.decoded {
+		record.Raw = joinCells(record.Cells)
+		if err := r.checked.see(&record); err != nil {
+			return err
+		}
+	}
 	if record.Malformed != nil {
 		record.Raw = joinCells(record.Cells)
 	}

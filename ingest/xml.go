@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/decant-etl/decant/ingest/internal/badbytes"
 	"github.com/decant-etl/decant/ingest/internal/markup"
 	"github.com/decant-etl/decant/ingest/internal/xmlss"
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // readXML names each value of a record by its path, such as device/model, device/@id or tag[2].
@@ -30,8 +32,10 @@ func readXML(s *source) error {
 		t.path = []string{"*", "*"}
 	}
 	r := &xmlReader{tree: t, stream: markup.New(text)}
-	if err := r.read(); err != nil {
+	if err := r.read(); message.CodeOf(err) == "xml.damaged" {
 		return t.explain(err, r.stream.Line())
+	} else if err != nil {
+		return err
 	}
 	return t.endDocument()
 }
@@ -43,6 +47,8 @@ type xmlReader struct {
 	at     []byte
 	// size counts the names and text of the record so far.
 	size int
+	// values has all the texts of the record or the field that is being read.
+	values []byte
 }
 
 func (r *xmlReader) read() error {
@@ -94,12 +100,15 @@ func (r *xmlReader) read() error {
 func (r *xmlReader) readRecord(start xml.StartElement, line int64) error {
 	r.reset()
 	r.record, r.at, r.size = Record{Line: line, Cells: r.record.Cells}, r.at[:0], 0
+	r.values = r.values[:0]
 	if err := r.element(start); err != nil {
 		return err
 	}
-	if r.repeated != "" {
-		r.record.Raw = joinCells(r.cells)
+	r.record.Raw, r.record.Cells = bytes.TrimSuffix(r.values, []byte("\t")), append(r.record.Cells[:0], r.cells...)
+	if err := r.checked.see(&r.record); err != nil {
+		return err
 	}
+	copy(r.cells, r.record.Cells) // as they were mended
 	return r.add(&r.record)
 }
 
@@ -111,7 +120,10 @@ func (r *xmlReader) enterElement(levels int, start xml.StartElement, line int64)
 	}
 	r.enter(levels)
 	r.record.Line, r.at = line, r.at[:0]
-	return r.readInto(e, func() error { return r.attributes(start) })
+	return r.readAround(e, func() error {
+		r.attributes(start)
+		return nil
+	})
 }
 
 // readField reads a child of an element around the records.
@@ -121,7 +133,17 @@ func (r *xmlReader) readField(of *enclosing, start xml.StartElement, line int64)
 	if of.met[name]++; of.met[name] > 1 {
 		r.at = fmt.Appendf(r.at, "[%d]", of.met[name])
 	}
-	return r.readInto(of, func() error { return r.element(start) })
+	return r.readAround(of, func() error { return r.element(start) })
+}
+
+// readAround is readInto, after which bad bytes in a field that is read cost the element's records.
+func (r *xmlReader) readAround(e *enclosing, read func() error) error {
+	r.values = r.values[:0]
+	err := r.readInto(e, read)
+	if e.fault == nil {
+		e.fault = r.checked.count.see(joinCells(e.fields.cells), r.encoding, r.record.Line)
+	}
+	return err
 }
 
 // step makes r.at the path of something in the element whose own path has a length.
@@ -132,25 +154,20 @@ func (r *xmlReader) step(own int, name string) {
 	r.at, r.size = append(r.at, name...), r.size+len(name)
 }
 
-func (r *xmlReader) attributes(start xml.StartElement) error {
+func (r *xmlReader) attributes(start xml.StartElement) {
 	own := len(r.at)
 	for _, attribute := range start.Attr {
 		if name := attribute.Name; name.Space != "xmlns" && name.Local != "xmlns" && name.Space != "xsi" {
 			r.step(own, "@"+name.Local)
-			if err := r.value([]byte(attribute.Value)); err != nil {
-				return err
-			}
+			r.value([]byte(attribute.Value))
 		}
 	}
-	return nil
 }
 
 // element reads up to the end of an element whose path is r.at. The record's own text goes by the record's name.
 func (r *xmlReader) element(start xml.StartElement) error {
 	own := len(r.at)
-	if err := r.attributes(start); err != nil {
-		return err
-	}
+	r.attributes(start)
 	var text []byte
 	var children map[string]int
 	for r.size+len(text) <= maxRecordBytes {
@@ -174,9 +191,10 @@ func (r *xmlReader) element(start xml.StartElement) error {
 			}
 			if len(trim(text)) == 0 && (children != nil || own == 0 || len(start.Attr) > 0) {
 				r.put(r.slotOf(r.at), nil)
-				return nil
+			} else {
+				r.value(text)
 			}
-			return r.value(text)
+			return nil
 		}
 		if err != nil {
 			return err
@@ -185,10 +203,10 @@ func (r *xmlReader) element(start xml.StartElement) error {
 	return longBranch(r.record.Line)
 }
 
-func (r *xmlReader) value(text []byte) error {
-	r.size += len(text)
+func (r *xmlReader) value(text []byte) {
+	text = badbytes.Unescape(text)
+	r.size, r.values = r.size+len(text), append(append(r.values, text...), '\t')
 	r.set(r.at, text)
-	return checkText(text, r.encoding, r.record.Line)
 }
 
 func sketchXML(head []byte, o *outline) {

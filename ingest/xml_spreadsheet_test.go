@@ -38,7 +38,7 @@ func TestXMLSpreadsheetsGiveTheCleanResult(t *testing.T) {
 	}, func(t *testing.T, content string) { read(t, sales, "a.xls", content).gives(cleanSales...) })
 	chinese := inGBK(strings.Replace(xmlBook(xmlSales), "A2", "杭州", 1))
 	read(t, sales, "a.xls", strings.Replace(chinese, "?>", ` encoding="GB2312"?>`, 1)).gives(cleanSales[0], "杭州|2024-03-06|-7")
-	read(t, sales, "a.xls", chinese).fails("`encoding`")
+	read(t, sales, "a.xls", chinese).gives(cleanSales[0], "line 3 format").because("`encoding`")
 }
 
 func TestCellsOfAnXMLSpreadsheet(t *testing.T) {

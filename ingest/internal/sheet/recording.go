@@ -13,9 +13,6 @@ import (
 // Recorder keeps the sheets of a form that must be read to its end before its sheets are known.
 // Close it after use.
 type Recorder struct {
-	// Check sees each row first.
-	Check func(*Row) error
-
 	// tracks has the rows. Sheets that are recorded at the same time each need their own.
 	tracks  []*spool.Spool
 	sheets  []Sheet
@@ -76,9 +73,6 @@ func (s *Recording) EndMerges(top, bottom int) {
 func (s *Recording) Add(row *Row) error {
 	if len(row.Cells) == 0 {
 		return nil
-	}
-	if err := s.of.Check(row); err != nil {
-		return err
 	}
 	out := binary.AppendUvarint(s.of.scratch[:0], uint64(row.Number))
 	for i, cell := range row.Cells {

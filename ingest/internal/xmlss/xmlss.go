@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/decant-etl/decant/ingest/internal/badbytes"
 	"github.com/decant-etl/decant/ingest/internal/markup"
 	"github.com/decant-etl/decant/ingest/internal/sheet"
 	"github.com/decant-etl/decant/internal/base/message"
@@ -48,7 +49,7 @@ type cell struct {
 	text            []byte
 }
 
-// Read records the sheets of a document.
+// Read records the sheets of a document, whose bad bytes are escaped.
 func Read(stream *markup.Stream, to *sheet.Recorder) error {
 	r := &reader{to: to, styles: map[string]sheet.Style{}}
 	var open []string
@@ -166,7 +167,7 @@ func (r *reader) text(open []string, text []byte) error {
 	switch place := placeOf(open[:min(len(open), len(places))]); {
 	case r.sheet == nil:
 	case place == "Data":
-		if r.cell.text = append(r.cell.text, text...); len(r.cell.text) > sheet.MaxRowBytes {
+		if r.cell.text = append(r.cell.text, badbytes.Unescape(text)...); len(r.cell.text) > sheet.MaxRowBytes {
 			return sheet.ErrLongRow
 		}
 	case place == "Visible" && bytes.Contains(text, []byte("Hidden")):
