@@ -127,6 +127,9 @@ func (s *source) readMembers(archive *zip.Reader) error {
 		return err
 	}
 	outer := s.content
+	if s.survey != nil && s.survey.members == nil {
+		s.survey.members = members
+	}
 	for _, member := range members {
 		inner := content{name: member.Name, part: outer.part, depth: outer.depth + 1}
 		if len(members) > 1 {

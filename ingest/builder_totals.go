@@ -28,7 +28,7 @@ var shortRow = map[message.Code]bool{"record.field_count": true, "record.wrong_w
 // skip looks at a record that `skip_last` drops.
 func (b *builder) skip(record *Record) {
 	if totals := b.piece.layout.totals; totals != nil && record.Malformed == nil {
-		totals.skip(b.placed(b.possibleTotalOf(record, labelOf(record.Cells))))
+		totals.skip(b.placed(b.possibleTotalOf(record, labelOf(record.Cells))), headsSummary(namesIn(record.Cells)))
 	}
 }
 

@@ -42,7 +42,7 @@ func TestDBFGivesTheCleanResult(t *testing.T) {
 	read(t, sales, "a.dbf", dbfTable(3, dbfFields, " "+strings.Repeat(" ", 21), " B   00000000******** ")).gives("null|null|null", "line 2 amount type")
 	read(t, "columns: [{name: id, type: string}]", "a.dbf", dbfTable(3, dbfField("ID", 'C', 300, 0), " "+strings.Repeat("x", 300))).gives(strings.Repeat("x", 300))
 	read(t, foxProFeed, "a.dbf", foxProDBF).gives("-5|ab|-1.2345|0.1|2024-03-05T01:00:00+01:00|true|1.5", "null|full|1|-2|null|null|null", "0|null|0|0|null|false|null")
-	profile, err := ProfileOf(t.Context(), saved(t, "a.dbf", salesDBF), project.Source{Encoding: "utf-8"}, time.UTC)
+	profile, err := ProfileOf(t.Context(), saved(t, "a.dbf", salesDBF), Known{Source: project.Source{Encoding: "utf-8"}}, time.UTC)
 	if err != nil || profile.Rows != 2 || len(profile.Columns) != 3 {
 		t.Errorf("profile = %+v, %v", profile, err)
 	}

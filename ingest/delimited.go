@@ -37,7 +37,7 @@ func readDelimited(s *source) error {
 		return err
 	}
 	d.named, d.fields = d.header.named(), len(d.header.names)
-	rows := firstRows(in.whole(), d.syntax)
+	rows, _ := firstRows(in.whole(), d.syntax)
 	if s.settings.Header.Absent && !d.ragged {
 		d.narrow(rows, d.header.needed(s.wanted))
 	}
@@ -93,7 +93,7 @@ func (s *source) takeHeader(in *lineBuffer) (d *dialect, err error) {
 	syntaxes := s.syntaxes(text)
 	d = &dialect{quoteStated: s.settings.Quote != "", terminator: s.settings.Terminator, ragged: s.settings.Ragged}
 	if s.survey != nil {
-		d.header = s.survey.delimited(text, syntaxes)
+		d.header = s.survey.delimited(text, syntaxes[0], s.settings.Separator != "")
 		return d, checkMostLines(text, s.encoding, in.line)
 	}
 	if s.settings.Header.Absent {
@@ -121,17 +121,17 @@ func (s *source) takeHeader(in *lineBuffer) (d *dialect, err error) {
 	return d, err
 }
 
-// firstRows splits the first records that are not blank.
-func firstRows(text []byte, s syntax) (rows [][]string) {
+// firstRows splits the first records that are not blank, and gives their lines.
+func firstRows(text []byte, s syntax) (rows [][]string, lines []int) {
 	var tokens tokenizer
-	for len(text) > 0 && len(rows) < maxTitleRows {
+	for line := 1; len(text) > 0 && len(rows) < maxTitleRows; {
 		size, _ := tokens.scan(text, s)
-		text = text[size:]
 		if !blank(tokens.cells) {
-			rows = append(rows, namesIn(tokens.cells))
+			rows, lines = append(rows, namesIn(tokens.cells)), append(lines, line)
 		}
+		line, text = line+bytes.Count(text[:size], newline), text[size:]
 	}
-	return rows
+	return rows, lines
 }
 
 // syntaxFor picks the one that gives the most rows all the fields, or else at least those that are needed.
@@ -139,7 +139,8 @@ func syntaxFor(text []byte, syntaxes []syntax, needed, fields int) (best syntax)
 	most := -1
 	for _, syntax := range syntaxes {
 		score := 0
-		for _, row := range firstRows(text, syntax) {
+		rows, _ := firstRows(text, syntax)
+		for _, row := range rows {
 			switch {
 			case len(row) == fields:
 				score += 4

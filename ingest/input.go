@@ -21,6 +21,8 @@ type Input struct {
 	CommaAmbiguous bool
 	// MayBeEmpty is set if the file's control file says that it has no rows.
 	MayBeEmpty bool
+	// mayEndShort is set while a profile looks for a footer, whose last line may look cut.
+	mayEndShort bool
 }
 
 // Record is one row of an input, as text. Its slices are only good until emit returns.

@@ -21,7 +21,7 @@ type lineBuffer struct {
 	// heldCR is a CR that ended the last read, and may be half of a CR LF.
 	heldCR bool
 	// unterminated is set when the file's last line has no line end, as in a file that was cut.
-	unterminated bool
+	unterminated, mayEndShort bool
 	// escaped is set where a value may have a lone CR, which MySQL does not escape.
 	escaped bool
 	// footer has the lines that skipLast has taken.
@@ -32,7 +32,7 @@ type lineBuffer struct {
 
 // lines starts to read the input, past the lines that the feed skips.
 func (s *source) lines() (*lineBuffer, error) {
-	b := &lineBuffer{from: s.text(), line: 1, escaped: s.settings.Escape != "", skipLast: s.settings.SkipLast, separator: s.settings.Separator}
+	b := &lineBuffer{from: s.text(), line: 1, escaped: s.settings.Escape != "", skipLast: s.settings.SkipLast, separator: s.settings.Separator, mayEndShort: s.mayEndShort}
 	for skipped := 0; ; skipped++ {
 		if err := b.fill(); err != nil || skipped == s.settings.SkipFirst {
 			return b, err
@@ -121,7 +121,7 @@ func (b *lineBuffer) fill() error {
 			b.text = b.text[:start+len(unifyLineEnds(b.text[start:], b.escaped))]
 		}
 		if b.ended && len(b.text) > 0 && !bytes.HasSuffix(b.text, newline) {
-			b.text, b.unterminated = append(b.text, '\n'), true
+			b.text, b.unterminated = append(b.text, '\n'), !b.mayEndShort
 		}
 	}
 	for b.ended && b.skipLast > 0 && len(b.text) > 0 {

@@ -1,9 +1,7 @@
 package ingest
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -13,85 +11,119 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-// Profile is what one pass over a whole file shows.
+// Profile is what reading a whole file shows.
 type Profile struct {
 	// Source has the settings that the file needs.
 	Source project.Source
 	Format string
 	// Rows counts the records, and Malformed those of them that have no cells to look at.
 	Rows, Malformed int64
-	// Footer counts the last records, from a row of totals on. The columns are judged without them.
-	Footer  int64
-	Columns []ColumnProfile
-	Notices []string
+	// HeaderInDoubt is set where the first row is taken for data only because nothing shows it to be a header.
+	HeaderInDoubt bool
+	Columns       []ColumnProfile
+	Notices       []string
 }
 
-// ProfileOf reads a file that has no feed yet. settings has what is known of it, such as its encoding.
-func ProfileOf(ctx context.Context, path string, settings project.Source, zone *time.Location) (*Profile, error) {
-	if _, err := htmlindex.Get(settings.Encoding); err != nil {
-		return nil, project.Usage("profile.encoding_unknown", "encoding", settings.Encoding)
+// Known is what is known of a file before it is profiled, such as its encoding.
+type Known struct {
+	project.Source
+	// HasHeader is nil where the file must show it.
+	HasHeader *bool
+}
+
+// profiler tries settings on one file.
+type profiler struct {
+	input     Input
+	zone      *time.Location
+	source    project.Source
+	hasHeader *bool
+	found     *survey
+	notices   []string
+}
+
+// ProfileOf reads a file that has no feed yet.
+func ProfileOf(ctx context.Context, path string, known Known, zone *time.Location) (*Profile, error) {
+	if _, err := htmlindex.Get(known.Encoding); err != nil {
+		return nil, project.Usage("profile.encoding_unknown", "encoding", known.Encoding)
 	}
-	if name := settings.Format; name != "" && (formats[name] == nil || name == project.FormatFixed) {
-		known := slices.DeleteFunc(formatNames(), func(name string) bool { return name == project.FormatFixed })
-		return nil, project.AsUsage(project.UnknownName("noun.format", name, known))
+	if name := known.Format; name != "" && formats[name] == nil {
+		return nil, project.AsUsage(project.UnknownName("noun.format", name, formatNames()))
 	}
-	feed := &project.Feed{Source: settings, Zone: zone}
-	input, found := Input{Name: path, Path: path}, &survey{}
-	if _, err := scan(ctx, feed, input, found, nil); !errors.Is(err, errSurveyed) {
+	p := &profiler{input: Input{Name: path, Path: path}, zone: zone, source: known.Source, hasHeader: known.HasHeader}
+	if err := p.findTable(ctx); err != nil {
 		return nil, err
 	}
-	if len(found.names) == 0 {
-		return nil, message.Error("profile.no_record")
+	if err := p.fitRecords(ctx); err != nil {
+		return nil, err
 	}
-	if len(found.names) == 1 && found.padded {
-		return nil, message.Error("profile.no_separator")
-	}
-	if found.headerless {
-		feed.Source.Header = project.Header{Absent: true, Names: found.names}
-	}
-	feed.Source.Records = cmp.Or(settings.Records, found.records)
-	observers := make([]*observer, len(found.names))
-	for i, name := range found.names {
+	return p.observe(ctx)
+}
+
+// each visits the file's records, as some settings read them.
+func (p *profiler) each(ctx context.Context, input Input, source project.Source, visit func(*layout, *Record)) (Tally, error) {
+	feed := &project.Feed{Source: source, Zone: p.zone}
+	for _, name := range p.found.names {
 		feed.Columns = append(feed.Columns, &project.Column{From: []string{name}})
-		observers[i] = newObserver(found.labels[i], zone, len(found.names))
 	}
-	p := &Profile{Format: found.format}
+	return scan(ctx, feed, input, nil, func(l *layout, record *Record) {
+		if !record.Skipped {
+			visit(l, record)
+		}
+	})
+}
+
+// likelyTotal tells whether a load will take a row for one of totals. Its label and its gaps
+// would make text of a numeric key, and cost the feed its time.
+func (p *profiler) likelyTotal(record *Record) bool {
+	usual, found := p.found.looks, labelOf(record.Cells)
+	switch {
+	case found.kind == unlabelled || found.cell >= len(usual) || len(usual) < 2:
+		return false
+	case record.Malformed != nil:
+		return shortRow[record.Malformed.Code] && startsAsTotal(record.Cells) && found.kind > labelTotal
+	}
+	return usual[found.cell] >= looksNumber || found.kind > labelTotal || found.kind == labelTotal && filled(namesIn(record.Cells)) < len(usual)
+}
+
+// observe judges each column by all its values.
+func (p *profiler) observe(ctx context.Context) (*Profile, error) {
+	found := p.found
+	observers := make([]*observer, len(found.names))
+	for i, label := range found.labels {
+		observers[i] = newObserver(label, p.zone, len(found.names))
+	}
+	profile := &Profile{Source: p.source, Format: found.format, HeaderInDoubt: found.doubted, Notices: p.notices}
 	var joiner builder
-	var end footer
-	tally, err := scan(ctx, feed, input, nil, func(l *layout, record *Record) {
-		p.Rows++
-		if record.Malformed != nil {
-			if p.Malformed++; p.Malformed == 1 {
-				p.Notices = []string{message.Text("profile.first_malformed", "line", record.Line, "cause", record.Malformed)}
+	var totals int
+	tally, err := p.each(ctx, p.input, p.source, func(l *layout, record *Record) {
+		if p.likelyTotal(record) {
+			if totals++; totals == 1 {
+				profile.Notices = append(profile.Notices, message.Text("profile.totals_row", "line", record.Line))
 			}
 			return
 		}
-		if len(end.rows) == longestFooter {
-			end.release(observers)
-		}
-		held := end.hold(record, p.Rows-p.Malformed == 1)
-		for i, o := range observers {
-			if cell := trim(joiner.cell(record.Cells, l.cells[i])); held {
-				end.keep(cell)
-			} else {
-				o.see(cell)
+		if profile.Rows++; record.Malformed != nil {
+			if profile.Malformed++; profile.Malformed == 1 {
+				profile.Notices = append(profile.Notices, message.Text("profile.first_malformed", "line", record.Line, "cause", record.Malformed))
 			}
+			return
+		}
+		for i, o := range observers {
+			o.see(trim(joiner.cell(record.Cells, l.cells[i])))
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	if p.Footer = int64(len(end.rows)); p.Footer > 0 {
-		p.Notices = append(p.Notices, end.notice())
-	}
-	p.Source, p.Notices = feed.Source, append(p.Notices, tally.Details.Notices...)
-	p.Source.Decimal = decimalMarkOf(observers, found.separator == ";")
+	semicolons := found.split != nil && found.split.separator == ";"
+	profile.Notices = append(profile.Notices, tally.Details.Notices...)
+	profile.Source.Decimal = decimalMarkOf(observers, semicolons)
 	for i, o := range observers {
-		column := o.profile(p.Source.Decimal, found.separator == ";")
-		column.From = feed.Columns[i].From
-		p.Columns = append(p.Columns, column)
+		column := o.profile(profile.Source.Decimal, semicolons)
+		column.From = []string{found.names[i]}
+		profile.Columns = append(profile.Columns, column)
 	}
-	return p, nil
+	return profile, nil
 }
 
 // scan visits an input's records in their order, untyped.

@@ -16,8 +16,8 @@ import (
 type candidate struct {
 	*column
 	misfits int64
-	// rival is the candidate with day and month the other way round.
-	rival *candidate
+	// rivals are the candidates with the same parts of a date in each order, this one among them.
+	rivals []*candidate
 	// low has the least numbers or moments, and high the greatest, negated.
 	low, high extreme
 
@@ -29,6 +29,8 @@ type candidate struct {
 var (
 	timeLabel   = regexp.MustCompile(`time|date|\b(at|ts|day)\b|时间|日期`)
 	numericDate = regexp.MustCompile(`^\d\d?([-/.])\d\d?[-/.](\d\d)?\d\d(?: \d\d?([:.])\d\d([:.]\d\d)?( [AP]M)?)?$`)
+
+	shortYearOrders = []string{"%y %m %d", "%d %m %y", "%m %d %y"}
 )
 
 // newCandidates lists the declarations worth trying on a column with this first value, narrowest first.
@@ -39,11 +41,23 @@ func newCandidates(label string, first []byte, zone *time.Location) (candidates 
 		candidates = append(candidates, &candidate{column: c})
 		return candidates[len(candidates)-1]
 	}
+	addOrders := func(kind coltype.Type, mark, clock string, orders ...string) {
+		var rivals []*candidate
+		for _, order := range orders {
+			rivals = append(rivals, add(kind, strings.ReplaceAll(order, " ", mark)+clock, ""))
+		}
+		for _, t := range rivals {
+			t.rivals = rivals
+		}
+	}
 	timeLike, digits := timeLabel.MatchString(labelWords(label)), strings.Trim(string(first), "0123456789") == ""
 	if parts := numericDate.FindStringSubmatch(string(first)); parts != nil {
-		kind, rest := yearAndClock(parts)
-		dayFirst, monthFirst := add(kind, "%d"+parts[1]+"%m"+rest, ""), add(kind, "%m"+parts[1]+"%d"+rest, "")
-		dayFirst.rival, monthFirst.rival = monthFirst, dayFirst
+		kind, clock := clockOf(parts)
+		if parts[2] == "" {
+			addOrders(kind, parts[1], clock, shortYearOrders...)
+		} else {
+			addOrders(kind, parts[1], clock, "%d %m %Y", "%m %d %Y")
+		}
 	}
 	// Bare digits are more often a number than a date, unless the column's name says otherwise.
 	if !digits || timeLike {
@@ -53,7 +67,7 @@ func newCandidates(label string, first []byte, zone *time.Location) (candidates 
 	if digits && timeLike {
 		switch len(first) {
 		case len("240305"):
-			add(coltype.Date, "%y%m%d", "")
+			addOrders(coltype.Date, "", "", shortYearOrders...)
 		case len("1709647440"):
 			add(coltype.DateTime, "epoch", "")
 		case len("1709647440000"):
@@ -72,14 +86,10 @@ func newCandidates(label string, first []byte, zone *time.Location) (candidates 
 	return candidates
 }
 
-// yearAndClock gives the type of a match of numericDate, and its format from the second separator on.
-func yearAndClock(parts []string) (coltype.Type, string) {
-	format := parts[1] + "%Y"
-	if parts[2] == "" {
-		format = parts[1] + "%y"
-	}
+// clockOf gives the type of a match of numericDate, and the format of its time of day.
+func clockOf(parts []string) (coltype.Type, string) {
 	if parts[3] == "" {
-		return coltype.Date, format
+		return coltype.Date, ""
 	}
 	clock := " %H" + parts[3] + "%M"
 	if parts[4] != "" {
@@ -88,7 +98,17 @@ func yearAndClock(parts []string) (coltype.Type, string) {
 	if parts[5] != "" {
 		clock = strings.Replace(clock, "%H", "%I", 1) + " %p"
 	}
-	return coltype.DateTime, format + clock
+	return coltype.DateTime, clock
+}
+
+// readings lists the formats that fit the values as well as this one's.
+func (t *candidate) readings() (formats []string) {
+	for _, rival := range t.rivals {
+		if rival.misfits == t.misfits {
+			formats = append(formats, rival.Format)
+		}
+	}
+	return formats
 }
 
 func (t *candidate) try(text []byte) {

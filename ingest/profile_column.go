@@ -41,6 +41,10 @@ type observer struct {
 	empty, values     int64
 	words             map[string]int64
 	shortest, longest int
+	// digits counts the values that have nothing else.
+	digits int64
+	// backquoted counts the cells that start with a backquote, which keeps a spreadsheet from making them numbers, and bare the others.
+	backquoted, bare int64
 	// code is set by digits that are no quantity: a leading zero, or too many.
 	code bool
 	// wrapped is set by a value written as ="007", which keeps a spreadsheet from making it a number.
@@ -56,13 +60,19 @@ func newObserver(label string, zone *time.Location, columns int) *observer {
 	return &observer{label: label, zone: zone, words: map[string]int64{}, distinct: newDistinctCounter(columns)}
 }
 
-const wrapStart, wrapEnd = `="`, `"`
+const wrapStart, wrapEnd, backquote = `="`, `"`, "`"
 
 var shortenedNumber = regexp.MustCompile(`^[1-9]([.,]\d{1,5})?E\+(1[1-9]|2\d)$`)
 
 func (o *observer) see(text []byte) {
 	if inner, ok := bytes.CutPrefix(text, []byte(wrapStart)); ok && len(inner) > 0 && bytes.Index(inner, []byte(wrapEnd)) == len(inner)-1 {
 		text, o.wrapped = trim(inner[:len(inner)-1]), true
+	}
+	if inner, ok := bytes.CutPrefix(text, []byte(backquote)); ok {
+		text = trim(inner)
+		o.backquoted++
+	} else if len(text) > 0 {
+		o.bare++
 	}
 	if len(text) == 0 {
 		o.empty++
@@ -79,8 +89,9 @@ func (o *observer) see(text []byte) {
 	}
 	o.shortest, o.longest = min(o.shortest, length), max(o.longest, length)
 	const longestQuantity = 14
-	if len(bytes.TrimLeft(text, "0123456789")) == 0 && (len(text) > 1 && text[0] == '0' || len(text) > longestQuantity) {
-		o.code = true
+	if len(bytes.TrimLeft(text, "0123456789")) == 0 {
+		o.digits++
+		o.code = o.code || len(text) > 1 && text[0] == '0' || len(text) > longestQuantity
 	}
 	o.shortened = o.shortened || bytes.Contains(text, []byte("E+")) && shortenedNumber.Match(text)
 	o.secrets.add(text)
@@ -94,11 +105,15 @@ func (o *observer) see(text []byte) {
 	}
 }
 
-var codeLabel = regexp.MustCompile(`((?i:(^|[^a-z])(id|no\.?|number|code))|[a-z](ID|Id|No|Number|Code)|号|码)$`)
+// numbered tells whether all values are digits of one length, and too many of them for that to be chance.
+func (o *observer) numbered() bool {
+	const shortestCode = 6
+	return o.digits == o.values && o.shortest == o.longest && o.shortest >= shortestCode
+}
 
 // fits allows one bad value in a hundred, which a load would reject. Among identifiers, an odd one is no mistake.
 func (o *observer) fits(t *candidate) bool {
-	return t != nil && (t.misfits == 0 || 100*t.misfits <= o.values && !codeLabel.MatchString(o.label))
+	return t != nil && (t.misfits == 0 || 100*t.misfits <= o.values && !namesID(o.label))
 }
 
 func (o *observer) number(mark byte) *candidate {
@@ -120,6 +135,10 @@ func (o *observer) profile(decimalMark string, semicolons bool) ColumnProfile {
 		p.Doubt = message.Text("profile.shortened_numbers")
 	}
 	chosen, doubt := o.choose(decimalMark, semicolons)
+	// In text, a backquote that most values lack is part of the value.
+	if o.backquoted > o.bare || o.backquoted > 0 && chosen != nil {
+		p.Strip = append(p.Strip, backquote)
+	}
 	// A flag or a small count is no secret, whatever its name.
 	const shortestSecret = 7
 	if chosen == nil || chosen.Type != coltype.Bool && o.longest >= shortestSecret {
@@ -127,6 +146,9 @@ func (o *observer) profile(decimalMark string, semicolons bool) ColumnProfile {
 	}
 	if chosen == nil || p.Masked() {
 		p.Type, p.Doubt = coltype.String, cmp.Or(doubt, p.Doubt)
+		if count := o.words[nullMark]; count > 0 {
+			p.Nulls, p.Empty, p.Distinct = []string{nullMark}, p.Empty+count, p.Distinct-1
+		}
 		if o.values > 0 {
 			p.Least, p.Most = fmt.Sprint("length ", o.shortest), fmt.Sprint("length ", o.longest)
 		}
@@ -143,6 +165,9 @@ func (o *observer) profile(decimalMark string, semicolons bool) ColumnProfile {
 
 // choose gives the candidate that fits best, or nil for text. Of equal ones, the first is the narrowest.
 func (o *observer) choose(decimalMark string, semicolons bool) (best *candidate, doubt string) {
+	if namesCode(o.label) {
+		return nil, ""
+	}
 	number := o.number((decimalMark + ".")[0])
 	for _, t := range o.candidates {
 		if o.fits(t) && (t.Type != coltype.Decimal || t == number && !o.code) && (best == nil || t.misfits < best.misfits) {
@@ -153,8 +178,10 @@ func (o *observer) choose(decimalMark string, semicolons bool) (best *candidate,
 	case best == nil:
 	case best == number && decimalMark == "" && semicolons && best.grouped:
 		return nil, message.Text("profile.comma_ambiguous")
-	case best.rival != nil && best.rival.misfits == best.misfits:
-		return nil, message.Text("profile.dates_ambiguous", "first", best.Format, "second", best.rival.Format, "type", best.Type)
+	case len(best.readings()) > 1:
+		return nil, message.Text("profile.dates_ambiguous", "formats", quoteAll(best.readings()), "type", best.Type)
+	case best == number && o.label == "" && o.numbered():
+		return nil, message.Text("profile.likely_code")
 	}
 	return best, ""
 }

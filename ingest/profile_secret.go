@@ -55,10 +55,6 @@ func (s *secretCounter) mask(label string) project.MaskKind {
 // MaskFor is the mask that a column's name calls for, if any.
 func MaskFor(name string) project.MaskKind { return new(secretCounter).mask(name) }
 
-var notInWord = regexp.MustCompile(`[^\pL\pN]+`)
-
-func labelWords(label string) string { return notInWord.ReplaceAllString(foldName(label), " ") }
-
 // luhn tells a card number from another long one, by its check digit.
 func luhn(text []byte) bool {
 	sum := 0

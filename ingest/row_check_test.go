@@ -61,7 +61,7 @@ func TestADocumentInTheWrongEncodingFails(t *testing.T) {
 			name, mostlyASCII := "a."+form, append(slices.Repeat([]string{"a"}, 100), slices.Repeat([]string{inGBK("杭州")}, 3)...)
 			read(t, "columns: [{name: city, type: string}]", name, write("city", mostlyASCII)).fails("`encoding`")
 			for _, content := range []string{write(inGBK("城市"), []string{"a", "b", "c"}), write("city", mostlyASCII)} {
-				_, err := ProfileOf(t.Context(), saved(t, name, content), project.Source{Encoding: "utf-8"}, time.UTC)
+				_, err := ProfileOf(t.Context(), saved(t, name, content), Known{Source: project.Source{Encoding: "utf-8"}}, time.UTC)
 				if !strings.Contains(fmt.Sprint(err), "encoding") {
 					t.Errorf("the profile's error is %v", err)
 				}

@@ -1,12 +1,9 @@
 package ingest
 
 import (
+	"archive/zip"
 	"fmt"
-	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
@@ -16,14 +13,20 @@ var errSurveyed = message.Error("profile.surveyed")
 
 // survey is what is learnt of a file when no feed gives names to look for.
 type survey struct {
-	format    string
-	separator string
-	records   string
-	// padded is set when the first rows have runs of spaces, as fixed widths give.
-	padded bool
-	// headerless is set when the first row looks like data. The names are then made up.
-	headerless bool
-	madeUp     *header
+	// header is set where it is known whether the file has one.
+	header *bool
+
+	format  string
+	records string
+	members []*zip.File
+	// text is the start of a delimited file, and split how its separator parts that.
+	text       []byte
+	split      *split
+	terminator bool
+
+	table
+	// next is the table whose header was found last, until take has seen it.
+	next table
 	// names are what `from` must say to get each column, and labels what the file calls them.
 	names, labels []string
 }
@@ -36,7 +39,7 @@ func (v *survey) take(h *header) error {
 	if h.named() <= len(v.names) {
 		return errSurveyed
 	}
-	v.names, v.labels, v.headerless = nil, nil, h == v.madeUp
+	v.names, v.labels, v.table = nil, nil, v.next
 	for i, label := range h.names[:h.named()] {
 		name := fmt.Sprint("#", i+1)
 		for _, spelling := range []string{h.full[i], label} {
@@ -47,90 +50,28 @@ func (v *survey) take(h *header) error {
 		if name == h.full[i] {
 			label = name
 		}
+		if v.headerless {
+			label = ""
+		}
 		v.names, v.labels = append(v.names, name), append(v.labels, label)
 	}
 	return errSurveyed
 }
 
-// delimited picks the separator that gives the most rows one width, and then their header.
-func (v *survey) delimited(text []byte, syntaxes []syntax) *header {
-	var best [][]string
-	var bestRows, bestWidth int
-	for _, syntax := range syntaxes {
-		rows, byWidth := firstRows(text, syntax), map[int]int{}
-		if best == nil {
-			best, v.separator = rows, syntax.separator
-		}
-		for _, row := range rows {
-			width := len(row)
-			if byWidth[width]++; width > 1 && (byWidth[width] > bestRows || byWidth[width] == bestRows && width > bestWidth) {
-				best, bestRows, bestWidth, v.separator = rows, byWidth[width], width, syntax.separator
-			}
-		}
+// delimited finds the separator unless it is given, and then the header.
+func (v *survey) delimited(text []byte, likeliest syntax, given bool) *header {
+	if v.text = text; given {
+		v.split = splitBy(text, likeliest).unescaped(text)
+	} else {
+		v.split = findSeparator(text, likeliest).unescaped(text)
 	}
-	v.padded = len(best) > 1 && !slices.ContainsFunc(best, func(row []string) bool { return !strings.Contains(row[0], "  ") })
-	candidates := make([]*header, len(best))
-	for i, row := range best {
+	v.terminator = v.split.terminated()
+	candidates := make([]*header, len(v.split.rows))
+	for i, row := range v.split.rows {
+		if v.terminator && row[len(row)-1] == "" {
+			row = row[:len(row)-1]
+		}
 		candidates[i] = newHeader(nil, row)
 	}
-	return v.likeliest(candidates)
-}
-
-// likeliest takes the first row that is as wide as the later ones, and mostly filled: titles are narrower.
-func (v *survey) likeliest(rows []*header) *header {
-	if len(rows) == 0 {
-		return newHeader(nil, nil)
-	}
-	var widths []int
-	table := withoutNotes(rows)
-	for _, row := range table[len(table)/2:] {
-		widths = append(widths, row.named())
-	}
-	slices.Sort(widths)
-	first := rows[max(0, slices.IndexFunc(rows, func(h *header) bool {
-		filled := len(slices.DeleteFunc(slices.Clone(h.names), func(name string) bool { return name == "" }))
-		return h.named() >= widths[(len(widths)-1)/2] && 2*filled > h.named()
-	}))]
-	if first != rows[0] || !looksLikeData(first.names) {
-		return first
-	}
-	names := make([]string, max(len(first.names), widths[len(widths)/2]))
-	for i := range names {
-		names[i] = fmt.Sprint("column", i+1)
-	}
-	v.madeUp = newHeader(nil, names)
-	return v.madeUp
-}
-
-// withoutNotes leaves out the rows of one cell around a table, which outnumber those of a short statement.
-// Two wide rows in a run make a table: in a single column, a value may have a separator by chance.
-func withoutNotes(rows []*header) []*header {
-	const wide = 3
-	for i := range len(rows) - 1 {
-		if min(rows[i].named(), rows[i+1].named()) >= wide {
-			return slices.DeleteFunc(slices.Clone(rows), func(h *header) bool { return h.named() <= 1 })
-		}
-	}
-	return rows
-}
-
-// looksLikeData tells whether a row has dates or numbers, other than a run of years or days that head columns.
-func looksLikeData(cells []string) bool {
-	var numbers []float64
-	for _, cell := range cells {
-		if cell == "" {
-			continue
-		}
-		if number, err := strconv.ParseFloat(cell, 64); err == nil && cell[len(cell)-1]-'0' <= 9 {
-			numbers = append(numbers, number)
-		} else if coltype.LooksLikeDate([]byte(cell)) {
-			return true
-		}
-	}
-	for i, number := range numbers {
-		if number != numbers[0]+float64(i) {
-			return true
-		}
-	}
-	return len(numbers) == 1
+	return v.likeliest(candidates, v.split.lines)
 }

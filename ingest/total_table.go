@@ -33,6 +33,8 @@ type tableTotals struct {
 	// unproven are grand totals that the rows above do not reach, and suspects rows named Total that were taken for data.
 	unproven, suspects []*possibleTotal
 	skipped            []*possibleTotal
+	// summaryLine has the figures under a summary's headings, which may look like a row.
+	summaryLine int64
 }
 
 // mostTotals bounds each list of a table.
@@ -132,8 +134,13 @@ func (k *possibleTotal) unreadable() bool {
 	return slices.ContainsFunc(k.figures, func(f figure) bool { return k.before.column(f.at).unreadable })
 }
 
-// skip takes a row that `skip_last` drops.
-func (t *tableTotals) skip(k *possibleTotal) {
+// skip takes a row that `skip_last` drops. heading tells that it reads as the headings of a summary.
+func (t *tableTotals) skip(k *possibleTotal, heading bool) {
+	if k.line == t.summaryLine {
+		return
+	} else if heading && k.invalid {
+		t.summaryLine = k.line + 1
+	}
 	c, _ := t.run(k)
 	total := !t.ignored && (k.kind >= labelTotal || k.kind != unlabelled && t.isTotal(k, c))
 	if !k.invalid && !total && len(t.skipped) < mostTotals {

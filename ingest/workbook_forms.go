@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"io"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/decant-etl/decant/ingest/internal/badbytes"
@@ -14,6 +15,7 @@ import (
 	"github.com/decant-etl/decant/ingest/internal/xls"
 	"github.com/decant-etl/decant/ingest/internal/xlsx"
 	"github.com/decant-etl/decant/ingest/internal/xmlss"
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/base/message"
 )
 
@@ -101,4 +103,25 @@ func (s *source) readRecorded(format string, read func(io.Reader, *sheet.Recorde
 		return err
 	}
 	return s.readSheets(format, book.Sheets())
+}
+
+// looksLikeData tells whether a row has dates or numbers, other than a run of years or days that head columns.
+func looksLikeData(cells []string) bool {
+	var numbers []float64
+	for _, cell := range cells {
+		if cell == "" {
+			continue
+		}
+		if number, err := strconv.ParseFloat(cell, 64); err == nil && cell[len(cell)-1]-'0' <= 9 {
+			numbers = append(numbers, number)
+		} else if coltype.LooksLikeDate([]byte(cell)) {
+			return true
+		}
+	}
+	for i, number := range numbers {
+		if number != numbers[0]+float64(i) {
+			return true
+		}
+	}
+	return len(numbers) == 1
 }

@@ -24,6 +24,7 @@ func (r *sheetReader) findHeader() (below []*sheet.Row, err error) {
 	}
 	shown := r.shownCells()
 	var candidates []*header
+	var lines []int
 	for i, row := range r.top {
 		// A cell that is merged with the next row shows that the header goes on. In data it means nothing.
 		next := slices.ContainsFunc(shown[row.Number], func(c shownCell) bool {
@@ -33,7 +34,7 @@ func (r *sheetReader) findHeader() (below []*sheet.Row, err error) {
 			continue
 		}
 		h := r.headerAt(shown, row.Number)
-		candidates = append(candidates, h)
+		candidates, lines = append(candidates, h), append(lines, row.Number-r.settings.SkipFirst)
 		if h.better(r.header) {
 			r.header, r.width, below = h, len(h.names), r.top[i+1:]
 		}
@@ -42,7 +43,9 @@ func (r *sheetReader) findHeader() (below []*sheet.Row, err error) {
 		}
 	}
 	if r.survey != nil {
-		r.header = r.survey.likeliest(candidates)
+		if r.header = r.survey.likeliest(candidates, lines); r.survey.next.doubted {
+			return below, r.checkTop()
+		}
 	}
 	return below, nil
 }

@@ -44,7 +44,7 @@ func TestEveryFormOfAWorkbookGivesTheSameRows(t *testing.T) {
 			read(t, feed, "a.zip", parts{"A.XLS": content}.zip()).gives(want...)
 			read(t, feed+"\nsource: {format: xls}", "download", content).gives(want...)
 			read(t, feed, "a.xls", content[:len(content)*3/4]).fails("cut")
-			profile, err := ProfileOf(t.Context(), saved(t, "a.xls", content), project.Source{Encoding: "utf-8"}, time.UTC)
+			profile, err := ProfileOf(t.Context(), saved(t, "a.xls", content), Known{Source: project.Source{Encoding: "utf-8"}}, time.UTC)
 			if err != nil || profile.Format != form || profile.Rows != 5 || len(profile.Columns) != 4 {
 				t.Errorf("profile = %+v, %v", profile, err)
 			}

@@ -17,7 +17,7 @@ import (
 // fileToProfile is what `init --from` is told.
 type fileToProfile struct {
 	path, feed string
-	source     project.Source
+	known      ingest.Known
 }
 
 // initFrom adds a feed to the project, and starts the project if there is none. It needs no store.
@@ -36,7 +36,7 @@ func (a *cli) initFrom(ctx context.Context, from fileToProfile) error {
 	if err != nil {
 		return err
 	}
-	profile, err := ingest.ProfileOf(ctx, path, from.source, into.zone)
+	profile, err := ingest.ProfileOf(ctx, path, from.known, into.zone)
 	if err != nil {
 		return fmt.Errorf("%s: %w", from.path, asFlags{err})
 	}

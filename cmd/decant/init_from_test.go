@@ -18,7 +18,7 @@ Receipt No;Sold at;UnitPrice (€);Level;Card;Shop;Paid
 3;06/03/2024 11:00;-7,25;4;;012;yes
 `})
 	u.does("init", "--from", "inbox/Till 2024-03.csv").hides("4111", "5555").has("column type nulls distinct min max key time mask sentinels.0",
-		"receipt_no int 0 3 1 3 true false null absent",
+		"receipt_no string 0 3 length 1 length 1 true false null absent",
 		"sold_at datetime 0 3 2024-03-05 10:30:00 2024-03-25 09:00:00 false true null absent",
 		"unit_price decimal 1 2 -7.25 1234.5 false false null absent",
 		"level int 0 3 -999 4 false false null -999",
@@ -36,6 +36,10 @@ func TestInitFromTakesEveryShapeOfFile(t *testing.T) {
 	t.Parallel()
 	for name, content := range map[string]string{
 		"headerless.txt": "A1|2024-03-05|1.5\nA2|2024-03-06|2\n",
+		"fixed.dat":      "A1    12  x\nA2   345  y\n",
+		"bank.dat":       "A1|+|a|b|+|1.50|+|\nA2|+||+|2.00|+|\n",
+		"mysql.txt":      "A1\ta\\\tb\t\\N\nA2\t\"c\t5\n",
+		"bill.csv":       "ref,sum\n`A1,`1.50\n`A2,`2.00\n总笔数,总金额\n`2,`3.50",
 		"nested.json":    `{"page": 1, "data": [{"id": "A1", "sum": {"net": 1.5}, "tags": [1, 2]}, {"id": "A2", "sum": {"net": 2}}]}`,
 		"lines.jsonl":    `{"id": "A1", "n": 9007199254740993}` + "\n" + `{"id": "A2", "late": true}`,
 		"tree.xml":       `<sales><sale id="A1"><net>1.5</net></sale><sale id="A2"><net>2</net></sale></sales>`,
@@ -48,6 +52,14 @@ func TestInitFromTakesEveryShapeOfFile(t *testing.T) {
 			u.sees("SELECT "+first+" AS v FROM f ORDER BY v", "v", "A1", "A2")
 		})
 	}
+}
+
+func TestInitFromKeepsAFirstRowThatMayBeData(t *testing.T) {
+	t.Parallel()
+	u := newOperator(t, files{"a.csv": "Fruit,Farm\nApple,North\n"})
+	u.does("init", "--from", "a.csv").says("line 1 is a header", "--header").has("column", "column1", "column2")
+	u.does("init", "--from", "a.csv", "--feed", "b", "--header").has("column", "fruit", "farm")
+	u.does("run").has("feed loaded", "a 2", "b 1")
 }
 
 func TestInitFromJudgesByTheWholeFile(t *testing.T) {
@@ -69,12 +81,9 @@ func TestInitFromJudgesWithoutARowOfTotals(t *testing.T) {
 		"middle.csv": sales + "Total,,3.5\n3,2024-03-07,1\n4,2024-03-07,1\n5,2024-03-07,1\n",
 	})
 	u.does("init", "--from", "report.csv").says("line 4 looks like a row of totals").
-		has("type key time", "int true false", "date false true", "decimal false false")
-	u.does("run", "report").has(accounts, "published 4 2 0 0 0 2 0")
-	u.does("init", "--from", "middle.csv").has("type distinct", "string 6", "date 3", "decimal 4")
-
-	u.Write(files{"feeds/again.yaml": strings.Replace(u.read("feeds/report.yaml"), "# skip_last", "skip_last", 1)})
-	u.does("run", "again").has(accounts, "published 2 2 0 0 0 0 0")
+		has("type key time", "string true false", "date false true", "decimal false false")
+	u.does("init", "--from", "middle.csv").has("type distinct", "string 5", "date 3", "decimal 3")
+	u.does("run").has("feed status loaded filtered rejected", "middle published 5 1 0", "report published 2 1 0")
 }
 
 func TestInitFromFindsAShortStatementAmongItsNotes(t *testing.T) {
@@ -96,13 +105,13 @@ func TestInitFromGuessesNothing(t *testing.T) {
 	t.Parallel()
 	u := newOperator(t, files{
 		"doubt.csv": "day;sum\n05/03/2024;1,234\n06/03/2024;2,500\n", "gbk.csv": "\xb3\xc7\xca\xd0\n\xba\xbc\xd6\xdd\n",
-		"fixed.dat": "A1    12  x\nA2   345  y\n", "empty.json": "[]", "cut.csv": "account\n6.22202E+15\n",
+		"empty.json": "[]", "cut.csv": "account\n6.22202E+15\n",
 	})
 	u.does("init", "--from", "cut.csv").says("a spreadsheet has cut their digits")
 	u.does("init", "--from", "doubt.csv").has("type", "string", "string").says("`format`", "`decimal`")
 	u.exits(exitFailed, "init", "--from", "gbk.csv").says("--encoding")
 	u.does("init", "--from", "gbk.csv", "--encoding", "gbk").has("column", "城市")
-	u.exits(exitFailed, "init", "--from", "fixed.dat").says("`fields`")
+	u.exits(exitFailed, "init", "--from", "cut.csv", "--feed", "x", "--format", "fixed").says("`fields`")
 	u.exits(exitFailed, "init", "--from", "empty.json").says("no record")
 	u.exits(exitUsage, "init", "--from", "doubt.csv", "--feed", "x", "--format", "cvs").says(`"csv"`)
 	u.exits(exitUsage, "init", "--from", "doubt.csv", "--feed", "../x")

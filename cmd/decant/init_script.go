@@ -14,7 +14,7 @@ import (
 )
 
 func (f fileToProfile) isScript() bool {
-	return slices.Contains([]string{"sql", "ddl", "hql"}, cmp.Or(f.source.Format, strings.ToLower(strings.TrimPrefix(filepath.Ext(f.path), "."))))
+	return slices.Contains([]string{"sql", "ddl", "hql"}, cmp.Or(f.known.Format, strings.ToLower(strings.TrimPrefix(filepath.Ext(f.path), "."))))
 }
 
 // initFromScript adds a feed for each table that a file of SQL creates, unless its name is taken.
@@ -27,7 +27,7 @@ func (a *cli) initFromScript(from fileToProfile) error {
 	if err != nil {
 		return err
 	}
-	script, err := ddl.ReadFile(path, from.source.Encoding)
+	script, err := ddl.ReadFile(path, from.known.Encoding)
 	if err != nil {
 		return fmt.Errorf("%s: %w", from.path, err)
 	}
@@ -49,7 +49,7 @@ func (a *cli) initFromScript(from fileToProfile) error {
 			a.say("draft.table_passed_over", "table", table, "name", names[i])
 			continue
 		}
-		file, err := into.write(names[i], draft.TableYAML(table, names[i], from.source))
+		file, err := into.write(names[i], draft.TableYAML(table, names[i], from.known))
 		if err != nil {
 			return err
 		}

@@ -38,3 +38,21 @@ CREATE TABLE bak AS SELECT * FROM orders;`),
 	u.sees("SELECT * FROM orders ORDER BY id", "memo paid", "null null", "abc 2024-03-05T10:00:00Z")
 	u.exits(exitUsage, "init", "--from", "layout.sql", "--encoding", "gbk").says("none is overwritten")
 }
+
+func TestInitFromAScriptReadsTheFilesOfHiveAndDB2(t *testing.T) {
+	t.Parallel()
+	u := newOperator(t, files{
+		"hive.hql": `CREATE TABLE a (id int, memo string) PARTITIONED BY (dt string) STORED AS TEXTFILE;
+CREATE TABLE b (id int, memo string) ROW FORMAT DELIMITED FIELDS TERMINATED BY '\t' TBLPROPERTIES ('skip.header.line.count'='1');`,
+		"db2.txt":          `CREATE TABLE "S "."C" ("DAY" DATE, "AT" TIMESTAMP, "SUM" DECIMAL(9,2), "N" DECIMAL(5,0), "MEMO" CHAR(4))`,
+		"inbox/a/000000_0": "1\x01\"5 inch\n2\x01\\N\n",
+		"inbox/b/000000_0": "编号\t备注\n1\tC:\\temp\n\\N\t\\N\n",
+		"inbox/c/c.del":    `20240305^"2024-03-05-10.00.07.500000"^-0000012.50^+00123.^"a   "` + "\n",
+	})
+	u.does("init", "--from", "hive.hql")
+	u.does("init", "--from", "db2.txt", "--format", "sql", "--separator", "^")
+	u.does("run").has("feed loaded rejected", "a 2 0", "b 2 0", "c 1 0")
+	u.sees("SELECT * FROM a ORDER BY id", "memo dt", `"5 inch null`, "null null")
+	u.sees("SELECT * FROM b ORDER BY id", "id memo", `1 C:\temp`, "null null")
+	u.sees("SELECT * FROM c", "day at sum n memo", "2024-03-05 2024-03-05T10:00:07.5Z -12.50 123 a")
+}

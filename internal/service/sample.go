@@ -90,7 +90,7 @@ func (a Files) TrySample(ctx context.Context, file, text string, upload Upload, 
 }
 
 func (a Files) firstText(ctx context.Context, file, local string, upload Upload) (string, error) {
-	profile, err := ingest.ProfileOf(ctx, local, project.Source{Encoding: cmp.Or(upload.Encoding, "utf-8")}, a.r.Project.Zone)
+	profile, err := ingest.ProfileOf(ctx, local, ingest.Known{Source: project.Source{Encoding: cmp.Or(upload.Encoding, "utf-8")}}, a.r.Project.Zone)
 	if err != nil {
 		return "", err
 	}
@@ -112,9 +112,9 @@ func (a Files) match(ctx context.Context, file, local string, s *Sample, matchin
 	}
 	// Only the way of reading is kept, so that nothing reaches the feed's real source.
 	was := s.Feed.Source
-	s.Feed.Source = project.Source{Format: was.Format, Encoding: was.Encoding, Separator: was.Separator, Decimal: was.Decimal, Arrangement: was.Arrangement}
+	s.Feed.Source = project.Source{Format: was.Format, Encoding: was.Encoding, Separator: was.Separator, Decimal: was.Decimal, Arrangement: was.Arrangement, OfFiles: was.OfFiles}
 	s.Feed.KeepInput, s.Feed.Expect = false, nil
-	profile, err := ingest.ProfileOf(ctx, local, s.Feed.Source, p.Zone)
+	profile, err := ingest.ProfileOf(ctx, local, ingest.Known{Source: s.Feed.Source, HasHeader: new(!was.Header.Absent)}, p.Zone)
 	if err != nil || was.Pivot != nil || was.Unpivot != nil {
 		return p, nil // there are no names to match; if the file cannot be read at all, the preview says why
 	}

@@ -204,6 +204,9 @@ func wholeYear(year, century int) (int, *Problem) {
 // clock reads the time of day and the offset, up to the end of the text.
 func (c *momentScanner) clock() (m moment, wrong *Problem) {
 	c.skipAll(" T,")
+	if rest := c.text[c.at:]; len(rest) >= len("-10.00.00") && rest[3] == '.' && rest[6] == '.' {
+		c.skip("-") // DB2's 2024-03-05-10.00.00
+	}
 	hour, digits := c.number(2)
 	marked := c.skip(":.")
 	minute, minuteDigits := c.number(2)

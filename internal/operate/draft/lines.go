@@ -28,14 +28,26 @@ func (y *lines) settings(s *project.Source) {
 		}
 	}
 	text := func(key, value string) { add(value != "", key, project.Scalar(value)) }
+	add(s.Member != nil, "member", project.Sequence(s.Member))
 	text("format", s.Format)
 	text("encoding", strings.TrimPrefix(s.Encoding, "utf-8"))
 	text("separator", s.Separator)
+	add(s.Terminator, "terminator", "true")
+	text("quote", s.Quote)
+	text("escape", s.Escape)
 	text("decimal", s.Decimal)
 	text("records", s.Records)
 	add(s.Sheet != nil, "sheet", project.Sequence(s.Sheet))
 	add(s.SkipFirst > 0, "skip_first", fmt.Sprint(s.SkipFirst))
 	add(s.SkipLast > 0, "skip_last", fmt.Sprint(s.SkipLast))
+	add(s.Ragged, "ragged", "true")
+	text("widths", s.Widths)
+	if s.Fields != nil {
+		y.write("  fields:", "")
+	}
+	for _, field := range s.Fields {
+		y.write(fmt.Sprintf("    - {name: %s, start: %d, width: %d}", project.Scalar(field.Name), field.Start, field.Width), "")
+	}
 }
 
 func (y *lines) time(column string) {

@@ -44,18 +44,20 @@ var (
 )
 
 // TableYAML is the file of a feed that loads a table's unloads. given has what is known of them, such as their encoding.
-func TableYAML(t *ddl.Table, name string, given project.Source) []byte {
+func TableYAML(t *ddl.Table, name string, given ingest.Known) []byte {
 	var y lines
 	y.write("", message.Text("ddl.heading", "table", t))
 	if t.Comment != "" {
 		y.write("description: "+project.Scalar(t.Comment), "")
 	}
-	source, null := unloadOf(t.Storage, given)
+	source, null := unloadOf(t.Storage, given.Source)
 	y.write("source:", "")
 	y.write("  files: "+project.Scalar("inbox/"+name+"/*"), message.Text("ddl.files_hint"))
 	y.settings(&source)
 	if source.Format == "" {
-		y.write("  header: false", message.Text("ddl.header_hint"))
+		if given.HasHeader == nil || !*given.HasHeader || source.SkipFirst > 0 {
+			y.write("  header: false", message.Text("ddl.header_hint"))
+		}
 		if source.Separator == "" {
 			y.write("  # "+message.Text("ddl.separator_hint"), "")
 		}
@@ -131,7 +133,13 @@ func unloadOf(s ddl.Storage, given project.Source) (source project.Source, null 
 	case strings.Contains(s.Serde, "csv"):
 		source.Separator = cmp.Or(source.Separator, ",")
 	case s.Hive:
-		source.Separator, null = cmp.Or(source.Separator, "\x01"), []string{`\N`}
+		source.Separator, source.Quote = cmp.Or(source.Separator, "\x01"), project.QuoteNone
+		// The reader knows \N by itself in escaped files, and beside Hive's own separator.
+		if s.Escape == `\` {
+			source.Escape = project.EscapeBackslash
+		} else if source.Separator != "\x01" {
+			null = []string{`\N`}
+		}
 	}
 	if s.Null != nil && *s.Null != "" {
 		null = []string{*s.Null}

@@ -2,7 +2,6 @@ package draft
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/decant-etl/decant/ingest"
@@ -11,23 +10,20 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-var globSigns = regexp.MustCompile(`[*?\[\]{}\\]`)
-
 // YAML is the feed's file, for a source at path.
 func (f *Feed) YAML(path string) []byte {
 	var y lines
 	y.write("", message.Text("draft.heading", "count", f.Rows))
 	y.write("source:", "")
-	y.write("  files: "+project.Scalar(globSigns.ReplaceAllString(path, `\$0`)), message.Text("draft.files_hint"))
+	y.write("  files: "+project.Scalar(ingest.LiteralPattern(path)), message.Text("draft.files_hint"))
 	y.settings(&f.Source)
-	if f.Source.Header.Absent {
-		y.write("  header: "+project.Sequence(f.Source.Header.Names), message.Text("draft.header_hint"))
-	}
-	if f.Footer > 0 {
-		y.write(fmt.Sprint("  # skip_last: ", f.Footer), message.Text("draft.footer_hint"))
+	if names := project.Sequence(f.Source.Header.Names); f.HeaderInDoubt && f.Source.Header.Absent {
+		y.write("  header: "+names, message.Text("draft.header_in_doubt"))
+	} else if f.Source.Header.Absent {
+		y.write("  header: "+names, message.Text("draft.header_hint"))
 	}
 	y.write("columns:", message.Text("draft.checks_hint"))
-	rejected := f.Malformed + f.Footer
+	rejected := f.Malformed
 	for i := range f.Columns {
 		c := &f.Columns[i]
 		y.write("  - "+c.Declaration(), strings.Join(append(f.Remarks(c), summary(c)), "; "))
