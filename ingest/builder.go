@@ -76,7 +76,7 @@ func (b *builder) start(p piece) {
 	b.piece, b.read, b.repaired, b.totalRows = p, 0, 0, 0
 	b.labelled = p.layout.totals != nil && !p.layout.totals.ignored && mayHaveLabel(p.text)
 	for _, c := range b.columns {
-		c.parser.CommaAmbiguous, c.figures = p.layout.commaAmbiguous, noFigures
+		c.parser.CommaAmbiguous, c.ofSheet, c.figures = p.layout.commaAmbiguous, p.layout.ofSheet, noFigures
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/dchest/siphash"
 
@@ -31,6 +32,9 @@ type column struct {
 	// takesAnyText is set if nothing but trimming can change or refuse a cell.
 	takesAnyText                    bool
 	refusesNullMark, refusesRounded bool
+	// afterPoint is as in a numberUse. A sheet's reader sees to that itself, since it knows numbers from text.
+	afterPoint string
+	ofSheet    bool
 	// valueGroup is the number of the pattern's group that has the value, or 0. It is not used while the cells are DW's.
 	valueGroup int
 	stored     bool
@@ -56,6 +60,9 @@ func newColumn(feed *project.Feed, declared *project.Column, secret [16]byte) (*
 	c.parser.Bounded, c.parser.Currencies = c.Name == feed.Time, nil
 	c.refusesNullMark = feed.Source.OfFiles && feed.Source.Escape == ""
 	c.refusesRounded = feed.Source.OfFiles && !c.Round && c.pattern == nil && (c.layout == coltype.LayoutText || c.Type.Exact())
+	if end := afterPoint.FindStringSubmatch(c.Format); end != nil && feed.Source.OfFiles && !strings.Contains(end[1], "-") {
+		c.afterPoint = end[1]
+	}
 	c.takesAnyText = c.layout == coltype.LayoutText && c.cleanups == nil && len(c.Nulls) == 0 && !c.verifies()
 	if slices.Contains(feed.Identity(), c.Name) {
 		c.keyMask = math.MaxUint64
@@ -91,6 +98,9 @@ func (c *column) read(cell []byte) *coltype.Problem {
 	var wrong *coltype.Problem
 	if c.valueGroup > 0 && !c.stored && !c.isNull(text) {
 		text, wrong = c.extract(text)
+	}
+	if c.afterPoint != "" && !c.ofSheet && wrong == nil && !c.isNull(text) {
+		text, wrong = c.restoreZeros(text)
 	}
 	repaired := v.Repairs
 	switch {

@@ -16,6 +16,21 @@ var (
 	rounded         = &coltype.Problem{Rule: "rounded", Message: message.New("cell.rounded_number")}
 )
 
+// zeroLost is how a spreadsheet saves October 2020 as text, once it has taken 2020.10 for a number.
+var zeroLost = &coltype.Problem{Rule: "ambiguous", Message: message.New("cell.zero_lost")}
+
+// restoreZeros completes a date whose format ends in padded digits after a point.
+func (c *column) restoreZeros(text []byte) ([]byte, *coltype.Problem) {
+	if _, bare := c.parser.AlreadyBare(text); !bare {
+		return text, nil
+	}
+	date, sure := withLostZeros(text, c.afterPoint)
+	if !sure {
+		return text, zeroLost
+	}
+	return date, nil
+}
+
 // mayBeDamaged spares most cells a closer look.
 func mayBeDamaged(text []byte) bool {
 	n := len(text)

@@ -63,3 +63,8 @@ func TestAPatternCutsOutTheValue(t *testing.T) {
 	stored.Stored = true
 	readInput(t, feedOf(t, "columns: [{name: v, "+column+"}]"), Listed("DW", stored)).gives("12.5")
 }
+
+func TestAMonthThatASpreadsheetMayHaveShortened(t *testing.T) {
+	cells(t, "", `type: date, format: "%Y.%m"`, map[string]string{"2020.1": "!last zero", "2020.10": "2020-10-01", "2020.01": "2020-01-01", "2020.2": "2020-02-01"})
+	cells(t, "", `type: date, format: "%Y.%-m"`, map[string]string{"2020.1": "2020-01-01", "2020.10": "2020-10-01"})
+}

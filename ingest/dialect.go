@@ -96,7 +96,7 @@ func (d *dialect) next(tokens *tokenizer, text []byte) (size int, malformed *mes
 func (d *dialect) readsAsRows(record []byte) bool {
 	var tokens tokenizer
 	for line := range bytes.Lines(record) {
-		tokens.scan(line, d.syntax)
+		_, _ = tokens.scan(line, d.syntax) // a stray quote is what it expects
 		if len(trim(line)) > 0 && d.misfit(tokens.cells) != nil {
 			return false
 		}
@@ -180,7 +180,7 @@ func (d *dialect) splitLines(text []byte, line int64, emit func(*Record)) {
 	var tokens tokenizer
 	for raw := range bytes.Lines(text) {
 		if len(trim(raw)) > 0 {
-			tokens.scan(raw, d.syntax)
+			_, _ = tokens.scan(raw, d.syntax)
 			emit(&Record{Line: line, Cells: tokens.cells, Malformed: twoReadings, Raw: raw[:len(raw)-1]})
 		}
 		line++

@@ -21,6 +21,8 @@ type content struct {
 	// part names the sheet or the member, in a file that has several.
 	part     string
 	encoding string
+	// ofSheets is set once it is known to be a workbook.
+	ofSheets bool
 	bytes    *bufio.Reader
 	// file is set when the content is the file itself. depth otherwise counts the archives around it.
 	file  *meteredFile

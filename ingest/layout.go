@@ -8,6 +8,7 @@ type layout struct {
 	cells [][]int
 	// commaAmbiguous is set where "1,234" may as well mean 1.234.
 	commaAmbiguous bool
+	ofSheet        bool
 	// totals is set for records that are read from a file. pieces counts those that have been cut.
 	totals *tableTotals
 	pieces int
@@ -27,7 +28,7 @@ func declaredLayout(feed *project.Feed) *layout {
 // layOut starts a run of records whose cells h names.
 func (s *source) layOut(h *header) (*collector, error) {
 	columns := s.reading.feed.Columns
-	l := &layout{cells: make([][]int, len(columns)), commaAmbiguous: h.commaAmbiguous, part: []byte(s.part)}
+	l := &layout{cells: make([][]int, len(columns)), commaAmbiguous: h.commaAmbiguous, ofSheet: s.ofSheets, part: []byte(s.part)}
 	for i, column := range columns {
 		for _, from := range column.From {
 			at, err := h.take(from)

@@ -65,7 +65,7 @@ func (c *textCount) wrongEncoding(encoding string, least int64) error {
 func checkMostLines(text []byte, encoding string, line int64) error {
 	var count textCount
 	for row := range bytes.Lines(text) {
-		count.see(row, encoding, line)
+		_ = count.see(row, encoding, line)
 		line++
 	}
 	return count.wrongEncoding(encoding, 1)

@@ -62,7 +62,7 @@ func TestAFewBadBytesCostTheirRowsAndManyTheFile(t *testing.T) {
 	for _, c := range [][2]int{{0, 2}, {27, 3}} {
 		r := file(c[0], c[1])
 		if last := r.rows[len(r.rows)-1]; r.Err != nil || last.fault != Malformed || last.received[RawKey] != "2,东\uFFFD,6" {
-			t.Errorf("%d good and %d bad rows: %v, %q", c[0], c[1], r.Err, last.received)
+			t.Errorf("%d good and %d bad rows: %v, %q", c[0], c[1], r.Err, last.received[RawKey])
 		}
 	}
 	file(26, 3).fails("`encoding`")

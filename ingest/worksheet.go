@@ -95,6 +95,7 @@ func (r *sheetReader) start() (err error) {
 			return err
 		}
 	}
+	r.ofSheets = true
 	if r.to, err = r.open(r.header); err != nil {
 		return err
 	}

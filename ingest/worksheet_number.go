@@ -11,7 +11,6 @@ import (
 	"github.com/ncruces/go-strftime"
 
 	"github.com/decant-etl/decant/ingest/internal/sheet"
-	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
@@ -33,7 +32,7 @@ func useOf(feed *project.Feed, names ...string) (use numberUse) {
 			if !slices.ContainsFunc(names, func(name string) bool { return SameName(name, from) }) {
 				continue
 			}
-			use.exact = use.exact || column.Type == coltype.String || column.Type == coltype.Int || column.Type == coltype.Decimal
+			use.exact = use.exact || column.Type.Textual() || column.Type.Exact()
 			if end := afterPoint.FindStringSubmatch(column.Format); end != nil {
 				use.afterPoint = end[1]
 			}
