@@ -70,7 +70,8 @@ func (s *site) kill(pass, step string) {
 	s.t.Logf("killing %s at %q", pass, step)
 	cmd := exec.CommandContext(s.t.Context(), os.Args[0], "die", step, pass, s.Dir, s.at.Archive, s.now.Format(time.DateOnly))
 	cmd.Env = append(os.Environ(), "DECANT_CLICKHOUSE_URL="+s.at.ClickHouse)
-	if out, err := cmd.CombinedOutput(); cmd.ProcessState == nil || cmd.ProcessState.String() != "signal: killed" {
+	out, err := cmd.CombinedOutput()
+	if cmd.ProcessState == nil || cmd.ProcessState.String() != "signal: killed" {
 		s.t.Fatalf("%v: %s", err, out)
 	}
 }

@@ -115,7 +115,8 @@ func (b *builder) add(record *Record) {
 			c.figures.unreadable = true
 			continue
 		}
-		if repairs |= c.parser.Value.Repairs; c.parser.Value.Repairs != 0 {
+		repairs |= c.parser.Value.Repairs
+		if c.parser.Value.Repairs != 0 {
 			c.countRepairs()
 		}
 		if !c.parser.Value.Plain {
@@ -219,7 +220,8 @@ func (b *builder) full(workers int) bool {
 
 // block ends the block. Without a filter, no row is suspected.
 func (b *builder) block(repeats repeatFilter) warehouse.Block {
-	if suspects := &b.streams[streamSuspect]; repeats != nil {
+	suspects := &b.streams[streamSuspect]
+	if repeats != nil {
 		*suspects = repeats.suspect(*suspects, b.keys)
 	} else {
 		*suspects = append(*suspects, make([]byte, b.rows)...)

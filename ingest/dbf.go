@@ -37,8 +37,10 @@ func readDBF(s *source) error {
 			return err
 		}
 		for i := range table.Fields {
-			if field := &table.Fields[i]; h.used[i] {
-				if record.Cells[i] = decoded(table.Append(record.Cells[i][:0], field), s.encoding); field.IsNumber() {
+			if h.used[i] {
+				field := &table.Fields[i]
+				record.Cells[i] = decoded(table.Append(record.Cells[i][:0], field), s.encoding)
+				if field.IsNumber() {
 					s.localNumber(record.Cells[i])
 				}
 			}

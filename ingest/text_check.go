@@ -30,7 +30,8 @@ type textCount struct {
 func (c *textCount) see(row []byte, encoding string, line int64) *message.Message {
 	c.rows++
 	if !isASCII(row) {
-		if c.notASCII++; !isEncoded(row, encoding) {
+		c.notASCII++
+		if !isEncoded(row, encoding) {
 			c.bad, c.badLine = c.bad+1, cmp.Or(c.badLine, line)
 			return message.New("record.bad_bytes", "encoding", encoding)
 		}
@@ -105,10 +106,13 @@ func (t textCheck) piece(text []byte, emit func(*Record), split func(emit func(*
 	sound := checkText(text, t.encoding, 1) == nil
 	ascii := sound && isASCII(text)
 	err := split(func(record *Record) {
-		if !sound {
+		switch {
+		case !sound:
 			t.record(record, &count)
-		} else if count.rows++; !ascii && !isASCII(record.Raw) {
-			count.notASCII++
+		case ascii || isASCII(record.Raw):
+			count.rows++
+		default:
+			count.rows, count.notASCII = count.rows+1, count.notASCII+1
 		}
 		emit(record)
 	})

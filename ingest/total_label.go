@@ -63,7 +63,8 @@ func labelOf(cells [][]byte) (best label) {
 			continue
 		}
 		found := readLabel(foldLabel(string(cell)))
-		if found.cell = i; found.kind > best.kind {
+		found.cell = i
+		if found.kind > best.kind {
 			best = found
 		}
 	}

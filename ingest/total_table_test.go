@@ -73,7 +73,8 @@ func TestTotalsAreToldFromData(t *testing.T) {
 			feed := feedOf(t, c.feed)
 			feed.Source.Header.Absent = true
 			r := readPath(t, feed, "a.csv", saved(t, "a.csv", strings.NewReplacer(" ", "\n", "_", " ").Replace(c.rows)))
-			if r.doubts(c.doubts...); !slices.Equal(r.totalLines(), c.totals) {
+			r.doubts(c.doubts...)
+			if !slices.Equal(r.totalLines(), c.totals) {
 				t.Errorf("totals in lines %v, want %v", r.totalLines(), c.totals)
 			}
 		})
@@ -87,7 +88,8 @@ func TestTotalsAreJudgedAcrossPieces(t *testing.T) {
 	}
 	content := "name,amount\n" + group("North") + group("South")
 	r := read(t, feed, "a.csv", content+fmt.Sprintf("Grand Total,%d.00\n", 2*rows))
-	if r.doubts(); len(r.totalLines()) != 3 || r.Details.TotalRows != 3 || r.Details.Totals["amount"].IntPart() != 2*rows {
+	r.doubts()
+	if len(r.totalLines()) != 3 || r.Details.TotalRows != 3 || r.Details.Totals["amount"].IntPart() != 2*rows {
 		t.Errorf("totals in lines %v, and the reader's sum is %v", r.totalLines(), r.Details.Totals)
 	}
 	read(t, feed, "a.csv", content+fmt.Sprintf("Grand Total,%d.00\n", 2*rows+10)).doubts("add up to 196608")
@@ -96,7 +98,8 @@ func TestTotalsAreJudgedAcrossPieces(t *testing.T) {
 func TestAWideRowOfTotalsIsFilteredForEachReading(t *testing.T) {
 	r := read(t, `source: {unpivot: {name: month, values: {v: "m*"}}}
 columns: [{name: shop, type: string}, {name: month, type: string}, {name: v, type: int}]`, "a.csv", "shop,m1,m2\na,1,50\nb,2,60\n合计,3,110\n")
-	if r.doubts(); !slices.Equal(r.totalLines(), []uint64{4, 4}) {
+	r.doubts()
+	if !slices.Equal(r.totalLines(), []uint64{4, 4}) {
 		t.Errorf("totals in lines %v", r.totalLines())
 	}
 }

@@ -42,7 +42,8 @@ type span struct {
 
 func (r *sheetReader) read(from sheet.Sheet) error {
 	merges, rows, err := from.Read()
-	if r.merges = merges; err != nil {
+	r.merges = merges
+	if err != nil {
 		return err
 	}
 	err = rows(func(row *sheet.Row) error {

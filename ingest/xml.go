@@ -148,7 +148,8 @@ func (r *xmlReader) readAround(e *enclosing, read func() error) error {
 
 // step makes r.at the path of something in the element whose own path has a length.
 func (r *xmlReader) step(own int, name string) {
-	if r.at = r.at[:own]; own > 0 {
+	r.at = r.at[:own]
+	if own > 0 {
 		r.at = append(r.at, '/')
 	}
 	r.at, r.size = append(r.at, name...), r.size+len(name)

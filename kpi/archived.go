@@ -23,7 +23,8 @@ func (p *plan) spanOf(m control.Month) span {
 
 // lacking lists the months that a KPI's rollup, or else the detail, does not have whole.
 func (v view) lacking(p *plan, fromRollup bool) []control.Month {
-	if rollup, _ := v.rollup(p); fromRollup {
+	if fromRollup {
+		rollup, _ := v.rollup(p)
 		return rollup.Lacks
 	}
 	return v.snapshot.Away()

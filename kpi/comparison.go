@@ -70,7 +70,8 @@ func (q *query) yearToDate(s span) span {
 	if s.empty() {
 		return s
 	}
-	if isoYear, _ := s.last().ISOWeek(); q.Grain == week {
+	isoYear, _ := s.last().ISOWeek()
+	if q.Grain == week {
 		return span{isoYearStart(isoYear, s.from.Location()), s.to}
 	}
 	return span{periodOf(year, s.last(), 0).from, s.to}

@@ -31,7 +31,8 @@ func (q *query) slots(selection span, now time.Time) ([]*slot, error) {
 		}
 		s := &slot{period: period, selected: period.within(selection)}
 		s.passed, s.partial = s.selected, s.selected.key() != period.key() || period.has(now)
-		if horizon := dayStart(now, 1); s.selected.has(now) {
+		horizon := dayStart(now, 1)
+		if s.selected.has(now) {
 			if (q.Grain == hour || period.key() == periodOf(day, now, 0).key()) && q.plan.clock.Type.HasClock() {
 				horizon = now.Truncate(time.Minute)
 			}

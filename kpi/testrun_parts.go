@@ -40,7 +40,8 @@ func (x *testRun) partsAddUp(ctx context.Context, v *verdict) error {
 		for _, by := range s.cuts[1:] {
 			requests = append(requests, s.request(s.measures, by))
 		}
-		if shorter := s.request(s.measures, nil); s.grain != hour && (s.grain != day || x.clock.Type.HasClock()) {
+		shorter := s.request(s.measures, nil)
+		if s.grain != hour && (s.grain != day || x.clock.Type.HasClock()) {
 			shorter.Grain = finer[s.grain]
 			requests = append(requests, shorter)
 		}

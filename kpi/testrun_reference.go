@@ -57,7 +57,8 @@ func compareGroups(v *verdict, s *sample, res *result, groups []*reference.Group
 		delete(unmatched, expected.key())
 	}
 	for _, r := range res.rows {
-		if m := s.measures[0]; unmatched[r.key()] != nil {
+		if unmatched[r.key()] != nil {
+			m := s.measures[0]
 			v.expect(false, res.place(r), m.Name, answered, res.of(r, m), recomputed, figure{})
 		}
 	}

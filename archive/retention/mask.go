@@ -36,7 +36,8 @@ func extractMasked(ctx context.Context, c *feedtx.Locked, file ArchivedRows) (x 
 	for i, old := range m.Schema {
 		name := warehouse.Name(old.Name)
 		text, value := name, name
-		if mask := schema.MaskOf(old.Name); slices.Contains(m.Clear(schema), old.Name) {
+		mask := schema.MaskOf(old.Name)
+		if slices.Contains(m.Clear(schema), old.Name) {
 			// A column that was removed and added again may have had another type.
 			x.Schema[i] = project.Field{Name: old.Name, Type: coltype.String, Required: old.Required, Mask: mask}
 			text, value = fmt.Sprintf("toString(%s) AS %[1]s", name), fmt.Sprintf("CAST(%s AS %s) AS %s", c.Reader.Secrets.Mask(mask, name), stringType(old.Required), name)

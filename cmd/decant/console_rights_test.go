@@ -78,7 +78,8 @@ func TestEveryConsoleRouteKeepsToEveryRoleAndScope(t *testing.T) {
 	walk := func(v *visitor, judge func(route string, page answer)) {
 		for _, route := range routes {
 			request, known := consoleRoutes[route]
-			if method, path, _ := strings.Cut(fill.Replace(route)+request.query, " "); !known {
+			method, path, _ := strings.Cut(fill.Replace(route)+request.query, " ")
+			if !known {
 				t.Fatalf("%s is not listed", route)
 			} else if method == http.MethodGet {
 				judge(route, v.opens(path))

@@ -60,7 +60,8 @@ func (v *visitor) posts(path string, fields ...string) answer {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
 	for pair := range slices.Chunk(append(fields, "csrf", v.csrf), 2) {
-		if name, content, _ := strings.Cut(pair[1], "\n"); pair[0] == "file" {
+		name, content, _ := strings.Cut(pair[1], "\n")
+		if pair[0] == "file" {
 			file, _ := form.CreateFormFile("file", name)
 			_, _ = io.WriteString(file, content)
 		} else {

@@ -45,7 +45,8 @@ func (a *cli) doctorCommand() *cobra.Command {
 }
 
 func (a *cli) examine(ctx context.Context, note func(check, detail string, err error)) {
-	if err := a.open(ctx); a.project == nil {
+	err := a.open(ctx)
+	if a.project == nil {
 		note("project", "", err)
 		return
 	} else if err != nil {

@@ -23,7 +23,8 @@ func TestManualWorkedExamples(t *testing.T) {
 			t.Fatalf("%s: %d of its %d commands have a table of output", name, got, want)
 		}
 		for section := range strings.SplitSeq(page, "\n## ") {
-			if title, _, _ := strings.Cut(section, "\n"); exampleCommand.MatchString(section) {
+			title, _, _ := strings.Cut(section, "\n")
+			if exampleCommand.MatchString(section) {
 				t.Run(title, func(t *testing.T) { workThrough(t, section) })
 			}
 		}

@@ -88,7 +88,8 @@ const (
 func (s *site) await(condition string) {
 	s.t.Helper()
 	for deadline, met := time.Now().Add(time.Minute), false; !met; time.Sleep(2 * time.Millisecond) {
-		if err := s.ledger.QueryRowContext(s.t.Context(), "SELECT "+condition).Scan(&met); time.Now().After(deadline) {
+		err := s.ledger.QueryRowContext(s.t.Context(), "SELECT "+condition).Scan(&met)
+		if time.Now().After(deadline) {
 			s.t.Fatalf("waited in vain for %s: %v", condition, err)
 		}
 	}

@@ -150,7 +150,8 @@ func (c *campaign) replay() {
 }
 
 func (c *campaign) undo() {
-	if next := c.now(); c.undoable != nil {
+	next := c.now()
+	if c.undoable != nil {
 		next.orders, c.undoable = c.undoable, nil
 		c.reach(next, "undo", c.start("batches", "orders", "--status", "published", "--limit", "1").ends(exitDone).rows("id")[0])
 	}

@@ -35,7 +35,8 @@ func commitOf(build *debug.BuildInfo) string {
 	for _, setting := range build.Settings {
 		settings[setting.Key] = setting.Value
 	}
-	if commit := settings["vcs.revision"]; settings["vcs.modified"] == "true" {
+	commit := settings["vcs.revision"]
+	if settings["vcs.modified"] == "true" {
 		return commit + "-dirty"
 	} else if commit != "" {
 		return commit

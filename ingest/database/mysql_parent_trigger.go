@@ -31,7 +31,8 @@ func (t *triggers) parentTriggers(ctx context.Context) (needed []parentTrigger, 
 		if c.onDelete {
 			add("DELETE", "")
 		}
-		if column := t.db.quote(c.column); c.onUpdate {
+		column := t.db.quote(c.column)
+		if c.onUpdate {
 			add("UPDATE", fmt.Sprintf(mysqlDiffers, "OLD."+column, "NEW."+column))
 		}
 	}

@@ -99,7 +99,8 @@ func (s *slot) start(ctx context.Context) (string, error) {
 	if err := whenFree(ctx, func() error { return s.db.exec(ctx, s.dropSQL()) }); err != nil {
 		return "", err
 	}
-	if install, _, _ := s.scripts(ctx); !s.published {
+	install, _, _ := s.scripts(ctx)
+	if !s.published {
 		if err := s.db.exec(ctx, install...); err != nil {
 			return "", message.Error("capture.owner_can_run", "cause", err, "statement", install[len(install)-1])
 		}

@@ -116,7 +116,8 @@ func (s *Script) comment(ts tokens) {
 	}
 	list, _ := ts.group() // DB2's COMMENT ON table (column IS '…', …)
 	for _, item := range list.items() {
-		if name := item.next().text; item.take("is") {
+		name := item.next().text
+		if item.take("is") {
 			t.describe(name, item.value())
 		}
 	}

@@ -82,7 +82,8 @@ func (d *Devices) converse(ctx context.Context, conn net.Conn, spool *Spool) {
 		if sound {
 			bad = 0
 		}
-		if done := spool.Append(entry); reply == nil {
+		done := spool.Append(entry)
+		if reply == nil {
 			continue
 		} else if <-done != nil {
 			return

@@ -17,7 +17,8 @@ var duckScript string
 // duckDB times the job as one script on a database file.
 func (s *site) duckDB(ctx context.Context, path string, want cardTotals) (seconds float64, err error) {
 	program, err := exec.LookPath("duckdb")
-	if cache, _ := os.UserCacheDir(); err != nil {
+	cache, _ := os.UserCacheDir()
+	if err != nil {
 		program = filepath.Join(cache, "decant/duckdb/bin/duckdb")
 	}
 	cmd := exec.CommandContext(ctx, program, "-bail", "-csv", "-noheader", "duck.db")

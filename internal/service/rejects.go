@@ -128,7 +128,8 @@ func (a Rejects) List(ctx context.Context, q *RejectQuery) (*RejectList, error) 
 	if err != nil {
 		return nil, err
 	}
-	if name, after, _ := strings.Cut(q.Cursor, "."); q.Cursor != "" {
+	name, after, _ := strings.Cut(q.Cursor, ".")
+	if q.Cursor != "" {
 		at := slices.Index(namesOf(s.feeds), name)
 		if at < 0 || after == "" {
 			return nil, invalid("cursor", "request.cursor_invalid")

@@ -51,7 +51,8 @@ func (t *Table) Append(out []byte, f *Field) []byte {
 	case 'C':
 		return append(out, bytes.TrimRight(stored, padding)...)
 	case 'V':
-		if last := len(stored) - 1; t.flag(f.shortBit) {
+		last := len(stored) - 1
+		if t.flag(f.shortBit) {
 			stored = stored[:min(last, int(stored[last]))]
 		}
 		return append(out, stored...)

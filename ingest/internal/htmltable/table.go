@@ -76,7 +76,8 @@ func (t *table) endRow() (err error) {
 	width := len(t.covered)
 	if t.fresh && width > 0 {
 		goesOn := width == t.width && (t.rows == 1 || width == 1 && t.track > 0 || !t.headings && t.isData(t.row.Cells))
-		if t.fresh = false; !goesOn {
+		t.fresh = false
+		if !goesOn {
 			t.rows, t.sectionTop = 0, 0
 			t.sheet, err = t.to.Start(strconv.Itoa(len(t.to.Sheets())+1), t.track)
 		}

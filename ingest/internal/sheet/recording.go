@@ -94,7 +94,8 @@ func (s *Recording) replay(visit func(*Row) error) error {
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
-		if row.Reset(int(number)); err == nil {
+		row.Reset(int(number))
+		if err == nil {
 			err = row.readCells(in)
 		}
 		if err == nil {

@@ -70,7 +70,8 @@ func Open(p *project.Project, connection string, timeout project.Span) (*Client,
 	if err = cmp.Or(err, unset); err != nil {
 		return nil, err
 	}
-	if password, _ := address.User.Password(); address.User != nil {
+	password, _ := address.User.Password()
+	if address.User != nil {
 		(&http.Request{Header: headers}).SetBasicAuth(address.User.Username(), password)
 	}
 	for name, value := range map[string]string{"Accept": "application/json", "User-Agent": "decant"} {

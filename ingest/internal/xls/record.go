@@ -73,7 +73,8 @@ func (r *records) bytesAt(offset int64, size int) []byte {
 			r.window = make([]byte, 64<<10)
 		}
 		n, err := r.stream.ReadAt(r.window[:max(size, ahead)], offset)
-		if r.window, r.windowAt = r.window[:n], offset; n < size {
+		r.window, r.windowAt = r.window[:n], offset
+		if n < size {
 			if err != io.EOF && r.err == nil {
 				r.err = err
 			}

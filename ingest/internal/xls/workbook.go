@@ -65,13 +65,15 @@ func (w *Workbook) readGlobals() error {
 			id := w.uint16()
 			custom[id] = sheet.StyleOfCode(string(w.text(w.uint16())))
 		case typeXF:
-			if w.take(2); len(formats) < maxStyles {
+			w.take(2)
+			if len(formats) < maxStyles {
 				formats = append(formats, w.uint16())
 			}
 		case typeSST:
 			w.readStrings()
 		case typeBoundSheet8:
-			if w.listSheet(); len(w.Sheets) > sheet.MaxSheets {
+			w.listSheet()
+			if len(w.Sheets) > sheet.MaxSheets {
 				return sheet.ErrSheets
 			}
 		}
@@ -91,7 +93,8 @@ func (w *Workbook) readGlobals() error {
 
 func (w *Workbook) listSheet() {
 	start, hidden, isWorksheet := int64(w.uint32()), w.uint8()&3 != 0, w.uint8() == 0
-	if name := string(w.text(w.uint8())); isWorksheet {
+	name := string(w.text(w.uint8()))
+	if isWorksheet {
 		w.Sheets = append(w.Sheets, sheet.Sheet{Name: name, Hidden: hidden, Read: func() ([]sheet.Merge, sheet.Rows, error) {
 			s := &worksheet{Workbook: w}
 			if err := s.index(start); err != nil {
@@ -107,7 +110,8 @@ func (w *Workbook) listSheet() {
 func (w *Workbook) readStrings() {
 	for w.take(8); w.err == nil; {
 		if len(w.data) > 0 {
-			if text := w.text(w.uint16()); w.err == nil {
+			text := w.text(w.uint16())
+			if w.err == nil {
 				w.err = w.strings.Add(text)
 			}
 		} else if w.read() && w.kind != typeContinue {

@@ -22,7 +22,8 @@ type worksheet struct {
 }
 
 func (s *worksheet) index(start int64) error {
-	if s.next = start; s.read() && s.kind != typeBOF {
+	s.next = start
+	if s.read() && s.kind != typeBOF {
 		s.fail()
 	}
 	for last, runs := -1, 0; s.readOwn(); {

@@ -58,7 +58,8 @@ func (r *rowReader) start(e xml.StartElement) error {
 		r.inData = true
 	case !r.inData:
 	case name == "f":
-		if r.formula = true; markup.Attribute(e, "t") == "array" {
+		r.formula = true
+		if markup.Attribute(e, "t") == "array" {
 			r.noteArray(markup.Attribute(e, "ref"))
 		}
 	case name == "v" || name == "is":

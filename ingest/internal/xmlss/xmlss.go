@@ -124,7 +124,8 @@ func (r *reader) start(place string, e xml.StartElement) (err error) {
 	case place == "Column":
 		first := count(e, "Index", len(r.columnStyles)+1) - 1
 		for i := len(r.columnStyles); i <= first+count(e, "Span", 0) && i < sheet.MaxColumns; i++ {
-			if r.columnStyles = append(r.columnStyles, ""); i >= first {
+			r.columnStyles = append(r.columnStyles, "")
+			if i >= first {
 				r.columnStyles[i] = key(style)
 			}
 		}
@@ -133,7 +134,8 @@ func (r *reader) start(place string, e xml.StartElement) (err error) {
 		r.nextRow, r.nextColumn, r.rowStyle = r.row.Number+1+count(e, "Span", 0), 1, style
 	case place == "Cell":
 		index, across := count(e, "Index", r.nextColumn)-1, count(e, "MergeAcross", 0)
-		if r.nextColumn = index + across + 2; index < 0 || index >= sheet.MaxColumns {
+		r.nextColumn = index + across + 2
+		if index < 0 || index >= sheet.MaxColumns {
 			return sheet.Outside(r.row.Number)
 		}
 		if style = cmp.Or(style, r.rowStyle); style == "" && index < len(r.columnStyles) {

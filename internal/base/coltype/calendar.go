@@ -134,7 +134,8 @@ func (c *momentScanner) date() (year, month, day int, wrong *Problem) {
 	case digits == 4 && c.skip("-/. "): // 2024-03-05, 2024-Mar-5, and 2024 03-05 from two columns
 		apart := c.text[c.at-1] == ' '
 		named := c.monthName()
-		if month = named; named == 0 {
+		month = named
+		if named == 0 {
 			month, _ = c.number(2)
 		}
 		if c.skip("-/.") || apart && c.skip(" ") {

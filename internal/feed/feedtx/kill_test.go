@@ -79,7 +79,8 @@ func TestAnAttachThatLandsTwiceIsNotPublished(t *testing.T) {
 	s := apptest.NewShop(t, "")
 	s.Folder.Write(testenv.Files{"inbox/1.csv": apptest.Header + "1,2024-01-05,1,A\n"})
 	s.OnStep(func(step string) {
-		if w := s.Stores.Warehouse; step == "attach orders" {
+		w := s.Stores.Warehouse
+		if step == "attach orders" {
 			assert.NilError(t, w.Attach(t.Context(), warehouse.Table{Database: w.STG, Name: "orders@1@rows"}, warehouse.Table{Database: w.DW, Name: "orders"}))
 		}
 	})

@@ -32,7 +32,8 @@ func (o Office) Standings(ctx context.Context) (standings []Standing, err error)
 		for _, branch := range feed.Source.Branches {
 			add(Standing{Branch: branch, Feed: feed.Name, Link: snapshot.Received[branch]}, o.folder(buffer, branch))
 		}
-		if own := (Standing{Branch: o.Project.Branch, Feed: feed.Name}); o.Project.Ships(feed) {
+		own := (Standing{Branch: o.Project.Branch, Feed: feed.Name})
+		if o.Project.Ships(feed) {
 			if snapshot.Shipped != nil {
 				own.Link = snapshot.Shipped.Link
 			}

@@ -34,7 +34,8 @@ func rewrite(text string, change func(root *yaml.Node) error) (string, error) {
 // under finds the value of a key, and adds the key if it is missing. An alias becomes a copy, and a value of another kind is emptied.
 func under(mapping *yaml.Node, key string, kind yaml.Kind) *yaml.Node {
 	for pair := range slices.Chunk(mapping.Content, 2) {
-		if value := pair[1]; pair[0].Value == key {
+		value := pair[1]
+		if pair[0].Value == key {
 			if value.Kind == yaml.AliasNode {
 				*value = *copyOf(value.Alias)
 			}

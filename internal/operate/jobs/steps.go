@@ -97,7 +97,8 @@ func load(ctx context.Context, loader *layers.Loader, feed *project.Feed, result
 			err = errors.Join(err, trouble)
 		}
 	}
-	if c := result.Counts; err != nil {
+	c := result.Counts
+	if err != nil {
 		return "", errors.Join(err, held)
 	} else if held != nil {
 		return "", final{held}

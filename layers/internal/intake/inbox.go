@@ -72,7 +72,8 @@ func (x *inbox) list(ctx context.Context, named []string) (err error) {
 		return nil
 	}
 	for _, found := range x.listed {
-		if file := newCandidate(x.drop, found); found.Waits == "" {
+		file := newCandidate(x.drop, found)
+		if found.Waits == "" {
 			x.ready = append(x.ready, file)
 		} else {
 			x.waiting = append(x.waiting, file)

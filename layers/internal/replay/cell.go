@@ -44,7 +44,8 @@ var oneComma = regexp.MustCompile(`^[^.,]*\d,\d{3}[^\d.,]*$`)
 
 // twoNumbers tells whether a cell is a thousand times less under the other decimal mark than the feed's.
 func (c correctedColumn) twoNumbers(cell string) bool {
-	if cell = width.Fold.String(cell); c.decimalComma {
+	cell = width.Fold.String(cell)
+	if c.decimalComma {
 		return c.Type.Numeric() && OnePoint.MatchString(cell)
 	}
 	return c.Type.Numeric() && oneComma.MatchString(cell)

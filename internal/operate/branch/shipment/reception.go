@@ -38,7 +38,8 @@ func (r reception) among(part string) string {
 
 func (r reception) unload(ctx context.Context, eachChunk func(take func(part string, rows []byte) error) error) error {
 	for _, part := range []string{shippedRows, shippedRemoved, shippedRejects, shippedClosed} {
-		if _, definitions := r.s.columns(part, r.tx.Feed.Zone); r.s.Parts[part] > 0 || part == shippedRows {
+		_, definitions := r.s.columns(part, r.tx.Feed.Zone)
+		if r.s.Parts[part] > 0 || part == shippedRows {
 			if err := r.tx.Warehouse.Exec(ctx, feedtable.CreateHeap(r.part(part), definitions...)); err != nil {
 				return err
 			}
