@@ -16,18 +16,19 @@ const everyType = salesFeed + `  - {name: 金额, type: decimal, scale: 6, preci
   - {name: paid, type: bool}
   - {name: born, type: date}
   - {name: card, type: string, mask: card}
+  - {name: ends, type: datetime}
 `
 
 func TestEveryTypeComesBackAsItWas(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, "", files{"feeds/sales.yaml": everyType})
 	rows := []string{
-		"-9223372036854775807,2024-03-01 00:00:00.000001,\"杭州,\n\"\"x\",-9999999999999999.99,-99999999999999999999999999999999.999999,-0.0,no,1900-01-01,6200001234560001",
-		"0,2024-03-31 23:59:59.999999,,,,,,,",
+		"-9223372036854775807,2024-03-01 00:00:00.000001,\"杭州,\n\"\"x\",-9999999999999999.99,-99999999999999999999999999999999.999999,-0.0,no,1900-01-01,6200001234560001,9999-12-31",
+		"0,2024-03-31 23:59:59.999999,,,,,,9999-12-31,,",
 	}
 	// These fill several blocks, and more than the dictionary of id holds.
 	for i := 1; i <= 5*rowsPerBlock/2; i++ {
-		rows = append(rows, fmt.Sprintf("%d,2024-03-%02d,%s,%[1]d.25,-%[1]d.000001,%[1]de-300,%[4]t,2261-12-31,", i, 1+i%28, strings.Repeat("s", i%200), i%3 == 0))
+		rows = append(rows, fmt.Sprintf("%d,2024-03-%02d,%s,%[1]d.25,-%[1]d.000001,%[1]de-300,%[4]t,2261-12-31,,", i, 1+i%28, strings.Repeat("s", i%200), i%3 == 0))
 	}
 	s.load(rows...)
 	const checksum = "SELECT count(), sum(cityHash64(toString(tuple(*)))) FROM %s"
@@ -40,9 +41,9 @@ func TestEveryTypeComesBackAsItWas(t *testing.T) {
 	types, err := s.stores.Warehouse.Strings(t.Context(), "SELECT arrayJoin([COLUMNS('^[^_]') APPLY toTypeName]) FROM (SELECT * FROM "+file+" LIMIT 1) SETTINGS schema_inference_make_columns_nullable = 'auto'")
 	s.must(err)
 	s.equal("the file's types", types, "Int64", "DateTime64(6, 'UTC')", "Nullable(String)", "Nullable(Decimal(18, 2))", "Nullable(Decimal(38, 6))",
-		"Nullable(Float64)", "Nullable(Bool)", "Nullable(Date32)", "Nullable(String)")
+		"Nullable(Float64)", "Nullable(Bool)", "Nullable(Date32)", "Nullable(String)", "Nullable(DateTime64(6, 'UTC'))")
 	read, err := s.stores.Warehouse.Strings(t.Context(), "SELECT concatWithSeparator(' ', count(), sum(cityHash64(toString(tuple(*))))) FROM "+
-		"(SELECT * EXCEPT (_attempt, _file, _row) REPLACE toTimeZone(at, 'Asia/Shanghai') AS at FROM "+file+")")
+		"(SELECT * EXCEPT (_attempt, _file, _row) REPLACE (toTimeZone(at, 'Asia/Shanghai') AS at, toTimeZone(ends, 'Asia/Shanghai') AS ends) FROM "+file+")")
 	s.must(err)
 	s.equal("the file's rows", read, before...)
 
