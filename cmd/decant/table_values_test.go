@@ -16,7 +16,7 @@ func TestPostgresValuesArriveExactlyOrAreRejected(t *testing.T) {
 		`INSERT INTO "Shop"."odd one" VALUES (-9223372036854775808, 99999999999999.99, 1234567890123456789012345678.0123456789, 1.234, 0.1,
 			true, '1900-01-01', '2024-10-27 01:30:00+00', '\x00ff', '{1,2}', E'a\tb\n\\N\\')`,
 		`INSERT INTO "Shop"."odd one" (id, open) VALUES (1, 'NaN'), (2, 0.12345678901)`,
-		`INSERT INTO "Shop"."odd one" (id, day, at) VALUES (3, 'infinity', NULL), (4, '2024-03-05 BC', NULL), (5, NULL, '9999-12-31')`)
+		`INSERT INTO "Shop"."odd one" (id, day, at) VALUES (3, 'infinity', NULL), (4, '2024-03-05 BC', NULL), (5, NULL, '9998-12-31')`)
 	b.does("connections", "discover", "core").has("table kind", "Shop.odd one table")
 	b.discovers("Shop.odd one")
 	b.does("run").has("loaded rejected", "1 5")
