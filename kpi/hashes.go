@@ -16,9 +16,10 @@ func (r *reading) refuseForeignHashes(q *query) error {
 	}
 	for _, l := range q.leaves() {
 		a, compared := l.aggregate, namesOf(q.by)
-		if a.kind == project.Distinct {
+		switch a.kind {
+		case project.Distinct:
 			compared = append(compared, a.measure.Field.Name)
-		} else if a.kind == project.Last {
+		case project.Last:
 			compared = append(compared, a.measure.Per...)
 		}
 		feed, s := a.plan.Feed, r.views[a.plan.Feed].snapshot

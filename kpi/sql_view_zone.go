@@ -24,6 +24,6 @@ func (k maintainer) zoneGuard(ctx context.Context, p *plan, query string) (strin
 	}
 	zone := p.Feed.Zone.String()
 	message := message.Text("kpi.depends_on_zone", "kpi", p.Name, "zone", zone)
-	// materialize keeps it from failing while the view is only described.
+	// A constant would fail even while the view is only described.
 	return fmt.Sprintf("NOT throwIf(materialize(timezone() != %s), %s)", warehouse.Text(zone), warehouse.Text(message)), nil
 }

@@ -77,7 +77,7 @@ func (e *Engine) totalsAgree(ctx context.Context, v *verdict, feed *project.Feed
 // historyAgrees holds all published files to their totals, also in rows that were changed or
 // deleted since, and then counts the rows that readers see.
 func (e *Engine) historyAgrees(ctx context.Context, v *verdict, feed *project.Feed, state feedtable.Contents) error {
-	files, err := e.stores.Control.StandingFiles(ctx, feed.Name, max(state.Snapshot.Floor, state.Since+1))
+	files, err := e.stores.Control.StandingFiles(ctx, feed.Name, max(state.Floor, state.Since+1))
 	if err != nil {
 		return err
 	}
@@ -87,14 +87,14 @@ func (e *Engine) historyAgrees(ctx context.Context, v *verdict, feed *project.Fe
 	}
 	withEnded := state
 	withEnded.Tombstones = false
-	if err := e.totalsAgree(ctx, v, feed, fmt.Sprintf("(SELECT * FROM %s WHERE _attempt > %d)", withEnded.Rows(), state.Snapshot.Adopted.Through), files, thinned); err != nil {
+	if err := e.totalsAgree(ctx, v, feed, fmt.Sprintf("(SELECT * FROM %s WHERE _attempt > %d)", withEnded.Rows(), state.Adopted.Through), files, thinned); err != nil {
 		return err
 	}
-	want := state.Snapshot.Adopted.Rows
+	want := state.Adopted.Rows
 	for _, file := range files {
 		// What a `replace` deleted lies below the floor, and was never added here.
 		want += file.Counts.Loaded - file.Counts.Updated
-		if file.Attempt != state.Snapshot.Floor {
+		if file.Attempt != state.Floor {
 			want -= file.Counts.Deleted
 		}
 	}

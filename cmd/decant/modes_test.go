@@ -46,7 +46,7 @@ func TestMergeMovesARowToItsNewPeriod(t *testing.T) {
 	u.sees("SELECT id FROM orders WHERE day >= '2024-10-01' ORDER BY id", "id", "2", "3")
 	u.sees(allOrders, orderCells, "1 6.00", "2 2.00", "3 3.00")
 
-	u.exits(exitFailed, "undo", "1").says("inbox/2.csv of batch 2 met its rows")
+	u.exits(exitFailed, "undo", "1").says("inbox/2.csv of batch 2 depends on its rows")
 	u.does("undo", "2")
 	u.sees(allOrders, orderCells, "1 1.00", "2 2.00", "3 3.00")
 	u.does("rejects", "list").has("id")

@@ -69,7 +69,7 @@ func (a Files) Get(path string) (*File, error) {
 	}
 	text, err := a.readFile(path)
 	if err != nil || text == nil {
-		return nil, cmp.Or(err, error(notFound("request.file_not_found", "path", path)))
+		return nil, cmp.Or(err, notFound("request.file_not_found", "path", path))
 	}
 	return &File{Path: path, Text: *text, Version: versionOf(text)}, nil
 }

@@ -39,8 +39,7 @@ func (rp Replayer) readCorrections(ctx context.Context, file *correctionFile) er
 	if err != nil {
 		return err
 	} else if tallies[0].Err != nil {
-		fault, _, _ := strings.Cut(tallies[0].Err.Error(), "; ") // the reader's advice is for a feed's source
-		return message.Error("correction.file_unreadable", "file", name, "cause", fault)
+		return unreadable(name, tallies[0].Err.Error())
 	}
 	file.commaAmbiguous = tallies[0].Details.CommaAmbiguous
 	rows := fmt.Sprintf("%s WHERE ifNull(_id, '') != '%s'", file.table, rejects.InDW)
@@ -57,7 +56,7 @@ func (rp Replayer) readCorrections(ctx context.Context, file *correctionFile) er
 			return err
 		}
 		return fmt.Errorf("%s, line %d: %w", name, line, []error{
-			1: message.Error("correction.row_unreadable", "problem", problem),
+			1: unreadable(name, problem),
 			2: message.Error("correction.id_missing"),
 			3: message.Error("correction.id_invalid", "id", id),
 			4: message.Error("correction.id_unknown", "id", id),
@@ -65,6 +64,12 @@ func (rp Replayer) readCorrections(ctx context.Context, file *correctionFile) er
 			6: message.Error("correction.version_unknown", "id", id),
 		}[wrong])
 	})
+}
+
+// unreadable puts its own advice in place of the reader's, which is for a feed's source.
+func unreadable(file, cause string) error {
+	cause, _, _ = strings.Cut(cause, "; ")
+	return message.Error("correction.file_unreadable", "file", file, "cause", cause)
 }
 
 // saySkipped counts the rows of a file that bring no change and are not tried again.

@@ -16,7 +16,6 @@ correction.point_ambiguous: 'the feed has a decimal comma, so a point before thr
 correction.refused: 'nothing of {{.file}} was taken: {{.cause}}'
 correction.repeated_row: 'the row in DW that has the key of the one above'
 correction.respelled: '{{quote .exported}} has become {{quote .edited}}, as when a spreadsheet opens CSV; export as XLSX, which keeps text as text, or put a space before the new value if it is meant'
-correction.row_unreadable: '{{.problem}}'
 correction.skipped_closed: 'skipped {{.rows}} row(s) of {{.file}} whose rejects are closed already'
 correction.skipped_malformed: 'skipped {{.rows}} malformed row(s) of {{.file}}: their columns are not filled in, and {{.column}} is not read'
 correction.step_reads_masked: 'reject {{.id}}: {{.column}}: the row came from DW, which has only masked what a step of the feed reads; mend it at the source'
