@@ -5,7 +5,7 @@ LINT_VERSION := v2.15.0
 TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/decant/tools/$(LINT_VERSION)
 
 # The tests' stores make and drop files all the time, so they lie in memory where that has 8 GB of room.
-IN_MEMORY := $(shell [ "$$(df -Pk /dev/shm 2>/dev/null | awk 'NR == 2 { print $$4 }')" -gt 8000000 ] 2>/dev/null && echo "GOTMPDIR=$${TMPDIR:-/tmp} TMPDIR=/dev/shm")
+IN_MEMORY := $(shell [ "$$(df -Pk /dev/shm 2>/dev/null | awk 'NR == 2 { print $$4 }')" -gt 8000000 ] 2>/dev/null && echo "-exec 'env TMPDIR=/dev/shm'")
 
 .PHONY: build setup demo test test-race test-shards lint bench soak dist release
 
@@ -20,13 +20,13 @@ demo: setup build
 
 test:
 	deploy/setup.sh test
-	$(IN_MEMORY) go test -vet=off -timeout 40m -parallel 3 ./...
+	go test $(IN_MEMORY) -vet=off -timeout 40m -parallel 3 ./...
 
 # The tests of what runs side by side in one process, under the race detector: the server, streams, jobs and the API.
 RACY := Serve|Stream|Sender|Posted|Devices|MQTTMessages|AChangedTopic|TwoServers|EachKindOfStep|AJobWaits|EveryRouteKeeps|AReportingTool|ARegulator|ANewColumnIsReported
 test-race:
-	$(IN_MEMORY) CGO_ENABLED=1 go test -race -vet=off -gcflags=all=-dwarf=false -timeout 20m -parallel 3 ./api/... ./ingest/stream ./internal/service ./internal/operate/jobs
-	$(IN_MEMORY) CGO_ENABLED=1 go test -race -vet=off -gcflags=all=-dwarf=false -timeout 20m -parallel 3 ./cmd/decant -run '$(RACY)'
+	CGO_ENABLED=1 go test $(IN_MEMORY) -race -vet=off -gcflags=all=-dwarf=false -timeout 20m -parallel 3 ./api/... ./ingest/stream ./internal/service ./internal/operate/jobs
+	CGO_ENABLED=1 go test $(IN_MEMORY) -race -vet=off -gcflags=all=-dwarf=false -timeout 20m -parallel 3 ./cmd/decant -run '$(RACY)'
 
 # The tests of loads, kills, KPIs and the archive once more, with DW on two shards.
 test-shards:
