@@ -35,6 +35,12 @@ type builder struct {
 	// labelled is set if the piece may have rows of totals, which totalRows counts.
 	labelled  bool
 	totalRows int64
+	// last is the latest data row, with its place in the block.
+	last struct {
+		place int
+		row   uint64
+		line  int64
+	}
 	// wordings keeps the last message of each kind, since wording one takes longer than reading a row.
 	wordings map[problemKind]wording
 }
@@ -132,6 +138,7 @@ func (b *builder) add(record *Record) {
 			}
 		}
 	}
+	b.last.place, b.last.row, b.last.line = b.rows, b.piece.firstRow+uint64(b.read), record.Line
 	b.endRow(record, fault, hash, key, repairs != 0 && fault == 0)
 }
 

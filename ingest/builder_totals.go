@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/base/message"
@@ -34,17 +35,18 @@ func (b *builder) skip(record *Record) {
 
 func (b *builder) placed(k *possibleTotal) *possibleTotal {
 	k.before = b.piece.layout.totals.before(b.piece.place).plus(b.summary())
+	k.trailer = k.trailer && len(k.before.last) > 0 && slices.Contains(detailTypes, k.before.last[0])
 	return k
 }
 
 // summary sums up the piece's data rows so far.
 func (b *builder) summary() summary {
-	s := summary{rows: b.read - b.totalRows}
+	s := summary{rows: b.read - b.totalRows, lastRow: b.last.row, lastLine: b.last.line}
 	if s.rows == 0 {
 		return s
 	}
 	for _, c := range b.columns {
-		s.columns = append(s.columns, c.summary())
+		s.columns = append(s.columns, c.summary(b.last.place))
 		if c.layout == coltype.LayoutText {
 			text := packed(c.data[c.lastAt:])
 			s.last = append(s.last, string(text.text()))

@@ -142,15 +142,38 @@ func (c *column) verify(text []byte) *coltype.Problem {
 
 // extract gives the part of a cell that the pattern names as its value.
 func (c *column) extract(text []byte) ([]byte, *coltype.Problem) {
-	groups := c.pattern.FindSubmatch(text)
+	groups := c.pattern.FindSubmatchIndex(text)
 	if groups == nil {
 		return text, c.unmatched()
 	}
-	value := trim(groups[c.valueGroup])
+	start, end := max(0, groups[2*c.valueGroup]), max(0, groups[2*c.valueGroup+1])
+	if c.Type.Numeric() && c.cutsNumber(text[:start], text[end:]) {
+		return text, &coltype.Problem{Rule: "pattern", Message: message.New("cell.pattern_cuts_number")}
+	}
+	value := trim(text[start:end])
 	if len(value) != len(text) {
 		c.parser.Value.Repairs |= coltype.RepairExtract
 	}
 	return value, nil
+}
+
+var (
+	numberGoesOn = regexp.MustCompile(`^(?:([.,])\d| ?([万亿萬億]))`)
+	numberBegun  = regexp.MustCompile(`^(-)$|\d([.,])$`)
+)
+
+// cutsNumber tells whether a sign, a mark or a magnitude of the value lies outside the group, though the pattern never mentions it.
+func (c *column) cutsNumber(before, after []byte) bool {
+	for _, found := range [][][]byte{numberBegun.FindSubmatch(before), numberGoesOn.FindSubmatch(after)} {
+		if found == nil {
+			continue
+		}
+		sign := string(found[1]) + string(found[2])
+		if !strings.Contains(c.Pattern, strings.Replace(sign, ".", `\.`, 1)) {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *column) unmatched() *coltype.Problem {

@@ -8,8 +8,8 @@ import (
 	"github.com/decant-etl/decant/internal/base/message"
 )
 
-// roundedNumber is how a spreadsheet saves a number of 12 digits or more. The groups are its fraction, sign and exponent.
-var roundedNumber = regexp.MustCompile(`^[1-9](?:[.,](\d+))?[eE](\+?)(1[1-9]|[2-9]\d)$`)
+// roundedNumber is how a spreadsheet saves a number of 11 digits or more. The groups are its fraction, sign and exponent.
+var roundedNumber = regexp.MustCompile(`^[1-9](?:[.,](\d+))?[eE](\+?)([1-9]\d)$`)
 
 var (
 	unannouncedNull = &coltype.Problem{Rule: "type", Message: message.New("cell.null_mark")}

@@ -7,7 +7,7 @@ import (
 
 func TestNumbersThatASpreadsheetHasRounded(t *testing.T) {
 	const lost = "!has rounded"
-	cells(t, "", "type: string", map[string]string{"2.02601E+15": lost, "6,22202E+18": lost, "2E+15": lost, "1.23456789012E+11": lost, "2E15": "2E15", "1.5E+03": "1.5E+03"})
+	cells(t, "", "type: string", map[string]string{"2.02601E+15": lost, "6,22202E+18": lost, "2E+15": lost, "1.38E+10": lost, "1.23456789012E+11": lost, "2E15": "2E15", "1.5E+03": "1.5E+03"})
 	cells(t, "", "type: int", map[string]string{"2.02601E+15": lost, "2.02601E15": lost, "1.23456789012E+11": "123456789012"})
 	cells(t, "", "type: decimal, scale: 2", map[string]string{"1.23457E+11": lost, "1.5E11": "150000000000"})
 	cells(t, "", "type: int, round: true", map[string]string{"2.02601E+15": "2026010000000000"})
@@ -59,6 +59,7 @@ func TestDatesThatStandForNoEnd(t *testing.T) {
 func TestAPatternCutsOutTheValue(t *testing.T) {
 	const column = `type: decimal, scale: 2, nulls: ["无"], pattern: '(?P<value>[\d.]+)(元)?（.*）'`
 	cells(t, "", column, map[string]string{"12.50元（含税）": "12.5", "无": "null", "12.50": "!does not match", "1.2.3（x）": "!`decimal`"})
+	cells(t, "", `type: decimal, scale: 2, pattern: '.*?(?P<value>[\d.]+).*'`, map[string]string{"1,200.50（含税）": "!only a part", "1.5万": "!only a part", "-7 net": "!only a part", "7, net": "7"})
 	stored := RecordOf(1, []string{"12.50"})
 	stored.Stored = true
 	readInput(t, feedOf(t, "columns: [{name: v, "+column+"}]"), Listed("DW", stored)).gives("12.5")

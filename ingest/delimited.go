@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"strings"
 
+	"golang.org/x/text/encoding/htmlindex"
+
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 )
@@ -81,7 +83,9 @@ func (s *source) syntaxes(text []byte) (all []syntax) {
 		separators = strings.Split(hiveSeparator+commonSeparators, "")
 	}
 	for _, separator := range separators {
-		all = append(all, syntax{separator, s.settings.Quote == project.QuoteNone, s.settings.Escape != ""})
+		// Hive quotes nothing.
+		literal := s.settings.Quote == project.QuoteNone || s.settings.Quote == "" && separator == hiveSeparator
+		all = append(all, syntax{separator, literal, s.settings.Escape != ""})
 	}
 	return all
 }
@@ -92,6 +96,9 @@ func (s *source) takeHeader(in *lineBuffer) (d *dialect, err error) {
 	text := in.whole()
 	syntaxes := s.syntaxes(text)
 	d = &dialect{quoteStated: s.settings.Quote != "", terminator: s.settings.Terminator, ragged: s.settings.Ragged}
+	if name, _ := htmlindex.Name(encodingNamed(s.encoding)); !strings.HasPrefix(name, "utf-") {
+		d.encoding = encodingNamed(s.encoding)
+	}
 	if s.survey != nil {
 		d.header = s.survey.delimited(text, syntaxes[0], s.settings.Separator != "")
 		return d, checkMostLines(text, s.encoding, in.line)

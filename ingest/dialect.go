@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"golang.org/x/text/encoding"
+
 	"github.com/decant-etl/decant/internal/base/message"
 )
 
@@ -17,6 +19,8 @@ type dialect struct {
 	// A record has from named to fields cells, and those past named are empty.
 	named, fields int
 	header        *header
+	// encoding is set unless the file is in one of Unicode's own.
+	encoding encoding.Encoding
 }
 
 // allowTrailingSeparators accepts empty cells past the header's end if most of the first rows have
@@ -54,6 +58,7 @@ func (d *dialect) narrow(rows [][]string, needed int) {
 
 var (
 	unterminatedRow = message.New("record.terminator_missing")
+	halfCharacter   = message.New("record.half_character")
 	twoReadings     = message.New("record.two_readings")
 )
 
@@ -93,15 +98,36 @@ func (d *dialect) next(tokens *tokenizer, text []byte) (size int, malformed *mes
 }
 
 // readsAsRows tells whether a quoted record of several lines may as well be several rows between two stray quotes.
+// A few of those may be damaged, but not the first or the last.
 func (d *dialect) readsAsRows(record []byte) bool {
 	var tokens tokenizer
+	whole, damaged, prose, lastIsWhole := 0, 0, false, false
 	for line := range bytes.Lines(record) {
+		if len(trim(line)) == 0 {
+			continue
+		}
 		_, _ = tokens.scan(line, d.syntax) // a stray quote is what it expects
-		if len(trim(line)) > 0 && d.misfit(tokens.cells) != nil {
+		lastIsWhole = d.misfit(tokens.cells) == nil
+		switch {
+		case lastIsWhole:
+			whole++
+		case whole == 0:
 			return false
+		default:
+			damaged, prose = damaged+1, prose || len(tokens.cells) == 1
 		}
 	}
-	return true
+	return lastIsWhole && whole > damaged && (!prose || whole > 2)
+}
+
+// hidesSeparator tells whether a short row may have lost a separator to half a character. In GBK and its
+// relatives a character's second byte may be that of |, so the two then read as one whole character.
+func (d *dialect) hidesSeparator(cells [][]byte, line []byte) bool {
+	if d.encoding == nil || len(cells) >= d.named+1 || len(cells) == d.named && !d.terminator || isASCII(line) {
+		return false
+	}
+	stored, err := d.encoding.NewEncoder().Bytes(line)
+	return err == nil && bytes.Count(stored, []byte(d.separator)) > bytes.Count(line, []byte(d.separator))
 }
 
 // cut returns the length of the first piece of text, which ends where a record does.
@@ -143,6 +169,9 @@ func (d *dialect) split(text []byte, line int64, unterminated bool, emit func(*R
 		}
 		if unterminated && size == len(text) && d.cutShort(tokens.cells, text, malformed) {
 			return cutShort(line)
+		}
+		if malformed != twoReadings && d.hidesSeparator(tokens.cells, text[:size]) {
+			malformed = halfCharacter
 		}
 		switch {
 		case malformed == twoReadings:

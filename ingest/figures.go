@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
+	"slices"
 
 	"github.com/shopspring/decimal"
 
@@ -16,8 +17,11 @@ type figures struct {
 	float float64
 	// least and most bound the values, in units of the column's last place.
 	least, most float64
-	// gaps is set once a row has no value, and unreadable once that is for a fault.
-	gaps, unreadable bool
+	// last is the latest value, in the same units.
+	last float64
+	// gaps counts the rows that have no value, and unreadable is set once that is for a fault.
+	gaps       int64
+	unreadable bool
 }
 
 var noFigures = figures{least: math.Inf(1), most: math.Inf(-1)}
@@ -26,6 +30,7 @@ func (f *figures) add(v *coltype.Value) {
 	f.exact.add(v)
 	f.float += v.Float
 	size := sizeOf(v)
+	f.last = size
 	if size < f.least {
 		f.least = size
 	}
@@ -73,23 +78,28 @@ type summary struct {
 	rows    int64
 	columns []columnSummary
 	// last has the cells of the last of those rows.
-	last []string
+	last     []string
+	lastRow  uint64
+	lastLine int64
 }
 
 type columnSummary struct {
-	sum              decimal.Decimal
-	least, most      float64
-	gaps, unreadable bool
+	name string
+	// last is the value in the last row, unless lastIsGap.
+	sum, last             decimal.Decimal
+	least, most           float64
+	gaps                  int64
+	lastIsGap, unreadable bool
 }
 
-// summary sums up the column's current piece.
-func (c *column) summary() columnSummary {
+// summary sums up the column's current piece, whose last data row has some place in the block.
+func (c *column) summary(last int) columnSummary {
 	f := &c.figures
-	s := columnSummary{least: f.least, most: f.most, gaps: f.gaps, unreadable: f.unreadable || math.IsInf(f.float, 0) || math.IsNaN(f.float)}
+	s := columnSummary{name: c.Name, lastIsGap: c.nulls[last] == 1, least: f.least, most: f.most, gaps: f.gaps, unreadable: f.unreadable || math.IsInf(f.float, 0) || math.IsNaN(f.float)}
 	if c.Type.Exact() {
-		s.sum = f.exact.decimal(c.Scale)
+		s.sum, s.last = f.exact.decimal(c.Scale), decimal.NewFromFloat(f.last).Shift(int32(-c.Scale))
 	} else if !s.unreadable {
-		s.sum = decimal.NewFromFloat(f.float)
+		s.sum, s.last = decimal.NewFromFloat(f.float), decimal.NewFromFloat(f.last)
 	}
 	return s
 }
@@ -101,12 +111,28 @@ func (s summary) plus(later summary) summary {
 	} else if s.rows == 0 {
 		return later
 	}
-	both := summary{rows: s.rows + later.rows, last: later.last}
+	both := summary{rows: s.rows + later.rows, last: later.last, lastRow: later.lastRow, lastLine: later.lastLine}
 	for i, a := range s.columns {
 		b := later.columns[i]
-		both.columns = append(both.columns, columnSummary{a.sum.Add(b.sum), min(a.least, b.least), max(a.most, b.most), a.gaps || b.gaps, a.unreadable || b.unreadable})
+		b.sum, b.least, b.most = a.sum.Add(b.sum), min(a.least, b.least), max(a.most, b.most)
+		b.gaps, b.unreadable = a.gaps+b.gaps, a.unreadable || b.unreadable
+		both.columns = append(both.columns, b)
 	}
 	return both
+}
+
+// lastIsSum finds a total that has no label: a last row that lacks a value which all others have, and has their sum in the column that it gives.
+func (s summary) lastIsSum() *columnSummary {
+	// A row that cannot be read is rejected anyway.
+	if s.rows < 3 || !slices.ContainsFunc(s.columns, func(c columnSummary) bool { return c.lastIsGap && c.gaps == 1 && !c.unreadable }) {
+		return nil
+	}
+	for i, c := range s.columns {
+		if !c.lastIsGap && !c.last.IsZero() && c.gaps < s.rows-2 && c.sum.Equal(c.last.Add(c.last)) {
+			return &s.columns[i]
+		}
+	}
+	return nil
 }
 
 func (s summary) column(i int) columnSummary {

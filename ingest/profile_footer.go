@@ -55,7 +55,7 @@ func headsSummary(row []string) bool {
 
 // footer gives the last records that are no rows: notes, a trailer, or a summary under its own headings.
 // It leaves a row of totals to be checked, and any record that may be a damaged row to be rejected.
-func (t *tail) footer(usual looks, width int) (footer []keptRecord) {
+func (t *tail) footer(usual looks, width int, recordTypes bool) (footer []keptRecord) {
 	started, figures := false, -1
 	for i := max(0, t.seen-longestFooter); i < t.seen; i++ {
 		record := t.last[i%longestFooter]
@@ -69,7 +69,7 @@ func (t *tail) footer(usual looks, width int) (footer []keptRecord) {
 		case record.total && (!record.malformed || footer == nil):
 			footer, started = nil, true
 		case record.total, heading, len(cells) == figures,
-			record.malformed && trailer.MatchString(first) && len(row) != width,
+			trailer.MatchString(first) && (recordTypes || record.malformed && len(row) != width),
 			odd && (like == 0 || lone) && remark.MatchString(first),
 			like == 0 && len(cells) < width && signature.MatchString(first),
 			started && like == 0 && (record.malformed || lone) && (unlike > 0 || footer != nil):

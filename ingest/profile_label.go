@@ -11,7 +11,7 @@ var (
 	aside     = regexp.MustCompile(`[(（][^()（）]*[)）]`)
 
 	codeLabel = regexp.MustCompile(`(\b(no|nr|nbr|cd|zip|plz|sku|ean|upc|isbn|iban|acct|account|ref)|\pL number|code|` +
-		`(cust|acct|acc|order|emp|dept|card|serial|seq|invoice|item|org|branch)(no|num)|号|號|码|碼|邮编) ?\d?$|^(代码|编号|编码|账号|帐号)`)
+		`(cust|acct|acc|order|emp|dept|card|serial|seq|invoice|item|org|branch)(no|num)|(cust|acct|org|branch) ?id|\p{Han} ?id|号|號|码|碼|邮编|[账帐]户|科目|机构) ?\d?$|^(代码|编号|编码|账号|帐号)`)
 	counterLabel = regexp.MustCompile(`^(序号|行号|(row|line) ?(no|number))$`)
 	idLabel      = regexp.MustCompile(`\b(id|number)$`)
 )

@@ -93,7 +93,7 @@ func (p *profiler) fitRecords(ctx context.Context) error {
 		}
 		best = fitQuotes(best, split.separator, with)
 	}
-	if footer := best.footer(p.found.looks, len(p.found.names)); best.err == nil && footer != nil {
+	if footer := best.footer(p.found.looks, len(p.found.names), p.found.recordTypes); best.err == nil && footer != nil {
 		best = with(func(s *project.Source) { s.SkipLast += len(footer) })
 		p.notices = append(p.notices, message.Text("profile.footer", "line", footer[0].line))
 	}

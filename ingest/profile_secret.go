@@ -16,7 +16,7 @@ var secrets = []struct {
 	{project.MaskCard, regexp.MustCompile(`卡号|card ?(no|num|number)?$|^pan$`), regexp.MustCompile(`^[3-6]\d{3}( ?\d{4}){3}( ?\d{1,3})?$`)},
 	{project.MaskPhone, regexp.MustCompile(`(手机|电话)(号|号码)?$|(phone|mobile|\btel) ?(no|number)?$`), regexp.MustCompile(`^(\+86[ -]?)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}$`)},
 	{project.MaskEmail, regexp.MustCompile(`邮箱$|e ?mail( address)?$`), regexp.MustCompile(`^[^@\s]+@[^@\s]+\.\w+$`)},
-	{project.MaskName, regexp.MustCompile(`姓名|持卡人|联系人$|(customer|holder|contact|full|first|last) ?name|surname`), nil},
+	{project.MaskName, regexp.MustCompile(`姓名|户名|客户名称|持卡人|联系人$|(customer|holder|contact|full|first|last) ?name|surname`), nil},
 }
 
 // secretCounter counts, for each of secrets, the values that look like one.

@@ -240,3 +240,12 @@ func FuzzSurvey(f *testing.F) {
 		}
 	})
 }
+
+func TestAProfileIsNotMisledByRecordTypesOrSignsWithinValues(t *testing.T) {
+	checkGists(t, map[string]string{
+		"H,20240305,3\nD,1001,10.50\nD,1002,20.00\nD,1003,5.00\nT,3,35.50\n": "3 skip_first=1 skip_last=1 :string :int :decimal",
+		"1,5;2,5\n3,5;4,5\n5,25;6,75\n":                                      `3 ";" :decimal :decimal`,
+		"\t1,\t007,\t1.50\n\t2,\t008,\t2.50\n":                               "2 :int :string :decimal",
+		"账户,客户ID,CUSTID,科目,余额\n1,1,1,1001.10,1\n":                            "1 账户:string 客户ID:string CUSTID:string 科目:string 余额:int",
+	})
+}

@@ -82,7 +82,28 @@ func (s *split) usual() bool {
 }
 
 func (s *split) better(other *split) bool {
-	return s.agreeing > other.agreeing || s.agreeing == other.agreeing && s.width > other.width
+	if s.agreeing != other.agreeing {
+		return s.agreeing > other.agreeing
+	} else if ours, theirs := s.cutsThrough(other), other.cutsThrough(s); ours != theirs {
+		return theirs
+	}
+	return s.width > other.width
+}
+
+var decimalCommaAlone = regexp.MustCompile(`^[^,]*(\d,\d+)?$`)
+
+// cutsThrough tells whether the separator parts what the other shows to be values: numbers with a decimal comma, or values with a tab before each.
+func (s *split) cutsThrough(other *split) bool {
+	within := func(cell string) bool { return !decimalCommaAlone.MatchString(cell) }
+	switch s.separator {
+	case ",":
+		return other.width > 1 && !slices.ContainsFunc(other.rows, func(row []string) bool { return slices.ContainsFunc(row, within) })
+	case "\t":
+		return other.width > 1 && s.width > 2 && !slices.ContainsFunc(s.rows, func(row []string) bool {
+			return len(row) != s.width || !strings.HasSuffix(row[s.width-2], other.separator)
+		})
+	}
+	return false
 }
 
 // convincing tells a separator from a sign that the values of one column have.

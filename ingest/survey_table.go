@@ -14,6 +14,8 @@ type table struct {
 	start  int
 	titled bool
 	looks  looks
+	// recordTypes is set where the first field tells the header record, the details and the trailer apart.
+	recordTypes bool
 }
 
 // likeliest gives the header of the table that some rows start with. lines has their numbers.
@@ -44,7 +46,8 @@ func (v *survey) likeliest(rows []*header, lines []int) *header {
 	}
 	data := append(below, first.names)
 	v.next = table{headerless: true, doubted: found == inDoubt, start: lines[at], looks: looksOf(data)}
-	v.next.titled = at > 0 && !slices.ContainsFunc(rows[:at], func(h *header) bool { return !v.next.looks.title(h.names) })
+	v.next.recordTypes = opensRecordTypes(rows)
+	v.next.titled = v.next.recordTypes || at > 0 && !slices.ContainsFunc(rows[:at], func(h *header) bool { return !v.next.looks.title(h.names) })
 	names := make([]string, widthOf(data, v.next.looks, v.split == nil))
 	for i := range names {
 		names[i] = madeUpName(i)
@@ -64,6 +67,19 @@ func (all looks) title(row []string) bool {
 // isHeaderRecord tells whether a row is the one that opens an unload with its date or its count.
 func isHeaderRecord(row []string, width int) bool {
 	return len(row) > 0 && len(row) < width && slices.Contains([]string{"H", "HDR", "HEADER"}, row[0])
+}
+
+var detailTypes = []string{"D", "DTL", "DETAIL"}
+
+// opensRecordTypes tells whether an unload has a header record, and then details that say so in their first field.
+func opensRecordTypes(rows []*header) bool {
+	const sample = 3
+	if len(rows) < sample || !isHeaderRecord(rows[0].names, len(rows[0].names)+1) {
+		return false
+	}
+	return !slices.ContainsFunc(rows[1:max(2, len(rows)-1)], func(h *header) bool {
+		return len(h.names) == 0 || !slices.Contains(detailTypes, h.names[0])
+	})
 }
 
 func filled(row []string) int {
@@ -103,7 +119,7 @@ func widthOf(rows [][]string, usual looks, sheet bool) int {
 // Two wide rows in a run make a table, and so does one among comments: in a single column, a value may have a separator by chance.
 func withoutNotes(rows []*header) []*header {
 	const wide = 3
-	if len(rows) > 1 && isHeaderRecord(rows[0].names, len(rows[1].names)) {
+	if len(rows) > 1 && (isHeaderRecord(rows[0].names, len(rows[1].names)) || opensRecordTypes(rows)) {
 		rows = rows[1:]
 	}
 	comment := func(h *header) bool { return h.named() == 1 && strings.HasPrefix(h.names[0], "#") }

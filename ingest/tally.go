@@ -68,6 +68,8 @@ func (t *Tally) finish() {
 	for _, column := range slices.Sorted(maps.Keys(t.currencies)) {
 		if named := t.currencies[column]; len(named) > 1 {
 			t.Details.Doubts = append(t.Details.Doubts, control.Doubt{Reason: message.Text("file.currencies_mixed", "column", column, "currencies", strings.Join(named, " and "))})
+		} else {
+			t.Details.Currencies = append(t.Details.Currencies, control.Currency{Column: column, Code: named[0]})
 		}
 	}
 	for _, table := range t.tables {

@@ -32,6 +32,8 @@ type label struct {
 	// of is the name in a label for a part, and suffix tells whether the word follows it.
 	of     string
 	suffix bool
+	// measure is set for a word that may also name a reading, as 总额 does.
+	measure bool
 	// cell is its place in the record.
 	cell int
 }
@@ -40,26 +42,29 @@ type label struct {
 const labelEnd = `(?: ?\([^()]{0,20}\))? ?(?::.*)?$`
 
 var (
-	grandLabel    = regexp.MustCompile(`^(?:[合总總共] ?[计計]|总合计|grand[ -]?totals?)` + labelEnd)
-	subtotalLabel = regexp.MustCompile(`^(?:小 ?[计計]|本页[合小]计|sub[ -]?totals?|page totals?)` + labelEnd)
-	totalLabel    = regexp.MustCompile(`^totals?` + labelEnd)
+	grandLabel    = regexp.MustCompile(`^(?:(?:[合总總共] ?[计計]|总 ?合 ?计)(?:金额| ?/? ?(?:grand )?total)?|grand[ -]?totals?)` + labelEnd)
+	subtotalLabel = regexp.MustCompile(`^(?:小 ?[计計]|本页[合小]计|承前页|过次页|sub[ -]?totals?|page totals?)` + labelEnd)
+	totalLabel    = regexp.MustCompile(`^(?:totals?|sum|总金?额|总和)` + labelEnd)
 	partLabelCJK  = regexp.MustCompile(`^(?:(.*?) ?(?:[合总總小累][计計]|汇总)|[合总總小][计計] ?- ?(.+))` + labelEnd)
 	partLabel     = regexp.MustCompile(`^(?:(.+?) (?:- )?(?:sub-?)?totals?|(?:sub-?)?totals? (?:for |of |- )?(.+?))` + labelEnd)
 )
 
 // totalWords are in every label. Most pieces have none, and need no look at their cells.
-var totalWords = [][]byte{[]byte("otal"), []byte("OTAL"), []byte("计"), []byte("計"), []byte("汇总")}
+var totalWords = [][]byte{[]byte("otal"), []byte("OTAL"), []byte("计"), []byte("計"), []byte("总"), []byte("页"), []byte("Sum"), []byte("SUM")}
 
 func mayHaveLabel(text []byte) bool {
 	return slices.ContainsFunc(totalWords, func(word []byte) bool { return bytes.Contains(text, word) })
 }
+
+// labelStart spares common words, such as 会计 and 总行, the closer look.
+var labelStart = regexp.MustCompile(`otal|OTAL|S[uU]|[合总總共小累][\s\p{Z}]*[计計]|总(?:金?额|和)|汇总|[前次]页`)
 
 const longestLabel = 120
 
 // labelOf finds the cell that says most.
 func labelOf(cells [][]byte) (best label) {
 	for i, cell := range cells {
-		if len(cell) < len("总计")-1 || len(cell) > longestLabel || !mayHaveLabel(cell) {
+		if len(cell) < len("Sum") || len(cell) > longestLabel || !mayHaveLabel(cell) || !labelStart.Match(cell) {
 			continue
 		}
 		found := readLabel(foldLabel(string(cell)))
@@ -83,7 +88,7 @@ func readLabel(text string) label {
 	case subtotalLabel.MatchString(text):
 		return label{kind: labelSubtotal}
 	case totalLabel.MatchString(text):
-		return label{kind: labelTotal}
+		return label{kind: labelTotal, measure: !strings.HasPrefix(text, "total")}
 	}
 	kind, names := labelPartCJK, partLabelCJK.FindStringSubmatch(text)
 	if names == nil {

@@ -23,6 +23,8 @@ type possibleTotal struct {
 	// invalid is set if a cell cannot be read, misplaced if the label lies in a column that is no text,
 	// and keyed if the row has a key of its own, apart from the label.
 	invalid, misplaced, keyed bool
+	// trailer is set for a record of the type T that follows one of the type D.
+	trailer bool
 	// before sums up the data rows above it.
 	before summary
 }
@@ -40,6 +42,7 @@ type figure struct {
 // possibleTotalOf reads a record without storing it.
 func (b *builder) possibleTotalOf(record *Record, found label) *possibleTotal {
 	k := &possibleTotal{label: found, row: b.piece.firstRow + uint64(b.read), line: record.Line, filled: make([]bool, len(b.columns)), keyed: b.keyed}
+	k.trailer = len(record.Cells) > 0 && trailer.Match(trim(record.Cells[0]))
 	for i, c := range b.columns {
 		from := b.piece.layout.cells[i]
 		cell, labelled := b.cell(record.Cells, from), found.kind != unlabelled && slices.Contains(from, found.cell)
@@ -71,7 +74,7 @@ func placesIn(cell []byte, mark byte) int {
 // gaps tells whether the row lacks a value that every row above it has.
 func (k *possibleTotal) gaps() bool {
 	for i, filled := range k.filled {
-		if !filled && k.before.rows > 0 && !k.before.columns[i].gaps {
+		if !filled && k.before.rows > 0 && k.before.columns[i].gaps == 0 {
 			return true
 		}
 	}

@@ -114,15 +114,15 @@ func (t *tableTotals) isTotal(k *possibleTotal, c comparison) bool {
 	case t.dictionary && k.keyed:
 		return false
 	case k.kind > labelTotal:
-		return sums || k.gaps() || beyond || !k.keyed && (!k.others || c.rows == 0 || c.matches() || t.unsummed)
+		return !k.keyed || sums || k.gaps() || beyond
 	case k.kind == labelTotal:
-		return sums || k.gaps() || !k.keyed && (c.matches() || t.unsummed)
+		return k.gaps() && (sums || !k.keyed) || !k.keyed && (t.unsummed && !k.measure || !t.unsummed && c.matches())
 	case k.misplaced:
 		return true
+	case k.keyed && !k.gaps():
+		return false
 	case k.named():
 		return c.matches() || k.suffix && (k.gaps() || beyond || t.unsummed || k.unreadable())
-	case k.keyed:
-		return false
 	case k.kind == labelPartCJK:
 		return c.matches() && (sums || k.gaps() || !k.others) || k.gaps() && beyond
 	}
@@ -143,7 +143,7 @@ func (t *tableTotals) skip(k *possibleTotal, heading bool) {
 	}
 	c, _ := t.run(k)
 	total := !t.ignored && (k.kind >= labelTotal || k.kind != unlabelled && t.isTotal(k, c))
-	if !k.invalid && !total && len(t.skipped) < mostTotals {
+	if !k.invalid && !total && !k.trailer && len(t.skipped) < mostTotals {
 		t.skipped = append(t.skipped, k)
 	}
 }
@@ -163,6 +163,12 @@ func (t *tableTotals) doubts() (doubts []control.Doubt) {
 	if t.unsummed {
 		return doubts
 	}
+	if together := combined(t.unproven); together != nil && together.compare(summary{}, t.all).matches() {
+		t.unproven = nil
+	}
+	if f := t.all.lastIsSum(); f != nil && !t.ignored && !slices.ContainsFunc(t.suspects, func(k *possibleTotal) bool { return k.row == t.all.lastRow }) {
+		add(t.all.lastRow, message.Text("file.total_or_data", "line", t.all.lastLine, "stated", f.last, "column", f.name, "sum", f.sum.Sub(f.last)))
+	}
 	for _, k := range t.unproven {
 		if c := t.closest(k); c.differing != nil {
 			add(k.row, message.Text("file.total_differs", "line", k.line, "stated", c.differing.value, "column", c.differing.column.Name, "sum", c.sum))
@@ -176,6 +182,24 @@ func (t *tableTotals) doubts() (doubts []control.Doubt) {
 	return doubts
 }
 
+// combined adds up several totals, since each may be of some rows only, such as those of one currency.
+func combined(totals []*possibleTotal) *possibleTotal {
+	if len(totals) < 2 {
+		return nil
+	}
+	all := &possibleTotal{}
+	for _, k := range totals {
+		for _, f := range k.figures {
+			if at := slices.IndexFunc(all.figures, func(other figure) bool { return other.at == f.at }); at < 0 {
+				all.figures = append(all.figures, f)
+			} else {
+				all.figures[at].value, all.figures[at].size = all.figures[at].value.Add(f.value), all.figures[at].size+f.size
+			}
+		}
+	}
+	return all
+}
+
 // closest compares a grand total with all rows, unless it fits those above or those below.
 func (t *tableTotals) closest(k *possibleTotal) comparison {
 	if below := k.compare(k.before, t.all); below.matches() {
@@ -184,10 +208,13 @@ func (t *tableTotals) closest(k *possibleTotal) comparison {
 	return k.compare(summary{}, t.all)
 }
 
-// suspicious gives a figure of a row named Total that ends the table and is beyond all rows, or heads it and is their sum.
+// suspicious gives a figure of a row named Total that ends the table and is beyond all rows, or is the sum of all above or below it.
 func (t *tableTotals) suspicious(k *possibleTotal) (*figure, decimal.Decimal) {
 	if c := k.compare(summary{}, k.before); k.before.rows == t.all.rows-1 && c.rows > 1 && !k.keyed {
 		return c.differing, c.sum
+	}
+	if k.compare(summary{}, k.before).matches() && k.before.rows > 1 {
+		return &k.figures[0], k.before.column(k.figures[0].at).sum
 	}
 	for i, f := range k.figures {
 		if others := t.all.column(f.at).sum.Sub(f.value); k.before.rows == 0 && t.all.rows > 2 && !others.IsZero() && f.near(others, t.all.rows-1) {

@@ -63,6 +63,13 @@ func TestTotalsAreToldFromData(t *testing.T) {
 		"remarks":                         {keyed, "1,合计,5 2,a,7 3,本月工资合计,900 4,小计,6", nil, nil},
 		"a count in the key's column":     {keyed, "1,a,5 2,b,7 2,合计,12", []uint64{3}, nil},
 		"words with no figures":           {"columns: [{name: code, type: string}, " + name + "]", "01,合计 02,Total 合计,", []uint64{3}, nil},
+		"a total for each currency":       {nested, "a,CNY,10 b,CNY,20 a,USD,5 b,USD,7 合计,CNY,30 合计,USD,12", []uint64{5, 6}, nil},
+		"a keyed row with a group's name": {keyed, "1,工资,500 2,工资汇总,500 3,水费,20", nil, nil},
+		"a keyed row that may be either":  {keyed, "1,a,10 2,b,20 3,Total,30 4,c,5", nil, []string{"line 3 may be"}},
+		"other words":                     {plain, "a,10 b,25 合计/Total,35 合计金额,35 Sum,35 总额,35 承前页,35", []uint64{3, 4, 5, 6, 7}, nil},
+		"no label":                        {plain, "a,10 b,25 ,35", nil, []string{"line 3 may be"}},
+		"a last row without a name":       {plain, "a,10 b,25 ,36", nil, nil},
+		"a trailer as wide as the rows":   {"source: {skip_last: 1}\n" + nested, "D,1001,10 D,1002,20 T,2,30", nil, nil},
 		"totals as data":                  {"source: {totals: none}\n" + plain, "a,1 合计,9", nil, nil},
 		"a footer that is missing":        {"source: {skip_last: 1}\n" + plain, "a,1 b,2", nil, []string{"would drop line 2"}},
 		"footers":                         {"source: {skip_last: 4}\n" + plain, "a,1 b,2 合计,9 ,3 制表人：张三, END,x", nil, nil},
@@ -102,4 +109,9 @@ columns: [{name: shop, type: string}, {name: month, type: string}, {name: v, typ
 	if !slices.Equal(r.totalLines(), []uint64{4, 4}) {
 		t.Errorf("totals in lines %v", r.totalLines())
 	}
+}
+
+func TestAnUnpivotedColumnMayBeCalledASum(t *testing.T) {
+	read(t, `source: {unpivot: {name: item, values: {v: [笔数, 总额]}}}
+columns: [{name: shop, type: string}, {name: item, type: string}, {name: v, type: int}]`, "a.csv", "shop,笔数,总额\na,5,5\n").gives("a|笔数|5", "a|总额|5")
 }

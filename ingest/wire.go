@@ -41,7 +41,7 @@ func (c *column) store() uint64 {
 		c.data = binary.LittleEndian.AppendUint64(c.data, low)
 	}
 	if v.Null {
-		c.nulls, c.figures.gaps = append(c.nulls, 1), true
+		c.nulls, c.figures.gaps = append(c.nulls, 1), c.figures.gaps+1
 		return 0
 	}
 	c.nulls = append(c.nulls, 0)

@@ -5,8 +5,8 @@ import (
 	"testing"
 )
 
+// It runs alone, since MariaDB's root also sees the tables that other tests make.
 func TestASourceIsComparedWithItsStandard(t *testing.T) {
-	t.Parallel()
 	onEach(t, started, func(b *business) {
 		run := func(statements string) { b.writes(strings.Split(statements, ";")...) }
 		run(`CREATE TABLE orgs (id int, region int, name varchar(40) NOT NULL, PRIMARY KEY (id, region));

@@ -41,3 +41,9 @@ func TestOpenEndsAreShownLookedUpAndReadAgain(t *testing.T) {
 	u.does("reprocess", "loans", "--from", "2024-03-05", "--to", "2024-03-05").has("unchanged rejected", "1 0")
 	u.sees("SELECT ends, last, rate, n FROM loans", "ends last rate n", "2299-12-31T00:00:00Z 2299-12-31 5 7")
 }
+
+func TestAFileInAnotherCurrencyIsHeld(t *testing.T) {
+	t.Parallel()
+	u := newOperator(t, files{"feeds/sales.yaml": "source: {files: in/*.csv}\n" + outlets, "in/a.csv": "outlet,amount\na,¥1\n", "in/b.csv": "outlet,amount\nb,$2\n"})
+	u.exits(exitFailed, "run").has("status", "published", "held").says("in USD", "in CNY")
+}

@@ -3,6 +3,7 @@ package control
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -42,11 +43,29 @@ type Details struct {
 	Reshaped int64 `json:"reshaped,omitempty"`
 	// TotalRows counts the records that are totals of others.
 	TotalRows int64 `json:"total_rows,omitempty"`
+	// Currencies has the one that each column's marks name, where it declares none.
+	Currencies []Currency `json:"currencies,omitempty"`
 	// Doubts are the reader's reasons to hold the file.
 	Doubts []Doubt `json:"doubts,omitempty"`
 	// CommaAmbiguous is kept so that a replay reads "1,234" as the load did.
 	CommaAmbiguous bool     `json:"comma_ambiguous,omitempty"`
 	Delivery       Delivery `json:"delivery,omitzero"`
+}
+
+// Currency is that of a column's amounts.
+type Currency struct {
+	Column string `json:"column"`
+	Code   string `json:"code"`
+}
+
+// LastCurrencies gives those of the feed's last published file that has any.
+func (s *Store) LastCurrencies(ctx context.Context, feed string) (last []Currency, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT details->'currencies' FROM batch_files
+		WHERE feed = $1 AND status = 'published' AND details->'currencies' IS NOT NULL ORDER BY batch DESC, number DESC LIMIT 1`, feed).Scan(&last)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil, nil
+	}
+	return last, err
 }
 
 // Doubt is a sign that a file is not whole, or means something else than it would load as.

@@ -18,6 +18,7 @@ cell.null_mark: '\N is how databases unload a null; set `escape: backslash` unde
 cell.open_end_as_time: 'stands for no start or no end, which cannot be the feed''s `time`'
 cell.other_currency: 'marked as another currency than the column''s `currency`, {{.currency}}'
 cell.other_decimal_mark: 'not a number with this feed''s decimal mark; see `decimal` under `source`'
+cell.pattern_cuts_number: 'the group `value` of the `pattern` takes only a part of the number, and leaves out a sign, a mark, 万 or 亿'
 cell.pattern_unmatched: 'does not match {{.pattern}}'
 cell.required: 'a value is required'
 cell.rounded_number: 'a spreadsheet has rounded this long number to a few digits and an exponent; have the file made again with this column as text, or, if the value is meant, give a number `round: true` and a text a `pattern`'

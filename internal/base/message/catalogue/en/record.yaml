@@ -3,6 +3,7 @@ record.column_unknown: '{{quote .column}} is not a column that the records have'
 record.escape_open: 'a backslash escapes the end of the line, and the record never ends; see `escape` under `source`'
 record.field_count: {one: 'the row has {{.count}} field, and the header has {{.expected}}', other: 'the row has {{.count}} fields, and the header has {{.expected}}'}
 record.formula_uncalculated: 'column {{.column}} has a formula that was never calculated; open the workbook in a spreadsheet program, and save it'
+record.half_character: 'the row lacks a field, and has a character that may be half of one and a separator; if no value was cut, end the row with all its fields'
 record.line_not_json: 'the line is not valid JSON; for a document of several lines, set `format: json` under `source`'
 record.message_empty: 'the message is empty'
 record.message_lacks_records: 'the message has no {{quote .path}}; see `records` under `source`'
