@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,7 +27,7 @@ func newOperator(t *testing.T, project files) *operator {
 // types runs a command as it is given.
 func (u *operator) types(args ...string) outcome {
 	u.t.Helper()
-	var stdout, stderr bytes.Buffer
+	var stdout, stderr sharedBuffer
 	a := &cli{stdout: &stdout, stderr: &stderr, addresses: u.Addresses()}
 	a.addresses.Archive = u.archive
 	status := a.execute(u.t.Context(), append([]string{"-C", u.Dir}, args...))

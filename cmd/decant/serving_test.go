@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"io"
 	"net/http"
@@ -20,20 +19,8 @@ type serving struct {
 	url  string
 	stop func()
 
-	mu  sync.Mutex
-	log bytes.Buffer
-}
-
-func (s *serving) Write(text []byte) (int, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.log.Write(text)
-}
-
-func (s *serving) String() string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.log.String()
+	// sharedBuffer holds its log.
+	sharedBuffer
 }
 
 func (u *operator) serves() *serving {
