@@ -26,6 +26,7 @@ type Loader struct {
 
 	project *project.Project
 	intake  intake.Intake
+	day     Day
 }
 
 // New makes a Loader on open stores. The participants that have views are asked for those too.
@@ -56,6 +57,16 @@ func newLoader(p *project.Project, s *stores.Stores, secrets feedtable.Secrets, 
 func (l *Loader) As(actor string, notify func(message string)) *Loader {
 	other := *l
 	other.Feeds, other.Rows.Notify = l.Feeds.As(actor, notify), notify
+	return &other
+}
+
+// Day is the business date of a run.
+type Day = intake.Day
+
+// On gives a Loader whose runs and loads are for a business date.
+func (l *Loader) On(day Day) *Loader {
+	other := *l
+	other.day = day
 	return &other
 }
 

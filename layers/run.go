@@ -78,6 +78,7 @@ func (l *Loader) load(ctx context.Context, c *feedtx.Locked, request intake.Requ
 	if err != nil || retryOnly {
 		return retried, err
 	}
+	request.Day = l.day
 	loaded, err := l.intake.Load(ctx, c, plan, request)
 	return append(retried, loaded...), err
 }

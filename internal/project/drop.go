@@ -75,7 +75,13 @@ func (p *Project) checkDrop(f *Feed) {
 		}
 	}
 	for key, name := range map[string]string{"marker": s.Marker, "control": s.Control} {
-		if rest := strings.NewReplacer("{name}", "", "{stem}", "").Replace(name); strings.ContainsAny(rest, "/{}*") || name != "" && rest == "" {
+		rest := pathPlaceholder.ReplaceAllStringFunc(name, func(part string) string {
+			if part == "{name}" || part == "{stem}" || f.FromPath(part) {
+				return ""
+			}
+			return part
+		})
+		if strings.ContainsAny(rest, "/{}*") || name != "" && rest == "" {
 			d.fail("source."+key, "drop.companion_invalid", "key", key)
 		}
 	}
@@ -92,7 +98,9 @@ func (p *Project) inBucket(s *Source) bool {
 
 func (f *Feed) checkControl() {
 	d, s := f.document, &f.Source
-	if s.Control != "" && !strings.Contains(s.Control, "{") && !s.namesOneFile() {
+	own := strings.Contains(s.Control, "{name}") || strings.Contains(s.Control, "{stem}") || s.aloneInFolder() || strings.Contains(s.Control, "{") && s.namesOneFile() &&
+		!slices.ContainsFunc(parsePattern(path.Base(s.Files[0])).names(), func(name string) bool { return isCapture(name) && !strings.Contains(s.Control, name) })
+	if s.Control != "" && !own {
 		d.fail("source.control", "drop.control_needs_name")
 	}
 	if s.ControlPattern == "" {
@@ -147,14 +155,14 @@ func (p *Project) checkAfter(f *Feed) {
 		d.fail("source.after", "drop.dictionary_files_stay")
 	case s.Pick == PickLatest:
 		d.fail("source.after", "drop.latest_taken_away")
-	case f.Load.Whole() && !s.namesOneFile():
+	case f.Snapshots() && !s.namesOneFile(), f.Load.Whole() && !f.dated && len(f.placeholders) > 0:
 		d.fail("source.after", "drop.whole_source_taken_away", "load", f.Load)
 	case s.After == AfterDelete && !f.KeepInput && !f.Load.Whole():
 		p.warn(f.At("source.after"), "drop.delete_prevents_undo")
 	}
-	for _, pattern := range s.Files {
+	for i, pattern := range s.Globs() {
 		if base, _ := doublestar.SplitPattern(p.place(s, pattern)); s.MoveTo != "" && strings.HasPrefix(base+"/", p.place(s, s.MoveTo)+"/") {
-			d.fail("source.move_to", "drop.move_to_source", "pattern", pattern)
+			d.fail("source.move_to", "drop.move_to_source", "pattern", s.Files[i])
 		}
 	}
 	for _, other := range p.Feeds {
@@ -169,10 +177,6 @@ func (p *Project) checkAfter(f *Feed) {
 	}
 }
 
-func (s *Source) namesOneFile() bool {
-	return len(s.Files) == 1 && !strings.ContainsAny(s.Files[0], "*?[{")
-}
-
 // place spells a source's path so that it can be compared with another's.
 func (p *Project) place(s *Source, name string) string {
 	if s.Remote() {
@@ -183,8 +187,8 @@ func (p *Project) place(s *Source, name string) string {
 
 // shareFiles tells whether a pattern of one source covers a pattern of the other.
 func (p *Project) shareFiles(a, b *Source) bool {
-	return a.Connection == b.Connection && slices.ContainsFunc(a.Files, func(ours string) bool {
-		return slices.ContainsFunc(b.Files, func(theirs string) bool {
+	return a.Connection == b.Connection && slices.ContainsFunc(a.Globs(), func(ours string) bool {
+		return slices.ContainsFunc(b.Globs(), func(theirs string) bool {
 			x, y := p.place(a, ours), p.place(b, theirs)
 			return x == y || doublestar.MatchUnvalidated(x, y) || doublestar.MatchUnvalidated(y, x)
 		})

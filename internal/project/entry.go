@@ -2,12 +2,13 @@ package project
 
 import "slices"
 
-// dated tells whether a dictionary's entries each hold for a span of time.
-func (f *Feed) dated() bool { return f.ValidFrom != "" || f.ValidTo != "" }
+// HasSpans tells whether a dictionary's entries, or a history's versions, each hold for a span of time.
+func (f *Feed) HasSpans() bool { return f.ValidFrom != "" || f.ValidTo != "" }
 
 // Identity lists the columns that tell rows apart: the key, and one end of a dated entry.
 func (f *Feed) Identity() []string {
 	switch {
+	case !f.Dictionary:
 	case f.ValidFrom != "":
 		return append(slices.Clone(f.Key), f.ValidFrom)
 	case f.ValidTo != "":

@@ -21,13 +21,15 @@ const (
 	Merge   Mode = "merge"
 	Replace Mode = "replace"
 	Sync    Mode = "sync"
+	// SCD2 keeps each version of a row, with the days on which it held.
+	SCD2 Mode = "scd2"
 )
 
 // Whole tells whether each batch is the entire source.
 func (m Mode) Whole() bool { return m == Replace || m == Sync }
 
 // LatestWins tells whether a later row of a key takes the place of an earlier one.
-func (m Mode) LatestWins() bool { return m == Merge || m == Sync }
+func (m Mode) LatestWins() bool { return m == Merge || m == Sync || m == SCD2 }
 
 // Resent is what becomes of a known file name with new content.
 type Resent string
@@ -68,6 +70,12 @@ type Feed struct {
 	AllowLoss   []string    `yaml:"allow_loss"`
 	Retention   Retention   `yaml:"retention" json:"-"`
 
+	// VersionColumn decides between the rows of a key ahead of their order.
+	VersionColumn string `yaml:"version" json:",omitempty"`
+	// Changes says that a history's deliveries have only what changed, and Deleted marks the rows that end one.
+	Changes bool       `yaml:"changes" json:",omitempty"`
+	Deleted Expression `yaml:"deleted" json:",omitzero"`
+
 	Expect *Expectation `yaml:"expect" json:"-"`
 
 	Name       string         `yaml:"-"`
@@ -81,6 +89,12 @@ type Feed struct {
 	Fields []*Field `yaml:"-"`
 	// Steps are the filter, rules, lookups and derivations, in the order in which they run.
 	Steps []Step `yaml:"-" json:"-"`
+
+	// placeholders are those of the source's patterns or query. matchers read them from a path, which starts at folder.
+	placeholders []string
+	matchers     []pathMatcher
+	folder       string
+	dated        bool
 
 	lookedUp bool
 	document *document
@@ -159,10 +173,7 @@ func (f *Feed) check() {
 	} else {
 		f.refuseDictionaryKeys()
 	}
-	oneOf(d, "load", "noun.load_mode", &f.Load, Append, Merge, Replace, Sync)
-	if f.Resent == ResentReplace && f.Load != Append {
-		d.fail("resent", "feed.resent_misplaced")
-	}
+	oneOf(d, "load", "noun.load_mode", &f.Load, Append, Merge, Replace, Sync, SCD2)
 	oneOf(d, "resent", "noun.way_with_a_resent_file", &f.Resent, ResentHold, ResentReplace, ResentAppend)
 	if f.Load.LatestWins() && len(f.Key) == 0 && f.From == "" {
 		d.fail("load", "feed.key_missing")

@@ -67,7 +67,10 @@ func (p *Project) link(f *Feed) {
 	if f.Base != nil {
 		f.inherit()
 	}
+	p.checkDated(f)
 	f.gatherFields()
+	f.checkHistory()
+	f.checkVersion()
 	if f.Gathered() {
 		p.gather(f)
 	}

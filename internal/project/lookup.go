@@ -143,13 +143,13 @@ func (f *Feed) checkMatch(path string, lookup *Lookup) {
 }
 
 func (f *Feed) checkMoment(path string, lookup *Lookup) {
-	switch dated := lookup.Dictionary.dated(); {
+	switch dated := lookup.Dictionary.HasSpans(); {
 	case !dated && lookup.At != "":
 		f.document.fail(path+".at", "lookup.not_dated", "dictionary", lookup.Name)
-	case dated && lookup.At == "" && f.Time == "":
+	case dated && lookup.At == "" && f.RowTime() == "":
 		f.document.fail(path, "lookup.at_missing", "dictionary", lookup.Name)
 	case dated:
-		lookup.At = cmp.Or(lookup.At, f.Time)
+		lookup.At = cmp.Or(lookup.At, f.RowTime())
 		f.demandTime(path+".at", lookup.At)
 	}
 }

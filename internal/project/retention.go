@@ -40,8 +40,10 @@ func (r Retention) or(other Retention) Retention {
 }
 
 // Ages tells whether the feed's old months go to the archive. One that mirrors a whole source would get them
-// back with its next load, and lookups in a master would miss them.
-func (f *Feed) Ages() bool { return !f.Dictionary && !f.Load.Whole() && !f.lookedUp }
+// back with its next load, and lookups in a master would miss them. A history gives up only versions that have ended.
+func (f *Feed) Ages() bool {
+	return !f.Dictionary && !f.Load.Whole() && !f.lookedUp && (f.Load != SCD2 || f.Time == ValidTo)
+}
 
 func (p *Project) inheritRetention(f *Feed) {
 	f.lookedUp = slices.ContainsFunc(p.Feeds, func(other *Feed) bool { return slices.Contains(other.Needs(), f) })

@@ -1,12 +1,10 @@
 package project
 
 import (
-	"path/filepath"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/decant-etl/decant/internal/base/hj212"
@@ -40,11 +38,7 @@ type Source struct {
 const PickLatest = "latest"
 
 func (s *Source) check(d *document) {
-	for i, pattern := range s.Files {
-		if !doublestar.ValidatePattern(filepath.ToSlash(pattern)) {
-			d.fail(item("source.files", i), "source.pattern_invalid", "pattern", pattern)
-		}
-	}
+	s.checkPatterns(d)
 	oneOf(d, "source.pick", "noun.pick", &s.Pick, "all", PickLatest)
 	if s.Encoding == "" {
 		s.Encoding = "utf-8"

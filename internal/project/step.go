@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Step is one thing done to a row in SQL: a *Filter, *Rule, *Lookup or *Derive.
+// Step is one thing done to a row in SQL: a *Filter, *Deletion, *Rule, *Lookup or *Derive.
 type Step interface {
 	// Needs lists names that may be columns which the step reads.
 	Needs() []string
@@ -15,6 +15,9 @@ type Step interface {
 
 // Filter sets aside the rows for which Keep is false.
 type Filter struct{ Keep Expression }
+
+// Deletion sets aside the rows that mark the end of their key's history.
+type Deletion struct{ When Expression }
 
 // Rule rejects the rows for which Check is false.
 type Rule struct {
@@ -43,6 +46,12 @@ func (f *Filter) Needs() []string { return f.Keep.Names() }
 func (f *Filter) Gives() []string { return nil }
 
 // Needs implements Step.
+func (d *Deletion) Needs() []string { return d.When.Names() }
+
+// Gives implements Step.
+func (d *Deletion) Gives() []string { return nil }
+
+// Needs implements Step.
 func (r *Rule) Needs() []string { return r.Check.Names() }
 
 // Gives implements Step.
@@ -56,6 +65,10 @@ func (d *Derive) Gives() []string { return []string{d.Name} }
 
 func (f *Feed) checkSteps() {
 	d := f.document
+	if !f.Deleted.Empty() {
+		f.Deleted.check(d, "deleted")
+		f.Steps = append(f.Steps, &Deletion{f.Deleted})
+	}
 	if !f.Filter.Empty() {
 		f.Filter.check(d, "filter")
 		f.Steps = append(f.Steps, &Filter{f.Filter})

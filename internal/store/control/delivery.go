@@ -4,12 +4,15 @@ import (
 	"context"
 	"maps"
 
+	"github.com/decant-etl/decant/internal/project"
+
 	"github.com/jackc/pgx/v5"
 	"github.com/shopspring/decimal"
 )
 
 // Delivery is what was known of a file before it was read.
 type Delivery struct {
+	project.PathValues
 	ControlTotals *ControlTotals `json:"promise,omitempty"`
 	// From is where the part of a growing file starts, and After is the content of all before it.
 	From  int64  `json:"from,omitempty"`

@@ -27,6 +27,15 @@ type Request struct {
 	Repair *Damage
 	// Editing has a dictionary's edits as a person is changing them.
 	Editing *[]control.Edit
+	Day
+}
+
+// Day is the business date of a run. Its zero value has none.
+type Day struct {
+	// Date, as 2024-03-05, dates a snapshot of a table or a query, and a named file whose path has none.
+	Date string
+	// Only leaves the deliveries of other dates alone, and takes this one's again if they were set aside.
+	Only bool
 }
 
 // Damage is what a comparison with the source has found.

@@ -1,0 +1,58 @@
+package control
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// DatedFile is a file that a load has read, with its place among the feed's deliveries.
+type DatedFile struct {
+	Place
+	project.PathValues
+	Batch        int64
+	Name, SHA256 string
+	Status       Status
+	Counts       Counts
+}
+
+// DatedFiles lists, oldest first, all that a feed's loads have read since an attempt, whatever came of it.
+// One that was read before the feed was dated has the values of its name, if that fits the feed's patterns, and else none.
+func (s *Store) DatedFiles(ctx context.Context, feed *project.Feed, after uint32) ([]*DatedFile, error) {
+	rows, _ := s.pool.Query(ctx, `SELECT b.attempt, f.number, b.id, f.name, f.sha256, f.status, f.counts, coalesce(f.details->'delivery', '{}')
+		FROM batch_files f JOIN batches b ON b.id = f.batch WHERE b.feed = $1 AND b.kind = 'load' AND b.attempt > $2 ORDER BY 1, 2`, feed.Name, after)
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (*DatedFile, error) {
+		f := &DatedFile{}
+		err := row.Scan(&f.Attempt, &f.File, &f.Batch, &f.Name, &f.SHA256, &f.Status, &f.Counts, &f.PathValues)
+		if f.Date != "" {
+			return f, err
+		}
+		if values, unfit := feed.ValuesOf(f.Name); unfit == nil && values.Date != "" {
+			f.PathValues = values
+		}
+		return f, err
+	})
+}
+
+// PassedOver is a file that was not loaded, because a higher revision or a later snapshot had been.
+type PassedOver struct {
+	project.PathValues
+	Name string
+}
+
+// PassedOver lists a feed's, by their dates. One may have been loaded since, after an undo.
+func (s *Store) PassedOver(ctx context.Context, feed string) ([]PassedOver, error) {
+	rows, _ := s.pool.Query(ctx, `SELECT name, day::text, captures, revision FROM passed_over WHERE feed = $1 ORDER BY 2, 3, 1`, feed)
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (p PassedOver, err error) {
+		err = row.Scan(&p.Name, &p.Date, &p.Captures, &p.Revision)
+		return p, err
+	})
+}
+
+// PassOver records a file.
+func (l *Lock) PassOver(ctx context.Context, p PassedOver) error {
+	return l.exec(ctx, `INSERT INTO passed_over (feed, name, day, captures, revision) VALUES ($1, $2, $3::text::date, $4, $5) ON CONFLICT DO NOTHING`,
+		l.State.Name, p.Name, p.Date, p.Captures, p.Revision)
+}
