@@ -86,16 +86,16 @@ type summary struct {
 type columnSummary struct {
 	name string
 	// last is the value in the last row, unless lastIsGap.
-	sum, last             decimal.Decimal
-	least, most           float64
-	gaps                  int64
-	lastIsGap, unreadable bool
+	sum, last                    decimal.Decimal
+	least, most                  float64
+	gaps                         int64
+	lastIsGap, unreadable, inKey bool
 }
 
 // summary sums up the column's current piece, whose last data row has some place in the block.
 func (c *column) summary(last int) columnSummary {
 	f := &c.figures
-	s := columnSummary{name: c.Name, lastIsGap: c.nulls[last] == 1, least: f.least, most: f.most, gaps: f.gaps, unreadable: f.unreadable || math.IsInf(f.float, 0) || math.IsNaN(f.float)}
+	s := columnSummary{name: c.Name, inKey: c.keyMask != 0, lastIsGap: c.nulls[last] == 1, least: f.least, most: f.most, gaps: f.gaps, unreadable: f.unreadable || math.IsInf(f.float, 0) || math.IsNaN(f.float)}
 	if c.Type.Exact() {
 		s.sum, s.last = f.exact.decimal(c.Scale), decimal.NewFromFloat(f.last).Shift(int32(-c.Scale))
 	} else if !s.unreadable {
@@ -128,7 +128,8 @@ func (s summary) lastIsSum() *columnSummary {
 		return nil
 	}
 	for i, c := range s.columns {
-		if !c.lastIsGap && !c.last.IsZero() && c.gaps < s.rows-2 && c.sum.Equal(c.last.Add(c.last)) {
+		// A key or a counter, as in 1, 2 and 3, adds up by chance.
+		if !c.lastIsGap && !c.inKey && c.last.Abs().GreaterThan(decimal.NewFromInt(s.rows)) && c.gaps < s.rows-2 && c.sum.Equal(c.last.Add(c.last)) {
 			return &s.columns[i]
 		}
 	}

@@ -66,7 +66,7 @@ func (t *tail) footer(usual looks, width int, recordTypes bool) (footer []keptRe
 		odd, lone := record.malformed || unlike > 0, len(cells) == 1 && width > 1
 		heading := odd && headsSummary(cells)
 		switch {
-		case record.total && (!record.malformed || footer == nil):
+		case record.total && !heading && (!record.malformed || footer == nil):
 			footer, started = nil, true
 		case record.total, heading, len(cells) == figures,
 			trailer.MatchString(first) && (recordTypes || record.malformed && len(row) != width),

@@ -68,6 +68,8 @@ func TestTotalsAreToldFromData(t *testing.T) {
 		"a keyed row that may be either":  {keyed, "1,a,10 2,b,20 3,Total,30 4,c,5", nil, []string{"line 3 may be"}},
 		"other words":                     {plain, "a,10 b,25 合计/Total,35 合计金额,35 Sum,35 总额,35 承前页,35", []uint64{3, 4, 5, 6, 7}, nil},
 		"no label":                        {plain, "a,10 b,25 ,35", nil, []string{"line 3 may be"}},
+		"a counter that adds up":          {plain, "a,1 b,2 ,3", nil, nil},
+		"keys that add up":                {keyed, "10,a,5 20,b,7 30,,4", nil, nil},
 		"a last row without a name":       {plain, "a,10 b,25 ,36", nil, nil},
 		"a trailer as wide as the rows":   {"source: {skip_last: 1}\n" + nested, "D,1001,10 D,1002,20 T,2,30", nil, nil},
 		"totals as data":                  {"source: {totals: none}\n" + plain, "a,1 合计,9", nil, nil},
