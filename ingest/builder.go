@@ -116,7 +116,7 @@ func (b *builder) add(record *Record) {
 			c.parser.Value, wrong = coltype.Value{Text: cell, Plain: true}, nil
 		}
 		share := c.store()
-		hash, key = hash+share, key+share&c.keyMask
+		hash, key = hash+share&c.hashMask, key+share&c.keyMask
 		if fault == Malformed {
 			c.figures.unreadable = true
 			continue
@@ -170,18 +170,19 @@ func (b *builder) endRow(record *Record, fault Fault, hash, key uint64, isRepair
 
 // cell is a column's text. Several cells are trimmed and joined with spaces.
 func (b *builder) cell(cells [][]byte, from []int) []byte {
-	if len(from) == 1 && from[0] < len(cells) {
-		return cells[from[0]]
+	if len(from) == 1 {
+		return b.piece.layout.cell(cells, from[0])
 	}
 	b.joined = b.joined[:0]
 	for _, at := range from {
-		if at >= len(cells) || len(trim(cells[at])) == 0 {
+		part := trim(b.piece.layout.cell(cells, at))
+		if len(part) == 0 {
 			continue
 		}
 		if len(b.joined) > 0 {
 			b.joined = append(b.joined, ' ')
 		}
-		b.joined = append(b.joined, trim(cells[at])...)
+		b.joined = append(b.joined, part...)
 	}
 	return b.joined
 }

@@ -47,7 +47,7 @@ func (b *builder) summary() summary {
 	}
 	for _, c := range b.columns {
 		s.columns = append(s.columns, c.summary(b.last.place))
-		if c.layout == coltype.LayoutText {
+		if c.layout == coltype.LayoutText && !c.ofPath {
 			text := packed(c.data[c.lastAt:])
 			s.last = append(s.last, string(text.text()))
 		}

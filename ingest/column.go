@@ -28,7 +28,10 @@ type column struct {
 	pattern    *regexp.Regexp
 	hashKey    [2]uint64
 	// keyMask has all bits set in a column of the key, and else none.
-	keyMask uint64
+	// hashMask has none set in a column that is not compared.
+	keyMask, hashMask uint64
+	// ofPath is set if no cell of the row goes into it.
+	ofPath bool
 	// takesAnyText is set if nothing but trimming can change or refuse a cell.
 	takesAnyText                    bool
 	refusesNullMark, refusesRounded bool
@@ -67,6 +70,10 @@ func newColumn(feed *project.Feed, declared *project.Column, secret [16]byte) (*
 	if slices.Contains(feed.Identity(), c.Name) {
 		c.keyMask = math.MaxUint64
 	}
+	if feed.Load != project.SCD2 || !c.IsDate() {
+		c.hashMask = math.MaxUint64
+	}
+	c.ofPath = len(c.From) > 0 && !slices.ContainsFunc(c.From, func(from string) bool { return !feed.FromPath(from) })
 	if feed.Source.Decimal == "," {
 		c.parser.DecimalMark = ','
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/project"
 )
 
 // Input is one file, a run of messages, or records that are already split into the feed's columns.
@@ -19,6 +20,8 @@ type Input struct {
 	Messages func(ctx context.Context, emit func(*Message) error) error
 	// CommaAmbiguous says of Records that "1,234" may mean either number.
 	CommaAmbiguous bool
+	// Values are for the columns that are read from the path. Without them, Records have a cell for those too.
+	Values *project.PathValues
 	// MayBeEmpty is set if the file's control file says that it has no rows.
 	MayBeEmpty bool
 	// mayEndShort is set while a profile looks for a footer, whose last line may look cut.

@@ -108,6 +108,7 @@ func (p *profiler) observe(ctx context.Context) (*Profile, error) {
 			}
 			return
 		}
+		joiner.piece.layout = l
 		for i, o := range observers {
 			o.see(trim(joiner.cell(record.Cells, l.cells[i])))
 		}

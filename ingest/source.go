@@ -53,9 +53,7 @@ func (s *source) read() error {
 		return readMessages(s)
 	}
 	if s.Records != nil {
-		layout := declaredLayout(s.reading.feed)
-		layout.commaAmbiguous = s.CommaAmbiguous
-		records := s.collect(layout)
+		records := s.collect(s.recordLayout())
 		if err := s.Records(s.ctx, records.add); err != nil {
 			return err
 		}

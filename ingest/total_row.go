@@ -44,6 +44,10 @@ func (b *builder) possibleTotalOf(record *Record, found label) *possibleTotal {
 	k := &possibleTotal{label: found, row: b.piece.firstRow + uint64(b.read), line: record.Line, filled: make([]bool, len(b.columns)), keyed: b.keyed}
 	k.trailer = len(record.Cells) > 0 && trailer.Match(trim(record.Cells[0]))
 	for i, c := range b.columns {
+		if c.ofPath {
+			k.filled[i] = true
+			continue
+		}
 		from := b.piece.layout.cells[i]
 		cell, labelled := b.cell(record.Cells, from), found.kind != unlabelled && slices.Contains(from, found.cell)
 		currencies := c.parser.Currencies

@@ -22,6 +22,9 @@ func columnWants(feed *project.Feed) []want {
 	places := map[string]int{}
 	for _, column := range feed.Columns {
 		for _, from := range column.From {
+			if feed.FromPath(from) {
+				continue
+			}
 			if at, ok := places[from]; ok {
 				wants[at].optional = wants[at].optional && column.MayBeAbsent()
 			} else {

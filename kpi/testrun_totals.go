@@ -35,7 +35,7 @@ func (e *Engine) totalsAgree(ctx context.Context, v *verdict, feed *project.Feed
 	}
 	held := map[control.Place]storedFile{}
 	query := fmt.Sprintf(`SELECT _attempt, _file, concat('days ', toString(toDate32(min(%[1]s))), ' to ', toString(toDate32(max(%[1]s)))),
-		toInt64(count()), CAST([%[2]s] AS Array(String)) FROM %[3]s GROUP BY _attempt, _file`, warehouse.Name(feedtable.TimeField(feed).Name), list(sums...), rows)
+		toInt64(count()), CAST([%[2]s] AS Array(String)) FROM %[3]s WHERE %[4]s GROUP BY _attempt, _file`, warehouse.Name(feedtable.TimeField(feed).Name), list(sums...), rows, feedtable.IsLoaded)
 	err := e.warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
 		var place control.Place
 		var h storedFile
@@ -86,14 +86,14 @@ func (e *Engine) historyAgrees(ctx context.Context, v *verdict, feed *project.Fe
 		return err
 	}
 	withEnded := state
-	withEnded.Tombstones = false
+	withEnded.Tombstones, withEnded.Overwritten = false, nil
 	if err := e.totalsAgree(ctx, v, feed, fmt.Sprintf("(SELECT * FROM %s WHERE _attempt > %d)", withEnded.Rows(), state.Adopted.Through), files, thinned); err != nil {
 		return err
 	}
 	want := state.Adopted.Rows
 	for _, file := range files {
 		// What a `replace` deleted lies below the floor, and was never added here.
-		want += file.Counts.Loaded - file.Counts.Updated
+		want += file.Counts.Loaded - file.Counts.Updated + file.Details.Copies
 		if file.Attempt != state.Floor {
 			want -= file.Counts.Deleted
 		}

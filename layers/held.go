@@ -9,6 +9,7 @@ import (
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/layers/internal/dated"
 	"github.com/decant-etl/decant/layers/internal/intake"
 	"github.com/decant-etl/decant/layers/internal/pipeline"
 )
@@ -50,7 +51,7 @@ func (l *Loader) Release(ctx context.Context, id int64, replace bool) (*control.
 		if batch.Kind != control.KindLoad && c.Snapshot().Mark > batch.Attempt {
 			return message.Error("batch.release_feed_changed", "feed", c.Feed.Name, "batch", id, "kind", batch.Kind)
 		}
-		if replace && batch.Kind == control.KindLoad && batch.Mode == project.Merge {
+		if replace && batch.Kind == control.KindLoad && batch.Mode == project.Merge && !c.Feed.ByDate() {
 			return project.Usage("batch.replace_under_merge")
 		}
 		p, err := l.intake.Pipeline.Planner.Plan(ctx, c.Feed, batch.Kind)
@@ -66,7 +67,7 @@ func (l *Loader) Release(ctx context.Context, id int64, replace bool) (*control.
 			o.Deletes = &ingest.Input{}
 		}
 		for _, file := range batch.Files {
-			if !replace || batch.Mode.Whole() || batch.Kind != control.KindLoad {
+			if !replace || dated.LoadsWhole(c.Feed) || batch.Mode.Whole() || batch.Kind != control.KindLoad {
 				break
 			}
 			earlier, err := c.Control.KnownFiles(ctx, c.Feed.Name, []string{file.Name}, nil)
@@ -74,7 +75,9 @@ func (l *Loader) Release(ctx context.Context, id int64, replace bool) (*control.
 				return err
 			}
 			for _, old := range intake.Replaceable(c.Feed, earlier) {
-				o.Withdrawn = append(o.Withdrawn, control.Dependency{File: file.Number, On: old.Place()})
+				if date := old.Details.Delivery.Date; date == "" || date == file.Details.Delivery.Date || !c.Feed.ByDate() {
+					o.Withdrawn = append(o.Withdrawn, control.Dependency{File: file.Number, On: old.Place()})
+				}
 			}
 		}
 		batch.Timings = batch.Timings[:1]

@@ -49,7 +49,7 @@ func filesToUndo(batch *control.Batch, name string) ([]uint32, error) {
 		return nil, project.Usage("undo.file_unknown", "batch", batch.ID, "cause", project.UnknownName("noun.file", name, names))
 	case name != "" && len(numbers) > 1 && batch.Kind == control.KindLoad:
 		return nil, project.Usage("undo.file_ambiguous", "batch", batch.ID, "file", name)
-	case len(numbers) < len(names) && batch.Mode.Whole():
+	case len(numbers) < len(names) && (batch.Mode.Whole() || batch.Mode == project.SCD2):
 		return nil, message.Error("undo.whole_source", "batch", batch.ID)
 	}
 	return numbers, nil
@@ -65,6 +65,11 @@ func refuseUndo(ctx context.Context, c *feedtx.Locked, batch *control.Batch, fil
 	later, err := c.Control.Batches(ctx, control.BatchFilter{Feed: batch.Feed, Status: control.Published, After: batch.Attempt})
 	if err != nil {
 		return err
+	}
+	if c.Feed.ByDate() {
+		if later, err = refuseDated(ctx, c, batch, files, later); err != nil {
+			return err
+		}
 	}
 	for _, other := range slices.Backward(later) {
 		// Rewinding has the later rows read again, and only a key could tell that they are loaded.
@@ -103,14 +108,18 @@ func undo(ctx context.Context, tx *feedtx.Tx, batch *control.Batch, files []uint
 			return err
 		}
 	}
+	overwritten := tx.Before.OverwrittenBy(func(by uint32) bool { return by == batch.Attempt })
+	tx.After.Overwritten = slices.DeleteFunc(slices.Clone(tx.After.Overwritten), func(file control.Overwritten) bool { return file.By == batch.Attempt })
 	change := tx.EmptyChange()
 	change.Swapped = batch.Mode == project.Replace
 	if change.Swapped {
 		change.Added = change.Rows
 	} else {
 		change.Removed = fmt.Sprintf("(%s AND %s)", tx.Tables.LiveRows(tx.Before, tx.Tables.StoredColumns()), feedtable.Among("_attempt", "_file", places))
-		if tx.Before.Tombstones {
-			change.Added = tx.Tables.PointedAt(fmt.Sprintf("%s WHERE %s", tx.Tables.Tombstones, feedtable.Among("_by_attempt", "_by_file", places)))
+		if overwritten != nil {
+			change.Added = fmt.Sprintf("(%s AND %s)", tx.Tables.LiveRows(tx.After, tx.Tables.StoredColumns()), feedtable.Among("_attempt", "_file", overwritten))
+		} else if tx.Before.Tombstones {
+			change.Added = tx.Tables.PointedAt(fmt.Sprintf("%s WHERE %s AND _attempt != _by_attempt", tx.Tables.Tombstones, feedtable.Among("_by_attempt", "_by_file", places)))
 		}
 	}
 	if _, err := tx.Prepare(ctx, change, false); err != nil {
@@ -131,7 +140,7 @@ func refuseFinal(ctx context.Context, c *feedtx.Locked, batch *control.Batch) er
 		return err
 	} else if len(months) > 0 {
 		return message.Error("archive.rows_archived", "month", months[0])
-	} else if away := c.Snapshot().Away(); len(away) == 0 || batch.Mode == project.Replace {
+	} else if away := c.Snapshot().Away(); len(away) == 0 || batch.Mode.Swaps() {
 		return feedtable.Archived(c.Feed, away)
 	}
 	// Without its late rows, a day's figures would have to be computed anew.

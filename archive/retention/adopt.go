@@ -56,7 +56,11 @@ func takeKeys(ctx context.Context, c *feedtx.Locked, files []ArchivedRows) error
 	}
 	staged, key := c.Scratch(c.Warehouse.STG, 0, "adopted"), transform.New(c.Feed, transform.Inputs{Secrets: c.Reader.Secrets}).KeyHash()
 	err := c.Warehouse.Alter(ctx, "TRUNCATE TABLE", c.Tables.Keys, "")
-	inserts := []string{fmt.Sprintf("INSERT INTO %s (_key, _time, _attempt, _file, _row) SELECT %s, %s, _attempt, _file, _row FROM %s", c.Tables.Keys, key, c.Tables.Time(), staged)}
+	columns, values := "_key, _time", key+", "+c.Tables.Time()
+	if c.Lock.State.Schema.History {
+		columns, values = columns+", _from, _to", values+", "+warehouse.Names(project.ValidFrom, project.ValidTo)
+	}
+	inserts := []string{fmt.Sprintf("INSERT INTO %s (%s, _attempt, _file, _row) SELECT %s, _attempt, _file, _row FROM %s", c.Tables.Keys, columns, values, staged)}
 	if c.Feed.Surrogate != "" {
 		err = errors.Join(err, c.Warehouse.Alter(ctx, "TRUNCATE TABLE", c.Tables.Surrogates, ""))
 		inserts = append(inserts, fmt.Sprintf("INSERT INTO %s SELECT %s, %s FROM %s WHERE isNotNull(%[3]s)", c.Tables.Surrogates, key, warehouse.Name(c.Feed.Surrogate), staged))

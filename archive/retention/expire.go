@@ -90,7 +90,7 @@ func (e *expiry) expireHeld(ctx context.Context) error {
 
 // expireDownloads removes what a run that failed has left. The server has it still. A whole source's copies are in use.
 func (e *expiry) expireDownloads(context.Context) error {
-	if e.dryRun || e.c.Feed.Load.Whole() && !e.c.Feed.Masked() {
+	if e.dryRun || e.c.Feed.Load.Whole() && !e.c.Feed.Masked() && !e.c.Feed.ByDate() {
 		return nil
 	}
 	folder := e.c.DownloadFolder()

@@ -23,12 +23,11 @@ func (e *expiry) vacuum(ctx context.Context) error {
 	if s.Vacuumed = max(s.Vacuumed, through); err != nil || s.Vacuumed == 0 {
 		return err
 	}
-	unfloored := s
-	unfloored.Floor = 0
+	unfloored, final := s.WithSwapped(), func(attempt uint32) bool { return attempt <= s.Vacuumed }
 	void := func(attempt, file string) string {
 		return fmt.Sprintf("(%s <= %d AND NOT (%s))", attempt, s.Vacuumed, feedtable.Visible(unfloored, attempt, file))
 	}
-	dead := fmt.Sprintf("(_attempt < %d OR %s)", floor, void("_attempt", "_file"))
+	dead := fmt.Sprintf("(_attempt < %d OR %s OR %s)", floor, void("_attempt", "_file"), feedtable.Among("_attempt", "_file", s.OverwrittenBy(final)))
 	if s.Tombstones {
 		dead += fmt.Sprintf(" OR (_attempt, _row) IN (SELECT _attempt, _row FROM %s WHERE _by_attempt <= %d AND %s)",
 			e.c.Tables.Tombstones, s.Vacuumed, feedtable.Visible(unfloored, "_by_attempt", "_by_file"))
@@ -53,12 +52,19 @@ func (e *expiry) vacuum(ctx context.Context) error {
 			return err
 		}
 	}
+	existing, err := e.c.Reader.Catalogue(ctx, e.c.Feed)
+	if _, found := existing[e.c.Tables.Claims]; found {
+		err = e.c.Warehouse.Erase(ctx, e.c.Tables.Claims, void("_attempt", "_file"))
+	}
+	if err != nil {
+		return err
+	}
 	return e.unhide(ctx, s)
 }
 
 // unhide removes the final tombstones, and then the final entries of the hidden lists.
 func (e *expiry) unhide(ctx context.Context, s control.Snapshot) error {
-	if !s.Tombstones && len(s.Abandoned)+len(s.Undone)+len(s.UndoneFiles) == 0 {
+	if !s.Tombstones && len(s.Abandoned)+len(s.Undone)+len(s.UndoneFiles)+len(s.Overwritten) == 0 {
 		return nil
 	}
 	if ended, err := olderQueriesEnd(ctx, e.c); err != nil || !ended {
@@ -76,6 +82,7 @@ func (e *expiry) unhide(ctx context.Context, s control.Snapshot) error {
 	final := func(attempt uint32) bool { return attempt <= s.Vacuumed }
 	s.Abandoned, s.Undone = slices.DeleteFunc(slices.Clone(s.Abandoned), final), slices.DeleteFunc(slices.Clone(s.Undone), final)
 	s.UndoneFiles = slices.DeleteFunc(slices.Clone(s.UndoneFiles), func(p control.Place) bool { return final(p.Attempt) })
+	s.Overwritten = slices.DeleteFunc(slices.Clone(s.Overwritten), func(file control.Overwritten) bool { return final(file.By) })
 	s.Tombstones, s.Freed = s.Tombstones && left > 0, s.Freed && left > 0
 	e.c.Options.Progress.Step("shorten view")
 	return e.c.Show(ctx, s)

@@ -18,7 +18,14 @@ func (a *cli) loadCommand() *cobra.Command {
 		Short: "Load these files, after any dictionary of the feed that has changed",
 		Args:  cobra.MinimumNArgs(2),
 	}
-	return a.loading(cmd, func(ctx context.Context, loader *layers.Loader, feed *project.Feed, files []string) ([]*control.Batch, error) {
-		return loader.Load(ctx, feed, files)
+	date := cmd.Flags().String("date", "", "the business `date` of files whose path has none")
+	return a.loading(cmd, func(ctx context.Context, loader *layers.Loader, feed *project.Feed, files []string) (_ []*control.Batch, err error) {
+		var day layers.Day
+		if cmd.Flags().Changed("date") {
+			if day.Date, err = project.ParseDate(*date); err != nil {
+				return nil, err
+			}
+		}
+		return loader.On(day).Load(ctx, feed, files)
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/time/rate"
 
@@ -42,6 +43,15 @@ type Source struct {
 
 // OpenSource connects, and matches the feed's columns with those in the catalogue.
 func OpenSource(ctx context.Context, p *project.Project, feed *project.Feed, notify func(message string)) (*Source, error) {
+	return OpenSourceOn(ctx, p, feed, time.Now().In(feed.Zone).Format(time.DateOnly), notify)
+}
+
+// OpenSourceOn is OpenSource for a business date, which takes the place of {date} in the query and in `where`.
+func OpenSourceOn(ctx context.Context, p *project.Project, feed *project.Feed, date string, notify func(message string)) (*Source, error) {
+	if day := (project.PathValues{Date: date}); feed.Dated() {
+		feed = new(*feed)
+		feed.Source.Query, feed.Source.Where = day.Fill(feed.Source.Query), day.Fill(feed.Source.Where)
+	}
 	db, err := Open(ctx, p, feed.Source.Connection)
 	if err != nil {
 		return nil, err
@@ -122,7 +132,7 @@ func (s *Source) Match(feed *project.Feed) {
 	s.feed, s.selected, s.missing, s.layout = feed, nil, nil, make([][]int, len(feed.Columns))
 	names := namesOf(s.columns)
 	for i, declared := range s.feed.Columns {
-		for _, from := range declared.From {
+		for _, from := range slices.DeleteFunc(slices.Clone(declared.From), feed.FromPath) {
 			if at := findName(names, from); at >= 0 {
 				s.layout[i] = append(s.layout[i], s.selects(s.columns[at]))
 			} else if !declared.MayBeAbsent() || slices.Contains(s.feed.Key, declared.Name) && s.follower != nil {

@@ -44,7 +44,7 @@ func (d *Drop) TakeAway(ctx context.Context, file File) error {
 
 // under is a path from the folder at which its pattern starts.
 func (d *Drop) under(name string) string {
-	for _, pattern := range d.source.Files {
+	for _, pattern := range d.source.Globs() {
 		base, _ := doublestar.SplitPattern(path.Clean(pattern))
 		if rest, found := strings.CutPrefix(name, d.resolve(base)+"/"); found {
 			return rest

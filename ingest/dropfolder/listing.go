@@ -1,6 +1,7 @@
 package dropfolder
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -24,6 +25,9 @@ type Delivery struct {
 	Marker, Control *File
 	// Waits says why the file may still be half written, and is empty once it can be taken.
 	Waits string
+	// Values are what its path says, unless Unfit says why that cannot be read.
+	Values project.PathValues
+	Unfit  error
 	// PassedOver has the paths of the other files that match, under `pick: latest`.
 	PassedOver []string
 }
@@ -33,12 +37,12 @@ func matches(pattern, name string) bool { return doublestar.MatchUnvalidated(pat
 // List has the data files that the source names now. Part 2 comes before part 10.
 func (d *Drop) List(ctx context.Context, now time.Time) ([]Delivery, error) {
 	listed, matched := map[string]File{}, map[string]bool{}
-	for _, pattern := range d.source.Files {
+	for i, pattern := range d.source.Globs() {
 		base, rest := doublestar.SplitPattern(path.Clean(pattern))
 		base = d.resolve(base)
 		files, err := d.list(ctx, base, rest)
 		if err != nil && !d.absent(err) {
-			return nil, fmt.Errorf("list %s: %w", pattern, err)
+			return nil, fmt.Errorf("list %s: %w", d.source.Files[i], err)
 		}
 		for _, file := range files {
 			listed[file.Path] = file
@@ -56,16 +60,22 @@ func (d *Drop) List(ctx context.Context, now time.Time) ([]Delivery, error) {
 	}
 	deliveries := make([]Delivery, len(paths))
 	for i, name := range paths {
-		delivery := Delivery{File: listed[name], Marker: d.find(listed, name, d.source.Marker), Control: d.find(listed, name, d.source.Control)}
+		delivery := Delivery{File: listed[name]}
+		delivery.Values, delivery.Unfit = d.source.ValuesOf(name)
+		delivery.Marker, delivery.Control = d.find(listed, delivery, d.source.Marker), d.find(listed, delivery, d.source.Control)
 		delivery.Waits, delivery.PassedOver = d.waits(delivery, now), passedOver
 		deliveries[i] = delivery
 	}
 	return deliveries, nil
 }
 
-// Named is a file of this machine that a person vouches for, so that only its control file counts.
-func (d *Drop) Named(name string) Delivery {
-	return Delivery{File: Local(name), Control: d.find(nil, name, d.source.Control)}
+// Named is a file of this machine that a person vouches for, so that only its control file counts. The date is for a path that has none.
+func (d *Drop) Named(name, date string) Delivery {
+	delivery := Delivery{File: Local(name)}
+	delivery.Values, delivery.Unfit = d.source.ValuesOf(name)
+	delivery.Values.Date = cmp.Or(delivery.Values.Date, date)
+	delivery.Control = d.find(nil, delivery, d.source.Control)
+	return delivery
 }
 
 // Companions are the files that came for this one. A marker of the whole folder is none of them.
@@ -85,19 +95,17 @@ func (d *Drop) isData(whole, under string) bool {
 	if strings.Contains("/"+under, "/.") || strings.HasPrefix(name, "~$") || s.MoveTo != "" && strings.HasPrefix(whole, d.resolve(s.MoveTo)+"/") {
 		return false
 	}
-	others := append([]string{anyName.Replace(s.Marker), anyName.Replace(s.Control)}, s.Temporary...)
+	others := append([]string{project.Glob(s.Marker), project.Glob(s.Control)}, s.Temporary...)
 	return !slices.ContainsFunc(others, func(pattern string) bool { return matches(strings.ToLower(pattern), strings.ToLower(name)) })
 }
 
-var anyName = strings.NewReplacer("{name}", "*", "{stem}", "*")
-
 // beside is the path of a data file's marker or control file.
-func beside(data, template string) string {
-	name := path.Base(data)
-	return path.Join(path.Dir(data), strings.NewReplacer("{name}", name, "{stem}", strings.TrimSuffix(name, path.Ext(name))).Replace(template))
+func beside(data Delivery, template string) string {
+	name := path.Base(data.Path)
+	return path.Join(path.Dir(data.Path), strings.NewReplacer("{name}", name, "{stem}", strings.TrimSuffix(name, path.Ext(name))).Replace(data.Values.Fill(template)))
 }
 
-func (d *Drop) find(listed map[string]File, data, template string) *File {
+func (d *Drop) find(listed map[string]File, data Delivery, template string) *File {
 	if template == "" {
 		return nil
 	}
@@ -115,11 +123,11 @@ func (d *Drop) find(listed map[string]File, data, template string) *File {
 func (d *Drop) waits(delivery Delivery, now time.Time) string {
 	switch s := d.source; {
 	case s.Marker != "" && delivery.Marker == nil:
-		return message.Text("drop.marker_missing", "marker", path.Base(beside(delivery.Path, s.Marker)))
+		return message.Text("drop.marker_missing", "marker", path.Base(beside(delivery, s.Marker)))
 	case s.Marker != "" && delivery.Marker.Modified.Before(delivery.Modified):
 		return message.Text("drop.marker_older", "marker", path.Base(delivery.Marker.Path))
 	case s.Control != "" && delivery.Control == nil:
-		return message.Text("drop.control_missing", "file", path.Base(beside(delivery.Path, s.Control)))
+		return message.Text("drop.control_missing", "file", path.Base(beside(delivery, s.Control)))
 	case s.Settle != 0 && now.Sub(delivery.Modified) < time.Duration(s.Settle):
 		return message.Text("drop.settling", "time", delivery.Modified.In(d.project.Zone).Format(time.DateTime), "settle", time.Duration(s.Settle))
 	}

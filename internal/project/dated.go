@@ -3,7 +3,6 @@ package project
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/decant-etl/decant/internal/base/coltype"
 )
@@ -13,7 +12,7 @@ func (f *Feed) Dated() bool { return f.dated }
 
 // Monthly tells whether a delivery is a month's, and has that month's first day as its date.
 func (f *Feed) Monthly() bool {
-	return slices.Contains(f.placeholders, monthName) && !slices.ContainsFunc(f.placeholders, func(name string) bool {
+	return slices.Contains(f.Source.placeholders, monthName) && !slices.ContainsFunc(f.Source.placeholders, func(name string) bool {
 		return name != monthName && dateSpellings[name] != ""
 	})
 }
@@ -27,13 +26,20 @@ func (f *Feed) DateFor(day string) string {
 }
 
 // CaptureNames lists the named parts of the feed's paths, without their braces.
-func (f *Feed) CaptureNames() (names []string) {
-	for _, name := range f.placeholders {
-		if isCapture(name) {
-			names = append(names, strings.Trim(name, "{}"))
-		}
+func (f *Feed) CaptureNames() []string { return f.Source.captureNames() }
+
+// HasCaptures tells whether these are values for just the names that the feed's patterns have.
+func (f *Feed) HasCaptures(captures Captures) bool {
+	values, names := captures.Values(), f.CaptureNames()
+	return len(values) == len(names) && !slices.ContainsFunc(names, func(name string) bool { return values[name] == "" })
+}
+
+// BatchMode is how a load changes the feed.
+func (f *Feed) BatchMode() Mode {
+	if f.ByDate() && f.Load == Replace && len(f.CaptureNames()) > 0 {
+		return Overwrite
 	}
-	return names
+	return f.Load
 }
 
 // ByDate tells whether the business date decides between the feed's rows. A dictionary only takes its latest files.
@@ -47,7 +53,7 @@ func (f *Feed) Snapshots() bool { return f.Load.Whole() || f.Load == SCD2 && !f.
 
 // FromPath tells whether a name in a column's `from` stands for a part of the path, and not for a cell.
 func (f *Feed) FromPath(from string) bool {
-	return dateSpellings[from] != "" && (f.dated || f.Gathered()) || slices.Contains(f.placeholders, from)
+	return dateSpellings[from] != "" && (f.dated || f.Gathered()) || slices.Contains(f.Source.placeholders, from)
 }
 
 // IsDate tells whether the column is read from the business date alone.
@@ -56,8 +62,8 @@ func (c *Column) IsDate() bool { return len(c.From) == 1 && dateSpellings[c.From
 // readPlaceholders finds what the feed's patterns, or its query, say of a delivery.
 func (p *Project) readPlaceholders(f *Feed) {
 	d, s := f.document, &f.Source
-	if f.folder = p.place(s, "."); s.FromDatabase() {
-		f.placeholders = slices.DeleteFunc(pathPlaceholder.FindAllString(s.Query+" "+s.Where, -1), func(name string) bool { return dateSpellings[name] == "" })
+	if f.Source.folder = p.place(s, "."); s.FromDatabase() {
+		f.Source.placeholders = slices.DeleteFunc(pathPlaceholder.FindAllString(s.Query+" "+s.Where, -1), func(name string) bool { return dateSpellings[name] == "" })
 	}
 	kinds := func(names []string) (kinds []string) {
 		for _, name := range names {
@@ -71,23 +77,23 @@ func (p *Project) readPlaceholders(f *Feed) {
 	var tails []pathMatcher
 	for i, text := range s.Files {
 		pattern := parsePattern(text)
-		if i > 0 && !slices.Equal(kinds(pattern.names()), kinds(f.placeholders)) {
+		if i > 0 && !slices.Equal(kinds(pattern.names()), kinds(f.Source.placeholders)) {
 			d.fail(item("source.files", i), "day.patterns_differ")
 		}
-		f.placeholders = append(f.placeholders, pattern.names()...)
+		f.Source.placeholders = append(f.Source.placeholders, pattern.names()...)
 		if len(pattern.names()) == 0 {
 			continue
 		}
-		matchers, err := pattern.matchers(f.folder)
+		matchers, err := pattern.matchers(f.Source.folder)
 		if err != nil {
 			d.fail(item("source.files", i), "source.pattern_invalid", "pattern", text)
 			continue
 		}
-		f.matchers, tails = append(f.matchers, matchers[0]), append(tails, matchers[1:]...)
+		f.Source.matchers, tails = append(f.Source.matchers, matchers[0]), append(tails, matchers[1:]...)
 	}
 	slices.SortStableFunc(tails, func(a, b pathMatcher) int { return cmp.Compare(len(b.names), len(a.names)) })
-	f.matchers, f.placeholders = append(f.matchers, tails...), slices.Compact(slices.Sorted(slices.Values(f.placeholders)))
-	f.dated = slices.Contains(kinds(f.placeholders), DateName)
+	f.Source.matchers, f.Source.placeholders = append(f.Source.matchers, tails...), slices.Compact(slices.Sorted(slices.Values(f.Source.placeholders)))
+	f.dated = slices.Contains(kinds(f.Source.placeholders), DateName)
 }
 
 // checkDated decides whether the feed is dated, and refuses what cannot go by dates.
@@ -113,11 +119,11 @@ func (p *Project) checkDated(f *Feed) {
 	switch {
 	case needsDate && !f.dated && (len(s.Files) > 0 || s.HasMessages() || f.Dictionary):
 		d.fail("source", "day.date_missing")
-	case slices.Contains(f.placeholders, RevisionName) && !f.dated:
+	case slices.Contains(f.Source.placeholders, RevisionName) && !f.dated:
 		d.fail("source.files", "day.revision_undated")
 	}
 	switch f.dated = f.dated || needsDate; {
-	case len(f.placeholders) > 0 && s.Grows:
+	case len(f.Source.placeholders) > 0 && s.Grows:
 		d.fail("source.grows", "day.growing")
 	case !f.dated:
 		if f.Resent == ResentReplace && f.Load != Append {
@@ -161,7 +167,7 @@ func (f *Feed) checkHistory() {
 			d.fail(item("columns", i), "day.history_date_column", "column", column.Name)
 		}
 	}
-	f.ValidFrom, f.ValidTo, f.Time = ValidFrom, ValidTo, cmp.Or(f.Time, ValidTo)
+	f.ValidFrom, f.ValidTo, f.Time = ValidFrom, ValidTo, cmp.Or(f.Time, ValidFrom)
 }
 
 // RowFields are those that a row has by itself: all but the two dates of a history.

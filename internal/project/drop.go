@@ -155,7 +155,7 @@ func (p *Project) checkAfter(f *Feed) {
 		d.fail("source.after", "drop.dictionary_files_stay")
 	case s.Pick == PickLatest:
 		d.fail("source.after", "drop.latest_taken_away")
-	case f.Snapshots() && !s.namesOneFile(), f.Load.Whole() && !f.dated && len(f.placeholders) > 0:
+	case f.Snapshots() && !s.namesOneFile(), f.Load.Whole() && !f.dated && len(f.Source.placeholders) > 0:
 		d.fail("source.after", "drop.whole_source_taken_away", "load", f.Load)
 	case s.After == AfterDelete && !f.KeepInput && !f.Load.Whole():
 		p.warn(f.At("source.after"), "drop.delete_prevents_undo")

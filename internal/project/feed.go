@@ -23,10 +23,15 @@ const (
 	Sync    Mode = "sync"
 	// SCD2 keeps each version of a row, with the days on which it held.
 	SCD2 Mode = "scd2"
+	// Overwrite is no feed's mode, but that of a batch which replaces the rows of one set of captures.
+	Overwrite Mode = "overwrite"
 )
 
-// Whole tells whether each batch is the entire source.
-func (m Mode) Whole() bool { return m == Replace || m == Sync }
+// Whole tells whether each batch is the entire source, or all that its captures have.
+func (m Mode) Whole() bool { return m.Swaps() || m == Sync }
+
+// Swaps tells whether a batch takes the place of earlier rows without comparing them.
+func (m Mode) Swaps() bool { return m == Replace || m == Overwrite }
 
 // LatestWins tells whether a later row of a key takes the place of an earlier one.
 func (m Mode) LatestWins() bool { return m == Merge || m == Sync || m == SCD2 }
@@ -90,12 +95,7 @@ type Feed struct {
 	// Steps are the filter, rules, lookups and derivations, in the order in which they run.
 	Steps []Step `yaml:"-" json:"-"`
 
-	// placeholders are those of the source's patterns or query. matchers read them from a path, which starts at folder.
-	placeholders []string
-	matchers     []pathMatcher
-	folder       string
-	dated        bool
-
+	dated    bool
 	lookedUp bool
 	document *document
 }

@@ -59,6 +59,8 @@ func (k *KPI) check(p *Project) {
 	if k.Feed, err = p.Feed(k.FeedName); err != nil {
 		d.add("feed", err)
 		return
+	} else if k.Feed.Load == SCD2 && k.Feed.Time == ValidTo {
+		d.fail("feed", "day.kpi_by_end", "feed", k.FeedName)
 	}
 	if len(k.Measures) == 0 || slices.Contains(k.Measures, nil) || slices.Contains(k.Dimensions, nil) ||
 		slices.Contains(k.Bounds, nil) || slices.Contains(k.Examples, nil) {

@@ -79,27 +79,36 @@ func CompareRevisions(a, b string) int {
 	return cmp.Or(cmp.Compare(len(number(a)), len(number(b))), cmp.Compare(number(a), number(b)), cmp.Compare(a, b))
 }
 
-// ValuesOf reads a file's name in the register, or its path, by the feed's patterns. Of a file that lies elsewhere,
+// ValuesOf reads a file's name in the register, or its path, by the source's patterns. Of a file that lies elsewhere,
 // it reads the last segments that fit, and the date may then be empty. It fails unless it finds all captures.
-func (f *Feed) ValuesOf(name string) (PathValues, error) {
-	place := strings.TrimPrefix(name, f.Source.Connection+":")
+func (s *Source) ValuesOf(name string) (PathValues, error) {
+	place, names := strings.TrimPrefix(name, s.Connection+":"), s.captureNames()
 	if !path.IsAbs(place) {
-		place = path.Join(f.folder, place)
+		place = path.Join(s.folder, place)
 	}
-	for _, matcher := range f.matchers {
+	for _, matcher := range s.matchers {
 		found := matcher.expression.FindStringSubmatch(place)
 		if found == nil {
 			continue
 		}
 		values, err := valuesFrom(matcher.names, found[1:])
-		if err != nil || len(values.Captures.Values()) == len(f.CaptureNames()) {
+		if err != nil || len(values.Captures.Values()) == len(names) {
 			return values, err
 		}
 	}
-	if len(f.CaptureNames()) > 0 {
-		return PathValues{}, message.Error("day.captures_missing", "names", strings.Join(f.CaptureNames(), " and "), "pattern", f.Source.Files[0])
+	if len(names) > 0 {
+		return PathValues{}, message.Error("day.captures_missing", "names", strings.Join(names, " and "), "pattern", s.Files[0])
 	}
 	return PathValues{}, nil
+}
+
+func (s *Source) captureNames() (names []string) {
+	for _, name := range s.placeholders {
+		if isCapture(name) {
+			names = append(names, strings.Trim(name, "{}"))
+		}
+	}
+	return names
 }
 
 func valuesFrom(names, texts []string) (v PathValues, err error) {

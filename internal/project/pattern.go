@@ -110,10 +110,13 @@ func (p pathPattern) matchers(folder string) (all []pathMatcher, err error) {
 func (s *Source) Globs() []string {
 	globs := make([]string, len(s.Files))
 	for i, text := range s.Files {
-		globs[i] = parsePattern(text).glob()
+		globs[i] = Glob(text)
 	}
 	return globs
 }
+
+// Glob puts wildcards in the place of a pattern's placeholders.
+func Glob(pattern string) string { return parsePattern(pattern).glob() }
 
 func (s *Source) checkPatterns(d *document) {
 	for i, text := range s.Files {

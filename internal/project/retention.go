@@ -40,7 +40,7 @@ func (r Retention) or(other Retention) Retention {
 }
 
 // Ages tells whether the feed's old months go to the archive. One that mirrors a whole source would get them
-// back with its next load, and lookups in a master would miss them. A history gives up only versions that have ended.
+// back with its next load, and lookups in a master would miss them. A history gives up only versions that have ended, if its time says so.
 func (f *Feed) Ages() bool {
 	return !f.Dictionary && !f.Load.Whole() && !f.lookedUp && (f.Load != SCD2 || f.Time == ValidTo)
 }

@@ -32,6 +32,11 @@ type Source struct {
 
 	// OfFiles is set where the records are in files, which a spreadsheet or a report writer may have made.
 	OfFiles bool `yaml:"-" json:"-"`
+
+	// placeholders are those of the patterns or the query. matchers read them from a path, which starts at folder.
+	placeholders []string
+	matchers     []pathMatcher
+	folder       string
 }
 
 // PickLatest takes only the newest of the files that match.

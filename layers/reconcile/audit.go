@@ -43,7 +43,7 @@ type auditor struct {
 }
 
 func (a auditor) audit(ctx context.Context) (int64, error) {
-	stored, err := a.countBy(ctx, a.tables.Rows, "_attempt")
+	stored, err := a.countBy(ctx, a.tables.Rows.String()+" WHERE "+feedtable.IsLoaded, "_attempt")
 	if err != nil {
 		return 0, err
 	}
@@ -90,20 +90,23 @@ func (a auditor) auditKeys(ctx context.Context) error {
 
 // auditTombstones demands one for each row that a batch within the undo window has changed or deleted.
 func (a auditor) auditTombstones(ctx context.Context, batches []*control.Batch) error {
-	stored, err := a.countBy(ctx, a.tables.Tombstones, "_by_attempt")
+	stored, err := a.countBy(ctx, a.tables.Tombstones.String(), "_by_attempt")
 	if err != nil {
 		return err
 	}
 	for _, batch := range batches {
 		ended := batch.Counts.Updated + batch.Counts.Deleted
-		if got := stored[batch.Attempt]; got < ended && batch.Attempt > a.state.Snapshot.Vacuumed && batch.Mode != project.Replace {
+		if a.state.Schema.History && batch.Kind == control.KindReplay {
+			ended = min(ended, 1) // rows of several days may change one version
+		}
+		if got := stored[batch.Attempt]; got < ended && batch.Attempt > a.state.Snapshot.Vacuumed && !batch.Mode.Swaps() {
 			return Loss{message.Error("doctor.tombstones_missing", "batch", batch.ID, "ended", ended, "table", a.tables.Tombstones.Name, "found", got)}
 		}
 	}
 	return nil
 }
 
-func (a auditor) countBy(ctx context.Context, table warehouse.Table, attemptColumn string) (map[uint32]int64, error) {
+func (a auditor) countBy(ctx context.Context, table, attemptColumn string) (map[uint32]int64, error) {
 	counts := map[uint32]int64{}
 	return counts, a.reader.Warehouse.Each(ctx, fmt.Sprintf("SELECT %s, toInt64(count()) FROM %s GROUP BY 1", attemptColumn, table), nil, func(row warehouse.Row) error {
 		var attempt uint32

@@ -9,6 +9,7 @@ import (
 	"text/template"
 
 	"github.com/decant-etl/decant/ingest"
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
@@ -27,6 +28,21 @@ func (a *comparison) identifying() (fields []*project.Field) {
 		fields = append(fields, field)
 	}
 	return fields
+}
+
+// rows is a parenthesised query for those that the source is held against, and keys one for their entries. Of a history, they are the open versions.
+func (a *comparison) rows() string {
+	if a.tx.Feed.Load == project.SCD2 {
+		return fmt.Sprintf("(SELECT * FROM %s WHERE %s = '%s')", a.tables.RowsAt(a.tx.Before), project.ValidTo, coltype.NoEnd)
+	}
+	return a.tables.RowsAt(a.tx.Before)
+}
+
+func (a *comparison) keys() string {
+	if a.tx.Feed.Load == project.SCD2 {
+		return fmt.Sprintf("%s AND _to = '%s'", a.tables.LiveKeys(a.tx.Before), coltype.NoEnd)
+	}
+	return a.tables.LiveKeys(a.tx.Before)
 }
 
 // hashOf tells nulls from empty text, and one value's end from the next one's start.
@@ -50,7 +66,7 @@ func (a *comparison) totals(ctx context.Context) ([]Total, error) {
 	}
 	var source, dw []string
 	err := a.tx.Warehouse.One(ctx, fmt.Sprintf("SELECT %s, %s",
-		side(a.sql.Plan.Masked, a.sql.Rows("1")), side(feedtable.ValueOf, a.tables.RowsAt(a.tx.Before))), &source, &dw)
+		side(a.sql.Plan.Masked, a.sql.Rows("1")), side(feedtable.ValueOf, a.rows())), &source, &dw)
 	for i := range source {
 		totals[i].Source, totals[i].DW = source[i], dw[i]
 	}
@@ -88,7 +104,14 @@ func (a *comparison) findDifferences(ctx context.Context, into warehouse.Table) 
 	if err != nil {
 		return err
 	}
-	declared := a.tx.Feed.Fields[:len(a.tx.Feed.Columns)]
+	declared := slices.DeleteFunc(slices.Clone(a.tx.Feed.Fields[:len(a.tx.Feed.Columns)]), func(field *project.Field) bool {
+		return a.tx.Feed.Load == project.SCD2 && feedtable.Declared(a.tx.Feed, field.Name).IsDate()
+	})
+	version, noVersion := "0", "0"
+	if field, err := a.tx.Feed.Field(a.tx.Feed.VersionColumn); err == nil {
+		version = "assumeNotNull(" + warehouse.Name(field.Name) + ")"
+		noVersion = "defaultValueOfTypeName(" + warehouse.Text(warehouse.BaseType(field, a.tx.Feed.Zone)) + ")"
+	}
 	shown := func(value func(*project.Field) string) string {
 		return warehouse.List(a.identifying(), func(field *project.Field) string { return fmt.Sprintf("ifNull(toString(%s), '')", value(field)) })
 	}
@@ -96,16 +119,16 @@ func (a *comparison) findDifferences(ctx context.Context, into warehouse.Table) 
 		return fmt.Sprintf("toUInt32(%s %% %d)", hashOf(a.identifying(), value), reconcileBuckets)
 	}
 	parts := struct {
-		Buckets, Compared, Differences, Verdicts                     warehouse.Table
-		Source, Rows, Keys, Rejects, Problems, Due, Row, Away        string
-		SourceValues, StoredValues, SourceShown, StoredShown         string
-		SourceBucket, StoredBucket, SourceIdentity, ReceivedIdentity string
-		Keyed, LastLeads, Keeps                                      bool
-		Filtered, RuleFailed, Conflict                               transform.Verdict
+		Buckets, Compared, Differences, Verdicts                                  warehouse.Table
+		Source, Rows, Keys, Rejects, Problems, Due, Row, Away, Version, NoVersion string
+		SourceValues, StoredValues, SourceShown, StoredShown                      string
+		SourceBucket, StoredBucket, SourceIdentity, ReceivedIdentity              string
+		Keyed, LastLeads, Keeps                                                   bool
+		Filtered, RuleFailed, Conflict                                            transform.Verdict
 	}{
 		Buckets: a.tx.Scratch(a.tx.Warehouse.ODS, "buckets"), SourceBucket: bucket(a.sql.Plan.Masked), StoredBucket: bucket(feedtable.ValueOf),
 		Compared: a.tx.Scratch(a.tx.Warehouse.ODS, "compared"), Differences: into, Verdicts: a.sql.Verdicts,
-		Source: a.sql.Rows("1"), Rows: a.tables.RowsAt(a.tx.Before), Keys: a.tables.LiveKeys(a.tx.Before), Rejects: a.tables.OpenRejects(a.tx.Before),
+		Source: a.sql.Rows("1"), Rows: a.rows(), Keys: a.keys(), Version: version, NoVersion: noVersion, Rejects: a.tables.OpenRejects(a.tx.Before),
 		Problems: a.sql.Plan.Problems(),
 		Away:     a.awaySQL(), Due: due, Row: a.sql.Plan.RowHash(),
 		SourceValues: hashOf(declared, a.sql.Plan.Masked), StoredValues: hashOf(declared, feedtable.ValueOf), SourceShown: shown(a.sql.Plan.Masked), StoredShown: shown(feedtable.ValueOf),
@@ -146,8 +169,11 @@ func (a *comparison) due(ctx context.Context) (string, error) {
 		contents = append(contents, file.SHA256)
 	}
 	known, err := a.tx.Locked.Control.KnownFiles(ctx, a.tx.Feed.Name, nil, contents)
-	due := warehouse.List(contents, func(content string) string {
-		return fmt.Sprint(!slices.ContainsFunc(known, func(file *control.File) bool { return file.SHA256 == content && file.Status == control.Published }))
+	due := warehouse.List(a.batch.Files, func(ours *control.File) string {
+		return fmt.Sprint(!slices.ContainsFunc(known, func(file *control.File) bool {
+			samePlace := file.Name == ours.Name || file.Details.Delivery.PathValues == ours.Details.Delivery.PathValues
+			return file.SHA256 == ours.SHA256 && file.Status == control.Published && samePlace
+		}))
 	})
 	return "[" + due + "][_file + 1]", err
 }

@@ -1,13 +1,16 @@
 package transform
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"text/template"
 
 	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
+	"github.com/decant-etl/decant/layers/internal/dated"
 )
 
 // Batch builds the statements that take one batch from ODS_TMP to its staged tables.
@@ -17,7 +20,11 @@ type Batch struct {
 	Batch   *control.Batch
 	Attempt uint32
 	// ODS has the rows as they were read, and Verdicts one for each row that is not simply loaded.
-	ODS, Verdicts warehouse.Table
+	// Once a snapshot has been compared with DW, ODS has only the rows that may differ, and All has the others too.
+	ODS, All, Verdicts warehouse.Table
+	// Decisions is set where the rows rank by date. Spans has the days of each file's rows that no decision places.
+	Decisions warehouse.Table
+	Spans     []dated.Span
 }
 
 // Rows is a parenthesised query for those of the batch that meet a condition, with all that the steps add.
@@ -31,30 +38,48 @@ func (b *Batch) Judged(condition string, args ...any) string {
 // loads is SQL that tells whether a row of ODS_TMP goes to DW.
 func (b *Batch) loads() string { return "NOT " + b.Judged("_verdict != %d", Updates) }
 
-func (b *Batch) rowTime() string {
-	if b.Plan.Feed.Time == "" {
-		return b.origin().LoadedAt
+// Unloaded is a table of ODS_TMP with a condition for the rows that do not go to DW.
+func (b *Batch) Unloaded() string {
+	if b.All == b.ODS {
+		return fmt.Sprintf("%s WHERE NOT (%s)", b.ODS, b.loads())
 	}
-	return b.Tables.Time()
+	return fmt.Sprintf("%s WHERE _row NOT IN (SELECT _row FROM %s WHERE %s)", b.All, b.ODS, b.loads())
+}
+
+// rowTime dates a row as it is read.
+func (b *Batch) rowTime() string {
+	switch feed := b.Plan.Feed; {
+	case feed.RowTime() != "":
+		return warehouse.Name(feed.RowTime())
+	case feed.Time != "":
+		return b.businessDay()
+	}
+	return b.origin().LoadedAt
 }
 
 // InsertRows stages those that go to DW.
 func (b *Batch) InsertRows(into warehouse.Table) string {
-	values := warehouse.List(b.Plan.Feed.Fields, b.Plan.Stored)
+	return b.insertRows(into, "_row", b.placed(b.Rows(b.loads()), dated.Places))
+}
+
+func (b *Batch) insertRows(into warehouse.Table, number, rows string) string {
+	values := warehouse.List(b.Plan.Feed.Fields, func(field *project.Field) string { return cmp.Or(b.fromSpan(field.Name), b.Plan.Stored(field)) })
 	if b.Plan.Feed.Time == "" {
 		values += ", " + b.origin().LoadedAt
 	}
-	return fmt.Sprintf("INSERT INTO %s (%s) SELECT %s, %d, _file, _row FROM %s", into, b.Tables.StoredColumns(), values, b.Attempt, b.Rows(b.loads()))
+	return fmt.Sprintf("INSERT INTO %s (%s) SELECT %s, %d, _file, %s FROM %s", into, b.Tables.StoredColumns(), values, b.Attempt, number, rows)
 }
 
 // InsertKeys stages their entries for the key table.
 func (b *Batch) InsertKeys(into warehouse.Table) string {
 	first := "0, 0, 0" // a row that this attempt read is its own origin, and zeros take no room
-	if b.Plan.Replaying {
+	if b.Batch.Kind.Rewrites() && b.Ranks() {
+		first = "_placed_attempt, _placed_file, _placed_row"
+	} else if b.Plan.Replaying {
 		first = b.origin().place()
 	}
-	return fmt.Sprintf(`INSERT INTO %s (_key, _hash, _time, _attempt, _file, _row, _origin_attempt, _origin_file, _origin_row)
-		SELECT _key, %s, %s, %d, _file, _row, %s FROM %s`, into, b.Plan.RowHash(), b.rowTime(), b.Attempt, first, b.Plan.Keyed(b.ODS, b.loads()))
+	return fmt.Sprintf("INSERT INTO %s SELECT _key, %s, %s, %d, _file, _row, %s FROM %s", into, b.Plan.RowHash(),
+		cmp.Or(b.fromSpan(b.Plan.Feed.Time), b.rowTime()), b.Attempt, first+b.spanColumns(), b.placed(b.Plan.Keyed(b.ODS, b.loads()), dated.Places))
 }
 
 func execute[T keyVerdictParts | rejectParts](t *template.Template, parts T) string {

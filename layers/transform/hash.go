@@ -40,13 +40,41 @@ func (p *Plan) keyPart(name string) string {
 // RowHash is equal for rows that count as the same. A dictionary's covers what it looks up and
 // derives, so that a change there reaches its entries.
 func (p *Plan) RowHash() string {
-	if !p.Feed.Dictionary && p.Replaying {
-		return fmt.Sprintf("ifNull(toUInt64OrNull(%s), _hash)", TagMaskedHash)
-	} else if !p.Feed.Dictionary {
-		return "_hash"
+	hashOf := func(fields []*project.Field) string {
+		return fmt.Sprintf("sipHash64Keyed(%s, toString(tuple(%s)))", p.inputs.Secrets.HashKey(feedtable.HashOfRow), warehouse.List(fields, feedtable.ValueOf))
 	}
-	values := feedtable.FieldList(p.Feed)
-	return fmt.Sprintf("sipHash64Keyed(%s, toString(tuple(%s)))", p.inputs.Secrets.HashKey(feedtable.HashOfRow), values)
+	if p.Feed.Dictionary {
+		return hashOf(p.Feed.Fields)
+	}
+	hash := "_hash"
+	if fields := p.followsDate(); fields != nil {
+		hash = fmt.Sprintf("bitXor(_hash, %s)", hashOf(fields))
+	}
+	if p.Replaying {
+		return fmt.Sprintf("ifNull(toUInt64OrNull(%s), %s)", TagMaskedHash, hash)
+	}
+	return hash
+}
+
+// followsDate lists the columns of a history that are looked up or derived from the business date. They are compared, since no two days need agree in them.
+func (p *Plan) followsDate() (fields []*project.Field) {
+	var names []string
+	for _, column := range p.Feed.Columns {
+		if p.Feed.Load == project.SCD2 && column.IsDate() {
+			names = append(names, column.Name)
+		}
+	}
+	for _, step := range p.Feed.Steps {
+		if slices.ContainsFunc(step.Needs(), func(name string) bool { return slices.Contains(names, name) }) {
+			names = append(names, step.Gives()...)
+		}
+	}
+	for _, field := range p.Feed.Fields {
+		if slices.Contains(names, field.Name) && !p.Feed.Declares(field.Name) {
+			fields = append(fields, field)
+		}
+	}
+	return fields
 }
 
 // Rank is SQL for a text that orders the values of a key's column: longer ones last, and so numbers by size.
@@ -57,7 +85,7 @@ func (p *Plan) Rank(name string) string {
 
 // Digest is equal for rows whose columns all are.
 func Digest(feed *project.Feed, value func(*project.Field) string) string {
-	return fmt.Sprintf("hex(sipHash128(toString(tuple(%s))))", warehouse.List(feed.Fields, value))
+	return fmt.Sprintf("hex(sipHash128(toString(tuple(%s))))", warehouse.List(feed.RowFields(), value))
 }
 
 // KeySources lists the key's columns, and those from which they are looked up or derived.

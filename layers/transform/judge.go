@@ -8,6 +8,7 @@ import (
 	"text/template"
 
 	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
@@ -26,6 +27,10 @@ func (b *Batch) RowVerdicts() string {
 			warehouse.List(bySeverity, func(c Check) string { return fmt.Sprintf("%s, %d", c.Flag, c.Verdict) }))
 		failed = fmt.Sprintf("arrayFilter((_n, _flag) -> _flag, range(1, %d), [%s])", len(checks)+1, warehouse.List(checks, func(c Check) string { return c.Flag }))
 	}
+	// A row that marks an end needs no more than its key.
+	if at := slices.IndexFunc(b.Plan.Checks, func(c Check) bool { return c.Verdict == Filtered && c.Rule == ruleDeleted }); at >= 0 {
+		verdictOf = fmt.Sprintf("if(%s AND _key != 0, %d, %s)", b.Plan.Checks[at].Flag, Filtered, verdictOf)
+	}
 	return fmt.Sprintf("INSERT INTO %s (_row, _file, _verdict, _failed) SELECT _row, _file, %s AS _verdict, %s FROM %s WHERE _verdict != 0",
 		b.Verdicts, verdictOf, failed, b.Rows("NOT "+b.Judged("1")))
 }
@@ -39,16 +44,26 @@ type keyVerdictParts struct {
 	Verdicts                                     warehouse.Table
 	Attempt                                      uint32
 	Origin, Order, Repeated, Sound, Met, RowHash string
-	Updating, LastLeads                          bool
-	Conflict, Duplicate, Unchanged, Updates      Verdict
+	// Version is the column that decides ahead of the order, if there is one.
+	Version                                 string
+	Updating, LastLeads                     bool
+	Conflict, Duplicate, Unchanged, Updates Verdict
 }
 
 // KeyVerdicts writes those that the sound rows earn by sharing a key: among the repeated ones, or with the key table's entries that they have met.
 func (b *Batch) KeyVerdicts(sound, repeated, met string) string {
 	return execute(keyVerdicts, keyVerdictParts{
-		b.Verdicts, b.Attempt, b.origin().place(), b.origin().order(), repeated, sound, met, b.Plan.RowHash(),
+		b.Verdicts, b.Attempt, b.origin().place(), b.origin().order(), repeated, sound, met, b.Plan.RowHash(), b.Version(),
 		b.Batch.Mode.LatestWins(), b.LastRowLeads(), Conflict, Duplicate, Unchanged, Updates,
 	})
+}
+
+// Version is SQL for the column that decides between the rows of a key in this batch, or empty.
+func (b *Batch) Version() string {
+	if b.Plan.Feed.VersionColumn == "" || b.Batch.Mode != project.Merge {
+		return ""
+	}
+	return warehouse.Name(b.Plan.Feed.VersionColumn)
 }
 
 // LastRowLeads tells whether a later row of a key overtakes an earlier one in the same batch.

@@ -75,7 +75,7 @@ func compile(feed *project.Feed, inputs Inputs, failing string) *Plan {
 	for _, step := range feed.Steps {
 		p.addStep(step)
 	}
-	for _, field := range feed.Fields {
+	for _, field := range feed.RowFields() {
 		if field.Required && !feed.Declares(field.Name) {
 			p.addCheck(fmt.Sprintf("isNull(%s) AND NOT (%s)", warehouse.Name(field.Name), p.AnyFlag(1, Duplicate)),
 				Check{Verdict: Incomplete, Column: field.Name, Rule: "required", Message: message.New("cell.required")})
@@ -102,6 +102,8 @@ func (p *Plan) addStep(step project.Step) {
 	case *project.Filter:
 		// The filter sees totals too: one that it takes is not compared with the rows.
 		p.addCheck(fmt.Sprintf("if(%s, 0, NOT %s)", p.unfit(), step.Keep.SQL()), Check{Verdict: Filtered, Rule: ruleFilter, Message: message.New("row.filtered", "filter", step.Keep.Text)})
+	case *project.Deletion:
+		p.addCheck(fmt.Sprintf("if(%s, 0, %s)", p.unfit(), step.When.SQL()), Check{Verdict: Filtered, Rule: ruleDeleted, Message: message.New("day.row_ends_history")})
 	case *project.Rule:
 		p.addCondition(step.Check, Check{
 			Verdict: RuleFailed, Column: p.firstColumn(step), Rule: step.Name,
@@ -144,7 +146,7 @@ func (p *Plan) AnyFlag(from, to Verdict) string {
 	return strings.Join(flags, " OR ")
 }
 
-const ruleFilter = "filter"
+const ruleFilter, ruleDeleted = "filter", "deleted"
 
 // TakenByFilter is SQL that tells whether the feed's filter takes a row.
 func (p *Plan) TakenByFilter() string {
@@ -207,9 +209,10 @@ func (p *Plan) asRead(ods warehouse.Table, condition string) string {
 	return fmt.Sprintf("(SELECT * FROM %s WHERE %s)", ods, condition)
 }
 
-// Keyed is over for a query of keys, row hashes and times alone. ClickHouse would join even what it does not use.
+// Keyed is over for a query of keys, row hashes, versions and times alone. ClickHouse would join even what it does not use.
 func (p *Plan) Keyed(ods warehouse.Table, condition string) string {
-	if p.KeyIsDeclared() && !p.Feed.Dictionary && (p.Feed.Time == "" || p.Feed.Declares(p.Feed.Time)) {
+	isRead := func(name string) bool { return name == "" || p.Feed.Declares(name) }
+	if p.KeyIsDeclared() && !p.Feed.Dictionary && isRead(p.Feed.RowTime()) && isRead(p.Feed.VersionColumn) && p.followsDate() == nil {
 		return p.asRead(ods, condition)
 	}
 	return p.Over(ods, condition)

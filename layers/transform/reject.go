@@ -102,7 +102,7 @@ func (b *Batch) withHidden(cells string) string {
 // ReplayOutcomes is a query for the _state in which the batch leaves each reject that it took, with the columns that a person has _corrected, and the row _after that.
 func (b *Batch) ReplayOutcomes() string {
 	var row []string
-	for i, field := range b.Plan.Feed.Fields {
+	for i, field := range b.Plan.Feed.RowFields() {
 		if i < len(b.Plan.Feed.Columns) {
 			row = append(row, warehouse.Text(field.Name), b.shown(i))
 		} else {

@@ -23,6 +23,14 @@ func WithinDays(value string, first, last time.Time) string {
 	return fmt.Sprintf("toDate32(%s) BETWEEN toDate32('%s') AND toDate32('%s')", value, first.Format(time.DateOnly), last.Format(time.DateOnly))
 }
 
+// OnDays is SQL that tells whether a row of DW is of one of some days. A version is of each day on which it held.
+func (t Tables) OnDays(first, last time.Time) string {
+	if t.Feed.Load != project.SCD2 {
+		return WithinDays(t.Time(), first, last)
+	}
+	return fmt.Sprintf("%s <= toDate32('%s') AND %s >= toDate32('%s')", project.ValidFrom, last.Format(time.DateOnly), project.ValidTo, first.Format(time.DateOnly))
+}
+
 // RowsInScope is a condition on DW's columns: each has one of its texts.
 func RowsInScope(feed *project.Feed, scope map[string][]string, params warehouse.Params) (string, error) {
 	conditions := []string{"1"}

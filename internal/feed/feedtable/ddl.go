@@ -39,14 +39,18 @@ func DefinitionsOf(schema control.Schema, zone *time.Location) Definitions {
 		columns = append(columns, StoredColumn(clock, zone))
 	}
 	timeName, timeType := warehouse.Name(clock.Name), warehouse.BaseType(clock, zone)
+	span := ""
+	if schema.History {
+		span = ", _from Date32" + packed + ", _to Date32" + packed
+	}
 	return Definitions{
 		Rows: fmt.Sprintf(`(%s, _attempt UInt32, _file UInt32, _row UInt64`+packed+`, INDEX by_attempt _attempt TYPE minmax GRANULARITY 1)
 			ENGINE = MergeTree PARTITION BY toYYYYMM(%s) ORDER BY (%s) SETTINGS allow_nullable_key = 1, %s`,
 			strings.Join(columns, ", "), timeName, cmp.Or(warehouse.Names(schema.Index...), timeName), Durable),
 		// Half of the key's hash is enough to find it by, and sorts several times faster than the whole.
 		Keys: fmt.Sprintf(`(_key UInt128 CODEC(NONE), _hash UInt64 CODEC(NONE), _time %s`+packed+`, _attempt UInt32, _file UInt32, _row UInt64`+packed+`,
-			_origin_attempt UInt32, _origin_file UInt32, _origin_row UInt64, INDEX by_attempt _attempt TYPE minmax GRANULARITY 1)
-			ENGINE = MergeTree ORDER BY toUInt64(_key) SETTINGS %s`, timeType, Durable),
+			_origin_attempt UInt32, _origin_file UInt32, _origin_row UInt64%s, INDEX by_attempt _attempt TYPE minmax GRANULARITY 1)
+			ENGINE = MergeTree ORDER BY toUInt64(_key) SETTINGS %s`, timeType, span, Durable),
 		Tombstones: fmt.Sprintf(`(_time %s, _attempt UInt32, _row UInt64, _by_attempt UInt32, _by_file UInt32,
 			INDEX by_attempt _by_attempt TYPE minmax GRANULARITY 1)
 			ENGINE = MergeTree PARTITION BY toYYYYMM(_time) ORDER BY (_time, _attempt, _row) SETTINGS %s`, timeType, Durable),
@@ -86,6 +90,11 @@ func CreateHeap(table warehouse.Table, columns ...string) string {
 
 // SurrogatesDefinition has no attempt: a key keeps its number for good, through updates, deletes and undos, so the table stands outside every snapshot.
 const SurrogatesDefinition = "(_key UInt128 CODEC(NONE), _number Int64) ENGINE = MergeTree ORDER BY toUInt64(_key) SETTINGS " + Durable
+
+// ClaimsDefinition has, for a key, the file that spoke of it on a business day, what that said, and the hash and the `version` of its row.
+const ClaimsDefinition = `(_key UInt128 CODEC(NONE), _hash UInt64 CODEC(NONE), _version String, _says UInt8, _day Date32, _attempt UInt32, _file UInt32,
+	_origin_attempt UInt32, _origin_file UInt32, _origin_row UInt64` + packed + `, INDEX by_attempt _attempt TYPE minmax GRANULARITY 1)
+	ENGINE = MergeTree ORDER BY toUInt64(_key) SETTINGS ` + Durable
 
 // ViewOf is the statement that shows a snapshot to readers. The view's comment is a digest of
 // it, by which a view that has fallen behind the ledger is known.

@@ -47,6 +47,8 @@ const (
 	Repaired  Fate = "repaired"
 	Replaced  Fate = "replaced"
 	Deleted   Fate = "deleted"
+	// Differing is no count. It traces the rows of DW that a snapshot did not simply repeat.
+	Differing Fate = "differing"
 )
 
 // CountsOf counts some rows of one fate or class. Those with a tombstone are "ended".

@@ -17,6 +17,7 @@ type Ledger interface {
 	Batch(ctx context.Context, id int64) (*control.Batch, error)
 	Batches(ctx context.Context, filter control.BatchFilter) ([]*control.Batch, error)
 	SinceLastLoad(ctx context.Context, feed string) ([]*control.Batch, error)
+	DatedFiles(ctx context.Context, feed *project.Feed, after uint32) ([]*control.DatedFile, error)
 	Thinned(ctx context.Context, feed string) (map[uint32]bool, error)
 	LastBatchBefore(ctx context.Context, feed string, moment time.Time) (int64, error)
 }

@@ -12,7 +12,7 @@ import (
 
 // SchemaOf is what the tables of a feed must hold.
 func SchemaOf(feed *project.Feed) control.Schema {
-	schema := control.Schema{Key: feed.Identity(), Time: feed.Time, Index: feed.Index, Timezone: feed.Zone.String()}
+	schema := control.Schema{Key: feed.Identity(), Time: feed.Time, Index: feed.Index, Timezone: feed.Zone.String(), History: feed.Load == project.SCD2 && feed.ByDate()}
 	for _, field := range feed.Fields {
 		schema.Fields = append(schema.Fields, *field)
 	}
@@ -42,6 +42,8 @@ func Diff(feed *project.Feed, have control.Schema) (Migration, error) {
 		return m, project.Fault(feed.At(path), code, args...)
 	}
 	switch {
+	case have.History != m.Schema.History:
+		return refuse("load", "day.history_changed", "feed", feed.Name)
 	case !slices.Equal(have.Key, m.Schema.Key):
 		return refuse("key", "schema.key_changed", "key", have.Key, "advice", loadAnew)
 	case have.Time != feed.Time:

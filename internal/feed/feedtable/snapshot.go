@@ -16,8 +16,8 @@ func Visible(s control.Snapshot, attempt, file string) string {
 	if hidden := slices.Concat(s.Abandoned, s.Undone); len(hidden) > 0 {
 		condition += fmt.Sprintf(" AND %s NOT IN (%s)", attempt, warehouse.List(hidden, func(n uint32) string { return fmt.Sprint(n) }))
 	}
-	if len(s.UndoneFiles) > 0 {
-		condition += " AND NOT " + Among(attempt, file, s.UndoneFiles)
+	if hidden := slices.Concat(s.UndoneFiles, s.OverwrittenBy(func(by uint32) bool { return by <= s.Mark })); len(hidden) > 0 {
+		condition += " AND NOT " + Among(attempt, file, hidden)
 	}
 	return condition
 }
@@ -69,17 +69,23 @@ func (t Tables) LiveKeys(s control.Snapshot, staged ...warehouse.Table) string {
 	return query
 }
 
+// The file that vouches for an entry of the key table. Zeros there stand for the entry's own.
+const (
+	OriginAttempt = "if(_origin_attempt = 0, _attempt, _origin_attempt)"
+	OriginFile    = "if(_origin_attempt = 0, _file, _origin_file)"
+)
+
 // StandingRejects is a query for the feed's rejects under a snapshot, open or closed.
 // They outlive a `replace`, so the floor does not apply.
 func (t Tables) StandingRejects(s control.Snapshot) string {
-	s.Floor = 0
+	s = s.WithSwapped()
 	return fmt.Sprintf("SELECT * FROM %s WHERE %s AND %s AND %s", t.Rejects, t.Ours(),
 		Visible(s, "_attempt", "_file"), Visible(s, "_origin_attempt", "_origin_file"))
 }
 
 // StandingClosures is a query for what has become of the feed's rejects under a snapshot.
 func (t Tables) StandingClosures(s control.Snapshot) string {
-	s.Floor = 0
+	s = s.WithSwapped()
 	return fmt.Sprintf("SELECT * FROM %s WHERE %s AND %s", t.Closures, t.Ours(), Visible(s, "_attempt", "_file"))
 }
 

@@ -20,7 +20,7 @@ func (t Tables) AsEmpty() Tables {
 	t.standIns = map[warehouse.Table]string{
 		t.Rows: "(" + NoRows(t.PublishedDefinition()+", _attempt UInt32, _file UInt32, _row UInt64") + ")",
 		t.Keys: "(" + NoRows("_key UInt128, _hash UInt64, _time "+time+
-			", _attempt UInt32, _file UInt32, _row UInt64, _origin_attempt UInt32, _origin_file UInt32, _origin_row UInt64") + ")",
+			", _attempt UInt32, _file UInt32, _row UInt64, _origin_attempt UInt32, _origin_file UInt32, _origin_row UInt64, _from Date32, _to Date32") + ")",
 		t.Tombstones: "(" + NoRows("_time "+time+", _attempt UInt32, _row UInt64, _by_attempt UInt32, _by_file UInt32") + ")",
 	}
 	return t

@@ -16,6 +16,12 @@ import (
 // LoadedAt dates the rows of a feed that has no time column.
 const LoadedAt = "_loaded_at"
 
+// FirstCopy is the lowest number of the rows that a batch stores beside those that it loads.
+const FirstCopy = 1 << 48
+
+// IsLoaded is SQL that tells whether a row of DW is among its batch's loaded ones.
+var IsLoaded = fmt.Sprint("_row < ", FirstCopy)
+
 // TimeField is the column that partitions and dates a feed's rows.
 func TimeField(feed *project.Feed) *project.Field {
 	if field, err := feed.Field(feed.Time); err == nil {
@@ -30,6 +36,8 @@ type Tables struct {
 	View, Rows, Keys, Tombstones warehouse.Table
 	// Surrogates exists only for a feed that has them.
 	Surrogates warehouse.Table
+	// Claims exists once a dated feed has had to record what a delivery said of a key.
+	Claims warehouse.Table
 	// These are shared by all feeds.
 	Rejects, Closures, Traces warehouse.Table
 	// standIns has a query in place of each table that does not fit the feed yet.
@@ -45,6 +53,7 @@ func Of(databases warehouse.Databases, feed *project.Feed) Tables {
 		Keys:       warehouse.Table{Database: databases.DW, Name: feed.Name + "@keys"},
 		Tombstones: warehouse.Table{Database: databases.DW, Name: feed.Name + "@tombstones"},
 		Surrogates: warehouse.Table{Database: databases.DW, Name: feed.Name + "@surrogates"},
+		Claims:     warehouse.Table{Database: databases.DW, Name: feed.Name + "@claims"},
 		Rejects:    warehouse.Table{Database: databases.ODS, Name: "rejects"},
 		Closures:   warehouse.Table{Database: databases.ODS, Name: "closures"},
 		Traces:     warehouse.Table{Database: databases.ODS, Name: "traces"},

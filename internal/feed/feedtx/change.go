@@ -95,12 +95,23 @@ func (tx *Tx) Change() *Change {
 		change.Rows, change.Added = "("+added+")", "("+added+")"
 		return change
 	}
-	change.Rows = fmt.Sprintf("(%s UNION ALL %s)", tx.Tables.LiveRows(tx.Before, tx.Tables.StoredColumns(), tx.StagedTombstones()...), added)
-	if tx.Batch.Counts.Loaded > 0 {
-		change.Added = "(" + added + ")"
+	tombstones, ends := tx.Staged[tx.Tables.Tombstones]
+	// Where rows rank by date, a batch also stores copies, and rows that are dead from the start.
+	copies := ends && tx.Feed.Ranks()
+	if copies {
+		added += fmt.Sprintf(" WHERE _row NOT IN (SELECT _row FROM %s WHERE _attempt = %d)", tombstones, tx.Number)
 	}
-	if tx.Batch.Counts.Updated+tx.Batch.Counts.Deleted > 0 {
-		change.Removed = tx.Tables.PointedAt(tx.Staged[tx.Tables.Tombstones].String())
+	overwritten := tx.After.OverwrittenBy(func(by uint32) bool { return by == tx.Number })
+	staying := tx.Tables.LiveRows(tx.Before, tx.Tables.StoredColumns(), tx.StagedTombstones()...)
+	if overwritten != nil {
+		among := feedtable.Among("_attempt", "_file", overwritten)
+		change.Removed, staying = fmt.Sprintf("(%s AND %s)", staying, among), staying+" AND NOT "+among
+	} else if ends && tx.Batch.Counts.Updated+tx.Batch.Counts.Deleted > 0 || copies {
+		change.Removed = tx.Tables.PointedAt(tombstones.String())
+	}
+	change.Rows = fmt.Sprintf("(%s UNION ALL %s)", staying, added)
+	if tx.Batch.Counts.Loaded > 0 || copies {
+		change.Added = "(" + added + ")"
 	}
 	return change
 }

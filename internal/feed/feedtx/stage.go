@@ -8,7 +8,6 @@ import (
 
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
-	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
@@ -27,12 +26,21 @@ func (tx *Tx) Stage(ctx context.Context, target warehouse.Table) (warehouse.Tabl
 		attachment.From = tx.Scratch(tx.Warehouse.STG, "keys")
 	case tx.Tables.Tombstones:
 		attachment.From, attachment.Where = tx.Scratch(tx.Warehouse.STG, "tombstones"), fmt.Sprintf("_by_attempt = %d", tx.Number)
+	case tx.Tables.Claims:
+		attachment.From, attachment.Identity = tx.Scratch(tx.Warehouse.STG, "claims"), "_key"
 	case tx.Tables.Rejects:
 		attachment.From, attachment.Where = tx.Scratch(tx.Warehouse.ODS, feedtable.PartRejects), ours
 	case tx.Tables.Closures:
 		attachment.From, attachment.Where, attachment.Identity = tx.Scratch(tx.Warehouse.ODS, "closures"), ours, "_reject_row"
 	}
 	tx.Staged[target], tx.attachments = attachment.From, append(tx.attachments, attachment)
+	if target == tx.Tables.Claims {
+		statements := []string{feedtable.Create(attachment.From, feedtable.ClaimsDefinition+", "+feedtable.Unmerged)}
+		if !tx.Locked.IsDryRun() {
+			statements = append(statements, feedtable.Create(target, feedtable.ClaimsDefinition))
+		}
+		return attachment.From, tx.Warehouse.Exec(ctx, statements...)
+	}
 	if !tx.Tables.IsCurrent(target) {
 		d := feedtable.DefinitionsOf(*tx.Locked.Lock.State.Schema, tx.Feed.Zone)
 		definition := map[warehouse.Table]string{tx.Tables.Rows: d.Rows, tx.Tables.Keys: d.Keys, tx.Tables.Tombstones: d.Tombstones}[target]
@@ -109,7 +117,7 @@ func (tx *Tx) RefuseArchived(ctx context.Context, replaced ...uint32) (refusal, 
 	if err != nil {
 		return nil, err
 	}
-	refusal = feedtable.RefuseArchived(tx.Feed, tx.Before, func(m control.Month) bool { return tx.Batch.Mode == project.Replace || slices.Contains(months, m) })
+	refusal = feedtable.RefuseArchived(tx.Feed, tx.Before, func(m control.Month) bool { return tx.Batch.Mode.Swaps() || slices.Contains(months, m) })
 	if refusal == nil {
 		return nil, nil
 	}

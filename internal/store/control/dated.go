@@ -16,20 +16,22 @@ type DatedFile struct {
 	Name, SHA256 string
 	Status       Status
 	Counts       Counts
+	// WithdrawnBy is the batch that has corrected it, or 0.
+	WithdrawnBy int64
 }
 
 // DatedFiles lists, oldest first, all that a feed's loads have read since an attempt, whatever came of it.
-// One that was read before the feed was dated has the values of its name, if that fits the feed's patterns, and else none.
+// One that was read before the feed had its date or its captures has the values of its name, if that fits the feed's patterns.
 func (s *Store) DatedFiles(ctx context.Context, feed *project.Feed, after uint32) ([]*DatedFile, error) {
-	rows, _ := s.pool.Query(ctx, `SELECT b.attempt, f.number, b.id, f.name, f.sha256, f.status, f.counts, coalesce(f.details->'delivery', '{}')
+	rows, _ := s.pool.Query(ctx, `SELECT b.attempt, f.number, b.id, f.name, f.sha256, f.status, f.counts, coalesce(f.withdrawn_by, 0), coalesce(f.details->'delivery', '{}')
 		FROM batch_files f JOIN batches b ON b.id = f.batch WHERE b.feed = $1 AND b.kind = 'load' AND b.attempt > $2 ORDER BY 1, 2`, feed.Name, after)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (*DatedFile, error) {
 		f := &DatedFile{}
-		err := row.Scan(&f.Attempt, &f.File, &f.Batch, &f.Name, &f.SHA256, &f.Status, &f.Counts, &f.PathValues)
-		if f.Date != "" {
+		err := row.Scan(&f.Attempt, &f.File, &f.Batch, &f.Name, &f.SHA256, &f.Status, &f.Counts, &f.WithdrawnBy, &f.PathValues)
+		if f.Date != "" && feed.HasCaptures(f.Captures) {
 			return f, err
 		}
-		if values, unfit := feed.ValuesOf(f.Name); unfit == nil && values.Date != "" {
+		if values, unfit := feed.Source.ValuesOf(f.Name); unfit == nil && values.Date != "" {
 			f.PathValues = values
 		}
 		return f, err

@@ -30,6 +30,8 @@ type Snapshot struct {
 	Abandoned   []uint32 `json:"abandoned,omitempty"`
 	Undone      []uint32 `json:"undone,omitempty"`
 	UndoneFiles []Place  `json:"undone_files,omitempty"`
+	// Overwritten hides the files that a later snapshot of their captures has taken the place of. It is replaced, and never changed in place.
+	Overwritten []Overwritten `json:"overwritten,omitempty"`
 	// Tombstones tells whether any row was ever changed or deleted.
 	Tombstones bool `json:"tombstones,omitempty"`
 	// Freed tells whether any key was ever given up, so that a later row could take it.
@@ -57,6 +59,28 @@ type Snapshot struct {
 	Rollups Rollups `json:"rollups,omitempty"`
 }
 
+// Overwritten is a file whose rows an attempt has swapped out.
+type Overwritten struct {
+	Place
+	By uint32 `json:"by"`
+}
+
+// OverwrittenBy lists the files that the wanted attempts have swapped out.
+func (s Snapshot) OverwrittenBy(wanted func(attempt uint32) bool) (places []Place) {
+	for _, file := range s.Overwritten {
+		if wanted(file.By) {
+			places = append(places, file.Place)
+		}
+	}
+	return places
+}
+
+// WithSwapped also shows what a `replace` has swapped out.
+func (s Snapshot) WithSwapped() Snapshot {
+	s.Floor, s.Overwritten = 0, nil
+	return s
+}
+
 // Schema is what a feed's tables were built to hold.
 type Schema struct {
 	Fields   []project.Field `json:"fields"`
@@ -64,6 +88,8 @@ type Schema struct {
 	Time     string          `json:"time,omitempty"`
 	Index    []string        `json:"index,omitempty"`
 	Timezone string          `json:"timezone"`
+	// History is set if a key has a row for each of its versions.
+	History bool `json:"history,omitempty"`
 	// Since is the last attempt before the tables were made. It and those before have no rows in them.
 	Since uint32 `json:"since,omitempty"`
 }

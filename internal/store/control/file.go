@@ -50,6 +50,10 @@ type Details struct {
 	// CommaAmbiguous is kept so that a replay reads "1,234" as the load did.
 	CommaAmbiguous bool     `json:"comma_ambiguous,omitempty"`
 	Delivery       Delivery `json:"delivery,omitzero"`
+	// Copies is what DW has gained beside the counts: rows that were brought back, and versions that were split, less those that were joined.
+	Copies int64 `json:"copies,omitempty"`
+	// Crossed is set if some of its keys were known under other captures too.
+	Crossed bool `json:"crossed,omitempty"`
 }
 
 // Currency is that of a column's amounts.

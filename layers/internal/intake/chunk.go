@@ -157,6 +157,7 @@ func (t *chunkIntake) supersedeHeld(ctx context.Context) error {
 
 func (t *chunkIntake) loadRows(ctx context.Context, mode project.Mode, o pipeline.Request) (*control.Batch, error) {
 	file := &control.File{Name: t.name}
+	file.Details.Delivery.Date = t.in.request.Date
 	batch := t.in.locked.NewBatch(control.KindLoad, mode, file)
 	// A superseded batch loses its fingerprint, and so is told from one that a person discarded.
 	batch.Fingerprint = t.name

@@ -8,6 +8,7 @@ import (
 	"github.com/decant-etl/decant/ingest/dropfolder"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/layers/internal/dated"
 )
 
 // clearAway moves or deletes the files whose content is published. It goes by the register and not
@@ -56,7 +57,16 @@ func (x *inbox) clearAway(ctx context.Context) error {
 
 // published tells the files whose rows are in DW. Of a whole source only the last load counts, since that has replaced the earlier ones.
 func (x *inbox) published(ctx context.Context) (func(*control.File) bool, error) {
-	if !x.feed.Load.Whole() {
+	if x.feed.ByDate() {
+		files, err := x.control.DatedFiles(ctx, x.feed, 0)
+		deliveries := dated.Of(x.feed, files)
+		return func(file *control.File) bool {
+			values := file.Details.Delivery.PathValues
+			return slices.ContainsFunc(deliveries.Standing(values), func(loaded *control.DatedFile) bool {
+				return loaded.PathValues == values && loaded.SHA256 == file.SHA256
+			})
+		}, err
+	} else if !x.feed.Load.Whole() {
 		r, err := registerOf(ctx, x.locked, x.ready)
 		return func(file *control.File) bool {
 			state, _ := r.stateOf(file.Name, file.SHA256, false)

@@ -91,7 +91,7 @@ func (x *inbox) dropCopies(ctx context.Context) error {
 		needed[dropfolder.CopyName(found.File)] = found.Steady(x.at)
 	}
 	for _, file := range x.ready {
-		if statuses[file.entry.SHA256] != "" && (!x.feed.Load.Whole() || x.feed.Masked()) {
+		if statuses[file.entry.SHA256] != "" && (!x.feed.Load.Whole() || x.feed.Masked() || x.feed.ByDate()) {
 			delete(needed, dropfolder.CopyName(file.found.File))
 		}
 	}

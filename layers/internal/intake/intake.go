@@ -94,7 +94,7 @@ type intake struct {
 }
 
 func (i Intake) start(c *feedtx.Locked, plan *transform.Plan, request Request) *intake {
-	return &intake{request: request, asked: request.asked(), locked: c, feed: c.Feed, control: c.Control, plan: plan, pipeline: i.Pipeline, remarks: i.Remarks}
+	return &intake{request: request, asked: request.asked() || request.Only && c.Feed.ByDate(), locked: c, feed: c.Feed, control: c.Control, plan: plan, pipeline: i.Pipeline, remarks: i.Remarks}
 }
 
 // run sends one batch through the pipeline.
@@ -132,7 +132,7 @@ func (in *intake) load(ctx context.Context, files []*candidate, fingerprint stri
 			}
 		}
 	}
-	batch := in.locked.NewBatch(control.KindLoad, in.feed.Load, entries...)
+	batch := in.locked.NewBatch(control.KindLoad, in.feed.BatchMode(), entries...)
 	batch.Fingerprint = fingerprint
 	outcome, err := in.run(ctx, batch, o)
 	return outcome.BadFiles, err

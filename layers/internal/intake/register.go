@@ -84,8 +84,10 @@ func isPublished(entry *control.File) bool { return entry.Status == control.Publ
 
 // stateOf also gives the entry that decides it. A file that a person has asked for is not left aside.
 func (r *register) stateOf(name, content string, asked bool) (fileState, *control.File) {
-	// A file without rows repeats nothing: each stands for its own day without business.
-	same := slices.DeleteFunc(slices.Clone(r.byContent[content]), func(entry *control.File) bool { return entry.Counts.Read == 0 && entry.Name != name })
+	// A file without rows repeats nothing: each stands for its own day without business. Nor does one of other captures.
+	same := slices.DeleteFunc(slices.Clone(r.byContent[content]), func(entry *control.File) bool {
+		return entry.Name != name && (entry.Counts.Read == 0 || r.captures(entry.Name) != r.captures(name))
+	})
 	if len(same) == 0 {
 		return fileNew, nil
 	}
@@ -116,6 +118,11 @@ func (r *register) stateOf(name, content string, asked bool) (fileState, *contro
 		return fileNew, entry
 	}
 	return fileCopy, entry
+}
+
+func (r *register) captures(name string) project.Captures {
+	values, _ := r.feed.Source.ValuesOf(name) // an old name that does not fit has none
+	return values.Captures
 }
 
 // changed tells whether a name was last loaded with another content.

@@ -26,7 +26,7 @@ func lastWholeLoad(ctx context.Context, c *feedtx.Locked) (*control.Batch, error
 
 // guardsOrder tells whether the files of a whole source can take one another's place unasked.
 func (in *intake) guardsOrder() bool {
-	return in.inbox != nil && !in.asked && in.feed.Resent != project.ResentAppend &&
+	return in.inbox != nil && !in.asked && !in.feed.Dated() && in.feed.Resent != project.ResentAppend &&
 		(len(in.feed.Source.Files) > 1 || strings.ContainsAny(strings.Join(in.feed.Source.Files, ""), "*?[{"))
 }
 

@@ -38,7 +38,7 @@ func (in *intake) sift(ctx context.Context, files []*candidate) ([]*candidate, e
 		if in.feed.Load != project.Append {
 			file.hold = in.outdated(files)
 		}
-		twin := taken[content]
+		twin := taken[file.content()]
 		switch {
 		case twin != nil && file.entry.Size > 0 && state != fileLoaded && state != fileHeld && !r.overtaken(name, content, twin.Place()):
 			in.remark("load.skipped_twin", "file", name, "other", twin.Name)
@@ -53,7 +53,7 @@ func (in *intake) sift(ctx context.Context, files []*candidate) ([]*candidate, e
 			// A content that comes again is judged against DW with all that came between.
 			file.alone = r.ordered() && (twin != nil || seen != nil && seen.Name != name)
 			r.last = control.Place{Attempt: math.MaxUint32, File: uint32(len(fresh))}
-			fresh, taken[content] = append(fresh, file), &control.File{Name: name, Attempt: r.last.Attempt, Number: r.last.File}
+			fresh, taken[file.content()] = append(fresh, file), &control.File{Name: name, Attempt: r.last.Attempt, Number: r.last.File}
 		case state == fileChangedToCopy:
 			file.hold = message.Text("gate.content_swapped", "file", seen.Name, "batch", seen.Batch)
 			fresh = append(fresh, file)
@@ -133,6 +133,8 @@ func (in *intake) supersede(ctx context.Context, held *control.Batch) error {
 	}
 	if err := in.locked.Lock.Discard(ctx, held.ID, control.Superseded, message.Text("batch.superseded")); err != nil {
 		return err
+	} else if in.locked.Lock.State.OpenAttempt != 0 {
+		return nil // the attempt sweeps when it ends
 	}
 	return in.locked.Sweep(ctx)
 }

@@ -37,7 +37,9 @@ type Listing struct {
 // listingOf leaves out the files that repeat another's content.
 func listingOf(files ...*candidate) (l Listing) {
 	for _, file := range files {
-		if !slices.ContainsFunc(l.Files, func(other *control.File) bool { return other.SHA256 == file.entry.SHA256 }) {
+		if !slices.ContainsFunc(l.Files, func(other *control.File) bool {
+			return other.SHA256 == file.entry.SHA256 && other.Details.Delivery.PathValues == file.values()
+		}) {
 			l.Files, l.Inputs = append(l.Files, &file.entry), append(l.Inputs, file.input)
 		}
 	}
@@ -65,6 +67,8 @@ func sourceOf(p *project.Project, feed *project.Feed, request Request) (source, 
 		return pulledSource{openerOf(&feed.Source)}, nil
 	case feed.Base != nil:
 		return madeSource((*intake).baseRows), nil
+	case reads && feed.Dated():
+		return datedTableSource{}, nil
 	case reads:
 		return tableSource{}, nil
 	case feed.Rows != nil:

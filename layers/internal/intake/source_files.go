@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/project"
 )
 
 // fileSource is a drop folder, here or on a server.
@@ -23,14 +24,19 @@ func (fileSource) load(ctx context.Context, in *intake) error {
 func (fileSource) everything(ctx context.Context, in *intake, use func(Listing) error) error {
 	x := in.openInbox()
 	defer x.drop.Close()
-	if err := x.list(ctx, nil); err != nil {
+	if err := x.list(ctx, nil, ""); err != nil {
 		return err
+	}
+	if in.feed.Changes {
+		return project.Usage("day.reconcile_changes", "feed", in.feed.Name)
+	} else if in.feed.Dated() {
+		x.keepLeading()
 	}
 	if err := x.identify(ctx); err != nil {
 		return err
 	}
 	switch {
-	case len(x.waiting) > 0 && x.feed.Load.Whole():
+	case len(x.waiting) > 0 && x.feed.Snapshots():
 		return message.Error("reconcile.file_incomplete", "file", x.waiting[0].entry.Name, "reason", x.waiting[0].found.Waits)
 	case len(x.ready) == 0:
 		return message.Error("reconcile.no_file")
@@ -47,10 +53,22 @@ func (in *intake) takeFiles(ctx context.Context) (err error) {
 	x := in.inbox
 	defer x.drop.Close()
 	defer in.keepRemarks()
-	if err := x.list(ctx, in.request.Paths); err != nil {
+	date := in.feed.DateFor(in.request.Date)
+	if in.request.Paths == nil {
+		date = ""
+	}
+	if err := x.list(ctx, in.request.Paths, date); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, x.dropCopies(ctx)) }()
+	unfit := in.reportUnfit()
+	defer func() { err = errors.Join(err, unfit, x.dropCopies(ctx)) }()
+	if in.feed.ByDate() {
+		return in.takeDated(ctx)
+	} else if in.feed.Dated() {
+		if current, err := in.keepCurrent(ctx); err != nil || !current {
+			return err
+		}
+	}
 	if err := x.identify(ctx); err != nil {
 		return err
 	}

@@ -16,11 +16,11 @@ import (
 func (in *intake) takeWhole(ctx context.Context, files []*candidate) error {
 	var contents []string
 	files = slices.DeleteFunc(files, func(file *candidate) bool {
-		repeated := slices.Contains(contents, file.entry.SHA256)
+		repeated := slices.Contains(contents, file.content())
 		if repeated {
 			in.remark("load.skipped_copy", "file", file.entry.Name)
 		} else {
-			contents = append(contents, file.entry.SHA256)
+			contents = append(contents, file.content())
 		}
 		return repeated
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
@@ -16,7 +17,7 @@ func (j *Judge) FindDependencies(ctx context.Context) error {
 			j.Dependencies = append(j.Dependencies, control.Dependency{File: uint32(i), On: l.Parent}, control.Dependency{File: uint32(i), On: l.Origin})
 		}
 	}
-	if len(j.tx.Feed.Key) == 0 || j.batch.Mode.Whole() {
+	if len(j.tx.Feed.Key) == 0 || j.batch.Mode.Whole() || j.tx.Feed.Load == project.SCD2 {
 		return nil
 	}
 	query := fmt.Sprintf("SELECT _file, _met_attempt, _met_file FROM %s WHERE _met_attempt != 0", j.sql.Verdicts)

@@ -10,6 +10,7 @@ import (
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
+	"github.com/decant-etl/decant/layers/internal/dated"
 	"github.com/decant-etl/decant/layers/transform"
 )
 
@@ -21,6 +22,10 @@ type Judge struct {
 	Replaced []uint32
 	// Hold is a reason to hold the batch, if the judge has found one.
 	Hold string
+	// Compared is set once a snapshot has been compared with DW, and has the table of the entries in which they may differ.
+	Compared *warehouse.Table
+	// Findings are nil unless the rows were ranked by date.
+	Findings *dated.Findings
 
 	tx     *feedtx.Tx
 	sql    *transform.Batch
@@ -29,11 +34,15 @@ type Judge struct {
 	// deletes is set if the source has reported keys as deleted.
 	deletes   bool
 	withdrawn []control.Dependency
+	// deliveries are those before the batch, and nil for an undated feed.
+	deliveries *dated.Deliveries
+	// decided counts the decisions of each action.
+	decided map[dated.Action]int64
 }
 
 // New makes a Judge for a batch that is in ODS_TMP, and whose files replace the withdrawn ones.
-func New(tx *feedtx.Tx, sql *transform.Batch, deletes bool, withdrawn []control.Dependency) *Judge {
-	return &Judge{tx: tx, sql: sql, batch: tx.Batch, tables: tx.Tables, deletes: deletes, withdrawn: withdrawn}
+func New(tx *feedtx.Tx, sql *transform.Batch, deletes bool, withdrawn []control.Dependency, deliveries *dated.Deliveries) *Judge {
+	return &Judge{tx: tx, sql: sql, batch: tx.Batch, tables: tx.Tables, deletes: deletes, withdrawn: withdrawn, deliveries: deliveries}
 }
 
 // Run writes a verdict for each row that is not simply loaded. Later passes go by the verdicts
@@ -62,6 +71,11 @@ func (j *Judge) Run(ctx context.Context) error {
 	}
 	if err := j.withdraw(ctx); err != nil || len(j.tx.Feed.Key) == 0 {
 		return err
+	}
+	if err := j.compare(ctx); err != nil {
+		return err
+	} else if j.sql.Ranks() {
+		return j.rank(ctx)
 	}
 	return j.judgeKeys(ctx)
 }

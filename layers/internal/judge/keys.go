@@ -5,14 +5,14 @@ import (
 	"fmt"
 
 	"github.com/decant-etl/decant/internal/feed/feedtable"
-	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
-// partMet has the key table's entries for the batch's keys.
-const partMet = "met"
+// partMet has the key table's entries for the batch's keys, and partTouched the keys in which a snapshot may differ from DW.
+const partMet, partTouched = "met", "touched"
 
 // hasHistory tells whether DW may hold rows that the batch has to reckon with.
-func (j *Judge) hasHistory() bool { return j.hasStored() && j.batch.Mode != project.Replace }
+func (j *Judge) hasHistory() bool { return j.hasStored() && !j.batch.Mode.Swaps() }
 
 func (j *Judge) hasStored() bool { return j.tx.Before.Mark >= max(1, j.tx.Before.Floor) }
 
@@ -23,23 +23,35 @@ func (j *Judge) judgeKeys(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	repeated := fmt.Sprintf("SELECT toUInt64(_key) FROM %s WHERE _suspect", j.sql.ODS)
-	if !j.sql.Plan.KeyIsDeclared() || j.sql.Plan.Replaying { // the reader has not seen these keys
-		repeated, suspects = fmt.Sprintf("SELECT toUInt64(_key) AS _half FROM %s GROUP BY _half HAVING count() > 1", sound), true
+	// History is searched for the batch's keys, and never the other way round: it is far larger.
+	sought := fmt.Sprintf("toUInt64(_key) IN (SELECT toUInt64(_key) FROM %s WHERE %s)", sound, j.underHighWater())
+	if j.Compared != nil {
+		sought = j.touched()
 	}
-	met := fmt.Sprintf("(SELECT * FROM %s WHERE 0)", j.tables.From(j.tables.Keys))
-	if j.hasHistory() && low > 0 {
-		// History is searched for the batch's keys, and never the other way round: it is far larger.
-		table := j.tx.Scratch(j.tx.Warehouse.ODS, partMet)
-		met = table.String()
-		err := j.tx.Warehouse.Exec(ctx, fmt.Sprintf(
-			"CREATE TABLE %s ENGINE = MergeTree ORDER BY tuple() SETTINGS %s AS %s AND toUInt64(_key) IN (SELECT toUInt64(_key) FROM %s WHERE %s)",
-			table, feedtable.Unmerged, j.tables.LiveKeys(j.tx.Before, j.tx.StagedTombstones()...), sound, j.underHighWater()))
-		if err != nil {
+	met := "(" + j.sql.WithVersions(fmt.Sprintf("SELECT * FROM %s WHERE 0", j.tables.From(j.tables.Keys))) + ")"
+	if j.hasHistory() && low > 0 || j.Compared != nil {
+		table, err := j.meet(ctx, j.tables.LiveKeys(j.tx.Before, j.tx.StagedTombstones()...)+" AND "+sought)
+		if met = table.String(); err != nil {
 			return err
 		}
-	} else if !suspects {
+	} else if !suspects && j.readerSawKeys() {
 		return nil
 	}
-	return j.tx.Warehouse.Exec(ctx, j.sql.KeyVerdicts(sound, repeated, met))
+	return j.tx.Warehouse.Exec(ctx, j.sql.KeyVerdicts(sound, j.repeated(sound), met))
+}
+
+// meet keeps the entries of a query for the rest of the attempt.
+func (j *Judge) meet(ctx context.Context, entries string) (warehouse.Table, error) {
+	table := j.tx.Scratch(j.tx.Warehouse.ODS, partMet)
+	return table, j.tx.Warehouse.Exec(ctx, fmt.Sprintf("CREATE TABLE %s ENGINE = MergeTree ORDER BY tuple() SETTINGS %s AS %s", table, feedtable.Unmerged, j.sql.WithVersions(entries)))
+}
+
+func (j *Judge) readerSawKeys() bool { return j.sql.Plan.KeyIsDeclared() && !j.sql.Plan.Replaying }
+
+// repeated is a query for the halves of the keys that may occur twice among some rows.
+func (j *Judge) repeated(rows string) string {
+	if j.readerSawKeys() {
+		return fmt.Sprintf("SELECT toUInt64(_key) FROM %s WHERE _suspect", j.sql.ODS)
+	}
+	return fmt.Sprintf("SELECT toUInt64(_key) AS _half FROM %s GROUP BY _half HAVING count() > 1", rows)
 }

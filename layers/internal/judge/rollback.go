@@ -20,7 +20,7 @@ import (
 // Rollbacks has a reason to hold each file of a merge that the feed has met before, and that would change a row
 // which a later file of another name gave or confirmed.
 func (j *Judge) Rollbacks(ctx context.Context) (map[uint32]string, error) {
-	if j.batch.Mode != project.Merge || j.tx.Feed.Resent == project.ResentAppend || j.batch.Counts.Updated == 0 {
+	if j.batch.Mode != project.Merge || j.sql.Ranks() || j.tx.Feed.Resent == project.ResentAppend || j.batch.Counts.Updated == 0 {
 		return nil, nil
 	}
 	arrivals, err := j.tx.Locked.Control.Arrivals(ctx, j.tx.Feed.Name, j.batch.Files)

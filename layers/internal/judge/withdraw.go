@@ -17,7 +17,7 @@ import (
 //
 // A row that a later file repeated is in DW for both. It stays, under its first file, until the last of them is withdrawn.
 func (j *Judge) withdraw(ctx context.Context) error {
-	if len(j.withdrawn) == 0 {
+	if len(j.withdrawn) == 0 || j.batch.Mode.Whole() {
 		return nil
 	}
 	replaced := map[uint32][]control.Place{}
@@ -26,7 +26,7 @@ func (j *Judge) withdraw(ctx context.Context) error {
 		replaced[w.File], leaving = append(replaced[w.File], w.On), append(leaving, w.On)
 	}
 	var gone []control.Place
-	if len(j.tx.Feed.Key) > 0 {
+	if len(j.tx.Feed.Key) > 0 && !j.sql.Ranks() {
 		earlier, err := j.tx.Locked.Control.WithdrawnFiles(ctx, j.tx.Feed.Name)
 		if err == nil {
 			err = j.holdIfRepeatsArePurged(ctx, leaving)
@@ -38,9 +38,13 @@ func (j *Judge) withdraw(ctx context.Context) error {
 	}
 	for file, origins := range replaced {
 		lineage, _, err := j.closeLineage(ctx, file, origins, func(*control.File) bool { return false })
-		if err == nil && gone == nil {
+		switch {
+		case err != nil:
+		case j.sql.Ranks(): // the ranking ends its rows, each by its key
+			j.Replaced = nil
+		case gone == nil:
 			err = j.endRows(ctx, file, lineage)
-		} else if err == nil {
+		default:
 			err = j.endUnshared(ctx, file, origins, gone)
 		}
 		if err != nil {
@@ -52,7 +56,7 @@ func (j *Judge) withdraw(ctx context.Context) error {
 
 // endUnshared ends the rows that some files gave or repeated, unless a file that is not gone has them too.
 func (j *Judge) endUnshared(ctx context.Context, by uint32, origins, gone []control.Place) error {
-	const firstAttempt, firstFile = "if(_origin_attempt = 0, _attempt, _origin_attempt)", "if(_origin_attempt = 0, _file, _origin_file)"
+	const firstAttempt, firstFile = feedtable.OriginAttempt, feedtable.OriginFile
 	repeats := fmt.Sprintf("(%s AND class = '%s' AND (_attempt, _row) NOT IN (SELECT _reject_attempt, _reject_row FROM (%s) WHERE state != '%s'))",
 		j.tables.StandingRejects(j.tx.Before), feedtable.ClassDuplicate, j.tables.StandingClosures(j.tx.Before), feedtable.StateDismissed)
 	theirs := fmt.Sprintf("(%s AND (%s OR %s AND _key IN (SELECT _key FROM %s WHERE %s)))", j.tables.LiveKeys(j.tx.Before, j.tx.StagedTombstones()...),

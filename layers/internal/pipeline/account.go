@@ -20,15 +20,18 @@ func (a *attempt) account(ctx context.Context) error {
 	files := a.batch.Files
 	for _, file := range files {
 		file.Counts = control.Counts{Read: file.Counts.Read, Repaired: file.Counts.Repaired}
-		file.Details.Problems, file.Details.Unloaded = nil, nil
+		file.Details.Problems, file.Details.Unloaded, file.Details.Copies = nil, nil, 0
 	}
 	parts := []string{
-		fmt.Sprintf("SELECT _file, 'loaded' AS _fate, count() FROM %s GROUP BY _file", a.tx.Staged[a.tables.Rows]),
+		fmt.Sprintf("SELECT _file, if(%s, 'loaded', 'copied') AS _fate, count() FROM %s GROUP BY _file, _fate", feedtable.IsLoaded, a.tx.Staged[a.tables.Rows]),
 		fmt.Sprintf("SELECT _file, if(_verdict = %d, 'unchanged', 'updated') AS _fate, count() FROM %s WHERE _verdict >= %[1]d GROUP BY _file, _fate",
 			transform.Unchanged, a.sql.Verdicts),
 	}
 	if staged, ok := a.tx.Staged[a.tables.Rejects]; ok {
 		parts = append(parts, fmt.Sprintf("SELECT _file, toString(class), count() FROM %s GROUP BY _file, class", staged))
+	}
+	if matched := a.judge.Matched(); matched != "" {
+		parts = append(parts, matched)
 	}
 	if a.batch.Kind.Rewrites() {
 		parts = append(parts, fmt.Sprintf("SELECT _file, 'updated', count() FROM %s WHERE %s != '' AND NOT %s GROUP BY _file", a.sql.ODS, transform.TagDigest, a.sql.Judged("1")))
@@ -43,20 +46,25 @@ func (a *attempt) account(ctx context.Context) error {
 		if err := row.Scan(&file, &fate, &rows); err != nil {
 			return err
 		}
-		files[file].Counts = files[file].Counts.Plus(feedtable.CountsOf(fate, int64(rows)))
+		if fate == "copied" {
+			files[file].Details.Copies = int64(rows)
+		} else {
+			files[file].Counts = files[file].Counts.Plus(feedtable.CountsOf(fate, int64(rows)))
+		}
+		a.tx.After.Tombstones = a.tx.After.Tombstones || fate == "ended"
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	if a.batch.Mode == project.Replace {
+	a.accountForRanking()
+	if a.batch.Mode.Swaps() {
 		files[0].Counts.Deleted = a.rowsBefore
 	}
 	a.batch.Counts = control.Counts{}
 	for _, file := range files {
 		a.batch.Counts = a.batch.Counts.Plus(file.Counts)
 	}
-	a.tx.After.Tombstones = a.tx.Before.Tombstones || a.batch.Mode != project.Replace && a.batch.Counts.Updated+a.batch.Counts.Deleted > 0
 	a.tx.After.Freed = a.tx.Before.Freed || a.batch.Counts.Deleted > 0
 	if err := a.sumUnloaded(ctx); err != nil {
 		return err
@@ -73,7 +81,7 @@ func (a *attempt) sumUnloaded(ctx context.Context) error {
 	sums := warehouse.List(exact, func(c *project.Column) string {
 		return fmt.Sprintf("toString(ifNull(sum(toDecimal256(%s, %d)), 0))", warehouse.Name(c.Name), c.Scale)
 	})
-	query := fmt.Sprintf("SELECT _file, [%s] FROM %s WHERE %s GROUP BY _file", sums, a.sql.ODS, a.sql.Judged("_verdict != %d", transform.Updates))
+	query := fmt.Sprintf("SELECT _file, [%s] FROM %s GROUP BY _file", sums, a.sql.Unloaded())
 	return a.tx.Warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
 		var file uint32
 		var texts []string
@@ -85,19 +93,4 @@ func (a *attempt) sumUnloaded(ctx context.Context) error {
 		a.batch.Files[file].Details.Unloaded = unloaded
 		return err
 	})
-}
-
-// trace notes the places of the rows that were unchanged, replaced or repaired. Only a held or committed attempt's are ever read, so they are not staged.
-func (a *attempt) trace(ctx context.Context) error {
-	parts := []string{fmt.Sprintf("SELECT if(_verdict = %d, '%s', '%s'), _row, _met_attempt, _met_row, _file FROM %s WHERE _verdict >= %[1]d AND _met_attempt != 0",
-		transform.Unchanged, feedtable.Unchanged, feedtable.Replaced, a.sql.Verdicts)}
-	if a.batch.Counts.Repaired > 0 {
-		parts = append(parts, fmt.Sprintf("SELECT '%s', _row, 0, 0, _file FROM %s WHERE _repaired", feedtable.Repaired, a.sql.ODS))
-	}
-	if a.batch.Kind.Rewrites() {
-		parts = append(parts, fmt.Sprintf("SELECT if(%s, '%s', '%s'), _row, %s, _file FROM %s WHERE %s != '' AND NOT %s", a.sql.Judged("1"),
-			feedtable.Unchanged, feedtable.Replaced, a.sql.Parent(), a.sql.ODS, transform.TagDigest, a.sql.Judged("_verdict != %d OR _met_attempt != 0", transform.Unchanged)))
-	}
-	return a.tx.Warehouse.Exec(ctx, fmt.Sprintf("INSERT INTO %s (feed, batch, _attempt, fate, _row, _met_attempt, _met_row, _file) SELECT %s, %d, %d, * FROM (%s)",
-		a.tables.Traces, warehouse.Text(a.tx.Feed.Name), a.batch.ID, a.tx.Number, strings.Join(parts, " UNION ALL ")))
 }

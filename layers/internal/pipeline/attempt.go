@@ -6,6 +6,7 @@ import (
 
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
+	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers/internal/inputfile"
 	"github.com/decant-etl/decant/layers/internal/judge"
@@ -34,6 +35,10 @@ func (p Pipeline) begin(ctx context.Context, c *feedtx.Locked, batch *control.Ba
 			return nil, err
 		}
 	}
+	deliveries, err := placeDelivery(ctx, c, batch, &request)
+	if err != nil {
+		return nil, err
+	}
 	batch.Dictionaries = plan.Dictionaries
 	tx, err := c.Begin(ctx, batch)
 	if err != nil {
@@ -41,11 +46,11 @@ func (p Pipeline) begin(ctx context.Context, c *feedtx.Locked, batch *control.Ba
 	}
 	sql := &transform.Batch{
 		Plan: plan, Tables: c.Tables, Batch: batch, Attempt: tx.Number,
-		ODS: tx.Kept(feedtable.PartODS), Verdicts: tx.Scratch(c.Warehouse.ODS, "verdicts"),
+		ODS: tx.Kept(feedtable.PartODS), All: tx.Kept(feedtable.PartODS), Verdicts: tx.Scratch(c.Warehouse.ODS, "verdicts"),
 	}
 	return &attempt{
 		request: request, tx: tx, sql: sql, batch: batch, tables: c.Tables, pipeline: p,
-		judge: judge.New(tx, sql, request.Deletes != nil, request.Withdrawn),
+		judge: judge.New(tx, sql, request.Deletes != nil, request.Withdrawn, deliveries),
 	}, nil
 }
 
@@ -97,8 +102,8 @@ func (a *attempt) end(ctx context.Context, reason string) error {
 			return err
 		}
 	}
-	if c := a.batch.Counts; c.Unchanged+c.Updated+c.Repaired > 0 {
-		if err := a.tx.Step(ctx, "trace", a.trace); err != nil {
+	if c := a.batch.Counts; c.Unchanged+c.Updated+c.Repaired > 0 || c.Deleted > 0 && a.tx.Feed.Load == project.SCD2 {
+		if err := a.tx.Step(ctx, "trace", func(ctx context.Context) error { return a.trace(ctx, reason != "") }); err != nil {
 			return err
 		}
 	}
@@ -111,7 +116,8 @@ func (a *attempt) end(ctx context.Context, reason string) error {
 
 // divisible tells whether the batch's files can be taken apart.
 func (a *attempt) divisible() bool {
-	return a.batch.Kind == control.KindLoad && !a.batch.Mode.Whole() && len(a.batch.Files) > 1
+	together := a.batch.Mode.Whole() || a.batch.Mode == project.SCD2 || a.tx.Feed.ByDate() && len(a.request.Withdrawn) > 0
+	return a.batch.Kind == control.KindLoad && !together && len(a.batch.Files) > 1
 }
 
 // streaming tells whether the batch is of a stream, in which no sender may hold the others' rows back.

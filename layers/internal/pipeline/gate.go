@@ -93,7 +93,7 @@ func (a *attempt) tolerances(ctx context.Context) (reasons []string, bad []uint3
 		more, err := a.dictionaryTolerances(ctx)
 		return append(reasons, more...), nil, err
 	}
-	if shrinkage := c.Deleted + c.Updated - c.Loaded; a.batch.Mode.Whole() && a.tx.Feed.MaxDeletes.Exceeded(shrinkage, a.rowsBefore) {
+	if shrinkage := c.Deleted + c.Updated - c.Loaded; (a.batch.Mode.Whole() || a.judge.Compared != nil) && a.tx.Feed.MaxDeletes.Exceeded(shrinkage, a.rowsBefore) {
 		reasons = append(reasons, message.Text("gate.too_many_deletes", "before", a.rowsBefore, "after", a.rowsBefore-shrinkage, "limit", a.tx.Feed.MaxDeletes))
 	}
 	return reasons, nil, nil

@@ -8,14 +8,13 @@ import (
 
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
-	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 	"github.com/decant-etl/decant/layers/transform"
 )
 
 // doubtfulDeletes gives a reason to hold a sync that would delete a row for which a record with an unreadable key may be meant.
 func (a *attempt) doubtfulDeletes(ctx context.Context) ([]string, error) {
-	if c := a.batch.Counts; a.batch.Mode != project.Sync || c.Deleted == 0 || c.Rejected == 0 || a.request.Editing != nil {
+	if c := a.batch.Counts; a.judge.Compared == nil || c.Deleted == 0 || c.Rejected == 0 || a.request.Editing != nil {
 		return nil, nil
 	}
 	// The cells of a malformed record may be cut, shifted or those of two, so a key that it seems to have proves nothing.

@@ -43,6 +43,8 @@ type Request struct {
 	OfFiles bool
 	// Lenient waives the tolerances, but never the balance.
 	Lenient bool
+	// Compared is set when the inputs are only held against DW.
+	Compared bool
 	// Unasked leaves no batch behind if every row is rejected.
 	Unasked bool
 }
@@ -87,7 +89,7 @@ func (p Pipeline) Run(ctx context.Context, c *feedtx.Locked, batch *control.Batc
 
 // Judge reads and judges a dry run's batch, and leaves it at that.
 func (p Pipeline) Judge(ctx context.Context, c *feedtx.Locked, batch *control.Batch, plan *transform.Plan, inputs []ingest.Input) (*feedtx.Tx, *transform.Batch, error) {
-	a, err := p.begin(ctx, c, batch, plan, Request{Inputs: inputs})
+	a, err := p.begin(ctx, c, batch, plan, Request{Inputs: inputs, Compared: true})
 	if err == nil {
 		err = a.tx.Step(ctx, "read", func(ctx context.Context) error {
 			_, _, err := a.read(ctx)

@@ -16,6 +16,12 @@ import (
 
 // read fills ODS_TMP, and tells whether the batch is to go on.
 func (a *attempt) read(ctx context.Context) (wanted bool, bad []uint32, err error) {
+	for i, file := range a.batch.Files {
+		// Rows that the feed has had, and a dictionary's edits, bring the cells that were once read from a path.
+		if input := &a.request.Inputs[i]; input.Records == nil {
+			input.Values = &file.Details.Delivery.PathValues
+		}
+	}
 	tallies, err := Fill(ctx, a.tx.Locked, a.sql.Plan, a.sql.ODS, a.request.Inputs, ingest.Options{Size: sizeOf(a.batch), Progress: a.tx.Locked.Options.Progress.Advance})
 	if err != nil {
 		return false, nil, err

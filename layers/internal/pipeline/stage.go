@@ -51,10 +51,14 @@ func (a *attempt) stageAll(ctx context.Context) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
+	if err := a.judge.StageRanked(a.sorting(ctx)); err != nil {
+		return err
+	}
 	if a.sql.Plan.Replaying {
 		return a.closeReplayed(ctx)
 	}
-	if a.batch.Mode == project.Merge && (same > 0 || a.request.Deletes != nil) {
+	// Where a date or a version decides, a replay can tell by itself whether a reject is out of date.
+	if a.batch.Mode == project.Merge && !a.sql.Ranks() && (same > 0 && a.sql.Version() == "" || a.request.Deletes != nil) {
 		return a.closeOvertaken(ctx)
 	}
 	return nil

@@ -75,6 +75,8 @@ func (p Planner) checkExpressions(ctx context.Context, feed *project.Feed) (fami
 		switch step := feed.Steps[i].(type) {
 		case *project.Filter:
 			err = w.CheckCondition(ctx, step.Keep, feed.Fields)
+		case *project.Deletion:
+			err = w.CheckCondition(ctx, step.When, feed.Fields)
 		case *project.Rule:
 			err = w.CheckCondition(ctx, step.Check, feed.Fields)
 		case *project.Derive:

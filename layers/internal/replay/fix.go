@@ -13,7 +13,7 @@ import (
 // Faulty is a query for the rows of a period that a rule finds.
 func Faulty(c *feedtx.Locked, rule *project.AuditRule, period *project.Period) string {
 	t := c.Tables
-	return fmt.Sprintf("SELECT * FROM (%s AND %s) WHERE %s", t.LiveRows(c.Snapshot(), t.StoredColumns()), feedtable.WithinDays(t.Time(), period.First, period.Last), rule.Find.SQL())
+	return fmt.Sprintf("SELECT * FROM (%s AND %s) WHERE %s", t.LiveRows(c.Snapshot(), t.StoredColumns()), t.OnDays(period.First, period.Last), rule.Find.SQL())
 }
 
 // Fix takes the faulty rows through the feed's whole path with the rule's fix, but for those that a published fix of this name has seen.

@@ -24,7 +24,7 @@ func (rp Replayer) Reprocess(ctx context.Context, from, to time.Time) ([]*contro
 	if err := feedtable.RefuseArchived(feed, rp.Locked.Snapshot(), feedtable.Between(from, to)); err != nil {
 		return nil, err
 	}
-	rows := rp.Locked.Tables.LiveRows(rp.Locked.Snapshot(), rp.Locked.Tables.StoredColumns()) + " AND " + within(rp.Locked.Tables.Time())
+	rows := rp.Locked.Tables.LiveRows(rp.Locked.Snapshot(), rp.Locked.Tables.StoredColumns()) + " AND " + rp.Locked.Tables.OnDays(from, to)
 	dated := within(fmt.Sprintf("toTimeZone(ifNull(row_time, loaded_at), %s)", warehouse.Text(feed.Zone.String())))
 	successors, err := rp.successorsOf(ctx, fmt.Sprintf("SELECT _attempt, _file FROM (%s) UNION ALL SELECT _attempt, _file FROM (%s AND %s)",
 		rows, rp.Locked.Tables.OpenRejects(rp.Locked.Snapshot()), dated))
@@ -48,8 +48,18 @@ func (rp Replayer) Reprocess(ctx context.Context, from, to time.Time) ([]*contro
 		}
 		rows += " AND 0"
 	}
-	r.rows = rp.rowsToReplay(rows+mine, nil) + " UNION ALL " + rp.rejectsToReplay(rp.retriable()+" AND "+dated+mine, nil)
-	return rp.run(ctx, r)
+	r.rows = rp.rowsToReplay(rows+mine, nil)
+	if !feed.Ranks() {
+		r.rows += " UNION ALL " + rp.rejectsToReplay(rp.retriable()+" AND "+dated+mine, nil)
+		return rp.run(ctx, r)
+	}
+	// Such rows stay where they stand, while rejects must be ranked against them.
+	batches, err := rp.run(ctx, r)
+	if err != nil || len(batches) > 0 && batches[0].Status == control.Failed {
+		return batches, err
+	}
+	replayed, err := rp.Rejects(ctx, dated)
+	return append(batches, replayed...), err
 }
 
 // reread adds an input for each origin of these successors that has a kept copy. It returns the places that no such copy covers.
@@ -61,7 +71,7 @@ func (rp Replayer) reread(ctx context.Context, successors []*control.File, r *re
 	}
 	for _, successor := range successors {
 		lineage := successor.Lineage
-		if lineage.ByHand || !inputfile.IsKept(rp.Locked, successor) || slices.Contains(withdrawn, lineage.Origin) {
+		if lineage.ByHand || rp.Locked.Feed.Ranks() || !inputfile.IsKept(rp.Locked, successor) || slices.Contains(withdrawn, lineage.Origin) {
 			others = append(others, lineage.Parent)
 		} else if !slices.ContainsFunc(r.files, func(file *control.File) bool { return file.Lineage.Origin == lineage.Origin }) {
 			path, err := inputfile.Unseal(ctx, rp.Locked, successor)

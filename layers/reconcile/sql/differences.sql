@@ -37,7 +37,7 @@ _stored AS (
 )
 SELECT _id, countIf(_side = 1) AS _in_source, countIf(_side = 1 AND _ok) AS _sound_rows, sum(_held) AS _in_dw, countIf(_side = 2) > 0 AS _was_loaded,
        -- The row that a load would take comes first, and where none is sound, the last.
-       maxIf(({{if .Keyed}}_ok, if(_ok AND NOT {{.LastLeads}}, -_place, _place){{else}}_ok, _place{{end}}, _place, _value, _row_hash, _outcome), _side = 1) AS _lead,
+       maxIf(({{if .Keyed}}_ok, (_row_version, if(_ok AND NOT {{.LastLeads}}, -_place, _place)){{else}}_ok, _place{{end}}, _place, _value, _row_hash, _outcome), _side = 1) AS _lead,
        maxIf((_place, _by, _value, _row_hash), _side = 2) AS _old,
        _lead.4 = _old.3 AS _same,
        countIf(_side = 1 AND _outcome >= {{.RuleFailed}}) AS _once_sound,
@@ -45,8 +45,8 @@ SELECT _id, countIf(_side = 1) AS _in_source, countIf(_side = 1 AND _ok) AS _sou
        {{if .Keyed}}_was_loaded AND NOT _archived AND (_in_dw != 1 OR _old.4 = 0 OR _sound_rows > 0 AND _lead.5 = _old.4){{else}}0{{end}} AS _is_damaged,
        {{if .Keyed}}_in_source = 0{{else}}_in_source < _in_dw{{end}} AS _gone
 FROM (SELECT _id, 1 AS _side, _sound AS _ok, toInt64(_row) AS _place, toUInt32(0) AS _by, _values AS _value, {{.Row}} AS _row_hash, _fate AS _outcome, toUInt64(0) AS _held,
-             {{if .Keyed}}false{{else}}{{.Away}}{{end}} AS _in_archive FROM _source
-      UNION ALL SELECT _id, 2, 0, toInt64(_row), _attempt, _values, _loaded_hash, 0, toUInt64(_copies), _away FROM _stored)
+             {{if .Keyed}}false{{else}}{{.Away}}{{end}} AS _in_archive, {{.Version}} AS _row_version FROM _source
+      UNION ALL SELECT _id, 2, 0, toInt64(_row), _attempt, _values, _loaded_hash, 0, toUInt64(_copies), _away, {{.NoVersion}} FROM _stored)
 GROUP BY _id
 -- A row that passed the rules when it was loaded is no difference if it fails them now.
 {{- if .Keyed}}

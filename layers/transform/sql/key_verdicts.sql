@@ -14,13 +14,17 @@ FROM (
                NOT _against_old AND _row = _lead_row, 0,
 {{- if .Updating}}
                _against_old AND _same, {{.Unchanged}},
+{{- if .Version}}
+               _against_old AND ifNull(_row_version < _old_version, 0), {{.Duplicate}},
+               _against_old AND ifNull(_row_version > _old_version, 1), {{.Updates}},
+{{- end}}
                _against_old AND ({{.Origin}}) < _old_origin, {{.Duplicate}},
                _against_old, {{.Updates}},
 {{- end}}
                _same OR {{.LastLeads}}, {{.Duplicate}},
                {{.Conflict}}) AS _verdict
     FROM (
-        SELECT _key, _row, _file, _received, {{.RowHash}} AS _row_hash,
+        SELECT _key, _row, _file, _received, {{.RowHash}} AS _row_hash,{{if .Version}} {{.Version}} AS _row_version,{{end}}
                first_value(_row) OVER same_key AS _lead_row,
                first_value(_file) OVER same_key AS _lead_file,
                first_value(_row_hash) OVER same_key AS _lead_hash
@@ -29,10 +33,10 @@ FROM (
             {{.Repeated}}
             UNION ALL
             SELECT toUInt64(_key) FROM {{.Met}})
-        WINDOW same_key AS (PARTITION BY _key ORDER BY {{.Order}} {{if .LastLeads}}DESC{{end}} ROWS UNBOUNDED PRECEDING)
+        WINDOW same_key AS (PARTITION BY _key ORDER BY {{if .Version}}{{.Version}} DESC, {{end}}{{.Order}} {{if .LastLeads}}DESC{{end}} ROWS UNBOUNDED PRECEDING)
     ) AS _batch
     LEFT ANY JOIN (
-        SELECT _key AS _old_key, _hash AS _old_hash, _time AS _old_time,
+        SELECT _key AS _old_key, _hash AS _old_hash, _time AS _old_time,{{if .Version}} _version AS _old_version,{{end}}
                _attempt AS _old_attempt, _file AS _old_file, _row AS _old_row,
                if(_origin_attempt = 0, (_attempt, _file, _row), (_origin_attempt, _origin_file, _origin_row)) AS _old_origin
         FROM {{.Met}}

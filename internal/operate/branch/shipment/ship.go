@@ -85,6 +85,7 @@ func Ship(ctx context.Context, feeds *feedtx.Manager, feed *project.Feed, reques
 		}
 		now.Shipped = &control.Shipped{Link: s.Link, Since: schema.Since, Spent: done.spent, Shown: control.Snapshot{
 			Mark: now.Mark, Floor: now.Floor, Abandoned: now.Abandoned, Undone: now.Undone, UndoneFiles: now.UndoneFiles, Tombstones: now.Tombstones,
+			Overwritten: now.Overwritten,
 		}}
 		return errors.Join(c.Save(ctx, now), done.refusal(request))
 	})

@@ -1,0 +1,56 @@
+package transform
+
+import (
+	"fmt"
+
+	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/warehouse"
+	"github.com/decant-etl/decant/layers/internal/dated"
+)
+
+// OfCaptures is SQL that tells whether the file at a place has captures that are wanted.
+func OfCaptures(deliveries *dated.Deliveries, attempt, file string, wanted func(project.Captures) bool) string {
+	places, all := deliveries.Places(wanted)
+	if all {
+		return "1"
+	}
+	return feedtable.Among(attempt, file, places)
+}
+
+// IsCounterpart is SQL that tells whether a live entry of the key table is one that a snapshot is compared with. All are, unless the feed has deliveries.
+// Then they are those of its captures, and in a history the versions of its day.
+func IsCounterpart(feed *project.Feed, deliveries *dated.Deliveries, of project.PathValues) string {
+	if deliveries == nil {
+		return "1"
+	}
+	condition := OfCaptures(deliveries, feedtable.OriginAttempt, feedtable.OriginFile, func(c project.Captures) bool { return c == of.Captures })
+	if feed.Load == project.SCD2 {
+		condition += fmt.Sprintf(" AND %s BETWEEN _from AND _to", Date(dated.DayOf(of.Date)))
+	}
+	return condition
+}
+
+// Date is SQL for a day.
+func Date(day dated.Day) string { return dateOf(fmt.Sprint(day)) }
+
+// dateOf is SQL for the date of a count of days. toDate32 would take a high one for seconds.
+func dateOf(days string) string { return fmt.Sprintf("addDays(toDate32('1970-01-01'), toInt32(%s))", days) }
+
+// FindTouched makes a table of the keys in which the batch and some entries of the key table may differ, each as half of its hash.
+// One pass adds up the hashes of a key's rows on one side and takes off those on the other, so only an equal pair comes to nothing.
+// It needs a few bytes a key, and goes to disk where memory ends. The keys of the rows that meet a condition are listed in any case.
+func (b *Batch) FindTouched(touched warehouse.Table, stored, always string) string {
+	return fmt.Sprintf(`CREATE TABLE %s ENGINE = MergeTree ORDER BY tuple() SETTINGS %s AS SELECT _half FROM (
+			SELECT toUInt64(_key) AS _half, intHash64(%s) + toUInt64(%s) AS _sum FROM %s UNION ALL SELECT toUInt64(_key), toUInt64(-intHash64(_hash)) FROM (%s)
+		) GROUP BY _half HAVING sum(_sum) != 0`, touched, feedtable.Unmerged, b.Plan.RowHash(), always, b.Plan.Keyed(b.ODS, "1"), stored)
+}
+
+// Narrow copies the rows of the touched keys into a table of ODS_TMP's layout.
+func (b *Batch) Narrow(into, touched warehouse.Table) string {
+	wanted := "toUInt64(_key) IN " + touched.String()
+	if !b.Plan.KeyIsDeclared() {
+		wanted = fmt.Sprintf("_row IN (SELECT _row FROM %s WHERE %s)", b.Rows("1"), wanted)
+	}
+	return fmt.Sprintf("INSERT INTO %s SELECT * FROM %s WHERE %s", into, b.ODS, wanted)
+}
