@@ -47,4 +47,5 @@ func addAdministration(r *routes) {
 			return v.Files.Save(ctx, in.Path, in.Body)
 		})
 	list(r, route{"GET /file/versions", access.Admin, "List the texts that a project file has had"}, service.Files.Versions)
+	addPlan(r)
 }

@@ -60,7 +60,7 @@ func newColumn(feed *project.Feed, declared *project.Column, secret [16]byte) (*
 	if err := c.compile(); err != nil {
 		return nil, project.Fault(c.At, "column.invalid", "column", c.Name, "cause", err)
 	}
-	c.parser.Bounded, c.parser.Currencies = c.Name == feed.Time, nil
+	c.parser.Bounded, c.parser.Currencies, c.parser.Clocks = c.Name == feed.Time, nil, 0
 	c.refusesNullMark = feed.Source.OfFiles && feed.Source.Escape == ""
 	c.refusesRounded = feed.Source.OfFiles && !c.Round && c.pattern == nil && (c.layout == coltype.LayoutText || c.Type.Exact())
 	if end := afterPoint.FindStringSubmatch(c.Format); end != nil && feed.Source.OfFiles && !strings.Contains(end[1], "-") {
@@ -160,5 +160,6 @@ func (c *column) report(t *Tally) {
 		t.addTotal(c.Name, c.figures.exact.decimal(c.Scale))
 	}
 	t.addCurrencies(c.Name, c.parser.Currencies)
-	c.repaired, c.parser.Currencies = [len(coltype.RepairNames)]int64{}, nil
+	t.addClocks(c.Name, c.parser.Clocks)
+	c.repaired, c.parser.Currencies, c.parser.Clocks = [len(coltype.RepairNames)]int64{}, nil, 0
 }

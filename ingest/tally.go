@@ -7,6 +7,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -25,6 +26,7 @@ type Tally struct {
 	encoding string
 	// currencies has those that each column's marks name.
 	currencies map[string][]string
+	clocks     map[string]coltype.Clocks
 	tables     []*tableTotals
 }
 
@@ -58,6 +60,20 @@ func (t *Tally) addCurrencies(column string, currencies []string) {
 		t.currencies = map[string][]string{}
 	}
 	t.currencies[column] = slices.Compact(slices.Sorted(slices.Values(append(t.currencies[column], currencies...))))
+}
+
+func (t *Tally) addClocks(column string, clocks coltype.Clocks) {
+	if clocks == 0 {
+		return
+	} else if t.clocks == nil {
+		t.clocks = map[string]coltype.Clocks{}
+	}
+	if t.clocks[column] |= clocks; t.clocks[column]&coltype.WithOffset == 0 {
+		return
+	} else if t.Details.Offsets == nil {
+		t.Details.Offsets = map[string]bool{}
+	}
+	t.Details.Offsets[column] = t.clocks[column] == coltype.WithOffset
 }
 
 // finish judges what only the whole input shows.

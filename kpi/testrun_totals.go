@@ -3,6 +3,7 @@ package kpi
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/shopspring/decimal"
@@ -84,6 +85,10 @@ func (e *Engine) historyAgrees(ctx context.Context, v *verdict, feed *project.Fe
 	thinned, err := e.stores.Control.Thinned(ctx, feed.Name)
 	if err != nil {
 		return err
+	}
+	for _, file := range files {
+		// A rebuild may have rounded what the source's total was taken of.
+		maps.DeleteFunc(file.Details.Totals, func(column string, _ decimal.Decimal) bool { return file.Attempt < state.Rebuild.Retyped[column] })
 	}
 	withEnded := state
 	withEnded.Tombstones, withEnded.Overwritten = false, nil

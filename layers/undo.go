@@ -56,7 +56,7 @@ func filesToUndo(batch *control.Batch, name string) ([]uint32, error) {
 }
 
 func refuseUndo(ctx context.Context, c *feedtx.Locked, batch *control.Batch, files []uint32) error {
-	if batch.Attempt <= c.Lock.State.Schema.Since {
+	if schema := c.Lock.State.Schema; batch.Attempt <= max(schema.Since, schema.Rebuild.Attempt) {
 		return message.Error("undo.tables_rebuilt")
 	}
 	if err := refuseFinal(ctx, c, batch); err != nil {

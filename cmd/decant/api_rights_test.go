@@ -30,6 +30,7 @@ func TestEveryRouteKeepsToEveryRoleAndScope(t *testing.T) {
 		"POST /feeds/{name}/worksheet": {"?format=csv", "x"}, "POST /feeds/{name}/restore": {"", `{"from": "2001-01-01", "to": "2001-01-01"}`},
 		"POST /dictionaries/{name}/edits": {"", `{"edit": "set", "values": {"none": ""}}`}, "PUT /jobs/{name}/paused": {"", `{"paused": false}`},
 		"PUT /users/{name}": {"", `{"roles": ["none"]}`}, "POST /tokens": {"", `{"roles": ["none"]}`}, "GET /file": {"?path=decant.yaml"},
+		"POST /feeds/{name}/rebuild": {"", `{}`}, "POST /feeds/{name}/drop": {"", `{}`},
 		"GET /file/versions": {"?path=decant.yaml"}, "PUT /file": {"?path=jobs/x.yaml", `{"text": "", "dry_run": true}`},
 	}
 	holds := map[string]string{"analyst": "analyst", "regulator": "regulator", "sender": "sender",

@@ -115,6 +115,12 @@ func TestEveryKindOfChangeReachesHeadOffice(t *testing.T) {
 			c.receives(u.carries()).has("loaded deleted", "1 1")
 			u.does("rejects", "dismiss", "takings", "--class", "invalid", "--note", "a test card")
 		},
+		"append": func(c *company, u *operator) {
+			for _, office := range []*operator{c.operator, u} {
+				office.edits("feeds/takings.yaml", "scale: 2", "scale: 1")
+				office.does("rebuild", "takings").has("unchanged", "2")
+			}
+		},
 		"append\nresent: replace": func(c *company, u *operator) {
 			u.takes("1", cardA+",2024-01-01,10", cardC+",2024-01-01,0.005")
 			c.receives(u.carries()).has("loaded rejected deleted", "1 1 2")

@@ -50,6 +50,7 @@ var consoleRoutes = map[string]struct{ role, reach, query, form string }{
 	"GET /users": {role: "admin"}, "POST /users/save": {role: "admin", form: "name me"}, "GET /tokens": {role: "admin"},
 	"POST /tokens/issue": {"admin", unlimited, "", "roles none"}, "POST /tokens/revoke": {role: "admin", form: "id 999"}, "GET /audit": {"admin", unlimited, "", ""},
 	"GET /connections": {"admin", unlimited, "", ""}, "POST /connections/test": {"admin", unlimited, "", "connection db"}, "POST /connections/add": {"admin", unlimited, "", "name db"},
+	"GET /plan": {"admin", unlimited, "", ""}, "POST /plan/rebuild": {"admin", unlimited, "", "feed sales"}, "POST /plan/drop": {"admin", unlimited, "", "name sales"},
 	"GET /files": {"admin", unlimited, "", ""}, "GET /editor": {"admin", unlimited, "?path=feeds/sales.yaml", ""},
 	"POST /editor/check": {"admin", unlimited, "?path=jobs/x.yaml", ""}, "POST /editor/step": {"admin", unlimited, "?path=jobs/x.yaml", ""},
 	"POST /editor/sample": {"admin", unlimited, "?path=feeds/x.yaml", "file x.csv"}, "POST /editor/match": {"admin", unlimited, "?path=feeds/x.yaml", "file x.csv"},

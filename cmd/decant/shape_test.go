@@ -16,10 +16,10 @@ func TestTablesFollowTheFeedsFileAndLoseNothing(t *testing.T) {
 	u.sees(everything, "id amount memo", "1 1.2500 null", "2 2.0001 new")
 
 	for wayForward, changed := range map[string]string{
-		"allow_loss: [memo]": strings.Replace(wider, "\n  - {name: memo, type: string, required: true}", "", 1) + "key: id",
-		"put the type back":  strings.Replace(wider, "scale: 4", "scale: 1", 1) + "key: id",
-		"new feed name":      wider + "key: [id, day]",
-		"cannot be taken":    strings.Replace(wider, "required: true", "mask: name", 1) + "key: id",
+		"allow_loss: [memo]":    strings.Replace(wider, "\n  - {name: memo, type: string, required: true}", "", 1) + "key: id",
+		"put it back, or":       strings.Replace(wider, "scale: 4", "scale: 1", 1) + "key: id",
+		"decant rebuild orders": wider + "key: [id, day]",
+		"cannot be taken":       strings.Replace(wider, "required: true", "mask: name", 1) + "key: id",
 	} {
 		u.Write(files{"feeds/orders.yaml": changed})
 		u.exits(exitUsage, "validate").says("feeds/orders.yaml:", wayForward)

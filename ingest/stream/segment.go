@@ -30,7 +30,8 @@ const (
 	sealedSuffix = ".sealed"
 )
 
-func folderOf(p *project.Project, feed *project.Feed) string {
+// Folder has the messages of a feed that wait on disk.
+func Folder(p *project.Project, feed *project.Feed) string {
 	return filepath.Join(p.Dir, stores.Folder, "spool", feed.Name)
 }
 
@@ -44,7 +45,7 @@ type Segment struct {
 
 // Segments lists the sealed segments of a feed, oldest first.
 func Segments(p *project.Project, feed *project.Feed) ([]Segment, error) {
-	return list(folderOf(p, feed), sealedSuffix)
+	return list(Folder(p, feed), sealedSuffix)
 }
 
 func list(folder, suffix string) ([]Segment, error) {

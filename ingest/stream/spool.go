@@ -56,7 +56,7 @@ type request struct {
 // Open takes a feed's spool, and seals what a writer that died has left.
 func Open(p *project.Project, feed *project.Feed, notify func(string)) (*Spool, error) {
 	s := &Spool{
-		Sealed: make(chan struct{}, 1), feed: feed, folder: folderOf(p, feed), notify: notify,
+		Sealed: make(chan struct{}, 1), feed: feed, folder: Folder(p, feed), notify: notify,
 		requests: make(chan request, 1024), closed: make(chan error, 1),
 	}
 	if err := os.MkdirAll(s.folder, 0o700); err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/decant-etl/decant/internal/operate/branch"
 	"github.com/decant-etl/decant/internal/operate/conform"
 	"github.com/decant-etl/decant/internal/operate/jobs"
+	"github.com/decant-etl/decant/internal/operate/plan"
 	"github.com/decant-etl/decant/internal/operate/status"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -31,6 +32,7 @@ type App struct {
 	Checker  conform.Checker
 	Jobs     *jobs.Runner
 	Status   status.Survey
+	Planner  plan.Planner
 }
 
 // New makes an App whose jobs go by the real clock. It tells logJob, if that is not nil, each line of their logs.
@@ -60,5 +62,6 @@ func wire(runner jobs.Runner) *App {
 		Office:   runner.Office(),
 		Checker:  conform.Checker{Project: p, Control: s.Control, Loader: loader},
 		Status:   status.Survey{Project: p, Stores: s, Loader: loader},
+		Planner:  plan.Planner{Loader: loader, KPIs: runner.KPIs},
 	}
 }

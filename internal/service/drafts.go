@@ -11,18 +11,19 @@ import (
 )
 
 // draft is the project as it would be with a file changed. Its error joins a *project.Error for each fault.
-func (a Files) draft(ctx context.Context, path string, text *string) (*project.Project, error) {
+// A change that needs a rebuild is none.
+func (a Files) draft(ctx context.Context, path string, text *string) (*app.App, error) {
 	p, err := a.r.Project.With(path, text)
 	if err != nil {
 		return nil, err
 	} else if p.Name != a.r.Project.Name || p.Timezone != a.r.Project.Timezone {
 		return nil, project.Fault(project.Position{File: path}, "serve.name_or_zone_changed")
 	}
-	drafted, err := app.New(ctx, p, a.r.app.Stores, feedtx.Options{Actor: a.r.Who.Name}, nil)
+	drafted, err := app.New(ctx, p, a.r.app.Stores, feedtx.Options{Actor: a.r.Who.Name, AsRebuilt: true}, nil)
 	if err != nil {
 		return nil, err
 	}
-	return p, drafted.Jobs.Validate(ctx)
+	return drafted, drafted.Jobs.Validate(ctx)
 }
 
 // nameAt is the name of what a file defines.

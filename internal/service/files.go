@@ -14,16 +14,18 @@ import (
 	"github.com/decant-etl/decant/internal/base/durable"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/access"
+	"github.com/decant-etl/decant/internal/operate/plan"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
 // File is one of the project's YAML files. Lists leave its text out.
 type File struct {
-	Path     string   `json:"path"`
-	Text     string   `json:"text,omitempty"`
-	Version  string   `json:"version" doc:"Changes with the text."`
-	Warnings []string `json:"warnings,omitempty"`
+	Path     string        `json:"path"`
+	Text     string        `json:"text,omitempty"`
+	Version  string        `json:"version" doc:"Changes with the text."`
+	Warnings []string      `json:"warnings,omitempty"`
+	Plan     []plan.Change `json:"plan,omitempty" doc:"What a new text would change in the stores."`
 }
 
 // List lists the project's files.
@@ -94,13 +96,13 @@ func (a Files) Save(ctx context.Context, path string, c FileChange) (*File, erro
 	} else if versionOf(old) != c.Version && !c.DryRun {
 		return nil, Refused{message.Error("request.file_changed", "path", path)}
 	}
-	p, err := a.draft(ctx, path, c.Text)
+	drafted, err := a.draft(ctx, path, c.Text)
 	if err != nil {
 		return nil, err
 	}
-	saved := &File{Path: path, Version: versionOf(c.Text), Warnings: p.Warnings}
-	if c.DryRun {
-		return saved, nil
+	saved := &File{Path: path, Version: versionOf(c.Text), Warnings: drafted.Project.Warnings}
+	if saved.Plan, err = a.planOf(ctx, drafted); err != nil || c.DryRun {
+		return saved, err
 	}
 	return saved, a.r.change(ctx, "save file", path, fmt.Sprintf("version %q to %q", c.Version, saved.Version), func(ctx context.Context) error {
 		if err := a.r.control.AddFileVersion(ctx, path, old, ""); err != nil {

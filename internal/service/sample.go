@@ -104,10 +104,12 @@ func (a Files) firstText(ctx context.Context, file, local string, upload Upload)
 
 // match applies a matching to the sample's text, and gives the project as it would then be.
 func (a Files) match(ctx context.Context, file, local string, s *Sample, matching Matching) (*project.Project, error) {
-	p, err := a.draft(ctx, file, &s.Text)
+	drafted, err := a.draft(ctx, file, &s.Text)
 	if err != nil {
 		return nil, err
-	} else if s.Feed, err = p.Feed(nameAt(file)); err != nil {
+	}
+	p := drafted.Project
+	if s.Feed, err = p.Feed(nameAt(file)); err != nil {
 		return nil, err
 	}
 	// Only the way of reading is kept, so that nothing reaches the feed's real source.

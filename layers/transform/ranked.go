@@ -146,7 +146,7 @@ func (b *Batch) ClaimsAll() bool {
 // RowClaims is a query for those claims.
 func (b *Batch) RowClaims() string {
 	return fmt.Sprintf("SELECT _key, %s, %s, %s, %s, %d, _file, %s FROM %s WHERE _key != 0",
-		b.Plan.RowHash(), b.versionText(b.Version()), b.saying(), b.businessDay(), b.Attempt, b.origin().place(), b.Plan.Keyed(b.ODS, b.speaks()))
+		b.Plan.RowHash(), b.VersionText(b.Version()), b.saying(), b.businessDay(), b.Attempt, b.origin().place(), b.Plan.Keyed(b.ODS, b.speaks()))
 }
 
 // saying is SQL for what a row of ODS_TMP says of its key.
@@ -165,8 +165,8 @@ func (b *Batch) speaks() string {
 	return "NOT " + b.Judged("_verdict < %d", Duplicate)
 }
 
-// versionText is SQL for a value of the feed's `version` as a number in text, or for empty text.
-func (b *Batch) versionText(value string) string {
+// VersionText is SQL for a value of the feed's `version` as a number in text, or for empty text.
+func (b *Batch) VersionText(value string) string {
 	field, err := b.Plan.Feed.Field(b.Plan.Feed.VersionColumn)
 	if err != nil {
 		return "''"
@@ -213,8 +213,8 @@ func (b *Batch) Known(met warehouse.Table, claims, repeated string) string {
 	contested := fmt.Sprintf("%s WHERE _key != 0 AND (%s OR toUInt64(_key) IN (SELECT toUInt64(_key) FROM %s UNION ALL SELECT toUInt64(_key) FROM %s UNION ALL %s))",
 		b.Plan.Keyed(b.ODS, b.speaks()), b.Judged("1"), met, claims, repeated)
 	return fmt.Sprintf("SELECT * FROM (%s) ORDER BY _kind < 0, _low, _high", strings.Join([]string{
-		part(contested, b.versionText(b.Version()), fmt.Sprint(dated.Read), b.saying(), place(fmt.Sprint(b.Attempt), "_file"), "_row", place(o.Attempt, o.File), o.Row, b.Plan.RowHash(), "0", "0", "0"),
-		part(met.String(), b.versionText("_version"), fmt.Sprintf("if(_is_live, %d, %d)", dated.Live, dated.Dead), "0", place("_attempt", "_file"), "_row",
+		part(contested, b.VersionText(b.Version()), fmt.Sprint(dated.Read), b.saying(), place(fmt.Sprint(b.Attempt), "_file"), "_row", place(o.Attempt, o.File), o.Row, b.Plan.RowHash(), "0", "0", "0"),
+		part(met.String(), b.VersionText("_version"), fmt.Sprintf("if(_is_live, %d, %d)", dated.Live, dated.Dead), "0", place("_attempt", "_file"), "_row",
 			place(feedtable.OriginAttempt, feedtable.OriginFile), "if(_origin_attempt = 0, _row, _origin_row)", "_hash", first, last, time),
 		part(claims, "_version", fmt.Sprint(dated.Claimed), "_says", place("_attempt", "_file"), "0", place("_origin_attempt", "_origin_file"), "_origin_row", "_hash", "0", "0", "0"),
 		part("(SELECT toUInt128(0) AS _key)", "''", "-1", "0", "0", "0", "0", "0", "0", "0", "0", "0"),

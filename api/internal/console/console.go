@@ -63,6 +63,7 @@ func Mount(router *gin.Engine, d *service.Service, api *huma.OpenAPI) {
 		{"/catalogue/kpis/:name", showCatalogueKPI, nil},
 		{"/connections", showConnections, actions{"test": testConnection, "add": addConnection}},
 		{"/files", showFiles, nil},
+		{"/plan", showPlan, actions{"rebuild": rebuildFeed, "drop": dropFeed}},
 		{"/editor", showEditor, actions{"check": checkFile, "sample": trySample, "match": applyMatching, "step": addStep, "save": saveFile, "remove": removeFile}},
 		{"/dictionaries", showDictionaries, nil},
 		{"/dictionaries/:name", showDictionary, actions{"edit": editEntry}},

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/internal/operate/draft"
+	"github.com/decant-etl/decant/internal/operate/plan"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/service"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -54,6 +55,9 @@ type editorView struct {
 	Path, Folder string
 	Exists       bool
 	Versions     []control.FileVersion
+	// Plan is that of a text that has been checked, and Planned its mark.
+	Plan    []plan.Change
+	Planned string
 	// Sample and Rejects are set once a feed has been tried on a sample.
 	Sample  *service.Sample
 	Rejects *rejectGroup
@@ -111,7 +115,7 @@ func checkFile(r *request) error {
 	}
 	r.notices = append(r.notices, notice{Tone: good, Text: r.t("The project is valid with this text. It is not saved yet.")})
 	r.warn(file.Warnings)
-	return showEditor(r)
+	return r.edit(editorView{Plan: file.Plan, Planned: planMark(file.Plan)})
 }
 
 func trySample(r *request) error { return r.sample(service.Matching{}) }
@@ -169,7 +173,15 @@ func addStep(r *request) error {
 
 func saveFile(r *request) error {
 	file := r.query.Get("path")
-	return r.save(file, service.FileChange{Text: new(r.typed("text")), Version: r.word("version")}, address(r.here, "path", file))
+	change := service.FileChange{Text: new(r.typed("text")), Version: r.word("version")}
+	planned, err := r.user.Files.PlanOf(r.ctx, file, change)
+	if err != nil {
+		return err
+	} else if mark := planMark(planned); mark != "" && mark != r.word("planned") {
+		r.notices = append(r.notices, notice{Tone: careful, Text: r.t("It is not saved yet. Read its plan, and then save again.")})
+		return r.edit(editorView{Plan: planned, Planned: mark})
+	}
+	return r.save(file, change, address(r.here, "path", file))
 }
 
 func removeFile(r *request) error {
@@ -188,6 +200,9 @@ func (r *request) save(file string, change service.FileChange, then string) erro
 	}
 	if len(saved.Warnings) > 0 {
 		n.Tone, n.Text = careful, n.Text+" "+shortened(strings.Join(saved.Warnings, "; "), 400)
+	}
+	if waitsForAdmin(saved.Plan) {
+		then = "/plan"
 	}
 	return r.leave(then, n)
 }

@@ -24,7 +24,7 @@ func (r *request) mayAll(role string) bool { return r.may(role) && !r.user.Who.L
 
 func (r *request) menu() []section {
 	top, _, _ := strings.Cut(r.here[1:], "/")
-	if owner := map[string]string{"runs": "jobs", "editor": "files"}[top]; owner != "" {
+	if owner := map[string]string{"runs": "jobs", "editor": "files", "plan": "files"}[top]; owner != "" {
 		top = owner
 	}
 	sections := []section{{}, {Heading: r.t("Set-up")}}

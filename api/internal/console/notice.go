@@ -62,6 +62,8 @@ func (r *request) made(batches *service.List[service.Batch], err error) error {
 	case b.Status != string(control.Published):
 	case b.Kind == string(control.KindDismiss):
 		n.Text = r.t("The rejects are dismissed. Undo batch %v to open them again.", b.ID)
+	case b.Kind == string(control.KindRebuild):
+		n.Text += " " + r.t("%v rows fit, and %v became rejects.", count(b.Unchanged), count(b.Deleted))
 	default:
 		n.Text += " " + r.t("%v loaded, %v rejected.", count(b.Loaded), count(b.Rejected))
 		if b.Rejected > 0 {

@@ -48,7 +48,12 @@ func parseDateTime(p *Parser, text []byte) *Problem {
 	if m, wrong = p.fitRange(m); wrong != nil {
 		return wrong
 	}
-	if !m.hasOffset {
+	if m.hasOffset {
+		p.Clocks |= WithOffset
+	} else {
+		if p.Value.Open == 0 {
+			p.Clocks |= WallClock
+		}
 		if m.offset, wrong = p.offsetOfWallClock(m.seconds); wrong != nil {
 			if p.ClockChange == "" {
 				return wrong

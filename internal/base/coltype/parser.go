@@ -31,6 +31,9 @@ type Parser struct {
 	Currency   string
 	Currencies []string
 
+	// Clocks gathers how the times were written.
+	Clocks Clocks
+
 	offsets zoneCache
 	// year is what Format gives to dates that have none, and yearless the format in which those are written.
 	year, yearless string

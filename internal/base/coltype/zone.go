@@ -10,6 +10,15 @@ const (
 	ClockLater   = "later"
 )
 
+// Clocks is a set of the ways in which times were written.
+type Clocks uint8
+
+// A time depends on the project's zone, unless it has its own offset.
+const (
+	WallClock Clocks = 1 << iota
+	WithOffset
+)
+
 // zoneCache remembers a span of wall-clock time in which the offset is beyond doubt.
 type zoneCache struct {
 	from, to int64

@@ -99,6 +99,7 @@ const ClaimsDefinition = `(_key UInt128 CODEC(NONE), _hash UInt64 CODEC(NONE), _
 // ViewOf is the statement that shows a snapshot to readers. The view's comment is a digest of
 // it, by which a view that has fallen behind the ledger is known.
 func (t Tables) ViewOf(schema control.Schema, s control.Snapshot) (statement, digest string) {
+	t = t.Under(&schema)
 	t.Feed = StoredFeed(t.Feed, schema)
 	query := t.LiveRows(s, t.PublishedColumns())
 	types := warehouse.List(t.Feed.Fields, func(field *project.Field) string { return ColumnDefinition(field, t.Feed.Zone) })

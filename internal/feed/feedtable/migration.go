@@ -26,6 +26,10 @@ func (r Reader) Migration(ctx context.Context, feed *project.Feed, have control.
 		m.Afresh = err == nil
 		return m, err
 	}
+	if r.AsRebuilt {
+		_, refusal = RebuildOf(feed, have)
+		m.Afresh = refusal == nil
+	}
 	return m, refusal
 }
 

@@ -28,6 +28,8 @@ type Reader struct {
 	Warehouse warehouse.Reader
 	Ledger    Ledger
 	Secrets   Secrets
+	// AsRebuilt takes a feed that waits for a rebuild for an empty one that fits its file, so that the file can be checked.
+	AsRebuilt bool
 }
 
 // Contents are a feed's published rows as of one moment, with the columns that its file gives it now.
@@ -35,8 +37,9 @@ type Reader struct {
 type Contents struct {
 	control.Snapshot
 	// Since is the last attempt before the tables were made.
-	Since  uint32
-	Tables Tables
+	Since   uint32
+	Rebuild control.Rebuild
+	Tables  Tables
 }
 
 // Rows is a parenthesised query for the rows. Beside the feed's columns it has _attempt, _file and _row.
@@ -48,9 +51,9 @@ func (r Reader) Published(ctx context.Context, feed *project.Feed) (Contents, er
 	if err != nil {
 		return Contents{}, err
 	}
-	c := Contents{Snapshot: state.Snapshot, Tables: Of(r.Warehouse.Databases, feed)}
+	c := Contents{Snapshot: state.Snapshot, Tables: Of(r.Warehouse.Databases, feed).Under(state.Schema)}
 	if state.Schema != nil {
-		c.Since = state.Schema.Since
+		c.Since, c.Rebuild = state.Schema.Since, state.Schema.Rebuild
 	}
 	if Fits(feed, state.Schema) {
 		return c, nil

@@ -32,12 +32,11 @@ type Migration struct {
 	Afresh bool
 }
 
-var loadAnew = message.New("schema.advice_load_anew")
-
 // Diff compares a feed with its tables. It refuses, with a *project.Error, a change that would lose data.
 func Diff(feed *project.Feed, have control.Schema) (Migration, error) {
 	m := Migration{Schema: SchemaOf(feed)}
-	m.Schema.Since = have.Since
+	m.Schema.Since, m.Schema.Rebuild = have.Since, have.Rebuild
+	rebuild := message.New("schema.advice_rebuild", "feed", feed.Name)
 	refuse := func(path string, code message.Code, args ...any) (Migration, error) {
 		return m, project.Fault(feed.At(path), code, args...)
 	}
@@ -45,11 +44,11 @@ func Diff(feed *project.Feed, have control.Schema) (Migration, error) {
 	case have.History != m.Schema.History:
 		return refuse("load", "day.history_changed", "feed", feed.Name)
 	case !slices.Equal(have.Key, m.Schema.Key):
-		return refuse("key", "schema.key_changed", "key", have.Key, "advice", loadAnew)
+		return refuse("key", "schema.key_changed", "key", have.Key, "advice", rebuild)
 	case have.Time != feed.Time:
-		return refuse("time", "schema.time_changed", "column", have.Time, "advice", loadAnew)
+		return refuse("time", "schema.time_changed", "column", have.Time, "advice", rebuild)
 	case have.Timezone != m.Schema.Timezone:
-		return refuse("", "schema.zone_changed", "zone", have.Timezone)
+		return refuse("", "schema.zone_changed", "zone", have.Timezone, "advice", rebuild)
 	}
 	m.Rebuild = !slices.Equal(have.Index, feed.Index)
 	for _, old := range have.Fields {
@@ -72,7 +71,7 @@ func Diff(feed *project.Feed, have control.Schema) (Migration, error) {
 		old := have.Fields[at]
 		field.Required = field.Required && old.Required
 		if !Holds(field, &old) {
-			return refuse("columns", "schema.type_narrowed", "column", old.Name, "stored", old.TypeText(), "type", field.TypeText(), "advice", wayToWiden(field, &old))
+			return refuse("columns", "schema.type_narrowed", "column", old.Name, "stored", old.TypeText(), "type", field.TypeText(), "advice", wayToWiden(feed, field, &old))
 		}
 		if field.Masked() && !old.Masked() {
 			m.Masked = append(m.Masked, field.Name)
@@ -96,11 +95,11 @@ func Holds(field, old *project.Field) bool {
 	return field.Definition().Holds(old.Type, old.Size())
 }
 
-func wayToWiden(field, old *project.Field) string {
+func wayToWiden(feed *project.Feed, field, old *project.Field) string {
 	if widest := (project.Field{Type: field.Type, Scale: field.Scale, Precision: coltype.WidePrecision}); field.Type.Sized() && Holds(&widest, old) {
-		return message.Text("schema.advice_precision")
+		return message.Text("schema.advice_precision", "feed", feed.Name)
 	}
-	return message.Text("schema.advice_type")
+	return message.Text("schema.advice_rebuild", "feed", feed.Name)
 }
 
 // StoredFeed is a feed as its tables have it, whatever its file has come to say.

@@ -38,7 +38,7 @@ func TestDiffFindsTheWayOrRefusesALoss(t *testing.T) {
 		{amount, keyed, "would lose its history"},
 		{amount + ", {name: note, type: string, mask: name}", keyed, "cannot be taken back"},
 		{"{name: amount, type: decimal, scale: 4, precision: 10}, " + note, keyed, "give it `precision: 38`"},
-		{"{name: amount, type: float}, " + note, keyed + "allow_loss: [amount]", "put the type back"},
+		{"{name: amount, type: float}, " + note, keyed + "allow_loss: [amount]", "decant rebuild"},
 		{same, "key: [id, note]\ntime: day", "checked against the key"},
 		{same, "key: id", "are dated by"},
 	} {

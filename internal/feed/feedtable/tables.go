@@ -63,9 +63,9 @@ func Of(databases warehouse.Databases, feed *project.Feed) Tables {
 // AsStored names the tables as they are. If they do not fit the feed's file, their Feed is the stored one, and pending is the file's.
 func AsStored(databases warehouse.Databases, feed *project.Feed, schema *control.Schema) (t Tables, pending *project.Feed) {
 	if schema == nil || Fits(feed, schema) {
-		return Of(databases, feed), nil
+		return Of(databases, feed).Under(schema), nil
 	}
-	return Of(databases, StoredFeed(feed, *schema)), feed
+	return Of(databases, StoredFeed(feed, *schema)).Under(schema), feed
 }
 
 // Time is SQL for the column that dates the rows.

@@ -31,7 +31,7 @@ func (m *Manager) withoutLock(ctx context.Context, feed *project.Feed, migrated 
 		return nil, err
 	}
 	state.OpenAttempt = 0
-	c, tables := m.locked(feed, control.Unlocked(state)), feedtable.Of(m.Warehouse.Databases, feed)
+	c, tables := m.locked(feed, control.Unlocked(state)), feedtable.Of(m.Warehouse.Databases, feed).Under(state.Schema)
 	afresh := state.Schema == nil
 	if c.Pending != nil && migrated {
 		migration, err := m.Reader.Migration(ctx, feed, *state.Schema)

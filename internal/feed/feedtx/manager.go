@@ -32,6 +32,8 @@ type Options struct {
 	Now func() time.Time
 	// BeforeStep is where tests stop an attempt.
 	BeforeStep func(step string)
+	// AsRebuilt is as in a feedtable.Reader. Such a Manager takes no lock, and so changes nothing.
+	AsRebuilt bool
 }
 
 // Progress follows one batch at a time. Advance is called from several goroutines.
@@ -77,8 +79,8 @@ func New(p *project.Project, s *stores.Stores, secrets feedtable.Secrets, option
 		options.BeforeStep = func(string) {}
 	}
 	return &Manager{
-		Reader:    feedtable.Reader{Project: p, Warehouse: s.Warehouse.Reader(), Ledger: s.Control, Secrets: secrets},
-		Warehouse: s.Warehouse, Control: s.Control, Options: options, widened: &widenedFeeds{},
+		Reader:    feedtable.Reader{Project: p, Warehouse: s.Warehouse.Reader(), Ledger: s.Control, Secrets: secrets, AsRebuilt: options.AsRebuilt},
+		Warehouse: s.Warehouse, Control: s.Control, Options: options, widened: &widenedFeeds{}, unlocked: options.AsRebuilt,
 	}
 }
 

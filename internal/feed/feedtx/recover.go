@@ -27,6 +27,9 @@ func (c *Locked) recover(ctx context.Context, migrate bool) error {
 	} else if err := c.Warehouse.Kill(ctx, c.tag()); err != nil {
 		return err
 	}
+	if err := errors.Join(c.finishRebuild(ctx), c.finishDrop(ctx)); err != nil {
+		return err
+	}
 	existing, err := c.Reader.Catalogue(ctx, c.Feed)
 	if err != nil {
 		return err

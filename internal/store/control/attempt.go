@@ -64,6 +64,8 @@ type Commit struct {
 	Undo *Undo
 	// Revisions are nil but for a dictionary.
 	Revisions *Revisions
+	// Rebuilt is nil but for a rebuild.
+	Rebuilt *Rebuilt
 }
 
 // Commit is the point of no return.
@@ -73,6 +75,9 @@ func (l *Lock) Commit(ctx context.Context, c Commit) error {
 			WHERE name = $1 AND open_attempt = $2`, l.State.Name, c.Attempt, c.Snapshot)
 		if err == nil {
 			_, err = tx.Exec(ctx, `INSERT INTO changed_days VALUES ($1, $2, coalesce($3::date[], '{}'))`, l.State.Name, c.Attempt, c.Days)
+		}
+		if err == nil && c.Rebuilt != nil {
+			err = c.Rebuilt.save(ctx, tx, l.State.Name)
 		}
 		if err == nil && c.Undo != nil {
 			if err = c.Undo.save(ctx, tx); err == nil {

@@ -44,6 +44,8 @@ const (
 	KindFix Kind = "fix"
 	// KindDismiss has no rows; it closes rejects.
 	KindDismiss Kind = "dismiss"
+	// KindRebuild takes all stored rows into tables of another type, key, time or time zone.
+	KindRebuild Kind = "rebuild"
 )
 
 // Rewrites tells whether its rows take the place of rows from DW.

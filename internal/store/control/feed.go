@@ -52,6 +52,8 @@ type Snapshot struct {
 	Adopted  Adopted            `json:"adopted,omitzero"`
 	// Removals goes up before rows that an earlier snapshot showed are deleted.
 	Removals uint32 `json:"removals,omitempty"`
+	// Dropping is set while ClickHouse may still have what the ledger has forgotten.
+	Dropping bool `json:"dropping,omitempty"`
 	// Shipped is a branch's last bundle, and Received has head office's last from each branch. Neither is changed in place.
 	Shipped  *Shipped        `json:"shipped,omitempty"`
 	Received map[string]Link `json:"received,omitempty"`
@@ -91,7 +93,8 @@ type Schema struct {
 	// History is set if a key has a row for each of its versions.
 	History bool `json:"history,omitempty"`
 	// Since is the last attempt before the tables were made. It and those before have no rows in them.
-	Since uint32 `json:"since,omitempty"`
+	Since   uint32  `json:"since,omitempty"`
+	Rebuild Rebuild `json:"rebuild,omitzero"`
 }
 
 // FeedState is a feed's row in the control store.

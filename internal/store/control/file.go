@@ -45,6 +45,8 @@ type Details struct {
 	TotalRows int64 `json:"total_rows,omitempty"`
 	// Currencies has the one that each column's marks name, where it declares none.
 	Currencies []Currency `json:"currencies,omitempty"`
+	// Offsets has the columns in which times came with an offset from UTC, and tells whether all did.
+	Offsets map[string]bool `json:"offsets,omitempty"`
 	// Doubts are the reader's reasons to hold the file.
 	Doubts []Doubt `json:"doubts,omitempty"`
 	// CommaAmbiguous is kept so that a replay reads "1,234" as the load did.

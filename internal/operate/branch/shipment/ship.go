@@ -39,7 +39,7 @@ func Ship(ctx context.Context, feeds *feedtx.Manager, feed *project.Feed, reques
 		}
 		now, schema, last := c.Snapshot(), c.Lock.State.Schema, c.Snapshot().LastShipped()
 		// Tables that were made anew no longer have the rows that head office is to remove.
-		anew := request.Anew || last.Sequence > 0 && last.Since != schema.Since
+		anew := request.Anew || last.Sequence > 0 && (last.Since != schema.Since || last.Shown.Mark < schema.Rebuild.Attempt)
 		done, err := complete(ctx, c, request)
 		if err != nil {
 			return err

@@ -1,0 +1,5 @@
+leftover.consent_needed: 'dropping {{.name}} would remove {{.contents}}; agree with --yes'
+leftover.contents: 'its tables and views, with rows: {{.rows}}, rejects: {{.rejects}}, batches of the ledger: {{.batches}}{{if .spooled}}, files of messages that were never loaded: {{.spooled}}{{end}}{{if .archived}} (the archive keeps its files, with rows: {{.archived}}){{end}}'
+leftover.dropped: 'dropped {{.name}}: {{.contents}}'
+leftover.file_present: '{{.name}} is still defined by {{.file}}; remove that file first'
+leftover.unknown: 'the stores have no feed or dictionary {{quote .name}}; `decant plan` lists those whose file is gone'
