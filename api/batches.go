@@ -14,6 +14,11 @@ type batchRowQuery struct {
 	service.BatchRowQuery
 }
 
+type loadRequest struct {
+	Name string `path:"name"`
+	Date string `query:"date" doc:"Takes only this business date."`
+}
+
 type undoRequest struct {
 	ID   int64  `path:"id"`
 	File string `query:"file" doc:"Takes back only this file of the batch."`
@@ -34,9 +39,10 @@ func addBatches(r *routes) {
 		func(ctx context.Context, r request, in *batchRowQuery) error {
 			return r.rows(fmt.Sprint("batch-", in.ID), &in.Page, func(w export.Writer) (*string, error) { return r.Batches.Rows(ctx, in.ID, &in.BatchRowQuery, w) })
 		})
+	list(r, route{"GET /days", access.Regulator, "List the business dates that the feeds have, and those that they lack"}, service.Batches.Days)
 	single(r, route{"POST /feeds/{name}/run", access.Operator, "Load what is new, and answer when that is done"},
-		func(ctx context.Context, v *service.Request, in *byName) (*batches, error) {
-			return v.Batches.Run(ctx, in.Name)
+		func(ctx context.Context, v *service.Request, in *loadRequest) (*batches, error) {
+			return v.Batches.Run(ctx, in.Name, in.Date)
 		})
 	single(r, route{"POST /batches/{id}/undo", access.Operator, "Take a batch back"},
 		func(ctx context.Context, v *service.Request, in *undoRequest) (*batches, error) {

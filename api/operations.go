@@ -11,6 +11,11 @@ type pauseRequest struct {
 	Paused bool `json:"paused"`
 }
 
+type startRequest struct {
+	Name string `path:"name"`
+	service.RunDates
+}
+
 func addOperations(r *routes) {
 	onRun := func(at route, do func(service.Jobs, context.Context, int64) (*service.Run, error)) {
 		single(r, at, func(ctx context.Context, v *service.Request, in *byID) (*service.Run, error) {
@@ -21,8 +26,8 @@ func addOperations(r *routes) {
 	list(r, route{"GET /jobs", access.Operator, "List the jobs with their graphs"}, service.Jobs.List)
 	list(r, route{"GET /jobs/{name}/runs", access.Operator, "List a job's runs, newest first"}, service.Jobs.Runs)
 	single(r, route{"POST /jobs/{name}/runs", access.Operator, "Queue a run of a job"},
-		func(ctx context.Context, v *service.Request, in *byName) (*service.Run, error) {
-			return v.Jobs.Start(ctx, in.Name)
+		func(ctx context.Context, v *service.Request, in *startRequest) (*service.Run, error) {
+			return v.Jobs.Start(ctx, in.Name, in.RunDates)
 		})
 	silent(r, route{"PUT /jobs/{name}/paused", access.Operator, "Pause a job's schedule, or let it go on"},
 		func(ctx context.Context, v *service.Request, in *sent[pauseRequest]) error {

@@ -16,6 +16,8 @@ type Request struct {
 	Grain    string
 	// From and To are days, both included. Period, such as last_month, stands in for them.
 	From, To, Period string
+	// Today, unless it is zero, is the day from which Period counts.
+	Today time.Time
 	// Where has conditions written as dimension=value. Values of one dimension are alternatives.
 	Where []string
 	// Scope has the values of dimensions that the asker may see. Nothing else in a request widens it.

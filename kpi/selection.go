@@ -1,6 +1,7 @@
 package kpi
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -61,7 +62,7 @@ func parseSelection(r Request, now time.Time) (s span, err error) {
 		if r.From != "" || r.To != "" {
 			return s, project.Usage("kpi.period_and_dates")
 		}
-		return namedPeriod(r.Period, now)
+		return namedPeriod(r.Period, cmp.Or(r.Today, now))
 	}
 	for i, text := range []string{r.From, r.To} {
 		if text == "" {

@@ -44,6 +44,7 @@ var consoleRoutes = map[string]struct{ role, reach, query, form string }{
 	"GET /jobs":                       {"operator", unlimited, "", ""}, "GET /jobs/:name": {"operator", unlimited, "", ""}, "GET /runs/:id": {"operator", unlimited, "", ""},
 	"POST /jobs/:name/run": {"operator", unlimited, "", ""}, "POST /jobs/:name/pause": {"operator", unlimited, "", ""},
 	"POST /runs/:id/resume": {"operator", unlimited, "", ""}, "POST /runs/:id/cancel": {"operator", unlimited, "", ""},
+	"GET /days": {role: "regulator"}, "POST /days/load": {"operator", unlimited, "", "of sales day none"},
 	"GET /dictionaries": {role: "operator"}, "GET /dictionaries/:name": {"operator", ownRows, "", ""}, "GET /dictionaries/:name/history": {"operator", unlimited, "", ""},
 	"POST /dictionaries/:name/edit": {"operator", unlimited, "", "edit none"}, "GET /archive": {role: "operator"}, "POST /archive/restore": {"operator", unlimited, "", "feed sales"},
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/decant-etl/decant/examples"
 	"github.com/decant-etl/decant/internal/operate/access"
+	"github.com/decant-etl/decant/internal/operate/jobs"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/kpi"
@@ -76,7 +77,7 @@ func (a *cli) demo(ctx context.Context, byJob bool) error {
 		return project.Usage("demo.other_project", "dir", a.dir)
 	}
 	if byJob {
-		err = a.report(a.runJobs(ctx, a.project.Jobs[:1]))
+		err = a.report(a.runJobs(ctx, a.project.Jobs[:1], jobs.Dates{}))
 	} else {
 		err = a.report(a.app.Loader.Run(ctx))
 	}

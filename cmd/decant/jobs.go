@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/operate/jobs"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -51,8 +53,8 @@ func (a *cli) jobsCommand() *cobra.Command {
 }
 
 func (a *cli) logJob(run *control.JobRun, line control.JobLine) {
-	if line.Task != "" {
-		a.notice(fmt.Sprintf("%s %s %s: %s", line.At.In(a.project.Zone).Format(time.TimeOnly), run.Job, line.Task, line.Message))
+	if line.Task != "" || run.FirstDay != run.LastDay {
+		a.notice(fmt.Sprintf("%s %s: %s", line.At.In(a.project.Zone).Format(time.TimeOnly), strings.TrimSpace(run.Job+" "+line.Task), line.Message))
 	}
 }
 
@@ -128,27 +130,34 @@ func (a *cli) reportEnd(ctx context.Context, run *control.JobRun) error {
 	if run.Status == control.Succeeded {
 		return nil
 	}
+	if run.FirstDay != run.LastDay {
+		a.say("days.range_stopped", "day", run.Day)
+	}
 	a.hint(fmt.Sprint("jobs resume ", run.ID), "hint.resume_step")
 	return message.Error("job.run_failed", "run", run.ID, "job", run.Job, "status", run.Status, "reason", run.Reason)
 }
 
 // runJobs is `decant run` for jobs. Its result is the batches that they made.
-func (a *cli) runJobs(ctx context.Context, named []*project.Job) (batches []*control.Batch, err error) {
+func (a *cli) runJobs(ctx context.Context, named []*project.Job, dates jobs.Dates) (batches []*control.Batch, err error) {
 	for _, job := range named {
-		run, runErr := a.app.Jobs.Run(ctx, job, actor())
+		runs, runErr := a.app.Jobs.RunDates(ctx, job, actor(), dates)
 		if runErr != nil {
 			return batches, errors.Join(err, runErr)
 		}
-		for _, task := range run.Tasks {
+		var tasks []*control.JobTask
+		for _, run := range runs {
+			tasks = append(tasks, run.Tasks...)
+		}
+		for _, task := range tasks {
 			for _, id := range task.Result.Batches {
-				batch, err := a.stores.Control.Batch(ctx, id)
+				batch, err := a.stores.Control.Batch(context.WithoutCancel(ctx), id)
 				if err != nil {
 					return batches, err
 				}
 				batches = append(batches, batch)
 			}
 		}
-		err = errors.Join(err, a.reportEnd(ctx, run))
+		err = errors.Join(err, a.reportEnd(ctx, runs[len(runs)-1]))
 	}
 	return batches, err
 }

@@ -66,9 +66,9 @@ func (a *cli) listRuns(ctx context.Context, job string, last int) error {
 	if err != nil {
 		return err
 	}
-	table := &export.Table{Columns: export.Columns("run", "job", "status", "slot", "actor", "started_at", "ended_at", "reason")}
+	table := &export.Table{Columns: export.Columns("run", "job", "status", "slot", "day", "actor", "started_at", "ended_at", "reason")}
 	for _, r := range slices.Backward(runs) {
-		table.Add(export.Int(r.ID), export.Text(r.Job), export.Text(string(r.Status)), a.moment(r.Slot), export.Text(r.Actor),
+		table.Add(export.Int(r.ID), export.Text(r.Job), export.Text(string(r.Status)), a.moment(r.Slot), export.TextOrNull(r.Day), export.Text(r.Actor),
 			a.moment(&r.StartedAt), a.moment(r.EndedAt), export.TextOrNull(r.Reason))
 	}
 	return a.show(table)

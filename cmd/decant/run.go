@@ -8,15 +8,18 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/decant-etl/decant/internal/operate/jobs"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/layers"
 )
 
 func init() { register((*cli).runCommand) }
 
 func (a *cli) runCommand() *cobra.Command {
-	var from, to string
+	var date, from, to string
 	var resnapshot, skipLost bool
-	cmd := &cobra.Command{
+	var cmd *cobra.Command
+	cmd = &cobra.Command{
 		Use:   "run [NAME...]",
 		Short: "Load what is new: the named feeds, dictionaries or jobs; by default all feeds",
 		RunE: a.opened(func(ctx context.Context, names []string) error {
@@ -31,12 +34,20 @@ func (a *cli) runCommand() *cobra.Command {
 			switch {
 			case err != nil:
 				return err
-			case named != nil && (len(feeds) > 0 || resnapshot || skipLost || from+to != ""):
+			case cmd.Flags().Changed("date") && date == "":
+				return project.Usage("day.date_invalid", "text", date)
+			case named != nil && (len(feeds) > 0 || resnapshot || skipLost):
 				return project.Usage("command.jobs_alone")
 			case named != nil:
-				return a.report(a.runJobs(ctx, named))
+				dates, err := jobs.ParseDates(date, from, to)
+				if err != nil {
+					return err
+				}
+				return a.report(a.runJobs(ctx, named, dates))
+			case date != "":
+				return a.runDate(ctx, feeds, date)
 			case !resnapshot && !skipLost && from+to == "":
-				return errors.Join(a.report(a.app.Loader.Run(ctx, feeds...)), a.sayWarnings(ctx, feeds))
+				return errors.Join(a.report(a.app.Loader.Run(ctx, a.project.WithCalendar(feeds...)...)), a.sayWarnings(ctx, feeds))
 			case len(feeds) != 1:
 				return project.Usage("command.flags_need_one_feed")
 			case skipLost:
@@ -47,13 +58,24 @@ func (a *cli) runCommand() *cobra.Command {
 			return a.report(a.app.Loader.Backfill(ctx, feeds[0], from, to))
 		}),
 	}
-	cmd.Flags().StringVar(&from, "from", "", "backfill the rows whose cursor is at or after this `day`, time or number")
-	cmd.Flags().StringVar(&to, "to", "", "backfill the rows whose cursor is at or before this `day`, time or number")
+	cmd.Flags().StringVar(&date, "date", "", "take only this business `day`")
+	cmd.Flags().StringVar(&from, "from", "", "run a job for each `day` from this one on, or backfill a feed's rows whose cursor is at or after this day, time or number")
+	cmd.Flags().StringVar(&to, "to", "", "the last such `day`, time or number")
 	cmd.Flags().BoolVar(&resnapshot, "resnapshot", false, "read all rows of the feed's source again, and go on from there")
 	cmd.Flags().BoolVar(&skipLost, "skip-lost", false, "go on with a Kafka topic that has lost messages before they were loaded")
-	cmd.MarkFlagsMutuallyExclusive("resnapshot", "skip-lost", "from")
-	cmd.MarkFlagsMutuallyExclusive("resnapshot", "skip-lost", "to")
+	cmd.MarkFlagsMutuallyExclusive("resnapshot", "skip-lost", "date", "from")
+	cmd.MarkFlagsMutuallyExclusive("resnapshot", "skip-lost", "date", "to")
 	return cmd
+}
+
+// runDate takes one business date, and so does not warn of others.
+func (a *cli) runDate(ctx context.Context, feeds []*project.Feed, typed string) error {
+	date, err := project.ParseDate(typed)
+	if err != nil {
+		return err
+	}
+	loader := a.app.Loader.On(layers.Day{Date: date, Only: true})
+	return errors.Join(a.report(loader.Run(ctx, a.project.WithCalendar(feeds...)...)), a.sayLacking(ctx, feeds, date))
 }
 
 // sayWarnings fails a run after which data is still overdue.

@@ -28,3 +28,17 @@ func ClockIn(zone *time.Location, sql string) string {
 		return token
 	})
 }
+
+// DayIn has the calls of today(), yesterday() and their like in some SQL go by another day than the clock's.
+func DayIn(today time.Time, sql string) string {
+	return clockOrToken.ReplaceAllStringFunc(sql, func(token string) string {
+		call := clockOrToken.FindStringSubmatch(token)
+		switch strings.ToLower(call[1] + call[3]) {
+		case "today", "curdate", "current_date":
+			return today.Format("toDate('2006-01-02')")
+		case "yesterday":
+			return today.AddDate(0, 0, -1).Format("toDate('2006-01-02')")
+		}
+		return token
+	})
+}

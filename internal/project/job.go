@@ -12,6 +12,7 @@ type Job struct {
 	Description string     `yaml:"description"`
 	Cron        string     `yaml:"schedule"`
 	Every       Span       `yaml:"every"`
+	Days        DaySet     `yaml:"days"`
 	Parallel    int        `yaml:"parallel"`
 	Steps       []*JobStep `yaml:"steps"`
 
@@ -102,6 +103,7 @@ func (j *Job) check(p *Project) {
 	if j.Schedule, err = newSchedule(j.Cron, time.Duration(j.Every), p.Zone); err != nil {
 		d.add(map[bool]string{true: "every", false: "schedule"}[j.Cron == ""], err)
 	}
+	j.Days.check(d, "days")
 	if j.Parallel = cmp.Or(j.Parallel, defaultParallel); j.Parallel < 1 {
 		d.fail("parallel", "job.parallel_invalid")
 	}
@@ -150,6 +152,10 @@ func (p *Project) linkJobs() []*document {
 			inner := task.Step.Inner
 			if task.Step.Kind == LoadStep {
 				loaded[task.Feed] = true
+			} else if task.Step.Kind == WaitDaysStep {
+				for _, feed := range task.Step.Feeds {
+					loaded[feed] = true
+				}
 			}
 			if at := slices.Index(way, inner); at >= 0 {
 				var names []string

@@ -96,7 +96,7 @@ func (j *Job) tasksOf(p *Project, step *JobStep) (tasks []*Task) {
 			continue
 		}
 		tasks = slices.Insert(tasks, 0, &Task{Name: step.Name + ":" + feed.Name, Step: step, Feed: feed})
-		for _, needed := range feed.Needs() {
+		for _, needed := range append(feed.Needs(), p.WithCalendar(feed)[1:]...) {
 			wanted[needed] = step.Kind == LoadStep && needed.Dictionary && !loadedByName(needed)
 		}
 	}
@@ -142,6 +142,8 @@ func implies(first, then *Task) (Outcome, bool) {
 	switch before, after := first.Step.Kind, then.Step.Kind; {
 	case first == then:
 		return "", false
+	case before == WaitDaysStep || after == WaitDaysStep:
+		return impliesOfWait(first, then)
 	case after == BackupStep:
 		return OnEnd, before == LoadStep || before == ArchiveStep
 	case before == PullStep:

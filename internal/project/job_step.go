@@ -18,6 +18,7 @@ const (
 	LoadStep      StepKind = "load"
 	WaitFileStep  StepKind = "wait_file"
 	WaitUntilStep StepKind = "wait_until"
+	WaitDaysStep  StepKind = "wait_days"
 	CheckStep     StepKind = "check"
 	ConformStep   StepKind = "conform"
 	KPITestStep   StepKind = "kpi_test"
@@ -34,7 +35,7 @@ const (
 
 // Waits tells whether a step of this kind takes none of its job's parallel places.
 func (k StepKind) Waits() bool {
-	return k == WaitFileStep || k == WaitUntilStep || k == WaitBranchesStep
+	return k == WaitFileStep || k == WaitUntilStep || k == WaitDaysStep || k == WaitBranchesStep
 }
 
 // JobStep is one item of a job's `steps`.
@@ -44,6 +45,7 @@ type JobStep struct {
 	Load      []string   `yaml:"load"`
 	WaitFile  string     `yaml:"wait_file"`
 	WaitUntil string     `yaml:"wait_until"`
+	WaitDays  []string   `yaml:"wait_days"`
 	Check     Expression `yaml:"check"`
 	Conform   string     `yaml:"conform"`
 	KPITest   []string   `yaml:"kpi_test"`
@@ -62,6 +64,7 @@ type JobStep struct {
 	AfterEnd     []string   `yaml:"after_end"`
 	If           Expression `yaml:"if"`
 	Sequence     string     `yaml:"sequence"`
+	Until        string     `yaml:"until"`
 	Timeout      Span       `yaml:"timeout"`
 	Retries      uint8      `yaml:"retries"`
 	Backoff      Span       `yaml:"backoff"`
@@ -71,7 +74,7 @@ type JobStep struct {
 	Feeds []*Feed `yaml:"-"`
 	KPIs  []*KPI  `yaml:"-"`
 	Inner *Job    `yaml:"-"`
-	// Clock is the hour and minute of WaitUntil.
+	// Clock is the hour and minute until which it waits.
 	Clock time.Time `yaml:"-"`
 	// Consults are the steps whose results If uses.
 	Consults []*JobStep `yaml:"-"`
@@ -109,7 +112,7 @@ func (s *JobStep) check(p *Project, j *Job) {
 		{LoadStep, s.Load != nil}, {WaitFileStep, s.WaitFile != ""}, {WaitUntilStep, s.WaitUntil != ""}, {CheckStep, !s.Check.Empty()},
 		{ConformStep, s.Conform != ""}, {KPITestStep, s.KPITest != nil}, {ReconcileStep, s.Reconcile != nil}, {ExportStep, s.Export != nil},
 		{ArchiveStep, s.Archive != nil}, {BackupStep, s.Backup}, {InnerJobStep, s.Job != ""},
-		{ShipStep, s.Ship != ""}, {PullStep, s.Pull}, {WaitBranchesStep, s.WaitBranches != nil},
+		{ShipStep, s.Ship != ""}, {PullStep, s.Pull}, {WaitBranchesStep, s.WaitBranches != nil}, {WaitDaysStep, s.WaitDays != nil},
 	} {
 		all = append(all, string(kind.key))
 		if kind.given {
@@ -126,8 +129,11 @@ func (s *JobStep) check(p *Project, j *Job) {
 	if !s.If.Empty() {
 		s.If.check(d, s.path+".if")
 	}
+	if s.Until != "" && s.Kind != WaitDaysStep {
+		d.fail(s.path+".until", "days.until_misplaced")
+	}
 	s.Backoff = cmp.Or(s.Backoff, defaultBackoff)
-	if s.Kind != WaitUntilStep && s.Kind != WaitBranchesStep && s.Kind != InnerJobStep {
+	if s.Kind != WaitUntilStep && s.Kind != WaitBranchesStep && s.Kind != InnerJobStep && s.Until == "" {
 		s.Timeout = cmp.Or(s.Timeout, defaultTimeout)
 	}
 }
@@ -146,6 +152,8 @@ func (s *JobStep) resolve(p *Project, d *document) (err error) {
 		if s.Clock, err = time.Parse(timeOfDay, s.WaitUntil); err != nil {
 			err = Usage("job.time_invalid")
 		}
+	case WaitDaysStep:
+		err = s.resolveWaitDays(p)
 	case CheckStep:
 		s.Check.At, s.Feeds = d.at(s.path+".check"), p.feedsIn(s.Check)
 	case ExportStep:

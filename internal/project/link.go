@@ -90,7 +90,7 @@ func (p *Project) link(f *Feed) {
 	p.checkTableSource(f)
 	f.checkStream()
 	p.checkDrop(f)
-	f.Expect.check(f.document)
+	f.Expect.check(f)
 	dated := slices.IndexFunc(f.Fields, func(field *Field) bool { return field.Type.Temporal() })
 	if f.Time == "" && dated >= 0 && !f.Dictionary {
 		p.warn(f.At("columns"), "feed.time_missing", "column", f.Fields[dated].Name)

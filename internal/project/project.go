@@ -29,6 +29,9 @@ type Project struct {
 	Retention   Retention             `yaml:"retention"`
 	Notify      []Channel             `yaml:"notify"`
 	API         API                   `yaml:"api"`
+	// CalendarName is that of the dictionary of working days, which is Calendar.
+	CalendarName string `yaml:"calendar"`
+	Calendar     *Feed  `yaml:"-"`
 	// MaxAnswerRows bounds a KPI's answer, which is made in memory.
 	MaxAnswerRows uint32 `yaml:"max_answer_rows"`
 
@@ -58,7 +61,7 @@ func Load(dir string) (*Project, error) {
 	documents := []*document{settings}
 	// A pass runs only on sound input, so that no fault is reported as the echo of another.
 	for _, pass := range []func() []*document{
-		p.readComponents, p.readFeeds, p.linkFeeds, p.linkOffices(settings), p.readKPIs, p.eachFormula(p.linkFormula), p.eachFormula((*Measure).checkOperands),
+		p.readComponents, p.readFeeds, p.linkFeeds, p.linkOffices(settings), p.linkCalendar(settings), p.readKPIs, p.eachFormula(p.linkFormula), p.eachFormula((*Measure).checkOperands),
 		p.readJobs, p.linkJobs,
 	} {
 		documents = append(documents, pass()...)

@@ -5,7 +5,9 @@ import (
 	"fmt"
 
 	"github.com/decant-etl/decant/internal/operate/access"
+	"github.com/decant-etl/decant/internal/operate/days"
 	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/layers"
 )
 
 // making is change for work that makes batches. One that is held or has failed is a result, and no error.
@@ -22,13 +24,18 @@ func (a Batches) making(ctx context.Context, action, subject, detail string, wor
 	return &List[Batch]{Data: append([]Batch{}, batches...)}, err
 }
 
-// Run loads what is new for a feed or a dictionary.
-func (a Batches) Run(ctx context.Context, name string) (*List[Batch], error) {
+// Run loads what is new for a feed or a dictionary. With a date, it takes only that business date.
+func (a Batches) Run(ctx context.Context, name, date string) (*List[Batch], error) {
 	feed, err := a.r.wholeFeed(access.Operator, name)
 	if err != nil {
 		return nil, err
 	}
-	return a.making(ctx, "run", name, "", func(ctx context.Context) ([]*control.Batch, error) { return a.r.app.Loader.Run(ctx, feed) })
+	if date, err = days.ParseOptional("date", date); err != nil {
+		return nil, err
+	}
+	return a.making(ctx, "run", name, date, func(ctx context.Context) ([]*control.Batch, error) {
+		return a.r.app.Loader.On(layers.Day{Date: date, Only: date != ""}).Run(ctx, a.r.Project.WithCalendar(feed)...)
+	})
 }
 
 func (a Batches) onBatch(ctx context.Context, action string, id int64, detail string, work func(context.Context) (*control.Batch, error)) (*List[Batch], error) {

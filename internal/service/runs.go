@@ -5,10 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/access"
+	"github.com/decant-etl/decant/internal/operate/days"
+	"github.com/decant-etl/decant/internal/operate/jobs"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -23,11 +27,17 @@ type Run struct {
 	StartedAt *time.Time `json:"started_at"`
 	EndedAt   *time.Time `json:"ended_at"`
 	Reason    string     `json:"reason"`
+	Day       string     `json:"day,omitempty" doc:"Its business date, unless that is just the day before it began."`
+	From      string     `json:"from,omitempty" doc:"The first day of the range that it is part of."`
+	To        string     `json:"to,omitempty" doc:"The last day of that range."`
 	Steps     []Step     `json:"steps,omitempty"`
 }
 
 func (a Jobs) runOf(r *control.JobRun) *Run {
-	run := &Run{r.ID, r.Job, string(r.Status), a.r.local(r.Slot), r.Actor, a.r.local(&r.StartedAt), a.r.local(r.EndedAt), r.Reason, nil}
+	run := &Run{r.ID, r.Job, string(r.Status), a.r.local(r.Slot), r.Actor, a.r.local(&r.StartedAt), a.r.local(r.EndedAt), r.Reason, r.Day, "", "", nil}
+	if r.FirstDay != r.LastDay {
+		run.From, run.To = r.FirstDay, r.LastDay
+	}
 	planned := map[string]Step{}
 	if job, err := a.r.Project.Job(r.Job); err == nil {
 		for _, step := range stepsOf(job) {
@@ -100,12 +110,31 @@ func (a Jobs) Log(ctx context.Context, q *Numbered) (*List[LogLine], error) {
 	return pageOf(lines, &q.Page)
 }
 
-// Start queues a run, which a server takes up within a second.
-func (a Jobs) Start(ctx context.Context, name string) (*Run, error) {
-	if _, err := a.job(name); err != nil {
+// RunDates are the business dates that a job is to run for. Without any, it takes all that is new.
+type RunDates struct {
+	Date string `query:"date" doc:"Takes only this business date."`
+	From string `query:"from" doc:"With to, runs for each day in turn. A range that has stopped goes on where it did."`
+	To   string `query:"to" doc:"The last day, included."`
+}
+
+// Start queues a run, which a server takes up within a second. Of a range it is the first, and each success queues the next.
+func (a Jobs) Start(ctx context.Context, name string, asked RunDates) (*Run, error) {
+	job, err := a.job(name)
+	if err != nil {
 		return nil, err
 	}
-	return a.queue(ctx, "run job", &control.JobRun{Job: name, Actor: a.r.Who.Name, StartedAt: time.Now()})
+	dates, err := jobs.ParseDates(asked.Date, asked.From, asked.To)
+	if err != nil {
+		return nil, err
+	}
+	run, err := a.r.app.Jobs.FirstRun(ctx, job, a.r.Who.Name, dates)
+	if fault, is := errors.AsType[days.CalendarFault](err); is {
+		return nil, Refused{fault}
+	} else if err != nil {
+		return nil, err
+	}
+	run.StartedAt = cmp.Or(run.StartedAt, time.Now())
+	return a.queue(ctx, "run job", run)
 }
 
 // Resume queues a run that has failed or was cancelled. The steps that succeeded are not repeated.
@@ -122,7 +151,7 @@ func (a Jobs) Resume(ctx context.Context, id int64) (*Run, error) {
 }
 
 func (a Jobs) queue(ctx context.Context, action string, run *control.JobRun) (*Run, error) {
-	err := a.r.change(ctx, action, run.Job, "", func(ctx context.Context) error {
+	err := a.r.change(ctx, action, run.Job, strings.Join(slices.Compact([]string{run.FirstDay, run.LastDay}), " to "), func(ctx context.Context) error {
 		schedules, err := a.r.control.JobSchedules(ctx)
 		if err != nil || schedules[run.Job].Open {
 			return cmp.Or(err, message.Error("job.run_not_ended", "job", run.Job))

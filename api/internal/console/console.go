@@ -50,6 +50,7 @@ func Mount(router *gin.Engine, d *service.Service, api *huma.OpenAPI) {
 		{"/batches", showBatches, nil},
 		{"/batches/:id", showBatch, actions{"undo": undoBatch, "release": releaseBatch, "discard": discardBatch}},
 		{"/batches/:id/rows", showBatchRows, nil},
+		{"/days", showDays, actions{"load": loadDay}},
 		{"/rejects", showRejects, actions{"replay": replayRejects, "replay-all": replayFeed, "dismiss": dismissRejects, "upload": replayWorksheet}},
 		{"/worksheet", downloadWorksheet, nil},
 		{"/rejects/:feed/:id", showReject, actions{"fix": fixReject, "dismiss": dismissReject}},

@@ -110,7 +110,15 @@ func (r *request) follow(run *service.Run, err error) error {
 	return r.redirect(fmt.Sprint("/runs/", run.ID))
 }
 
-func startJob(r *request) error  { return r.follow(r.user.Jobs.Start(r.ctx, r.gin.Param("name"))) }
+// startJob takes a first day without a last one as the only date.
+func startJob(r *request) error {
+	dates := service.RunDates{From: r.word("from"), To: r.word("to")}
+	if dates.To == "" {
+		dates = service.RunDates{Date: dates.From}
+	}
+	return r.follow(r.user.Jobs.Start(r.ctx, r.gin.Param("name"), dates))
+}
+
 func resumeRun(r *request) error { return r.follow(r.user.Jobs.Resume(r.ctx, r.id())) }
 func cancelRun(r *request) error { return r.follow(r.user.Jobs.Cancel(r.ctx, r.id())) }
 

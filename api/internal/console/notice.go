@@ -76,11 +76,11 @@ func (r *request) made(batches *service.List[service.Batch], err error) error {
 // toneOf colours any state, status or class.
 func toneOf(state string) string {
 	switch state {
-	case "ok", "published", "succeeded", "passed", "tests passed", "fixed", "restored", "active":
+	case "ok", "loaded", "published", "succeeded", "passed", "tests passed", "fixed", "restored", "active":
 		return good
 	case "failing", "failed", "tests failed", "malformed", "invalid", "conflict", "incomplete":
 		return bad
-	case "held", "late", "warning", "blocked", "cancelled", "unmatched", "open":
+	case "held", "missing", "late", "warning", "blocked", "cancelled", "unmatched", "open":
 		return careful
 	case "running", "queued":
 		return busy

@@ -59,8 +59,8 @@ func showToday(r *request) (err error) {
 			view.Stores = append(view.Stores, f)
 		case "batch":
 			view.Held++
-		case "feed":
-			if !slices.ContainsFunc(view.Feeds, func(graver freshness) bool { return graver.Feed == f.Feed }) {
+		case "feed", "day":
+			if f.Feed != "" && !slices.ContainsFunc(view.Feeds, func(graver freshness) bool { return graver.Feed == f.Feed }) {
 				view.Feeds = append(view.Feeds, freshness{Finding: f})
 			}
 		}
@@ -130,4 +130,4 @@ func (v *todayView) drawTrend(r *request, days []string, tallies []rejects.Rejec
 	return err
 }
 
-func loadFeed(r *request) error { return r.made(r.user.Batches.Run(r.ctx, r.word("feed"))) }
+func loadFeed(r *request) error { return r.made(r.user.Batches.Run(r.ctx, r.word("feed"), "")) }

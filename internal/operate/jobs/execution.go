@@ -186,7 +186,7 @@ func (e *execution) try(ctx context.Context, task *project.Task, result *control
 		timer := e.clock.AfterFunc(time.Duration(step.Timeout), func() { cancel(late) })
 		defer func() {
 			timer.Stop()
-			if err != nil && errors.Is(context.Cause(ctx), late) {
+			if err != nil && errors.Is(context.Cause(ctx), late) && !errors.Is(err, late) {
 				err = late
 			}
 			cancel(nil)

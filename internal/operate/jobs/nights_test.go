@@ -36,12 +36,17 @@ max_rejects: 50%`,
 		"jobs/night.yaml": `schedule: "30 2 * * *"
 steps: [{load: all}, {archive: all}]`,
 	})}
-	p, stores := b.Open()
-	kpis, loader, err := kpi.Open(t.Context(), p, stores, feedtx.Options{Now: b.now})
-	b.must(err)
-	b.clock, b.job = clockwork.NewFakeClockAt(time.Date(2031, 2, 20, 12, 0, 0, 0, p.Zone)), p.Jobs[0]
-	b.Runner = &Runner{Project: p, Stores: stores, Loader: loader, KPIs: kpis, Clock: b.clock, Say: func(*control.JobRun, control.JobLine) {}}
+	b.open(time.Date(2031, 2, 20, 12, 0, 0, 0, b.Load().Zone))
 	return b
+}
+
+// open reads the project, and sets the clock.
+func (b *office) open(now time.Time) {
+	p, stores := b.Open()
+	kpis, loader, err := kpi.Open(b.t.Context(), p, stores, feedtx.Options{Now: b.now})
+	b.must(err)
+	b.clock, b.job = clockwork.NewFakeClockAt(now), p.Jobs[0]
+	b.Runner = &Runner{Project: p, Stores: stores, Loader: loader, KPIs: kpis, Clock: b.clock, Say: func(*control.JobRun, control.JobLine) {}}
 }
 
 func (b *office) must(err error) {

@@ -45,9 +45,13 @@ func (s *steps) export(ctx context.Context, loader *layers.Loader, step *project
 
 func (s *steps) answer(ctx context.Context, loader *layers.Loader, step *project.JobStep, w export.Writer) error {
 	if step.Export.KPI == "" {
-		return loader.Query(ctx, step.Export.SQL.Text, w)
+		return loader.Query(ctx, s.datedSQL(step.Export.SQL.Text), w)
 	}
-	answer, err := s.KPIs.Query(ctx, step.KPIs[0], requestOf(step.Export))
+	request := requestOf(step.Export)
+	if s.run.Day != "" {
+		request.Today = project.FirstShowing(s.today(), s.Project.Zone)
+	}
+	answer, err := s.KPIs.Query(ctx, step.KPIs[0], request)
 	if err != nil {
 		return err
 	}

@@ -51,8 +51,17 @@ func (r *Runner) Resume(ctx context.Context, run *control.JobRun) (*control.JobR
 	return r.runHere(ctx, job, run, nil)
 }
 
-// runHere runs in this process, which nothing takes over from if it is stopped.
+// runHere gives the last run of runAllHere.
 func (r *Runner) runHere(ctx context.Context, job *project.Job, wanted *control.JobRun, waiting func()) (*control.JobRun, error) {
+	runs, err := r.runAllHere(ctx, job, wanted, waiting)
+	if len(runs) == 0 {
+		return nil, err
+	}
+	return runs[len(runs)-1], err
+}
+
+// runAllHere executes a run and the rest of its range in this process, which nothing takes over from if it is stopped.
+func (r *Runner) runAllHere(ctx context.Context, job *project.Job, wanted *control.JobRun, waiting func()) (runs []*control.JobRun, err error) {
 	lock, err := r.Stores.Control.LockJob(ctx, job.Name, waiting)
 	if errors.Is(err, control.ErrBusy) {
 		return nil, message.Error("job.already_running", "job", job.Name)
@@ -73,12 +82,20 @@ func (r *Runner) runHere(ctx context.Context, job *project.Job, wanted *control.
 	}
 	run := wanted
 	if wanted.ID != 0 {
-		if run, err = r.Stores.Control.JobRun(ctx, wanted.ID); err != nil || run.Status == control.Succeeded {
-			return run, err
+		if run, err = r.Stores.Control.JobRun(ctx, wanted.ID); err != nil {
+			return nil, err
+		} else if run.Status == control.Succeeded {
+			return []*control.JobRun{run}, nil
 		}
 		run.Parent, run.Kills = wanted.Parent, 0
 	}
-	return run, r.executeRun(ctx, lock, job, run, control.Cancelled)
+	for run != nil && err == nil {
+		if runs = append(runs, run); len(runs) > 1 && run.EndedAt != nil {
+			break
+		}
+		run, err = r.executeRun(ctx, lock, job, run, control.Cancelled)
+	}
+	return runs, err
 }
 
 // Cancel ends a run that is queued or running. One that a process is working on ends within a moment.
@@ -108,14 +125,15 @@ func (r *Runner) end(ctx context.Context, lock *control.JobLock, id int64, statu
 		}
 	}
 	run.Status, run.Reason, run.EndedAt = status, reason, new(r.Clock.Now())
-	return lock.SaveRun(ctx, run)
+	return lock.SaveRun(ctx, run, nil)
 }
 
 // executeRun executes what has not succeeded of a run, under its job's lock. If the context ends first, the run is left as stopped says.
-func (r *Runner) executeRun(ctx context.Context, lock *control.JobLock, job *project.Job, run *control.JobRun, stopped control.Status) error {
-	durations, err := r.Stores.Control.TaskDurations(ctx, job.Name)
+// Within a range, a success also records the next day's run.
+func (r *Runner) executeRun(ctx context.Context, lock *control.JobLock, job *project.Job, run *control.JobRun, stopped control.Status) (next *control.JobRun, err error) {
+	durations, err := r.Stores.Control.TaskDurations(context.WithoutCancel(ctx), job.Name)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	work, resumed := &steps{r, lock, run}, len(run.Tasks) > 0
 	e := &execution{job: job, states: reopen(job, run), work: work, clock: r.Clock}
@@ -123,8 +141,11 @@ func (r *Runner) executeRun(ctx context.Context, lock *control.JobLock, job *pro
 	if run.StartedAt.IsZero() {
 		run.StartedAt = r.Clock.Now()
 	}
-	if err := lock.SaveRun(ctx, run); err != nil {
-		return err
+	if err := lock.SaveRun(ctx, run, nil); err != nil {
+		return nil, err
+	}
+	if run.FirstDay != run.LastDay {
+		work.log(ctx, "", progress(run))
 	}
 	work.log(ctx, "", map[bool]string{false: "started", true: "resumed"}[resumed])
 	working, stop := context.WithCancelCause(ctx)
@@ -141,16 +162,21 @@ func (r *Runner) executeRun(ctx context.Context, lock *control.JobLock, job *pro
 		err = cause
 	}
 	if err != nil {
-		return message.Error("job.record_failed", "run", run.ID, "job", job.Name, "cause", err)
+		return nil, message.Error("job.record_failed", "run", run.ID, "job", job.Name, "cause", err)
 	}
 	if errors.Is(cause, errCancelled) {
 		stopped = control.Cancelled
 	}
-	if run.Status, run.Reason = sumUp(run, stopped); run.Status != control.Queued {
+	if run.Status, run.Reason = sumUp(run, stopped); run.Status == control.Succeeded {
+		if next, err = r.following(context.WithoutCancel(ctx), job, run); err != nil {
+			run.Status, run.Reason = control.Failed, err.Error()
+		}
+	}
+	if run.Status != control.Queued {
 		run.EndedAt = new(r.Clock.Now())
 	}
 	work.log(ctx, "", strings.TrimSuffix(fmt.Sprintf("%s: %s", run.Status, run.Reason), ": "))
-	return lock.SaveRun(ctx, run)
+	return next, lock.SaveRun(ctx, run, next)
 }
 
 // reopen gives a run the job's present tasks, all pending but for those that it has done.

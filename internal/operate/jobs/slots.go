@@ -3,8 +3,10 @@ package jobs
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/operate/days"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -59,7 +61,7 @@ func (r *Runner) RunDue(ctx context.Context, job *project.Job) error {
 		if run.Kills > maxKills {
 			err = r.end(ctx, lock, run.ID, control.Failed, message.Text("job.interrupted_too_often", "count", run.Kills))
 		} else {
-			err = r.executeRun(ctx, lock, job, run, control.Queued)
+			_, err = r.executeRun(ctx, lock, job, run, control.Queued)
 		}
 		if err != nil {
 			return err
@@ -89,9 +91,26 @@ func (r *Runner) nextRun(ctx context.Context, lock *control.JobLock, job *projec
 	case !missed:
 		return nil, lock.Advance(ctx, identityOf(job), new(job.Schedule.Next(now)), nil)
 	}
-	run := &control.JobRun{Job: job.Name, Slot: new(job.Schedule.Latest(*s.Due, now)), Actor: scheduleActor, Status: control.Queued, StartedAt: now}
-	if err := lock.Advance(ctx, identityOf(job), new(job.Schedule.Next(now)), run); err != nil || run.ID == 0 {
+	run, err := r.runOfSlot(ctx, job, *s.Due, now.In(r.Project.Zone))
+	if err != nil {
 		return nil, err
+	} else if err := lock.Advance(ctx, identityOf(job), new(job.Schedule.Next(now)), run); err != nil || run == nil || run.ID == 0 || run.EndedAt != nil {
+		return nil, err
+	}
+	return run, nil
+}
+
+// runOfSlot is nil if no slot since due is for one of the job's days. If the calendar cannot say, the run has failed already.
+func (r *Runner) runOfSlot(ctx context.Context, job *project.Job, due, now time.Time) (*control.JobRun, error) {
+	run := &control.JobRun{Job: job.Name, Actor: scheduleActor, Status: control.Queued, StartedAt: now}
+	calendar, err := r.loadCalendar(ctx, job.Days, scheduleActor)
+	if _, unknown := errors.AsType[days.CalendarFault](err); unknown {
+		run.Slot, run.Status, run.Reason, run.EndedAt = new(job.Schedule.Latest(due, now)), control.Failed, err.Error(), &now
+	} else if run.Slot = latestSlot(job, calendar, due, now); err != nil || run.Slot == nil {
+		return nil, err
+	}
+	if job.Days != nil {
+		run.Day = dayBefore(run.Slot.In(now.Location()))
 	}
 	return run, nil
 }

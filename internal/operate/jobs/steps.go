@@ -1,16 +1,14 @@
 package jobs
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
-	"time"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/operate/days"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers"
@@ -35,22 +33,24 @@ func (s *steps) log(ctx context.Context, task, message string) {
 }
 
 func (s *steps) holds(ctx context.Context, step *project.JobStep, results map[*project.JobStep]stepResult) (bool, error) {
-	return isTrue(ctx, s.Loader.Query, conditionQuery(step, results))
+	return isTrue(ctx, s.Loader.Query, s.datedSQL(conditionQuery(step, results)))
 }
 
 func (s *steps) perform(ctx context.Context, task *project.Task, result *control.TaskResult) (detail string, err error) {
 	step := task.Step
-	loader := s.Loader.As(s.run.Actor, func(message string) { s.log(ctx, task.Name, message) })
+	loader := s.Loader.As(s.run.Actor, func(message string) { s.log(ctx, task.Name, message) }).On(s.businessDay())
 	switch step.Kind {
 	case project.LoadStep:
-		detail, err = load(ctx, loader, task.Feed, result)
+		detail, err = s.load(ctx, loader, task.Feed, result)
 	case project.WaitFileStep:
 		detail, err = s.awaitFile(ctx, task)
 	case project.WaitUntilStep:
 		detail, err = s.awaitTime(ctx, step.Clock)
+	case project.WaitDaysStep:
+		detail, err = s.awaitDays(ctx, task, result)
 	case project.CheckStep:
 		var passed bool
-		if passed, err = isTrue(ctx, loader.Query, step.Check.Text); err == nil && !passed {
+		if passed, err = isTrue(ctx, loader.Query, s.datedSQL(step.Check.Text)); err == nil && !passed {
 			err = message.Error("job.check_false", "condition", step.Check.Text)
 		}
 		detail = message.Text("job.check_true")
@@ -82,11 +82,14 @@ func (s *steps) perform(ctx context.Context, task *project.Task, result *control
 	return detail, err
 }
 
-func load(ctx context.Context, loader *layers.Loader, feed *project.Feed, result *control.TaskResult) (string, error) {
+func (s *steps) load(ctx context.Context, loader *layers.Loader, feed *project.Feed, result *control.TaskResult) (string, error) {
+	if late, err := s.movedOn(ctx, feed); err != nil || late {
+		return message.Text("days.table_moved_on", "feed", feed.Name, "day", s.businessDay().Date), err
+	}
 	batches, err := loader.RunAlone(ctx, feed)
 	var held error
 	for _, b := range batches {
-		trouble := message.Error("job.batch_not_published", "batch", b.ID, "feed", b.Feed, "status", b.Status, "reason", b.Reason)
+		trouble := notPublished(b)
 		switch {
 		case b.Feed != feed.Name: // a detail feed's rows that were tried again
 		case b.Status == control.Published:
@@ -108,14 +111,8 @@ func load(ctx context.Context, loader *layers.Loader, feed *project.Feed, result
 	return message.Text("job.nothing_new"), nil
 }
 
-// began is the moment that the run is for: its slot, also when it is caught up or resumed later.
-func (s *steps) began() time.Time { return cmp.Or(s.run.Slot, &s.run.StartedAt).In(s.Project.Zone) }
-
-// dated fills the run's day into a file's name.
-func (s *steps) dated(path string) string {
-	day, before := s.began(), s.began().AddDate(0, 0, -1)
-	return strings.NewReplacer("{date}", day.Format(time.DateOnly), "{yesterday}", before.Format(time.DateOnly),
-		"{yyyymmdd}", day.Format("20060102"), "{yesterday_yyyymmdd}", before.Format("20060102")).Replace(path)
+func notPublished(b *control.Batch) error {
+	return message.Error("job.batch_not_published", "batch", b.ID, "feed", b.Feed, "status", b.Status, "reason", b.Reason)
 }
 
 func (s *steps) testKPIs(ctx context.Context, kpis []*project.KPI) (string, error) {
@@ -149,12 +146,18 @@ func reconcileFeed(ctx context.Context, loader *layers.Loader, feed *project.Fee
 
 // runInner goes on with the inner run of an earlier try, if there was one.
 func (s *steps) runInner(ctx context.Context, task *project.Task, result *control.TaskResult) (string, error) {
-	job := task.Step.Inner
+	job, day := task.Step.Inner, s.businessDay()
+	if calendar, err := s.loadCalendar(ctx, job.Days, s.run.Actor); err != nil || !job.Days.Has(days.Parse(day.Date), calendar) {
+		return message.Text("days.not_a_day_of_job", "job", job.Name, "day", day.Date), err
+	}
 	runs, err := s.Stores.Control.JobRuns(ctx, job.Name, 1)
 	if err != nil {
 		return "", err
 	}
-	wanted := &control.JobRun{ID: result.Run, Job: job.Name, Actor: s.run.Actor, Parent: s.run.ID}
+	wanted := &control.JobRun{ID: result.Run, Job: job.Name, Actor: s.run.Actor, Parent: s.run.ID, Day: s.run.Day}
+	if day.Only {
+		wanted.FirstDay, wanted.LastDay = day.Date, day.Date
+	}
 	if len(runs) > 0 && runs[0].Parent == s.run.ID && runs[0].EndedAt == nil {
 		wanted.ID = runs[0].ID // a kill came before the task had recorded it
 	}

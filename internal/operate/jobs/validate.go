@@ -43,10 +43,10 @@ func (r *Runner) check(ctx context.Context, job *project.Job) error {
 			}
 		}
 		plan := func(query project.Expression) error {
-			return r.Loader.Rows.Select(ctx, "SELECT * FROM ("+strings.TrimSuffix(query.Text, ";")+"\n) LIMIT 0", &export.Table{})
+			return r.Loader.Rows.Select(ctx, "SELECT * FROM ("+strings.TrimSuffix(fillDays(r.Clock.Now(), query.Text), ";")+"\n) LIMIT 0", &export.Table{})
 		}
 		if !step.If.Empty() {
-			_, err := isTrue(ctx, r.Loader.Rows.Select, conditionQuery(step, nil))
+			_, err := isTrue(ctx, r.Loader.Rows.Select, fillDays(r.Clock.Now(), conditionQuery(step, nil)))
 			fault("if", err)
 		}
 		switch report := step.Export; {

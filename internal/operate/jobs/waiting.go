@@ -30,9 +30,12 @@ func (s *steps) awaitFile(ctx context.Context, task *project.Task) (string, erro
 	}
 }
 
-// nextTime is the first such time of day after the slot. For a run without a slot it is today's.
+// nextTime is the first such time of day after the slot. For a run without a slot it is today's, or that of the day after the date asked for.
 func (s *steps) nextTime(clock time.Time) time.Time {
 	began := s.began()
+	if s.businessDay().Only {
+		began = s.today()
+	}
 	face := time.Date(began.Year(), began.Month(), began.Day(), clock.Hour(), clock.Minute(), 0, 0, time.UTC)
 	until := project.FirstShowing(face, s.Project.Zone)
 	if s.run.Slot != nil && until.Before(began) {

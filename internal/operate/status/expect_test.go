@@ -67,3 +67,19 @@ func TestSilenceAndAFallInVolumeAreWarnings(t *testing.T) {
 	s.warns(march(11, 8), status.Silence, "expected every 26h")
 	s.warns(march(11, 11), status.VolumeFall, "4 row(s)")
 }
+
+func TestAnUndatedFeedIsDueOnTheCalendarsWorkingDays(t *testing.T) {
+	s := &shop{apptest.NewShop(t, "expect: {by: '06:30', days: working}"), t}
+	s.Change(testenv.Files{
+		"decant.yaml":                "calendar: holidays",
+		"dictionaries/holidays.yaml": "columns: [{name: day, type: date}, {name: working, type: int}]\nkey: day\nrows: [[2024-03-08, 0], [2024-03-10, 1]]",
+	})
+	s.warns(march(7, 7), status.NoCalendar, "decant run holidays")
+	s.arrives(march(7, 5), 1, 10)
+	s.warns(march(9, 12), "", "")
+	s.warns(march(10, 7), status.Silence, "expected by 2024-03-10 06:30")
+
+	// No earlier Sunday is like this one, and the search for one ends.
+	s.Change(testenv.Files{"feeds/orders.yaml": apptest.Orders + "expect: {every: 72h, days: working}"})
+	s.warns(march(10, 7), "", "")
+}

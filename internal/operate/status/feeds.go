@@ -21,8 +21,13 @@ func (s Survey) ofFeeds(ctx context.Context, now time.Time) (findings []Finding,
 	if err != nil {
 		return nil, err
 	}
+	warnings = slices.DeleteFunc(warnings, func(w Shortfall) bool { return w.Kind == MissingDays }) // ofDays has each gap
 	for _, w := range warnings {
-		findings = append(findings, Finding{Kind: "feed", Name: w.Feed, Feed: w.Feed, Topic: "expect", State: Late, Detail: w.Message, Advice: message.Text("status.advice_ask_sender")})
+		f := Finding{Kind: "feed", Name: w.Feed, Feed: w.Feed, Topic: "expect", State: Late, Detail: w.Message, Advice: message.Text("status.advice_ask_sender")}
+		if w.Kind == NoCalendar {
+			f.State, f.Advice = Warning, message.Text("status.advice_run", "feed", s.Project.Calendar.Name)
+		}
+		findings = append(findings, f)
 	}
 	for _, feed := range s.Project.Feeds {
 		last, err := s.Stores.Control.LastLoad(ctx, feed.Name)

@@ -37,6 +37,9 @@ type JobRun struct {
 	Kills     int
 	StartedAt time.Time
 	EndedAt   *time.Time
+	// Day is its business date, unless that follows from the clock alone.
+	// FirstDay and LastDay are set if it was asked for certain dates, of which it takes only Day.
+	Day, FirstDay, LastDay string
 
 	// Tasks are in the job's order. Lists of runs leave them out.
 	Tasks []*JobTask `db:"-"`
@@ -83,7 +86,7 @@ type JobLine struct {
 }
 
 const (
-	selectRuns      = `SELECT id, job, slot, actor, status, reason, parent, kills, started_at, ended_at FROM job_runs `
+	selectRuns      = `SELECT id, job, slot, actor, status, reason, parent, kills, started_at, ended_at, day, first_day, last_day FROM job_runs `
 	selectSchedules = `SELECT job, schedule, due, paused, EXISTS (SELECT FROM job_runs r WHERE r.job = s.job AND ended_at IS NULL AND parent = 0)
 		FROM job_schedules s `
 )
@@ -105,6 +108,16 @@ func (s *Store) PauseJob(ctx context.Context, job string, paused bool) error {
 func (s *Store) JobRuns(ctx context.Context, job string, last int) ([]*JobRun, error) {
 	rows, _ := s.pool.Query(ctx, selectRuns+`WHERE job = $1 ORDER BY id DESC LIMIT $2`, job, last)
 	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[JobRun])
+}
+
+// LastRunOfRange is the newest run that a job has had for just these dates, without its tasks, or nil.
+func (s *Store) LastRunOfRange(ctx context.Context, job, first, last string) (*JobRun, error) {
+	rows, _ := s.pool.Query(ctx, selectRuns+`WHERE job = $1 AND first_day = $2 AND last_day = $3 AND parent = 0 ORDER BY id DESC LIMIT 1`, job, first, last)
+	run, err := pgx.CollectExactlyOneRow(rows, pgx.RowToAddrOfStructByPos[JobRun])
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil, nil
+	}
+	return run, err
 }
 
 // JobRun returns one run with its tasks.
@@ -160,8 +173,9 @@ func (s *Store) CancelRun(ctx context.Context, id int64) error {
 
 func saveRun(ctx context.Context, tx pgx.Tx, r *JobRun) error {
 	if r.ID == 0 {
-		return tx.QueryRow(ctx, `INSERT INTO job_runs (job, slot, actor, status, parent, started_at) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id`,
-			r.Job, r.Slot, r.Actor, r.Status, r.Parent, r.StartedAt).Scan(&r.ID)
+		return tx.QueryRow(ctx, `INSERT INTO job_runs (job, slot, actor, status, parent, started_at, ended_at, reason, day, first_day, last_day)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) RETURNING id`,
+			r.Job, r.Slot, r.Actor, r.Status, r.Parent, r.StartedAt, r.EndedAt, storable(r.Reason), r.Day, r.FirstDay, r.LastDay).Scan(&r.ID)
 	}
 	_, err := tx.Exec(ctx, `UPDATE job_runs SET status = $2, reason = $3, parent = $4, kills = $5, ended_at = $6,
 		cancelling = cancelling AND $6::timestamptz IS NULL WHERE id = $1`, r.ID, r.Status, storable(r.Reason), r.Parent, r.Kills, r.EndedAt)

@@ -1,11 +1,14 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // keptRuns is how many of a job's runs are kept, with their logs.
@@ -91,9 +94,10 @@ func (l *JobLock) Advance(ctx context.Context, schedule string, due *time.Time, 
 }
 
 // SaveRun records a run with just these tasks, and fills in a new one's ID.
-func (l *JobLock) SaveRun(ctx context.Context, run *JobRun) error {
+// The run of a range's next day, if that is not nil, is recorded with it, so that no kill comes between them.
+func (l *JobLock) SaveRun(ctx context.Context, run, next *JobRun) error {
 	return l.change(ctx, func(ctx context.Context, tx pgx.Tx) error {
-		if err := saveRun(ctx, tx, run); err != nil {
+		if err := cmp.Or(saveNext(ctx, tx, run, next), saveRun(ctx, tx, run)); err != nil {
 			return err
 		}
 		batch := &pgx.Batch{}
@@ -105,6 +109,20 @@ func (l *JobLock) SaveRun(ctx context.Context, run *JobRun) error {
 			id <= (SELECT id FROM job_runs WHERE job = $1 ORDER BY id DESC OFFSET $2 LIMIT 1)`, l.job, keptRuns)
 		return tx.SendBatch(ctx, batch).Close()
 	})
+}
+
+// saveNext passes a request to cancel on to the next day, if it has come too late for the run itself.
+func saveNext(ctx context.Context, tx pgx.Tx, run, next *JobRun) error {
+	if next == nil {
+		return nil
+	}
+	var asked bool
+	if err := tx.QueryRow(ctx, `SELECT cancelling FROM job_runs WHERE id = $1 FOR UPDATE`, run.ID).Scan(&asked); err != nil {
+		return err
+	} else if asked {
+		next.Status, next.Reason, next.EndedAt = Cancelled, message.Text("job.cancelled"), run.EndedAt
+	}
+	return saveRun(ctx, tx, next)
 }
 
 // SaveTask records one task of a run.

@@ -136,6 +136,19 @@
 "No such row of this batch is kept.": "此批次没有保留符合条件的行。"
 "Turned away": "未入库的行"
 
+# The calendar
+"Calendar": "数据日历"
+"The business dates that each feed has, and those that it lacks.": "各数据源已到达和缺失的数据日期。"
+"No feed has business dates in this range.": "此范围内没有带数据日期的数据源。"
+"Earlier": "更早"
+"Later": "更晚"
+"Delivery": "报送"
+"Load this day": "加载当日数据"
+"Run for business dates": "按数据日期运行"
+"Run these days": "运行这些日期"
+"For one day, leave the last one out. A range that has stopped goes on where it did.": "只运行一天时，结束日期留空。中断过的范围会从中断处继续。"
+"Part of %v to %v": "属于 %v 至 %v"
+
 # Rejects
 "Every row that was turned away, as it was received, with the reason.": "每一条未入库的行，保留原始内容并注明原因。"
 "More filters": "更多条件"

@@ -3,12 +3,14 @@ package shipment
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
+	"github.com/decant-etl/decant/internal/operate/days"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -20,12 +22,16 @@ const datedDays = 31
 type completion struct {
 	through, empty string
 	spent          time.Time
+	// cause, if it is set, is why it goes no further.
+	cause error
 }
 
 // refusal says why a request's day is not complete, or is nil.
 func (p completion) refusal(request Request) error {
 	if p.through >= request.Through {
 		return nil
+	} else if p.cause != nil {
+		return p.cause
 	}
 	return message.Error("bundle.day_empty", "through", request.Through, "day", p.empty)
 }
@@ -33,22 +39,36 @@ func (p completion) refusal(request Request) error {
 // complete goes as far as the request's day, but stops before a day for which data is due and has not come.
 func complete(ctx context.Context, c *feedtx.Locked, request Request) (completion, error) {
 	last := c.Snapshot().LastShipped()
-	p := completion{last.Through, last.Empty, last.Spent}
-	if request.Through <= last.Through {
-		if p.empty == "" || c.Snapshot().Mark == last.Shown.Mark {
-			return p, nil
+	p := completion{through: last.Through, empty: last.Empty, spent: last.Spent}
+	if request.Through <= last.Through && (p.empty == "" || c.Snapshot().Mark == last.Shown.Mark) {
+		return p, nil
+	}
+	feed, reader := cmp.Or(c.Pending, c.Feed), days.Reader{Control: c.Control, Feeds: c.Reader}
+	calendar, err := reader.Calendar(ctx, feed.DueDays())
+	if fault, unknown := errors.AsType[days.CalendarFault](err); unknown {
+		p.cause = fault
+		return p, nil
+	} else if err != nil {
+		return p, err
+	} else if feed.ByDate() {
+		record, err := reader.Record(ctx, feed)
+		if err != nil {
+			return p, err
 		}
-		came, err := arrivalsSince(ctx, c, dateOf(p.empty), request.Now)
-		if err == nil && came.on(dateOf(p.empty)) {
+		return p.byDeliveries(record, request), nil
+	}
+	if request.Through <= last.Through {
+		came, err := arrivalsSince(ctx, c, days.Parse(p.empty), request.Now)
+		if err == nil && came.on(days.Parse(p.empty)) {
 			p.empty = ""
 		}
 		return p, err
 	}
-	first, asked := dateOf(request.Through), dateOf(request.Through)
+	first, asked := days.Parse(request.Through), days.Parse(request.Through)
 	if last.Through != "" {
-		first = dateOf(last.Through).AddDate(0, 0, 1)
+		first = days.Parse(last.Through).AddDate(0, 0, 1)
 	} else if last.Empty != "" {
-		first = dateOf(min(last.Empty, request.Through))
+		first = days.Parse(min(last.Empty, request.Through))
 	}
 	came, err := arrivalsSince(ctx, c, first, request.Now)
 	if err != nil {
@@ -56,7 +76,7 @@ func complete(ctx context.Context, c *feedtx.Locked, request Request) (completio
 	}
 	var due time.Time
 	for day := first; !day.After(asked); day = day.AddDate(0, 0, 1) {
-		owed := c.Feed.Expect != nil && c.Feed.Expect.DueOn(day) && !request.Empty
+		owed := feed.Expect != nil && feed.Expect.Days.Has(day, calendar) && !request.Empty
 		p.empty = ""
 		if !came.on(day) {
 			p.empty = day.Format(time.DateOnly)
@@ -72,12 +92,6 @@ func complete(ctx context.Context, c *feedtx.Locked, request Request) (completio
 		p.spent, err = spend(ctx, c, due, *came.last)
 	}
 	return p, err
-}
-
-// dateOf reads a day that Decant has written, as midnight in UTC.
-func dateOf(day string) time.Time {
-	date, _ := time.Parse(time.DateOnly, day)
-	return date
 }
 
 // arrivals tells which days' data has come: by the rows' dates or, where these do not follow the calendar, by the last load.

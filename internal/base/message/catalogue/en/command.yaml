@@ -1,4 +1,4 @@
-command.flags_need_one_feed: '--from, --to, --resnapshot and --skip-lost are for one feed; name it'
+command.flags_need_one_feed: '--resnapshot and --skip-lost are for one feed, and --from and --to for one feed or for jobs; name it'
 command.format_unknown: 'cannot write the format {{quote .format}}; there are {{.formats}}'
 command.from_after_to: '--from is later than --to'
 command.jobs_alone: 'name jobs alone, with no feed and no flag for one'
