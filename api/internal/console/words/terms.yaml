@@ -106,6 +106,8 @@ append: [Append, 追加]
 merge: [Merge, 合并]
 replace: [Replace, 全量替换]
 sync: [Sync, 同步]
+overwrite: [Overwrite, 覆盖]
+scd2: [History, 拉链表]
 
 # Time and comparisons
 hour: [Hour, 小时]
