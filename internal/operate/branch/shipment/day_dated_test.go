@@ -14,7 +14,7 @@ func recordOf(t *testing.T, pattern, more string, names ...string) *days.Record 
 	feed := testenv.New(t, testenv.Files{"feeds/f.yaml": "source: {files: '" + pattern + "'}\ncolumns: [{name: id, type: int}]\n" + more}).Load().Feeds[0]
 	var files []*control.DatedFile
 	for _, name := range names {
-		values, err := feed.ValuesOf(name)
+		values, err := feed.Source.ValuesOf(name)
 		assert.NilError(t, err)
 		files = append(files, &control.DatedFile{PathValues: values, Name: name, Status: control.Published})
 	}
