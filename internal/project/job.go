@@ -150,9 +150,10 @@ func (p *Project) linkJobs() []*document {
 		way = append(way, j)
 		for _, task := range j.Tasks {
 			inner := task.Step.Inner
-			if task.Step.Kind == LoadStep {
+			switch task.Step.Kind {
+			case LoadStep:
 				loaded[task.Feed] = true
-			} else if task.Step.Kind == WaitDaysStep {
+			case WaitDaysStep:
 				for _, feed := range task.Step.Feeds {
 					loaded[feed] = true
 				}
