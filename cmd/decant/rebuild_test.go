@@ -226,3 +226,29 @@ func TestTheConsoleShowsThePlanAndAppliesIt(t *testing.T) {
 	v.posts("/plan/drop", "name", "orders", "yes", "yes").says("orders is dropped")
 	v.opens("/audit").says("rebuild", "drop")
 }
+
+func TestRebuildKeepsLineageLookupsAndHeldInput(t *testing.T) {
+	t.Parallel()
+	u := newOperator(t, files{
+		"feeds/a.yaml": strings.Replace(guessed, "string", "int", 1) + "resent: replace\nkeep_input: true\n",
+		"in/1.csv":     "code,day,n\n007,2024-03-01,1\n", "in/2.csv": "code,day,n\n8,2024-03-01,2\n", "in/3.csv": "code,day,n\nX,2024-03-01,3\n",
+	})
+	u.exits(exitFailed, "run").has("status", "published", "held")
+	u.edits("feeds/a.yaml", "code, type: int}", "code, type: string}", "keep_input", "key: code\nkeep_input")
+	u.does("rebuild", "a").says("was held under the old definition")
+	u.edits("feeds/a.yaml", "key: code\n", "")
+	u.does("rebuild", "a")
+	u.Write(files{"in/2.csv": "code,day,n\n9,2024-03-01,2\n"})
+	u.does("run").has("loaded deleted", "2 1")
+	u.does("reprocess", "a", "--from", "2000-01-01", "--to", "2200-01-01")
+	u.sees("SELECT code FROM a ORDER BY n", "code", "007", "9", "X")
+
+	u.edits("feeds/a.yaml", "keep_input", "key: code\nkeep_input")
+	u.Write(files{"feeds/b.yaml": "source: {files: b.csv}\ncolumns: [{name: code, type: string}]\nlookups: [{feed: a, match: code, take: n}]", "b.csv": "code\n9\n"})
+	u.does("rebuild", "a")
+	u.does("run").has("feed loaded", "b 1")
+	u.sees("SELECT n FROM b", "n", "2")
+	u.Write(files{"in/1.csv": "code,day,n\n6,2024-03-01,1\n"})
+	u.does("run", "a").has("loaded deleted", "1 1")
+	u.sees("SELECT code FROM a ORDER BY n", "code", "6", "9", "X")
+}

@@ -24,7 +24,7 @@ func TestARebuildThatIsStoppedLeavesOneFeedWhole(t *testing.T) {
 		assert.NilError(t, err)
 	}
 	idType := func() string {
-		types, err := s.Stores.Warehouse.Strings(t.Context(), "SELECT DISTINCT toTypeName(id) FROM orders")
+		types, err := s.Stores.Warehouse.Strings(t.Context(), "SELECT type FROM system.columns WHERE database = currentDatabase() AND table = 'orders' AND name = 'id'")
 		assert.NilError(t, err)
 		return types[0]
 	}
