@@ -16,12 +16,12 @@ import (
 func TestDropsOnEachKindOfServer(t *testing.T) {
 	t.Parallel()
 	for kind, stories := range map[string][]func(*place){
-		"local":    {(*place).movesWhatIsCompleteAndPublished},
-		"ftp":      {(*place).movesWhatIsCompleteAndPublished, (*place).resumesAndFetchesOnce, (*place).refusesAWrongPassword},
+		"local":    {(*place).movesWhatIsCompleteAndPublished, (*place).goesByDates},
+		"ftp":      {(*place).movesWhatIsCompleteAndPublished, (*place).resumesAndFetchesOnce, (*place).goesByDates, (*place).refusesAWrongPassword},
 		"ftps":     {(*place).deletesWhatIsPublished, (*place).verifiesTheCertificate},
 		"implicit": {(*place).followsAGrowingFile},
-		"sftp":     {(*place).movesWhatIsCompleteAndPublished, (*place).resumesAndFetchesOnce, (*place).checksTheHostKey},
-		"s3":       {(*place).refusesAWrongPassword, (*place).listsPastAThousandKeys, (*place).movesWhatIsCompleteAndPublished, (*place).resumesAndFetchesOnce},
+		"sftp":     {(*place).movesWhatIsCompleteAndPublished, (*place).resumesAndFetchesOnce, (*place).goesByDates, (*place).checksTheHostKey},
+		"s3":       {(*place).refusesAWrongPassword, (*place).listsPastAThousandKeys, (*place).movesWhatIsCompleteAndPublished, (*place).resumesAndFetchesOnce, (*place).goesByDates},
 	} {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
@@ -56,6 +56,23 @@ func (p *place) movesWhatIsCompleteAndPublished() {
 	u.sees(everyID, "id", "1", "2", "3", "5")
 	p.holds("in", "unmarked.csv")
 	p.holds("done", "cut.csv", "cut.ctl", "east/流水 1.2.csv", "east/流水 1.2.ctl", "east/流水 1.csv", "east/流水 1.ctl")
+}
+
+func (p *place) goesByDates() {
+	u := p.operator(`files: "$days/{yyyymmdd}{revision}/{branch}.dat", marker: "{branch}_{yyyymmdd}.ok", control: "{branch}.ctl", after: move, move_to: "$taken"`, "key: id\nload: sync")
+	deliver := func(folder, branch, rows, count string) {
+		p.put("days/"+folder+"/"+branch+".dat", sums+rows)
+		p.put("days/"+folder+"/"+branch+".ctl", "rows="+count)
+		p.put("days/"+folder+"/"+branch+"_"+folder[:8]+".ok", "")
+	}
+	deliver("20240301", "hz", "1,1\n", "1")
+	deliver("20240302", "hz", "2,1\n", "1")
+	deliver("20240302", "nb", "3,1\n", "1")
+	deliver("20240302_R1", "nb", "4,1\n", "2")
+	p.put("days/20240303/hz.dat", sums)
+	u.exits(exitFailed, "run").has("status", "held", "published", "published").says("hz_20240303.ok", "nb.ctl states 2", "passed over")
+	u.sees(everyID, "id", "2", "3")
+	p.holds("taken", "20240302/hz.ctl", "20240302/hz.dat", "20240302/hz_20240302.ok", "20240302/nb.ctl", "20240302/nb.dat", "20240302/nb_20240302.ok")
 }
 
 func (p *place) deletesWhatIsPublished() {

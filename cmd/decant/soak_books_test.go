@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/testenv/daymodel"
 	"github.com/decant-etl/decant/kpi"
 )
 
@@ -18,6 +19,8 @@ type books struct {
 	// events has no key, so a doubled row shows. Waiting counts and sums its unmatched rejects.
 	events, waiting [2]int64
 	orders          map[int]int64
+	// days has the files that each dated feed has been sent.
+	days map[daymodel.Mode][]daymodel.File
 }
 
 func (b books) answers() map[string]string {
@@ -25,7 +28,9 @@ func (b books) answers() map[string]string {
 	for _, amount := range b.orders {
 		total += amount
 	}
-	return map[string]string{"events": fmt.Sprint(b.events[0], b.events[1]), "orders": fmt.Sprint(len(b.orders), total)}
+	answers := b.dayAnswers()
+	answers["events"], answers["orders"] = fmt.Sprint(b.events[0], b.events[1]), fmt.Sprint(len(b.orders), total)
+	return answers
 }
 
 func (c *campaign) now() books { return c.states[len(c.states)-1] }
@@ -52,11 +57,11 @@ func (c *campaign) keepReading() (stop func() int) {
 			case <-time.After(150 * time.Millisecond):
 			}
 			c.mu.Lock()
-			from, name := max(0, len(c.states)-2), []string{"events", "orders"}[turn%2]
+			from, name := max(0, len(c.states)-2), c.loaded.KPIs[turn%len(c.loaded.KPIs)].Name
 			c.mu.Unlock()
 			got, err := c.ask(name)
 			c.mu.Lock()
-			if err == nil && !slices.ContainsFunc(c.states[from:], func(b books) bool { return b.answers()[name] == got }) {
+			if err == nil && !slices.ContainsFunc(c.states[from:], func(b books) bool { return cmp.Or(b.answers()[name], "0 0") == got }) {
 				c.t.Errorf("a reader saw %s of %s", got, name)
 			} else if err == nil {
 				answers++
@@ -85,6 +90,7 @@ func (c *campaign) holdsBooks(after []string) {
 		c.silence = errors.Join(failures[:]...)
 		return c.silence == nil
 	})
+	c.holdsDays(after)
 	want := c.now()
 	if answers := want.answers(); got != [2]string{answers["events"], answers["orders"]} || len(rows.Rows) != len(want.orders) {
 		c.t.Fatalf("after %q the KPIs are %q with %d orders, want %v", after, got, len(rows.Rows), answers)

@@ -15,6 +15,7 @@ import (
 	"github.com/decant-etl/decant/internal/app"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/testenv/daymodel"
 	"github.com/decant-etl/decant/kpi"
 	"github.com/decant-etl/decant/layers"
 	"github.com/decant-etl/decant/layers/reconcile"
@@ -51,13 +52,16 @@ const soakColumns = "columns: [{name: id, type: int}, {name: day, type: date}, {
 func TestSoak(t *testing.T) {
 	t.Parallel()
 	const measures = "\nmeasures: [{name: n, count: '*'}, {name: total, sum: amount}]"
-	c := &campaign{random: rand.New(rand.NewPCG(*soakSeed, 0)), faults: map[string]int{}, took: map[string]time.Duration{}, states: []books{{orders: map[int]int64{}}}}
+	c := &campaign{random: rand.New(rand.NewPCG(*soakSeed, 0)), faults: map[string]int{}, took: map[string]time.Duration{}, states: []books{{orders: map[int]int64{}, days: map[daymodel.Mode][]daymodel.File{}}}}
 	c.site = siteOf(t, files{
 		"dictionaries/shops.yaml": "source: {files: shops.csv}\ncolumns: [{name: shop, type: int}]\nkey: shop", "shops.csv": "shop\n0\n",
 		"feeds/events.yaml": "source: {files: events/*.csv}\nlookups: [{dictionary: shops, match: shop}]\nretention: {dw: 1y}\n" + soakColumns,
 		"feeds/orders.yaml": "source: {files: orders/*.csv}\nkey: id\nload: merge\n" + soakColumns,
 		"kpis/events.yaml":  "feed: events" + measures, "kpis/orders.yaml": "feed: orders" + measures,
 	})
+	for _, mode := range soakModes {
+		c.Write(files{fmt.Sprintf("feeds/%s.yaml", mode): mode.Definition(string(mode)), fmt.Sprintf("kpis/%s.yaml", mode): fmt.Sprint("feed: ", mode, measures)})
+	}
 	var err error
 	c.loaded = c.Load()
 	parts, err := app.New(t.Context(), c.loaded, c.stores, feedtx.Options{}, nil)
@@ -65,7 +69,7 @@ func TestSoak(t *testing.T) {
 	c.kpis, c.loader = parts.KPIs, parts.Loader
 	t.Cleanup(c.explain)
 	stop := c.keepReading()
-	operations := []func(){c.appendEvents, c.mergeOrders, c.replay, c.mergeOrders, c.undo, c.archive}
+	operations := []func(){c.appendEvents, c.deliverDays, c.mergeOrders, c.replay, c.mergeOrders, c.undo, c.archive}
 	for n := 0; c.faultsSoFar() < *soakFaults && !t.Failed(); n++ {
 		pick := c.random.IntN(len(operations))
 		if n < len(operations) {

@@ -128,7 +128,7 @@ func (t *datedIntake) takeAll(ctx context.Context, deliveries []*delivery) error
 		for _, file := range d.waiting {
 			t.remark("load.file_waits", "file", file.entry.Name, "reason", file.found.Waits)
 		}
-		together := dated.LoadsWhole(t.feed) || len(t.loaded.ReplacedBy(d.PathValues)) > 0
+		together := dated.LoadsWhole(t.feed) || d.Revision != ""
 		if together && len(d.waiting) > 0 {
 			continue
 		}
@@ -145,7 +145,7 @@ func (t *datedIntake) takeAll(ctx context.Context, deliveries []*delivery) error
 	return t.takeEach(ctx, ofDate)
 }
 
-// sift gives the files of a delivery that are to be loaded. If they go together, that is all or none.
+// sift gives the files of a delivery that are to be loaded. Of a snapshot or a history, that is all or none.
 func (t *datedIntake) sift(ctx context.Context, d *delivery, together bool) (fresh []*candidate, err error) {
 	var files []*candidate
 	for _, file := range d.ready {
@@ -154,6 +154,10 @@ func (t *datedIntake) sift(ctx context.Context, d *delivery, together bool) (fre
 		} else {
 			files = append(files, file)
 		}
+	}
+	if count := len(files); !dated.LoadsWhole(t.feed) {
+		files = slices.DeleteFunc(files, func(file *candidate) bool { return t.decided(file) != nil && t.decided(file).Status == control.Published })
+		t.skipped += count - len(files)
 	}
 	if err := t.retryHeld(ctx, d, files, together); err != nil {
 		return nil, err
@@ -183,7 +187,7 @@ func (t *datedIntake) sift(ctx context.Context, d *delivery, together bool) (fre
 			fresh[0].hold = message.Text("day.delivery_resent", "delivery", d.Text(), "file", old.Name, "batch", old.Batch)
 		}
 	}
-	if together {
+	if dated.LoadsWhole(t.feed) {
 		return files, nil
 	}
 	return fresh, nil

@@ -68,7 +68,7 @@ func (j *Judge) Differing() string {
 	if !j.sql.Ranks() {
 		return j.Compared.String()
 	}
-	return fmt.Sprintf("(SELECT * FROM %s WHERE _is_live AND %s)", j.Compared, transform.IsCounterpart(j.tx.Feed, j.deliveries, j.delivery()))
+	return fmt.Sprintf("(SELECT * FROM %s WHERE _is_live AND (%s OR %s))", j.Compared, transform.IsCounterpart(j.tx.Feed, j.deliveries, j.delivery()), j.isUnowned())
 }
 
 // countCounterparts counts the rows that DW had for the snapshot.
@@ -91,6 +91,12 @@ func (j *Judge) ofCaptures(attempt, file string) string {
 // supersedes tells whether the snapshot speaks for some captures: its own, and those that the feed's patterns no longer have.
 func (j *Judge) supersedes(captures project.Captures) bool {
 	return captures == j.delivery().Captures || !j.tx.Feed.HasCaptures(captures)
+}
+
+// isUnowned is SQL that tells whether an entry is of captures that the feed's patterns no longer have.
+func (j *Judge) isUnowned() string {
+	places, _ := j.deliveries.Places(func(captures project.Captures) bool { return !j.tx.Feed.HasCaptures(captures) })
+	return feedtable.Among(feedtable.OriginAttempt, feedtable.OriginFile, places)
 }
 
 // overwrite hides the files that have rows of the snapshot's captures, and counts those rows.

@@ -89,10 +89,7 @@ func (j *Judge) contestedKeys(claims string) string {
 	halves := func(from string) string { return "SELECT toUInt64(_key) FROM " + from }
 	entriesOf := func(condition string) string { return halves(j.tables.From(j.tables.Keys)) + " WHERE " + condition }
 	if j.Compared != nil {
-		if unowned, _ := j.deliveries.Places(func(c project.Captures) bool { return !j.tx.Feed.HasCaptures(c) }); unowned != nil {
-			return fmt.Sprintf("(%s OR toUInt64(_key) IN (%s))", j.touched(), entriesOf(feedtable.Among(feedtable.OriginAttempt, feedtable.OriginFile, unowned)))
-		}
-		return j.touched()
+		return fmt.Sprintf("toUInt64(_key) IN (SELECT _half FROM %s UNION ALL %s)", j.tx.Scratch(j.tx.Warehouse.ODS, partTouched), entriesOf(j.isUnowned()))
 	}
 	keys := halves(j.sql.Plan.Keyed(j.sql.ODS, "1"))
 	var leaving []control.Place

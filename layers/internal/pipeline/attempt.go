@@ -116,7 +116,8 @@ func (a *attempt) end(ctx context.Context, reason string) error {
 
 // divisible tells whether the batch's files can be taken apart.
 func (a *attempt) divisible() bool {
-	together := a.batch.Mode.Whole() || a.batch.Mode == project.SCD2 || a.tx.Feed.ByDate() && len(a.request.Withdrawn) > 0
+	corrects := a.tx.Feed.ByDate() && (len(a.request.Withdrawn) > 0 || a.batch.Files[0].Details.Delivery.Revision != "")
+	together := a.batch.Mode.Whole() || a.batch.Mode == project.SCD2 || corrects
 	return a.batch.Kind == control.KindLoad && !together && len(a.batch.Files) > 1
 }
 
