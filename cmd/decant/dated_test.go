@@ -159,3 +159,19 @@ load: scd2`})
 	b.does("run", "--date", "2024-03-02")
 	b.hasVersions("A 1 2024-03-01 2299-12-31")
 }
+
+func TestABranchsReplaceAlsoTakesWhatReprocessingMadeOfItsRows(t *testing.T) {
+	t.Parallel()
+	u := newOperator(t, files{"feeds/a.yaml": datedFeed("in/{date}_{branch}.csv", dayColumn, "time: day\nload: replace"),
+		"in/2024-03-01_hz.csv": balances + "A,1\n", "in/2024-03-01_nb.csv": balances + "B,1\n"})
+	u.does("run")
+	u.edits("feeds/a.yaml", "time: day", "time: day\nderive: [{name: twice, type: int, sql: 2 * bal}]")
+	u.does("reprocess", "a", "--from", "2024-03-01", "--to", "2024-03-01").has("loaded", "2")
+	u.Write(files{"in/2024-03-02_hz.csv": balances + "C,2\n"})
+	u.does("run").has("deleted", "1")
+	u.hasBalances("B 1", "C 2")
+	u.rewrites("UPDATE batches SET started_at = started_at - interval '100 days'")
+	u.does("archive", "run")
+	u.hasBalances("B 1", "C 2")
+	u.does("doctor")
+}

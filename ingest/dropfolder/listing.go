@@ -78,12 +78,12 @@ func (d *Drop) Named(name, date string) Delivery {
 	return delivery
 }
 
-// Companions are the files that came for this one. A marker of the whole folder is none of them.
+// Companions are the files that came for this one. A marker of the whole folder or day is none of them.
 func (d *Drop) Companions(delivery Delivery) (files []File) {
 	if delivery.Control != nil {
 		files = append(files, *delivery.Control)
 	}
-	if delivery.Marker != nil && d.source.Marker != d.source.Control && strings.Contains(d.source.Marker, "{") {
+	if delivery.Marker != nil && d.source.Marker != d.source.Control && strings.Contains(project.PathValues{Date: delivery.Values.Date}.Fill(d.source.Marker), "{") {
 		files = append(files, *delivery.Marker)
 	}
 	return files

@@ -144,7 +144,7 @@ const (
 	ValidTo   = "valid_to"
 )
 
-// checkHistory covers `load: scd2`, and gives the feed its two dates. They are the last of its Fields.
+// checkHistory covers `load: scd2`, and gives the feed its two dates.
 func (f *Feed) checkHistory() {
 	d := f.document
 	if f.Load != SCD2 {

@@ -3,6 +3,7 @@ package judge
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
@@ -109,14 +110,17 @@ func (j *Judge) overwrite(ctx context.Context) (rows int64, err error) {
 	for _, file := range descendants {
 		places = append(places, file.Place())
 	}
-	j.tx.After.Overwritten = append([]control.Overwritten{}, j.tx.Before.Overwritten...)
-	query := fmt.Sprintf("SELECT _attempt, _file, toInt64(count()) FROM (%s AND %s) GROUP BY 1, 2 ORDER BY 1, 2",
-		j.tables.LiveRows(j.tx.Before, "_attempt, _file"), feedtable.Among("_attempt", "_file", places))
-	err = j.tx.Warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
-		file, count := control.Overwritten{By: j.tx.Number}, int64(0)
-		err := row.Scan(&file.Attempt, &file.File, &count)
-		j.tx.After.Overwritten, rows = append(j.tx.After.Overwritten, file), rows+count
+	// A file's tombstones are hidden with it, so the files whose rows are all dead must be hidden too.
+	withDead, among := j.tx.Before, " AND "+feedtable.Among("_attempt", "_file", places)
+	withDead.Tombstones, j.tx.After.Overwritten = false, slices.Clone(j.tx.Before.Overwritten)
+	err = j.tx.Warehouse.Each(ctx, "SELECT DISTINCT * FROM ("+j.tables.LiveRows(withDead, "_attempt, _file")+among+") ORDER BY ALL", nil, func(row warehouse.Row) error {
+		file := control.Overwritten{By: j.tx.Number}
+		err := row.Scan(&file.Attempt, &file.File)
+		j.tx.After.Overwritten = append(j.tx.After.Overwritten, file)
 		return err
 	})
-	return rows, err
+	if err != nil {
+		return 0, err
+	}
+	return j.tx.Warehouse.Count(ctx, "("+j.tables.LiveRows(j.tx.Before, "_row")+among+")")
 }

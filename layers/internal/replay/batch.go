@@ -50,6 +50,12 @@ func (rp Replayer) successorsOf(ctx context.Context, rows string) ([]*control.Fi
 		return nil, err
 	}
 	successors, err := rp.Locked.Control.SuccessorFiles(ctx, rp.Locked.Feed.Name, places)
+	for _, file := range successors {
+		// A file from before the feed was dated has the values of its name.
+		if values, unfit := rp.Locked.Feed.Source.ValuesOf(file.Name); file.Details.Delivery.Date == "" && unfit == nil {
+			file.Details.Delivery.PathValues = values
+		}
+	}
 	if err == nil && len(successors) != len(places) {
 		return nil, message.Error("doctor.unknown_batch")
 	}

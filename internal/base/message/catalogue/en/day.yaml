@@ -19,7 +19,7 @@ day.increment: 'a dated table is read whole for each date, so it has no `increme
 day.keys_shared: '{{.count}} key(s) are also in another delivery of the same date, and only one row of each counts; if each has keys of its own, add its capture to `key`'
 day.kpi_by_end: 'a KPI counts rows by their feed''s time, and the open versions of {{quote .feed}} have no `valid_to` yet; remove `time: valid_to` there'
 day.needs_history: '`changes` and `deleted` go with `load: scd2`'
-day.needs_old_rows: 'this correction would bring back {{.count}} row(s) of other deliveries that DW no longer has, since they were replaced before the undo window of {{.window}} or archived; a release goes on without them'
+day.needs_old_rows: 'it would bring back {{.count}} row(s) of other deliveries that DW no longer has, since they were replaced before the undo window of {{.window}} or archived; a release goes on without them'
 day.no_file: 'no file of {{.date}} matches {{.patterns}}'
 day.no_such_date: 'its path has {{.text}}, which is no date'
 day.outranked: '{{.file}} is out of date, since batch {{.batch}} has loaded {{.other}}'
