@@ -175,3 +175,15 @@ func TestABranchsReplaceAlsoTakesWhatReprocessingMadeOfItsRows(t *testing.T) {
 	u.hasBalances("B 1", "C 2")
 	u.does("doctor")
 }
+
+func TestATableGivesNoEarlierDayItsPresentRows(t *testing.T) {
+	t.Parallel()
+	b := newBusiness(t, sqlite)
+	b.keepsSales("1 1")
+	b.feedsSales("", synced)
+	b.Write(files{"feeds/a.yaml": "source: {connection: core, table: sales}\n" + salesColumns + "key: id\nload: scd2"})
+	b.does("run", "--date", "2024-03-02")
+	b.does("run", "--date", "2024-03-03").has("feed unchanged", "a 1")
+	b.does("days", "--from", "2024-03-03", "--to", "2024-03-03").has("feed state", "a loaded", "sales loaded")
+	b.exits(exitFailed, "run", "a", "--date", "2024-03-01").says("the rows that the table has now")
+}

@@ -1,4 +1,5 @@
--- The files of dated feeds that were not loaded, because a higher revision or a later snapshot had been.
+-- The files of dated feeds that were not loaded, because a higher revision or a later snapshot had been,
+-- and the dates for which an undated table had nothing new.
 CREATE TABLE IF NOT EXISTS passed_over (
     feed     text NOT NULL REFERENCES feeds,
     name     text NOT NULL,

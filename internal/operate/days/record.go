@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -41,13 +42,16 @@ func NewRecord(feed *project.Feed, files []*control.DatedFile, passed []control.
 	}
 	for _, p := range passed {
 		// It counts only while the later snapshot, for whose sake it was passed over, has not been undone.
-		if delivery := p.Delivery(); feed.Load.Whole() && p.Date < r.loadedTo[p.Captures] {
+		if delivery := p.Delivery(); !feed.ByDate() || feed.Load.Whole() && p.Date < r.loadedTo[p.Captures] {
 			passedOver[delivery], deliveries[delivery] = true, slices.Clip(deliveries[delivery])
 		}
 	}
 	firstSeen := map[project.Captures]string{}
 	for delivery, files := range deliveries {
 		date, set, day := delivery.Date, delivery.Captures, judge(files, passedOver[delivery])
+		if !feed.ByDate() && len(files) == 0 {
+			day.Note = message.Text("days.note_nothing_new")
+		}
 		if r.seen[date] == nil {
 			r.seen[date] = map[project.Captures]Day{}
 		}

@@ -38,7 +38,7 @@ func (s *Store) DatedFiles(ctx context.Context, feed *project.Feed, after uint32
 	})
 }
 
-// PassedOver is a file that was not loaded, because a higher revision or a later snapshot had been.
+// PassedOver is a file that was not loaded, because a higher revision or a later snapshot had been, or an undated table that had nothing new for a date.
 type PassedOver struct {
 	project.PathValues
 	Name string

@@ -83,8 +83,8 @@ func (d *Deliveries) Standing(delivery project.PathValues) []*control.DatedFile 
 	return files
 }
 
-// latest is a file of the last delivery of some captures.
-func (d *Deliveries) latest(captures project.Captures) *control.DatedFile {
+// Latest is a file of the last delivery of some captures, or one without a date.
+func (d *Deliveries) Latest(captures project.Captures) *control.DatedFile {
 	if files := d.standing[captures]; len(files) > 0 {
 		return files[len(files)-1]
 	}
@@ -94,7 +94,7 @@ func (d *Deliveries) latest(captures project.Captures) *control.DatedFile {
 // Outranks gives the file for which another with these values is passed over, or nil:
 // a higher revision or, where only the latest snapshot counts, one of a later date.
 func (d *Deliveries) Outranks(values project.PathValues) *control.DatedFile {
-	if last := d.latest(values.Captures); d.feed.Load.Whole() && last.Date > values.Date {
+	if last := d.Latest(values.Captures); d.feed.Load.Whole() && last.Date > values.Date {
 		return last
 	}
 	for _, file := range d.Standing(values) {

@@ -76,7 +76,7 @@ func (r *Resolver) rankClaims(c *contest) {
 func (r *Resolver) rankSnapshots(c *contest) {
 	c.rank = func(a, b *Row) int {
 		ours, theirs := r.captures(a), r.captures(b)
-		return cmp.Or(cmp.Compare(r.after.latest(ours).Date, r.after.latest(theirs).Date), cmp.Compare(ours, theirs), cmp.Compare(a.Kind, b.Kind), r.inOrder(a, b))
+		return cmp.Or(cmp.Compare(r.after.Latest(ours).Date, r.after.Latest(theirs).Date), cmp.Compare(ours, theirs), cmp.Compare(a.Kind, b.Kind), r.inOrder(a, b))
 	}
 	rejected := slices.ContainsFunc(c.rows, func(row *Row) bool { return row.Says == Unreadable })
 	sound := slices.ContainsFunc(c.rows, isSound)
@@ -87,12 +87,12 @@ func (r *Resolver) rankSnapshots(c *contest) {
 	counts := func(row *Row) bool {
 		file := r.after.file(row.Origin)
 		return isSound(row) || row.Kind == Live && stays(row) ||
-			row.Kind == Claimed && c.live != nil && file.Status == control.Published && file.Date == r.after.latest(file.Captures).Date
+			row.Kind == Claimed && c.live != nil && file.Status == control.Published && file.Date == r.after.Latest(file.Captures).Date
 	}
 	c.was, c.now = c.live, top(c.rows, c.rank, counts)
 	c.unrecorded = c.live != nil && c.now != nil && stays(c.live) && r.captures(c.live) != r.captures(c.now)
 	if sound && slices.ContainsFunc(c.rows, func(row *Row) bool {
-		return counts(row) && r.captures(row) != r.captures(c.now) && r.after.latest(r.captures(row)).Date == r.after.latest(r.captures(c.now)).Date
+		return counts(row) && r.captures(row) != r.captures(c.now) && r.after.Latest(r.captures(row)).Date == r.after.Latest(r.captures(c.now)).Date
 	}) {
 		r.Shared++
 	}
@@ -137,7 +137,7 @@ func (r *Resolver) settle(c *contest, by uint32) (holder *Row) {
 	if c.unrecorded {
 		claim := as(Claims, c.live, c.live, by, Span{})
 		if r.feed.Load == project.Sync {
-			claim.Origin = r.after.latest(r.captures(c.live)).Place
+			claim.Origin = r.after.Latest(r.captures(c.live)).Place
 		}
 		r.decide(claim)
 	}

@@ -127,6 +127,9 @@ func (t *chunkIntake) passOver(ctx context.Context, chunk chunk) (bool, error) {
 		err = t.advance(ctx, position)
 		t.moved = err == nil
 	}
+	if date := t.in.request.Date; err == nil && date != "" && t.in.feed.HasDays() {
+		err = t.in.locked.Lock.PassOver(ctx, control.PassedOver{PathValues: project.PathValues{Date: date}, Name: t.name})
+	}
 	chunk.Committed()
 	return err == nil, err
 }

@@ -52,6 +52,9 @@ func (datedTableSource) load(ctx context.Context, in *intake) error {
 	for _, old := range t.loaded.Standing(values) {
 		request.Withdrawn = append(request.Withdrawn, control.Dependency{On: old.Place})
 	}
+	if later := t.loaded.Latest(values.Captures); in.feed.ReadsOnlyPresent() && later.Date > values.Date {
+		request.Hold = message.Text("day.table_moved_on", "date", values.Date, "later", later.Date)
+	}
 	// Only once all is read is it known whether the date has had these rows.
 	request.Wanted = func(ctx context.Context) (bool, error) {
 		err := t.retryHeld(ctx, &delivery{PathValues: values}, []*candidate{file}, true)
