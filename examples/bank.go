@@ -42,10 +42,11 @@ type transaction struct {
 	declined                    bool
 }
 
-// generateBank writes, for each branch, one file for each month up to yesterday.
+// generateBank writes, for each branch, one journal for each month up to yesterday, and the core system's last days.
 func generateBank(into files, _ string, now time.Time) {
 	random := rand.New(rand.NewPCG(3, 4))
 	start, end := history(now)
+	generateCore(into, end)
 	serial := 0
 	for day := start; day.Before(end); day = day.AddDate(0, 0, 1) {
 		for range transactionsPerDay {

@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -85,6 +86,25 @@ func TestBankExampleGivesTheDeviceReport(t *testing.T) {
 	u.does("kpi", "query", "south_self_service", "--grain", "day", "--to", lastDay, "--by", strings.ReplaceAll(dimensions, " ", ",")).has(columns, want...)
 	u.does("kpi", "query", "north_self_service", "--by", "parent,org").has("parent org", "North branch Hill Road", "North branch Market Street")
 	u.does("kpi", "test", "south_self_service").hides("failed")
+}
+
+func TestBankExampleKeepsItsPostingsInStepWithTheAccountsHistory(t *testing.T) {
+	t.Parallel()
+	u := newExample(t, "bank")
+	const offices = "SELECT org_id, count() AS n FROM txns WHERE account_no = '100001' GROUP BY org_id ORDER BY org_id"
+	u.does("run", "accounts", "txns")
+	u.sees("SELECT branch, count() AS n FROM txns GROUP BY branch ORDER BY branch", "branch n", "north 160", "south 160")
+	u.sees("SELECT count() AS versions, uniqExact(account_no) AS n FROM accounts", "versions n", "26 24")
+	u.sees(offices, "org_id n", "101 6", "102 8")
+
+	must(t, os.CopyFS(filepath.Join(u.Dir, "inbox"), os.DirFS(filepath.Join(u.Dir, "later"))))
+	correction := u.does("run", "accounts").has("feed kind", "accounts load", "txns reprocess")
+	if read := correction.rows("read")[1]; read != "2" {
+		t.Errorf("%s postings were mended, want 2", read)
+	}
+	u.sees(offices, "org_id n", "101 4", "102 10")
+	u.does("undo", correction.rows("id")[0])
+	u.sees(offices, "org_id n", "101 6", "102 8")
 }
 
 func TestTheSimulatorsReadingsReachTheKPI(t *testing.T) {

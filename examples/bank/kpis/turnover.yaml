@@ -1,0 +1,7 @@
+label: Turnover of accounts
+feed: txns
+dimensions: [branch, org, product]
+measures:
+  - {name: postings, count: "*"}
+  - {name: debits, sum: amount, where: "kind = 'debit'"}
+  - {name: credits, sum: amount, where: "kind = 'credit'"}
