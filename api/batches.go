@@ -44,6 +44,10 @@ func addBatches(r *routes) {
 		func(ctx context.Context, v *service.Request, in *loadRequest) (*batches, error) {
 			return v.Batches.Run(ctx, in.Name, in.Date)
 		})
+	single(r, route{"POST /feeds/{name}/reprocess/stale", access.Operator, "Mend the rows that differ from what their lookups give now"},
+		func(ctx context.Context, v *service.Request, in *byName) (*batches, error) {
+			return v.Batches.ReprocessStale(ctx, in.Name)
+		})
 	single(r, route{"POST /batches/{id}/undo", access.Operator, "Take a batch back"},
 		func(ctx context.Context, v *service.Request, in *undoRequest) (*batches, error) {
 			return v.Batches.Undo(ctx, in.ID, in.File)

@@ -42,7 +42,7 @@ func (p projectState) Collect(to chan<- prometheus.Metric) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	states := map[status.State]int64{status.Failing: 0, status.Held: 0, status.Late: 0, status.Warning: 0}
+	states := map[status.State]int64{status.Failing: 0, status.Held: 0, status.Late: 0, status.Warning: 0, status.Stale: 0}
 	findings, _ := wired.Status.Findings(ctx, time.Now())
 	for _, f := range findings {
 		states[f.State]++

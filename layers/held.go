@@ -38,7 +38,10 @@ func (l *Loader) withBatch(ctx context.Context, id int64, status control.Status,
 	if err != nil {
 		return nil, err
 	}
-	return l.Feeds.Control.Batch(ctx, id)
+	if batch, err = l.Feeds.Control.Batch(ctx, id); err == nil && (published(batch) || batch.Status == control.Undone) {
+		l.trackAfterBatch(ctx, feed, batch)
+	}
+	return batch, err
 }
 
 // Release publishes a held batch past its tolerances. Its rows are judged again, against DW and

@@ -35,7 +35,8 @@ func troubled(b *control.Batch) bool {
 	return b.Status != control.Published && b.Status != control.DryRun
 }
 
-// run takes just these feeds, in the project's order. It also retries the details of each master that it changes, or that has just changed.
+// run takes just these feeds, in the project's order. For each feed that it changes, or that has just changed, it also
+// retries the details that wait for it, and tracks the rows that took from it.
 func (l *Loader) run(ctx context.Context, feeds []*project.Feed, requests map[*project.Feed]intake.Request, justChanged ...*project.Feed) ([]*control.Batch, error) {
 	var batches []*control.Batch
 	var failures []error
@@ -46,6 +47,10 @@ func (l *Loader) run(ctx context.Context, feeds []*project.Feed, requests map[*p
 	for _, feed := range l.project.Feeds {
 		retryOnly := !slices.Contains(feeds, feed)
 		if retryOnly && !awaits(feed, changed) {
+			if takesFrom(feed, changed) {
+				mends, err := l.trackAlone(ctx, feed, mendDated)
+				batches, failures, changed[feed] = append(batches, mends...), append(failures, err), slices.ContainsFunc(mends, published)
+			}
 			continue
 		}
 		if at := slices.IndexFunc(feed.Needs(), func(other *project.Feed) bool { return other.Dictionary && stuck[other] }); at >= 0 {
@@ -63,24 +68,32 @@ func (l *Loader) run(ctx context.Context, feeds []*project.Feed, requests map[*p
 			break
 		}
 		stuck[feed] = err != nil || slices.ContainsFunc(own, troubled)
-		changed[feed] = slices.ContainsFunc(own, func(b *control.Batch) bool { return b.Status == control.Published })
+		changed[feed] = slices.ContainsFunc(own, published)
 	}
 	return batches, errors.Join(failures...)
 }
 
-// load retries the rows that have waited for a master, and then takes what the source has.
+// load retries the rows that have waited for a master, mends those that took a dated entry which has changed, and then takes what the source has.
 func (l *Loader) load(ctx context.Context, c *feedtx.Locked, request intake.Request, retryOnly bool) ([]*control.Batch, error) {
 	plan, err := l.intake.Pipeline.Planner.Plan(ctx, c.Feed, control.KindLoad)
 	if err != nil {
 		return nil, err
 	}
 	retried, err := l.replayer(c).Unmatched(ctx, plan.Dictionaries)
-	if err != nil || retryOnly {
+	if err != nil {
+		return retried, err
+	}
+	mends, err := l.track(ctx, c, mendDated)
+	if retried = append(retried, mends...); err != nil || retryOnly {
 		return retried, err
 	}
 	request.Day = l.day
 	loaded, err := l.intake.Load(ctx, c, plan, request)
-	return append(retried, loaded...), err
+	if retried = append(retried, loaded...); err != nil || !slices.ContainsFunc(loaded, published) {
+		return retried, err
+	}
+	mends, err = l.track(ctx, c, mendDated)
+	return append(retried, mends...), err
 }
 
 // awaits tells whether a feed's unmatched rows wait for one of these masters.
@@ -119,12 +132,17 @@ func (l *Loader) afterDictionaries(ctx context.Context, feed *project.Feed,
 		l.notify(feed, "load.waits_for_dictionaries")
 		return batches, err
 	}
+	var changed bool
 	err = l.Feeds.WithMigrated(ctx, feed, func(ctx context.Context, c *feedtx.Locked) error {
 		more, err := work(ctx, c)
-		batches = append(batches, more...)
+		batches, changed = append(batches, more...), slices.ContainsFunc(more, published)
 		return err
 	})
-	return batches, err
+	if err != nil || !changed {
+		return batches, err
+	}
+	mends, err := l.trackAfter(ctx, feed, mendDated)
+	return append(batches, mends...), err
 }
 
 // dictionaryPatience is how long a followed feed goes without a look at its dictionaries' sources.

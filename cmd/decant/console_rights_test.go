@@ -35,6 +35,7 @@ var consoleRoutes = map[string]struct{ role, reach, query, form string }{
 	"GET /batches": {role: "regulator"}, "GET /batches/:id": {"regulator", ownRows, "", ""}, "GET /rejects": {role: "regulator"},
 	"GET /rejects/:feed/:id": {"regulator", ownRows, "", ""}, "GET /worksheet": {"regulator", ownRows, "?feed=sales&format=csv", ""},
 
+	"POST /mend": {"operator", unlimited, "", "feed shops"},
 	"POST /load": {"operator", unlimited, "", "feed sales"}, "GET /batches/:id/rows": {"operator", ownRows, "?fate=read", ""},
 	"POST /batches/:id/undo": {"operator", unlimited, "", "input none"}, "POST /batches/:id/release": {"operator", unlimited, "", ""},
 	"POST /batches/:id/discard": {"operator", unlimited, "", ""}, "POST /rejects/replay": {"operator", ownRows, "", "picked sales/0-0"},

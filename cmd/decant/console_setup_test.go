@@ -42,6 +42,7 @@ func TestTheFeedEditorMatchesPreviewsAndSaves(t *testing.T) {
 	}
 
 	v.posts("/editor/sample?path=feeds/tills.yaml", "file", sample).is(http.StatusOK).says("files: inbox/new.csv", "mask: card", ">T2<")
+	v.posts("/editor/sample?path=feeds/tills.yaml", "file", "t_20240305.csv\ntill_id,n\nT1,1\n").is(http.StatusOK).says("inbox/t_{yyyymmdd}.csv", ">2024-03-05<").hides("Not in the sample")
 	v.posts("/editor/sample?path=dictionaries/tills.yaml", "file", "tills.csv\ntill_id,opened\nT1,2024-01-01\n").is(http.StatusOK).says("load: sync", ">T1<")
 }
 

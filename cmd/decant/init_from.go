@@ -41,6 +41,7 @@ func (a *cli) initFrom(ctx context.Context, from fileToProfile) error {
 		return fmt.Errorf("%s: %w", from.path, asFlags{err})
 	}
 	feed := draft.New(profile)
+	feed.Date(draft.PatternFor(strings.TrimSuffix(path, written), written))
 	file, err := into.write(name, feed.YAML(written))
 	if err != nil {
 		return err
@@ -49,6 +50,9 @@ func (a *cli) initFrom(ctx context.Context, from fileToProfile) error {
 	err = a.show(a.profileTable(feed))
 	for _, notice := range profile.Notices {
 		a.notice(notice)
+	}
+	if feed.Pattern != "" {
+		a.say("draft.dated", "pattern", feed.Pattern)
 	}
 	a.sayWritten(into)
 	a.hint("run "+name, "hint.load_checked", "file", file)

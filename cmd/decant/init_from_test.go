@@ -32,6 +32,23 @@ Receipt No;Sold at;UnitPrice (€);Level;Card;Shop;Paid
 	u.exits(exitUsage, "init", "--from", "inbox/Till 2024-03.csv").says(`"till" is taken`, "--feed")
 }
 
+func TestInitFromDatesTheFeedOfADatedPath(t *testing.T) {
+	t.Parallel()
+	const accounts = "id,day\nA1,x\nA2,y\n"
+	u := newOperator(t, files{
+		"in/20240305/acct.csv": accounts, "in/20240306/acct.csv": accounts, "in/20240307/acct.csv": accounts, "in/20240307_R1/acct.csv": "id,day\nA1,z\n",
+		"bare_202403.txt": "A1|2024-03-05|1.5\nA2|2024-03-06|2\n", "fixed_2024-03-05.dat": "A1    12  x\nA2   345  y\n", "list_20240305.jsonl": `{"id": "A1"}` + "\n" + `{"id": "A2"}`,
+	})
+	u.does("init", "--from", "in/20240305/acct.csv").says("in/{yyyymmdd}{revision}/acct.csv", "equal files of two dates both load")
+	for _, file := range []string{"bare_202403.txt", "fixed_2024-03-05.dat", "list_20240305.jsonl"} {
+		u.does("init", "--from", file)
+	}
+	u.does("run")
+	u.sees("SELECT file_day, count() AS n FROM acct GROUP BY ALL ORDER BY ALL", "file_day n", "2024-03-05 2", "2024-03-06 2", "2024-03-07 1")
+	u.sees("SELECT * FROM (SELECT day FROM bare UNION ALL SELECT day FROM fixed UNION ALL SELECT day FROM list) ORDER BY day", "day",
+		"2024-03-01", "2024-03-01", "2024-03-05", "2024-03-05", "2024-03-05", "2024-03-05")
+}
+
 func TestInitFromTakesEveryShapeOfFile(t *testing.T) {
 	t.Parallel()
 	for name, content := range map[string]string{

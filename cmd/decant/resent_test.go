@@ -43,9 +43,9 @@ func (u *operator) hasValues(rows string) {
 }
 
 // isHeld gives the batch that a run holds for a reason.
-func (u *operator) isHeld(reason string) string {
+func (u *operator) isHeld(reasons ...string) string {
 	u.t.Helper()
-	rows := u.exits(exitFailed, "run").says(reason).rows("status id")
+	rows := u.exits(exitFailed, "run").says(reasons...).rows("status id")
 	at := slices.IndexFunc(rows, func(row string) bool { return strings.HasPrefix(row, "held ") })
 	if at < 0 {
 		u.t.Fatalf("none of %q is held", rows)
@@ -122,8 +122,8 @@ func TestAnOldSnapshotDoesNotRollAFeedBack(t *testing.T) {
 	u.hasValues("A2 B2")
 	u.sends("20240304", "A4 B4").does("run")
 	u.sends("20240306", "A1 B1").does("run").has("status", "published")
-	u.sends("20240305", "A5 B5").isHeld("is older than in/20240306.csv") // it was never loaded
-	u.sends("20240307", "A7 B7").sends("20240306", "A1 B1").isHeld("in/20240307.csv has a later date")
+	u.sends("20240305", "A5 B5").isHeld("is older than in/20240306.csv", "in/{yyyymmdd}.csv") // it was never loaded
+	u.sends("20240307", "A7 B7").sends("20240306", "A1 B1").isHeld("in/20240307.csv has a later date", "in/{yyyymmdd}.csv")
 	u.hasValues("A1 B1")
 	u.edits("feeds/f.yaml", "sync", "sync\nresent: append")
 	u.sends("tue", "A8 B8").does("run")

@@ -34,22 +34,27 @@ func (a *cli) tell(ctx context.Context, findings []status.Finding, whole bool) e
 	return new(notify.Notifier).Tell(ctx, a.project, a.stores.Control, findings, whole, time.Now())
 }
 
-// showFindings spells out for people what needs care, which a table would cut short. Any such finding fails the command.
+// showFindings spells out for people what needs care, which a table would cut short. Any such finding fails the command, but for stale rows.
 func (a *cli) showFindings(findings []status.Finding) (err error) {
 	table := &export.Table{Columns: export.Columns("state", "kind", "name", "at", "detail", "advice")}
+	allWell := true
 	for _, f := range findings {
 		if f.State.NeedsAttention() {
 			err = errReported
+		}
+		spelled := f.State.NeedsAttention() || f.State == status.Stale
+		if spelled {
+			allWell = false
 			a.printf("%s: %s", f.State, f.Subject())
 			a.printf("  %s", f.Detail)
 			a.printf("  → %s", f.Advice)
 			a.printf("")
 		}
-		if a.json || !f.State.NeedsAttention() {
+		if a.json || !spelled {
 			table.Add(export.Text(string(f.State)), export.Text(f.Kind), export.Text(f.Name), a.moment(&f.At), export.Text(f.Detail), export.TextOrNull(f.Advice))
 		}
 	}
-	if err == nil {
+	if allWell {
 		a.print("status.all_well")
 		a.printf("")
 	}

@@ -38,6 +38,15 @@ func (a Batches) Run(ctx context.Context, name, date string) (*List[Batch], erro
 	})
 }
 
+// ReprocessStale mends a feed's rows that differ from what their lookups give now.
+func (a Batches) ReprocessStale(ctx context.Context, name string) (*List[Batch], error) {
+	feed, err := a.r.wholeFeed(access.Operator, name)
+	if err != nil {
+		return nil, err
+	}
+	return a.making(ctx, "reprocess", name, "stale", func(ctx context.Context) ([]*control.Batch, error) { return a.r.app.Loader.ReprocessStale(ctx, feed) })
+}
+
 func (a Batches) onBatch(ctx context.Context, action string, id int64, detail string, work func(context.Context) (*control.Batch, error)) (*List[Batch], error) {
 	b, _, err := a.batch(ctx, access.Operator, id)
 	if err == nil {

@@ -96,6 +96,8 @@ func (a Files) firstText(ctx context.Context, file, local string, upload Upload)
 	}
 	feed := draft.New(profile)
 	if path.Dir(file) == "feeds" {
+		pattern, _ := project.DatedPattern("inbox/" + upload.Name)
+		feed.Date(pattern)
 		return string(feed.YAML("inbox/" + upload.Name)), nil
 	}
 	feed.Time = ""
@@ -136,7 +138,7 @@ func (s *Sample) pair(offered *draft.Feed) {
 		s.Names = append(s.Names, column.From[0])
 	}
 	for _, column := range s.Feed.Columns {
-		for _, from := range column.From {
+		for _, from := range slices.DeleteFunc(slices.Clone(column.From), s.Feed.FromPath) {
 			m := Match{Column: column.Name, Type: column.TypeText(), From: from, Optional: column.MayBeAbsent()}
 			if at := slices.IndexFunc(s.Names, func(name string) bool { return ingest.SameName(name, from) }); at >= 0 {
 				m.Found = s.Names[at]

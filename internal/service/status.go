@@ -11,16 +11,17 @@ import (
 
 // Finding is how one job, feed, batch or store stands.
 type Finding struct {
-	State  status.State `json:"state" doc:"failing, held, late and warning need a person; running, paused, idle and ok do not."`
-	Kind   string       `json:"kind" doc:"job, feed, batch, branch, day, store or server."`
-	Name   string       `json:"name"`
-	At     *time.Time   `json:"at"`
-	Detail string       `json:"detail"`
-	Advice string       `json:"advice"`
-	Feed   string       `json:"feed"`
-	Batch  int64        `json:"batch,omitempty"`
-	Used   int64        `json:"used_bytes,omitempty" doc:"Of a disk."`
-	Size   int64        `json:"size_bytes,omitempty" doc:"Of a disk."`
+	State    status.State `json:"state" doc:"failing, held, late and warning need a person; stale, running, paused, idle and ok do not."`
+	Kind     string       `json:"kind" doc:"job, feed, batch, branch, day, store or server."`
+	Name     string       `json:"name"`
+	At       *time.Time   `json:"at"`
+	Detail   string       `json:"detail"`
+	Advice   string       `json:"advice"`
+	Feed     string       `json:"feed"`
+	Batch    int64        `json:"batch,omitempty"`
+	Used     int64        `json:"used_bytes,omitempty" doc:"Of a disk."`
+	Size     int64        `json:"size_bytes,omitempty" doc:"Of a disk."`
+	Mendable bool         `json:"mendable,omitempty" doc:"Of stale rows: reprocessing them can help."`
 }
 
 // Status takes the morning's look, gravest first. A limited asker gets the stores and its own feeds, and with a scope no counts.
@@ -37,7 +38,7 @@ func (a Health) Status(ctx context.Context, page *Page) (*List[Finding], error) 
 			f.Detail = ""
 		}
 		if !a.r.Who.Limited() || f.Kind == "store" || slices.Contains(namesOf(a.r.Feeds()), f.Feed) {
-			all = append(all, Finding{f.State, f.Kind, f.Name, a.r.local(&f.At), f.Detail, f.Advice, f.Feed, f.Batch, f.Used, f.Size})
+			all = append(all, Finding{f.State, f.Kind, f.Name, a.r.local(&f.At), f.Detail, f.Advice, f.Feed, f.Batch, f.Used, f.Size, f.Mendable})
 		}
 	}
 	return pageOf(all, page)

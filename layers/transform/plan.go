@@ -188,7 +188,11 @@ func (p *Plan) firstColumn(step project.Step) string {
 // Over is a parenthesised query for the rows of ODS_TMP that meet a condition, with all that the steps add.
 // ClickHouse computes only the columns that are then used.
 func (p *Plan) Over(ods warehouse.Table, condition string) string {
-	query := p.asRead(ods, condition)
+	return p.wrap(p.asRead(ods, condition))
+}
+
+// wrap adds the levels to a parenthesised query.
+func (p *Plan) wrap(query string) string {
 	for _, level := range p.levels {
 		if len(level.columns) > 0 {
 			join := ""

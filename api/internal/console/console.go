@@ -46,7 +46,7 @@ func Mount(router *gin.Engine, d *service.Service, api *huma.OpenAPI) {
 	group.POST(loginPath, s.open(s.logIn))
 	for _, p := range []page{
 		{"/console.js", asset("console.js"), nil},
-		{"/", showToday, actions{"load": loadFeed, "logout": logOut}},
+		{"/", showToday, actions{"load": loadFeed, "mend": mendFeed, "logout": logOut}},
 		{"/batches", showBatches, nil},
 		{"/batches/:id", showBatch, actions{"undo": undoBatch, "release": releaseBatch, "discard": discardBatch}},
 		{"/batches/:id/rows", showBatchRows, nil},

@@ -80,7 +80,7 @@ func toneOf(state string) string {
 		return good
 	case "failing", "failed", "tests failed", "malformed", "invalid", "conflict", "incomplete":
 		return bad
-	case "held", "missing", "late", "warning", "blocked", "cancelled", "unmatched", "open":
+	case "held", "missing", "late", "warning", "stale", "blocked", "cancelled", "unmatched", "open":
 		return careful
 	case "running", "queued":
 		return busy

@@ -7,6 +7,7 @@ import (
 
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/operate/access"
+	"github.com/decant-etl/decant/internal/operate/status"
 	"github.com/decant-etl/decant/internal/service"
 	"github.com/decant-etl/decant/layers/rejects"
 )
@@ -15,9 +16,9 @@ const trendDays = 30
 
 type todayView struct {
 	// Troubles need a person.
-	Troubles, Stores []service.Finding
-	Feeds            []freshness
-	Jobs             []service.Job
+	Troubles, Stale, Stores []service.Finding
+	Feeds                   []freshness
+	Jobs                    []service.Job
 	// Held counts batches, and Rejected the rows of the trend.
 	Held, Rejected int64
 	Trend          *chart
@@ -53,6 +54,8 @@ func showToday(r *request) (err error) {
 	for _, f := range findings.Data {
 		if f.State.NeedsAttention() {
 			view.Troubles = append(view.Troubles, f)
+		} else if f.State == status.Stale {
+			view.Stale = append(view.Stale, f)
 		}
 		switch f.Kind {
 		case "store":
@@ -129,5 +132,7 @@ func (v *todayView) drawTrend(r *request, days []string, tallies []rejects.Rejec
 	}
 	return err
 }
+
+func mendFeed(r *request) error { return r.made(r.user.Batches.ReprocessStale(r.ctx, r.word("feed"))) }
 
 func loadFeed(r *request) error { return r.made(r.user.Batches.Run(r.ctx, r.word("feed"), "")) }

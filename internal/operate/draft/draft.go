@@ -21,6 +21,8 @@ type Feed struct {
 	*ingest.Profile
 	// Key and Time are empty where no column fits.
 	Key, Time string
+	// Pattern and Day, the column for the date, are set for a dated feed.
+	Pattern, Day string
 	// unique are the columns that could be the key.
 	unique []string
 }
@@ -116,7 +118,7 @@ func columnName(label string, index int) string {
 
 // FeedName is a file's name without its extensions, and without the date or number that tells it from its siblings.
 func FeedName(path string) string {
-	stem, _, _ := strings.Cut(filepath.Base(path), ".")
+	stem, _, _ := strings.Cut(revisionIn.ReplaceAllString(filepath.Base(path), ""), ".")
 	if name := shorten(numbering.ReplaceAllString(plainName(stem), ""), 30); name != "" {
 		return name
 	}

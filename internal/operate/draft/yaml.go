@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -15,7 +16,11 @@ func (f *Feed) YAML(path string) []byte {
 	var y lines
 	y.write("", message.Text("draft.heading", "count", f.Rows))
 	y.write("source:", "")
-	y.write("  files: "+project.Scalar(ingest.LiteralPattern(path)), message.Text("draft.files_hint"))
+	if f.Pattern == "" {
+		y.write("  files: "+project.Scalar(ingest.LiteralPattern(path)), message.Text("draft.files_hint"))
+	} else {
+		y.write("  files: "+project.Scalar(f.Pattern), message.Text("draft.dated_hint"))
+	}
 	y.settings(&f.Source)
 	if names := project.Sequence(f.Source.Header.Names); f.HeaderInDoubt && f.Source.Header.Absent {
 		y.write("  header: "+names, message.Text("draft.header_in_doubt"))
@@ -29,7 +34,12 @@ func (f *Feed) YAML(path string) []byte {
 		y.write("  - "+c.Declaration(), strings.Join(append(f.Remarks(c), summary(c)), "; "))
 		rejected += c.Misfits
 	}
+	if f.Day != "" {
+		y.write(fmt.Sprintf("  - {name: %s, from: %q, type: date}", f.Day, project.DateName), message.Text("draft.day_hint"))
+	}
 	switch {
+	case f.Key != "" && f.Day != "":
+		y.write("key: "+project.Sequence([]string{f.Day, f.Key}), message.Text("draft.key_dated", "day", f.Day))
 	case f.Key != "":
 		y.write("key: ["+project.Scalar(f.Key)+"]", message.Text("draft.key_unique"))
 	case f.unique != nil:
@@ -37,7 +47,7 @@ func (f *Feed) YAML(path string) []byte {
 	default:
 		y.write("", message.Text("draft.no_key_hint"))
 	}
-	y.time(f.Time)
+	y.time(cmp.Or(f.Time, f.Day))
 	y.write("load: append", message.Text("draft.load_hint"))
 	if 10*rejected > f.Rows {
 		y.write(fmt.Sprintf("max_rejects: %d%%", min(100, 100*rejected/f.Rows+1)), message.Text("draft.max_rejects_raised"))

@@ -14,13 +14,14 @@ const (
 	Held    State = "held"
 	Late    State = "late"
 	Warning State = "warning"
+	Stale   State = "stale"
 	Running State = "running"
 	Paused  State = "paused"
 	Idle    State = "idle"
 	OK      State = "ok"
 )
 
-var states = []State{Failing, Held, Late, Warning, Running, Paused, Idle, OK}
+var states = []State{Failing, Held, Late, Warning, Stale, Running, Paused, Idle, OK}
 
 // NeedsAttention tells whether a person should look.
 func (s State) NeedsAttention() bool { return slices.Index(states, s) <= slices.Index(states, Warning) }
@@ -38,6 +39,8 @@ type Finding struct {
 	Detail string
 	// Advice says what to do, if anything.
 	Advice string
+	// Mendable is set for stale rows that `reprocess --stale` can mend.
+	Mendable bool
 	// Topic tells apart the findings on one subject. Occasion changes when the trouble has happened anew.
 	Topic, Occasion string
 	// Used and Size are the bytes of a disk.

@@ -44,6 +44,8 @@ type Snapshot struct {
 	PositionedBy uint32 `json:"positioned_by,omitempty"`
 	// RetriedAt has the mark of each master against which the unmatched rejects were last tried.
 	RetriedAt map[string]uint32 `json:"retried_at,omitempty"`
+	// Stale has the rows that differ from what their lookups give.
+	Stale *Staleness `json:"stale,omitempty"`
 	// Vacuumed is the last attempt that is past the undo window.
 	Vacuumed uint32 `json:"settled,omitempty"`
 	// Archived is replaced, and never changed in place.

@@ -30,7 +30,14 @@ func (in *intake) guardsOrder() bool {
 		(len(in.feed.Source.Files) > 1 || strings.ContainsAny(strings.Join(in.feed.Source.Files, ""), "*?[{"))
 }
 
-var rollbackAdvice = message.New("gate.advice_older_file")
+// rollbackAdvice also names the pattern by which the dates in the paths would decide, in place of `pick: latest`.
+func (in *intake) rollbackAdvice(name string) *message.Message {
+	advice := message.New("gate.advice_older_file")
+	if pattern, found := project.DatedPattern(strings.TrimPrefix(name, in.feed.Source.Connection+":")); found && in.feed.Source.Pick == project.PickLatest {
+		return message.New("gate.advice_dated_pattern", "advice", advice, "pattern", project.Scalar(pattern))
+	}
+	return advice
+}
 
 // outdated gives a reason to hold the file that `pick: latest` chose, if one that it passed over has a later date in its path.
 func (in *intake) outdated(files []*candidate) string {
@@ -39,7 +46,7 @@ func (in *intake) outdated(files []*candidate) string {
 	}
 	for _, other := range slices.Backward(files[0].found.PassedOver) {
 		if compareDates(files[0].found.Path, other) < 0 {
-			return message.Text("gate.later_date_in_path", "file", files[0].entry.Name, "other", in.inbox.drop.Name(other), "advice", rollbackAdvice)
+			return message.Text("gate.later_date_in_path", "file", files[0].entry.Name, "other", in.inbox.drop.Name(other), "advice", in.rollbackAdvice(files[0].entry.Name))
 		}
 	}
 	return ""
@@ -89,7 +96,7 @@ func (in *intake) wholeRollback(ctx context.Context, files []*candidate) (string
 	if older == nil {
 		return "", err
 	}
-	return message.Text("gate.older_file", "file", older.Name, "later", replaced.Name, "batch", last.ID, "advice", rollbackAdvice), err
+	return message.Text("gate.older_file", "file", older.Name, "later", replaced.Name, "batch", last.ID, "advice", in.rollbackAdvice(older.Name)), err
 }
 
 var (

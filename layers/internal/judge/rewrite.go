@@ -18,7 +18,7 @@ func (j *Judge) deleteRewritten(ctx context.Context) error {
 		return err
 	}
 	changed := fmt.Sprintf("SELECT %s, _file AS _by_file FROM %s WHERE %s AND NOT %s", j.sql.Parent(), j.sql.ODS, fromDW, j.sql.Judged("_verdict = %d", transform.Unchanged))
-	return j.tx.StageFrom(ctx, j.tables.Tombstones, fmt.Sprintf("SELECT %s, _attempt, _row, %d, _by_file FROM %s AS _old INNER JOIN (%s) AS _changed ON _attempt = _parent_attempt AND _row = _parent_row",
+	return j.tx.StageFrom(ctx, j.tables.Tombstones, fmt.Sprintf("SELECT %s, _attempt, _row, %d, _by_file FROM %s AS _old GLOBAL INNER JOIN (%s) AS _changed ON _attempt = _parent_attempt AND _row = _parent_row",
 		j.tables.Time(), j.tx.Number, j.tables.From(j.tables.Rows), changed))
 }
 

@@ -86,6 +86,9 @@ func (a *attempt) run(ctx context.Context) (outcome Outcome, err error) {
 	if c := a.batch.Counts; err != nil || outcome.BadFiles != nil || a.request.Unasked && c.Rejected == c.Read {
 		return outcome, err
 	}
+	if a.request.Accept != nil && !a.request.Accept(a.batch) {
+		return outcome, nil
+	}
 	return outcome, a.end(ctx, strings.Join(reasons, "; "))
 }
 

@@ -47,6 +47,8 @@ type Request struct {
 	Compared bool
 	// Unasked leaves no batch behind if every row is rejected.
 	Unasked bool
+	// Accept is asked once the batch has its accounts. If it says no, the batch leaves the ledger.
+	Accept func(*control.Batch) bool
 }
 
 // Outcome is how a request has ended. Its zero value says that there was nothing to do.

@@ -69,10 +69,11 @@ type request struct {
 	rows string
 	// cameBack is nil unless a person has corrected them.
 	cameBack *correctionFile
-	// fingerprint names a fix, or a file of corrections.
+	// fingerprint names a fix, a mend or a file of corrections.
 	fingerprint string
-	// unasked is as in a pipeline.Request.
+	// unasked and accept are as in a pipeline.Request.
 	unasked bool
+	accept  func(*control.Batch) bool
 	// files and inputs are read before those.
 	files  []*control.File
 	inputs []ingest.Input
@@ -119,7 +120,7 @@ func (rp Replayer) run(ctx context.Context, r request) ([]*control.Batch, error)
 	if rp.Locked.Feed.Load.LatestWins() {
 		batch.Mode = project.Merge
 	}
-	outcome, err := rp.Pipeline.Run(ctx, rp.Locked, batch, p, pipeline.Request{Inputs: r.inputs, Scope: rp.Scope, Lenient: true, Unasked: r.unasked})
+	outcome, err := rp.Pipeline.Run(ctx, rp.Locked, batch, p, pipeline.Request{Inputs: r.inputs, Scope: rp.Scope, Lenient: true, Unasked: r.unasked, Accept: r.accept})
 	if outcome.OutOfScope {
 		err = errors.Join(project.Usage("correction.outside_scope"), err)
 	}

@@ -102,6 +102,8 @@
 "Last published": "最近发布"
 "Nothing is loaded yet.": "尚未加载数据。"
 "Load now": "立即加载"
+"Mend": "重新匹配"
+"Stale rows": "字典值过时的行"
 "There is no feed yet.": "还没有数据源。"
 
 # Batches

@@ -1,3 +1,4 @@
+gate.advice_dated_pattern: '{{.advice}}; to let the dates decide, write `files: {{.pattern}}` and remove `pick`'
 gate.advice_older_file: 'release goes back to it, `decant load` takes another file, and `resent: append` lets the last to arrive win'
 gate.chief_problem: 'line {{.line}}: {{.problem}}'
 gate.chief_problem_in: 'line {{.line}}, {{.column}}: {{.problem}}'
