@@ -23,8 +23,13 @@ const (
 	mendAll
 )
 
-// commitsUnsaved is how far a finding that still holds may lag behind the feed's mark, to spare a stream a write for each batch.
-const commitsUnsaved = 100
+// commitsUnsaved is how far a finding that still holds may lag behind the feed's mark. It spares a stream a write for each batch.
+func commitsUnsaved(feed *project.Feed) uint32 {
+	if feed.ByDate() {
+		return 0
+	}
+	return 100
+}
 
 // track brings the feed's finding of stale rows up to date, and mends some. The finding is saved last, so after a kill it is all done again.
 func (l *Loader) track(ctx context.Context, c *feedtx.Locked, how mending) (batches []*control.Batch, err error) {
@@ -55,7 +60,7 @@ func (l *Loader) track(ctx context.Context, c *feedtx.Locked, how mending) (batc
 		}
 	}
 	if comparison.Continues(last) && !found.Read && len(batches) == 0 && maps.Equal(last.Marks, next.Marks) &&
-		slices.Equal(last.Unchecked, next.Unchecked) && next.Through-last.Through < commitsUnsaved {
+		slices.Equal(last.Unchecked, next.Unchecked) && next.Through-last.Through <= commitsUnsaved(c.Feed) {
 		return nil, nil
 	}
 	snapshot := c.Snapshot()

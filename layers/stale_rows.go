@@ -30,10 +30,15 @@ type StaleRemark struct {
 // Remarks has one each for the stale rows, the doubtful ones and the archived months, as far as there are any.
 func (s StaleRows) Remarks() (remarks []StaleRemark) {
 	remark := StaleRemark{Advice: message.Text("stale.advice_mend", "feed", s.feed.Name), Mendable: true}
-	if column := transform.StepOnMasked(s.feed); column != "" && s.feed.KeepInput {
+	switch column := transform.StepOnMasked(s.feed); {
+	case column != "" && s.feed.Ranks():
+		remark = StaleRemark{Advice: message.Text("stale.advice_load_again", "feed", s.feed.Name, "column", column)}
+	case column != "" && s.feed.KeepInput:
 		remark.Advice = message.Text("stale.advice_kept", "feed", s.feed.Name, "column", column)
-	} else if column != "" {
+	case column != "":
 		remark = StaleRemark{Advice: message.Text("load.reprocess_masked", "feed", s.feed.Name, "column", column)}
+	case s.feed.Load == project.SCD2:
+		remark.Advice = message.Text("stale.advice_history", "feed", s.feed.Name)
 	}
 	if rows, days, names := s.sum(func(day control.StaleDay) int64 { return day.Rows }); days != "" {
 		remark.Detail = message.Text("stale.rows", "rows", rows, "days", days, "dictionaries", names)

@@ -108,6 +108,62 @@ lookups: [{dictionary: limits, match: zone, take: mg, at: at, missing: keep}]
 	}
 }
 
+func TestAHistoryMendsStaleRowsAndCanHaveThem(t *testing.T) {
+	t.Parallel()
+	u := newOperator(t, files{
+		"dictionaries/orgs.yaml": "columns: [{name: org, type: string}, {name: city, type: string}]\nkey: org\nrows: [[a, Wuxi], [b, Hefei], [c, Dali]]",
+		"feeds/accounts.yaml": `source: {files: "in/{yyyymmdd}.csv"}
+columns: [{name: id, type: int}, {name: org, type: string}]
+key: id
+load: scd2
+lookups: [{dictionary: orgs, match: org, take: city}]`,
+		"feeds/txns.yaml": `source: {files: txns.csv}
+columns: [{name: id, type: int}, {name: day, type: date}]
+time: day
+lookups: [{feed: accounts, match: id, take: city}]`,
+		"in/20240301.csv": "id,org\n1,a\n2,c\n", "in/20240305.csv": "id,org\n1,a\n2,c\n",
+		"txns.csv": "id,day\n1,2024-03-02\n1,2024-03-03\n1,2024-03-05\n2,2024-03-03\n",
+	})
+	cities := func(want ...string) { u.sees("SELECT city FROM txns ORDER BY id, day", "city", want...) }
+	u.does("run")
+	u.does("dict", "set", "orgs", "org=a", "city=Suzhou")
+	u.findsStale("1 row(s) of 2024-03-01 differ from what orgs")
+
+	t.Log("a late day splits the stale version, and the account that it lacks loses its posting")
+	u.Write(files{"in/20240303.csv": "id,org\n1,b\n"})
+	u.does("run", "accounts").has("feed kind", "accounts load", "txns reprocess")
+	cities("Wuxi", "Hefei", "Wuxi")
+	u.findsStale("2 row(s) of 2024-03-01, 2024-03-05 differ")
+
+	u.does("dict", "remove", "orgs", "org=c")
+	u.does("reprocess", "--stale").has("feed loaded", "accounts 2", "txns 2").says("stays as it is")
+	cities("Suzhou", "Hefei", "Suzhou")
+	u.findsStale("2 row(s) of 2024-03-01, 2024-03-05 differ")
+	u.sees("SELECT valid_from FROM accounts WHERE id = 1 ORDER BY 1", "valid_from", "2024-03-01", "2024-03-03", "2024-03-05")
+}
+
+func TestARevisionThatBringsAStaleRowBackIsSeen(t *testing.T) {
+	t.Parallel()
+	u := newOperator(t, files{
+		"dictionaries/orgs.yaml": "columns: [{name: org, type: string}, {name: city, type: string}]\nkey: org\nrows: [[a, Wuxi], [b, Hefei]]",
+		"feeds/accounts.yaml": `source: {files: "in/{yyyymmdd}{revision}.csv"}
+columns: [{name: id, type: int}, {name: org, type: string}, {name: day, from: "{date}", type: date}]
+key: id
+time: day
+load: merge
+lookups: [{dictionary: orgs, match: org, take: city}]`,
+		"in/20240301.csv": "id,org\n1,a\n", "in/20240302.csv": "id,org\n1,b\n",
+	})
+	u.does("run")
+	u.does("dict", "set", "orgs", "org=a", "city=Suzhou")
+	u.findsStale()
+	u.Write(files{"in/20240302_R1.csv": "id,org\n2,b\n"})
+	u.does("run")
+	u.findsStale("1 row(s) of 2024-03-01 differ")
+	u.does("reprocess", "--stale")
+	u.sees("SELECT city FROM accounts ORDER BY id", "city", "Suzhou", "Hefei")
+}
+
 func TestAStoreFromBeforeStaleRowsWereTrackedIsComparedOnce(t *testing.T) {
 	t.Parallel()
 	u := newCardShop(t, "", "", "")

@@ -18,18 +18,20 @@ func Comparable(feed *project.Feed, lookup *project.Lookup) bool {
 	})
 }
 
-// Compared is a parenthesised query for some of DW's rows with two more columns, each a list of dictionaries.
-// _stale has those that give a row something else than it took. _doubtful has those that cannot be compared,
+// Compared is a parenthesised query for some of DW's rows with three more columns. _unmatched tells whether a lookup would reject a row.
+// _stale lists the dictionaries that give a row something else than it took. _doubtful lists those that cannot be compared,
 // for a row no later than the attempt that outdated has for them.
 func Compared(feed *project.Feed, inputs Inputs, rows string, outdated map[string]uint32) string {
 	p := &Plan{Feed: feed, inputs: inputs}
 	var stale, doubtful []string
+	unmatched := "0"
 	for i, lookup := range feed.TrackedLookups() {
 		named := func(condition string) string {
 			return fmt.Sprintf("if(%s, %s, '')", condition, warehouse.Text(lookup.Name))
 		}
 		if Comparable(feed, lookup) {
-			stale = append(stale, named(p.addComparison(lookup, fmt.Sprint("_now", i))))
+			lost, differs := p.addComparison(lookup, fmt.Sprint("_now", i))
+			stale, unmatched = append(stale, named(lost+" OR "+differs)), unmatched+" OR "+lost
 		} else {
 			doubtful = append(doubtful, named(fmt.Sprint("_attempt <= ", outdated[lookup.Name])))
 		}
@@ -37,25 +39,25 @@ func Compared(feed *project.Feed, inputs Inputs, rows string, outdated map[strin
 	names := func(each []string) string {
 		return fmt.Sprintf("arrayFilter(notEmpty, [%s])", strings.Join(append(each, "''"), ", "))
 	}
-	p.levels = append(p.levels, level{columns: []string{names(stale) + " AS _stale", names(doubtful) + " AS _doubtful"}})
+	p.levels = append(p.levels, level{columns: []string{names(stale) + " AS _stale", names(doubtful) + " AS _doubtful", unmatched + " AS _unmatched"}})
 	return p.wrap(rows)
 }
 
-// addComparison looks a stored row up once more, into columns with a prefix, and gives SQL for whether it comes out otherwise.
-func (p *Plan) addComparison(lookup *project.Lookup, prefix string) string {
+// addComparison looks a stored row up once more, into columns with a prefix, and gives SQL for whether it would be rejected, and for whether it would take other values.
+func (p *Plan) addComparison(lookup *project.Lookup, prefix string) (lost, differs string) {
 	again, entries := p.againstStored(lookup)
 	again.Missing, again.Take = project.MissingKeep, project.Pairs{{Ours: prefix, Theirs: lookup.Match[0].Theirs}}
-	differs := []string{"0"}
+	lost, differs = "0", "0"
 	if lookup.Missing != project.MissingKeep {
-		differs[0] = fmt.Sprintf("isNull(%s)", prefix)
+		lost = fmt.Sprintf("isNull(%s)", prefix)
 	}
 	for i, pair := range lookup.Take {
 		now := fmt.Sprint(prefix, "_", i)
 		again.Take = append(again.Take, project.Pair{Ours: now, Theirs: pair.Theirs})
-		differs = append(differs, fmt.Sprintf("ifNull(%[1]s != %[2]s, isNull(%[1]s) != isNull(%[2]s))", warehouse.Name(pair.Ours), now))
+		differs += fmt.Sprintf(" OR ifNull(%[1]s != %[2]s, isNull(%[1]s) != isNull(%[2]s))", warehouse.Name(pair.Ours), now)
 	}
 	p.addLookup(&again, entries)
-	return strings.Join(differs, " OR ")
+	return lost, differs
 }
 
 // againstStored gives a lookup and its entries as they meet DW's rows, in which a hashed column is hashed already.

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/decant-etl/decant/internal/project"
 )
 
 // Staleness is what the last comparison of a feed's rows with their lookups found. It is replaced, and never changed in place.
@@ -37,17 +39,20 @@ type Rewrite struct {
 	// Outdated is set if it looked other versions of the dictionaries up.
 	Outdated bool
 	Undo     bool
-	// Withdraws is set if its files took the place of others.
-	Withdraws bool
+	// Revives is set if it may have brought rows back, as a corrected, late or crossing delivery can where rows rank by date.
+	Revives bool
 }
 
 // Rewrites lists those of a feed's commits between two findings, whose versions of the dictionaries are the known ones.
-func (s *Store) Rewrites(ctx context.Context, feed string, last, next *Staleness) ([]Rewrite, error) {
-	rows, _ := s.pool.Query(ctx, `SELECT days, coalesce(NOT known, false), b.id IS NULL,
-			b.id IN (SELECT withdrawn_by FROM batch_files WHERE feed = $1 AND withdrawn_by IS NOT NULL) IS TRUE
+func (s *Store) Rewrites(ctx context.Context, feed *project.Feed, last, next *Staleness) ([]Rewrite, error) {
+	rows, _ := s.pool.Query(ctx, `SELECT days, coalesce(NOT known, false), b.id IS NULL, ($6 AND (b.kind = 'replay'
+				OR b.id IN (SELECT withdrawn_by FROM batch_files WHERE feed = $1)
+				OR EXISTS (SELECT FROM batch_files own WHERE own.batch = b.id AND b.kind = 'load' AND (own.details ? 'crossed' OR own.details #>> '{delivery,date}' <
+					(SELECT max(details #>> '{delivery,date}') FROM batch_files WHERE feed = $1 AND batch < b.id AND status = 'published'))))) IS TRUE
 		FROM changed_days c LEFT JOIN batches b USING (feed, attempt), LATERAL (SELECT b.dictionaries @> $4 OR b.dictionaries @> $5 AS known) AS looked_up
-		WHERE feed = $1 AND attempt > $2 AND attempt <= $3 AND days != '{}' AND (known AND b.mode IN ('append', 'merge')
-			AND (b.counts->>'updated')::bigint + (b.counts->>'deleted')::bigint = 0) IS NOT TRUE`, feed, last.Through, next.Through, last.Marks, next.Marks)
+		WHERE feed = $1 AND attempt > $2 AND attempt <= $3 AND days != '{}'
+			AND (known AND NOT $6 AND b.mode IN ('append', 'merge') AND (b.counts->>'updated')::bigint + (b.counts->>'deleted')::bigint = 0) IS NOT TRUE`,
+		feed.Name, last.Through, next.Through, last.Marks, next.Marks, feed.Ranks())
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Rewrite])
 }
 

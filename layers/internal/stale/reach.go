@@ -47,15 +47,13 @@ func (c *Comparison) reachBetween(ctx context.Context, last, next *control.Stale
 
 // addRewrites adds the days of the feed's commits that may have brought stale rows, or taken some away.
 func (c *Comparison) addRewrites(ctx context.Context, r *reach, last, next *control.Staleness) error {
-	rewrites, err := c.finder.Ledger.Rewrites(ctx, c.feed.Name, last, next)
+	rewrites, err := c.finder.Ledger.Rewrites(ctx, c.feed, last, next)
 	for _, rewrite := range rewrites {
 		var changed []string
 		for _, day := range rewrite.Days {
 			changed = append(changed, day.Format(time.DateOnly))
 		}
-		// A corrected delivery can bring back the rows that it had overtaken.
-		revives := rewrite.Undo || rewrite.Withdraws && c.feed.Ranks()
-		if rewrite.Outdated || revives || slices.ContainsFunc(changed, func(day string) bool { return last.Days[day].Dictionaries != nil }) {
+		if rewrite.Outdated || rewrite.Undo || rewrite.Revives || slices.ContainsFunc(changed, func(day string) bool { return last.Days[day].Dictionaries != nil }) {
 			r.add(changed...)
 		}
 	}

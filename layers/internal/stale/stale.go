@@ -21,7 +21,7 @@ import (
 
 // Ledger is the part of the control store that tells what has happened since a finding.
 type Ledger interface {
-	Rewrites(ctx context.Context, feed string, last, next *control.Staleness) ([]control.Rewrite, error)
+	Rewrites(ctx context.Context, feed *project.Feed, last, next *control.Staleness) ([]control.Rewrite, error)
 	UndoneSince(ctx context.Context, feed string, after uint32) (bool, error)
 	LastWithOtherMarks(ctx context.Context, feed string, marks map[string]uint32) (uint32, error)
 }
@@ -135,12 +135,16 @@ func (c *Comparison) Update(ctx context.Context, last *control.Staleness) (Findi
 }
 
 // Rows is a query for the rows of some days that are stale or doubtful by any of some dictionaries.
+// It leaves out the versions of a history that have lost their entry, since a history cannot turn one away.
 func (c *Comparison) Rows(ctx context.Context, listed, dictionaries []string) (string, error) {
 	var wanted days
 	wanted.add(listed...)
 	compared, err := c.compare(ctx, wanted)
-	return fmt.Sprintf("SELECT %s FROM %s WHERE hasAny(arrayConcat(_stale, _doubtful), [%s])",
-		c.own.Tables.StoredColumns(), compared, warehouse.List(dictionaries, warehouse.Text)), err
+	query := fmt.Sprintf("SELECT %s FROM %s WHERE hasAny(arrayConcat(_stale, _doubtful), [%s])", c.own.Tables.StoredColumns(), compared, warehouse.List(dictionaries, warehouse.Text))
+	if c.feed.Load == project.SCD2 {
+		query += " AND NOT _unmatched"
+	}
+	return query, err
 }
 
 // compare leaves out the late rows of archived months, which cannot be changed without the rest.

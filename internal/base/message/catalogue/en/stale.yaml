@@ -1,4 +1,6 @@
+stale.advice_history: 'decant reprocess {{.feed}} --stale; a version that would be rejected for want of an entry stays as it is'
 stale.advice_kept: 'decant reprocess {{.feed}} --stale; since DW has {{.column}} only masked, that mends only the rows whose files are still kept'
+stale.advice_load_again: 'a step of {{.feed}} reads {{.column}}, which DW has only masked, so they cannot be mended; undo the batches and load their files again'
 stale.advice_mend: 'decant reprocess {{.feed}} --stale'
 stale.advice_restore: 'decant archive restore {{.feed}} --from {{.from}}-01 --to {{.to}}-01; decant reprocess {{.feed}} --stale'
 stale.archived: 'the archived month(s) {{.months}} may have stale rows, which cannot be compared or mended there'
