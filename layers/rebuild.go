@@ -46,7 +46,10 @@ func (l *Loader) Rebuild(ctx context.Context, feed *project.Feed, times Times) (
 		}
 		return err
 	})
-	if err != nil || batches != nil {
+	if err == nil && slices.ContainsFunc(batches, published) {
+		mends, err := l.trackAfter(ctx, feed, mendNone)
+		return append(batches, mends...), err
+	} else if err != nil || batches != nil {
 		return batches, err
 	}
 	l.notify(feed, "rebuild.not_needed")

@@ -73,7 +73,7 @@ func takesFrom(feed *project.Feed, changed map[*project.Feed]bool) bool {
 	return slices.ContainsFunc(feed.TrackedLookups(), func(lookup *project.Lookup) bool { return changed[lookup.Dictionary] })
 }
 
-// trackAlone is track for a feed that is not being loaded. One whose tables wait for a migration is left to that load.
+// trackAlone is track for a feed that is not being loaded. One whose tables wait for a migration, or whose files are at fault, is left to its load.
 func (l *Loader) trackAlone(ctx context.Context, feed *project.Feed, how mending) (batches []*control.Batch, err error) {
 	if len(feed.TrackedLookups()) == 0 || l.intake.Pipeline.Examples != nil {
 		return nil, nil
@@ -87,6 +87,9 @@ func (l *Loader) trackAlone(ctx context.Context, feed *project.Feed, how mending
 		}
 		return err
 	})
+	if _, inFiles := errors.AsType[*project.Error](err); inFiles {
+		return batches, nil
+	}
 	return batches, err
 }
 

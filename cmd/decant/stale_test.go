@@ -164,6 +164,17 @@ lookups: [{dictionary: orgs, match: org, take: city}]`,
 	u.sees("SELECT city FROM accounts ORDER BY id", "city", "Suzhou", "Hefei")
 }
 
+func TestStaleRowsGoWithTheirDaysThroughARebuild(t *testing.T) {
+	t.Parallel()
+	u := newCardShop(t, "", "", "")
+	u.does("dict", "set", "cards", "card=6222020000001111", "tier=silver")
+	u.edits("feeds/sales.yaml", "time: day", "time: day\nkey: [day, card]")
+	u.findsStale(twoStale)
+	u.does("rebuild", "sales")
+	u.findsStale(twoStale)
+	u.does("reprocess", "--stale").has("loaded", "2")
+}
+
 func TestAStoreFromBeforeStaleRowsWereTrackedIsComparedOnce(t *testing.T) {
 	t.Parallel()
 	u := newCardShop(t, "", "", "")

@@ -67,8 +67,9 @@ func (c *Comparison) addEntryChanges(ctx context.Context, r *reach, lookup *proj
 	if now.Mark == mark && !substituted {
 		return nil
 	}
-	// The entries at the old mark can be read unless an undo, a vacuum or new tables have come between.
-	if undone, err := c.finder.Ledger.UndoneSince(ctx, lookup.Name, mark); err != nil || undone || substituted || max(now.Vacuumed, now.Floor) > mark {
+	// The entries at the old mark can be read unless an undo, a vacuum, a rebuild or new tables have come between.
+	gone := max(now.Vacuumed, now.Floor, now.Rebuild.Attempt) > mark || mark > 0 && (now.Since >= mark || now.Mark == 0)
+	if undone, err := c.finder.Ledger.UndoneSince(ctx, lookup.Name, mark); err != nil || undone || substituted || gone {
 		r.addFrom(firstDay)
 		return err
 	}

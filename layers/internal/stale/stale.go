@@ -83,7 +83,7 @@ func (c *Comparison) Ready() bool {
 
 func (c *Comparison) definition() string {
 	lookups, _ := json.Marshal(c.feed.TrackedLookups()) // they are plain data
-	return fmt.Sprintf("%.6x", sha256.Sum256(fmt.Append(lookups, c.feed.Time, c.feed.Zone, c.own.Since)))
+	return fmt.Sprintf("%.6x", sha256.Sum256(fmt.Append(lookups, c.feed.Time, c.feed.Zone, c.own.Since, c.own.Rebuild.Attempt)))
 }
 
 // Finding is a feed's stale rows as they are now.
