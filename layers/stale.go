@@ -23,22 +23,20 @@ func (l *Loader) Stale(ctx context.Context, feed *project.Feed) (StaleRows, erro
 	if len(feed.TrackedLookups()) == 0 {
 		return report, nil
 	}
+	state, err := l.Feeds.Control.Feed(ctx, feed.Name)
+	if err != nil || state.Snapshot.Stale == nil {
+		return report, err
+	}
+	report.Staleness = *state.Snapshot.Stale
 	comparison, err := l.finder().Open(ctx, feed)
 	if _, inFiles := errors.AsType[*project.Error](err); inFiles { // a run says what is wrong with the file
 		return report, nil
-	} else if err != nil || comparison.Last() == nil {
+	} else if err != nil || !comparison.Continues(&report.Staleness) || !comparison.Ready() {
 		return report, err
 	}
-	last := comparison.Last()
-	if comparison.Continues(last) && comparison.Ready() {
-		found, err := comparison.Update(ctx, last)
-		if err != nil {
-			return report, err
-		}
-		last = found.Staleness
-	}
-	report.Staleness = *last
-	return report, nil
+	found, err := comparison.Update(ctx, state.Snapshot.Stale)
+	report.Staleness = *found.Staleness
+	return report, err
 }
 
 // ReprocessStale mends the stale rows of these feeds, or of all when none is named, as one batch for each.

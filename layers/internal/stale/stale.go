@@ -68,9 +68,6 @@ func (f Finder) Open(ctx context.Context, feed *project.Feed) (c *Comparison, er
 	return c, nil
 }
 
-// Last is the finding that the feed's snapshot has, or nil.
-func (c *Comparison) Last() *control.Staleness { return c.own.Stale }
-
 // Continues tells whether a finding is of the feed's present lookups, so that Update need not read all rows.
 func (c *Comparison) Continues(last *control.Staleness) bool {
 	return last != nil && last.Definition == c.definition()
