@@ -65,7 +65,7 @@ func (j *Judge) gather(ctx context.Context) (string, error) {
 	claims = fmt.Sprintf("(SELECT * FROM %s WHERE %s AND %s)", claims, sought, claimWindow)
 	live := "1"
 	if dead := j.tables.DeadRows(j.tx.Before); dead != "" {
-		live = fmt.Sprintf("(_attempt, _row) NOT IN (SELECT _attempt, _row FROM (%s))", dead)
+		live = fmt.Sprintf("(_attempt, _row) GLOBAL NOT IN (SELECT _attempt, _row FROM (%s))", dead)
 	}
 	// A dead row matters where a claim may bring it back, and where other captures had the key.
 	needed := fmt.Sprintf("toUInt64(_key) IN (SELECT toUInt64(_key) FROM %s)", claims)
