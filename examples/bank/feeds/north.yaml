@@ -19,3 +19,4 @@ lookups:
 derive:
   - {name: card_id, type: string, sql: card_no, mask: hash}
 index: [org_id, at]
+keep_input: true   # card_id is made of a masked column, so reprocessing needs the files
