@@ -32,15 +32,11 @@ func newCardShop(t *testing.T, ours, theirs, more string) *operator {
 	return u
 }
 
-// staleFindings has the detail and the advice of each, from a status that does not fail.
-func (u *operator) staleFindings() []string {
-	u.t.Helper()
-	return slices.DeleteFunc(u.does("status").rows("state detail advice"), func(row string) bool { return !strings.HasPrefix(row, "stale ") })
-}
-
+// findsStale demands a piece of each such finding. Status may fail for other reasons, such as a missing day.
 func (u *operator) findsStale(want ...string) {
 	u.t.Helper()
-	if got := u.staleFindings(); !slices.EqualFunc(got, want, strings.Contains) {
+	got := slices.DeleteFunc(u.types("status", "--json").rows("state detail advice"), func(row string) bool { return !strings.HasPrefix(row, "stale ") })
+	if !slices.EqualFunc(got, want, strings.Contains) {
 		u.t.Fatalf("status finds %q, want %q", got, want)
 	}
 }
@@ -55,6 +51,7 @@ func TestStatusNamesStaleDaysAndOneCommandMendsThem(t *testing.T) {
 	u.does("reprocess", "sales", "--stale", "--dry-run").has("feed read", "cards 2", "sales 2")
 	u.does("run").has("feed", "cards")
 	u.findsStale(twoStale + " decant reprocess sales --stale")
+	u.does("status")
 	u.types("status").says("stale: feed sales", twoStale).hides("Nothing needs care")
 	u.does("reprocess", "--stale").has("id kind "+accounts, "4 reprocess published 2 2 0 0 0 0 0")
 	u.sees("SELECT tier FROM sales ORDER BY day", "tier", "silver", "silver", "plain")
