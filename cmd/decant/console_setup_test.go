@@ -43,6 +43,11 @@ func TestTheFeedEditorMatchesPreviewsAndSaves(t *testing.T) {
 
 	v.posts("/editor/sample?path=feeds/tills.yaml", "file", sample).is(http.StatusOK).says("files: inbox/new.csv", "mask: card", ">T2<")
 	v.posts("/editor/sample?path=feeds/tills.yaml", "file", "t_20240305.csv\ntill_id,n\nT1,1\n").is(http.StatusOK).says("inbox/t_{yyyymmdd}.csv", ">2024-03-05<").hides("Not in the sample")
+	const inFolders = `source: {files: "in/{yyyymmdd}/{branch}/t.csv"}
+columns: [{name: till_id, type: string}, {name: branch, from: "{branch}", type: string}]
+key: till_id
+load: scd2`
+	v.posts("/editor/sample?path=feeds/tills.yaml", "text", inFolders, "file", "t.csv\ntill_id,n\nT1,1\n").is(http.StatusOK).says(">T1<", ">sample<", ">2299-12-31<")
 	v.posts("/editor/sample?path=dictionaries/tills.yaml", "file", "tills.csv\ntill_id,opened\nT1,2024-01-01\n").is(http.StatusOK).says("load: sync", ">T1<")
 }
 

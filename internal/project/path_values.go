@@ -82,6 +82,9 @@ func CompareRevisions(a, b string) int {
 // ValuesOf reads a file's name in the register, or its path, by the source's patterns. Of a file that lies elsewhere,
 // it reads the last segments that fit, and the date may then be empty. It fails unless it finds all captures.
 func (s *Source) ValuesOf(name string) (PathValues, error) {
+	if s.sampled != nil {
+		return *s.sampled, nil
+	}
 	place, names := strings.TrimPrefix(name, s.Connection+":"), s.captureNames()
 	if !path.IsAbs(place) {
 		place = path.Join(s.folder, place)

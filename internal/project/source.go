@@ -37,6 +37,8 @@ type Source struct {
 	placeholders []string
 	matchers     []pathMatcher
 	folder       string
+	// sampled is what a sample's path counts as saying.
+	sampled *PathValues
 }
 
 // PickLatest takes only the newest of the files that match.

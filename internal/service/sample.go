@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/base/export"
@@ -114,10 +115,8 @@ func (a Files) match(ctx context.Context, file, local string, s *Sample, matchin
 	if s.Feed, err = p.Feed(nameAt(file)); err != nil {
 		return nil, err
 	}
-	// Only the way of reading is kept, so that nothing reaches the feed's real source.
 	was := s.Feed.Source
-	s.Feed.Source = project.Source{Format: was.Format, Encoding: was.Encoding, Separator: was.Separator, Decimal: was.Decimal, Arrangement: was.Arrangement, OfFiles: was.OfFiles}
-	s.Feed.KeepInput, s.Feed.Expect = false, nil
+	s.Feed.ReadSample(local, time.Now())
 	profile, err := ingest.ProfileOf(ctx, local, ingest.Known{Source: s.Feed.Source, HasHeader: new(!was.Header.Absent)}, p.Zone)
 	if err != nil || was.Pivot != nil || was.Unpivot != nil {
 		return p, nil // there are no names to match; if the file cannot be read at all, the preview says why
