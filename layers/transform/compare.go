@@ -37,13 +37,22 @@ func Date(day dated.Day) string { return dateOf(fmt.Sprint(day)) }
 // dateOf is SQL for the date of a count of days. toDate32 would take a high one for seconds.
 func dateOf(days string) string { return fmt.Sprintf("addDays(toDate32('1970-01-01'), toInt32(%s))", days) }
 
+// rowsInBucket is how many keys of a snapshot share a sum in the first pass of its comparison. With 1% of them changed, that clears nine in ten.
+const rowsInBucket = 10
+
 // FindTouched makes a table of the keys in which the batch and some entries of the key table may differ, each as half of its hash.
-// One pass adds up the hashes of a key's rows on one side and takes off those on the other, so only an equal pair comes to nothing.
-// It needs a few bytes a key, and goes to disk where memory ends. The keys of the rows that meet a condition are listed in any case.
+// It adds up the hashes of the rows on one side and takes off those on the other, so only equal pairs come to nothing: first by buckets, whose sums
+// fit the processor's cache, and then by keys in the buckets that differ. Both go to disk where memory ends. The keys of rows that meet a condition are listed in any case.
 func (b *Batch) FindTouched(touched warehouse.Table, stored, always string) string {
-	return fmt.Sprintf(`CREATE TABLE %s ENGINE = MergeTree ORDER BY tuple() SETTINGS %s AS SELECT _half FROM (
-			SELECT toUInt64(_key) AS _half, intHash64(%s) + toUInt64(%s) AS _sum FROM %s UNION ALL SELECT toUInt64(_key), toUInt64(-intHash64(_hash)) FROM (%s)
-		) GROUP BY _half HAVING sum(_sum) != 0`, touched, feedtable.Unmerged, b.Plan.RowHash(), always, b.Plan.Keyed(b.ODS, "1"), stored)
+	var rows int64
+	for _, file := range b.Batch.Files {
+		rows += file.Counts.Read
+	}
+	sides := fmt.Sprintf(`(SELECT toUInt64(_key) AS _half, intHash64(bitXor(_half, %s)) + toUInt64(%s) AS _sum FROM %s
+		UNION ALL SELECT toUInt64(_key), toUInt64(-intHash64(bitXor(toUInt64(_key), _hash))) FROM (%s))`, b.Plan.RowHash(), always, b.Plan.Keyed(b.ODS, "1"), stored)
+	bucket := fmt.Sprintf("toUInt32(_half %% %d)", 1+rows/rowsInBucket)
+	return fmt.Sprintf(`CREATE TABLE %s ENGINE = MergeTree ORDER BY tuple() SETTINGS %s AS SELECT _half FROM %s
+		WHERE %s IN (SELECT %[4]s AS _bucket FROM %[3]s GROUP BY _bucket HAVING sum(_sum) != 0) GROUP BY _half HAVING sum(_sum) != 0`, touched, feedtable.Unmerged, sides, bucket)
 }
 
 // Narrow copies the rows of the touched keys into a table of ODS_TMP's layout.
