@@ -19,6 +19,8 @@ const someColumns = "columns: [{name: id, type: int}, {name: day, type: date}, {
 // assumedFiles are what the pages' examples refer to, and do not show.
 var assumedFiles = files{
 	"feeds/sales.yaml":                someColumns,
+	"feeds/txns.yaml":                 "source: {files: '{date}/txns.csv'}\n" + someColumns,
+	"feeds/accounts.yaml":             "source: {files: '{date}/accounts.csv'}\n" + someColumns,
 	"feeds/transactions.yaml":         someColumns,
 	"dictionaries/devices.yaml":       "columns: [{name: device_id, type: string}, {name: org_id, type: string}]\nkey: device_id\nrows: []",
 	"dictionaries/kinds.yaml":         "columns: [{name: kind, type: string}, {name: name, type: string}]\nkey: kind\nrows: []",

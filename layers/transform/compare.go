@@ -35,7 +35,9 @@ func IsCounterpart(feed *project.Feed, deliveries *dated.Deliveries, of project.
 func Date(day dated.Day) string { return dateOf(fmt.Sprint(day)) }
 
 // dateOf is SQL for the date of a count of days. toDate32 would take a high one for seconds.
-func dateOf(days string) string { return fmt.Sprintf("addDays(toDate32('1970-01-01'), toInt32(%s))", days) }
+func dateOf(days string) string {
+	return fmt.Sprintf("addDays(toDate32('1970-01-01'), toInt32(%s))", days)
+}
 
 // rowsInBucket is how many keys of a snapshot share a sum in the first pass of its comparison. With 1% of them changed, that clears nine in ten.
 const rowsInBucket = 10

@@ -56,7 +56,7 @@ func (b *Batch) Decided(actions ...dated.Action) string {
 
 // placed joins to some rows of the batch the decisions of one action on them.
 func (b *Batch) placed(rows string, action dated.Action) string {
-	if action == dated.Places && !(b.Ranks() && (b.isHistory() || b.Batch.Kind.Rewrites())) {
+	if places := b.Ranks() && (b.isHistory() || b.Batch.Kind.Rewrites()); action == dated.Places && !places {
 		return rows
 	}
 	return fmt.Sprintf("%s AS _rows LEFT ANY JOIN %s AS _decided ON _row = _its_row", rows, b.Decided(action))

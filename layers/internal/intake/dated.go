@@ -156,7 +156,9 @@ func (t *datedIntake) sift(ctx context.Context, d *delivery, together bool) (fre
 		}
 	}
 	if count := len(files); !dated.LoadsWhole(t.feed) {
-		files = slices.DeleteFunc(files, func(file *candidate) bool { return t.decided(file) != nil && t.decided(file).Status == control.Published })
+		files = slices.DeleteFunc(files, func(file *candidate) bool {
+			return t.decided(file) != nil && t.decided(file).Status == control.Published
+		})
 		t.skipped += count - len(files)
 	}
 	if err := t.retryHeld(ctx, d, files, together); err != nil {
