@@ -69,18 +69,9 @@ func (l *Loader) Release(ctx context.Context, id int64, replace bool) (*control.
 		if _, kept := existing[c.Tables.Held(batch, feedtable.PartDeletes)]; kept {
 			o.Deletes = &ingest.Input{}
 		}
-		for _, file := range batch.Files {
-			if !replace || dated.LoadsWhole(c.Feed) || batch.Mode.Whole() || batch.Kind != control.KindLoad {
-				break
-			}
-			earlier, err := c.Control.KnownFiles(ctx, c.Feed.Name, []string{file.Name}, nil)
-			if err != nil {
+		if replace && !dated.LoadsWhole(c.Feed) && !batch.Mode.Whole() && batch.Kind == control.KindLoad {
+			if o.Withdrawn, err = sentBefore(ctx, c, batch); err != nil {
 				return err
-			}
-			for _, old := range intake.Replaceable(c.Feed, earlier) {
-				if date := old.Details.Delivery.Date; date == "" || date == file.Details.Delivery.Date || !c.Feed.ByDate() {
-					o.Withdrawn = append(o.Withdrawn, control.Dependency{File: file.Number, On: old.Place()})
-				}
 			}
 		}
 		batch.Timings = batch.Timings[:1]
@@ -97,4 +88,27 @@ func (l *Loader) Discard(ctx context.Context, id int64) (*control.Batch, error) 
 		}
 		return c.Sweep(ctx)
 	})
+}
+
+// sentBefore ties each of a batch's files to the published ones of which it is a new sending.
+func sentBefore(ctx context.Context, c *feedtx.Locked, batch *control.Batch) (withdrawn []control.Dependency, err error) {
+	if c.Feed.ByDate() {
+		files, err := c.Control.DatedFiles(ctx, c.Feed, 0)
+		for _, file := range batch.Files {
+			for _, old := range dated.Of(c.Feed, files).SentAs(file.Name, file.Details.Delivery.PathValues) {
+				withdrawn = append(withdrawn, control.Dependency{File: file.Number, On: old.Place})
+			}
+		}
+		return withdrawn, err
+	}
+	for _, file := range batch.Files {
+		earlier, err := c.Control.KnownFiles(ctx, c.Feed.Name, []string{file.Name}, nil)
+		if err != nil {
+			return nil, err
+		}
+		for _, old := range intake.Replaceable(c.Feed, earlier) {
+			withdrawn = append(withdrawn, control.Dependency{File: file.Number, On: old.Place()})
+		}
+	}
+	return withdrawn, nil
 }

@@ -83,10 +83,12 @@ func (l *Loader) afterMend(ctx context.Context, c *feedtx.Locked, before *contro
 
 // mend first brings back the rows that an earlier mend has turned away, if their entries are there again.
 func (l *Loader) mend(ctx context.Context, c *feedtx.Locked, comparison *stale.Comparison, last *control.Staleness, found stale.Finding, how mending) (batches []*control.Batch, err error) {
-	var names []string
+	// A mend takes a row through all lookups, so it spares those that wait for a person to mend them.
+	var names, spared []string
 	var moved []*project.Lookup
 	for _, lookup := range c.Feed.TrackedLookups() {
 		if how == mendNone || how == mendDated && (last == nil || !lookup.Dictionary.HasSpans()) {
+			spared = append(spared, lookup.Name)
 			continue
 		}
 		if how == mendAll || markMoved(last, found.Marks, lookup.Name) {
@@ -115,7 +117,7 @@ func (l *Loader) mend(ctx context.Context, c *feedtx.Locked, comparison *stale.C
 			return batches, err
 		}
 	}
-	rows, err := comparison.Rows(ctx, days, names)
+	rows, err := comparison.Rows(ctx, days, names, spared)
 	if err != nil {
 		return batches, err
 	}

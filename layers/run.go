@@ -89,6 +89,11 @@ func (l *Loader) load(ctx context.Context, c *feedtx.Locked, request intake.Requ
 	}
 	request.Day = l.day
 	loaded, err := l.intake.Load(ctx, c, plan, request)
+	if err == nil {
+		var freed []*control.Batch
+		freed, err = l.replayer(c).Freed(ctx)
+		loaded = append(loaded, freed...)
+	}
 	if retried = append(retried, loaded...); err != nil || !slices.ContainsFunc(loaded, published) {
 		return retried, err
 	}

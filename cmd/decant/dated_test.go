@@ -187,3 +187,65 @@ func TestATableGivesNoEarlierDayItsPresentRows(t *testing.T) {
 	b.does("days", "--from", "2024-03-03", "--to", "2024-03-03").has("feed state", "a loaded", "sales loaded")
 	b.exits(exitFailed, "run", "a", "--date", "2024-03-01").says("the rows that the table has now")
 }
+
+func TestTheDeliverysOwnFileIsASecondSendingOfOneDatedByHand(t *testing.T) {
+	t.Parallel()
+	u := newOperator(t, files{"feeds/a.yaml": datedFeed("in/{date}/a.csv", "", ""), "mail/三月一日.csv": balances + "A,1\n", "in/2024-03-01/a.csv": balances + "A,1\nB,1\n"})
+	u.does("load", "a", "mail/三月一日.csv", "--date", "2024-03-01")
+	held := u.exits(exitFailed, "run").rows("id")[0]
+	u.does("batches", "release", held, "--replace")
+	u.hasBalances("A 1", "B 1")
+	u.does("undo", held)
+	u.does("run", "--date", "2024-03-01").has("id").says("undone")
+}
+
+func TestAConflictGetsTheKeyThatACorrectionGivesUp(t *testing.T) {
+	t.Parallel()
+	u := newOperator(t, files{"feeds/a.yaml": datedFeed("in/{date}{revision}.csv", "", "key: acct"),
+		"in/2024-03-01.csv": balances + "A,1\nC,1\n", "in/2024-03-02.csv": balances + "A,9\nC,9\n"})
+	u.does("run").has("rejected", "0", "2")
+	u.Write(files{"in/2024-03-01_R1.csv": balances + "A,1\n"})
+	u.does("run").has("kind read", "load 1", "replay 1").says("takes the place of in/2024-03-01.csv")
+	u.does("run").has("kind")
+	u.hasBalances("A 1", "C 9")
+}
+
+func TestARowThatMissedAReprocessingDoesNotComeBackUnasked(t *testing.T) {
+	t.Parallel()
+	u := newOperator(t, files{"feeds/a.yaml": datedFeed("in/{date}{revision}.csv", dayColumn, "key: acct\ntime: day\nload: merge"),
+		"in/2024-03-01.csv": balances + "A,-1\n", "in/2024-03-02.csv": balances + "A,2\n"})
+	u.does("run")
+	u.edits("feeds/a.yaml", "load: merge", "load: merge\nfilter: bal > 0")
+	u.does("reprocess", "a", "--from", "2024-03-01", "--to", "2024-03-02")
+	u.Write(files{"in/2024-03-02_R1.csv": balances})
+	u.exits(exitFailed, "run").says("under an earlier definition")
+}
+
+func TestRowsThatARebuildSetAsideComeBack(t *testing.T) {
+	t.Parallel()
+	const head, columns = "acct,bal,other\n", "{name: other, type: string}, "
+	u := newOperator(t, files{
+		"feeds/a.yaml": datedFeed("a/{date}{revision}.csv", columns, "key: acct\nload: merge"), "a/2024-03-01.csv": head + "A,1,1\nB,1,1\n", "a/2024-03-02.csv": head + "A,2,oops\n",
+		"feeds/b.yaml": datedFeed("b/{date}_{branch}.csv", columns, "key: acct\nload: sync"), "b/2024-03-01_n.csv": head + "A,1,x\nB,1,y\n", "b/2024-03-01_s.csv": head + "C,4,x\n",
+	})
+	u.does("run")
+	u.Write(files{"b/2024-03-02_s.csv": head + "C,4,x\n", "b/2024-03-03_n.csv": head + "A,1,x\nB,1,y\n"})
+	u.does("run")
+	u.edits("feeds/a.yaml", "other, type: string", "other, type: int")
+	u.edits("feeds/b.yaml", "key: acct", "key: other")
+	u.does("rebuild", "a")
+	u.does("rebuild", "b")
+	u.sees("SELECT acct FROM b ORDER BY ALL", "acct", "A", "B")
+	u.Write(files{"a/2024-03-02_R1.csv": head, "b/2024-03-04_n.csv": head + "B,1,y\n"})
+	u.does("run")
+	u.hasBalances("A 1", "B 1")
+	u.sees("SELECT acct FROM b ORDER BY ALL", "acct", "B", "C")
+}
+
+func TestWaitingForADayFailsWhileItsFeedCannotLoad(t *testing.T) {
+	t.Parallel()
+	u := newOperator(t, files{"feeds/a.yaml": datedFeed("in/{date}.csv", "", ""), "in/2024-03-01.csv": balances + "A,1\n", "jobs/night.yaml": "steps: [{wait_days: [a]}]"})
+	u.does("run", "night", "--date", "2024-03-01")
+	u.edits("feeds/a.yaml", "bal, type: int", "bal, type: bool")
+	u.exits(exitFailed, "run", "night", "--date", "2024-03-01").says("rebuild")
+}

@@ -93,7 +93,7 @@ func TestARangeGoesOnWhereItStopped(t *testing.T) {
 	u.Write(txnsOf("20240310", "hz"))
 	u.Write(txnsOf("20240311", "hz", "nb"))
 	backfill := []string{"run", "night", "--from", "2024-03-07", "--to", "2024-03-11"}
-	u.exits(exitFailed, backfill...).says("2024-03-10 is day 4 of 5", "txns lacks 2024-03-10 (branch nb)", "it stopped at 2024-03-10")
+	u.exits(exitFailed, backfill...).says("2024-03-10 is calendar day 4 of 5", "txns lacks 2024-03-10 (branch nb)", "it stopped at 2024-03-10")
 	u.sees("SELECT max(day) AS day FROM txns", "day", "2024-03-10")
 	u.Write(txnsOf("20240310", "nb"))
 	u.does(backfill...).hides("2024-03-07")
@@ -109,7 +109,7 @@ func TestARangeGoesOnWhereItStopped(t *testing.T) {
 	if !strings.Contains(u.read("out/2024-03-07.csv"), "107") {
 		t.Error("the corrected day has its old report")
 	}
-	u.does(backfill...).says("2024-03-07 is day 1 of 5", "2024-03-11 is day 5 of 5")
+	u.does(backfill...).says("2024-03-07 is calendar day 1 of 5", "2024-03-11 is calendar day 5 of 5")
 	u.exits(exitUsage, "run", "night", "--from", "2024-03-08", "--to", "2024-03-09").says("no day from")
 	u.exits(exitUsage, "run", "night", "--from", "2024-03-08").says("both the first and the last")
 	u.exits(exitUsage, "run", "night", "--from", "2200-03-08", "--to", "2200-03-09").says("has not come yet")

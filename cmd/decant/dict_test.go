@@ -33,7 +33,7 @@ func TestARowTakesTheEntryThatHoldsAtItsOwnTime(t *testing.T) {
 	u.does("run").has("feed loaded rejected", "tariffs 4 0", "calls 5 3")
 	u.sees("SELECT id, rate FROM calls ORDER BY id", "id rate", "1 1", "2 1", "3 2", "4 3", "5 7")
 	u.does("rejects", "list", "calls").has("values.id class found.rate problems.1", "6 unmatched absent absent", "7 unmatched absent absent", "8 invalid 3 absent").
-		says("that holds at its at")
+		says("that holds at the time in")
 
 	u.Write(files{"tariffs.csv": tariffHeader + "A,2024-01-01,2024-06-30,1\nA,2024-06-01,,2\n"})
 	u.exits(exitFailed, "run").has("status", "held").says("an entry of A overlaps the next")

@@ -98,7 +98,7 @@ func (p *Project) inBucket(s *Source) bool {
 
 func (f *Feed) checkControl() {
 	d, s := f.document, &f.Source
-	own := strings.Contains(s.Control, "{name}") || strings.Contains(s.Control, "{stem}") || s.aloneInFolder() || strings.Contains(s.Control, "{") && s.namesOneFile() &&
+	own := strings.Contains(s.Control, "{name}") || strings.Contains(s.Control, "{stem}") || s.aloneInFolder() || strings.Contains(s.Control, "{") && s.NamesOneFile() &&
 		!slices.ContainsFunc(parsePattern(path.Base(s.Files[0])).names(), func(name string) bool { return isCapture(name) && !strings.Contains(s.Control, name) })
 	if s.Control != "" && !own {
 		d.fail("source.control", "drop.control_needs_name")
@@ -155,7 +155,7 @@ func (p *Project) checkAfter(f *Feed) {
 		d.fail("source.after", "drop.dictionary_files_stay")
 	case s.Pick == PickLatest:
 		d.fail("source.after", "drop.latest_taken_away")
-	case f.Snapshots() && !s.namesOneFile(), f.Load.Whole() && !f.dated && len(f.Source.placeholders) > 0:
+	case f.Snapshots() && !s.NamesOneFile(), f.Load.Whole() && !f.dated && len(f.Source.placeholders) > 0:
 		d.fail("source.after", "drop.whole_source_taken_away", "load", f.Load)
 	case s.After == AfterDelete && !f.KeepInput && !f.Load.Whole():
 		p.warn(f.At("source.after"), "drop.delete_prevents_undo")

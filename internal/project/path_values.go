@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/decant-etl/decant/internal/base/message"
 )
@@ -23,6 +24,9 @@ var (
 	pathPlaceholder = regexp.MustCompile(`\{[\pL_][\pL\pN_]*\}`)
 	dateSpellings   = map[string]string{DateName: time.DateOnly, "{yyyymmdd}": "20060102", monthName: "200601"}
 )
+
+// copyMark is what browsers and file managers add to the name of a copy.
+var copyMark = regexp.MustCompile(`(\(\d+\)| - (?i:copy)| ?副本| copy)$`)
 
 func isPlaceholder(text string) bool { return text != "" && pathPlaceholder.FindString(text) == text }
 
@@ -118,6 +122,11 @@ func valuesFrom(names, texts []string) (v PathValues, err error) {
 	found := map[string]string{}
 	for i, name := range names {
 		text := texts[i]
+		if !utf8.ValidString(text) {
+			return v, message.Error("day.path_not_utf8")
+		} else if isCapture(name) && copyMark.MatchString(text) {
+			return v, message.Error("day.path_of_copy", "text", text)
+		}
 		if spelling, isDate := dateSpellings[name]; isDate && text != "" {
 			date, err := time.Parse(spelling, text)
 			if err != nil || !IsBusinessDate(date) {

@@ -34,6 +34,12 @@ func TestAPathIsReadByItsPattern(t *testing.T) {
 		{"/srv/{yyyymmdd}/a(1)+{branch}.csv", "/home/me/a(1)+hz.csv", "{ branch=hz }"},
 		{"in/{yyyymm}/{yyyymmdd}.csv", "in/202404/20240305.csv", "says both 2024-04 and 2024-03-05"},
 		{"in/{date}/{yyyymmdd}.csv", "in/2024-03-04/20240305.csv", "says both 2024-03-04 and 2024-03-05"},
+		{"in/tx_{yyyymmdd}{revision}.csv", "in/tx_20240305_part2.csv", "{  }"},
+		{"in/tx_{yyyymmdd}{revision}.csv", "in/tx_202403051.csv", "{  }"},
+		{"in/tx_{yyyymmdd}{revision}.csv", "in/tx_20240305.2.csv", "{2024-03-05  .2}"},
+		{"in/tx_{yyyymmdd}_{revision}.csv", "in/tx_20240305_02.csv", "{2024-03-05  02}"},
+		{"in/{date}/{branch}.csv", "in/2024-03-05/\xb1\xb1\xbe\xa9.csv", "not in UTF-8"},
+		{"in/{date}/{branch}.csv", "in/2024-03-05/东湖 (1).csv", "the name of a copy"},
 		{"in/{yyyymmdd}.csv", "in/20230229.csv", "20230229, which is no date"},
 		{"in/{yyyymmdd}.csv", "in/99991231.csv", "which is no date"},
 	} {

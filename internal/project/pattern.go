@@ -19,6 +19,9 @@ var (
 	notPlain     = regexp.MustCompile(`[*?\[{]`)
 )
 
+// revisionWord may stand before a revision's number. Any other, such as "part", might have one file withdraw its sibling.
+const revisionWord = `(?:(?i:r|rev|revision|v|ver|version|fix|resend|补|补发|重发|修正|更正)[._-]?)`
+
 func parsePattern(text string) pathPattern {
 	return patternToken.FindAllString(path.Clean(filepath.ToSlash(text)), -1)
 }
@@ -48,16 +51,18 @@ func (p pathPattern) names() []string {
 func (p pathPattern) expression() string {
 	var text strings.Builder
 	depth, afterAnyText := 0, false
-	for _, token := range p {
+	for i, token := range p {
 		part, isWild := map[string]string{"**/": `(?:[^/]+/)*`, "**": `.*`, "*": `[^/]*?`, "?": `[^/]`}[token]
 		switch spelling, isDate := dateSpellings[token]; {
 		case isWild:
 		case isDate:
 			part = "(" + regexp.MustCompile(`\d`).ReplaceAllString(spelling, `\d`) + ")"
 		case token == RevisionName && afterAnyText: // only a separator and a word tell it from the text before it
-			part = `((?:[._-]\pL{1,3}\d+)?)`
+			part = `((?:[._-]` + revisionWord + `\d+)?)`
+		case token == RevisionName && i > 0 && dateSpellings[p[i-1]] != "": // a digit more is no revision of the date
+			part = `((?:(?:[._-]|[._-]?` + revisionWord + `)\d+)?)`
 		case token == RevisionName:
-			part = `((?:[^/\d]*\d+)?)`
+			part = `((?:[._-]?` + revisionWord + `?\d+)?)`
 		case isPlaceholder(token):
 			part, isWild = `([^/]+?)`, true
 		case token == "{":
@@ -126,8 +131,8 @@ func (s *Source) checkPatterns(d *document) {
 	}
 }
 
-// namesOneFile tells whether a delivery, or an undated source, can have only one file.
-func (s *Source) namesOneFile() bool {
+// NamesOneFile tells whether a delivery, or an undated source, can have only one file.
+func (s *Source) NamesOneFile() bool {
 	return len(s.Files) == 1 && !notPlain.MatchString(pathPlaceholder.ReplaceAllString(s.Files[0], ""))
 }
 

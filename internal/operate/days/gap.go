@@ -62,7 +62,12 @@ func some[T Gap | project.Captures](items []T, name func(T) string, separator st
 func (r *Record) Start() string { return cmp.Or(r.expect.Since, r.First) }
 
 // Gaps lists, oldest first, what is missing or has only failed. A feed that has had nothing, and has an `expect`, lacks its last overdue date.
-func (r *Record) Gaps(now time.Time) (gaps []Gap) {
+func (r *Record) Gaps(now time.Time) []Gap { return r.gaps(now, true, Missing, Failed) }
+
+// Unloaded has a gap for each single date that is overdue, also if its file is held.
+func (r *Record) Unloaded(now time.Time) []Gap { return r.gaps(now, false, Missing, Failed, Held) }
+
+func (r *Record) gaps(now time.Time, joined bool, states ...State) (gaps []Gap) {
 	if r.Start() == "" && r.Feed.Expect == nil {
 		return nil
 	}
@@ -73,7 +78,7 @@ func (r *Record) Gaps(now time.Time) (gaps []Gap) {
 		if !slices.ContainsFunc(all, func(d Day) bool { return d.Due }) {
 			continue
 		}
-		lacking := slices.DeleteFunc(all, func(d Day) bool { return !d.Due || d.Came || d.State != Missing && d.State != Failed })
+		lacking := slices.DeleteFunc(all, func(d Day) bool { return !d.Due || d.Came || !slices.Contains(states, d.State) })
 		switch {
 		case len(lacking) == 0:
 		case open && slices.Equal(gaps[len(gaps)-1].Sets, GapOf(lacking).Sets):
@@ -81,9 +86,10 @@ func (r *Record) Gaps(now time.Time) (gaps []Gap) {
 		default:
 			gaps = append(gaps, GapOf(lacking))
 		}
-		open = len(lacking) > 0
+		open = joined && len(lacking) > 0
 	}
 	if r.Start() == "" && gaps != nil {
+		gaps = gaps[len(gaps)-1:]
 		gaps[0].From = gaps[0].To
 	}
 	return gaps

@@ -109,8 +109,9 @@ func (s *steps) look(ctx context.Context, a *awaited, result *control.TaskResult
 	a.trouble, a.lacking = trouble, slices.DeleteFunc(record.On(day.Date, s.Clock.Now()), func(d days.Day) bool {
 		return (d.Came || !d.Due) && d.State != days.Held && (d.State != days.Failed || failure == nil)
 	})
-	if len(a.lacking) == 0 {
-		return nil
+	// A feed that cannot load may have a correction waiting, although the day has come.
+	if _, inFiles := errors.AsType[*project.Error](trouble); len(a.lacking) == 0 || inFiles {
+		return trouble
 	}
 	return failure
 }

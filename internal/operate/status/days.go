@@ -21,7 +21,7 @@ func (s Survey) Days() days.Reader {
 	return days.Reader{Control: s.Stores.Control, Feeds: s.Loader.Feeds.Reader}
 }
 
-// ofDays has a finding for each gap, so that the day which fills it ends its notice.
+// ofDays has a finding for each date, so that only its own files end its notice.
 func (s Survey) ofDays(ctx context.Context, now time.Time) (findings []Finding, err error) {
 	for _, feed := range s.Project.Feeds {
 		if !feed.ByDate() {
@@ -33,7 +33,7 @@ func (s Survey) ofDays(ctx context.Context, now time.Time) (findings []Finding, 
 		} else if err != nil {
 			return nil, err
 		}
-		gaps := record.Gaps(now)
+		gaps := record.Unloaded(now)
 		for i, gap := range gaps[:min(len(gaps), mostGaps)] {
 			named := []days.Gap{gap}
 			if i == mostGaps-1 {

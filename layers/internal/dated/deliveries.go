@@ -3,6 +3,7 @@ package dated
 
 import (
 	"cmp"
+	"path"
 	"slices"
 
 	"golang.org/x/text/collate"
@@ -59,12 +60,13 @@ func (d *Deliveries) With(attempt uint32, load *control.Batch, withdrawn []contr
 // beforeTheLedger stands for the file of a row that came back from an archive, after the stores were lost.
 var beforeTheLedger = &control.DatedFile{Status: control.Published}
 
-func (d *Deliveries) file(place control.Place) *control.DatedFile {
+// File is the one at a place.
+func (d *Deliveries) File(place control.Place) *control.DatedFile {
 	return cmp.Or(d.byPlace[place], beforeTheLedger)
 }
 
 func (d *Deliveries) stands(place control.Place) bool {
-	return d.file(place).Status == control.Published
+	return d.File(place).Status == control.Published
 }
 
 // from lists the standing files of some captures from a date on.
@@ -112,6 +114,19 @@ func LoadsWhole(feed *project.Feed) bool { return feed.Load.Whole() || feed.Load
 func (d *Deliveries) ReplacedBy(values project.PathValues) []*control.DatedFile {
 	return slices.DeleteFunc(slices.Clone(d.Standing(values)), func(file *control.DatedFile) bool {
 		return !LoadsWhole(d.feed) && project.CompareRevisions(file.Revision, values.Revision) >= 0
+	})
+}
+
+// SentAs lists the standing files of which one with some name and values is a new sending: those of that name and,
+// where either has been dated by hand, those of that name in any folder, or of any name if a delivery has but one file.
+func (d *Deliveries) SentAs(name string, values project.PathValues) []*control.DatedFile {
+	byHand := func(name string) bool {
+		own, _ := d.feed.Source.ValuesOf(name) // a name that does not fit has no date
+		return own.Date == ""
+	}
+	return slices.DeleteFunc(slices.Clone(d.Standing(values)), func(old *control.DatedFile) bool {
+		alike := path.Base(old.Name) == path.Base(name) || d.feed.Source.NamesOneFile()
+		return old.Revision != values.Revision || old.Name != name && (!alike || !byHand(old.Name) && !byHand(name))
 	})
 }
 

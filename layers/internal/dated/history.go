@@ -47,7 +47,7 @@ func (r *Resolver) history(rows []*Row) {
 	t.store(t.replay())
 }
 
-func (t *timeline) dayOf(row *Row) Day { return t.day(t.after.file(row.Origin).Date) }
+func (t *timeline) dayOf(row *Row) Day { return t.day(t.after.File(row.Origin).Date) }
 
 // versionOn is the version that DW has for a day before the batch, or nil.
 func (t *timeline) versionOn(day Day) *Row {
@@ -169,8 +169,12 @@ func (t *timeline) contest(day Day, said []*Row, open *stretch) (winner *Row, en
 			winner = row
 		case says == Has:
 			winner = row
+		case says == Ends && open != nil && t.captures(open.voucher) == captures:
+			ends = true
 		case says == Ends:
-			ends = ends || open != nil && t.captures(open.voucher) == captures
+			if open != nil && row != nil && row.Kind == Read {
+				t.Foreign++
+			}
 		case row != nil && row.Kind == Read && t.loading != nil:
 			t.decide(as(Claims, row, row, t.by, Span{day, day}))
 		}
@@ -222,7 +226,7 @@ func (t *timeline) store(stretches []*stretch) {
 			continue
 		}
 		if s.loaded != nil {
-			if s.Span != t.SpanOf(t.after.file(s.loaded.Origin).PathValues) {
+			if s.Span != t.SpanOf(t.after.File(s.loaded.Origin).PathValues) {
 				t.decide(as(Places, s.loaded, s.loaded, t.by, s.Span))
 			}
 			continue

@@ -61,14 +61,16 @@ func (r *Resolver) rankClaims(c *contest) {
 		}
 		return r.inOrder(a, b)
 	}
-	// Without a live row, the claims are of rows that have since been rejected or given up.
 	counts := func(row *Row, d *Deliveries) bool {
-		return c.live != nil && (row.Kind == Claimed || row == c.live && c.unrecorded) && d.stands(row.Origin)
+		return (row.Kind == Claimed || row == c.live && c.unrecorded) && d.stands(row.Origin)
 	}
 	c.was = top(c.rows, c.rank, func(row *Row) bool { return counts(row, r.before) })
 	c.now = top(c.rows, c.rank, func(row *Row) bool { return counts(row, r.after) || isSound(row) })
-	if c.was == nil && c.now == nil {
+	switch {
+	case c.was == nil && c.now == nil:
 		c.was, c.now = c.live, c.live
+	case c.live == nil && c.now == c.was: // the winner's row has since been rejected or given up, and so stands in no other's way
+		c.was, c.now = nil, top(c.rows, c.rank, isSound)
 	}
 }
 
@@ -85,9 +87,9 @@ func (r *Resolver) rankSnapshots(c *contest) {
 		return r.loading == nil || captures != r.loading.Captures && !r.unowned[captures] || rejected && !sound
 	}
 	counts := func(row *Row) bool {
-		file := r.after.file(row.Origin)
+		file := r.after.File(row.Origin)
 		return isSound(row) || row.Kind == Live && stays(row) ||
-			row.Kind == Claimed && c.live != nil && file.Status == control.Published && file.Date == r.after.Latest(file.Captures).Date
+			row.Kind == Claimed && file.Status == control.Published && file.Date == r.after.Latest(file.Captures).Date
 	}
 	c.was, c.now = c.live, top(c.rows, c.rank, counts)
 	c.unrecorded = c.live != nil && c.now != nil && stays(c.live) && r.captures(c.live) != r.captures(c.now)

@@ -95,6 +95,10 @@ type Findings struct {
 	Deleted map[uint32]int64
 	// Revived counts the rows that an earlier delivery gave and that hold again, and Lost those of them that DW no longer has.
 	Revived, Lost int64
+	// OldestRevived is the first attempt that stored one of the dead rows which are copied, or 0.
+	OldestRevived uint32
+	// Foreign counts the marks of an end for a key that other captures have.
+	Foreign int64
 	// Shared counts the keys that two sets of captures have on one date.
 	Shared int64
 	// Crossed is set once a key was known under other captures too.
@@ -163,15 +167,19 @@ func (r *Resolver) Resolve(rows []*Row) []Decision {
 	return r.decisions
 }
 
-func (r *Resolver) captures(row *Row) project.Captures { return r.after.file(row.Origin).Captures }
+func (r *Resolver) captures(row *Row) project.Captures { return r.after.File(row.Origin).Captures }
 
 // inOrder compares two rows by their places in the source.
 func (r *Resolver) inOrder(a, b *Row) int {
-	return cmp.Or(r.after.compare(r.after.file(a.Origin), r.after.file(b.Origin)), cmp.Compare(a.OriginRow, b.OriginRow),
+	return cmp.Or(r.after.compare(r.after.File(a.Origin), r.after.File(b.Origin)), cmp.Compare(a.OriginRow, b.OriginRow),
 		cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Attempt, b.Attempt))
 }
 
-func (r *Resolver) decide(d Decision) { r.decisions = append(r.decisions, d) }
+func (r *Resolver) decide(d Decision) {
+	if r.decisions = append(r.decisions, d); d.Action == Copies && d.Row.Kind == Dead {
+		r.OldestRevived = min(cmp.Or(r.OldestRevived, d.Row.Attempt), d.Row.Attempt)
+	}
+}
 
 func (r *Resolver) verdict(action Action, row, met *Row) {
 	r.decide(Decision{Action: action, Row: row, Met: met, By: row.File})

@@ -99,7 +99,7 @@ func (m *memory) facts() (facts []daymodel.Fact) {
 		for _, row := range rows {
 			fact := daymodel.Fact{Key: key, Amount: int(row.Hash)}
 			if m.feed.Load != project.Merge {
-				fact.Branch = deliveries.file(row.Origin).Captures.Values()["branch"]
+				fact.Branch = deliveries.File(row.Origin).Captures.Values()["branch"]
 			}
 			if m.feed.Load == project.SCD2 {
 				fact.From, fact.To = int(row.From-zero), int(row.To-zero)%int(NoEnd-zero)

@@ -177,22 +177,23 @@ func (t *datedIntake) sift(ctx context.Context, d *delivery, together bool) (fre
 	if len(fresh) == 0 {
 		return nil, nil
 	}
-	for _, old := range t.known[d.PathValues] {
-		if old.Status != control.Published || t.feed.Resent == project.ResentAppend {
-			continue
+	if !dated.LoadsWhole(t.feed) {
+		for _, file := range fresh {
+			for _, old := range t.loaded.SentAs(file.entry.Name, d.PathValues) {
+				if t.feed.Resent != project.ResentAppend {
+					file.replaces = append(file.replaces, &control.File{Batch: old.Batch, Attempt: old.Attempt, Number: old.File, Name: old.Name})
+				}
+			}
 		}
-		named := slices.IndexFunc(fresh, func(file *candidate) bool { return file.entry.Name == old.Name })
-		switch gone := !slices.ContainsFunc(files, func(file *candidate) bool { return file.entry.SHA256 == old.SHA256 }); {
-		case !dated.LoadsWhole(t.feed) && named >= 0:
-			fresh[named].replaces = append(fresh[named].replaces, &control.File{Batch: old.Batch, Attempt: old.Attempt, Number: old.File, Name: old.Name})
-		case dated.LoadsWhole(t.feed) && gone && t.feed.Resent == project.ResentHold:
+		return fresh, nil
+	}
+	for _, old := range t.loaded.Standing(d.PathValues) {
+		gone := !slices.ContainsFunc(files, func(file *candidate) bool { return file.entry.SHA256 == old.SHA256 })
+		if gone && old.Revision == d.Revision && t.feed.Resent == project.ResentHold {
 			fresh[0].hold = message.Text("day.delivery_resent", "delivery", d.Text(), "file", old.Name, "batch", old.Batch)
 		}
 	}
-	if dated.LoadsWhole(t.feed) {
-		return files, nil
-	}
-	return fresh, nil
+	return files, nil
 }
 
 // decided gives the ledger's entry by which a file is left alone, or nil if it is to be loaded.

@@ -34,7 +34,7 @@ type Request struct {
 type Day struct {
 	// Date, as 2024-03-05, dates a snapshot of a table or a query, and a named file whose path has none.
 	Date string
-	// Only leaves the deliveries of other dates alone, and takes this one's again if they were set aside.
+	// Only leaves the deliveries of other dates alone.
 	Only bool
 }
 
@@ -94,7 +94,9 @@ type intake struct {
 }
 
 func (i Intake) start(c *feedtx.Locked, plan *transform.Plan, request Request) *intake {
-	return &intake{request: request, asked: request.asked() || request.Only && c.Feed.ByDate(), locked: c, feed: c.Feed, control: c.Control, plan: plan, pipeline: i.Pipeline, remarks: i.Remarks}
+	// A table has no file that a person could name, so naming its date asks for it.
+	asked := request.asked() || request.Only && c.Feed.ByDate() && c.Feed.Source.FromDatabase()
+	return &intake{request: request, asked: asked, locked: c, feed: c.Feed, control: c.Control, plan: plan, pipeline: i.Pipeline, remarks: i.Remarks}
 }
 
 // run sends one batch through the pipeline.

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -43,7 +44,22 @@ func (j *Judge) rank(ctx context.Context) error {
 	if j.tx.Feed.Load == project.Merge {
 		j.Dependencies = slices.AppendSeq(j.Dependencies, maps.Keys(resolver.Dependencies))
 	}
-	return j.tx.Warehouse.Exec(ctx, j.sql.DecidedVerdicts())
+	return errors.Join(j.holdOutdated(ctx), j.tx.Warehouse.Exec(ctx, j.sql.DecidedVerdicts()))
+}
+
+// holdOutdated holds a batch that would bring back rows which lay dead while the others were taken through a newer definition.
+func (j *Judge) holdOutdated(ctx context.Context) error {
+	if j.Findings.OldestRevived == 0 {
+		return nil
+	}
+	since, err := j.tx.Locked.Control.Batches(ctx, control.BatchFilter{Feed: j.tx.Feed.Name, Status: control.Published, After: j.Findings.OldestRevived - 1})
+	stored := slices.IndexFunc(since, func(b *control.Batch) bool { return b.Attempt == j.Findings.OldestRevived })
+	for _, later := range since {
+		if stored >= 0 && later.Kind == control.KindReprocess && later.Fingerprint != control.MendFingerprint && later.FeedVersion != since[stored].FeedVersion {
+			j.Hold = message.Text("day.revives_outdated", "batch", later.ID)
+		}
+	}
+	return err
 }
 
 // gather finds the entries and the claims that bear on the batch, and gives a query for them with its contested rows.

@@ -8,6 +8,7 @@ import (
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/layers/internal/dated"
 	"github.com/decant-etl/decant/layers/internal/inputfile"
 	"github.com/decant-etl/decant/layers/internal/judge"
 	"github.com/decant-etl/decant/layers/transform"
@@ -22,6 +23,8 @@ type attempt struct {
 	batch    *control.Batch
 	tables   feedtable.Tables
 	pipeline Pipeline
+	// deliveries are nil for an undated feed.
+	deliveries *dated.Deliveries
 	// rowsBefore is counted for whole sources only.
 	rowsBefore int64
 }
@@ -49,7 +52,7 @@ func (p Pipeline) begin(ctx context.Context, c *feedtx.Locked, batch *control.Ba
 		ODS: tx.Kept(feedtable.PartODS), All: tx.Kept(feedtable.PartODS), Verdicts: tx.Scratch(c.Warehouse.ODS, "verdicts"),
 	}
 	return &attempt{
-		request: request, tx: tx, sql: sql, batch: batch, tables: c.Tables, pipeline: p,
+		request: request, tx: tx, sql: sql, batch: batch, tables: c.Tables, pipeline: p, deliveries: deliveries,
 		judge: judge.New(tx, sql, request.Deletes != nil, request.Withdrawn, deliveries),
 	}, nil
 }

@@ -57,7 +57,12 @@ func (a *attempt) accountForRanking() {
 			details.Notices = append(details.Notices, text)
 		}
 	}
+	for i := 0; i < len(a.request.Withdrawn) && a.deliveries != nil; i++ {
+		old := a.deliveries.File(a.request.Withdrawn[i].On)
+		note(1, message.Text("day.takes_place", "file", old.Name, "batch", old.Batch))
+	}
 	if found != nil {
+		note(found.Foreign, message.Text("day.ends_foreign", "count", found.Foreign))
 		note(found.Revived, message.Text("day.rows_revived", "count", found.Revived))
 		note(found.Shared, message.Text("day.keys_shared", "count", found.Shared))
 	}

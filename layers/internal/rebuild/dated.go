@@ -2,6 +2,7 @@ package rebuild
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/decant-etl/decant/internal/base/message"
@@ -34,7 +35,8 @@ func (a *attempt) rankByDate(ctx context.Context) (rank, join string, err error)
 	rankOf := func(attempt, file string) string {
 		return byFile(attempt, file, standing, func(file *control.File) int64 { return ranks[file] })
 	}
-	if rank = rankOf(firstAttempt, firstFile); !a.hasClaims() {
+	origin, unread := a.vouching(ctx)
+	if rank, err = rankOf(origin[0], origin[1]), errors.Join(err, unread); !a.hasClaims() || a.feed.Load == project.Sync {
 		return rank, "", err
 	}
 	// A later delivery that repeated the row has left only a claim.
@@ -67,10 +69,33 @@ func (a *attempt) stageClaims(ctx context.Context) error {
 			LEFT ANY JOIN (SELECT _old_key AS _was_key, %[3]s AS _any_key FROM %[6]s) AS _keys ON _key = _was_key
 			WHERE isNotNull(_row_key) OR NOT %[7]t`, next, a.claims(), a.key(), a.rowHash(), version, rows, a.Key))
 	}
-	if a.feed.Load == project.Merge && a.feed.Ranks() {
-		// A row that has just been outranked may come back, if the later delivery is corrected.
+	if a.feed.Ranks() && !a.have.History {
+		// A row that has just been outranked may come back, if the later delivery is corrected or, in a sync, followed by one without its key.
+		origin, err := a.vouching(ctx)
+		if err != nil {
+			return err
+		}
 		statements = append(statements, fmt.Sprintf("INSERT INTO %s SELECT %s, %s, %s, %d, toDate32(0), %d, 0, %s, %s, %s FROM %s", next, a.key(), a.rowHash(), version,
-			dated.Has, a.tx.Number, firstAttempt, firstFile, firstRow, a.sql.Rows(a.sql.Judged("_verdict = %d", transform.Duplicate))))
+			dated.Has, a.tx.Number, origin[0], origin[1], firstRow, a.sql.Rows(a.sql.Judged("_verdict = %d", transform.Duplicate))))
 	}
 	return a.tx.Warehouse.Exec(merging(ctx), statements...)
+}
+
+// vouching is SQL for the attempt and the file of the delivery that speaks for a row. In a sync, that is the last of the row's captures.
+func (a *attempt) vouching(ctx context.Context) (place [2]string, err error) {
+	if a.feed.Load != project.Sync {
+		return [2]string{firstAttempt, firstFile}, nil
+	}
+	known, err := a.tx.Locked.Control.DatedFiles(ctx, a.feed, a.have.Since)
+	deliveries, files := dated.Of(a.feed, known), make([]*control.File, len(known))
+	for i, file := range known {
+		files[i] = &control.File{Attempt: file.Attempt, Number: file.File}
+	}
+	latest := func(file *control.File) control.Place {
+		return deliveries.Latest(deliveries.File(file.Place()).Captures).Place
+	}
+	return [2]string{
+		byFile(firstAttempt, firstFile, files, func(file *control.File) int64 { return int64(latest(file).Attempt) }),
+		byFile(firstAttempt, firstFile, files, func(file *control.File) int64 { return int64(latest(file).File) }),
+	}, err
 }

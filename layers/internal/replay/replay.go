@@ -95,3 +95,14 @@ func (rp Replayer) Unmatched(ctx context.Context, dictionaries map[string]uint32
 	snapshot.RetriedAt = marks
 	return batches, rp.Locked.Save(ctx, snapshot)
 }
+
+// Freed replays the conflicts of a dated `append` whose keys a correction has given up. Had that come first, they would have been loaded.
+func (rp Replayer) Freed(ctx context.Context) ([]*control.Batch, error) {
+	c, s := rp.Locked, rp.Locked.Snapshot()
+	if !c.Feed.ByDate() || c.Feed.Load != project.Append || len(c.Feed.Key) == 0 || !s.Freed || c.IsDryRun() {
+		return nil, nil
+	}
+	conflict := fmt.Sprintf("class = '%s'", feedtable.ClassConflict)
+	taken := fmt.Sprintf("%s AND toUInt64(_key) IN (SELECT toUInt64(_key) FROM (%s AND %s))", c.Tables.LiveKeys(s), c.Tables.OpenRejects(s), conflict)
+	return rp.retry(ctx, fmt.Sprintf("%s AND _key NOT IN (SELECT _key FROM (%s))", conflict, taken), true)
+}

@@ -131,13 +131,16 @@ func (c *Comparison) Update(ctx context.Context, last *control.Staleness) (Findi
 	})
 }
 
-// Rows is a query for the rows of some days that are stale or doubtful by any of some dictionaries.
+// Rows is a query for the rows of some days that are stale or doubtful by any of some dictionaries, and stale by none of the spared ones.
 // It leaves out the versions of a history that have lost their entry, since a history cannot turn one away.
-func (c *Comparison) Rows(ctx context.Context, listed, dictionaries []string) (string, error) {
+func (c *Comparison) Rows(ctx context.Context, listed, dictionaries, spared []string) (string, error) {
 	var wanted days
 	wanted.add(listed...)
 	compared, err := c.compare(ctx, wanted)
 	query := fmt.Sprintf("SELECT %s FROM %s WHERE hasAny(arrayConcat(_stale, _doubtful), [%s])", c.own.Tables.StoredColumns(), compared, warehouse.List(dictionaries, warehouse.Text))
+	if spared != nil {
+		query += fmt.Sprintf(" AND NOT hasAny(_stale, [%s])", warehouse.List(spared, warehouse.Text))
+	}
 	if c.feed.Load == project.SCD2 {
 		query += " AND NOT _unmatched"
 	}

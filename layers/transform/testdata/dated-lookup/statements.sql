@@ -59,7 +59,7 @@ SELECT 'faults', 7, _file, _row, toUInt32(7), _file, _row,
        arrayMap(_p -> (_p.1, _p.2, _p.3), arrayConcat(
            -- A batch that an older release has held lacks the fourth part.
            arrayMap(_p -> (_p.1, _p.2, _p.3, tupleElement(_p, 4, '')), _problems),
-           arrayMap(_n -> CAST([('device', 'lookup devices', 'dictionary devices has no entry for this device that holds at its at', '{"code":"row.no_entry_at","args":{"columns":"device","name":"devices","time":"at"},"causes":{"kind":{"code":"noun.dictionary"}}}'), ('org', 'required', 'a value is required', '{"code":"cell.required"}')], 'Array(Tuple(String, String, String, String))')[_n], _failed),
+           arrayMap(_n -> CAST([('device', 'lookup devices', 'dictionary devices has no entry for this device that holds at the time in "at"', '{"code":"row.no_entry_at","args":{"columns":"device","name":"devices","time":"at"},"causes":{"kind":{"code":"noun.dictionary"}}}'), ('org', 'required', 'a value is required', '{"code":"cell.required"}')], 'Array(Tuple(String, String, String, String))')[_n], _failed),
            multiIf(_verdict = 7, [('org', 'key', 'another row has this key, with different values', '{"code":"row.conflict"}')], _verdict = 8, [('org', 'key', 'repeats another row', '{"code":"row.duplicate"}')], [])) AS _all_problems),
        arrayMap(_p -> _p.4, _all_problems),
        if(_verdict = 1, map('_raw', _received[65534]), map('device', if(mapContains(_received, 0), _received[0], ifNull(toString(`device`), '')), 'at', if(mapContains(_received, 1), _received[1], ifNull(left(toString(`at`), 19), '')))),

@@ -26,7 +26,7 @@ days.note_passed_over: 'its file was passed over, since a later snapshot is load
 days.note_running: 'batch {{.batch}} is loading it'
 days.note_undone: 'batch {{.batch}} was undone'
 days.overdue: 'it lacks {{.gaps}}'
-days.progress: '{{.day}} is day {{.number}} of {{.total}}'
+days.progress: '{{.day}} is calendar day {{.number}} of {{.total}}'
 days.range: '{{.from}} to {{.to}}'
 days.range_backwards: 'the range ends on {{.to}}, before it begins on {{.from}}'
 days.range_has_no_day: 'no day from {{.from}} to {{.to}} is among the `days` of {{.job}}'

@@ -7,7 +7,7 @@ row.expression_fails: 'an expression of the feed fails on this row, as a divisio
 row.filtered: 'the filter is false: {{.filter}}'
 row.later_row: 'a later row has this key'
 row.no_entry: '{{.kind}} {{.name}} has no entry for this {{.columns}}'
-row.no_entry_at: '{{.kind}} {{.name}} has no entry for this {{.columns}} that holds at its {{.time}}'
+row.no_entry_at: '{{.kind}} {{.name}} has no entry for this {{.columns}} that holds at the time in {{quote .time}}'
 row.outside_scope: 'its key belongs to a row outside the sender''s scope'
 row.rule_false: 'the rule is false: {{.check}}'
 row.rule_message: '{{.text}}'
