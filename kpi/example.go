@@ -67,7 +67,7 @@ func (e *Engine) TestComponent(ctx context.Context, c *project.Component) (resul
 // try loads an example's rows into empty stores by the way of every batch, and compares a KPI's
 // answer or, if none is named, the feed's rows.
 func (e *Engine) try(ctx context.Context, v *verdict, p *project.Project, feedName, kpiName string, example *project.Example) error {
-	scratch, err := example.ScratchProject(p, feedName)
+	scratch, err := example.ScratchProject(p, feedName, e.loader.Describer(ctx))
 	if err != nil {
 		return err
 	}

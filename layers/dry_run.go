@@ -8,6 +8,7 @@ import (
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/stores"
 	"github.com/decant-etl/decant/layers/internal/intake"
+	"github.com/decant-etl/decant/layers/internal/pipeline"
 	"github.com/decant-etl/decant/layers/rejects"
 )
 
@@ -22,6 +23,9 @@ type Examples struct {
 // DryRun gives work a Loader whose loads, replays and reprocessing of a feed go as far as the gate. They take no feed's lock,
 // and write only scratch tables of their own. Their batches have the status DryRun, and a reason if they would be held.
 func (l *Loader) DryRun(ctx context.Context, feed *project.Feed, work func(*Loader) error) (Examples, error) {
+	if feed.Model != nil {
+		return Examples{}, pipeline.RefuseDerived(feed)
+	}
 	dry := *l
 	dry.intake.Pipeline = l.intake.Pipeline.DryRun()
 	err := l.Feeds.DryRun(ctx, feed, func(feeds *feedtx.Manager) error {

@@ -1,6 +1,7 @@
 package layers
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/decant-etl/decant/ingest"
@@ -12,6 +13,7 @@ import (
 	"github.com/decant-etl/decant/layers/internal/dated"
 	"github.com/decant-etl/decant/layers/internal/intake"
 	"github.com/decant-etl/decant/layers/internal/pipeline"
+	"github.com/decant-etl/decant/layers/model"
 )
 
 // withBatch runs work under the lock of a batch's feed, if the batch has this status once the lock is taken.
@@ -48,6 +50,9 @@ func (l *Loader) withBatch(ctx context.Context, id int64, status control.Status,
 // the dictionaries as they are now. With replace, it withdraws the earlier files of the same names.
 func (l *Loader) Release(ctx context.Context, id int64, replace bool) (*control.Batch, error) {
 	return l.withBatch(ctx, id, control.Held, func(ctx context.Context, c *feedtx.Locked, batch *control.Batch) error {
+		if feed := cmp.Or(c.Pending, c.Feed); feed.Model != nil {
+			return model.Release(ctx, c, feed, batch)
+		}
 		if c.Pending != nil || batch.FeedVersion != c.Feed.Version() {
 			return message.Error("batch.release_definition_changed", "feed", c.Feed.Name, "batch", id)
 		}

@@ -3,6 +3,7 @@ package layers
 
 import (
 	"context"
+	"slices"
 
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/base/message"
@@ -13,6 +14,7 @@ import (
 	"github.com/decant-etl/decant/layers/internal/intake"
 	"github.com/decant-etl/decant/layers/internal/pipeline"
 	"github.com/decant-etl/decant/layers/internal/planner"
+	"github.com/decant-etl/decant/layers/model"
 	"github.com/decant-etl/decant/layers/query"
 	"github.com/decant-etl/decant/layers/rejects"
 )
@@ -27,6 +29,8 @@ type Loader struct {
 	project *project.Project
 	intake  intake.Intake
 	day     Day
+	// builds has the options for each model, unless they are the default ones.
+	builds func(*project.Feed) model.Options
 }
 
 // New makes a Loader on open stores. The participants that have views are asked for those too.
@@ -70,10 +74,22 @@ func (l *Loader) On(day Day) *Loader {
 	return &other
 }
 
-// Query runs a user's query, once the views that it names show the last commit. It leaves w open.
+// Query runs a user's query, once the views that it names show the last commit. It tells of the stale models among them, and leaves w open.
 func (l *Loader) Query(ctx context.Context, sql string, w export.Writer) error {
 	if err := l.Feeds.CatchUp(ctx, l.Rows.NamedIn(sql)...); err != nil {
 		return err
+	}
+	named := project.Expression{Text: sql}.Names()
+	read := slices.DeleteFunc(l.Rows.NamedIn(sql), func(feed *project.Feed) bool {
+		viaKPI := slices.ContainsFunc(l.project.KPIs, func(k *project.KPI) bool { return k.Feed == feed && slices.Contains(named, k.View()) })
+		return !viaKPI && !slices.Contains(named, feed.Name)
+	})
+	remarks, err := model.Remarks(ctx, l.Feeds.Control, read...)
+	if err != nil {
+		return err
+	}
+	for _, remark := range remarks {
+		l.Rows.Notify(remark)
 	}
 	return l.Rows.Select(ctx, sql, w)
 }

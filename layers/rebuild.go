@@ -15,11 +15,11 @@ import (
 type Times = rebuild.Times
 
 // Rebuild applies a change of type, key, time or time zone to a feed's stored rows, as one batch. Where a load
-// can apply the change by itself there is no batch, and a dictionary is just read again.
+// can apply the change by itself there is no batch, a dictionary is just read again, and a model is built.
 func (l *Loader) Rebuild(ctx context.Context, feed *project.Feed, times Times) (batches []*control.Batch, err error) {
 	if !slices.Contains([]Times{"", rebuild.WallClock, rebuild.Instant}, times) {
 		return nil, project.InParameter("times", project.Usage("rebuild.times_invalid", "text", times))
-	} else if feed.Dictionary {
+	} else if feed.Dictionary || feed.Model != nil {
 		return l.Run(ctx, feed)
 	}
 	err = l.Feeds.WithFeed(ctx, feed, func(ctx context.Context, c *feedtx.Locked) error {

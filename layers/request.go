@@ -11,6 +11,7 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers/internal/intake"
+	"github.com/decant-etl/decant/layers/internal/pipeline"
 	"github.com/decant-etl/decant/layers/reconcile"
 )
 
@@ -57,10 +58,12 @@ func (l *Loader) SkipLost(ctx context.Context, feed *project.Feed) ([]*control.B
 
 // ask makes a person's request of a feed's source, after the dictionaries that the feed looks up.
 func (l *Loader) ask(ctx context.Context, feed *project.Feed, request intake.Request) ([]*control.Batch, error) {
-	if err := request.Check(l.project, feed); err != nil {
+	if feed.Model != nil {
+		return nil, pipeline.RefuseDerived(feed)
+	} else if err := request.Check(l.project, feed); err != nil {
 		return nil, err
 	}
-	return l.run(ctx, l.withDictionaries([]*project.Feed{feed}), map[*project.Feed]intake.Request{feed: request})
+	return l.run(ctx, l.withInputs([]*project.Feed{feed}), map[*project.Feed]intake.Request{feed: request})
 }
 
 // SourceStatus connects to a feed's source, and says where the feed stands in it. It fails where a run would stop, and is empty for a source that has no position.

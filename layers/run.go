@@ -11,10 +11,12 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers/internal/intake"
+	"github.com/decant-etl/decant/layers/internal/pipeline"
+	"github.com/decant-etl/decant/layers/model"
 )
 
-// Run loads what is new for these feeds and dictionaries, or for all when none is named.
-// Each goes after the dictionaries that it looks up, and waits while one of them is held or fails.
+// Run loads what is new for these feeds and dictionaries, and builds what is stale of these models, or does so for all when none is named.
+// Each goes after the dictionaries that it looks up, and waits while one of them is held or fails. A model goes after its inputs.
 //
 // It returns the batches that it made, and those that are still held. One feed's trouble does
 // not stop the others: the error joins what went wrong outside any batch.
@@ -22,7 +24,7 @@ func (l *Loader) Run(ctx context.Context, feeds ...*project.Feed) ([]*control.Ba
 	if len(feeds) == 0 {
 		feeds = l.project.Feeds
 	}
-	return l.run(ctx, l.withDictionaries(feeds), nil)
+	return l.run(ctx, l.withInputs(feeds), nil)
 }
 
 // RunAlone is Run for one feed whose dictionaries the caller has seen to.
@@ -44,8 +46,17 @@ func (l *Loader) run(ctx context.Context, feeds []*project.Feed, requests map[*p
 	for _, feed := range justChanged {
 		changed[feed] = true
 	}
+	builder := &model.Builder{Feeds: l.Feeds}
 	for _, feed := range l.project.Feeds {
 		retryOnly := !slices.Contains(feeds, feed)
+		if feed.Model != nil {
+			if !retryOnly && ctx.Err() == nil {
+				own, err := l.build(ctx, builder, feed)
+				batches, failures, changed[feed] = append(batches, own...), append(failures, err), slices.ContainsFunc(own, published)
+			}
+			continue
+		}
+		builder.Forget()
 		if retryOnly && !awaits(feed, changed) {
 			if takesFrom(feed, changed) {
 				mends, err := l.trackAlone(ctx, feed, mendDated)
@@ -111,13 +122,16 @@ func awaits(feed *project.Feed, masters map[*project.Feed]bool) bool {
 	return false
 }
 
-// withDictionaries adds all those that the feeds need, and puts them in the project's order.
-func (l *Loader) withDictionaries(feeds []*project.Feed) []*project.Feed {
+// withInputs adds the dictionaries that the feeds need and the inputs of the models among them, and puts them in the project's order.
+func (l *Loader) withInputs(feeds []*project.Feed) []*project.Feed {
 	wanted := map[*project.Feed]bool{}
 	for _, feed := range slices.Backward(l.project.Feeds) {
 		if wanted[feed] = wanted[feed] || slices.Contains(feeds, feed); wanted[feed] {
 			for _, other := range feed.Needs() {
 				wanted[other] = wanted[other] || other.Dictionary
+			}
+			for _, input := range feed.Inputs() {
+				wanted[input] = true
 			}
 		}
 	}
@@ -125,13 +139,16 @@ func (l *Loader) withDictionaries(feeds []*project.Feed) []*project.Feed {
 }
 
 func (l *Loader) dictionariesOf(feed *project.Feed) []*project.Feed {
-	return slices.DeleteFunc(l.withDictionaries([]*project.Feed{feed}), func(other *project.Feed) bool { return other == feed })
+	return slices.DeleteFunc(l.withInputs([]*project.Feed{feed}), func(other *project.Feed) bool { return other == feed })
 }
 
 // afterDictionaries loads what is new for the dictionaries that a feed looks up, and then works on the feed.
 func (l *Loader) afterDictionaries(ctx context.Context, feed *project.Feed,
 	work func(context.Context, *feedtx.Locked) ([]*control.Batch, error),
 ) ([]*control.Batch, error) {
+	if feed.Model != nil {
+		return nil, pipeline.RefuseDerived(feed)
+	}
 	batches, err := l.run(ctx, l.dictionariesOf(feed), nil)
 	if err != nil || slices.ContainsFunc(batches, troubled) {
 		l.notify(feed, "load.waits_for_dictionaries")

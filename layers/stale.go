@@ -45,7 +45,7 @@ func (l *Loader) ReprocessStale(ctx context.Context, feeds ...*project.Feed) (ba
 	for _, feed := range feeds {
 		if feed.Dictionary {
 			return nil, project.Usage("load.dictionary_reprocessed", "feed", feed.Name)
-		} else if err := pipeline.RefuseGathered(feed); err != nil {
+		} else if err := pipeline.RefuseDerived(feed); err != nil {
 			return nil, err
 		}
 	}

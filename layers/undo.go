@@ -18,15 +18,15 @@ import (
 // DW is then as if that had never been loaded; where it cannot be, Undo refuses and says why.
 func (l *Loader) Undo(ctx context.Context, id int64, file string) (*control.Batch, error) {
 	return l.withBatch(ctx, id, control.Published, func(ctx context.Context, c *feedtx.Locked, batch *control.Batch) error {
+		if err := pipeline.RefuseDerived(c.Feed); err != nil {
+			return err
+		}
 		numbers, err := filesToUndo(batch, file)
 		if err != nil {
 			return err
 		}
 		if err := refuseUndo(ctx, c, batch, numbers); err != nil {
 			return message.Error("undo.refused", "batch", id, "cause", err)
-		}
-		if err := pipeline.RefuseGathered(c.Feed); err != nil {
-			return err
 		}
 		return c.Transact(ctx, nil, func(tx *feedtx.Tx) error { return undo(ctx, tx, batch, numbers) })
 	})

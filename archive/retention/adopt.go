@@ -47,7 +47,7 @@ func Adopt(ctx context.Context, feeds *feedtx.Manager, feed *project.Feed, files
 
 // takeKeys fills the key table from archived rows. Their row hashes are lost with the project's secret, so no row that comes again equals one.
 func takeKeys(ctx context.Context, c *feedtx.Locked, files []ArchivedRows) error {
-	if len(c.Feed.Key) == 0 {
+	if len(c.Feed.Key) == 0 || c.Feed.Model != nil {
 		return nil
 	}
 	if feedtable.KeyIsMasked(c.Feed) {

@@ -99,8 +99,11 @@ func (a *cli) branchPullCommand() *cobra.Command {
 	disk := cmd.Flags().String("from", "", "read this `folder` of a disk, in place of the connection")
 	replace := cmd.Flags().Bool("replace", false, "overwrite the branch's own dictionaries of the same names")
 	// It needs no store, so that a new branch can pull before its first run.
-	cmd.RunE = a.withProject(func(ctx context.Context, _ []string) error {
-		pulled, err := branch.Office{Project: a.project}.Pull(ctx, *disk, *replace)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if a.project, err = project.Load(a.dir); err != nil {
+			return err
+		}
+		pulled, err := branch.Office{Project: a.project}.Pull(cmd.Context(), *disk, *replace)
 		if err != nil {
 			return err
 		}
@@ -110,7 +113,7 @@ func (a *cli) branchPullCommand() *cobra.Command {
 		}
 		defer a.hint("run", "hint.load_dictionaries")
 		return a.show(table)
-	})
+	}
 	return cmd
 }
 

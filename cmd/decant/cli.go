@@ -55,6 +55,9 @@ func (a *cli) open(ctx context.Context) (err error) {
 
 func (a *cli) wire(ctx context.Context) (err error) {
 	a.app, err = app.New(ctx, a.project, a.stores, feedtx.Options{Actor: actor(), Notify: a.notice, Progress: newProgress(a.stderr)}, a.logJob)
+	if err == nil {
+		a.project = a.app.Project
+	}
 	return err
 }
 
@@ -83,10 +86,13 @@ func (a *cli) feeds(names []string) ([]*project.Feed, error) {
 	return feeds, nil
 }
 
-// withProject runs a command that needs the project's files and none of its stores.
+// withProject runs a command that needs the project's files, and its stores only for the columns of models.
 func (a *cli) withProject(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) (err error) {
-		if a.project, err = project.Load(a.dir); err != nil {
+		if a.project, err = project.Load(a.dir); err == nil && a.project.Partial() {
+			err = a.open(cmd.Context())
+		}
+		if err != nil {
 			return err
 		}
 		return run(cmd.Context(), args)

@@ -21,7 +21,7 @@ func (a *cli) runCommand() *cobra.Command {
 	var cmd *cobra.Command
 	cmd = &cobra.Command{
 		Use:   "run [NAME...]",
-		Short: "Load what is new: the named feeds, dictionaries or jobs; by default all feeds",
+		Short: "Load what is new, and build what is stale: the named feeds, dictionaries, models or jobs; by default all but jobs",
 		RunE: a.opened(func(ctx context.Context, names []string) error {
 			var named []*project.Job
 			feeds, err := a.feeds(slices.DeleteFunc(slices.Clone(names), func(name string) bool {

@@ -18,6 +18,7 @@ import (
 	"github.com/decant-etl/decant/internal/store/stores"
 	"github.com/decant-etl/decant/kpi"
 	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/layers/model"
 )
 
 // App is one reading of a project's files, at work on its stores.
@@ -35,8 +36,12 @@ type App struct {
 	Planner  plan.Planner
 }
 
-// New makes an App whose jobs go by the real clock. It tells logJob, if that is not nil, each line of their logs.
+// New makes an App whose jobs go by the real clock, and whose Project is p completed. It tells logJob, if that is not nil, each line of their logs.
 func New(ctx context.Context, p *project.Project, s *stores.Stores, options feedtx.Options, logJob func(*control.JobRun, control.JobLine)) (*App, error) {
+	p, err := model.Complete(ctx, p, s)
+	if err != nil {
+		return nil, err
+	}
 	kpis, loader, err := kpi.Open(ctx, p, s, options)
 	if err != nil {
 		return nil, err

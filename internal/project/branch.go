@@ -82,7 +82,7 @@ func (p *Project) linkOffices(d *document) func() []*document {
 		for i, name := range names {
 			if feed, err := p.Feed(name); err != nil {
 				d.add(item(path, i), err)
-			} else if feed.Dictionary != dictionary || feed.Gathered() {
+			} else if feed.Dictionary != dictionary || feed.Gathered() || feed.Model != nil {
 				d.fail(item(path, i), "branch.wrong_direction", "name", name)
 			}
 		}
@@ -121,7 +121,7 @@ func (p *Project) gather(f *Feed) {
 // Ships tells whether the feed goes to head office.
 func (p *Project) Ships(f *Feed) bool {
 	h := p.HeadOffice
-	return h != nil && !f.Dictionary && !f.Gathered() && (h.Feeds == nil || slices.Contains(h.Feeds, f.Name))
+	return h != nil && f.Model == nil && !f.Dictionary && !f.Gathered() && (h.Feeds == nil || slices.Contains(h.Feeds, f.Name))
 }
 
 // BranchToken is the token that head office has given this branch.

@@ -9,7 +9,7 @@ import (
 )
 
 // Folders hold the definitions.
-var Folders = []string{"dictionaries", "feeds", "kpis", "components", "jobs", "checks"}
+var Folders = []string{"dictionaries", "feeds", ModelFolder, "kpis", "components", "jobs", "checks"}
 
 // Files lists the paths of the project's own files, decant.yaml first.
 func (p *Project) Files() []string {
@@ -19,6 +19,9 @@ func (p *Project) Files() []string {
 			files = append(files, file)
 		}
 	}
+	for _, file := range filesIn(p.Dir, ModelFolder, ".sql") {
+		files = append(files, file)
+	}
 	return files
 }
 
@@ -26,14 +29,14 @@ func (p *Project) Files() []string {
 func CheckFilePath(path string) error {
 	folder, file, _ := strings.Cut(path, "/")
 	name, extension, _ := strings.Cut(file, ".")
-	if path == File || slices.Contains(Folders, folder) && namePattern.MatchString(name) && (extension == "yaml" || extension == "yml") {
+	if path == File || slices.Contains(Folders, folder) && namePattern.MatchString(name) && (extension == "yaml" || extension == "yml" || extension == "sql" && folder == ModelFolder) {
 		return nil
 	}
 	return Usage("project.path_invalid", "path", path, "file", File, "folders", strings.Join(Folders, ", "))
 }
 
 // With loads the project as it would be if one of its files had this text or, for nil, were gone. It changes no file.
-func (p *Project) With(path string, text *string) (*Project, error) {
+func (p *Project) With(path string, text *string, describer Describer) (*Project, error) {
 	if err := CheckFilePath(path); err != nil {
 		return nil, err
 	}
@@ -58,7 +61,7 @@ func (p *Project) With(path string, text *string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	draft, err := Load(twin)
+	draft, err := LoadWith(twin, describer)
 	if name, isCheck := strings.CutPrefix(strings.TrimSuffix(path, filepath.Ext(path)), "checks/"); err == nil && isCheck && text != nil {
 		_, err = draft.Check(name)
 	}

@@ -67,8 +67,8 @@ func (f *Feed) inlineRowsFrom(d *document, nodes []yaml.Node) []InlineRow {
 
 // ScratchProject reads the project again, with the example's rows as the source of a feed, and its entries
 // as those of the dictionaries that it names. It must be loaded into stores of its own.
-func (e *Example) ScratchProject(p *Project, feed string) (*Project, error) {
-	sandbox, err := Load(p.Dir)
+func (e *Example) ScratchProject(p *Project, feed string, describer Describer) (*Project, error) {
+	sandbox, err := LoadWith(p.Dir, describer)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,7 @@ func (e *Example) ScratchProject(p *Project, feed string) (*Project, error) {
 		if err != nil {
 			return nil, err
 		}
-		f.Source, f.MaxRejects = Source{Decimal: f.Source.Decimal, Encoding: "utf-8"}, percent(100)
+		f.Source, f.Model, f.MaxRejects = Source{Decimal: f.Source.Decimal, Encoding: "utf-8"}, nil, percent(100)
 		f.Rows, f.Inline = append([]yaml.Node{}, rows...), f.inlineRowsFrom(f.document, rows)
 		if len(f.document.faults) > 0 {
 			return nil, f.document.faults[0]

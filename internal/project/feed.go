@@ -49,7 +49,7 @@ const (
 // MaxColumns is the most columns that a feed or a source file may have.
 const MaxColumns = 2000
 
-// Feed defines a feed or a dictionary.
+// Feed defines a feed, a dictionary or a model.
 type Feed struct {
 	Description string      `yaml:"description" json:"-"`
 	Source      Source      `yaml:"source"`
@@ -86,6 +86,8 @@ type Feed struct {
 	Name       string         `yaml:"-"`
 	Dictionary bool           `yaml:"-"`
 	Zone       *time.Location `yaml:"-" json:"-"`
+	// Model is set for a model, whose Columns are those of its query.
+	Model *Model `yaml:"-" json:",omitempty"`
 	// Base is the dictionary that From names.
 	Base *Feed `yaml:"-" json:"-"`
 	// Inline is Rows as text, one cell for each column.

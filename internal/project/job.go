@@ -179,7 +179,7 @@ func (p *Project) linkJobs() []*document {
 		}
 	}
 	for _, feed := range p.Feeds {
-		if !loaded[feed] && !feed.Gathered() && !feed.Dictionary && feed.Source.Every == 0 {
+		if !loaded[feed] && !feed.Gathered() && !feed.Dictionary && feed.Model == nil && feed.Source.Every == 0 {
 			p.warn(feed.At(""), "job.feed_unscheduled")
 		}
 	}

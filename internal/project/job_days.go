@@ -33,7 +33,7 @@ func impliesOfWait(first, then *Task) (Outcome, bool) {
 	}
 	read := then.Step.Feeds
 	if then.Feed != nil {
-		read = append(then.Feed.Needs(), then.Feed)
+		read = slices.Concat(then.Feed.Needs(), then.Feed.Inputs(), []*Feed{then.Feed})
 	}
 	waited := slices.ContainsFunc(read, func(f *Feed) bool { return slices.Contains(first.Step.Feeds, f) })
 	switch kind := then.Step.Kind; {

@@ -97,7 +97,10 @@ func (j *Job) tasksOf(p *Project, step *JobStep) (tasks []*Task) {
 		}
 		tasks = slices.Insert(tasks, 0, &Task{Name: step.Name + ":" + feed.Name, Step: step, Feed: feed})
 		for _, needed := range append(feed.Needs(), p.WithCalendar(feed)[1:]...) {
-			wanted[needed] = step.Kind == LoadStep && needed.Dictionary && !loadedByName(needed)
+			wanted[needed] = wanted[needed] || step.Kind == LoadStep && needed.Dictionary && !loadedByName(needed)
+		}
+		for _, input := range feed.Inputs() {
+			wanted[input] = step.Kind == LoadStep && (input.Dictionary || input.Model != nil) && !loadedByName(input)
 		}
 	}
 	if len(tasks) == 1 {
@@ -154,6 +157,9 @@ func implies(first, then *Task) (Outcome, bool) {
 		return OnEnd, after != LoadStep && after != WaitBranchesStep && slices.ContainsFunc(then.Step.Feeds, (*Feed).Gathered)
 	case before != LoadStep, after == WaitBranchesStep:
 		return "", false
+	case after == LoadStep && slices.Contains(then.Feed.Inputs(), first.Feed):
+		// A model is right for whatever its feeds have published, but not over a model that was not built.
+		return map[bool]Outcome{true: OnEnd, false: OnNoFailure}[first.Feed.Model == nil], true
 	case after == LoadStep && first.Feed.Dictionary:
 		// A dictionary that a step has brought along is for that step's feeds alone.
 		return OnNoFailure, slices.Contains(then.Feed.Needs(), first.Feed) && (first.Step == then.Step || slices.Contains(first.Step.Feeds, first.Feed))

@@ -142,6 +142,9 @@ func (s *JobStep) resolve(p *Project, d *document) (err error) {
 	switch s.Kind {
 	case LoadStep, ReconcileStep, ArchiveStep:
 		s.Feeds, err = pick(slices.Concat(s.Load, s.Reconcile, s.Archive), p.Feeds, p.Feed)
+		if s.Kind == ReconcileStep && slices.Equal(s.Reconcile, []string{everything}) {
+			s.Feeds = slices.DeleteFunc(s.Feeds, func(f *Feed) bool { return f.Model != nil })
+		}
 	case KPITestStep:
 		s.KPIs, err = pick(s.KPITest, p.KPIs, p.KPI)
 	case WaitFileStep:

@@ -7,14 +7,15 @@ import (
 	"github.com/decant-etl/decant/internal/base/message"
 )
 
-// linkFeeds ties feeds to their dictionaries, and puts each after those that it looks up.
+// linkFeeds ties feeds to their dictionaries and models to their inputs, and puts each after those.
 func (p *Project) linkFeeds() []*document {
 	all := p.Feeds
 	p.Feeds = nil
+	linked := map[*Feed]bool{}
 	var visit func(f *Feed, trail []*Feed) bool
 	visit = func(f *Feed, trail []*Feed) bool {
-		if slices.Contains(p.Feeds, f) {
-			return len(f.document.faults) == 0
+		if sound, visited := linked[f]; visited {
+			return sound
 		}
 		sound, trail := true, append(trail, f)
 		refer := func(path string, kind message.Code, name string) *Feed {
@@ -36,11 +37,24 @@ func (p *Project) linkFeeds() []*document {
 		for i, lookup := range f.Lookups {
 			lookup.Dictionary = refer(item("lookups", i)+"."+lookup.Kind(), lookup.Noun(), lookup.Name)
 		}
-		p.Feeds = append(p.Feeds, f)
-		if sound && len(f.document.faults) == 0 {
-			p.link(f)
+		if f.Model != nil && p.describer != nil {
+			p.findInputs(f, all, trail)
 		}
-		return sound && len(f.document.faults) == 0
+		for _, input := range f.Inputs() {
+			sound = visit(input, trail) && sound
+		}
+		p.Feeds = append(p.Feeds, f)
+		switch {
+		case !sound || len(f.document.faults) > 0:
+		case f.Model == nil:
+			if p.link(f); f.undescribed() {
+				f.document.faults = nil // they are told once the columns are known
+			}
+		case p.describer != nil:
+			p.linkModel(f)
+		}
+		linked[f] = sound && len(f.document.faults) == 0
+		return linked[f]
 	}
 	for _, f := range all {
 		visit(f, nil)

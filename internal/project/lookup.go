@@ -129,7 +129,10 @@ func (f *Feed) checkMatch(path string, lookup *Lookup) {
 			d.add(path, err)
 			continue
 		}
-		theirs, _ := lookup.Dictionary.Field(pair.Theirs)
+		theirs, err := lookup.Dictionary.Field(pair.Theirs)
+		if err != nil { // only a model that is not described lacks a column of its key
+			continue
+		}
 		if ours.Type != theirs.Type && (!ours.Type.Exact() || !theirs.Type.Exact()) {
 			d.fail(path, "lookup.types_differ", "column", ours.Name, "type", ours.Type, "other", theirs.Name, "target", title, "other_type", theirs.Type)
 		}

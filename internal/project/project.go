@@ -37,15 +37,20 @@ type Project struct {
 
 	Dir  string         `yaml:"-"`
 	Zone *time.Location `yaml:"-"`
-	// Feeds holds the dictionaries first, each after those that it looks up.
+	// Feeds has the dictionaries and models too, each after those that it looks up or reads.
 	Feeds    []*Feed  `yaml:"-"`
 	KPIs     []*KPI   `yaml:"-"`
 	Jobs     []*Job   `yaml:"-"`
 	Warnings []string `yaml:"-"`
+
+	describer Describer
 }
 
-// Load reads the project in dir. Its error joins an *Error for each fault found.
-func Load(dir string) (*Project, error) {
+// Load reads the project in dir without its stores, so one that has models is Partial.
+func Load(dir string) (*Project, error) { return LoadWith(dir, nil) }
+
+// LoadWith reads the project in dir. Its error joins an *Error for each fault found.
+func LoadWith(dir string, describer Describer) (*Project, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -53,17 +58,18 @@ func Load(dir string) (*Project, error) {
 	if _, err := os.Stat(filepath.Join(dir, File)); err != nil {
 		return nil, Usage("project.not_found", "dir", dir, "file", File)
 	}
-	p := &Project{Dir: dir}
+	p := &Project{Dir: dir, describer: describer}
 	settings := readDocument(dir, File, p)
 	if len(settings.faults) == 0 {
 		p.check(settings)
 	}
 	documents := []*document{settings}
 	// A pass runs only on sound input, so that no fault is reported as the echo of another.
-	for _, pass := range []func() []*document{
-		p.readComponents, p.readFeeds, p.linkFeeds, p.linkOffices(settings), p.linkCalendar(settings), p.readKPIs, p.eachFormula(p.linkFormula), p.eachFormula((*Measure).checkOperands),
-		p.readJobs, p.linkJobs,
-	} {
+	feeds := []func() []*document{p.readComponents, p.readFeeds, p.readModels, p.linkFeeds, p.linkOffices(settings), p.linkCalendar(settings)}
+	for i, pass := range append(feeds, p.readKPIs, p.eachFormula(p.linkFormula), p.eachFormula((*Measure).checkOperands), p.readJobs, p.linkJobs) {
+		if i == len(feeds) && p.Partial() {
+			break
+		}
 		documents = append(documents, pass()...)
 		var faults []error
 		for _, d := range documents {
@@ -99,11 +105,15 @@ func (p *Project) warn(at Position, code message.Code, args ...any) {
 
 // definitions yields the name and relative path of each definition in a folder of the project in dir.
 func definitions(dir, folder string) iter.Seq2[string, string] {
+	return filesIn(dir, folder, ".yaml", ".yml")
+}
+
+func filesIn(dir, folder string, extensions ...string) iter.Seq2[string, string] {
 	return func(yield func(name, file string) bool) {
 		entries, _ := os.ReadDir(filepath.Join(dir, folder)) // each folder is optional
 		for _, entry := range entries {
 			extension := filepath.Ext(entry.Name())
-			if !slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(extension)) || entry.Name()[0] == '.' {
+			if !slices.Contains(extensions, strings.ToLower(extension)) || entry.Name()[0] == '.' {
 				continue
 			}
 			if !yield(strings.TrimSuffix(entry.Name(), extension), folder+"/"+entry.Name()) {
@@ -113,7 +123,7 @@ func definitions(dir, folder string) iter.Seq2[string, string] {
 	}
 }
 
-// Feed finds a feed or a dictionary.
+// Feed finds a feed, a dictionary or a model.
 func (p *Project) Feed(name string) (*Feed, error) {
 	return find("noun.feed_or_dictionary", name, p.Feeds, func(f *Feed) string { return f.Name })
 }

@@ -28,6 +28,7 @@ type Retention struct {
 }
 
 var (
+	oneHour          = Lifetime{text: "1h", hours: 1}
 	oneDay, oneMonth = Lifetime{text: "1d", hours: 24}, Lifetime{text: "1mo", months: 1}
 	defaultRetention = Retention{ODSTmp: oneDay, STG: oneDay, ODSErr: oneMonth, DW: Lifetime{text: "5y", months: 60}, Undo: oneMonth, Backups: oneMonth}
 )
@@ -41,7 +42,11 @@ func (r Retention) or(other Retention) Retention {
 
 // Ages tells whether the feed's old months go to the archive. One that mirrors a whole source would get them
 // back with its next load, and lookups in a master would miss them. A history gives up only versions that have ended, if its time says so.
+// A model that is not incremental is built whole each time.
 func (f *Feed) Ages() bool {
+	if f.Model != nil && len(f.Model.Incremental) == 0 {
+		return false
+	}
 	return !f.Dictionary && !f.Load.Whole() && !f.lookedUp && (f.Load != SCD2 || f.Time == ValidTo)
 }
 
@@ -49,6 +54,9 @@ func (p *Project) inheritRetention(f *Feed) {
 	f.lookedUp = slices.ContainsFunc(p.Feeds, func(other *Feed) bool { return slices.Contains(other.Needs(), f) })
 	if !f.Ages() && f.Retention.DW.Set() {
 		p.warn(f.At("retention.dw"), "retention.dw_no_effect")
+	}
+	if f.Model != nil {
+		f.Retention.Undo = cmp.Or(f.Retention.Undo, oneHour) // no build is undone, so its old rows need only outlast their readers
 	}
 	if f.Retention.Backups.Set() {
 		f.document.fail("retention.backups", "retention.backups_misplaced", "file", File)

@@ -13,9 +13,10 @@ import (
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
-// How often a server looks for jobs that are due or queued, for news to send, and for what has expired.
+// How often a server looks for jobs that are due or queued, for stale models, for news to send, and for what has expired.
 const (
 	jobPoll    = time.Second
+	modelPoll  = 15 * time.Second
 	watchPoll  = 30 * time.Second
 	expiryPoll = 10 * time.Minute
 	// watchTimeout makes a store that hangs a finding.
@@ -55,11 +56,20 @@ func (t *Site) keepDuties(ctx context.Context) {
 	if t.awaitApp(ctx) {
 		every(jobPoll, func() { t.server.report(ctx, "look for due jobs", dispatch(t.App())) })
 		t.officeDuties(ctx, every)
+		every(modelPoll, func() { t.server.report(ctx, "build the models", t.buildModels(ctx)) })
 		every(expiryPoll, func() { t.server.report(ctx, "clear what has expired", t.App().Jobs.Expire(ctx)) })
 	}
 	<-ctx.Done()
 	_ = clock.Shutdown() // it waits for the duties, which the context has ended
 	runs.Wait()
+}
+
+func (t *Site) buildModels(ctx context.Context) error {
+	batches, err := t.App().Loader.BuildStale(ctx)
+	for _, b := range batches {
+		t.server.logBatch(b)
+	}
+	return err
 }
 
 func (t *Site) awaitApp(ctx context.Context) bool {

@@ -3,7 +3,6 @@
 package serve
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 	"sync"
@@ -67,13 +66,17 @@ func (s *Server) Stores() *stores.Stores {
 	}
 }
 
-// Token finds whose valid token has this text.
-func (s *Server) Token(ctx context.Context, text string) (access.Identity, error) {
+func (s *Server) awaitFirstTry(ctx context.Context) {
 	select {
 	case <-s.tried:
 	case <-ctx.Done():
 	case <-time.After(startWait):
 	}
+}
+
+// Token finds whose valid token has this text.
+func (s *Server) Token(ctx context.Context, text string) (access.Identity, error) {
+	s.awaitFirstTry(ctx)
 	var store *control.Store
 	if opened := s.Stores(); opened != nil {
 		store = opened.Control
@@ -84,49 +87,64 @@ func (s *Server) Token(ctx context.Context, text string) (access.Identity, error
 // Run serves until the context ends, and calls started once the listeners are bound.
 func (s *Server) Run(ctx context.Context, p *project.Project, started func()) error {
 	stamp := stampOf(p)
-	site, err := s.start(ctx, p)
-	if err != nil {
-		return err
-	}
-	started()
+	ctx, end := context.WithCancel(ctx)
 	var keeping sync.WaitGroup
 	keeping.Go(func() { s.keepStores(ctx, p) })
 	defer func() {
-		site.stop()
+		end()
+		if site := s.Site(); site != nil {
+			site.stop()
+		}
 		keeping.Wait()
 		if s.Stores() != nil {
 			s.stores.Close()
 		}
 	}()
+	whole, err := s.complete(ctx, p)
+	if err == nil {
+		_, err = s.start(ctx, whole)
+	}
+	if err != nil {
+		return err
+	}
+	started()
 	for pause(ctx, reloadPoll) {
-		if now := stampOf(site.Project); now != stamp {
-			stamp, site = now, s.reload(ctx, site)
+		site := s.Site()
+		if now := stampOf(site.Project); now != stamp || site.Project.Partial() && s.Stores() != nil {
+			stamp = now
+			s.reload(ctx, site)
 		}
 	}
 	return nil
 }
 
 // reload goes on with the old files if the new ones cannot be served.
-func (s *Server) reload(ctx context.Context, old *Site) *Site {
+func (s *Server) reload(ctx context.Context, old *Site) {
 	p, err := project.Load(old.Project.Dir)
 	if err == nil && (p.Name != old.Project.Name || p.Timezone != old.Project.Timezone) {
 		err = message.Error("serve.needs_restart")
 	}
 	if err == nil {
+		p, err = s.complete(ctx, p)
+	}
+	if old.Project.Partial() {
+		// Nothing is loaded or built meanwhile, so people must hear of it.
+		if s.report(ctx, "read the project", err); err != nil || p.Partial() {
+			return
+		}
+	}
+	if err == nil {
 		old.stop()
-		var site *Site
-		if site, err = s.start(ctx, p); err == nil {
+		if _, err = s.start(ctx, p); err == nil {
 			s.Log.Info("the project's files have changed, and are served now")
-			return site
+			return
 		}
 		s.retry(ctx, "go back to the earlier files", func() error {
-			site, err := s.start(ctx, old.Project)
-			old = cmp.Or(site, old)
+			_, err := s.start(ctx, old.Project)
 			return err
 		})
 	}
 	s.Log.Error("the changed project cannot be served, so the earlier files still are", "error", err)
-	return old
 }
 
 func (s *Server) keepStores(ctx context.Context, p *project.Project) {

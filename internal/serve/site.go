@@ -34,7 +34,7 @@ type Site struct {
 	stop      func()
 }
 
-// App is nil until the stores have been reached.
+// App is nil until the stores have been reached, and for a partial project.
 func (t *Site) App() *app.App { return t.app.Load() }
 
 // start binds the listeners, which need no store, and leaves the rest to wait for the stores.
@@ -61,7 +61,7 @@ func (s *Server) start(parent context.Context, p *project.Project) (*Site, error
 		}
 	}
 	workers.Go(func() {
-		if !t.openApp(ctx) {
+		if p.Partial() || !t.openApp(ctx) {
 			return
 		}
 		for _, feed := range p.Feeds {

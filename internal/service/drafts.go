@@ -13,7 +13,7 @@ import (
 // draft is the project as it would be with a file changed. Its error joins a *project.Error for each fault.
 // A change that needs a rebuild is none.
 func (a Files) draft(ctx context.Context, path string, text *string) (*app.App, error) {
-	p, err := a.r.Project.With(path, text)
+	p, err := a.r.Project.With(path, text, a.r.app.Loader.Describer(ctx))
 	if err != nil {
 		return nil, err
 	} else if p.Name != a.r.Project.Name || p.Timezone != a.r.Project.Timezone {
@@ -30,11 +30,11 @@ func (a Files) draft(ctx context.Context, path string, text *string) (*app.App, 
 func nameAt(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
 
 // DraftSteps lays out a job as it would be with this text. names are those of the steps as they are written.
-func (a Files) DraftSteps(file, text string) (steps []Step, names []string, err error) {
+func (a Files) DraftSteps(ctx context.Context, file, text string) (steps []Step, names []string, err error) {
 	var job *project.Job
 	if err := a.mayEdit(file); err != nil {
 		return nil, nil, err
-	} else if p, err := a.r.Project.With(file, &text); err != nil {
+	} else if p, err := a.r.Project.With(file, &text, a.r.app.Loader.Describer(ctx)); err != nil {
 		return nil, nil, err
 	} else if job, err = p.Job(nameAt(file)); err != nil {
 		return nil, nil, err

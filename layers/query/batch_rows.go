@@ -95,17 +95,25 @@ func (r Reader) heldRows(ctx context.Context, t feedtable.Tables, batch *control
 	if batch.FeedVersion != t.Feed.Version() {
 		return "", project.Usage("batch.definition_changed", "feed", t.Feed.Name, "batch", batch.ID)
 	}
+	if t.Feed.Model != nil {
+		return fmt.Sprintf("SELECT %s, _attempt, _row FROM %s WHERE %s", feedtable.FieldList(t.Feed), t.Held(batch, feedtable.PartODS), notRejected(t, batch)), nil
+	}
 	p, err := planner.Planner{Reader: r.Feeds}.Plan(ctx, t.Feed, batch.Kind)
 	if err != nil {
 		return "", err
 	}
-	loads := fmt.Sprintf("_row NOT IN (%s)", t.Traced(batch.Attempt, feedtable.Unchanged, "_row"))
-	if batch.Counts.Duplicate+batch.Counts.Filtered+batch.Counts.Rejected > 0 {
-		loads += fmt.Sprintf(" AND _row NOT IN (SELECT _row FROM %s)", t.Held(batch, feedtable.PartRejects))
-	}
+	loads := fmt.Sprintf("_row NOT IN (%s) AND %s", t.Traced(batch.Attempt, feedtable.Unchanged, "_row"), notRejected(t, batch))
 	values := warehouse.List(t.Feed.RowFields(), func(field *project.Field) string { return p.Stored(field) + " AS " + warehouse.Name(field.Name) })
 	if t.Feed.Load == project.SCD2 { // a version gets its days when it is published
 		values += fmt.Sprintf(", CAST(NULL, 'Nullable(Date32)') AS %s, CAST(NULL, 'Nullable(Date32)') AS %s", project.ValidFrom, project.ValidTo)
 	}
 	return fmt.Sprintf("SELECT %s, toUInt32(%d) AS _attempt, _row FROM %s", values, batch.Attempt, p.Over(t.Held(batch, feedtable.PartODS), loads)), nil
+}
+
+// notRejected is SQL that tells whether a held batch's row is none of its rejects.
+func notRejected(t feedtable.Tables, batch *control.Batch) string {
+	if batch.Counts.Duplicate+batch.Counts.Filtered+batch.Counts.Rejected == 0 {
+		return "true"
+	}
+	return fmt.Sprintf("_row NOT IN (SELECT _row FROM %s)", t.Held(batch, feedtable.PartRejects))
 }

@@ -72,7 +72,7 @@ func (l Loss) Unwrap() error { return l.error }
 
 // auditKeys demands one key for each row, in the months that are not in the archive alone.
 func (a auditor) auditKeys(ctx context.Context) error {
-	if len(a.tables.Feed.Key) == 0 {
+	if len(a.tables.Feed.Key) == 0 || a.tables.Feed.Model != nil {
 		return nil
 	}
 	s := a.state.Snapshot

@@ -107,7 +107,7 @@ func (p *Plan) addStep(step project.Step) {
 	case *project.Rule:
 		p.addCondition(step.Check, Check{
 			Verdict: RuleFailed, Column: p.firstColumn(step), Rule: step.Name,
-			Message: ruleMessage(step),
+			Message: RuleMessage(step),
 		})
 	case *project.Lookup:
 		p.addLookup(step, p.inputs.Entries[step.Name])
@@ -159,16 +159,17 @@ func (p *Plan) TakenByFilter() string {
 // Problems is SQL that lists each check as a reject's problem.
 func (p *Plan) Problems() string {
 	return warehouse.List(p.Checks, func(c Check) string {
-		return problem(c.Column, c.Rule, c.Message)
+		return Problem(c.Column, c.Rule, c.Message)
 	})
 }
 
-// problem is SQL for one like those that the reader gives: its column, rule, text, and code with arguments.
-func problem(column, rule string, m *message.Message) string {
+// Problem is SQL for one like those that the reader gives: its column, rule, text, and code with arguments.
+func Problem(column, rule string, m *message.Message) string {
 	return "(" + warehouse.List([]string{column, rule, m.Error(), m.Encode()}, warehouse.Text) + ")"
 }
 
-func ruleMessage(rule *project.Rule) *message.Message {
+// RuleMessage is what a row is told that fails a rule.
+func RuleMessage(rule *project.Rule) *message.Message {
 	if rule.Message != "" {
 		return message.New("row.rule_message", "text", rule.Message)
 	}

@@ -55,7 +55,7 @@ func (b *Batch) InsertRejects(into warehouse.Table) string {
 	}
 	return execute(rejectsInsert, rejectParts{
 		into, b.Verdicts, b.Attempt, b.origin(),
-		warehouse.Text(b.Plan.Feed.Name), problem(key, "key", message.New("row.conflict")), problem(key, "key", duplicateMessage),
+		warehouse.Text(b.Plan.Feed.Name), Problem(key, "key", message.New("row.conflict")), Problem(key, "key", duplicateMessage),
 		b.Source(), warehouse.List(feedtable.Classes, warehouse.Text),
 		b.Plan.Problems(),
 		strings.Join(received, ", "), strings.Join(found, ", "), b.withHidden(fmt.Sprintf("CAST(map(%s), 'Map(String, String)')", strings.Join(masks, ", "))),

@@ -95,7 +95,7 @@ func (r *request) edit(view editorView) error {
 	r.preset("version", file.Version)
 	if view.Folder == "jobs" {
 		// A text that is not valid has no graph, and checking or saving it says why.
-		if steps, names, err := r.user.Files.DraftSteps(view.Path, r.typed("text")); err == nil {
+		if steps, names, err := r.user.Files.DraftSteps(r.Context(), view.Path, r.typed("text")); err == nil {
 			view.Graph, view.Steps = r.stepGraph(steps), names
 		}
 	}

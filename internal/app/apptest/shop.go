@@ -65,7 +65,7 @@ func (s *Shop) Change(files testenv.Files) {
 	var err error
 	s.App, err = app.New(s.t.Context(), p, stores, feedtx.Options{Actor: "test", Now: func() time.Time { return s.Now }}, nil)
 	assert.NilError(s.t, err)
-	s.Orders, err = p.Feed("orders")
+	s.Orders, err = s.Project.Feed("orders")
 	assert.NilError(s.t, err)
 }
 

@@ -11,13 +11,13 @@ import (
 )
 
 // Migration is Diff, but starts afresh where that would refuse and nothing is at stake:
-// a dictionary is read whole again, and a feed may have nothing published.
+// a dictionary is read whole again, a model is built anew, and a feed may have nothing published.
 func (r Reader) Migration(ctx context.Context, feed *project.Feed, have control.Schema) (Migration, error) {
 	if err := r.refuseClearCopies(ctx, feed, have); err != nil {
 		return Migration{}, err
 	}
 	m, refusal := Diff(feed, have)
-	if refusal == nil || feed.Dictionary {
+	if refusal == nil || feed.Dictionary || feed.Model != nil && have.Model {
 		m.Afresh = refusal != nil
 		return m, nil
 	}
@@ -67,6 +67,9 @@ func (r Reader) Convertible(ctx context.Context, feed *project.Feed, have *contr
 		agreed.AllowLoss = append(agreed.AllowLoss, field.Name)
 	}
 	m, err := r.Migration(ctx, &agreed, *have)
+	if m.Afresh && have.Model && feed.Model != nil {
+		return have.Time == feed.Time && have.Timezone == feed.Zone.String() && (feed.Time == "" || Holds(TimeField(feed), FieldIn(*have, feed.Time))), nil
+	}
 	if !m.Afresh || !feed.Dictionary {
 		return !m.Afresh && err == nil, err
 	}

@@ -51,6 +51,11 @@ func (r Reader) Published(ctx context.Context, feed *project.Feed) (Contents, er
 	if err != nil {
 		return Contents{}, err
 	}
+	return r.ContentsAt(ctx, feed, state)
+}
+
+// ContentsAt is Published for a state that has been read already.
+func (r Reader) ContentsAt(ctx context.Context, feed *project.Feed, state control.FeedState) (Contents, error) {
 	c := Contents{Snapshot: state.Snapshot, Tables: Of(r.Warehouse.Databases, feed).Under(state.Schema)}
 	if state.Schema != nil {
 		c.Since, c.Rebuild = state.Schema.Since, state.Schema.Rebuild

@@ -13,6 +13,7 @@ import (
 // SchemaOf is what the tables of a feed must hold.
 func SchemaOf(feed *project.Feed) control.Schema {
 	schema := control.Schema{Key: feed.Identity(), Time: feed.Time, Index: feed.Index, Timezone: feed.Zone.String(), History: feed.Load == project.SCD2 && feed.ByDate()}
+	schema.Model = feed.Model != nil
 	for _, field := range feed.Fields {
 		schema.Fields = append(schema.Fields, *field)
 	}
@@ -41,6 +42,8 @@ func Diff(feed *project.Feed, have control.Schema) (Migration, error) {
 		return m, project.Fault(feed.At(path), code, args...)
 	}
 	switch {
+	case have.Model != m.Schema.Model:
+		return refuse("", "model.name_in_use", "name", feed.Name)
 	case have.History != m.Schema.History:
 		return refuse("load", "day.history_changed", "feed", feed.Name)
 	case !slices.Equal(have.Key, m.Schema.Key):
@@ -138,7 +141,7 @@ func NewlyMasked(feed *project.Feed, have control.Schema) (names []string) {
 func Afresh(feed *project.Feed, state control.FeedState) (control.Schema, control.Snapshot) {
 	schema, snapshot := SchemaOf(feed), state.Snapshot
 	schema.Since = state.LastAttempt
-	snapshot.Tombstones, snapshot.Freed, snapshot.Position, snapshot.HighWater = false, false, "", nil
+	snapshot.Tombstones, snapshot.Freed, snapshot.Position, snapshot.HighWater, snapshot.Built = false, false, "", nil, nil
 	if state.Schema != nil {
 		snapshot.Floor = schema.Since + 1
 	}

@@ -47,7 +47,7 @@ func (t Tables) Converted(have control.Schema, masked func(*project.Field) strin
 			value = masked(field)
 		case field.Masked() && !have.Fields[at].Masked():
 			value = warehouse.Text(Redacted)
-		case !Holds(field, &have.Fields[at]): // only in a dictionary, which its next load reads anew
+		case !Holds(field, &have.Fields[at]): // only in a dictionary or a model, whose rows are made anew
 			value = fmt.Sprintf("accurateCastOrNull(toString(%s), %s)", name, warehouse.Text(wanted))
 		case wanted == warehouse.BaseType(&have.Fields[at], t.Feed.Zone):
 			return name

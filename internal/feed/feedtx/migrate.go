@@ -14,10 +14,11 @@ import (
 )
 
 // makeTables makes those of a new feed. Those that do not fit the feed's file are left as they are, unless it is told to migrate them.
+// A model's are replaced only by a build that has passed its gate.
 func (c *Locked) makeTables(ctx context.Context, existing feedtable.Catalogue, migrate bool) error {
 	made, err := c.Reader.HasTables(ctx, c.Tables, c.Lock.State, existing)
 	outdated := c.Pending != nil
-	if err != nil || made && outdated && !migrate {
+	if err != nil || made && outdated && (!migrate || c.Pending.Model != nil) {
 		return err
 	}
 	c.use(feedtable.Of(c.Warehouse.Databases, cmp.Or(c.Pending, c.Feed)), nil)

@@ -45,10 +45,18 @@ func (o Office) Pull(ctx context.Context, disk string, replace bool) (pulled []P
 		if err != nil {
 			return fmt.Errorf("fetch the standards: %w", err)
 		}
-		pulled, err = o.adopt(dir, manifest, replace)
+		pulled, err = o.adopt(ctx, dir, manifest, replace)
 		return err
 	})
 	return pulled, err
+}
+
+// describer is nil for an Office without stores.
+func (o Office) describer(ctx context.Context) project.Describer {
+	if o.Loader == nil {
+		return nil
+	}
+	return o.Loader.Describer(ctx)
 }
 
 func save(name string, content io.Reader) error {
@@ -78,7 +86,7 @@ func unpackStandards(name string, key []byte, manifest *standards) error {
 }
 
 // adopt writes nothing if a dictionary is refused. It leaves a definition that has not changed alone, so that `serve` need not start again.
-func (o Office) adopt(dir string, manifest standards, replace bool) (pulled []Pulled, err error) {
+func (o Office) adopt(ctx context.Context, dir string, manifest standards, replace bool) (pulled []Pulled, err error) {
 	p, changed := o.Project, map[string]string{}
 	names := slices.Sorted(maps.Keys(manifest.Dictionaries))
 	for _, name := range names {
@@ -89,7 +97,7 @@ func (o Office) adopt(dir string, manifest standards, replace bool) (pulled []Pu
 		} else if len(old) > 0 && !replace && !bytes.HasPrefix(old, []byte(pulledMark)) {
 			return nil, message.Error("branch.own_file", "file", file)
 		}
-		if _, err := p.With(file, &text); err != nil {
+		if _, err := p.With(file, &text, o.describer(ctx)); err != nil {
 			return nil, message.Error("branch.dictionary_unfit", "dictionary", name, "cause", err)
 		}
 		changed[file] = text

@@ -30,6 +30,9 @@ func (s Survey) ofFeeds(ctx context.Context, now time.Time) (findings []Finding,
 		findings = append(findings, f)
 	}
 	for _, feed := range s.Project.Feeds {
+		if feed.Model != nil {
+			continue
+		}
 		last, err := s.Stores.Control.LastLoad(ctx, feed.Name)
 		if err != nil {
 			return nil, err
@@ -56,8 +59,13 @@ func (s Survey) ofBatches(ctx context.Context, now time.Time) (findings []Findin
 		return nil, err
 	}
 	for _, b := range held {
-		findings = append(findings, Finding{Kind: "batch", Name: message.Text("status.batch_of_feed", "batch", b.ID, "feed", b.Feed), Feed: b.Feed, Batch: b.ID, State: Held, At: b.StartedAt, Detail: b.Reason,
-			Advice: message.Text("status.advice_held", "batch", b.ID)})
+		f := Finding{Kind: "batch", Name: message.Text("status.batch_of_feed", "batch", b.ID, "feed", b.Feed), Feed: b.Feed, Batch: b.ID, State: Held, At: b.StartedAt, Detail: b.Reason,
+			Advice: message.Text("status.advice_held", "batch", b.ID)}
+		// Each change of a stream brings its model a new build, and people are to hear of the hold only once a day.
+		if _, err := s.Project.Model(b.Feed); err == nil {
+			f.Name, f.Occasion = message.Text("status.build_of_model", "model", b.Feed), s.dayOf(b.StartedAt)
+		}
+		findings = append(findings, f)
 	}
 	alerts, err := s.Stores.Control.Alerts(ctx, now.Add(-alertsFor))
 	for _, a := range alerts {

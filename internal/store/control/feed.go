@@ -46,6 +46,8 @@ type Snapshot struct {
 	RetriedAt map[string]uint32 `json:"retried_at,omitempty"`
 	// Stale has the rows that differ from what their lookups give.
 	Stale *Staleness `json:"stale,omitempty"`
+	// Built is set for a model that has been built.
+	Built *Build `json:"built,omitempty"`
 	// Vacuumed is the last attempt that is past the undo window.
 	Vacuumed uint32 `json:"settled,omitempty"`
 	// Archived is replaced, and never changed in place.
@@ -94,6 +96,8 @@ type Schema struct {
 	Timezone string          `json:"timezone"`
 	// History is set if a key has a row for each of its versions.
 	History bool `json:"history,omitempty"`
+	// Model is set if the rows are those of a query.
+	Model bool `json:"model,omitempty"`
 	// Since is the last attempt before the tables were made. It and those before have no rows in them.
 	Since   uint32  `json:"since,omitempty"`
 	Rebuild Rebuild `json:"rebuild,omitzero"`

@@ -106,5 +106,5 @@ func (branchSource) load(_ context.Context, in *intake) error {
 }
 
 func (branchSource) everything(_ context.Context, in *intake, _ func(Listing) error) error {
-	return pipeline.RefuseGathered(in.feed)
+	return pipeline.RefuseDerived(in.feed)
 }

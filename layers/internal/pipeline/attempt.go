@@ -30,7 +30,7 @@ type attempt struct {
 }
 
 func (p Pipeline) begin(ctx context.Context, c *feedtx.Locked, batch *control.Batch, plan *transform.Plan, request Request) (*attempt, error) {
-	if err := RefuseGathered(c.Feed); err != nil {
+	if err := RefuseDerived(c.Feed); err != nil {
 		return nil, err
 	}
 	if c.Feed.Dictionary && batch.Kind == control.KindLoad && request.Inputs != nil {

@@ -104,10 +104,13 @@ func (p Pipeline) Judge(ctx context.Context, c *feedtx.Locked, batch *control.Ba
 	return a.tx, a.sql, a.tx.Step(ctx, "judge", a.judge.Run)
 }
 
-// RefuseGathered keeps head office's rows the branches' own.
-func RefuseGathered(feed *project.Feed) error {
-	if !feed.Gathered() {
-		return nil
+// RefuseDerived keeps head office's rows the branches' own, and a model's those of its query.
+func RefuseDerived(feed *project.Feed) error {
+	switch {
+	case feed.Gathered():
+		return project.Usage("branch.feed_gathered", "feed", feed.Name)
+	case feed.Model != nil:
+		return project.Usage("model.only_built", "model", feed.Name)
 	}
-	return project.Usage("branch.feed_gathered", "feed", feed.Name)
+	return nil
 }

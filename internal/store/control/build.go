@@ -1,0 +1,39 @@
+package control
+
+import "github.com/decant-etl/decant/internal/project"
+
+// Build says what a model's published rows were computed from. It is replaced, and never changed in place.
+type Build struct {
+	// Definition identifies the model's files, and the columns of its inputs that they read.
+	Definition string               `json:"definition"`
+	Inputs     map[string]InputMark `json:"inputs"`
+	// Query and Columns identify the query, and the query over its inputs' columns. While they are the
+	// same, Inputs and Fields are what ClickHouse would say of it again.
+	Query   string          `json:"query"`
+	Columns string          `json:"columns"`
+	Fields  []project.Field `json:"fields"`
+	// Owed are the days that a release has left as they were, or built without archived rows.
+	Owed []DayRange `json:"owed,omitempty"`
+}
+
+// DayRange has both its ends, each as the number of days from 1970.
+type DayRange struct {
+	First int `json:"first"`
+	Last  int `json:"last"`
+}
+
+// InputMark is where a model's input stood.
+type InputMark struct {
+	Mark uint32 `json:"mark"`
+	// Since is the last attempt at which its rows changed in a way that the changed days do not tell.
+	Since uint32 `json:"since,omitempty"`
+}
+
+// InputMark is where the feed stands.
+func (s FeedState) InputMark() InputMark {
+	at := InputMark{Mark: s.Snapshot.Mark, Since: s.Snapshot.Adopted.Through}
+	if s.Schema != nil {
+		at.Since = max(at.Since, s.Schema.Since, s.Schema.Rebuild.Attempt)
+	}
+	return at
+}
