@@ -42,11 +42,12 @@ type transaction struct {
 	declined                    bool
 }
 
-// generateBank writes, for each branch, one journal for each month up to yesterday, and the core system's last days.
+// generateBank writes, for each branch, one journal for each month up to yesterday, the devices' upkeep, and the core system's last days.
 func generateBank(into files, _ string, now time.Time) {
 	random := rand.New(rand.NewPCG(3, 4))
 	start, end := history(now)
 	generateCore(into, end)
+	generateUpkeep(into, start, end)
 	serial := 0
 	for day := start; day.Before(end); day = day.AddDate(0, 0, 1) {
 		for range transactionsPerDay {

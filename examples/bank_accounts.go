@@ -53,20 +53,29 @@ func (b coreBranch) addAccounts(into files, folder string, day, move int) {
 }
 
 // addPostings writes two for each open account, or without its last line one less. A day always gets the same.
-func (b coreBranch) addPostings(into files, folder string, day int, date time.Time, complete bool) {
+// It gives the fen of all its debits and credits.
+func (b coreBranch) addPostings(into files, folder string, day int, date time.Time, complete bool) (totals [2]int) {
 	random, open := rand.New(rand.NewPCG(uint64(b.code), uint64(day))), b.open(day)
-	count := 2 * len(open)
-	if !complete {
-		count--
+	for i := range 2 * len(open) {
+		at, fen, kind := date.Add(9*time.Hour+time.Duration(i)*20*time.Minute), 1000+random.IntN(500_000), random.IntN(2)
+		if totals[kind] += fen; complete || i < 2*len(open)-1 {
+			into.addLine(folder+"/txns_"+b.name+".csv", postingsHeader, fmt.Sprintf("T%d%d%03d,%s,%s,%s,%d.%02d\n",
+				b.code, day, i+1, at.Format(time.DateTime), b.account(open[i%len(open)]), postingKinds[kind], fen/100, fen%100))
+		}
 	}
-	for i := range count {
-		at, fen := date.Add(9*time.Hour+time.Duration(i)*20*time.Minute), 1000+random.IntN(500_000)
-		into.addLine(folder+"/txns_"+b.name+".csv", postingsHeader, fmt.Sprintf("T%d%d%03d,%s,%s,%s,%d.%02d\n",
-			b.code, day, i+1, at.Format(time.DateTime), b.account(open[i%len(open)]), []string{"debit", "credit"}[random.IntN(2)], fen/100, fen%100))
+	return totals
+}
+
+var postingKinds = [2]string{"debit", "credit"}
+
+func (b coreBranch) addLedger(into files, folder string, totals [2]int) {
+	for kind, fen := range totals {
+		into.addLine(folder+"/ledger_"+b.name+".csv", "kind,total", fmt.Sprintf("%s,%d.%02d\n", postingKinds[kind], fen/100, fen%100))
 	}
 }
 
 // generateCore writes a folder for each of the last days, and two corrections. South's is in the inbox already. North's waits in later/.
+// A ledger with a wrong total waits in unbalanced/.
 func generateCore(into files, end time.Time) {
 	north, south := coreBranch{"north", 1}, coreBranch{"south", 2}
 	for day := range coreDays {
@@ -74,7 +83,11 @@ func generateCore(into files, end time.Time) {
 		folder := date.Format("20060102")
 		for _, b := range []coreBranch{north, south} {
 			b.addAccounts(into, "inbox/"+folder, day, movingDay)
-			b.addPostings(into, "inbox/"+folder, day, date, b != south || day != correctedDay)
+			totals := b.addPostings(into, "inbox/"+folder, day, date, b != south || day != correctedDay)
+			b.addLedger(into, "inbox/"+folder, totals)
+			if b == north && day == coreDays-1 {
+				b.addLedger(into, "unbalanced/"+folder+"_R1", [2]int{totals[0] + 10_000, totals[1]})
+			}
 		}
 		switch day {
 		case correctedDay:

@@ -86,6 +86,14 @@ func TestBankExampleGivesTheDeviceReport(t *testing.T) {
 	u.does("kpi", "query", "south_self_service", "--grain", "day", "--to", lastDay, "--by", strings.ReplaceAll(dimensions, " ", ",")).has(columns, want...)
 	u.does("kpi", "query", "north_self_service", "--by", "parent,org").has("parent org", "North branch Hill Road", "North branch Market Street")
 	u.does("kpi", "test", "south_self_service").hides("failed")
+
+	approved := "(SELECT count() FROM north WHERE response = '00') + (SELECT count() FROM south WHERE state = 'OK')"
+	down := "(SELECT sum(dateDiff('minute', began, ended)) FROM faults)"
+	u.sees("SELECT sum(txns) - ("+approved+") AS txns, sum(minutes - minutes_up) - "+down+" AS down FROM outlet_days", "txns down", "0 0")
+	u.does("model", "test").hides("false")
+	must(t, os.CopyFS(filepath.Join(u.Dir, "inbox"), os.DirFS(filepath.Join(u.Dir, "unbalanced"))))
+	held := u.exits(1, "run", "ledger_check").has("feed status", "ledger published", "ledger_check held").rows("id")[1]
+	u.does("rejects", "list", "ledger_check", "--batch", held).has("class", "invalid").says(`"difference": ?"100.00"`)
 }
 
 func TestBankExampleKeepsItsPostingsInStepWithTheAccountsHistory(t *testing.T) {

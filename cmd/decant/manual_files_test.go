@@ -80,6 +80,9 @@ func readShown(t *testing.T, settings, path, text string) error {
 	if strings.HasPrefix(path, "feeds/") && !strings.Contains(text, "columns:") {
 		text += someColumns
 	}
+	if strings.HasPrefix(path, "models/") {
+		p.Write(files{strings.TrimSuffix(path, ".yaml") + ".sql": "SELECT 1"})
+	}
 	if !strings.Contains(settings, "connections:") {
 		settings += assumedConnections
 	}

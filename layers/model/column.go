@@ -61,6 +61,10 @@ func stored(field *project.Field, zone *time.Location) string {
 		cast = "accurateCast"
 	case coltype.Float: // a division by zero gives null, as in a KPI
 		value = fmt.Sprintf("if(isFinite(%s), %[1]s, NULL)", value)
+	case coltype.Decimal: // ClickHouse casts its widest integers only by way of text
+		if field.Scale == 0 && field.Precision == coltype.WidePrecision {
+			value = "toString(" + value + ")"
+		}
 	case coltype.String:
 		value = "toString(" + value + ")"
 	}

@@ -153,7 +153,7 @@ func definitionDigest(model *project.Feed) string {
 
 var (
 	syntaxError = regexp.MustCompile(`Syntax error.*?: failed at position \d+ \((.*?)\)(?: \(line (\d+), col \d+\))?`)
-	culprit     = regexp.MustCompile("[`'\"]([^`'\"\\s]+)[`'\"]|function (\\w+)")
+	culprit     = regexp.MustCompile("[`'\"]([^`'\"\\s]+)[`'\"]|function (\\w+)|^(\\w+\\.\\w+) ")
 )
 
 // inQuery places ClickHouse's or the guard's refusal at the line that it names, or at which the first name in it stands.
@@ -171,7 +171,7 @@ func inQuery(model *project.Feed, err error) error {
 		return err
 	}
 	for _, found := range culprit.FindAllStringSubmatch(err.Error(), -1) {
-		if named := model.Model.LineOf(found[1] + found[2]); named.Line > 0 {
+		if named := model.Model.LineOf(strings.Join(found[1:], "")); named.Line > 0 {
 			return &project.Error{At: named, Cause: err}
 		}
 	}

@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/decant-etl/decant/internal/base/message"
 )
@@ -24,19 +25,26 @@ func (b *build) checkIncremental(ctx context.Context, after string) ([]string, e
 	if err := b.tx.Warehouse.One(ctx, sample, &numbers); err != nil {
 		return nil, err
 	}
-	var checked days
-	for _, day := range numbers {
-		checked = checked.with(daysOf(int(day)))
+	// With no margin, the days must not be computed together, or each would have the other's input.
+	var groups []days
+	for _, day := range slices.Compact(numbers) {
+		if margin == 0 || groups == nil {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = groups[len(groups)-1].with(daysOf(int(day)))
 	}
-	if checked = checked.without(archivedFor(b.model, b.survey.states).days().with(b.owed)); checked == nil {
-		return nil, nil
+	for _, checked := range groups {
+		if checked = checked.without(archivedFor(b.model, b.survey.states).days().with(b.owed)); checked == nil {
+			continue
+		}
+		built := fmt.Sprintf("(SELECT * FROM %s WHERE %s)", after, checked.hold(b.tx.Tables.Time()))
+		if difference, err := compare(ctx, b.tx.Warehouse.Reader(), b.model, built, b.inputs.rows(checked, margin)); err != nil {
+			return nil, err
+		} else if difference != "" {
+			return []string{message.Text("model.incremental_wrong", "difference", difference)}, nil
+		}
 	}
-	built := fmt.Sprintf("(SELECT * FROM %s WHERE %s)", after, checked.hold(b.tx.Tables.Time()))
-	difference, err := compare(ctx, b.tx.Warehouse.Reader(), b.model, built, b.inputs.rows(checked, margin))
-	if err != nil || difference == "" {
-		return nil, err
-	}
-	return []string{message.Text("model.incremental_wrong", "difference", difference)}, nil
+	return nil, nil
 }
 
 func (b *build) dayNumber() string { return fmt.Sprintf("toInt32(toDate32(%s))", b.tx.Tables.Time()) }

@@ -9,6 +9,9 @@ import (
 // holdsTable has the kinds of node whose identifiers are tables.
 var holdsTable = []string{"JOIN TREE", "TABLE EXPRESSION", "LEFT TABLE EXPRESSION", "RIGHT TABLE EXPRESSION", "CROSS_JOIN"}
 
+// noTable is what a SELECT without FROM reads.
+const noTable = "system.one"
+
 var inFunction = regexp.MustCompile(`(?i)^(global)?(not)?(null)?in$`)
 
 // Tables lists those that a query reads, apart from its own subqueries in WITH. A name on the right of IN is in doubt: it may be a column.
@@ -37,7 +40,7 @@ func (n *Node) Tables() (certain, inDoubt []string) {
 				}
 			case child.Kind != "IDENTIFIER":
 				visit(child, defined)
-			case slices.Contains(holdsTable, n.Kind) && !slices.Contains(defined, child.Name):
+			case slices.Contains(holdsTable, n.Kind) && !slices.Contains(defined, child.Name) && child.Name != noTable:
 				certain = append(certain, child.Name)
 			}
 		}

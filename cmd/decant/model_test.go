@@ -1,0 +1,49 @@
+package main
+
+import "testing"
+
+func deviceMart() files {
+	all := atm("")
+	all["inbox/a.csv"] = atmHeader + "T1,05/03/2024 10:00,6200001111110001,D1,1.00,\n"
+	all["models/best.sql"] = "SELECT org, max(total) AS best FROM daily GROUP BY org"
+	all["models/daily.sql"] = "SELECT toDate(at) AS day, org, sum(amount) AS total FROM atm GROUP BY day, org"
+	all["models/daily.yaml"] = "time: day\nkey: [day, org]\nincremental: {atm: 0d}"
+	return all
+}
+
+const lateATM = atmHeader + "T2,04/03/2024 00:30,6200001111110001,D1,7.00,\n"
+
+func TestAStaleModelSaysSoUntilItIsBuilt(t *testing.T) {
+	t.Parallel()
+	u := newOperator(t, deviceMart())
+	u.does("run", "best").has("feed", "devices", "atm", "daily", "best")
+	u.Write(files{"inbox/b.csv": lateATM})
+	u.does("run", "atm")
+	u.does("model", "list").has("name stale", "daily true", "best true")
+	u.does("sql", "SELECT best FROM best").has("best", "1.00").says(`model "best" is stale: its input daily is stale`)
+	u.does("status").says("atm has changed on 2024-03-04")
+	u.exits(1, "model", "test", "daily").has("passed", "false").says("day=2024-03-04, org=Xihu, total=7")
+
+	build := u.does("model", "build", "best").has("feed read", "daily 1", "best 1").rows("id")[0]
+	u.does("sql", "SELECT best FROM best").has("best", "7.00").hides("stale")
+	u.does("model", "test").has("passed", "true", "true")
+	u.does("model", "build", "daily", "--full").has("read deleted", "2 2")
+	for _, args := range [][]string{{"undo", build}, {"load", "daily", "inbox/a.csv"}, {"reconcile", "daily"}, {"reprocess", "daily", "--from", "2024-03-01", "--to", "2024-03-09"}} {
+		u.exits(2, args...).says("is a model")
+	}
+	u.Remove("models/best.sql")
+	u.does("drop", "best", "--yes")
+	u.does("doctor")
+}
+
+func TestServeBuildsModelsAndAJobOrdersThem(t *testing.T) {
+	t.Parallel()
+	u := newOperator(t, deviceMart())
+	u.Write(files{"jobs/night.yaml": "steps:\n  - {name: marts, load: best}\n  - {name: feeds, load: atm}\n  - check: SELECT best = 1 FROM best"})
+	u.does("run", "night")
+	u.Write(files{"inbox/b.csv": lateATM})
+	u.does("run", "atm")
+	s := u.serves()
+	s.logs("published.*feed=best")
+	u.sees("SELECT best FROM best", "best", "7.00")
+}
