@@ -74,7 +74,7 @@ func (s pricedShop) reported() map[string]int64 {
 	return counts
 }
 
-// modelled is reported, worked out row by row. It also counts the rows that have a wrong rate.
+// modelled is reported, worked out row by row. It also counts the rows of which only the rate is wrong: the others wait for a person.
 func (s pricedShop) modelled() (counts map[string]int64, wrongRates int) {
 	counts = map[string]int64{}
 	tills, rates := s.query("SELECT till, owner FROM tills"), s.query("SELECT till, since, rate FROM rates ORDER BY since")
@@ -94,7 +94,7 @@ func (s pricedShop) modelled() (counts map[string]int64, wrongRates int) {
 		if owner != cells[2] || rate != cells[3] {
 			counts[cells[0]]++
 		}
-		if rate != cells[3] {
+		if rate != cells[3] && owner == cells[2] {
 			wrongRates++
 		}
 	}
