@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"net"
 	"net/url"
 	"strings"
 	"sync/atomic"
@@ -49,6 +50,11 @@ func Open(address, project string, zone *time.Location) (*Client, error) {
 	}
 	options.Auth.Database = project
 	options.ReadTimeout, options.MaxOpenConns, options.MaxIdleConns = 24*time.Hour, 16, 8
+	if options.TLS == nil {
+		options.DialContext = func(ctx context.Context, address string) (net.Conn, error) {
+			return newLingerDialer(options.DialTimeout).DialContext(ctx, "tcp", address)
+		}
+	}
 	c := &Client{Databases: DatabasesOf(project), Zone: zone, options: options}
 	delete(options.Settings, "cluster")
 	// A scratch project, whose name begins with "_", stays on the one server.

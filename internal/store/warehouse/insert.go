@@ -90,6 +90,9 @@ func (c *Client) dial(ctx context.Context) (*ch.Client, error) {
 		Address: c.options.Addr[0], Database: c.Published, User: c.options.Auth.Username, Password: c.options.Auth.Password,
 		TLS: c.options.TLS, DialTimeout: c.options.DialTimeout,
 	}
+	if options.TLS == nil {
+		options.Dialer = newLingerDialer(options.DialTimeout)
+	}
 	for name, value := range settingsOf(With(ctx, pinned(c.Zone))) {
 		options.Settings = append(options.Settings, ch.Setting{Key: name, Value: value})
 	}
