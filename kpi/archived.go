@@ -41,7 +41,11 @@ func (p *plan) touched(months []control.Month, spans ...span) []control.Month {
 // refuseArchived fails if a family's statement would miss rows that are in the archive.
 func (r *reading) refuseArchived(f *family) error {
 	v, p := r.views[f.plan.Feed], f.plan
-	missed := p.touched(v.lacking(p, f.fromRollup), f.timeline.covered()...)
+	read := f.sources(f.timeline.covered())
+	missed := p.touched(v.lacking(p, f.fromRollup), read...)
+	if f.balances && p.unfiltered != nil {
+		missed = append(missed, p.touched(v.lacking(p.unfiltered, r.hasRollup(p.unfiltered)), read...)...)
+	}
 	return feedtable.Archived(p.Feed, append(missed, p.touched(v.snapshot.Away(), f.timeline.split(day)...)...))
 }
 
@@ -61,7 +65,7 @@ func (k maintainer) refill(ctx context.Context, p *plan, v view, rollup control.
 // Refill rolls an archived month up for the KPIs that are newer than its leaving.
 func (k maintainer) Refill(ctx context.Context, feed *project.Feed, now control.Snapshot, month control.Month, rows string) (rollups control.Rollups, err error) {
 	rollups = maps.Clone(now.Rollups)
-	for _, p := range k.plansOf(feed) {
+	for _, p := range k.rolledUpOf(feed) {
 		if slices.Contains(rollups[p.digest].Lacks, month) && err == nil {
 			rollups[p.digest], err = k.rollUp(ctx, p, view{rows: rows, snapshot: now}, rollups[p.digest], month)
 		}
@@ -90,7 +94,15 @@ func (x *testRun) withDetail(ctx context.Context, s *sample) (measures []*projec
 			if err != nil {
 				return nil, err
 			}
-			whole = whole && len(x.touched(v.snapshot.Away(), s.period(), widen(s.period(), l.window, x.now), widen(first, l.window, x.now))) == 0
+			read := []span{s.period(), widen(s.period(), l.window, x.now), widen(first, l.window, x.now)}
+			if l.isBalance() {
+				days, err := x.feedDays(ctx, l.aggregate.plan)
+				if err != nil {
+					return nil, err
+				}
+				read = append(read, days.around(read[1].including(read[2])))
+			}
+			whole = whole && len(x.touched(v.snapshot.Away(), read...)) == 0
 		}
 		if whole {
 			measures = append(measures, m)

@@ -30,7 +30,7 @@ func (a axis) tick(t time.Time) int64 {
 
 func (a axis) literal(t time.Time) string {
 	if a.daily {
-		return dateLiteral(time.Unix(a.tick(t)*86400, 0).UTC())
+		return dateLiteral(dateOfNumber(a.tick(t)))
 	}
 	return fmt.Sprintf("fromUnixTimestamp64Micro(toInt64(%d))", a.tick(t))
 }

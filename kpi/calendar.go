@@ -84,6 +84,12 @@ func dayNumber(t time.Time) int64 {
 	return time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC).Unix() / 86400
 }
 
+// dateOfNumber is the day with that number, as midnight in UTC.
+func dateOfNumber(number int64) time.Time { return time.Unix(number*86400, 0).UTC() }
+
+// days counts those of a span from one midnight to another.
+func (s span) days() int64 { return max(0, dayNumber(s.to)-dayNumber(s.from)) }
+
 // monthNumber is such as 202403.
 func monthNumber(t time.Time) int { return int(control.MonthOf(t)) }
 

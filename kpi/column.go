@@ -19,13 +19,6 @@ type column struct {
 }
 
 func (q *query) resolveColumns() error {
-	compared, err := findAll(q.Compare, findComparison)
-	if err != nil {
-		return err
-	}
-	if q.Moving > 0 {
-		compared = append(compared, moving)
-	}
 	if q.Grain != "" {
 		q.addColumn(project.PeriodColumn, "", func(_ *result, r *row) export.Value { return export.Text(r.slot.start(q.Grain)) })
 	}
@@ -36,7 +29,7 @@ func (q *query) resolveColumns() error {
 		}
 	}
 	for _, m := range q.measures {
-		for _, c := range slices.Concat([]*comparison{plain}, compared) {
+		for _, c := range slices.Concat([]*comparison{plain}, q.compared) {
 			q.addMeasureColumns(m, c)
 		}
 	}
@@ -45,7 +38,7 @@ func (q *query) resolveColumns() error {
 			return export.TextOrNull(list(namesOf(q.by[len(r.group.values):])...))
 		})
 	}
-	if q.Grain != "" || len(compared) > 0 {
+	if q.Grain != "" || q.comparesTimes() {
 		q.addColumn(project.PartialColumn, "", func(_ *result, r *row) export.Value {
 			if !r.slot.partial {
 				return export.Value{}
@@ -96,18 +89,25 @@ func (q *query) addMeasureColumns(m *project.Measure, c *comparison) {
 		q.columns = append(q.columns, column{heading, value, c})
 	}
 	value := func(res *result, r *row) figure { return res.figure(m, r.group, c.of(q, r.slot)) }
-	if c.base == nil {
+	if c == share {
+		add("", "", func(res *result, r *row) figure {
+			return shareOf(value(res, r), res.figure(m, res.whole(), c.of(q, r.slot)))
+		})
+		return
+	} else if c.base == nil {
 		add("", "", value)
 		return
 	}
+	// A group that is new in the year began it with a balance of 0, so the groups' differences add up.
+	always := c == yearStart && m.ReadsBalance()
 	base := func(res *result, r *row) figure {
-		if s := c.base(q, r.slot); res.hasRows(r.group, s) {
+		if s := c.base(q, r.slot); always || res.hasRows(r.group, s) {
 			return res.figure(m, r.group, s)
 		}
 		return figure{}
 	}
 	add("_base", ", base", base)
-	add("", "", func(res *result, r *row) figure { return growth(value(res, r), base(res, r)) })
+	add("", "", func(res *result, r *row) figure { return c.change(value(res, r), base(res, r)) })
 }
 
 // spans lists the time that the columns of a slot are about.

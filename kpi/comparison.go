@@ -7,22 +7,30 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-// comparison adds to each measure its value over another span, or its growth from a base.
+// comparison adds to each measure its value over another span, its change from a base, or its standing among the other groups.
 type comparison struct {
 	name  string
 	label *message.Message
 	// of is the span whose value is given or compared. base is nil if nothing is compared.
 	of, base func(q *query, s *slot) span
+	change   func(value, base figure) figure
 }
 
 var comparisons = []*comparison{
-	{"yoy", message.New("kpi.year_on_year"), selected, yearBefore},
-	{"pop", message.New("kpi.period_on_period"), selected, periodBefore},
-	{"ytd", message.New("kpi.year_to_date"), func(q *query, s *slot) span { return q.yearToDate(s.selected) }, nil},
+	{"yoy", message.New("kpi.year_on_year"), selected, yearBefore, growth},
+	{"pop", message.New("kpi.period_on_period"), selected, periodBefore, growth},
+	{"ytd", message.New("kpi.year_to_date"), func(q *query, s *slot) span { return q.yearToDate(s.selected) }, nil, nil},
 	{"ytd_yoy", message.New("kpi.year_to_date_on_year"),
 		func(q *query, s *slot) span { return q.yearToDate(s.selected) },
-		func(q *query, s *slot) span { return q.yearToDate(yearBefore(q, s)) }},
+		func(q *query, s *slot) span { return q.yearToDate(yearBefore(q, s)) }, growth},
+	yearStart, rank, share,
 }
+
+var (
+	yearStart = &comparison{"year_start", message.New("kpi.since_year_start"), selected, lastYearsEnd, difference}
+	rank      = &comparison{name: "rank", label: message.New("kpi.rank"), of: selected}
+	share     = &comparison{name: "share", label: message.New("kpi.share"), of: selected}
+)
 
 // plain is the measure itself, and moving is its value over the last periods.
 var (
@@ -52,6 +60,11 @@ func yearBefore(q *query, s *slot) span {
 		return s.passed.plusDays(int(dayNumber(monday) - dayNumber(s.period.from)))
 	}
 	return s.passed.plusMonths(-12, q.Grain != day && isMonthStart(s.period.from))
+}
+
+// lastYearsEnd is the 31 December before the year that the period has reached.
+func lastYearsEnd(_ *query, s *slot) span {
+	return periodOf(day, periodOf(year, later(s.passed.from, s.passed.last()), 0).from, -1)
 }
 
 // periodBefore goes back by as many months as the period has, if it is made of whole ones, or else by as many days.

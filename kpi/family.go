@@ -15,6 +15,9 @@ type family struct {
 	plan       *plan
 	window     project.Window
 	fromRollup bool
+	// balances is set if the aggregates are taken for each of the feed's days.
+	balances   bool
+	days       feedDays
 	aggregates []*aggregate
 	timeline   *timeline
 	// found has, for each span of the timeline, the values of each group that has rows in it.
@@ -26,11 +29,13 @@ func familiesOf(leaves []leaf, hasRollup func(*plan) bool) []*family {
 	var families []*family
 	for _, l := range leaves {
 		a := l.aggregate
-		next := &family{plan: a.plan, window: l.window, fromRollup: a.isStored() && hasRollup(a.plan), aggregates: []*aggregate{a}}
+		next := &family{plan: a.plan, window: l.window, balances: l.isBalance(), aggregates: []*aggregate{a}}
+		next.fromRollup = a.isStored() && hasRollup(a.plan) && (!next.balances || a.plan.ended == nil || hasRollup(a.plan.begun) && hasRollup(a.plan.ended))
 		at := slices.IndexFunc(families, func(f *family) bool {
-			return f.plan == next.plan && f.window == next.window && f.fromRollup == next.fromRollup && f.aggregates[0].merge != "" && a.merge != ""
+			return f.plan == next.plan && f.window == next.window && f.balances == next.balances && f.fromRollup == next.fromRollup && f.aggregates[0].merge != "" && a.merge != ""
 		})
 		switch {
+		case at >= 0 && slices.Contains(families[at].aggregates, a):
 		case at >= 0:
 			families[at].aggregates = append(families[at].aggregates, a)
 		case next.fromRollup:
@@ -42,25 +47,54 @@ func familiesOf(leaves []leaf, hasRollup func(*plan) bool) []*family {
 	return families
 }
 
+func (f *family) has(l leaf) bool {
+	return f.window == l.window && f.balances == l.isBalance() && slices.Contains(f.aggregates, l.aggregate)
+}
+
+// reach is the time that the family aggregates for a span.
+func (f *family) reach(s span, now time.Time) span {
+	if s = widen(s, f.window, now); f.balances {
+		return f.days.counted(s)
+	}
+	return s
+}
+
+// sources is the time whose rows go into some spans.
+func (f *family) sources(spans []span) []span {
+	spans = slices.Clone(spans)
+	for i, s := range spans {
+		spans[i] = f.days.carriedInto(s)
+	}
+	return spans
+}
+
 // groupsIn has the values of the groups that have rows in the window of a span.
 func (f *family) groupsIn(s span, now time.Time) map[*group][]export.Value {
-	if number, ok := f.timeline.numbers[widen(s, f.window, now).key()]; ok {
+	if number, ok := f.timeline.numbers[f.reach(s, now).key()]; ok {
 		return f.found[number]
 	}
 	return nil
 }
 
-// figure makes an aggregate's value of what its statement gave, which is nil where there were no rows.
-func (f *family) figure(a *aggregate, values []export.Value) figure {
+// figure makes a leaf's value for a group and a span of what the statement gave.
+func (f *family) figure(l leaf, g *group, s span, now time.Time) figure {
+	a, values := l.aggregate, f.groupsIn(s, now)[g]
+	at := slices.Index(f.aggregates, a)
 	switch {
+	case f.balances && f.reach(s, now).empty():
+		return figure{}
 	case values == nil && (a.kind == project.Sum || a.kind == project.Count || a.kind == project.Distinct):
 		return integer(0)
 	case values == nil:
 		return figure{}
 	case a.kind == project.Quantile:
 		return interpolate(a.measure.Level.Rat(), figureOf(values[0]).exact, figureOf(values[1]).exact, figureOf(values[2]).exact)
+	case l.balance == project.DailyAvg:
+		return computed(new(big.Rat).Quo(figureOf(values[2*at]).exact, big.NewRat(f.reach(s, now).days(), 1)), true)
+	case l.balance == project.Closing:
+		at = 2*at + 1
 	}
-	value := figureOf(values[slices.Index(f.aggregates, a)])
+	value := figureOf(values[at])
 	if value.exact != nil && a.measure.Field != nil && a.measure.Field.Type.Numeric() && !a.measure.Field.Type.Exact() {
 		return computed(value.exact, false)
 	}

@@ -52,6 +52,14 @@ func growth(value, base figure) figure {
 	return computed(ratio.Sub(ratio, big.NewRat(1, 1)), true)
 }
 
+// difference is value − base.
+func difference(value, base figure) figure {
+	if value.exact == nil || base.exact == nil {
+		return figure{}
+	}
+	return computed(new(big.Rat).Sub(value.exact, base.exact), value.rounded || base.rounded)
+}
+
 // exactly is a number in full if it has an end, and else rounded.
 func exactly(number *big.Rat) figure {
 	_, ends := number.FloatPrec()

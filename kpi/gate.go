@@ -50,8 +50,9 @@ func (k maintainer) Test(ctx context.Context, change *feedtx.Change) (reasons []
 		more, err = k.testChange(ctx, plans[i], change, changed)
 		results = append(results, more...)
 	}
-	if len(changed) > 0 && err == nil {
-		more, err = k.testBounds(ctx, change, daysOf(changed))
+	// A history's delivery brings a day of balances, also if it changes no row.
+	if (len(changed) > 0 || change.Feed.Load == project.SCD2) && err == nil {
+		more, err = k.testBounds(ctx, change)
 		results = append(results, more...)
 	}
 	if err != nil {
@@ -82,13 +83,27 @@ func (k maintainer) testChange(ctx context.Context, p *plan, change *feedtx.Chan
 			return nil, err
 		}
 	}
-	days := daysOf(changed)
 	if err := x.drawFromChange(ctx, change, changed); err != nil {
 		return nil, fmt.Errorf("sample KPI %q: %w", p.Name, err)
 	}
+	onChangedDays := func(check func(ctx context.Context, v *verdict, x *testRun, changed []feedtx.ChangedDay) error) func(context.Context, *verdict) error {
+		return func(ctx context.Context, v *verdict) error {
+			return x.eachRollup(func(x *testRun) error {
+				changed, err := x.changedDays(ctx, x.warehouse, change)
+				if err != nil || len(changed) == 0 {
+					return err
+				}
+				return check(ctx, v, x, changed)
+			})
+		}
+	}
 	return x.runTests(ctx,
-		test{rollupTest, func(ctx context.Context, v *verdict) error { return x.rollupFollows(ctx, v, change, days) }},
-		test{partsTest, func(ctx context.Context, v *verdict) error { return x.monthsAddUp(ctx, v, nil, days) }},
+		test{rollupTest, onChangedDays(func(ctx context.Context, v *verdict, x *testRun, changed []feedtx.ChangedDay) error {
+			return x.rollupFollows(ctx, v, change, changed)
+		})},
+		test{partsTest, onChangedDays(func(ctx context.Context, v *verdict, x *testRun, changed []feedtx.ChangedDay) error {
+			return x.monthsAddUp(ctx, v, nil, daysOf(changed))
+		})},
 		test{referenceTest, func(ctx context.Context, v *verdict) error { return x.referenceAgrees(ctx, v, referenceLimit(change)) }})
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
@@ -34,7 +33,7 @@ func (e *Engine) boundedBy(feed *project.Feed) (plans []*plan) {
 }
 
 // testBounds judges a staged change by every bound over its feed.
-func (k maintainer) testBounds(ctx context.Context, change *feedtx.Change, days []time.Time) (results []*control.KPITest, err error) {
+func (k maintainer) testBounds(ctx context.Context, change *feedtx.Change) (results []*control.KPITest, err error) {
 	for _, p := range k.boundedBy(change.Feed) {
 		// Two batches that were judged at once would each miss the other's rows.
 		if len(p.Reads()) > 1 && !change.DryRun {
@@ -42,9 +41,9 @@ func (k maintainer) testBounds(ctx context.Context, change *feedtx.Change, days 
 				return nil, err
 			}
 		}
-		result, err := k.judgeBounds(ctx, p, change, days)
+		result, err := k.judgeBounds(ctx, p, change)
 		for errors.Is(err, errRetired) {
-			result, err = k.judgeBounds(ctx, p, change, days)
+			result, err = k.judgeBounds(ctx, p, change)
 		}
 		if err != nil {
 			return nil, err
@@ -55,10 +54,10 @@ func (k maintainer) testBounds(ctx context.Context, change *feedtx.Change, days 
 }
 
 // judgeBounds reads the other feeds as they are published, with their rollups, which have the archived months too.
-func (k maintainer) judgeBounds(ctx context.Context, p *plan, change *feedtx.Change, days []time.Time) (*control.KPITest, error) {
+func (k maintainer) judgeBounds(ctx context.Context, p *plan, change *feedtx.Change) (*control.KPITest, error) {
 	x := &testRun{reading: k.newReading(), plan: p}
 	x.views[change.Feed] = k.stagedView(change)
-	return judge(ctx, p.Name, boundsTest, func(ctx context.Context, v *verdict) error { return x.withinBounds(ctx, v, change.Feed, days) })
+	return judge(ctx, p.Name, boundsTest, func(ctx context.Context, v *verdict) error { return x.withinBounds(ctx, v, change.Feed, change) })
 }
 
 func (k maintainer) stagedView(change *feedtx.Change) view {

@@ -11,7 +11,7 @@ import (
 // refuseForeignHashes fails if a query would compare hashes across branches, some of which made theirs under a key of their own.
 func (r *reading) refuseForeignHashes(q *query) error {
 	oneBranch := func(f *filter) bool { return f.dimension.Name == project.BranchColumn && len(f.values) == 1 }
-	if slices.ContainsFunc(q.filters, oneBranch) || slices.Contains(namesOf(q.by), project.BranchColumn) && !q.Subtotals {
+	if slices.ContainsFunc(q.filters, oneBranch) || slices.Contains(namesOf(q.by), project.BranchColumn) && len(q.levels()) == 1 {
 		return nil
 	}
 	for _, l := range q.leaves() {

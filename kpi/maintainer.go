@@ -21,7 +21,7 @@ func rollupPrefix(feed *project.Feed) string { return feed.Name + "@rollup_" }
 
 // Recover builds the rollups that are missing, and drops all tables and layers that do not count.
 func (k maintainer) Recover(ctx context.Context, feed *project.Feed, now control.Snapshot) (control.Rollups, error) {
-	plans := k.plansOf(feed)
+	plans := k.rolledUpOf(feed)
 	if len(plans) == 0 && len(now.Rollups) == 0 {
 		return nil, nil
 	}
@@ -31,6 +31,7 @@ func (k maintainer) Recover(ctx context.Context, feed *project.Feed, now control
 	}
 	v := view{rows: feedtable.Of(k.warehouse.Databases, feed).RowsAt(now), snapshot: now, dw: k.warehouse.DW}
 	var rollups control.Rollups
+	announced := ""
 	for _, p := range plans {
 		if _, shared := rollups[p.digest]; shared || p.digest == "" {
 			continue
@@ -41,7 +42,11 @@ func (k maintainer) Recover(ctx context.Context, feed *project.Feed, now control
 			if err = k.dropRetired(ctx, rollup, partitions); err == nil {
 				rollup, err = k.refill(ctx, p, v, rollup)
 			}
-		} else {
+		} else if err = p.check(ctx, k.Engine, p.stored); err == nil {
+			if announced != p.Name {
+				announced = p.Name
+				k.announceBuild(p, now)
+			}
 			rollup, err = k.build(ctx, p, v)
 		}
 		if err != nil {
@@ -90,20 +95,21 @@ func (k maintainer) dropRetired(ctx context.Context, rollup control.Rollup, part
 		listEach(retired, func(partition string) string { return "DROP PARTITION ID " + warehouse.Text(partition) })))
 }
 
+func (k maintainer) announceBuild(p *plan, now control.Snapshot) {
+	if away := now.Away(); len(away) > 0 {
+		k.notify(message.Text("kpi.lacks_months", "kpi", p.Name, "cause", feedtable.Archived(p.Feed, away)))
+	}
+	if now.Mark > 0 {
+		k.notify(message.Text("kpi.building_rollup", "feed", p.Feed.Name, "kpi", p.Name))
+	}
+}
+
 // build fills a table of a name that was never used, so that no reader can meet it half built.
 func (k maintainer) build(ctx context.Context, p *plan, v view) (control.Rollup, error) {
 	name := rollupPrefix(p.Feed) + strings.ToLower(rand.Text()[:10])
 	rollup := control.Rollup{Table: name, Floor: v.snapshot.Floor, Months: map[int][]control.Layer{}, Lacks: v.snapshot.Away()}
-	if err := p.check(ctx, k.Engine, p.stored); err != nil {
-		return rollup, err
-	}
 	if len(rollup.Lacks) == 0 {
 		rollup.Lacks = nil
-	} else {
-		k.notify(message.Text("kpi.lacks_months", "kpi", p.Name, "cause", feedtable.Archived(p.Feed, rollup.Lacks)))
-	}
-	if v.snapshot.Mark > 0 {
-		k.notify(message.Text("kpi.building_rollup", "feed", p.Feed.Name, "kpi", p.Name))
 	}
 	table := warehouse.Table{Database: k.warehouse.DW, Name: name}
 	err := k.warehouse.Exec(ctx, fmt.Sprintf("CREATE TABLE %s %s AS (%s) COMMENT %s", table, rollupDefinition,

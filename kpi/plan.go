@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -25,6 +26,16 @@ type plan struct {
 	stored []*aggregate
 	// digest changes with all that the rollup's content depends on. It is empty if there can be no rollup.
 	digest string
+	// These are set for a KPI with balances. begun has the cells by the day from which rows hold. A history also
+	// has ended, by the last day of its versions, and any other feed unfiltered, which has a cell for each day with rows.
+	begun, ended, unfiltered *plan
+}
+
+func newPlan(k *project.KPI) *plan {
+	clock := feedtable.TimeField(k.Feed)
+	p := &plan{KPI: k, clock: clock, day: fmt.Sprintf("toDate32(%s)", warehouse.Name(clock.Name)), terms: map[*project.Measure]*term{}}
+	p.rows = p.aggregate(&project.Measure{Name: "rows"}, project.Count, nil)
+	return p
 }
 
 type plans map[*project.KPI]*plan
@@ -32,9 +43,7 @@ type plans map[*project.KPI]*plan
 func compile(p *project.Project) plans {
 	all := plans{}
 	for _, k := range p.KPIs {
-		clock := feedtable.TimeField(k.Feed)
-		all[k] = &plan{KPI: k, clock: clock, day: fmt.Sprintf("toDate32(%s)", warehouse.Name(clock.Name)), terms: map[*project.Measure]*term{}}
-		all[k].rows = all[k].aggregate(&project.Measure{Name: "rows"}, project.Count, nil)
+		all[k] = newPlan(k)
 	}
 	for _, k := range p.KPIs {
 		for _, m := range k.Measures {
@@ -43,6 +52,7 @@ func compile(p *project.Project) plans {
 	}
 	for _, plan := range all {
 		plan.layOutRollup(p)
+		plan.addCompanions(p)
 	}
 	return all
 }
@@ -53,7 +63,7 @@ func (all plans) term(m *project.Measure, conditions []project.Expression) *term
 		conditions = append(slices.Clone(conditions), m.Where)
 	}
 	read := func(kind project.Aggregate) *term {
-		return &term{leaf: leaf{all[m.KPI].aggregate(m, kind, conditions), m.Window}}
+		return &term{leaf: leaf{aggregate: all[m.KPI].aggregate(m, kind, conditions), window: m.Window}}
 	}
 	var convert func(f *project.Formula) *term
 	convert = func(f *project.Formula) *term {
@@ -72,6 +82,10 @@ func (all plans) term(m *project.Measure, conditions []project.Expression) *term
 		return &term{elapsed: m.Elapsed}
 	case project.Avg:
 		return &term{operator: "/", left: read(project.Sum), right: read(project.Count)}
+	case project.Closing, project.DailyAvg:
+		t := read(project.Sum)
+		t.balance = m.Kind
+		return t
 	}
 	return read(m.Kind)
 }
@@ -127,6 +141,9 @@ func varies(e project.Expression, feed *project.Feed, all *project.Project) bool
 func (p *plan) counted(rows string, conditions ...string) string {
 	if !p.Where.Empty() {
 		conditions = append(slices.Clone(conditions), p.Where.SQL())
+	}
+	if p.byEnd() {
+		conditions = append(slices.Clone(conditions), fmt.Sprintf("%s < toDate32('%s')", p.day, coltype.NoEnd))
 	}
 	return fmt.Sprintf("(SELECT * FROM %s WHERE %s)", rows, allOf(conditions))
 }

@@ -133,9 +133,14 @@ func (r *reading) selection(ctx context.Context, q *query) (span, error) {
 
 // fetch runs a family's statements, one for each level of totals.
 func (r *reading) fetch(ctx context.Context, res *result, f *family, spans []span) (err error) {
+	if f.balances {
+		if f.days, err = r.feedDays(ctx, f.plan); err != nil {
+			return err
+		}
+	}
 	widened := make([]span, len(spans))
 	for i, s := range spans {
-		widened[i] = widen(s, f.window, r.now)
+		widened[i] = f.reach(s, r.now)
 	}
 	if f.timeline, err = newTimeline(widened); err != nil || len(f.timeline.spans) == 0 {
 		return err

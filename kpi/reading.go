@@ -41,6 +41,7 @@ type reading struct {
 	*Engine
 	now   time.Time
 	views map[*project.Feed]view
+	days  map[daysKey]feedDays
 	// usable tells whether a view's rollups may be read.
 	usable func(view) bool
 	// mostRows bounds an answer of usual width.
@@ -51,7 +52,10 @@ type reading struct {
 }
 
 func (e *Engine) newReading() *reading {
-	return &reading{Engine: e, now: e.now().In(e.project.Zone), mostRows: testRows, views: map[*project.Feed]view{}, usable: func(view) bool { return true }}
+	return &reading{
+		Engine: e, now: e.now().In(e.project.Zone), mostRows: testRows,
+		views: map[*project.Feed]view{}, days: map[daysKey]feedDays{}, usable: func(view) bool { return true },
+	}
 }
 
 func (e *Engine) viewOf(c feedtable.Contents) view {
@@ -102,20 +106,36 @@ func (r *reading) selectFrom(ctx context.Context, p *plan, fromRollup bool, sql 
 	}
 	states, err := r.stores.Control.Feeds(ctx)
 	now := states[p.Feed.Name].Snapshot
-	if err == nil && (now.Removals != v.snapshot.Removals || fromRollup && !keepsLayers(v.snapshot.Rollups[p.digest], now.Rollups[p.digest])) {
+	retired := func(p *plan) bool { return !keepsLayers(v.snapshot.Rollups[p.digest], now.Rollups[p.digest]) }
+	if err == nil && (now.Removals != v.snapshot.Removals || fromRollup && slices.ContainsFunc(p.withCompanions(), retired)) {
 		return errRetired
 	}
 	return err
 }
 
-// extent is the time from the first to the last day on which the KPIs have rows.
+// daysQuery selects the _day of each of a KPI's cells, or else of its rows.
+func (r *reading) daysQuery(ctx context.Context, p *plan) (string, error) {
+	v := r.views[p.Feed]
+	if r.hasRollup(p) {
+		return fmt.Sprintf("SELECT _start AS _day FROM %s WHERE NOT _monthly", v.cells(p, nil)), nil
+	}
+	return fmt.Sprintf("SELECT %s AS _day FROM %s", p.day, p.counted(v.rows)), p.check(ctx, r.Engine, nil)
+}
+
+// extent is the time from the first to the last day on which the KPIs have rows or, if they have balances, their feeds have.
 func (r *reading) extent(ctx context.Context, plans ...*plan) (extent span, err error) {
 	for _, p := range plans {
+		if p.hasBalances() {
+			days, err := r.feedDays(ctx, p)
+			if err != nil {
+				return extent, err
+			} else if len(days) > 0 {
+				extent = extent.including(days.extent())
+			}
+		}
 		v, fromRollup := r.views[p.Feed], r.hasRollup(p)
-		days := fmt.Sprintf("SELECT %s AS _day FROM %s", p.day, p.counted(v.rows))
-		if fromRollup {
-			days = fmt.Sprintf("SELECT _start AS _day FROM %s WHERE NOT _monthly", v.cells(p, nil))
-		} else if err := p.check(ctx, r.Engine, nil); err != nil {
+		days, err := r.daysQuery(ctx, p)
+		if err != nil {
 			return extent, err
 		}
 		var ends export.Table

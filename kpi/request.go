@@ -22,7 +22,7 @@ type Request struct {
 	Where []string
 	// Scope has the values of dimensions that the asker may see. Nothing else in a request widens it.
 	Scope map[string][]string
-	// Compare has any of yoy, pop, ytd and ytd_yoy.
+	// Compare has any of yoy, pop, ytd, ytd_yoy, year_start, rank and share.
 	Compare []string
 	// Moving adds each measure over so many periods, up to the row's own.
 	Moving int
@@ -49,6 +49,7 @@ type query struct {
 	measures  []*project.Measure
 	by        []*project.Dimension
 	rolled    *project.Dimension
+	compared  []*comparison
 	selection span
 	filters   []*filter
 	columns   []column
@@ -82,6 +83,11 @@ func resolve(p *plan, r Request, now time.Time) (q *query, err error) {
 	if q.selection, err = parseSelection(r, now); err != nil {
 		return nil, project.InParameter("period", err)
 	}
+	if q.compared, err = findAll(r.Compare, findComparison); err != nil {
+		return nil, project.InParameter("compare", err)
+	} else if q.Moving > 0 {
+		q.compared = append(q.compared, moving)
+	}
 	if parameter, err := q.checkOptions(); err != nil {
 		return nil, project.InParameter(parameter, err)
 	}
@@ -97,16 +103,19 @@ func resolve(p *plan, r Request, now time.Time) (q *query, err error) {
 }
 
 func (q *query) checkOptions() (parameter string, err error) {
+	balance := slices.IndexFunc(q.measures, (*project.Measure).ReadsBalance)
 	switch {
 	case q.Grain != "" && !slices.Contains(project.Grains, q.Grain):
 		return "grain", project.AsUsage(project.UnknownName("noun.grain", q.Grain, project.Grains))
 	case q.Grain == hour && !q.plan.clock.Type.HasClock():
 		return "grain", project.Usage("kpi.no_hours", "column", q.plan.clock.Name)
+	case q.Grain == hour && balance >= 0:
+		return "grain", project.Usage("kpi.balance_has_no_hours", "measure", q.measures[balance].Name)
 	case q.Moving < 0 || q.Moving > maxPeriods || q.Top < 0 || q.Depth < 0:
 		return "moving", project.Usage("kpi.number_out_of_range", "limit", maxPeriods)
 	case q.Moving > 0 && q.Grain == "":
 		return "moving", project.Usage("kpi.moving_needs_grain")
-	case len(q.Compare) > 0 && q.Grain == "" && (q.selection.from.IsZero() || q.selection.to.IsZero()):
+	case q.comparesTimes() && q.Grain == "" && (q.selection.from.IsZero() || q.selection.to.IsZero()):
 		return "compare", project.Usage("kpi.comparison_needs_period")
 	case len(q.measures) == 0:
 		return "measures", project.Usage("kpi.measures_hidden", "kpi", q.plan.Name)
@@ -133,11 +142,19 @@ func (q *query) resolveRollup() (err error) {
 	return nil
 }
 
+// comparesTimes tells whether any column is about another time than its row's.
+func (q *query) comparesTimes() bool {
+	return slices.ContainsFunc(q.compared, func(c *comparison) bool { return c != rank && c != share })
+}
+
 // levels lists how many of the dimensions each kind of row is split by.
 func (q *query) levels() []int {
 	levels := []int{len(q.by)}
 	for level := len(q.by) - 1; q.Subtotals && level >= 0; level-- {
 		levels = append(levels, level)
+	}
+	if slices.Contains(q.compared, share) && !slices.Contains(levels, 0) {
+		levels = append(levels, 0)
 	}
 	return levels
 }

@@ -17,6 +17,7 @@ type result struct {
 	tree     *tree
 	families []*family
 	groups   map[string]*group
+	slots    []*slot
 	rows     []*row
 	// limit is the most rows that it may have, and fetchLimit the most that one statement may give.
 	limit, fetchLimit int
@@ -75,12 +76,16 @@ func (res *result) figure(m *project.Measure, g *group, s span) figure {
 		if t.elapsed != "" {
 			return integer(elapsed(s, t.elapsed, res.now))
 		}
-		f := res.families[slices.IndexFunc(res.families, func(f *family) bool {
-			return f.window == t.window && slices.Contains(f.aggregates, t.aggregate)
-		})]
-		return f.figure(t.aggregate, f.groupsIn(s, res.now)[g])
+		return res.familyOf(t.leaf).figure(t.leaf, g, s, res.now)
 	})
 }
+
+func (res *result) familyOf(l leaf) *family {
+	return res.families[slices.IndexFunc(res.families, func(f *family) bool { return f.has(l) })]
+}
+
+// whole is the group of all rows. It is nil where that was not fetched, or has none.
+func (res *result) whole() *group { return res.groups[""] }
 
 func (res *result) hasRows(g *group, s span) bool {
 	return slices.ContainsFunc(res.families, func(f *family) bool { return f.groupsIn(s, res.now)[g] != nil })
@@ -96,6 +101,7 @@ func (res *result) makeRows(slots []*slot) error {
 	if always && len(slots) == 0 {
 		slots = []*slot{{}}
 	}
+	res.slots = slots
 	periods, count := make([][]*row, len(slots)), 0
 	for i, s := range slots {
 		present := map[*group]bool{}
@@ -109,19 +115,23 @@ func (res *result) makeRows(slots []*slot) error {
 			groups = maps.Values(res.groups)
 		}
 		for g := range groups {
+			if g == res.whole() && len(q.by) > 0 && !q.Subtotals {
+				continue // it was fetched for the shares
+			}
 			if count++; count > res.limit {
 				return res.tooManyRows()
 			}
 			r := &row{s, g, make([]figure, len(q.columns))}
 			for at, c := range q.columns {
 				r.figures[at] = c.value(res, r)
-				if res.onlyShown && !slices.ContainsFunc(q.order, func(key sortKey) bool { return key.column == at }) {
+				if res.onlyShown && c.comparison != rank && !slices.ContainsFunc(q.order, func(key sortKey) bool { return key.column == at }) {
 					r.figures[at].exact = nil
 				}
 			}
 			periods[i] = append(periods[i], r)
 		}
 	}
+	res.rankRows(periods)
 	res.rows = q.ordered(periods)
 	return nil
 }

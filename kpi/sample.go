@@ -55,6 +55,11 @@ func (p *plan) narrowers() []string {
 // draw picks a row of a day among some rows, and makes a sample of about so many rows around it.
 // Which row it is follows from the feed's mark: the same until the next load. It is nil if there is none.
 func (x *testRun) draw(ctx context.Context, rows string, date time.Time, grain string, measures []*project.Measure, size int64) (*sample, error) {
+	if grain == hour {
+		if measures = x.hourly(measures); measures == nil {
+			return nil, nil
+		}
+	}
 	names, clock := x.narrowers(), axisOf(x.clock)
 	texts := listEach(names, func(name string) string { return fmt.Sprintf("ifNull(toString(%s), '')", warehouse.Name(name)) })
 	var s *sample
@@ -76,11 +81,9 @@ func (x *testRun) draw(ctx context.Context, rows string, date time.Time, grain s
 	if s.measures, err = x.withDetail(ctx, s); err != nil || len(s.measures) == 0 {
 		return nil, err
 	}
-	read := s.period()
-	for _, m := range s.measures {
-		for _, l := range x.terms[m].leaves() {
-			read.from = earlier(read.from, widen(s.period(), l.window, x.now).from)
-		}
+	read, err := x.rowsBehind(ctx, s)
+	if err != nil {
+		return nil, err
 	}
 	steps := []map[string]string{{}}
 	for i, name := range names {
@@ -94,12 +97,37 @@ func (x *testRun) draw(ctx context.Context, rows string, date time.Time, grain s
 		counters = append(counters, fmt.Sprintf("toInt64(countIf(ifNull(%s, 0)))", equalTo(step)))
 	}
 	var counts []int64
-	if err := x.warehouse.One(ctx, fmt.Sprintf("SELECT [%s] FROM %s", list(counters...), x.counted(x.own().rows, clock.in([]span{read}))), &counts); err != nil {
+	if err := x.warehouse.One(ctx, fmt.Sprintf("SELECT [%s] FROM %s", list(counters...), x.counted(x.own().rows, read)), &counts); err != nil {
 		return nil, err
 	}
 	at := slices.IndexFunc(counts, func(count int64) bool { return count <= max(size, counts[len(counts)-1]) })
 	s.where, s.rows, s.periodRows = steps[at], counts[at], counts[0]
 	return s, nil
+}
+
+// rowsBehind is SQL that tells whether a sample's measures read a row.
+func (x *testRun) rowsBehind(ctx context.Context, s *sample) (string, error) {
+	read, held := s.period(), span{}
+	for _, m := range s.measures {
+		for _, l := range x.terms[m].leaves() {
+			reach := widen(s.period(), l.window, x.now)
+			if p := l.aggregate.plan; l.isBalance() && p.Feed == x.Feed {
+				days, err := x.feedDays(ctx, p)
+				if err != nil {
+					return "", err
+				}
+				if reach = days.carriedInto(reach); p.ended != nil {
+					held = held.including(reach)
+				}
+			}
+			read.from = earlier(read.from, reach.from)
+		}
+	}
+	conditions := []string{axisOf(x.clock).in([]span{read})}
+	if !held.empty() {
+		conditions = append(conditions, fmt.Sprintf("%s < %s AND %s >= %s", project.ValidFrom, dateLiteral(held.to), project.ValidTo, dateLiteral(held.from)))
+	}
+	return anyOf(conditions), nil
 }
 
 // dayOf is the day in the project's zone that has the date of a time in any zone.
@@ -114,7 +142,7 @@ func (x *testRun) dayCounts(ctx context.Context, cells string) (map[time.Time]in
 	return counts, x.warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
 		var number, rows int64
 		err := row.Scan(&number, &rows)
-		counts[time.Date(1970, 1, 1+int(number), 0, 0, 0, 0, time.UTC)] = rows
+		counts[dateOfNumber(number)] = rows
 		return err
 	})
 }

@@ -83,6 +83,7 @@ func (k maintainer) showKPI(ctx context.Context, p *plan, v view, owner, shown s
 }
 
 // viewColumns has only what a tool can roll up further without going wrong: sums, counts, least and greatest values, and the two halves of a mean.
+// A balance adds up only within a day, which its name says. A history has no cell for each day, so it has none.
 func (p *plan) viewColumns() (aggregates []*aggregate, columns []string) {
 	aggregates, columns = []*aggregate{p.rows}, []string{p.rows.column + " AS _rows"}
 	add := func(name string, t *term) {
@@ -97,7 +98,9 @@ func (p *plan) viewColumns() (aggregates []*aggregate, columns []string) {
 		if t := p.terms[m]; m.Kind == project.Avg && t.left != nil {
 			add(m.Name+"__sum", t.left)
 			add(m.Name+"__count", t.right)
-		} else if m.Kind != project.Computed {
+		} else if m.Kind.Balance() && p.ended == nil {
+			add(m.Name+"__day", t)
+		} else if m.Kind != project.Computed && !m.Kind.Balance() {
 			add(m.Name, t)
 		}
 	}

@@ -23,12 +23,12 @@ const (
 func (k maintainer) Stage(ctx context.Context, change *feedtx.Change) ([]feedtx.Attachment, error) {
 	var attachments []feedtx.Attachment
 	rollups := control.Rollups{}
-	for _, p := range k.plansOf(change.Feed) {
+	for _, p := range k.rolledUpOf(change.Feed) {
 		before, found := change.Before.Rollups[p.digest]
 		if _, shared := rollups[p.digest]; shared || !found {
 			continue
 		}
-		days, err := change.Days(ctx, k.warehouse)
+		days, err := p.changedDays(ctx, k.warehouse, change)
 		if err != nil {
 			return nil, err
 		}

@@ -25,12 +25,14 @@ func (s statement) dimensions() string { return warehouse.Names(namesOf(s.by)...
 
 func (s statement) sql() string {
 	var expanded, values string
-	switch a := s.aggregates[0]; a.kind {
-	case project.Distinct:
+	switch a := s.aggregates[0]; {
+	case s.balances:
+		expanded, values = s.balanceSums()
+	case a.kind == project.Distinct:
 		expanded, values = s.timeline.expand(s.valuePieces(a)), "ifNull(uniqExact(_value), 0)"
-	case project.Quantile:
+	case a.kind == project.Quantile:
 		expanded, values = s.timeline.expand(s.valuePieces(a)), neighbours(a.measure)
-	case project.Last:
+	case a.kind == project.Last:
 		expanded, values = s.lastRows(a), "sum(_value)"
 	default:
 		expanded, values = s.timeline.expand(s.cellPieces()), ofCells(s.aggregates)
@@ -52,7 +54,7 @@ func (s statement) pieces(source string, along axis, keys, values string, firstO
 	return fmt.Sprintf("SELECT %s AS _piece, * EXCEPT (_cut) FROM (\n  SELECT %s\n  FROM %s\n  GROUP BY %s)", piece, list(cut+" AS _cut", keys, values), source, groups)
 }
 
-// detail is the KPI's rows in the timeline that meet conditions. No other way leads a query to DW's rows.
+// detail is the KPI's rows in the timeline that meet conditions.
 func (s statement) detail(conditions ...string) string {
 	return s.plan.counted(s.view.rows, append([]string{axisOf(s.plan.clock).in(s.timeline.covered())}, conditions...)...)
 }
@@ -76,14 +78,19 @@ func (s statement) cellPieces() string {
 		conditions[len(conditions)-1] = fmt.Sprintf("(_monthly AND _month NOT IN %[1]s OR NOT _monthly AND _month IN %[1]s) AND NOT %s",
 			numbers(splitMonths, "UInt32"), start.in(splitDays))
 	}
-	cells := s.view.cells(s.plan, func(number int) bool {
-		return slices.ContainsFunc(covered, func(c span) bool { return monthNumber(c.from) <= number && number <= monthNumber(c.last()) })
-	})
+	cells := s.view.cells(s.plan, inMonthsOfSpans(covered))
 	parts := []string{s.pieces(fmt.Sprintf("(SELECT * FROM %s WHERE %s)", cells, allOf(conditions)), start, s.dimensions(), ofCells(s.aggregates), false)}
 	if splitDays != nil {
 		parts = append(parts, fromRows(clock.in(splitDays)))
 	}
 	return strings.Join(parts, "\nUNION ALL\n")
+}
+
+// inMonthsOfSpans wants the months that have some of the spans' time.
+func inMonthsOfSpans(spans []span) func(month int) bool {
+	return func(month int) bool {
+		return slices.ContainsFunc(spans, func(s span) bool { return monthNumber(s.from) <= month && month <= monthNumber(s.last()) })
+	}
 }
 
 // valuePieces has each _value of a column with its _count. A row that the aggregate leaves out gives null.

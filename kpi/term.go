@@ -10,7 +10,11 @@ import (
 type leaf struct {
 	aggregate *aggregate
 	window    project.Window
+	// balance is Closing or DailyAvg if the aggregate is a sum that is taken for each day.
+	balance project.Aggregate
 }
+
+func (l leaf) isBalance() bool { return l.balance != "" }
 
 // term is a leaf, a period's length, a number, or one of + - * / on two terms.
 type term struct {

@@ -70,6 +70,23 @@ func (e *Engine) newTestRun(p *plan, v view) *testRun {
 
 func (x *testRun) own() view { return x.views[x.Feed] }
 
+// eachRollup runs a check on the KPI's own rollup and on those of its companions, which have no samples.
+func (x *testRun) eachRollup(check func(*testRun) error) error {
+	runs := []*testRun{x}
+	for _, p := range x.companions() {
+		runs = append(runs, &testRun{reading: x.reading, plan: p})
+	}
+	for _, run := range runs {
+		if !x.hasRollup(run.plan) {
+			continue
+		}
+		if err := check(run); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (x *testRun) answer(ctx context.Context, request Request) (res *result, err error) {
 	key := fmt.Sprintf("%q %q %q %q %s %v %v", request.Measures, request.By, request.Where, request.Grain, request.Rollup, request.exact.key(), request.Compare)
 	if x.answers[key] == nil {
@@ -87,7 +104,7 @@ type test struct {
 // runTests runs the tests that the KPI has a use for: one without a rollup or without bounds has no such test.
 func (x *testRun) runTests(ctx context.Context, tests ...test) (results []*control.KPITest, err error) {
 	for _, t := range tests {
-		if t.name == rollupTest && !x.hasRollup(x.plan) || t.name == boundsTest && len(x.Bounds) == 0 {
+		if t.name == rollupTest && !slices.ContainsFunc(x.withCompanions(), x.hasRollup) || t.name == boundsTest && len(x.Bounds) == 0 {
 			continue
 		}
 		result, err := judge(ctx, x.Name, t.name, t.run)
@@ -113,6 +130,14 @@ func (p *plan) measuresWhere(wanted func(leaf) bool) []*project.Measure {
 
 func (p *plan) readsRows(measures []*project.Measure) bool {
 	return slices.ContainsFunc(measures, func(m *project.Measure) bool { return p.terms[m].leaves() != nil })
+}
+
+// hourly keeps the measures that can be asked for by the hour. It keeps none unless one of them reads rows.
+func (p *plan) hourly(measures []*project.Measure) []*project.Measure {
+	if measures = slices.DeleteFunc(slices.Clone(measures), (*project.Measure).ReadsBalance); p.readsRows(measures) {
+		return measures
+	}
+	return nil
 }
 
 func measureNames(measures []*project.Measure) []string {

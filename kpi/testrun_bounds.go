@@ -7,11 +7,12 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 )
 
-// withinBounds judges the periods whose figures depend on some days of a feed, which are in order, or all if that is nil.
-func (x *testRun) withinBounds(ctx context.Context, v *verdict, feed *project.Feed, days []time.Time) error {
+// withinBounds judges the periods whose figures depend on a change to a feed, or all if that is nil.
+func (x *testRun) withinBounds(ctx context.Context, v *verdict, feed *project.Feed, change *feedtx.Change) error {
 	extents := map[*plan]span{}
 	for _, b := range x.boundsOver(feed) {
 		judged, err := x.extentOf(ctx, b, extents)
@@ -19,7 +20,13 @@ func (x *testRun) withinBounds(ctx context.Context, v *verdict, feed *project.Fe
 			return err
 		}
 		windows := x.windowsOver(b, feed)
-		if days != nil {
+		var days []time.Time
+		if change != nil {
+			if days, err = x.daysChangedFor(ctx, b, change); err != nil {
+				return err
+			} else if len(days) == 0 {
+				continue
+			}
 			judged = judged.within(span{x.dayOf(days[0]).from, reach(b, windows, x.dayOf(days[len(days)-1]))})
 		}
 		if since, err := time.Parse(time.DateOnly, b.Since); err == nil {

@@ -14,9 +14,6 @@ import (
 
 // monthsAddUp compares the rollup's cells by month with its cells by day, in the months of some days or in all.
 func (x *testRun) monthsAddUp(ctx context.Context, v *verdict, dimensions []string, days []time.Time) error {
-	if !x.hasRollup(x.plan) {
-		return nil
-	}
 	cells, rest := x.own().cells(x.plan, inMonthsOf(days)), list(warehouse.Names(dimensions...), columnsOf(x.stored))
 	return x.compareCells(ctx, v, month, dimensions,
 		side{message.Text("kpitest.for_whole"), fmt.Sprintf("SELECT _start AS _day, %s FROM %s WHERE _monthly", rest, cells)},
@@ -28,7 +25,7 @@ var finer = map[string]string{day: hour, week: day, month: day, quarter: month, 
 
 // partsAddUp cuts each sample by dimensions, by shorter periods and along hierarchies.
 func (x *testRun) partsAddUp(ctx context.Context, v *verdict) error {
-	if err := x.monthsAddUp(ctx, v, x.dimensionNames(), nil); err != nil {
+	if err := x.eachRollup(func(x *testRun) error { return x.monthsAddUp(ctx, v, x.dimensionNames(), nil) }); err != nil {
 		return err
 	}
 	for _, s := range x.samples {
@@ -40,8 +37,12 @@ func (x *testRun) partsAddUp(ctx context.Context, v *verdict) error {
 		for _, by := range s.cuts[1:] {
 			requests = append(requests, s.request(s.measures, by))
 		}
-		shorter := s.request(s.measures, nil)
-		if s.grain != hour && (s.grain != day || x.clock.Type.HasClock()) {
+		finely := s.measures
+		if s.grain == day {
+			finely = x.hourly(finely)
+		}
+		if s.grain != hour && (s.grain != day || x.clock.Type.HasClock()) && finely != nil {
+			shorter := s.request(finely, nil)
 			shorter.Grain = finer[s.grain]
 			requests = append(requests, shorter)
 		}
@@ -109,6 +110,12 @@ func (x *testRun) addUp(v *verdict, whole *result, total *row, of *result, parts
 	overTime := whole.query.Grain != of.query.Grain
 	for _, m := range whole.query.measures {
 		t := x.terms[m]
+		if overTime && (m.ReadsBalance() || !slices.Contains(of.query.measures, m)) {
+			if t.isBalance() && t.window == (project.Window{}) && slices.Contains(of.query.measures, m) {
+				balanceFollows(v, m, whole, total, of, words)
+			}
+			continue
+		}
 		if !m.Numeric() || overTime && slices.ContainsFunc(t.leaves(), func(l leaf) bool { return l.window != project.Window{} || l.aggregate.kind == project.Last }) {
 			continue
 		}
@@ -152,6 +159,27 @@ func (x *testRun) addUp(v *verdict, whole *result, total *row, of *result, parts
 			expect(exactly(sum), message.Text("kpitest.summed_over"), 0, -1)
 		}
 	}
+}
+
+// balanceFollows demands that a period closes as the last of its shorter ones does, and that its mean is theirs, weighed by their days.
+func balanceFollows(v *verdict, m *project.Measure, whole *result, total *row, parts *result, words string) {
+	family := parts.familyOf(parts.query.plan.terms[m].leaf)
+	var last, want figure
+	sum, days := new(big.Rat), new(big.Rat)
+	for _, s := range parts.slots {
+		if part := parts.figure(m, parts.whole(), s.selected); part.exact != nil {
+			weight := big.NewRat(family.reach(s.selected, parts.now).days(), 1)
+			last = part
+			days.Add(days, weight)
+			sum.Add(sum, weight.Mul(weight, part.exact))
+		}
+	}
+	relation := message.Text("kpitest.at_close_of")
+	if want = last; m.Kind == project.DailyAvg && last.exact != nil {
+		want, relation = exactly(sum.Quo(sum, days)), message.Text("kpitest.weighed_over")
+	}
+	value := whole.of(total, m)
+	v.expect(value.equals(want), whole.place(total), m.Name, message.Text("kpitest.for_whole"), value, relation+" "+words, want)
 }
 
 // additive tells whether the term is made of sums and counts, added or subtracted.

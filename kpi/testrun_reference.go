@@ -16,7 +16,8 @@ func (x *testRun) referenceAgrees(ctx context.Context, v *verdict, maxRows int64
 			continue
 		}
 		question := reference.Question{
-			Measures: s.measures, Grain: s.grain, At: s.at, Now: x.now, Where: s.where, Cuts: s.cuts, Rows: map[*project.Feed]string{},
+			Measures: s.measures, Grain: s.grain, At: s.at, Now: x.now, Where: s.where, Cuts: s.cuts,
+			Rows: map[*project.Feed]string{}, Delivered: map[*project.KPI][]string{},
 		}
 		answers := make([]*result, len(s.cuts))
 		for i, by := range s.cuts {
@@ -27,6 +28,16 @@ func (x *testRun) referenceAgrees(ctx context.Context, v *verdict, maxRows int64
 		}
 		for feed, view := range x.views {
 			question.Rows[feed] = view.rows
+		}
+		for _, p := range answers[0].query.plans() {
+			if p.ended == nil {
+				continue
+			}
+			dates, err := x.deliveredDates(ctx, p)
+			if err != nil {
+				return err
+			}
+			question.Delivered[p.KPI] = slices.Compact(slices.Sorted(slices.Values(dates)))
 		}
 		groups, err := reference.Compute(ctx, x.warehouse, question)
 		if err != nil {

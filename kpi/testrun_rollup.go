@@ -83,7 +83,7 @@ func inMonthsOf(days []time.Time) func(month int) bool {
 
 // rollupEqualsDetail compares every cell, and then the answers that are made of cells and of rows.
 func (x *testRun) rollupEqualsDetail(ctx context.Context, v *verdict) error {
-	if err := x.compareDays(ctx, v, nil, "1"); err != nil {
+	if err := x.eachRollup(func(x *testRun) error { return x.compareDays(ctx, v, nil, "1") }); err != nil {
 		return err
 	}
 	detail := *x.reading
@@ -121,8 +121,9 @@ const quickCellRows = 200_000
 
 // rollupFollows is the gate's test of the rollup. Past quickCellRows it counts the rows of each
 // changed day, and compares cells for the sample only.
-func (x *testRun) rollupFollows(ctx context.Context, v *verdict, change *feedtx.Change, days []time.Time) error {
+func (x *testRun) rollupFollows(ctx context.Context, v *verdict, change *feedtx.Change, touched []feedtx.ChangedDay) error {
 	rollup, _ := x.own().rollup(x.plan)
+	days := daysOf(touched)
 	changed, rows := inMonthsOf(days), int64(0)
 	for month, stack := range rollup.Months {
 		for i := 0; i < len(stack) && changed(month); i++ {
@@ -143,11 +144,12 @@ func (x *testRun) rollupFollows(ctx context.Context, v *verdict, change *feedtx.
 			}
 		}
 	}
-	return x.compareCounts(ctx, v, change, changed)
+	return x.compareCounts(ctx, v, change, touched)
 }
 
 // compareCounts demands that each day's count of rows has moved by what the change adds and removes.
-func (x *testRun) compareCounts(ctx context.Context, v *verdict, change *feedtx.Change, changed func(month int) bool) error {
+func (x *testRun) compareCounts(ctx context.Context, v *verdict, change *feedtx.Change, days []feedtx.ChangedDay) error {
+	changed := inMonthsOf(daysOf(days))
 	stored := func(of view) string {
 		return fmt.Sprintf("SELECT _start AS _day, toInt64(%s) AS _rows FROM %s WHERE NOT _monthly", x.rows.column, of.cells(x.plan, changed))
 	}
@@ -170,7 +172,6 @@ func (x *testRun) compareCounts(ctx context.Context, v *verdict, change *feedtx.
 	if err != nil {
 		return err
 	}
-	days, err := change.Days(ctx, x.warehouse)
 	for i := 0; i < len(days) && x.Where.Empty(); i++ {
 		want[days[i].Day] += days[i].Added - days[i].Removed
 	}
@@ -180,5 +181,5 @@ func (x *testRun) compareCounts(ctx context.Context, v *verdict, change *feedtx.
 		v.expect(got[d] == want[d], message.Text("kpitest.day", "day", d.Format(time.DateOnly)), message.Text("kpi.row_count"),
 			inRollup, integer(got[d]), inDetail, integer(want[d]))
 	}
-	return err
+	return nil
 }

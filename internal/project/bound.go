@@ -2,7 +2,10 @@ package project
 
 import (
 	"cmp"
+	"slices"
 	"time"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // Bound is a range that a measure, or its change, must stay in.
@@ -24,6 +27,8 @@ func (b *Bound) check(k *KPI, path string) {
 		d.add(path+".measure", err)
 	} else if m.Field != nil && !m.Numeric() {
 		d.fail(path+".measure", "kpi.not_a_number", "name", b.Measure)
+	} else if m.Kind.Balance() && b.Grain == "hour" {
+		d.fail(path+".grain", "kpi.balance_has_no_hours", "measure", m.Name)
 	}
 	b.Grain = cmp.Or(b.Grain, "day")
 	oneOf(d, path+".grain", "noun.grain", &b.Grain, Grains...)
@@ -44,4 +49,12 @@ func (b *Bound) check(k *KPI, path string) {
 	if _, err := time.Parse(time.DateOnly, b.Since); err != nil && b.Since != "" {
 		d.fail(path+".since", "kpi.day_invalid", "text", b.Since)
 	}
+}
+
+// checkHourlyBounds is for a computed measure, whose operands are known only after its KPI's bounds were checked.
+func (m *Measure) checkHourlyBounds() error {
+	if m.ReadsBalance() && slices.ContainsFunc(m.KPI.Bounds, func(b *Bound) bool { return b.Measure == m.Name && b.Grain == "hour" }) {
+		return message.Error("kpi.balance_has_no_hours", "measure", m.Name)
+	}
+	return nil
 }

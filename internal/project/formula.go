@@ -133,7 +133,10 @@ func (m *Measure) checkOperands() error {
 		}
 		return nil
 	}
-	return walk([]*Measure{m})
+	if err := walk([]*Measure{m}); err != nil {
+		return err
+	}
+	return m.checkHourlyBounds()
 }
 
 // eachFormula is a pass over the measures that are computed from others, which may be in any KPI.

@@ -79,7 +79,7 @@ func (k *KPI) generalise() *Component {
 		return "${" + field.Name + "}"
 	}
 	columnKeys := []string{"dimensions", "dimensions.name", "measures.per"}
-	for _, kind := range []Aggregate{Sum, Count, Avg, Min, Max, Distinct, Quantile, Last} {
+	for _, kind := range []Aggregate{Sum, Count, Avg, Min, Max, Distinct, Quantile, Last, Closing, DailyAvg} {
 		columnKeys = append(columnKeys, "measures."+string(kind))
 	}
 	var walk func(node *yaml.Node, path string)

@@ -3,6 +3,7 @@ package project
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"github.com/shopspring/decimal"
@@ -24,11 +25,17 @@ const (
 	Distinct Aggregate = "distinct"
 	Quantile Aggregate = "quantile"
 	Last     Aggregate = "last"
+	// Closing is the sum on the period's last day, and DailyAvg the mean of its days' sums.
+	Closing  Aggregate = "closing"
+	DailyAvg Aggregate = "daily_avg"
 	// Elapsed is the length of the period, as far as it has passed.
 	Elapsed Aggregate = "elapsed"
 	// Computed is a ratio or an expression.
 	Computed Aggregate = "expression"
 )
+
+// Balance tells whether the kind reads what holds on each day, and not what happened in a period.
+func (a Aggregate) Balance() bool { return a == Closing || a == DailyAvg }
 
 // The units of an Elapsed measure.
 const (
@@ -57,6 +64,8 @@ type Measure struct {
 	Level       *Number    `yaml:"level"`
 	Last        string     `yaml:"last"`
 	Per         []string   `yaml:"per"`
+	Closing     string     `yaml:"closing"`
+	DailyAvg    string     `yaml:"daily_avg"`
 	Elapsed     string     `yaml:"elapsed"`
 	Ratio       []string   `yaml:"ratio"`
 	Expression  string     `yaml:"expression"`
@@ -82,7 +91,7 @@ func (m *Measure) check(k *KPI, path string) {
 	kinds, column := 0, ""
 	for kind, text := range map[Aggregate]string{
 		Sum: m.Sum, Count: m.Count, Avg: m.Avg, Min: m.Min, Max: m.Max, Distinct: m.Distinct,
-		Quantile: m.Quantile, Last: m.Last, Elapsed: m.Elapsed, Computed: m.Expression,
+		Quantile: m.Quantile, Last: m.Last, Closing: m.Closing, DailyAvg: m.DailyAvg, Elapsed: m.Elapsed, Computed: m.Expression,
 	} {
 		if text != "" {
 			kinds, m.Kind, column = kinds+1, kind, text
@@ -102,11 +111,32 @@ func (m *Measure) check(k *KPI, path string) {
 	default:
 		if m.Field, err = k.Feed.Field(column); err != nil {
 			d.add(path, err)
-		} else if (m.Kind == Sum || m.Kind == Avg || m.Kind == Quantile || m.Kind == Last) && !m.Field.Type.Numeric() {
+		} else if (m.Kind == Sum || m.Kind == Avg || m.Kind == Quantile || m.Kind == Last || m.Kind.Balance()) && !m.Field.Type.Numeric() {
 			d.fail(path, "kpi.measure_needs_number", "kind", m.Kind, "column", column, "type", m.Field.Type)
 		}
 	}
 	m.checkOptions(d, path)
+	if m.Kind == Last && m.readsDailySnapshots() {
+		d.fail(path+".last", "kpi.last_on_snapshots", "feed", k.Feed.Name, "column", column)
+	}
+}
+
+// readsDailySnapshots tells whether each business date has a row for each of the measure's accounts.
+// Readings that have a time of day are no snapshots, whatever files they come in.
+func (m *Measure) readsDailySnapshots() bool {
+	feed := m.KPI.Feed
+	clock, err := feed.Field(feed.Time)
+	if err != nil || !feed.Dated() {
+		return false
+	}
+	daily := !clock.Type.HasClock() || slices.ContainsFunc(feed.Columns, func(c *Column) bool { return c.Name == clock.Name && c.IsDate() })
+	set := func(names ...string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+	return daily && slices.Equal(set(feed.Key...), set(append([]string{feed.Time}, m.Per...)...))
+}
+
+// ReadsBalance tells whether the measure is a balance, or is computed from one. Such a measure has no hours.
+func (m *Measure) ReadsBalance() bool {
+	return m.Kind.Balance() || slices.ContainsFunc(m.Formula.Operands(), (*Measure).ReadsBalance)
 }
 
 func (m *Measure) checkOptions(d *document, path string) {

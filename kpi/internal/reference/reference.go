@@ -27,6 +27,8 @@ type Question struct {
 	Cuts [][]string
 	// Rows has a parenthesised query for each feed that the measures read.
 	Rows map[*project.Feed]string
+	// Delivered has the business dates in order, which the rows do not all show, for each KPI with balances of a history.
+	Delivered map[*project.KPI][]string
 }
 
 // Group is one combination of a cut's dimensions that has rows.
@@ -50,7 +52,8 @@ type source struct {
 	conditions []project.Expression
 	reach      interval
 	// latest has the last row of each account, for a last value.
-	latest map[string]row
+	latest   map[string]row
+	standIns standIns
 }
 
 type computation struct {
@@ -74,6 +77,12 @@ func Compute(ctx context.Context, w *warehouse.Client, q Question) ([][]*Group, 
 	byKPI := map[*project.KPI][]*source{}
 	for _, s := range c.sources {
 		byKPI[s.KPI] = append(byKPI[s.KPI], s)
+		if !s.Kind.Balance() {
+			continue
+		}
+		if err := c.findStandIns(ctx, w, s); err != nil {
+			return nil, err
+		}
 	}
 	for k, sources := range byKPI {
 		if err := c.read(ctx, w, k, sources); err != nil {
@@ -111,8 +120,10 @@ func (c *computation) measure(m *project.Measure, inherited []project.Expression
 		length := Value{Number: big.NewRat(c.period.passed(m.Elapsed, c.Now), 1)}
 		return func(*Group) Value { return length }
 	}
-	s := &source{m, conditions, c.period.reach(m.Window, c.Now), map[string]row{}}
-	c.sources = append(c.sources, s)
+	s := &source{Measure: m, conditions: conditions, reach: c.period.reach(m.Window, c.Now), latest: map[string]row{}}
+	if c.sources = append(c.sources, s); m.Kind.Balance() {
+		return func(g *Group) Value { return s.balance(g.tallies[s]) }
+	}
 	return func(g *Group) Value { return g.tallies[s].value(m) }
 }
 
@@ -142,11 +153,13 @@ func (c *computation) formula(f *project.Formula, conditions []project.Expressio
 
 // take passes a row to one source.
 func (c *computation) take(s *source, r row) {
-	if !s.reach.holds(r.at) {
+	if !s.Kind.Balance() && !s.reach.holds(r.at) {
 		return
 	}
 	counts := r.meets(s.conditions) && (s.Field == nil || r.column(s.Field.Name).Kind != export.KindNull)
-	if s.Kind != project.Last {
+	if s.Kind.Balance() {
+		c.takeBalance(s, r, counts)
+	} else if s.Kind != project.Last {
 		c.count(s, r, counts)
 	} else if account := keyOf(r.columns(s.Per)); counts && r.follows(s.latest[account]) {
 		s.latest[account] = r

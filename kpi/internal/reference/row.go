@@ -22,6 +22,8 @@ type row struct {
 	// place is the attempt and the row's number in it, which order the rows of one instant.
 	place [2]int64
 	cells []export.Value
+	// weight is how often the row counts in a balance.
+	weight int64
 	*layout
 }
 
@@ -58,7 +60,18 @@ func (c *computation) read(ctx context.Context, w *warehouse.Client, k *project.
 		}
 	}
 	names, from := slices.Concat(c.Cuts...), c.period.from
+	if k.Feed.Load == project.SCD2 {
+		names = append(names, project.ValidFrom, project.ValidTo)
+	}
+	var wanted []string
 	for _, s := range sources {
+		if len(s.standIns) > 0 {
+			behind, err := s.rowsBehind(clock)
+			if err != nil {
+				return err
+			}
+			wanted = append(wanted, behind)
+		}
 		names = append(names, s.Per...)
 		if s.Field != nil {
 			names = append(names, s.Field.Name)
@@ -71,10 +84,8 @@ func (c *computation) read(ctx context.Context, w *warehouse.Client, k *project.
 	for _, name := range names {
 		add(l.columnAt, name, warehouse.Name(name))
 	}
-	query := fmt.Sprintf("SELECT %s FROM %s WHERE %s < %s", strings.Join(selected, ", "), c.Rows[k.Feed], selected[0], edge(clock, c.period.to, 1))
-	if from.Year() > 1900 {
-		query += fmt.Sprintf(" AND %s >= %s", selected[0], edge(clock, from, -1))
-	}
+	wanted = append(wanted, within(clock, interval{from, c.period.to}))
+	query := fmt.Sprintf("SELECT %s FROM %s WHERE (%s)", strings.Join(selected, ", "), c.Rows[k.Feed], strings.Join(slices.Compact(wanted), " OR "))
 	if !k.Where.Empty() {
 		query += " AND " + k.Where.SQL()
 	}
@@ -82,6 +93,15 @@ func (c *computation) read(ctx context.Context, w *warehouse.Client, k *project.
 		query += fmt.Sprintf(" AND %s = %s", warehouse.Name(name), warehouse.Text(value))
 	}
 	return w.Select(ctx, query, nil, &scanner{computation: c, layout: l, sources: sources, daily: clock.Type == coltype.Date})
+}
+
+// within is SQL that takes in the rows of an interval, and a little more.
+func within(clock *project.Field, i interval) string {
+	condition := fmt.Sprintf("%s < %s", warehouse.Name(clock.Name), edge(clock, i.to, 1))
+	if i.from.Year() > 1900 {
+		condition += fmt.Sprintf(" AND %s >= %s", warehouse.Name(clock.Name), edge(clock, i.from, -1))
+	}
+	return condition
 }
 
 // edge is a literal a little beyond an instant, in the direction of its sign.

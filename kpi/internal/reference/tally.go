@@ -48,6 +48,9 @@ func (t *tally) add(m *project.Measure, r row) {
 		if m.Field.Type == coltype.Float {
 			addend = addend.Truncate(summedFloatPlaces)
 		}
+		if m.Kind.Balance() {
+			addend = addend.Mul(decimal.NewFromInt(r.weight))
+		}
 		t.sum = t.sum.Add(addend)
 	}
 }
