@@ -18,6 +18,7 @@ const (
 const (
 	accountsPerBranch = 12
 	accountsHeader    = "account_no,holder,product,org_id"
+	balancesHeader    = "account_no,balance"
 	postingsHeader    = "txn_id,at,account_no,kind,amount"
 )
 
@@ -52,17 +53,45 @@ func (b coreBranch) addAccounts(into files, folder string, day, move int) {
 	}
 }
 
-// addPostings writes two for each open account, or without its last line one less. A day always gets the same.
-func (b coreBranch) addPostings(into files, folder string, day int, date time.Time, complete bool) {
+type posting struct {
+	account, fen int
+	kind         string
+}
+
+// postings makes up two for each open account. A day always gets the same.
+func (b coreBranch) postings(day int) (postings []posting) {
 	random, open := rand.New(rand.NewPCG(uint64(b.code), uint64(day))), b.open(day)
-	count := 2 * len(open)
-	if !complete {
-		count--
+	for i := range 2 * len(open) {
+		postings = append(postings, posting{open[i%len(open)], 1000 + random.IntN(500_000), []string{"debit", "credit"}[random.IntN(2)]})
 	}
-	for i := range count {
-		at, fen := date.Add(9*time.Hour+time.Duration(i)*20*time.Minute), 1000+random.IntN(500_000)
+	return postings
+}
+
+// addPostings writes a day's, or all but the last.
+func (b coreBranch) addPostings(into files, folder string, day int, date time.Time, complete bool) {
+	postings := b.postings(day)
+	if !complete {
+		postings = postings[:len(postings)-1]
+	}
+	for i, p := range postings {
+		at := date.Add(9*time.Hour + time.Duration(i)*20*time.Minute)
 		into.addLine(folder+"/txns_"+b.name+".csv", postingsHeader, fmt.Sprintf("T%d%d%03d,%s,%s,%s,%d.%02d\n",
-			b.code, day, i+1, at.Format(time.DateTime), b.account(open[i%len(open)]), []string{"debit", "credit"}[random.IntN(2)], fen/100, fen%100))
+			b.code, day, i+1, at.Format(time.DateTime), b.account(p.account), p.kind, p.fen/100, p.fen%100))
+	}
+}
+
+// addBalances writes what the postings up to a day have made of each open account's first balance.
+func (b coreBranch) addBalances(into files, folder string, day int) {
+	const firstFen = 10_000_000
+	moved := map[int]int{}
+	for earlier := range day + 1 {
+		for _, p := range b.postings(earlier) {
+			moved[p.account] += map[string]int{"debit": -p.fen, "credit": p.fen}[p.kind]
+		}
+	}
+	for _, n := range b.open(day) {
+		fen := firstFen + moved[n]
+		into.addLine(folder+"/balances_"+b.name+".csv", balancesHeader, fmt.Sprintf("%s,%d.%02d\n", b.account(n), fen/100, fen%100))
 	}
 }
 
@@ -74,6 +103,7 @@ func generateCore(into files, end time.Time) {
 		folder := date.Format("20060102")
 		for _, b := range []coreBranch{north, south} {
 			b.addAccounts(into, "inbox/"+folder, day, movingDay)
+			b.addBalances(into, "inbox/"+folder, day)
 			b.addPostings(into, "inbox/"+folder, day, date, b != south || day != correctedDay)
 		}
 		switch day {

@@ -29,7 +29,7 @@ func (s statement) balanceSums() (expanded, values string) {
 		lastPieces = append(lastPieces, s.timeline.pieceAt(whole.to)-1)
 	}
 	ofPieces := listEach(s.aggregates, func(a *aggregate) string {
-		return fmt.Sprintf("sum(%[1]s) AS %[1]s_all, sumIf(%[1]s, _number IN %[2]s) AS %[1]s_last", a.column, numbers(lastDays, "Int64"))
+		return fmt.Sprintf("sum(%[1]s) AS %[1]s_all, sumIf(%[1]s, toInt64(toInt32(_day)) IN %[2]s) AS %[1]s_last", a.column, numbers(lastDays, "Int64"))
 	})
 	return s.timeline.expand(s.pieces(days, along, s.dimensions(), ofPieces, false)), listEach(s.aggregates, func(a *aggregate) string {
 		return fmt.Sprintf("sum(%[1]s_all), sumIf(%[1]s_last, _piece = %[2]s[_span + 1])", a.column, numbers(lastPieces, "UInt32"))

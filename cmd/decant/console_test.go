@@ -46,6 +46,7 @@ func TestAnAnalystDrillsDownAndReadsTheCatalogue(t *testing.T) {
 	u, s := newMarkedTown(t)
 	v := u.logsIn(s, "me", "--role analyst")
 	v.opens("/kpis/takings?grain=month&compare=pop&where=district%3DSecret&where=district%3D西湖").says("2024-02", "7,777.00", "▲ 76,900.0%")
+	v.opens("/kpis/takings?by=shop&compare=rank&compare=share").says("<small>Rank</small>", "<small>Share</small>", ">99.8%<")
 	page := v.follows(v.opens("/kpis/takings"), "Drill down")
 	page.says("7,792.10").hides(">西湖<")
 	page = v.follows(page, "Town")

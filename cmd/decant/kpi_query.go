@@ -37,7 +37,7 @@ func (a *cli) kpiQueryCommand() *cobra.Command {
 	flags.StringVar(&request.To, "to", "", "the last `day`")
 	flags.StringVar(&request.Period, "period", "", "a `name` in place of --from and --to, such as yesterday, this_year, last_month or last_30_days")
 	flags.StringArrayVar(&request.Where, "where", nil, "keep rows with `dimension=value`; may be repeated")
-	flags.StringSliceVar(&request.Compare, "compare", nil, "add `comparisons`: yoy, pop, ytd, ytd_yoy")
+	flags.StringSliceVar(&request.Compare, "compare", nil, "add `comparisons`: yoy, pop, ytd, ytd_yoy, year_start, rank, share")
 	flags.IntVar(&request.Moving, "moving", 0, "add each measure over the last `N` periods")
 	flags.StringVar(&request.Rollup, "rollup", "", "split by this `dimension`, each value with all below it in its hierarchy")
 	flags.IntVar(&request.Depth, "depth", 0, "keep one `level` of --rollup; 1 is the top")

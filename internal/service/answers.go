@@ -26,7 +26,7 @@ type KPIQuery struct {
 	To        string   `query:"to" doc:"The last day, included."`
 	Period    string   `query:"period" doc:"In place of from and to: yesterday, this_year, last_month, last_30_days and the like."`
 	Where     []string `query:"where,explode" doc:"DIMENSION=VALUE. It may be repeated; values of one dimension are alternatives."`
-	Compare   []string `query:"compare" doc:"Any of yoy, pop, ytd and ytd_yoy."`
+	Compare   []string `query:"compare" doc:"Any of yoy, pop, ytd, ytd_yoy, year_start, rank and share."`
 	Moving    int      `query:"moving" minimum:"0" doc:"Adds each measure over so many periods."`
 	Rollup    string   `query:"rollup" doc:"A dimension each of whose values takes in those below it in its hierarchy."`
 	Depth     int      `query:"depth" minimum:"0" doc:"Keeps one level of the rollup; 1 is the top."`

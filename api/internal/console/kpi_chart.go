@@ -55,7 +55,7 @@ func (v *kpiView) drawChart(r *request, answer *export.Table) (err error) {
 		return strings.Join(parts, " · ")
 	}
 	columns, names := []int{at}, []string{measure.Label}
-	for _, suffix := range []string{"yoy_base", "pop_base"} {
+	for _, suffix := range []string{"yoy_base", "pop_base", "year_start_base"} {
 		if base := columnAt(answer, name+"_"+suffix); base >= 0 {
 			columns, names = append(columns, base), append(names, r.term(suffix))
 		}

@@ -40,7 +40,7 @@ func (v *kpiView) placesOf(table *export.Table, at int) int32 {
 		}
 	}
 	if term, _ := v.measureOf(table.Columns[at].Name); term != nil {
-		if m, err := v.definition.Measure(term.Name); err == nil && slices.Contains([]project.Aggregate{project.Avg, project.Quantile, project.Computed}, m.Kind) {
+		if m, err := v.definition.Measure(term.Name); err == nil && slices.Contains([]project.Aggregate{project.Avg, project.DailyAvg, project.Quantile, project.Computed}, m.Kind) {
 			places = min(places, most)
 		}
 	}
@@ -66,6 +66,14 @@ func growth(value export.Value) cell {
 	return cell{Text: []string{"▼ ", "", "▲ "}[direction] + grouped(change.Abs().Shift(2).StringFixed(1)) + "%", Exact: value.Text, Class: "number"}
 }
 
+func percentage(value export.Value) cell {
+	share, err := decimal.NewFromString(value.Text)
+	if err != nil {
+		return figure(value, 0)
+	}
+	return cell{Text: grouped(share.Shift(2).StringFixed(1)) + "%", Exact: value.Text, Class: "number"}
+}
+
 // periodName shortens a period's first day to what its grain needs.
 func periodName(start, grain string) string {
 	day, err := time.Parse(time.DateOnly, start)
@@ -82,7 +90,7 @@ func periodName(start, grain string) string {
 	return start
 }
 
-var comparisonSuffixes = []string{"yoy", "yoy_base", "pop", "pop_base", "ytd", "ytd_yoy", "ytd_yoy_base", "moving"}
+var comparisonSuffixes = []string{"yoy", "yoy_base", "pop", "pop_base", "ytd", "ytd_yoy", "ytd_yoy_base", "year_start", "year_start_base", "rank", "share", "moving"}
 
 // measureOf finds the measure that a column is of, and the comparison if it is one.
 func (v *kpiView) measureOf(column string) (measure *service.Term, suffix string) {
@@ -137,6 +145,8 @@ func (v *kpiView) tabulate(r *request, answer *export.Table, drill *drill) kpiTa
 			spell = func(row []export.Value) cell { return figure(row[at], places) }
 			if strings.HasSuffix(suffix, "yoy") || suffix == "pop" {
 				spell = func(row []export.Value) cell { return growth(row[at]) }
+			} else if suffix == "share" {
+				spell = func(row []export.Value) cell { return percentage(row[at]) }
 			}
 		}
 		table.Heads = append(table.Heads, h)

@@ -135,6 +135,10 @@ pop_base: [The period before, 上期]
 ytd: [Year to date, 本年累计]
 ytd_yoy: ["Year to date, year on year", 累计同比]
 ytd_yoy_base: ["Year to date, a year before", 上年同期累计]
+year_start: [Since the start of the year, 较年初]
+year_start_base: [At the start of the year, 年初]
+rank: [Rank, 排名]
+share: [Share, 占比]
 moving: [Moving, 滚动]
 
 # Roles
