@@ -43,7 +43,7 @@ func (r *reading) refuseArchived(f *family) error {
 	v, p := r.views[f.plan.Feed], f.plan
 	read := f.sources(f.timeline.covered())
 	missed := p.touched(v.lacking(p, f.fromRollup), read...)
-	if f.balances && p.unfiltered != nil {
+	if f.balance != "" && p.unfiltered != nil {
 		missed = append(missed, p.touched(v.lacking(p.unfiltered, r.hasRollup(p.unfiltered)), read...)...)
 	}
 	return feedtable.Archived(p.Feed, append(missed, p.touched(v.snapshot.Away(), f.timeline.split(day)...)...))
@@ -94,15 +94,12 @@ func (x *testRun) withDetail(ctx context.Context, s *sample) (measures []*projec
 			if err != nil {
 				return nil, err
 			}
-			read := []span{s.period(), widen(s.period(), l.window, x.now), widen(first, l.window, x.now)}
-			if l.isBalance() {
-				days, err := x.feedDays(ctx, l.aggregate.plan)
-				if err != nil {
-					return nil, err
-				}
-				read = append(read, days.around(read[1].including(read[2])))
+			days, err := x.daysFor(ctx, l)
+			if err != nil {
+				return nil, err
 			}
-			whole = whole && len(x.touched(v.snapshot.Away(), read...)) == 0
+			read := func(period span) span { return days.around(l.reach(period, days, x.now)) }
+			whole = whole && len(x.touched(v.snapshot.Away(), s.period(), read(s.period()), read(first))) == 0
 		}
 		if whole {
 			measures = append(measures, m)

@@ -9,14 +9,14 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-// family is the aggregates that one statement computes: those with cells that share a source and
-// a window, or any other one alone.
+// family is the aggregates that one statement computes: those with cells that share a source, a
+// window and a kind of balance, or any other one alone.
 type family struct {
 	plan       *plan
 	window     project.Window
 	fromRollup bool
-	// balances is set if the aggregates are taken for each of the feed's days.
-	balances   bool
+	// balance is that of the leaves, and days are read only for one.
+	balance    project.Aggregate
 	days       feedDays
 	aggregates []*aggregate
 	timeline   *timeline
@@ -29,13 +29,12 @@ func familiesOf(leaves []leaf, hasRollup func(*plan) bool) []*family {
 	var families []*family
 	for _, l := range leaves {
 		a := l.aggregate
-		next := &family{plan: a.plan, window: l.window, balances: l.isBalance(), aggregates: []*aggregate{a}}
-		next.fromRollup = a.isStored() && hasRollup(a.plan) && (!next.balances || a.plan.ended == nil || hasRollup(a.plan.begun) && hasRollup(a.plan.ended))
+		next := &family{plan: a.plan, window: l.window, balance: l.balance, aggregates: []*aggregate{a}}
+		next.fromRollup = a.isStored() && hasRollup(a.plan) && (!l.isBalance() || a.plan.ended == nil || hasRollup(a.plan.begun) && hasRollup(a.plan.ended))
 		at := slices.IndexFunc(families, func(f *family) bool {
-			return f.plan == next.plan && f.window == next.window && f.balances == next.balances && f.fromRollup == next.fromRollup && f.aggregates[0].merge != "" && a.merge != ""
+			return f.plan == next.plan && f.window == next.window && f.balance == next.balance && f.fromRollup == next.fromRollup && f.aggregates[0].merge != "" && a.merge != ""
 		})
 		switch {
-		case at >= 0 && slices.Contains(families[at].aggregates, a):
 		case at >= 0:
 			families[at].aggregates = append(families[at].aggregates, a)
 		case next.fromRollup:
@@ -48,15 +47,12 @@ func familiesOf(leaves []leaf, hasRollup func(*plan) bool) []*family {
 }
 
 func (f *family) has(l leaf) bool {
-	return f.window == l.window && f.balances == l.isBalance() && slices.Contains(f.aggregates, l.aggregate)
+	return f.window == l.window && f.balance == l.balance && slices.Contains(f.aggregates, l.aggregate)
 }
 
 // reach is the time that the family aggregates for a span.
 func (f *family) reach(s span, now time.Time) span {
-	if s = widen(s, f.window, now); f.balances {
-		return f.days.counted(s)
-	}
-	return s
+	return leaf{window: f.window, balance: f.balance}.reach(s, f.days, now)
 }
 
 // sources is the time whose rows go into some spans.
@@ -76,12 +72,11 @@ func (f *family) groupsIn(s span, now time.Time) map[*group][]export.Value {
 	return nil
 }
 
-// figure makes a leaf's value for a group and a span of what the statement gave.
-func (f *family) figure(l leaf, g *group, s span, now time.Time) figure {
-	a, values := l.aggregate, f.groupsIn(s, now)[g]
-	at := slices.Index(f.aggregates, a)
+// figure makes an aggregate's value for a group and a span of what the statement gave.
+func (f *family) figure(a *aggregate, g *group, s span, now time.Time) figure {
+	values := f.groupsIn(s, now)[g]
 	switch {
-	case f.balances && f.reach(s, now).empty():
+	case f.balance != "" && f.reach(s, now).empty():
 		return figure{}
 	case values == nil && (a.kind == project.Sum || a.kind == project.Count || a.kind == project.Distinct):
 		return integer(0)
@@ -89,13 +84,11 @@ func (f *family) figure(l leaf, g *group, s span, now time.Time) figure {
 		return figure{}
 	case a.kind == project.Quantile:
 		return interpolate(a.measure.Level.Rat(), figureOf(values[0]).exact, figureOf(values[1]).exact, figureOf(values[2]).exact)
-	case l.balance == project.DailyAvg:
-		return computed(new(big.Rat).Quo(figureOf(values[2*at]).exact, big.NewRat(f.reach(s, now).days(), 1)), true)
-	case l.balance == project.Closing:
-		at = 2*at + 1
 	}
-	value := figureOf(values[at])
-	if value.exact != nil && a.measure.Field != nil && a.measure.Field.Type.Numeric() && !a.measure.Field.Type.Exact() {
+	value := figureOf(values[slices.Index(f.aggregates, a)])
+	if f.balance == project.DailyAvg {
+		return computed(value.exact.Quo(value.exact, big.NewRat(f.reach(s, now).days(), 1)), true)
+	} else if value.exact != nil && a.measure.Field != nil && a.measure.Field.Type.Numeric() && !a.measure.Field.Type.Exact() {
 		return computed(value.exact, false)
 	}
 	return value

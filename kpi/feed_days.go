@@ -39,7 +39,7 @@ func (d feedDays) before(t time.Time) int {
 
 // carriedInto extends a span back to the day whose balances it begins with.
 func (d feedDays) carriedInto(s span) span {
-	if begun := d.before(s.from.Add(time.Microsecond)); begun > 0 {
+	if begun := d.before(s.from.Add(time.Microsecond)); begun > 0 && !s.empty() {
 		s.from = d[begun-1]
 	}
 	return s
@@ -47,7 +47,7 @@ func (d feedDays) carriedInto(s span) span {
 
 // around extends a span to all days that decide its balances: also to the next, which shows that the feed goes on.
 func (d feedDays) around(s span) span {
-	if next := d.before(dayStart(s.last(), 0)); next < len(d) {
+	if next := d.before(dayStart(s.last(), 0)); next < len(d) && !s.empty() {
 		s.to = later(s.to, dayStart(d[next], 1))
 	}
 	return d.carriedInto(s)
@@ -90,6 +90,14 @@ func (r *reading) feedDays(ctx context.Context, p *plan) (feedDays, error) {
 	slices.SortFunc(days, time.Time.Compare)
 	r.days[key] = slices.CompactFunc(days, time.Time.Equal)
 	return r.days[key], nil
+}
+
+// daysFor gives a balance the days of its feed, and any other leaf none.
+func (r *reading) daysFor(ctx context.Context, l leaf) (feedDays, error) {
+	if !l.isBalance() {
+		return nil, nil
+	}
+	return r.feedDays(ctx, l.aggregate.plan)
 }
 
 // datesOf lists the days of a plan's cells or, of versions by their end, the days after.

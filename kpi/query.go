@@ -133,7 +133,7 @@ func (r *reading) selection(ctx context.Context, q *query) (span, error) {
 
 // fetch runs a family's statements, one for each level of totals.
 func (r *reading) fetch(ctx context.Context, res *result, f *family, spans []span) (err error) {
-	if f.balances {
+	if f.balance != "" {
 		if f.days, err = r.feedDays(ctx, f.plan); err != nil {
 			return err
 		}

@@ -76,7 +76,7 @@ func (res *result) figure(m *project.Measure, g *group, s span) figure {
 		if t.elapsed != "" {
 			return integer(elapsed(s, t.elapsed, res.now))
 		}
-		return res.familyOf(t.leaf).figure(t.leaf, g, s, res.now)
+		return res.familyOf(t.leaf).figure(t.aggregate, g, s, res.now)
 	})
 }
 

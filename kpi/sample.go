@@ -110,15 +110,15 @@ func (x *testRun) rowsBehind(ctx context.Context, s *sample) (string, error) {
 	read, held := s.period(), span{}
 	for _, m := range s.measures {
 		for _, l := range x.terms[m].leaves() {
-			reach := widen(s.period(), l.window, x.now)
-			if p := l.aggregate.plan; l.isBalance() && p.Feed == x.Feed {
-				days, err := x.feedDays(ctx, p)
-				if err != nil {
-					return "", err
-				}
-				if reach = days.carriedInto(reach); p.ended != nil {
-					held = held.including(reach)
-				}
+			days, err := x.daysFor(ctx, l)
+			if err != nil {
+				return "", err
+			}
+			reach := days.carriedInto(l.reach(s.period(), days, x.now))
+			if reach.empty() {
+				continue
+			} else if l.isBalance() && x.Feed.Load == project.SCD2 {
+				held = held.including(reach)
 			}
 			read.from = earlier(read.from, reach.from)
 		}

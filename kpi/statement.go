@@ -26,7 +26,7 @@ func (s statement) dimensions() string { return warehouse.Names(namesOf(s.by)...
 func (s statement) sql() string {
 	var expanded, values string
 	switch a := s.aggregates[0]; {
-	case s.balances:
+	case s.balance != "":
 		expanded, values = s.balanceSums()
 	case a.kind == project.Distinct:
 		expanded, values = s.timeline.expand(s.valuePieces(a)), "ifNull(uniqExact(_value), 0)"

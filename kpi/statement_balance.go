@@ -10,7 +10,7 @@ import (
 // Balances are first laid out in stretches: each has a group's sums from the day _from up to the day _until, both as numbers.
 // The stretches are repeated for each calendar day, and the days are added up into pieces like any other cells.
 
-// balanceSums selects two values for each aggregate: its sum over a span's days, and that of the last one.
+// balanceSums selects each aggregate's sum over a span's days or, for a closing, over the last one.
 func (s statement) balanceSums() (expanded, values string) {
 	stretches := s.carried
 	if s.plan.ended != nil {
@@ -20,20 +20,19 @@ func (s statement) balanceSums() (expanded, values string) {
 	days := fmt.Sprintf(`(SELECT * FROM (SELECT *, addDays(toDate32('1970-01-01'), _number) AS _day FROM (%s)
   ARRAY JOIN range(greatest(_from, toInt64(%d)), least(_until, toInt64(%d))) AS _number) WHERE %s)`,
 		stretches(covered), dayNumber(covered[0].from), dayNumber(covered[len(covered)-1].to), along.in(covered))
+	if s.balance == project.DailyAvg {
+		return s.timeline.expand(s.pieces(days, along, s.dimensions(), ofCells(s.aggregates), false)), ofCells(s.aggregates)
+	}
 	var lastDays []int64
 	var lastPieces []int
-	for _, cut := range s.timeline.cuts {
-		lastDays = append(lastDays, dayNumber(cut)-1)
-	}
 	for _, whole := range s.timeline.spans {
-		lastPieces = append(lastPieces, s.timeline.pieceAt(whole.to)-1)
+		lastDays, lastPieces = append(lastDays, dayNumber(whole.to)-1), append(lastPieces, s.timeline.pieceAt(whole.to)-1)
 	}
-	ofPieces := listEach(s.aggregates, func(a *aggregate) string {
-		return fmt.Sprintf("sum(%[1]s) AS %[1]s_all, sumIf(%[1]s, toInt64(toInt32(_day)) IN %[2]s) AS %[1]s_last", a.column, numbers(lastDays, "Int64"))
-	})
-	return s.timeline.expand(s.pieces(days, along, s.dimensions(), ofPieces, false)), listEach(s.aggregates, func(a *aggregate) string {
-		return fmt.Sprintf("sum(%[1]s_all), sumIf(%[1]s_last, _piece = %[2]s[_span + 1])", a.column, numbers(lastPieces, "UInt32"))
-	})
+	sumsIf := func(condition string) string {
+		return listEach(s.aggregates, func(a *aggregate) string { return fmt.Sprintf("sumIf(%[1]s, %[2]s) AS %[1]s", a.column, condition) })
+	}
+	pieces := s.pieces(days, along, s.dimensions(), sumsIf("toInt64(toInt32(_day)) IN "+numbers(lastDays, "Int64")), false)
+	return s.timeline.expand(pieces), sumsIf("_piece = " + numbers(lastPieces, "UInt32") + "[_span + 1]")
 }
 
 // carried stretches each day's sums to the feed's next day.

@@ -2,6 +2,7 @@ package kpi
 
 import (
 	"math/big"
+	"time"
 
 	"github.com/decant-etl/decant/internal/project"
 )
@@ -15,6 +16,19 @@ type leaf struct {
 }
 
 func (l leaf) isBalance() bool { return l.balance != "" }
+
+// reach is the time that a leaf aggregates for a span. Only a balance needs the feed's days.
+func (l leaf) reach(s span, days feedDays, now time.Time) span {
+	reach := widen(s, l.window, now)
+	if l.isBalance() {
+		reach = days.counted(reach)
+	}
+	// A window only moves the day of closing. The span's own days show which groups were there.
+	if l.balance == project.Closing && !reach.empty() {
+		reach.from = later(reach.from, dayStart(earlier(s.from, reach.last()), 0))
+	}
+	return reach
+}
 
 // term is a leaf, a period's length, a number, or one of + - * / on two terms.
 type term struct {

@@ -86,6 +86,8 @@ func TestBankExampleGivesTheDeviceReport(t *testing.T) {
 	u.does("kpi", "query", "south_self_service", "--grain", "day", "--to", lastDay, "--by", strings.ReplaceAll(dimensions, " ", ",")).has(columns, want...)
 	u.does("kpi", "query", "north_self_service", "--by", "parent,org").has("parent org", "North branch Hill Road", "North branch Market Street")
 	u.does("kpi", "test", "south_self_service").hides("failed")
+	lastDays := u.does("sql", "SELECT sum(balance) AS total FROM balances WHERE day = (SELECT max(day) FROM balances)").rows("total")
+	u.does("kpi", "query", "deposits").has("closing", lastDays...)
 }
 
 func TestBankExampleKeepsItsPostingsInStepWithTheAccountsHistory(t *testing.T) {

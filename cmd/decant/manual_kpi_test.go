@@ -12,8 +12,9 @@ func TestManualKPIsHoldGood(t *testing.T) {
 		"feeds/transactions.yaml": `columns: [{name: txn_id, type: int}, {name: at, type: datetime}, {name: device_id, type: string}, {name: amount, type: int}]
 time: at
 lookups: [{dictionary: devices, match: device_id, take: org_id}]`,
-		"feeds/south.yaml":   "columns: [{name: org_id, type: string}, {name: yuan, type: int}, {name: state, type: string}]",
-		"reference/orgs.csv": "机构号,机构名称,上级机构\n01,总行,\n",
+		"feeds/balances.yaml": "columns: [{name: day, type: date}, {name: org_id, type: string}, {name: amount, type: int}]\ntime: day",
+		"feeds/south.yaml":    "columns: [{name: org_id, type: string}, {name: yuan, type: int}, {name: state, type: string}]",
+		"reference/orgs.csv":  "机构号,机构名称,上级机构\n01,总行,\n",
 	}
 	for _, page := range kpiPages {
 		path := ""

@@ -39,6 +39,10 @@ func (c *computation) findStandIns(ctx context.Context, w *warehouse.Client, s *
 		for len(dates) > 1 && dates[1] <= label("day", day) {
 			dates = dates[1:]
 		}
+		// Of the days before the period, a closing needs only the last, and only if it closes there.
+		if s.Kind == project.Closing && label("day", day) <= c.dateOf(c.period.from) {
+			s.standIns = nil
+		}
 		s.standIns = append(s.standIns, dates[0])
 	}
 	return err

@@ -79,7 +79,9 @@ func (c *computation) read(ctx context.Context, w *warehouse.Client, k *project.
 		for _, condition := range s.conditions {
 			add(l.conditionAt, condition.Text, "toBool("+condition.SQL()+")")
 		}
-		from = slices.MinFunc([]time.Time{from, s.reach.from}, time.Time.Compare)
+		if !s.Kind.Balance() {
+			from = slices.MinFunc([]time.Time{from, s.reach.from}, time.Time.Compare)
+		}
 	}
 	for _, name := range names {
 		add(l.columnAt, name, warehouse.Name(name))
