@@ -32,3 +32,23 @@ func TestViewsKeepArchivedMonthsOrSayThatTheyLackThem(t *testing.T) {
 	s.equal("what is lacking", s.sql(lacking))
 	s.sound()
 }
+
+func TestBalancesAreCarriedOutOfArchivedMonths(t *testing.T) {
+	t.Parallel()
+	const balances = "feed: sales\nmeasures: [{name: close, closing: amount}, {name: mean, daily_avg: amount}]\n"
+	s := newSite(t, "", files{"kpis/sales.yaml": balances})
+	april := kpi.Request{From: "2025-04-01", To: "2025-04-30"}
+	s.load("1,2025-03-30 12:00:00,a,4", "2,2025-03-30 12:00:00,b,2", "3,2025-04-03 00:00:00,a,9", "4,2025-04-04 00:00:00,b,1")
+	s.archives("2025-03 2")
+	s.answers(april, "1.00 5.5")
+	s.sound()
+
+	// April begins with March's balances, which a new rollup lacks until the next pass.
+	s.change(files{"kpis/sales.yaml": balances + "where: shop = 'a'"})
+	s.load("5,2025-04-04 00:00:00,b,1")
+	_, err := s.ask(april)
+	s.refused(err, "2025-03")
+	s.archives()
+	s.answers(april, "0.00 4.25")
+	s.sound()
+}

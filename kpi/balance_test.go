@@ -92,7 +92,9 @@ func TestABoundOnAHistoryJudgesTheDaysThatADeliveryAlters(t *testing.T) {
 }
 
 func TestAFaultInAHistorysEndedVersionsIsFound(t *testing.T) {
-	s := newSite(t, "measures: [{name: close, closing: amount}]\n", testenv.Files{"feeds/sales.yaml": historyFeed})
+	// The feed's time lies outside its deliveries, so the balances need samples of their own.
+	feed := strings.Replace(historyFeed, "float}]", "float}, {name: opened, type: date, default: 2020-01-01}]\ntime: opened", 1)
+	s := newSite(t, "measures: [{name: close, closing: amount}]\n", testenv.Files{"feeds/sales.yaml": feed})
 	testenv.Published(t, s.deliver("2024-03-01", "1,10", "2,20"))
 	testenv.Published(t, s.deliver("2024-03-04", "1,15"))
 	v, err := s.newReading().view(t.Context(), s.sales().Feed)

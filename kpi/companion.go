@@ -31,13 +31,14 @@ func (p *plan) addCompanions(all *project.Project) {
 
 func (p *plan) hasBalances() bool { return p.begun != nil }
 
-// along is the plan with its cells by one of a history's two dates.
+// along is the plan of the balances, with its cells by one of a history's two dates.
 func (p *plan) along(date string) *plan {
 	if p.clock.Name == date {
 		return p
 	}
-	other := *p
-	other.begun, other.ended = nil, nil
+	other, definition := *p, *p.KPI
+	definition.Measures = slices.DeleteFunc(slices.Clone(p.Measures), func(m *project.Measure) bool { return !m.ReadsBalance() })
+	other.KPI = &definition
 	other.clock, _ = p.Feed.Field(date) // a history has both
 	other.day = warehouse.Name(date)
 	if p.digest != "" {

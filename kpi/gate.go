@@ -47,7 +47,7 @@ func (k maintainer) Test(ctx context.Context, change *feedtx.Change) (reasons []
 	})
 	var more []*control.KPITest
 	for i := 0; i < len(plans) && len(changed) > 0 && err == nil; i++ {
-		more, err = k.testChange(ctx, plans[i], change, changed)
+		more, err = k.testChange(ctx, plans[i], change)
 		results = append(results, more...)
 	}
 	// A history's delivery brings a day of balances, also if it changes no row.
@@ -75,7 +75,7 @@ func (k maintainer) Test(ctx context.Context, change *feedtx.Change) (reasons []
 	return reasons, k.stores.Control.SaveKPITests(ctx, results)
 }
 
-func (k maintainer) testChange(ctx context.Context, p *plan, change *feedtx.Change, changed []feedtx.ChangedDay) ([]*control.KPITest, error) {
+func (k maintainer) testChange(ctx context.Context, p *plan, change *feedtx.Change) ([]*control.KPITest, error) {
 	x := k.newTestRun(p, k.stagedView(change))
 	// The conditions of a rollup were checked before it was built.
 	if !x.hasRollup(p) {
@@ -83,7 +83,7 @@ func (k maintainer) testChange(ctx context.Context, p *plan, change *feedtx.Chan
 			return nil, err
 		}
 	}
-	if err := x.drawFromChange(ctx, change, changed); err != nil {
+	if err := x.drawAll(func(x *testRun) error { return x.drawFromChange(ctx, change) }); err != nil {
 		return nil, fmt.Errorf("sample KPI %q: %w", p.Name, err)
 	}
 	onChangedDays := func(check func(ctx context.Context, v *verdict, x *testRun, changed []feedtx.ChangedDay) error) func(context.Context, *verdict) error {
@@ -115,7 +115,11 @@ func daysOf(changed []feedtx.ChangedDay) (days []time.Time) {
 }
 
 // drawFromChange samples a day, or else an hour, that gains rows, for the measures that read only that.
-func (x *testRun) drawFromChange(ctx context.Context, change *feedtx.Change, changed []feedtx.ChangedDay) error {
+func (x *testRun) drawFromChange(ctx context.Context, change *feedtx.Change) error {
+	changed, err := x.changedDays(ctx, x.warehouse, change)
+	if err != nil {
+		return err
+	}
 	grown := slices.DeleteFunc(slices.Clone(changed), func(d feedtx.ChangedDay) bool { return d.Added == 0 })
 	measures := x.measuresWhere(func(l leaf) bool {
 		return l.window == project.Window{} && l.aggregate.plan.Feed == x.Feed && !l.aggregate.varies

@@ -105,6 +105,17 @@ func (x *testRun) draw(ctx context.Context, rows string, date time.Time, grain s
 	return s, nil
 }
 
+// drawAll takes the KPI's samples. If a history has another time than valid_from, its balances get more, on days on which versions begin.
+func (x *testRun) drawAll(draw func(*testRun) error) error {
+	if err := draw(x); err != nil || !slices.Contains(x.companions(), x.begun) {
+		return err
+	}
+	byStart := &testRun{reading: x.reading, plan: x.begun}
+	err := draw(byStart)
+	x.samples = append(x.samples, byStart.samples...)
+	return err
+}
+
 // rowsBehind is SQL that tells whether a sample's measures read a row.
 func (x *testRun) rowsBehind(ctx context.Context, s *sample) (string, error) {
 	read, held := s.period(), span{}

@@ -62,7 +62,7 @@ func (e *Engine) testFeed(ctx context.Context, plans []*plan, state feedtable.Co
 			return nil, err
 		}
 		x := e.newTestRun(p, e.viewOf(state))
-		if err := x.drawFromHistory(ctx); err != nil {
+		if err := x.drawAll(func(x *testRun) error { return x.drawFromHistory(ctx) }); err != nil {
 			return nil, fmt.Errorf("sample KPI %q: %w", p.Name, err)
 		}
 		found, err := x.runTests(ctx,
