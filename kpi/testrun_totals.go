@@ -103,7 +103,7 @@ func (e *Engine) historyAgrees(ctx context.Context, v *verdict, feed *project.Fe
 			want -= file.Counts.Deleted
 		}
 	}
-	for _, month := range state.Snapshot.Away() {
+	for _, month := range state.Away() {
 		want -= state.Snapshot.Archived[month].Rows
 	}
 	got, err := e.warehouse.Count(ctx, state.Rows())
