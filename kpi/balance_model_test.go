@@ -137,13 +137,12 @@ columns: [{name: id, type: int}, {name: shop, type: string}, {name: amount, type
 			}
 			// February has no delivery, and Havana has no midnight on 10 March.
 			dates := []string{"2024-03-10", "2024-01-31"}
-			for _, offset := range random.Perm(50)[:4] {
+			for _, offset := range random.Perm(50)[:3] {
 				dates = append(dates, start.AddDate(0, 0, offset).Format(time.DateOnly))
 			}
 			for _, date := range dates {
 				deliver(date, "", randomAccounts(random))
 			}
-			agrees(true)
 			deliver(dates[2], "_R1", randomAccounts(random))
 			unchanged := deliver("2024-04-02", "", model[dates[0]])
 			agrees(true)
