@@ -18,6 +18,7 @@ const (
 const (
 	accountsPerBranch = 12
 	accountsHeader    = "account_no,holder,product,org_id"
+	balancesHeader    = "account_no,balance"
 	postingsHeader    = "txn_id,at,account_no,kind,amount"
 )
 
@@ -52,25 +53,56 @@ func (b coreBranch) addAccounts(into files, folder string, day, move int) {
 	}
 }
 
-// addPostings writes two for each open account, or without its last line one less. A day always gets the same.
-// It gives the fen of all its debits and credits.
-func (b coreBranch) addPostings(into files, folder string, day int, date time.Time, complete bool) (totals [2]int) {
-	random, open := rand.New(rand.NewPCG(uint64(b.code), uint64(day))), b.open(day)
-	for i := range 2 * len(open) {
-		at, fen, kind := date.Add(9*time.Hour+time.Duration(i)*20*time.Minute), 1000+random.IntN(500_000), random.IntN(2)
-		if totals[kind] += fen; complete || i < 2*len(open)-1 {
-			into.addLine(folder+"/txns_"+b.name+".csv", postingsHeader, fmt.Sprintf("T%d%d%03d,%s,%s,%s,%d.%02d\n",
-				b.code, day, i+1, at.Format(time.DateTime), b.account(open[i%len(open)]), postingKinds[kind], fen/100, fen%100))
-		}
-	}
-	return totals
+type posting struct {
+	account, fen int
+	kind         string
 }
 
-var postingKinds = [2]string{"debit", "credit"}
+// postings makes up two for each open account. A day always gets the same.
+func (b coreBranch) postings(day int) (postings []posting) {
+	random, open := rand.New(rand.NewPCG(uint64(b.code), uint64(day))), b.open(day)
+	for i := range 2 * len(open) {
+		postings = append(postings, posting{open[i%len(open)], 1000 + random.IntN(500_000), []string{"debit", "credit"}[random.IntN(2)]})
+	}
+	return postings
+}
 
-func (b coreBranch) addLedger(into files, folder string, totals [2]int) {
-	for kind, fen := range totals {
-		into.addLine(folder+"/ledger_"+b.name+".csv", "kind,total", fmt.Sprintf("%s,%d.%02d\n", postingKinds[kind], fen/100, fen%100))
+// addPostings writes a day's, or all but the last.
+func (b coreBranch) addPostings(into files, folder string, day int, date time.Time, complete bool) {
+	postings := b.postings(day)
+	if !complete {
+		postings = postings[:len(postings)-1]
+	}
+	for i, p := range postings {
+		at := date.Add(9*time.Hour + time.Duration(i)*20*time.Minute)
+		into.addLine(folder+"/txns_"+b.name+".csv", postingsHeader, fmt.Sprintf("T%d%d%03d,%s,%s,%s,%d.%02d\n",
+			b.code, day, i+1, at.Format(time.DateTime), b.account(p.account), p.kind, p.fen/100, p.fen%100))
+	}
+}
+
+// addLedger writes the totals of a day's postings, with so many fen too much in the debits.
+func (b coreBranch) addLedger(into files, folder string, day, excess int) {
+	totals := map[string]int{"debit": excess}
+	for _, p := range b.postings(day) {
+		totals[p.kind] += p.fen
+	}
+	for _, kind := range []string{"debit", "credit"} {
+		into.addLine(folder+"/ledger_"+b.name+".csv", "kind,total", fmt.Sprintf("%s,%d.%02d\n", kind, totals[kind]/100, totals[kind]%100))
+	}
+}
+
+// addBalances writes what the postings up to a day have made of each open account's first balance.
+func (b coreBranch) addBalances(into files, folder string, day int) {
+	const firstFen = 10_000_000
+	moved := map[int]int{}
+	for earlier := range day + 1 {
+		for _, p := range b.postings(earlier) {
+			moved[p.account] += map[string]int{"debit": -p.fen, "credit": p.fen}[p.kind]
+		}
+	}
+	for _, n := range b.open(day) {
+		fen := firstFen + moved[n]
+		into.addLine(folder+"/balances_"+b.name+".csv", balancesHeader, fmt.Sprintf("%s,%d.%02d\n", b.account(n), fen/100, fen%100))
 	}
 }
 
@@ -83,13 +115,13 @@ func generateCore(into files, end time.Time) {
 		folder := date.Format("20060102")
 		for _, b := range []coreBranch{north, south} {
 			b.addAccounts(into, "inbox/"+folder, day, movingDay)
-			totals := b.addPostings(into, "inbox/"+folder, day, date, b != south || day != correctedDay)
-			b.addLedger(into, "inbox/"+folder, totals)
-			if b == north && day == coreDays-1 {
-				b.addLedger(into, "unbalanced/"+folder+"_R1", [2]int{totals[0] + 10_000, totals[1]})
-			}
+			b.addBalances(into, "inbox/"+folder, day)
+			b.addLedger(into, "inbox/"+folder, day, 0)
+			b.addPostings(into, "inbox/"+folder, day, date, b != south || day != correctedDay)
 		}
 		switch day {
+		case coreDays - 1:
+			north.addLedger(into, "unbalanced/"+folder+"_R1", day, 10_000)
 		case correctedDay:
 			south.addPostings(into, "inbox/"+folder+"_R1", day, date, true)
 		case movingDay - 1:
