@@ -34,7 +34,7 @@ type contents struct {
 
 func (p pass) writeEntries(ctx context.Context, stream *sealed.Entries, dump *control.Transfer, tables []table) error {
 	folder := os.DirFS(p.project.Dir)
-	pattern := "{" + strings.Join(project.Folders, ",") + "}/*.[yY]{[aA],}[mM][lL]"
+	pattern := "{{" + strings.Join(project.Folders, ",") + "}/*.[yY]{[aA],}[mM][lL]," + project.ModelFolder + "/*.[sS][qQ][lL]}"
 	names, err := doublestar.Glob(folder, pattern, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors())
 	if err != nil {
 		return err
