@@ -37,8 +37,17 @@ func CheckFilePath(path string) error {
 
 // With loads the project as it would be if one of its files had this text or, for nil, were gone. It changes no file.
 func (p *Project) With(path string, text *string, describer Describer) (*Project, error) {
-	if err := CheckFilePath(path); err != nil {
-		return nil, err
+	return p.WithAll(map[string]*string{path: text}, describer)
+}
+
+// WithAll is With for the texts of several files, by their paths.
+func (p *Project) WithAll(texts map[string]*string, describer Describer) (*Project, error) {
+	for path, text := range texts {
+		if err := CheckFilePath(path); err != nil {
+			return nil, err
+		} else if text == nil && path == File {
+			return nil, Usage("project.file_required", "file", File)
+		}
 	}
 	twin, err := os.MkdirTemp("", "decant-draft-")
 	if err != nil {
@@ -49,21 +58,23 @@ func (p *Project) With(path string, text *string, describer Describer) (*Project
 		err = errors.Join(err, os.Mkdir(filepath.Join(twin, folder), 0o700))
 	}
 	for _, file := range p.Files() {
-		if file != path {
+		if _, changed := texts[file]; !changed {
 			err = errors.Join(err, os.Symlink(p.Path(file), filepath.Join(twin, file)))
 		}
 	}
-	if text != nil {
-		err = errors.Join(err, os.WriteFile(filepath.Join(twin, path), []byte(*text), 0o600))
-	} else if path == File {
-		return nil, Usage("project.file_required", "file", File)
+	for path, text := range texts {
+		if text != nil {
+			err = errors.Join(err, os.WriteFile(filepath.Join(twin, path), []byte(*text), 0o600))
+		}
 	}
 	if err != nil {
 		return nil, err
 	}
 	draft, err := LoadWith(twin, describer)
-	if name, isCheck := strings.CutPrefix(strings.TrimSuffix(path, filepath.Ext(path)), "checks/"); err == nil && isCheck && text != nil {
-		_, err = draft.Check(name)
+	for path, text := range texts {
+		if name, isCheck := strings.CutPrefix(strings.TrimSuffix(path, filepath.Ext(path)), "checks/"); err == nil && isCheck && text != nil {
+			_, err = draft.Check(name)
+		}
 	}
 	if err == nil {
 		draft.Dir = p.Dir
