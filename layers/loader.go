@@ -84,14 +84,19 @@ func (l *Loader) Query(ctx context.Context, sql string, w export.Writer) error {
 		viaKPI := slices.ContainsFunc(l.project.KPIs, func(k *project.KPI) bool { return k.Feed == feed && slices.Contains(named, k.View()) })
 		return !viaKPI && !slices.Contains(named, feed.Name)
 	})
-	remarks, err := model.Remarks(ctx, l.Feeds.Control, read...)
-	if err != nil {
+	if err := l.TellStale(ctx, read...); err != nil {
 		return err
 	}
+	return l.Rows.Select(ctx, sql, w)
+}
+
+// TellStale gives a notice for each model among some feeds whose rows are not those of its query.
+func (l *Loader) TellStale(ctx context.Context, feeds ...*project.Feed) error {
+	remarks, err := model.Remarks(ctx, l.Feeds.Control, feeds...)
 	for _, remark := range remarks {
 		l.Rows.Notify(remark)
 	}
-	return l.Rows.Select(ctx, sql, w)
+	return err
 }
 
 func (l *Loader) notify(feed *project.Feed, code message.Code, args ...any) {

@@ -135,6 +135,12 @@ func hasColumns(feed *project.Feed, schema control.Schema) bool {
 	return feedtable.Fits(feed, &schema)
 }
 
+// Redefined tells whether a model's published rows were built by another definition than its files have.
+func Redefined(model *project.Feed, state control.FeedState) bool {
+	built := state.Snapshot.Built
+	return built != nil && (built.Definition != definitionDigest(model) || !feedtable.Fits(model, state.Schema))
+}
+
 func (s *Survey) findDue(ctx context.Context, standing *Standing) error {
 	model, state := standing.Model, s.states[standing.Model.Name]
 	add := func(more days, code message.Code, args ...any) {
@@ -148,7 +154,7 @@ func (s *Survey) findDue(ctx context.Context, standing *Standing) error {
 		return nil
 	}
 	standing.owed = built.Owed
-	if built.Definition != definitionDigest(model) || !feedtable.Fits(model, state.Schema) {
+	if Redefined(model, state) {
 		add(allDays, "model.cause_definition")
 		return nil
 	}
