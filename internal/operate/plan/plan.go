@@ -12,6 +12,7 @@ import (
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/kpi"
 	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/layers/model"
 )
 
 // What a Change needs in order to be applied.
@@ -25,8 +26,8 @@ const (
 
 // Change is one difference between the files and the stores.
 type Change struct {
-	Name   string `json:"name" doc:"The feed or dictionary."`
-	Change string `json:"change" doc:"create, recreate, key, time, zone, retype, add, remove, widen, mask, index, rollup, finish, drop or refused."`
+	Name   string `json:"name" doc:"The feed, dictionary or model."`
+	Change string `json:"change" doc:"create, recreate, build, key, time, zone, retype, add, remove, widen, mask, index, rollup, finish, drop or refused."`
 	Needs  string `json:"needs" doc:"The command that applies it: run, rebuild or drop. With edit, none does."`
 	Detail string `json:"detail"`
 }
@@ -88,6 +89,9 @@ func (p Planner) ofFeed(ctx context.Context, feed *project.Feed, state control.F
 		return append(changes, Change{feed.Name, "refused", NeedsEdit, err.Error()}), nil
 	} else if err != nil {
 		return nil, err
+	}
+	if feed.Model != nil && (migration.Afresh || model.Redefined(feed, state)) {
+		return append(changes, Change{feed.Name, "build", NeedsRun, message.Text("plan.build")}), nil
 	}
 	if migration.Afresh {
 		state.Snapshot.Rollups = nil

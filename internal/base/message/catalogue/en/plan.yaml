@@ -1,4 +1,5 @@
 plan.add: 'the column {{quote .column}} is added, as {{.type}}'
+plan.build: 'its definition, or that of a column which it reads, has changed, so all its rows are built anew'
 plan.create: 'its tables are made, with columns: {{.columns}}'
 plan.drop: 'its file is gone; a drop removes {{.contents}}'
 plan.finish: 'a rebuild was cut short after its commit, and its tables are put in place'
