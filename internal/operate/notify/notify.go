@@ -95,6 +95,9 @@ func update(before []control.Notice, findings []status.Finding, whole bool, send
 		return err == nil
 	}
 	for _, f := range findings {
+		for _, subject := range f.Unsettled {
+			lasting[subject+"/"] = true
+		}
 		if !f.State.NeedsAttention() {
 			continue
 		}

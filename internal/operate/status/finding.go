@@ -43,6 +43,8 @@ type Finding struct {
 	Mendable bool
 	// Topic tells apart the findings on one subject. Occasion changes when the trouble has happened anew.
 	Topic, Occasion string
+	// Unsettled has the subjects whose trouble is not over yet, though they have no finding of it just now.
+	Unsettled []string
 	// Used and Size are the bytes of a disk.
 	Used, Size int64
 }

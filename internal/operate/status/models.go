@@ -2,6 +2,7 @@ package status
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/decant-etl/decant/internal/base/message"
@@ -22,6 +23,9 @@ func (s Survey) ofModels(ctx context.Context, _ time.Time) (findings []Finding, 
 			f.At, f.Batch = trouble.StartedAt, trouble.ID
 		case standing.Stale():
 			f.Advice = "decant run " + name
+			if f.Unsettled, err = s.unsettled(ctx, f); err != nil {
+				return nil, err
+			}
 		case f.Detail == "":
 			last, err := s.Stores.Control.Batches(ctx, control.BatchFilter{Feed: name, Status: control.Published, Last: 1})
 			if err != nil {
@@ -34,4 +38,15 @@ func (s Survey) ofModels(ctx context.Context, _ time.Time) (findings []Finding, 
 		findings = append(findings, f)
 	}
 	return findings, err
+}
+
+// unsettled keeps a failed or held build from counting as over while the next one runs.
+func (s Survey) unsettled(ctx context.Context, stale Finding) ([]string, error) {
+	last, err := s.Stores.Control.Batches(ctx, control.BatchFilter{Feed: stale.Name, Last: 2})
+	last = slices.DeleteFunc(last, func(b *control.Batch) bool { return b.Status == control.Running })
+	if len(last) == 0 || last[len(last)-1].Status == control.Published {
+		return nil, err
+	}
+	held := Finding{Kind: "batch", Name: message.Text("status.build_of_model", "model", stale.Name)}
+	return []string{stale.Subject(), held.Subject()}, err
 }
