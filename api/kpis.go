@@ -22,9 +22,9 @@ func addKPIs(r *routes) {
 	list(r, route{"GET /kpis", access.Analyst, "List the KPIs with their dimensions and measures"}, service.KPIs.List)
 	direct[kpiAnswer](r, route{"GET /kpis/{name}", access.Analyst, "Compute a KPI by dimensions and periods"}, askKPI)
 	list(r, route{"GET /kpis/{name}/tests", access.Analyst, "List the last result of each of a KPI's tests"}, service.KPIs.Tests)
-	single(r, route{"GET /catalogue", access.Analyst, "Describe every feed, column, rule and KPI, with its lineage"},
-		func(_ context.Context, v *service.Request, _ *struct{}) (*catalogue.Catalogue, error) {
-			return v.KPIs.Catalogue()
+	single(r, route{"GET /catalogue", access.Analyst, "Describe every feed, model, column, rule and KPI, with its lineage"},
+		func(ctx context.Context, v *service.Request, _ *struct{}) (*catalogue.Catalogue, error) {
+			return v.KPIs.Catalogue(ctx)
 		})
 }
 
@@ -36,6 +36,7 @@ func askKPI(ctx context.Context, r request, q *service.KPIQuery) error {
 	}
 	r.gin.Header("Decant-Mark", fmt.Sprint(a.Mark))
 	r.gin.Header("Decant-Tests", a.Tests)
+	r.gin.Header(reply.StaleHeader, fmt.Sprint(a.Stale))
 	if a.PublishedAt != nil {
 		r.gin.Header("Decant-Published-At", a.PublishedAt.Format(time.RFC3339))
 	}

@@ -14,7 +14,7 @@ func addPlan(r *routes) {
 		func(ctx context.Context, v *service.Request, in *sent[service.Rebuilding]) (*service.List[service.Batch], error) {
 			return v.Files.Rebuild(ctx, in.Name, in.Body)
 		})
-	single(r, route{"POST /feeds/{name}/drop", access.Admin, "Remove from the stores a feed or dictionary whose file is gone"},
+	single(r, route{"POST /feeds/{name}/drop", access.Admin, "Remove from the stores a feed, dictionary or model whose file is gone"},
 		func(ctx context.Context, v *service.Request, in *sent[service.Dropping]) (*layers.Leftover, error) {
 			return v.Files.Drop(ctx, in.Name, in.Body)
 		})

@@ -13,7 +13,7 @@ import (
 var (
 	cacheDesc = prometheus.NewDesc("decant_kpi_cache_total", "KPI requests, by whether the cache had the answer.", []string{"result"}, nil)
 	careDesc  = prometheus.NewDesc("decant_findings", "What `decant status` finds, by state.", []string{"state"}, nil)
-	lastDesc  = prometheus.NewDesc("decant_last_success_timestamp_seconds", "When a feed's last batch or a job's last run ended, if it went well.", []string{"kind", "name"}, nil)
+	lastDesc  = prometheus.NewDesc("decant_last_success_timestamp_seconds", "When a feed's last batch, a model's last build or a job's last run ended, if it went well.", []string{"kind", "name"}, nil)
 	rowsDesc  = prometheus.NewDesc("decant_rows_last_day", "The accounts of the batches that were published in the last 24 hours.", []string{"feed", "fate"}, nil)
 )
 

@@ -42,6 +42,7 @@ type Freshness struct {
 	Mark        uint32     `json:"mark" doc:"Rises with each change to the feed."`
 	PublishedAt *time.Time `json:"published_at" doc:"When the feed's last batch was published."`
 	Tests       string     `json:"tests" enum:"passed,failed,untested" doc:"How the last result of each of the KPI's tests stands."`
+	Staleness
 }
 
 // Answer is a page of a KPI's rows. It is shared, so it must not be changed.
@@ -88,6 +89,10 @@ func (a KPIs) Ask(ctx context.Context, q *KPIQuery) (*Answer, error) {
 	if err != nil {
 		return nil, err
 	}
+	staleness, err := a.r.Models.staleness(ctx, k.Reads())
+	if err != nil {
+		return nil, err
+	}
 	request := kpi.Request{
 		Measures: q.Measures, By: q.By, Grain: q.Grain, From: q.From, To: q.To, Period: q.Period, Where: q.Where, Scope: a.r.Who.Scope, Compare: q.Compare,
 		Moving: q.Moving, Rollup: q.Rollup, Depth: q.Depth, Subtotals: q.Subtotals, Fill: q.Fill, Sort: q.Sort, Top: q.Top,
@@ -99,7 +104,7 @@ func (a KPIs) Ask(ctx context.Context, q *KPIQuery) (*Answer, error) {
 		})
 		return answer, err
 	})
-	if err != nil || q.Whole() {
+	if whole = whole.marked(staleness); err != nil || q.Whole() {
 		return whole, err
 	}
 	return whole.page(q.Page)

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -36,4 +37,21 @@ func auditedConditions(feeds []*project.Feed, where []string) (kept []string) {
 		}
 	}
 	return kept
+}
+
+// sqlValue finds the texts and the numbers of a query, and its comments.
+var sqlValue = regexp.MustCompile(`(?s)'(?:[^'\\]|\\.)*'|\b\d\w*|--[^\n]*|/\*.*?\*/`)
+
+// auditedSQL does so for each value in a query, and hides them all in one that names a masked column.
+func auditedSQL(feeds []*project.Feed, query string) string {
+	names := project.Expression{Text: query}.Names()
+	masked := slices.ContainsFunc(feeds, func(feed *project.Feed) bool {
+		return slices.ContainsFunc(feed.Fields, func(field *project.Field) bool { return field.Masked() && slices.Contains(names, field.Name) })
+	})
+	return sqlValue.ReplaceAllStringFunc(query, func(value string) string {
+		if masked || auditedTerm(feeds, strings.Trim(value, "'")) == hiddenTerm {
+			return hiddenTerm
+		}
+		return value
+	})
 }

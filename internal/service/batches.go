@@ -76,6 +76,9 @@ func (a Batches) shown(ctx context.Context, found []*control.Batch) (batches []B
 		if a.r.Who.Scoped() {
 			batch.Counts, batch.Reason = inScope[b.Attempt], ""
 		}
+		if a.r.lacksInputs(b.Feed) {
+			batch.Reason = ""
+		}
 		if reached {
 			batches = append(batches, batch)
 		}
@@ -87,7 +90,7 @@ func (a Batches) shown(ctx context.Context, found []*control.Batch) (batches []B
 type BatchDetail struct {
 	Batch
 	FeedVersion  string            `json:"feed_version"`
-	Dictionaries map[string]uint32 `json:"dictionaries" doc:"The version of each that it looked up."`
+	Dictionaries map[string]uint32 `json:"dictionaries" doc:"The version of each that it looked up, or of each input of a model."`
 	Timings      []control.Timing  `json:"timings"`
 	Files        []BatchFile       `json:"files" nullable:"false"`
 }
@@ -132,6 +135,9 @@ func (a Batches) Get(ctx context.Context, id int64) (*BatchDetail, error) {
 		return nil, err
 	}
 	detail := &BatchDetail{shown[0], b.FeedVersion, b.Dictionaries, b.Timings, []BatchFile{}}
+	if a.r.lacksInputs(b.Feed) {
+		detail.Dictionaries = map[string]uint32{}
+	}
 	for i := 0; i < len(b.Files) && !a.r.Who.Scoped(); i++ {
 		f := b.Files[i]
 		detail.Files = append(detail.Files, BatchFile{f.Name, f.SHA256, f.Size, string(f.Status), f.Counts, f.Details.Problems, f.Details.Repairs, f.Details.Notices})

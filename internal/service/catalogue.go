@@ -1,18 +1,46 @@
 package service
 
 import (
+	"context"
+
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/operate/catalogue"
+	"github.com/decant-etl/decant/internal/project"
 )
 
-// Catalogue describes the feeds and KPIs that are within reach. Where a source lies is for operators alone.
-func (a KPIs) Catalogue() (*catalogue.Catalogue, error) {
+// Catalogue describes the feeds, models and KPIs that are within reach. Where a source lies is for operators alone.
+func (a KPIs) Catalogue(ctx context.Context) (_ *catalogue.Catalogue, err error) {
+	var models catalogue.Models
 	if err := a.r.Need(access.Analyst); err != nil {
 		return nil, err
+	} else if models.Standings, err = a.r.Models.standings(ctx, a.r.Feeds()); err != nil {
+		return nil, err
+	} else if models.Lineages, err = a.lineages(ctx); err != nil {
+		return nil, err
 	}
-	all := catalogue.Of(a.r.Project, a.r.Feeds(), a.askable())
+	all := catalogue.Of(a.r.Project, a.r.Feeds(), a.askable(), models)
 	for i := 0; i < len(all.Feeds) && !a.r.Who.Has(access.Operator); i++ {
 		all.Feeds[i].Source.Location = ""
 	}
 	return all, nil
+}
+
+// traced has the lineages of one reading of the project's files.
+type traced struct {
+	project  *project.Project
+	lineages catalogue.Lineages
+}
+
+func (a KPIs) lineages(ctx context.Context) (lineages catalogue.Lineages, err error) {
+	if last := a.r.service.traced.Load(); last != nil && last.project == a.r.Project {
+		return last.lineages, nil
+	}
+	err = a.r.query(ctx, false, func(ctx context.Context) (err error) {
+		lineages, err = catalogue.Trace(ctx, a.r.Project, a.r.app.Loader.Models())
+		return err
+	})
+	if err == nil {
+		a.r.service.traced.Store(&traced{a.r.Project, lineages})
+	}
+	return lineages, err
 }

@@ -10,14 +10,18 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-// draft is the project as it would be with a file changed. Its error joins a *project.Error for each fault.
+// draft is the project as it would be with some files changed. Its error joins a *project.Error for each fault.
 // A change that needs a rebuild is none.
-func (a Files) draft(ctx context.Context, path string, text *string) (*app.App, error) {
-	p, err := a.r.Project.With(path, text, a.r.app.Loader.Describer(ctx))
+func (a Files) draft(ctx context.Context, edits ...Edit) (*app.App, error) {
+	texts := map[string]*string{}
+	for _, edit := range edits {
+		texts[edit.Path] = edit.Text
+	}
+	p, err := a.r.Project.WithAll(texts, a.r.app.Loader.Describer(ctx))
 	if err != nil {
 		return nil, err
 	} else if p.Name != a.r.Project.Name || p.Timezone != a.r.Project.Timezone {
-		return nil, project.Fault(project.Position{File: path}, "serve.name_or_zone_changed")
+		return nil, project.Fault(project.Position{File: project.File}, "serve.name_or_zone_changed")
 	}
 	drafted, err := app.New(ctx, p, a.r.app.Stores, feedtx.Options{Actor: a.r.Who.Name, AsRebuilt: true}, nil)
 	if err != nil {

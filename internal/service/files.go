@@ -19,7 +19,7 @@ import (
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
-// File is one of the project's YAML files. Lists leave its text out.
+// File is one of the project's own files. Lists leave its text out.
 type File struct {
 	Path     string        `json:"path"`
 	Text     string        `json:"text,omitempty"`
@@ -83,34 +83,67 @@ type FileChange struct {
 	DryRun  bool    `json:"dry_run,omitempty" doc:"Validates, and saves nothing."`
 }
 
+// Edit is a file's new text, or nil for its removal, with the version of the text that was edited.
+type Edit struct {
+	Path, Version string
+	Text          *string
+}
+
 // Save validates the whole project with the change, and then writes it. The server takes it up within seconds.
 func (a Files) Save(ctx context.Context, path string, c FileChange) (*File, error) {
-	if err := a.mayEdit(path); err != nil {
-		return nil, err
-	}
+	return a.SaveAll(ctx, c.DryRun, Edit{path, c.Version, c.Text})
+}
+
+// SaveAll is Save for files that are valid only together. It writes them in their order, and answers for the last.
+func (a Files) SaveAll(ctx context.Context, dryRun bool, edits ...Edit) (*File, error) {
 	a.r.service.editing.Lock()
 	defer a.r.service.editing.Unlock()
-	old, err := a.readFile(path)
-	if err != nil {
-		return nil, err
-	} else if versionOf(old) != c.Version && !c.DryRun {
-		return nil, Refused{message.Error("request.file_changed", "path", path)}
-	}
-	drafted, err := a.draft(ctx, path, c.Text)
+	old, err := a.textsBefore(edits, !dryRun)
 	if err != nil {
 		return nil, err
 	}
-	saved := &File{Path: path, Version: versionOf(c.Text), Warnings: drafted.Project.Warnings}
-	if saved.Plan, err = a.planOf(ctx, drafted); err != nil || c.DryRun {
+	drafted, err := a.draft(ctx, edits...)
+	if err != nil {
+		return nil, err
+	}
+	last := edits[len(edits)-1]
+	saved := &File{Path: last.Path, Version: versionOf(last.Text), Warnings: drafted.Project.Warnings}
+	if saved.Plan, err = a.planOf(ctx, drafted); err != nil || dryRun {
 		return saved, err
 	}
-	return saved, a.r.change(ctx, "save file", path, fmt.Sprintf("version %q to %q", c.Version, saved.Version), func(ctx context.Context) error {
-		if err := a.r.control.AddFileVersion(ctx, path, old, ""); err != nil {
+	// An asker who leaves must not part the files.
+	ctx = context.WithoutCancel(ctx)
+	for i := 0; i < len(edits) && err == nil; i++ {
+		if len(edits) == 1 || versionOf(edits[i].Text) != edits[i].Version {
+			err = a.write(ctx, edits[i], old[i])
+		}
+	}
+	return saved, err
+}
+
+// textsBefore reads the files that some edits would replace. With current, it refuses an edit of an earlier text.
+func (a Files) textsBefore(edits []Edit, current bool) (old []*string, err error) {
+	old = make([]*string, len(edits))
+	for i, edit := range edits {
+		if err := a.mayEdit(edit.Path); err != nil {
+			return nil, err
+		} else if old[i], err = a.readFile(edit.Path); err != nil {
+			return nil, err
+		} else if current && versionOf(old[i]) != edit.Version {
+			return nil, Refused{message.Error("request.file_changed", "path", edit.Path)}
+		}
+	}
+	return old, nil
+}
+
+func (a Files) write(ctx context.Context, edit Edit, old *string) error {
+	return a.r.change(ctx, "save file", edit.Path, fmt.Sprintf("version %q to %q", edit.Version, versionOf(edit.Text)), func(ctx context.Context) error {
+		if err := a.r.control.AddFileVersion(ctx, edit.Path, old, ""); err != nil {
 			return err
-		} else if err := replaceFile(a.r.Project.Path(path), c.Text); err != nil {
+		} else if err := replaceFile(a.r.Project.Path(edit.Path), edit.Text); err != nil {
 			return err
 		}
-		return a.r.control.AddFileVersion(ctx, path, c.Text, a.r.Who.Name)
+		return a.r.control.AddFileVersion(ctx, edit.Path, edit.Text, a.r.Who.Name)
 	})
 }
 

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/decant-etl/decant/internal/app"
-	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/operate/plan"
 	"github.com/decant-etl/decant/internal/project"
@@ -27,14 +26,12 @@ func (a Files) Plan(ctx context.Context, page *Page) (*List[plan.Change], error)
 	return pageOf(changes, page)
 }
 
-// PlanOf lists what saving a text would add to the plan. It refuses what Save would.
-func (a Files) PlanOf(ctx context.Context, path string, c FileChange) ([]plan.Change, error) {
-	if err := a.mayEdit(path); err != nil {
+// PlanOf lists what saving some texts would add to the plan. It refuses what SaveAll would.
+func (a Files) PlanOf(ctx context.Context, edits ...Edit) ([]plan.Change, error) {
+	if _, err := a.textsBefore(edits, true); err != nil {
 		return nil, err
-	} else if old, err := a.readFile(path); err != nil || versionOf(old) != c.Version {
-		return nil, cmp.Or(err, error(Refused{message.Error("request.file_changed", "path", path)}))
 	}
-	drafted, err := a.draft(ctx, path, c.Text)
+	drafted, err := a.draft(ctx, edits...)
 	if err != nil {
 		return nil, err
 	}
@@ -75,13 +72,13 @@ type Dropping struct {
 	Yes bool `json:"yes,omitempty" doc:"Without it, the refusal says what would go."`
 }
 
-// Drop removes from the stores a feed or a dictionary whose file is gone.
+// Drop removes from the stores a feed, a dictionary or a model whose file is gone.
 func (a Files) Drop(ctx context.Context, name string, d Dropping) (*layers.Leftover, error) {
 	if err := a.r.needUnlimited(access.Admin); err != nil {
 		return nil, err
 	}
 	// The server may not have taken up a file that has just come back.
-	for _, path := range []string{"feeds/%s.yaml", "feeds/%s.yml", "dictionaries/%s.yaml", "dictionaries/%s.yml"} {
+	for _, path := range []string{"feeds/%s.yaml", "feeds/%s.yml", "dictionaries/%s.yaml", "dictionaries/%s.yml", "models/%s.sql"} {
 		if path = fmt.Sprintf(path, name); project.CheckFilePath(path) == nil {
 			if text, err := a.readFile(path); text != nil || err != nil {
 				return nil, cmp.Or(err, project.Usage("leftover.file_present", "name", name, "file", path))

@@ -23,7 +23,7 @@ func (r *Request) needUnlimited(role string) error {
 	return r.Need(role)
 }
 
-// Feeds lists the feeds and dictionaries that are within reach.
+// Feeds lists the feeds, dictionaries and models that are within reach.
 func (r *Request) Feeds() []*project.Feed {
 	return slices.DeleteFunc(slices.Clone(r.Project.Feeds), func(feed *project.Feed) bool { return !r.Who.Reaches(feed) })
 }
@@ -42,13 +42,33 @@ func (r *Request) feed(role, name string) (*project.Feed, error) {
 	return nil, NotFound{err}
 }
 
-// wholeFeed is feed, for what touches all of its rows.
+// wholeFeed is feed, for what touches all of its rows. Those of a model come from all rows of its inputs.
 func (r *Request) wholeFeed(role, name string) (*project.Feed, error) {
 	feed, err := r.feed(role, name)
 	if err == nil && r.Who.Scoped() {
 		return nil, forbidden("access.all_rows_needed")
+	} else if err == nil && r.lacksInputs(name) {
+		return nil, forbidden("access.all_inputs_needed", "model", name)
 	}
 	return feed, err
+}
+
+// lacksInputs tells a model that rests on rows which are out of reach, directly or through other models.
+// What the loader says of such a model may name those inputs, or quote them.
+func (r *Request) lacksInputs(name string) bool {
+	if !r.Who.Limited() {
+		return false
+	}
+	needed, lacks := map[string]bool{}, false
+	for _, feed := range slices.Backward(r.Project.Feeds) {
+		if feed.Name != name && !needed[feed.Name] {
+			continue
+		}
+		for _, input := range feed.Inputs() {
+			needed[input.Name], lacks = true, lacks || r.Who.Scoped() || !r.Who.Reaches(input)
+		}
+	}
+	return lacks
 }
 
 // feedsNamed is the feed of a query's `feed`, or without one all that are within reach.

@@ -27,7 +27,9 @@ type Request struct {
 	Health       Health
 	Jobs         Jobs
 	KPIs         KPIs
+	Models       Models
 	Rejects      Rejects
+	SQL          SQL
 	Tokens       Tokens
 	Users        Users
 
@@ -46,7 +48,9 @@ type (
 	Health       struct{ r *Request }
 	Jobs         struct{ r *Request }
 	KPIs         struct{ r *Request }
+	Models       struct{ r *Request }
 	Rejects      struct{ r *Request }
+	SQL          struct{ r *Request }
 	Tokens       struct{ r *Request }
 	Users        struct{ r *Request }
 )
@@ -70,6 +74,7 @@ func (s *Service) Admit(who access.Identity) (*Request, error) {
 	r.app = wired.As(who.Name, func(message string) { s.Server.Log.Info(message, "actor", who.Name) })
 	r.Archive, r.Batches, r.Branches, r.Dictionaries, r.Files, r.Health = Archive{r}, Batches{r}, Branches{r}, Dictionaries{r}, Files{r}, Health{r}
 	r.Jobs, r.KPIs, r.Rejects, r.Tokens, r.Users = Jobs{r}, KPIs{r}, Rejects{r}, Tokens{r}, Users{r}
+	r.Models, r.SQL = Models{r}, SQL{r}
 	return r, nil
 }
 

@@ -107,7 +107,7 @@ func (a Files) firstText(ctx context.Context, file, local string, upload Upload)
 
 // match applies a matching to the sample's text, and gives the project as it would then be.
 func (a Files) match(ctx context.Context, file, local string, s *Sample, matching Matching) (*project.Project, error) {
-	drafted, err := a.draft(ctx, file, &s.Text)
+	drafted, err := a.draft(ctx, Edit{Path: file, Text: &s.Text})
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ package service
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/serve"
@@ -22,6 +23,7 @@ type Service struct {
 	logins   access.Authenticator
 	throttle access.Throttle
 	answers  *answerCache
+	traced   atomic.Pointer[traced]
 	turns    chan struct{}
 	editing  sync.Mutex
 }

@@ -9,10 +9,10 @@ import (
 	"github.com/decant-etl/decant/internal/operate/status"
 )
 
-// Finding is how one job, feed, batch or store stands.
+// Finding is how one job, feed, model, batch or store stands.
 type Finding struct {
 	State    status.State `json:"state" doc:"failing, held, late and warning need a person; stale, running, paused, idle and ok do not."`
-	Kind     string       `json:"kind" doc:"job, feed, batch, branch, day, store or server."`
+	Kind     string       `json:"kind" doc:"job, feed, model, batch, branch, day, store or server."`
 	Name     string       `json:"name"`
 	At       *time.Time   `json:"at"`
 	Detail   string       `json:"detail"`
@@ -24,7 +24,7 @@ type Finding struct {
 	Mendable bool         `json:"mendable,omitempty" doc:"Of stale rows: reprocessing them can help."`
 }
 
-// Status takes the morning's look, gravest first. A limited asker gets the stores and its own feeds, and with a scope no counts.
+// Status takes the morning's look, gravest first. A limited asker gets the stores and its own feeds, and no detail that rests on other rows.
 func (a Health) Status(ctx context.Context, page *Page) (*List[Finding], error) {
 	if err := a.r.Need(access.Operator); err != nil {
 		return nil, err
@@ -34,7 +34,7 @@ func (a Health) Status(ctx context.Context, page *Page) (*List[Finding], error) 
 	var all []Finding
 	findings, _ := a.r.app.Status.Findings(ctx, time.Now())
 	for _, f := range findings {
-		if a.r.Who.Scoped() && f.Kind != "store" {
+		if a.r.Who.Scoped() && f.Kind != "store" || a.r.lacksInputs(f.Feed) {
 			f.Detail = ""
 		}
 		if !a.r.Who.Limited() || f.Kind == "store" || slices.Contains(namesOf(a.r.Feeds()), f.Feed) {

@@ -5,15 +5,19 @@ import (
 
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/catalogue"
+	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/service"
 )
 
 func showCatalogue(r *request) error {
-	all, err := r.user.KPIs.Catalogue()
+	all, err := r.user.KPIs.Catalogue(r.ctx)
 	if err != nil {
 		return err
 	} else if !r.query.Has("format") {
-		return r.show("catalogue", all)
+		return r.show("catalogue", struct {
+			*catalogue.Catalogue
+			Picture *graph
+		}{all, r.assetGraph(all, all.Graph)})
 	} else if err := r.user.Audit(r.ctx, "export catalogue", "", ""); err != nil {
 		return err
 	}
@@ -21,7 +25,7 @@ func showCatalogue(r *request) error {
 }
 
 func showCatalogueFeed(r *request) error {
-	all, err := r.user.KPIs.Catalogue()
+	all, err := r.user.KPIs.Catalogue(r.ctx)
 	if err != nil {
 		return err
 	}
@@ -29,14 +33,16 @@ func showCatalogueFeed(r *request) error {
 	if feed == nil {
 		return service.AsNotFound(message.Plain(r.t("Your catalogue has no such entry.")))
 	}
+	folder := map[string]string{"feed": "feeds", "dictionary": "dictionaries", "model": project.ModelFolder}[feed.Kind()]
 	return r.show("catalogue_feed", struct {
 		*catalogue.Feed
-		File string
-	}{feed, r.fileOf(map[bool]string{true: "dictionaries", false: "feeds"}[feed.Dictionary], feed.Name)})
+		File    string
+		Picture *graph
+	}{feed, r.fileOf(folder, feed.Name), r.assetGraph(all, all.Around(feed.Name))})
 }
 
 func showCatalogueKPI(r *request) error {
-	all, err := r.user.KPIs.Catalogue()
+	all, err := r.user.KPIs.Catalogue(r.ctx)
 	if err != nil {
 		return err
 	}
@@ -62,42 +68,4 @@ func showCatalogueKPI(r *request) error {
 		catalogue.KPIEntry
 		Lineage *graph
 	}{k, layOut(r.t("Lineage from source column to KPI"), l.nodes)})
-}
-
-// lineage gathers the nodes that lead to a KPI, each after those that it comes from.
-type lineage struct {
-	r     *request
-	all   *catalogue.Catalogue
-	nodes []*node
-}
-
-func (l *lineage) has(id string) bool {
-	return slices.ContainsFunc(l.nodes, func(n *node) bool { return n.id == id })
-}
-
-// column adds one of DW's columns with all that it is made from, and gives its id.
-func (l *lineage) column(at catalogue.Place) string {
-	id := at.Feed + "/" + at.Column
-	if l.has(id) {
-		return id
-	}
-	c := l.all.Feed(at.Feed).Column(at.Column)
-	n := &node{id: id, Name: c.Name, Note: at.Feed, Tone: busy, Link: "/catalogue/feeds/" + at.Feed + "#column-" + c.Name}
-	if c.Lookup != nil {
-		n.Note = l.r.t("from %v", c.Lookup.Feed)
-	} else if c.SQL != "" {
-		n.Note = l.r.t("derived")
-	}
-	for _, name := range c.From {
-		source := at.Feed + " source/" + name
-		n.after = append(n.after, source)
-		if !l.has(source) {
-			l.nodes = append(l.nodes, &node{id: source, Name: name, Note: l.r.t("Source column"), Tone: quiet})
-		}
-	}
-	for _, name := range c.Uses {
-		n.after = append(n.after, l.column(catalogue.Place{Feed: at.Feed, Column: name}))
-	}
-	l.nodes = append(l.nodes, n)
-	return id
 }

@@ -42,5 +42,5 @@ func addConnection(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.save(project.File, service.FileChange{Text: &text, Version: file.Version}, r.here)
+	return r.save(r.here, service.Edit{Path: project.File, Text: &text, Version: file.Version})
 }

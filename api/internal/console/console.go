@@ -46,7 +46,7 @@ func Mount(router *gin.Engine, d *service.Service, api *huma.OpenAPI) {
 	group.POST(loginPath, s.open(s.logIn))
 	for _, p := range []page{
 		{"/console.js", asset("console.js"), nil},
-		{"/", showToday, actions{"load": loadFeed, "mend": mendFeed, "logout": logOut}},
+		{"/", showToday, actions{"load": loadFeed, "mend": mendFeed, "build": buildModel, "logout": logOut}},
 		{"/batches", showBatches, nil},
 		{"/batches/:id", showBatch, actions{"undo": undoBatch, "release": releaseBatch, "discard": discardBatch}},
 		{"/batches/:id/rows", showBatchRows, nil},
@@ -56,6 +56,8 @@ func Mount(router *gin.Engine, d *service.Service, api *huma.OpenAPI) {
 		{"/rejects/:feed/:id", showReject, actions{"fix": fixReject, "dismiss": dismissReject}},
 		{"/kpis", showKPIs, nil},
 		{"/kpis/:name", showKPI, nil},
+		{"/models", showModels, actions{"build": buildModel, "test": testModels}},
+		{"/sql", showSQL, actions{"run": runSQL, "model": makeModelOfSQL}},
 		{"/jobs", showJobs, nil},
 		{"/jobs/:name", showJob, actions{"run": startJob, "pause": pauseJob}},
 		{"/runs/:id", showRun, actions{"resume": resumeRun, "cancel": cancelRun}},
@@ -66,6 +68,7 @@ func Mount(router *gin.Engine, d *service.Service, api *huma.OpenAPI) {
 		{"/files", showFiles, nil},
 		{"/plan", showPlan, actions{"rebuild": rebuildFeed, "drop": dropFeed}},
 		{"/editor", showEditor, actions{"check": checkFile, "sample": trySample, "match": applyMatching, "step": addStep, "save": saveFile, "remove": removeFile}},
+		{modelEditorPath, showModelEditor, actions{"check": checkModel, "preview": previewModel, "save": saveModel, "remove": removeModel}},
 		{"/dictionaries", showDictionaries, nil},
 		{"/dictionaries/:name", showDictionary, actions{"edit": editEntry}},
 		{"/dictionaries/:name/history", showRevisions, nil},

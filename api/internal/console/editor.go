@@ -52,9 +52,8 @@ func showFiles(r *request) error {
 }
 
 type editorView struct {
-	Path, Folder string
-	Exists       bool
-	Versions     []control.FileVersion
+	*openFile
+	Folder string
 	// Plan is that of a text that has been checked, and Planned its mark.
 	Plan    []plan.Change
 	Planned string
@@ -66,33 +65,48 @@ type editorView struct {
 	Steps, StepKinds []string
 }
 
-func showEditor(r *request) error { return r.edit(editorView{}) }
+// openFile is a file as an editor starts from it. Its text is that of an earlier version if the address asks for one.
+type openFile struct {
+	service.File
+	Exists   bool
+	Versions []control.FileVersion
+}
 
-// edit shows the text that was posted, or else an earlier version if one is asked for, or else the file.
-func (r *request) edit(view editorView) error {
-	view.Path, view.StepKinds = r.query.Get("path"), stepKinds
-	view.Folder = path.Dir(view.Path)
-	file, err := r.user.Files.Get(view.Path)
-	if _, absent := errors.AsType[service.NotFound](err); absent {
-		file = &service.File{}
-	} else if err != nil {
-		return err
-	} else {
-		view.Exists = true
+func (r *request) openFile(path string) (*openFile, error) {
+	open := &openFile{File: service.File{Path: path}}
+	file, err := r.user.Files.Get(path)
+	if _, absent := errors.AsType[service.NotFound](err); err == nil {
+		open.File, open.Exists = *file, true
+	} else if !absent {
+		return nil, err
 	}
-	versions, err := r.user.Files.Versions(r.ctx, &service.FileQuery{Path: view.Path, Page: service.Page{Limit: pageSize}})
+	versions, err := r.user.Files.Versions(r.ctx, &service.FileQuery{Path: path, Page: service.Page{Limit: pageSize}})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	view.Versions = versions.Data
-	for _, version := range view.Versions {
+	open.Versions = versions.Data
+	for _, version := range open.Versions {
 		if fmt.Sprint(version.ID) == r.query.Get("earlier") && version.Text != nil && r.Method == http.MethodGet {
-			file.Text = *version.Text
+			open.Text = *version.Text
 			r.notices = append(r.notices, notice{Tone: careful, Text: r.t("This is the text of %v. Save it to go back to it.", when(&version.At))})
 		}
 	}
-	r.preset("text", file.Text)
-	r.preset("version", file.Version)
+	return open, nil
+}
+
+func showEditor(r *request) error { return r.edit(editorView{}) }
+
+// edit shows the text that was posted, or else the file's. A model's files have an editor of their own.
+func (r *request) edit(view editorView) (err error) {
+	if view.openFile, err = r.openFile(r.query.Get("path")); err != nil {
+		return err
+	}
+	view.Folder, view.StepKinds = path.Dir(view.Path), stepKinds
+	if view.Folder == project.ModelFolder && r.Method == http.MethodGet {
+		return r.redirect(address(modelEditorPath, "name", strings.TrimSuffix(path.Base(view.Path), path.Ext(view.Path))))
+	}
+	r.preset("text", view.Text)
+	r.preset("version", view.Version)
 	if view.Folder == "jobs" {
 		// A text that is not valid has no graph, and checking or saving it says why.
 		if steps, names, err := r.user.Files.DraftSteps(r.Context(), view.Path, r.typed("text")); err == nil {
@@ -113,9 +127,13 @@ func checkFile(r *request) error {
 	if err != nil {
 		return err
 	}
+	r.checked(file)
+	return r.edit(editorView{Plan: file.Plan, Planned: planMark(file.Plan)})
+}
+
+func (r *request) checked(file *service.File) {
 	r.notices = append(r.notices, notice{Tone: good, Text: r.t("The project is valid with this text. It is not saved yet.")})
 	r.warn(file.Warnings)
-	return r.edit(editorView{Plan: file.Plan, Planned: planMark(file.Plan)})
 }
 
 func trySample(r *request) error { return r.sample(service.Matching{}) }
@@ -172,31 +190,39 @@ func addStep(r *request) error {
 }
 
 func saveFile(r *request) error {
-	file := r.query.Get("path")
-	change := service.FileChange{Text: new(r.typed("text")), Version: r.word("version")}
-	planned, err := r.user.Files.PlanOf(r.ctx, file, change)
+	edit := service.Edit{Path: r.query.Get("path"), Text: new(r.typed("text")), Version: r.word("version")}
+	planned, err := r.user.Files.PlanOf(r.ctx, edit)
 	if err != nil {
 		return err
-	} else if mark := planMark(planned); mark != "" && mark != r.word("planned") {
-		r.notices = append(r.notices, notice{Tone: careful, Text: r.t("It is not saved yet. Read its plan, and then save again.")})
-		return r.edit(editorView{Plan: planned, Planned: mark})
+	} else if r.mustShow(planned) {
+		return r.edit(editorView{Plan: planned, Planned: planMark(planned)})
 	}
-	return r.save(file, change, address(r.here, "path", file))
+	return r.save(address(r.here, "path", edit.Path), edit)
+}
+
+// mustShow tells whether a plan has to be read before its text is saved, and says so on the page.
+func (r *request) mustShow(planned []plan.Change) bool {
+	mark := planMark(planned)
+	if mark == "" || mark == r.word("planned") {
+		return false
+	}
+	r.notices = append(r.notices, notice{Tone: careful, Text: r.t("It is not saved yet. Read its plan, and then save again.")})
+	return true
 }
 
 func removeFile(r *request) error {
-	return r.save(r.query.Get("path"), service.FileChange{Version: r.word("version")}, "/files")
+	return r.save("/files", service.Edit{Path: r.query.Get("path"), Version: r.word("version")})
 }
 
-func (r *request) save(file string, change service.FileChange, then string) error {
-	saved, err := r.user.Files.Save(r.ctx, file, change)
+func (r *request) save(then string, edits ...service.Edit) error {
+	saved, err := r.user.Files.SaveAll(r.ctx, false, edits...)
 	if err != nil {
 		return err
 	}
 	r.user.Files.AwaitReload(r.ctx, reloadPatience)
-	n := notice{Tone: good, Text: r.t("%v is saved.", file)}
-	if change.Text == nil {
-		n.Text = r.t("%v is removed.", file)
+	n := notice{Tone: good, Text: r.t("%v is saved.", saved.Path)}
+	if edits[len(edits)-1].Text == nil {
+		n.Text = r.t("%v is removed.", edits[0].Path)
 	}
 	if len(saved.Warnings) > 0 {
 		n.Tone, n.Text = careful, n.Text+" "+shortened(strings.Join(saved.Warnings, "; "), 400)

@@ -24,7 +24,7 @@ func (r *request) mayAll(role string) bool { return r.may(role) && !r.user.Who.L
 
 func (r *request) menu() []section {
 	top, _, _ := strings.Cut(r.here[1:], "/")
-	if owner := map[string]string{"runs": "jobs", "editor": "files", "plan": "files"}[top]; owner != "" {
+	if owner := map[string]string{"runs": "jobs", "editor": "files", "model-editor": "models", "plan": "files"}[top]; owner != "" {
 		top = owner
 	}
 	sections := []section{{}, {Heading: r.t("Set-up")}}
@@ -38,6 +38,8 @@ func (r *request) menu() []section {
 	add(0, r.may(access.Regulator), "rejects", r.t("Rejects"), "M10 3l8 14H2zM10 8.5v3.5M10 14.3v.2")
 	add(0, r.may(access.Regulator), "batches", r.t("Batches"), "M10 3l7 3.5-7 3.5-7-3.5zM3 10l7 3.5 7-3.5M3 13.5l7 3.5 7-3.5")
 	add(0, r.may(access.Regulator), "days", r.t("Calendar"), "M3 5h14v12H3zM3 9h14M7 3v4M13 3v4")
+	add(0, r.may(access.Operator), "models", r.t("Models"), "M3 3h5v5H3zM3 12h5v5H3zM12 7.5h5v5h-5zM8 5.5h2v9H8M10 10h2")
+	add(0, r.mayAll(access.Operator), "sql", "SQL", "M3 4h14v12H3zM6 8l2.5 2L6 12M10.5 12.5H14")
 	add(0, r.mayAll(access.Operator), "jobs", r.t("Jobs"), "M10 3a7 7 0 100 14 7 7 0 000-14M10 6v4l3 2")
 	add(0, r.may(access.Analyst), "catalogue", r.t("Catalogue"), "M10 5C8 3.5 5 3.5 3 4v12c2-.5 5-.5 7 1 2-1.5 5-1.5 7-1V4c-2-.5-5-.5-7 1v12")
 	add(0, true, "reference", r.t("API reference"), "M7 6l-4 4 4 4M13 6l4 4-4 4")

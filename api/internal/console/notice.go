@@ -64,6 +64,8 @@ func (r *request) made(batches *service.List[service.Batch], err error) error {
 		n.Text = r.t("The rejects are dismissed. Undo batch %v to open them again.", b.ID)
 	case b.Kind == string(control.KindRebuild):
 		n.Text += " " + r.t("%v rows fit, and %v became rejects.", count(b.Unchanged), count(b.Deleted))
+	case r.isModel(b.Feed):
+		n.Text += " " + r.t("Rows built: %v.", count(b.Loaded))
 	default:
 		n.Text += " " + r.t("%v loaded, %v rejected.", count(b.Loaded), count(b.Rejected))
 		if b.Rejected > 0 {
@@ -76,7 +78,7 @@ func (r *request) made(batches *service.List[service.Batch], err error) error {
 // toneOf colours any state, status or class.
 func toneOf(state string) string {
 	switch state {
-	case "ok", "loaded", "published", "succeeded", "passed", "tests passed", "fixed", "restored", "active":
+	case "ok", "fresh", "loaded", "published", "succeeded", "passed", "tests passed", "fixed", "restored", "active":
 		return good
 	case "failing", "failed", "tests failed", "malformed", "invalid", "conflict", "incomplete":
 		return bad

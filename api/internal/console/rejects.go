@@ -22,12 +22,13 @@ const commonProblems = 6
 type rejectsView struct {
 	Feeds, Columns []string
 	Groups         []*rejectGroup
+	Selectable     bool
 	Next           *string
 	PurgedBefore   *time.Time
 	// Total counts all that the search finds, and Problems has the commonest, each summed over the days.
 	Total    int64
 	Problems []rejects.RejectTally
-	// Sole is the feed that the page is about, if there is just one, and Worksheet leads to its rejects as a workbook.
+	// Sole is the feed that the page is about, if there is just one and no model, and Worksheet leads to its rejects as a workbook.
 	Sole, Worksheet string
 }
 
@@ -56,6 +57,9 @@ func showRejects(r *request) error {
 	if len(view.Groups) == 1 {
 		view.Sole = view.Groups[0].Feed
 	}
+	if r.isModel(view.Sole) {
+		view.Sole = ""
+	}
 	view.Worksheet = changed("/worksheet", r.query, "feed", view.Sole, "cursor", "")
 	return r.show("rejects", view)
 }
@@ -67,7 +71,8 @@ func (v *rejectsView) search(r *request, q service.RejectQuery) error {
 	}
 	v.Groups, v.Next, v.PurgedBefore = r.groupRejects(found.Data), found.Next, found.PurgedBefore
 	for _, group := range v.Groups {
-		group.Selectable = r.may(access.Operator)
+		group.Selectable = r.may(access.Operator) && !r.isModel(group.Feed)
+		v.Selectable = v.Selectable || group.Selectable
 	}
 	q.Page, q.Unmask = service.Page{Limit: service.MaxLimit}, false
 	summary, err := r.user.Rejects.Summary(r.ctx, &service.SummaryQuery{RejectQuery: q, Day: "load"})

@@ -61,7 +61,7 @@ func (r *request) functions() template.FuncMap {
 		"particulars": particulars, "join": strings.Join, "list": func(items ...string) []string { return items }, "deref": func(text *string) string { return *text },
 		"address": address, "link": r.link, "without": r.without, "action": r.action, "self": r.self,
 		"typed": r.typed, "ticks": r.ticks, "ticked": ticked, "names": choices(strings.Clone), "terms": choices(r.term),
-		"token": r.formToken, "assets": assetDigest, "menu": r.menu, "may": r.may, "mayAll": r.mayAll,
+		"token": r.formToken, "assets": assetDigest, "menu": r.menu, "isModel": r.isModel, "may": r.may, "mayAll": r.mayAll,
 		"user": func() *service.Request { return r.user }, "notices": func() []notice { return r.notices },
 		"now": func() *time.Time { return new(time.Now().In(r.user.Project.Zone)) },
 	}

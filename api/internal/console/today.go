@@ -18,6 +18,7 @@ type todayView struct {
 	// Troubles need a person.
 	Troubles, Stale, Stores []service.Finding
 	Feeds                   []freshness
+	Models                  []service.Model
 	Jobs                    []service.Job
 	// Held counts batches, and Rejected the rows of the trend.
 	Held, Rejected int64
@@ -54,7 +55,7 @@ func showToday(r *request) (err error) {
 	for _, f := range findings.Data {
 		if f.State.NeedsAttention() {
 			view.Troubles = append(view.Troubles, f)
-		} else if f.State == status.Stale {
+		} else if f.State == status.Stale && f.Kind != "model" {
 			view.Stale = append(view.Stale, f)
 		}
 		switch f.Kind {
@@ -84,6 +85,11 @@ func (v *todayView) complete(r *request) error {
 			v.Feeds[i].Last = &last.Data[0]
 		}
 	}
+	models, err := r.user.Models.List(r.ctx, &service.Page{Limit: service.MaxLimit})
+	if err != nil {
+		return err
+	}
+	v.Models = models.Data
 	if r.mayAll(access.Operator) {
 		jobs, err := r.user.Jobs.List(r.ctx, &service.Page{})
 		if err != nil {

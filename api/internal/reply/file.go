@@ -19,6 +19,9 @@ var mediaTypes = map[string]string{
 	"json": "application/json",
 }
 
+// StaleHeader tells whether an answer rests on a stale model. A file has no place for that, so its ETag covers the header.
+const StaleHeader = "Decant-Stale"
+
 // File answers with a download. It is made whole on disk first, so that a failure is an error and never a shorter file.
 func File(w http.ResponseWriter, r *http.Request, name, format string, write func(io.Writer) error) error {
 	whole, err := spool.File("")
@@ -30,6 +33,7 @@ func File(w http.ResponseWriter, r *http.Request, name, format string, write fun
 	if err := write(io.MultiWriter(whole, digest)); err != nil {
 		return err
 	}
+	digest.Write([]byte(w.Header().Get(StaleHeader)))
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name + "." + format}))
 	send(w, r, format, digest.Sum(nil), whole)
 	return nil

@@ -8,7 +8,7 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-// Feed is a feed or a dictionary.
+// Feed is a feed, a dictionary or a model.
 type Feed struct {
 	Name        string   `json:"name"`
 	Dictionary  bool     `json:"dictionary"`
@@ -20,17 +20,18 @@ type Feed struct {
 	Filter      string   `json:"filter,omitempty"`
 	Columns     []Column `json:"columns"`
 	Rules       []Rule   `json:"rules,omitempty"`
+	Model       *Model   `json:"model,omitempty"`
 }
 
 // Source is where a feed's rows come from.
 type Source struct {
-	Kind        string `json:"kind" doc:"files, table, query, topic, index, api, listen, push, branches, inline or dictionary."`
+	Kind        string `json:"kind" doc:"files, table, query, topic, index, api, listen, push, branches, inline, dictionary or model."`
 	Description string `json:"description,omitempty"`
 	Connection  string `json:"connection,omitempty"`
 	Location    string `json:"location,omitempty" doc:"The files, the table or the like. Only an operator gets it."`
 }
 
-// Column is one of DW's. It is read from the source, looked up, derived, or a surrogate key.
+// Column is one of DW's. It is read from the source, looked up, derived, a surrogate key, or given by a model's query.
 type Column struct {
 	Name        string   `json:"name"`
 	Label       string   `json:"label,omitempty"`
@@ -43,10 +44,11 @@ type Column struct {
 	Lookup      *Place   `json:"lookup,omitempty" doc:"The column of a dictionary or master feed that it is taken from."`
 	SQL         string   `json:"sql,omitempty"`
 	Uses        []string `json:"uses,omitempty" doc:"The feed's columns that it is looked up by or derived from."`
+	Inputs      []Place  `json:"inputs,omitempty" doc:"In a model, the columns that its values are computed from, where the query shows them."`
 	KPIs        []string `json:"kpis,omitempty" doc:"Those that it goes into."`
 }
 
-// Rule rejects the rows for which its check is false.
+// Rule rejects the rows for which its check is false. A model's holds the build.
 type Rule struct {
 	Name        string   `json:"name"`
 	Description string   `json:"description"`
@@ -64,7 +66,7 @@ func (f *Feed) Column(name string) *Column {
 }
 
 func feedOf(feed *project.Feed) Feed {
-	f := Feed{feed.Name, feed.Dictionary, feed.Description, sourceOf(feed), string(feed.Load), feed.Key, feed.Time, feed.Filter.Text, nil, nil}
+	f := Feed{feed.Name, feed.Dictionary, feed.Description, sourceOf(feed), string(feed.Load), feed.Key, feed.Time, feed.Filter.Text, nil, nil, nil}
 	for _, field := range feed.Fields {
 		f.Columns = append(f.Columns, columnOf(feed, field))
 	}

@@ -33,7 +33,7 @@ async function sendInPlace(form, button) {
     main.replaceChildren(...page.querySelector("main").childNodes);
     main.querySelector("[type=file]")?.replaceWith(chosen);
     document.getElementById(button.id)?.focus({ preventScroll: true });
-    main.querySelector(".notice, #matching")?.scrollIntoView({ block: "center" });
+    main.querySelector(".notice, #matching, #preview")?.scrollIntoView({ block: "center" });
   } else {
     form.before(page.querySelector(".notice") ?? page.querySelector("h1"));
   }

@@ -4,7 +4,7 @@
 "What the warehouse holds, what it means, and where it comes from.": "仓库里有什么、含义是什么、来自哪里。"
 "Export as JSON": "导出 JSON"
 "Description": "业务说明"
-"Feeds and dictionaries": "数据源与字典"
+"Feeds, models and dictionaries": "数据源、模型与字典"
 "Dictionary": "字典"
 "Columns": "列"
 "Rules": "规则"
@@ -50,7 +50,7 @@
 "Write ${VARIABLE} for a password, so that it stays out of the file.": "密码请写成 ${VARIABLE}，以免保存在文件中。"
 
 # The editor
-"The project's YAML files. Each change is validated, and its earlier text is kept.": "项目的 YAML 文件。每次修改都会先校验，并保留历史版本。"
+"The project's files. Each change is validated, and its earlier text is kept.": "项目的定义文件。每次修改都会先校验，并保留历史版本。"
 "New definition": "新建定义"
 "Open the editor": "打开编辑器"
 "New": "新建"

@@ -1,4 +1,5 @@
 access.all_feeds_needed: 'this spans all feeds and rows, and your rights are limited to some'
+access.all_inputs_needed: 'this reads all that the model {{quote .model}} is built from, and your rights are limited to some of it'
 access.all_rows_needed: 'this touches all of the feed''s rows, and your rights are limited to some'
 access.batch_forbidden: 'this batch is of a feed that you may not use'
 access.beyond_own_rights: 'these rights reach further than your own'
