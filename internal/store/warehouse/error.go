@@ -10,6 +10,7 @@ import (
 	"github.com/ClickHouse/ch-go"
 	"github.com/ClickHouse/ch-go/proto"
 	"github.com/ClickHouse/clickhouse-go/v2"
+	"github.com/ClickHouse/clickhouse-go/v2/lib/column"
 
 	"github.com/decant-etl/decant/internal/base/message"
 )
@@ -50,6 +51,9 @@ func explain(ctx context.Context, err error) error {
 	}
 	if e, ok := ch.AsException(err); ok {
 		return refusal(int(e.Code), e.Message)
+	}
+	if e, ok := errors.AsType[*column.UnsupportedColumnTypeError](err); ok { // a user's query may give any type
+		return refusal(int(proto.ErrUnknownType), e.Error())
 	}
 	return fmt.Errorf("%w: %w", ErrConnection, err)
 }
