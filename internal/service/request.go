@@ -86,13 +86,17 @@ func (r *Request) query(ctx context.Context, whole bool, read func(context.Conte
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(timeout))
 	defer cancel()
+	deadline, _ := ctx.Deadline()
 	select {
 	case r.service.turns <- struct{}{}:
 		defer func() { <-r.service.turns }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	if err := read(ctx); err != nil {
+	// A connection with the same deadline may time out before the context does.
+	if err := read(ctx); err != nil && time.Now().After(deadline) {
+		return context.DeadlineExceeded
+	} else if err != nil {
 		return cmp.Or(ctx.Err(), err)
 	}
 	return nil
