@@ -8,7 +8,8 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-// Catalogue describes the feeds, models and KPIs that are within reach. Where a source lies is for operators alone.
+// Catalogue describes the feeds, models and KPIs that are within reach. Where a source lies is for operators alone,
+// and a model's query for those who have all its inputs.
 func (a KPIs) Catalogue(ctx context.Context) (_ *catalogue.Catalogue, err error) {
 	var models catalogue.Models
 	if err := a.r.Need(access.Analyst); err != nil {
@@ -19,8 +20,13 @@ func (a KPIs) Catalogue(ctx context.Context) (_ *catalogue.Catalogue, err error)
 		return nil, err
 	}
 	all := catalogue.Of(a.r.Project, a.r.Feeds(), a.askable(), models)
-	for i := 0; i < len(all.Feeds) && !a.r.Who.Has(access.Operator); i++ {
-		all.Feeds[i].Source.Location = ""
+	for i, feed := range all.Feeds {
+		if !a.r.Who.Has(access.Operator) {
+			all.Feeds[i].Source.Location = ""
+		}
+		if a.r.lacksInputs(feed.Name) {
+			feed.Model.SQL = ""
+		}
 	}
 	return all, nil
 }

@@ -6,8 +6,10 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/internal/app"
+	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/layers"
 )
 
 // draft is the project as it would be with some files changed. Its error joins a *project.Error for each fault.
@@ -47,4 +49,27 @@ func (a Files) DraftSteps(ctx context.Context, file, text string) (steps []Step,
 		names = append(names, step.Name)
 	}
 	return stepsOf(job), names, nil
+}
+
+// PreviewModel gives the first rows of a model as it would be with some files changed. It stores nothing, and takes no lock.
+func (a Files) PreviewModel(ctx context.Context, name string, edits ...Edit) (*Result, error) {
+	if _, err := a.textsBefore(edits, false); err != nil {
+		return nil, err
+	} else if err := a.r.Audit(ctx, "preview model", name, ""); err != nil {
+		return nil, err
+	}
+	drafted, err := a.draft(ctx, edits...)
+	if err != nil {
+		return nil, err
+	}
+	model, err := drafted.Project.Model(name)
+	if err != nil {
+		return nil, err
+	}
+	return a.r.SQL.firstRows(ctx, drafted.Loader, previewRows, func(ctx context.Context, loader *layers.Loader, w export.Writer) error {
+		if err := loader.TellStale(ctx, model.Inputs()...); err != nil {
+			return err
+		}
+		return loader.Models().Preview(ctx, model, previewRows+1, w)
+	})
 }

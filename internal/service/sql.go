@@ -57,29 +57,6 @@ func (a SQL) Query(ctx context.Context, s Statement) (*Result, error) {
 	})
 }
 
-// PreviewModel gives the first rows of a model as it would be with some files changed. It stores nothing, and takes no lock.
-func (a Files) PreviewModel(ctx context.Context, name string, edits ...Edit) (*Result, error) {
-	if _, err := a.textsBefore(edits, false); err != nil {
-		return nil, err
-	} else if err := a.r.Audit(ctx, "preview model", name, ""); err != nil {
-		return nil, err
-	}
-	drafted, err := a.draft(ctx, edits...)
-	if err != nil {
-		return nil, err
-	}
-	model, err := drafted.Project.Model(name)
-	if err != nil {
-		return nil, err
-	}
-	return a.r.SQL.firstRows(ctx, drafted.Loader, previewRows, func(ctx context.Context, loader *layers.Loader, w export.Writer) error {
-		if err := loader.TellStale(ctx, model.Inputs()...); err != nil {
-			return err
-		}
-		return loader.Models().Preview(ctx, model, previewRows+1, w)
-	})
-}
-
 // firstRows stops a query once it has given enough. It passes ClickHouse's refusal on, which may quote any row.
 func (a SQL) firstRows(ctx context.Context, loader *layers.Loader, limit int, run func(context.Context, *layers.Loader, export.Writer) error) (*Result, error) {
 	w := &bounded{limit: limit}

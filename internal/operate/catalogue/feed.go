@@ -10,17 +10,17 @@ import (
 
 // Feed is a feed, a dictionary or a model.
 type Feed struct {
-	Name        string   `json:"name"`
-	Dictionary  bool     `json:"dictionary"`
-	Description string   `json:"description"`
-	Source      Source   `json:"source"`
-	Load        string   `json:"load"`
-	Key         []string `json:"key,omitempty"`
-	Time        string   `json:"time,omitempty"`
-	Filter      string   `json:"filter,omitempty"`
-	Columns     []Column `json:"columns"`
-	Rules       []Rule   `json:"rules,omitempty"`
-	Model       *Model   `json:"model,omitempty"`
+	Name        string      `json:"name"`
+	Dictionary  bool        `json:"dictionary"`
+	Description string      `json:"description"`
+	Source      Source      `json:"source"`
+	Load        string      `json:"load"`
+	Key         []string    `json:"key,omitempty"`
+	Time        string      `json:"time,omitempty"`
+	Filter      string      `json:"filter,omitempty"`
+	Columns     []Column    `json:"columns"`
+	Rules       []Rule      `json:"rules,omitempty"`
+	Model       *ModelEntry `json:"model,omitempty"`
 }
 
 // Source is where a feed's rows come from.

@@ -10,9 +10,9 @@ import (
 	"github.com/decant-etl/decant/layers/model"
 )
 
-// Model is what a feed has whose rows are those of a query. It names only the inputs that the catalogue has.
-type Model struct {
-	SQL         string            `json:"sql,omitempty" doc:"Only for a reader who may use all its inputs."`
+// ModelEntry is what a feed has whose rows are those of a query. Its inputs are those that the catalogue has.
+type ModelEntry struct {
+	SQL         string            `json:"sql,omitempty" doc:"Only for a reader who may use all rows of all its inputs."`
 	Inputs      []string          `json:"inputs" nullable:"false"`
 	Incremental map[string]string `json:"incremental,omitempty" doc:"By input, how many earlier days a day needs, such as 6d."`
 	Standing
@@ -47,7 +47,7 @@ type Models struct {
 // describe adds what is particular to a model, as far as it concerns the feeds that are shown.
 func (m Models) describe(f *Feed, feed *project.Feed, shown []*project.Feed) {
 	f.Source, f.Load = Source{Kind: "model"}, "build"
-	f.Model = &Model{Inputs: []string{}, Incremental: map[string]string{}, Standing: m.Standings[feed]}
+	f.Model = &ModelEntry{SQL: feed.Model.Query.Text, Inputs: []string{}, Incremental: map[string]string{}, Standing: m.Standings[feed]}
 	inputs := map[string]*project.Feed{}
 	for _, input := range feed.Inputs() {
 		if !slices.Contains(shown, input) {
@@ -57,9 +57,6 @@ func (m Models) describe(f *Feed, feed *project.Feed, shown []*project.Feed) {
 		if days, listed := feed.Model.Incremental[input.Name]; listed {
 			f.Model.Incremental[input.Name] = fmt.Sprintf("%dd", days)
 		}
-	}
-	if len(inputs) == len(feed.Inputs()) {
-		f.Model.SQL = feed.Model.Query.Text
 	}
 	for i := range f.Columns {
 		column := &f.Columns[i]

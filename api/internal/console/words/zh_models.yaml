@@ -4,7 +4,6 @@
 "New model": "新建模型"
 "Reads": "读取"
 "Build": "构建"
-"Builds": "构建记录"
 "Build in full": "全量构建"
 "Build all days of %v anew?": "重新构建 %v 的所有日期？"
 "Rows built: %v.": "已构建 %v 行。"
@@ -25,3 +24,5 @@
 "Rules and key checked": "规则与主键校验"
 "Versions of its inputs": "各输入的版本"
 "What was built": "构建范围"
+"Row %v": "第 %v 行"
+"A release publishes all its rows, also those that break a rule. It cannot pass a repeated key.": "放行会发布全部行，包括违反规则的行；主键重复则无法放行。"
