@@ -10,7 +10,10 @@ import (
 )
 
 func TestEveryRouteKeepsToEveryRoleAndScope(t *testing.T) {
-	u, s := newTown(t)
+	u := newOperator(t, town)
+	u.Write(files{"models/districts.sql": townModel})
+	u.does("run")
+	s := u.servesWhenReady()
 	u.exits(exitFailed, "jobs", "run", "nothing")
 	var document struct {
 		Paths map[string]map[string]struct {
@@ -21,7 +24,7 @@ func TestEveryRouteKeepsToEveryRoleAndScope(t *testing.T) {
 		t.Fatalf("the document has %d paths: %v", len(document.Paths), err)
 	}
 	// Each request is a valid one that changes nothing, so that only the rights decide.
-	names := map[string]string{"kpis": "takings", "feeds": "sales", "dictionaries": "shops", "jobs": "nothing", "users": "nobody", "connections": "db", "branch": "x"}
+	names := map[string]string{"kpis": "takings", "feeds": "sales", "dictionaries": "shops", "jobs": "nothing", "users": "nobody", "connections": "db", "branch": "x", "models": "districts"}
 	ids := map[string]string{"batches": "2", "runs": "1", "tokens": "9999", "feeds": "0-0"}
 	requests := map[string][2]string{
 		"GET /rejects": {"?feed=sales"}, "GET /rejects/summary": {"?feed=sales"}, "GET /rejects/worksheet": {"?feed=sales&format=csv"}, "GET /batches": {"?feed=sales"},
@@ -30,14 +33,14 @@ func TestEveryRouteKeepsToEveryRoleAndScope(t *testing.T) {
 		"POST /feeds/{name}/worksheet": {"?format=csv", "x"}, "POST /feeds/{name}/restore": {"", `{"from": "2001-01-01", "to": "2001-01-01"}`},
 		"POST /dictionaries/{name}/edits": {"", `{"edit": "set", "values": {"none": ""}}`}, "PUT /jobs/{name}/paused": {"", `{"paused": false}`},
 		"PUT /users/{name}": {"", `{"roles": ["none"]}`}, "POST /tokens": {"", `{"roles": ["none"]}`}, "GET /file": {"?path=decant.yaml"},
-		"POST /feeds/{name}/rebuild": {"", `{}`}, "POST /feeds/{name}/drop": {"", `{}`},
+		"POST /feeds/{name}/rebuild": {"", `{}`}, "POST /feeds/{name}/drop": {"", `{}`}, "POST /sql": {"", `{"query": "SELECT * FROM sales"}`},
 		"GET /file/versions": {"?path=decant.yaml"}, "PUT /file": {"?path=jobs/x.yaml", `{"text": "", "dry_run": true}`},
 	}
 	holds := map[string]string{"analyst": "analyst", "regulator": "regulator", "sender": "sender",
 		"operator": "analyst regulator sender operator", "admin": "analyst regulator sender operator admin"}
 	// A limited identity may call these, and no other route.
-	openToAll := []string{"GET /kpis", "GET /catalogue", "GET /status", "GET /days", "GET /dictionaries", "GET /archive", "GET /users", "GET /tokens", "DELETE /tokens/{id}"}
-	allowed := map[string][]string{"--feed orders": openToAll, "--scope district=西湖": append([]string{
+	openToAll := []string{"GET /kpis", "GET /catalogue", "GET /status", "GET /days", "GET /models", "GET /dictionaries", "GET /archive", "GET /users", "GET /tokens", "DELETE /tokens/{id}"}
+	allowed := map[string][]string{"--feed orders": append([]string{"POST /models/test"}, openToAll...), "--scope district=西湖": append([]string{
 		"GET /kpis/{name}", "GET /kpis/{name}/tests", "GET /rejects", "GET /rejects/summary", "GET /rejects/worksheet", "GET /batches", "GET /batches/{id}",
 		"GET /batches/{id}/rows", "GET /dictionaries/{name}", "POST /feeds/{name}/replay", "POST /feeds/{name}/rejects/{id}/fix",
 		"POST /feeds/{name}/dismiss", "POST /feeds/{name}/worksheet", "POST /feeds/{name}/records"}, openToAll...)}

@@ -16,6 +16,7 @@ func TestABackupMovesAProjectFromEmbeddedStoresToServers(t *testing.T) {
 	t.Setenv(archive.PassphraseVariable, "a phrase that nobody guesses")
 	s.drop()
 	s.Write(files{"feeds/a.yaml": datedFeed("a/{date}.csv", "", "key: acct\nload: merge"), "a/2024-03-01.csv": balances + "A,1\n", "a/2024-03-03.csv": balances + "A,1\n"})
+	s.Write(files{"models/counted.sql": "SELECT count() AS n FROM orders"})
 	s.start("run").ends(exitDone)
 	id := s.start("backup").ends(exitDone).rows("id")[0]
 	s.start("backup", "list").ends(exitDone).has("id", id)
@@ -27,6 +28,7 @@ func TestABackupMovesAProjectFromEmbeddedStoresToServers(t *testing.T) {
 	u.exits(exitFailed, "restore", "--name", "other").says("no backup")
 	u.does("restore", "--name", u.Name).has("id", id)
 	u.sees("SELECT uniqExact(id) AS ids, count() AS n FROM orders", "ids n", "100001 100001")
+	u.does("model", "list").has("name stale", "counted false")
 	u.exits(exitFailed, "restore").says("not empty")
 	// That the third day confirmed the row is in the backup too.
 	u.Write(files{"a/2024-03-02.csv": balances + "A,2\n"})

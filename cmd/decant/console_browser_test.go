@@ -135,3 +135,34 @@ func TestInChromiumAnOperatorFixesARejectAndARegulatorExports(t *testing.T) {
 	}
 	u.does("audit", "--actor", "li", "--action", "export").has("action subject", "export rejects sales")
 }
+
+func TestInChromiumAnAdminQueriesAndMakesAModel(t *testing.T) {
+	t.Parallel()
+	u := newOperator(t, desk)
+	u.does("run")
+	s := u.servesWhenReady()
+	w := s.window()
+	w.logsIn("wang", u.addsUser("wang --role admin"))
+	w.goes(click(`nav a[href="/sql"]`))
+	w.goes(press("#text", "SELECT * FROM daily"), click("#run"))
+	w.reads("#result", "Rows: 2", "north")
+
+	w.goes(chromedp.Navigate(s.url + "/files?folder=models"))
+	w.goes(press("#new [name=name]", "counts\r"))
+	w.does(click("#try"))
+	w.reads("#preview", "row_count", "2024-03-01")
+	w.does(chromedp.SetValue(chromedp.CSS("#text"), "SELECT day,\n  sum(amuont) AS paid\nFROM payments GROUP BY day"), click("#check"))
+	w.reads("#faults", "models/counts.sql · Line 2", "sum(amuont)")
+	w.goes(chromedp.SetValue(chromedp.CSS("#text"), "SELECT day, sum(amount) AS paid FROM payments GROUP BY day"), click("#save"))
+	w.reads(".notice", "models/counts.sql is saved.")
+
+	w.goes(click(".heading .button"))
+	w.reads("#column-paid", "payments.amount")
+	w.goes(click(".heading .primary"))
+	w.goes(click("#test"))
+	if results := w.reads("#tests", "counts", "Passed"); strings.Contains(results, "Failed") {
+		t.Errorf("the tests show %s", results)
+	}
+	w.goes(click(`nav a[href="/catalogue"]`))
+	w.reads("#graph", "payments: Feed", "counts: Model", "cash: KPI")
+}

@@ -19,11 +19,14 @@ func TestDataStaysTextOnEveryPageAndInEveryExport(t *testing.T) {
 	for _, path := range []string{
 		"/batches/3", "/batches/3/rows", "/kpis", "/kpis/takings?by=district", "/catalogue", "/catalogue/feeds/sales", "/catalogue/kpis/takings", "/dictionaries",
 		"/dictionaries/shops", "/dictionaries/shops?where=shop%3D%3D2%2B2", "/dictionaries/shops/history",
+		"/", "/models", "/catalogue/feeds/districts", "/model-editor?name=districts",
 		"/rejects?source=" + url.QueryEscape(markup), "/audit?actor=" + url.QueryEscape(markup),
 	} {
 		v.opens(path).is(http.StatusOK).says(escapedMarkup)
 	}
 	v.posts("/editor/check?path=feeds/x.yaml", "text", "</textarea>"+markup).says(escapedMarkup)
+	v.posts("/sql/run", "text", "SELECT district AS `"+markup+"` FROM districts -- </textarea>"+markup).is(http.StatusOK).says(`<td class="value">` + escapedMarkup)
+	v.posts("/model-editor/preview?name=x", "text", townModel, "settings", "</textarea>"+markup).is(http.StatusUnprocessableEntity).says(escapedMarkup)
 	v.opens("/editor?path=feeds/sales.yaml&text=planted").says("inbox/").hides(">\nplanted")
 	v.opens("/rejects").says(`<mark title=`, `&lt;b&gt;&#39;; DROP&#34;&lt;/b&gt;</mark>`)
 	svg, _ := base64.StdEncoding.DecodeString(v.opens("/kpis/takings?by=district").finds(`<img src="data:image/svg[^,]*,([^"]+)"`))

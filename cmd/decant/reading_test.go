@@ -56,12 +56,13 @@ time: day
 max_rejects: 100%
 retention: {dw: 1y}
 lookups: [{dictionary: shops, match: shop, take: district}]`,
-		"feeds/refunds.yaml": "source: {files: refunds.csv}\ncolumns: [{name: id, type: int}]\nlookups: [{feed: sales, match: id, take: amount}]",
-		"kpis/takings.yaml":  "feed: sales\ndimensions: [district, shop]\nmeasures: [{name: total, sum: amount}]",
-		"jobs/nothing.yaml":  "steps: [{check: SELECT count() < 0 FROM sales}]",
-		"checks/large.yaml":  "periods: [{name: all, from: 2020-01-01, changes: true}]\nrules: [{name: r, feed: sales, find: amount > 7 AND id NOT IN (SELECT id FROM refunds), fix: {amount: 7}}]",
-		"sales.csv":          "id,day,shop,amount,buyer,memo\n1,2020-01-01,1,7,Zhang,kept\n2,2020-01-02,2,8,Wang,kept\n3,2020-01-03,1,x,Li,\n",
-		"refunds.csv":        "id\n1\n",
+		"feeds/refunds.yaml":   "source: {files: refunds.csv}\ncolumns: [{name: id, type: int}]\nlookups: [{feed: sales, match: id, take: amount}]",
+		"kpis/takings.yaml":    "feed: sales\ndimensions: [district, shop]\nmeasures: [{name: total, sum: amount}]",
+		"models/districts.sql": townModel,
+		"jobs/nothing.yaml":    "steps: [{check: SELECT count() < 0 FROM sales}]",
+		"checks/large.yaml":    "periods: [{name: all, from: 2020-01-01, changes: true}]\nrules: [{name: r, feed: sales, find: amount > 7 AND id NOT IN (SELECT id FROM refunds), fix: {amount: 7}}]",
+		"sales.csv":            "id,day,shop,amount,buyer,memo\n1,2020-01-01,1,7,Zhang,kept\n2,2020-01-02,2,8,Wang,kept\n3,2020-01-03,1,x,Li,\n",
+		"refunds.csv":          "id\n1\n",
 	}
 	changed = files{
 		"dictionaries/shops.yaml": "columns: [{name: shop, type: int}, {name: district, type: string}, {name: floor, type: int}]\nkey: [shop]\nrows: [[1, west, 0], [2, east, 1]]",
@@ -83,14 +84,14 @@ var readingCommands = map[string]string{
 	"dict diff": "shops", "dict edits": "shops", "dict history": "shops", "dict list": "", "dict show": "shops", "doctor": "", "jobs list": "", "jobs logs": "1", "jobs show": "1",
 	"kpi history": "", "kpi list": "", "kpi query": "takings --by district", "kpi test": "", "load": "sales sales.csv --dry-run", "reconcile": "sales",
 	"rejects corrections": "sales", "rejects export": "sales --out rejects.csv", "rejects history": "sales", "rejects list": "", "rejects replay": "sales --dry-run",
-	"days": "", "plan": "", "rebuild": "sales --dry-run", "drop": "sales",
+	"model list": "", "model test": "", "days": "", "plan": "", "rebuild": "sales --dry-run", "drop": "sales",
 	"reprocess": "sales --from 2020-01-01 --to 2020-12-31 --dry-run", "sql": "SELECT*FROM(sales)", "status": "", "token list": "", "user list": "", "validate": "", "version": "",
 }
 
 var changingCommands = []string{
 	"archive rebuild", "archive restore", "backup", "batches discard", "batches release", "branch publish", "branch pull", "branch receive", "branch ship",
 	"component export", "component import", "component test", "connections capture", "connections discover", "demo", "dict remove", "dict reset", "dict set", "init",
-	"jobs cancel", "jobs pause", "jobs resume", "jobs run", "kpi rebuild", "rejects dismiss", "restore", "run", "serve", "simulate",
+	"jobs cancel", "jobs pause", "jobs resume", "jobs run", "kpi rebuild", "model build", "rejects dismiss", "restore", "run", "serve", "simulate",
 	"token create", "token revoke", "undo", "user add", "user change",
 }
 
@@ -182,6 +183,15 @@ func TestNoReadingRouteOrDraftChangesTheStores(t *testing.T) {
 		}
 		unchanged("a draft of " + draft.path)
 	}
+
+	for _, name := range []string{"districts", "fresh"} {
+		for _, action := range []string{"check", "preview"} {
+			v.posts("/model-editor/"+action+"?name="+name, "text", "SELECT shop, count() AS n FROM sales GROUP BY shop", "settings", "key: [shop]").is(http.StatusOK)
+		}
+	}
+	v.posts("/sql/run", "text", "SELECT * FROM districts").is(http.StatusOK)
+	c.calls("POST /models/test", "").data().has("model passed", "districts true")
+	unchanged("a draft of a model, a query or a test")
 
 	t.Log("with changed files that no load has applied")
 	u.Write(changed)

@@ -36,6 +36,9 @@ lookups: [{dictionary: shops, match: {shop: shop}, take: [district]}]`,
 `,
 }
 
+// townModel has the rows of both districts.
+const townModel = "SELECT district, sum(amount) AS total FROM sales GROUP BY district"
+
 func newTown(t *testing.T) (*operator, *serving) {
 	u := newOperator(t, town)
 	u.does("run")
@@ -56,6 +59,7 @@ func newMarkedTown(t *testing.T) (*operator, *serving) {
 	project["dictionaries/shops.yaml"] = strings.Replace(town["dictionaries/shops.yaml"], "rows: [", "rows: [['=2+2', "+quoted+"], ", 1)
 	project["feeds/sales.yaml"] = strings.Replace(town["feeds/sales.yaml"], "name: amount,", "name: amount, description: "+quoted+",", 1)
 	project["kpis/takings.yaml"] = "label: " + quoted + "\nfeed: sales\ndimensions: [{name: district, hierarchy: areas}, shop]\nmeasures: [{name: total, sum: amount, label: 金额}]"
+	project["models/districts.sql"], project["models/districts.yaml"] = townModel+" -- "+markup, "description: "+quoted
 	project["inbox/"+markup+".csv"] = "id,day,shop,card,amount\n7,2024-02-06,=2+2,,5\n"
 	u := newOperator(t, project)
 	u.does("run")
