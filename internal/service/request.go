@@ -27,7 +27,9 @@ type Request struct {
 	Health       Health
 	Jobs         Jobs
 	KPIs         KPIs
+	Models       Models
 	Rejects      Rejects
+	SQL          SQL
 	Tokens       Tokens
 	Users        Users
 
@@ -46,7 +48,9 @@ type (
 	Health       struct{ r *Request }
 	Jobs         struct{ r *Request }
 	KPIs         struct{ r *Request }
+	Models       struct{ r *Request }
 	Rejects      struct{ r *Request }
+	SQL          struct{ r *Request }
 	Tokens       struct{ r *Request }
 	Users        struct{ r *Request }
 )
@@ -70,6 +74,7 @@ func (s *Service) Admit(who access.Identity) (*Request, error) {
 	r.app = wired.As(who.Name, func(message string) { s.Server.Log.Info(message, "actor", who.Name) })
 	r.Archive, r.Batches, r.Branches, r.Dictionaries, r.Files, r.Health = Archive{r}, Batches{r}, Branches{r}, Dictionaries{r}, Files{r}, Health{r}
 	r.Jobs, r.KPIs, r.Rejects, r.Tokens, r.Users = Jobs{r}, KPIs{r}, Rejects{r}, Tokens{r}, Users{r}
+	r.Models, r.SQL = Models{r}, SQL{r}
 	return r, nil
 }
 
@@ -81,13 +86,17 @@ func (r *Request) query(ctx context.Context, whole bool, read func(context.Conte
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(timeout))
 	defer cancel()
+	deadline, _ := ctx.Deadline()
 	select {
 	case r.service.turns <- struct{}{}:
 		defer func() { <-r.service.turns }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	if err := read(ctx); err != nil {
+	// A connection with the same deadline may time out before the context does.
+	if err := read(ctx); err != nil && time.Now().After(deadline) {
+		return context.DeadlineExceeded
+	} else if err != nil {
 		return cmp.Or(ctx.Err(), err)
 	}
 	return nil
