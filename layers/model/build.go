@@ -31,6 +31,8 @@ type build struct {
 	inputs inputs
 	tx     *feedtx.Tx
 	staged warehouse.Table
+	// added and removed count rows by the number of their day. A swap leaves the old rows out.
+	added, removed map[int]int64
 }
 
 // fingerprint is the same for builds that must end alike.
@@ -133,6 +135,7 @@ func (b *build) record() *control.Build {
 	built := &control.Build{
 		Definition: definitionDigest(b.model), Query: queryDigest(b.model), Columns: columnsDigest(b.model),
 		Fields: feedtable.SchemaOf(b.model).Fields, Inputs: map[string]control.InputMark{}, Owed: b.owed,
+		Filled: b.filledBefore().without(b.days).with(b.filledNow()),
 	}
 	for _, input := range b.model.Inputs() {
 		built.Inputs[input.Name] = b.survey.states[input.Name].InputMark()

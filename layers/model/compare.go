@@ -20,6 +20,9 @@ const (
 
 // compare words the difference between two parenthesised queries for a model's rows. It is empty if they have the same.
 func compare(ctx context.Context, w warehouse.Reader, model *project.Feed, stored, computed string) (string, error) {
+	if same, err := sameHashes(ctx, w, model, stored, computed); err != nil || same {
+		return "", err
+	}
 	var exact, texts []string
 	differ := []string{"sum(_sign) != 0"}
 	for _, field := range model.Fields {
@@ -57,4 +60,15 @@ func compare(ctx context.Context, w warehouse.Reader, model *project.Feed, store
 		return "", err
 	}
 	return message.Text("model.rows_differ", "rows", rows, "examples", strings.Join(examples, "; ")), nil
+}
+
+// sameHashes is the quick way, in no memory, to find that two queries have exactly the same rows.
+func sameHashes(ctx context.Context, w warehouse.Reader, model *project.Feed, first, second string) (same bool, err error) {
+	values := warehouse.List(model.Fields, func(field *project.Field) string {
+		name := warehouse.Name(field.Name)
+		return fmt.Sprintf("isNull(%s), ifNull(%[1]s, defaultValueOfTypeName(%s))", name, warehouse.Text(warehouse.BaseType(field, model.Zone)))
+	})
+	err = w.One(ctx, fmt.Sprintf("SELECT toBool(ifNull((SELECT (count(), sum(cityHash64(%s))) FROM %s) = (SELECT (count(), sum(cityHash64(%[1]s))) FROM %[3]s), 0))",
+		values, first, second), &same)
+	return same, err
 }

@@ -21,9 +21,9 @@ var allDays = days{{First: firstDay, Last: lastDay}}
 
 func numberOf(midnightUTC time.Time) int { return int(midnightUTC.Unix() / (24 * 60 * 60)) }
 
-func dateOf(day int) string {
-	return time.Date(1970, 1, 1+day, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
-}
+func midnightOf(day int) time.Time { return time.Date(1970, 1, 1+day, 0, 0, 0, 0, time.UTC) }
+
+func dateOf(day int) string { return midnightOf(day).Format(time.DateOnly) }
 
 func daysOf(numbers ...int) (d days) {
 	for _, day := range numbers {
@@ -41,6 +41,16 @@ func daysIn(months []control.Month) (d days) {
 }
 
 func (d days) all() bool { return slices.Equal(d, allDays) }
+
+// list gives each day as its midnight in UTC.
+func (d days) list() (all []time.Time) {
+	for _, r := range d {
+		for day := r.First; day <= r.Last; day++ {
+			all = append(all, midnightOf(day))
+		}
+	}
+	return all
+}
 
 func (d days) with(other days) (union days) {
 	for _, r := range slices.SortedFunc(slices.Values(slices.Concat(d, other)), func(a, b control.DayRange) int { return cmp.Compare(a.First, b.First) }) {

@@ -18,7 +18,7 @@ func (b *build) gate(ctx context.Context) (reasons []string, err error) {
 	if reasons, err = b.checkRows(ctx); err != nil || reasons != nil {
 		return reasons, err
 	}
-	change := b.tx.Change()
+	change := b.change()
 	if reasons, err = b.checkIncremental(ctx, change.Rows); err != nil || reasons != nil {
 		return reasons, err
 	}

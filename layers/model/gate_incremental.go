@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/decant-etl/decant/internal/base/message"
@@ -12,33 +13,22 @@ import (
 const widerMargin = 7
 
 // checkIncremental computes a few days once more, from another amount of input, which changes nothing if `incremental` is right.
-// After a full build, that is only what those days are said to need. After is a query for the model's rows as they will be.
+// After is a query for the model's rows as they will be.
 func (b *build) checkIncremental(ctx context.Context, after string) ([]string, error) {
 	if len(b.model.Model.Incremental) == 0 || b.days == nil {
 		return nil, nil
 	}
-	sample, margin := b.edgeDays(), widerMargin
+	samples, margin := []days{edgeDays(b.days, b.filledNow(), b.filledBefore())}, widerMargin
 	if b.days.all() {
-		sample, margin = b.spreadDays(), 0
+		// Each day gets only what it is said to need, so they cannot be computed together.
+		samples, margin = spreadDays(slices.Sorted(maps.Keys(b.added))), 0
 	}
-	var numbers []int32
-	if err := b.tx.Warehouse.One(ctx, sample, &numbers); err != nil {
-		return nil, err
-	}
-	// With no margin, the days must not be computed together, or each would have the other's input.
-	var groups []days
-	for _, day := range slices.Compact(numbers) {
-		if margin == 0 || groups == nil {
-			groups = append(groups, nil)
-		}
-		groups[len(groups)-1] = groups[len(groups)-1].with(daysOf(int(day)))
-	}
-	for _, checked := range groups {
-		if checked = checked.without(archivedFor(b.model, b.survey.states).days().with(b.owed)); checked == nil {
+	for _, sample := range samples {
+		if sample = sample.without(archivedFor(b.model, b.survey.states).days().with(b.owed)); sample == nil {
 			continue
 		}
-		built := fmt.Sprintf("(SELECT * FROM %s WHERE %s)", after, checked.hold(b.tx.Tables.Time()))
-		if difference, err := compare(ctx, b.tx.Warehouse.Reader(), b.model, built, b.inputs.rows(checked, margin)); err != nil {
+		built := fmt.Sprintf("(SELECT * FROM %s WHERE %s)", after, sample.hold(b.tx.Tables.Time()))
+		if difference, err := compare(ctx, b.tx.Warehouse.Reader(), b.model, built, b.inputs.rows(sample, margin)); err != nil {
 			return nil, err
 		} else if difference != "" {
 			return []string{message.Text("model.incremental_wrong", "difference", difference)}, nil
@@ -47,21 +37,28 @@ func (b *build) checkIncremental(ctx context.Context, after string) ([]string, e
 	return nil, nil
 }
 
-func (b *build) dayNumber() string { return fmt.Sprintf("toInt32(toDate32(%s))", b.tx.Tables.Time()) }
-
-// spreadDays is a query for the middle and the last of the staged days.
-func (b *build) spreadDays() string {
-	return fmt.Sprintf("SELECT if(empty(_days), [], [_days[intDiv(length(_days) + 1, 2)], _days[-1]]) FROM (SELECT arraySort(groupUniqArray(%s)) AS _days FROM %s)", b.dayNumber(), b.staged)
+// spreadDays picks the middle and the last of some days.
+func spreadDays(sorted []int) (samples []days) {
+	if len(sorted) > 1 {
+		samples = append(samples, daysOf(sorted[(len(sorted)-1)/2]))
+	}
+	if len(sorted) > 0 {
+		samples = append(samples, daysOf(sorted[len(sorted)-1]))
+	}
+	return samples
 }
 
-// edgeDays is a query for the last built day and the last that has rows, and for the nearest days with rows on either side, which the change is said not to reach.
-func (b *build) edgeDays() string {
-	t, last := b.tx.Tables, b.days[len(b.days)-1]
-	nearest := func(function string, among days) string {
-		return fmt.Sprintf("(%s AND %s)", t.LiveRows(b.tx.Before, fmt.Sprintf("%sOrNull(%s)", function, b.dayNumber())), among.hold(t.Time()))
+// edgeDays picks the last built day, the last that has got rows, and the nearest days with rows on either side, which the change is said not to reach.
+func edgeDays(built, filledNow, filledBefore days) days {
+	last := built[len(built)-1].Last
+	picked, others := []int{last}, filledBefore.without(built)
+	for _, earlier := range []days{filledNow, others.within(daysOf(last).widened(lastDay-firstDay, 0))} {
+		if earlier != nil {
+			picked = append(picked, earlier[len(earlier)-1].Last)
+		}
 	}
-	const reach = 31 // far enough for a model whose rows are dated by their month
-	around := days{last}.widened(reach, reach).without(b.days)
-	return fmt.Sprintf("SELECT CAST(arrayFilter(isNotNull, [%d, (SELECT maxOrNull(%s) FROM %s), %s, %s]), 'Array(Int32)')", last.Last, b.dayNumber(), b.staged,
-		nearest("max", around.within(days{last}.widened(reach, 0))), nearest("min", around.within(days{last}.widened(0, reach))))
+	if later := others.within(daysOf(last).widened(0, lastDay-firstDay)); later != nil {
+		picked = append(picked, later[0].First)
+	}
+	return daysOf(picked...)
 }

@@ -3,17 +3,19 @@ package model
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/shopspring/decimal"
 
 	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
-// stage writes the query's rows, ends those that they replace, and counts both.
+// stage writes the query's rows, ends those that they replace, and counts both by day.
 func (b *build) stage(ctx context.Context) (err error) {
 	tx, t := b.tx, b.tx.Tables
 	if b.anew {
@@ -28,54 +30,92 @@ func (b *build) stage(ctx context.Context) (err error) {
 	if b.model.Time == "" {
 		values += ", " + feedtable.Instant(fmt.Sprint(tx.Batch.StartedAt.UnixMicro()), b.model.Zone)
 	}
-	err = tx.Warehouse.Exec(warehouse.With(ctx, warehouse.Settings{"max_insert_threads": "4"}), fmt.Sprintf("INSERT INTO %s (%s) SELECT %s, %d, 0, rowNumberInAllBlocks() + 1 FROM %s",
-		b.staged, t.StoredColumns(), values, tx.Number, b.inputs.rows(b.days, 0)))
-	if err != nil {
+	insert := fmt.Sprintf("INSERT INTO %s (%s) SELECT %s, %d, 0, rowNumberInAllBlocks() + 1 FROM %s", b.staged, t.StoredColumns(), values, tx.Number, b.inputs.rows(b.days, 0))
+	if err := tx.Warehouse.Exec(warehouse.With(ctx, warehouse.Settings{"max_insert_threads": "4"}), insert); err != nil {
 		return err
 	}
-	ended, err := b.endOldRows(ctx)
-	if err != nil {
+	tx.Batch.Counts, b.added, b.removed = control.Counts{}, map[int]int64{}, map[int]int64{}
+	if err := b.countNewRows(ctx); err != nil {
 		return err
 	}
-	return b.account(ctx, ended)
+	err = b.endOldRows(ctx)
+	tx.Batch.Files[0].Counts = tx.Batch.Counts
+	return err
 }
 
 // makeNextTables makes those that take the lasting ones' place at the commit, so that the old rows stay until then.
 func (b *build) makeNextTables(ctx context.Context) error {
 	tx, t, d := b.tx, b.tx.Tables, feedtable.DefinitionsOf(feedtable.SchemaOf(b.model), b.model.Zone)
 	b.staged = tx.Next(t.Rows)
-	tx.Staged[t.Rows], tx.Before.Rollups, tx.After.Tombstones = b.staged, nil, false
+	tx.Staged[t.Rows], tx.Before.Rollups = b.staged, nil
 	return tx.Warehouse.Exec(ctx, feedtable.Create(b.staged, d.Rows), feedtable.Create(tx.Next(t.Keys), d.Keys), feedtable.Create(tx.Next(t.Tombstones), d.Tombstones))
 }
 
-// endOldRows gives a query for how many it has ended.
-func (b *build) endOldRows(ctx context.Context) (count string, err error) {
-	tx, t := b.tx, b.tx.Tables
-	if tx.Batch.Mode == project.Replace {
-		old := feedtable.Of(tx.Warehouse.Databases, feedtable.StoredFeed(b.model, *b.locked.Lock.State.Schema))
-		tx.Batch.FloorBefore, tx.After.Floor, tx.After.Tombstones = tx.Before.Floor, tx.Number, false
-		return old.LiveRows(tx.Before, "count()"), nil
-	}
-	err = tx.StageFrom(ctx, t.Tombstones, t.LiveRows(tx.Before, fmt.Sprintf("%s, _attempt, _row, %d, 0", t.Time(), tx.Number))+" AND "+b.days.hold(t.Time()))
-	return "SELECT count() FROM " + tx.Staged[t.Tombstones].String(), err
-}
-
-// account also takes the control totals, to which `kpi test` holds the stored rows.
-func (b *build) account(ctx context.Context, ended string) error {
+// countNewRows also takes the control totals, to which `kpi test` holds the stored rows.
+func (b *build) countNewRows(ctx context.Context) error {
 	exact := slices.DeleteFunc(slices.Clone(b.model.Fields), func(field *project.Field) bool { return !field.Type.Exact() })
 	sums := warehouse.List(exact, func(field *project.Field) string {
 		return fmt.Sprintf("toString(ifNull(sum(%s), 0))", field.Definition().WidenSQL(warehouse.Name(field.Name)))
 	})
-	var counts control.Counts
-	var texts []string
-	err := b.tx.Warehouse.One(ctx, fmt.Sprintf("SELECT toInt64(count()), toInt64(ifNull((%s), 0)), CAST([%s], 'Array(String)') FROM %s", ended, sums, b.staged),
-		&counts.Read, &counts.Deleted, &texts)
-	counts.Loaded = counts.Read
-	file := b.tx.Batch.Files[0]
-	b.tx.Batch.Counts, file.Counts, file.Details.Totals = counts, counts, map[string]decimal.Decimal{}
-	for i := 0; i < len(texts) && err == nil; i++ {
-		file.Details.Totals[exact[i].Name], err = decimal.NewFromString(texts[i])
+	counts, totals := &b.tx.Batch.Counts, map[string]decimal.Decimal{}
+	b.tx.Batch.Files[0].Details.Totals = totals
+	query := fmt.Sprintf("SELECT toInt64(toDate32(%s)) AS _day, toInt64(count()), CAST([%s], 'Array(String)') FROM %s GROUP BY _day", b.tx.Tables.Time(), sums, b.staged)
+	return b.tx.Warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
+		var day, rows int64
+		var texts []string
+		err := row.Scan(&day, &rows, &texts)
+		b.added[int(day)], counts.Read, counts.Loaded = rows, counts.Read+rows, counts.Loaded+rows
+		for i := 0; i < len(texts) && err == nil; i++ {
+			var sum decimal.Decimal
+			sum, err = decimal.NewFromString(texts[i])
+			totals[exact[i].Name] = totals[exact[i].Name].Add(sum)
+		}
+		return err
+	})
+}
+
+func (b *build) endOldRows(ctx context.Context) (err error) {
+	tx, t := b.tx, b.tx.Tables
+	if tx.Batch.Mode == project.Replace {
+		old := feedtable.Of(tx.Warehouse.Databases, feedtable.StoredFeed(b.model, *b.locked.Lock.State.Schema))
+		tx.Batch.FloorBefore, tx.After.Floor, tx.After.Tombstones = tx.Before.Floor, tx.Number, false
+		tx.Batch.Counts.Deleted, err = tx.Warehouse.Count(ctx, old.RowsAt(tx.Before))
+		return err
 	}
-	b.tx.After.Tombstones = b.tx.After.Tombstones || b.tx.Batch.Mode != project.Replace && counts.Deleted > 0
-	return err
+	if b.filledBefore().within(b.days) == nil {
+		return nil
+	}
+	err = tx.StageFrom(ctx, t.Tombstones, t.LiveRows(tx.Before, fmt.Sprintf("%s, _attempt, _row, %d, 0", t.Time(), tx.Number))+" AND "+b.days.hold(t.Time()))
+	if err != nil {
+		return err
+	}
+	query := fmt.Sprintf("SELECT toInt64(toDate32(_time)) AS _day, toInt64(count()) FROM %s GROUP BY _day", tx.Staged[t.Tombstones])
+	return tx.Warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
+		var day, rows int64
+		err := row.Scan(&day, &rows)
+		b.removed[int(day)], tx.Batch.Counts.Deleted, tx.After.Tombstones = rows, tx.Batch.Counts.Deleted+rows, true
+		return err
+	})
+}
+
+// filledBefore has the days on which the model has rows. Before its first build, those are at most the ones that it found in the archive.
+func (b *build) filledBefore() days {
+	if built := b.tx.Before.Built; built != nil {
+		return built.Filled
+	}
+	return daysIn(slices.Collect(maps.Keys(b.tx.Before.Archived)))
+}
+
+// filledNow has the built days that have rows.
+func (b *build) filledNow() days { return daysOf(slices.Collect(maps.Keys(b.added))...) }
+
+// change describes the staged build, whose days are known without another look at its rows.
+func (b *build) change() *feedtx.Change {
+	var changed []feedtx.ChangedDay
+	for _, day := range b.filledNow().with(daysOf(slices.Collect(maps.Keys(b.removed))...)).list() {
+		changed = append(changed, feedtx.ChangedDay{Day: day, Added: b.added[numberOf(day)], Removed: b.removed[numberOf(day)]})
+	}
+	change := b.tx.Change()
+	change.SetDays(changed, b.filledBefore().list())
+	return change
 }

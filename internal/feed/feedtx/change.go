@@ -3,6 +3,7 @@ package feedtx
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,6 +35,8 @@ type Change struct {
 
 	locked *Locked
 	days   []ChangedDay
+	// daysBefore are those that had rows, if SetDays has told them.
+	daysBefore []time.Time
 }
 
 // ChangedDay counts the rows that a change adds to and removes from one day.
@@ -70,6 +73,11 @@ func (c *Change) Days(ctx context.Context, w *warehouse.Client) ([]ChangedDay, e
 		c.days = days
 	}
 	return days, err
+}
+
+// SetDays spares Days and the commit a reading of the rows. Before are the days on which the feed had rows, which a swap changes too.
+func (c *Change) SetDays(changed []ChangedDay, before []time.Time) {
+	c.days, c.daysBefore = append([]ChangedDay{}, changed...), append([]time.Time{}, before...)
 }
 
 // Scratch names a table that is dropped when the attempt ends.
@@ -119,12 +127,15 @@ func (tx *Tx) Change() *Change {
 // changedDays lists those on which the prepared change adds, removes or hides rows.
 func (tx *Tx) changedDays(ctx context.Context) (days []time.Time, err error) {
 	change := tx.prepared
-	if change.Swapped {
+	if change.Swapped && change.daysBefore != nil {
+		days = change.daysBefore
+	} else if change.Swapped {
 		change = &Change{Feed: tx.Feed, Added: change.Added, Removed: tx.Tables.RowsAt(tx.Before)}
 	}
 	changed, err := change.Days(ctx, tx.Warehouse)
 	for _, day := range changed {
 		days = append(days, day.Day)
 	}
-	return days, err
+	slices.SortFunc(days, time.Time.Compare)
+	return slices.CompactFunc(days, time.Time.Equal), err
 }

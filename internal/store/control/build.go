@@ -12,6 +12,8 @@ type Build struct {
 	Query   string          `json:"query"`
 	Columns string          `json:"columns"`
 	Fields  []project.Field `json:"fields"`
+	// Filled are the days that have rows, in DW or in the archive.
+	Filled []DayRange `json:"filled,omitempty"`
 	// Owed are the days that a release has left as they were, or built without archived rows.
 	Owed []DayRange `json:"owed,omitempty"`
 }
