@@ -17,7 +17,9 @@ import (
 // A view has the rollup's layers as literals, so it is replaced whenever the snapshot moves.
 func (k maintainer) Show(ctx context.Context, feed *project.Feed, now control.Snapshot) error {
 	comments, owner := map[string]string{}, "KPI of "+feed.Name+": "
+	// A condition on the name alone spares ClickHouse a look at every other table.
 	err := k.warehouse.Each(ctx, fmt.Sprintf(`SELECT name, comment FROM system.tables WHERE database IN (%[1]s, %[2]s)
+		AND (startsWith(name, 'kpi_') OR name = %[4]s OR startsWith(name, %[5]s))
 		AND (database = %[1]s AND (startsWith(comment, %[3]s) OR name = %[4]s) OR database = %[2]s AND startsWith(name, %[5]s))`,
 		warehouse.Text(k.warehouse.Published), warehouse.Text(k.warehouse.DW), warehouse.Text(owner), warehouse.Text(archivedView),
 		warehouse.Text(rollupPrefix(feed))), nil, func(row warehouse.Row) error {

@@ -30,7 +30,7 @@ func (k maintainer) showArchived(ctx context.Context, shown string) error {
 }
 
 func (k maintainer) archivedMonths(ctx context.Context) (query, comment string, err error) {
-	states, err := k.stores.Control.Feeds(ctx)
+	states, err := k.stores.Control.ArchivedFeeds(ctx)
 	var entries []string
 	add := func(view string, months []control.Month) {
 		for _, month := range months {

@@ -10,12 +10,16 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
+	"github.com/decant-etl/decant/layers/internal/pipeline"
 	"github.com/decant-etl/decant/layers/rejects"
 )
 
 // Dismiss closes the open rejects that a filter keeps, as rows that will not be loaded.
 // It is a batch of no rows, so that it can be undone. Without such rejects there is none.
 func (l *Loader) Dismiss(ctx context.Context, feed *project.Feed, filter rejects.Filter, note string) (batch *control.Batch, dismissed int64, err error) {
+	if feed.Model != nil {
+		return nil, 0, pipeline.RefuseDerived(feed)
+	}
 	condition, err := l.Rejects.Condition(ctx, feed, filter.ToChange(), warehouse.Text)
 	if err != nil {
 		return nil, 0, err

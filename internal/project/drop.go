@@ -166,7 +166,7 @@ func (p *Project) checkAfter(f *Feed) {
 		}
 	}
 	for _, other := range p.Feeds {
-		if other == f || !p.shareFiles(s, &other.Source) {
+		if other == f || !s.TakesAway() && !other.Source.TakesAway() || !p.shareFiles(s, &other.Source) {
 			continue
 		}
 		for _, pair := range [][2]*Feed{{f, other}, {other, f}} {

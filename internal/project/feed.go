@@ -142,7 +142,7 @@ func (p *Project) readFeeds() []*document {
 			if len(f.document.faults) == 0 {
 				f.check()
 			}
-			if twin, err := p.Feed(name); err == nil {
+			if twin := p.feedNamed(name); twin != nil {
 				f.document.fail("", "name.taken", "name", name, "file", twin.document.file)
 			}
 			p.Feeds, documents = append(p.Feeds, f), append(documents, f.document)

@@ -64,7 +64,7 @@ func (p *Project) readJobs() []*document {
 		j.document = readDocument(p.Dir, file, j)
 		if twin, err := p.Job(name); err == nil {
 			j.document.fail("", "name.taken", "name", name, "file", twin.document.file)
-		} else if twin, err := p.Feed(name); err == nil {
+		} else if twin := p.feedNamed(name); twin != nil {
 			j.document.fail("", "job.name_taken", "name", name, "file", twin.document.file)
 		}
 		p.Jobs, documents = append(p.Jobs, j), append(documents, j.document)

@@ -44,7 +44,7 @@ func (p *Project) readKPIs() []*document {
 		}
 		if twin, err := p.KPI(name); err == nil {
 			k.document.fail("", "name.taken", "name", name, "file", twin.document.file)
-		} else if twin, err := p.Feed(k.View()); err == nil {
+		} else if twin := p.feedNamed(k.View()); twin != nil {
 			k.document.fail("", "kpi.view_name_taken", "view", k.View(), "file", twin.document.file)
 		}
 		p.KPIs, documents = append(p.KPIs, k), append(documents, k.document)

@@ -105,7 +105,7 @@ func (p *Project) readModels() (documents []*document) {
 			documents = append(documents, d)
 		}
 		f := p.readModel(name, file, d)
-		if twin, err := p.Feed(name); err == nil {
+		if twin := p.feedNamed(name); twin != nil {
 			d.fail("", "name.taken", "name", name, "file", twin.document.file)
 		}
 		p.Feeds = append(p.Feeds, f)

@@ -128,6 +128,14 @@ func (p *Project) Feed(name string) (*Feed, error) {
 	return find("noun.feed_or_dictionary", name, p.Feeds, func(f *Feed) string { return f.Name })
 }
 
+// feedNamed is nil for a name that is free, and spends no time on an error for it.
+func (p *Project) feedNamed(name string) *Feed {
+	if at := slices.IndexFunc(p.Feeds, func(f *Feed) bool { return f.Name == name }); at >= 0 {
+		return p.Feeds[at]
+	}
+	return nil
+}
+
 // KPI finds a KPI.
 func (p *Project) KPI(name string) (*KPI, error) {
 	return find("noun.kpi", name, p.KPIs, func(k *KPI) string { return k.Name })

@@ -66,6 +66,9 @@ func compare(ctx context.Context, w warehouse.Reader, model *project.Feed, store
 func sameHashes(ctx context.Context, w warehouse.Reader, model *project.Feed, first, second string) (same bool, err error) {
 	values := warehouse.List(model.Fields, func(field *project.Field) string {
 		name := warehouse.Name(field.Name)
+		if field.Required {
+			return "assumeNotNull(" + name + ")"
+		}
 		return fmt.Sprintf("isNull(%s), ifNull(%[1]s, defaultValueOfTypeName(%s))", name, warehouse.Text(warehouse.BaseType(field, model.Zone)))
 	})
 	err = w.One(ctx, fmt.Sprintf("SELECT toBool(ifNull((SELECT (count(), sum(cityHash64(%s))) FROM %s) = (SELECT (count(), sum(cityHash64(%[1]s))) FROM %[3]s), 0))",

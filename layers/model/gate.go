@@ -18,11 +18,10 @@ func (b *build) gate(ctx context.Context) (reasons []string, err error) {
 	if reasons, err = b.checkRows(ctx); err != nil || reasons != nil {
 		return reasons, err
 	}
-	change := b.change()
-	if reasons, err = b.checkIncremental(ctx, change.Rows); err != nil || reasons != nil {
+	if reasons, err = b.checkIncremental(ctx); err != nil || reasons != nil {
 		return reasons, err
 	}
-	return b.tx.Prepare(ctx, change, !b.lenient)
+	return b.tx.Prepare(ctx, b.change(), !b.lenient)
 }
 
 // check is a rule, or the key, that each row must keep.

@@ -131,3 +131,9 @@ func (s *Store) Feeds(ctx context.Context) (map[string]FeedState, error) {
 	rows, _ := s.pool.Query(ctx, selectFeeds)
 	return collectBy(rows, func(state FeedState) string { return state.Name })
 }
+
+// ArchivedFeeds is Feeds for just those that have a month in the archive.
+func (s *Store) ArchivedFeeds(ctx context.Context) (map[string]FeedState, error) {
+	rows, _ := s.pool.Query(ctx, selectFeeds+`WHERE snapshot ? 'archived'`)
+	return collectBy(rows, func(state FeedState) string { return state.Name })
+}
