@@ -1,6 +1,11 @@
 package main
 
-import "testing"
+import (
+	"net/url"
+	"testing"
+
+	"github.com/decant-etl/decant/internal/testenv"
+)
 
 func deviceMart() files {
 	all := atm("")
@@ -43,7 +48,35 @@ func TestServeBuildsModelsAndAJobOrdersThem(t *testing.T) {
 	u.does("run", "night")
 	u.Write(files{"inbox/b.csv": lateATM})
 	u.does("run", "atm")
-	s := u.serves()
+
+	t.Log("a server that starts without ClickHouse reads the models once it has that")
+	addresses := testenv.Addresses(t)
+	clickhouse, err := url.Parse(addresses.ClickHouse)
+	must(t, err)
+	link := linkTo(t, "tcp", clickhouse.Host)
+	link.setCut(true)
+	clickhouse.Host = link.address
+	addresses.ClickHouse = clickhouse.String()
+	s := u.servesOn(addresses)
+	s.logs("cannot open the stores")
+	link.setCut(false)
 	s.logs("published.*feed=best")
 	u.sees("SELECT best FROM best", "best", "7.00")
+}
+
+func TestHeadOfficeBuildsAModelOverWhatItGathers(t *testing.T) {
+	t.Parallel()
+	c := newCompany(t, "branches: {NAMES}", "east")
+	east := c.opens("east", "", "")
+	for _, office := range []*operator{c.operator, east} {
+		office.Write(files{"models/daily.sql": "SELECT day, sum(amount) AS total FROM takings GROUP BY day", "models/daily.yaml": "time: day\nincremental: {takings: 0d}"})
+	}
+	east.takes("a", cardA+",2024-03-01,1.00")
+	east.does("run", "daily")
+	c.receives(east.carries()).has("feed", "takings")
+	c.does("run").has("feed read", "daily 1")
+	east.takes("b", cardB+",2024-03-02,2.00")
+	c.receives(east.carries())
+	c.does("run").has("feed read", "daily 1")
+	c.sees("SELECT total FROM daily ORDER BY day", "total", "1.00", "2.00")
 }

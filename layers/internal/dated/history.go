@@ -33,9 +33,10 @@ func (r *Resolver) history(rows []*Row) {
 		t.start, t.owners = r.day(r.loading.Date), []project.Captures{r.loading.Captures}
 	}
 	for _, row := range rows {
-		if row.Kind == Live {
+		switch row.Kind {
+		case Live:
 			t.versions = append(t.versions, row)
-		} else if row.Kind == Read {
+		case Read:
 			t.start, t.by = min(t.start, t.dayOf(row)), row.File
 		}
 		if captures := r.captures(row); row.Kind != Dead && !slices.Contains(t.owners, captures) {
