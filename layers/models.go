@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers/model"
@@ -64,13 +65,30 @@ func (l *Loader) Describer(ctx context.Context) project.Describer {
 	return model.NewDescriber(ctx, l.Feeds.Reader.Warehouse, l.Feeds.Control)
 }
 
+// RefuseStuck fails if a model among some feeds has no build, or none can be published, so that its rows do not pass for today's.
+func (l *Loader) RefuseStuck(ctx context.Context, feeds ...*project.Feed) error {
+	if !slices.ContainsFunc(feeds, func(feed *project.Feed) bool { return feed.Model != nil }) {
+		return nil
+	}
+	standings, err := l.Standings(ctx)
+	for _, standing := range standings {
+		if slices.Contains(feeds, standing.Model) && standing.Stuck() {
+			return message.Error("model.stuck", "remark", standing.Remark())
+		}
+	}
+	return err
+}
+
 // Models tests and previews models.
 func (l *Loader) Models() model.Tester {
 	return model.Tester{Reader: l.Feeds.Reader, Ledger: l.Feeds.Control}
 }
 
-// build is a model's turn in a run.
+// build is a model's turn in a run. A dry run leaves models as they are.
 func (l *Loader) build(ctx context.Context, builder *model.Builder, feed *project.Feed) ([]*control.Batch, error) {
+	if l.intake.Pipeline.Examples != nil {
+		return nil, nil
+	}
 	var options model.Options
 	if l.builds != nil {
 		options = l.builds(feed)

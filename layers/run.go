@@ -53,6 +53,7 @@ func (l *Loader) run(ctx context.Context, feeds []*project.Feed, requests map[*p
 			if !retryOnly && ctx.Err() == nil {
 				own, err := l.build(ctx, builder, feed)
 				batches, failures, changed[feed] = append(batches, own...), append(failures, err), slices.ContainsFunc(own, published)
+				stuck[feed] = err != nil || slices.ContainsFunc(own, troubled)
 			}
 			continue
 		}
@@ -64,9 +65,12 @@ func (l *Loader) run(ctx context.Context, feeds []*project.Feed, requests map[*p
 			}
 			continue
 		}
-		if at := slices.IndexFunc(feed.Needs(), func(other *project.Feed) bool { return other.Dictionary && stuck[other] }); at >= 0 {
-			stuck[feed] = true
-			l.notify(feed, "load.waits_for_dictionary", "dictionary", feed.Needs()[at].Name)
+		if at := slices.IndexFunc(feed.Needs(), func(other *project.Feed) bool { return other.ComesAlong() && stuck[other] }); at >= 0 {
+			if stuck[feed] = true; feed.Needs()[at].Dictionary {
+				l.notify(feed, "load.waits_for_dictionary", "dictionary", feed.Needs()[at].Name)
+			} else {
+				l.notify(feed, "model.feed_waits", "model", feed.Needs()[at].Name)
+			}
 			continue
 		}
 		var own []*control.Batch
@@ -122,17 +126,17 @@ func awaits(feed *project.Feed, masters map[*project.Feed]bool) bool {
 	return false
 }
 
-// withInputs adds the dictionaries that the feeds need and the inputs of the models among them, and puts them in the project's order.
+// withInputs adds the dictionaries and models that the feeds need, and all inputs of the models among them, in the project's order.
 func (l *Loader) withInputs(feeds []*project.Feed) []*project.Feed {
-	wanted := map[*project.Feed]bool{}
+	named, wanted := map[*project.Feed]bool{}, map[*project.Feed]bool{}
 	for _, feed := range slices.Backward(l.project.Feeds) {
-		if wanted[feed] = wanted[feed] || slices.Contains(feeds, feed); wanted[feed] {
-			for _, other := range feed.Needs() {
-				wanted[other] = wanted[other] || other.Dictionary
-			}
-			for _, input := range feed.Inputs() {
-				wanted[input] = true
-			}
+		named[feed] = named[feed] || slices.Contains(feeds, feed)
+		if wanted[feed] = wanted[feed] || named[feed]; !wanted[feed] {
+			continue
+		}
+		for _, other := range slices.Concat(feed.Needs(), feed.Inputs()) {
+			named[other] = named[other] || named[feed] && feed.Model != nil
+			wanted[other] = wanted[other] || other.ComesAlong()
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(l.project.Feeds), func(feed *project.Feed) bool { return !wanted[feed] })

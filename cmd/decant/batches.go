@@ -92,6 +92,9 @@ func (a *cli) onBatch(change func(ctx context.Context, id int64) (*control.Batch
 		if err != nil {
 			return err
 		}
+		if batch.Status == control.Held {
+			return a.report([]*control.Batch{batch}, nil)
+		}
 		return a.show(a.batchTable(batch))
 	})
 }

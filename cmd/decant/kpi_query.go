@@ -65,7 +65,7 @@ func (a *cli) queryKPI(ctx context.Context, name string, request kpi.Request, ou
 	if output.format+output.file != "" && !slices.Contains(export.Formats, output.format) {
 		return project.Usage("command.format_unknown", "format", output.format, "formats", strings.Join(export.Formats, ", "))
 	}
-	if err := a.app.Loader.TellStale(ctx, k.Reads()...); err != nil {
+	if err := a.app.Loader.TellStale(ctx, a.project.Consulted(k)...); err != nil {
 		return err
 	}
 	answer, err := a.app.KPIs.Query(ctx, k, request)

@@ -129,7 +129,7 @@ func TestADiscardedBuildLeavesItsTroubleUnsettled(t *testing.T) {
 	for _, f := range findings {
 		unsettled = append(unsettled, f.Unsettled...)
 	}
-	if !slices.Equal(unsettled, []string{"model test", "batch build of test"}) {
+	if !slices.Equal(unsettled, []string{"model test", "batch of model test"}) {
 		t.Errorf("unsettled are %q", unsettled)
 	}
 }

@@ -35,7 +35,9 @@ func (a *cli) rejectsExportCommand() *cobra.Command {
 				a.print("reject.none")
 				return nil
 			}
-			defer a.hint(fmt.Sprintf("rejects replay %s %s", feed.Name, table.Rows[0][0].Text), "hint.replay")
+			if feed.Model == nil {
+				defer a.hint(fmt.Sprintf("rejects replay %s %s", feed.Name, table.Rows[0][0].Text), "hint.replay")
+			}
 			return a.show(table)
 		}),
 	}

@@ -47,7 +47,9 @@ func (a *cli) showFindings(findings []status.Finding) (err error) {
 			allWell = false
 			a.printf("%s: %s", f.State, f.Subject())
 			a.printf("  %s", f.Detail)
-			a.printf("  → %s", f.Advice)
+			if f.Advice != "" {
+				a.printf("  → %s", f.Advice)
+			}
 			a.printf("")
 		}
 		if a.json || !spelled {

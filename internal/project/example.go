@@ -79,6 +79,11 @@ func (e *Example) ScratchProject(p *Project, feed string, describer Describer) (
 		if err != nil {
 			return nil, err
 		}
+		if f.Model != nil {
+			for _, column := range f.Columns {
+				column.From = []string{column.Name}
+			}
+		}
 		f.Source, f.Model, f.MaxRejects = Source{Decimal: f.Source.Decimal, Encoding: "utf-8"}, nil, percent(100)
 		f.Rows, f.Inline = append([]yaml.Node{}, rows...), f.inlineRowsFrom(f.document, rows)
 		if len(f.document.faults) > 0 {

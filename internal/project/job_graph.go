@@ -96,11 +96,8 @@ func (j *Job) tasksOf(p *Project, step *JobStep) (tasks []*Task) {
 			continue
 		}
 		tasks = slices.Insert(tasks, 0, &Task{Name: step.Name + ":" + feed.Name, Step: step, Feed: feed})
-		for _, needed := range append(feed.Needs(), p.WithCalendar(feed)[1:]...) {
-			wanted[needed] = wanted[needed] || step.Kind == LoadStep && needed.Dictionary && !loadedByName(needed)
-		}
-		for _, input := range feed.Inputs() {
-			wanted[input] = step.Kind == LoadStep && (input.Dictionary || input.Model != nil) && !loadedByName(input)
+		for _, needed := range slices.Concat(feed.Needs(), feed.Inputs(), p.WithCalendar(feed)[1:]) {
+			wanted[needed] = step.Kind == LoadStep && needed.ComesAlong() && !loadedByName(needed)
 		}
 	}
 	if len(tasks) == 1 {
@@ -160,8 +157,8 @@ func implies(first, then *Task) (Outcome, bool) {
 	case after == LoadStep && slices.Contains(then.Feed.Inputs(), first.Feed):
 		// A model is right for whatever its feeds have published, but not over a model that was not built.
 		return map[bool]Outcome{true: OnEnd, false: OnNoFailure}[first.Feed.Model == nil], true
-	case after == LoadStep && first.Feed.Dictionary:
-		// A dictionary that a step has brought along is for that step's feeds alone.
+	case after == LoadStep && first.Feed.ComesAlong():
+		// A dictionary or a model that a step has brought along is for that step's feeds alone.
 		return OnNoFailure, slices.Contains(then.Feed.Needs(), first.Feed) && (first.Step == then.Step || slices.Contains(first.Step.Feeds, first.Feed))
 	case after == LoadStep:
 		return OnEnd, slices.Contains(then.Feed.Needs(), first.Feed)

@@ -127,3 +127,19 @@ func (k *KPI) Reads() []*Feed {
 	}
 	return feeds
 }
+
+// Consulted is Reads, with the feeds that the KPI's conditions name in a subquery.
+func (p *Project) Consulted(k *KPI) []*Feed {
+	feeds, conditions := k.Reads(), []Expression{k.Where}
+	for _, m := range k.Measures {
+		conditions = append(conditions, m.Where)
+	}
+	for _, condition := range conditions {
+		for _, feed := range p.feedsIn(condition) {
+			if !slices.Contains(feeds, feed) && !slices.ContainsFunc(k.Feed.Fields, func(field *Field) bool { return field.Name == feed.Name }) {
+				feeds = append(feeds, feed)
+			}
+		}
+	}
+	return feeds
+}

@@ -77,6 +77,9 @@ func (f *Feed) Needs() []*Feed {
 	return needs
 }
 
+// ComesAlong tells whether the feed is brought up to date before whatever looks it up or reads it, which waits if that fails.
+func (f *Feed) ComesAlong() bool { return f.Dictionary || f.Model != nil }
+
 func (p *Project) link(f *Feed) {
 	if f.Base != nil {
 		f.inherit()

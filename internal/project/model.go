@@ -110,6 +110,12 @@ func (p *Project) readModels() (documents []*document) {
 		}
 		p.Feeds = append(p.Feeds, f)
 	}
+	entries, _ := os.ReadDir(filepath.Join(p.Dir, ModelFolder)) // the folder is optional
+	for _, entry := range entries {
+		if name := entry.Name(); name[0] != '.' && (entry.IsDir() || strings.HasSuffix(strings.ToLower(name), ".sql.txt")) {
+			p.warn(Position{File: ModelFolder + "/" + name}, "model.file_ignored")
+		}
+	}
 	for name, d := range settings {
 		d.fail("", "model.query_missing", "file", ModelFolder+"/"+name+".sql")
 	}
@@ -155,6 +161,9 @@ func readQuery(path string) (string, error) {
 		case token == ";":
 			query = query[:at[0]]
 		case !strings.HasPrefix(token, "--") && !strings.HasPrefix(token, "/*"):
+			if slices.Contains(sqlToken.FindAllString(query, -1), ";") {
+				return "", message.Error("model.several_statements")
+			}
 			return strings.TrimRight(query, " \t\n"), nil
 		}
 	}

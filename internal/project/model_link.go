@@ -57,12 +57,16 @@ func (p *Project) linkModel(f *Feed) {
 		return
 	}
 	for _, field := range fields {
-		if !namePattern.MatchString(field.Name) {
-			d.faults = append(d.faults, Fault(f.Model.LineOf(sqlToken.FindString(field.Name)), "model.column_unnamed", "column", field.Name))
-		} else if f.Declares(field.Name) {
-			d.faults = append(d.faults, Fault(f.Model.LineOf(field.Name), "column.repeated", "column", field.Name))
-		}
+		// ClickHouse keeps the table in the name of a column that both sides of a join have.
 		column := &Column{Field: *field, From: []string{field.Name}, Optional: true, At: f.Model.LineOf(field.Name)}
+		if table, name, _ := strings.Cut(field.Name, "."); namePattern.MatchString(table) && namePattern.MatchString(name) {
+			column.Name = name
+		}
+		if !namePattern.MatchString(column.Name) {
+			d.faults = append(d.faults, Fault(f.Model.LineOf(sqlToken.FindString(field.Name)), "model.column_unnamed", "column", field.Name))
+		} else if f.Declares(column.Name) {
+			d.faults = append(d.faults, Fault(column.At, "model.column_repeated", "column", column.Name))
+		}
 		f.Columns, f.Fields = append(f.Columns, column), append(f.Fields, &column.Field)
 	}
 	if len(d.faults) > 0 {
@@ -78,7 +82,7 @@ func (p *Project) linkModel(f *Feed) {
 	f.checkLayout()
 	// A group may be that of the rows without a value, so a model's key may have nulls.
 	for i, field := range fields {
-		f.Fields[i].Required = field.Required || field.Name == f.Time
+		f.Fields[i].Required = field.Required || f.Fields[i].Name == f.Time
 	}
 	f.checkIncremental()
 	for i, example := range f.Model.Examples {

@@ -79,7 +79,7 @@ func (a KPIs) Ask(ctx context.Context, q *KPIQuery) (*Answer, error) {
 			return nil, err
 		}
 	}
-	feeds := k.Reads()
+	feeds := a.r.Project.Consulted(k)
 	for _, d := range k.Dimensions {
 		if d.Hierarchy != nil {
 			feeds = append(feeds, d.Hierarchy)
@@ -89,7 +89,7 @@ func (a KPIs) Ask(ctx context.Context, q *KPIQuery) (*Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	staleness, err := a.r.Models.staleness(ctx, k.Reads())
+	staleness, err := a.r.Models.staleness(ctx, a.r.Project.Consulted(k))
 	if err != nil {
 		return nil, err
 	}

@@ -27,6 +27,8 @@ type build struct {
 	anew bool
 	// released passes over archived months, and lenient over rules and KPI tests.
 	released, lenient bool
+	// disproved is set by the gate, if it finds `incremental` wrong.
+	disproved bool
 
 	inputs inputs
 	tx     *feedtx.Tx
@@ -66,11 +68,7 @@ func (b *build) run(ctx context.Context, batch *control.Batch) (outlived bool, e
 	}
 	c.Options.Progress.Start(b.model.Name, 0)
 	defer c.Options.Progress.Finish()
-	transact := c.Transact
-	if b.anew {
-		transact = c.Rebuild
-	}
-	err = transact(ctx, batch, func(tx *feedtx.Tx) (err error) {
+	err = b.transact(ctx, batch, func(tx *feedtx.Tx) (err error) {
 		if b.tx = tx; refusal != "" {
 			return tx.Hold(ctx, refusal, nil)
 		}
@@ -83,6 +81,13 @@ func (b *build) run(ctx context.Context, batch *control.Batch) (outlived bool, e
 		return b.fail(ctx, err)
 	})
 	return outlived, err
+}
+
+func (b *build) transact(ctx context.Context, batch *control.Batch, work func(*feedtx.Tx) error) error {
+	if b.anew {
+		return b.locked.Rebuild(ctx, batch, work)
+	}
+	return b.locked.Transact(ctx, batch, work)
 }
 
 // passArchive gives the reason to hold a build that needs archived months. For a release, it leaves out what it can of those days.
@@ -109,7 +114,7 @@ func (b *build) passArchive() (refusal string) {
 func (b *build) attempt(ctx context.Context) (outlived bool, err error) {
 	tx := b.tx
 	var reasons []string
-	if err = tx.Step(ctx, "stage", b.stage); err == nil {
+	if err = tx.Step(ctx, "stage", func(ctx context.Context) error { return b.stage(ctx, b.inputs.rows(b.days, 0)) }); err == nil {
 		err = tx.Step(ctx, "gate", func(ctx context.Context) (err error) {
 			reasons, err = b.gate(ctx)
 			return err
@@ -122,38 +127,65 @@ func (b *build) attempt(ctx context.Context) (outlived bool, err error) {
 	if reasons != nil {
 		return false, b.hold(ctx, strings.Join(reasons, "; "))
 	}
-	tx.After.Built = b.record()
-	if b.anew {
-		schema := feedtable.SchemaOf(b.model)
-		schema.Since = b.locked.Lock.State.Schema.Since
-		return false, tx.CommitRebuild(ctx, schema)
+	if tx.After.Built, err = b.record(ctx); err != nil {
+		return false, err
 	}
-	return false, tx.Commit(ctx, control.Commit{})
+	return false, b.commit(ctx)
 }
 
-func (b *build) record() *control.Build {
-	built := &control.Build{
-		Definition: definitionDigest(b.model), Query: queryDigest(b.model), Columns: columnsDigest(b.model),
-		Fields: feedtable.SchemaOf(b.model).Fields, Inputs: map[string]control.InputMark{}, Owed: b.owed,
-		Filled: b.filledBefore().without(b.days).with(b.filledNow()),
+func (b *build) commit(ctx context.Context) error {
+	if !b.anew {
+		return b.tx.Commit(ctx, control.Commit{})
+	}
+	schema := feedtable.SchemaOf(b.model)
+	schema.Since = b.locked.Lock.State.Schema.Since
+	return b.tx.CommitRebuild(ctx, schema)
+}
+
+func (b *build) record(ctx context.Context) (built *control.Build, err error) {
+	built = &control.Build{
+		Definition: definitionDigest(b.model), Query: queryDigest(b.model), Columns: columnsDigest(b.model), Inputs: map[string]control.InputMark{},
+		Owed: b.owed, Filled: b.filledBefore().without(b.days).with(b.filledNow()), Partial: !b.days.with(b.owed).all(),
+	}
+	for _, column := range b.model.Columns {
+		field := column.Field
+		field.Name = column.From[0]
+		built.Fields = append(built.Fields, field)
 	}
 	for _, input := range b.model.Inputs() {
 		built.Inputs[input.Name] = b.survey.states[input.Name].InputMark()
 	}
-	return built
+	before := b.tx.Before.Built
+	if before != nil && built.Partial {
+		built.Clear = before.Clear
+		return built, nil
+	}
+	built.Clear, err = b.clearSources(ctx)
+	if before != nil && b.tx.Batch.Mode != project.Replace { // rows of earlier definitions may stay, here or in the archive
+		for name, sources := range before.Clear {
+			built.Clear[name] = append(built.Clear[name], slices.DeleteFunc(slices.Clone(sources), func(c control.Column) bool { return slices.Contains(built.Clear[name], c) })...)
+		}
+	}
+	return built, err
 }
 
 // hold keeps the staged rows, so that the batch's counts can be opened.
 func (b *build) hold(ctx context.Context, reason string) error {
 	b.tx.Batch.Attempt = b.tx.Number
+	if s := b.locked.Snapshot(); b.disproved {
+		s.Disproved = definitionDigest(b.model)
+		if err := b.locked.Save(ctx, s); err != nil {
+			return err
+		}
+	}
 	if err := b.tx.Warehouse.Exec(ctx, fmt.Sprintf("RENAME TABLE %s TO %s", b.staged, b.tx.Kept(feedtable.PartODS))); err != nil {
 		return err
 	}
 	return b.tx.Hold(ctx, reason, nil)
 }
 
-// nullInRequired is ClickHouse's code for a null that is cast to a type without one.
-const nullInRequired = 349
+// ClickHouse's codes for a null that is cast to a type without one, and for a day that Date or DateTime cannot hold.
+const nullInRequired, dateOutOfRange = 349, 321
 
 // fail ends the batch for a fault of its query. It passes the error on only if the run cannot go on.
 func (b *build) fail(ctx context.Context, err error) error {
@@ -161,6 +193,8 @@ func (b *build) fail(ctx context.Context, err error) error {
 	batch.Status, batch.Reason, batch.Counts = control.Failed, err.Error(), control.Counts{}
 	if refusal, is := errors.AsType[*warehouse.Error](err); is && refusal.Code == nullInRequired && b.model.Time != "" {
 		batch.Reason = message.Text("model.time_null", "column", b.model.Time)
+	} else if is && refusal.Code == dateOutOfRange {
+		batch.Reason = message.Text("model.date_out_of_range", "cause", refusal)
 	} else if ctx.Err() != nil {
 		batch.Reason = message.Text("batch.stopped")
 	}

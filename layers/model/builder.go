@@ -17,7 +17,7 @@ import (
 type Options struct {
 	// Again also tries a held build once more, and Full builds all days whatever is stale.
 	Again, Full bool
-	// Patience is how long a build that has failed is not repeated while nothing changes.
+	// Patience is how long a build that has failed is not repeated while nothing changes. With it, a model that waits for an input is no error.
 	Patience time.Duration
 }
 
@@ -40,6 +40,11 @@ func (b *Builder) Build(ctx context.Context, model *project.Feed, options Option
 	}
 	defer b.Forget()
 	err = b.Feeds.WithFeed(ctx, model, func(ctx context.Context, c *feedtx.Locked) error {
+		if exposes(c.Reader.Project, c.Snapshot().Built) {
+			if err := empty(ctx, c, model); err != nil {
+				return err
+			}
+		}
 		// A build is made again if the archive or a vacuum has taken rows from under it.
 		const mostTries = 3
 		for range mostTries {
@@ -62,7 +67,7 @@ func (b *Builder) idle(ctx context.Context, model *project.Feed) (_ bool, err er
 	}
 	standing, err := b.survey.Of(ctx, model)
 	state, r := b.survey.states[model.Name], b.Feeds.Reader
-	if err != nil || standing.Stale() || standing.held != nil || state.OpenAttempt != 0 || state.Schema.Rebuild.Staged ||
+	if err != nil || standing.Stale() || standing.held != nil || exposes(r.Project, state.Snapshot.Built) || state.OpenAttempt != 0 || state.Schema.Rebuild.Staged ||
 		state.Snapshot.Rollups != nil || slices.ContainsFunc(r.Project.KPIs, func(k *project.KPI) bool { return k.Feed == model }) {
 		return false, err
 	}
@@ -85,8 +90,10 @@ func buildDue(ctx context.Context, c *feedtx.Locked, model *project.Feed, option
 	same := standing.Trouble != nil && standing.Trouble.Fingerprint == bd.fingerprint() && !options.Again && !options.Full
 	switch {
 	case standing.Blocker != nil && (standing.Stale() || options.Full):
-		c.Notify("model.waits", "blocker", standing.Blocker.Name)
-		return nil, false, nil
+		if options.Patience == 0 {
+			err = message.Error("model.waits", "model", model.Name, "blocker", standing.Blocker.Name)
+		}
+		return nil, false, err
 	case same && standing.Trouble.Status == control.Held:
 		return standing.Trouble, false, nil
 	case same && time.Since(standing.Trouble.StartedAt) < options.Patience:
@@ -107,6 +114,26 @@ func buildDue(ctx context.Context, c *feedtx.Locked, model *project.Feed, option
 		return nil, outlived, err
 	}
 	return batch, false, err
+}
+
+// empty ends all of a model's rows, so that values which are now masked do not wait for a build that may be held.
+func empty(ctx context.Context, c *feedtx.Locked, model *project.Feed) error {
+	bd, err := plan(ctx, c, model, true)
+	if err != nil {
+		return err
+	}
+	batch := c.NewBatch(control.KindLoad, project.Replace, &control.File{Name: message.Text("model.emptied")})
+	c.Notify("model.emptied")
+	return bd.transact(ctx, batch, func(tx *feedtx.Tx) (err error) {
+		bd.tx, tx.After.Built = tx, nil
+		if err = bd.stage(ctx, "("+feedtable.NoRows(definitionOf(model))+")"); err == nil {
+			_, err = tx.Prepare(ctx, bd.change(), false)
+		}
+		if err != nil {
+			return err
+		}
+		return bd.commit(ctx)
+	})
 }
 
 // Release builds what a held batch would have, past the rules and KPI tests that held it, or without the archived months that did.

@@ -20,6 +20,7 @@ const (
 
 // compare words the difference between two parenthesised queries for a model's rows. It is empty if they have the same.
 func compare(ctx context.Context, w warehouse.Reader, model *project.Feed, stored, computed string) (string, error) {
+	ctx = forQuery(ctx)
 	if same, err := sameHashes(ctx, w, model, stored, computed); err != nil || same {
 		return "", err
 	}

@@ -74,7 +74,7 @@ func (d describer) Tables(model *project.Feed) (certain, inDoubt []string, err e
 
 // Parse gives ClickHouse's parse of a model's query. It refuses one that could read anything but published rows.
 func Parse(ctx context.Context, w warehouse.Reader, model *project.Feed) (*querytree.Node, error) {
-	query := textOf(model)
+	query, ctx := textOf(model), forQuery(ctx)
 	if err := w.Guard(ctx, query); err != nil {
 		return nil, inQuery(model, err)
 	}
@@ -101,11 +101,11 @@ func (d describer) Columns(model *project.Feed) (fields []*project.Field, err er
 	}
 	var described export.Table
 	query := over(model, func(input *project.Feed) string { return feedtable.NoRows(definitionOf(input)) })
-	if err := d.warehouse.Select(d.ctx, "DESCRIBE ("+query+")", nil, &described); err != nil {
+	if err := d.warehouse.Select(forQuery(d.ctx), "DESCRIBE ("+query+")", nil, &described); err != nil {
 		return nil, inQuery(model, err)
 	}
 	for _, row := range described.Rows {
-		if row[0].Text == feedtable.LoadedAt { // `*` brings it along
+		if name := row[0].Text; name == feedtable.LoadedAt || strings.HasSuffix(name, "."+feedtable.LoadedAt) { // `*` brings it along
 			continue
 		}
 		field, storable := fieldOf(row[0].Text, row[1].Text)

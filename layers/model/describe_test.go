@@ -58,7 +58,7 @@ func TestAFaultInAQueryHasItsFileAndLine(t *testing.T) {
 		"SELECT id\nFROM " + s.Project.Name + ".orders":    "2: write orders in place of",
 		"DROP TABLE orders":                                "1: ",
 		"SHOW TABLES":                                      "1: a model is one SELECT",
-		"SELECT 1 AS x; SELECT 2 AS x":                     "1: ",
+		"SELECT 1 AS x; SELECT 2 AS x":                     " a model is one SELECT",
 	} {
 		_, err := s.draft(query)
 		assert.Check(t, cmp.ErrorContains(err, "models/draft.sql:"+want), query)
@@ -96,19 +96,67 @@ func TestANewMaskOnAnInputReachesItsModel(t *testing.T) {
 	s := newShop(t, "", testenv.Files{
 		"dictionaries/tills.yaml": "columns: [{name: till, type: string}, {name: owner, type: string}]\nkey: till\nrows: [[A, Ann]]",
 		"models/owners.sql":       "SELECT * FROM tills",
+		"models/old.sql":          "SELECT * FROM owners",
+		"models/names.sql":        "SELECT till, upper(owner) AS name FROM owners",
+		"models/names.yaml":       "key: till",
+		"feeds/counts.yaml":       "source: {files: counts.csv}\ncolumns: [{name: till, type: string}]\nlookups: [{feed: names, match: till, take: name}]",
+		"counts.csv":              "till\nA\n",
 	})
 	s.run()
 	assert.Equal(t, s.rows("SELECT owner FROM owners"), "Ann")
+
 	s.Change(testenv.Files{"dictionaries/tills.yaml": "columns: [{name: till, type: string}, {name: owner, type: string, mask: redact}]\nkey: till\nrows: [[A, Ann]]\nallow_loss: [owner]"})
+	_, err := s.Loader.Run(t.Context())
+	assert.ErrorContains(t, err, `DW has "name" in clear`)
+	s.Folder.Remove("feeds/counts.yaml")
+	s.Folder.Remove("models/old.sql")
+	s.Change(nil)
+	_, err = s.Loader.Run(t.Context())
+	assert.ErrorContains(t, err, "run `decant drop old` first")
+	_, err = s.Loader.Drop(t.Context(), "old")
+	assert.NilError(t, err)
+
+	s.Change(testenv.Files{"models/owners.yaml": "rules: [{name: never, check: 'false'}]"})
+	assert.Equal(t, outcomes(s.run()), "owners held 1")
+	assert.Equal(t, s.rows("SELECT owner FROM owners UNION ALL SELECT name FROM names"), "")
+	s.Change(testenv.Files{"models/owners.yaml": ""})
 	s.run()
-	assert.Equal(t, s.rows("SELECT owner FROM owners"), s.rows("SELECT owner FROM tills WHERE owner != 'Ann'"))
+	assert.Equal(t, s.rows("SELECT name FROM names"), s.rows("SELECT owner FROM tills WHERE owner != 'Ann'"))
 }
 
 func TestAFeedLooksAModelUp(t *testing.T) {
 	s := newShop(t, "", testenv.Files{
-		"feeds/counts.yaml": "source: {files: counts.csv}\ncolumns: [{name: day, type: date}, {name: till, type: string}]\ntime: day\nlookups: [{feed: daily, match: [day, till], take: total}]",
+		"feeds/counts.yaml": "source: {files: counts*.csv}\ncolumns: [{name: day, type: date}, {name: till, type: string}]\ntime: day\nlookups: [{feed: daily, match: [day, till], take: total}]",
 		"counts.csv":        "day,till\n2024-03-01,A\n",
 	})
 	s.run("1,2024-03-01,5,A")
 	assert.Equal(t, s.rows("SELECT till, total FROM counts"), "A,5")
+
+	counts, _ := s.Project.Feed("counts")
+	deliver := func(day string) {
+		s.Drop(day+".csv", "2,"+day+",6,A")
+		s.Folder.Write(testenv.Files{"counts" + day + ".csv": "day,till\n" + day + ",A\n"})
+		_, err := s.Loader.RunAlone(t.Context(), s.Orders)
+		assert.NilError(t, err)
+		_, err = s.Loader.Run(t.Context(), counts)
+		assert.NilError(t, err)
+	}
+	deliver("2024-03-02")
+	assert.Equal(t, s.rows("SELECT till, total FROM counts"), "A,5 A,6")
+	s.Change(testenv.Files{"models/daily.yaml": dailySettings + "rules: [{name: small, check: total < 6}]"})
+	counts, _ = s.Project.Feed("counts")
+	deliver("2024-03-01")
+	assert.Equal(t, s.rows("SELECT till, total FROM counts"), "A,5 A,6")
+}
+
+func TestAQueryAsPeopleWriteItGivesItsRows(t *testing.T) {
+	s := newShop(t, "", testenv.Files{
+		"models/joined.sql": "SELECT o.id, t.till FROM orders AS o JOIN tills AS t ON o.till = t.till UNION SELECT 1, 'A'",
+		"models/born.sql":   "SELECT toStartOfMonth(day) AS month FROM orders",
+		"models/cut.sql":    "SELECT toDate(day) AS short FROM orders",
+	})
+	builds := s.run("1,1960-05-17,5,A")
+	assert.Equal(t, outcomes(builds), "born published 1, cut failed 0, daily published 1, joined published 1")
+	assert.Assert(t, cmp.Contains(builds[1].Reason, "use toDate32"))
+	assert.Equal(t, s.rows("SELECT month, id, till FROM born, joined"), "1960-05-01,1,A")
 }

@@ -26,7 +26,7 @@ func tryExample(ctx context.Context, w warehouse.Reader, model *project.Feed, ex
 		return field.Definition().SpellingSQL(warehouse.Name(field.Name))
 	})
 	var got []row
-	err := w.Each(ctx, fmt.Sprintf("SELECT CAST([%s], 'Array(Nullable(String))') AS _cells FROM %s ORDER BY _cells", texts, typed(model, query, "true")), nil, func(scanned warehouse.Row) error {
+	err := w.Each(forQuery(ctx), fmt.Sprintf("SELECT CAST([%s], 'Array(Nullable(String))') AS _cells FROM %s ORDER BY _cells", texts, typed(model, query, "true")), nil, func(scanned warehouse.Row) error {
 		var cells []*string
 		err := scanned.Scan(&cells)
 		got = append(got, row{})

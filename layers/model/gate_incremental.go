@@ -8,32 +8,70 @@ import (
 
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
-// widerMargin is how many more days of input, on each side, a day is computed from once more.
-const widerMargin = 7
+const (
+	// widerMargin is how many more days of input, on each side, a day is computed from once more.
+	widerMargin = 7
+	// fewRows is the most that the inputs may store for all days to be computed once more.
+	fewRows = 100_000
+)
 
-// checkIncremental computes a few days once more, from another amount of input, which changes nothing if `incremental` is right.
+// checkIncremental compares rows that are the same if `incremental` is right. If it is not, this definition is only built whole from then on.
 func (b *build) checkIncremental(ctx context.Context) ([]string, error) {
 	if len(b.model.Model.Incremental) == 0 || b.days == nil {
 		return nil, nil
 	}
-	samples, margin := []days{edgeDays(b.days, b.filledNow(), b.filledBefore(), b.added)}, widerMargin
+	pairs, err := b.equalPairs(ctx)
+	var difference string
+	for i := 0; i < len(pairs) && err == nil && difference == ""; i++ {
+		difference, err = compare(ctx, b.tx.Warehouse.Reader(), b.model, pairs[i][0], pairs[i][1])
+	}
+	if err != nil || difference == "" {
+		return nil, err
+	}
+	b.disproved = true
+	return []string{message.Text("model.incremental_wrong", "difference", difference)}, nil
+}
+
+// equalPairs gives parenthesised queries, two by two.
+func (b *build) equalPairs(ctx context.Context) (pairs [][2]string, err error) {
+	unknown := archivedFor(b.model, b.survey.states).days().with(b.owed)
+	again := func(sample days, margin int) {
+		if sample = sample.without(unknown); sample != nil {
+			pairs = append(pairs, [2]string{b.rowsAfter(sample), b.inputs.rows(sample, margin)})
+		}
+	}
 	if b.days.all() {
 		// Each day gets only what it is said to need, so they cannot be computed together.
-		samples, margin = spreadDays(slices.Sorted(maps.Keys(b.added))), 0
-	}
-	for _, sample := range samples {
-		if sample = sample.without(archivedFor(b.model, b.survey.states).days().with(b.owed)); sample == nil {
-			continue
+		for _, day := range spreadDays(slices.Sorted(maps.Keys(b.added))) {
+			again(day, 0)
 		}
-		if difference, err := compare(ctx, b.tx.Warehouse.Reader(), b.model, b.rowsAfter(sample), b.inputs.rows(sample, margin)); err != nil {
-			return nil, err
-		} else if difference != "" {
-			return []string{message.Text("model.incremental_wrong", "difference", difference)}, nil
-		}
+		return pairs, nil
 	}
-	return nil, nil
+	if stored, err := b.inputs.storedRows(ctx, b.tx.Warehouse); err != nil || stored <= fewRows {
+		again(allDays, lastDay-firstDay)
+		return pairs, err
+	}
+	again(edgeDays(b.days, b.filledNow(), b.filledBefore(), b.added), widerMargin)
+	// On all other days, the changed input must give just what no input gives.
+	others := b.days.complement()
+	return append(pairs, [2]string{
+		b.inputs.rowsFrom(others, func(int) days { return nil }),
+		b.inputs.rowsFrom(others, func(lookback int) days { return others.widened(lookback, 0).complement() }),
+	}), nil
+}
+
+// storedRows counts those of the inputs, dead ones too, which takes no reading.
+func (in inputs) storedRows(ctx context.Context, w *warehouse.Client) (rows int64, err error) {
+	counts := warehouse.List(in.model.Inputs(), func(input *project.Feed) string {
+		t := in.contents[input.Name].Tables
+		return fmt.Sprintf("ifNull((SELECT count() FROM %s), 0)", t.From(t.Rows))
+	})
+	err = w.One(ctx, fmt.Sprintf("SELECT toInt64(arraySum([%s]))", counts), &rows)
+	return rows, err
 }
 
 // rowsAfter is a parenthesised query for the rows that some days will have.

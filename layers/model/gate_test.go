@@ -2,6 +2,7 @@ package model_test
 
 import (
 	"context"
+	"slices"
 	"testing"
 
 	"gotest.tools/v3/assert"
@@ -55,22 +56,44 @@ func TestAKeyThatAnotherDayHasCannotBeReleased(t *testing.T) {
 }
 
 func TestAWrongIncrementalIsHeld(t *testing.T) {
-	const running = "SELECT day, 'A' AS till, sum(sum(amount)) OVER (ORDER BY day) AS total FROM orders GROUP BY day"
-	for name, c := range map[string]struct{ query, late string }{
-		"a running total gets a later day":    {running, "2024-03-11"},
-		"a running total gets an earlier day": {running, "2024-03-01"},
-		"a month gets a day far into it":      {"SELECT toStartOfMonth(o.day) AS day, till, sum(amount) AS total FROM orders AS o GROUP BY ALL", "2024-03-28"},
+	const (
+		running = "SELECT day, 'A' AS till, sum(sum(amount)) OVER (ORDER BY day) AS total FROM orders GROUP BY day"
+		monthly = "SELECT toStartOfMonth(o.day) AS day, till, sum(amount) AS total FROM orders AS o GROUP BY ALL"
+		valued  = "SELECT if(amount = 6, o.day - 40, o.day) AS day, till, sum(amount) AS total FROM orders AS o GROUP BY ALL"
+	)
+	// An input with many rows is only sampled.
+	for name, c := range map[string]struct {
+		query, first, late string
+		rows               int
+	}{
+		"a running total gets a far later day": {running, "2024-03-01", "2024-05-01", 1},
+		"a running total gets a later day":     {running, "2024-03-10", "2024-03-11", 100_000},
+		"a running total gets an earlier day":  {running, "2024-03-10", "2024-03-01", 100_000},
+		"a month gets a day far into it":       {monthly, "2024-03-01", "2024-03-28", 100_000},
+		"a posting counts on an earlier day":   {valued, "2024-03-01", "2024-03-28", 100_000},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newShop(t, "", testenv.Files{"models/daily.sql": c.query})
-			first := map[bool]string{true: "2024-03-10", false: "2024-03-01"}[c.query == running]
-			assert.Equal(t, outcomes(s.run("1,"+first+",5,A")), "daily published 1")
+			assert.Equal(t, outcomes(s.run(slices.Repeat([]string{"1," + c.first + ",5,A"}, c.rows)...)), "daily published 1")
+			before := s.rows(allDaily)
 			assert.Assert(t, cmp.Contains(s.run("2," + c.late + ",6,A")[0].Reason, "`incremental` is wrong"))
-			full, err := s.Loader.Build(t.Context(), s.model("daily"), true)
-			assert.NilError(t, err)
-			assert.Assert(t, cmp.Contains(full[0].Reason, "`incremental` is wrong"))
+			assert.Equal(t, s.rows(allDaily), before)
+			if next := s.run("3,2024-09-01,7,A")[0]; next.Status == control.Published {
+				assert.Equal(t, s.rows(allDaily), s.rows(c.query))
+			} else {
+				assert.Assert(t, cmp.Contains(next.Reason, "`incremental` is wrong"))
+			}
 		})
 	}
+}
+
+func TestARightIncrementalPassesOnALargeInput(t *testing.T) {
+	s := newShop(t, "", testenv.Files{"models/daily.yaml": "time: day\nincremental: {orders: 2d}", "models/daily.sql": `
+		SELECT c.day AS day, 'A' AS till, sum(sum(amount)) OVER (ORDER BY day RANGE 2 PRECEDING) AS total
+		FROM (SELECT toDate32('2024-03-01') + number AS day FROM numbers(9)) AS c LEFT JOIN orders AS o ON o.day = c.day GROUP BY day`})
+	s.run(slices.Repeat([]string{"1,2024-03-02,1,A"}, 100_000)...)
+	assert.Equal(t, outcomes(s.run("2,2024-03-04,6,A")), "daily published 3")
+	assert.Equal(t, s.rows("SELECT total FROM daily WHERE day BETWEEN '2024-03-04' AND '2024-03-06'"), "6 6 100006")
 }
 
 func TestAKPIsBoundHoldsABuild(t *testing.T) {

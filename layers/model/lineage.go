@@ -17,7 +17,7 @@ func (t Tester) Lineage(ctx context.Context, model *project.Feed) (querytree.Lin
 	})
 	var lines []string
 	// ClickHouse runs scalar subqueries here, which may be slow or fail over inputs without rows. The lineage is then unknown.
-	err := t.Reader.Warehouse.Each(warehouse.With(ctx, warehouse.Settings{"max_execution_time": "5"}), querytree.Resolve(query), nil, func(row warehouse.Row) error {
+	err := t.Reader.Warehouse.Each(warehouse.With(forQuery(ctx), warehouse.Settings{"max_execution_time": "5"}), querytree.Resolve(query), nil, func(row warehouse.Row) error {
 		lines = append(lines, "")
 		return row.Scan(&lines[len(lines)-1])
 	})

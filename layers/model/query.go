@@ -1,6 +1,7 @@
 package model
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,13 @@ import (
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
+
+// forQuery has the settings of a model's query. By default, a day before 1970 or after 2149 would silently become another.
+func forQuery(ctx context.Context) context.Context {
+	return warehouse.With(ctx, warehouse.Settings{
+		"date_time_overflow_behavior": "throw", "enable_extended_results_for_datetime_functions": "1", "union_default_mode": "DISTINCT",
+	})
+}
 
 func textOf(model *project.Feed) string { return project.QuoteNames(model.Model.Query.Text) }
 
@@ -29,7 +37,8 @@ func over(model *project.Feed, rowsOf func(input *project.Feed) string) string {
 // typed is a parenthesised query for the rows of another that meet a condition, in the types that DW has for the model.
 func typed(model *project.Feed, query, condition string) string {
 	columns := warehouse.List(model.Fields, func(field *project.Field) string { return stored(field, model.Zone) })
-	return fmt.Sprintf("(SELECT %s FROM (SELECT * FROM (%s) WHERE %s))", columns, query, condition)
+	named := warehouse.List(model.Columns, func(c *project.Column) string { return warehouse.Name(c.From[0]) + " AS " + warehouse.Name(c.Name) })
+	return fmt.Sprintf("(SELECT %s FROM (SELECT %s FROM (%s) WHERE %s))", columns, named, query, condition)
 }
 
 // inputs has a model with one snapshot of each of its inputs.
@@ -41,11 +50,16 @@ type inputs struct {
 // rows is a parenthesised query for the model's rows of some days. Of an input that `incremental` lists, it reads
 // the days that these need and a margin on each side.
 func (in inputs) rows(wanted days, margin int) string {
+	return in.rowsFrom(wanted, func(lookback int) days { return wanted.widened(lookback+margin, margin) })
+}
+
+// rowsFrom is rows for any days of the listed inputs, which go by their look-back.
+func (in inputs) rowsFrom(wanted days, read func(lookback int) days) string {
 	query := over(in.model, func(input *project.Feed) string {
 		c := in.contents[input.Name]
 		rows := c.Tables.LiveRows(c.Snapshot, c.Tables.PublishedColumns())
 		if lookback, listed := in.model.Model.Incremental[input.Name]; listed {
-			rows += " AND " + wanted.widened(int(lookback)+margin, margin).hold(c.Tables.Time())
+			rows += " AND " + read(int(lookback)).hold(c.Tables.Time())
 		}
 		return rows
 	})

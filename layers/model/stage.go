@@ -15,8 +15,8 @@ import (
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
-// stage writes the query's rows, ends those that they replace, and counts both by day.
-func (b *build) stage(ctx context.Context) (err error) {
+// stage writes a parenthesised query's rows, ends those that they replace, and counts both by day.
+func (b *build) stage(ctx context.Context, rows string) (err error) {
 	tx, t := b.tx, b.tx.Tables
 	if b.anew {
 		err = b.makeNextTables(ctx)
@@ -30,8 +30,8 @@ func (b *build) stage(ctx context.Context) (err error) {
 	if b.model.Time == "" {
 		values += ", " + feedtable.Instant(fmt.Sprint(tx.Batch.StartedAt.UnixMicro()), b.model.Zone)
 	}
-	insert := fmt.Sprintf("INSERT INTO %s (%s) SELECT %s, %d, 0, rowNumberInAllBlocks() + 1 FROM %s", b.staged, t.StoredColumns(), values, tx.Number, b.inputs.rows(b.days, 0))
-	if err := tx.Warehouse.Exec(warehouse.With(ctx, warehouse.Settings{"max_insert_threads": "4"}), insert); err != nil {
+	insert := fmt.Sprintf("INSERT INTO %s (%s) SELECT %s, %d, 0, rowNumberInAllBlocks() + 1 FROM %s", b.staged, t.StoredColumns(), values, tx.Number, rows)
+	if err := tx.Warehouse.Exec(warehouse.With(forQuery(ctx), warehouse.Settings{"max_insert_threads": "4"}), insert); err != nil {
 		return err
 	}
 	tx.Batch.Counts, b.added, b.removed = control.Counts{}, map[int]int64{}, map[int]int64{}

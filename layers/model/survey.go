@@ -58,6 +58,11 @@ type Standing struct {
 // Stale tells whether the model or one of its inputs needs a build.
 func (s *Standing) Stale() bool { return s.due != nil || s.behind != nil }
 
+// Stuck tells whether the model is stale for more than a change that its next build takes in.
+func (s *Standing) Stuck() bool {
+	return s.Stale() && (s.Trouble != nil || s.Blocker != nil || !s.Built)
+}
+
 // Remark says in a sentence what a reader of the model should know. It is empty if its rows are right.
 func (s *Standing) Remark() string {
 	name := s.Model.Name
@@ -171,6 +176,9 @@ func (s *Survey) findDue(ctx context.Context, standing *Standing) error {
 		} else if changed != nil {
 			add(allDays, "model.cause_input", "input", input.Name)
 		}
+	}
+	if state.Snapshot.Disproved == built.Definition && (built.Partial || standing.due != nil) {
+		add(allDays, "model.cause_disproved")
 	}
 	if built.Owed != nil {
 		add(standing.owed.without(archivedFor(model, s.states).days()), "model.cause_restored")

@@ -103,5 +103,5 @@ func (t Tester) Preview(ctx context.Context, model *project.Feed, limit int, w e
 	if err != nil {
 		return err
 	}
-	return t.Reader.Warehouse.Select(ctx, fmt.Sprintf("SELECT * FROM %s LIMIT %d", in.rows(allDays, 0), limit), nil, w)
+	return t.Reader.Warehouse.Select(forQuery(ctx), fmt.Sprintf("SELECT * FROM %s LIMIT %d", in.rows(allDays, 0), limit), nil, w)
 }

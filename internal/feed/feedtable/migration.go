@@ -2,7 +2,6 @@ package feedtable
 
 import (
 	"context"
-	"slices"
 
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
@@ -31,28 +30,6 @@ func (r Reader) Migration(ctx context.Context, feed *project.Feed, have control.
 		m.Afresh = refusal == nil
 	}
 	return m, refusal
-}
-
-// refuseClearCopies refuses to mask a column while a feed has stored what its lookup took from that, since no migration would mask it there.
-func (r Reader) refuseClearCopies(ctx context.Context, feed *project.Feed, have control.Schema) error {
-	masked := NewlyMasked(feed, have)
-	for _, other := range r.Project.Feeds {
-		for _, lookup := range other.Lookups {
-			for _, take := range lookup.Take {
-				if other.Dictionary || lookup.Name != feed.Name || !slices.Contains(masked, take.Theirs) {
-					continue
-				}
-				state, err := r.Ledger.Feed(ctx, other.Name)
-				if err != nil {
-					return err
-				}
-				if state.Snapshot.Mark > 0 && slices.ContainsFunc(state.Schema.Fields, func(field project.Field) bool { return field.Name == take.Ours }) {
-					return project.Fault(other.At("lookups"), "schema.taken_in_clear", "column", take.Ours, "feed", feed.Name)
-				}
-			}
-		}
-	}
-	return nil
 }
 
 // Convertible tells whether stored rows can be read by a feed's file. If not, and without an error, none are at stake.

@@ -51,7 +51,7 @@ func (s *steps) answer(ctx context.Context, loader *layers.Loader, step *project
 	if s.run.Day != "" {
 		request.Today = project.FirstShowing(s.today(), s.Project.Zone)
 	}
-	if err := loader.TellStale(ctx, step.KPIs[0].Reads()...); err != nil {
+	if err := loader.TellStale(ctx, s.Project.Consulted(step.KPIs[0])...); err != nil {
 		return err
 	}
 	answer, err := s.KPIs.Query(ctx, step.KPIs[0], request)

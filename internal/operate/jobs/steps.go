@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -39,6 +40,15 @@ func (s *steps) holds(ctx context.Context, step *project.JobStep, results map[*p
 func (s *steps) perform(ctx context.Context, task *project.Task, result *control.TaskResult) (detail string, err error) {
 	step := task.Step
 	loader := s.Loader.As(s.run.Actor, func(message string) { s.log(ctx, task.Name, message) }).On(s.businessDay())
+	if step.Kind == project.CheckStep || step.Kind == project.ExportStep && step.Export.Rejects == "" {
+		read := slices.Clone(step.Feeds)
+		for _, k := range step.KPIs {
+			read = append(read, s.Project.Consulted(k)...)
+		}
+		if err := loader.RefuseStuck(ctx, read...); err != nil {
+			return "", err
+		}
+	}
 	switch step.Kind {
 	case project.LoadStep:
 		detail, err = s.load(ctx, loader, task.Feed, result)

@@ -1,6 +1,10 @@
 package control
 
-import "github.com/decant-etl/decant/internal/project"
+import (
+	"slices"
+
+	"github.com/decant-etl/decant/internal/project"
+)
 
 // Build says what a model's published rows were computed from. It is replaced, and never changed in place.
 type Build struct {
@@ -12,10 +16,33 @@ type Build struct {
 	Query   string          `json:"query"`
 	Columns string          `json:"columns"`
 	Fields  []project.Field `json:"fields"`
+	// Clear has, by the model's columns, those of feeds and dictionaries whose values they have unmasked.
+	Clear map[string][]Column `json:"clear,omitempty"`
+	// Partial is set if the last build was of some days only.
+	Partial bool `json:"partial,omitempty"`
 	// Filled are the days that have rows, in DW or in the archive.
 	Filled []DayRange `json:"filled,omitempty"`
 	// Owed are the days that a release has left as they were, or built without archived rows.
 	Owed []DayRange `json:"owed,omitempty"`
+}
+
+// Column is one of a feed's.
+type Column struct {
+	Feed string `json:"feed"`
+	Name string `json:"name"`
+}
+
+// HasInClear tells whether a column of the model or, without a name, any has the values of a wanted one. A nil Build has none.
+func (b *Build) HasInClear(column string, wanted func(Column) bool) bool {
+	if b == nil {
+		return false
+	}
+	for name, sources := range b.Clear {
+		if (column == "" || name == column) && slices.ContainsFunc(sources, wanted) {
+			return true
+		}
+	}
+	return false
 }
 
 // DayRange has both its ends, each as the number of days from 1970.

@@ -48,6 +48,8 @@ type Snapshot struct {
 	Stale *Staleness `json:"stale,omitempty"`
 	// Built is set for a model that has been built.
 	Built *Build `json:"built,omitempty"`
+	// Disproved is the definition of a model whose `incremental` the gate has found wrong.
+	Disproved string `json:"disproved,omitempty"`
 	// Vacuumed is the last attempt that is past the undo window.
 	Vacuumed uint32 `json:"settled,omitempty"`
 	// Archived is replaced, and never changed in place.
