@@ -74,7 +74,8 @@ func (m ledgerModel) answer(grain string, first, last time.Time) (rows []string)
 			wanted := func(a account) bool { return a.shop == shop && a.id != 0 }
 			closing, mean, met := m.between(from, to, wanted)
 			yearEnd := time.Date(to.Year(), 1, 0, 0, 0, 0, 0, time.UTC)
-			if base, _, _ := m.between(yearEnd, yearEnd, wanted); met {
+			_, _, anyMet := m.between(from, to, func(a account) bool { return a.id != 0 })
+			if base, _, metThen := m.between(yearEnd, yearEnd, wanted); met || metThen && anyMet {
 				rows = append(rows, strings.Join([]string{shop, text(closing), text(base), text(mean)}, " "))
 			}
 		}

@@ -110,6 +110,14 @@ func (res *result) makeRows(slots []*slot) error {
 				present[g] = true
 			}
 		}
+		// A balance that has ended since the year's start is a part of the difference.
+		for _, f := range res.families {
+			if f.balance != "" && len(present) > 0 && slices.Contains(q.Compare, yearStart.name) {
+				for g := range f.groupsIn(lastYearsEnd(q, s), res.now) {
+					present[g] = true
+				}
+			}
+		}
 		groups := maps.Keys(present)
 		if always || q.Fill && !s.selected.from.After(res.now) {
 			groups = maps.Values(res.groups)

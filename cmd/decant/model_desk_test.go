@@ -60,8 +60,7 @@ func TestAStaleModelShowsInEachAnswerAndNamesNothingOutOfReach(t *testing.T) {
 	v.opens("/kpis/cash").says(remark)
 	v.opens("/").says(remark, ">Build<").hides("Stale rows")
 	u.does("kpi", "query", "cash").has("amount", "30").says(remark)
-	u.does("jobs", "run", "report")
-	u.does("jobs", "logs", "report").says(remark)
+	u.exits(exitFailed, "jobs", "run", "report").says("payments has changed on 2024-03-02")
 	c.calls("POST /sql", `{"query": "SELECT * FROM daily"}`).says(remark)
 	c.calls("POST /models/test/test", "").data().has("model passed", "test true")
 	c.calls("POST /models/test", "").data().has("model passed", "daily false", "test true").says("7777")
@@ -198,5 +197,5 @@ func TestTheModelEditorChangesBothFilesAtOnce(t *testing.T) {
 
 	u.edits("feeds/payments.yaml", "from: sum}", "from: sum}, {name: memo, type: string, optional: true}")
 	eventually(t, "the changed feed is served", func() bool { return strings.Contains(v.opens("/plan").stdout, "memo") })
-	v.posts("/models/build", "full", "daily").is(http.StatusConflict).says("before payments has been run")
+	v.posts("/models/build", "full", "daily").is(http.StatusConflict).says("since it waits for payments")
 }

@@ -67,16 +67,19 @@ func TestServeBuildsModelsAndAJobOrdersThem(t *testing.T) {
 func TestAHeldBuildPassesForNoSuccess(t *testing.T) {
 	t.Parallel()
 	u := newOperator(t, deviceMart())
-	u.Write(files{
-		"models/daily.yaml": "key: org", "inbox/b.csv": lateATM,
-		"kpis/busy.yaml": "feed: atm\nwhere: org IN (SELECT org FROM daily)\nmeasures: [{name: n, count: '*'}]",
-		"jobs/send.yaml": "steps: [{export: {kpi: busy, out: busy.csv}}]",
-	})
+	u.Write(files{"models/daily.yaml": "key: org", "inbox/b.csv": lateATM})
 	held := u.exits(1, "run").has("feed status", "devices published", "atm published", "daily held").says("waits for daily").rows("id")[2]
 	u.exits(1, "batches", "release", held).says("another row has the same key")
 	u.exits(1, "model", "build", "best")
+	u.Write(files{
+		"kpis/busy.yaml": "feed: atm\nwhere: org IN (SELECT org FROM daily)\nmeasures: [{name: n, count: '*'}]",
+		"jobs/send.yaml": "steps: [{export: {kpi: busy, out: busy.csv}}]",
+	})
 	u.does("kpi", "query", "busy").says(`model "daily" is stale`)
 	u.exits(1, "run", "send").says("would not be today's")
+
+	u.Write(files{"kpis/busy.yaml": "feed: daily\nmeasures: [{name: n, closing: total}]"})
+	u.exits(exitUsage, "validate").says("needs a `time`")
 }
 
 func TestHeadOfficeBuildsAModelOverWhatItGathers(t *testing.T) {

@@ -116,6 +116,9 @@ func (m *Measure) check(k *KPI, path string) {
 		}
 	}
 	m.checkOptions(d, path)
+	if feed := k.Feed; m.Kind.Balance() && feed.Model != nil && slices.Contains([]string{"", ValidFrom, ValidTo}, feed.Time) {
+		d.fail(path, "kpi.balance_needs_days", "kind", m.Kind, "feed", feed.Name)
+	}
 	if m.Kind == Last && m.readsDailySnapshots() {
 		d.fail(path+".last", "kpi.last_on_snapshots", "feed", k.Feed.Name, "column", column)
 	}
@@ -126,7 +129,7 @@ func (m *Measure) check(k *KPI, path string) {
 func (m *Measure) readsDailySnapshots() bool {
 	feed := m.KPI.Feed
 	clock, err := feed.Field(feed.Time)
-	if err != nil || !feed.Dated() {
+	if err != nil || !feed.Dated() && feed.Model == nil {
 		return false
 	}
 	daily := !clock.Type.HasClock() || slices.ContainsFunc(feed.Columns, func(c *Column) bool { return c.Name == clock.Name && c.IsDate() })

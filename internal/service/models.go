@@ -91,25 +91,8 @@ func (a Models) Build(ctx context.Context, name string, full bool) (*List[Batch]
 		return nil, err
 	}
 	return a.r.Batches.making(ctx, "model build", name, fmt.Sprint("full: ", full), func(ctx context.Context) ([]*control.Batch, error) {
-		made, err := a.r.app.Loader.Build(ctx, feed, full)
-		if err == nil && len(made) == 0 {
-			err = a.refuseBlocked(ctx, feed)
-		}
-		return made, err
+		return a.r.app.Loader.Build(ctx, feed, full)
 	})
-}
-
-// refuseBlocked keeps a model that waits for an input from passing for one that needs no build.
-func (a Models) refuseBlocked(ctx context.Context, feed *project.Feed) error {
-	survey, err := model.NewSurvey(ctx, a.r.control)
-	if err != nil {
-		return err
-	}
-	standing, err := survey.Of(ctx, feed)
-	if err != nil || standing.Blocker == nil {
-		return err
-	}
-	return message.Error("request.model_waits", "model", feed.Name, "input", standing.Blocker.Name)
 }
 
 // ModelTest is the result of one test of a model.

@@ -40,7 +40,7 @@ func (b *Builder) Build(ctx context.Context, model *project.Feed, options Option
 	}
 	defer b.Forget()
 	err = b.Feeds.WithFeed(ctx, model, func(ctx context.Context, c *feedtx.Locked) error {
-		if exposes(c.Reader.Project, c.Snapshot().Built) {
+		if b.survey.exposes(model) {
 			if err := empty(ctx, c, model); err != nil {
 				return err
 			}
@@ -67,7 +67,7 @@ func (b *Builder) idle(ctx context.Context, model *project.Feed) (_ bool, err er
 	}
 	standing, err := b.survey.Of(ctx, model)
 	state, r := b.survey.states[model.Name], b.Feeds.Reader
-	if err != nil || standing.Stale() || standing.held != nil || exposes(r.Project, state.Snapshot.Built) || state.OpenAttempt != 0 || state.Schema.Rebuild.Staged ||
+	if err != nil || standing.Stale() || standing.held != nil || b.survey.exposes(model) || state.OpenAttempt != 0 || state.Schema.Rebuild.Staged ||
 		state.Snapshot.Rollups != nil || slices.ContainsFunc(r.Project.KPIs, func(k *project.KPI) bool { return k.Feed == model }) {
 		return false, err
 	}
@@ -119,7 +119,7 @@ func buildDue(ctx context.Context, c *feedtx.Locked, model *project.Feed, option
 // empty ends all of a model's rows, so that values which are now masked do not wait for a build that may be held.
 func empty(ctx context.Context, c *feedtx.Locked, model *project.Feed) error {
 	bd, err := plan(ctx, c, model, true)
-	if err != nil {
+	if err != nil || !bd.survey.exposes(model) {
 		return err
 	}
 	batch := c.NewBatch(control.KindLoad, project.Replace, &control.File{Name: message.Text("model.emptied")})

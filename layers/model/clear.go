@@ -37,10 +37,10 @@ func (b *build) clearIn(input *project.Feed, field *project.Field) []control.Col
 	return []control.Column{{Feed: input.Name, Name: field.Name}}
 }
 
-// exposes tells whether a model's rows have in clear what a feed's file has since come to mask.
-func exposes(p *project.Project, built *control.Build) bool {
-	return built.HasInClear("", func(source control.Column) bool {
-		feed, err := p.Feed(source.Feed)
-		return err == nil && slices.ContainsFunc(feed.Fields, func(field *project.Field) bool { return field.Name == source.Name && field.Masked() })
+// exposes tells whether a model's rows have in clear what a feed's tables have since come to mask.
+func (s *Survey) exposes(model *project.Feed) bool {
+	return s.states[model.Name].Snapshot.Built.HasInClear("", func(source control.Column) bool {
+		schema := s.states[source.Feed].Schema
+		return schema != nil && slices.ContainsFunc(schema.Fields, func(field project.Field) bool { return field.Name == source.Name && field.Masked() })
 	})
 }
