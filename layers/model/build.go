@@ -158,17 +158,12 @@ func (b *build) record(ctx context.Context) (built *control.Build, err error) {
 	for _, input := range b.model.Inputs() {
 		built.Inputs[input.Name] = b.survey.states[input.Name].InputMark()
 	}
-	before := b.tx.Before.Built
-	if before != nil && built.Partial {
-		built.Clear = before.Clear
-		return built, nil
+	if before := b.tx.Before.Built; before != nil && before.Definition == built.Definition {
+		built.Sources = before.Sources
+	} else {
+		built.Sources, err = b.textSources(ctx)
 	}
-	built.Clear, err = b.clearSources(ctx)
-	if before != nil && b.tx.Batch.Mode != project.Replace { // rows of earlier definitions may stay, here or in the archive
-		for name, sources := range before.Clear {
-			built.Clear[name] = append(built.Clear[name], slices.DeleteFunc(slices.Clone(sources), func(c control.Column) bool { return slices.Contains(built.Clear[name], c) })...)
-		}
-	}
+	built.Clear = b.clearAfter(built.Sources)
 	return built, err
 }
 

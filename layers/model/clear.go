@@ -9,9 +9,9 @@ import (
 	"github.com/decant-etl/decant/internal/store/querytree"
 )
 
-// clearSources has, for each column of text, the unmasked texts of feeds and dictionaries that it is made of, through any models.
+// textSources has, for each column of text, the inputs' columns of text that it is made of.
 // Where the query does not show that, it is every one that it names.
-func (b *build) clearSources(ctx context.Context) (map[string][]control.Column, error) {
+func (b *build) textSources(ctx context.Context) (map[string][]control.Column, error) {
 	lineage, err := Tester{Reader: b.locked.Reader}.Lineage(ctx, b.model)
 	named, sources := b.model.Model.Query.Names(), map[string][]control.Column{}
 	for _, column := range b.model.Columns {
@@ -19,8 +19,8 @@ func (b *build) clearSources(ctx context.Context) (map[string][]control.Column, 
 		for _, input := range b.model.Inputs() {
 			for _, theirs := range input.Fields {
 				read := slices.Contains(from, querytree.Column{Table: input.Name, Name: theirs.Name}) || !known && (theirs.Name == column.Name || slices.Contains(named, theirs.Name))
-				if read && column.Type.Textual() {
-					sources[column.Name] = append(sources[column.Name], b.clearIn(input, theirs)...)
+				if read && column.Type.Textual() && theirs.Type.Textual() && !theirs.Masked() {
+					sources[column.Name] = append(sources[column.Name], control.Column{Feed: input.Name, Name: theirs.Name})
 				}
 			}
 		}
@@ -28,13 +28,31 @@ func (b *build) clearSources(ctx context.Context) (map[string][]control.Column, 
 	return sources, err
 }
 
-func (b *build) clearIn(input *project.Feed, field *project.Field) []control.Column {
-	if built := b.survey.states[input.Name].Snapshot.Built; built != nil {
-		return built.Clear[field.Name]
-	} else if field.Masked() || !field.Type.Textual() {
-		return nil
+// clearAfter follows the sources through any models to feeds and dictionaries. Unless all rows are swapped, some may have what earlier builds read.
+func (b *build) clearAfter(sources map[string][]control.Column) map[string][]control.Column {
+	all := map[string][]control.Column{}
+	add := func(name string, more ...control.Column) {
+		for _, column := range more {
+			if !slices.Contains(all[name], column) {
+				all[name] = append(all[name], column)
+			}
+		}
 	}
-	return []control.Column{{Feed: input.Name, Name: field.Name}}
+	for name, direct := range sources {
+		for _, source := range direct {
+			if theirs := b.survey.states[source.Feed].Snapshot.Built; theirs != nil {
+				add(name, theirs.Clear[source.Name]...)
+			} else {
+				add(name, source)
+			}
+		}
+	}
+	if before := b.tx.Before.Built; before != nil && b.tx.Batch.Mode != project.Replace {
+		for name, earlier := range before.Clear {
+			add(name, earlier...)
+		}
+	}
+	return all
 }
 
 // exposes tells whether a model's rows have in clear what a feed's tables have since come to mask.

@@ -1,10 +1,13 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
@@ -25,15 +28,22 @@ func (b *build) checkIncremental(ctx context.Context) ([]string, error) {
 		return nil, nil
 	}
 	pairs, err := b.equalPairs(ctx)
-	var difference string
-	for i := 0; i < len(pairs) && err == nil && difference == ""; i++ {
-		difference, err = compare(ctx, b.tx.Warehouse.Reader(), b.model, pairs[i][0], pairs[i][1])
+	if err != nil {
+		return nil, err
 	}
-	if err != nil || difference == "" {
+	differences := make([]string, len(pairs))
+	group, together := errgroup.WithContext(ctx)
+	for i, pair := range pairs {
+		group.Go(func() (err error) {
+			differences[i], err = compare(together, b.tx.Warehouse.Reader(), b.model, pair[0], pair[1])
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil || cmp.Or(differences...) == "" {
 		return nil, err
 	}
 	b.disproved = true
-	return []string{message.Text("model.incremental_wrong", "difference", difference)}, nil
+	return []string{message.Text("model.incremental_wrong", "difference", cmp.Or(differences...))}, nil
 }
 
 // equalPairs gives parenthesised queries, two by two.

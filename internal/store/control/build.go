@@ -16,8 +16,9 @@ type Build struct {
 	Query   string          `json:"query"`
 	Columns string          `json:"columns"`
 	Fields  []project.Field `json:"fields"`
-	// Clear has, by the model's columns, those of feeds and dictionaries whose values they have unmasked.
-	Clear map[string][]Column `json:"clear,omitempty"`
+	// Sources has, by the model's columns, the unmasked texts of its inputs that they are made of. Clear follows those back to feeds and dictionaries.
+	Sources map[string][]Column `json:"sources,omitempty"`
+	Clear   map[string][]Column `json:"clear,omitempty"`
 	// Partial is set if the last build was of some days only.
 	Partial bool `json:"partial,omitempty"`
 	// Filled are the days that have rows, in DW or in the archive.
