@@ -91,7 +91,7 @@ func (e *Engine) historyAgrees(ctx context.Context, v *verdict, feed *project.Fe
 		maps.DeleteFunc(file.Details.Totals, func(column string, _ decimal.Decimal) bool { return file.Attempt < state.Rebuild.Retyped[column] })
 	}
 	withEnded := state
-	withEnded.Tombstones, withEnded.Overwritten = false, nil
+	withEnded.Tombstones, withEnded.Overwritten, withEnded.Replaced = false, nil, nil
 	if err := e.totalsAgree(ctx, v, feed, fmt.Sprintf("(SELECT * FROM %s WHERE _attempt > %d)", withEnded.Rows(), state.Adopted.Through), files, thinned); err != nil {
 		return err
 	}

@@ -32,6 +32,10 @@ func (e *expiry) vacuum(ctx context.Context) error {
 		dead += fmt.Sprintf(" OR (_attempt, _row) IN (SELECT _attempt, _row FROM %s WHERE _by_attempt <= %d AND %s)",
 			e.c.Tables.Tombstones, s.Vacuumed, feedtable.Visible(unfloored, "_by_attempt", "_by_file"))
 	}
+	deadKeys := dead
+	if replaced := s.ReplacedBy(final); replaced != nil {
+		dead += " OR " + e.c.Tables.IsReplaced(replaced)
+	}
 	var attempts []uint32
 	err = e.c.Warehouse.One(ctx, fmt.Sprintf("SELECT toInt64(count()), groupUniqArray(_attempt) FROM %s WHERE %s", e.c.Tables.Rows, dead), &e.gone.DeadRows, &attempts)
 	if err != nil || e.dryRun {
@@ -45,7 +49,7 @@ func (e *expiry) vacuum(ctx context.Context) error {
 	}
 	e.c.Options.Progress.Step("erase dead rows")
 	for table, condition := range map[warehouse.Table]string{
-		e.c.Tables.Rows: dead, e.c.Tables.Keys: dead, e.c.Tables.Closures: e.c.Tables.Ours() + " AND " + void("_attempt", "_file"),
+		e.c.Tables.Rows: dead, e.c.Tables.Keys: deadKeys, e.c.Tables.Closures: e.c.Tables.Ours() + " AND " + void("_attempt", "_file"),
 		e.c.Tables.Rejects: fmt.Sprintf("%s AND (%s OR %s)", e.c.Tables.Ours(), void("_attempt", "_file"), void("_origin_attempt", "_origin_file")),
 	} {
 		if err := e.c.Warehouse.Erase(ctx, table, condition); err != nil {
@@ -64,7 +68,7 @@ func (e *expiry) vacuum(ctx context.Context) error {
 
 // unhide removes the final tombstones, and then the final entries of the hidden lists.
 func (e *expiry) unhide(ctx context.Context, s control.Snapshot) error {
-	if !s.Tombstones && len(s.Abandoned)+len(s.Undone)+len(s.UndoneFiles)+len(s.Overwritten) == 0 {
+	if !s.Tombstones && len(s.Abandoned)+len(s.Undone)+len(s.UndoneFiles)+len(s.Overwritten)+len(s.Replaced) == 0 {
 		return nil
 	}
 	if ended, err := olderQueriesEnd(ctx, e.c); err != nil || !ended {
@@ -83,6 +87,7 @@ func (e *expiry) unhide(ctx context.Context, s control.Snapshot) error {
 	s.Abandoned, s.Undone = slices.DeleteFunc(slices.Clone(s.Abandoned), final), slices.DeleteFunc(slices.Clone(s.Undone), final)
 	s.UndoneFiles = slices.DeleteFunc(slices.Clone(s.UndoneFiles), func(p control.Place) bool { return final(p.Attempt) })
 	s.Overwritten = slices.DeleteFunc(slices.Clone(s.Overwritten), func(file control.Overwritten) bool { return final(file.By) })
+	s.Replaced = slices.DeleteFunc(slices.Clone(s.Replaced), func(days control.ReplacedDays) bool { return final(days.By) })
 	s.Tombstones, s.Freed = s.Tombstones && left > 0, s.Freed && left > 0
 	e.c.Options.Progress.Step("shorten view")
 	return e.c.Show(ctx, s)

@@ -47,7 +47,7 @@ func (b *build) fingerprint() string {
 	return digest(parts...)
 }
 
-// mode is Replace where the new rows can hide all old ones at once. Elsewhere the old rows of the built days get tombstones.
+// mode is Replace where the new rows can hide all old ones at once. Elsewhere they hide those of the built days.
 func (b *build) mode() project.Mode {
 	if b.anew || b.days.all() && len(b.locked.Snapshot().Archived) == 0 && archivedFor(b.model, b.survey.states).reached == nil {
 		return project.Replace

@@ -6,12 +6,18 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"testing"
+	"time"
 
 	"gotest.tools/v3/assert"
 
+	"github.com/decant-etl/decant/archive/retention"
+	"github.com/decant-etl/decant/internal/app/apptest"
+	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/testenv"
 	"github.com/decant-etl/decant/layers"
+	"github.com/decant-etl/decant/layers/query"
 	"github.com/decant-etl/decant/layers/reconcile"
 )
 
@@ -44,7 +50,11 @@ func TestALateDayBuildsOnlyTheDaysThatItReaches(t *testing.T) {
 	}
 	assert.Equal(t, outcomes(s.run(orders...)), "daily published 9, owned published 9, three published 9, best published 1")
 	assert.Equal(t, outcomes(s.run()), "")
-	assert.Equal(t, outcomes(s.run("10,2024-03-03,10,A")), "daily published 1, owned published 1, three published 3, best published 1")
+	late := s.run("10,2024-03-03,10,A")
+	var replaced export.Table
+	assert.NilError(t, s.Loader.Rows.ListRows(t.Context(), s.model("daily"), query.RowFilter{Batch: late[0], Fate: feedtable.Deleted}, &replaced))
+	assert.DeepEqual(t, apptest.Lines(&replaced), []string{"2024-03-03,A,1"})
+	assert.Equal(t, outcomes(late), "daily published 1, owned published 1, three published 3, best published 1")
 	assert.Equal(t, s.rows("SELECT day, total FROM three WHERE total > 3"), "2024-03-03,13 2024-03-04,13 2024-03-05,13")
 }
 
@@ -89,6 +99,12 @@ func TestAChainOfModelsEqualsItsRecomputationOrSaysThatItIsStale(t *testing.T) {
 			batches, err := s.Loader.RunAlone(ctx, s.Orders)
 			assert.NilError(t, err)
 			loaded = append(loaded, testenv.Published(t, batches[0]))
+		}
+		if step%10 == 9 {
+			for _, model := range s.Project.Models() {
+				_, err := retention.Expire(ctx, s.Loader.Feeds, model, time.Now().Add(2*time.Hour), false)
+				assert.NilError(t, err)
+			}
 		}
 		switch random.IntN(4) {
 		case 0:

@@ -76,24 +76,23 @@ func (b *build) countNewRows(ctx context.Context) error {
 
 func (b *build) endOldRows(ctx context.Context) (err error) {
 	tx, t := b.tx, b.tx.Tables
-	if tx.Batch.Mode == project.Replace {
+	if tx.Batch.FloorBefore = tx.Before.Floor; tx.Batch.Mode == project.Replace {
 		old := feedtable.Of(tx.Warehouse.Databases, feedtable.StoredFeed(b.model, *b.locked.Lock.State.Schema))
-		tx.Batch.FloorBefore, tx.After.Floor, tx.After.Tombstones = tx.Before.Floor, tx.Number, false
+		tx.After.Floor = tx.Number
 		tx.Batch.Counts.Deleted, err = tx.Warehouse.Count(ctx, old.RowsAt(tx.Before))
 		return err
 	}
 	if b.filledBefore().within(b.days) == nil {
 		return nil
 	}
-	err = tx.StageFrom(ctx, t.Tombstones, t.LiveRows(tx.Before, fmt.Sprintf("%s, _attempt, _row, %d, 0", t.Time(), tx.Number))+" AND "+b.days.hold(t.Time()))
-	if err != nil {
-		return err
+	for _, r := range b.days {
+		tx.After.Replaced = append(slices.Clip(tx.After.Replaced), control.ReplacedDays{DayRange: r, By: tx.Number})
 	}
-	query := fmt.Sprintf("SELECT toInt64(toDate32(_time)) AS _day, toInt64(count()) FROM %s GROUP BY _day", tx.Staged[t.Tombstones])
+	query := t.LiveRows(tx.Before, fmt.Sprintf("toInt64(toDate32(%s)) AS _day, toInt64(count())", t.Time())) + " AND " + b.days.hold(t.Time()) + " GROUP BY _day"
 	return tx.Warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
 		var day, rows int64
 		err := row.Scan(&day, &rows)
-		b.removed[int(day)], tx.Batch.Counts.Deleted, tx.After.Tombstones = rows, tx.Batch.Counts.Deleted+rows, true
+		b.removed[int(day)], tx.Batch.Counts.Deleted = rows, tx.Batch.Counts.Deleted+rows
 		return err
 	})
 }

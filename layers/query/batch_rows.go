@@ -60,6 +60,10 @@ func (r Reader) rowsBehind(ctx context.Context, contents feedtable.Contents, bat
 		case batch.Mode == project.Replace:
 			now.Floor, now.Mark = batch.FloorBefore, n-1
 			return "(" + t.LiveRows(now, columns) + ")", nil
+		case t.Feed.Model != nil:
+			replaced := now.ReplacedBy(func(by uint32) bool { return by == n })
+			now.Floor, now.Mark = batch.FloorBefore, n-1
+			return "(" + t.LiveRows(now, columns) + " AND " + t.IsReplaced(replaced) + ")", nil
 		case batch.Mode == project.Overwrite:
 			now.Mark = n - 1
 			return "(" + t.LiveRows(now, columns) + " AND " + feedtable.Among("_attempt", "_file", overwritten) + ")", nil

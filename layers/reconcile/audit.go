@@ -99,7 +99,7 @@ func (a auditor) auditTombstones(ctx context.Context, batches []*control.Batch) 
 		if a.state.Schema.History && batch.Kind == control.KindReplay {
 			ended = min(ended, 1) // rows of several days may change one version
 		}
-		if got := stored[batch.Attempt]; got < ended && batch.Attempt > max(a.state.Snapshot.Vacuumed, a.state.Schema.Rebuild.Attempt) && !batch.Mode.Swaps() {
+		if got := stored[batch.Attempt]; got < ended && batch.Attempt > max(a.state.Snapshot.Vacuumed, a.state.Schema.Rebuild.Attempt) && !batch.Mode.Swaps() && !a.state.Schema.Model {
 			return Loss{message.Error("doctor.tombstones_missing", "batch", batch.ID, "ended", ended, "table", a.tables.Tombstones.Name, "found", got)}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -31,6 +32,15 @@ func Among(attempt, file string, places []control.Place) string {
 		warehouse.List(places, func(p control.Place) string { return fmt.Sprintf("(%d, %d)", p.Attempt, p.File) }))
 }
 
+// IsReplaced is SQL that tells whether a row is of one of these days, and older than the attempt that has replaced it.
+func (t Tables) IsReplaced(replaced []control.ReplacedDays) string {
+	conditions, epoch := []string{"false"}, time.Unix(0, 0).UTC()
+	for _, r := range replaced {
+		conditions = append(conditions, fmt.Sprintf("_attempt < %d AND %s", r.By, WithinDays(t.Time(), epoch.AddDate(0, 0, r.First), epoch.AddDate(0, 0, r.Last))))
+	}
+	return "(" + strings.Join(conditions, " OR ") + ")"
+}
+
 // DeadRows is a query for the tombstones in force under a snapshot, and for those in staged tables.
 // It is empty when there can be none.
 func (t Tables) DeadRows(s control.Snapshot, staged ...warehouse.Table) string {
@@ -54,6 +64,9 @@ func (t Tables) LiveRows(s control.Snapshot, columns string, staged ...warehouse
 			ON %s = _dead_time AND _attempt = _dead_attempt AND _row = _dead_row`, dead, t.Time())
 	}
 	query += " WHERE " + Visible(s, "_attempt", "_file")
+	if replaced := s.ReplacedBy(func(by uint32) bool { return by <= s.Mark }); replaced != nil {
+		query += " AND NOT " + t.IsReplaced(replaced)
+	}
 	if s.Transit != nil {
 		query += " AND NOT " + t.InTransit(s.Transit)
 	}

@@ -111,8 +111,11 @@ func (tx *Tx) Change() *Change {
 	}
 	overwritten := tx.After.OverwrittenBy(func(by uint32) bool { return by == tx.Number })
 	staying := tx.Tables.LiveRows(tx.Before, tx.Tables.StoredColumns(), tx.StagedTombstones()...)
-	if overwritten != nil {
+	if replaced := tx.After.ReplacedBy(func(by uint32) bool { return by == tx.Number }); overwritten != nil || replaced != nil {
 		among := feedtable.Among("_attempt", "_file", overwritten)
+		if replaced != nil {
+			among = tx.Tables.IsReplaced(replaced)
+		}
 		change.Removed, staying = fmt.Sprintf("(%s AND %s)", staying, among), staying+" AND NOT "+among
 	} else if ends && tx.Batch.Counts.Updated+tx.Batch.Counts.Deleted > 0 || copies {
 		change.Removed = tx.Tables.PointedAt(tombstones.String())

@@ -52,6 +52,22 @@ type DayRange struct {
 	Last  int `json:"last"`
 }
 
+// ReplacedDays are days on which an attempt's rows have taken the place of all earlier ones.
+type ReplacedDays struct {
+	DayRange
+	By uint32 `json:"by"`
+}
+
+// ReplacedBy lists the days that the wanted attempts have replaced, less those that a later one of them covers.
+func (s Snapshot) ReplacedBy(wanted func(attempt uint32) bool) (replaced []ReplacedDays) {
+	for _, r := range slices.Backward(s.Replaced) {
+		if wanted(r.By) && !slices.ContainsFunc(replaced, func(later ReplacedDays) bool { return later.First <= r.First && r.Last <= later.Last }) {
+			replaced = append(replaced, r)
+		}
+	}
+	return replaced
+}
+
 // InputMark is where a model's input stood.
 type InputMark struct {
 	Mark uint32 `json:"mark"`

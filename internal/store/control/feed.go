@@ -32,6 +32,8 @@ type Snapshot struct {
 	UndoneFiles []Place  `json:"undone_files,omitempty"`
 	// Overwritten hides the files that a later snapshot of their captures has taken the place of. It is replaced, and never changed in place.
 	Overwritten []Overwritten `json:"overwritten,omitempty"`
+	// Replaced hides, in the order of the attempts, the earlier rows of the days that a model's builds have made anew. It is replaced, and never changed in place.
+	Replaced []ReplacedDays `json:"replaced,omitempty"`
 	// Tombstones tells whether any row was ever changed or deleted.
 	Tombstones bool `json:"tombstones,omitempty"`
 	// Freed tells whether any key was ever given up, so that a later row could take it.
