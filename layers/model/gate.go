@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
@@ -15,11 +17,18 @@ import (
 
 // gate gives the reasons to hold the build.
 func (b *build) gate(ctx context.Context) (reasons []string, err error) {
-	if reasons, err = b.checkRows(ctx); err != nil || reasons != nil {
-		return reasons, err
-	}
-	if reasons, err = b.checkIncremental(ctx); err != nil || reasons != nil {
-		return reasons, err
+	var wrongDays []string
+	group, together := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		reasons, err = b.checkRows(together)
+		return err
+	})
+	group.Go(func() (err error) {
+		wrongDays, err = b.checkIncremental(together)
+		return err
+	})
+	if err := group.Wait(); err != nil || reasons != nil || wrongDays != nil {
+		return append(reasons, wrongDays...), err
 	}
 	return b.tx.Prepare(ctx, b.change(), !b.lenient)
 }

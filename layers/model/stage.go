@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/shopspring/decimal"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
@@ -31,14 +32,16 @@ func (b *build) stage(ctx context.Context, rows string) (err error) {
 		values += ", " + feedtable.Instant(fmt.Sprint(tx.Batch.StartedAt.UnixMicro()), b.model.Zone)
 	}
 	insert := fmt.Sprintf("INSERT INTO %s (%s) SELECT %s, %d, 0, rowNumberInAllBlocks() + 1 FROM %s", b.staged, t.StoredColumns(), values, tx.Number, rows)
-	if err := tx.Warehouse.Exec(warehouse.With(forQuery(ctx), warehouse.Settings{"max_insert_threads": "4"}), insert); err != nil {
-		return err
-	}
 	tx.Batch.Counts, b.added, b.removed = control.Counts{}, map[int]int64{}, map[int]int64{}
-	if err := b.countNewRows(ctx); err != nil {
-		return err
-	}
-	err = b.endOldRows(ctx)
+	group, together := errgroup.WithContext(ctx)
+	group.Go(func() error { return b.endOldRows(together) })
+	group.Go(func() error {
+		if err := tx.Warehouse.Exec(warehouse.With(forQuery(together), warehouse.Settings{"max_insert_threads": "4"}), insert); err != nil {
+			return err
+		}
+		return b.countNewRows(together)
+	})
+	err = group.Wait()
 	tx.Batch.Files[0].Counts = tx.Batch.Counts
 	return err
 }
