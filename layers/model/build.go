@@ -58,6 +58,11 @@ func (b *build) mode() project.Mode {
 // run publishes, holds or fails a batch. If its inputs' snapshots have not lasted, it leaves no trace.
 func (b *build) run(ctx context.Context, batch *control.Batch) (outlived bool, err error) {
 	c := b.locked
+	for _, rule := range b.model.Rules {
+		if err := c.Reader.Warehouse.CheckCondition(ctx, rule.Check, b.model.Fields); err != nil {
+			return false, err
+		}
+	}
 	if b.inputs, err = b.survey.inputsOf(ctx, c.Reader, b.model); err != nil {
 		return false, err
 	}

@@ -45,6 +45,15 @@ func TestABrokenRuleHoldsTheBuildAndWhatLiesAboveIt(t *testing.T) {
 	assert.Equal(t, s.rows("SELECT most, n FROM top"), "100,4")
 }
 
+func TestARuleReachesNoMoreThanAQuery(t *testing.T) {
+	s := newShop(t, "", testenv.Files{"models/daily.yaml": dailySettings + "rules: [{name: reads, check: \"file('none.csv', '') = ''\"}]"})
+	s.Drop("a.csv", "1,2024-03-01,5,A")
+	_, err := s.Loader.Run(t.Context())
+	assert.ErrorContains(t, err, "models/daily.yaml:4: ")
+	assert.ErrorContains(t, err, "not allowed")
+	assert.Equal(t, s.rows(allDaily), "")
+}
+
 func TestAKeyThatAnotherDayHasCannotBeReleased(t *testing.T) {
 	s := newShop(t, "", testenv.Files{"models/daily.yaml": "time: day\nkey: till\nincremental: {orders: 0d}"})
 	s.run("1,2024-03-01,5,A")
