@@ -2,12 +2,12 @@ package model
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
@@ -93,7 +93,7 @@ func (d days) hold(value string) string {
 	}
 	conditions := []string{"false"}
 	for _, r := range d {
-		conditions = append(conditions, fmt.Sprintf("toDate32(%s) BETWEEN toDate32('%s') AND toDate32('%s')", value, dateOf(r.First), dateOf(r.Last)))
+		conditions = append(conditions, feedtable.WithinDays(value, midnightOf(r.First), midnightOf(r.Last)))
 	}
 	return "(" + strings.Join(conditions, " OR ") + ")"
 }
