@@ -67,7 +67,7 @@ func (q *query) addTreeColumns(at int) {
 	label := cmp.Or(q.rolled.Label, q.rolled.Name)
 	q.addColumn(q.rolled.Name+"_parent", label+" (parent)", func(res *result, r *row) export.Value {
 		node := r.group.value(at)
-		if line := res.tree.line(node.Text); len(line) > 1 {
+		if line := res.tree.Line(node.Text); len(line) > 1 {
 			return export.Value{Kind: node.Kind, Text: line[1]}
 		}
 		return export.Value{}
@@ -76,7 +76,7 @@ func (q *query) addTreeColumns(at int) {
 		if at >= len(r.group.values) {
 			return export.Value{}
 		}
-		return export.Int(len(res.tree.line(r.group.value(at).Text)))
+		return export.Int(len(res.tree.Line(r.group.value(at).Text)))
 	})
 }
 

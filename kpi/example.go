@@ -102,7 +102,7 @@ func (e *Engine) try(ctx context.Context, v *verdict, p *project.Project, feedNa
 	})
 }
 
-func (e *Engine) exampleAnswer(ctx context.Context, feed *project.Feed, kpiName string, q project.ExampleQuery) (*export.Table, error) {
+func (e *Engine) exampleAnswer(ctx context.Context, feed *project.Feed, kpiName string, q project.Question) (*export.Table, error) {
 	if kpiName == "" {
 		v, err := e.newReading().view(ctx, feed)
 		if err != nil {
@@ -115,10 +115,10 @@ func (e *Engine) exampleAnswer(ctx context.Context, feed *project.Feed, kpiName 
 	if err != nil {
 		return nil, err
 	}
-	answer, err := e.Query(ctx, k, Request{
-		Measures: measureNames(k.Measures), By: q.By, Grain: q.Grain, From: q.From, To: q.To, Where: q.Where,
-		Compare: q.Compare, Moving: q.Moving, Rollup: q.Rollup, Subtotals: q.Subtotals, Fill: q.Fill,
-	})
+	if q.Measures == nil {
+		q.Measures = measureNames(k.Measures)
+	}
+	answer, err := e.Query(ctx, k, RequestOf(q))
 	if err != nil {
 		return nil, err
 	}

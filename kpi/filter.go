@@ -62,7 +62,7 @@ func (q *query) conditions(t *tree) (conditions []string, params warehouse.Param
 			params[name], bound = value, append(bound, "{"+name+":String}")
 		}
 		if f.subtree {
-			bound = append(bound, listEach(t.below(f.values), warehouse.Text))
+			bound = append(bound, listEach(t.Below(f.values...), warehouse.Text))
 		}
 		if values := list(bound...); values != "" {
 			alternatives = append(alternatives, fmt.Sprintf("%s IN (%s)", column, values))

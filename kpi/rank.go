@@ -30,7 +30,7 @@ func (res *result) rankRows(periods [][]*row) {
 		for _, r := range rows {
 			level := [2]int{len(r.group.values)}
 			if rolled >= 0 {
-				level[1] = len(res.tree.line(r.group.value(rolled).Text))
+				level[1] = len(res.tree.Line(r.group.value(rolled).Text))
 			}
 			peers[level] = append(peers[level], r)
 		}

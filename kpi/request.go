@@ -42,6 +42,14 @@ type Request struct {
 	exact span
 }
 
+// RequestOf is the request that a project's file puts.
+func RequestOf(q project.Question) Request {
+	return Request{
+		Measures: q.Measures, By: q.By, Grain: q.Grain, From: q.From, To: q.To, Period: q.Period, Where: q.Where, Compare: q.Compare,
+		Moving: q.Moving, Rollup: q.Rollup, Depth: q.Depth, Subtotals: q.Subtotals, Fill: q.Fill, Sort: q.Sort, Top: q.Top,
+	}
+}
+
 // query is a Request that was checked against its KPI.
 type query struct {
 	Request

@@ -81,7 +81,7 @@ func (x *testRun) levelsAddUp(ctx context.Context, v *verdict, s *sample, d *pro
 	var top []*row
 	below := map[string][]*row{}
 	for _, r := range nodes.rows {
-		if line := nodes.tree.line(r.group.value(0).Text); len(line) > 1 {
+		if line := nodes.tree.Line(r.group.value(0).Text); len(line) > 1 {
 			below[line[1]] = append(below[line[1]], r)
 		} else {
 			top = append(top, r)

@@ -15,24 +15,10 @@ type Example struct {
 	// Dictionaries has entries that stand in for a dictionary's own.
 	Dictionaries map[string][]yaml.Node `yaml:"dictionaries,omitempty"`
 	// Rows are written as the source would write them, under the names of the feed's columns.
-	Rows  []yaml.Node  `yaml:"rows"`
-	Query ExampleQuery `yaml:"query,omitempty"`
+	Rows  []yaml.Node `yaml:"rows"`
+	Query Question    `yaml:"query,omitempty"`
 	// Expect is the whole answer, in order. Only the columns that a row names are compared; nil is null.
 	Expect []map[string]*string `yaml:"expect"`
-}
-
-// ExampleQuery has the flags of `kpi query` that an example can use.
-type ExampleQuery struct {
-	By        []string `yaml:"by,omitempty"`
-	Grain     string   `yaml:"grain,omitempty"`
-	From      string   `yaml:"from,omitempty"`
-	To        string   `yaml:"to,omitempty"`
-	Where     []string `yaml:"where,omitempty"`
-	Compare   []string `yaml:"compare,omitempty"`
-	Moving    int      `yaml:"moving,omitempty"`
-	Rollup    string   `yaml:"rollup,omitempty"`
-	Subtotals bool     `yaml:"subtotals,omitempty"`
-	Fill      bool     `yaml:"fill,omitempty"`
 }
 
 func (e *Example) check(p *Project, feed *Feed, d *document, path string) {

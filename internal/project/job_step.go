@@ -50,7 +50,7 @@ type JobStep struct {
 	Conform   string     `yaml:"conform"`
 	KPITest   []string   `yaml:"kpi_test"`
 	Reconcile []string   `yaml:"reconcile"`
-	Export    *Report    `yaml:"export"`
+	Export    *Export    `yaml:"export"`
 	Archive   []string   `yaml:"archive"`
 	Backup    bool       `yaml:"backup"`
 	Job       string     `yaml:"job"`
@@ -82,18 +82,13 @@ type JobStep struct {
 	path string
 }
 
-// Report is a file that a step writes: a KPI's answer, a query's, or a feed's open rejects.
-type Report struct {
+// Export is a file that a step writes: a KPI's answer, a query's, or a feed's open rejects.
+type Export struct {
 	Out      string     `yaml:"out"`
 	SQL      Expression `yaml:"sql"`
 	Rejects  string     `yaml:"rejects"`
 	KPI      string     `yaml:"kpi"`
-	Measures []string   `yaml:"measures"`
-	By       []string   `yaml:"by"`
-	Grain    string     `yaml:"grain"`
-	Period   string     `yaml:"period"`
-	Where    []string   `yaml:"where"`
-	Compare  []string   `yaml:"compare"`
+	Question `yaml:",inline"`
 }
 
 const (
@@ -161,7 +156,7 @@ func (s *JobStep) resolve(p *Project, d *document) (err error) {
 		s.Check.At, s.Feeds = d.at(s.path+".check"), p.feedsIn(s.Check)
 	case ExportStep:
 		s.Export.SQL.At = d.at(s.path + ".export.sql")
-		err = s.resolveReport(p, s.Export)
+		err = s.resolveExport(p, s.Export)
 	case ConformStep:
 		if !slices.Contains(p.CheckNames(), s.Conform) {
 			err = AsUsage(UnknownName("noun.check", s.Conform, p.CheckNames()))
@@ -177,7 +172,7 @@ func (s *JobStep) resolve(p *Project, d *document) (err error) {
 	return err
 }
 
-func (s *JobStep) resolveReport(p *Project, r *Report) (err error) {
+func (s *JobStep) resolveExport(p *Project, r *Export) (err error) {
 	formats := []string{".csv", ".xlsx", ".json"}
 	switch {
 	case len(slices.DeleteFunc([]string{r.KPI, r.SQL.Text, r.Rejects}, func(text string) bool { return text == "" })) != 1:
@@ -187,8 +182,10 @@ func (s *JobStep) resolveReport(p *Project, r *Report) (err error) {
 		if s.KPIs[0], err = p.KPI(r.KPI); err != nil {
 			s.KPIs = nil
 			return err
+		} else if err := r.Check(s.KPIs[0]); err != nil {
+			return err
 		}
-	case r.Grain+r.Period != "" || len(slices.Concat(r.Measures, r.By, r.Where, r.Compare)) > 0:
+	case !r.Empty():
 		return Usage("job.export_needs_kpi")
 	case r.Rejects != "":
 		s.Feeds, formats = make([]*Feed, 1), formats[:2]

@@ -8,6 +8,7 @@ import (
 
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/kpi"
 )
 
 // Validate reports, as a *project.Error each, what the stores find wrong in the feeds and KPIs and, if those are sound, in the checks and jobs.
@@ -55,7 +56,7 @@ func (r *Runner) check(ctx context.Context, job *project.Job) error {
 		case report != nil && !report.SQL.Empty():
 			fault("export.sql", plan(report.SQL))
 		case report != nil && report.KPI != "":
-			_, err := r.KPIs.Query(ctx, step.KPIs[0], requestOf(report))
+			_, err := r.KPIs.Query(ctx, step.KPIs[0], kpi.RequestOf(report.Question))
 			fault("export", err)
 		}
 	}

@@ -17,10 +17,6 @@ import (
 	"github.com/decant-etl/decant/layers/rejects"
 )
 
-func requestOf(r *project.Report) kpi.Request {
-	return kpi.Request{Measures: r.Measures, By: r.By, Grain: r.Grain, Period: r.Period, Where: r.Where, Compare: r.Compare}
-}
-
 // export writes a step's report, which takes the place of an older file only when it is whole.
 func (s *steps) export(ctx context.Context, loader *layers.Loader, step *project.JobStep, result *control.TaskResult) (detail string, err error) {
 	report, name := step.Export, s.dated(step.Export.Out)
@@ -47,7 +43,7 @@ func (s *steps) answer(ctx context.Context, loader *layers.Loader, step *project
 	if step.Export.KPI == "" {
 		return loader.Query(ctx, s.datedSQL(step.Export.SQL.Text), w)
 	}
-	request := requestOf(step.Export)
+	request := kpi.RequestOf(step.Export.Question)
 	if s.run.Day != "" {
 		request.Today = project.FirstShowing(s.today(), s.Project.Zone)
 	}
