@@ -139,13 +139,26 @@ func (f ftpFolder) open(_ context.Context, file File, from int64) (io.ReadCloser
 	return body, nil
 }
 
-func (f ftpFolder) move(_ context.Context, file File, to string) error {
+func (f ftpFolder) makeFolderOf(name string) {
 	dir := "."
-	for step := range strings.SplitSeq(path.Dir(to), "/") {
+	for step := range strings.SplitSeq(path.Dir(name), "/") {
 		dir = path.Join(dir, step)
-		_ = f.session.MakeDir(dir) // refused if it is there; if it is not, renaming fails
+		_ = f.session.MakeDir(dir) // refused if it is there; if it is not, the next command fails
 	}
+}
+
+func (f ftpFolder) move(_ context.Context, file File, to string) error {
+	f.makeFolderOf(to)
 	return f.session.Rename(file.Path, to)
+}
+
+func (f ftpFolder) put(name string, content io.Reader) error {
+	f.makeFolderOf(name)
+	if err := f.session.Stor(name+".partial", content); err != nil {
+		return err
+	}
+	_ = f.session.Delete(name) // some servers rename over no file; refused if there is none
+	return f.session.Rename(name+".partial", name)
 }
 
 func (f ftpFolder) remove(_ context.Context, file File) error { return f.session.Delete(file.Path) }

@@ -12,11 +12,14 @@ import (
 	"github.com/decant-etl/decant/internal/store/objectstore"
 )
 
-// TransferFolder is a folder through which two Decants hand each other files: a disk's, or an SFTP or S3 connection's.
+// TransferFolder is a folder into which Decant puts files for others: a disk's, or a connection's.
 type TransferFolder struct {
 	drop *Drop
 	root string
 }
+
+// Serves tells whether connections of this scheme have folders.
+func Serves(scheme string) bool { return dialers[scheme] != nil }
 
 // TransferFolderOn is a connection's folder.
 func TransferFolderOn(p *project.Project, connection string) *TransferFolder {
@@ -44,8 +47,8 @@ func (s *TransferFolder) Put(ctx context.Context, name string, content io.Reader
 			_, err = f.store.Put(ctx, name, content, size)
 		case sftpFolder:
 			err = f.put(name, io.NewSectionReader(content, 0, size))
-		default:
-			err = project.Usage("drop.ftp_unsupported")
+		case ftpFolder:
+			err = f.put(name, io.NewSectionReader(content, 0, size))
 		}
 		return err
 	})

@@ -21,7 +21,14 @@ const (
 	SlackFormat    = "slack"
 	DingTalkFormat = "dingtalk"
 	WeComFormat    = "wecom"
+	FeishuFormat   = "feishu"
 	EmailFormat    = "email"
+)
+
+var (
+	// RobotFormats are those of the group robots, which take few and short messages.
+	RobotFormats   = []string{DingTalkFormat, WeComFormat, FeishuFormat}
+	channelFormats = slices.Concat([]string{PlainFormat, SlackFormat}, RobotFormats, []string{EmailFormat})
 )
 
 // Identity tells a channel from the project's others.
@@ -39,7 +46,7 @@ func (p *Project) checkChannels(d *document) {
 		if c.Format == "" && c.To != nil {
 			c.Format = EmailFormat
 		}
-		oneOf(d, path+".format", "noun.format", &c.Format, PlainFormat, SlackFormat, DingTalkFormat, WeComFormat, EmailFormat)
+		oneOf(d, path+".format", "noun.format", &c.Format, channelFormats...)
 		if byMail := c.Format == EmailFormat; byMail != (len(c.To) > 0) || byMail != (c.From != "") {
 			d.fail(path, "notify.addresses_misplaced")
 		} else if byMail {

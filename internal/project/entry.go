@@ -1,6 +1,9 @@
 package project
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // HasSpans tells whether a dictionary's entries, or a history's versions, each hold for a span of time.
 func (f *Feed) HasSpans() bool { return f.ValidFrom != "" || f.ValidTo != "" }
@@ -21,8 +24,8 @@ func (f *Feed) Identity() []string {
 var endless = []string{"9999-12-31", "9999/12/31", "99991231", "9999-12-31 00:00:00", "9999-12-31 23:59:59"}
 
 func (f *Feed) refuseDictionaryKeys() {
-	keys := []string{"rows", "from", "valid_from", "valid_to", "parent"}
-	for i, given := range []bool{f.Rows != nil, f.From != "", f.ValidFrom != "", f.ValidTo != "", f.Parent != ""} {
+	keys := []string{"rows", "from", "valid_from", "valid_to", "parent", "label_column"}
+	for i, given := range []bool{f.Rows != nil, f.From != "", f.ValidFrom != "", f.ValidTo != "", f.Parent != "", f.LabelColumn != ""} {
 		if given {
 			f.document.fail(keys[i], "dictionary.key_misplaced", "key", keys[i])
 		}
@@ -42,6 +45,7 @@ func (f *Feed) inherit() {
 	}
 	if f.Key == nil {
 		f.Key, f.ValidFrom, f.ValidTo, f.Parent = base.Key, base.ValidFrom, base.ValidTo, base.Parent
+		f.LabelColumn = cmp.Or(f.LabelColumn, base.LabelColumn)
 	}
 }
 
@@ -63,7 +67,7 @@ func (f *Feed) checkEntries() {
 			column.Nulls = append(column.Nulls, endless...)
 		}
 	}
-	if f.Parent == "" {
+	if f.checkLabel(); f.Parent == "" {
 		return
 	}
 	parent, err := f.Field(f.Parent)

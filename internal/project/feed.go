@@ -68,6 +68,7 @@ type Feed struct {
 	ValidFrom   string      `yaml:"valid_from"`
 	ValidTo     string      `yaml:"valid_to"`
 	Parent      string      `yaml:"parent"`
+	LabelColumn string      `yaml:"label_column" json:"-"`
 	Surrogate   string      `yaml:"surrogate" json:",omitempty"`
 	MaxRejects  *Limit      `yaml:"max_rejects"`
 	MaxDeletes  *Limit      `yaml:"max_deletes"`

@@ -20,15 +20,16 @@ const File = "decant.yaml"
 
 // Project is decant.yaml with every definition beside it, checked against one another.
 type Project struct {
-	Name        string                `yaml:"name"`
-	Timezone    string                `yaml:"timezone"`
-	Branch      string                `yaml:"branch"`
-	HeadOffice  *HeadOffice           `yaml:"head_office"`
-	Branches    Branches              `yaml:"branches"`
-	Connections map[string]Connection `yaml:"connections"`
-	Retention   Retention             `yaml:"retention"`
-	Notify      []Channel             `yaml:"notify"`
-	API         API                   `yaml:"api"`
+	Name         string                `yaml:"name"`
+	Timezone     string                `yaml:"timezone"`
+	LanguageName string                `yaml:"language"`
+	Branch       string                `yaml:"branch"`
+	HeadOffice   *HeadOffice           `yaml:"head_office"`
+	Branches     Branches              `yaml:"branches"`
+	Connections  map[string]Connection `yaml:"connections"`
+	Retention    Retention             `yaml:"retention"`
+	Notify       []Channel             `yaml:"notify"`
+	API          API                   `yaml:"api"`
 	// CalendarName is that of the dictionary of working days, which is Calendar.
 	CalendarName string `yaml:"calendar"`
 	Calendar     *Feed  `yaml:"-"`
@@ -91,11 +92,12 @@ func (p *Project) check(d *document) {
 	if p.Zone, err = time.LoadLocation(p.Timezone); err != nil || p.Timezone == "Local" {
 		d.fail("timezone", "project.timezone_unknown", "zone", p.Timezone)
 	}
+	oneOf(d, "language", "noun.language", &p.LanguageName, "en", "zh")
 	p.Retention = p.Retention.or(defaultRetention)
 	p.checkConnections(d)
 	p.checkChannels(d)
 	p.checkOffices(d)
-	p.API.fillDefaults()
+	p.API.check(d)
 	p.MaxAnswerRows = cmp.Or(p.MaxAnswerRows, 100_000)
 }
 

@@ -105,7 +105,7 @@ func definitionOf(dictionary *project.Feed) string {
 		text += "  - " + column.Declaration() + "\n"
 	}
 	text += "key: " + project.Sequence(dictionary.Key) + "\n"
-	for _, setting := range [][2]string{{"valid_from", dictionary.ValidFrom}, {"valid_to", dictionary.ValidTo}, {"parent", dictionary.Parent}} {
+	for _, setting := range [][2]string{{"valid_from", dictionary.ValidFrom}, {"valid_to", dictionary.ValidTo}, {"parent", dictionary.Parent}, {"label_column", dictionary.LabelColumn}} {
 		if setting[1] != "" {
 			text += setting[0] + ": " + project.Scalar(setting[1]) + "\n"
 		}

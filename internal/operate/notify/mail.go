@@ -1,12 +1,15 @@
 package notify
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
 	"net/url"
 	"strconv"
+	"strings"
+	"time"
 
 	"github.com/wneessen/go-mail"
 
@@ -27,6 +30,9 @@ func sendMail(ctx context.Context, address *url.URL, secure *tls.Config, channel
 		options = append(options, mail.WithTLSPolicy(mail.TLSMandatory), mail.WithSMTPAuth(mail.SMTPAuthAutoDiscover),
 			mail.WithUsername(address.User.Username()), mail.WithPassword(password))
 	}
+	if deadline, limited := ctx.Deadline(); limited {
+		options = append(options, mail.WithTimeout(time.Until(deadline)))
+	}
 	if address.Scheme == "smtps" {
 		options = append(options, mail.WithSSL())
 	}
@@ -35,10 +41,28 @@ func sendMail(ctx context.Context, address *url.URL, secure *tls.Config, channel
 		return err
 	}
 	letter := mail.NewMsg()
-	if err := errors.Join(letter.From(channel.From), letter.To(channel.To...)); err != nil {
+	if len(channel.To) == 0 {
+		return message.Error("notify.recipient_missing")
+	}
+	if err := errors.Join(letter.From(cmp.Or(channel.From, ownAddress(address))), letter.To(channel.To...)); err != nil {
 		return err
 	}
 	letter.Subject(m.title())
 	letter.SetBodyString(mail.TypeTextPlain, m.text())
+	if m.HTML != "" {
+		letter.AddAlternativeString(mail.TypeTextHTML, m.HTML)
+	}
+	for _, file := range m.Files {
+		letter.AttachReadSeeker(file.Name, bytes.NewReader(file.Content))
+	}
 	return client.DialAndSendWithContext(ctx, letter)
+}
+
+// ownAddress is the account's, since most servers let it send as nobody else.
+func ownAddress(server *url.URL) string {
+	user := cmp.Or(server.User.Username(), "decant")
+	if strings.Contains(user, "@") {
+		return user
+	}
+	return user + "@" + server.Hostname()
 }

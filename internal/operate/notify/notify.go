@@ -2,6 +2,7 @@
 package notify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,8 @@ import (
 
 const (
 	sendTimeout = 20 * time.Second
+	// slowestLine is in bytes a second.
+	slowestLine = 16 << 10
 	// mostAtOnce keeps under the 20 messages a minute that DingTalk and WeCom allow. The rest goes with the next pass.
 	mostAtOnce = 8
 	recovered  = "recovered"
@@ -31,18 +34,28 @@ type Message struct {
 	State  string    `json:"state"`
 	Detail string    `json:"detail"`
 	Advice string    `json:"advice,omitempty"`
+	Link   string    `json:"link,omitempty"`
 	At     time.Time `json:"at"`
+
+	// Title stands in for the usual first line, and HTML for a mail's text.
+	Title string       `json:"-"`
+	HTML  string       `json:"-"`
+	Files []Attachment `json:"-"`
 }
 
 func (m Message) title() string {
+	if m.Title != "" {
+		return strings.Join(strings.Fields(m.Title), " ")
+	}
 	return fmt.Sprintf("[Decant %s] %s: %s", strings.TrimSpace(m.Project+" "+m.Branch), m.Subject, m.State)
 }
 
 func (m Message) text() string {
-	if m.Advice == "" {
-		return m.title() + "\n" + m.Detail
+	text := m.title() + "\n" + m.Detail
+	if m.Advice != "" {
+		text = message.Text("notify.text", "title", m.title(), "detail", m.Detail, "advice", m.Advice)
 	}
-	return message.Text("notify.text", "title", m.title(), "detail", m.Detail, "advice", m.Advice)
+	return strings.TrimSpace(text + "\n" + m.Link)
 }
 
 // Notifier remembers what it has told, for the times when PostgreSQL cannot. It is for one goroutine.
@@ -123,13 +136,17 @@ func Send(ctx context.Context, p *project.Project, channel project.Channel, m Me
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+	timeout := sendTimeout
+	for _, file := range m.Files {
+		timeout += time.Duration(len(file.Content)/slowestLine) * time.Second
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	m.Project, m.Branch, m.At = p.Name, p.Branch, now.In(p.Zone).Truncate(time.Second)
-	if channel.Format == project.EmailFormat {
+	if channel.Format == project.EmailFormat || channel.To != nil || strings.HasPrefix(address.Scheme, "smtp") {
 		err = sendMail(ctx, address, secure, channel, m)
 	} else {
-		err = post(ctx, address, secure, channel.Format, m)
+		err = post(ctx, address, secure, cmp.Or(channel.Format, project.PlainFormat), m)
 	}
 	if err != nil {
 		return fmt.Errorf("notify %s: %w", channel.Connection, err)

@@ -25,7 +25,7 @@ func refusal(format string, body []byte) error {
 	var a answer
 	_ = json.Unmarshal(bytes.TrimPrefix(body, []byte("\uFEFF")), &a) // a webhook may answer anything
 	errcode, code, status := textOf(a.Errcode), textOf(a.Code), textOf(a.Status)
-	if errcode == "" && (format == project.DingTalkFormat || format == project.WeComFormat) {
+	if errcode == "" && (format == project.DingTalkFormat || format == project.WeComFormat) || code == "" && format == project.FeishuFormat {
 		return message.Error("notify.not_a_robot", "format", format)
 	}
 	fault, verdict := cmp.Or(faultOf(a.Error), faultOf(a.Errors)), cmp.Or(textOf(a.OK), textOf(a.Success))

@@ -20,11 +20,11 @@ import (
 )
 
 // longestDetail leaves room for the rest within WeCom's 2,048 bytes.
-const longestDetail = 1400
+const longestDetail = 1200
 
 var (
 	slackEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
-	// WeCom makes mentions and links of angle brackets, and has no way to escape them.
+	// WeCom and Feishu make mentions and links of angle brackets, and have no way to escape them.
 	robotEscaper = strings.NewReplacer("<", "＜", ">", "＞")
 )
 
@@ -41,7 +41,23 @@ type robotMessage struct {
 	} `json:"text"`
 }
 
-func bodyOf(format string, m Message) ([]byte, error) {
+// feishuMessage has its signature in the body.
+type feishuMessage struct {
+	Timestamp string `json:"timestamp,omitempty"`
+	Sign      string `json:"sign,omitempty"`
+	Type      string `json:"msg_type"`
+	Content   struct {
+		Text string `json:"text"`
+	} `json:"content"`
+}
+
+func signature(key, text string) string {
+	mac := hmac.New(sha256.New, []byte(key))
+	mac.Write([]byte(text))
+	return base64.StdEncoding.EncodeToString(mac.Sum(nil))
+}
+
+func bodyOf(format, secret string, m Message) ([]byte, error) {
 	if format == project.PlainFormat {
 		return json.Marshal(m)
 	}
@@ -51,22 +67,33 @@ func bodyOf(format string, m Message) ([]byte, error) {
 	if format == project.SlackFormat {
 		return json.Marshal(slackMessage{Text: slackEscaper.Replace(m.text())})
 	}
+	if format == project.FeishuFormat {
+		robot := feishuMessage{Type: "text"}
+		if robot.Content.Text = robotEscaper.Replace(m.text()); secret != "" {
+			robot.Timestamp = strconv.FormatInt(m.At.Unix(), 10)
+			robot.Sign = signature(robot.Timestamp+"\n"+secret, "")
+		}
+		return json.Marshal(robot)
+	}
 	robot := robotMessage{Type: "text"}
 	robot.Text.Content = robotEscaper.Replace(m.text())
 	return json.Marshal(robot)
 }
 
 func post(ctx context.Context, address *url.URL, secure *tls.Config, format string, m Message) error {
-	body, err := bodyOf(format, m)
+	secret, signed := address.User.Password()
+	body, err := bodyOf(format, secret, m)
 	if err != nil {
 		return err
 	}
-	if secret, signed := address.User.Password(); signed && format == project.DingTalkFormat {
-		stamp, mac, query := strconv.FormatInt(m.At.UnixMilli(), 10), hmac.New(sha256.New, []byte(secret)), address.Query()
-		mac.Write([]byte(stamp + "\n" + secret))
+	if signed && format == project.DingTalkFormat {
+		stamp, query := strconv.FormatInt(m.At.UnixMilli(), 10), address.Query()
 		query.Set("timestamp", stamp)
-		query.Set("sign", base64.StdEncoding.EncodeToString(mac.Sum(nil)))
-		address.User, address.RawQuery = nil, query.Encode()
+		query.Set("sign", signature(secret, stamp+"\n"+secret))
+		address.RawQuery = query.Encode()
+	}
+	if format == project.DingTalkFormat || format == project.FeishuFormat {
+		address.User = nil // a signing secret is never sent
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), bytes.NewReader(body))
 	if err != nil {

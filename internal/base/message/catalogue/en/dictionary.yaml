@@ -14,6 +14,7 @@ dictionary.from_with_source: '`from` gives the dictionary its rows and columns, 
 dictionary.is_a_feed: '{{.name}} is a feed; `decant dict list` has the dictionaries'
 dictionary.key_masked: 'the key of dictionary {{quote .dictionary}} is masked; read its source again instead'
 dictionary.key_misplaced: 'only a dictionary can have `{{.key}}`'
+dictionary.label_needs_key: '`label_column` needs a `key` of one column'
 dictionary.load_misplaced: 'a dictionary is always synced whole'
 dictionary.no_edit: 'that entry of {{.dictionary}} has no edit; `decant dict edits {{.dictionary}}` lists them'
 dictionary.no_entry: '{{.dictionary}} has no such entry; `decant dict show {{.dictionary}}` lists them'

@@ -6,6 +6,7 @@ project.not_found: '{{.dir}} has no {{.file}}; start a project with `decant init
 project.not_here: '{{.dir}} has no {{.file}}; name a project with -C'
 project.path_invalid: '{{quote .path}} is no project file; write {{.file}} or FOLDER/NAME.yaml, in one of {{.folders}}'
 project.timezone_unknown: 'unknown time zone {{quote .zone}}; write one such as Asia/Shanghai'
+project.url_invalid: 'write the address at which people reach the console, such as https://decant.example.com'
 project.valid: 'The project is valid. Feeds and dictionaries: {{.feeds}}. KPIs: {{.kpis}}.'
 project.zone_chosen: 'The time zone is {{.zone}}, which is {{.whose}}. To use another, change `timezone` in {{.file}} now: after the first load, that needs `decant rebuild`.'
 project.zone_not_named: '{{.setting}} does not name this machine''s time zone; give it as in: TZ=Asia/Shanghai decant init'

@@ -1,0 +1,49 @@
+package project
+
+import "slices"
+
+func (f *Feed) checkLabel() {
+	if f.LabelColumn == "" {
+		return
+	}
+	if _, err := f.Field(f.LabelColumn); err != nil {
+		f.document.add("label_column", err)
+	} else if len(f.Key) != 1 {
+		f.document.fail("label_column", "dictionary.label_needs_key")
+	}
+}
+
+// DictionaryOf finds the dictionary whose keys a column holds, or gives nil. It follows the feed's lookups and a model's
+// inputs, and then takes the only dictionary whose key has the column's name.
+func (p *Project) DictionaryOf(feed *Feed, column string) *Feed {
+	if dictionary := feed.linkedTo(column); dictionary != nil {
+		return dictionary
+	}
+	named := slices.DeleteFunc(slices.Clone(p.Feeds), func(f *Feed) bool { return !f.Dictionary || !slices.Equal(f.Key, []string{column}) })
+	if len(named) != 1 || slices.Equal(feed.Key, []string{column}) {
+		return nil
+	}
+	return named[0]
+}
+
+func (f *Feed) linkedTo(column string) *Feed {
+	if f.Dictionary && len(f.Key) == 1 && (column == f.Key[0] || column == f.Parent) {
+		return f
+	}
+	for _, lookup := range f.Lookups {
+		if len(lookup.Match) == 1 && lookup.Match[0].Ours == column && lookup.Dictionary.Dictionary {
+			return lookup.Dictionary
+		}
+	}
+	for _, lookup := range f.Lookups {
+		if at := slices.Index(lookup.Take.Ours(), column); at >= 0 {
+			return lookup.Dictionary.linkedTo(lookup.Take[at].Theirs)
+		}
+	}
+	for _, input := range f.Inputs() {
+		if dictionary := input.linkedTo(column); dictionary != nil {
+			return dictionary
+		}
+	}
+	return nil
+}
