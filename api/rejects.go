@@ -27,6 +27,7 @@ type fixRequest struct {
 func addRejects(r *routes) {
 	direct[service.RejectList](r, route{"GET /rejects", access.Regulator, "Search the rows that were turned away"}, searchRejects)
 	direct[service.RejectSummary](r, route{"GET /rejects/summary", access.Regulator, "Count rejects by day and rule"}, sumUpRejects)
+	direct[service.List[qualityRow]](r, route{"GET /quality", access.Regulator, "State what became of the rows of some days, and whether they came in time"}, stateQuality)
 	direct[struct{}](r, route{"GET /rejects/worksheet", access.Regulator, "Download one feed's open rejects, to be corrected and replayed"},
 		func(ctx context.Context, r request, q *service.RejectQuery) error {
 			return reply.File(r.gin.Writer, r.gin.Request, q.Feed+"-worksheet", cmp.Or(q.Format, "xlsx"), func(out io.Writer) error { return r.Rejects.Worksheet(ctx, q, out) })

@@ -48,6 +48,7 @@ var consoleRoutes = map[string]struct{ role, reach, query, form string }{
 	"GET /models": {role: "operator"}, "POST /models/build": {"operator", unlimited, "", "model districts"}, "POST /build": {"operator", unlimited, "", "model districts"},
 	"POST /models/test": {"operator", unlimited, "", "model districts"}, "GET /sql": {"operator", unlimited, "", ""}, "POST /sql/run": {"operator", unlimited, "", "text SELECT*FROM(sales)"},
 	"GET /days": {role: "regulator"}, "POST /days/load": {"operator", unlimited, "", "of sales day none"},
+	"GET /quality":      {role: "regulator"},
 	"GET /dictionaries": {role: "operator"}, "GET /dictionaries/:name": {"operator", ownRows, "", ""}, "GET /dictionaries/:name/history": {"operator", unlimited, "", ""},
 	"POST /dictionaries/:name/edit": {"operator", unlimited, "", "edit none"}, "GET /archive": {role: "operator"}, "POST /archive/restore": {"operator", unlimited, "", "feed sales"},
 

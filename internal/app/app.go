@@ -12,6 +12,7 @@ import (
 	"github.com/decant-etl/decant/internal/operate/conform"
 	"github.com/decant-etl/decant/internal/operate/jobs"
 	"github.com/decant-etl/decant/internal/operate/plan"
+	"github.com/decant-etl/decant/internal/operate/quality"
 	"github.com/decant-etl/decant/internal/operate/status"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -34,6 +35,7 @@ type App struct {
 	Jobs     *jobs.Runner
 	Status   status.Survey
 	Planner  plan.Planner
+	Quality  quality.Reader
 }
 
 // New makes an App whose jobs go by the real clock, and whose Project is p completed. It tells logJob, if that is not nil, each line of their logs.
@@ -67,6 +69,7 @@ func wire(runner jobs.Runner) *App {
 		Office:   runner.Office(),
 		Checker:  conform.Checker{Project: p, Control: s.Control, Loader: loader},
 		Status:   status.Survey{Project: p, Stores: s, Loader: loader},
+		Quality:  quality.Reader{Control: s.Control, Feeds: loader.Feeds.Reader},
 		Planner:  plan.Planner{Loader: loader, KPIs: runner.KPIs},
 	}
 }

@@ -56,6 +56,17 @@ func (f *Feed) FromPath(from string) bool {
 	return dateSpellings[from] != "" && (f.dated || f.Gathered()) || slices.Contains(f.Source.placeholders, from)
 }
 
+// Captured is the value that some captures give a column, if that is read from one of them alone and has no mask.
+func (f *Feed) Captured(captures Captures, column string) (value string, captured bool) {
+	at := slices.IndexFunc(f.Columns, func(c *Column) bool { return c.Name == column })
+	for name, value := range captures.Values() {
+		if at >= 0 && !f.Columns[at].Masked() && slices.Equal(f.Columns[at].From, []string{"{" + name + "}"}) {
+			return value, true
+		}
+	}
+	return "", false
+}
+
 // IsDate tells whether the column is read from the business date alone.
 func (c *Column) IsDate() bool { return len(c.From) == 1 && dateSpellings[c.From[0]] != "" }
 

@@ -18,7 +18,7 @@ func (r *Request) Audit(ctx context.Context, action, subject, detail string) err
 }
 
 // described spells a query for the audit trail, without what was left empty.
-func described[T RejectQuery | KPIQuery | Replay | Dismissal | EntryEdit | Restoration | control.Rights](query T) string {
+func described[T QualityQuery | RejectQuery | KPIQuery | Replay | Dismissal | EntryEdit | Restoration | control.Rights](query T) string {
 	text, _ := json.Marshal(query) // it is plain data
 	var fields map[string]json.RawMessage
 	_ = json.Unmarshal(text, &fields)

@@ -9,7 +9,6 @@ import (
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/operate/days"
-	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
@@ -95,7 +94,7 @@ func daysInScope(all []days.Day, scope map[string][]string) (kept []days.Day) {
 	for _, d := range all {
 		own, foreign := true, false
 		for column, values := range scope {
-			value, captured := capturedAs(d, column)
+			value, captured := d.Feed.Captured(d.Captures, column)
 			own, foreign = own && captured, foreign || captured && !slices.Contains(values, value)
 		}
 		if own && !foreign {
@@ -107,15 +106,4 @@ func daysInScope(all []days.Day, scope map[string][]string) (kept []days.Day) {
 	}
 	flush()
 	return kept
-}
-
-// capturedAs is the value of a column that is read from one capture alone.
-func capturedAs(d days.Day, column string) (value string, captured bool) {
-	at := slices.IndexFunc(d.Feed.Columns, func(c *project.Column) bool { return c.Name == column })
-	for name, value := range d.Captures.Values() {
-		if at >= 0 && !d.Feed.Columns[at].Masked() && slices.Equal(d.Feed.Columns[at].From, []string{"{" + name + "}"}) {
-			return value, true
-		}
-	}
-	return "", false
 }

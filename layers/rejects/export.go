@@ -27,8 +27,6 @@ const (
 	InDW = "in DW"
 	// splitByMissing splits an export by the first required value that each row lacks.
 	splitByMissing = "missing"
-	// daysToFix is the time from a row's load to its due date.
-	daysToFix = 7
 )
 
 // Export says how rejects are written for people to correct.
@@ -148,7 +146,7 @@ func (w *worksheets) add(r *Reject) error {
 		}
 	}
 	w.files[len(w.files)-1].Rows++
-	due := cmp.Or(w.Due, r.LoadedAt.In(w.feed.Zone).AddDate(0, 0, daysToFix))
+	due := cmp.Or(w.Due, DueDate(r.LoadedAt.In(w.feed.Zone)))
 	row, marked := w.cells(r.ID, r.Reason(), due.Format(time.DateOnly), r.Values), map[int]bool{}
 	for i, column := range w.feed.Columns {
 		marked[len(row)-len(w.feed.Columns)+i] = slices.ContainsFunc(r.Problems, func(p Problem) bool {

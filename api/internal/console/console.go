@@ -53,6 +53,7 @@ func Mount(router *gin.Engine, d *service.Service, api *huma.OpenAPI) {
 		{"/days", showDays, actions{"load": loadDay}},
 		{"/rejects", showRejects, actions{"replay": replayRejects, "replay-all": replayFeed, "dismiss": dismissRejects, "upload": replayWorksheet}},
 		{"/worksheet", downloadWorksheet, nil},
+		{"/quality", showQuality, nil},
 		{"/rejects/:feed/:id", showReject, actions{"fix": fixReject, "dismiss": dismissReject}},
 		{"/kpis", showKPIs, nil},
 		{"/kpis/:name", showKPI, nil},

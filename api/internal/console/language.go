@@ -25,7 +25,7 @@ var (
 	spoken    = tags.NewMatcher([]tags.Tag{tags.English, tags.SimplifiedChinese})
 	languages = sync.OnceValue(func() [2]*language {
 		both := [2]*language{{tag: "en", terms: map[string]string{}}, {tag: "zh-CN", terms: map[string]string{}}}
-		both[1].phrases = readWords[string]("zh.yaml", "zh_setup.yaml", "zh_plan.yaml", "zh_models.yaml")
+		both[1].phrases = readWords[string]("zh.yaml", "zh_setup.yaml", "zh_plan.yaml", "zh_quality.yaml", "zh_models.yaml")
 		for name, spellings := range readWords[[2]string]("terms.yaml") {
 			both[0].terms[name], both[1].terms[name] = spellings[0], spellings[1]
 		}

@@ -94,7 +94,7 @@ func (r *Record) On(day string, now time.Time) []Day {
 	}
 	slices.Sort(sets)
 	dueDate := date >= r.Feed.DateFor(r.expect.Since) && (r.Feed.Monthly() || r.expect.Days.Has(Parse(date), r.calendar))
-	overdue := !now.Before(r.deadline(date))
+	overdue := !now.Before(r.Deadline(date))
 	var all []Day
 	for _, set := range slices.Compact(sets) {
 		d := r.seen[date][set]
@@ -147,8 +147,8 @@ func (r *Record) lastDay(date string) string {
 
 func (r *Record) lag() int { return int(*cmp.Or(r.expect.LagDays, new(uint8(1)))) }
 
-// deadline is `by` on the day on which a delivery is due, or else that day's end.
-func (r *Record) deadline(date string) time.Time {
+// Deadline is `by` on the day on which a delivery is due, or else that day's end.
+func (r *Record) Deadline(date string) time.Time {
 	due := Parse(r.lastDay(date)).AddDate(0, 0, r.lag())
 	if r.expect.By == "" {
 		return project.FirstShowing(due.AddDate(0, 0, 1), r.Feed.Zone)

@@ -2,6 +2,7 @@ package control
 
 import (
 	"context"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -28,27 +29,35 @@ func (s *Store) DatedFiles(ctx context.Context, feed *project.Feed, after uint32
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (*DatedFile, error) {
 		f := &DatedFile{}
 		err := row.Scan(&f.Attempt, &f.File, &f.Batch, &f.Name, &f.SHA256, &f.Status, &f.Counts, &f.WithdrawnBy, &f.PathValues)
-		if f.Date != "" && feed.HasCaptures(f.Captures) {
-			return f, err
-		}
-		if values, unfit := feed.Source.ValuesOf(f.Name); unfit == nil && values.Date != "" {
-			f.PathValues = values
-		}
+		f.PathValues = valuesNow(feed, f.Name, f.PathValues)
 		return f, err
 	})
+}
+
+// valuesNow gives the values of a file's name in place of stored ones that the feed's patterns have outgrown.
+func valuesNow(feed *project.Feed, name string, stored project.PathValues) project.PathValues {
+	if stored.Date != "" && feed.HasCaptures(stored.Captures) {
+		return stored
+	}
+	if values, unfit := feed.Source.ValuesOf(name); unfit == nil && values.Date != "" {
+		return values
+	}
+	return stored
 }
 
 // PassedOver is a file that was not loaded, because a higher revision or a later snapshot had been, or an undated table that had nothing new for a date.
 type PassedOver struct {
 	project.PathValues
 	Name string
+	// SeenAt is set by the ledger.
+	SeenAt time.Time
 }
 
 // PassedOver lists a feed's, by their dates. One may have been loaded since, after an undo.
 func (s *Store) PassedOver(ctx context.Context, feed string) ([]PassedOver, error) {
-	rows, _ := s.pool.Query(ctx, `SELECT name, day::text, captures, revision FROM passed_over WHERE feed = $1 ORDER BY 2, 3, 1`, feed)
+	rows, _ := s.pool.Query(ctx, `SELECT name, day::text, captures, revision, seen_at FROM passed_over WHERE feed = $1 ORDER BY 2, 3, 1`, feed)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (p PassedOver, err error) {
-		err = row.Scan(&p.Name, &p.Date, &p.Captures, &p.Revision)
+		err = row.Scan(&p.Name, &p.Date, &p.Captures, &p.Revision, &p.SeenAt)
 		return p, err
 	})
 }

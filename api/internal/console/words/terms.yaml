@@ -58,6 +58,16 @@ invalid: [Invalid, 不合规]
 unmatched: [Unmatched, 未匹配]
 conflict: [Conflict, 主键冲突]
 
+# The statement of quality
+period: [Period, 期间]
+rejected_share: [Rejected share, 异常率]
+purged: [Purged, 已清除]
+undated: [Day unreadable, 日期不明]
+overdue: [Overdue, 已逾期]
+oldest_open_days: ["Oldest open, in days", 最长待处理天数]
+due: [Deliveries due, 应报送]
+note: [Note, 备注]
+
 # Kinds of batch, step, finding and source
 load: [Load, 加载]
 replay: [Replay, 重放]

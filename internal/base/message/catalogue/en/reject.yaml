@@ -1,3 +1,4 @@
+reject.cannot_group: 'the rejects of {{.feed}} cannot be told apart by {{.column}}; take a column that is read or looked up, and is no datetime or float'
 reject.closed_at_branch: 'it is no longer open at its branch'
 reject.cursor_invalid: 'this is no cursor of a list of rejects'
 reject.dismiss_which: 'say which rejects to dismiss: by their ids, --class or --batch'

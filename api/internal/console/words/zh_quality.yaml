@@ -1,0 +1,6 @@
+"Data quality": "数据质量"
+"What became of the rows of each period, and whether they came in time.": "各期间数据行的处理结果，以及是否按时报送。"
+"A row that was fixed still counts as rejected. Duplicates and filtered rows are never open.": "已修正的行仍计入异常。重复行和被过滤的行不计为待处理。"
+"No feed has rows of these days.": "这些日期没有任何数据源的数据。"
+"Name of %v": "%v 名称"
+"Unknown": "未知"

@@ -1,0 +1,32 @@
+package main
+
+import (
+	"net/http"
+	"testing"
+)
+
+func TestQualityIsStatedWithinTheAskersScope(t *testing.T) {
+	t.Parallel()
+	u := newOperator(t, files{
+		"dictionaries/orgs.yaml": "columns: [{name: org, type: string}, {name: name, type: string}]\nkey: org\nlabel_column: name\nrows: [[O1, 东湖支行], [O2, 西湖支行]]",
+		"feeds/txns.yaml":        "source: {files: txns.csv}\ntime: day\nmax_rejects: 50%\ncolumns: [{name: day, type: date}, {name: org, type: string}, {name: amount, type: int}]",
+		"txns.csv":               "day,org,amount\n2024-03-02,O1,5\n2024-03-02,O2,5\n2024-03-02,O2,x\n",
+	})
+	u.does("run")
+	u.does("quality", "--from", "2024-03-01", "--to", "2024-03-31", "--by", "org").says("rejected_share", "0.5").hides("conflict")
+	u.exits(exitUsage, "quality", "--from", "2024-03-01", "--to", "2024-03-31", "--by", "orgs").says("orgs")
+	u.exits(exitUsage, "quality", "txns").says("first and the last day")
+
+	s := u.servesWhenReady()
+	const march = "/quality?to=2024-03-31&by=org"
+	u.clientOf(s, "--role regulator").gets(march).data().has("org read rejected_share open", "O1 1 0 0", "O2 2 0.5 1")
+	own := u.clientOf(s, "--role regulator --scope org=O1")
+	own.gets(march).data().has("org read", "O1 1")
+	own.gets(march + "&format=csv").is(http.StatusOK).says("O1").hides("O2")
+	own.gets(march + "&grain=hour").is(http.StatusBadRequest)
+
+	v := u.logsIn(s, "li", "--role regulator --scope org=O2")
+	v.opens(march).says("西湖支行", "50%").hides("O1", "东湖支行")
+	v.opens(march+"&format=csv").says("Name of org", "西湖支行").hides("O1")
+	v.opens(march+"&lang=zh").says("数据质量", "异常率")
+}

@@ -1,0 +1,8 @@
+quality.column_twice: 'the statement has a column {{.column}} already'
+quality.not_a_feed: '{{.name}} is a dictionary or a model, and only feeds have a statement of quality'
+quality.note_gathered: 'Rejects that their branch has closed are not counted.'
+quality.note_held: 'Batch {{.batch}} is held, and not counted.'
+quality.note_purged: 'Rejects that may belong here are purged; see retention.ods_err.'
+quality.note_purged_days: 'Purged rejects count on the days of their files.'
+quality.note_rows_gone: 'Rows that may belong here are archived, or erased after retention.undo.'
+quality.range_needed: 'give the first and the last day, as `from` and `to`'
