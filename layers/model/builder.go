@@ -78,7 +78,8 @@ func (b *Builder) idle(ctx context.Context, model *project.Feed) (_ bool, err er
 	}
 	t := feedtable.Of(r.Warehouse.Databases, model)
 	_, digest := t.ViewOf(*state.Schema, state.Snapshot)
-	return b.views[t.View] == digest, nil
+	_, ofRejects := t.RejectsViewOf(*state.Schema, state.Snapshot)
+	return b.views[t.View] == digest && b.views[t.RejectsView] == ofRejects, nil
 }
 
 func buildDue(ctx context.Context, c *feedtx.Locked, model *project.Feed, options Options) (_ *control.Batch, outlived bool, err error) {

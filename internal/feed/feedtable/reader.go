@@ -80,8 +80,9 @@ func (r Reader) Catalogue(ctx context.Context, feed *project.Feed) (Catalogue, e
 	w := r.Warehouse
 	condition := "database = " + warehouse.Text(w.Published)
 	if feed != nil {
-		condition = fmt.Sprintf("database IN (%s) AND (name = %s OR startsWith(name, %s))",
-			warehouse.List([]string{w.Published, w.ODS, w.STG, w.DW}, warehouse.Text), warehouse.Text(feed.Name), warehouse.Text(feed.Name+"@"))
+		condition = fmt.Sprintf("database IN (%s) AND (name IN (%s) OR startsWith(name, %s))",
+			warehouse.List([]string{w.Published, w.ODS, w.STG, w.DW}, warehouse.Text),
+			warehouse.List([]string{feed.Name, project.RejectsViewPrefix + feed.Name}, warehouse.Text), warehouse.Text(feed.Name+"@"))
 	}
 	existing := Catalogue{}
 	err := w.Each(ctx, "SELECT database, name, comment FROM system.tables WHERE "+condition, nil, func(row warehouse.Row) error {

@@ -130,7 +130,6 @@ func (t Tables) ShownCell(name string) string {
 // ShownValues is SQL for all of a reject's values as they may leave ODS.
 // In a malformed row any text may be a masked column's, so none of it shows.
 func (t Tables) ShownValues() string {
-	cells := warehouse.List(ColumnNames(t.Feed), func(name string) string { return warehouse.Text(name) + ", " + t.ShownCell(name) })
 	hidden := fmt.Sprintf("_name = '%s' AND %t", RawValue, t.Feed.Masked())
 	for _, field := range t.Feed.Fields {
 		if field.Masked() {
@@ -141,6 +140,10 @@ func (t Tables) ShownValues() string {
 		hidden += " OR " + t.MayBeMasked("_text") // in a column that the feed no longer has
 	}
 	others := fmt.Sprintf("mapApply((_name, _text) -> (_name, multiIf(mapContains(masks, _name), masks[_name], _text != '' AND (%s), '%s', _text)), received)", hidden, Redacted)
+	if len(MaskedColumns(t.Feed)) == 0 {
+		return others
+	}
+	cells := warehouse.List(ColumnNames(t.Feed), func(name string) string { return warehouse.Text(name) + ", " + t.ShownCell(name) })
 	return fmt.Sprintf("mapFilter((_name, _text) -> mapContains(received, _name), mapUpdate(%s, map(%s)))", others, cells)
 }
 

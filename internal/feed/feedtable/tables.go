@@ -34,6 +34,8 @@ func TimeField(feed *project.Feed) *project.Field {
 type Tables struct {
 	Feed                         *project.Feed
 	View, Rows, Keys, Tombstones warehouse.Table
+	// RejectsView shows readers the feed's rejects, masked.
+	RejectsView warehouse.Table
 	// Surrogates exists only for a feed that has them.
 	Surrogates warehouse.Table
 	// Claims exists once a dated feed has had to record what a delivery said of a key.
@@ -47,16 +49,17 @@ type Tables struct {
 // Of names the tables of a feed whose file they fit.
 func Of(databases warehouse.Databases, feed *project.Feed) Tables {
 	return Tables{
-		Feed:       feed,
-		View:       warehouse.Table{Database: databases.Published, Name: feed.Name},
-		Rows:       warehouse.Table{Database: databases.DW, Name: feed.Name},
-		Keys:       warehouse.Table{Database: databases.DW, Name: feed.Name + "@keys"},
-		Tombstones: warehouse.Table{Database: databases.DW, Name: feed.Name + "@tombstones"},
-		Surrogates: warehouse.Table{Database: databases.DW, Name: feed.Name + "@surrogates"},
-		Claims:     warehouse.Table{Database: databases.DW, Name: feed.Name + "@claims"},
-		Rejects:    warehouse.Table{Database: databases.ODS, Name: "rejects"},
-		Closures:   warehouse.Table{Database: databases.ODS, Name: "closures"},
-		Traces:     warehouse.Table{Database: databases.ODS, Name: "traces"},
+		Feed:        feed,
+		View:        warehouse.Table{Database: databases.Published, Name: feed.Name},
+		RejectsView: warehouse.Table{Database: databases.Published, Name: project.RejectsViewPrefix + feed.Name},
+		Rows:        warehouse.Table{Database: databases.DW, Name: feed.Name},
+		Keys:        warehouse.Table{Database: databases.DW, Name: feed.Name + "@keys"},
+		Tombstones:  warehouse.Table{Database: databases.DW, Name: feed.Name + "@tombstones"},
+		Surrogates:  warehouse.Table{Database: databases.DW, Name: feed.Name + "@surrogates"},
+		Claims:      warehouse.Table{Database: databases.DW, Name: feed.Name + "@claims"},
+		Rejects:     warehouse.Table{Database: databases.ODS, Name: "rejects"},
+		Closures:    warehouse.Table{Database: databases.ODS, Name: "closures"},
+		Traces:      warehouse.Table{Database: databases.ODS, Name: "traces"},
 	}
 }
 

@@ -1,6 +1,7 @@
 package feedtx
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -41,13 +42,13 @@ func (tx *Tx) Prepare(ctx context.Context, change *Change, test bool) (reasons [
 // point of no return: if anything after it is cut short, the next holder of the lock completes it.
 func (tx *Tx) Commit(ctx context.Context, commit control.Commit) error {
 	c := tx.Locked
-	commit.Attempt, commit.Batch, commit.Snapshot = tx.Number, tx.Batch, tx.After
 	if err := tx.Step(ctx, "attach", tx.attach); err != nil {
 		return err
 	}
-	if err := tx.Step(ctx, "verify", func(ctx context.Context) error { return c.Verify(ctx, tx.attachments...) }); err != nil {
+	if err := tx.Step(ctx, "verify", tx.verify); err != nil {
 		return err
 	}
+	commit.Attempt, commit.Batch, commit.Snapshot = tx.Number, tx.Batch, tx.After
 	err := tx.Step(ctx, "commit", func(ctx context.Context) (err error) {
 		if commit.Days, err = tx.changedDays(ctx); err != nil {
 			return err
@@ -77,19 +78,33 @@ func (tx *Tx) attach(ctx context.Context) error {
 	return nil
 }
 
-// Verify proves that each table arrived whole and once: ATTACH is not atomic, and repeats when retried.
-func (c *Locked) Verify(ctx context.Context, attachments ...Attachment) error {
-	for _, at := range attachments {
-		var same bool
-		err := c.Warehouse.One(ctx, fmt.Sprintf(
-			"SELECT toBool(ifNull((SELECT (count(), sum(cityHash64(%[1]s))) FROM %[2]s) = (SELECT (count(), sum(cityHash64(%[1]s))) FROM %[3]s WHERE %[4]s), 0))",
-			at.Identity, at.From, at.To, at.Where), &same)
+// verify also notes whether the attempt changes the feed's rejects, whose view can otherwise stay as it is.
+func (tx *Tx) verify(ctx context.Context) error {
+	tx.After.CleanSince = cmp.Or(tx.Before.CleanSince, tx.Before.Mark+1)
+	for _, at := range tx.attachments {
+		rows, err := tx.Locked.verified(ctx, at)
 		if err != nil {
 			return err
 		}
-		if !same {
-			return message.Error("batch.attach_differs", "table", at.To, "staged", at.From)
+		if rows > 0 && (at.To == tx.Tables.Rejects || at.To == tx.Tables.Closures) {
+			tx.After.CleanSince = 0
 		}
 	}
 	return nil
+}
+
+// Verify proves that a table arrived whole and once: ATTACH is not atomic, and repeats when retried.
+func (c *Locked) Verify(ctx context.Context, at Attachment) error {
+	_, err := c.verified(ctx, at)
+	return err
+}
+
+func (c *Locked) verified(ctx context.Context, at Attachment) (rows uint64, err error) {
+	var same bool
+	err = c.Warehouse.One(ctx, fmt.Sprintf(`SELECT _rows, toBool(ifNull((_rows, _sum) = (SELECT (count(), sum(cityHash64(%[1]s))) FROM %[3]s WHERE %[4]s), 0))
+		FROM (SELECT count() AS _rows, sum(cityHash64(%[1]s)) AS _sum FROM %[2]s)`, at.Identity, at.From, at.To, at.Where), &rows, &same)
+	if err == nil && !same {
+		err = message.Error("batch.attach_differs", "table", at.To, "staged", at.From)
+	}
+	return rows, err
 }

@@ -1,6 +1,7 @@
 package feedtx
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/decant-etl/decant/internal/base/message"
@@ -23,6 +24,8 @@ type Locked struct {
 	Control   *control.Store
 	Options   Options
 	manager   *Manager
+	// rejectsShown is the digest of the view of rejects, where that is known.
+	rejectsShown string
 }
 
 func (m *Manager) locked(feed *project.Feed, lock *control.Lock) *Locked {
@@ -56,8 +59,24 @@ func (c *Locked) replaceViews(ctx context.Context) error {
 	if err := c.showParticipants(ctx); err != nil {
 		return err
 	}
+	if err := c.showRejects(ctx); err != nil {
+		return err
+	}
 	view, _ := c.Tables.ViewOf(*c.Lock.State.Schema, c.Snapshot())
 	return c.Warehouse.Exec(ctx, view)
+}
+
+// showRejects replaces the view of the feed's rejects, unless it is current. A mask counts for it before the tables are migrated.
+func (c *Locked) showRejects(ctx context.Context) error {
+	statement, digest := feedtable.Of(c.Warehouse.Databases, cmp.Or(c.Pending, c.Feed)).RejectsViewOf(*c.Lock.State.Schema, c.Snapshot())
+	if digest == c.rejectsShown {
+		return nil
+	}
+	if err := c.Warehouse.Exec(ctx, statement); err != nil {
+		return err
+	}
+	c.rejectsShown = digest
+	return nil
 }
 
 // HeldBatches lists those that wait for a release.

@@ -56,7 +56,7 @@ func (tx *Tx) CommitRebuild(ctx context.Context, schema control.Schema) error {
 	if err := tx.Step(ctx, "attach", tx.attach); err != nil {
 		return err
 	}
-	if err := tx.Step(ctx, "verify", func(ctx context.Context) error { return c.Verify(ctx, tx.attachments...) }); err != nil {
+	if err := tx.Step(ctx, "verify", tx.verify); err != nil {
 		return err
 	}
 	err := tx.Step(ctx, "commit", func(ctx context.Context) (err error) {

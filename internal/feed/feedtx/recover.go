@@ -34,10 +34,14 @@ func (c *Locked) recover(ctx context.Context, migrate bool) error {
 	if err != nil {
 		return err
 	}
+	c.rejectsShown = existing[c.Tables.RejectsView]
 	if err := errors.Join(c.dropScratch(ctx, existing), os.RemoveAll(c.UnsealedFolder())); err != nil {
 		return err
 	}
 	if err := c.makeTables(ctx, existing, migrate); err != nil {
+		return err
+	}
+	if err := c.showRejects(ctx); err != nil {
 		return err
 	}
 	if err := c.EndTransit(ctx); err != nil {

@@ -34,6 +34,8 @@ type Snapshot struct {
 	Overwritten []Overwritten `json:"overwritten,omitempty"`
 	// Replaced hides, in the order of the attempts, the earlier rows of the days that a model's builds have made anew. It is replaced, and never changed in place.
 	Replaced []ReplacedDays `json:"replaced,omitempty"`
+	// CleanSince is the attempt from which none has written or closed a reject. It is 0 if the last one did, or may have.
+	CleanSince uint32 `json:"clean_since,omitempty"`
 	// Tombstones tells whether any row was ever changed or deleted.
 	Tombstones bool `json:"tombstones,omitempty"`
 	// Freed tells whether any key was ever given up, so that a later row could take it.

@@ -68,6 +68,7 @@ func TestAllElseIsRefused(t *testing.T) {
 		"sql.apply":       {"SELECT * APPLY file FROM orders"},
 		"sql.show":        {"SHOW TABLES WHERE toInt8(file('a'))", "SHOW TABLES LIMIT length(file('a'))", "SHOW CLUSTERS", "SHOW TABLES FROM " + w.ODS},
 		"sql.settings":    {"SELECT * FROM (SELECT * FROM (SELECT 1) SETTINGS additional_table_filters = {'system.one': 'file(''a'')'})"},
+		"sql.rejects":     {"SELECT * FROM _rejects_orders", "SELECT 1 IN " + w.Published + "._rejects_orders"},
 		"sql.table":       {"SELECT * FROM system.processes", "SELECT 1 IN " + w.ODS + ".rejects", "DESCRIBE " + w.ODS + ".rejects"},
 		"sql.table_function": {
 			"SELECT * FROM file('a')", "DESCRIBE merge('system', '')", "SELECT * FROM view(SELECT 1)", "SELECT * FROM (EXPLAIN SELECT 1)",

@@ -3,6 +3,7 @@
 package sqlguard
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -84,9 +85,9 @@ func (g guard) check(n, parent *node) error {
 		if strings.Contains(strings.TrimPrefix(n.name, g.server.Published+"."), ".") {
 			return refuse("sql.table", "name", n.name)
 		}
-		return nil
+		return g.checkNotRejects(n.name)
 	case n.kind == "Identifier":
-		return g.checkIdentifier(n.name)
+		return cmp.Or(g.checkNotRejects(n.name), g.checkIdentifier(n.name))
 	case n.kind == "Function" && parent.kind == "TableExpression":
 		return checkTableFunction(n)
 	case n.kind == "Function":
@@ -97,6 +98,14 @@ func (g guard) check(n, parent *node) error {
 		return refuse("sql.settings")
 	}
 	return refuse("sql.syntax", "kind", n.kind)
+}
+
+// checkNotRejects leaves the views of rejects to outside tools. In Decant, a look at rejects is audited, and a new mask holds at once.
+func (g guard) checkNotRejects(name string) error {
+	if feed, is := strings.CutPrefix(strings.TrimPrefix(name, g.server.Published+"."), project.RejectsViewPrefix); is {
+		return refuse("sql.rejects", "name", name, "feed", feed)
+	}
+	return nil
 }
 
 // checkIdentifier refuses a name in another database. On the right of IN, the tree shows a table as it shows a column.

@@ -5,6 +5,7 @@ sql.function_unknown: 'unknown function {{quote .name}}; the functions are Click
 sql.line_break_in_name: 'a name with a line break is not allowed'
 sql.only_select: 'only SELECT is allowed: nothing can be changed through SQL'
 sql.outfile: 'INTO OUTFILE is not allowed; send the command''s output to a file'
+sql.rejects: '{{.name}} is for outside tools; read the rejects with `decant rejects list {{.feed}}`'
 sql.settings: 'SETTINGS is not allowed'
 sql.show: 'this SHOW is not allowed; write SHOW TABLES, with LIKE if you need it'
 sql.syntax: 'the query is not allowed: it has a part that ClickHouse calls {{.kind}}'
