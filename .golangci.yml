@@ -1,7 +1,7 @@
 version: "2"
 run:
   tests: true
-  build-tags: [reference]
+  build-tags: [reference, superset]
 linters:
   default: standard
   enable: [bodyclose, depguard, errorlint, misspell, nilnesserr, unconvert, usetesting]

@@ -7,7 +7,7 @@ TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/decant/tools/$(LINT_VERSION)
 # The tests' stores make and drop files all the time, so they lie in memory where that has 8 GB of room.
 IN_MEMORY := $(shell [ "$$(df -Pk /dev/shm 2>/dev/null | awk 'NR == 2 { print $$4 }')" -gt 8000000 ] 2>/dev/null && echo "-exec 'env TMPDIR=/dev/shm'")
 
-.PHONY: build setup demo test test-race test-shards lint bench soak dist release
+.PHONY: build setup demo test test-race test-shards test-superset lint bench soak dist release
 
 build:
 	go build $(TRIM) -ldflags "-X main.stampedCommit=$(COMMIT)" -o bin/decant ./cmd/decant
@@ -32,6 +32,11 @@ test-race:
 test-shards:
 	DECANT_TEST_SHARDS=1 go test -timeout 15m ./internal/feed/... ./layers/... ./kpi ./archive
 	DECANT_TEST_SHARDS=1 go test -timeout 15m ./cmd/decant -run 'AKillInMidLoad'
+
+# Apache Superset imports the bundle and reads the views through compose's account. Its figures must be Decant's.
+test-superset:
+	deploy/setup.sh superset
+	go test -vet=off -timeout 15m -count 1 -tags superset ./cmd/decant -run Superset
 
 lint: $(TOOLS)/golangci-lint
 	go vet ./...

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what Decant's embedded stores need and this machine lacks: PostgreSQL's programs, and
 # npm, with which Decant fetches its pinned ClickHouse engine. `setup.sh test` adds what the tests need,
-# and `setup.sh bench` DuckDB as well.
+# and `setup.sh bench` DuckDB as well. `setup.sh superset` adds Apache Superset and docker-compose.
 # Without root or sudo, programs are unpacked into the user's cache, where Decant and its tests look for them.
 set -euo pipefail
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/decant
@@ -89,6 +89,14 @@ have_engine || have npm || [ -x "$cache/nodejs/bin/npm" ] || apt_install npm || 
 
 if [ "${1:-}" = bench ]; then
   have duckdb || [ -x "$cache/duckdb/bin/duckdb" ] || conda_install duckdb duckdb-cli || fail "install DuckDB's command, or micromamba"
+fi
+
+if [ "${1:-}" = superset ]; then
+  # Superset's package allows newer versions of the last three than it can start with.
+  [ -x "$cache/superset/bin/superset" ] || conda_install superset superset=4.1.2 clickhouse-connect 'marshmallow<4' 'setuptools<81' 'flask-limiter<3.11' ||
+    fail "install micromamba, with which this script fetches Superset"
+  # shellcheck source=/dev/null
+  . "$(dirname "$0")/test-needs/compose.sh"
 fi
 
 if [ "${1:-}" = test ] || [ "${1:-}" = bench ]; then

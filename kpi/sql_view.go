@@ -84,26 +84,48 @@ func (k maintainer) showKPI(ctx context.Context, p *plan, v view, owner, shown s
 	return k.replaceView(ctx, p.View(), p.byDay(v, rows, guard), comment)
 }
 
-// viewColumns has only what a tool can roll up further without going wrong: sums, counts, least and greatest values, and the two halves of a mean.
+type viewColumn struct {
+	name      string
+	aggregate *aggregate
+}
+
+// inView has only what a tool can roll up further without going wrong: sums, counts, least and greatest values, and the parts of a mean or a ratio.
 // A balance adds up only within a day, which its name says. A history has no cell for each day, so it has none.
-func (p *plan) viewColumns() (aggregates []*aggregate, columns []string) {
-	aggregates, columns = []*aggregate{p.rows}, []string{p.rows.column + " AS _rows"}
-	add := func(name string, t *term) {
-		if a := t.aggregate; a != nil && a.merge != "" && t.window == (project.Window{}) && !slices.Contains(p.dimensionNames(), name) {
-			columns = append(columns, a.column+" AS "+warehouse.Name(name))
-			if !slices.Contains(aggregates, a) {
-				aggregates = append(aggregates, a)
-			}
+func (p *plan) inView() []viewColumn {
+	columns := []viewColumn{{"_rows", p.rows}}
+	add := func(name string, l leaf) {
+		if a := l.aggregate; a != nil && a.merge != "" && l.window == (project.Window{}) && !slices.Contains(p.dimensionNames(), name) {
+			columns = append(columns, viewColumn{name, a})
 		}
 	}
 	for _, m := range p.Measures {
 		if t := p.terms[m]; m.Kind == project.Avg && t.left != nil {
-			add(m.Name+"__sum", t.left)
-			add(m.Name+"__count", t.right)
+			add(m.Name+"__sum", t.left.leaf)
+			add(m.Name+"__count", t.right.leaf)
 		} else if m.Kind.Balance() && p.ended == nil {
-			add(m.Name+"__day", t)
+			add(m.Name+"__day", t.leaf)
 		} else if m.Kind != project.Computed && !m.Kind.Balance() {
-			add(m.Name, t)
+			add(m.Name, t.leaf)
+		}
+	}
+	// A formula with a `where` of its own has parts that no measure shows.
+	for _, m := range p.Measures {
+		for i, l := range p.terms[m].leaves() {
+			shown := slices.ContainsFunc(columns, func(c viewColumn) bool { return c.aggregate == l.aggregate })
+			if !shown && !l.isBalance() && slices.Contains(p.stored, l.aggregate) {
+				add(fmt.Sprintf("_%s__%d", m.Name, i+1), l)
+			}
+		}
+	}
+	return columns
+}
+
+// viewColumns gives inView as SQL, with the aggregates that this needs.
+func (p *plan) viewColumns() (aggregates []*aggregate, columns []string) {
+	for _, c := range p.inView() {
+		columns = append(columns, c.aggregate.column+" AS "+warehouse.Name(c.name))
+		if !slices.Contains(aggregates, c.aggregate) {
+			aggregates = append(aggregates, c.aggregate)
 		}
 	}
 	return aggregates, columns

@@ -39,6 +39,8 @@ type stack struct {
 	services map[string]composeService
 	// addresses has each address of the file, and then the one that stands in for it.
 	addresses []string
+	// withHTTP opens ClickHouse's HTTP port, which only outside tools use.
+	withHTTP bool
 }
 
 func newStack(t *testing.T) *stack {
@@ -175,6 +177,13 @@ func (s *stack) startsClickHouse() {
 	cmd, address, ready, stop, err := embedded.ClickHouseCommand(s.t.Context(), dir)
 	must(s.t, err)
 	s.t.Cleanup(stop)
+	if s.withHTTP {
+		web := freeAddress(s.t)
+		start := "SYSTEM START LISTEN HTTP; " + s.reads("clickhouse", "/var/lib/clickhouse/start.sql")
+		must(s.t, os.WriteFile(filepath.Join(dir, "start.sql"), []byte(start), 0o600))
+		must(s.t, os.WriteFile(filepath.Join(dir, "config.d", "http.xml"), []byte("<clickhouse><http_port>"+portOf(web)+"</http_port></clickhouse>"), 0o600))
+		s.addresses = append(s.addresses, "clickhouse:8123", web)
+	}
 	s.keeps(cmd)
 	eventually(s.t, "ClickHouse listens", ready)
 	s.addresses = append(s.addresses, "clickhouse:9000", address)

@@ -49,7 +49,8 @@ func TestComposeRunsTheExampleOnSeparateStores(t *testing.T) {
 	}
 	s.does("user", "add", "admin", "--role", "admin").has("name", "admin").says("password")
 	s.does("kpi", "test", "discharge")
-	s.showsOnlyViewsTo("dashboards", "SELECT 1 SETTINGS readonly = 0", "SELECT 1 SETTINGS max_memory_usage = 0")
+	s.showsOnlyViewsTo("dashboards", "SELECT 1 SETTINGS readonly = 0", "SELECT 1 SETTINGS max_memory_usage = 0",
+		"SELECT count() FROM readings SETTINGS additional_table_filters = {'oil_water_dw.readings': '_row = 1'}")
 	s.showsOnlyViewsTo("reader")
 	s.hasItsClickHouseSettings()
 
@@ -109,6 +110,11 @@ func (s *stack) showsOnlyViewsTo(account string, alsoRefused ...string) {
 	s.does("sql", "SELECT count() AS n FROM readings").has("n", inFeed)
 	if inFeed == "0" || inKPI != inFeed {
 		s.t.Errorf("%s sees %s readings, and %s in the KPI", account, inFeed, inKPI)
+	}
+	var open string
+	must(s.t, client.One(ctx, "SELECT toString(count()) FROM _rejects_readings WHERE state = 'open' AND notEmpty(cells)", &open))
+	if listed := len(s.does("rejects", "list", "readings").rows("id")); listed == 0 || open != strconv.Itoa(listed) {
+		s.t.Errorf("%s sees %s of %d rejects", account, open, listed)
 	}
 	const accessDenied, readOnly, constrained = 497, 164, 452
 	for _, statement := range append(alsoRefused,

@@ -14,7 +14,8 @@ import (
 func init() { register((*cli).kpiCommand) }
 
 func (a *cli) kpiCommand() *cobra.Command {
-	return group("kpi", "List, query and test KPIs", a.kpiListCommand(), a.kpiQueryCommand(), a.kpiTestCommand(), a.kpiHistoryCommand(), a.kpiRebuildCommand())
+	return group("kpi", "List, query and test KPIs", a.kpiListCommand(), a.kpiQueryCommand(), a.kpiTestCommand(), a.kpiHistoryCommand(), a.kpiRebuildCommand(),
+		a.kpiSupersetCommand())
 }
 
 func (a *cli) kpiListCommand() *cobra.Command {

@@ -82,7 +82,7 @@ var readingCommands = map[string]string{
 	"archive list": "", "archive run": "--dry-run", "archive verify": "", "audit": "", "backup list": "", "batches": "", "batches changes": "1", "batches list": "", "batches show": "2",
 	"branch accounts": "", "branch list": "", "catalogue": "", "check": "large --dry-run", "component list": "", "component show": "growth", "connections test": "",
 	"dict diff": "shops", "dict edits": "shops", "dict history": "shops", "dict list": "", "dict show": "shops", "doctor": "", "jobs list": "", "jobs logs": "1", "jobs show": "1",
-	"kpi history": "", "kpi list": "", "kpi query": "takings --by district", "kpi test": "", "load": "sales sales.csv --dry-run", "reconcile": "sales",
+	"kpi history": "", "kpi list": "", "kpi superset": "", "kpi query": "takings --by district", "kpi test": "", "load": "sales sales.csv --dry-run", "reconcile": "sales",
 	"rejects corrections": "sales", "rejects export": "sales --out rejects.csv", "rejects history": "sales", "rejects list": "", "rejects replay": "sales --dry-run",
 	"quality":    "--from 2020-01-01 --to 2020-12-31 --by district",
 	"model list": "", "model test": "", "days": "", "plan": "", "rebuild": "sales --dry-run", "drop": "sales",

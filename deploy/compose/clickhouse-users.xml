@@ -9,6 +9,9 @@
             <constraints>
                 <max_memory_usage><readonly/></max_memory_usage>
                 <max_memory_usage_for_user><readonly/></max_memory_usage_for_user>
+                <!-- These hold SQL, which would be run on the tables behind a view. -->
+                <additional_table_filters><readonly/></additional_table_filters>
+                <parallel_replicas_custom_key><readonly/></parallel_replicas_custom_key>
             </constraints>
         </dashboards>
     </profiles>

@@ -94,6 +94,9 @@ func TestTheViewOfRejectsFollowsTheList(t *testing.T) {
 	clear, err := s.Stores.Warehouse.Count(ctx, "_rejects_orders WHERE match(toString(cells), '0013[89]000')")
 	assert.NilError(t, err)
 	assert.Equal(t, clear, int64(0))
+	all, err := s.Stores.Warehouse.Count(ctx, fmt.Sprintf("_rejects_orders SETTINGS additional_table_filters = {'%s.rejects': 'empty(received)'}", s.Stores.Warehouse.ODS))
+	assert.NilError(t, err)
+	assert.Equal(t, all, int64(3), "a reader's filter has reached the clear values")
 
 	change(till, memo+", mask: phone}")
 	s.Change(testenv.Files{"dictionaries/tills.yaml": "columns: [{name: till, type: string}]\nkey: till\nrows: [[A], [B], [C]]"})

@@ -24,6 +24,7 @@ func (t Tables) RejectsViewOf(schema control.Schema, s control.Snapshot) (statem
 	}
 	zone := warehouse.Text(t.Feed.Zone.String())
 	// The reader's own settings decide whether a join gives nulls or defaults, so both are expected.
+	// Two more of them hold SQL, which would otherwise be run on the clear values.
 	query := fmt.Sprintf(`SELECT id, batch, toString(source) AS source, line, toString(class) AS class, ifNull(nullIf(_state, ''), '%[1]s') AS state,
 			arrayStringConcat(arrayMap(_p -> if(_p.1 = '', _p.3, concat(_p.1, ': ', _p.3)), problems), '; ') AS reasons, problems, cells, found,
 			toTimeZone(row_time, %[3]s) AS time, toTimeZone(loaded_at, %[3]s) AS loaded_at,
@@ -31,7 +32,8 @@ func (t Tables) RejectsViewOf(schema control.Schema, s control.Snapshot) (statem
 		FROM (SELECT _attempt, _row, id, batch, source, line, class, problems, %[4]s AS cells, found, row_time, loaded_at FROM (%[5]s)) AS _rejects
 		LEFT ANY JOIN (
 			SELECT _reject_attempt, _reject_row, CAST(state, 'String') AS _state, actor AS _actor, closed_at AS _closed_at, note AS _note FROM (%[6]s)
-		) AS _closures ON _attempt = _reject_attempt AND _row = _reject_row WHERE state != '%[2]s'`,
+		) AS _closures ON _attempt = _reject_attempt AND _row = _reject_row WHERE state != '%[2]s'
+		SETTINGS additional_table_filters = {}, parallel_replicas_custom_key = ''`,
 		StateOpen, StateRetried, zone, t.ShownValues(), t.StandingRejects(s), t.StandingClosures(s))
 	digest = fmt.Sprintf("rejects up to mark %d, %.6x", s.Mark, sha256.Sum256([]byte(query)))
 	return fmt.Sprintf("CREATE OR REPLACE VIEW %s (%s) DEFINER = CURRENT_USER SQL SECURITY DEFINER AS (%s) COMMENT %s",

@@ -74,7 +74,34 @@ func (t Tables) MayBeMasked(text string) string {
 	return fmt.Sprintf("match(%s, %s)", text, warehouse.Text(maskable(t.Feed)))
 }
 
-// stepsOn lists, as SQL, the rules of the problems that the feed's own rules and lookups find in a column.
+// cell is one of a reject's, as SQL: its column's name, its text, the array of stepsOn it, and whether its column is a date or a time.
+type cell struct{ name, text, steps, temporal string }
+
+func (t Tables) cellOf(name string) cell {
+	column := Declared(t.Feed, name)
+	return cell{warehouse.Text(name), fmt.Sprintf("received[%s]", warehouse.Text(name)), t.stepsOn(name), fmt.Sprint(column != nil && column.Type.Temporal())}
+}
+
+// anyCell stands for each cell in turn, in a lambda of _name and _text.
+func (t Tables) anyCell() cell {
+	steps := []string{"'', CAST([] AS Array(String))"}
+	var temporal []string
+	for _, column := range t.Feed.Columns {
+		if on := t.stepsOn(column.Name); on != "[]" {
+			steps = append(steps, warehouse.Text(column.Name), on)
+		}
+		if column.Type.Temporal() {
+			temporal = append(temporal, column.Name)
+		}
+	}
+	return cell{"_name", "_text", fmt.Sprintf("map(%s)[_name]", strings.Join(steps, ", ")), isNamed(temporal)}
+}
+
+func isNamed(names []string) string {
+	return fmt.Sprintf("has([%s], _name)", warehouse.List(names, warehouse.Text))
+}
+
+// stepsOn is an array, as SQL, of the rules of the problems that the feed's own rules and lookups find in a column.
 func (t Tables) stepsOn(name string) string {
 	var steps []string
 	for _, rule := range t.Feed.Rules {
@@ -87,64 +114,66 @@ func (t Tables) stepsOn(name string) string {
 			steps = append(steps, LookupRule(lookup))
 		}
 	}
-	return warehouse.List(steps, warehouse.Text)
+	return "[" + warehouse.List(steps, warehouse.Text) + "]"
 }
 
 // AtFault is SQL that tells whether a reject has a problem in a column, or in a step that reads it.
-func (t Tables) AtFault(name string) string {
-	return fmt.Sprintf("arrayExists(_p -> _p.1 = %s AND _p.2 != 'key' OR has([%s], _p.2), problems)", warehouse.Text(name), t.stepsOn(name))
+func (t Tables) AtFault(name string) string { return t.cellOf(name).atFault() }
+
+func (c cell) atFault() string {
+	return fmt.Sprintf("arrayExists(_p -> _p.1 = %s AND _p.2 != 'key' OR has(%s, _p.2), problems)", c.name, c.steps)
 }
 
 // slipped is SQL that tells whether a reject's cell, of a column without a mask, may hold a masked column's value.
 // The reader refused it, or it repeats that value, or it has that value's pattern while one of the two cells is amiss.
-func (t Tables) slipped(column *project.Column, cell string) string {
-	signs := []string{fmt.Sprintf("arrayExists(_p -> _p.1 = %s AND _p.2 != 'key' AND NOT has([%s], _p.2), problems) AND %s",
-		warehouse.Text(column.Name), t.stepsOn(column.Name), t.MayBeMasked(cell))}
+func (t Tables) slipped(c cell) string {
+	signs := []string{t.repeatsMasked(c.text)}
 	for _, masked := range MaskedColumns(t.Feed) {
-		own := fmt.Sprintf("received[%s]", warehouse.Text(masked.Name))
-		amiss := fmt.Sprintf("%s OR %s OR %s = ''", t.AtFault(column.Name), t.AtFault(masked.Name), own)
+		own := t.cellOf(masked.Name)
+		amiss := fmt.Sprintf("%s OR %s OR %s = ''", c.atFault(), own.atFault(), own.text)
 		if patterns[masked.Mask.Kind] != "" {
-			amiss += fmt.Sprintf(" OR NOT %s AND position(%s, '*') = 0", hasPattern(own, masked.Mask.Kind), own) // stars come from DW or a branch
+			amiss += fmt.Sprintf(" OR NOT %s AND position(%s, '*') = 0", hasPattern(own.text, masked.Mask.Kind), own.text) // stars come from DW or a branch
 		}
-		if !column.Type.Temporal() {
-			signs = append(signs, fmt.Sprintf("%s AND (%s)", hasPattern(cell, masked.Mask.Kind), amiss))
-		}
+		signs = append(signs, fmt.Sprintf("%s AND (%s)", hasPattern(c.text, masked.Mask.Kind), amiss))
 	}
-	if !column.Type.Temporal() {
-		signs = append(signs, t.repeatsMasked(cell))
-	}
-	return strings.Join(signs, " OR ")
+	return fmt.Sprintf("arrayExists(_p -> _p.1 = %s AND _p.2 != 'key' AND NOT has(%s, _p.2), problems) AND %s OR NOT %s AND (%s)",
+		c.name, c.steps, t.MayBeMasked(c.text), c.temporal, strings.Join(signs, " OR "))
 }
 
-// ShownCell is SQL for a reject's cell as it may leave ODS: less what was masked when the row was read, and what is masked now.
+// shown is the cell less what was masked when the row was read, and what is hidden now.
+func (c cell) shown(hidden string) string {
+	return fmt.Sprintf("multiIf(mapContains(masks, %[1]s), masks[%[1]s], %[2]s != '' AND (%[3]s), '%[4]s', %[2]s)", c.name, c.text, hidden, Redacted)
+}
+
+// ShownCell is SQL for a reject's cell as it may leave ODS.
 func (t Tables) ShownCell(name string) string {
-	cell, hidden := fmt.Sprintf("received[%s]", warehouse.Text(name)), "0"
-	if column := Declared(t.Feed, name); column.Masked() {
+	c, hidden := t.cellOf(name), "0"
+	if Declared(t.Feed, name).Masked() {
 		hidden = "1"
 	} else if len(MaskedColumns(t.Feed)) > 0 {
-		hidden = t.slipped(column, cell)
+		hidden = t.slipped(c)
 	}
-	return fmt.Sprintf("multiIf(mapContains(masks, %[1]s), masks[%[1]s], %[2]s != '' AND (%[3]s), '%[4]s', %[2]s)", warehouse.Text(name), cell, hidden, Redacted)
+	return c.shown(hidden)
 }
 
-// ShownValues is SQL for all of a reject's values as they may leave ODS.
+// ShownValues is SQL for all of a reject's values as they may leave ODS. One lambda judges every cell, since ClickHouse is slow to analyse one for each.
 // In a malformed row any text may be a masked column's, so none of it shows.
 func (t Tables) ShownValues() string {
-	hidden := fmt.Sprintf("_name = '%s' AND %t", RawValue, t.Feed.Masked())
+	var masked []string
 	for _, field := range t.Feed.Fields {
 		if field.Masked() {
-			hidden += " OR _name = " + warehouse.Text(field.Name)
+			masked = append(masked, field.Name)
 		}
 	}
-	if len(MaskedColumns(t.Feed)) > 0 {
-		hidden += " OR " + t.MayBeMasked("_text") // in a column that the feed no longer has
-	}
-	others := fmt.Sprintf("mapApply((_name, _text) -> (_name, multiIf(mapContains(masks, _name), masks[_name], _text != '' AND (%s), '%s', _text)), received)", hidden, Redacted)
+	c, hidden := t.anyCell(), fmt.Sprintf("_name = '%s' AND %t OR %s", RawValue, t.Feed.Masked(), isNamed(masked))
 	if len(MaskedColumns(t.Feed)) == 0 {
-		return others
+		return fmt.Sprintf("mapApply((_name, _text) -> (_name, %s), received)", c.shown(hidden))
 	}
-	cells := warehouse.List(ColumnNames(t.Feed), func(name string) string { return warehouse.Text(name) + ", " + t.ShownCell(name) })
-	return fmt.Sprintf("mapFilter((_name, _text) -> mapContains(received, _name), mapUpdate(%s, map(%s)))", others, cells)
+	// The last case is a column that the feed no longer has.
+	hidden += fmt.Sprintf(" OR if(%s, %s, %s)", isNamed(ColumnNames(t.Feed)), t.slipped(c), t.MayBeMasked(c.text))
+	// What a lambda reads is copied for each cell, so it is given only the masked values, and the problems without their messages.
+	return fmt.Sprintf(`arrayMap((_all, received, problems) -> mapApply((_name, _text) -> (_name, %s), _all),
+		[received], [mapFilter((_name, _text) -> %s, received)], [arrayMap(_p -> (_p.1, _p.2), problems)])[1]`, c.shown(hidden), isNamed(masked))
 }
 
 // ShownAfter is SQL for a closure's corrected row. One that failed again may still have a masked value in another cell.

@@ -1,0 +1,6 @@
+metric.balance: 'it reads a balance, which is not added up over days'
+metric.elapsed: 'it reads the length of the period'
+metric.needs_rows: '`{{.kind}}` needs the feed''s rows, and cannot be added up from days and groups'
+metric.other_kpi: 'it reads KPI {{quote .kpi}}, which has a view of its own'
+metric.varies: 'its `where` reads the clock or another table; give that condition to the measures that it is computed from'
+metric.window: 'its `window` reads days outside the period'

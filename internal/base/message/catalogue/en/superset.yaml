@@ -1,0 +1,6 @@
+superset.left_out: 'Only Decant can compute these measures: {{.measures}}.'
+superset.no_kpis: 'the project has no KPI, so there is no dataset to write'
+superset.not_zip: 'Superset imports only a file whose name ends in .zip'
+superset.password_given: 'leave the password out of the address: Superset asks for it at the import'
+superset.url_invalid: 'write the account and the HTTP address of ClickHouse as Superset reaches it, such as {{.example}}'
+superset.written: 'Wrote {{.file}}. Import it in Superset under Datasets, and give the password of the account {{.account}}.'
