@@ -57,7 +57,7 @@ func (r *reading) ask(ctx context.Context, p *plan, request Request) (*result, e
 	if err != nil {
 		return nil, err
 	}
-	res := &result{query: q, now: r.now, groups: map[string]*group{}, limit: r.rowLimit(q), onlyShown: r.onlyShown}
+	res := &result{query: q, now: r.now, limit: r.rowLimit(q), onlyShown: r.onlyShown}
 	if err := r.fill(ctx, res); err != nil {
 		if _, inFiles := errors.AsType[*project.Error](err); inFiles {
 			return nil, err
@@ -96,13 +96,29 @@ func (r *reading) fill(ctx context.Context, res *result) (err error) {
 	if len(spans) > len(slots) {
 		res.fetchLimit *= 2
 	}
-	res.families = familiesOf(q.leaves(), r.hasRollup)
+	res.slots = slots
+	periods, err := r.fetchRows(ctx, res, spans, q.levels(), part{})
+	if err == nil {
+		res.rankRows(periods)
+	} else if errors.Is(err, errTooLarge) && q.cutsByParts() {
+		periods, err = r.topRows(ctx, res, spans)
+	}
+	if err != nil {
+		return err
+	}
+	res.rows = q.ordered(periods)
+	return nil
+}
+
+// fetchRows gives each period's rows for some levels of totals and a part of the groups. The result forgets what it had fetched before.
+func (r *reading) fetchRows(ctx context.Context, res *result, spans []span, levels []int, p part) ([][]*row, error) {
+	res.groups, res.families = map[string]*group{}, familiesOf(res.query.leaves(), r.hasRollup)
 	for _, f := range res.families {
-		if err := r.fetch(ctx, res, f, spans); err != nil {
-			return err
+		if err := r.fetch(ctx, res, f, spans, levels, p); err != nil {
+			return nil, err
 		}
 	}
-	return res.makeRows(slots)
+	return res.makeRows()
 }
 
 // selection closes an open end of the request with the first or last period that has rows.
@@ -132,7 +148,7 @@ func (r *reading) selection(ctx context.Context, q *query) (span, error) {
 }
 
 // fetch runs a family's statements, one for each level of totals.
-func (r *reading) fetch(ctx context.Context, res *result, f *family, spans []span) (err error) {
+func (r *reading) fetch(ctx context.Context, res *result, f *family, spans []span, levels []int, p part) (err error) {
 	if f.balance != "" {
 		if f.days, err = r.feedDays(ctx, f.plan); err != nil {
 			return err
@@ -157,8 +173,11 @@ func (r *reading) fetch(ctx context.Context, res *result, f *family, spans []spa
 	q := res.query
 	f.found = make([]map[*group][]export.Value, len(f.timeline.spans))
 	filters, params := q.conditions(res.tree)
-	for _, level := range q.levels() {
+	for _, level := range levels {
 		sql := statement{family: f, query: q, view: r.views[f.plan.Feed], tree: res.tree, by: q.by[:level], filters: filters}.sql()
+		if level == len(q.by) {
+			sql += p.having(q)
+		}
 		if err := r.selectFrom(ctx, f.plan, f.fromRollup, sql, params, &collector{result: res, family: f, level: level}); err != nil {
 			return err
 		}

@@ -91,19 +91,19 @@ func (res *result) hasRows(g *group, s span) bool {
 	return slices.ContainsFunc(res.families, func(f *family) bool { return f.groupsIn(s, res.now)[g] != nil })
 }
 
-func (res *result) makeRows(slots []*slot) error {
+// makeRows gives those of each period, in no order and with no ranks yet.
+func (res *result) makeRows() ([][]*row, error) {
 	q := res.query
 	if len(q.by) == 0 {
 		res.group(nil)
 	}
 	// A question that has neither periods nor groups has one answer, even if nothing is loaded.
 	always := len(q.by) == 0 && q.Grain == ""
-	if always && len(slots) == 0 {
-		slots = []*slot{{}}
+	if always && len(res.slots) == 0 {
+		res.slots = []*slot{{}}
 	}
-	res.slots = slots
-	periods, count := make([][]*row, len(slots)), 0
-	for i, s := range slots {
+	periods, count := make([][]*row, len(res.slots)), 0
+	for i, s := range res.slots {
 		present := map[*group]bool{}
 		for _, f := range res.families {
 			for g := range f.groupsIn(s.selected, res.now) {
@@ -127,7 +127,7 @@ func (res *result) makeRows(slots []*slot) error {
 				continue // it was fetched for the shares
 			}
 			if count++; count > res.limit {
-				return res.tooManyRows()
+				return nil, res.tooManyRows()
 			}
 			r := &row{s, g, make([]figure, len(q.columns))}
 			for at, c := range q.columns {
@@ -139,7 +139,5 @@ func (res *result) makeRows(slots []*slot) error {
 			periods[i] = append(periods[i], r)
 		}
 	}
-	res.rankRows(periods)
-	res.rows = q.ordered(periods)
-	return nil
+	return periods, nil
 }
