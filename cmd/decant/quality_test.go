@@ -2,6 +2,7 @@ package main
 
 import (
 	"net/http"
+	"path/filepath"
 	"testing"
 )
 
@@ -13,7 +14,7 @@ func TestQualityIsStatedWithinTheAskersScope(t *testing.T) {
 		"txns.csv":               "day,org,amount\n2024-03-02,O1,5\n2024-03-02,O2,5\n2024-03-02,O2,x\n",
 	})
 	u.does("run")
-	u.does("quality", "--from", "2024-03-01", "--to", "2024-03-31", "--by", "org").says("rejected_share", "0.5").hides("conflict")
+	u.does("quality", "--from", "2024-03-01", "--to", "2024-03-31", "--by", "org").has("org rejected_share", "O1 0", "O2 0.5")
 	u.exits(exitUsage, "quality", "--from", "2024-03-01", "--to", "2024-03-31", "--by", "orgs").says("orgs")
 	u.exits(exitUsage, "quality", "txns").says("first and the last day")
 
@@ -29,4 +30,26 @@ func TestQualityIsStatedWithinTheAskersScope(t *testing.T) {
 	v.opens(march).says("西湖支行", "50%").hides("O1", "东湖支行")
 	v.opens(march+"&format=csv").says("Name of org", "西湖支行").hides("O1")
 	v.opens(march+"&lang=zh").says("数据质量", "异常率")
+}
+
+func TestAHeldBatchsRejectsAreExportedOnlyForReadingAndSentOnceItIsReleased(t *testing.T) {
+	t.Parallel()
+	u := newOperator(t, files{
+		"feeds/txns.yaml": "source: {files: txns.csv}\ncolumns: [{name: org, type: string}, {name: amount, type: int}]",
+		"jobs/j.yaml":     "steps: [{send_rejects: {feed: txns, for_each: org, send: [{folder: out}]}}]",
+		"txns.csv":        "org,amount\n../O1,wrong\n,worse\n",
+	})
+	u.exits(exitFailed, "run", "txns")
+	u.does("rejects", "export", "txns", "--out", "none.csv").says("Batch 1 is held", "--batch 1")
+	u.does("rejects", "export", "txns", "--batch", "1", "--out", "held.csv").says("only for reading").has("rejects", "2")
+	u.clientOf(u.servesWhenReady(), "--role regulator").gets("/rejects/worksheet?feed=txns").is(http.StatusConflict).says("Batch 1 is held")
+
+	u.does("batches", "release", "1")
+	u.does("jobs", "run", "j").says("workbooks sent: 2")
+	u.does("jobs", "run", "j").says("workbooks sent: 0")
+	sent, err := filepath.Glob(filepath.Join(u.Dir, "out", "txns_*.xlsx"))
+	must(t, err)
+	if len(sent) != 2 {
+		t.Errorf("the folder has %q, want a workbook for the organisation and one for the rest", sent)
+	}
 }

@@ -27,6 +27,13 @@ func (a *cli) rejectsExportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			held, err := a.app.Loader.Rejects.HeldNotices(ctx, feed, filter)
+			if err != nil {
+				return err
+			}
+			for _, notice := range held {
+				a.notice(notice)
+			}
 			table := &export.Table{Columns: export.Columns("file", "rejects")}
 			for _, file := range files {
 				table.Add(export.Text(strings.TrimPrefix(file.Path, a.project.Dir+"/")), export.Int(file.Rows))
@@ -35,7 +42,7 @@ func (a *cli) rejectsExportCommand() *cobra.Command {
 				a.print("reject.none")
 				return nil
 			}
-			if feed.Model == nil {
+			if feed.Model == nil && held == nil {
 				defer a.hint(fmt.Sprintf("rejects replay %s %s", feed.Name, table.Rows[0][0].Text), "hint.replay")
 			}
 			return a.show(table)

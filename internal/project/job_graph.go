@@ -164,7 +164,7 @@ func implies(first, then *Task) (Outcome, bool) {
 		return OnEnd, slices.Contains(then.Feed.Needs(), first.Feed)
 	case after == ReconcileStep:
 		return OnNoFailure, then.Feed == first.Feed
-	case after == ArchiveStep || after == KPITestStep || after == ExportStep && then.Step.Export.Rejects != "":
+	case after == ArchiveStep || after == KPITestStep || after == SendRejectsStep || after == ExportStep && then.Step.Export.Rejects != "":
 		return OnEnd, slices.Contains(then.Step.Feeds, first.Feed)
 	}
 	return OnNoFailure, slices.Contains(then.Step.Feeds, first.Feed)

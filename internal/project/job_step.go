@@ -28,6 +28,8 @@ const (
 	BackupStep    StepKind = "backup"
 	InnerJobStep  StepKind = "job"
 
+	SendRejectsStep StepKind = "send_rejects"
+
 	ShipStep         StepKind = "ship"
 	PullStep         StepKind = "pull"
 	WaitBranchesStep StepKind = "wait_branches"
@@ -54,6 +56,8 @@ type JobStep struct {
 	Archive   []string   `yaml:"archive"`
 	Backup    bool       `yaml:"backup"`
 	Job       string     `yaml:"job"`
+
+	SendRejects *RejectSending `yaml:"send_rejects"`
 
 	Ship         string      `yaml:"ship"`
 	Pull         bool        `yaml:"pull"`
@@ -108,6 +112,7 @@ func (s *JobStep) check(p *Project, j *Job) {
 		{ConformStep, s.Conform != ""}, {KPITestStep, s.KPITest != nil}, {ReconcileStep, s.Reconcile != nil}, {ExportStep, s.Export != nil},
 		{ArchiveStep, s.Archive != nil}, {BackupStep, s.Backup}, {InnerJobStep, s.Job != ""},
 		{ShipStep, s.Ship != ""}, {PullStep, s.Pull}, {WaitBranchesStep, s.WaitBranches != nil}, {WaitDaysStep, s.WaitDays != nil},
+		{SendRejectsStep, s.SendRejects != nil},
 	} {
 		all = append(all, string(kind.key))
 		if kind.given {
@@ -157,6 +162,8 @@ func (s *JobStep) resolve(p *Project, d *document) (err error) {
 	case ExportStep:
 		s.Export.SQL.At = d.at(s.path + ".export.sql")
 		err = s.resolveExport(p, s.Export)
+	case SendRejectsStep:
+		err = s.resolveSendRejects(p, d)
 	case ConformStep:
 		if !slices.Contains(p.CheckNames(), s.Conform) {
 			err = AsUsage(UnknownName("noun.check", s.Conform, p.CheckNames()))

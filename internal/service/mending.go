@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers/rejects"
@@ -61,7 +62,14 @@ func (a Rejects) Worksheet(ctx context.Context, q *RejectQuery, out io.Writer) e
 	}
 	return export.WithFile("rejects."+cmp.Or(q.Format, "xlsx"), func(path string) error {
 		err := a.r.query(ctx, true, func(ctx context.Context) error {
-			_, err := a.r.app.Loader.Rejects.Export(ctx, s.feeds[0], s.filter, rejects.Export{Path: path})
+			files, err := a.r.app.Loader.Rejects.Export(ctx, s.feeds[0], s.filter, rejects.Export{Path: path})
+			if err != nil || files[0].Rows > 0 || s.filter.Batch != 0 {
+				return err
+			}
+			held, err := a.r.app.Loader.Rejects.HeldNotices(ctx, s.feeds[0], s.filter)
+			if held != nil { // an empty file could not say why it is
+				return Refused{message.Plain(strings.Join(held, " "))}
+			}
 			return err
 		})
 		if err != nil {

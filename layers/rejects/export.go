@@ -37,12 +37,17 @@ type Export struct {
 	SplitBy string
 	// Due is zero for a week after each row's load.
 	Due time.Time
+
+	// sheetRows lets tests fill a sheet.
+	sheetRows int
 }
 
 // ExportedFile is one file of an export.
 type ExportedFile struct {
 	Path string
 	Rows int64
+	// Due is the earliest of its due dates.
+	Due time.Time
 }
 
 // Export writes the rejects that a filter keeps as files that Replay reads back, with a sheet for each class.
@@ -135,7 +140,7 @@ func (w *worksheets) start(group string) (err error) {
 	}
 	w.group, w.files = group, append(w.files, ExportedFile{Path: path})
 	headings := slices.Concat([]string{HeadingID, "_reason", "_due"}, feedtable.ColumnNames(w.feed), []string{"_class", "_source", "_line", feedtable.RawValue, HeadingVersion})
-	w.book, err = export.NewWorklist(path, export.Columns(headings...))
+	w.book, err = export.NewWorklist(path, export.Columns(headings...), cmp.Or(w.sheetRows, export.SheetRows))
 	return err
 }
 
@@ -145,8 +150,11 @@ func (w *worksheets) add(r *Reject) error {
 			return err
 		}
 	}
-	w.files[len(w.files)-1].Rows++
 	due := cmp.Or(w.Due, DueDate(r.LoadedAt.In(w.feed.Zone)))
+	file := &w.files[len(w.files)-1]
+	if file.Rows++; file.Rows == 1 || due.Before(file.Due) {
+		file.Due = due
+	}
 	row, marked := w.cells(r.ID, r.Reason(), due.Format(time.DateOnly), r.Values), map[int]bool{}
 	for i, column := range w.feed.Columns {
 		marked[len(row)-len(w.feed.Columns)+i] = slices.ContainsFunc(r.Problems, func(p Problem) bool {

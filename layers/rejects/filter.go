@@ -44,6 +44,8 @@ type Filter struct {
 
 	// wellFormed leaves out the malformed ones.
 	wellFormed bool
+	// also gives a further condition, with each text spelled by value.
+	also func(value func(string) string) string
 }
 
 // ToChange is the filter for what a person corrects or dismisses. A malformed row may hold records of other scopes.
@@ -89,6 +91,9 @@ func (f Filter) condition(ctx context.Context, s search) (string, error) {
 	}
 	if len(f.IDs) > 0 {
 		conditions = append(conditions, fmt.Sprintf("id IN (%s)", warehouse.List(f.IDs, value)))
+	}
+	if f.also != nil {
+		conditions = append(conditions, f.also(value))
 	}
 	if f.wellFormed {
 		conditions = append(conditions, fmt.Sprintf("class != '%s'", feedtable.ClassMalformed))

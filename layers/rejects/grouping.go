@@ -3,11 +3,10 @@ package rejects
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/decant-etl/decant/ingest"
-	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
-	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
@@ -18,22 +17,15 @@ type Grouping struct {
 	typer *ingest.Typer
 }
 
-// GroupingBy refuses a column whose values no reject has, or that DW spells in another way.
+// GroupingBy refuses what Feed.CheckGrouping does.
 func GroupingBy(t feedtable.Tables, name string) (g Grouping, err error) {
-	field, err := t.Feed.Field(name)
-	if err != nil {
-		return g, project.AsUsage(err)
+	if err := t.Feed.CheckGrouping(name); err != nil {
+		return g, err
 	}
-	column, found := feedtable.Declared(t.Feed, name), fmt.Sprintf("found[%s]", warehouse.Text(name))
-	lookedUp := t.Feed.Gathered() && name == project.BranchColumn
-	for _, taken := range t.LookedUp() {
-		lookedUp = lookedUp || taken.Name == name
-	}
+	column := feedtable.Declared(t.Feed, name)
 	switch {
-	case lookedUp:
-		return Grouping{SQL: found}, nil
-	case column == nil || field.Type.HasClock() || field.Type == coltype.Float:
-		return g, project.Usage("reject.cannot_group", "column", name, "feed", t.Feed.Name)
+	case column == nil:
+		return Grouping{SQL: fmt.Sprintf("found[%s]", warehouse.Text(name))}, nil
 	case column.Masked():
 		return Grouping{SQL: t.ShownCell(name)}, nil
 	}
@@ -49,5 +41,8 @@ func (g Grouping) Value(text string) string {
 		return ""
 	}
 	value, _ := g.typer.Canonical(text)
-	return strings.ToValidUTF8(value, "\uFFFD")
+	if !utf8.ValidString(value) || strings.ContainsRune(value, 0) {
+		return ""
+	}
+	return value
 }

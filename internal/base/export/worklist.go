@@ -1,12 +1,16 @@
 package export
 
 import (
+	"fmt"
 	"io"
 	"path/filepath"
 
 	"github.com/google/renameio/v2"
 	"github.com/xuri/excelize/v2"
 )
+
+// SheetRows is the most that a sheet can hold.
+const SheetRows = excelize.TotalRows
 
 // Worklist is a file of rows for people to correct. As a workbook it has named sheets and marked
 // cells, and as CSV it is one plain table. It takes the place of its file only when it is saved.
@@ -16,15 +20,17 @@ type Worklist struct {
 	partial *renameio.PendingFile
 	csv     Writer
 
-	book          *excelize.File
-	sheet         *sheet
-	sheetName     string
-	marked, aside int
+	book  *excelize.File
+	sheet *sheet
+	// sheetName is what its caller calls the sheet, and part counts the sheets of that name.
+	sheetName       string
+	part, sheetRows int
+	marked, aside   int
 }
 
-// NewWorklist starts a file, in the format of its name: csv or xlsx.
-func NewWorklist(path string, columns []Column) (w *Worklist, err error) {
-	w = &Worklist{path: path, columns: columns}
+// NewWorklist starts a file, in the format of its name: csv or xlsx. No sheet gets more than sheetRows, with its heading.
+func NewWorklist(path string, columns []Column, sheetRows int) (w *Worklist, err error) {
+	w = &Worklist{path: path, columns: columns, sheetRows: sheetRows}
 	if w.partial, err = renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path))); err != nil {
 		return nil, writeError(path, err)
 	}
@@ -41,11 +47,12 @@ func NewWorklist(path string, columns []Column) (w *Worklist, err error) {
 }
 
 // Task adds a row to a sheet, with some columns marked. The rows of one sheet must come together.
+// What a sheet cannot hold goes on in "NAME 2", and a task stays with its aside.
 func (w *Worklist) Task(sheet string, row []Value, marked map[int]bool) error {
 	if w.csv != nil {
 		return w.csv.Row(row)
 	}
-	if sheet != w.sheetName {
+	if sheet != w.sheetName || w.sheet.rows+2 > w.sheetRows {
 		if err := w.turnTo(sheet); err != nil {
 			return err
 		}
@@ -67,6 +74,12 @@ func (w *Worklist) Aside(row []Value) error {
 }
 
 func (w *Worklist) turnTo(name string) (err error) {
+	if name != w.sheetName {
+		w.sheetName, w.part = name, 0
+	}
+	if w.part++; w.part > 1 {
+		name = fmt.Sprint(name, " ", w.part)
+	}
 	if w.sheet == nil {
 		err = w.book.SetSheetName(w.book.GetSheetName(0), name)
 	} else {
@@ -78,7 +91,6 @@ func (w *Worklist) turnTo(name string) (err error) {
 	if w.sheet, err = newSheet(w.book, name); err != nil {
 		return err
 	}
-	w.sheetName = name
 	return w.sheet.Header(w.columns)
 }
 

@@ -72,6 +72,8 @@ func (s *steps) perform(ctx context.Context, task *project.Task, result *control
 		detail, err = reconcileFeed(ctx, loader, task.Feed, result)
 	case project.ExportStep:
 		detail, err = s.export(ctx, loader, step, result)
+	case project.SendRejectsStep:
+		detail, err = s.sendRejects(ctx, step, result)
 	case project.ArchiveStep:
 		detail, err = s.archive(ctx, loader, task, result)
 	case project.BackupStep:

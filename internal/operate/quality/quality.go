@@ -13,7 +13,6 @@ import (
 	"github.com/decant-etl/decant/internal/operate/days"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
-	"github.com/decant-etl/decant/layers/rejects"
 )
 
 // Reader reads the ledger, DW and ODS_ERR. It takes no lock.
@@ -46,8 +45,7 @@ func Stated(feeds []*project.Feed) []*project.Feed {
 // Groupable lists the columns by which a feed's statement can be split, but for its measures and its only key.
 func Groupable(feed *project.Feed) (names []string) {
 	for _, field := range feed.Fields {
-		_, err := rejects.GroupingBy(feedtable.Tables{Feed: feed}, field.Name)
-		if err == nil && field.Scale == 0 && field.Name != feed.Time && !slices.Equal(feed.Key, []string{field.Name}) && !slices.Contains(Figures, field.Name) {
+		if feed.CheckGrouping(field.Name) == nil && field.Scale == 0 && field.Name != feed.Time && !slices.Equal(feed.Key, []string{field.Name}) && !slices.Contains(Figures, field.Name) {
 			names = append(names, field.Name)
 		}
 	}

@@ -76,7 +76,7 @@ func (c counter) tallyOf(r alike) (t tally) {
 			t[overdueRejects] = r.rows
 		}
 	}
-	if c.ledger.files[r.first].fixed { // they count as rejected already, and are fixed no longer
+	if c.ledger.files[r.first].fixed { // they were rejected once before, and count as that
 		return t
 	}
 	if r.day == "" && !c.ledger.byInput {

@@ -1,0 +1,5 @@
+correction.letter_detail: '新增异常数据 {{.rejects}} 条，待处理共 {{.open}} 条。请修正工作簿中标出的单元格，并于 {{.due}} 前反馈。'
+correction.letter_rest: '机构或地址不明'
+correction.letter_title: '待修正数据：{{.feed}}，{{.organisation}}'
+correction.reminder_detail: '待处理异常数据 {{.open}} 条，其中 {{.overdue}} 条已逾期，最早的期限为 {{.due}}。请修正工作簿中标出的单元格并反馈。'
+correction.reminder_title: '逾期待修正数据：{{.feed}}，{{.organisation}}'
