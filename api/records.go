@@ -22,7 +22,9 @@ import (
 	"github.com/decant-etl/decant/ingest/stream"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/access"
+	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/serve"
+	"github.com/decant-etl/decant/internal/service"
 )
 
 const (
@@ -63,15 +65,15 @@ func describeRecords(schemas huma.Registry) *huma.Operation {
 
 // receiver takes the records that senders post.
 type receiver struct {
-	server  *serve.Server
+	service *service.Service
 	gate    *upload.Gate
 	uploads chan struct{}
 	digests *lru.Cache[string, string]
 }
 
-func newReceiver(server *serve.Server) *receiver {
+func newReceiver(s *service.Service) *receiver {
 	digests, _ := lru.New[string, string](recentKeys) // only a size below 1 fails
-	return &receiver{server, upload.NewGate(stream.MaxMessage, uploadTimeout), make(chan struct{}, maxUploads), digests}
+	return &receiver{s, upload.NewGate(stream.MaxMessage, uploadTimeout), make(chan struct{}, maxUploads), digests}
 }
 
 // receipt answers a request whose records are safely on disk.
@@ -81,8 +83,27 @@ type receipt struct {
 	Repeat bool `json:"repeat"`
 }
 
+// admitInScope answers the request itself unless all its records are in the sender's scope. While a store is down, the granted
+// values still pass, and a sender of others is told to try again.
+func (r *receiver) admitInScope(c *gin.Context, feed *project.Feed, entry *stream.Entry, granted map[string][]string) bool {
+	scope, unknown := r.service.Covered(c.Request.Context(), granted)
+	if unknown != nil {
+		scope = granted
+	}
+	within, err := ingest.Within(c, feed, &entry.Message, scope)
+	switch {
+	case !within && err == nil && unknown != nil:
+		fail(c, service.ErrStarting)
+	case !within:
+		refuse(c, http.StatusForbidden, cmp.Or(err, errOutOfScope))
+	case feed.Load.LatestWins():
+		entry.Scope = url.Values(scope).Encode()
+	}
+	return within
+}
+
 func (r *receiver) receive(c *gin.Context) {
-	token, site := identityOf(c), r.server.Site()
+	token, site := identityOf(c), r.service.Server.Site()
 	token.Name = strings.TrimPrefix(token.Name, "token ")
 	feed, err := site.Project.Feed(c.Param("name"))
 	key := c.GetHeader("Idempotency-Key")
@@ -114,14 +135,8 @@ func (r *receiver) receive(c *gin.Context) {
 		fail(c, err)
 		return
 	}
-	if token.Scoped() {
-		if within, err := ingest.Within(c, feed, &entry.Message, token.Scope); !within {
-			refuse(c, http.StatusForbidden, cmp.Or(err, errOutOfScope))
-			return
-		}
-		if feed.Load.LatestWins() {
-			entry.Scope = url.Values(token.Scope).Encode()
-		}
+	if token.Scoped() && !r.admitInScope(c, feed, entry, token.Scope) {
+		return
 	}
 	if key != "" {
 		// Keys are each sender's own. A token that is replaced under the same name keeps them.
@@ -153,7 +168,7 @@ func (r *receiver) digestsOf(ctx context.Context, feed, key string) []string {
 	if digest, found := r.digests.Get(key); found {
 		return []string{digest}
 	}
-	stores := r.server.Stores()
+	stores := r.service.Server.Stores()
 	if stores == nil {
 		return nil
 	}

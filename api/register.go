@@ -52,7 +52,7 @@ func (r *routes) operation(at route) huma.Operation {
 		// The role is checked before the parameters are, though the service checks it again.
 		Middlewares: huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
 			c := humagin.Unwrap(ctx)
-			admitted, err := r.service.Admit(identityOf(c))
+			admitted, err := r.service.Admit(c.Request.Context(), identityOf(c))
 			if err == nil && at.role != "" {
 				err = admitted.Need(at.role)
 			}

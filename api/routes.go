@@ -30,7 +30,7 @@ func newRoutes(router *gin.Engine, d *service.Service) *huma.OpenAPI {
 	}{{"KPIs", addKPIs}, {"Rejects", addRejects}, {"Batches", addBatches}, {"Models", addModels}, {"Dictionaries", addDictionaries}, {"Branches", addBranches}, {"Operations", addOperations}, {"Administration", addAdministration}} {
 		part.add(&routes{api, d, gate, part.tag})
 	}
-	group.POST("/feeds/:name/records", newReceiver(d.Server).receive)
+	group.POST("/feeds/:name/records", newReceiver(d).receive)
 	api.OpenAPI().AddOperation(describeRecords(api.OpenAPI().Components.Schemas))
 	group.GET("/openapi.json", func(c *gin.Context) { c.JSON(http.StatusOK, api.OpenAPI()) })
 	return api.OpenAPI()

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 	layerquery "github.com/decant-etl/decant/layers/query"
 )
@@ -13,12 +12,17 @@ import (
 // tree is a hierarchy's entries.
 type tree = layerquery.Tree
 
-func (r *reading) readTree(ctx context.Context, dictionary *project.Feed) (*tree, error) {
-	v, err := r.view(ctx, dictionary)
+// readTree gives the hierarchy that a query rolls up, as far as its scope goes. A node above that would pass a part off as its whole.
+func (r *reading) readTree(ctx context.Context, q *query) (*tree, error) {
+	v, err := r.view(ctx, q.rolled.Hierarchy)
 	if err != nil {
 		return nil, err
 	}
-	return r.loader.Rows.TreeOf(ctx, dictionary, v.rows)
+	t, err := r.loader.Rows.TreeOf(ctx, q.rolled.Hierarchy, v.rows)
+	if nodes, scoped := q.Scope[q.rolled.Name]; scoped && err == nil {
+		t = t.Only(nodes)
+	}
+	return t, err
 }
 
 // rolledUp repeats each row of a query for every node that takes it in, with that node as its value.

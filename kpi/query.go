@@ -75,7 +75,7 @@ func (r *reading) fill(ctx context.Context, res *result) (err error) {
 		}
 	}
 	if q.rolled != nil {
-		if res.tree, err = r.readTree(ctx, q.rolled.Hierarchy); err != nil {
+		if res.tree, err = r.readTree(ctx, q); err != nil {
 			return err
 		}
 	}

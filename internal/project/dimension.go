@@ -47,11 +47,7 @@ func (d *Dimension) check(p *Project, k *KPI, path string) {
 		return
 	}
 	if d.hierarchyName == "" {
-		for _, lookup := range k.Feed.Lookups {
-			if node := lookup.Dictionary.NodeField(); node != nil && slices.Contains(lookup.Match, Pair{d.Name, node.Name}) {
-				d.Hierarchy = lookup.Dictionary
-			}
-		}
+		d.Hierarchy = k.Feed.hierarchyOf(d.Name)
 		return
 	}
 	if d.Hierarchy, err = p.Feed(d.hierarchyName); err != nil {

@@ -11,7 +11,7 @@ import (
 
 // asBranch demands a branch's own token, and so gives the only name under which it can send.
 func (a Branches) asBranch() (branch.Office, string, error) {
-	name, ok := branch.Of(a.r.Project, a.r.Who.Rights)
+	name, ok := branch.Of(a.r.Project, a.r.granted.Rights)
 	if !ok || a.r.Who.User != "" {
 		return branch.Office{}, "", forbidden("access.branch_token_needed")
 	}

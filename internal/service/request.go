@@ -16,6 +16,7 @@ import (
 // Request is one request of one identity. It sees one reading of the project's files throughout.
 // Its own methods check rights, limits and the audit trail, and its areas do the work.
 type Request struct {
+	// Who has, in its scope, all that lies below the values that it was granted.
 	Who     access.Identity
 	Project *project.Project
 
@@ -33,6 +34,8 @@ type Request struct {
 	Tokens       Tokens
 	Users        Users
 
+	// granted is Who with its rights as they are stored.
+	granted access.Identity
 	service *Service
 	app     *app.App
 	control *control.Store
@@ -62,7 +65,7 @@ type Area interface{ ~struct{ r *Request } }
 func AreaOf[A Area](r *Request) A { return A{r} }
 
 // Admit starts a request, within the identity's rate.
-func (s *Service) Admit(who access.Identity) (*Request, error) {
+func (s *Service) Admit(ctx context.Context, who access.Identity) (*Request, error) {
 	site := s.Server.Site()
 	wired, perSecond := site.App(), site.Project.API.Rate
 	if wired == nil {
@@ -70,7 +73,12 @@ func (s *Service) Admit(who access.Identity) (*Request, error) {
 	} else if !s.throttle.Bucket(who.Account, rate.Limit(perSecond), 2*int(perSecond)).Allow() {
 		return nil, ErrTooFast
 	}
-	r := &Request{Who: who, Project: site.Project, service: s, control: wired.Stores.Control}
+	scope, err := s.trees.covered(ctx, wired, who.Scope)
+	if err != nil {
+		return nil, err
+	}
+	r := &Request{Who: who, Project: site.Project, granted: who, service: s, control: wired.Stores.Control}
+	r.Who.Scope = scope
 	r.app = wired.As(who.Name, func(message string) { s.Server.Log.Info(message, "actor", who.Name) })
 	r.Archive, r.Batches, r.Branches, r.Dictionaries, r.Files, r.Health = Archive{r}, Batches{r}, Branches{r}, Dictionaries{r}, Files{r}, Health{r}
 	r.Jobs, r.KPIs, r.Rejects, r.Tokens, r.Users = Jobs{r}, KPIs{r}, Rejects{r}, Tokens{r}, Users{r}

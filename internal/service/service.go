@@ -23,6 +23,7 @@ type Service struct {
 	logins   access.Authenticator
 	throttle access.Throttle
 	answers  *answerCache
+	trees    treeCache
 	traced   atomic.Pointer[traced]
 	turns    chan struct{}
 	editing  sync.Mutex

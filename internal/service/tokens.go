@@ -62,7 +62,7 @@ type TokenRequest struct {
 func (a Tokens) Issue(ctx context.Context, r TokenRequest) (*Token, error) {
 	if own := r.User != "" && r.User == a.r.Who.User; !own && !a.r.Who.Has(access.Admin) {
 		return nil, a.r.Need(access.Admin)
-	} else if !own && !a.r.Who.Covers(r.Rights) {
+	} else if !own && !a.r.granted.Covers(r.Rights) {
 		return nil, errBeyond
 	}
 	t := &control.Token{Name: r.Name, Rights: r.Rights, Owner: r.User, CreatedBy: a.r.Who.Name, Makers: a.r.Who.Behind, Ancestors: a.r.Who.Tokens,

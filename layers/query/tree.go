@@ -79,6 +79,17 @@ func (t *Tree) Below(tops ...string) []string {
 	return slices.Sorted(maps.Keys(found))
 }
 
+// Only is the tree of some of the entries. One whose parent is left out is at the top.
+func (t *Tree) Only(nodes []string) *Tree {
+	parents := map[string]string{}
+	for _, node := range nodes {
+		if parent, isEntry := t.parents[node]; isEntry {
+			parents[node] = parent
+		}
+	}
+	return NewTree(parents)
+}
+
 // IsBelow tells whether a node is one of some nodes, or under one.
 func (t *Tree) IsBelow(node string, tops ...string) bool {
 	return slices.ContainsFunc(t.Line(node), func(above string) bool { return slices.Contains(tops, above) })

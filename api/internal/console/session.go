@@ -77,7 +77,7 @@ func (s *console) admit(r *request) error {
 	who.Address = r.gin.ClientIP()
 	r.gin.Set(reply.IdentityKey, who)
 	for deadline := time.Now().Add(reloadPatience); ; time.Sleep(50 * time.Millisecond) {
-		if r.user, err = s.service.Admit(who); !errors.Is(err, service.ErrStarting) || time.Now().After(deadline) {
+		if r.user, err = s.service.Admit(r.ctx, who); !errors.Is(err, service.ErrStarting) || time.Now().After(deadline) {
 			return err
 		}
 	}
