@@ -22,6 +22,10 @@ func addKPIs(r *routes) {
 	list(r, route{"GET /kpis", access.Analyst, "List the KPIs with their dimensions and measures"}, service.KPIs.List)
 	direct[kpiAnswer](r, route{"GET /kpis/{name}", access.Analyst, "Compute a KPI by dimensions and periods"}, askKPI)
 	list(r, route{"GET /kpis/{name}/tests", access.Analyst, "List the last result of each of a KPI's tests"}, service.KPIs.Tests)
+	direct[tableRows](r, route{"GET /alerts", access.Analyst, "List the periods and groups in which a KPI is past an alert's threshold"},
+		func(ctx context.Context, r request, q *service.AlertQuery) error {
+			return r.rows("alerts", &q.Page, func(w export.Writer) (*string, error) { return r.KPIs.AlertRows(ctx, q, w) })
+		})
 	single(r, route{"GET /catalogue", access.Analyst, "Describe every feed, model, column, rule and KPI, with its lineage"},
 		func(ctx context.Context, v *service.Request, _ *struct{}) (*catalogue.Catalogue, error) {
 			return v.KPIs.Catalogue(ctx)

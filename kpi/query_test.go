@@ -78,7 +78,9 @@ func TestAnswers(t *testing.T) {
 
 	scope := map[string][]string{"shop": {"A"}}
 	s.answers(Request{Measures: total, Scope: scope, Where: names("shop=A shop=C")}, "30.00")
-	s.answers(Request{Measures: names("total customers"), Scope: scope, Rollup: "shop", Depth: 1}, "HQ null 1 30.00 2")
+	s.answers(Request{Measures: names("total customers"), Scope: scope, Rollup: "shop", Depth: 1}, "A null 1 30.00 2")
+	s.answers(Request{Measures: total, Scope: map[string][]string{"shop": names("A B East")}, Rollup: "shop", Compare: names("share rank")},
+		"A East 2 30.00 0.4 2", "B East 2 40.00 0.533333 1", "East null 1 75.00 1 1")
 	s.answers(Request{Measures: total, Scope: map[string][]string{"shop": {}}}, "0")
 
 	if sql := strings.Join(s.answers(Request{Measures: names("total mean"), Grain: year}, "2024-01-01 154.00 25.666667 null").SQL, ""); strings.Contains(sql, "`sales` ") {

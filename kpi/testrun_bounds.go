@@ -35,14 +35,7 @@ func (x *testRun) withinBounds(ctx context.Context, v *verdict, feed *project.Fe
 		if judged.empty() {
 			continue
 		}
-		request := Request{
-			Measures: []string{b.Measure}, By: b.By, Grain: b.Grain, Fill: len(b.By) == 0,
-			exact: span{periodOf(b.Grain, judged.from, 0).from, periodOf(b.Grain, judged.last(), 0).to},
-		}
-		if b.Change != "" {
-			request.Compare = []string{b.Change}
-		}
-		res, err := x.askPastArchive(ctx, request)
+		res, err := x.askPastArchive(ctx, requestFor(b, judged))
 		if err != nil {
 			return err
 		} else if res == nil {
@@ -55,6 +48,18 @@ func (x *testRun) withinBounds(ctx context.Context, v *verdict, feed *project.Fe
 		}
 	}
 	return nil
+}
+
+// requestFor asks for what a bound judges, in the whole periods that a span touches.
+func requestFor(b *project.Bound, s span) Request {
+	request := Request{
+		Measures: []string{b.Measure}, By: b.By, Grain: b.Grain, Fill: len(b.By) == 0,
+		exact: span{periodOf(b.Grain, s.from, 0).from, periodOf(b.Grain, s.last(), 0).to},
+	}
+	if b.Change != "" {
+		request.Compare = []string{b.Change}
+	}
+	return request
 }
 
 // extentOf is the time in which the KPI, or any other that a bound reads, has rows. It notes each one's own in known.
@@ -120,17 +125,25 @@ func (x *testRun) readsAny(spans []span, windows []project.Window, days []time.T
 	return false
 }
 
-// judgeBound spares a period that is running, or that the rows cover only in part, all but the
-// maximum of its value: it is bound to look small.
-func judgeBound(v *verdict, b *project.Bound, res *result, r *row, extent span) {
-	covered := func(s span) bool { return s.within(extent).key() == s.key() }
-	name, complete := b.Measure, !r.slot.partial && covered(r.slot.period)
+// boundedValue is null where nothing is judged. A period that is running, or that the rows cover only in part,
+// is not complete: it is bound to look small, so only the maximum of its value counts.
+func boundedValue(b *project.Bound, res *result, r *row, covered func(span) bool) (name string, value figure, complete bool) {
+	name, complete = b.Measure, !r.slot.partial && covered(r.slot.period)
 	if b.Change != "" {
 		name += "_" + b.Change
 	}
 	column := res.query.columnAt(name)
-	value := r.figures[column]
-	if value.exact == nil || b.Change != "" && (!complete || !covered(res.query.columns[column].comparison.base(res.query, r.slot))) {
+	if b.Change != "" && (!complete || !covered(res.query.columns[column].comparison.base(res.query, r.slot))) {
+		return name, figure{}, complete
+	}
+	return name, r.figures[column], complete
+}
+
+func (s span) covers(part span) bool { return part.within(s).key() == part.key() }
+
+func judgeBound(v *verdict, b *project.Bound, res *result, r *row, extent span) {
+	name, value, complete := boundedValue(b, res, r, extent.covers)
+	if value.exact == nil {
 		return
 	}
 	if b.Max != nil {

@@ -39,7 +39,7 @@ func TestEveryRouteKeepsToEveryRoleAndScope(t *testing.T) {
 	holds := map[string]string{"analyst": "analyst", "regulator": "regulator", "sender": "sender",
 		"operator": "analyst regulator sender operator", "admin": "analyst regulator sender operator admin"}
 	// A limited identity may call these, and no other route.
-	openToAll := []string{"GET /kpis", "GET /catalogue", "GET /status", "GET /days", "GET /quality", "GET /models", "GET /dictionaries", "GET /archive", "GET /users", "GET /tokens", "DELETE /tokens/{id}"}
+	openToAll := []string{"GET /kpis", "GET /alerts", "GET /catalogue", "GET /status", "GET /days", "GET /quality", "GET /models", "GET /dictionaries", "GET /archive", "GET /users", "GET /tokens", "DELETE /tokens/{id}"}
 	allowed := map[string][]string{"--feed orders": append([]string{"POST /models/test"}, openToAll...), "--scope district=西湖": append([]string{
 		"GET /kpis/{name}", "GET /kpis/{name}/tests", "GET /rejects", "GET /rejects/summary", "GET /rejects/worksheet", "GET /batches", "GET /batches/{id}",
 		"GET /batches/{id}/rows", "GET /dictionaries/{name}", "POST /feeds/{name}/replay", "POST /feeds/{name}/rejects/{id}/fix",

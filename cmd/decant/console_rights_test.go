@@ -30,6 +30,7 @@ var consoleRoutes = map[string]struct{ role, reach, query, form string }{
 	"POST /account/password": {form: "password a again b"}, "POST /account/issue": {form: "roles none"}, "POST /account/revoke": {form: "id 999"},
 
 	"GET /kpis": {role: "analyst"}, "GET /kpis/:name": {"analyst", ownRows, "?by=district&grain=month&compare=pop", ""},
+	"GET /alerts":    {role: "analyst"},
 	"GET /catalogue": {role: "analyst"}, "GET /catalogue/feeds/:name": {role: "analyst"}, "GET /catalogue/kpis/:name": {role: "analyst"},
 
 	"GET /batches": {role: "regulator"}, "GET /batches/:id": {"regulator", ownRows, "", ""}, "GET /rejects": {role: "regulator"},

@@ -127,6 +127,9 @@ func (a *cli) reportEnd(ctx context.Context, run *control.JobRun) error {
 			a.say("command.warning", "cause", err)
 		}
 	}
+	if err := a.app.AlertTeller().Tell(ctx); err != nil && ctx.Err() == nil {
+		a.say("command.warning", "cause", err)
+	}
 	if run.Status == control.Succeeded {
 		return nil
 	}

@@ -57,7 +57,7 @@ max_rejects: 100%
 retention: {dw: 1y}
 lookups: [{dictionary: shops, match: shop, take: district}]`,
 		"feeds/refunds.yaml":   "source: {files: refunds.csv}\ncolumns: [{name: id, type: int}]\nlookups: [{feed: sales, match: id, take: amount}]",
-		"kpis/takings.yaml":    "feed: sales\ndimensions: [district, shop]\nmeasures: [{name: total, sum: amount}]",
+		"kpis/takings.yaml":    "feed: sales\ndimensions: [district, shop]\nmeasures: [{name: total, sum: amount}]\nalerts: [{name: high, measure: total, by: [shop], max: 1}]",
 		"models/districts.sql": townModel,
 		"jobs/nothing.yaml":    "steps: [{check: SELECT count() < 0 FROM sales}]",
 		"checks/large.yaml":    "periods: [{name: all, from: 2020-01-01, changes: true}]\nrules: [{name: r, feed: sales, find: amount > 7 AND id NOT IN (SELECT id FROM refunds), fix: {amount: 7}}]",
@@ -79,7 +79,7 @@ lookups: [{dictionary: shops, match: shop, take: district}]`,
 
 // readingCommands has the arguments with which each command only looks. Those that cannot are in changingCommands.
 var readingCommands = map[string]string{
-	"archive list": "", "archive run": "--dry-run", "archive verify": "", "audit": "", "backup list": "", "batches": "", "batches changes": "1", "batches list": "", "batches show": "2",
+	"alerts": "", "archive list": "", "archive run": "--dry-run", "archive verify": "", "audit": "", "backup list": "", "batches": "", "batches changes": "1", "batches list": "", "batches show": "2",
 	"branch accounts": "", "branch list": "", "catalogue": "", "check": "large --dry-run", "component list": "", "component show": "growth", "connections test": "",
 	"dict diff": "shops", "dict edits": "shops", "dict history": "shops", "dict list": "", "dict show": "shops", "doctor": "", "jobs list": "", "jobs logs": "1", "jobs show": "1",
 	"kpi history": "", "kpi list": "", "kpi superset": "", "kpi query": "takings --by district", "kpi test": "", "load": "sales sales.csv --dry-run", "reconcile": "sales",

@@ -21,12 +21,12 @@ func (a *cli) statusCommand() *cobra.Command {
 		RunE: a.opened(func(ctx context.Context, _ []string) (err error) {
 			findings, whole := a.app.Status.Findings(ctx, time.Now())
 			if send {
-				err = a.tell(ctx, findings, whole)
+				err = errors.Join(a.tell(ctx, findings, whole), a.app.AlertTeller().Tell(ctx))
 			}
 			return errors.Join(a.showFindings(findings), err)
 		}),
 	}
-	cmd.Flags().BoolVar(&send, "notify", false, "also send the project's channels what is new, as `serve` does")
+	cmd.Flags().BoolVar(&send, "notify", false, "also send the notices and alerts that are new, as `serve` does")
 	return cmd
 }
 

@@ -23,7 +23,7 @@ time: day
 max_rejects: 100%
 lookups: [{dictionary: shops, match: {shop: shop}, take: [district]}]`,
 	"feeds/orders.yaml": pushed,
-	"kpis/takings.yaml": "feed: sales\ndimensions: [district, shop]\nmeasures: [{name: total, sum: amount, label: 金额}]",
+	"kpis/takings.yaml": "feed: sales\ndimensions: [district, shop]\nmeasures: [{name: total, sum: amount, label: 金额}]\nalerts: [{name: high, measure: total, by: [district], max: 1}, {name: all, measure: total, max: 1}]",
 	"kpis/overall.yaml": "feed: sales\nmeasures: [{name: total, sum: amount}]",
 	"jobs/nothing.yaml": "steps: [{check: SELECT false}]",
 	"inbox/1.csv": `id,day,shop,card,amount

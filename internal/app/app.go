@@ -8,6 +8,7 @@ import (
 
 	"github.com/decant-etl/decant/archive"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
+	"github.com/decant-etl/decant/internal/operate/alerts"
 	"github.com/decant-etl/decant/internal/operate/branch"
 	"github.com/decant-etl/decant/internal/operate/conform"
 	"github.com/decant-etl/decant/internal/operate/jobs"
@@ -36,6 +37,7 @@ type App struct {
 	Status   status.Survey
 	Planner  plan.Planner
 	Quality  quality.Reader
+	Alerts   alerts.Reader
 }
 
 // New makes an App whose jobs go by the real clock, and whose Project is p completed. It tells logJob, if that is not nil, each line of their logs.
@@ -61,6 +63,11 @@ func (a *App) As(actor string, notify func(message string)) *App {
 	return wire(runner)
 }
 
+// AlertTeller makes one that sends the project's alerts.
+func (a *App) AlertTeller() *alerts.Teller {
+	return &alerts.Teller{Reader: a.Alerts, Control: a.Stores.Control}
+}
+
 func wire(runner jobs.Runner) *App {
 	p, s, loader := runner.Project, runner.Stores, runner.Loader
 	return &App{
@@ -70,6 +77,7 @@ func wire(runner jobs.Runner) *App {
 		Checker:  conform.Checker{Project: p, Control: s.Control, Loader: loader},
 		Status:   status.Survey{Project: p, Stores: s, Loader: loader},
 		Quality:  quality.Reader{Control: s.Control, Feeds: loader.Feeds.Reader},
+		Alerts:   alerts.Reader{KPIs: runner.KPIs, Rows: loader.Rows, Days: status.Survey{Stores: s, Loader: loader}.Days()},
 		Planner:  plan.Planner{Loader: loader, KPIs: runner.KPIs},
 	}
 }

@@ -53,7 +53,8 @@ func (b *Bound) check(k *KPI, path string) {
 
 // checkHourlyBounds is for a computed measure, whose operands are known only after its KPI's bounds were checked.
 func (m *Measure) checkHourlyBounds() error {
-	if m.ReadsBalance() && slices.ContainsFunc(m.KPI.Bounds, func(b *Bound) bool { return b.Measure == m.Name && b.Grain == "hour" }) {
+	hourly := func(b *Bound) bool { return b.Measure == m.Name && b.Grain == "hour" }
+	if m.ReadsBalance() && (slices.ContainsFunc(m.KPI.Bounds, hourly) || slices.ContainsFunc(m.KPI.Alerts, func(a *Alert) bool { return hourly(&a.Bound) })) {
 		return message.Error("kpi.balance_has_no_hours", "measure", m.Name)
 	}
 	return nil

@@ -14,6 +14,7 @@ type KPI struct {
 	Dimensions  []*Dimension `yaml:"dimensions"`
 	Measures    []*Measure   `yaml:"measures"`
 	Bounds      []*Bound     `yaml:"bounds"`
+	Alerts      []*Alert     `yaml:"alerts"`
 	Examples    []*Example   `yaml:"examples"`
 
 	Name string `yaml:"-"`
@@ -93,6 +94,7 @@ func (k *KPI) check(p *Project) {
 	for i, bound := range k.Bounds {
 		bound.check(k, item("bounds", i))
 	}
+	k.checkAlerts(p)
 	for i, example := range k.Examples {
 		example.check(p, k.Feed, d, item("examples", i))
 	}

@@ -13,10 +13,11 @@ import (
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
-// How often a server looks for jobs that are due or queued, for stale models, for news to send, and for what has expired.
+// How often a server looks for jobs that are due or queued, for stale models, for alerts and other news to send, and for what has expired.
 const (
 	jobPoll    = time.Second
 	modelPoll  = 15 * time.Second
+	alertPoll  = 10 * time.Second
 	watchPoll  = 30 * time.Second
 	expiryPoll = 10 * time.Minute
 	// watchTimeout makes a store that hangs a finding.
@@ -57,6 +58,9 @@ func (t *Site) keepDuties(ctx context.Context) {
 		every(jobPoll, func() { t.server.report(ctx, "look for due jobs", dispatch(t.App())) })
 		t.officeDuties(ctx, every)
 		every(modelPoll, func() { t.server.report(ctx, "build the models", t.buildModels(ctx)) })
+		teller := t.App().AlertTeller()
+		teller.Polls = true
+		every(alertPoll, func() { t.server.report(ctx, "send an alert", teller.Tell(ctx)) })
 		every(expiryPoll, func() { t.server.report(ctx, "clear what has expired", t.App().Jobs.Expire(ctx)) })
 	}
 	<-ctx.Done()

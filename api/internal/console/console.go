@@ -57,6 +57,7 @@ func Mount(router *gin.Engine, d *service.Service, api *huma.OpenAPI) {
 		{"/rejects/:feed/:id", showReject, actions{"fix": fixReject, "dismiss": dismissReject}},
 		{"/kpis", showKPIs, nil},
 		{"/kpis/:name", showKPI, nil},
+		{"/alerts", showAlerts, nil},
 		{"/models", showModels, actions{"build": buildModel, "test": testModels}},
 		{"/sql", showSQL, actions{"run": runSQL, "model": makeModelOfSQL}},
 		{"/jobs", showJobs, nil},

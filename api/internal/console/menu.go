@@ -35,6 +35,7 @@ func (r *request) menu() []section {
 	}
 	add(0, r.may(access.Operator), "", r.t("Today"), "M3 10l7-7 7 7M5 8.5V17h10V8.5")
 	add(0, r.may(access.Analyst), "kpis", r.t("KPIs"), "M3 3v14h14M6 13l3-4 3 2 4-6")
+	add(0, r.may(access.Analyst), "alerts", r.t("Alerts"), "M5 14V9a5 5 0 0110 0v5l1.5 1.5h-13zM8.5 17.5h3")
 	add(0, r.may(access.Regulator), "rejects", r.t("Rejects"), "M10 3l8 14H2zM10 8.5v3.5M10 14.3v.2")
 	add(0, r.may(access.Regulator), "quality", r.t("Data quality"), "M10 3a7 7 0 100 14 7 7 0 000-14M7 10l2 2 4-4")
 	add(0, r.may(access.Regulator), "batches", r.t("Batches"), "M10 3l7 3.5-7 3.5-7-3.5zM3 10l7 3.5 7-3.5M3 13.5l7 3.5 7-3.5")

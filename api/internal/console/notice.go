@@ -78,9 +78,9 @@ func (r *request) made(batches *service.List[service.Batch], err error) error {
 // toneOf colours any state, status or class.
 func toneOf(state string) string {
 	switch state {
-	case "ok", "fresh", "loaded", "published", "succeeded", "passed", "tests passed", "fixed", "restored", "active":
+	case "ok", "recovered", "fresh", "loaded", "published", "succeeded", "passed", "tests passed", "fixed", "restored", "active":
 		return good
-	case "failing", "failed", "tests failed", "malformed", "invalid", "conflict", "incomplete":
+	case "firing", "failing", "failed", "tests failed", "malformed", "invalid", "conflict", "incomplete":
 		return bad
 	case "held", "missing", "late", "warning", "stale", "blocked", "cancelled", "unmatched", "open":
 		return careful

@@ -5,3 +5,5 @@ measures:
   - {name: postings, count: "*"}
   - {name: debits, sum: amount, where: "kind = 'debit'"}
   - {name: credits, sum: amount, where: "kind = 'credit'"}
+alerts:
+  - {name: fall, label: Credits have halved, measure: credits, by: [branch], change: pop, min: -50%}

@@ -2,6 +2,8 @@
 
 # States of findings, batches, files, runs, steps, tests, rejects, the archive and people
 ok: [OK, 正常]
+firing: [Firing, 预警中]
+recovered: [Recovered, 已恢复]
 failing: [Failing, 故障]
 late: [Late, 延迟]
 warning: [Warning, 警告]

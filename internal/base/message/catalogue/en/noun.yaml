@@ -1,3 +1,4 @@
+noun.alert: 'alert'
 noun.backup: 'backup'
 noun.benchmark: 'benchmark'
 noun.branch: 'branch'
