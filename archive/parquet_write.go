@@ -7,6 +7,7 @@ import (
 	"github.com/parquet-go/parquet-go/compress/zstd"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
@@ -23,16 +24,8 @@ const (
 
 var compression = &zstd.Codec{Level: zstd.SpeedFastest}
 
-// orderedGroup keeps the feed's order of columns, where a Group sorts them by name.
-type orderedGroup struct {
-	parquet.Group
-	fields []parquet.Field
-}
-
-func (g orderedGroup) Fields() []parquet.Field { return g.fields }
-
 func parquetSchema(name string, fields []project.Field) *parquet.Schema {
-	root := orderedGroup{Group: parquet.Group{}}
+	var root export.OrderedGroup
 	for _, field := range fields {
 		// These two encodings, in the first version of pages, are what every reader knows.
 		node := parquet.Encoded(field.Definition().Parquet(), &parquet.Plain)
@@ -42,7 +35,7 @@ func parquetSchema(name string, fields []project.Field) *parquet.Schema {
 		if !field.Required {
 			node = parquet.Optional(node)
 		}
-		root.Group[field.Name], root.fields = node, append(root.fields, parquet.Group{field.Name: node}.Fields()...)
+		root.Add(field.Name, node)
 	}
 	return parquet.NewSchema(name, root)
 }

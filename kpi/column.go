@@ -20,10 +20,10 @@ type column struct {
 
 func (q *query) resolveColumns() error {
 	if q.Grain != "" {
-		q.addColumn(project.PeriodColumn, "", func(_ *result, r *row) export.Value { return export.Text(r.slot.start(q.Grain)) })
+		q.addColumn(project.PeriodColumn, "", periodType(q.Grain), func(_ *result, r *row) export.Value { return export.Text(r.slot.start(q.Grain)) })
 	}
 	for i, dimension := range q.by {
-		q.addColumn(dimension.Name, dimension.Label, func(_ *result, r *row) export.Value { return r.group.value(i) })
+		q.addColumn(dimension.Name, dimension.Label, q.typeOf(dimension.Field), func(_ *result, r *row) export.Value { return r.group.value(i) })
 		if dimension == q.rolled {
 			q.addTreeColumns(i)
 		}
@@ -34,12 +34,12 @@ func (q *query) resolveColumns() error {
 		}
 	}
 	if q.Subtotals {
-		q.addColumn(project.SubtotalColumn, message.Text("kpi.total_over"), func(_ *result, r *row) export.Value {
+		q.addColumn(project.SubtotalColumn, message.Text("kpi.total_over"), export.Type{}, func(_ *result, r *row) export.Value {
 			return export.TextOrNull(list(namesOf(q.by[len(r.group.values):])...))
 		})
 	}
 	if q.Grain != "" || q.comparesTimes() {
-		q.addColumn(project.PartialColumn, "", func(_ *result, r *row) export.Value {
+		q.addColumn(project.PartialColumn, "", export.Type{}, func(_ *result, r *row) export.Value {
 			if !r.slot.partial {
 				return export.Value{}
 			}
@@ -58,21 +58,21 @@ func (q *query) columnAt(name string) int {
 	return slices.IndexFunc(q.columns, func(c column) bool { return c.Name == name })
 }
 
-func (q *query) addColumn(name, label string, value func(*result, *row) export.Value) {
-	q.columns = append(q.columns, column{Column: export.Column{Name: name, Label: label},
+func (q *query) addColumn(name, label string, t export.Type, value func(*result, *row) export.Value) {
+	q.columns = append(q.columns, column{Column: export.Column{Name: name, Label: label, Type: t},
 		value: func(res *result, r *row) figure { return figureOf(value(res, r)) }})
 }
 
 func (q *query) addTreeColumns(at int) {
 	label := cmp.Or(q.rolled.Label, q.rolled.Name)
-	q.addColumn(q.rolled.Name+"_parent", label+" (parent)", func(res *result, r *row) export.Value {
+	q.addColumn(q.rolled.Name+"_parent", label+" (parent)", q.typeOf(q.rolled.Field), func(res *result, r *row) export.Value {
 		node := r.group.value(at)
 		if line := res.tree.Line(node.Text); len(line) > 1 {
 			return export.Value{Kind: node.Kind, Text: line[1]}
 		}
 		return export.Value{}
 	})
-	q.addColumn(q.rolled.Name+"_depth", label+" (depth)", func(res *result, r *row) export.Value {
+	q.addColumn(q.rolled.Name+"_depth", label+" (depth)", integers, func(res *result, r *row) export.Value {
 		if at >= len(r.group.values) {
 			return export.Value{}
 		}
@@ -86,6 +86,7 @@ func (q *query) addMeasureColumns(m *project.Measure, c *comparison) {
 		if c != plain {
 			heading = export.Column{Name: m.Name + "_" + c.name + suffix, Label: fmt.Sprintf("%s (%s%s)", cmp.Or(m.Label, m.Name), c.label, remark)}
 		}
+		heading.Type = q.measureType(m, c, suffix != "")
 		q.columns = append(q.columns, column{heading, value, c})
 	}
 	value := func(res *result, r *row) figure { return res.figure(m, r.group, c.of(q, r.slot)) }

@@ -48,6 +48,7 @@ func (e *Engine) Query(ctx context.Context, k *project.KPI, request Request) (*A
 			}
 			answer.Add(values...)
 		}
+		widenDecimals(answer.Table)
 		return answer, nil
 	}
 }

@@ -48,7 +48,7 @@ func TestAnAlertComesOnceAndSaysWhenItIsOver(t *testing.T) {
 	u.does("alerts", "--from", "2021-01-01", "--to", "2021-01-01").has(columns, "high 2021-01-01T03:00:00Z D1 500 100 recovered")
 
 	u.Write(files{"inbox/2.csv": "at,district,oil\n2024-03-02 09:00,D1,100\n2024-03-02 09:00,D2,250"})
-	batch := u.does("run").rows("batch")[0]
+	batch := u.does("run").rows("id")[0]
 	u.types("status", "--notify")
 	m.takes(t, "/wecom", "The alert is over: peak is 100 for 2024-03-02 09:00")
 	m.takes(t, "/plain", "is -0.673203 (-67.3203%) for 2024-03-02, below the threshold of -0.5 (-50%)")

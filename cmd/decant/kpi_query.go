@@ -14,8 +14,9 @@ import (
 
 // kpiOutput says what becomes of an answer.
 type kpiOutput struct {
-	explain      bool
-	format, file string
+	explain bool
+	format  string
+	file    outFile
 }
 
 func (a *cli) kpiQueryCommand() *cobra.Command {
@@ -47,7 +48,7 @@ func (a *cli) kpiQueryCommand() *cobra.Command {
 	flags.IntVar(&request.Top, "top", 0, "keep the first `N` rows of each period (default order: the first measure, descending)")
 	flags.BoolVar(&output.explain, "explain", false, "show the SQL in place of the answer")
 	flags.StringVar(&output.format, "format", "", "write this `format` to standard output: "+strings.Join(export.Formats, ", "))
-	flags.StringVar(&output.file, "out", "", "write a `file` whose name ends in .csv, .json or .xlsx")
+	output.file.addFlags(flags)
 	cmd.MarkFlagsMutuallyExclusive("explain", "format", "out")
 	return cmd
 }
@@ -57,12 +58,10 @@ func (a *cli) queryKPI(ctx context.Context, name string, request kpi.Request, ou
 	if err != nil {
 		return err
 	}
-	if output.file != "" {
-		output.format = export.FormatOf(output.file)
-	} else if a.json && output.format != "" {
+	if a.json && output.format != "" {
 		return project.Usage("command.json_and_format")
 	}
-	if output.format+output.file != "" && !slices.Contains(export.Formats, output.format) {
+	if output.format != "" && !slices.Contains(export.Formats, output.format) {
 		return project.Usage("command.format_unknown", "format", output.format, "formats", strings.Join(export.Formats, ", "))
 	}
 	if err := a.app.Loader.TellStale(ctx, a.project.Consulted(k)...); err != nil {
@@ -74,9 +73,8 @@ func (a *cli) queryKPI(ctx context.Context, name string, request kpi.Request, ou
 		return err
 	case output.explain:
 		return a.showSQL(answer.SQL)
-	case output.file != "":
-		a.print("command.writing_rows", "rows", len(answer.Rows), "file", output.file)
-		return answer.Save(a.inProject(output.file))
+	case output.file.given():
+		return a.save(output.file, answer.Write)
 	case output.format != "":
 		return export.Write(output.format, a.stdout, answer.Write)
 	case !a.json:

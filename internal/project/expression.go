@@ -29,7 +29,7 @@ func (e *Expression) UnmarshalYAML(node *yaml.Node) error {
 func (e Expression) Empty() bool { return e.Text == "" }
 
 // SQL is the expression as one operand. The line break ends any comment in it.
-func (e Expression) SQL() string { return "(" + QuoteNames(e.Text) + "\n)" }
+func (e Expression) SQL() string { return "(" + Runnable(e.Text) + "\n)" }
 
 var sqlToken = regexp.MustCompile(`(?s)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\x60(?:[^\x60\\]|\\.)*\x60|‘[^’]*’|“[^”]*”|--[^\n]*|/\*.*?\*/|[\pL\pN_]+|\S`)
 

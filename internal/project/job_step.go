@@ -2,12 +2,13 @@ package project
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/decant-etl/decant/internal/base/export"
 )
 
 // StepKind is what a job's step does. It is the key that the step is written with.
@@ -88,11 +89,12 @@ type JobStep struct {
 
 // Export is a file that a step writes: a KPI's answer, a query's, or a feed's open rejects.
 type Export struct {
-	Out      string     `yaml:"out"`
-	SQL      Expression `yaml:"sql"`
-	Rejects  string     `yaml:"rejects"`
-	KPI      string     `yaml:"kpi"`
-	Question `yaml:",inline"`
+	Out       string     `yaml:"out"`
+	SQL       Expression `yaml:"sql"`
+	Separator string     `yaml:"separator"`
+	Rejects   string     `yaml:"rejects"`
+	KPI       string     `yaml:"kpi"`
+	Question  `yaml:",inline"`
 }
 
 const (
@@ -180,7 +182,7 @@ func (s *JobStep) resolve(p *Project, d *document) (err error) {
 }
 
 func (s *JobStep) resolveExport(p *Project, r *Export) (err error) {
-	formats := []string{".csv", ".xlsx", ".json"}
+	formats := export.FileFormats
 	switch {
 	case len(slices.DeleteFunc([]string{r.KPI, r.SQL.Text, r.Rejects}, func(text string) bool { return text == "" })) != 1:
 		return Usage("job.export_kind_unclear")
@@ -195,17 +197,18 @@ func (s *JobStep) resolveExport(p *Project, r *Export) (err error) {
 	case !r.Empty():
 		return Usage("job.export_needs_kpi")
 	case r.Rejects != "":
-		s.Feeds, formats = make([]*Feed, 1), formats[:2]
+		s.Feeds, formats = make([]*Feed, 1), []string{"csv", "xlsx"}
 		if s.Feeds[0], err = p.Feed(r.Rejects); err != nil {
 			return err
 		}
 	default:
 		s.Feeds = p.feedsIn(r.SQL)
 	}
-	if !slices.Contains(formats, strings.ToLower(filepath.Ext(r.Out))) {
-		return Usage("job.export_out_invalid", "formats", strings.Join(formats, " or "))
+	if !slices.Contains(formats, export.FormatOf(r.Out)) {
+		return Usage("job.export_out_invalid", "formats", "."+strings.Join(formats, " or ."))
 	}
-	return nil
+	r.Separator = SeparatorText(r.Separator)
+	return export.Target{Path: r.Out, Separator: r.Separator}.Check()
 }
 
 // pick finds definitions by name, or gives all of them for `all`.

@@ -112,7 +112,7 @@ func (p *Parameter) sql(value *yaml.Node) string {
 	case p.Type == textParameter:
 		return quoteAll("'")
 	case p.Type == conditionParameter:
-		return Expression{Text: value.Value}.SQL()
+		return "(" + QuoteNames(value.Value) + "\n)"
 	}
 	return "(" + value.Value + ")"
 }

@@ -152,8 +152,8 @@ func TestAFeedLooksAModelUp(t *testing.T) {
 func TestAQueryAsPeopleWriteItGivesItsRows(t *testing.T) {
 	s := newShop(t, "", testenv.Files{
 		"models/joined.sql": "SELECT o.id, t.till FROM orders AS o JOIN tills AS t ON o.till = t.till UNION SELECT 1, 'A'",
-		"models/born.sql":   "SELECT toStartOfMonth(day) AS month FROM orders",
-		"models/cut.sql":    "SELECT toDate(day) AS short FROM orders",
+		"models/born.sql":   "SELECT toStartOfMonth(toDate(toString(day))) AS month FROM orders",
+		"models/cut.sql":    "SELECT CAST(day AS Date) AS short FROM orders",
 	})
 	builds := s.run("1,1960-05-17,5,A")
 	assert.Equal(t, outcomes(builds), "born published 1, cut failed 0, daily published 1, joined published 1")

@@ -11,14 +11,12 @@ import (
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
-// forQuery has the settings of a model's query. By default, a day before 1970 or after 2149 would silently become another.
+// forQuery has the settings of a model's query.
 func forQuery(ctx context.Context) context.Context {
-	return warehouse.With(ctx, warehouse.Settings{
-		"date_time_overflow_behavior": "throw", "enable_extended_results_for_datetime_functions": "1", "union_default_mode": "DISTINCT",
-	})
+	return warehouse.With(ctx, warehouse.Settings{"union_default_mode": "DISTINCT"})
 }
 
-func textOf(model *project.Feed) string { return project.QuoteNames(model.Model.Query.Text) }
+func textOf(model *project.Feed) string { return project.Runnable(model.Model.Query.Text) }
 
 // enclosed is the query in parentheses. The line break ends any comment in it.
 func enclosed(model *project.Feed) string { return "(" + textOf(model) + "\n)" }

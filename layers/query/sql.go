@@ -33,7 +33,7 @@ type Views interface {
 
 // Select runs a user's read-only query over the published views, and leaves w open.
 func (r Reader) Select(ctx context.Context, query string, w export.Writer) error {
-	query = project.QuoteNames(query)
+	query, w = project.Runnable(query), asWritten{w, query}
 	if err := r.Feeds.Warehouse.Guard(ctx, query); err != nil {
 		return err
 	}
@@ -45,6 +45,19 @@ func (r Reader) Select(ctx context.Context, query string, w export.Writer) error
 		return err
 	}
 	return r.Users.SelectForUser(ctx, query, w)
+}
+
+// asWritten heads each column as the user's own query would.
+type asWritten struct {
+	export.Writer
+	query string
+}
+
+func (w asWritten) Header(columns []export.Column) error {
+	for i, column := range columns {
+		columns[i].Name = project.AsWritten(w.query, column.Name)
+	}
+	return w.Writer.Header(columns)
 }
 
 // tellArchived names the months that a query cannot see. A KPI's view has those that its rollup has.

@@ -6,6 +6,7 @@ import "cmp"
 type Column struct {
 	Name  string
 	Label string
+	Type  Type
 }
 
 // Columns makes columns that have no labels.

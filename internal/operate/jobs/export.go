@@ -2,9 +2,9 @@ package jobs
 
 import (
 	"context"
-	"io"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -32,9 +32,8 @@ func (s *steps) export(ctx context.Context, loader *layers.Loader, step *project
 			result.Rows += file.Rows
 		}
 	} else {
-		err = export.WriteFile(path, func(out io.Writer) error {
-			return export.Write(export.FormatOf(path), out, func(w export.Writer) error { return s.answer(ctx, loader, step, counting{w, &result.Rows}) })
-		})
+		target := export.Target{Path: path, Separator: report.Separator}
+		result.Rows, err = target.Save(func(w export.Writer) error { return s.answer(ctx, loader, step, w) })
 	}
 	return message.Text("job.report_rows", "rows", humanize.Comma(result.Rows), "name", name), err
 }
@@ -43,7 +42,7 @@ func (s *steps) answer(ctx context.Context, loader *layers.Loader, step *project
 	if step.Export.KPI == "" {
 		return loader.Query(ctx, s.datedSQL(step.Export.SQL.Text), w)
 	}
-	request := kpi.RequestOf(step.Export.Question)
+	request := requestOn(s.today(), step.Export)
 	if s.run.Day != "" {
 		request.Today = project.FirstShowing(s.today(), s.Project.Zone)
 	}
@@ -57,12 +56,9 @@ func (s *steps) answer(ctx context.Context, loader *layers.Loader, step *project
 	return answer.Write(w)
 }
 
-type counting struct {
-	export.Writer
-	rows *int64
-}
-
-func (c counting) Row(values []export.Value) error {
-	*c.rows++
-	return c.Writer.Row(values)
+// requestOn is an export's question, in whose days {yesterday} and its like count from today.
+func requestOn(today time.Time, e *project.Export) kpi.Request {
+	request := kpi.RequestOf(e.Question)
+	request.From, request.To = fillDays(today, e.From), fillDays(today, e.To)
+	return request
 }

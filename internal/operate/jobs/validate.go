@@ -8,7 +8,6 @@ import (
 
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/project"
-	"github.com/decant-etl/decant/kpi"
 )
 
 // Validate reports, as a *project.Error each, what the stores find wrong in the feeds and KPIs and, if those are sound, in the checks and jobs.
@@ -56,7 +55,7 @@ func (r *Runner) check(ctx context.Context, job *project.Job) error {
 		case report != nil && !report.SQL.Empty():
 			fault("export.sql", plan(report.SQL))
 		case report != nil && report.KPI != "":
-			_, err := r.KPIs.Query(ctx, step.KPIs[0], kpi.RequestOf(report.Question))
+			_, err := r.KPIs.Query(ctx, step.KPIs[0], requestOn(r.Clock.Now(), report))
 			fault("export", err)
 		}
 	}

@@ -19,10 +19,13 @@ import (
 // Select writes a query's result, whatever its columns, and leaves w open.
 func (c *Client) Select(ctx context.Context, query string, params Params, w export.Writer) error {
 	return c.queryWhole(ctx, query, params, func(rows driver.Rows) error {
-		if err := w.Header(export.Columns(rows.Columns()...)); err != nil {
+		columns, types := export.Columns(rows.Columns()...), rows.ColumnTypes()
+		for i, column := range types {
+			columns[i].Type = ExportType(column.DatabaseTypeName())
+		}
+		if err := w.Header(columns); err != nil {
 			return err
 		}
-		types := rows.ColumnTypes()
 		targets, values := make([]any, len(types)), make([]export.Value, len(types))
 		for rows.Next() {
 			for i, column := range types {

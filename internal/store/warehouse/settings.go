@@ -27,6 +27,9 @@ func pinned(zone *time.Location) Settings {
 		"use_query_cache":                    "0",
 		"use_query_condition_cache":          "0",
 		"send_profile_events":                "0",
+		// A day before 1970 or after 2149 would silently become another.
+		"date_time_overflow_behavior":                    "throw",
+		"enable_extended_results_for_datetime_functions": "1",
 		// Compiling a batch's statements takes longer than it saves, and so does handing each read to another thread.
 		"compile_expressions":           "0",
 		"compile_aggregate_expressions": "0",

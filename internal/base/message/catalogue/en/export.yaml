@@ -1,3 +1,7 @@
 export.cell_too_long: 'row {{.row}}, column {{.column}}: a cell holds at most {{.limit}} characters; write CSV instead'
+export.column_repeated: 'two columns are named {{quote .column}}; give each a name of its own'
 export.format_unknown: 'cannot write the format {{quote .format}}; there are {{.formats}}'
+export.separator_invalid: 'a separator has no letter from A to Z, digit, backslash, double quote, NUL or line break'
+export.separator_misplaced: 'a separator goes with an unload, whose file name ends in .dat'
 export.too_many_rows: 'a sheet holds at most {{.limit}} rows; write CSV instead'
+export.value_inexact: 'column {{quote .column}}: Parquet cannot hold {{.value}} exactly; write an unload (.dat) instead'

@@ -14,7 +14,7 @@ model.clear_in_leftover: 'the model {{quote .model}}, whose file is gone, has a 
 model.column_repeated: 'the query gives two columns named {{quote .column}}; rename one with AS, or list the columns in place of *'
 model.column_unnamed: 'the column {{quote .column}} needs a name of letters, digits and _ that starts with a letter; give it one with AS'
 model.cycle: 'these read one another in a circle: {{.models}}'
-model.date_out_of_range: 'a day lies outside 1970 to 2149, which is all that toDate and toDateTime can hold; use toDate32 or toDateTime64. {{.cause}}'
+model.date_out_of_range: 'a day lies outside 1970 to 2149, which is all that the types Date and DateTime can hold; use toDate32 or toDateTime64. {{.cause}}'
 model.day_range: '{{.first}} to {{.last}}'
 model.days_from: 'the days from {{.first}}'
 model.days_until: 'the days up to {{.last}}'
