@@ -21,6 +21,12 @@ func (p *Parser) fitRange(m moment) (moment, *Problem) {
 		return m, nil
 	}
 	written := time.Unix(m.seconds, 0).UTC()
+	// Parquet has the stored end as an instant in UTC, where it may fall on another day.
+	if instant := m.seconds - int64(m.offset); m.hasOffset {
+		if local := time.Unix(instant+int64(p.offsetAt(instant)), 0).UTC(); local.Format(time.DateTime) == NoEnd+" 00:00:00" {
+			written = local
+		}
+	}
 	day, stored := written.Format(time.DateOnly), NoEnd
 	switch {
 	case slices.Contains([]int{2999, 3000, 4712, 9999}, written.Year()) || day == NoEnd:
