@@ -17,7 +17,7 @@ func Runnable(sql string) string {
 	plain := true
 	widened := callOrToken.ReplaceAllStringFunc(sql, func(token string) string {
 		plain = plain && token != "$" && token != "#"
-		if name, isCall := strings.CutSuffix(token, "("); isCall {
+		if name, isCall := strings.CutSuffix(token, "("); isCall && wideDates[strings.TrimSpace(name)] != "" {
 			return wideDates[strings.TrimSpace(name)] + "("
 		}
 		return token

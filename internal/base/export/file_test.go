@@ -20,7 +20,7 @@ func saved(t *testing.T, name string, table *Table) string {
 }
 
 func TestCSVOpensRightInExcel(t *testing.T) {
-	table := &Table{Columns: []Column{{"card", "卡号"}, {Name: "note"}, {Name: "amount"}}}
+	table := &Table{Columns: []Column{{Name: "card", Label: "卡号"}, {Name: "note"}, {Name: "amount"}}}
 	table.Add(Text("6222021234567890123"), Text("=1+1"), Number("-12.50"))
 	table.Add(Text("-5"), Text("a,\"b\"\nc"), Value{})
 	got, err := os.ReadFile(saved(t, "out.CSV", table))
@@ -46,7 +46,7 @@ func TestUnguardRestoresEveryText(t *testing.T) {
 }
 
 func TestWorkbookKeepsTextAndDigits(t *testing.T) {
-	table := &Table{Columns: []Column{{"a", "金额"}, {Name: "b"}, {Name: "c"}, {Name: "d"}, {Name: "e"}}}
+	table := &Table{Columns: []Column{{Name: "a", Label: "金额"}, {Name: "b"}, {Name: "c"}, {Name: "d"}, {Name: "e"}}}
 	table.Add(Number("1234567890123.450"), Number("99999999999999.99"), Text("=1+1"), Value{}, Text("007_x0041_"))
 	book, err := excelize.OpenFile(saved(t, "out.xlsx", table))
 	if err != nil {
