@@ -1,6 +1,10 @@
 package main
 
-import "net/http"
+import (
+	"net/http"
+
+	"gotest.tools/v3/assert"
+)
 
 // What a later build must find in a release's stores, and do with them. The figures follow from tellStory.
 
@@ -29,6 +33,10 @@ func (u upgraded) admitsTheSamePeople() {
 
 func (u upgraded) goesOnLoading() {
 	u.does("run", "payments", "balances").has("id")
+	_, opened := u.Open()
+	shown, err := opened.Warehouse.Strings(u.t.Context(), "SELECT concat_ws(' ', line, class, cells['card']) FROM _rejects_payments WHERE state = 'open' ORDER BY line")
+	must(u.t, err)
+	assert.DeepEqual(u.t, shown, []string{"5 invalid 622202******0002", "6 unmatched 622202******0003"})
 	u.does("batches", "release", u.Held).has(accounts, "published 2 1 0 0 0 1 0")
 	u.does("rejects", "list", "visits").has("class problems.0.message", "invalid not a number")
 	u.sees("SELECT * FROM visits", "guests rain open", "7 0.25 true")
