@@ -53,3 +53,16 @@ func TestAHeldBatchsRejectsAreExportedOnlyForReadingAndSentOnceItIsReleased(t *t
 		t.Errorf("the folder has %q, want a workbook for the organisation and one for the rest", sent)
 	}
 }
+
+func TestHeadOfficeStatesQualityByBranch(t *testing.T) {
+	t.Parallel()
+	c := newCompany(t, "branches: {NAMES}", "east", "west")
+	east, west := c.opens("east", "", "load: merge"), c.opens("west", "", "")
+	east.takes("1", cardA+",2024-01-05,1", cardB+",2024-01-05,bad", "torn")
+	west.takes("1", cardA+",2024-01-05,1")
+	c.receives(east.carries())
+	c.receives(west.carries())
+	east.takes("2", cardA+",2024-01-05,2")
+	c.receives(east.carries())
+	c.does("quality", "--from", "2024-01-01", "--to", "2024-01-31", "--by", "branch").has("branch read loaded rejected open fixed", "east 3 1 2 2 null", "west 1 1 0 0 null")
+}

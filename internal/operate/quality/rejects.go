@@ -33,14 +33,19 @@ func (c counter) countRejects(ctx context.Context) error {
 	}
 	t, zone := c.tables, warehouse.Text(c.tables.Feed.Zone.String())
 	texts := warehouse.List(c.sheet.columns, func(column column) string { return cmp.Or(column.SQL, "''") })
-	query := fmt.Sprintf(`SELECT _first.1, _first.2, _first.3, _last.1, _last.2, _last.3, _last.4, _last.5, _last.6, _last.7, toInt64(count()) FROM (
+	closures, near := t.StandingClosures(c.snapshot), t.StandingRejects(c.snapshot)
+	if !c.ledger.byInput { // a correction may have moved one to another day
+		near += fmt.Sprintf(" AND (ifNull(%s, true) OR id IN (SELECT id FROM (%s)))",
+			feedtable.WithinDays(fmt.Sprintf("toTimeZone(row_time, %s)", zone), days.Parse(c.sheet.From), days.Parse(c.sheet.To)), closures)
+	}
+	query := fmt.Sprintf(`SELECT _first.1, _first.2, _first.3, _last.1, _last.2, _last.3, _last.4, ifNull(toString(_last.5), ''), toString(_last.6), _last.7, toInt64(count()) FROM (
 			SELECT argMin((_attempt, _file, toString(class)), _attempt) AS _first,
 				argMax((ifNull(_by_attempt, toUInt32(0)), ifNull(_by_file, toUInt32(0)), ifNull(_state, '%s'), toBool(%s),
-					ifNull(toString(toDate32(row_time, %[3]s)), ''), toString(toDate32(loaded_at, %[3]s)), CAST([%s], 'Array(String)')), _attempt) AS _last
+					toDate32(row_time, %[3]s), toDate32(loaded_at, %[3]s), CAST([%s], 'Array(String)')), _attempt) AS _last
 			FROM (%s) AS _rejects LEFT ANY JOIN (
 				SELECT _reject_attempt, _reject_row, _attempt AS _by_attempt, _file AS _by_file, CAST(state, 'String') AS _state FROM (%s)
 			) AS _closures ON _attempt = _reject_attempt AND _row = _reject_row GROUP BY id
-		) GROUP BY _first, _last`, feedtable.StateOpen, feedtable.CountsAsRejected, zone, texts, t.StandingRejects(c.snapshot), t.StandingClosures(c.snapshot))
+		) GROUP BY _first, _last`, feedtable.StateOpen, feedtable.CountsAsRejected, zone, texts, near, closures)
 	return c.warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
 		var r alike
 		err := row.Scan(&r.first.Attempt, &r.first.File, &r.class, &r.closer.Attempt, &r.closer.File, &r.state, &r.work, &r.day, &r.loaded, &r.texts, &r.rows)
@@ -98,7 +103,7 @@ func (c counter) tallyOf(r alike) (t tally) {
 // usualDays has the commonest day of each file that has rejects whose own cannot be read.
 func (c counter) usualDays(ctx context.Context) (map[control.Place]string, error) {
 	usual, t := map[control.Place]string{}, c.tables
-	if c.ledger.byInput || t.Feed.ByDate() || t.Feed.Gathered() {
+	if c.ledger.byInput || t.Feed.ByDate() {
 		return usual, nil
 	}
 	rejected := t.StandingRejects(c.snapshot)

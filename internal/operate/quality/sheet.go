@@ -180,6 +180,9 @@ func (s *sheet) row(l *line, gaps []gap) []export.Value {
 	if s.deliveries == nil {
 		clear(figures[dueDeliveries:note])
 	}
+	if s.feed.Gathered() {
+		figures[fixedRejects] = export.Value{}
+	}
 	var notes []string
 	for _, g := range gaps {
 		if notes = append(notes, g.note); g.rejects || g.accepted && l.tally[rejectedRows] > 0 {
