@@ -37,11 +37,13 @@ func TestAHeldBatchsRejectsAreExportedOnlyForReadingAndSentOnceItIsReleased(t *t
 	u := newOperator(t, files{
 		"feeds/txns.yaml": "source: {files: txns.csv}\ncolumns: [{name: org, type: string}, {name: amount, type: int}]",
 		"jobs/j.yaml":     "steps: [{send_rejects: {feed: txns, for_each: org, send: [{folder: out}]}}]",
+		"jobs/x.yaml":     "steps: [{export: {rejects: txns, out: x.csv}}]",
 		"txns.csv":        "org,amount\n../O1,wrong\n,worse\n",
 	})
 	u.exits(exitFailed, "run", "txns")
 	u.does("rejects", "export", "txns", "--out", "none.csv").says("Batch 1 is held", "--batch 1")
 	u.does("rejects", "export", "txns", "--batch", "1", "--out", "held.csv").says("only for reading").has("rejects", "2")
+	u.does("jobs", "run", "x").says("Batch 1 is held")
 	u.clientOf(u.servesWhenReady(), "--role regulator").gets("/rejects/worksheet?feed=txns").is(http.StatusConflict).says("Batch 1 is held")
 
 	u.does("batches", "release", "1")

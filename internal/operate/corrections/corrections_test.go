@@ -137,9 +137,10 @@ rows: [[A, 东湖, a@example.com], [B, West, b@example.com], [C, North, ""]]`,
 	_, err = s.Loader.Replay(t.Context(), s.Orders, rejects.Filter{}, "")
 	assert.NilError(t, err)
 	assert.NilError(t, s.Loader.Rejects.List(t.Context(), s.Orders, rejects.Filter{}, func(r *rejects.Reject) (err error) {
-		if r.Values["id"] == "4" {
+		switch r.Values["id"] {
+		case "4":
 			_, err = s.Loader.Fix(t.Context(), s.Orders, rejects.Filter{}, r.ID, 0, map[string]string{"till": "B"})
-		} else if r.Values["id"] == "5" {
+		case "5":
 			_, _, err = s.Loader.Dismiss(t.Context(), s.Orders, rejects.Filter{IDs: []string{r.ID}}, "")
 		}
 		return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -26,6 +27,12 @@ func (s *steps) export(ctx context.Context, loader *layers.Loader, step *project
 	}
 	result.Rows = 0
 	if report.Rejects != "" {
+		var held []string
+		if held, err = loader.Rejects.HeldNotices(ctx, step.Feeds[0], rejects.Filter{}); err != nil {
+			return "", err
+		} else if held != nil {
+			s.log(ctx, step.Name, strings.Join(held, " "))
+		}
 		var files []rejects.ExportedFile
 		files, err = loader.Rejects.Export(ctx, step.Feeds[0], rejects.Filter{}, rejects.Export{Path: path})
 		for _, file := range files {
