@@ -39,9 +39,15 @@ func (g OrderedGroup) Fields() []parquet.Field { return g.fields }
 // encoder gives the value that a cell's text stands for, and whether that is exact.
 type encoder func(text string) (value parquet.Value, exact bool)
 
+type rowGroupWriter interface {
+	parquet.RowWriter
+	io.Closer
+	Flush() error
+}
+
 type parquetWriter struct {
 	to       io.Writer
-	out      *parquet.Writer
+	out      rowGroupWriter
 	columns  []Column
 	encoders []encoder
 	row      parquet.Row
