@@ -7,6 +7,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -38,6 +40,13 @@ func (p pass) writeEntries(ctx context.Context, stream *sealed.Entries, dump *co
 	names, err := doublestar.Glob(folder, pattern, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors())
 	if err != nil {
 		return err
+	}
+	for _, report := range p.project.Reports {
+		if name := path.Clean(report.Template); report.Template != "" && !slices.Contains(names, name) {
+			if _, missing := fs.Stat(folder, name); missing == nil {
+				names = append(names, name)
+			}
+		}
 	}
 	// The file that makes a folder a project comes last, so that an interrupted unpacking is done again.
 	for _, name := range append(names, project.File) {

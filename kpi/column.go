@@ -16,6 +16,17 @@ type column struct {
 	value func(*result, *row) figure
 	// comparison is set for the columns of measures.
 	comparison *comparison
+	meaning    Meaning
+}
+
+// Meaning says what a column of an answer is.
+type Meaning struct {
+	// Dimension is set if the cells are its values, and Measure if they are its figures.
+	Dimension *project.Dimension
+	Measure   *project.Measure
+	// Comparison names how a measure is compared. The figure is then a Base, a Rank, a Fraction of a base or a whole, or else in the measure's unit.
+	Comparison           *message.Message
+	Base, Rank, Fraction bool
 }
 
 func (q *query) resolveColumns() error {
@@ -24,7 +35,7 @@ func (q *query) resolveColumns() error {
 	}
 	for i, dimension := range q.by {
 		q.addColumn(dimension.Name, dimension.Label, q.typeOf(dimension.Field), func(_ *result, r *row) export.Value { return r.group.value(i) })
-		if dimension == q.rolled {
+		if q.columns[len(q.columns)-1].meaning.Dimension = dimension; dimension == q.rolled {
 			q.addTreeColumns(i)
 		}
 	}
@@ -72,6 +83,7 @@ func (q *query) addTreeColumns(at int) {
 		}
 		return export.Value{}
 	})
+	q.columns[len(q.columns)-1].meaning.Dimension = q.rolled
 	q.addColumn(q.rolled.Name+"_depth", label+" (depth)", integers, func(res *result, r *row) export.Value {
 		if at >= len(r.group.values) {
 			return export.Value{}
@@ -87,7 +99,9 @@ func (q *query) addMeasureColumns(m *project.Measure, c *comparison) {
 			heading = export.Column{Name: m.Name + "_" + c.name + suffix, Label: fmt.Sprintf("%s (%s%s)", cmp.Or(m.Label, m.Name), c.label, remark)}
 		}
 		heading.Type = q.measureType(m, c, suffix != "")
-		q.columns = append(q.columns, column{heading, value, c})
+		meaning := Meaning{Measure: m, Comparison: c.label, Base: suffix != "", Rank: c == rank}
+		meaning.Fraction = c == share || c.base != nil && c != yearStart && !meaning.Base
+		q.columns = append(q.columns, column{heading, value, c, meaning})
 	}
 	value := func(res *result, r *row) figure { return res.figure(m, r.group, c.of(q, r.slot)) }
 	if c == share {

@@ -28,12 +28,16 @@ func (r *reading) readTree(ctx context.Context, q *query) (*tree, error) {
 // rolledUp repeats each row of a query for every node that takes it in, with that node as its value.
 // A value that is no entry stands alone at the top.
 func (q *query) rolledUp(rows string, t *tree) string {
+	depth := q.Depth
+	if q.rollsSplit() { // each set counts levels from its own top
+		depth = 0
+	}
 	var members, nodes []string
 	for _, member := range t.Nodes() {
 		line := t.Line(member)
 		for i, node := range line {
 			outside := slices.ContainsFunc(q.filters, func(f *filter) bool { return f.subtree && !t.IsBelow(node, f.values...) })
-			if !outside && (q.Depth == 0 || q.Depth == len(line)-i) {
+			if !outside && (depth == 0 || depth == len(line)-i) {
 				members, nodes = append(members, member), append(nodes, node)
 			}
 		}
@@ -42,7 +46,7 @@ func (q *query) rolledUp(rows string, t *tree) string {
 		return fmt.Sprintf("CAST([%s] AS Array(%s))", listEach(values, warehouse.Text), warehouse.BaseType(q.rolled.Field, q.plan.Feed.Zone))
 	}
 	join := "LEFT"
-	if q.Depth > 1 || q.Depth == 1 && slices.ContainsFunc(q.filters, func(f *filter) bool { return f.subtree }) {
+	if depth > 1 || depth == 1 && slices.ContainsFunc(q.filters, func(f *filter) bool { return f.subtree }) {
 		join = "INNER"
 	}
 	return fmt.Sprintf(`(SELECT * REPLACE (ifNull(_node, %[1]s) AS %[1]s) FROM (SELECT * FROM %[2]s AS _own

@@ -14,6 +14,8 @@ import (
 // Answer is what a Request gives.
 type Answer struct {
 	*export.Table
+	// Meanings has one for each column.
+	Meanings []Meaning
 	// Mark identifies the published state of the KPI's feed that was read.
 	Mark uint32
 	// SQL has the statements that were run.
@@ -23,6 +25,15 @@ type Answer struct {
 // Query answers a request from one snapshot of each feed that it reads. It never waits for a
 // rollup: a KPI that has none yet is answered from the detail.
 func (e *Engine) Query(ctx context.Context, k *project.KPI, request Request) (*Answer, error) {
+	res, r, err := e.read(ctx, k, request)
+	if err != nil {
+		return nil, err
+	}
+	return r.answerOf(res), nil
+}
+
+// read asks again if a load has retired what it was reading.
+func (e *Engine) read(ctx context.Context, k *project.KPI, request Request) (*result, *reading, error) {
 	const triesWithRollups = 3
 	for try := 0; ; try++ {
 		r := e.newReading()
@@ -32,25 +43,26 @@ func (e *Engine) Query(ctx context.Context, k *project.KPI, request Request) (*A
 		if err == nil {
 			err = r.refuseForeignHashes(res.query)
 		}
-		if errors.Is(err, errRetired) {
-			continue
-		} else if err != nil {
-			return nil, err
+		if !errors.Is(err, errRetired) {
+			return res, r, err
 		}
-		answer := &Answer{&export.Table{}, r.views[k.Feed].snapshot.Mark, r.statements}
-		for _, c := range res.query.columns {
-			answer.Columns = append(answer.Columns, c.Column)
-		}
-		for _, row := range res.rows {
-			values := make([]export.Value, len(row.figures))
-			for i, f := range row.figures {
-				values[i] = f.shown
-			}
-			answer.Add(values...)
-		}
-		widenDecimals(answer.Table)
-		return answer, nil
 	}
+}
+
+func (r *reading) answerOf(res *result) *Answer {
+	answer := &Answer{Table: &export.Table{}, Mark: r.views[res.query.plan.Feed].snapshot.Mark, SQL: r.statements}
+	for _, c := range res.query.columns {
+		answer.Columns, answer.Meanings = append(answer.Columns, c.Column), append(answer.Meanings, c.meaning)
+	}
+	for _, row := range res.rows {
+		values := make([]export.Value, len(row.figures))
+		for i, f := range row.figures {
+			values[i] = f.shown
+		}
+		answer.Add(values...)
+	}
+	widenDecimals(answer.Table)
+	return answer
 }
 
 func (r *reading) ask(ctx context.Context, p *plan, request Request) (*result, error) {
@@ -97,7 +109,10 @@ func (r *reading) fill(ctx context.Context, res *result) (err error) {
 	if len(spans) > len(slots) {
 		res.fetchLimit *= 2
 	}
-	res.slots = slots
+	if res.slots = slots; q.split != nil {
+		q.split.cells = make([][]cell, len(q.split.sets))
+		return r.fetchAll(ctx, res, spans, q.levels(), part{})
+	}
 	periods, err := r.fetchRows(ctx, res, spans, q.levels(), part{})
 	if err == nil {
 		res.rankRows(periods)
@@ -113,13 +128,20 @@ func (r *reading) fill(ctx context.Context, res *result) (err error) {
 
 // fetchRows gives each period's rows for some levels of totals and a part of the groups. The result forgets what it had fetched before.
 func (r *reading) fetchRows(ctx context.Context, res *result, spans []span, levels []int, p part) ([][]*row, error) {
+	if err := r.fetchAll(ctx, res, spans, levels, p); err != nil {
+		return nil, err
+	}
+	return res.makeRows()
+}
+
+func (r *reading) fetchAll(ctx context.Context, res *result, spans []span, levels []int, p part) error {
 	res.groups, res.families = map[string]*group{}, familiesOf(res.query.leaves(), r.hasRollup)
 	for _, f := range res.families {
 		if err := r.fetch(ctx, res, f, spans, levels, p); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return res.makeRows()
+	return nil
 }
 
 // selection closes an open end of the request with the first or last period that has rows.
@@ -198,14 +220,20 @@ func (c *collector) Row(values []export.Value) error {
 	if c.rows++; c.rows > c.result.fetchLimit {
 		return c.result.tooManyRows()
 	}
+	if split := c.result.query.split; split != nil {
+		return split.keep(c.family, c.level, values)
+	}
+	return c.result.file(c.family, c.level, values)
+}
+
+func (res *result) file(f *family, level int, values []export.Value) error {
 	number, err := strconv.Atoi(values[0].Text)
 	if err != nil {
 		return err
 	}
-	found := c.family.found
-	if found[number] == nil {
-		found[number] = map[*group][]export.Value{}
+	if f.found[number] == nil {
+		f.found[number] = map[*group][]export.Value{}
 	}
-	found[number][c.result.group(values[1:1+c.level])] = append([]export.Value(nil), values[1+c.level:]...)
+	f.found[number][res.group(values[1:1+level])] = append([]export.Value(nil), values[1+level:]...)
 	return nil
 }

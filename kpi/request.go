@@ -18,6 +18,8 @@ type Request struct {
 	From, To, Period string
 	// Today, unless it is zero, is the day from which Period counts.
 	Today time.Time
+	// Until, unless it is zero, is the instant at which the selection is cut. A period that it cuts is compared as a running one is.
+	Until time.Time
 	// Where has conditions written as dimension=value. Values of one dimension are alternatives.
 	Where []string
 	// Scope has the values of dimensions that the asker may see. Nothing else in a request widens it.
@@ -40,6 +42,8 @@ type Request struct {
 
 	// exact stands in for the days. The tests ask with it about single periods, hours too.
 	exact span
+	// split is set if the question is put for several scopes at once.
+	split *split
 }
 
 // RequestOf is the request that a project's file puts.

@@ -26,6 +26,9 @@ type slot struct {
 func (q *query) slots(selection span, now time.Time) ([]*slot, error) {
 	var slots []*slot
 	period := selection
+	if !q.Until.IsZero() {
+		selection.to = earlier(selection.to, q.Until)
+	}
 	for next := selection.from; next.Before(selection.to); next = period.to {
 		if q.Grain != "" {
 			period = periodOf(q.Grain, next, 0)
@@ -52,6 +55,18 @@ func (s *slot) start(grain string) string {
 		return s.period.from.Format(time.RFC3339)
 	}
 	return s.period.from.Format(time.DateOnly)
+}
+
+// Days gives the first and the last day that a request selects. An end that it leaves open is empty.
+func (r Request) Days(now time.Time) (from, to string, err error) {
+	s, err := parseSelection(r, now)
+	if !s.from.IsZero() {
+		from = s.from.Format(time.DateOnly)
+	}
+	if !s.to.IsZero() {
+		to = s.last().Format(time.DateOnly)
+	}
+	return from, to, err
 }
 
 // parseSelection reads the request's days. An end that it leaves open is the zero time.

@@ -21,7 +21,14 @@ type statement struct {
 	filters []string
 }
 
-func (s statement) dimensions() string { return warehouse.Names(namesOf(s.by)...) }
+// dimensions are those that the rows keep until the last grouping.
+func (s statement) dimensions() string {
+	by := s.by
+	if split := s.query.split; split != nil && !slices.Contains(by, split.dimension) {
+		by = append(slices.Clone(by), split.dimension)
+	}
+	return warehouse.Names(namesOf(by)...)
+}
 
 func (s statement) sql() string {
 	var expanded, values string
@@ -37,10 +44,13 @@ func (s statement) sql() string {
 	default:
 		expanded, values = s.timeline.expand(s.cellPieces()), ofCells(s.aggregates)
 	}
+	keys := list("_span", warehouse.Names(namesOf(s.by)...))
+	if split := s.query.split; split != nil {
+		expanded, keys = split.numbered(expanded, s.query.plan.Feed), list("_set", keys)
+	}
 	if slices.Contains(s.by, s.query.rolled) {
 		expanded = s.query.rolledUp(expanded, s.tree)
 	}
-	keys := list("_span", s.dimensions())
 	return fmt.Sprintf("SELECT %s, %s\nFROM %s\nGROUP BY %[1]s", keys, values, expanded)
 }
 

@@ -64,7 +64,7 @@ func (s statement) accrued(covered []span) string {
 		})), s.sumsByDay(p, aggregates, sinceEver, monthNumber(covered[0].from)))
 	}
 	window := "ORDER BY _on"
-	if len(s.by) > 0 {
+	if s.dimensions() != "" {
 		window = fmt.Sprintf("PARTITION BY %s %s", s.dimensions(), window)
 	}
 	running := listEach(aggregates, func(a *aggregate) string {

@@ -24,7 +24,7 @@ func TestEveryRouteKeepsToEveryRoleAndScope(t *testing.T) {
 		t.Fatalf("the document has %d paths: %v", len(document.Paths), err)
 	}
 	// Each request is a valid one that changes nothing, so that only the rights decide.
-	names := map[string]string{"kpis": "takings", "feeds": "sales", "dictionaries": "shops", "jobs": "nothing", "users": "nobody", "connections": "db", "branch": "x", "models": "districts"}
+	names := map[string]string{"kpis": "takings", "reports": "daily", "feeds": "sales", "dictionaries": "shops", "jobs": "nothing", "users": "nobody", "connections": "db", "branch": "x", "models": "districts"}
 	ids := map[string]string{"batches": "2", "runs": "1", "tokens": "9999", "feeds": "0-0"}
 	requests := map[string][2]string{
 		"GET /rejects": {"?feed=sales"}, "GET /rejects/summary": {"?feed=sales"}, "GET /rejects/worksheet": {"?feed=sales&format=csv"}, "GET /batches": {"?feed=sales"},
@@ -39,9 +39,9 @@ func TestEveryRouteKeepsToEveryRoleAndScope(t *testing.T) {
 	holds := map[string]string{"analyst": "analyst", "regulator": "regulator", "sender": "sender",
 		"operator": "analyst regulator sender operator", "admin": "analyst regulator sender operator admin"}
 	// A limited identity may call these, and no other route.
-	openToAll := []string{"GET /kpis", "GET /alerts", "GET /catalogue", "GET /status", "GET /days", "GET /quality", "GET /models", "GET /dictionaries", "GET /archive", "GET /users", "GET /tokens", "DELETE /tokens/{id}"}
+	openToAll := []string{"GET /kpis", "GET /reports", "GET /alerts", "GET /catalogue", "GET /status", "GET /days", "GET /quality", "GET /models", "GET /dictionaries", "GET /archive", "GET /users", "GET /tokens", "DELETE /tokens/{id}"}
 	allowed := map[string][]string{"--feed orders": append([]string{"POST /models/test"}, openToAll...), "--scope district=西湖": append([]string{
-		"GET /kpis/{name}", "GET /kpis/{name}/tests", "GET /rejects", "GET /rejects/summary", "GET /rejects/worksheet", "GET /batches", "GET /batches/{id}",
+		"GET /reports/{name}", "GET /kpis/{name}", "GET /kpis/{name}/tests", "GET /rejects", "GET /rejects/summary", "GET /rejects/worksheet", "GET /batches", "GET /batches/{id}",
 		"GET /batches/{id}/rows", "GET /dictionaries/{name}", "POST /feeds/{name}/replay", "POST /feeds/{name}/rejects/{id}/fix",
 		"POST /feeds/{name}/dismiss", "POST /feeds/{name}/worksheet", "POST /feeds/{name}/records"}, openToAll...)}
 	for _, role := range append(slices.Sorted(maps.Keys(holds)), "") {

@@ -30,6 +30,7 @@ var consoleRoutes = map[string]struct{ role, reach, query, form string }{
 	"POST /account/password": {form: "password a again b"}, "POST /account/issue": {form: "roles none"}, "POST /account/revoke": {form: "id 999"},
 
 	"GET /kpis": {role: "analyst"}, "GET /kpis/:name": {"analyst", ownRows, "?by=district&grain=month&compare=pop", ""},
+	"GET /reports": {role: "analyst"}, "GET /reports/:name": {"analyst", ownRows, "", ""},
 	"GET /alerts":    {role: "analyst"},
 	"GET /catalogue": {role: "analyst"}, "GET /catalogue/feeds/:name": {role: "analyst"}, "GET /catalogue/kpis/:name": {role: "analyst"},
 
@@ -73,7 +74,7 @@ func TestEveryConsoleRouteKeepsToEveryRoleAndScope(t *testing.T) {
 	// The reject is closed, so that no one's request changes what the next one finds.
 	reject := u.does("rejects", "list", "sales").rows("id")[0]
 	u.clientOf(s, "--role operator").calls("POST /feeds/sales/dismiss", `{"ids": ["`+reject+`"]}`).is(http.StatusOK)
-	fill := strings.NewReplacer("kpis/:name", "kpis/takings", "feeds/:name", "feeds/sales", "jobs/:name", "jobs/nothing", "dictionaries/:name", "dictionaries/shops",
+	fill := strings.NewReplacer("kpis/:name", "kpis/takings", "reports/:name", "reports/daily", "feeds/:name", "feeds/sales", "jobs/:name", "jobs/nothing", "dictionaries/:name", "dictionaries/shops",
 		"batches/:id", "batches/3", "runs/:id", "runs/1", ":feed/:id", "sales/"+reject)
 	var routes []string
 	router, _ := api.New(serve.New(stores.Addresses{}, slog.Default())).(*gin.Engine)

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"bytes"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
+	"encoding/json"
 	"io"
 	"mime/quotedprintable"
 	"net"
@@ -37,7 +39,9 @@ func (m *mailbox) keep(channel string, from io.Reader) (refusing bool) {
 func (m *mailbox) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	mac := hmac.New(sha256.New, []byte("SECabc"))
 	mac.Write([]byte(r.FormValue("timestamp") + "\nSECabc"))
-	if r.URL.Path == "/dingtalk" && (r.FormValue("sign") != base64.StdEncoding.EncodeToString(mac.Sum(nil)) || r.FormValue("access_token") != "t0ken") {
+	if r.URL.Path == "/feishu" {
+		m.takeFeishu(w, r)
+	} else if r.URL.Path == "/dingtalk" && (r.FormValue("sign") != base64.StdEncoding.EncodeToString(mac.Sum(nil)) || r.FormValue("access_token") != "t0ken") {
 		_, _ = io.WriteString(w, `{"errcode":310000,"errmsg":"sign not match"}`)
 	} else if m.keep(r.URL.Path, r.Body) {
 		_, _ = io.WriteString(w, `{"errcode":45009,"errmsg":"api freq out of limit"}`)
@@ -46,13 +50,30 @@ func (m *mailbox) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// takeFeishu demands Feishu's signature, whose key is the time and the secret.
+func (m *mailbox) takeFeishu(w http.ResponseWriter, r *http.Request) {
+	var posted struct {
+		Timestamp, Sign string
+		Content         struct{ Text string }
+	}
+	_ = json.NewDecoder(r.Body).Decode(&posted)
+	if posted.Sign != base64.StdEncoding.EncodeToString(hmac.New(sha256.New, []byte(posted.Timestamp+"\nSECabc")).Sum(nil)) || r.Header.Get("Authorization") != "" {
+		_, _ = io.WriteString(w, `{"code":19021,"msg":"sign match fail"}`)
+		return
+	}
+	m.keep(r.URL.Path, strings.NewReader(posted.Content.Text))
+	_, _ = io.WriteString(w, `{"code":0,"msg":"success"}`)
+}
+
 func (*mailbox) Reset()                               {}
 func (*mailbox) Logout() error                        { return nil }
 func (*mailbox) Mail(string, *smtp.MailOptions) error { return nil }
 func (*mailbox) Rcpt(string, *smtp.RcptOptions) error { return nil }
 func (m *mailbox) Data(r io.Reader) error {
-	m.keep("mail", quotedprintable.NewReader(r))
-	return nil
+	raw, err := io.ReadAll(r)
+	m.keep("raw", bytes.NewReader(raw))
+	m.keep("mail", quotedprintable.NewReader(bytes.NewReader(raw)))
+	return err
 }
 
 // takes demands that a channel has got one message with each piece of text, and empties it.
@@ -94,6 +115,7 @@ func newMailbox(t *testing.T) (m *mailbox, settings string) {
   slack: {url: "http://HOOKS/slack"}
   dingtalk: {url: "http://:SECabc@HOOKS/dingtalk?access_token=t0ken"}
   wecom: {url: "http://HOOKS/wecom?key=t0ken"}
+  feishu: {url: "http://:SECabc@HOOKS/feishu"}
   mail: {url: "smtp://POST"}
 notify:
   - {connection: plain}

@@ -85,14 +85,14 @@ var readingCommands = map[string]string{
 	"kpi history": "", "kpi list": "", "kpi superset": "", "kpi query": "takings --by district", "kpi test": "", "load": "sales sales.csv --dry-run", "reconcile": "sales",
 	"rejects corrections": "sales", "rejects export": "sales --out rejects.csv", "rejects history": "sales", "rejects list": "", "rejects replay": "sales --dry-run",
 	"quality":    "--from 2020-01-01 --to 2020-12-31 --by district",
-	"model list": "", "model test": "", "days": "", "plan": "", "rebuild": "sales --dry-run", "drop": "sales",
+	"model list": "", "report list": "", "model test": "", "days": "", "plan": "", "rebuild": "sales --dry-run", "drop": "sales",
 	"reprocess": "sales --from 2020-01-01 --to 2020-12-31 --dry-run", "sql": "SELECT*FROM(sales)", "status": "", "token list": "", "user list": "", "validate": "", "version": "",
 }
 
 var changingCommands = []string{
 	"archive rebuild", "archive restore", "backup", "batches discard", "batches release", "branch publish", "branch pull", "branch receive", "branch ship",
 	"component export", "component import", "component test", "connections capture", "connections discover", "demo", "dict remove", "dict reset", "dict set", "init",
-	"jobs cancel", "jobs pause", "jobs resume", "jobs run", "kpi rebuild", "model build", "rejects dismiss", "restore", "run", "serve", "simulate",
+	"jobs cancel", "jobs pause", "jobs resume", "jobs run", "kpi rebuild", "model build", "rejects dismiss", "report run", "restore", "run", "serve", "simulate",
 	"token create", "token revoke", "undo", "user add", "user change",
 }
 

@@ -22,10 +22,11 @@ key: id
 time: day
 max_rejects: 100%
 lookups: [{dictionary: shops, match: {shop: shop}, take: [district]}]`,
-	"feeds/orders.yaml": pushed,
-	"kpis/takings.yaml": "feed: sales\ndimensions: [district, shop]\nmeasures: [{name: total, sum: amount, label: 金额}]\nalerts: [{name: high, measure: total, by: [district], max: 1}, {name: all, measure: total, max: 1}]",
-	"kpis/overall.yaml": "feed: sales\nmeasures: [{name: total, sum: amount}]",
-	"jobs/nothing.yaml": "steps: [{check: SELECT false}]",
+	"feeds/orders.yaml":  pushed,
+	"kpis/takings.yaml":  "feed: sales\ndimensions: [district, shop]\nmeasures: [{name: total, sum: amount, label: 金额}]\nalerts: [{name: high, measure: total, by: [district], max: 1}, {name: all, measure: total, max: 1}]",
+	"kpis/overall.yaml":  "feed: sales\nmeasures: [{name: total, sum: amount}]",
+	"reports/daily.yaml": "period: last_99_years\nsections: [{kpi: takings, by: district, chart: pie}, {title: all, sql: SELECT * FROM sales}, {title: q, quality: sales}]",
+	"jobs/nothing.yaml":  "steps: [{check: SELECT false}]",
 	"inbox/1.csv": `id,day,shop,card,amount
 1,2024-01-01,a,6222020000001234,10.10
 2,2024-02-01,b,6222020000001234,7777

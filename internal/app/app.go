@@ -14,6 +14,7 @@ import (
 	"github.com/decant-etl/decant/internal/operate/jobs"
 	"github.com/decant-etl/decant/internal/operate/plan"
 	"github.com/decant-etl/decant/internal/operate/quality"
+	"github.com/decant-etl/decant/internal/operate/report"
 	"github.com/decant-etl/decant/internal/operate/status"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -35,6 +36,7 @@ type App struct {
 	Checker  conform.Checker
 	Jobs     *jobs.Runner
 	Status   status.Survey
+	Reports  report.Reporter
 	Planner  plan.Planner
 	Quality  quality.Reader
 	Alerts   alerts.Reader
@@ -78,6 +80,7 @@ func wire(runner jobs.Runner) *App {
 		Status:   status.Survey{Project: p, Stores: s, Loader: loader},
 		Quality:  quality.Reader{Control: s.Control, Feeds: loader.Feeds.Reader},
 		Alerts:   alerts.Reader{KPIs: runner.KPIs, Rows: loader.Rows, Days: status.Survey{Stores: s, Loader: loader}.Days()},
+		Reports:  runner.Reports(),
 		Planner:  plan.Planner{Loader: loader, KPIs: runner.KPIs},
 	}
 }

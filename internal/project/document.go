@@ -29,7 +29,7 @@ type document struct {
 
 // definition is what a project file holds.
 type definition interface {
-	Project | Feed | KPI | Component | Job | Check | modelSettings
+	Project | Feed | KPI | Component | Report | Job | Check | modelSettings
 }
 
 // readDocument decodes a file into target, with the component that it uses written out.

@@ -9,7 +9,7 @@ import (
 )
 
 // Folders hold the definitions.
-var Folders = []string{"dictionaries", "feeds", ModelFolder, "kpis", "components", "jobs", "checks"}
+var Folders = []string{"dictionaries", "feeds", ModelFolder, "kpis", ReportFolder, "components", "jobs", "checks"}
 
 // Files lists the paths of the project's own files, decant.yaml first.
 func (p *Project) Files() []string {

@@ -118,6 +118,7 @@ func (j *Job) check(p *Project) {
 	j.nameSteps()
 	if len(d.faults) == 0 {
 		j.layOut(p)
+		j.checkDeadlines()
 	}
 }
 

@@ -1,9 +1,6 @@
 package project
 
-import (
-	"slices"
-	"time"
-)
+import "slices"
 
 // resolveWaitDays keeps the feeds in the project's order, in which the step loads them.
 func (s *JobStep) resolveWaitDays(p *Project) error {
@@ -16,12 +13,7 @@ func (s *JobStep) resolveWaitDays(p *Project) error {
 		return Usage("days.feed_undated", "feed", named[at].Name)
 	}
 	s.Feeds = slices.DeleteFunc(slices.Clone(p.Feeds), func(f *Feed) bool { return !slices.Contains(named, f) })
-	if s.Until != "" {
-		if s.Clock, err = time.Parse(timeOfDay, s.Until); err != nil {
-			return Usage("job.time_invalid")
-		}
-	}
-	return nil
+	return s.parseUntil()
 }
 
 // impliesOfWait is implies for two tasks of which one waits for days, and loads them.

@@ -25,6 +25,7 @@ const (
 	KPITestStep   StepKind = "kpi_test"
 	ReconcileStep StepKind = "reconcile"
 	ExportStep    StepKind = "export"
+	ReportStep    StepKind = "report"
 	ArchiveStep   StepKind = "archive"
 	BackupStep    StepKind = "backup"
 	InnerJobStep  StepKind = "job"
@@ -38,7 +39,7 @@ const (
 
 // Waits tells whether a step of this kind takes none of its job's parallel places.
 func (k StepKind) Waits() bool {
-	return k == WaitFileStep || k == WaitUntilStep || k == WaitDaysStep || k == WaitBranchesStep
+	return k == WaitFileStep || k == WaitUntilStep || k == WaitDaysStep || k == WaitBranchesStep || k == ReportStep
 }
 
 // JobStep is one item of a job's `steps`.
@@ -54,6 +55,7 @@ type JobStep struct {
 	KPITest   []string   `yaml:"kpi_test"`
 	Reconcile []string   `yaml:"reconcile"`
 	Export    *Export    `yaml:"export"`
+	Report    []string   `yaml:"report"`
 	Archive   []string   `yaml:"archive"`
 	Backup    bool       `yaml:"backup"`
 	Job       string     `yaml:"job"`
@@ -76,9 +78,10 @@ type JobStep struct {
 
 	Kind StepKind `yaml:"-"`
 	// Feeds are those that the step names or reads.
-	Feeds []*Feed `yaml:"-"`
-	KPIs  []*KPI  `yaml:"-"`
-	Inner *Job    `yaml:"-"`
+	Feeds   []*Feed   `yaml:"-"`
+	KPIs    []*KPI    `yaml:"-"`
+	Reports []*Report `yaml:"-"`
+	Inner   *Job      `yaml:"-"`
 	// Clock is the hour and minute until which it waits.
 	Clock time.Time `yaml:"-"`
 	// Consults are the steps whose results If uses.
@@ -112,7 +115,7 @@ func (s *JobStep) check(p *Project, j *Job) {
 	}{
 		{LoadStep, s.Load != nil}, {WaitFileStep, s.WaitFile != ""}, {WaitUntilStep, s.WaitUntil != ""}, {CheckStep, !s.Check.Empty()},
 		{ConformStep, s.Conform != ""}, {KPITestStep, s.KPITest != nil}, {ReconcileStep, s.Reconcile != nil}, {ExportStep, s.Export != nil},
-		{ArchiveStep, s.Archive != nil}, {BackupStep, s.Backup}, {InnerJobStep, s.Job != ""},
+		{ArchiveStep, s.Archive != nil}, {BackupStep, s.Backup}, {InnerJobStep, s.Job != ""}, {ReportStep, s.Report != nil},
 		{ShipStep, s.Ship != ""}, {PullStep, s.Pull}, {WaitBranchesStep, s.WaitBranches != nil}, {WaitDaysStep, s.WaitDays != nil},
 		{SendRejectsStep, s.SendRejects != nil},
 	} {
@@ -131,7 +134,7 @@ func (s *JobStep) check(p *Project, j *Job) {
 	if !s.If.Empty() {
 		s.If.check(d, s.path+".if")
 	}
-	if s.Until != "" && s.Kind != WaitDaysStep {
+	if s.Until != "" && s.Kind != WaitDaysStep && s.Kind != ReportStep {
 		d.fail(s.path+".until", "days.until_misplaced")
 	}
 	s.Backoff = cmp.Or(s.Backoff, defaultBackoff)
@@ -166,6 +169,8 @@ func (s *JobStep) resolve(p *Project, d *document) (err error) {
 		err = s.resolveExport(p, s.Export)
 	case SendRejectsStep:
 		err = s.resolveSendRejects(p, d)
+	case ReportStep:
+		err = s.resolveReports(p)
 	case ConformStep:
 		if !slices.Contains(p.CheckNames(), s.Conform) {
 			err = AsUsage(UnknownName("noun.check", s.Conform, p.CheckNames()))
@@ -212,7 +217,7 @@ func (s *JobStep) resolveExport(p *Project, r *Export) (err error) {
 }
 
 // pick finds definitions by name, or gives all of them for `all`.
-func pick[T *Feed | *KPI](names []string, all []T, lookUp func(string) (T, error)) (picked []T, err error) {
+func pick[T *Feed | *KPI | *Report](names []string, all []T, lookUp func(string) (T, error)) (picked []T, err error) {
 	if len(names) == 0 {
 		return nil, Usage("job.target_missing")
 	}

@@ -51,6 +51,7 @@ type Measure struct {
 	Name        string     `yaml:"name"`
 	Label       string     `yaml:"label"`
 	Description string     `yaml:"description"`
+	Show        *Show      `yaml:"show"`
 	Hidden      bool       `yaml:"hidden"`
 	Where       Expression `yaml:"where"`
 	Window      Window     `yaml:"window"`

@@ -39,10 +39,11 @@ type Project struct {
 	Dir  string         `yaml:"-"`
 	Zone *time.Location `yaml:"-"`
 	// Feeds has the dictionaries and models too, each after those that it looks up or reads.
-	Feeds    []*Feed  `yaml:"-"`
-	KPIs     []*KPI   `yaml:"-"`
-	Jobs     []*Job   `yaml:"-"`
-	Warnings []string `yaml:"-"`
+	Feeds    []*Feed   `yaml:"-"`
+	KPIs     []*KPI    `yaml:"-"`
+	Reports  []*Report `yaml:"-"`
+	Jobs     []*Job    `yaml:"-"`
+	Warnings []string  `yaml:"-"`
 
 	describer Describer
 }
@@ -67,7 +68,7 @@ func LoadWith(dir string, describer Describer) (*Project, error) {
 	documents := []*document{settings}
 	// A pass runs only on sound input, so that no fault is reported as the echo of another.
 	feeds := []func() []*document{p.readComponents, p.readFeeds, p.readModels, p.linkFeeds, p.linkOffices(settings), p.linkCalendar(settings)}
-	for i, pass := range append(feeds, p.readKPIs, p.eachFormula(p.linkFormula), p.eachFormula((*Measure).checkOperands), p.readJobs, p.linkJobs) {
+	for i, pass := range append(feeds, p.readKPIs, p.eachFormula(p.linkFormula), p.eachFormula((*Measure).checkOperands), p.readReports, p.readJobs, p.linkJobs) {
 		if i == len(feeds) && p.Partial() {
 			break
 		}

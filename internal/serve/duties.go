@@ -2,6 +2,7 @@ package serve
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -19,6 +20,7 @@ const (
 	modelPoll  = 15 * time.Second
 	alertPoll  = 10 * time.Second
 	watchPoll  = 30 * time.Second
+	reportPoll = time.Minute
 	expiryPoll = 10 * time.Minute
 	// watchTimeout makes a store that hangs a finding.
 	watchTimeout = time.Minute
@@ -61,6 +63,7 @@ func (t *Site) keepDuties(ctx context.Context) {
 		teller := t.App().AlertTeller()
 		teller.Polls = true
 		every(alertPoll, func() { t.server.report(ctx, "send an alert", teller.Tell(ctx)) })
+		every(reportPoll, func() { t.server.report(ctx, "correct the reports", t.correctReports(ctx)) })
 		every(expiryPoll, func() { t.server.report(ctx, "clear what has expired", t.App().Jobs.Expire(ctx)) })
 	}
 	<-ctx.Done()
@@ -74,6 +77,16 @@ func (t *Site) buildModels(ctx context.Context) error {
 		t.server.logBatch(b)
 	}
 	return err
+}
+
+func (t *Site) correctReports(ctx context.Context) (failures error) {
+	for _, r := range t.App().Project.Reports {
+		sent, err := t.App().Reports.Correct(ctx, r, true)
+		if failures = errors.Join(failures, err); len(sent) > 0 {
+			t.server.Log.Info("sent corrected reports", "report", r.Name, "copies", len(sent))
+		}
+	}
+	return failures
 }
 
 func (t *Site) awaitApp(ctx context.Context) bool {

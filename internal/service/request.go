@@ -30,6 +30,7 @@ type Request struct {
 	KPIs         KPIs
 	Models       Models
 	Rejects      Rejects
+	Reports      Reports
 	SQL          SQL
 	Tokens       Tokens
 	Users        Users
@@ -53,6 +54,7 @@ type (
 	KPIs         struct{ r *Request }
 	Models       struct{ r *Request }
 	Rejects      struct{ r *Request }
+	Reports      struct{ r *Request }
 	SQL          struct{ r *Request }
 	Tokens       struct{ r *Request }
 	Users        struct{ r *Request }
@@ -82,7 +84,7 @@ func (s *Service) Admit(ctx context.Context, who access.Identity) (*Request, err
 	r.app = wired.As(who.Name, func(message string) { s.Server.Log.Info(message, "actor", who.Name) })
 	r.Archive, r.Batches, r.Branches, r.Dictionaries, r.Files, r.Health = Archive{r}, Batches{r}, Branches{r}, Dictionaries{r}, Files{r}, Health{r}
 	r.Jobs, r.KPIs, r.Rejects, r.Tokens, r.Users = Jobs{r}, KPIs{r}, Rejects{r}, Tokens{r}, Users{r}
-	r.Models, r.SQL = Models{r}, SQL{r}
+	r.Models, r.Reports, r.SQL = Models{r}, Reports{r}, SQL{r}
 	return r, nil
 }
 

@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"slices"
 	"sync"
 
 	"github.com/decant-etl/decant/internal/app"
@@ -33,25 +32,21 @@ type knownTree struct {
 	digest     string
 }
 
-// covered takes, where a column has several hierarchies, only what lies below in all of them.
 func (c *treeCache) covered(ctx context.Context, a *app.App, scope map[string][]string) (map[string][]string, error) {
 	if len(scope) == 0 {
 		return scope, nil
 	}
 	covered := map[string][]string{}
 	for column, tops := range scope {
-		var below []string
-		for i, dictionary := range a.Project.Hierarchies(column) {
+		var trees []*query.Tree
+		for _, dictionary := range a.Project.Hierarchies(column) {
 			tree, err := c.tree(ctx, a, dictionary)
 			if err != nil {
 				return nil, err
-			} else if i == 0 {
-				below = tree.Below(tops...)
-			} else {
-				below = slices.DeleteFunc(below, func(node string) bool { return !tree.IsBelow(node, tops...) })
 			}
+			trees = append(trees, tree)
 		}
-		covered[column] = slices.Compact(slices.Sorted(slices.Values(append(below, tops...))))
+		covered[column] = query.Covered(trees, tops...)
 	}
 	return covered, nil
 }

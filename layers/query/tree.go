@@ -94,3 +94,16 @@ func (t *Tree) Only(nodes []string) *Tree {
 func (t *Tree) IsBelow(node string, tops ...string) bool {
 	return slices.ContainsFunc(t.Line(node), func(above string) bool { return slices.Contains(tops, above) })
 }
+
+// Covered lists some nodes with all that lies below them, in order. Where a column has several hierarchies, that must hold in each.
+func Covered(trees []*Tree, tops ...string) []string {
+	var below []string
+	for i, tree := range trees {
+		if i == 0 {
+			below = tree.Below(tops...)
+		} else {
+			below = slices.DeleteFunc(below, func(node string) bool { return !tree.IsBelow(node, tops...) })
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(append(below, tops...))))
+}

@@ -25,6 +25,8 @@ const (
 	lines chartKind = iota
 	stacks
 	bars
+	columns
+	pie
 )
 
 // plot is some series over the same labels.
@@ -78,7 +80,11 @@ func (p plot) image(width, height int) (string, error) {
 	}
 	painter := charts.NewPainter(charts.PainterOptions{OutputFormat: charts.ChartOutputSVG, Width: width, Height: height, Theme: theme})
 	var err error
-	if p.kind == lines {
+	if p.kind == pie {
+		option := charts.NewPieChartOptionWithData(slices.Concat(p.values...))
+		option.Theme, option.Padding = theme, padding
+		err = painter.PieChart(option)
+	} else if p.kind == lines {
 		option := charts.NewLineChartOptionWithData(p.values)
 		option.Theme, option.Padding, option.XAxis, option.YAxis, option.LineStrokeWidth = theme, padding, categories, values, 2
 		option.Symbol = charts.Symbol{Shape: charts.SymbolDot}

@@ -55,6 +55,8 @@ func Mount(router *gin.Engine, d *service.Service, api *huma.OpenAPI) {
 		{"/worksheet", downloadWorksheet, nil},
 		{"/quality", showQuality, nil},
 		{"/rejects/:feed/:id", showReject, actions{"fix": fixReject, "dismiss": dismissReject}},
+		{"/reports", showReports, nil},
+		{"/reports/:name", showReport, nil},
 		{"/kpis", showKPIs, nil},
 		{"/kpis/:name", showKPI, nil},
 		{"/alerts", showAlerts, nil},

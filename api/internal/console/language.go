@@ -25,7 +25,7 @@ var (
 	spoken    = tags.NewMatcher([]tags.Tag{tags.English, tags.SimplifiedChinese})
 	languages = sync.OnceValue(func() [2]*language {
 		both := [2]*language{{tag: "en", terms: map[string]string{}}, {tag: "zh-CN", terms: map[string]string{}}}
-		both[1].phrases = readWords[string]("zh.yaml", "zh_setup.yaml", "zh_plan.yaml", "zh_quality.yaml", "zh_models.yaml")
+		both[1].phrases = readWords[string]("zh.yaml", "zh_setup.yaml", "zh_plan.yaml", "zh_quality.yaml", "zh_models.yaml", "zh_reports.yaml")
 		for name, spellings := range readWords[[2]string]("terms.yaml") {
 			both[0].terms[name], both[1].terms[name] = spellings[0], spellings[1]
 		}
@@ -51,6 +51,14 @@ func (r *request) chooseLanguage() {
 	if r.query.Has("lang") {
 		r.setCookie(languageCookie, r.tag, 365*24*time.Hour)
 	}
+}
+
+// spoken is the language as the catalogue of messages knows it.
+func (l *language) spoken() tags.Tag {
+	if l == languages()[0] {
+		return tags.English
+	}
+	return tags.Chinese
 }
 
 // t translates a phrase, and fills it in as Sprintf does.

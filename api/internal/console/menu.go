@@ -34,6 +34,7 @@ func (r *request) menu() []section {
 		}
 	}
 	add(0, r.may(access.Operator), "", r.t("Today"), "M3 10l7-7 7 7M5 8.5V17h10V8.5")
+	add(0, r.may(access.Analyst) && len(r.user.Reports.Visible()) > 0, "reports", r.t("Reports"), "M4 3h12v14H4zM7 14v-3M10 14V7M13 14V9")
 	add(0, r.may(access.Analyst), "kpis", r.t("KPIs"), "M3 3v14h14M6 13l3-4 3 2 4-6")
 	add(0, r.may(access.Analyst), "alerts", r.t("Alerts"), "M5 14V9a5 5 0 0110 0v5l1.5 1.5h-13zM8.5 17.5h3")
 	add(0, r.may(access.Regulator), "rejects", r.t("Rejects"), "M10 3l8 14H2zM10 8.5v3.5M10 14.3v.2")

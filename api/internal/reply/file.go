@@ -7,6 +7,8 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"path"
+	"strings"
 	"time"
 
 	"github.com/decant-etl/decant/internal/base/export"
@@ -37,6 +39,15 @@ func File(w http.ResponseWriter, r *http.Request, name, format string, write fun
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name + "." + format}))
 	send(w, r, format, digest.Sum(nil), whole)
 	return nil
+}
+
+// Bytes is File for content that is made already, under a name that ends in its format.
+func Bytes(w http.ResponseWriter, r *http.Request, name string, content []byte) error {
+	extension := path.Ext(name)
+	return File(w, r, strings.TrimSuffix(name, extension), extension[1:], func(out io.Writer) error {
+		_, err := out.Write(content)
+		return err
+	})
 }
 
 // Table is File for a table in the format csv or xlsx.

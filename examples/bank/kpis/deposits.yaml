@@ -2,4 +2,4 @@ label: Deposits
 feed: balances
 use: balances@1
 with: {balance: balance}
-dimensions: [branch, org, product]
+dimensions: [branch, {name: org_id, label: outlet}, org, product]

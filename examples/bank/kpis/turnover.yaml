@@ -1,6 +1,6 @@
 label: Turnover of accounts
 feed: txns
-dimensions: [branch, org, product]
+dimensions: [branch, {name: org_id, label: outlet}, org, product]
 measures:
   - {name: postings, count: "*"}
   - {name: debits, sum: amount, where: "kind = 'debit'"}

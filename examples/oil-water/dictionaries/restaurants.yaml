@@ -6,6 +6,7 @@ columns:
   - {name: category_id, type: string, description: Its kind.}
   - {name: district_id, type: string, description: Its district.}
 key: [restaurant_id]
+label_column: restaurant
 lookups:
   - {dictionary: categories, match: category_id, take: category}
   - {dictionary: districts, match: district_id, take: district}

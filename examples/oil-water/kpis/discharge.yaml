@@ -8,7 +8,7 @@ measures:
   - {name: devices, distinct: device_id, description: Separators that sent any.}
   - {name: peak_oil, label: peak oil mg/L, max: oil, description: The highest reading.}
   - {name: over_limit, label: over 100 mg/L, count: "*", where: "oil > 100", description: Readings above the limit.}
-  - {name: over_share, label: share over, ratio: [over_limit, readings], description: Their share of all readings.}
+  - {name: over_share, label: share over, ratio: [over_limit, readings], show: "%", description: Their share of all readings.}
 bounds:
   - {measure: mean_oil, grain: day, by: [district], min: 5, max: 300}   # beyond this, suspect the unit
 examples:

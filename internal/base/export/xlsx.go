@@ -70,7 +70,7 @@ func (s *sheet) styledRow(values []Value, styleOf func(column int) int) error {
 	}
 	cells := make([]any, len(values))
 	for i, value := range values {
-		if len(value.Text) > excelize.TotalCellChars && len(utf16.Encode([]rune(value.Text))) > excelize.TotalCellChars {
+		if !FitsCell(value.Text) {
 			return message.Error("export.cell_too_long", "row", s.rows, "column", s.columns[i].Name, "limit", excelize.TotalCellChars)
 		}
 		cell := s.cell(value)
@@ -83,19 +83,30 @@ func (s *sheet) styledRow(values []Value, styleOf func(column int) int) error {
 }
 
 func (s *sheet) cell(value Value) excelize.Cell {
-	switch value.Kind {
-	case KindNull:
+	switch number, fits := value.Float(); {
+	case value.Kind == KindNull:
 		return excelize.Cell{}
-	case KindBool:
+	case value.Kind == KindBool:
 		return excelize.Cell{Value: value == Bool(true)}
-	case KindNumber:
-		whole, fraction, _ := strings.Cut(strings.TrimPrefix(value.Text, "-"), ".")
-		digits := strings.TrimLeft(whole+strings.TrimRight(fraction, "0"), "0")
-		if number, err := strconv.ParseFloat(value.Text, 64); err == nil && len(digits) <= excelDigits {
-			return excelize.Cell{Value: number}
-		}
+	case fits:
+		return excelize.Cell{Value: number}
 	}
 	return excelize.Cell{Value: value.Text, StyleID: s.text}
+}
+
+// Float gives a number of which a spreadsheet keeps every digit.
+func (v Value) Float() (number float64, fits bool) {
+	if v.Kind != KindNumber {
+		return 0, false
+	}
+	whole, fraction, _ := strings.Cut(strings.TrimPrefix(v.Text, "-"), ".")
+	number, err := strconv.ParseFloat(v.Text, 64)
+	return number, err == nil && len(strings.TrimLeft(whole+strings.TrimRight(fraction, "0"), "0")) <= excelDigits
+}
+
+// FitsCell tells whether a spreadsheet's cell can hold a text.
+func FitsCell(text string) bool {
+	return len(text) <= excelize.TotalCellChars || len(utf16.Encode([]rune(text))) <= excelize.TotalCellChars
 }
 
 // Close completes the sheet. The workbook is its owner's to write and close.

@@ -17,7 +17,7 @@ import (
 // Expire ends what the layers keep no longer. A server does so all day, since a held batch may last only one.
 func (r *Runner) Expire(ctx context.Context) error {
 	_, err := archive.New(r.Project, r.Stores, r.Loader.Feeds).Expire(ctx, r.Clock.Now(), false)
-	return err
+	return errors.Join(err, r.Reports().Expire(ctx))
 }
 
 func (s *steps) archive(ctx context.Context, loader *layers.Loader, task *project.Task, result *control.TaskResult) (string, error) {

@@ -74,6 +74,8 @@ func (s *steps) perform(ctx context.Context, task *project.Task, result *control
 		detail, err = s.export(ctx, loader, step, result)
 	case project.SendRejectsStep:
 		detail, err = s.sendRejects(ctx, step, result)
+	case project.ReportStep:
+		detail, err = s.report(ctx, loader, task, result)
 	case project.ArchiveStep:
 		detail, err = s.archive(ctx, loader, task, result)
 	case project.BackupStep:

@@ -10,7 +10,7 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-// Validate reports, as a *project.Error each, what the stores find wrong in the feeds and KPIs and, if those are sound, in the checks and jobs.
+// Validate reports, as a *project.Error each, what the stores find wrong in the feeds and KPIs and, if those are sound, in the checks, reports and jobs.
 func (r *Runner) Validate(ctx context.Context) (faults error) {
 	defined, err := r.Loader.As("", func(string) {}).Rows.AsDefined(ctx, r.Project.Feeds...)
 	if err != nil {
@@ -26,6 +26,9 @@ func (r *Runner) Validate(ctx context.Context) (faults error) {
 		for _, name := range r.Project.CheckNames() {
 			_, err := r.checker(r.Loader).Validate(ctx, name)
 			faults = errors.Join(faults, err)
+		}
+		for _, report := range r.Project.Reports {
+			faults = errors.Join(faults, r.Reports().Check(ctx, report))
 		}
 		for _, job := range r.Project.Jobs {
 			faults = errors.Join(faults, r.check(ctx, job))

@@ -35,6 +35,9 @@ type Request struct {
 	Scope map[string][]string
 	// Now decides what is overdue.
 	Now time.Time
+
+	// unscoped, unless it is nil, takes all that is counted, by its value of the scope's only column.
+	unscoped map[string][]counted
 }
 
 // Stated keeps the feeds that have a statement: those that are neither dictionaries nor models.

@@ -91,7 +91,9 @@ func (s *sheet) outOfScope(values []string, unknownIsAny bool) bool {
 }
 
 func (s *sheet) add(day string, values []string, t tally) {
-	if !s.outOfScope(values, false) {
+	if s.unscoped != nil {
+		s.unscoped[values[len(s.By)]] = append(s.unscoped[values[len(s.By)]], counted{day, values, t})
+	} else if !s.outOfScope(values, false) {
 		l := s.line(s.periodOf(day), values)
 		l.tally = l.plus(t)
 	}

@@ -11,6 +11,7 @@ dictionary:
     - {name: parent_id, from: "${parent}", type: string, optional: true}
   key: [org_id]
   parent: parent_id
+  label_column: org
 examples:
   - name: a code keeps its zeros
     rows: [["001", Head office, null], ["00101", First branch, "001"]]

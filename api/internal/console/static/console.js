@@ -2,7 +2,7 @@
 "use strict";
 
 function reveal() {
-  for (const control of document.querySelectorAll("[data-copy], [data-all]")) control.hidden = false;
+  for (const control of document.querySelectorAll("[data-copy], [data-all], [data-print]")) control.hidden = false;
 }
 
 async function pageOf(address, options) {
@@ -19,6 +19,7 @@ function copy(button) {
 document.addEventListener("click", (event) => {
   const control = event.target;
   if (control.dataset.copy) copy(control);
+  if ("print" in control.dataset) print();
   if (control.dataset.all) {
     for (const box of control.closest("table").querySelectorAll(`[name=${control.dataset.all}]`)) box.checked = control.checked;
   }

@@ -3,6 +3,8 @@ sql.columns: '{{.name}}() must begin with a row, or with the names and types of 
 sql.function: 'the function {{.name}}() is not allowed: it is not known to read only its arguments'
 sql.function_unknown: 'unknown function {{quote .name}}; the functions are ClickHouse''s, and docs/commands.md says which are allowed'
 sql.line_break_in_name: 'a name with a line break is not allowed'
+sql.name_qualified: 'write {{.bare}} in place of {{.name}}: a report names its tables without a database'
+sql.name_shadowed: '`WITH {{.name}}` hides the table of that name; call it something else'
 sql.only_select: 'only SELECT is allowed: nothing can be changed through SQL'
 sql.outfile: 'INTO OUTFILE is not allowed; send the command''s output to a file'
 sql.rejects: '{{.name}} is for outside tools; read the rejects with `decant rejects list {{.feed}}`'
@@ -11,3 +13,4 @@ sql.show: 'this SHOW is not allowed; write SHOW TABLES, with LIKE if you need it
 sql.syntax: 'the query is not allowed: it has a part that ClickHouse calls {{.kind}}'
 sql.table: '{{.name}} is not allowed: only published feeds and dictionaries can be read'
 sql.table_function: 'the table function {{.name}}() is not allowed: only published feeds and dictionaries can be read'
+sql.too_many_rows: 'the query gives more than {{.limit}} rows; narrow it, or raise `max_answer_rows`'

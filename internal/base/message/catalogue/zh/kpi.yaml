@@ -1,0 +1,8 @@
+kpi.moving: '滚动'
+kpi.period_on_period: '环比'
+kpi.rank: '排名'
+kpi.share: '占比'
+kpi.since_year_start: '较年初'
+kpi.year_on_year: '同比'
+kpi.year_to_date: '本年累计'
+kpi.year_to_date_on_year: '累计同比'
