@@ -14,7 +14,7 @@ func (p *Project) Language() language.Tag {
 	return language.English
 }
 
-// Localize words a message in the project's language.
-func (p *Project) Localize(code message.Code, args ...any) string {
+// Localise words a message in the project's language.
+func (p *Project) Localise(code message.Code, args ...any) string {
 	return message.New(code, args...).In(p.Language())
 }

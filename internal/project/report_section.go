@@ -83,7 +83,7 @@ func (s *Section) linkQuality(p *Project, forEach string) (err error) {
 	} else if at := slices.IndexFunc(s.Feeds, func(f *Feed) bool { return f.lacks(forEach) }); at >= 0 {
 		return Usage("report.for_each_no_column", "feed", s.Feeds[at].Name, "column", forEach)
 	}
-	s.Title = cmp.Or(s.Title, p.Localize("report.data_quality"))
+	s.Title = cmp.Or(s.Title, p.Localise("report.data_quality"))
 	return s.asksOnly(func(q *Question) { q.By, q.Grain = nil, "" })
 }
 

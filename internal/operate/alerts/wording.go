@@ -63,7 +63,7 @@ func (w wording) letters(events []event, format string) []letter {
 	only := func(firing bool) []event {
 		return slices.DeleteFunc(slices.Clone(events), func(e event) bool { return e.told.Firing != firing })
 	}
-	return append(w.fill(only(false), Recovered, w.project.Localize("alert.recovered"), room), w.fill(only(true), Firing, w.project.Localize("alert.firing"), room)...)
+	return append(w.fill(only(false), Recovered, w.project.Localise("alert.recovered"), room), w.fill(only(true), Firing, w.project.Localise("alert.firing"), room)...)
 }
 
 func (w wording) fill(events []event, state, stateWord string, room int) (letters []letter) {
@@ -78,7 +78,7 @@ func (w wording) fill(events []event, state, stateWord string, room int) (letter
 			text += "\n" + line
 		}
 		if len(letters) == mostLetters-1 && count < len(events) {
-			text, count = text+"\n"+w.project.Localize("alert.more", "count", len(events)-count), len(events)
+			text, count = text+"\n"+w.project.Localise("alert.more", "count", len(events)-count), len(events)
 		}
 		m := notify.Message{Title: title, Subject: "alert " + w.kpi.Name + "/" + w.alert.Name, State: state, Detail: text}
 		letters, events = append(letters, letter{m, events[:count]}), events[count:]
@@ -96,17 +96,17 @@ func (w wording) line(e event) string {
 	case ended:
 		return group + w.back(e.back)
 	}
-	return group + p.Localize("alert.withdrawn", "period", w.period(e.told.Period))
+	return group + p.Localise("alert.withdrawn", "period", w.period(e.told.Period))
 }
 
 func (w wording) past(j kpi.Judgement) string {
 	p, limit := w.project, w.number(threshold(w.alert, j.Side).String())
-	text := p.Localize("alert.above", "measure", w.measure(), "value", w.number(j.Value.Text), "period", w.period(j.Start), "threshold", limit)
+	text := p.Localise("alert.above", "measure", w.measure(), "value", w.number(j.Value.Text), "period", w.period(j.Start), "threshold", limit)
 	if j.Side == kpi.Below {
-		text = p.Localize("alert.below", "measure", w.measure(), "value", w.number(j.Value.Text), "period", w.period(j.Start), "threshold", limit)
+		text = p.Localise("alert.below", "measure", w.measure(), "value", w.number(j.Value.Text), "period", w.period(j.Start), "threshold", limit)
 	}
 	if w.alert.Periods > 1 {
-		text += " " + p.Localize("alert.running", "periods", w.alert.Periods)
+		text += " " + p.Localise("alert.running", "periods", w.alert.Periods)
 	}
 	return text
 }
@@ -119,7 +119,7 @@ func (w wording) back(j kpi.Judgement) string {
 	if w.alert.Max != nil {
 		limits = append(limits, "≤ "+w.number(w.alert.Max.String()))
 	}
-	return w.project.Localize("alert.over", "measure", w.measure(), "value", w.number(j.Value.Text), "period", w.period(j.Start), "limits", strings.Join(limits, ", "))
+	return w.project.Localise("alert.over", "measure", w.measure(), "value", w.number(j.Value.Text), "period", w.period(j.Start), "limits", strings.Join(limits, ", "))
 }
 
 // group is kept to one line, so that no value can pass for another alert.
@@ -142,9 +142,9 @@ func (w wording) measure() string {
 	m, _ := w.kpi.Measure(w.alert.Measure) // the project has checked it
 	switch name := cmp.Or(m.Label, m.Name); w.alert.Change {
 	case "pop":
-		return w.project.Localize("alert.change_pop", "measure", name)
+		return w.project.Localise("alert.change_pop", "measure", name)
 	case "yoy":
-		return w.project.Localize("alert.change_yoy", "measure", name)
+		return w.project.Localise("alert.change_yoy", "measure", name)
 	default:
 		return name
 	}

@@ -57,20 +57,20 @@ func (p *pass) deliver(ctx context.Context, directory notify.Directory, share re
 
 func (p *pass) letter(share rejects.Share, file rejects.ExportedFile, reminder bool) notify.Message {
 	project, search := p.sender.Project, url.Values{"feed": {p.Feed.Name}, "class": {feedtable.Rejected}}
-	whose := project.Localize("correction.letter_rest")
+	whose := project.Localise("correction.letter_rest")
 	if share.Value != "" {
 		whose = cmp.Or(p.labels[share.Value], share.Value)
 		search.Set("where", p.ForEach+"="+share.Value)
 	}
 	m := notify.Message{
 		Subject: p.Feed.Name + ", " + whose, State: feedtable.StateOpen, Link: project.API.Link("/rejects", search),
-		Title:  project.Localize("correction.letter_title", "feed", p.Feed.Name, "organisation", whose),
-		Detail: project.Localize("correction.letter_detail", "rejects", file.Rows, "open", share.Open, "due", file.Due.Format(time.DateOnly)),
+		Title:  project.Localise("correction.letter_title", "feed", p.Feed.Name, "organisation", whose),
+		Detail: project.Localise("correction.letter_detail", "rejects", file.Rows, "open", share.Open, "due", file.Due.Format(time.DateOnly)),
 	}
 	if reminder {
 		m.State = "overdue"
-		m.Title = project.Localize("correction.reminder_title", "feed", p.Feed.Name, "organisation", whose)
-		m.Detail = project.Localize("correction.reminder_detail", "overdue", share.Overdue, "open", file.Rows, "due", file.Due.Format(time.DateOnly))
+		m.Title = project.Localise("correction.reminder_title", "feed", p.Feed.Name, "organisation", whose)
+		m.Detail = project.Localise("correction.reminder_detail", "overdue", share.Overdue, "open", file.Rows, "due", file.Due.Format(time.DateOnly))
 	}
 	return m
 }
