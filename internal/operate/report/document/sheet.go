@@ -18,12 +18,14 @@ const (
 	// headingRow comes under the title, the period and the status.
 	headingRow = 4
 	// leastWidth, in characters, leaves the status room above a narrow table.
-	leastWidth  = 90
-	plainWidth  = 9
-	lineHeight  = 14
-	tallestRow  = 400
-	chartWidth  = 640
-	chartHeight = 360
+	leastWidth = 90
+	// headingWidth is where a heading goes on in another line.
+	headingWidth = 18
+	plainWidth   = 9
+	lineHeight   = 14
+	tallestRow   = 400
+	chartWidth   = 640
+	chartHeight  = 360
 	// chartColumns is how many plain columns a chart covers.
 	chartColumns = 11
 	paperA4      = 9
@@ -96,7 +98,8 @@ func (s *sheet) addChart() error {
 		Title:     excelize.ChartTitle{Paragraph: []excelize.RichTextRun{{Text: p.Title}}},
 		Dimension: excelize.ChartDimension{Width: chartWidth, Height: chartHeight},
 		Legend:    excelize.ChartLegend{Position: "bottom"}, VaryColors: new(s.table.Chart == project.PieChart), ShowBlanksAs: "gap",
-		YAxis: excelize.ChartAxis{MajorGridLines: true, NumFmt: excelize.ChartNumFmt{CustomNumFmt: p.Format.code()}},
+		XAxis: excelize.ChartAxis{Font: excelize.Font{Color: faint}},
+		YAxis: excelize.ChartAxis{Font: excelize.Font{Color: faint}, MajorGridLines: true, NumFmt: excelize.ChartNumFmt{CustomNumFmt: p.Format.code()}},
 	}
 	if len(p.Series) == 1 && s.table.Chart != project.PieChart {
 		chart.Legend.Position = "none"
@@ -119,7 +122,7 @@ func widthOf(cell string) int { return text.StringWidthWithoutEscSequences(cell)
 // setWidths gives the width of the columns that the lines above the table may span, and their number.
 func (s *sheet) setWidths() (width, columns int, err error) {
 	for i, c := range s.table.Columns {
-		own := min(widthOf(c.Heading), 16)
+		own := min(widthOf(c.Heading), headingWidth)
 		for _, r := range s.table.Rows {
 			own = max(own, widthOf(c.Format.Spell(r.Cells[i])))
 		}
@@ -192,12 +195,24 @@ func (s *sheet) writeRows() (err error) {
 				add(v, p.Format, bodyCell)
 			}
 		}
-		err = cmp.Or(err, s.stream.SetRow(cellName(1, headingRow+1+n), cells))
+		var row excelize.RowOpts
+		if n < 0 {
+			row.Height = t.headingHeight()
+		}
+		err = cmp.Or(err, s.stream.SetRow(cellName(1, headingRow+1+n), cells, row))
 	}
 	if t.Note != "" && err == nil {
 		err = s.stream.SetRow(cellName(1, headingRow+1+len(t.Rows)), []any{t.Note})
 	}
 	return err
+}
+
+func (t *Table) headingHeight() float64 {
+	lines := 1
+	for _, c := range t.Columns {
+		lines = max(lines, 1+widthOf(c.Heading)/headingWidth)
+	}
+	return float64(min(tallestRow, 6+lineHeight*lines))
 }
 
 // row is a category with its points or, for -1, the names of the series.

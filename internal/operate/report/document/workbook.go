@@ -85,7 +85,11 @@ type look struct {
 	format string
 }
 
-const textFormat = "@"
+const (
+	textFormat = "@"
+	fontFamily = "Calibri"
+	faint      = "57606A"
+)
 
 func (b *book) style(l look) (id int, err error) {
 	if id, made := b.styles[l]; made {
@@ -101,9 +105,12 @@ func (b *book) style(l look) (id int, err error) {
 		totalCell:   {Border: line, Font: &excelize.Font{Bold: true}, Fill: fill("EEF2F6")},
 		headingCell: {Font: &excelize.Font{Bold: true, Color: "FFFFFF"}, Fill: fill("1F4E79"), Alignment: &excelize.Alignment{WrapText: true, Horizontal: "center", Vertical: "center"}},
 		titleCell:   {Font: &excelize.Font{Bold: true, Size: 15}},
-		noteCell:    {Font: &excelize.Font{Size: 10, Color: "57606A"}, Alignment: wrapped},
+		noteCell:    {Font: &excelize.Font{Size: 10, Color: faint}, Alignment: wrapped},
 		warningCell: {Font: &excelize.Font{Size: 10, Bold: true, Color: "B42318"}, Alignment: wrapped},
 	}[l.kind]
+	if style.Font != nil {
+		style.Font.Family = fontFamily
+	}
 	if l.format != (Format{}).code() {
 		style.CustomNumFmt = &l.format
 	}

@@ -1,6 +1,6 @@
 report.and_more: 'and {{.count}} earlier'
 report.as_of: 'As of {{.time}}.'
-report.base: '{{.measure}}, base of {{.comparison}}'
+report.base: '{{.measure}}, {{.comparison}} base'
 report.batch_unpublished: 'Batch {{.batch}} of {{.feed}} is not published.'
 report.cell_too_long: 'a cell has more than the {{.limit}} characters that a workbook takes'
 report.change_before: 'Before'
