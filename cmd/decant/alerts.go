@@ -36,10 +36,19 @@ func (a *cli) alertsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.show(alerts.Table(raised))
+			return a.show(alerts.Table(raised), dimensionsOf(kpis)...)
 		}),
 	}
 	cmd.Flags().StringVar(&from, "from", "", "the first `day`; by default each alert's last 48 periods are listed")
 	cmd.Flags().StringVar(&to, "to", "", "the last `day`")
 	return cmd
+}
+
+func dimensionsOf(kpis []*project.KPI) (names []string) {
+	for _, k := range kpis {
+		for _, dimension := range k.Dimensions {
+			names = append(names, dimension.Name)
+		}
+	}
+	return names
 }

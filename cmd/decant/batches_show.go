@@ -73,7 +73,7 @@ func (a *cli) showInFull(ctx context.Context, b *control.Batch) error {
 func (a *cli) explain(b *control.Batch) error {
 	a.print("batch.heading", "batch", b.ID, "feed", b.Feed, "status", b.Status, "kind", b.Kind, "actor", b.Actor, "time", b.StartedAt.In(a.project.Zone).Format(time.DateTime))
 	if b.Reason != "" {
-		a.printf("  %s", b.Reason)
+		a.printf("  %s", a.reword(b.Reason))
 	}
 	if b.Status != control.Failed && b.Status != control.Running {
 		a.explainRows(b)
@@ -103,7 +103,9 @@ func (a *cli) explain(b *control.Batch) error {
 }
 
 func (a *cli) explainRows(b *control.Batch) {
-	line := func(sign string, rows int64, text string) { a.printf("%2s %13s  %s", sign, humanize.Comma(rows), text) }
+	line := func(sign string, rows int64, text string) {
+		a.printf("%2s %13s  %s", sign, humanize.Comma(rows), a.reword(text))
+	}
 	c := b.Counts
 	a.printf("")
 	var reshaped int64
@@ -113,21 +115,21 @@ func (a *cli) explainRows(b *control.Batch) {
 	if reshaped > 0 {
 		line("", reshaped, message.Text("batch.rows_before_pivot"))
 	}
-	line("", c.Read, "read")
-	line("-", c.Rejected, "rejected")
+	line("", c.Read, a.heading("read"))
+	line("-", c.Rejected, a.heading("rejected"))
 	problems := mergedProblems(b)
 	for _, p := range problems[:min(len(problems), shownItems)] {
-		a.printf("%16s  %9s %s: %s", "", humanize.Comma(p.Rows), strings.TrimSpace(p.Class+" "+p.Column), p.Message)
+		a.printf("%16s  %9s %s: %s", "", humanize.Comma(p.Rows), strings.TrimSpace(a.heading(p.Class)+" "+p.Column), a.reword(p.Message))
 	}
 	if len(problems) > shownItems {
-		a.printf("%28s%s", "", message.New("batch.more_problems", "problems", len(problems)-shownItems))
+		a.printf("%28s%s", "", a.reword(message.Text("batch.more_problems", "problems", len(problems)-shownItems)))
 	}
-	line("-", c.Filtered, "filtered")
-	line("-", c.Duplicate, "duplicate")
+	line("-", c.Filtered, a.heading("filtered"))
+	line("-", c.Duplicate, a.heading("duplicate"))
 	line("-", c.Unchanged, message.Text("batch.unchanged"))
-	line("=", c.Loaded, "loaded")
+	line("=", c.Loaded, a.heading("loaded"))
 	if c.Updated+c.Deleted > 0 {
-		a.printf("%18s%s", "", message.New("batch.older_rows", "updated", humanize.Comma(c.Updated), "deleted", humanize.Comma(c.Deleted)))
+		a.printf("%18s%s", "", a.reword(message.Text("batch.older_rows", "updated", humanize.Comma(c.Updated), "deleted", humanize.Comma(c.Deleted))))
 	}
 	repairs := map[string]int64{}
 	for _, file := range b.Files {
@@ -136,7 +138,7 @@ func (a *cli) explainRows(b *control.Batch) {
 		}
 	}
 	if c.Repaired > 0 {
-		a.printf("%18s%s", "", message.New("batch.repaired", "rows", humanize.Comma(c.Repaired), "repairs", listed(repairs, "%s %d")))
+		a.printf("%18s%s", "", a.reword(message.Text("batch.repaired", "rows", humanize.Comma(c.Repaired), "repairs", listed(repairs, "%s %d"))))
 	}
 }
 
@@ -154,9 +156,9 @@ func (a *cli) explainMaking(b *control.Batch) {
 		steps = append(steps, fmt.Sprintf("%s %.2fs", timing.Step, timing.Seconds))
 	}
 	if len(steps) > 0 {
-		a.printf("Time: %s", strings.Join(steps, ", "))
+		a.print("batch.timings", "steps", strings.Join(steps, ", "))
 	}
-	a.printf("Versions: %s", strings.TrimSuffix("definition "+b.FeedVersion+", "+listed(b.Dictionaries, "%s v%d"), ", "))
+	a.print("batch.versions", "versions", strings.TrimSuffix(b.FeedVersion+", "+listed(b.Dictionaries, "%s v%d"), ", "))
 }
 
 func listed[T int64 | uint32](numbers map[string]T, format string) string {

@@ -23,8 +23,10 @@ type cli struct {
 	addresses      stores.Addresses
 	dir            string
 	json           bool
-	parsed         bool
-	out            export.Writer
+	// chinese is set if the environment asks for it.
+	chinese bool
+	parsed  bool
+	out     export.Writer
 
 	project *project.Project
 	stores  *stores.Stores

@@ -87,7 +87,7 @@ func (a *cli) printDifference(ctx context.Context, b *control.Batch) error {
 		return err
 	}
 	a.printf("")
-	err = a.show(differenceTable(d, some[max(0, len(some)-shownItems):]))
+	err = a.showData(differenceTable(d, some[max(0, len(some)-shownItems):]))
 	if len(some) > shownItems && !d.Dictionary {
 		a.hint(fmt.Sprint("batches changes ", b.ID), "hint.whole_difference")
 	} else if len(some) > shownItems {

@@ -20,7 +20,7 @@ func (a *cli) listErrors(err error) {
 	}
 	var list []jsonError
 	for _, one := range split(err) {
-		list = append(list, jsonError{message.CodeOf(one), one.Error()})
+		list = append(list, jsonError{message.CodeOf(one), a.reword(one.Error())})
 	}
 	_ = json.NewEncoder(a.stderr).Encode(map[string][]jsonError{"errors": list})
 }

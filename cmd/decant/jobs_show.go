@@ -113,7 +113,7 @@ func (a *cli) showLog(ctx context.Context, job *project.Job, run *control.JobRun
 	}
 	table := &export.Table{Columns: export.Columns("at", "step", "message")}
 	for _, line := range lines {
-		a.printf("%s %s: %s", a.moment(&line.At).Text, cmp.Or(line.Task, job.Name), line.Message)
+		a.printf("%s %s: %s", a.moment(&line.At).Text, cmp.Or(line.Task, job.Name), a.reword(line.Message))
 		table.Add(a.moment(&line.At), export.TextOrNull(line.Task), export.Text(line.Message))
 	}
 	if !a.json {

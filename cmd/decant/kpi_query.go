@@ -80,7 +80,7 @@ func (a *cli) queryKPI(ctx context.Context, name string, request kpi.Request, ou
 	case !a.json:
 		dropIfEmpty(answer.Table, project.PartialColumn)
 	}
-	return a.show(answer.Table)
+	return a.showData(answer.Table)
 }
 
 func (a *cli) showSQL(statements []string) error {

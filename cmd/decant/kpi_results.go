@@ -98,7 +98,7 @@ func (a *cli) showTests(subject string, results []*control.KPITest, dated bool, 
 	}
 	for _, r := range results {
 		for _, failure := range r.Failures {
-			a.printf("%s, %s: %s", r.KPI, r.Test, failure)
+			a.printf("%s, %s: %s", r.KPI, r.Test, a.reword(failure))
 		}
 	}
 	if junit == "" {

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/language"
 
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/base/message"
@@ -41,6 +43,7 @@ func main() {
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 	err := readSecretFiles()
 	a := &cli{stdout: os.Stdout, stderr: os.Stderr, addresses: stores.FromEnvironment(), parsed: err != nil}
+	a.chinese = message.Spoken(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_MESSAGES"), os.Getenv("LANG"))) == language.Chinese
 	if err != nil {
 		os.Exit(a.exitStatus(ctx, err))
 	}
@@ -72,6 +75,9 @@ func (a *cli) root() *cobra.Command {
 func (a *cli) execute(ctx context.Context, args []string) int {
 	defer a.close()
 	root := a.root()
+	if a.chinese {
+		translateHelp(root)
+	}
 	root.SetArgs(args)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
@@ -94,7 +100,7 @@ func (a *cli) exitStatus(ctx context.Context, err error) int {
 	}
 	for line := range strings.Lines(err.Error()) {
 		if line = strings.TrimSuffix(line, "\n"); line != errReported.Error() {
-			_, _ = fmt.Fprintln(a.stderr, "decant:", export.Printable(line))
+			_, _ = fmt.Fprintln(a.stderr, "decant:", export.Printable(a.reword(line)))
 		}
 	}
 	_, inFiles := errors.AsType[*project.Error](err)

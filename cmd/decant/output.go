@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/language"
+
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/base/message"
 )
@@ -24,12 +26,33 @@ func (a *cli) output() export.Writer {
 	return a.out
 }
 
-// show writes a whole table. For people it is printed at once, so that more can follow it.
-func (a *cli) show(table *export.Table) error {
-	if a.json {
-		return table.Write(a.output())
+func (a *cli) language() language.Tag {
+	if a.chinese {
+		return language.Chinese
 	}
-	w := export.NewTerminal(a.stdout)
+	return language.English
+}
+
+func (a *cli) reword(text string) string { return message.Reword(text, a.language()) }
+
+func (a *cli) heading(name string) string { return message.Heading(name, a.language()) }
+
+// showData writes a table all of whose columns are users'.
+func (a *cli) showData(table *export.Table) error {
+	names := make([]string, len(table.Columns))
+	for i, column := range table.Columns {
+		names[i] = column.Name
+	}
+	return a.show(table, names...)
+}
+
+// show writes a whole table, in the user's language but for the columns that are named.
+// For people it is printed at once, so that more can follow it.
+func (a *cli) show(table *export.Table, users ...string) error {
+	if a.json {
+		return table.Write(export.Worded(a.output(), a.language(), false, users...))
+	}
+	w := export.Worded(export.NewTerminal(a.stdout), a.language(), true, users...)
 	if err := table.Write(w); err != nil {
 		return err
 	}
@@ -37,7 +60,9 @@ func (a *cli) show(table *export.Table) error {
 }
 
 // print writes a line of the result for people. Programs get the table alone.
-func (a *cli) print(code message.Code, args ...any) { a.printf("%s", message.New(code, args...)) }
+func (a *cli) print(code message.Code, args ...any) {
+	a.printf("%s", a.reword(message.Text(code, args...)))
+}
 
 // printf is print for a line that has no words of its own.
 func (a *cli) printf(format string, args ...any) {
@@ -57,7 +82,7 @@ func (a *cli) printLines(text string) {
 func (a *cli) say(code message.Code, args ...any) { a.notice(message.Text(code, args...)) }
 
 // notice is say for a text that is worded already.
-func (a *cli) notice(text string) { _, _ = fmt.Fprintln(a.stderr, export.Printable(text)) }
+func (a *cli) notice(text string) { _, _ = fmt.Fprintln(a.stderr, export.Printable(a.reword(text))) }
 
 // hint suggests the next step to people, as a command that works from where they are.
 func (a *cli) hint(command string, purpose message.Code, args ...any) {

@@ -30,7 +30,7 @@ func (a *cli) qualityCommand() *cobra.Command {
 			} else if !a.json {
 				table = quality.Narrowed(table)
 			}
-			return a.show(table)
+			return a.show(table, q.By...)
 		}),
 	}
 	cmd.Flags().StringVar(&q.From, "from", "", "the first `day`")

@@ -73,7 +73,7 @@ func (a *cli) rejectsHistoryCommand() *cobra.Command {
 			} else if len(table.Rows) == 0 {
 				return project.Usage("reject.not_found", "feed", feed.Name, "id", ids[0])
 			}
-			return a.show(table)
+			return a.show(table, "note")
 		}),
 	}
 }
@@ -83,6 +83,9 @@ var rejectColumns = export.Columns("id", "feed", "batch", "source", "line", "cla
 
 func (a *cli) rejectValues(r *rejects.Reject) []export.Value {
 	zone := a.project.Zone
+	for i, p := range r.Problems {
+		r.Problems[i].Message = a.reword(p.Message)
+	}
 	return []export.Value{
 		export.Text(r.ID), export.Text(r.Feed), export.Int(r.Batch), export.Text(r.Source), export.Int(r.Line), export.Text(r.Class),
 		export.List(r.Problems), export.Object(r.Values), export.Object(r.Found), export.Time(r.Time, zone), export.Time(r.LoadedAt, zone),

@@ -45,10 +45,10 @@ func (a *cli) showFindings(findings []status.Finding) (err error) {
 		spelled := f.State.NeedsAttention() || f.State == status.Stale
 		if spelled {
 			allWell = false
-			a.printf("%s: %s", f.State, f.Subject())
-			a.printf("  %s", f.Detail)
+			a.printf("%s: %s", a.heading(string(f.State)), f.Subject())
+			a.printf("  %s", a.reword(f.Detail))
 			if f.Advice != "" {
-				a.printf("  → %s", f.Advice)
+				a.printf("  → %s", a.reword(f.Advice))
 			}
 			a.printf("")
 		}

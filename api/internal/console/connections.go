@@ -23,9 +23,9 @@ func testConnection(r *request) error {
 	if err != nil {
 		return err
 	}
-	n := notice{Tone: bad, Text: r.t("%v does not work: %v", name, test.Detail)}
+	n := notice{Tone: bad, Text: r.t("%v does not work: %v", name, r.say(test.Detail))}
 	if test.OK {
-		n = notice{Tone: good, Text: r.t("%v works: %v", name, test.Detail)}
+		n = notice{Tone: good, Text: r.t("%v works: %v", name, r.say(test.Detail))}
 	}
 	r.notices = append(r.notices, n)
 	return showConnections(r)

@@ -118,7 +118,7 @@ func (r *request) edit(view editorView) (err error) {
 
 func (r *request) warn(warnings []string) {
 	for _, warning := range warnings {
-		r.notices = append(r.notices, notice{Tone: careful, Text: warning})
+		r.notices = append(r.notices, notice{Tone: careful, Text: r.say(warning)})
 	}
 }
 

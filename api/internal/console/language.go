@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"strings"
 	"sync"
 	"time"
@@ -10,56 +11,46 @@ import (
 	"github.com/dustin/go-humanize"
 	"go.yaml.in/yaml/v3"
 	tags "golang.org/x/text/language"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 const languageCookie = "decant_language"
 
 // language spells the console's words. A phrase goes by its English text, and a term by the name that the code gives it.
 type language struct {
-	tag            string
-	phrases, terms map[string]string
+	tag     string
+	spoken  tags.Tag
+	phrases map[string]string
 }
 
-// languages has English and then Chinese, in the order of spoken.
 var (
-	spoken    = tags.NewMatcher([]tags.Tag{tags.English, tags.SimplifiedChinese})
-	languages = sync.OnceValue(func() [2]*language {
-		both := [2]*language{{tag: "en", terms: map[string]string{}}, {tag: "zh-CN", terms: map[string]string{}}}
-		both[1].phrases = readWords[string]("zh.yaml", "zh_setup.yaml", "zh_plan.yaml", "zh_quality.yaml", "zh_models.yaml", "zh_reports.yaml")
-		for name, spellings := range readWords[[2]string]("terms.yaml") {
-			both[0].terms[name], both[1].terms[name] = spellings[0], spellings[1]
+	english = &language{tag: "en", spoken: tags.English}
+	chinese = sync.OnceValue(func() *language {
+		l := &language{tag: "zh-CN", spoken: tags.Chinese, phrases: map[string]string{}}
+		files, _ := fs.Glob(embedded, "words/*.yaml") // the pattern is valid
+		for _, file := range files {
+			text, err := embedded.ReadFile(file)
+			if err = cmp.Or(err, yaml.Unmarshal(text, &l.phrases)); err != nil {
+				panic(err) // the files are part of the binary
+			}
 		}
-		return both
+		return l
 	})
 )
 
-func readWords[T string | [2]string](files ...string) map[string]T {
-	words := map[string]T{}
-	for _, file := range files {
-		text, err := embedded.ReadFile("words/" + file)
-		if err = cmp.Or(err, yaml.Unmarshal(text, &words)); err != nil {
-			panic(err) // the files are part of the binary
-		}
-	}
-	return words
-}
-
 // chooseLanguage goes by the address, then by the last choice, and then by the browser.
 func (r *request) chooseLanguage() {
-	_, at := tags.MatchStrings(spoken, r.query.Get("lang"), r.cookie(languageCookie), r.Header.Get("Accept-Language"))
-	r.language = languages()[at]
+	if r.language = english; message.Spoken(r.query.Get("lang"), r.cookie(languageCookie), r.Header.Get("Accept-Language")) != tags.English {
+		r.language = chinese()
+	}
 	if r.query.Has("lang") {
 		r.setCookie(languageCookie, r.tag, 365*24*time.Hour)
 	}
 }
 
-// spoken is the language as the catalogue of messages knows it.
-func (l *language) spoken() tags.Tag {
-	if l == languages()[0] {
-		return tags.English
-	}
-	return tags.Chinese
-}
+// say gives Decant's own sentences, such as a reason or an error, in the language.
+func (l *language) say(text string) string { return message.Reword(text, l.spoken) }
 
 // t translates a phrase, and fills it in as Sprintf does.
 func (l *language) t(phrase string, args ...any) string {
@@ -67,7 +58,7 @@ func (l *language) t(phrase string, args ...any) string {
 }
 
 // term spells a state, a class or the like. One that is not the console's own stays as it is.
-func (l *language) term(name string) string { return cmp.Or(l.terms[name], name) }
+func (l *language) term(name string) string { return message.Term(name, l.spoken) }
 
 func (l *language) ago(t *time.Time) string {
 	if t == nil {

@@ -36,7 +36,7 @@ func quoted(t *testing.T, pattern string, globs ...string) (found []string) {
 }
 
 func TestBothLanguagesHaveEveryPhrase(t *testing.T) {
-	chinese, verbs := languages()[1].phrases, regexp.MustCompile(`%.`)
+	chinese, verbs := chinese().phrases, regexp.MustCompile(`%.`)
 	used := slices.Concat(quoted(t, `[{(]t "([^"]*)"`, "pages/*"), quoted(t, `\.t\("([^"]*)"`, "*.go"))
 	for _, phrase := range used {
 		if chinese[phrase] == "" || !slices.Equal(verbs.FindAllString(phrase, -1), verbs.FindAllString(chinese[phrase], -1)) {
@@ -62,7 +62,7 @@ func TestBothLanguagesHaveEveryTerm(t *testing.T) {
 	}
 	isHan := func(r rune) bool { return unicode.Is(unicode.Han, r) }
 	for _, name := range names {
-		if english, chinese := languages()[0].terms[name], languages()[1].terms[name]; english == "" || !strings.ContainsFunc(chinese, isHan) {
+		if english, chinese := english.term(name), chinese().term(name); !strings.ContainsFunc(chinese, isHan) {
 			t.Errorf("the term %q is %q and %q", name, english, chinese)
 		}
 	}

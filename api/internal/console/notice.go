@@ -96,7 +96,7 @@ func (r *request) report(err error) {
 	if fault.Cause != nil {
 		_ = r.gin.Error(fault.Cause)
 	}
-	r.status, r.notices = fault.Status, append(r.notices, notice{Tone: bad, Text: fault.Detail})
+	r.status, r.notices = fault.Status, append(r.notices, notice{Tone: bad, Text: r.say(fault.Detail)})
 }
 
 // tolerate reports an error that the user can mend on the page itself, and passes any other on.

@@ -97,6 +97,8 @@ func (v *qualityView) layOut(r *request, statement *service.QualityStatement, by
 				cell.Text, cell.Class = r.t("Unknown"), class+" faint"
 			case row[i].Kind == export.KindNull:
 				cell.Text, cell.Class = "–", class+" faint"
+			case column.Name == "note":
+				cell.Text = r.say(cell.Text)
 			case column.Name == "rejected_share":
 				cell.Text = number.Shift(2).String() + "%"
 			case class == "number":

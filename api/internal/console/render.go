@@ -56,7 +56,7 @@ func (r *request) functions() template.FuncMap {
 		}
 	}
 	return template.FuncMap{
-		"t": r.t, "term": r.term, "ago": r.ago, "lasted": r.lasted, "between": r.between, "lang": func() string { return r.tag },
+		"t": r.t, "say": r.say, "term": r.term, "ago": r.ago, "lasted": r.lasted, "between": r.between, "lang": func() string { return r.tag },
 		"when": when, "count": count, "tone": toneOf, "size": func(n int64) string { return humanize.Bytes(uint64(n)) },
 		"particulars": particulars, "join": strings.Join, "list": func(items ...string) []string { return items }, "deref": func(text *string) string { return *text },
 		"address": address, "link": r.link, "without": r.without, "action": r.action, "self": r.self,

@@ -53,7 +53,7 @@ func showReport(r *request) (err error) {
 		Name: r.gin.Param("name"), Date: r.word("date"), Period: r.word("period"), From: r.word("from"), To: r.word("to"), For: r.query.Get("for"),
 	}
 	page := dashboard{Others: r.user.Reports.Visible(), Periods: periods}
-	if page.ReportView, err = r.user.Reports.View(r.ctx, q, r.spoken()); err == nil && r.query.Get("format") == "xlsx" {
+	if page.ReportView, err = r.user.Reports.View(r.ctx, q, r.spoken); err == nil && r.query.Get("format") == "xlsx" {
 		name, content, err := r.user.Reports.Workbook(r.ctx, page.ReportView)
 		if err != nil {
 			return err

@@ -69,4 +69,7 @@ type cachingParser struct{ *template.TextParser }
 
 func (cachingParser) Cacheable() bool { return true }
 
-var parser = cachingParser{&template.TextParser{Funcs: map[string]any{"quote": strconv.Quote}}}
+var parser = cachingParser{&template.TextParser{Funcs: map[string]any{"quote": strconv.Quote, "term": chineseTerm}}}
+
+// chineseTerm is for an argument that is a state or a class, which English shows as the code spells it.
+func chineseTerm(name string) string { return Term(name, language.Chinese) }

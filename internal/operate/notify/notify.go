@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/language"
+
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/status"
 	"github.com/decant-etl/decant/internal/project"
@@ -41,19 +43,33 @@ type Message struct {
 	Title string       `json:"-"`
 	HTML  string       `json:"-"`
 	Files []Attachment `json:"-"`
+
+	language language.Tag
+}
+
+// in words a notice in the project's language. A message that has a Title is worded already, and may hold users' text.
+func (m Message) in(p *project.Project) Message {
+	if m.language = p.Language(); m.Title == "" {
+		m.Detail, m.Advice = message.Reword(m.Detail, m.language), message.Reword(m.Advice, m.language)
+	}
+	return m
 }
 
 func (m Message) title() string {
 	if m.Title != "" {
 		return strings.Join(strings.Fields(m.Title), " ")
 	}
-	return fmt.Sprintf("[Decant %s] %s: %s", strings.TrimSpace(m.Project+" "+m.Branch), m.Subject, m.State)
+	subject, state := m.Subject, m.State
+	if kind, name, _ := strings.Cut(subject, " "); m.language == language.Chinese {
+		subject, state = message.Heading(kind, m.language)+" "+message.Reword(name, m.language), message.Term(state, m.language)
+	}
+	return fmt.Sprintf("[Decant %s] %s: %s", strings.TrimSpace(m.Project+" "+m.Branch), subject, state)
 }
 
 func (m Message) text() string {
 	text := m.title() + "\n" + m.Detail
 	if m.Advice != "" {
-		text = message.Text("notify.text", "title", m.title(), "detail", m.Detail, "advice", m.Advice)
+		text = message.New("notify.text", "title", m.title(), "detail", m.Detail, "advice", m.Advice).In(m.language)
 	}
 	return strings.TrimSpace(text + "\n" + m.Link)
 }
@@ -142,6 +158,7 @@ func Send(ctx context.Context, p *project.Project, channel project.Channel, m Me
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
+	m = m.in(p)
 	m.Project, m.Branch, m.At = p.Name, p.Branch, now.In(p.Zone).Truncate(time.Second)
 	if channel.Format == project.EmailFormat || channel.To != nil || strings.HasPrefix(address.Scheme, "smtp") {
 		err = sendMail(ctx, address, secure, channel, m)

@@ -1,0 +1,1 @@
+"show this help": "显示此帮助"
