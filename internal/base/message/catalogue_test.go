@@ -20,10 +20,10 @@ var (
 	field    = regexp.MustCompile(`[{ (]\.([a-zA-Z_0-9]+)`)
 )
 
-// arguments reads the English catalogue, and gives the sorted names that each code's templates use.
-func arguments(t *testing.T) map[string][]string {
+// argumentsIn reads one language's catalogue, and gives the sorted names that each code's templates use.
+func argumentsIn(t *testing.T, lang string) map[string][]string {
 	byCode := map[string][]string{}
-	for _, file := range must(fs.Glob(files, "catalogue/en/*")) {
+	for _, file := range must(fs.Glob(files, "catalogue/"+lang+"/*")) {
 		messages, err := i18n.ParseMessageBytes(must(files.ReadFile(file)), yaml.Unmarshal)
 		if err != nil {
 			t.Fatalf("%s: %v", file, err)
@@ -53,7 +53,7 @@ func arguments(t *testing.T) map[string][]string {
 }
 
 func TestSourceAndCatalogueAgree(t *testing.T) {
-	catalogue, used := arguments(t), map[string]bool{}
+	catalogue, used := argumentsIn(t, "en"), map[string]bool{}
 	for _, u := range uses() {
 		code := literal(u.code)
 		want, found := catalogue[code]

@@ -14,6 +14,8 @@ import (
 const (
 	// mostJoints bounds the search. A text that has more is taken half by half.
 	mostJoints = 12
+	// slightPattern is the weight under which a pattern may match by chance.
+	slightPattern = 10
 	// longestKnown keeps the cache small.
 	longestKnown = 1000
 )
@@ -97,29 +99,31 @@ func strongest(text string, joints [][]int) (best []int) {
 	return joints[len(joints)/2]
 }
 
-// whole takes a text as one message.
+// whole takes a text as one message. Of two that explain as much of it, the longer is the outer one.
 func (r *rewording) whole(text string) reading {
-	best := reading{text: text}
+	best, outer := reading{text: text}, 0
 	for _, p := range patterns() {
-		values, ok := p.match(text)
-		if !ok {
-			continue
-		}
-		weight, args := p.weight, map[string]any{}
-		for i, s := range p.slots {
-			args[s.name] = values[i]
-			if !s.quoted {
-				inner := r.read(values[i], s.name == "kind" || s.name == "comparison")
-				args[s.name], weight = inner.text, weight+inner.weight
-				// An argument that is no message, but has a joint in it, has more likely swallowed a neighbour.
-				if inner.weight == 0 && (strings.Contains(values[i], ": ") || strings.Contains(values[i], "; ")) {
-					weight--
-				}
+		if values, ok := p.match(text); ok {
+			if found := r.as(p, values); found.weight > best.weight || found.weight == best.weight && found.weight > 0 && p.weight > outer {
+				best, outer = found, p.weight
 			}
-		}
-		if weight > best.weight {
-			best = reading{embedded.render(r.lang, p.code, args), weight}
 		}
 	}
 	return best
+}
+
+// as words one match. A pattern as slight as "… of …" fits many sentences by chance, so it counts only around names and messages.
+func (r *rewording) as(p *pattern, values []string) reading {
+	weight, args := p.weight, map[string]any{}
+	for i, s := range p.slots {
+		if args[s.name] = values[i]; s.quoted {
+			continue
+		}
+		inner := r.read(values[i], s.name == "kind" || s.name == "comparison")
+		if p.weight < slightPattern && inner.weight == 0 && strings.Contains(values[i], " ") && !strings.HasSuffix(p.fixed[i], ": ") {
+			return reading{}
+		}
+		args[s.name], weight = inner.text, weight+inner.weight
+	}
+	return reading{embedded.render(r.lang, p.code, args), weight}
 }

@@ -1,0 +1,5 @@
+bucket.lock_needs_s3: '`retention.lock` 需要 S3 存储桶，而 {{.folder}} 是文件夹'
+bucket.option_unknown: 'URL 中有未知选项 {{quote .option}}；请写成 {{.form}}'
+bucket.secure_invalid: 'URL 中的 `secure` 应为 true 或 false'
+bucket.sync_failed: '同步服务器磁盘：{{.cause}}'
+bucket.url_incomplete: 'URL 须包含主机和存储桶，如 {{.form}}'

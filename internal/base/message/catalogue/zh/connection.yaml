@@ -1,0 +1,7 @@
+connection.ca_file_invalid: '连接 {{quote .connection}}：{{.file}} 不是可读的 PEM 证书文件'
+connection.certificate_invalid: '连接 {{quote .connection}}：{{.cause}}'
+connection.password_in_file: '连接 {{quote .connection}} 的密码直接写在此文件中；请改写为 ${VARIABLE}，或使用 `password_file`'
+connection.password_unreadable: '从 {{.file}} 读取连接 {{quote .connection}} 的密码：{{.cause}}'
+connection.url_invalid: '连接 {{quote .connection}} 的 url 无效；请写成 SCHEME://USER:${PASSWORD}@HOST:PORT/DATABASE，变量中只放密码'
+connection.url_missing: '连接 {{quote .connection}} 需要 `url`，如 postgres://USER:${PASSWORD}@HOST/DATABASE 或 sqlite:FILE'
+connection.variable_unset: '连接 {{quote .connection}} 需要环境变量 {{.variable}}，但该变量未设置'

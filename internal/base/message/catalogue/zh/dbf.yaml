@@ -1,0 +1,7 @@
+dbf.cut: '该表不完整：表头记为 {{.stated}} 条记录，实有 {{.actual}} 条；请对方重新提供'
+dbf.encrypted: '该表已加密；请对方提供无密码的副本'
+dbf.field_unreadable: '字段 {{quote .field}} 是备注或二进制类型，无法读取；请不要在数据源中使用它，或请对方导出为字符字段'
+dbf.level_7: '这是 dBase 7 的表；请导出为 dBase III 或 CSV'
+dbf.more_records: '该表的记录多于表头所记的 {{.stated}} 条，说明复制时仍在写入；请对方重新提供'
+dbf.not_a_table: '文件不完整、已损坏，或不是 DBF 表；如果它是文本，请改名，或在 `source` 下设置 `format`'
+dbf.record_broken: '该表在第 {{.record}} 条记录处损坏；请对方重新提供'

@@ -1,0 +1,8 @@
+demo.acknowledged: '已确认 {{.packets}} 个数据包'
+demo.creating: '正在创建 {{.dir}}：某城市餐饮油水分离器示例。所有数据均为生成的。'
+demo.kpi_heading: '指标 discharge，按区县：'
+demo.other_project: '{{.dir}} 中已有其他项目；请用 -C 指定空文件夹'
+demo.rejects_heading: '部分被拒的行：'
+demo.sending: '正在向 {{.address}} 发送，持续 {{.duration}}；按 Ctrl-C 停止。'
+demo.serving: '请打开 {{.url}}，以 {{.user}} 登录，密码为 {{.password}}。按 Ctrl-C 停止。'
+demo.simulator_needs_example: '模拟器需要 `decant demo` 生成的 oil-water 示例，且 --every 不小于 1s'

@@ -1,0 +1,5 @@
+expect.by: '数据应在 {{.deadline}} 前到达'
+expect.every: '数据应每 {{.every}} 到达一次'
+expect.fall: '自 {{.since}} 以来只到了 {{.rows}} 行，通常为 {{.usual}} 行，而 max_fall 为 {{.limit}}'
+expect.last: '{{.expected}}，而最近一次到达是在 {{.last}}'
+expect.never: '{{.expected}}，而至今没有发布过任何数据'

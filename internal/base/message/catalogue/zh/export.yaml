@@ -1,0 +1,7 @@
+export.cell_too_long: '第 {{.row}} 行，列 {{.column}}：单元格最多容纳 {{.limit}} 个字符；请改为导出 CSV'
+export.column_repeated: '有两列都叫 {{quote .column}}；请分别命名'
+export.format_unknown: '无法写出 {{quote .format}} 格式；可选 {{.formats}}'
+export.separator_invalid: '分隔符不能含英文字母、数字、反斜杠、双引号、NUL 或换行'
+export.separator_misplaced: '分隔符只用于卸数文件，其文件名以 .dat 结尾'
+export.too_many_rows: '一个工作表最多容纳 {{.limit}} 行；请改为导出 CSV'
+export.value_inexact: '列 {{quote .column}}：Parquet 无法精确保存 {{.value}}；请改为导出卸数文件（.dat）'

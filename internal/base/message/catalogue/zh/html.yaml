@@ -1,0 +1,5 @@
+html.cut: '页面不完整，在表格中间结束；请对方重新提供'
+html.no_table: '这是没有表格的网页或 XML；如果它是 Excel 连同文件夹一起保存的，请用 Excel 打开并另存为 .xlsx'
+html.token_too_long: '页面中有标签或文本超过 {{.limit}} MiB 的上限'
+html.too_deep: '页面中的表格嵌套超过 {{.limit}} 层'
+html.web_archive: '这是单文件网页（MHTML）；请用 Excel 或 WPS 打开，另存为 .xlsx'

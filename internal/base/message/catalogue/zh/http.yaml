@@ -1,0 +1,6 @@
+http.not_http: '`index` 或 `api` 须通过 http:// 或 https:// 读取，而连接 {{quote .connection}} 两者都不是'
+http.other_origin: '{{.what}} 指向 {{.address}}，而连接的目标是 {{.base}}；其凭据不会发往别处'
+http.page_too_large: '单页超过 {{.limit}} MiB 的上限；请调小每页大小'
+http.retry_after: '根据 Retry-After，服务器要求 {{.time}} 之前不要再请求'
+http.status: '服务器返回 {{.status}} {{.text}}'
+http.too_many_redirects: '服务器重定向超过 {{.limit}} 次'

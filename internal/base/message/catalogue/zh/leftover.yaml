@@ -1,0 +1,5 @@
+leftover.consent_needed: '删除 {{.name}} 将移除{{.contents}}；请用 --yes 确认'
+leftover.contents: '其表和视图，含数据 {{.rows}} 行、异常数据 {{.rejects}} 条、台账批次 {{.batches}} 个{{if .spooled}}、从未加载的消息文件 {{.spooled}} 个{{end}}{{if .archived}}（归档中保留其文件，含 {{.archived}} 行）{{end}}'
+leftover.dropped: '已删除 {{.name}}：{{.contents}}'
+leftover.file_present: '{{.name}} 仍由 {{.file}} 定义；请先删除该文件'
+leftover.unknown: '存储中没有数据源或字典 {{quote .name}}；`decant plan` 可列出文件已删除的对象'

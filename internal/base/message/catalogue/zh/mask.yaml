@@ -1,0 +1,5 @@
+mask.advice_rehash: '给分支机构发放新令牌，将其源数据加载到使用新 `name` 的项目中，再在那里运行 `decant branch ship --anew`'
+mask.archived_other_key: '分支机构已归档的月份仍会保留用其他密钥生成的哈希；请在那里恢复后重新全量上报'
+mask.needs_head_office_key: '`mask: hash` 需要总部的密钥：{{.cause}}'
+mask.not_hashed_yet: '{{.feed}}：在 `decant run {{.feed}}` 完成哈希之前，{{.column}} 为空'
+mask.other_key: '其 `mask: hash` 的密钥与总部不同，同一个值会被算作两个；{{.advice}}'

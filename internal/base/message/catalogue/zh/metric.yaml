@@ -1,0 +1,6 @@
+metric.balance: '它读取余额，而余额不能按日相加'
+metric.elapsed: '它读取期间的长度'
+metric.needs_rows: '`{{.kind}}` 需要明细数据，无法由各日和各组相加得出'
+metric.other_kpi: '它读取指标 {{quote .kpi}}，后者有自己的视图'
+metric.varies: '其 `where` 读取了时钟或其他表；请将该条件写在它所引用的度量上'
+metric.window: '其 `window` 读取了期间之外的日期'

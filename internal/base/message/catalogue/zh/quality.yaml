@@ -1,0 +1,8 @@
+quality.column_twice: '质量报告中已有列 {{.column}}'
+quality.not_a_feed: '{{.name}} 是字典或模型，只有数据源才有质量报告'
+quality.note_gathered: '分支机构已关闭的异常数据未计入。'
+quality.note_held: '批次 {{.batch}} 已暂扣，未计入。'
+quality.note_purged: '可能属于此处的异常数据已清除；见 retention.ods_err。'
+quality.note_purged_days: '已清除的异常数据按其文件的日期计入。'
+quality.note_rows_gone: '可能属于此处的数据已归档，或已在 retention.undo 之后清除。'
+quality.range_needed: '请用 `from` 和 `to` 给出首日和末日'

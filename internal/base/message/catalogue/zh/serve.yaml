@@ -1,0 +1,8 @@
+serve.listen_invalid: '--listen 请写成端口；要接受其他机器的连接，请写 0.0.0.0:PORT'
+serve.name_or_zone_changed: '服务运行期间不能修改 `name` 和 `timezone`'
+serve.needs_restart: '修改 `name` 或 `timezone` 后须重启'
+serve.restarting: '服务正在重启'
+serve.spool_full: '数据源的缓存已满，须等其消息加载之后'
+serve.starting: '存储尚未就绪'
+serve.stores_never_opened: '服务启动以来存储一直未能打开'
+serve.tls_invalid: '--tls-cert 和 --tls-key：{{.cause}}'

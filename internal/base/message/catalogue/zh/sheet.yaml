@@ -1,0 +1,8 @@
+sheet.cell_outside: '第 {{.row}} 行有位于工作表之外的单元格'
+sheet.damaged: '工作簿不完整或已损坏；请对方重新提供：{{.cause}}'
+sheet.none: '这不是工作簿：其中没有工作表'
+sheet.row_too_long: '有一行超过 {{.limit}} MiB 的上限'
+sheet.string_missing: '有单元格引用了不存在的文本'
+sheet.too_many_merges: '工作表的合并区域超过 {{.limit}} 个的上限'
+sheet.too_many_sheets: '文件的工作表或表格超过 {{.limit}} 个的上限'
+sheet.too_many_styles: '工作簿的样式超过 {{.limit}} 个的上限'

@@ -1,0 +1,6 @@
+superset.left_out: '以下度量只能由 Decant 计算：{{.measures}}。'
+superset.no_kpis: '项目没有指标，没有可写出的数据集'
+superset.not_zip: 'Superset 只能导入以 .zip 结尾的文件'
+superset.password_given: '请不要在地址中写密码：Superset 导入时会询问'
+superset.url_invalid: '请写出 Superset 访问 ClickHouse 所用的账号和 HTTP 地址，如 {{.example}}'
+superset.written: '已写入 {{.file}}。请在 Superset 的 Datasets 中导入，并输入账号 {{.account}} 的密码。'

@@ -1,0 +1,6 @@
+xls.directory_too_large: '其目录过长，不像是工作簿'
+xls.other_document: '这是 Office 文档，但不是工作簿'
+xls.password: '工作簿已加密；请用 Excel、WPS 或 LibreOffice 打开，去掉密码和结构保护后保存'
+xls.record_broken: '第 {{.offset}} 字节处的记录无法读取'
+xls.too_old: '此工作簿是 Excel 95 或更早的格式；请用 Excel、WPS 或 LibreOffice 打开，另存为 .xlsx'
+xls.too_scattered: '工作表中与所在行分开存放的单元格超过 {{.limit}} 个的上限；请用电子表格程序打开并重新保存'

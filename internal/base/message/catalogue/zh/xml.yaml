@@ -1,0 +1,5 @@
+xml.damaged: 'XML 在第 {{.line}} 行处不完整或已损坏：{{.cause}}'
+xml.stray_end_tag: '</{{.element}}> 没有对应的开始标签'
+xml.token_too_long: '有标签或文本超过 {{.limit}} MiB 的上限'
+xml.too_deep: '第 {{.line}} 行：元素嵌套超过 {{.limit}} 层'
+xml.unclosed: '它在 <{{.element}}> 内部结束'
