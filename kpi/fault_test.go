@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -90,13 +91,17 @@ type saboteur struct {
 	site *site
 }
 
-func (*saboteur) Show(context.Context, *project.Feed, control.Snapshot) error { return nil }
+func (*saboteur) Show(context.Context, *project.Feed, control.Snapshot, feedtable.Catalogue) error {
+	return nil
+}
+
+func (*saboteur) Prune(context.Context, control.Snapshot) error { return nil }
 
 func (*saboteur) Refill(_ context.Context, _ *project.Feed, now control.Snapshot, _ control.Month, _ string) (control.Rollups, error) {
 	return now.Rollups, nil
 }
 
-func (s *saboteur) Recover(_ context.Context, _ *project.Feed, now control.Snapshot) (control.Rollups, error) {
+func (s *saboteur) Recover(_ context.Context, _ *project.Feed, now control.Snapshot, _ feedtable.Catalogue) (control.Rollups, error) {
 	return now.Rollups, nil
 }
 

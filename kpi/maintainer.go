@@ -19,16 +19,13 @@ type maintainer struct{ *Engine }
 
 func rollupPrefix(feed *project.Feed) string { return feed.Name + "@rollup_" }
 
-// Recover builds the rollups that are missing, and drops all tables and layers that do not count.
-func (k maintainer) Recover(ctx context.Context, feed *project.Feed, now control.Snapshot) (control.Rollups, error) {
+// Recover builds the rollups that are missing, and drops all tables that do not count.
+func (k maintainer) Recover(ctx context.Context, feed *project.Feed, now control.Snapshot, existing feedtable.Catalogue) (_ control.Rollups, err error) {
 	plans := k.rolledUpOf(feed)
 	if len(plans) == 0 && len(now.Rollups) == 0 {
 		return nil, nil
 	}
-	stored, err := k.storedLayers(ctx, feed)
-	if err != nil {
-		return nil, err
-	}
+	counting := map[string]bool{}
 	v := view{rows: feedtable.Of(k.warehouse.Databases, feed).RowsAt(now), snapshot: now, dw: k.warehouse.DW}
 	var rollups control.Rollups
 	announced := ""
@@ -37,11 +34,8 @@ func (k maintainer) Recover(ctx context.Context, feed *project.Feed, now control
 			continue
 		}
 		rollup, found := v.rollup(p)
-		if partitions, exists := stored[rollup.Table]; found && exists {
-			delete(stored, rollup.Table)
-			if err = k.dropRetired(ctx, rollup, partitions); err == nil {
-				rollup, err = k.refill(ctx, p, v, rollup)
-			}
+		if _, exists := existing[k.tableOf(rollup)]; found && exists {
+			rollup, err = k.refill(ctx, p, v, rollup)
 		} else if err = p.check(ctx, k.Engine, p.stored); err == nil {
 			if announced != p.Name {
 				announced = p.Name
@@ -55,10 +49,13 @@ func (k maintainer) Recover(ctx context.Context, feed *project.Feed, now control
 		if rollups == nil {
 			rollups = control.Rollups{}
 		}
-		rollups[p.digest] = rollup
+		rollups[p.digest], counting[rollup.Table], existing[k.tableOf(rollup)] = rollup, true, ""
 	}
-	for name := range stored {
-		table := warehouse.Table{Database: k.warehouse.DW, Name: name}
+	for table := range existing {
+		if table.Database != k.warehouse.DW || !strings.HasPrefix(table.Name, rollupPrefix(feed)) || counting[table.Name] {
+			continue
+		}
+		delete(existing, table)
 		if err := k.warehouse.Exec(ctx, fmt.Sprintf("DROP TABLE IF EXISTS %s SETTINGS max_table_size_to_drop = 0", table)); err != nil {
 			return nil, err
 		}
@@ -66,22 +63,27 @@ func (k maintainer) Recover(ctx context.Context, feed *project.Feed, now control
 	return rollups, nil
 }
 
-// storedLayers has the partitions, as MONTH-ATTEMPT, of each rollup table of the feed.
-func (k maintainer) storedLayers(ctx context.Context, feed *project.Feed) (map[string][]string, error) {
-	stored := map[string][]string{}
-	query := fmt.Sprintf(`SELECT name, '' FROM system.tables WHERE database = %[1]s AND startsWith(name, %[2]s)
-		UNION ALL SELECT DISTINCT table, partition_id FROM system.parts WHERE database = %[1]s AND startsWith(table, %[2]s) AND active`,
-		warehouse.Text(k.warehouse.DW), warehouse.Text(rollupPrefix(feed)))
-	return stored, k.warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
-		var table, partition string
-		err := row.Scan(&table, &partition)
-		stored[table] = append(stored[table], partition)
-		return err
-	})
+func (k maintainer) tableOf(rollup control.Rollup) warehouse.Table {
+	return warehouse.Table{Database: k.warehouse.DW, Name: rollup.Table}
+}
+
+// Prune drops the layers that do not count. Each is a partition, named MONTH-ATTEMPT.
+func (k maintainer) Prune(ctx context.Context, now control.Snapshot) error {
+	for _, rollup := range now.Rollups {
+		partitions, err := k.warehouse.Strings(ctx, fmt.Sprintf("SELECT DISTINCT partition_id FROM system.parts WHERE database = %s AND table = %s AND active",
+			warehouse.Text(k.warehouse.DW), warehouse.Text(rollup.Table)))
+		if err == nil {
+			err = k.dropRetired(ctx, rollup, partitions)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (k maintainer) dropRetired(ctx context.Context, rollup control.Rollup, partitions []string) error {
-	live := map[string]bool{"": true}
+	live := map[string]bool{}
 	for month, stack := range rollup.Months {
 		for _, layer := range stack {
 			live[fmt.Sprintf("%d-%d", month, layer.Attempt)] = true
@@ -91,7 +93,7 @@ func (k maintainer) dropRetired(ctx context.Context, rollup control.Rollup, part
 	if err != nil || len(retired) == 0 {
 		return err
 	}
-	return k.warehouse.Exec(ctx, fmt.Sprintf("ALTER TABLE %s %s", warehouse.Table{Database: k.warehouse.DW, Name: rollup.Table},
+	return k.warehouse.Exec(ctx, fmt.Sprintf("ALTER TABLE %s %s", k.tableOf(rollup),
 		listEach(retired, func(partition string) string { return "DROP PARTITION ID " + warehouse.Text(partition) })))
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -15,65 +16,62 @@ import (
 
 // Show gives each KPI of a feed its view for tools that speak SQL, and drops those of KPIs that are gone.
 // A view has the rollup's layers as literals, so it is replaced whenever the snapshot moves.
-func (k maintainer) Show(ctx context.Context, feed *project.Feed, now control.Snapshot) error {
-	comments, owner := map[string]string{}, "KPI of "+feed.Name+": "
-	// A condition on the name alone spares ClickHouse a look at every other table.
-	err := k.warehouse.Each(ctx, fmt.Sprintf(`SELECT name, comment FROM system.tables WHERE database IN (%[1]s, %[2]s)
-		AND (startsWith(name, 'kpi_') OR name = %[4]s OR startsWith(name, %[5]s))
-		AND (database = %[1]s AND (startsWith(comment, %[3]s) OR name = %[4]s) OR database = %[2]s AND startsWith(name, %[5]s))`,
-		warehouse.Text(k.warehouse.Published), warehouse.Text(k.warehouse.DW), warehouse.Text(owner), warehouse.Text(archivedView),
-		warehouse.Text(rollupPrefix(feed))), nil, func(row warehouse.Row) error {
-		var name, comment string
-		err := row.Scan(&name, &comment)
-		comments[name] = comment
-		return err
-	})
-	if err != nil {
+func (k maintainer) Show(ctx context.Context, feed *project.Feed, now control.Snapshot, existing feedtable.Catalogue) error {
+	if err := k.showArchived(ctx, existing); err != nil {
 		return err
 	}
-	if err := k.showArchived(ctx, comments[archivedView]); err != nil {
-		return err
-	}
-	v := view{snapshot: now, dw: k.warehouse.DW}
-	for _, p := range k.plansOf(feed) {
-		shown := comments[p.View()]
-		delete(comments, p.View())
+	v, owner, plans := view{snapshot: now, dw: k.warehouse.DW}, "KPI of "+feed.Name+": ", k.plansOf(feed)
+	for _, p := range plans {
 		rollup, found := v.rollup(p)
-		if _, exists := comments[rollup.Table]; p.digest != "" && (!found || !exists) {
+		if _, exists := existing[k.tableOf(rollup)]; p.digest != "" && (!found || !exists) {
 			continue // Recover is about to build it
 		}
-		if err := k.showKPI(ctx, p, v, owner, shown); err != nil {
+		if err := k.showKPI(ctx, p, v, owner, existing); err != nil {
 			return message.Error("kpi.view_failed", "kpi", p.Name, "cause", err)
 		}
 	}
-	for name, comment := range comments {
-		if err == nil && strings.HasPrefix(comment, owner) {
-			err = k.warehouse.Exec(ctx, "DROP VIEW IF EXISTS "+k.published(name).String())
+	for shown, comment := range existing {
+		if !strings.HasPrefix(comment, owner) || slices.ContainsFunc(plans, func(p *plan) bool { return p.View() == shown.Name }) {
+			continue
+		}
+		// The KPI may have gone to another feed, which has made the view its own since the listing.
+		ours, err := k.warehouse.Count(ctx, fmt.Sprintf("system.tables WHERE database = %s AND name = %s AND startsWith(comment, %s)",
+			warehouse.Text(shown.Database), warehouse.Text(shown.Name), warehouse.Text(owner)))
+		if delete(existing, shown); err == nil && ours > 0 {
+			err = k.warehouse.Exec(ctx, "DROP VIEW IF EXISTS "+shown.String())
+		}
+		if err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 func (k maintainer) published(name string) warehouse.Table {
 	return warehouse.Table{Database: k.warehouse.Published, Name: name}
 }
 
-func (k maintainer) replaceView(ctx context.Context, name, query, comment string) error {
-	return k.warehouse.Exec(ctx, fmt.Sprintf("CREATE OR REPLACE VIEW %s DEFINER = CURRENT_USER SQL SECURITY DEFINER AS (%s) COMMENT %s",
+func (k maintainer) replaceView(ctx context.Context, name, query, comment string, existing feedtable.Catalogue) error {
+	err := k.warehouse.Exec(ctx, fmt.Sprintf("CREATE OR REPLACE VIEW %s DEFINER = CURRENT_USER SQL SECURITY DEFINER AS (%s) COMMENT %s",
 		k.published(name), query, warehouse.Text(comment)))
+	if err == nil {
+		existing[k.published(name)] = comment
+	}
+	return err
 }
 
 // showKPI replaces a KPI's view, unless its comment says that it is current.
-func (k maintainer) showKPI(ctx context.Context, p *plan, v view, owner, shown string) error {
+func (k maintainer) showKPI(ctx context.Context, p *plan, v view, owner string, existing feedtable.Catalogue) error {
 	rows := k.published(p.Feed.Name)
 	comment := fmt.Sprintf("%s%.6x", owner, sha256.Sum256([]byte(p.byDay(v, rows, "1")+p.Feed.Version())))
-	if comment == shown {
+	if comment == existing[k.published(p.View())] {
 		return nil
 	}
 	guard := "1"
 	if varying := p.varyingInView(); varying != nil {
 		// A condition that ClickHouse cannot use is reported by whatever needs it. The old view would lose its layers.
 		if p.check(ctx, k.Engine, varying) != nil {
+			delete(existing, k.published(p.View()))
 			return k.warehouse.Exec(ctx, "DROP VIEW IF EXISTS "+k.published(p.View()).String())
 		}
 		var err error
@@ -81,7 +79,7 @@ func (k maintainer) showKPI(ctx context.Context, p *plan, v view, owner, shown s
 			return err
 		}
 	}
-	return k.replaceView(ctx, p.View(), p.byDay(v, rows, guard), comment)
+	return k.replaceView(ctx, p.View(), p.byDay(v, rows, guard), comment, existing)
 }
 
 type viewColumn struct {

@@ -7,25 +7,23 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
-// archivedView lists the months that each of the other views lacks.
-const archivedView = "_archived"
-
-// showArchived replaces that view, unless its comment says that it is current.
-func (k maintainer) showArchived(ctx context.Context, shown string) error {
-	if _, comment, err := k.archivedMonths(ctx); err != nil || comment == shown {
+// showArchived replaces the view of the archived months, unless its comment says that it is current.
+func (k maintainer) showArchived(ctx context.Context, existing feedtable.Catalogue) error {
+	if _, comment, err := k.archivedMonths(ctx); err != nil || comment == existing[k.published(feedtable.ArchivedView)] {
 		return err
 	}
 	// All feeds share it, so it is written from what their snapshots say under its own lock.
-	return k.stores.Control.Exclusively(ctx, []string{"@" + archivedView}, func() error {
+	return k.stores.Control.Exclusively(ctx, []string{"@" + feedtable.ArchivedView}, func() error {
 		query, comment, err := k.archivedMonths(ctx)
 		if err != nil {
 			return err
 		}
-		return k.replaceView(ctx, archivedView, query, comment)
+		return k.replaceView(ctx, feedtable.ArchivedView, query, comment, existing)
 	})
 }
 
@@ -41,7 +39,11 @@ func (k maintainer) archivedMonths(ctx context.Context) (query, comment string, 
 		add(name, states[name].Snapshot.Away())
 	}
 	for _, kpi := range k.project.KPIs {
-		p, v := k.plans[kpi], view{snapshot: states[kpi.Feed.Name].Snapshot}
+		state, archived := states[kpi.Feed.Name]
+		if !archived {
+			continue
+		}
+		p, v := k.plans[kpi], view{snapshot: state.Snapshot}
 		_, found := v.rollup(p)
 		add(p.View(), v.lacking(p, found && p.varyingInView() == nil))
 	}

@@ -40,20 +40,37 @@ func troubled(b *control.Batch) bool {
 // run takes just these feeds, in the project's order. For each feed that it changes, or that has just changed, it also
 // retries the details that wait for it, and tracks the rows that took from it.
 func (l *Loader) run(ctx context.Context, feeds []*project.Feed, requests map[*project.Feed]intake.Request, justChanged ...*project.Feed) ([]*control.Batch, error) {
+	if len(feeds) > 1 {
+		surveyed, err := l.Feeds.Surveyed(ctx)
+		if err != nil {
+			return nil, err
+		}
+		l = new(*l)
+		l.Feeds = surveyed
+	}
 	var batches []*control.Batch
 	var failures []error
 	stuck, changed := map[*project.Feed]bool{}, map[*project.Feed]bool{}
 	for _, feed := range justChanged {
 		changed[feed] = true
 	}
-	builder := &model.Builder{Feeds: l.Feeds}
+	note := func(outcomes ...*outcome) {
+		for _, o := range outcomes {
+			batches, failures = append(batches, o.batches...), append(failures, o.err)
+			stuck[o.feed], changed[o.feed] = o.err != nil || slices.ContainsFunc(o.batches, troubled), slices.ContainsFunc(o.batches, published)
+		}
+	}
+	builder, others := &model.Builder{Feeds: l.Feeds}, &sideBySide{}
 	for _, feed := range l.project.Feeds {
 		retryOnly := !slices.Contains(feeds, feed)
+		alone := retryOnly || feed.Model != nil || len(feeds) < manyFeeds || l.intake.Pipeline.Examples != nil
+		if alone || !others.admits(l.project, feed) || slices.ContainsFunc(feed.Needs(), func(other *project.Feed) bool { return stuck[other] }) {
+			note(others.wait()...)
+		}
 		if feed.Model != nil {
 			if !retryOnly && ctx.Err() == nil {
 				own, err := l.build(ctx, builder, feed)
-				batches, failures, changed[feed] = append(batches, own...), append(failures, err), slices.ContainsFunc(own, published)
-				stuck[feed] = err != nil || slices.ContainsFunc(own, troubled)
+				note(&outcome{feed, own, err})
 			}
 			continue
 		}
@@ -73,18 +90,24 @@ func (l *Loader) run(ctx context.Context, feeds []*project.Feed, requests map[*p
 			}
 			continue
 		}
-		var own []*control.Batch
-		err := l.Feeds.WithMigrated(ctx, feed, func(ctx context.Context, c *feedtx.Locked) (err error) {
-			own, err = l.load(ctx, c, requests[feed], retryOnly)
-			return err
-		})
-		batches, failures = append(batches, own...), append(failures, err)
+		load := func(l *Loader) (own []*control.Batch, err error) {
+			err = l.Feeds.WithMigrated(ctx, feed, func(ctx context.Context, c *feedtx.Locked) (err error) {
+				own, err = l.load(ctx, c, requests[feed], retryOnly)
+				return err
+			})
+			return own, err
+		}
+		if alone {
+			own, err := load(l)
+			note(&outcome{feed, own, err})
+		} else {
+			others.start(l, feed, load)
+		}
 		if ctx.Err() != nil {
 			break
 		}
-		stuck[feed] = err != nil || slices.ContainsFunc(own, troubled)
-		changed[feed] = slices.ContainsFunc(own, published)
 	}
+	note(others.wait()...)
 	return batches, errors.Join(failures...)
 }
 

@@ -16,7 +16,7 @@ import (
 	"github.com/decant-etl/decant/internal/store/stores"
 )
 
-// storesNow describes every table of both stores, but for the logs of who looked and what a check found.
+// storesNow describes every table of both stores, but for the logs of who looked and what a check found, and the locks' handovers.
 func (u *operator) storesNow(s *stores.Stores) []string {
 	u.t.Helper()
 	ctx := u.t.Context()
@@ -27,7 +27,7 @@ func (u *operator) storesNow(s *stores.Stores) []string {
 	defer func() { _ = ledger.Close() }()
 	var contents string
 	must(u.t, ledger.QueryRowContext(ctx, `SELECT string_agg(tablename || query_to_xml(format('SELECT t::text FROM %I t ORDER BY 1', tablename), false, true, '')::text, '' ORDER BY tablename)
-		FROM pg_tables WHERE schemaname = current_schema() AND tablename NOT IN ('audit', 'sessions', 'kpi_tests', 'check_results')`).Scan(&contents))
+		FROM pg_tables WHERE schemaname = current_schema() AND tablename NOT IN ('audit', 'sessions', 'handovers', 'kpi_tests', 'check_results')`).Scan(&contents))
 	return append(tables, strings.Split(contents, "\n")...)
 }
 
@@ -63,6 +63,7 @@ lookups: [{dictionary: shops, match: shop, take: district}]`,
 		"checks/large.yaml":    "periods: [{name: all, from: 2020-01-01, changes: true}]\nrules: [{name: r, feed: sales, find: amount > 7 AND id NOT IN (SELECT id FROM refunds), fix: {amount: 7}}]",
 		"sales.csv":            "id,day,shop,amount,buyer,memo\n1,2020-01-01,1,7,Zhang,kept\n2,2020-01-02,2,8,Wang,kept\n3,2020-01-03,1,x,Li,\n",
 		"refunds.csv":          "id\n1\n",
+		"reports/daily.yaml":   "period: last_99_years\nsections: [{title: all, sql: SELECT id FROM sales}, {title: q, quality: sales}]",
 	}
 	changed = files{
 		"dictionaries/shops.yaml": "columns: [{name: shop, type: int}, {name: district, type: string}, {name: floor, type: int}]\nkey: [shop]\nrows: [[1, west, 0], [2, east, 1]]",
@@ -199,14 +200,18 @@ func TestNoReadingRouteOrDraftChangesTheStores(t *testing.T) {
 	eventually(t, "the changed files are served", func() bool { return c.gets("/kpis/by_till").status == http.StatusOK })
 	c.gets("/kpis/by_till").data().has("total", "15.00")
 	c.gets("/dictionaries/shops").data().has("district floor", "west null", "east null")
-	// The server's housekeeping makes the empty tables of a new feed, and nothing else.
+	// The server's housekeeping makes the empty tables of a new feed, applies a new mask to the view of rejects, and does nothing else.
 	_, opened := u.Open()
 	eventually(t, "the new dictionary has its tables", func() bool {
 		_, err := opened.Warehouse.Count(t.Context(), u.Name+"_dw.`tills@surrogates`")
 		return err == nil
 	})
+	eventually(t, "the view of rejects masks the buyer", func() bool {
+		masked, err := opened.Warehouse.Count(t.Context(), "system.tables WHERE database = currentDatabase() AND name = '_rejects_sales' AND position(as_select, 'buyer') > 0")
+		return err == nil && masked == 1
+	})
 	unchanged = u.watchesStores()
-	fill := strings.NewReplacer("kpis/:name", "kpis/takings", "feeds/:name", "feeds/sales", "jobs/:name", "jobs/nothing", "dictionaries/:name", "dictionaries/shops",
+	fill := strings.NewReplacer("kpis/:name", "kpis/takings", "reports/:name", "reports/daily", "feeds/:name", "feeds/sales", "jobs/:name", "jobs/nothing", "dictionaries/:name", "dictionaries/shops",
 		"batches/:id", "batches/2", "runs/:id", "runs/1", ":feed/:id", "sales/2-3")
 	router, _ := api.New(serve.New(stores.Addresses{}, slog.Default())).(*gin.Engine)
 	for _, route := range router.Routes() {

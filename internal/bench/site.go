@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"os/exec"
@@ -66,7 +67,7 @@ func (s *site) close() {
 // usage is what one command took, from its start to its exit, and what it wrote.
 type usage struct {
 	seconds, megabytes float64
-	stdout             []byte
+	stdout, stderr     []byte
 	// cpu is the seconds of processor time, without the stores'.
 	cpu float64
 }
@@ -78,7 +79,7 @@ func (s *site) decant(ctx context.Context, args ...string) (usage, error) {
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	if os.Getenv("DECANT_TRACE") != "" {
-		cmd.Stderr = os.Stderr
+		cmd.Stderr = io.MultiWriter(os.Stderr, &stderr)
 	}
 	if err := forgetPeak(); err != nil {
 		return usage{}, err
@@ -88,7 +89,7 @@ func (s *site) decant(ctx context.Context, args ...string) (usage, error) {
 	if err != nil {
 		return usage{}, fmt.Errorf("decant %q: %w\n%s", args, err, &stderr)
 	}
-	return usage{time.Since(start).Seconds(), peakOf(cmd), stdout, (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()}, nil
+	return usage{time.Since(start).Seconds(), peakOf(cmd), stdout, stderr.Bytes(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()}, nil
 }
 
 // load runs a command that makes batches, and demands that their accounts add up to these.

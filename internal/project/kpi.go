@@ -34,7 +34,7 @@ const (
 var Grains = []string{"hour", "day", "week", "month", "quarter", "year"}
 
 // View names the KPI's view for tools that speak SQL.
-func (k *KPI) View() string { return "kpi_" + k.Name }
+func (k *KPI) View() string { return KPIViewPrefix + k.Name }
 
 func (p *Project) readKPIs() []*document {
 	var documents []*document

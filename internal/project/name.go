@@ -19,6 +19,9 @@ var namePattern = regexp.MustCompile(`^\pL[\pL\pN_-]*$`)
 // RejectsViewPrefix and a feed's name make that of the view of its rejects. No feed can have such a name.
 const RejectsViewPrefix = "_rejects_"
 
+// KPIViewPrefix begins the name of a KPI's view.
+const KPIViewPrefix = "kpi_"
+
 // checkName keeps users' names apart from Decant's own, which start with "_" or hold "@".
 func (d *document) checkName(path string, kind message.Code, name string) {
 	switch {

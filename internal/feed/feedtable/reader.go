@@ -77,15 +77,23 @@ type Catalogue map[warehouse.Table]string
 
 // Catalogue lists the tables of one feed, or only the views of all feeds when that is nil.
 func (r Reader) Catalogue(ctx context.Context, feed *project.Feed) (Catalogue, error) {
-	w := r.Warehouse
-	condition := "database = " + warehouse.Text(w.Published)
-	if feed != nil {
-		condition = fmt.Sprintf("database IN (%s) AND (name IN (%s) OR startsWith(name, %s))",
-			warehouse.List([]string{w.Published, w.ODS, w.STG, w.DW}, warehouse.Text),
-			warehouse.List([]string{feed.Name, project.RejectsViewPrefix + feed.Name}, warehouse.Text), warehouse.Text(feed.Name+"@"))
+	if feed == nil {
+		return r.Tables(ctx, "database = "+warehouse.Text(r.Warehouse.Published))
 	}
-	existing := Catalogue{}
-	err := w.Each(ctx, "SELECT database, name, comment FROM system.tables WHERE "+condition, nil, func(row warehouse.Row) error {
+	return r.Tables(ctx, NamedAfter(feed))
+}
+
+// NamedAfter is the condition for Tables that picks a feed's.
+func NamedAfter(feed *project.Feed) string {
+	return fmt.Sprintf("name IN (%s, %s) OR startsWith(name, %s)", warehouse.Text(feed.Name), warehouse.Text(project.RejectsViewPrefix+feed.Name), warehouse.Text(feed.Name+"@"))
+}
+
+// Tables lists those of the project's tables and views whose database and name meet a condition.
+func (r Reader) Tables(ctx context.Context, condition string) (Catalogue, error) {
+	w, existing := r.Warehouse, Catalogue{}
+	query := fmt.Sprintf("SELECT database, name, comment FROM system.tables WHERE database IN (%s) AND (%s)",
+		warehouse.List([]string{w.Published, w.ODS, w.STG, w.DW}, warehouse.Text), condition)
+	err := w.Each(ctx, query, nil, func(row warehouse.Row) error {
 		var table warehouse.Table
 		var comment string
 		err := row.Scan(&table.Database, &table.Name, &comment)

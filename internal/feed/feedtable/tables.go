@@ -16,6 +16,9 @@ import (
 // LoadedAt dates the rows of a feed that has no time column.
 const LoadedAt = "_loaded_at"
 
+// ArchivedView lists the months that each of the other views lacks.
+const ArchivedView = "_archived"
+
 // FirstCopy is the lowest number of the rows that a batch stores beside those that it loads.
 const FirstCopy = 1 << 48
 

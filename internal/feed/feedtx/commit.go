@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -62,7 +63,18 @@ func (tx *Tx) Commit(ctx context.Context, commit control.Commit) error {
 	if err := tx.Step(ctx, "show", c.replaceViews); err != nil {
 		return err
 	}
-	return tx.Step(ctx, "sweep", c.Sweep)
+	return tx.Step(ctx, "sweep", tx.sweep)
+}
+
+// pruneEvery is how many attempts pass between two prunings, for a feed whose recoveries leave that out.
+const pruneEvery = 10
+
+func (tx *Tx) sweep(ctx context.Context) error {
+	c := tx.Locked
+	if err := c.dropScratch(ctx); err != nil || !c.recalled || tx.Number%pruneEvery != 0 {
+		return err
+	}
+	return c.pruneParticipants(ctx, c.Snapshot())
 }
 
 func (tx *Tx) attach(ctx context.Context) error {
@@ -81,16 +93,13 @@ func (tx *Tx) attach(ctx context.Context) error {
 // verify also notes whether the attempt changes the feed's rejects, whose view can otherwise stay as it is.
 func (tx *Tx) verify(ctx context.Context) error {
 	tx.After.CleanSince = cmp.Or(tx.Before.CleanSince, tx.Before.Mark+1)
-	for _, at := range tx.attachments {
-		rows, err := tx.Locked.verified(ctx, at)
-		if err != nil {
-			return err
-		}
-		if rows > 0 && (at.To == tx.Tables.Rejects || at.To == tx.Tables.Closures) {
+	rows, err := tx.Locked.verified(ctx, tx.attachments...)
+	for i, count := range rows {
+		if to := tx.attachments[i].To; count > 0 && (to == tx.Tables.Rejects || to == tx.Tables.Closures) {
 			tx.After.CleanSince = 0
 		}
 	}
-	return nil
+	return err
 }
 
 // Verify proves that a table arrived whole and once: ATTACH is not atomic, and repeats when retried.
@@ -99,12 +108,31 @@ func (c *Locked) Verify(ctx context.Context, at Attachment) error {
 	return err
 }
 
-func (c *Locked) verified(ctx context.Context, at Attachment) (rows uint64, err error) {
-	var same bool
-	err = c.Warehouse.One(ctx, fmt.Sprintf(`SELECT _rows, toBool(ifNull((_rows, _sum) = (SELECT (count(), sum(cityHash64(%[1]s))) FROM %[3]s WHERE %[4]s), 0))
-		FROM (SELECT count() AS _rows, sum(cityHash64(%[1]s)) AS _sum FROM %[2]s)`, at.Identity, at.From, at.To, at.Where), &rows, &same)
-	if err == nil && !same {
-		err = message.Error("batch.attach_differs", "table", at.To, "staged", at.From)
+// verified also counts the rows of each.
+func (c *Locked) verified(ctx context.Context, attachments ...Attachment) (rows []uint64, err error) {
+	if len(attachments) == 0 {
+		return nil, nil
+	}
+	var sides []string
+	for _, at := range attachments {
+		for _, from := range []string{at.From.String(), fmt.Sprintf("%s WHERE %s", at.To, at.Where)} {
+			sides = append(sides, fmt.Sprintf("SELECT toUInt32(%d), count(), ifNull(sum(cityHash64(%s)), 0) FROM %s", len(sides), at.Identity, from))
+		}
+	}
+	type total struct{ rows, sum uint64 }
+	totals := map[uint32]total{}
+	err = c.Warehouse.Each(ctx, strings.Join(sides, " UNION ALL "), nil, func(row warehouse.Row) error {
+		var side uint32
+		var t total
+		err := row.Scan(&side, &t.rows, &t.sum)
+		totals[side] = t
+		return err
+	})
+	for i := 0; i < len(attachments) && err == nil; i++ {
+		staged := totals[uint32(2*i)]
+		if rows = append(rows, staged.rows); len(totals) != len(sides) || staged != totals[uint32(2*i+1)] {
+			err = message.Error("batch.attach_differs", "table", attachments[i].To, "staged", attachments[i].From)
+		}
 	}
 	return rows, err
 }

@@ -41,8 +41,11 @@ func (c *Locked) finishDrop(ctx context.Context) error {
 		return nil
 	}
 	// A feed with no more than a name has no KPIs, so all their views go.
+	if err := c.list(ctx); err != nil {
+		return err
+	}
 	for _, participant := range c.Options.Participants {
-		if err := participant.Show(ctx, &project.Feed{Name: c.Feed.Name}, control.Snapshot{}); err != nil {
+		if err := participant.Show(ctx, &project.Feed{Name: c.Feed.Name}, control.Snapshot{}, c.existing); err != nil {
 			return err
 		}
 	}

@@ -3,6 +3,7 @@ package feedtx
 import (
 	"cmp"
 	"context"
+	"sync"
 
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
@@ -26,10 +27,15 @@ type Locked struct {
 	manager   *Manager
 	// rejectsShown is the digest of the view of rejects, where that is known.
 	rejectsShown string
+	// existing is as of the recovery, and the participants keep their own part of it up to date. It is recalled if it is from a survey.
+	existing feedtable.Catalogue
+	recalled bool
+	// named has the scratch tables that may have been made since.
+	named sync.Map
 }
 
 func (m *Manager) locked(feed *project.Feed, lock *control.Lock) *Locked {
-	c := &Locked{Lock: lock, Reader: m.Reader, Warehouse: m.Warehouse, Control: m.Control, Options: m.Options, manager: m}
+	c := &Locked{Lock: lock, Reader: m.Reader, Warehouse: m.Warehouse, Control: m.Control, Options: m.Options, manager: m, existing: feedtable.Catalogue{}}
 	c.use(feedtable.AsStored(m.Warehouse.Databases, feed, lock.State.Schema))
 	return c
 }

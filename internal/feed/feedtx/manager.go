@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/decant-etl/decant/internal/base/message"
@@ -65,6 +66,9 @@ type Manager struct {
 	// unlocked is set for a Manager whose feeds refuse every write to the ledger.
 	unlocked bool
 	dryRun   *dryRun
+	survey   *survey
+	// turn is set in an Overlap.
+	turn *sync.Mutex
 }
 
 // New makes a Manager on open stores.
@@ -117,6 +121,11 @@ func (m *Manager) with(ctx context.Context, feed *project.Feed, migrate bool, wo
 		return fmt.Errorf("lock feed %q: %w", feed.Name, err)
 	}
 	defer lock.Unlock(ctx)
+	// Nobody waits for a feed's lock while it has the turn, or a backup could wait for them in a circle.
+	if m.turn != nil {
+		m.turn.Lock()
+		defer m.turn.Unlock()
+	}
 	c := m.locked(m.widened.latest(feed), lock)
 	ctx = warehouse.Tagged(ctx, c.tag())
 	if err := c.recover(ctx, migrate); err != nil {
@@ -125,7 +134,11 @@ func (m *Manager) with(ctx context.Context, feed *project.Feed, migrate bool, wo
 		}
 		return fmt.Errorf("prepare feed %q: %w", feed.Name, err)
 	}
-	return work(ctx, c)
+	err = work(ctx, c)
+	if err == nil && ctx.Err() == nil && lock.State.OpenAttempt == 0 {
+		lock.HandOver(ctx)
+	}
+	return err
 }
 
 // Examine runs work while nothing can change the feed. It changes nothing itself.

@@ -71,7 +71,7 @@ func (c *Locked) startAfresh(ctx context.Context) error {
 		}
 	}
 	tables := feedtable.DefinitionsOf(schema, c.Feed.Zone)
-	err := c.Warehouse.Exec(ctx, warehouse.Drop(c.Tables.Rows), warehouse.Drop(c.Tables.Keys), warehouse.Drop(c.Tables.Tombstones), warehouse.Drop(c.Tables.Claims),
+	err := c.Warehouse.Exec(ctx, warehouse.Drop(c.Tables.Rows), warehouse.Drop(c.Tables.Keys, c.Tables.Tombstones, c.Tables.Claims),
 		feedtable.Create(c.Tables.Keys, tables.Keys), feedtable.Create(c.Tables.Tombstones, tables.Tombstones), feedtable.Create(c.Tables.Rows, tables.Rows))
 	if err != nil {
 		return err

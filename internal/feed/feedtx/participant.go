@@ -16,9 +16,12 @@ import (
 // count, so they are published by the same commit as the feed's own.
 type Participant interface {
 	// Recover brings the tables in line with the feed's definitions and its snapshot, and says what they hold.
-	Recover(ctx context.Context, feed *project.Feed, now control.Snapshot) (control.Rollups, error)
+	// It and Show go by what exists, and note there what they make or drop.
+	Recover(ctx context.Context, feed *project.Feed, now control.Snapshot, existing feedtable.Catalogue) (control.Rollups, error)
 	// Show brings the views over the tables in line with a snapshot that is saved.
-	Show(ctx context.Context, feed *project.Feed, now control.Snapshot) error
+	Show(ctx context.Context, feed *project.Feed, now control.Snapshot, existing feedtable.Catalogue) error
+	// Prune drops the derived rows that a snapshot does not count, once the views show it.
+	Prune(ctx context.Context, now control.Snapshot) error
 	// Refill adds an archived month to the tables that lack it, from a parenthesised query for all its rows, and says what they then hold.
 	Refill(ctx context.Context, feed *project.Feed, now control.Snapshot, month control.Month, rows string) (control.Rollups, error)
 	// Stage writes what follows from a change into scratch tables, says where they are to be attached,
@@ -29,13 +32,25 @@ type Participant interface {
 }
 
 // RecoverParticipants brings them in line with a snapshot, and saves what they then hold.
-func (c *Locked) RecoverParticipants(ctx context.Context, now control.Snapshot) (err error) {
-	// Recover drops what only a view that is behind would still read.
+func (c *Locked) RecoverParticipants(ctx context.Context, now control.Snapshot) error {
+	if err := c.list(ctx); err != nil {
+		return err
+	}
+	return c.recoverParticipants(ctx, now)
+}
+
+func (c *Locked) recoverParticipants(ctx context.Context, now control.Snapshot) (err error) {
+	// What follows drops what only a view that is behind would still read.
 	if err := c.showParticipants(ctx); err != nil {
 		return err
 	}
+	if !c.recalled {
+		if err := c.pruneParticipants(ctx, now); err != nil {
+			return err
+		}
+	}
 	for _, participant := range c.Options.Participants {
-		if now.Rollups, err = participant.Recover(ctx, c.Feed, now); err != nil {
+		if now.Rollups, err = participant.Recover(ctx, c.Feed, now, c.existing); err != nil {
 			return err
 		}
 	}
@@ -50,7 +65,16 @@ func (c *Locked) RecoverParticipants(ctx context.Context, now control.Snapshot) 
 
 func (c *Locked) showParticipants(ctx context.Context) error {
 	for _, participant := range c.Options.Participants {
-		if err := participant.Show(ctx, c.Feed, c.Snapshot()); err != nil {
+		if err := participant.Show(ctx, c.Feed, c.Snapshot(), c.existing); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Locked) pruneParticipants(ctx context.Context, now control.Snapshot) error {
+	for _, participant := range c.Options.Participants {
+		if err := participant.Prune(ctx, now); err != nil {
 			return err
 		}
 	}

@@ -20,22 +20,16 @@ func (m *Manager) Recover(ctx context.Context, feed *project.Feed) error {
 
 // recover clears up after the last holder of the lock, however that ended, and migrates the tables if it is told to.
 func (c *Locked) recover(ctx context.Context, migrate bool) error {
-	if c.Lock.State.OpenAttempt != 0 {
-		if err := c.abandon(ctx, message.Text("batch.interrupted")); err != nil {
+	if !c.recall() {
+		if err := c.endInterrupted(ctx); err != nil {
 			return err
 		}
-	} else if err := c.Warehouse.Kill(ctx, c.tag()); err != nil {
-		return err
 	}
-	if err := errors.Join(c.finishRebuild(ctx), c.finishDrop(ctx)); err != nil {
-		return err
-	}
-	existing, err := c.Reader.Catalogue(ctx, c.Feed)
-	if err != nil {
-		return err
-	}
+	// A later recovery under this lock has changes of its own to find.
+	c.Lock.Handover = ""
+	existing := c.existing
 	c.rejectsShown = existing[c.Tables.RejectsView]
-	if err := errors.Join(c.dropScratch(ctx, existing), os.RemoveAll(c.UnsealedFolder())); err != nil {
+	if err := errors.Join(c.dropScratch(ctx), os.RemoveAll(c.UnsealedFolder())); err != nil {
 		return err
 	}
 	if err := c.makeTables(ctx, existing, migrate); err != nil {
@@ -63,7 +57,23 @@ func (c *Locked) recover(ctx context.Context, migrate bool) error {
 			return err
 		}
 	}
-	return c.RecoverParticipants(ctx, c.Snapshot())
+	return c.recoverParticipants(ctx, c.Snapshot())
+}
+
+// endInterrupted ends what the last holder may have left under way, and then lists what exists.
+func (c *Locked) endInterrupted(ctx context.Context) (err error) {
+	if c.Lock.State.OpenAttempt != 0 {
+		err = c.abandon(ctx, message.Text("batch.interrupted"))
+	} else if c.Lock.Handover == "" {
+		err = c.Warehouse.Kill(ctx, c.tag())
+	}
+	if err == nil {
+		err = errors.Join(c.finishRebuild(ctx), c.finishDrop(ctx))
+	}
+	if err != nil {
+		return err
+	}
+	return c.list(ctx)
 }
 
 // abandon ends the open attempt unpublished. A dead client's statement can still land, so the
@@ -148,7 +158,11 @@ func (m *Manager) CatchUp(ctx context.Context, feeds ...*project.Feed) error {
 			if err != nil {
 				return err
 			}
-			return m.locked(feed, control.Unlocked(state)).replaceViews(ctx)
+			c := m.locked(feed, control.Unlocked(state))
+			if err := c.list(ctx); err != nil {
+				return err
+			}
+			return c.replaceViews(ctx)
 		})
 	}
 	return err

@@ -3,12 +3,12 @@ package feedtx
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
 
 	"github.com/decant-etl/decant/internal/feed/feedtable"
-	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/stores"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
@@ -19,7 +19,9 @@ func (c *Locked) Scratch(database string, attempt uint32, part string) warehouse
 	if dry := c.manager.dryRun; dry != nil {
 		return warehouse.Table{Database: c.Warehouse.STG, Name: fmt.Sprintf("%s%d@%s", dry.prefix, attempt, part)}
 	}
-	return warehouse.Table{Database: database, Name: feedtable.ScratchName(c.Feed, attempt, part)}
+	table := warehouse.Table{Database: database, Name: feedtable.ScratchName(c.Feed, attempt, part)}
+	c.named.Store(table, nil)
+	return table
 }
 
 // Scratch names one of the attempt's own tables.
@@ -42,34 +44,39 @@ func (c *Locked) Sweep(ctx context.Context) error {
 	if c.manager.unlocked {
 		return nil
 	}
-	existing, err := c.Reader.Catalogue(ctx, c.Feed)
-	if err != nil {
+	if err := c.list(ctx); err != nil {
 		return err
 	}
-	return c.dropScratch(ctx, existing)
+	return c.dropScratch(ctx)
 }
 
 var scratchPattern = regexp.MustCompile(`@\d+@`)
 
-// dropScratch spares only what held batches need.
-func (c *Locked) dropScratch(ctx context.Context, existing feedtable.Catalogue) error {
-	held, err := c.HeldBatches(ctx)
-	if err != nil {
-		return err
-	}
-	for table := range existing {
-		needed := slices.ContainsFunc(held, func(b *control.Batch) bool {
-			return slices.ContainsFunc([]string{feedtable.PartODS, feedtable.PartRejects, feedtable.PartDeletes}, func(part string) bool {
-				return table.Name == feedtable.ScratchName(c.Feed, b.Attempt, part)
-			})
-		})
-		if scratchPattern.MatchString(table.Name) && !needed {
-			if err := c.Warehouse.Exec(ctx, warehouse.Drop(table)); err != nil {
-				return err
-			}
+// dropScratch drops those that were listed or named, and spares only what held batches need.
+func (c *Locked) dropScratch(ctx context.Context) error {
+	for named := range c.named.Range {
+		if table, ok := named.(warehouse.Table); ok {
+			c.existing[table] = ""
 		}
 	}
-	return nil
+	c.named.Clear()
+	scratch := slices.DeleteFunc(slices.Collect(maps.Keys(c.existing)), func(table warehouse.Table) bool { return !scratchPattern.MatchString(table.Name) })
+	if len(scratch) == 0 || c.manager.unlocked {
+		return nil
+	}
+	held, err := c.HeldBatches(ctx)
+	for _, batch := range held {
+		for _, part := range []string{feedtable.PartODS, feedtable.PartRejects, feedtable.PartDeletes} {
+			scratch = slices.DeleteFunc(scratch, func(table warehouse.Table) bool { return table == c.Tables.Held(batch, part) })
+		}
+	}
+	if err != nil || len(scratch) == 0 {
+		return err
+	}
+	for _, table := range scratch {
+		delete(c.existing, table)
+	}
+	return c.Warehouse.Exec(ctx, warehouse.Drop(scratch...))
 }
 
 // KeptFolder has the encrypted copies of a feed's files, each named by its content.

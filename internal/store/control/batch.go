@@ -3,6 +3,7 @@ package control
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -151,11 +152,23 @@ type BatchFilter struct {
 
 // Batches lists batches, oldest first.
 func (s *Store) Batches(ctx context.Context, filter BatchFilter) ([]*Batch, error) {
-	rows, _ := s.pool.Query(ctx, `SELECT * FROM (`+selectBatches+`
-		WHERE $1 IN ('', feed) AND $2 IN ('', status) AND attempt > $3 AND ($5::text[] IS NULL OR feed = ANY($5))
-			AND id < coalesce(nullif($6::bigint, 0), 9e18::bigint) AND started_at >= $7 AND ($8 OR started_at < $9)
-		ORDER BY id DESC LIMIT nullif($4, 0)) AS newest ORDER BY id`,
-		filter.Feed, filter.Status, filter.After, filter.Last, filter.Feeds, filter.Before, filter.From, filter.To.IsZero(), filter.To)
+	// Only the conditions that narrow it are sent, so that an index can serve them.
+	conditions, args := []string{"true"}, pgx.NamedArgs{
+		"feed": filter.Feed, "after": filter.After, "last": filter.Last, "feeds": filter.Feeds, "before": filter.Before, "from": filter.From, "to": filter.To, "status": filter.Status,
+	}
+	for _, c := range []struct {
+		sql    string
+		wanted bool
+	}{
+		{"feed = @feed", filter.Feed != ""}, {"status = @status", filter.Status != "" && filter.Status != Held}, {"status = 'held'", filter.Status == Held},
+		{"attempt > @after", filter.After > 0}, {"feed = ANY(@feeds)", filter.Feeds != nil}, {"id < @before", filter.Before != 0},
+		{"started_at >= @from", !filter.From.IsZero()}, {"started_at < @to", !filter.To.IsZero()},
+	} {
+		if c.wanted {
+			conditions = append(conditions, c.sql)
+		}
+	}
+	rows, _ := s.pool.Query(ctx, `SELECT * FROM (`+selectBatches+`WHERE `+strings.Join(conditions, " AND ")+` ORDER BY id DESC LIMIT nullif(@last, 0)) AS newest ORDER BY id`, args)
 	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[Batch])
 }
 
@@ -164,6 +177,13 @@ func (s *Store) SinceLastLoad(ctx context.Context, feed string) ([]*Batch, error
 	rows, _ := s.pool.Query(ctx, selectBatches+`WHERE feed = $1 AND kind = 'load' AND status != 'failed' AND attempt >= (
 		SELECT coalesce(max(attempt), 0) FROM batches WHERE feed = $1 AND kind = 'load' AND status = 'published') ORDER BY attempt`, feed)
 	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[Batch])
+}
+
+// LastSourceLoad is the id of the feed's last published load, or 0. It passes over those that only merged a dictionary's edits.
+func (s *Store) LastSourceLoad(ctx context.Context, feed *project.Feed) (id int64, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT coalesce((SELECT id FROM batches WHERE feed = $1 AND kind = 'load' AND status = 'published'
+		AND NOT ($2 AND mode = 'merge') ORDER BY attempt DESC LIMIT 1), 0)`, feed.Name, feed.Dictionary).Scan(&id)
+	return id, err
 }
 
 // LastLoad is the feed's newest load that was published or that failed, or nil.

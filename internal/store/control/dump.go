@@ -58,7 +58,7 @@ func (s *Store) transfer(ctx context.Context, level pgx.TxIsoLevel, begin func(*
 	// The migrations make a table after those that it refers to, but oids may wrap, so the order is worked out.
 	rows, _ := t.tx.Query(ctx, `WITH RECURSIVE chains AS (
 			SELECT c.oid, ARRAY[c.oid] AS path FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-			WHERE n.nspname = $1 AND c.relkind = 'r' AND c.relname != 'schema_migrations'
+			WHERE n.nspname = $1 AND c.relkind = 'r' AND c.relpersistence = 'p' AND c.relname != 'schema_migrations'
 			UNION ALL SELECT k.conrelid, path || k.conrelid FROM chains JOIN pg_constraint k ON k.confrelid = chains.oid WHERE k.conrelid != ALL(path))
 		SELECT c.relname::text, ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum), 0
 		FROM chains JOIN pg_class c USING (oid) GROUP BY c.oid, c.relname ORDER BY max(cardinality(path)), 1`, s.Schema)

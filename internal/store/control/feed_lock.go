@@ -13,8 +13,10 @@ import (
 type Lock struct {
 	// State is current as of the last write through this Lock.
 	State FeedState
-	conn  *lockedConn
-	turns []string
+	// Handover is the token that the last holder has left. It is empty unless that finished its work.
+	Handover string
+	conn     *lockedConn
+	turns    []string
 }
 
 // LockFeed takes a feed's lock. If another process has it, LockFeed waits, and calls waiting if that lasts.
@@ -25,8 +27,15 @@ func (s *Store) LockFeed(ctx context.Context, feed string, waiting func()) (*Loc
 		return nil, err
 	}
 	l := &Lock{conn: conn, State: FeedState{Name: feed}}
-	err = l.exec(ctx, `INSERT INTO feeds (name) VALUES ($1) ON CONFLICT DO NOTHING`, feed)
-	if err != nil {
+	var statements pgx.Batch
+	statements.Queue(`INSERT INTO feeds (name) VALUES ($1) ON CONFLICT DO NOTHING`, feed)
+	statements.Queue(`WITH taken AS (DELETE FROM handovers WHERE feed = $1 RETURNING token) SELECT coalesce(max(token), '') FROM taken`, feed).
+		QueryRow(func(row pgx.Row) error { return row.Scan(&l.Handover) })
+	statements.Queue(selectFeeds+`WHERE name = $1`, feed).Query(func(rows pgx.Rows) (err error) {
+		l.State, err = pgx.CollectExactlyOneRow(rows, pgx.RowToStructByPos[FeedState])
+		return err
+	})
+	if err := conn.SendBatch(context.WithoutCancel(ctx), &statements).Close(); err != nil {
 		l.Unlock(ctx)
 		return nil, err
 	}
@@ -37,7 +46,12 @@ func (s *Store) LockFeed(ctx context.Context, feed string, waiting func()) (*Loc
 func Unlocked(state FeedState) *Lock { return &Lock{State: state} }
 
 // Unlock gives the lock up.
-func (l *Lock) Unlock(ctx context.Context) { l.conn.unlock(ctx) }
+func (l *Lock) Unlock(ctx context.Context) {
+	if l.conn != nil {
+		l.conn.unlock(ctx)
+		l.conn = nil // the connection may be another lock's next
+	}
+}
 
 // change runs one transaction, and refreshes State. A cancellation does not cut it short,
 // because that would close the connection and leave the outcome unknown.

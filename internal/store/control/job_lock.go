@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/decant-etl/decant/internal/base/message"
 )
@@ -43,7 +44,10 @@ func (s *Store) LockJob(ctx context.Context, job string, waiting func()) (*JobLo
 func (l *JobLock) Unlock(ctx context.Context) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.conn.unlock(ctx)
+	if l.conn != nil {
+		l.conn.unlock(ctx)
+		l.conn = nil // the connection may be another lock's next
+	}
 }
 
 // lockPatience ends a write to a server that has gone silent.
@@ -52,6 +56,9 @@ const lockPatience = time.Minute
 func (l *JobLock) change(ctx context.Context, write func(context.Context, pgx.Tx) error) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if l.conn == nil {
+		return pgconn.ErrConnClosed
+	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lockPatience)
 	defer cancel()
 	return pgx.BeginFunc(ctx, l.conn, func(tx pgx.Tx) error { return write(ctx, tx) })

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/decant-etl/decant/internal/base/message"
 )
@@ -19,11 +19,14 @@ const awaitLock = `SELECT pg_advisory_lock(hashtextextended($1, 0))`
 // quietWait is too short to be news, as when a server's housekeeping meets its own load.
 const quietWait = time.Second
 
+// lockConnIdle is how long a connection is kept for the next lock.
+const lockConnIdle = 5 * time.Second
+
 func (s *Store) lockKey(name string) string { return s.Schema + "/" + name }
 
 // lockedConn has an advisory lock. The connection is its own, so losing one means losing the other.
 type lockedConn struct {
-	*pgx.Conn
+	*pgxpool.Conn
 	leave func()
 }
 
@@ -37,12 +40,12 @@ func (s *Store) lock(ctx context.Context, name string, waiting func()) (*lockedC
 	if err != nil {
 		return nil, err
 	}
-	pooled, err := s.pool.Acquire(ctx)
+	pooled, err := s.lockPool.Acquire(ctx)
 	if err != nil {
 		leave()
 		return nil, err
 	}
-	conn := &lockedConn{pooled.Hijack(), leave}
+	conn := &lockedConn{pooled, leave}
 	free := true
 	if waiting != nil {
 		_, err = conn.Exec(ctx, awaitLock, s.lockKey(name))
@@ -59,11 +62,13 @@ func (s *Store) lock(ctx context.Context, name string, waiting func()) (*lockedC
 	return conn, nil
 }
 
-// unlock frees the lock before it returns. If that fails, the connection is gone and so is the lock.
+// unlock frees the lock before it returns. If that fails it closes the connection, which frees it too.
 func (c *lockedConn) unlock(ctx context.Context) {
 	ctx = context.WithoutCancel(ctx)
-	_, _ = c.Exec(ctx, `SELECT pg_advisory_unlock_all()`)
-	_ = c.Close(ctx)
+	if _, err := c.Exec(ctx, `SELECT pg_advisory_unlock_all()`); err != nil {
+		_ = c.Conn.Conn().Close(ctx)
+	}
+	c.Release()
 	c.leave()
 }
 

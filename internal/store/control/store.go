@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"math"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -20,8 +21,10 @@ import (
 type Store struct {
 	Schema string
 	pool   *pgxpool.Pool
-	reads  singleflight.Group
-	queues lockQueues
+	// lockPool has the connections that hold locks. It has no bound, since a lock may be held for long.
+	lockPool *pgxpool.Pool
+	reads    singleflight.Group
+	queues   lockQueues
 }
 
 func schemaOf(project string) string { return "decant_" + project }
@@ -36,12 +39,20 @@ func Open(ctx context.Context, url, project string) (*Store, error) {
 	config.ConnConfig.RuntimeParams["search_path"] = pgx.Identifier{s.Schema}.Sanitize()
 	config.ConnConfig.RuntimeParams["synchronous_commit"] = "on"
 	config.ConnConfig.RuntimeParams["application_name"] = "decant"
-	s.pool, err = pgxpool.NewWithConfig(ctx, config)
+	forLocks := config.Copy()
+	forLocks.MaxConns, forLocks.MinConns, forLocks.MinIdleConns = math.MaxInt32, 0, 0
+	forLocks.MaxConnIdleTime, forLocks.HealthCheckPeriod = lockConnIdle, lockConnIdle
+	if s.pool, err = pgxpool.NewWithConfig(ctx, config); err == nil {
+		s.lockPool, err = pgxpool.NewWithConfig(ctx, forLocks)
+	}
 	return s, err
 }
 
-// Close closes the pool.
-func (s *Store) Close() { s.pool.Close() }
+// Close closes the pools. A lock that is still held keeps its connection until it is given up.
+func (s *Store) Close() {
+	s.pool.Close()
+	go s.lockPool.Close()
+}
 
 // Handle opens a database/sql handle on the schema.
 func (s *Store) Handle() *sql.DB { return stdlib.OpenDB(*s.pool.Config().ConnConfig) }

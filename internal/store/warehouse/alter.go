@@ -10,9 +10,9 @@ import (
 	"github.com/decant-etl/decant/internal/base/message"
 )
 
-// Drop is the statement that drops a table of any size, and returns when it is gone.
-func Drop(table Table) string {
-	return fmt.Sprintf("DROP TABLE IF EXISTS %s SYNC SETTINGS max_table_size_to_drop = 0", table)
+// Drop is the statement that drops tables of any size, and returns when they are gone.
+func Drop(tables ...Table) string {
+	return fmt.Sprintf("DROP TABLE IF EXISTS %s SYNC SETTINGS max_table_size_to_drop = 0", List(tables, Table.String))
 }
 
 // Alter runs a statement where a table's rows are. The table's name goes between the two halves, which may name no other table.

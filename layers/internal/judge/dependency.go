@@ -20,6 +20,9 @@ func (j *Judge) FindDependencies(ctx context.Context) error {
 	if len(j.tx.Feed.Key) == 0 || j.batch.Mode.Whole() || j.tx.Feed.Load == project.SCD2 {
 		return nil
 	}
+	if c := j.batch.Counts; c.Loaded == c.Read && c.Updated == 0 && !j.deletes && !j.tx.After.Freed && !j.sql.Ranks() {
+		return nil // every key was new
+	}
 	query := fmt.Sprintf("SELECT _file, _met_attempt, _met_file FROM %s WHERE _met_attempt != 0", j.sql.Verdicts)
 	if j.deletes {
 		query += " UNION ALL SELECT toUInt32(0), _attempt, _file FROM " + j.deletedKeys()
