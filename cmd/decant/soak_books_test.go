@@ -21,6 +21,8 @@ type books struct {
 	orders          map[int]int64
 	// days has the files that each dated feed has been sent.
 	days map[daymodel.Mode][]daymodel.File
+	// modelled is the answer that the orders had when the models were last built.
+	modelled string
 }
 
 func (b books) answers() map[string]string {
@@ -30,6 +32,7 @@ func (b books) answers() map[string]string {
 	}
 	answers := b.dayAnswers()
 	answers["events"], answers["orders"] = fmt.Sprint(b.events[0], b.events[1]), fmt.Sprint(len(b.orders), total)
+	answers["order_days"], answers["order_months"] = b.modelled, b.modelled
 	return answers
 }
 
@@ -91,6 +94,7 @@ func (c *campaign) holdsBooks(after []string) {
 		return c.silence == nil
 	})
 	c.holdsDays(after)
+	c.holdsModels(after)
 	want := c.now()
 	if answers := want.answers(); got != [2]string{answers["events"], answers["orders"]} || len(rows.Rows) != len(want.orders) {
 		c.t.Fatalf("after %q the KPIs are %q with %d orders, want %v", after, got, len(rows.Rows), answers)

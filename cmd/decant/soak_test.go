@@ -62,14 +62,13 @@ func TestSoak(t *testing.T) {
 	for _, mode := range soakModes {
 		c.Write(files{fmt.Sprintf("feeds/%s.yaml", mode): mode.Definition(string(mode)), fmt.Sprintf("kpis/%s.yaml", mode): fmt.Sprint("feed: ", mode, measures)})
 	}
-	var err error
-	c.loaded = c.Load()
-	parts, err := app.New(t.Context(), c.loaded, c.stores, feedtx.Options{}, nil)
+	c.Write(soakModels)
+	parts, err := app.New(t.Context(), c.Load(), c.stores, feedtx.Options{}, nil)
 	must(t, err)
-	c.kpis, c.loader = parts.KPIs, parts.Loader
+	c.loaded, c.kpis, c.loader = parts.Project, parts.KPIs, parts.Loader
 	t.Cleanup(c.explain)
 	stop := c.keepReading()
-	operations := []func(){c.appendEvents, c.deliverDays, c.mergeOrders, c.replay, c.mergeOrders, c.undo, c.archive}
+	operations := []func(){c.appendEvents, c.deliverDays, c.mergeOrders, c.buildModels, c.replay, c.mergeOrders, c.undo, c.archive}
 	for n := 0; c.faultsSoFar() < *soakFaults && !t.Failed(); n++ {
 		pick := c.random.IntN(len(operations))
 		if n < len(operations) {
@@ -77,6 +76,8 @@ func TestSoak(t *testing.T) {
 		}
 		operations[pick]()
 	}
+	c.mergeOrders()
+	c.buildModels()
 	t.Logf("faults: %v; whole answers read meanwhile: %d", c.faults, stop())
 	c.start("archive", "verify").ends(exitDone)
 	c.start("archive", "restore", "events", "--from", "2000-01", "--to", "2100-01").ends(exitDone)
@@ -86,6 +87,7 @@ func TestSoak(t *testing.T) {
 		t.Errorf("%d rejects are open, want %d", len(open), final.waiting[0])
 	}
 	c.start("kpi", "test").ends(exitDone)
+	c.start("model", "test").ends(exitDone)
 	for _, feed := range c.loaded.Feeds {
 		if _, err := reconcile.Audit(t.Context(), c.loader.Feeds, feed); err != nil {
 			t.Error(err)
