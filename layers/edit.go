@@ -156,7 +156,7 @@ func (l *Loader) findEntry(ctx context.Context, c *feedtx.Locked, cells map[stri
 	} else if problem != "" {
 		return "", nil, project.Usage("dictionary.edit_invalid", "problems", problem)
 	}
-	stored, err = c.Warehouse.Strings(ctx, fmt.Sprintf("SELECT arrayJoin([%s]) FROM %s WHERE (_attempt, _row) IN (SELECT _attempt, _row FROM (%s AND _key = toUInt128('%s')))",
+	stored, err = c.Warehouse.Strings(ctx, fmt.Sprintf("SELECT arrayJoin([%s]) FROM %s WHERE (_attempt, _row) IN (SELECT _attempt, _row FROM (%s AND toUInt64(_key) = toUInt64(toUInt128('%[4]s')) AND _key = toUInt128('%[4]s')))",
 		transform.CellsOf(c.Feed), c.Tables.Rows, c.Tables.LiveKeys(c.Snapshot()), hash))
 	return hash, stored, err
 }

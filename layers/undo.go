@@ -74,7 +74,8 @@ func refuseUndo(ctx context.Context, c *feedtx.Locked, batch *control.Batch, fil
 	for _, other := range slices.Backward(later) {
 		// Rewinding has the later rows read again, and only a key could tell that they are loaded.
 		rereads := batch.Position != "" && other.Position != "" && len(c.Feed.Key) == 0
-		if batch.Mode.Whole() || other.Mode.Whole() || rereads {
+		// Each batch of a dictionary has all edits up to its own.
+		if batch.Mode.Whole() || other.Mode.Whole() || rereads || len(batch.Edits) > 0 {
 			return message.Error("undo.later_batch", "batch", other.ID)
 		}
 	}

@@ -47,6 +47,6 @@ func TestADictionaryCanBeAMaster(t *testing.T) {
 	u.edits("feeds/atm.yaml", "take: [org, region]", "take: [org, device_key], missing: retry")
 	u.Write(files{"inbox/a.csv": faultyATM})
 	u.does("run")
-	u.does("dict", "set", "devices", "device=D9", "org=Xiaoshan").has("feed loaded unchanged", "devices 1 2", "atm 1 0")
+	u.does("dict", "set", "devices", "device=D9", "org=Xiaoshan").has("feed loaded unchanged", "devices 1 0", "atm 1 0")
 	u.sees("SELECT id, device_key FROM atm ORDER BY id", "id device_key", "T1 1", "T3 3")
 }

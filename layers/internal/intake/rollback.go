@@ -17,11 +17,11 @@ import (
 
 // lastWholeLoad is the last published load with its files, and has none if there is no such load.
 func lastWholeLoad(ctx context.Context, c *feedtx.Locked) (*control.Batch, error) {
-	loads, err := c.Control.SinceLastLoad(ctx, c.Feed.Name)
-	if err != nil || len(loads) == 0 || loads[0].Status != control.Published {
+	id, err := c.Control.LastSourceLoad(ctx, c.Feed)
+	if err != nil || id == 0 {
 		return &control.Batch{}, err
 	}
-	return c.Control.Batch(ctx, loads[0].ID)
+	return c.Control.Batch(ctx, id)
 }
 
 // guardsOrder tells whether the files of a whole source can take one another's place unasked.

@@ -7,9 +7,12 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/layers/internal/pipeline"
 )
 
 // takeWhole loads all the files as the feed's new content, unless that was already decided on.
@@ -43,8 +46,7 @@ func (in *intake) takeWhole(ctx context.Context, files []*candidate) error {
 		if len(loads) == 0 || loads[0].Status != control.Published || loads[0].Fingerprint != fingerprint {
 			return message.Error("dictionary.source_not_published", "dictionary", in.feed.Name)
 		}
-		_, err = in.load(ctx, files, fingerprintWith(*in.request.Editing))
-		return err
+		return in.edit(ctx, files, loads[0], fingerprintWith(*in.request.Editing))
 	}
 	for _, earlier := range loads {
 		if earlier.Status != control.Held {
@@ -86,5 +88,22 @@ func (in *intake) takeWhole(ctx context.Context, files []*candidate) error {
 	}
 	files[0].hold = cmp.Or(rollback, outdated)
 	_, err = in.load(ctx, files, fingerprint)
+	return err
+}
+
+// edit merges the edits into a dictionary whose source is as at its last load. That is read again only if it has something
+// to say: of an edit that is taken back, of rejects that an edit may settle, or of the date.
+func (in *intake) edit(ctx context.Context, files []*candidate, last *control.Batch, fingerprint string) error {
+	edits := *in.request.Editing
+	reset := len(edits) == 0 || slices.ContainsFunc(last.Edits, func(old control.Edit) bool {
+		return !slices.ContainsFunc(edits, func(edit control.Edit) bool { return edit.Hash == old.Hash })
+	})
+	if reset || last.Counts.Rejected > 0 || in.feed.Dated() || in.feed.Load != project.Sync {
+		_, err := in.load(ctx, files, fingerprint)
+		return err
+	}
+	batch := in.locked.NewBatch(control.KindLoad, project.Merge)
+	batch.Fingerprint = fingerprint
+	_, err := in.run(ctx, batch, pipeline.Request{Inputs: []ingest.Input{}})
 	return err
 }
