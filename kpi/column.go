@@ -24,9 +24,9 @@ type Meaning struct {
 	// Dimension is set if the cells are its values, and Measure if they are its figures.
 	Dimension *project.Dimension
 	Measure   *project.Measure
-	// Comparison names how a measure is compared. The figure is then a Base, a Rank, a Fraction of a base or a whole, or else in the measure's unit.
-	Comparison           *message.Message
-	Base, Rank, Fraction bool
+	// Comparison names how a measure is compared. The figure is then a Base, a Rank, a Fraction of a base or, as a Share, of the whole, or else in the measure's unit.
+	Comparison                  *message.Message
+	Base, Rank, Fraction, Share bool
 }
 
 func (q *query) resolveColumns() error {
@@ -99,7 +99,7 @@ func (q *query) addMeasureColumns(m *project.Measure, c *comparison) {
 			heading = export.Column{Name: m.Name + "_" + c.name + suffix, Label: fmt.Sprintf("%s (%s%s)", cmp.Or(m.Label, m.Name), c.label, remark)}
 		}
 		heading.Type = q.measureType(m, c, suffix != "")
-		meaning := Meaning{Measure: m, Comparison: c.label, Base: suffix != "", Rank: c == rank}
+		meaning := Meaning{Measure: m, Comparison: c.label, Base: suffix != "", Rank: c == rank, Share: c == share}
 		meaning.Fraction = c == share || c.base != nil && c != yearStart && !meaning.Base
 		q.columns = append(q.columns, column{heading, value, c, meaning})
 	}

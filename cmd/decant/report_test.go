@@ -31,13 +31,14 @@ columns: [{name: day, from: "{date}", type: date}, {name: org, from: "{org}", ty
 key: id
 time: day
 max_rejects: 100%`,
-		"kpis/cash.yaml": "feed: txns\ndimensions: [{name: org, label: Outlet}]\nmeasures: [{name: total, label: Amount, sum: amount, show: 万元}]",
+		"kpis/cash.yaml": "feed: txns\ndimensions: [{name: org, label: Outlet, hierarchy: orgs}]\nmeasures: [{name: total, label: Amount, sum: amount, show: 万元}]",
 		"reports/morning.yaml": `title: 晨报
 for_each: org
 sections:
   - {title: Outlets, kpi: cash, by: [org], compare: [pop], subtotals: true, chart: bar}
   - {title: Month, kpi: cash, period: this_month}
   - {title: Large, sql: "SELECT id, org, amount FROM txns WHERE day BETWEEN {from:Date} AND {to:Date} ORDER BY amount DESC LIMIT 1"}
+  - {title: Levels, kpi: cash, rollup: org, period: this_month, chart: pie}
   - {title: Ever, sql: "SELECT count() AS rows FROM txns"}
   - {title: Quality, quality: txns}
 send: [{connection: mail, to: {dictionary: orgs, column: email}}, {folder: sent}]`,
@@ -119,6 +120,8 @@ func TestEachOrganisationGetsItsCopyOnceAndThenItsCorrection(t *testing.T) {
 	hasPieces(t, own["Quality"], "txns|2|1|1|50.00%")
 	hasPieces(t, sheetsOf(t, u.read("sent/morning_2024-03-02_HQ.xlsx"))["Month"], "Missing deliveries: txns 2024-03-02 org B2.", "\n799.35\n")
 
+	hasPieces(t, sheetsOf(t, u.read("sent/morning_2024-03-02_HQ.xlsx"))["Levels"], "东湖支行|总行|2|22.35\n", "|777.00\n总行||1|799.35\n")
+
 	t.Log("the next day's rows restate nothing, and nothing is sent twice")
 	u.Write(files{"in/2024-03-03/B1.csv": "id,amount\n5,50000\n"})
 	u.does("run")
@@ -144,10 +147,15 @@ func TestEachOrganisationGetsItsCopyOnceAndThenItsCorrection(t *testing.T) {
 	hasPieces(t, sheets["What changed"], "Month||Amount (万元)|779.00|777.00")
 	u.does("report", "list", "morning", "--from", "2024-03-02").has("for revision restated", "B1 1 false", "B2 1 true", "B2 2 true", "B2 3 false", "HQ 1 true", "HQ 2 true", "HQ 3 false")
 
+	t.Log("an outlet that moves restates only the copy that shows the levels above it")
+	u.does("dict", "set", "orgs", "org=B1", "above=B2")
+	u.does("report", "run", "morning", "--date", "2024-03-02", "--send").has("for revision", "B1 1", "B2 3", "HQ 4")
+
 	t.Log("robots get a summary with a link, and one that refuses costs the others nothing")
 	u.edits("reports/morning.yaml", "for_each: org\n", "", "[{connection: mail, to: {dictionary: orgs, column: email}}, {folder: sent}]", "[{connection: wecom, format: wecom}, {connection: dingtalk, format: dingtalk}, {connection: feishu, format: feishu}]")
 	m.refusing.Store(true)
 	u.exits(exitFailed, "report", "run", "morning", "--date", "2024-03-03", "--send").says("45009")
+	u.exits(exitFailed, "status").says("copies for 2024-03-03 are not all sent")
 	m.refusing.Store(false)
 	u.does("report", "run", "morning", "--date", "2024-03-03", "--send").has("sent_to", `["wecom"]`)
 	for _, robot := range []string{"/wecom", "/dingtalk", "/feishu"} {

@@ -47,3 +47,18 @@ func (f *Feed) linkedTo(column string) *Feed {
 	}
 	return nil
 }
+
+// HeadingOf is the label that a KPI or a feed among some gives a column, or else the column's name.
+func (p *Project) HeadingOf(feeds []*Feed, column string) string {
+	for _, k := range p.KPIs {
+		if at := slices.IndexFunc(k.Dimensions, func(d *Dimension) bool { return d.Name == column && d.Label != "" }); at >= 0 && slices.Contains(feeds, k.Feed) {
+			return k.Dimensions[at].Label
+		}
+	}
+	for _, feed := range feeds {
+		if at := slices.IndexFunc(feed.Columns, func(c *Column) bool { return c.Name == column && c.Label != "" }); at >= 0 {
+			return feed.Columns[at].Label
+		}
+	}
+	return column
+}

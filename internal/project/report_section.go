@@ -2,7 +2,9 @@ package project
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
+	"strings"
 )
 
 // The kinds of chart.
@@ -87,8 +89,15 @@ func (s *Section) linkQuality(p *Project, forEach string) (err error) {
 	return s.asksOnly(func(q *Question) { q.By, q.Grain = nil, "" })
 }
 
+var misspelledDay = regexp.MustCompile(`\{(yesterday|date|from|to)\}|'\{(from|to):\w+\}'`)
+
 // linkSQL goes by the query's words. ClickHouse's own parse decides later which tables it reads.
 func (s *Section) linkSQL(p *Project, forEach string) error {
+	if found := misspelledDay.FindString(s.SQL.Text); found != "" {
+		return Usage("report.day_misspelled", "text", found)
+	} else if names := strings.ToUpper(strings.Join(s.SQL.Names(), " ")); strings.Contains(names, "WITH TOTALS") {
+		return Usage("report.with_totals")
+	}
 	s.Feeds = p.feedsIn(s.SQL)
 	for _, k := range p.KPIs {
 		if slices.Contains(s.SQL.Names(), k.View()) {

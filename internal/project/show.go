@@ -1,6 +1,7 @@
 package project
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -24,11 +25,30 @@ type Show struct {
 	Decimals *int
 }
 
-// multiples begin the units that say by themselves how large they are. 千 alone is not one, for the sake of 千克 and 千瓦.
+// multiples are the words by which a unit says how large it is, the longest first.
 var multiples = []struct {
-	prefix string
-	power  int32
-}{{"万亿", 12}, {"十亿", 9}, {"亿", 8}, {"千万", 7}, {"百万", 6}, {"十万", 5}, {"万", 4}, {"千元", 3}, {"billion", 9}, {"million", 6}, {"thousand", 3}, {"‰", -3}}
+	word  string
+	power int32
+}{
+	{"万分", -4}, {"千分", -3}, {"‰", -3}, {"百分", -2}, {"万亿", 12}, {"千亿", 11}, {"百亿", 10}, {"十亿", 9}, {"亿", 8}, {"千万", 7}, {"百万", 6}, {"十万", 5}, {"万", 4},
+	{"千", 3}, {"百元", 2}, {"trillion", 12}, {"billion", 9}, {"million", 6}, {"thousand", 3},
+}
+
+var (
+	plainUnit = strings.NewReplacer("％", Percent, "萬", "万", "億", "亿", "／", "/")
+	// notMultiple matches a unit of its own, such as 千克, and what a figure is divided by, as in 元/万笔.
+	notMultiple = regexp.MustCompile(`千[克瓦米卡帕伏焦赫升字]|(/|每|\bper\b).*`)
+)
+
+func powerOf(unit string) int32 {
+	unit = notMultiple.ReplaceAllString(strings.ToLower(plainUnit.Replace(unit)), "")
+	for _, m := range multiples {
+		if strings.Contains(unit, m.word) {
+			return m.power
+		}
+	}
+	return 0
+}
 
 // UnmarshalYAML reads either spelling.
 func (s *Show) UnmarshalYAML(node *yaml.Node) error {
@@ -37,6 +57,9 @@ func (s *Show) UnmarshalYAML(node *yaml.Node) error {
 		if err := readKeys(node, []string{"unit", "divide_by", "decimals", "label"}, []*string{&s.Unit, &divisor, &decimals, &s.Label}, nil); err != nil {
 			return err
 		}
+	}
+	if s.Unit = strings.Trim(s.Unit, " ()（）"); plainUnit.Replace(s.Unit) == Percent {
+		s.Unit = Percent
 	}
 	if decimals != "" {
 		places, err := strconv.Atoi(decimals)
@@ -53,11 +76,6 @@ func (s *Show) UnmarshalYAML(node *yaml.Node) error {
 		}
 		return nil
 	}
-	for _, m := range multiples {
-		if strings.HasPrefix(strings.ToLower(s.Unit), m.prefix) {
-			s.Shift = m.power
-			break
-		}
-	}
+	s.Shift = powerOf(s.Unit)
 	return nil
 }

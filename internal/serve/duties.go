@@ -103,7 +103,8 @@ func (t *Site) watch(ctx context.Context) {
 	s := t.server
 	s.watching.Lock()
 	defer s.watching.Unlock()
-	if len(t.Project.Notify) == 0 || ctx.Err() != nil {
+	// Each change to the project's files starts a site anew, which is no outage.
+	if len(t.Project.Notify) == 0 || ctx.Err() != nil || t.App() == nil && time.Since(t.started) < outagePatience {
 		return
 	}
 	var store *control.Store

@@ -23,8 +23,9 @@ const stopPatience = 20 * time.Second
 type Site struct {
 	Project *project.Project
 
-	server *Server
-	app    atomic.Pointer[app.App]
+	server  *Server
+	started time.Time
+	app     atomic.Pointer[app.App]
 	// ready is closed when app is set.
 	ready  chan struct{}
 	spools map[string]*stream.Spool
@@ -39,7 +40,7 @@ func (t *Site) App() *app.App { return t.app.Load() }
 
 // start binds the listeners, which need no store, and leaves the rest to wait for the stores.
 func (s *Server) start(parent context.Context, p *project.Project) (*Site, error) {
-	t := &Site{Project: p, server: s, ready: make(chan struct{}), spools: map[string]*stream.Spool{}}
+	t := &Site{Project: p, server: s, started: time.Now(), ready: make(chan struct{}), spools: map[string]*stream.Spool{}}
 	ctx, end := context.WithCancel(parent)
 	// Batches outlive the listeners, so that the last messages are loaded too.
 	working, abort := context.WithCancel(context.WithoutCancel(parent))

@@ -112,12 +112,18 @@ func (r *rewording) whole(text string) reading {
 	return best
 }
 
+var startsWord = regexp.MustCompile(`^ \w`)
+
 // as words one match. A pattern as slight as "… of …" fits many sentences by chance, so it counts only around names and messages.
 func (r *rewording) as(p *pattern, values []string) reading {
 	weight, args := p.weight, map[string]any{}
 	for i, s := range p.slots {
 		if args[s.name] = values[i]; s.quoted {
 			continue
+		}
+		// A name or a number at the start of a sentence has no joint in it. What comes before one is another message.
+		if i == 0 && p.fixed[0] == "" && startsWord.MatchString(p.fixed[1]) && strings.ContainsAny(values[0], ":;\n") && strings.Contains(values[0], " ") {
+			return reading{}
 		}
 		inner := r.read(values[i], s.name == "kind" || s.name == "comparison")
 		if p.weight < slightPattern && inner.weight == 0 && strings.Contains(values[i], " ") && !strings.HasSuffix(p.fixed[i], ": ") {

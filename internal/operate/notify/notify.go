@@ -93,7 +93,7 @@ func (n *Notifier) Tell(ctx context.Context, p *project.Project, store *control.
 		tell := func(open []control.Notice) (_ []control.Notice, err error) {
 			told = true
 			if n.unsaved[id] {
-				open = slices.Concat(n.open[id], slices.DeleteFunc(open, func(saved control.Notice) bool { return indexOf(n.open[id], saved.Key) >= 0 }))
+				open = slices.Concat(n.open[id], slices.DeleteFunc(slices.Clone(open), func(saved control.Notice) bool { return indexOf(n.open[id], saved.Key) >= 0 }))
 			}
 			n.open[id], err = update(open, findings, whole, func(m Message) error { return Send(ctx, p, channel, m, now) })
 			failures = append(failures, err)

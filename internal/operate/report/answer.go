@@ -23,6 +23,8 @@ type answer struct {
 	hidden bool
 	// present is set if it shows how things are now, and not the period.
 	present bool
+	// scoped is set if it has only some organisations' rows.
+	scoped bool
 }
 
 // draft is a copy before it is laid out.
@@ -105,6 +107,9 @@ func (e *edition) drafts(ctx context.Context, organisations []Organisation) ([]*
 	}
 	for i, s := range e.report.Sections {
 		answers, err := e.answerEach(ctx, s, sets)
+		if err == nil && answers != nil {
+			err = checkShown(s, answers[0])
+		}
 		if err != nil {
 			return nil, e.inSection(i, err)
 		}
@@ -113,7 +118,7 @@ func (e *edition) drafts(ctx context.Context, organisations []Organisation) ([]*
 			return nil, err
 		}
 		for at, a := range answers {
-			a.present = present
+			a.present, a.scoped = present, e.report.ForEach != ""
 			drafts[at].answers = append(drafts[at].answers, a)
 		}
 	}

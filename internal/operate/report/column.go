@@ -26,7 +26,9 @@ type column struct {
 	subtotal bool
 	// optional is set if it is left out where it has no value.
 	optional bool
-	show     project.Show
+	// senseless is set for the share of a figure that does not add up.
+	senseless bool
+	show      project.Show
 	// dictionary has the labels of its codes.
 	dictionary *project.Feed
 }
@@ -78,6 +80,9 @@ func (e *edition) describeMeasure(c *column, s *project.Section, meaning kpi.Mea
 		c.show = project.Show{}
 	case meaning.Fraction:
 		c.show = percent
+		adds := slices.Contains([]project.Aggregate{project.Sum, project.Count, project.Distinct, project.Last}, m.Kind) || m.Kind.Balance() || m.Expression != "" && !strings.Contains(m.Expression, "/")
+		c.senseless = meaning.Share && !adds
+		c.clocked = c.senseless
 	}
 	c.heading = e.phrase("report.compared", "measure", c.heading, "comparison", meaning.Comparison)
 }
@@ -110,7 +115,7 @@ func (e *edition) ofQuality(s *project.Section, table *export.Table) *answer {
 		c := column{name: heading.Name, heading: heading.Name, key: i < groups, figure: i >= groups && heading.Name != "note"}
 		switch words := qualityHeadings[c.name]; {
 		case slices.Contains(s.By, c.name):
-			c.role, c.dictionary = document.Group, s.DictionaryOf(e.Project, c.name)
+			c.heading, c.role, c.dictionary = e.Project.HeadingOf(s.Feeds, c.name), document.Group, s.DictionaryOf(e.Project, c.name)
 		case words == nil:
 			continue
 		default:
@@ -137,7 +142,7 @@ func (e *edition) ofQuality(s *project.Section, table *export.Table) *answer {
 func (e *edition) ofSQL(s *project.Section, tables []*export.Table) (answers []*answer) {
 	var columns []column
 	for i, heading := range tables[0].Columns {
-		c := column{name: heading.Name, heading: heading.Name, dictionary: s.DictionaryOf(e.Project, heading.Name)}
+		c := column{name: heading.Name, heading: e.Project.HeadingOf(s.Feeds, heading.Name), dictionary: s.DictionaryOf(e.Project, heading.Name)}
 		c.key = i == 0 && len(tables[0].Columns) > 1 && s.Show[c.name] == nil || c.dictionary != nil ||
 			slices.ContainsFunc(s.Feeds, func(feed *project.Feed) bool { return slices.Contains(feed.Key, c.name) }) ||
 			slices.ContainsFunc(tables, func(t *export.Table) bool {
@@ -166,7 +171,7 @@ func checkShown(s *project.Section, a *answer) error {
 	}
 	for _, name := range slices.SortedFunc(maps.Keys(s.Show), strings.Compare) {
 		if !slices.Contains(names, name) {
-			return project.UnknownName("noun.column_of_the_answer", name, names)
+			return project.AsUsage(project.UnknownName("noun.column_of_the_answer", name, names))
 		}
 	}
 	return nil

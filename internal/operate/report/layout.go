@@ -3,7 +3,10 @@ package report
 import (
 	"cmp"
 	"context"
+	"maps"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -41,6 +44,9 @@ func (e *edition) readLabels(ctx context.Context, drafts []*draft) (found labels
 		}
 	}
 	found = labels{}
+	if err := e.readCodes(ctx); err != nil {
+		return nil, err
+	}
 	for dictionary, codes := range wanted {
 		if found[dictionary], err = e.labelsIn(ctx, dictionary, codes); err != nil {
 			return nil, err
@@ -49,11 +55,38 @@ func (e *edition) readLabels(ctx context.Context, drafts []*draft) (found labels
 	return found, nil
 }
 
+// readCodes reads those by which a template can name a section's rows.
+func (e *edition) readCodes(ctx context.Context) error {
+	e.codes = map[*project.Section][]string{}
+	for _, s := range e.report.Sections {
+		if e.report.Template == "" || s.KPI == nil || len(s.By) != 1 || s.Grain+s.Rollup != "" {
+			continue
+		} else if dictionary := s.DictionaryOf(e.Project, s.By[0]); dictionary != nil {
+			entries, err := e.Loader.Rows.Entries(ctx, dictionary, dictionary.Key[0], nil)
+			if e.codes[s] = slices.Sorted(maps.Keys(entries)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// labelsIn adds the code to a label that several of the codes share.
 func (e *edition) labelsIn(ctx context.Context, dictionary *project.Feed, codes map[string]bool) (map[string]string, error) {
 	if dictionary == nil || dictionary.LabelColumn == "" {
 		return nil, nil
 	}
-	return e.Loader.Rows.Entries(ctx, dictionary, dictionary.LabelColumn, func(code string) bool { return codes[code] })
+	found, err := e.Loader.Rows.Entries(ctx, dictionary, dictionary.LabelColumn, func(code string) bool { return codes[code] })
+	uses := map[string]int{}
+	for _, label := range found {
+		uses[label]++
+	}
+	for code, label := range found {
+		if uses[label] > 1 {
+			found[code] = label + " (" + code + ")"
+		}
+	}
+	return found, err
 }
 
 func (e *edition) document(c *draft, words labels, s state) *document.Document {
@@ -76,7 +109,8 @@ func (e *edition) document(c *draft, words labels, s state) *document.Document {
 
 func (e *edition) table(a *answer, words labels) *document.Table {
 	s := a.section
-	t := &document.Table{Name: s.Name, Title: s.Title, Chart: s.Chart, Rows: make([]document.Row, len(a.rows))}
+	t := &document.Table{Name: s.Name, Title: s.Title, Chart: s.Chart, Rows: make([]document.Row, len(a.rows)), Codes: e.codes[s]}
+	t.HasTotal = s.Subtotals || !slices.ContainsFunc(a.columns, func(c column) bool { return c.key })
 	if a.present {
 		t.Period = e.phrase("report.present", "time", e.now.Format(minute))
 	} else if e.periods[s].Range != e.own.Range {
@@ -86,14 +120,17 @@ func (e *edition) table(a *answer, words labels) *document.Table {
 		t.Note = e.phrase("report.section_hidden")
 	} else if len(a.rows) == 0 {
 		t.Note = e.phrase("report.no_rows")
+	} else if a.scoped && s.Quality != nil {
+		t.Note = e.phrase("report.rejects_unplaced")
 	}
 	shown := make([][]export.Value, len(a.rows))
 	for i, row := range a.rows {
 		shown[i], t.Rows[i].Key, t.Rows[i].Total = e.cells(a, row, words)
 	}
+	a.drawOneLevel(t)
 	for i, c := range a.columns {
 		// A template finds each column at its place, also on a day when it is empty.
-		if c.subtotal || c.optional && e.report.Template == "" && !slices.ContainsFunc(a.rows, func(row []export.Value) bool { return c.worthShowing(row[i]) }) {
+		if c.subtotal || c.senseless || c.optional && e.report.Template == "" && !slices.ContainsFunc(a.rows, func(row []export.Value) bool { return c.worthShowing(row[i]) }) {
 			continue
 		}
 		var cells []export.Value
@@ -103,6 +140,26 @@ func (e *edition) table(a *answer, words labels) *document.Table {
 		t.Columns = append(t.Columns, document.Column{Name: c.name, Heading: e.headingOf(c), Role: c.role, Format: c.format(cells...)})
 	}
 	return t
+}
+
+// drawOneLevel keeps a chart to the highest level of a hierarchy that has several nodes, since each level has all the rows once more.
+func (a *answer) drawOneLevel(t *document.Table) {
+	depth := slices.IndexFunc(a.columns, func(c column) bool { return c.name == a.section.Rollup+"_depth" })
+	if a.section.Rollup == "" || depth < 0 {
+		return
+	}
+	node := slices.IndexFunc(a.columns, func(c column) bool { return c.name == a.section.Rollup })
+	firstAt, level, lowest := map[int]string{}, math.MaxInt, 0
+	for _, row := range a.rows {
+		if at, err := strconv.Atoi(row[depth].Text); err == nil {
+			if lowest, firstAt[at] = max(lowest, at), cmp.Or(firstAt[at], row[node].Text); firstAt[at] != row[node].Text {
+				level = min(level, at)
+			}
+		}
+	}
+	for i, row := range a.rows {
+		t.Rows[i].Undrawn = row[depth].Text != strconv.Itoa(min(level, lowest))
+	}
 }
 
 // worthShowing leaves out the counts of a statement of quality that are seldom more than nought.
@@ -130,7 +187,7 @@ func (e *edition) cells(a *answer, row []export.Value, words labels) (cells []ex
 	for i, c := range a.columns {
 		switch cells[i] = c.shown(row[i], words); {
 		case c.role == document.Period, c.role == document.Group && group < split:
-			if codes = append(codes, row[i].Text); row[i].Kind == export.KindNull {
+			if codes = append(codes, row[i].Text); row[i].Kind == export.KindNull && a.section.SQL.Empty() {
 				cells[i] = export.Text(e.phrase("report.no_value"))
 			}
 		case c.role == document.Group && group == split:
@@ -142,7 +199,7 @@ func (e *edition) cells(a *answer, row []export.Value, words labels) (cells []ex
 			group++
 		}
 	}
-	return cells, strings.Join(codes, "."), total
+	return cells, cmp.Or(strings.Join(codes, "."), document.TotalKey), total
 }
 
 func (c column) shown(v export.Value, words labels) export.Value {

@@ -34,7 +34,7 @@ func (w *watch) list(ctx context.Context, run *control.ReportRun) (listed []List
 	if err != nil {
 		return nil, err
 	}
-	copies, err := w.Stores.Control.ReportCopies(ctx, run.Report, run.Day, false)
+	copies, err := w.Stores.Control.ReportCopies(ctx, run, false)
 	restated := map[string]*bool{}
 	if overtaken && err == nil {
 		restated, err = w.compare(ctx, run.Day)

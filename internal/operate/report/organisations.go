@@ -28,6 +28,8 @@ type Organisation struct {
 	Code, Label string
 	// members are the value itself, and all below it.
 	members []string
+	// partial is set for the top of a hierarchy, if some rows lie outside it.
+	partial bool
 }
 
 // organisations lists those that have rows in the period or shortly before it, those that are known, and all above them.
@@ -59,13 +61,18 @@ func (e *edition) organisations(ctx context.Context, known []string) ([]Organisa
 			}
 		}
 	}
+	found := slices.Collect(maps.Keys(codes))
 	if delete(codes, ""); len(codes) > maxCopies {
 		return nil, project.Usage("report.too_many_copies", "column", column, "limit", maxCopies)
 	}
 	labels, err := e.labelsIn(ctx, e.report.Organisations, codes)
 	var all []Organisation
 	for _, code := range slices.Sorted(maps.Keys(codes)) {
-		all = append(all, Organisation{code, cmp.Or(labels[code], code), query.Covered(trees, code)})
+		o := Organisation{Code: code, Label: cmp.Or(labels[code], code), members: query.Covered(trees, code)}
+		o.partial = len(o.members) > 1 && len(trees[0].Line(code)) == 1 && slices.ContainsFunc(found, func(other string) bool {
+			return other == "" || len(trees[0].Below(other)) == 0
+		})
+		all = append(all, o)
 	}
 	return all, err
 }
@@ -129,7 +136,7 @@ func (e *edition) choose(ctx context.Context, v *Viewer) (all []Organisation, pi
 	// A viewer who is limited in another way may not learn which organisations have rows.
 	if column != "" && len(v.Scope) == 0 || scoped && len(v.Scope) == 1 {
 		if !slices.ContainsFunc(e.report.Reads(), func(feed *project.Feed) bool { return !v.reaches(feed) && !feed.Dictionary }) {
-			all, err = e.organisations(ctx, []string{v.For})
+			all, err = e.organisations(ctx, slices.DeleteFunc([]string{v.For}, func(code string) bool { return code == "" }))
 		}
 	}
 	all = slices.DeleteFunc(all, func(o Organisation) bool { return scoped && !slices.Contains(own, o.Code) })

@@ -38,6 +38,8 @@ type edition struct {
 	// own is the report's period, and periods has that of each section.
 	own     period
 	periods map[*project.Section]period
+	// codes has all that a section's rows can have, where a template needs to know.
+	codes map[*project.Section][]string
 }
 
 // Asked says which days a report is to be about.
@@ -106,6 +108,7 @@ func (r Reporter) View(ctx context.Context, report *project.Report, v Viewer) (*
 	for i, s := range report.Sections {
 		a, err := e.answer(ctx, s, v)
 		if err == nil {
+			a.scoped = len(v.Scope) > 0
 			a.present, err = e.showsPresent(ctx, s)
 		}
 		if err != nil {
@@ -140,7 +143,9 @@ func (r Reporter) Check(ctx context.Context, report *project.Report) error {
 	if err != nil || report.Template == "" {
 		return err
 	}
-	if _, err := r.Workbook(report, e.document(c, nil, state{})); err != nil {
+	if err := e.readCodes(ctx); err != nil {
+		return err
+	} else if _, err := r.Workbook(report, e.document(c, nil, state{})); err != nil {
 		return &project.Error{At: report.At("template"), Cause: err}
 	}
 	return nil

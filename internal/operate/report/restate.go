@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -138,11 +137,9 @@ func (r Reporter) Correct(ctx context.Context, report *project.Report, patience 
 
 func (w *watch) correct(ctx context.Context, run *control.ReportRun, patience bool) ([]*Made, error) {
 	// A copy of a period that was still running is not wrong for what came after it.
-	if !run.Owed && (!run.Sent || run.LastDay > run.Day || maps.Equal(run.Marks, w.marks)) {
+	if run.ForEach != w.report.ForEach || !run.Owed && (!run.Sent || run.LastDay > run.Day || maps.Equal(run.Marks, w.marks)) {
 		return nil, nil
-	} else if waited := w.Now().Sub(run.TriedAt); patience && run.Owed && waited < retryPause {
-		return nil, message.Error("report.still_owed", "report", run.Report, "date", run.Day)
-	} else if patience && !run.Owed && run.Corrected && waited < correctionPause {
+	} else if waited := w.Now().Sub(run.TriedAt); patience && (run.Failure != "" && waited < retryPause || !run.Owed && run.Corrected && waited < correctionPause) {
 		return nil, nil
 	}
 	if overtaken, err := w.overtaken(ctx, run); err != nil {

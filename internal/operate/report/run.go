@@ -2,6 +2,8 @@ package report
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -87,11 +89,11 @@ func (e *edition) run(ctx context.Context, options Options) ([]*Made, error) {
 		return made, err
 	}
 	due := slices.DeleteFunc(slices.Clone(made), func(m *Made) bool { return options.onlyChanged && !m.isNews() })
-	if err := e.send(ctx, due, options); err != nil {
-		return made, err
+	err = e.send(ctx, due, options)
+	if run.Owed, run.Failure = err != nil, ""; err != nil {
+		run.Failure = fmt.Sprintf("%.1000s", err)
 	}
-	run.Owed = false
-	return made, e.Stores.Control.SaveReport(ctx, run, nil)
+	return made, errors.Join(err, e.Stores.Control.SaveReport(ctx, run, nil))
 }
 
 // begin takes the feeds' marks before any figure is read, so that a load in between is noticed later.
@@ -100,8 +102,8 @@ func (e *edition) begin(ctx context.Context) (*control.ReportRun, error) {
 	if err != nil {
 		return nil, err
 	}
-	run := &control.ReportRun{Report: e.report.Name, Day: e.date, MadeAt: e.now}
-	if at := slices.IndexFunc(runs, func(run *control.ReportRun) bool { return run.Day == e.date }); at >= 0 {
+	run := &control.ReportRun{Report: e.report.Name, Day: e.date, ForEach: e.report.ForEach, MadeAt: e.now}
+	if at := slices.IndexFunc(runs, func(run *control.ReportRun) bool { return run.Day == e.date && run.ForEach == e.report.ForEach }); at >= 0 {
 		run = runs[at]
 	}
 	run.LastDay, run.Masks, run.TriedAt = e.lastDay(), e.masksOf(e.report), e.now
@@ -137,7 +139,7 @@ func (e *edition) make(ctx context.Context) (made []*Made, err error) {
 
 // recompute gives the date's recorded copies by organisation, and the copies as they would be now.
 func (e *edition) recompute(ctx context.Context) (history map[string][]*control.ReportCopy, drafts []*draft, err error) {
-	recorded, err := e.Stores.Control.ReportCopies(ctx, e.report.Name, e.date, true)
+	recorded, err := e.Stores.Control.ReportCopies(ctx, &control.ReportRun{Report: e.report.Name, Day: e.date, ForEach: e.report.ForEach}, true)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -147,15 +149,37 @@ func (e *edition) recompute(ctx context.Context) (history map[string][]*control.
 	}
 	organisations, err := e.organisations(ctx, slices.Collect(maps.Keys(history)))
 	if err == nil {
-		drafts, err = e.drafts(ctx, organisations)
+		drafts, err = e.drafts(ctx, asSent(organisations, history))
 	}
 	return history, drafts, err
+}
+
+// asSent leaves each value in the copies that it was sent in, so that an outlet which has moved since takes no past day along.
+func asSent(organisations []Organisation, history map[string][]*control.ReportCopy) []Organisation {
+	sent, placed := map[string][]string{}, map[string]bool{}
+	for code, copies := range history {
+		for _, c := range copies {
+			if len(c.SentTo) > 0 {
+				sent[code] = c.Members
+			}
+		}
+		for _, member := range sent[code] {
+			placed[member] = true
+		}
+	}
+	for i, o := range organisations {
+		if members, found := sent[o.Code]; found {
+			newcomers := slices.DeleteFunc(slices.Clone(o.members), func(member string) bool { return placed[member] })
+			organisations[i].members = slices.Concat(members, newcomers)
+		}
+	}
+	return organisations
 }
 
 // place gives a draft its revision and its changes. A copy that nobody has got is simply replaced.
 func (d *draft) place(history []*control.ReportCopy) *control.ReportCopy {
 	sent := slices.DeleteFunc(slices.Clone(history), func(c *control.ReportCopy) bool { return len(c.SentTo) == 0 })
-	record := &control.ReportCopy{Organisation: d.Code, Figures: d.figures()}
+	record := &control.ReportCopy{Organisation: d.Code, Members: d.members, Figures: d.figures()}
 	if d.revision = len(sent) + 1; len(sent) > 0 {
 		last := sent[len(sent)-1]
 		if d.changes = d.changesSince(last.Figures); d.changes == nil {

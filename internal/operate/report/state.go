@@ -216,6 +216,9 @@ func (e *edition) statusLine(c *draft, s state) string {
 	if line = append(line, e.troubles(s)...); s.lacks == nil {
 		line = append(line, e.phrase("report.nothing_missing"))
 	}
+	if c.partial {
+		line = append(line, e.phrase("report.rows_unplaced", "column", e.report.ForEach))
+	}
 	return strings.Join(line, " ")
 }
 

@@ -56,8 +56,11 @@ type Table struct {
 	Chart   string
 	Columns []Column
 	Rows    []Row
-	// Note stands in for rows, where there are none or the reader may not see them.
+	// Note stands under the rows, or in their place.
 	Note string
+	// Codes are all the keys that its rows can have, if that is known. HasTotal is set if one can be the total.
+	Codes    []string
+	HasTotal bool
 }
 
 // Role is what a column is to a chart.
@@ -89,6 +92,8 @@ type Row struct {
 	// Key is the row's period and codes, joined by dots.
 	Key   string
 	Total bool
+	// Undrawn is set for a row that overlaps those of the chart.
+	Undrawn bool
 }
 
 // Format is how a column's numbers are spelled. The zero Format leaves them as they are, as suits a year or a code.

@@ -115,7 +115,11 @@ func TestATemplateKeepsItsLayoutAndFormulas(t *testing.T) {
 	assert.Equal(t, stale+sum, "1234.8678")
 	assert.Equal(t, linesOf(t, book, "Status")[2], d.Status)
 
+	d.Tables[0].Codes, d.Tables[0].Rows = []string{"B-1", "B2", "B3"}, append(d.Tables[0].Rows[:2], Row{Cells: d.Tables[0].Rows[0].Cells, Key: "B3"})
 	for refusal, names := range map[string]map[string]string{
+		"`subtotals: true`": {"cash.total.total": "$D$1"},
+		`"B4" is no code`:   {"cash.total.B4": "$D$1"},
+		"merged":            {"cash.org": "$B$3"},
 		"has 3 rows, and the range has room for 2":    {"cash": "$D$1:$F$2"},
 		"has 3 columns, and the range has room for 2": {"cash": "$D$1:$E$9"},
 		`"totl"`:       {"cash.totl": "$D$1"},

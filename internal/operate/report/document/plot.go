@@ -46,10 +46,12 @@ func (r Row) textOf(columns []int) string {
 	return strings.Join(texts, " ")
 }
 
+func (r Row) undrawn() bool { return r.Total || r.Undrawn }
+
 // Plot is nil for a table that has no chart, or nothing to draw. Subtotals are never drawn.
 func (t *Table) Plot() *Plot {
 	measures, periods, groups := t.columnsOf(Measure), t.columnsOf(Period), t.columnsOf(Group)
-	rows := slices.DeleteFunc(slices.Clone(t.Rows), func(r Row) bool { return r.Total })
+	rows := slices.DeleteFunc(slices.Clone(t.Rows), Row.undrawn)
 	if t.Chart == "" || len(measures) == 0 || !slices.ContainsFunc(rows, func(r Row) bool { return r.Cells[measures[0]].Kind == export.KindNumber }) {
 		return nil
 	}
@@ -74,7 +76,7 @@ func (t *Table) Plot() *Plot {
 	if len(p.Series) > 1 {
 		p.Title = t.Title
 	}
-	if len(periods)+len(groups) != 1 || slices.ContainsFunc(t.Rows[:len(rows)], func(r Row) bool { return r.Total }) {
+	if len(periods)+len(groups) != 1 || slices.ContainsFunc(t.Rows[:len(rows)], Row.undrawn) {
 		p.Columns = nil
 	}
 	return p

@@ -26,9 +26,12 @@ const (
 	tallestRow   = 400
 	chartWidth   = 640
 	chartHeight  = 360
-	// chartColumns is how many plain columns a chart covers.
+	// chartColumns and chartRows are as many plain ones as a chart covers.
 	chartColumns = 11
-	paperA4      = 9
+	chartRows    = 21
+	// narrowColumns fit on an upright page.
+	narrowColumns = 4
+	paperA4       = 9
 )
 
 var errCellTooLong = message.Error("report.cell_too_long", "limit", excelize.TotalCellChars)
@@ -75,7 +78,7 @@ func (s *sheet) columnRange(column, first, last int) string {
 // setUpPage prints the sheet one page wide, with its headings on each page.
 func (s *sheet) setUpPage() error {
 	orientation := "portrait"
-	if s.plot != nil || len(s.table.Columns) > 6 {
+	if s.plot != nil || len(s.table.Columns) > narrowColumns {
 		orientation = "landscape"
 	}
 	return errors.Join(
@@ -114,7 +117,13 @@ func (s *sheet) addChart() error {
 			Name: s.reference(cellName(values, headingRow, true)), Categories: s.columnRange(categories, headingRow+1, last), Values: s.columnRange(values, headingRow+1, last),
 		})
 	}
-	return s.AddChart(s.name, cellName(len(s.table.Columns)+2, headingRow+1), chart)
+	// A chart stands under a table that is short and wide, and beside any other. Its own points are not printed.
+	columns, rows := len(s.table.Columns), headingRow+len(s.table.Rows)+1
+	place, corner := cellName(columns+2, headingRow+1), cellName(s.plotColumn()-1, max(rows, headingRow+chartRows), true)
+	if columns > narrowColumns && len(s.table.Rows) <= chartRows {
+		place, corner = cellName(1, rows+1), cellName(max(columns, chartColumns-2), rows+chartRows, true)
+	}
+	return errors.Join(s.AddChart(s.name, place, chart), s.SetDefinedName(&excelize.DefinedName{Name: "_xlnm.Print_Area", Scope: s.name, RefersTo: s.reference("$A$1:" + corner)}))
 }
 
 func widthOf(cell string) int { return text.StringWidthWithoutEscSequences(cell) }
@@ -128,6 +137,9 @@ func (s *sheet) setWidths() (width, columns int, err error) {
 		}
 		own = min(max(own+3, plainWidth), 60)
 		width, err = width+own, cmp.Or(err, s.stream.SetColWidth(i+1, i+1, float64(own)))
+	}
+	if s.plot != nil {
+		err = cmp.Or(err, s.stream.SetColWidth(s.plotColumn(), s.plotColumn()+len(s.plot.Series), headingWidth))
 	}
 	spare := max(0, leastWidth-width+plainWidth-1) / plainWidth
 	return width + spare*plainWidth, len(s.table.Columns) + spare, err

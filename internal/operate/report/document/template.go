@@ -106,7 +106,20 @@ func (d *Document) named(name string) (rows [][]export.Value, known bool, err er
 			rows = append(rows, r.Cells[first:end])
 		}
 	}
+	if len(parts) == 3 && rows == nil {
+		return nil, true, t.refuseKey(parts[2])
+	}
 	return rows, true, nil
+}
+
+// refuseKey fails for a key that no row can have on any day.
+func (t *Table) refuseKey(key string) error {
+	if strings.HasSuffix("."+strings.ToLower(key), "."+TotalKey) && !t.HasTotal {
+		return message.Error("report.template_no_total")
+	} else if t.Codes != nil && !sameName(key, TotalKey) && !slices.ContainsFunc(t.Codes, func(code string) bool { return sameName(key, code) }) {
+		return message.Error("report.template_no_code", "key", key, "example", nameOf(t.Codes[0]))
+	}
+	return nil
 }
 
 var rangeReference = regexp.MustCompile(`^=?(?:'((?:[^']|'')+)'|([^'!]+))!(\$?[A-Z]+\$?\d+)(?::(\$?[A-Z]+\$?\d+))?$`)
@@ -155,6 +168,8 @@ func (b *book) fill(reference string, rows [][]export.Value) error {
 	sheet, places, err := b.area(reference)
 	if err != nil {
 		return err
+	} else if len(places) == 0 {
+		return message.Error("report.template_merged")
 	} else if len(rows) > len(places) {
 		return message.Error("report.template_too_short", "rows", len(rows), "room", len(places))
 	}
