@@ -66,21 +66,21 @@ func benchLoad(ctx context.Context, b *bench) error {
 	b.note(fmt.Sprintf("plain INSERT of %d rows", file.rows), plain, "s")
 	b.note("the same job as a DuckDB script", duck, "s")
 	b.note("the load, with key, lookup, mask, rollup, gate and fsync", whole, "s")
-	b.atMost("load against plain INSERT", ratios, "times", 1.8)
+	b.atMost("load against plain INSERT", ratios, "times", 1.6)
 	b.atMost("load against DuckDB", duckRatios, "times", 0.667)
 	b.atMost("the loader's peak memory", memory, "MB", 300)
 	b.atMost("1,000 more rows, with the stores running", small, "s", 1)
 	return nil
 }
 
-// plainInsert times ClickHouse's own load of a file of cards, with no checks, into a table that is
-// sorted as DW's is. It is tuned: merges are stopped, unparsable rows skipped, and text parsed as String.
+// plainInsert times ClickHouse's own load of a file of cards, with no checks and no fsync. It is the quickest that we know:
+// merges are stopped, unparsable rows are skipped, and codes are parsed as String but stored as LowCardinality.
 func (s *site) plainInsert(ctx context.Context, path string, want cardTotals) (seconds float64, err error) {
-	const columns = `txn_id String, at DateTime('Asia/Shanghai'), card_no String, device_id String, merchant_id Int64,
-		txn_type Int64, channel String, amount Decimal(18, 2), currency String, status String`
-	table := warehouse.Table{Database: s.Warehouse.STG, Name: "plain"}
+	const layout = `txn_id String, at DateTime('Asia/Shanghai'), card_no String, device_id %[1]s, merchant_id Int64,
+		txn_type %[1]s, channel %[1]s, amount Decimal(18, 2), currency %[1]s, status %[1]s`
+	table, columns := warehouse.Table{Database: s.Warehouse.STG, Name: "plain"}, fmt.Sprintf(layout, "String")
 	err = s.Warehouse.Exec(ctx, fmt.Sprintf(`CREATE TABLE %s (%s) ENGINE = MergeTree PARTITION BY toYYYYMM(at) ORDER BY (device_id, at)
-		SETTINGS max_bytes_to_merge_at_max_space_in_pool = 1`, table, columns))
+		SETTINGS max_bytes_to_merge_at_max_space_in_pool = 1`, table, fmt.Sprintf(layout, "LowCardinality(String)")))
 	if err != nil {
 		return 0, err
 	}

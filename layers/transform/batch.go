@@ -25,6 +25,16 @@ type Batch struct {
 	// Decisions is set where the rows rank by date. Spans has the days of each file's rows that no decision places.
 	Decisions warehouse.Table
 	Spans     []dated.Span
+	// ManyVerdicts is set once there may be millions. They are then looked up in a bitmap, which is slower than a hash set and far smaller.
+	ManyVerdicts bool
+}
+
+// RowsRead counts those of all the batch's files.
+func (b *Batch) RowsRead() (rows int64) {
+	for _, file := range b.Batch.Files {
+		rows += file.Counts.Read
+	}
+	return rows
 }
 
 // Rows is a parenthesised query for those of the batch that meet a condition, with all that the steps add.
@@ -32,18 +42,28 @@ func (b *Batch) Rows(condition string) string { return b.Plan.Over(b.ODS, condit
 
 // Judged is SQL that tells whether a row of ODS_TMP has a verdict that meets a condition.
 func (b *Batch) Judged(condition string, args ...any) string {
-	return fmt.Sprintf("_row IN (SELECT _row FROM %s WHERE %s)", b.Verdicts, fmt.Sprintf(condition, args...))
+	judged := fmt.Sprintf("%s WHERE %s", b.Verdicts, fmt.Sprintf(condition, args...))
+	if b.ManyVerdicts {
+		return fmt.Sprintf("bitmapContains((SELECT groupBitmapState(_row) FROM %s), _row)", judged)
+	}
+	return fmt.Sprintf("_row IN (SELECT _row FROM %s)", judged)
 }
 
 // loads is SQL that tells whether a row of ODS_TMP goes to DW.
 func (b *Batch) loads() string { return "NOT " + b.Judged("_verdict != %d", Updates) }
 
-// Unloaded is a table of ODS_TMP with a condition for the rows that do not go to DW.
-func (b *Batch) Unloaded() string {
-	if b.All == b.ODS {
-		return fmt.Sprintf("%s WHERE NOT (%s)", b.ODS, b.loads())
+// UnloadedSums is a query for a _file and a text for each of some exact columns. A file's texts add up to the sums of its rows that do not go to DW.
+func (b *Batch) UnloadedSums(columns []*project.Column) string {
+	sums := func(sign, rows string) string {
+		return fmt.Sprintf("SELECT _file, [%s] AS _sums FROM %s GROUP BY _file", warehouse.List(columns, func(c *project.Column) string {
+			return fmt.Sprintf("toString(%sifNull(sum(%s), 0))", sign, c.Definition().WidenSQL(warehouse.Name(c.Name)))
+		}), rows)
 	}
-	return fmt.Sprintf("%s WHERE _row NOT IN (SELECT _row FROM %s WHERE %s)", b.All, b.ODS, b.loads())
+	if b.All == b.ODS {
+		return sums("", fmt.Sprintf("%s WHERE NOT (%s)", b.ODS, b.loads()))
+	}
+	// Few rows of a snapshot are loaded, and taking them off the whole is quicker than picking out the others.
+	return sums("", b.All.String()) + " UNION ALL " + sums("-", b.ODS.String()+" WHERE "+b.loads())
 }
 
 // rowTime dates a row as it is read.

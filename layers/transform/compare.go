@@ -2,6 +2,7 @@ package transform
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
@@ -46,13 +47,10 @@ const rowsInBucket = 10
 // It adds up the hashes of the rows on one side and takes off those on the other, so only equal pairs come to nothing: first by buckets, whose sums
 // fit the processor's cache, and then by keys in the buckets that differ. Both go to disk where memory ends. The keys of rows that meet a condition are listed in any case.
 func (b *Batch) FindTouched(touched warehouse.Table, stored, always string) string {
-	var rows int64
-	for _, file := range b.Batch.Files {
-		rows += file.Counts.Read
-	}
 	sides := fmt.Sprintf(`(SELECT toUInt64(_key) AS _half, intHash64(bitXor(_half, %s)) + toUInt64(%s) AS _sum FROM %s
 		UNION ALL SELECT toUInt64(_key), toUInt64(-intHash64(bitXor(toUInt64(_key), _hash))) FROM (%s))`, b.Plan.RowHash(), always, b.Plan.Keyed(b.ODS, "1"), stored)
-	bucket := fmt.Sprintf("toUInt32(_half %% %d)", 1+rows/rowsInBucket)
+	// A bucket is a range, since the key table is sorted by the half.
+	bucket := fmt.Sprintf("toUInt32(intDiv(_half, %d))", math.MaxUint64/uint64(1+b.RowsRead()/rowsInBucket))
 	return fmt.Sprintf(`CREATE TABLE %s ENGINE = MergeTree ORDER BY tuple() SETTINGS %s AS SELECT _half FROM %s
 		WHERE %s IN (SELECT %[4]s AS _bucket FROM %[3]s GROUP BY _bucket HAVING sum(_sum) != 0) GROUP BY _half HAVING sum(_sum) != 0`, touched, feedtable.Unmerged, sides, bucket)
 }

@@ -189,9 +189,9 @@ func (b *Batch) WithVersions(entries string) string {
 // KnownColumns are those of Known, all but the last of them Int64.
 var KnownColumns = []string{"_low", "_high", "_kind", "_saying", "_place", "_number", "_origin", "_origin_number", "_row_hash", "_first", "_last", "_when", "_row_version"}
 
-// Known is a query for all that is known of each key that needs ranking, key by key: the rows of the batch, and those in tables of entries and of claims.
+// Known is a query for all that is known of each key of a range that needs ranking, key by key: the rows of the batch, and those in tables of entries and of claims.
 // A row of the batch that nothing else speaks of needs none. The query ends in a row of kind -1, by which a cut one is told.
-func (b *Batch) Known(met warehouse.Table, claims, repeated string) string {
+func (b *Batch) Known(keys KeyRange, met, claims, repeated string) string {
 	place := func(attempt, file string) string {
 		return fmt.Sprintf("bitShiftLeft(toInt64(%s), 32) + %s", attempt, file)
 	}
@@ -211,10 +211,10 @@ func (b *Batch) Known(met warehouse.Table, claims, repeated string) string {
 	}
 	o := b.origin()
 	contested := fmt.Sprintf("%s WHERE _key != 0 AND (%s OR toUInt64(_key) IN (SELECT toUInt64(_key) FROM %s UNION ALL SELECT toUInt64(_key) FROM %s UNION ALL %s))",
-		b.Plan.Keyed(b.ODS, b.speaks()), b.Judged("1"), met, claims, repeated)
+		keys.Of(b.Plan.Keyed(b.ODS, b.speaks())), b.Judged("1"), met, claims, repeated)
 	return fmt.Sprintf("SELECT * FROM (%s) ORDER BY _kind < 0, _low, _high", strings.Join([]string{
 		part(contested, b.VersionText(b.Version()), fmt.Sprint(dated.Read), b.saying(), place(fmt.Sprint(b.Attempt), "_file"), "_row", place(o.Attempt, o.File), o.Row, b.Plan.RowHash(), "0", "0", "0"),
-		part(met.String(), b.VersionText("_version"), fmt.Sprintf("if(_is_live, %d, %d)", dated.Live, dated.Dead), "0", place("_attempt", "_file"), "_row",
+		part(met, b.VersionText("_version"), fmt.Sprintf("if(_is_live, %d, %d)", dated.Live, dated.Dead), "0", place("_attempt", "_file"), "_row",
 			place(feedtable.OriginAttempt, feedtable.OriginFile), "if(_origin_attempt = 0, _row, _origin_row)", "_hash", first, last, time),
 		part(claims, "_version", fmt.Sprint(dated.Claimed), "_says", place("_attempt", "_file"), "0", place("_origin_attempt", "_origin_file"), "_origin_row", "_hash", "0", "0", "0"),
 		part("(SELECT toUInt128(0) AS _key)", "''", "-1", "0", "0", "0", "0", "0", "0", "0", "0", "0"),

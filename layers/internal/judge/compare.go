@@ -50,9 +50,9 @@ func (j *Judge) compare(ctx context.Context) error {
 	return err
 }
 
-// touched is SQL that tells whether an entry's key may differ from the snapshot's.
-func (j *Judge) touched() string {
-	return "toUInt64(_key) IN " + j.tx.Scratch(j.tx.Warehouse.ODS, partTouched).String()
+// touched is a query for the halves of the keys in which the snapshot may differ from DW.
+func (j *Judge) touched(keys transform.KeyRange) string {
+	return "SELECT _half FROM " + keys.OfHalves(j.tx.Scratch(j.tx.Warehouse.ODS, partTouched).String())
 }
 
 // Matched is a query for the _file of each row that the comparison found unchanged, with their count, or is empty.

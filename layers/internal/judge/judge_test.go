@@ -1,6 +1,8 @@
 package judge_test
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,6 +12,7 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/testenv"
+	"github.com/decant-etl/decant/layers/internal/judge"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -26,7 +29,7 @@ func TestRowsThatShareAKeyAreJudgedByTheMode(t *testing.T) {
 		project.Sync:    {control.Counts{Read: 6, Loaded: 3, Updated: 1, Unchanged: 1, Duplicate: 2, Deleted: 1}, "1 9 1 2"},
 		project.Replace: {control.Counts{Read: 6, Loaded: 4, Duplicate: 1, Rejected: 1, Deleted: 3}, "1 9 1 1"},
 	} {
-		t.Run(string(mode), func(t *testing.T) {
+		check := func(t *testing.T) {
 			s := apptest.NewShop(t, "key: id\nload: "+string(mode))
 			s.Load("1,2024-01-01,1,A", "2,2024-01-01,1,A", "5,2024-01-01,1,A")
 			assert.Equal(t, s.Load(rows...).Counts, want.counts)
@@ -35,7 +38,14 @@ func TestRowsThatShareAKeyAreJudgedByTheMode(t *testing.T) {
 				amounts = append(amounts, strings.Split(row, ",")[2])
 			}
 			assert.Equal(t, strings.Join(amounts, " "), want.amounts)
-		})
+		}
+		t.Run(string(mode), check)
+		if mode.LatestWins() {
+			t.Run(string(mode)+" in passes", func(t *testing.T) {
+				judge.InPassesOf(t, 2)
+				check(t)
+			})
+		}
 	}
 }
 
@@ -63,4 +73,26 @@ func TestABatchDependsOnlyOnTheFilesThatItsKeysHaveMet(t *testing.T) {
 	_, err = s.Loader.Undo(t.Context(), apart.ID, "")
 	assert.NilError(t, err)
 	assert.DeepEqual(t, s.Rows(), []string{"1,2024-01-01,5,A"})
+}
+
+func TestALateDayIsRankedInPasses(t *testing.T) {
+	judge.InPassesOf(t, 2)
+	s := apptest.NewShop(t, "key: id")
+	s.Change(testenv.Files{"feeds/orders.yaml": strings.Replace(apptest.Orders, "inbox/*.csv", `"inbox/{date}.csv"`, 1) + "key: id\nload: merge\nresent: replace"})
+	orders := func(amount int) (rows []string) {
+		for id := 1; id <= 8; id++ {
+			rows = append(rows, fmt.Sprintf("%d,2024-01-01,%d,A", id, amount))
+		}
+		return rows
+	}
+	s.Drop("2024-01-02.csv", orders(2)...)
+	s.Run()
+	s.Drop("2024-01-01.csv", orders(1)...)
+	s.Run()
+	assert.DeepEqual(t, s.Rows(), orders(2))
+
+	// The later day is corrected, and no longer outranks the other rows.
+	s.Drop("2024-01-02.csv", orders(2)[:3]...)
+	s.Run()
+	assert.DeepEqual(t, s.Rows(), slices.Concat(orders(2)[:3], orders(1)[3:]))
 }

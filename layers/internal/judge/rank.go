@@ -33,18 +33,37 @@ func (j *Judge) rank(ctx context.Context) error {
 	} else if j.batch.Kind.Rewrites() {
 		return j.placeRewritten(ctx)
 	}
-	known, err := j.gather(ctx)
-	if err == nil {
-		j.decided, err = resolve(ctx, j.tx.Warehouse, known, resolver, j.sql.Decisions)
-	}
+	rows, err := j.rowsToRank(ctx)
 	if err != nil {
 		return err
 	}
-	j.Findings = &resolver.Findings
+	decisions := newDecisionWriter()
+	err = j.inPasses(rows, func(keys transform.KeyRange) error {
+		known, err := j.gather(ctx, keys)
+		if err != nil {
+			return err
+		}
+		return decisions.resolve(ctx, j.tx.Warehouse, known, resolver, j.sql.Decisions)
+	})
+	if err != nil {
+		return err
+	}
+	j.decided, j.Findings = decisions.counts, &resolver.Findings
 	if j.tx.Feed.Load == project.Merge {
 		j.Dependencies = slices.AppendSeq(j.Dependencies, maps.Keys(resolver.Dependencies))
 	}
 	return errors.Join(j.holdOutdated(ctx), j.tx.Warehouse.Exec(ctx, j.sql.DecidedVerdicts()))
+}
+
+// rowsToRank is at least the number of the batch's rows whose keys DW may have.
+func (j *Judge) rowsToRank(ctx context.Context) (uint64, error) {
+	rows, err := j.sql.RowsRead(), error(nil)
+	if !j.hasStored() {
+		rows = 0
+	} else if j.Compared != nil && uint64(rows) > keysInPass {
+		rows, err = j.tx.Warehouse.Count(ctx, j.sql.ODS.String())
+	}
+	return uint64(rows), err
 }
 
 // holdOutdated holds a batch that would bring back rows which lay dead while the others were taken through a newer definition.
@@ -62,8 +81,8 @@ func (j *Judge) holdOutdated(ctx context.Context) error {
 	return err
 }
 
-// gather finds the entries and the claims that bear on the batch, and gives a query for them with its contested rows.
-func (j *Judge) gather(ctx context.Context) (string, error) {
+// gather finds the entries and the claims that bear on a range of the batch's keys, and gives a query for them with its contested rows.
+func (j *Judge) gather(ctx context.Context, keys transform.KeyRange) (string, error) {
 	existing, err := j.tx.Locked.Reader.Catalogue(ctx, j.tx.Feed)
 	if err != nil {
 		return "", err
@@ -72,7 +91,7 @@ func (j *Judge) gather(ctx context.Context) (string, error) {
 	if _, found := existing[j.tables.Claims]; found && j.hasStored() {
 		claims = fmt.Sprintf("(SELECT * FROM %s WHERE %s)", j.tables.Claims, feedtable.Visible(j.tx.Before.WithSwapped(), "_attempt", "_file"))
 	}
-	sought, entries := j.contestedKeys(claims), j.tables.From(j.tables.Keys)
+	sought, entries := j.contestedKeys(keys, claims), j.tables.From(j.tables.Keys)
 	window, claimWindow := "1", "1"
 	if j.tx.Feed.Load == project.SCD2 {
 		start := slices.MinFunc(j.sql.Spans, func(a, b dated.Span) int { return int(a.From - b.From) }).From
@@ -92,31 +111,31 @@ func (j *Judge) gather(ctx context.Context) (string, error) {
 	} else if len(j.withdrawn) == 0 {
 		needed = "0"
 	}
-	met, err := j.meet(ctx, fmt.Sprintf("SELECT * FROM (SELECT *, %s AS _is_live FROM %s WHERE %s AND %s AND %s) WHERE _is_live OR %s",
+	met, err := j.meet(ctx, keys, fmt.Sprintf("SELECT * FROM (SELECT *, %s AS _is_live FROM %s WHERE %s AND %s AND %s) WHERE _is_live OR %s",
 		live, entries, feedtable.Visible(j.tx.Before, "_attempt", "_file"), sought, window, needed))
-	return j.sql.Known(met, claims, j.repeated(j.sql.Plan.Keyed(j.sql.ODS, "1"))), err
+	return j.sql.Known(keys, met, claims, j.repeated(keys.Of(j.sql.Plan.Keyed(j.sql.ODS, "1")))), err
 }
 
 // contestedKeys is SQL that tells whether the batch can change a key: it has a row for it, or takes the place of a file that had.
-func (j *Judge) contestedKeys(claims string) string {
+func (j *Judge) contestedKeys(keys transform.KeyRange, claims string) string {
 	if !j.hasStored() {
 		return "0"
 	}
-	halves := func(from string) string { return "SELECT toUInt64(_key) FROM " + from }
+	halves := func(from string) string { return "SELECT toUInt64(_key) FROM " + keys.Of(from) }
 	entriesOf := func(condition string) string { return halves(j.tables.From(j.tables.Keys)) + " WHERE " + condition }
 	if j.Compared != nil {
-		return fmt.Sprintf("toUInt64(_key) IN (SELECT _half FROM %s UNION ALL %s)", j.tx.Scratch(j.tx.Warehouse.ODS, partTouched), entriesOf(j.isUnowned()))
+		return fmt.Sprintf("toUInt64(_key) IN (%s UNION ALL %s)", j.touched(keys), entriesOf(j.isUnowned()))
 	}
-	keys := halves(j.sql.Plan.Keyed(j.sql.ODS, "1"))
+	sought := halves(j.sql.Plan.Keyed(j.sql.ODS, "1"))
 	var leaving []control.Place
 	for _, w := range j.withdrawn {
 		leaving = append(leaving, w.On)
 	}
 	if leaving != nil {
-		keys += fmt.Sprintf(" UNION ALL %s WHERE %s UNION ALL %s", halves(claims), feedtable.Among("_origin_attempt", "_origin_file", leaving),
+		sought += fmt.Sprintf(" UNION ALL %s WHERE %s UNION ALL %s", halves(claims), feedtable.Among("_origin_attempt", "_origin_file", leaving),
 			entriesOf(feedtable.Among(feedtable.OriginAttempt, feedtable.OriginFile, leaving)))
 	}
-	return "toUInt64(_key) IN (" + keys + ")"
+	return "toUInt64(_key) IN (" + sought + ")"
 }
 
 // placeRewritten has the rows that reprocessing changes stand where the old ones stood. No delivery says anything new.

@@ -22,22 +22,21 @@ import (
 // decisionsInBlock bounds what the loader holds of them.
 const decisionsInBlock = 1 << 15
 
-// resolve streams the rows of a transform.Known query through a resolver, and its decisions into a table. It counts those of each action.
-func resolve(ctx context.Context, w *warehouse.Client, known string, resolver *dated.Resolver, into warehouse.Table) (map[dated.Action]int64, error) {
-	out := &decisionWriter{vectors: warehouse.Vectors(numbersAndText(transform.DecisionColumns)), counts: map[dated.Action]int64{}}
+// resolve streams the rows of a transform.Known query through a resolver, and its decisions into a table.
+func (w *decisionWriter) resolve(ctx context.Context, client *warehouse.Client, known string, resolver *dated.Resolver, into warehouse.Table) error {
 	end := io.EOF
 	next, stop := iter.Pull(func(yield func(warehouse.Block) bool) {
 		flush := func() error {
-			if out.vectors[0].Rows() > 0 && !yield(w.BlockOf(out.vectors)) {
+			if w.vectors[0].Rows() > 0 && !yield(client.BlockOf(w.vectors)) {
 				return context.Canceled
 			}
-			for _, vector := range out.vectors {
+			for _, vector := range w.vectors {
 				vector.Reset()
 			}
 			return nil
 		}
-		err := eachKey(ctx, w, known, func(key [2]int64, rows []*dated.Row) error {
-			if out.add(key, resolver.Resolve(rows)); out.vectors[0].Rows() < decisionsInBlock {
+		err := eachKey(ctx, client, known, func(key [2]int64, rows []*dated.Row) error {
+			if w.add(key, resolver.Resolve(rows)); w.vectors[0].Rows() < decisionsInBlock {
 				return nil
 			}
 			return flush()
@@ -50,7 +49,7 @@ func resolve(ctx context.Context, w *warehouse.Client, known string, resolver *d
 		}
 	})
 	defer stop()
-	return out.counts, w.Insert(ctx, into, func() (warehouse.Block, error) {
+	return client.Insert(ctx, into, func() (warehouse.Block, error) {
 		if block, more := next(); more {
 			return block, nil
 		}
@@ -117,11 +116,15 @@ func eachKey(ctx context.Context, w *warehouse.Client, known string, visit func(
 	return err
 }
 
-// decisionWriter lays decisions out as transform.DecisionColumns.
+// decisionWriter lays decisions out as transform.DecisionColumns, and counts those of each action.
 type decisionWriter struct {
 	vectors []*warehouse.Vector
 	counts  map[dated.Action]int64
 	copies  int64
+}
+
+func newDecisionWriter() *decisionWriter {
+	return &decisionWriter{vectors: warehouse.Vectors(numbersAndText(transform.DecisionColumns)), counts: map[dated.Action]int64{}}
 }
 
 func (w *decisionWriter) add(key [2]int64, decisions []dated.Decision) {

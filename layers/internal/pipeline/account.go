@@ -23,8 +23,8 @@ func (a *attempt) account(ctx context.Context) error {
 		file.Details.Problems, file.Details.Unloaded, file.Details.Copies = nil, nil, 0
 	}
 	parts := []string{
-		fmt.Sprintf("SELECT _file, if(%s, 'loaded', 'copied') AS _fate, count() FROM %s GROUP BY _file, _fate", feedtable.IsLoaded, a.tx.Staged[a.tables.Rows]),
-		fmt.Sprintf("SELECT _file, if(_verdict = %d, 'unchanged', 'updated') AS _fate, count() FROM %s WHERE _verdict >= %[1]d GROUP BY _file, _fate",
+		fmt.Sprintf("SELECT _file, if(%s, 'loaded', 'copied') AS _fate, count() FROM %s GROUP BY _file, %[1]s", feedtable.IsLoaded, a.tx.Staged[a.tables.Rows]),
+		fmt.Sprintf("SELECT _file, if(_verdict = %d, 'unchanged', 'updated') AS _fate, count() FROM %s WHERE _verdict >= %[1]d GROUP BY _file, _verdict",
 			transform.Unchanged, a.sql.Verdicts),
 	}
 	if staged, ok := a.tx.Staged[a.tables.Rejects]; ok {
@@ -78,19 +78,23 @@ func (a *attempt) sumUnloaded(ctx context.Context) error {
 	if len(exact) == 0 || a.batch.Counts.Loaded == a.batch.Counts.Read {
 		return nil
 	}
-	sums := warehouse.List(exact, func(c *project.Column) string {
-		return fmt.Sprintf("toString(ifNull(sum(toDecimal256(%s, %d)), 0))", warehouse.Name(c.Name), c.Scale)
-	})
-	query := fmt.Sprintf("SELECT _file, [%s] FROM %s GROUP BY _file", sums, a.sql.Unloaded())
-	return a.tx.Warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
+	return a.tx.Warehouse.Each(ctx, a.sql.UnloadedSums(exact), nil, func(row warehouse.Row) error {
 		var file uint32
 		var texts []string
-		err := row.Scan(&file, &texts)
-		unloaded := map[string]decimal.Decimal{}
-		for i := 0; i < len(texts) && err == nil; i++ {
-			unloaded[exact[i].Name], err = decimal.NewFromString(texts[i])
+		if err := row.Scan(&file, &texts); err != nil {
+			return err
 		}
-		a.batch.Files[file].Details.Unloaded = unloaded
-		return err
+		details := &a.batch.Files[file].Details
+		if details.Unloaded == nil {
+			details.Unloaded = map[string]decimal.Decimal{}
+		}
+		for i, text := range texts {
+			sum, err := decimal.NewFromString(text)
+			if err != nil {
+				return err
+			}
+			details.Unloaded[exact[i].Name] = details.Unloaded[exact[i].Name].Add(sum)
+		}
+		return nil
 	})
 }

@@ -68,10 +68,9 @@ func (a *attempt) stageAll(ctx context.Context) error {
 // in the processor's cache, and grow only so that no month gets too many parts.
 func (a *attempt) sorting(ctx context.Context) context.Context {
 	const blockRows, mostBlocks = 250_000, 256
-	var rows int64
-	for _, file := range a.batch.Files {
-		rows += file.Counts.Read
-	}
+	rows := a.sql.RowsRead()
+	// A block is held several times over while it is sorted, so a wide one must end sooner.
+	ctx = warehouse.With(ctx, warehouse.Settings{"min_insert_block_size_bytes": fmt.Sprint(128 << 20)})
 	if rows <= blockRows {
 		return ctx
 	}

@@ -1,5 +1,5 @@
 (`id` Int64 CODEC(T64, LZ4), `day` Date32 CODEC(T64, LZ4), `amount` Nullable(Decimal(18, 2)) CODEC(T64, LZ4), `card` Nullable(String), _attempt UInt32, _file UInt32, _row UInt64 CODEC(T64, LZ4), INDEX by_attempt _attempt TYPE minmax GRANULARITY 1)
-			ENGINE = MergeTree PARTITION BY toYYYYMM(`day`) ORDER BY (`day`) SETTINGS allow_nullable_key = 1, fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
+			ENGINE = MergeTree PARTITION BY toYYYYMM(`day`) ORDER BY (`day`) SETTINGS allow_nullable_key = 1, min_columns_to_activate_adaptive_write_buffer = 32, fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
 
 (_key UInt128 CODEC(NONE), _hash UInt64 CODEC(NONE), _time Date32 CODEC(T64, LZ4), _attempt UInt32, _file UInt32, _row UInt64 CODEC(T64, LZ4),
 			_origin_attempt UInt32, _origin_file UInt32, _origin_row UInt64, INDEX by_attempt _attempt TYPE minmax GRANULARITY 1)
