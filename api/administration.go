@@ -24,6 +24,8 @@ func addAdministration(r *routes) {
 		func(ctx context.Context, v *service.Request, in *sent[service.UserChange]) (*service.User, error) {
 			return v.Users.Save(ctx, in.Name, in.Body)
 		})
+	silent(r, route{"DELETE /users/{name}", access.Admin, "Remove a user, whose name stays taken"},
+		func(ctx context.Context, v *service.Request, in *byName) error { return v.Users.Remove(ctx, in.Name) })
 	list(r, route{"GET /tokens", access.Admin, "List the tokens"}, service.Tokens.List)
 	single(r, route{"POST /tokens", access.Admin, "Make a token, and show it this once"},
 		func(ctx context.Context, v *service.Request, in *tokenRequest) (*service.Token, error) {

@@ -3,6 +3,7 @@ package api
 
 import (
 	"net/http"
+	"strings"
 
 	"github.com/gin-gonic/gin"
 
@@ -22,9 +23,18 @@ func New(server *serve.Server) http.Handler {
 	router.GET("/healthz", func(c *gin.Context) { c.String(http.StatusOK, "ok\n") })
 	router.GET("/readyz", func(c *gin.Context) { ready(c, server) })
 	router.GET("/metrics", authenticate(server), meters.serve)
-	console.Mount(router, d, newRoutes(router, d))
-	router.NoRoute(func(c *gin.Context) { refuse(c, http.StatusNotFound, message.Error("request.route_unknown")) })
-	router.NoMethod(func(c *gin.Context) { refuse(c, http.StatusMethodNotAllowed, message.Error("request.method_unknown")) })
+	astray := console.Mount(router, d, newRoutes(router, d))
+	unknown := func(status int, err error) gin.HandlerFunc {
+		return func(c *gin.Context) {
+			if strings.HasPrefix(c.Request.URL.Path, "/api/") {
+				refuse(c, status, err)
+			} else {
+				astray(c)
+			}
+		}
+	}
+	router.NoRoute(unknown(http.StatusNotFound, message.Error("request.route_unknown")))
+	router.NoMethod(unknown(http.StatusMethodNotAllowed, message.Error("request.method_unknown")))
 	return router
 }
 

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"fmt"
+	"io"
 
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/operate/access"
@@ -19,9 +20,9 @@ type loadRequest struct {
 	Date string `query:"date" doc:"Takes only this business date."`
 }
 
-type undoRequest struct {
+type fileOfBatch struct {
 	ID   int64  `path:"id"`
-	File string `query:"file" doc:"Takes back only this file of the batch."`
+	File string `query:"file" doc:"Only this file of the batch."`
 }
 
 type releaseRequest struct {
@@ -44,12 +45,24 @@ func addBatches(r *routes) {
 		func(ctx context.Context, v *service.Request, in *loadRequest) (*batches, error) {
 			return v.Batches.Run(ctx, in.Name, in.Date)
 		})
+	uploading(r, route{"POST /feeds/{name}/files", access.Operator, "Put a file among those of a feed or a dictionary, and load it"},
+		func(ctx context.Context, v *service.Request, in *fileUpload, content io.Reader) (*batches, error) {
+			return v.Batches.Upload(ctx, in.Name, in.Delivery, content)
+		})
+	direct[tableRows](r, route{"GET /feeds/{name}/rows", access.Operator, "List a feed's rows in DW"},
+		func(ctx context.Context, r request, in *entryQuery) error {
+			return r.rows(in.Name, &in.Page, func(w export.Writer) (*string, error) { return r.Batches.Published(ctx, in.Name, &in.RowQuery, w) })
+		})
+	single(r, route{"POST /batches/{id}/reload", access.Operator, "Load a batch's undone or discarded files again"},
+		func(ctx context.Context, v *service.Request, in *fileOfBatch) (*batches, error) {
+			return v.Batches.Reload(ctx, in.ID, in.File)
+		})
 	single(r, route{"POST /feeds/{name}/reprocess/stale", access.Operator, "Mend the rows that differ from what their lookups give now"},
 		func(ctx context.Context, v *service.Request, in *byName) (*batches, error) {
 			return v.Batches.ReprocessStale(ctx, in.Name)
 		})
 	single(r, route{"POST /batches/{id}/undo", access.Operator, "Take a batch back"},
-		func(ctx context.Context, v *service.Request, in *undoRequest) (*batches, error) {
+		func(ctx context.Context, v *service.Request, in *fileOfBatch) (*batches, error) {
 			return v.Batches.Undo(ctx, in.ID, in.File)
 		})
 	single(r, route{"POST /batches/{id}/release", access.Operator, "Publish a held batch past its tolerances"},

@@ -44,7 +44,10 @@ func addRejects(r *routes) {
 		func(ctx context.Context, v *service.Request, in *sent[service.Dismissal]) (*batches, error) {
 			return v.Rejects.Dismiss(ctx, in.Name, in.Body)
 		})
-	addWorksheetUpload(r)
+	uploading(r, route{"POST /feeds/{name}/worksheet", access.Operator, "Replay a corrected worksheet"},
+		func(ctx context.Context, v *service.Request, in *worksheetUpload, content io.Reader) (*batches, error) {
+			return v.Rejects.ReplayFile(ctx, in.Name, in.Format, content)
+		})
 }
 
 func searchRejects(ctx context.Context, r request, q *service.RejectQuery) error {

@@ -1,6 +1,7 @@
 package layers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,8 +44,7 @@ func (l *Loader) Edit(ctx context.Context, dictionary *project.Feed, how Amendme
 	}
 	batches, err := l.Run(ctx, dictionary)
 	if err != nil || slices.ContainsFunc(batches, troubled) {
-		l.notify(dictionary, "dictionary.not_loaded_yet")
-		return batches, err
+		return batches, cmp.Or(err, message.Error("dictionary.not_loaded_yet"))
 	}
 	var own []*control.Batch
 	err = l.Feeds.WithMigrated(ctx, dictionary, func(ctx context.Context, c *feedtx.Locked) error {

@@ -3,6 +3,7 @@ package layers
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/base/message"
@@ -53,11 +54,8 @@ func (l *Loader) Release(ctx context.Context, id int64, replace bool) (*control.
 		if feed := cmp.Or(c.Pending, c.Feed); feed.Model != nil {
 			return model.Release(ctx, c, feed, batch)
 		}
-		if c.Pending != nil || batch.FeedVersion != c.Feed.Version() {
-			return message.Error("batch.release_definition_changed", "feed", c.Feed.Name, "batch", id)
-		}
-		if batch.Kind != control.KindLoad && c.Snapshot().Mark > batch.Attempt {
-			return message.Error("batch.release_feed_changed", "feed", c.Feed.Name, "batch", id, "kind", batch.Kind)
+		if err := outdated(c.Feed, batch, c.Pending != nil, c.Snapshot().Mark); err != nil {
+			return err
 		}
 		if replace && batch.Kind == control.KindLoad && batch.Mode == project.Merge && !c.Feed.ByDate() {
 			return project.Usage("batch.replace_under_merge")
@@ -83,6 +81,36 @@ func (l *Loader) Release(ctx context.Context, id int64, replace bool) (*control.
 		_, err = l.intake.Pipeline.Run(ctx, c, batch, p, o)
 		return err
 	})
+}
+
+// outdated refuses the release of a batch that was read under another definition, or made of rows that have changed since.
+func outdated(feed *project.Feed, batch *control.Batch, redefined bool, mark uint32) error {
+	if redefined || batch.FeedVersion != feed.Version() {
+		return message.Error("batch.release_definition_changed", "feed", feed.Name, "batch", batch.ID)
+	} else if batch.Kind != control.KindLoad && mark > batch.Attempt {
+		return message.Error("batch.release_feed_changed", "feed", feed.Name, "batch", batch.ID, "kind", batch.Kind)
+	}
+	return nil
+}
+
+// Unreleasable says why a held batch cannot be released, as far as the ledger tells. It takes no lock.
+func (l *Loader) Unreleasable(ctx context.Context, feed *project.Feed, batch *control.Batch) (reason, err error) {
+	states, err := l.Feeds.Control.Feeds(ctx)
+	if err != nil || feed.Model == nil {
+		return outdated(feed, batch, false, states[feed.Name].Snapshot.Mark), err
+	}
+	moved := func(input *project.Feed) bool {
+		return batch.Dictionaries[input.Name] != states[input.Name].Snapshot.Mark
+	}
+	if batch.FeedVersion != feed.Version() || slices.ContainsFunc(feed.Inputs(), moved) {
+		return message.Error("model.release_outdated", "model", feed.Name, "batch", batch.ID), nil
+	}
+	for _, file := range batch.Files {
+		if slices.ContainsFunc(file.Details.Problems, func(p control.ProblemCount) bool { return p.Rule == "key" }) {
+			return message.Error("model.release_repeats_key"), nil
+		}
+	}
+	return nil, nil
 }
 
 // Discard ends a held batch unpublished. Run then leaves its content alone.

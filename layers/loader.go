@@ -64,6 +64,13 @@ func (l *Loader) As(actor string, notify func(message string)) *Loader {
 	return &other
 }
 
+// Afresh gives a Loader that says all it finds of a source's files, also what an earlier run has said.
+func (l *Loader) Afresh() *Loader {
+	other := *l
+	other.intake.Remarks = &intake.Remarks{}
+	return &other
+}
+
 // Day is the business date of a run.
 type Day = intake.Day
 

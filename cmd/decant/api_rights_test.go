@@ -34,15 +34,16 @@ func TestEveryRouteKeepsToEveryRoleAndScope(t *testing.T) {
 		"POST /dictionaries/{name}/edits": {"", `{"edit": "set", "values": {"none": ""}}`}, "PUT /jobs/{name}/paused": {"", `{"paused": false}`},
 		"PUT /users/{name}": {"", `{"roles": ["none"]}`}, "POST /tokens": {"", `{"roles": ["none"]}`}, "GET /file": {"?path=decant.yaml"},
 		"POST /feeds/{name}/rebuild": {"", `{}`}, "POST /feeds/{name}/drop": {"", `{}`}, "POST /sql": {"", `{"query": "SELECT * FROM sales"}`},
-		"GET /file/versions": {"?path=decant.yaml"}, "PUT /file": {"?path=jobs/x.yaml", `{"text": "", "dry_run": true}`},
+		"POST /feeds/{name}/files": {"?file=x.pdf", "x"},
+		"GET /file/versions":       {"?path=decant.yaml"}, "PUT /file": {"?path=jobs/x.yaml", `{"text": "", "dry_run": true}`},
 	}
 	holds := map[string]string{"analyst": "analyst", "regulator": "regulator", "sender": "sender",
 		"operator": "analyst regulator sender operator", "admin": "analyst regulator sender operator admin"}
 	// A limited identity may call these, and no other route.
-	openToAll := []string{"GET /kpis", "GET /reports", "GET /alerts", "GET /catalogue", "GET /status", "GET /days", "GET /quality", "GET /models", "GET /dictionaries", "GET /archive", "GET /users", "GET /tokens", "DELETE /tokens/{id}"}
+	openToAll := []string{"GET /kpis", "GET /reports", "GET /alerts", "GET /catalogue", "GET /status", "GET /days", "GET /quality", "GET /models", "GET /dictionaries", "GET /archive", "GET /users", "GET /tokens", "DELETE /tokens/{id}", "DELETE /users/{name}"}
 	allowed := map[string][]string{"--feed orders": append([]string{"POST /models/test"}, openToAll...), "--scope district=西湖": append([]string{
 		"GET /reports/{name}", "GET /kpis/{name}", "GET /kpis/{name}/tests", "GET /rejects", "GET /rejects/summary", "GET /rejects/worksheet", "GET /batches", "GET /batches/{id}",
-		"GET /batches/{id}/rows", "GET /dictionaries/{name}", "POST /feeds/{name}/replay", "POST /feeds/{name}/rejects/{id}/fix",
+		"GET /batches/{id}/rows", "GET /feeds/{name}/rows", "GET /dictionaries/{name}", "POST /feeds/{name}/replay", "POST /feeds/{name}/rejects/{id}/fix",
 		"POST /feeds/{name}/dismiss", "POST /feeds/{name}/worksheet", "POST /feeds/{name}/records"}, openToAll...)}
 	for _, role := range append(slices.Sorted(maps.Keys(holds)), "") {
 		for _, limit := range []string{"", "--feed orders", "--scope district=西湖"} {

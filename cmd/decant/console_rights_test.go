@@ -49,6 +49,8 @@ var consoleRoutes = map[string]struct{ role, reach, query, form string }{
 	"POST /runs/:id/resume": {"operator", unlimited, "", ""}, "POST /runs/:id/cancel": {"operator", unlimited, "", ""},
 	"GET /models": {role: "operator"}, "POST /models/build": {"operator", unlimited, "", "model districts"}, "POST /build": {"operator", unlimited, "", "model districts"},
 	"POST /models/test": {"operator", unlimited, "", "model districts"}, "GET /sql": {"operator", unlimited, "", ""}, "POST /sql/run": {"operator", unlimited, "", "text SELECT*FROM(sales)"},
+	"GET /upload": {role: "operator", query: "?feed=sales"}, "POST /upload/send": {"operator", unlimited, "?feed=sales", "file x.pdf"},
+	"POST /batches/:id/reload": {"operator", unlimited, "", ""}, "GET /rows/:name": {"operator", ownRows, "", ""}, "POST /users/remove": {role: "admin", form: "name me"},
 	"GET /days": {role: "regulator"}, "POST /days/load": {"operator", unlimited, "", "of sales day none"},
 	"GET /quality":      {role: "regulator"},
 	"GET /dictionaries": {role: "operator"}, "GET /dictionaries/:name": {"operator", ownRows, "", ""}, "GET /dictionaries/:name/history": {"operator", unlimited, "", ""},
@@ -74,7 +76,7 @@ func TestEveryConsoleRouteKeepsToEveryRoleAndScope(t *testing.T) {
 	// The reject is closed, so that no one's request changes what the next one finds.
 	reject := u.does("rejects", "list", "sales").rows("id")[0]
 	u.clientOf(s, "--role operator").calls("POST /feeds/sales/dismiss", `{"ids": ["`+reject+`"]}`).is(http.StatusOK)
-	fill := strings.NewReplacer("kpis/:name", "kpis/takings", "reports/:name", "reports/daily", "feeds/:name", "feeds/sales", "jobs/:name", "jobs/nothing", "dictionaries/:name", "dictionaries/shops",
+	fill := strings.NewReplacer("kpis/:name", "kpis/takings", "reports/:name", "reports/daily", "feeds/:name", "feeds/sales", "rows/:name", "rows/sales", "jobs/:name", "jobs/nothing", "dictionaries/:name", "dictionaries/shops",
 		"batches/:id", "batches/3", "runs/:id", "runs/1", ":feed/:id", "sales/"+reject)
 	var routes []string
 	router, _ := api.New(serve.New(stores.Addresses{}, slog.Default())).(*gin.Engine)

@@ -41,8 +41,8 @@ func TestTheFeedEditorMatchesPreviewsAndSaves(t *testing.T) {
 		t.Errorf("the first version is\n%s", earlier)
 	}
 
-	v.posts("/editor/sample?path=feeds/tills.yaml", "file", sample).is(http.StatusOK).says("files: inbox/new.csv", "mask: card", ">T2<")
-	v.posts("/editor/sample?path=feeds/tills.yaml", "file", "t_20240305.csv\ntill_id,n\nT1,1\n").is(http.StatusOK).says("inbox/t_{yyyymmdd}.csv", ">2024-03-05<").hides("Not in the sample")
+	v.posts("/editor/sample?path=feeds/tills.yaml", "file", sample).is(http.StatusOK).says("files: inbox/tills/*.csv", "mask: card", ">T2<")
+	v.posts("/editor/sample?path=feeds/tills.yaml", "file", "t_20240305.csv\ntill_id,n\nT1,1\n").is(http.StatusOK).says("inbox/tills/t_{yyyymmdd}.csv", ">2024-03-05<").hides("Not in the sample")
 	const inFolders = `source: {files: "in/{yyyymmdd}/{branch}/t.csv"}
 columns: [{name: till_id, type: string}, {name: branch, from: "{branch}", type: string}]
 key: till_id

@@ -215,6 +215,7 @@
 "Change a user's rights or password, or disable the user": "修改用户的权限或密码，或停用该用户"
 "end the user's logins and tokens; --disabled=false lets the user log in again": "终止该用户的登录和令牌；--disabled=false 可恢复登录"
 "generate a password, show it this once, and end the user's logins and tokens": "生成新密码（只显示这一次），并终止该用户的登录和令牌"
+"Remove a user, with all logins and tokens": "删除用户及其全部登录和令牌"
 "List the users": "列出用户"
 "Check the project's files, their SQL, and that the stored rows allow their changes": "校验项目文件及其 SQL，并检查已存数据是否允许这些变更"
 "Name this build's commit, and the formats in which it keeps the stores": "显示此版本的提交号及其存储格式"

@@ -18,6 +18,15 @@ func init() { register((*cli).userCommand) }
 
 func (a *cli) userCommand() *cobra.Command {
 	return group("user", "Give people access to the console", a.userSaveCommand(true), a.userSaveCommand(false),
+		&cobra.Command{Use: "remove NAME", Short: "Remove a user, with all logins and tokens", Args: cobra.ExactArgs(1), RunE: a.opened(func(ctx context.Context, names []string) error {
+			user, err := access.Find(ctx, a.stores.Control, names[0])
+			if err != nil {
+				return err
+			} else if err := a.stores.Control.RemoveUser(ctx, user.Name); err != nil {
+				return err
+			}
+			return a.show(&export.Table{Columns: export.Columns("removed"), Rows: [][]export.Value{{export.Text(user.Name)}}})
+		})},
 		&cobra.Command{Use: "list", Short: "List the users", Args: cobra.NoArgs, RunE: a.opened(func(ctx context.Context, _ []string) error {
 			users, err := a.stores.Control.Users(ctx)
 			if err != nil {

@@ -69,6 +69,15 @@ func (d *Drop) List(ctx context.Context, now time.Time) ([]Delivery, error) {
 	return deliveries, nil
 }
 
+// Takes tells whether List would have a file at this path of this machine.
+func (d *Drop) Takes(name string) bool {
+	return !d.Remote() && slices.ContainsFunc(d.source.Globs(), func(pattern string) bool {
+		base, rest := doublestar.SplitPattern(path.Clean(pattern))
+		under, inside := strings.CutPrefix(name, strings.TrimSuffix(d.resolve(base), "/")+"/")
+		return inside && (under == rest || matches(rest, under) && d.isData(name, under))
+	})
+}
+
 // Named is a file of this machine that a person vouches for, so that only its control file counts. The date is for a path that has none.
 func (d *Drop) Named(name, date string) Delivery {
 	delivery := Delivery{File: Local(name)}

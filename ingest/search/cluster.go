@@ -95,7 +95,7 @@ func (c *cluster) tiebreakers() []string {
 	return []string{"_shard_doc"}
 }
 
-// Probe says what answers at an HTTP connection. Unless a feed reads an index there, any answer will do, since an API's root may be no page.
+// Probe says what answers at an HTTP connection. Unless a feed reads an index there, its root need be no page, but must neither refuse the login nor fail.
 func Probe(ctx context.Context, p *project.Project, connection string) (string, error) {
 	client, err := web.Open(p, connection, 0)
 	if err != nil {
@@ -108,7 +108,8 @@ func Probe(ctx context.Context, p *project.Project, connection string) (string, 
 		return cmp.Or(c.Version.Distribution, "elasticsearch") + " " + c.Version.Number, err
 	}
 	_, err = client.Do(ctx, http.MethodHead, client.At("", nil), nil)
-	if _, answered := errors.AsType[*web.StatusError](err); answered {
+	noPage := []int{http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented}
+	if answer, is := errors.AsType[*web.StatusError](err); is && slices.Contains(noPage, answer.Code) {
 		err = nil
 	}
 	return message.Text("search.http_server"), err

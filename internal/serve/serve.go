@@ -30,6 +30,7 @@ type Server struct {
 
 	addresses stores.Addresses
 	site      atomic.Pointer[Site]
+	refusal   atomic.Pointer[Refusal]
 	// stores is set when opened is closed.
 	stores *stores.Stores
 	opened chan struct{}
@@ -118,6 +119,15 @@ func (s *Server) Run(ctx context.Context, p *project.Project, started func()) er
 	return nil
 }
 
+// Refusal says why the project's files are not served as they are on disk, and since when.
+type Refusal struct {
+	Reason string
+	Since  time.Time
+}
+
+// Refusal is nil while they are.
+func (s *Server) Refusal() *Refusal { return s.refusal.Load() }
+
 // reload goes on with the old files if the new ones cannot be served.
 func (s *Server) reload(ctx context.Context, old *Site) {
 	p, err := project.Load(old.Project.Dir)
@@ -135,6 +145,7 @@ func (s *Server) reload(ctx context.Context, old *Site) {
 	}
 	if err == nil {
 		old.stop()
+		s.refusal.Store(nil)
 		if _, err = s.start(ctx, p); err == nil {
 			s.Log.Info("the project's files have changed, and are served now")
 			return
@@ -144,6 +155,7 @@ func (s *Server) reload(ctx context.Context, old *Site) {
 			return err
 		})
 	}
+	s.refusal.Store(&Refusal{err.Error(), time.Now()})
 	s.Log.Error("the changed project cannot be served, so the earlier files still are", "error", err)
 }
 

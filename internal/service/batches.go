@@ -11,7 +11,7 @@ import (
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
-// Batch is an entry of the ledger. For an asker with a scope, its accounts are of the rows in that scope which DW and ODS_ERR still have.
+// Batch is an entry of the ledger, less the files that were undone alone. For an asker with a scope, its accounts are of the rows in that scope which DW and ODS_ERR still have.
 type Batch struct {
 	ID     int64  `json:"id"`
 	Feed   string `json:"feed"`
@@ -22,12 +22,14 @@ type Batch struct {
 	Actor     string     `json:"actor"`
 	StartedAt *time.Time `json:"started_at"`
 	EndedAt   *time.Time `json:"ended_at"`
+	Uncounted bool       `json:"uncounted,omitempty" doc:"Under a scope, only published rows can be counted. The zeros of any other batch say nothing."`
 }
 
 // BatchQuery narrows the ledger.
 type BatchQuery struct {
 	Feed   string `query:"feed"`
 	Status string `query:"status" enum:"running,published,held,failed,undone,discarded"`
+	Kind   string `query:"kind" enum:"load,replay,reprocess,fix,dismiss,rebuild"`
 	From   string `query:"from" doc:"The first day on which it started."`
 	To     string `query:"to" doc:"The last such day, included."`
 	Page
@@ -39,7 +41,7 @@ func (a Batches) List(ctx context.Context, q *BatchQuery) (*List[Batch], error) 
 	if err != nil {
 		return nil, err
 	}
-	filter := control.BatchFilter{Feeds: namesOf(feeds), Status: control.Status(q.Status), Last: q.size() + 1}
+	filter := control.BatchFilter{Feeds: namesOf(feeds), Status: control.Status(q.Status), Kind: control.Kind(q.Kind), Last: q.size() + 1}
 	if filter.Before, err = q.number(); err != nil {
 		return nil, err
 	} else if filter.From, filter.To, err = a.r.days("", q.From, q.To); err != nil {
@@ -56,9 +58,14 @@ func (a Batches) List(ctx context.Context, q *BatchQuery) (*List[Batch], error) 
 
 // shown leaves out the batches that are out of reach, and counts the rest within the scope.
 func (a Batches) shown(ctx context.Context, found []*control.Batch) (batches []Batch, err error) {
+	found = slices.DeleteFunc(slices.Clone(found), func(b *control.Batch) bool { return b == nil })
+	if len(found) == 0 {
+		return nil, nil
+	}
+	standing, err := a.r.control.StandingCounts(ctx, found)
 	counts := map[string]map[uint32]control.Counts{}
 	for _, feed := range a.r.Feeds() {
-		ours := slices.DeleteFunc(slices.Clone(found), func(b *control.Batch) bool { return b == nil || b.Feed != feed.Name })
+		ours := slices.DeleteFunc(slices.Clone(found), func(b *control.Batch) bool { return b.Feed != feed.Name })
 		counts[feed.Name] = nil
 		if a.r.Who.Scoped() && len(ours) > 0 && err == nil {
 			err = a.r.query(ctx, false, func(ctx context.Context) (err error) {
@@ -68,13 +75,10 @@ func (a Batches) shown(ctx context.Context, found []*control.Batch) (batches []B
 		}
 	}
 	for _, b := range found {
-		if b == nil {
-			continue
-		}
-		batch := Batch{b.ID, b.Feed, string(b.Status), b.Counts, b.Reason, string(b.Kind), b.Actor, a.r.local(&b.StartedAt), a.r.local(b.EndedAt)}
+		batch := Batch{b.ID, b.Feed, string(b.Status), standing[b.ID], b.Reason, string(b.Kind), b.Actor, a.r.local(&b.StartedAt), a.r.local(b.EndedAt), false}
 		inScope, reached := counts[b.Feed]
 		if a.r.Who.Scoped() {
-			batch.Counts, batch.Reason = inScope[b.Attempt], ""
+			batch.Counts, batch.Reason, batch.Uncounted = inScope[b.Attempt], "", b.Status != control.Published
 		}
 		if a.r.lacksInputs(b.Feed) {
 			batch.Reason = ""

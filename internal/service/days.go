@@ -23,6 +23,9 @@ type Day struct {
 	Note    string  `json:"note"`
 }
 
+// Uncounted tells whether its accounts are kept back, since they go beyond the asker's scope.
+func (d Day) Uncounted() bool { return d.Note == message.Text("days.note_out_of_scope") }
+
 // DayQuery narrows the days.
 type DayQuery struct {
 	Feed string `query:"feed"`

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"strings"
@@ -29,7 +30,7 @@ func (a Files) draft(ctx context.Context, edits ...Edit) (*app.App, error) {
 	if err != nil {
 		return nil, err
 	}
-	return drafted, drafted.Jobs.Validate(ctx)
+	return drafted, cmp.Or(drafted.Jobs.Validate(ctx), drafted.Project.CheckJobsAfter(a.r.Project))
 }
 
 // nameAt is the name of what a file defines.

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/decant-etl/decant/internal/base/durable"
@@ -42,6 +43,16 @@ func (a Files) List(_ context.Context, page *Page) (*List[File], error) {
 		files = append(files, File{Path: path, Version: versionOf(text)})
 	}
 	return pageOf(files, page)
+}
+
+// Removed lists the paths of the files that are gone, and of which a version is kept.
+func (a Files) Removed(ctx context.Context) ([]string, error) {
+	if err := a.r.needUnlimited(access.Admin); err != nil {
+		return nil, err
+	}
+	paths, err := a.r.control.VersionedFiles(ctx)
+	present := a.r.Project.Files()
+	return slices.DeleteFunc(paths, func(path string) bool { return slices.Contains(present, path) }), err
 }
 
 // readFile gives nil for a file that does not exist.

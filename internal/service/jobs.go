@@ -23,22 +23,27 @@ type Job struct {
 
 // Step is a task of a job, and within a run how it stands.
 type Step struct {
-	Name      string     `json:"name"`
-	Kind      string     `json:"kind"`
-	After     []string   `json:"after"`
-	Status    string     `json:"status,omitempty"`
-	Tries     int        `json:"tries,omitempty"`
-	StartedAt *time.Time `json:"started_at,omitempty"`
-	EndedAt   *time.Time `json:"ended_at,omitempty"`
-	Seconds   float64    `json:"seconds,omitempty"`
-	Detail    string     `json:"detail,omitempty"`
-	Batches   []int64    `json:"batches,omitempty"`
-	Run       int64      `json:"run,omitempty" doc:"The run of another job that it started."`
+	Name        string     `json:"name"`
+	Kind        string     `json:"kind"`
+	After       []string   `json:"after"`
+	Status      string     `json:"status,omitempty"`
+	Tries       int        `json:"tries,omitempty"`
+	StartedAt   *time.Time `json:"started_at,omitempty"`
+	EndedAt     *time.Time `json:"ended_at,omitempty"`
+	Seconds     float64    `json:"seconds,omitempty"`
+	Detail      string     `json:"detail,omitempty"`
+	Batches     []int64    `json:"batches,omitempty"`
+	Run         int64      `json:"run,omitempty" doc:"The run of another job that it started."`
+	Feed        string     `json:"feed,omitempty" doc:"The feed, dictionary or model that it is for."`
+	Unpublished []int64    `json:"unpublished,omitempty" doc:"The held and failed batches for which it failed."`
 }
 
 func stepsOf(job *project.Job) (steps []Step) {
 	for _, task := range job.Tasks {
 		steps = append(steps, Step{Name: task.Name, Kind: string(task.Step.Kind), After: task.AfterNames()})
+		if task.Feed != nil {
+			steps[len(steps)-1].Feed = task.Feed.Name
+		}
 	}
 	return steps
 }

@@ -1,27 +1,27 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/operate/days"
+	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers"
 )
 
 // making is change for work that makes batches. One that is held or has failed is a result, and no error.
+// With an error, it still gives the batches that were made before.
 func (a Batches) making(ctx context.Context, action, subject, detail string, work func(context.Context) ([]*control.Batch, error)) (*List[Batch], error) {
 	var made []*control.Batch
 	err := a.r.change(ctx, action, subject, detail, func(ctx context.Context) (err error) {
 		made, err = work(ctx)
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	batches, err := a.shown(ctx, made)
-	return &List[Batch]{Data: append([]Batch{}, batches...)}, err
+	batches, unshown := a.shown(ctx, made)
+	return &List[Batch]{Data: append([]Batch{}, batches...)}, cmp.Or(err, unshown)
 }
 
 // Run loads what is new for a feed or a dictionary. With a date, it takes only that business date.
@@ -34,7 +34,7 @@ func (a Batches) Run(ctx context.Context, name, date string) (*List[Batch], erro
 		return nil, err
 	}
 	return a.making(ctx, "run", name, date, func(ctx context.Context) ([]*control.Batch, error) {
-		return a.r.app.Loader.On(layers.Day{Date: date, Only: date != ""}).Run(ctx, a.r.Project.WithCalendar(feed)...)
+		return a.r.app.Loader.Afresh().On(layers.Day{Date: date, Only: date != ""}).Run(ctx, a.r.Project.WithCalendar(feed)...)
 	})
 }
 
@@ -47,11 +47,17 @@ func (a Batches) ReprocessStale(ctx context.Context, name string) (*List[Batch],
 	return a.making(ctx, "reprocess", name, "stale", func(ctx context.Context) ([]*control.Batch, error) { return a.r.app.Loader.ReprocessStale(ctx, feed) })
 }
 
-func (a Batches) onBatch(ctx context.Context, action string, id int64, detail string, work func(context.Context) (*control.Batch, error)) (*List[Batch], error) {
-	b, _, err := a.batch(ctx, access.Operator, id)
+// wholeBatch finds a batch for an operator who reaches all rows of its feed.
+func (a Batches) wholeBatch(ctx context.Context, id int64) (*control.Batch, *project.Feed, error) {
+	b, feed, err := a.batch(ctx, access.Operator, id)
 	if err == nil {
 		_, err = a.r.wholeFeed(access.Operator, b.Feed)
 	}
+	return b, feed, err
+}
+
+func (a Batches) onBatch(ctx context.Context, action string, id int64, detail string, work func(context.Context) (*control.Batch, error)) (*List[Batch], error) {
+	b, _, err := a.wholeBatch(ctx, id)
 	if err != nil {
 		return nil, err
 	}

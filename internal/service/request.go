@@ -37,6 +37,7 @@ type Request struct {
 
 	// granted is Who with its rights as they are stored.
 	granted access.Identity
+	remarks remarks
 	service *Service
 	app     *app.App
 	control *control.Store
@@ -81,7 +82,10 @@ func (s *Service) Admit(ctx context.Context, who access.Identity) (*Request, err
 	}
 	r := &Request{Who: who, Project: site.Project, granted: who, service: s, control: wired.Stores.Control}
 	r.Who.Scope = scope
-	r.app = wired.As(who.Name, func(message string) { s.Server.Log.Info(message, "actor", who.Name) })
+	r.app = wired.As(who.Name, func(message string) {
+		s.Server.Log.Info(message, "actor", who.Name)
+		r.remarks.add(message)
+	})
 	r.Archive, r.Batches, r.Branches, r.Dictionaries, r.Files, r.Health = Archive{r}, Batches{r}, Branches{r}, Dictionaries{r}, Files{r}, Health{r}
 	r.Jobs, r.KPIs, r.Rejects, r.Tokens, r.Users = Jobs{r}, KPIs{r}, Rejects{r}, Tokens{r}, Users{r}
 	r.Models, r.Reports, r.SQL = Models{r}, Reports{r}, SQL{r}

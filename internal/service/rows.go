@@ -13,6 +13,8 @@ import (
 // RowQuery narrows published rows.
 type RowQuery struct {
 	Where []string `query:"where,explode" doc:"COLUMN=VALUE; it may be repeated."`
+	From  string   `query:"from" doc:"The first day of the row's own time."`
+	To    string   `query:"to" doc:"The last such day, included."`
 	Page
 }
 
@@ -31,9 +33,20 @@ func (a Batches) Rows(ctx context.Context, id int64, q *BatchRowQuery, w export.
 	return a.rows(ctx, feed, query.RowFilter{Batch: b, Fate: feedtable.Fate(q.Fate)}, &q.RowQuery, w)
 }
 
+// Published is Rows for all that DW has of a feed.
+func (a Batches) Published(ctx context.Context, name string, q *RowQuery, w export.Writer) (next *string, err error) {
+	feed, err := a.r.feed(access.Operator, name)
+	if err != nil {
+		return nil, err
+	}
+	return a.rows(ctx, feed, query.RowFilter{}, q, w)
+}
+
 func (a Batches) rows(ctx context.Context, feed *project.Feed, filter query.RowFilter, q *RowQuery, w export.Writer) (next *string, err error) {
 	filter.Scope = a.r.Who.Scope
 	if filter.Values, err = conditions(q.Where); err != nil {
+		return nil, err
+	} else if filter.From, filter.To, err = a.r.days("", q.From, q.To); err != nil {
 		return nil, err
 	}
 	if q.Whole() {

@@ -45,8 +45,16 @@ func (a Jobs) runOf(r *control.JobRun) *Run {
 		}
 	}
 	for _, t := range r.Tasks {
-		run.Steps = append(run.Steps, Step{t.Name, planned[t.Name].Kind, planned[t.Name].After, string(t.Status), t.Tries,
-			a.r.local(t.StartedAt), a.r.local(t.EndedAt), t.Result.Seconds, t.Detail, t.Result.Batches, t.Result.Run})
+		step := Step{t.Name, planned[t.Name].Kind, planned[t.Name].After, string(t.Status), t.Tries,
+			a.r.local(t.StartedAt), a.r.local(t.EndedAt), t.Result.Seconds, t.Detail, t.Result.Batches, t.Result.Run, planned[t.Name].Feed, t.Result.Unpublished}
+		// The ledger keeps a step that was cut short as pending, for a resume to take up.
+		if r.Status == control.Cancelled && t.Status == control.Pending {
+			step.Status = string(control.Cancelled)
+		}
+		if t.StartedAt != nil {
+			step.EndedAt = cmp.Or(step.EndedAt, run.EndedAt)
+		}
+		run.Steps = append(run.Steps, step)
 	}
 	return run
 }

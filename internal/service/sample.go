@@ -97,12 +97,16 @@ func (a Files) firstText(ctx context.Context, file, local string, upload Upload)
 	}
 	feed := draft.New(profile)
 	if path.Dir(file) == "feeds" {
-		pattern, _ := project.DatedPattern("inbox/" + upload.Name)
-		feed.Date(pattern)
-		return string(feed.YAML("inbox/" + upload.Name)), nil
+		// In a folder of its own, it neither takes another feed's files nor loses its own to one.
+		folder := "inbox/" + nameAt(file) + "/"
+		pattern, _ := project.DatedPattern(folder + upload.Name)
+		if feed.Date(pattern); pattern != "" {
+			return string(feed.YAML(folder + upload.Name)), nil
+		}
+		return draft.Set(string(feed.YAML(folder+upload.Name)), folder+"*"+path.Ext(upload.Name), "source", "files")
 	}
 	feed.Time = ""
-	return draft.Set(string(feed.YAML("reference/"+upload.Name)), string(project.Sync), "load")
+	return draft.Set(string(feed.YAML("reference/"+nameAt(file)+path.Ext(upload.Name))), string(project.Sync), "load")
 }
 
 // match applies a matching to the sample's text, and gives the project as it would then be.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/operate/status"
 )
@@ -33,6 +34,9 @@ func (a Health) Status(ctx context.Context, page *Page) (*List[Finding], error) 
 	defer cancel()
 	var all []Finding
 	findings, _ := a.r.app.Status.Findings(ctx, time.Now())
+	if f := a.Unserved(); f != nil {
+		findings = slices.Insert(findings, 0, *f)
+	}
 	for _, f := range findings {
 		if a.r.Who.Scoped() && f.Kind != "store" || a.r.lacksInputs(f.Feed) {
 			f.Detail = ""
@@ -42,4 +46,13 @@ func (a Health) Status(ctx context.Context, page *Page) (*List[Finding], error) 
 		}
 	}
 	return pageOf(all, page)
+}
+
+// Unserved is the finding that the files on disk are broken, or nil. It may quote any of them, so a limited asker gets none.
+func (a Health) Unserved() *status.Finding {
+	refusal := a.r.service.Server.Refusal()
+	if refusal == nil || a.r.needUnlimited(access.Operator) != nil {
+		return nil
+	}
+	return &status.Finding{Kind: "server", Name: a.r.Project.Name, State: status.Failing, At: refusal.Since, Detail: refusal.Reason, Advice: message.Text("status.advice_unserved")}
 }

@@ -21,10 +21,11 @@ type Token struct {
 	CreatedBy string     `json:"created_by"`
 	ExpiresAt *time.Time `json:"expires_at"`
 	Revoked   bool       `json:"revoked"`
+	Expired   bool       `json:"expired"`
 }
 
 func (a Tokens) tokenOf(t *control.Token) Token {
-	return Token{"", t.ID, t.Name, t.Owner, t.Rights, t.CreatedBy, a.r.local(&t.ExpiresAt), access.Revoked(t)}
+	return Token{"", t.ID, t.Name, t.Owner, t.Rights, t.CreatedBy, a.r.local(&t.ExpiresAt), access.Revoked(t), !time.Now().Before(t.ExpiresAt)}
 }
 
 // tokens are those that the user looks after: a user its own, and an admin all that lie within its rights.

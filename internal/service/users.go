@@ -65,11 +65,13 @@ func (c UserChange) applyTo(user *control.User) {
 	user.Rights.Unmask, user.Disabled = *cmp.Or(c.Unmask, &user.Rights.Unmask), *cmp.Or(c.Disabled, &user.Disabled)
 }
 
-// Save adds or changes a user. Users are disabled and never deleted, so that the trail's names stay theirs.
+// Save adds or changes a user.
 func (a Users) Save(ctx context.Context, name string, c UserChange) (*User, error) {
 	if err := a.r.Need(access.Admin); err != nil {
 		return nil, err
 	}
+	a.r.service.editing.Lock()
+	defer a.r.service.editing.Unlock()
 	user, err := a.r.control.User(ctx, name)
 	switch {
 	case err != nil:
@@ -84,8 +86,47 @@ func (a Users) Save(ctx context.Context, name string, c UserChange) (*User, erro
 		return nil, errBeyond
 	} else if name == a.r.Who.User && (user.Disabled || !slices.Contains(user.Rights.Roles, access.Admin)) {
 		return nil, invalid("roles", "request.shuts_out_self")
+	} else if err := a.keepAnAdmin(ctx, user); err != nil {
+		return nil, err
 	}
 	err = a.r.change(ctx, "save user", name, fmt.Sprintf("%s, disabled: %t, new password: %t", described(user.Rights), user.Disabled, c.Password != ""),
 		func(ctx context.Context) error { return access.Save(ctx, a.r.Project, a.r.control, user, c.Password) })
 	return new(a.userOf(user)), err
+}
+
+// Remove ends a user for good. Nobody else gets the name, so that the trail stays true.
+func (a Users) Remove(ctx context.Context, name string) error {
+	if err := a.r.Need(access.Admin); err != nil {
+		return err
+	}
+	a.r.service.editing.Lock()
+	defer a.r.service.editing.Unlock()
+	user, err := a.r.control.User(ctx, name)
+	switch {
+	case err != nil || user == nil:
+		return cmp.Or(err, notFound("access.user_not_found", "name", name))
+	case !a.r.Who.Covers(user.Rights):
+		return errBeyond
+	case name == a.r.Who.User:
+		return invalid("name", "request.shuts_out_self")
+	}
+	if err := a.keepAnAdmin(ctx, &control.User{Name: name}); err != nil {
+		return err
+	}
+	return a.r.change(ctx, "remove user", name, "", func(ctx context.Context) error { return a.r.control.RemoveUser(ctx, name) })
+}
+
+// keepAnAdmin refuses a change that would leave no admin without limits, since nobody could then give those rights back.
+// A token that rests on no user outlasts the change, and can.
+func (a Users) keepAnAdmin(ctx context.Context, changed *control.User) error {
+	whole := func(u *control.User) bool {
+		who := access.Identity{Rights: u.Rights}
+		return !u.Disabled && who.Has(access.Admin) && !who.Limited()
+	}
+	users, err := a.r.control.Users(ctx)
+	admins := slices.DeleteFunc(users, func(u *control.User) bool { return !whole(u) })
+	if len(admins) == 1 && admins[0].Name == changed.Name && !whole(changed) && len(a.r.Who.Behind) > 0 {
+		return invalid("roles", "request.last_admin", "name", changed.Name)
+	}
+	return err
 }

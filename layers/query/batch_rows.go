@@ -30,7 +30,9 @@ func (r Reader) rowsBehind(ctx context.Context, contents feedtable.Contents, bat
 	}
 	own := stored("0")
 	switch {
-	case batch.Status == control.Published || batch.Status == control.Undone:
+	case batch.Status == control.Published:
+		own = stored(fmt.Sprint("_attempt = ", n, " AND ", feedtable.IsLoaded, " AND NOT ", feedtable.Among("_attempt", "_file", now.UndoneFiles)))
+	case batch.Status == control.Undone:
 		own = stored(fmt.Sprint("_attempt = ", n, " AND ", feedtable.IsLoaded))
 	case batch.Status == control.Held && batch.Counts.Loaded > 0 && fate != feedtable.Unchanged:
 		var err error
@@ -64,6 +66,8 @@ func (r Reader) rowsBehind(ctx context.Context, contents feedtable.Contents, bat
 			replaced := now.ReplacedBy(func(by uint32) bool { return by == n })
 			now.Floor, now.Mark = batch.FloorBefore, n-1
 			return "(" + t.LiveRows(now, columns) + " AND " + t.IsReplaced(replaced) + ")", nil
+		case batch.Status == control.Held:
+			return "(" + stored(met(fate, "1")+" AND NOT "+met(feedtable.Replaced, "1")) + ")", nil
 		case batch.Mode == project.Overwrite:
 			now.Mark = n - 1
 			return "(" + t.LiveRows(now, columns) + " AND " + feedtable.Among("_attempt", "_file", overwritten) + ")", nil

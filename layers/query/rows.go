@@ -1,8 +1,10 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
@@ -20,6 +22,8 @@ type RowFilter struct {
 	Fate  feedtable.Fate
 	// Values has those that a column may have, in any spelling, and Scope those that the asker may see.
 	Values, Scope map[string][]string
+	// From and To bound the rows' own time. To is left out, and a zero one bounds nothing.
+	From, To      time.Time
 	Offset, Limit int
 }
 
@@ -37,6 +41,14 @@ func (r Reader) ListRows(ctx context.Context, feed *project.Feed, filter RowFilt
 	inScope, err := feedtable.RowsInScope(feed, filter.Scope, params)
 	if err != nil {
 		return err
+	}
+	if !filter.From.IsZero() || !filter.To.IsZero() {
+		if feed.Time == "" {
+			return project.InParameter("from", project.Usage("request.rows_undated", "feed", feed.Name))
+		}
+		first := cmp.Or(filter.From, time.Date(1900, 1, 1, 0, 0, 0, 0, time.UTC))
+		end := cmp.Or(filter.To, time.Date(2300, 1, 1, 0, 0, 0, 0, time.UTC))
+		condition += " AND " + contents.Tables.OnDays(first, end.Add(-time.Second))
 	}
 	rows := contents.Rows()
 	if filter.Batch != nil {

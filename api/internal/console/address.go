@@ -50,6 +50,6 @@ func (r *request) self() string { return changed(r.here, r.query) }
 func (r *request) action(name string) string { return changed(path.Join(r.here, name), r.query) }
 
 func (r *request) redirect(to string) error {
-	r.gin.Redirect(http.StatusSeeOther, to)
+	r.gin.Redirect(http.StatusSeeOther, "/"+strings.TrimLeft(to, "/")) // two slashes would name another host
 	return nil
 }

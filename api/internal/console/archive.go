@@ -1,6 +1,11 @@
 package console
 
-import "github.com/decant-etl/decant/internal/service"
+import (
+	"net/url"
+	"slices"
+
+	"github.com/decant-etl/decant/internal/service"
+)
 
 func showArchive(r *request) error {
 	var page service.Page
@@ -11,10 +16,14 @@ func showArchive(r *request) error {
 	if err != nil {
 		return err
 	}
+	all, err := r.user.Archive.List(r.ctx, &service.Page{Limit: service.MaxLimit})
+	if err != nil {
+		return err
+	}
 	var feeds []string
-	for _, feed := range r.user.Feeds() {
-		if !feed.Dictionary {
-			feeds = append(feeds, feed.Name)
+	for _, file := range all.Data {
+		if !slices.Contains(feeds, file.Feed) {
+			feeds = append(feeds, file.Feed)
 		}
 	}
 	r.preset("hold", "30d")
@@ -33,5 +42,8 @@ func restoreMonths(r *request) error {
 	for _, month := range months.Data {
 		rows += month.Rows
 	}
-	return r.done(r.t("Months restored: %v. Rows that came back: %v.", len(months.Data), count(rows)))
+	return r.leave(r.self(), notice{
+		Tone: good, Text: r.t("Months restored: %v. Rows that came back: %v.", len(months.Data), count(rows)),
+		Link: address("/rows/"+url.PathEscape(r.word("feed")), "from", r.word("from"), "to", r.word("to")), Label: r.t("See the rows"),
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/service"
@@ -37,12 +38,20 @@ type fate struct {
 
 type batchView struct {
 	*service.BatchDetail
+	Offers service.Offers
+	// Doomed has the first of the rows that a release would delete.
+	Doomed   export.Table
 	Fates    []fate
 	AwayLink string
 	// Links has the address of the rows behind each count that the asker can open.
 	Links    map[string]string
 	Problems []control.ProblemCount
 }
+
+const firstDoomed = 10
+
+// Reloads tells whether a file can be loaded again.
+func (v batchView) Reloads(file string) bool { return slices.Contains(v.Offers.Reload, file) }
 
 // Away counts the rows that went to ODS_ERR.
 func (v batchView) Away() int64 { return v.Duplicate + v.Filtered + v.Rejected }
@@ -80,6 +89,16 @@ func showBatch(r *request) error {
 		}
 	}
 	view.Problems = problemsOf(b.Files)
+	if view.Offers, err = r.user.Batches.Offers(r.ctx, b.ID); err != nil {
+		return err
+	} else if view.Offers.Release && b.Deleted > 0 && !r.isModel(b.Feed) {
+		q := &service.BatchRowQuery{Fate: string(feedtable.Deleted)}
+		q.Limit = firstDoomed
+		_, err = r.user.Batches.Rows(r.ctx, b.ID, q, &view.Doomed)
+	}
+	if err := r.tolerate(err); err != nil {
+		return err
+	}
 	return r.show("batch", view)
 }
 
@@ -97,15 +116,28 @@ func (r *request) fateLinks(b *service.BatchDetail) map[string]string {
 	return links
 }
 
-// problemsOf sums each problem over the files, and puts the commonest first.
+// problemsOf sums each problem over the files, but for those that were undone alone, and puts the commonest first.
 func problemsOf(files []service.BatchFile) (problems []control.ProblemCount) {
 	for _, file := range files {
-		problems = control.AddProblems(problems, file.Problems)
+		if file.Status != string(control.Undone) || !slices.ContainsFunc(files, func(other service.BatchFile) bool { return other.Status != file.Status }) {
+			problems = control.AddProblems(problems, file.Problems)
+		}
 	}
 	return problems
 }
 
-func undoBatch(r *request) error { return r.made(r.user.Batches.Undo(r.ctx, r.id(), r.typed("input"))) }
+func undoBatch(r *request) error {
+	file := r.typed("input")
+	batches, err := r.user.Batches.Undo(r.ctx, r.id(), file)
+	if err != nil || batches.Data[0].Status != string(control.Published) {
+		return r.made(batches, err)
+	}
+	return r.done(r.t("%v is undone. The batch's other files stay published, with %v loaded.", file, count(batches.Data[0].Loaded)))
+}
+
+func reloadBatch(r *request) error {
+	return r.made(r.user.Batches.Reload(r.ctx, r.id(), r.typed("input")))
+}
 
 func releaseBatch(r *request) error {
 	return r.made(r.user.Batches.Release(r.ctx, r.id(), r.form.Has("replace")))

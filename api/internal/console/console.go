@@ -10,6 +10,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/decant-etl/decant/api/internal/upload"
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/service"
 )
 
@@ -32,14 +33,16 @@ type page struct {
 type actions map[string]handler
 
 type console struct {
-	service *service.Service
-	forms   *upload.Gate
-	origins http.CrossOriginProtection
+	service          *service.Service
+	forms            *upload.Gate
+	origins          http.CrossOriginProtection
+	users, strangers *keeper
 }
 
 // Mount adds the console's routes. The API's description is for its reference page.
-func Mount(router *gin.Engine, d *service.Service, api *huma.OpenAPI) {
-	s := &console{service: d, forms: upload.NewGate(maxTypedForm, formTimeout)}
+// It gives the answer to any other address: an action's leads to its page, and the rest to a page that says so.
+func Mount(router *gin.Engine, d *service.Service, api *huma.OpenAPI) (astray gin.HandlerFunc) {
+	s := &console{service: d, forms: upload.NewGate(maxTypedForm, formTimeout), users: newKeeper(), strangers: newKeeper()}
 	group := router.Group("/", secure)
 	group.GET("/console.css", s.open(asset("console.css")))
 	group.GET(loginPath, s.open(showLogin))
@@ -48,11 +51,13 @@ func Mount(router *gin.Engine, d *service.Service, api *huma.OpenAPI) {
 		{"/console.js", asset("console.js"), nil},
 		{"/", showToday, actions{"load": loadFeed, "mend": mendFeed, "build": buildModel, "logout": logOut}},
 		{"/batches", showBatches, nil},
-		{"/batches/:id", showBatch, actions{"undo": undoBatch, "release": releaseBatch, "discard": discardBatch}},
+		{"/batches/:id", showBatch, actions{"undo": undoBatch, "release": releaseBatch, "discard": discardBatch, "reload": reloadBatch}},
+		{"/upload", showUpload, actions{"send": uploadFile}},
+		{"/rows/:name", showFeedRows, nil},
 		{"/batches/:id/rows", showBatchRows, nil},
 		{"/days", showDays, actions{"load": loadDay}},
 		{"/rejects", showRejects, actions{"replay": replayRejects, "replay-all": replayFeed, "dismiss": dismissRejects, "upload": replayWorksheet}},
-		{"/worksheet", downloadWorksheet, nil},
+		{worksheetPath, downloadWorksheet, nil},
 		{"/quality", showQuality, nil},
 		{"/rejects/:feed/:id", showReject, actions{"fix": fixReject, "dismiss": dismissReject}},
 		{"/reports", showReports, nil},
@@ -71,13 +76,13 @@ func Mount(router *gin.Engine, d *service.Service, api *huma.OpenAPI) {
 		{"/connections", showConnections, actions{"test": testConnection, "add": addConnection}},
 		{"/files", showFiles, nil},
 		{"/plan", showPlan, actions{"rebuild": rebuildFeed, "drop": dropFeed}},
-		{"/editor", showEditor, actions{"check": checkFile, "sample": trySample, "match": applyMatching, "step": addStep, "save": saveFile, "remove": removeFile}},
+		{"/editor", showEditor, actions{"check": checkFile, "sample": trySample, "match": applyMatching, "step": checkFile, "save": saveFile, "remove": removeFile}},
 		{modelEditorPath, showModelEditor, actions{"check": checkModel, "preview": previewModel, "save": saveModel, "remove": removeModel}},
 		{"/dictionaries", showDictionaries, nil},
 		{"/dictionaries/:name", showDictionary, actions{"edit": editEntry}},
 		{"/dictionaries/:name/history", showRevisions, nil},
 		{"/archive", showArchive, actions{"restore": restoreMonths}},
-		{"/users", showUsers, actions{"save": saveUser}},
+		{"/users", showUsers, actions{"save": saveUser, "remove": removeUser}},
 		{"/tokens", showTokens, actions{"issue": issueToken, "revoke": revokeToken}},
 		{"/audit", showAudit, nil},
 		{"/account", showAccount, actions{"password": changePassword, "issue": issueOwnToken, "revoke": revokeToken}},
@@ -87,6 +92,16 @@ func Mount(router *gin.Engine, d *service.Service, api *huma.OpenAPI) {
 		for name, action := range p.actions {
 			group.POST(path.Join(p.path, name), s.admitted(action, p.show))
 		}
+	}
+	lost := s.admitted(func(r *request) error {
+		if r.Method == http.MethodGet && r.gin.Writer.Status() == http.StatusMethodNotAllowed {
+			return r.redirect(changed(path.Dir(r.here), r.query))
+		}
+		return service.AsNotFound(message.Plain(r.t("There is no such page")))
+	}, nil)
+	return func(c *gin.Context) {
+		secure(c)
+		lost(c)
 	}
 }
 

@@ -58,9 +58,10 @@ func showDictionary(r *request) error {
 	}
 	return r.show("dictionary", struct {
 		service.Dictionary
-		Rows  *rowsView
-		Links []string
-	}{d, rows, links})
+		Rows     *rowsView
+		Links    []string
+		Editable bool
+	}{d, rows, links, r.user.Batches.MayChange(name) && !feed.Masked()})
 }
 
 // oneLine is what a control of one line keeps of a text.
@@ -92,14 +93,14 @@ func editEntry(r *request) error {
 	if d, err := r.user.Project.Feed(r.gin.Param("name")); err == nil {
 		var changes bool
 		if edit, changes = r.entryEdit(d); !changes {
-			return r.made(&service.List[service.Batch]{}, nil)
+			return r.leave(r.self(), notice{Tone: quiet, Text: r.t("No cell was edited, so nothing has changed.")})
 		}
 	}
 	made, err := r.user.Dictionaries.EditEntry(r.ctx, r.gin.Param("name"), edit)
 	if err == nil {
 		clear(r.query)
 	}
-	return r.made(made, err)
+	return r.corrected(r.gin.Param("name"), made, err, showDictionary)
 }
 
 func showRevisions(r *request) error {

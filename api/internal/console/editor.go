@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/draft"
 	"github.com/decant-etl/decant/internal/operate/plan"
 	"github.com/decant-etl/decant/internal/project"
@@ -28,32 +28,13 @@ func (r *request) fileOf(folder, name string) string {
 	return folder + "/" + name + ".yaml"
 }
 
-func showFiles(r *request) error {
-	files, err := r.user.Files.List(r.ctx, &service.Page{Limit: service.MaxLimit})
-	if err != nil {
-		return err
-	} else if r.query.Has("name") {
-		to := r.fileOf(r.word("folder"), r.word("name"))
-		if err := project.CheckFilePath(to); err != nil {
-			r.report(err)
-		} else {
-			return r.redirect(address("/editor", "path", to))
-		}
-	}
-	byFolder := map[string][]service.File{}
-	for _, file := range files.Data {
-		byFolder[path.Dir(file.Path)] = append(byFolder[path.Dir(file.Path)], file)
-	}
-	r.preset("folder", cmp.Or(r.word("folder"), "feeds"))
-	return r.show("files", struct {
-		Folders []string
-		Files   map[string][]service.File
-	}{append([]string{"."}, project.Folders...), byFolder})
-}
+// nameOf is the name of what a file defines.
+func nameOf(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
 
 type editorView struct {
 	*openFile
-	Folder string
+	// Upload leads to the page that sends a file to a saved feed.
+	Folder, Upload string
 	// Plan is that of a text that has been checked, and Planned its mark.
 	Plan    []plan.Change
 	Planned string
@@ -65,7 +46,7 @@ type editorView struct {
 	Steps, StepKinds []string
 }
 
-// openFile is a file as an editor starts from it. Its text is that of an earlier version if the address asks for one.
+// openFile is a file as an editor starts from it. Its text is that of an earlier version if the address asks for one, or for that of a removed file.
 type openFile struct {
 	service.File
 	Exists   bool
@@ -86,9 +67,11 @@ func (r *request) openFile(path string) (*openFile, error) {
 	}
 	open.Versions = versions.Data
 	for _, version := range open.Versions {
-		if fmt.Sprint(version.ID) == r.query.Get("earlier") && version.Text != nil && r.Method == http.MethodGet {
+		wanted := fmt.Sprint(version.ID) == r.query.Get("earlier") || r.query.Has("removed") && !r.query.Has("earlier") && !open.Exists
+		if wanted && version.Text != nil && !r.filledIn {
 			open.Text = *version.Text
 			r.notices = append(r.notices, notice{Tone: careful, Text: r.t("This is the text of %v. Save it to go back to it.", when(&version.At))})
+			break
 		}
 	}
 	return open, nil
@@ -103,7 +86,15 @@ func (r *request) edit(view editorView) (err error) {
 	}
 	view.Folder, view.StepKinds = path.Dir(view.Path), stepKinds
 	if view.Folder == project.ModelFolder && r.Method == http.MethodGet {
-		return r.redirect(address(modelEditorPath, "name", strings.TrimSuffix(path.Base(view.Path), path.Ext(view.Path))))
+		return r.redirect(address(modelEditorPath, "name", nameOf(view.Path), "feed", r.query.Get("feed"), "removed", r.query.Get("removed")))
+	} else if !view.Exists && view.Text == "" {
+		view.Text = r.firstText(view.Folder)
+	}
+	if !r.filledIn {
+		r.tellUnserved()
+	}
+	if view.Folder == "feeds" || view.Folder == "dictionaries" {
+		view.Upload = r.uploadLink(nameOf(view.Path))
 	}
 	r.preset("text", view.Text)
 	r.preset("version", view.Version)
@@ -123,6 +114,9 @@ func (r *request) warn(warnings []string) {
 }
 
 func checkFile(r *request) error {
+	if err := r.writeStep(); err != nil {
+		return err
+	}
 	file, err := r.user.Files.Save(r.ctx, r.query.Get("path"), service.FileChange{Text: new(r.typed("text")), DryRun: true})
 	if err != nil {
 		return err
@@ -169,8 +163,11 @@ func (r *request) sample(matching service.Matching) error {
 	})
 }
 
-// addStep writes the job editor's controls into the text, and checks that.
-func addStep(r *request) error {
+// writeStep moves what the job editor's controls have into the text, whichever button was pressed.
+func (r *request) writeStep() error {
+	if r.word("kind") == "" && r.word("step")+r.word("subject")+r.word("retries")+strings.Join(r.ticks("after"), "") != "" {
+		return project.AsUsage(message.Plain(r.t("Choose what the new step does, or empty its form.")))
+	}
 	text := r.typed("text")
 	retries, err := r.number("retries")
 	if err == nil && r.word("schedule") != "" {
@@ -186,10 +183,13 @@ func addStep(r *request) error {
 	for _, name := range []string{"step", "kind", "subject", "after", "retries", "schedule"} {
 		r.form.Del(name)
 	}
-	return checkFile(r)
+	return nil
 }
 
 func saveFile(r *request) error {
+	if err := r.writeStep(); err != nil {
+		return err
+	}
 	edit := service.Edit{Path: r.query.Get("path"), Text: new(r.typed("text")), Version: r.word("version")}
 	planned, err := r.user.Files.PlanOf(r.ctx, edit)
 	if err != nil {
@@ -225,7 +225,7 @@ func (r *request) save(then string, edits ...service.Edit) error {
 		n.Text = r.t("%v is removed.", edits[0].Path)
 	}
 	if len(saved.Warnings) > 0 {
-		n.Tone, n.Text = careful, n.Text+" "+shortened(strings.Join(saved.Warnings, "; "), 400)
+		n.Tone, n.Text = careful, n.Text+" "+shortened(r.say(strings.Join(saved.Warnings, "; ")), 400)
 	}
 	if waitsForAdmin(saved.Plan) {
 		then = "/plan"

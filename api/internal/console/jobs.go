@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/service"
 )
 
@@ -22,6 +23,8 @@ func (r *request) stepGraph(steps []service.Step) *graph {
 		nodes[i] = &node{id: step.Name, after: step.After, Name: step.Name, Note: r.term(step.Kind), Tone: toneOf(step.Status)}
 		if step.Status != "" {
 			nodes[i].Note = r.term(step.Status)
+		} else if step.Kind == string(project.LoadStep) && r.isModel(step.Feed) {
+			nodes[i].Note = r.term("build")
 		}
 	}
 	return layOut(r.t("The steps, each after those that it waits for"), withoutShortcuts(nodes))

@@ -55,8 +55,8 @@ func (r *request) editModel(try func(*modelEditorView) error) error {
 	view, err := r.modelFiles(r.query.Get("name"))
 	if err != nil {
 		return err
-	} else if !view.Query.Exists && !view.Settings.Exists && !r.query.Has("earlier") {
-		view.Query.Text, view.Settings.Text = draft.Model(r.user.Project)
+	} else if !view.Query.Exists && !view.Settings.Exists && view.Query.Text+view.Settings.Text == "" {
+		view.Query.Text, view.Settings.Text = draft.Model(draft.Subject(r.user.Project, r.query.Get("feed")))
 	}
 	r.preset("text", view.Query.Text)
 	r.preset("version", view.Query.Version)

@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/decant-etl/decant/internal/service"
 )
@@ -19,9 +20,10 @@ func (r *request) showModels(tests []service.ModelTest) error {
 		return err
 	}
 	return r.show("models", struct {
-		Models []service.Model
-		Tests  []service.ModelTest
-	}{models.Data, tests})
+		Models   []service.Model
+		Tests    []service.ModelTest
+		Testable bool
+	}{models.Data, tests, slices.ContainsFunc(models.Data, func(m service.Model) bool { return r.user.Models.MayBuild(m.Name) })})
 }
 
 // buildModel takes the name from the button that was pressed: "full" for a build of all days, or else "model".
@@ -33,6 +35,8 @@ func testModels(r *request) error {
 	tests, err := r.user.Models.Test(r.ctx, r.word("model"))
 	if err != nil {
 		return err
+	} else if len(tests.Data) == 0 {
+		r.notices = append(r.notices, notice{Tone: careful, Text: r.t("Nothing was tested, since there is no model that you may build.")})
 	}
 	return r.showModels(tests.Data)
 }

@@ -2,6 +2,7 @@ package console
 
 import (
 	"fmt"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/service"
+	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers/rejects"
 )
 
@@ -115,11 +117,26 @@ func showReject(r *request) error {
 	if err != nil {
 		return err
 	}
+	held, err := r.isHeld(row.Batch)
+	if err != nil {
+		return err
+	}
 	return r.show("reject", struct {
 		*rejectRow
+		Held       bool
 		Definition *project.Feed
 		History    []service.Reject
-	}{row, feed, slices.DeleteFunc(history.Data, func(version service.Reject) bool { return version.ClosedAt == nil })})
+	}{row, held, feed, slices.DeleteFunc(history.Data, func(version service.Reject) bool { return version.ClosedAt == nil })})
+}
+
+// isHeld tells whether a batch's rejects can only be read as yet, and says so on the page.
+func (r *request) isHeld(batch int64) (bool, error) {
+	b, err := r.user.Batches.Get(r.ctx, batch)
+	if err != nil || b.Status != string(control.Held) {
+		return false, err
+	}
+	r.notices = append(r.notices, notice{Tone: careful, Text: r.t("Batch %v is held, so its rejects can only be read. They can be fixed once it is released.", batch), Batch: batch})
+	return true, nil
 }
 
 // fixReject sends the cells with the version that the form showed, so that only those which were changed count.
@@ -138,7 +155,17 @@ func fixReject(r *request) error {
 			cells[cell.Name] = r.typed(name)
 		}
 	}
-	return r.made(r.user.Rejects.Fix(r.ctx, row.Feed, row.ID, uint32(version), cells))
+	batches, err := r.user.Rejects.Fix(r.ctx, row.Feed, row.ID, uint32(version), cells)
+	return r.corrected(row.Feed, batches, err, func(r *request) error {
+		if slices.ContainsFunc(batches.Data, func(b service.Batch) bool { return b.Feed == row.Feed }) {
+			// The reject has a new version, which the form takes up but for the cells that were typed.
+			r.form = url.Values{}
+			for name, text := range cells {
+				r.form.Set("cell."+name, text)
+			}
+		}
+		return showReject(r)
+	})
 }
 
 var plainLineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")

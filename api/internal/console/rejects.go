@@ -22,13 +22,14 @@ const commonProblems = 6
 type rejectsView struct {
 	Feeds, Columns []string
 	Groups         []*rejectGroup
-	Selectable     bool
-	Next           *string
-	PurgedBefore   *time.Time
+	// Selectable rejects can be dismissed, and Replayable ones also be replayed.
+	Selectable, Replayable, held bool
+	Next                         *string
+	PurgedBefore                 *time.Time
 	// Total counts all that the search finds, and Problems has the commonest, each summed over the days.
 	Total    int64
 	Problems []rejects.RejectTally
-	// Sole is the feed that the page is about, if there is just one and no model, and Worksheet leads to its rejects as a workbook.
+	// Sole is the feed that the page is about, if there is just one whose rejects can be corrected, and Worksheet leads to its rejects as a workbook.
 	Sole, Worksheet string
 }
 
@@ -57,10 +58,10 @@ func showRejects(r *request) error {
 	if len(view.Groups) == 1 {
 		view.Sole = view.Groups[0].Feed
 	}
-	if r.isModel(view.Sole) {
+	if feed, err := r.user.Project.Feed(view.Sole); err != nil || feed.Model != nil || feed.Dictionary || view.held {
 		view.Sole = ""
 	}
-	view.Worksheet = changed("/worksheet", r.query, "feed", view.Sole, "cursor", "")
+	view.Worksheet = changed(worksheetPath, r.query, "feed", view.Sole, "cursor", "")
 	return r.show("rejects", view)
 }
 
@@ -70,9 +71,15 @@ func (v *rejectsView) search(r *request, q service.RejectQuery) error {
 		return err
 	}
 	v.Groups, v.Next, v.PurgedBefore = r.groupRejects(found.Data), found.Next, found.PurgedBefore
+	if q.Batch != 0 && len(v.Groups) > 0 {
+		if v.held, err = r.isHeld(q.Batch); err != nil {
+			return err
+		}
+	}
 	for _, group := range v.Groups {
-		group.Selectable = r.may(access.Operator) && !r.isModel(group.Feed)
-		v.Selectable = v.Selectable || group.Selectable
+		feed, _ := r.user.Project.Feed(group.Feed) // the service has just searched it
+		group.Selectable = r.may(access.Operator) && feed.Model == nil && !v.held && slices.ContainsFunc(group.Rows, func(row rejectRow) bool { return row.State == "open" })
+		v.Selectable, v.Replayable = v.Selectable || group.Selectable, v.Replayable || group.Selectable && !feed.Dictionary
 	}
 	q.Page, q.Unmask = service.Page{Limit: service.MaxLimit}, false
 	summary, err := r.user.Rejects.Summary(r.ctx, &service.SummaryQuery{RejectQuery: q, Day: "load"})
@@ -118,10 +125,9 @@ func (r *request) onPicked(do func(feed string, picked service.Replay) (*service
 	all := &service.List[service.Batch]{}
 	for _, feed := range slices.Sorted(maps.Keys(ids)) {
 		made, err := do(feed, service.Replay{IDs: ids[feed]})
-		if err != nil {
-			return err
+		if all.Data = append(all.Data, cmp.Or(made, &batchList{}).Data...); err != nil {
+			return r.made(all, err)
 		}
-		all.Data = append(all.Data, made.Data...)
 	}
 	return r.made(all, nil)
 }

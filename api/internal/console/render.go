@@ -62,6 +62,7 @@ func (r *request) functions() template.FuncMap {
 		"address": address, "link": r.link, "without": r.without, "action": r.action, "self": r.self,
 		"typed": r.typed, "ticks": r.ticks, "ticked": ticked, "names": choices(strings.Clone), "terms": choices(r.term),
 		"token": r.formToken, "assets": assetDigest, "menu": r.menu, "isModel": r.isModel, "may": r.may, "mayAll": r.mayAll,
+		"faultOf": r.faultOf, "uploadLink": r.uploadLink, "monthLink": monthLink,
 		"user": func() *service.Request { return r.user }, "notices": func() []notice { return r.notices },
 		"now": func() *time.Time { return new(time.Now().In(r.user.Project.Zone)) },
 	}
@@ -73,7 +74,7 @@ func (r *request) show(name string, data any) error {
 	if err != nil {
 		return err
 	}
-	r.takeNotice()
+	r.takeNotices()
 	for name, values := range r.query {
 		if !r.form.Has(name) {
 			r.form[name] = values
@@ -83,8 +84,7 @@ func (r *request) show(name string, data any) error {
 	if err := page.Funcs(r.functions()).ExecuteTemplate(&html, "layout", data); err != nil {
 		return err
 	}
-	r.gin.Data(r.status, "text/html; charset=utf-8", html.Bytes())
-	return nil
+	return r.send(html.Bytes())
 }
 
 // fail shows an error in place of a page.

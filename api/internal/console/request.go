@@ -31,8 +31,9 @@ type request struct {
 	user   *service.Request
 	secret string
 
-	gin *gin.Context
-	ctx context.Context
+	console *console
+	gin     *gin.Context
+	ctx     context.Context
 	// here and query are the page's address, also during an action.
 	here  string
 	query url.Values
@@ -40,11 +41,16 @@ type request struct {
 	form    url.Values
 	status  int
 	notices []notice
+	// filledIn is set if form has what a person has typed, and refusals then has the reasons why that was not taken, in English.
+	filledIn bool
+	refusals []string
+	// once is set for a page with a secret, which a reload must not show again.
+	once bool
 }
 
-func newRequest(c *gin.Context) *request {
-	r := &request{Request: c.Request, gin: c, ctx: c.Request.Context(), here: c.Request.URL.EscapedPath(), query: url.Values{}, status: http.StatusOK}
-	if r.Method == http.MethodPost && r.here != loginPath {
+func (s *console) newRequest(c *gin.Context) *request {
+	r := &request{Request: c.Request, console: s, gin: c, ctx: c.Request.Context(), here: c.Request.URL.EscapedPath(), query: url.Values{}, status: http.StatusOK}
+	if r.filledIn = r.Method == http.MethodPost; r.filledIn && r.here != loginPath {
 		r.here = path.Dir(r.here)
 	}
 	for name, values := range r.URL.Query() {
@@ -53,14 +59,18 @@ func newRequest(c *gin.Context) *request {
 		}
 	}
 	// A form has two controls for what an address writes as one condition.
-	if r.query.Has("column") {
-		r.query.Add("where", r.query.Get("column")+"="+r.query.Get("value"))
-	}
 	r.chooseLanguage()
-	for _, name := range []string{"column", "value", "lang"} {
+	column, value := r.query.Get("column"), r.query.Get("value")
+	if column != "" {
+		r.query.Add("where", column+"="+value)
+	}
+	for _, name := range []string{"column", "value", "lang", shownParameter} {
 		r.query.Del(name)
 	}
-	r.form = maps.Clone(r.query)
+	if r.form = maps.Clone(r.query); column == "" && value != "" {
+		r.form.Set("value", value)
+		r.notices = []notice{{Tone: bad, Text: r.t("Choose the column in which to look for %q. The rows below are not narrowed by it.", value)}}
+	}
 	return r
 }
 
@@ -81,7 +91,7 @@ func (r *request) ticks(name string) []string { return filled(r.form[name]) }
 
 // preset gives a control its value, unless it was posted with one. So no link can put other text in its place.
 func (r *request) preset(name string, values ...string) {
-	if r.Method == http.MethodGet || !r.form.Has(name) {
+	if !r.filledIn || !r.form.Has(name) {
 		r.form[name] = values
 	}
 }

@@ -14,6 +14,8 @@ import (
 type rowsView struct {
 	export.Table
 	Next *string
+	// Dated rows can be searched by day.
+	Dated bool
 }
 
 type rowSource func(*service.RowQuery, export.Writer) (next *string, err error)
@@ -45,6 +47,11 @@ func showBatchRows(r *request) error {
 	if err != nil || rows == nil {
 		return err
 	}
+	b, err := r.user.Batches.Get(r.ctx, r.id())
+	if err != nil {
+		return err
+	}
+	rows.Dated = r.isDated(b.Feed)
 	var groups []*rejectGroup
 	fate := cmp.Or(feedtable.Fate(asked.Fate), feedtable.Loaded)
 	if fate == feedtable.Read || fate == feedtable.Repaired {

@@ -9,6 +9,7 @@ import (
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/operate/status"
 	"github.com/decant-etl/decant/internal/service"
+	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers/rejects"
 )
 
@@ -27,7 +28,7 @@ type todayView struct {
 	RejectsLink string
 }
 
-// freshness is how a feed stands, with its last batch if it has one.
+// freshness is how a feed stands, with its last load if it has one.
 type freshness struct {
 	service.Finding
 	Last *service.Batch
@@ -58,13 +59,14 @@ func showToday(r *request) (err error) {
 		} else if f.State == status.Stale && f.Kind != "model" {
 			view.Stale = append(view.Stale, f)
 		}
+		if f.Kind == "batch" {
+			view.Held++
+		}
 		switch f.Kind {
 		case "store":
 			view.Stores = append(view.Stores, f)
-		case "batch":
-			view.Held++
-		case "feed", "day":
-			if f.Feed != "" && !slices.ContainsFunc(view.Feeds, func(graver freshness) bool { return graver.Feed == f.Feed }) {
+		case "batch", "feed", "day":
+			if f.Feed != "" && !r.isModel(f.Feed) && !slices.ContainsFunc(view.Feeds, func(graver freshness) bool { return graver.Feed == f.Feed }) {
 				view.Feeds = append(view.Feeds, freshness{Finding: f})
 			}
 		}
@@ -78,7 +80,7 @@ func showToday(r *request) (err error) {
 
 func (v *todayView) complete(r *request) error {
 	for i, feed := range v.Feeds {
-		last, err := r.user.Batches.List(r.ctx, &service.BatchQuery{Feed: feed.Feed, Status: "published", Page: service.Page{Limit: 1}})
+		last, err := r.user.Batches.List(r.ctx, &service.BatchQuery{Feed: feed.Feed, Status: "published", Kind: string(control.KindLoad), Page: service.Page{Limit: 1}})
 		if err != nil {
 			return err
 		} else if len(last.Data) > 0 {

@@ -50,6 +50,7 @@ func (r *request) issue(page, owner string) (err error) {
 		return err
 	}
 	clear(r.form)
+	r.once = true
 	return r.listTokens(page, token)
 }
 

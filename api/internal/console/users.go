@@ -68,3 +68,11 @@ func saveUser(r *request) error {
 	}
 	return r.leave(r.here, notice{Tone: good, Text: r.t("%v is saved.", name)})
 }
+
+func removeUser(r *request) error {
+	name := r.word("name")
+	if err := r.user.Users.Remove(r.ctx, name); err != nil {
+		return err
+	}
+	return r.leave(r.here, notice{Tone: good, Text: r.t("%v is removed.", name)})
+}

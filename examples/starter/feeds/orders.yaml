@@ -1,6 +1,6 @@
 # A feed says where its files are and what their columns mean. Change this one to fit yours.
 source:
-  files: inbox/*.csv
+  files: inbox/orders/*.csv
 columns:
   - {name: order_id, type: string}
   - {name: day, type: date}

@@ -3,6 +3,7 @@ package message
 import (
 	"io/fs"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -95,4 +96,12 @@ func (p *pattern) match(text string) (values []string, ok bool) {
 		values = append(values, value)
 	}
 	return values, rest == ""
+}
+
+// OfArea tells whether an English text is a message whose code starts with this area.
+func OfArea(text, area string) bool {
+	return slices.ContainsFunc(patterns(), func(p *pattern) bool {
+		_, matches := p.match(text)
+		return matches && strings.HasPrefix(string(p.code), area+".")
+	})
 }

@@ -43,6 +43,7 @@ disabled: [Disabled, 已停用]
 missing: [Missing, 缺失]
 not_due: [Not due, 无需到达]
 revoked: [Revoked, 已吊销]
+expired: [Expired, 已过期]
 
 # The fates of rows, and the classes of rejects
 read: [Read, 读取]

@@ -45,13 +45,13 @@ var decoy = fmt.Sprintf("$argon2id$v=%d$m=%d,t=%d,p=%d$%s$%s", argon2.Version, h
 
 // Verify gives the user whose name and password these are. Each failure is audited and throttled.
 func (a *Authenticator) Verify(ctx context.Context, store *control.Store, name, password, address string) (*control.User, error) {
-	byName, byAddress := a.throttle.Bucket("name "+hashOf(name), rate.Every(time.Minute), failuresByName), a.throttle.Bucket(address, rate.Every(time.Minute), failuresByAddress)
+	byName, byAddress := a.throttle.Bucket("name "+hashOf(control.Folded(name)), rate.Every(time.Minute), failuresByName), a.throttle.Bucket(address, rate.Every(time.Minute), failuresByAddress)
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if byName.Tokens() < 1 || byAddress.Tokens() < 1 {
 		return nil, ErrThrottled
 	}
-	user, err := store.User(ctx, name)
+	user, err := store.UserLike(ctx, name)
 	if err != nil {
 		return nil, err
 	}

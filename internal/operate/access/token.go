@@ -23,7 +23,7 @@ func Issue(ctx context.Context, p *project.Project, store *control.Store, t *con
 		if err != nil {
 			return "", err
 		}
-		held = user.Rights
+		held, t.Owner = user.Rights, user.Name
 		if len(t.Rights.Feeds) == 0 {
 			t.Rights.Feeds = user.Rights.Feeds
 		}

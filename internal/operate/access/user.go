@@ -31,7 +31,7 @@ func checkName(name string) error {
 
 // Find gives a UsageError for an unknown user.
 func Find(ctx context.Context, store *control.Store, name string) (*control.User, error) {
-	user, err := store.User(ctx, name)
+	user, err := store.UserLike(ctx, name)
 	if err == nil && user == nil {
 		err = project.InParameter("user", project.Usage("access.user_not_found", "name", name))
 	}

@@ -102,6 +102,7 @@ func (s *steps) load(ctx context.Context, loader *layers.Loader, feed *project.F
 	}
 	batches, err := loader.RunAlone(ctx, feed)
 	var held error
+	result.Unpublished = nil
 	for _, b := range batches {
 		trouble := notPublished(b)
 		switch {
@@ -109,9 +110,9 @@ func (s *steps) load(ctx context.Context, loader *layers.Loader, feed *project.F
 		case b.Status == control.Published:
 			result.Counts, result.Batches = result.Counts.Plus(b.Counts), append(result.Batches, b.ID)
 		case b.Status == control.Held:
-			held = errors.Join(held, trouble)
+			held, result.Unpublished = errors.Join(held, trouble), append(result.Unpublished, b.ID)
 		default:
-			err = errors.Join(err, trouble)
+			err, result.Unpublished = errors.Join(err, trouble), append(result.Unpublished, b.ID)
 		}
 	}
 	c := result.Counts
@@ -181,7 +182,7 @@ func (s *steps) runInner(ctx context.Context, task *project.Task, result *contro
 	}
 	*result = control.TaskResult{Run: run.ID}
 	for _, inner := range run.Tasks {
-		result.Batches = append(result.Batches, inner.Result.Batches...)
+		result.Batches, result.Unpublished = append(result.Batches, inner.Result.Batches...), append(result.Unpublished, inner.Result.Unpublished...)
 		result.Counts, result.Rows = result.Counts.Plus(inner.Result.Counts), result.Rows+inner.Result.Rows
 	}
 	detail := message.Text("job.run_outcome", "run", run.ID, "job", job.Name, "status", run.Status)

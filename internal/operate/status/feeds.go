@@ -9,7 +9,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/decant-etl/decant/ingest/dropfolder"
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
@@ -33,7 +35,7 @@ func (s Survey) ofFeeds(ctx context.Context, now time.Time) (findings []Finding,
 		if feed.Model != nil {
 			continue
 		}
-		last, err := s.Stores.Control.LastLoad(ctx, feed.Name)
+		last, err := s.lastLoad(ctx, feed)
 		if err != nil {
 			return nil, err
 		}
@@ -51,6 +53,41 @@ func (s Survey) ofFeeds(ctx context.Context, now time.Time) (findings []Finding,
 		}
 	}
 	return findings, nil
+}
+
+// listingPatience bounds the look at a failing feed's folder, which may be on a server.
+const listingPatience = 3 * time.Second
+
+// lastLoad passes over a failure whose files are gone, since no later load might ever end it.
+func (s Survey) lastLoad(ctx context.Context, feed *project.Feed) (*control.Batch, error) {
+	last, err := s.Stores.Control.LastLoad(ctx, feed.Name)
+	if err != nil || last == nil || last.Status != control.Failed || len(feed.Source.Files) == 0 {
+		return last, err
+	}
+	if last, err = s.Stores.Control.Batch(ctx, last.ID); err != nil || !s.filesGone(ctx, feed, last.Files) {
+		return last, err
+	}
+	published, err := s.Stores.Control.Batches(ctx, control.BatchFilter{Feed: feed.Name, Kind: control.KindLoad, Status: control.Published, Last: 1})
+	if len(published) == 0 {
+		return nil, err
+	}
+	return published[0], err
+}
+
+// filesGone is false for a folder that cannot be listed.
+func (s Survey) filesGone(ctx context.Context, feed *project.Feed, files []*control.File) bool {
+	ctx, cancel := context.WithTimeout(ctx, listingPatience)
+	defer cancel()
+	drop := dropfolder.Of(s.Project, &feed.Source)
+	defer drop.Close()
+	listed, err := drop.List(ctx, time.Now())
+	present := map[string]bool{}
+	for _, found := range listed {
+		present[drop.Name(found.Path)] = true
+	}
+	return err == nil && len(files) > 0 && !slices.ContainsFunc(files, func(file *control.File) bool {
+		return present[file.Name] || dropfolder.Local(s.Project.Path(file.Name)).Stamp != ""
+	})
 }
 
 func (s Survey) ofBatches(ctx context.Context, now time.Time) (findings []Finding, err error) {

@@ -138,6 +138,7 @@ func (s *Store) Batch(ctx context.Context, id int64) (*Batch, error) {
 type BatchFilter struct {
 	Feed   string
 	Status Status
+	Kind   Kind
 	// After keeps the batches whose attempt is later.
 	After uint32
 	// Last keeps only so many of the newest.
@@ -154,7 +155,7 @@ type BatchFilter struct {
 func (s *Store) Batches(ctx context.Context, filter BatchFilter) ([]*Batch, error) {
 	// Only the conditions that narrow it are sent, so that an index can serve them.
 	conditions, args := []string{"true"}, pgx.NamedArgs{
-		"feed": filter.Feed, "after": filter.After, "last": filter.Last, "feeds": filter.Feeds, "before": filter.Before, "from": filter.From, "to": filter.To, "status": filter.Status,
+		"feed": filter.Feed, "after": filter.After, "last": filter.Last, "feeds": filter.Feeds, "before": filter.Before, "from": filter.From, "to": filter.To, "status": filter.Status, "kind": filter.Kind,
 	}
 	for _, c := range []struct {
 		sql    string
@@ -162,7 +163,7 @@ func (s *Store) Batches(ctx context.Context, filter BatchFilter) ([]*Batch, erro
 	}{
 		{"feed = @feed", filter.Feed != ""}, {"status = @status", filter.Status != "" && filter.Status != Held}, {"status = 'held'", filter.Status == Held},
 		{"attempt > @after", filter.After > 0}, {"feed = ANY(@feeds)", filter.Feeds != nil}, {"id < @before", filter.Before != 0},
-		{"started_at >= @from", !filter.From.IsZero()}, {"started_at < @to", !filter.To.IsZero()},
+		{"started_at >= @from", !filter.From.IsZero()}, {"started_at < @to", !filter.To.IsZero()}, {"kind = @kind", filter.Kind != ""},
 	} {
 		if c.wanted {
 			conditions = append(conditions, c.sql)

@@ -31,3 +31,9 @@ func (s *Store) FileVersions(ctx context.Context, path string) ([]FileVersion, e
 	rows, _ := s.pool.Query(ctx, `SELECT id, path, text, actor, at FROM file_versions WHERE path = $1 ORDER BY id DESC`, path)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[FileVersion])
 }
+
+// VersionedFiles lists the paths of the files that have had a text.
+func (s *Store) VersionedFiles(ctx context.Context) ([]string, error) {
+	rows, _ := s.pool.Query(ctx, `SELECT DISTINCT path FROM file_versions WHERE text IS NOT NULL ORDER BY path`)
+	return pgx.CollectRows(rows, pgx.RowTo[string])
+}

@@ -60,6 +60,8 @@ type JobTask struct {
 type TaskResult struct {
 	Counts  Counts  `json:"counts"`
 	Batches []int64 `json:"batches,omitempty"`
+	// Unpublished are the held and failed batches of the last try.
+	Unpublished []int64 `json:"unpublished,omitempty"`
 	// Rows were exported, archived, or found to differ.
 	Rows int64 `json:"rows,omitempty"`
 	// Run is the run of another job that the task started.

@@ -16,11 +16,13 @@ func nameLike(ctx context.Context, tx pgx.Tx, table, name string) (string, error
 	}
 	rows, _ := tx.Query(ctx, `SELECT name FROM `+pgx.Identifier{table}.Sanitize())
 	names, err := pgx.CollectRows(rows, pgx.RowTo[string])
-	fold := func(name string) string { return cases.Fold().String(norm.NFKC.String(name)) }
 	for _, taken := range names {
-		if fold(taken) == fold(name) {
+		if Folded(taken) == Folded(name) {
 			return taken, err
 		}
 	}
 	return "", err
 }
+
+// Folded is the same for names that differ only in case and width.
+func Folded(name string) string { return cases.Fold().String(norm.NFKC.String(name)) }

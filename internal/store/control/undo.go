@@ -2,6 +2,8 @@ package control
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -49,4 +51,20 @@ func saveDependencies(ctx context.Context, tx pgx.Tx, c Commit) error {
 	queue(`UPDATE batch_files f SET status = 'withdrawn', withdrawn_by = $1, withdrawn_by_file = m.file FROM batches b, `+pairs+`
 		WHERE b.feed = $2 AND b.attempt = m.met_attempt AND f.batch = b.id AND f.number = m.met_file`, c.Withdrawn)
 	return tx.SendBatch(ctx, &statements).Close()
+}
+
+// StandingCounts has the accounts of each batch by its id, less those of its files that were undone while it stays published.
+func (s *Store) StandingCounts(ctx context.Context, batches []*Batch) (map[int64]Counts, error) {
+	counts, partial := map[int64]Counts{}, map[int64]Counts{}
+	for _, b := range batches {
+		counts[b.ID] = b.Counts
+	}
+	rows, _ := s.pool.Query(ctx, `SELECT batch, counts FROM batch_files WHERE status != 'undone' AND batch IN (
+		SELECT batch FROM batch_files WHERE batch = ANY($1) AND status = 'undone')`, slices.Collect(maps.Keys(counts)))
+	files, err := pgx.CollectRows(rows, pgx.RowToStructByNameLax[File])
+	for _, file := range files {
+		partial[file.Batch] = partial[file.Batch].Plus(file.Counts)
+	}
+	maps.Copy(counts, partial)
+	return counts, err
 }

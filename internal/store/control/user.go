@@ -1,8 +1,10 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -29,7 +31,8 @@ type User struct {
 	CreatedAt time.Time
 }
 
-const selectUsers = `SELECT name, password, rights, disabled, created_by, created_at FROM users `
+// selectUsers leaves out those who were removed, of whom only the name is kept.
+const selectUsers = `SELECT name, password, rights, disabled, created_by, created_at FROM (SELECT * FROM users WHERE password != '') AS users `
 
 // Users lists them by name.
 func (s *Store) Users(ctx context.Context) ([]*User, error) {
@@ -40,6 +43,24 @@ func (s *Store) Users(ctx context.Context) ([]*User, error) {
 // User gives nil for an unknown name.
 func (s *Store) User(ctx context.Context, name string) (*User, error) {
 	return s.oneUser(ctx, `WHERE name = $1`, storable(name))
+}
+
+// UserLike is User for a name in any case or width. An earlier release let Bob and bob be two users, and each of those goes only by the exact name.
+func (s *Store) UserLike(ctx context.Context, name string) (*User, error) {
+	rows, _ := s.pool.Query(ctx, `SELECT name FROM users`)
+	names, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	if err != nil {
+		return nil, err
+	}
+	if like := slices.DeleteFunc(names, func(other string) bool { return Folded(other) != Folded(name) }); len(like) == 1 {
+		name = like[0]
+	}
+	return s.User(ctx, name)
+}
+
+// RemoveUser ends a user's logins and tokens, and forgets all but the name, which stays theirs in the audit trail.
+func (s *Store) RemoveUser(ctx context.Context, name string) error {
+	return s.UpdateUser(ctx, &User{Name: name, Disabled: true}, func(*Token) bool { return true })
 }
 
 // SessionUser gives nil unless the session lasts and its user may log in.
@@ -63,6 +84,10 @@ func (s *Store) AddUser(ctx context.Context, u *User) error {
 		if err != nil {
 			return err
 		} else if taken != "" {
+			var removed bool
+			if err := tx.QueryRow(ctx, `SELECT password = '' FROM users WHERE name = $1`, taken).Scan(&removed); err != nil || removed {
+				return cmp.Or(err, project.Usage("access.user_removed", "name", taken))
+			}
 			return project.Usage("access.user_exists", "name", taken)
 		}
 		return tx.QueryRow(ctx, `INSERT INTO users (name, password, rights, disabled, created_by) VALUES ($1, $2, $3, $4, $5) RETURNING created_at`,

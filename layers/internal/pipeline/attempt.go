@@ -108,7 +108,7 @@ func (a *attempt) end(ctx context.Context, reason string) error {
 			return err
 		}
 	}
-	if c := a.batch.Counts; c.Unchanged+c.Updated+c.Repaired > 0 || c.Deleted > 0 && a.tx.Feed.Load == project.SCD2 {
+	if c := a.batch.Counts; c.Unchanged+c.Updated+c.Repaired > 0 || c.Deleted > 0 && (reason != "" || a.tx.Feed.Load == project.SCD2) {
 		if err := a.tx.Step(ctx, "trace", func(ctx context.Context) error { return a.trace(ctx, reason != "") }); err != nil {
 			return err
 		}

@@ -28,6 +28,8 @@ func (a *attempt) trace(ctx context.Context, held bool) error {
 	}
 	if a.judge.Findings != nil && a.tx.Feed.Load == project.SCD2 {
 		parts = append(parts, fmt.Sprintf("SELECT '%s', 0, _its_attempt, _its_row, _by_file FROM %s", feedtable.Deleted, a.sql.Decided(dated.Deletes)))
+	} else if held && a.batch.Counts.Deleted > 0 {
+		parts = append(parts, fmt.Sprintf("SELECT '%s', 0, _attempt, _row, 0 FROM (%s)", feedtable.Deleted, a.ended()))
 	}
 	if a.batch.Kind.Rewrites() {
 		parts = append(parts, fmt.Sprintf("SELECT if(%s, '%s', '%s'), _row, %s, _file FROM %s WHERE %s != '' AND NOT %s", a.sql.Judged("1"),
@@ -35,4 +37,13 @@ func (a *attempt) trace(ctx context.Context, held bool) error {
 	}
 	return a.tx.Warehouse.Exec(ctx, fmt.Sprintf("INSERT INTO %s (feed, batch, _attempt, fate, _row, _met_attempt, _met_row, _file) SELECT %s, %d, %d, * FROM (%s)",
 		a.tables.Traces, warehouse.Text(a.tx.Feed.Name), a.batch.ID, a.tx.Number, strings.Join(parts, " UNION ALL ")))
+}
+
+// ended is a query for the places of the rows that the attempt would end, which a hold would otherwise forget.
+func (a *attempt) ended() string {
+	if staged := a.tx.StagedTombstones(); staged != nil {
+		return fmt.Sprintf("SELECT _attempt, _row FROM %s WHERE _attempt != _by_attempt", staged[0])
+	}
+	overwritten := a.tx.After.OverwrittenBy(func(by uint32) bool { return by == a.tx.Number })
+	return a.tables.LiveRows(a.tx.Before, "_attempt, _row") + " AND " + feedtable.Among("_attempt", "_file", overwritten)
 }

@@ -5,8 +5,7 @@ function reveal() {
   for (const control of document.querySelectorAll("[data-copy], [data-all], [data-print]")) control.hidden = false;
 }
 
-async function pageOf(address, options) {
-  const response = await fetch(address, options);
+async function pageOf(response) {
   return new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
@@ -28,9 +27,12 @@ document.addEventListener("click", (event) => {
 // Sending a form in place keeps the file that was chosen, which a new page would forget.
 async function sendInPlace(form, button) {
   const main = document.querySelector("main");
-  const page = await pageOf(button.getAttribute("formaction") ?? form.getAttribute("action"), { method: "POST", body: new FormData(form, button) });
+  const response = await fetch(button.getAttribute("formaction") ?? form.getAttribute("action"), { method: "POST", body: new FormData(form, button) });
+  if (new URL(response.url).pathname === "/login") return location.assign(response.url);
+  const page = await pageOf(response);
   const chosen = main.querySelector("[type=file]");
   if (page.querySelector("#text")) {
+    history.replaceState(null, "", response.url);
     main.replaceChildren(...page.querySelector("main").childNodes);
     main.querySelector("[type=file]")?.replaceWith(chosen);
     document.getElementById(button.id)?.focus({ preventScroll: true });
@@ -59,7 +61,7 @@ addEventListener("pageshow", () => {
 function follow(part) {
   if (!part?.dataset.live) return;
   setTimeout(async () => {
-    const fresh = document.hidden ? null : (await pageOf(part.dataset.from).catch(() => null))?.getElementById(part.id);
+    const fresh = document.hidden ? null : (await fetch(part.dataset.from).then(pageOf).catch(() => null))?.getElementById(part.id);
     if (fresh) {
       const stops = (root) => [root, ...root.querySelectorAll("a, button, .scroll")];
       const focused = stops(part).indexOf(document.activeElement);

@@ -112,7 +112,6 @@
 "Batch %v": "批次 %v"
 "No batch matches.": "没有符合条件的批次。"
 "Open the batch": "查看批次"
-"There was nothing to do, so nothing has changed.": "没有需要处理的内容，未作任何更改。"
 "Batch %v of %v: %v.": "批次 %v（%v）：%v。"
 "%v loaded, %v rejected.": "入库 %v 行，被拒 %v 行。"
 "Withdraw earlier files of the same names": "撤回之前的同名文件"

@@ -43,6 +43,7 @@ model.query_missing: '这些设置没有对应的查询；请写在 {{.file}} �
 model.query_not_utf8: '文件不是 UTF-8 编码；请以该编码保存'
 model.query_too_large: '模型的查询最多 {{.limit}} KiB'
 model.release_outdated: '批次 {{.batch}} 暂扣之后，模型 {{quote .model}} 或其输入已变化；请用 `decant run {{.model}}` 重新构建'
+model.release_repeats_key: '主键重复的构建不能放行；请修改查询或其输入，然后重新构建模型'
 model.released: '{{.actor}} 要求放行；此前暂扣的原因是：{{.reason}}'
 model.row_missing: '预期有，但结果中没有：{{.row}}'
 model.row_unexpected: '结果中有，但不在预期中：{{.row}}'
