@@ -27,7 +27,7 @@ var workshop = files{
 	"feeds/tills.yaml":  `{source: {files: "in/{yyyymmdd}{revision}/tills_{branch}.csv"}, columns: [{name: till, type: string}, {name: branch, from: "{branch}", type: string}, {name: day, from: "{date}", type: date}], time: day}`,
 	"inbox/1.csv":       salesHeader + "1,2020-01-05,a,1\n2,2020-01-06,a,2\n3,2020-01-06,b,many\n",
 	"inbox/2.csv":       salesHeader + "4,2020-02-01,a,4\n",
-	"jobs/nightly.yaml": "steps: [{load: sales}, {check: SELECT count() >= 0 FROM stock WHERE item != ''}]",
+	"jobs/nightly.yaml": "steps: [{load: sales}]",
 	"jobs/slow.yaml":    "steps: [{wait_file: never.txt}]",
 }
 
@@ -326,11 +326,11 @@ func TestInChromiumNoInputIsLost(t *testing.T) {
 		t.Errorf("the job is %s", text)
 	}
 	for path, broken := range map[string][3]string{
-		"feeds/stock.yaml": {"item", "article", "jobs/nightly.yaml"}, "kpis/cash.yaml": {"total", "paid", "jobs/sums.yaml"}, "dictionaries/shops.yaml": {"floor", "storey", "reports/daily.yaml"},
+		"kpis/cash.yaml": {"total", "paid", "jobs/sums.yaml"}, "dictionaries/shops.yaml": {"floor", "storey", "reports/daily.yaml"},
 	} {
 		w.opens("/editor?path=" + path)
 		w.goes(fill("#text", strings.ReplaceAll(u.read(path), broken[0], broken[1])), click("#save"))
-		t.Log(path, w.reads(".notice"))
+		w.reads(".notice.bad", broken[2])
 	}
 	w.opens("/editor?path=kpis/cash.yaml")
 	w.confirms(".danger", "Remove")
@@ -342,7 +342,7 @@ func TestInChromiumNoInputIsLost(t *testing.T) {
 	w.reads(".issued", "Copy the new token")
 	w.goes(chromedp.Reload())
 	w.lacks(".issued")
-	u.does("token", "list").has("role", `["analyst"]`)
+	u.does("token", "list").has("role", "analyst")
 	_, opened := u.Open()
 	must(t, opened.Control.AddToken(t.Context(), &control.Token{Name: "old", Hash: "old", ExpiresAt: time.Now()}))
 	w.opens("/tokens/issue")

@@ -23,6 +23,8 @@ type Reader struct {
 	Users  warehouse.Reader
 	Views  []Views
 	Notify func(message string)
+	// AsFiled ignores the stored views of KPIs, which keep their old columns until the next load.
+	AsFiled bool
 }
 
 // Views are published beside a feed's own, as those of KPIs are.
@@ -116,7 +118,7 @@ func (r Reader) AsDefined(ctx context.Context, feeds ...*project.Feed) (context.
 		for _, beside := range r.Views {
 			more := beside.StandIns(warehouse.WithStandIns(ctx, standIns), feed, state.Snapshot, rows, func(view string) bool {
 				_, exists := views[warehouse.Table{Database: r.Feeds.Warehouse.Published, Name: view}]
-				return exists
+				return exists && !r.AsFiled
 			})
 			if away := feedtable.Archived(feed, state.Snapshot.Away()); away != nil && more != nil {
 				r.Notify(message.Text("kpi.views_lack_months", "feed", feed.Name, "cause", away))

@@ -23,6 +23,7 @@ func (r *Runner) Validate(ctx context.Context) (faults error) {
 		faults = errors.Join(faults, r.KPIs.Check(defined, k))
 	}
 	if faults == nil {
+		r := r.asFiled()
 		for _, name := range r.Project.CheckNames() {
 			_, err := r.checker(r.Loader).Validate(ctx, name)
 			faults = errors.Join(faults, err)
@@ -35,6 +36,14 @@ func (r *Runner) Validate(ctx context.Context) (faults error) {
 		}
 	}
 	return faults
+}
+
+// asFiled gives a silent Runner whose SQL finds each KPI as its file describes it.
+func (r *Runner) asFiled() *Runner {
+	other := *r
+	other.Loader = r.Loader.As("", func(string) {})
+	other.Loader.Rows.AsFiled = true
+	return &other
 }
 
 func (r *Runner) check(ctx context.Context, job *project.Job) error {
