@@ -191,7 +191,7 @@ func TestInChromiumEveryActionTellsItsWholeOutcome(t *testing.T) {
 		"models/twice.sql": "SELECT shop FROM sales", "models/twice.yaml": "key: shop", "jobs/build.yaml": "steps: [{load: twice}]",
 	})
 	t.Log("one file is undone, and the counts follow")
-	sales := "/batches/" + u.does("batches", "sales").rows("batch")[0]
+	sales := "/batches/" + u.does("batches", "sales").rows("id")[0]
 	w.opens(sales)
 	w.confirms(`[name=input][value="inbox/2.csv"]`, "Take these rows out")
 	w.reads(".notice", "inbox/2.csv is undone", "with 2 loaded")
