@@ -242,7 +242,7 @@ func TestInChromiumEveryActionTellsItsWholeOutcome(t *testing.T) {
 	w.confirms("#cancel", "Stop")
 	w.reads(".timeline .state.careful", "Cancelled")
 	w.opens("/jobs/build")
-	w.reads(".graph", "twice: Build")
+	w.reads(".graph", "load: Build")
 	w.opens(held)
 	w.confirms(".heading .danger", "Discard")
 	w.opens("/models")

@@ -211,7 +211,7 @@ func TestNoReadingRouteOrDraftChangesTheStores(t *testing.T) {
 		return err == nil && masked == 1
 	})
 	unchanged = u.watchesStores()
-	fill := strings.NewReplacer("kpis/:name", "kpis/takings", "reports/:name", "reports/daily", "feeds/:name", "feeds/sales", "jobs/:name", "jobs/nothing", "dictionaries/:name", "dictionaries/shops",
+	fill := strings.NewReplacer("kpis/:name", "kpis/takings", "reports/:name", "reports/daily", "feeds/:name", "feeds/sales", "rows/:name", "rows/sales", "jobs/:name", "jobs/nothing", "dictionaries/:name", "dictionaries/shops",
 		"batches/:id", "batches/2", "runs/:id", "runs/1", ":feed/:id", "sales/2-3")
 	router, _ := api.New(serve.New(stores.Addresses{}, slog.Default())).(*gin.Engine)
 	for _, route := range router.Routes() {
