@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"golang.org/x/text/language"
 	"io"
 	"time"
 
@@ -30,7 +31,7 @@ func addRejects(r *routes) {
 	direct[service.List[qualityRow]](r, route{"GET /quality", access.Regulator, "State what became of the rows of some days, and whether they came in time"}, stateQuality)
 	direct[struct{}](r, route{"GET /rejects/worksheet", access.Regulator, "Download one feed's open rejects, to be corrected and replayed"},
 		func(ctx context.Context, r request, q *service.RejectQuery) error {
-			return reply.File(r.gin.Writer, r.gin.Request, q.Feed+"-worksheet", cmp.Or(q.Format, "xlsx"), func(out io.Writer) error { return r.Rejects.Worksheet(ctx, q, out) })
+			return reply.File(r.gin.Writer, r.gin.Request, q.Feed+"-worksheet", cmp.Or(q.Format, "xlsx"), func(out io.Writer) error { return r.Rejects.Worksheet(ctx, q, r.Project.Language(), out) })
 		})
 	single(r, route{"POST /feeds/{name}/replay", access.Operator, "Try open rejects again as they are"},
 		func(ctx context.Context, v *service.Request, in *sent[*service.Replay]) (*batches, error) {
@@ -56,7 +57,7 @@ func searchRejects(ctx context.Context, r request, q *service.RejectQuery) error
 		return answer(r, found, err)
 	}
 	return r.table("rejects", q.Format, func(w export.Writer) error {
-		purge, err := r.Rejects.Export(ctx, q, w)
+		purge, err := r.Rejects.Export(ctx, q, language.English, w)
 		r.warnOf(purge)
 		return err
 	})

@@ -37,7 +37,7 @@ func (a *cli) writeSupersetBundle(file, address string) error {
 		return project.Usage("superset.no_kpis")
 	}
 	metrics := kpi.Metrics(a.project)
-	if err := export.WriteFile(file, func(out io.Writer) error { return superset.Write(out, a.project, metrics, server) }); err != nil {
+	if err := export.WriteFile(a.project.Path(file), func(out io.Writer) error { return superset.Write(out, a.project, metrics, server) }); err != nil {
 		return err
 	}
 	table := &export.Table{Columns: export.Columns("dataset", "measure", "included", "reason")}

@@ -13,6 +13,7 @@ import (
 
 // operator runs commands on a project of its own, through the same code as main.
 type operator struct {
+	chinese bool
 	*testenv.Project
 	t *testing.T
 	// archive is the address of its storage, or empty for its own folder.
@@ -28,7 +29,7 @@ func newOperator(t *testing.T, project files) *operator {
 func (u *operator) types(args ...string) outcome {
 	u.t.Helper()
 	var stdout, stderr sharedBuffer
-	a := &cli{stdout: &stdout, stderr: &stderr, addresses: u.Addresses()}
+	a := &cli{stdout: &stdout, stderr: &stderr, addresses: u.Addresses(), chinese: u.chinese}
 	a.addresses.Archive = u.archive
 	status := a.execute(u.t.Context(), append([]string{"-C", u.Dir}, args...))
 	return outcome{u.t, args, status, stdout.String(), stderr.String()}

@@ -22,7 +22,9 @@ func (a *cli) rejectsExportCommand() *cobra.Command {
 		Short: "Write the open rejects to a workbook, to be corrected and replayed",
 		Args:  cobra.ExactArgs(1),
 		RunE: a.onFeed(func(ctx context.Context, feed *project.Feed, _ []string) error {
-			to.Path = a.project.Path(to.Path)
+			if to.Path = a.project.Path(to.Path); a.chinese {
+				to.Language = a.language()
+			}
 			files, err := a.app.Loader.Rejects.Export(ctx, feed, filter, to)
 			if err != nil {
 				return err

@@ -1,6 +1,9 @@
 package project
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 func (f *Feed) checkLabel() {
 	if f.LabelColumn == "" {
@@ -24,6 +27,24 @@ func (p *Project) DictionaryOf(feed *Feed, column string) *Feed {
 		return nil
 	}
 	return named[0]
+}
+
+// LabelsOf is DictionaryOf for a column whose codes have labels to show beside them. A dictionary's own key has them in its row.
+func (p *Project) LabelsOf(feed *Feed, column string) *Feed {
+	dictionary := p.DictionaryOf(feed, column)
+	if dictionary == nil || dictionary.LabelColumn == "" || feed.lacks(column) || dictionary == feed && column == feed.Key[0] {
+		return nil
+	}
+	return dictionary
+}
+
+// DictionaryOfDimension is DictionaryOf for one of a KPI's dimensions. Its hierarchy comes first.
+func (p *Project) DictionaryOfDimension(k *KPI, name string) *Feed {
+	d, err := k.Dimension(name)
+	if err != nil {
+		return nil
+	}
+	return cmp.Or(d.Hierarchy, p.DictionaryOf(k.Feed, name))
 }
 
 func (f *Feed) linkedTo(column string) *Feed {

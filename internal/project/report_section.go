@@ -117,8 +117,8 @@ func (f *Feed) lacks(column string) bool {
 // DictionaryOf finds the dictionary whose keys a column of the section's answer holds, or gives nil.
 func (s *Section) DictionaryOf(p *Project, column string) *Feed {
 	if s.KPI != nil {
-		if d, err := s.KPI.Dimension(column); err == nil && d.Hierarchy != nil {
-			return d.Hierarchy
+		if dictionary := p.DictionaryOfDimension(s.KPI, column); dictionary != nil {
+			return dictionary
 		}
 	}
 	for _, feed := range s.Feeds {

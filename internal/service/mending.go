@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"golang.org/x/text/language"
 	"io"
 	"maps"
 	"os"
@@ -51,7 +52,7 @@ func (a Rejects) Fix(ctx context.Context, name, id string, version uint32, cells
 }
 
 // Worksheet writes the open rejects that a search finds in one feed, as a file to be corrected and sent to ReplayFile.
-func (a Rejects) Worksheet(ctx context.Context, q *RejectQuery, out io.Writer) error {
+func (a Rejects) Worksheet(ctx context.Context, q *RejectQuery, lang language.Tag, out io.Writer) error {
 	if _, err := a.r.feed(access.Regulator, q.Feed); err != nil {
 		return err
 	}
@@ -62,7 +63,7 @@ func (a Rejects) Worksheet(ctx context.Context, q *RejectQuery, out io.Writer) e
 	}
 	return export.WithFile("rejects."+cmp.Or(q.Format, "xlsx"), func(path string) error {
 		err := a.r.query(ctx, true, func(ctx context.Context) error {
-			files, err := a.r.app.Loader.Rejects.Export(ctx, s.feeds[0], s.filter, rejects.Export{Path: path})
+			files, err := a.r.app.Loader.Rejects.Export(ctx, s.feeds[0], s.filter, rejects.Export{Path: path, Language: lang})
 			if err != nil || files[0].Rows > 0 || s.filter.Batch != 0 {
 				return err
 			}

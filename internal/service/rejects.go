@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/decant-etl/decant/internal/base/export"
-	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/layers/rejects"
@@ -151,47 +149,6 @@ func (a Rejects) List(ctx context.Context, q *RejectQuery) (*RejectList, error) 
 				return nil
 			})
 			s.filter.After = ""
-		}
-		return err
-	})
-}
-
-// Export writes all that a search finds, and leaves w open. Those of one feed get a column for each of their values.
-func (a Rejects) Export(ctx context.Context, q *RejectQuery, w export.Writer) (Purge, error) {
-	s, err := a.search(ctx, "export rejects", q)
-	if err != nil {
-		return s.Purge, err
-	}
-	names := []string{"id", "feed", "batch", "source", "line", "class", "problems", "time", "loaded_at", "state", "closed_by", "note"}
-	var own []string
-	if q.Feed == "" {
-		names = append(names, "values", "found")
-	} else {
-		for _, field := range s.feeds[0].Fields {
-			if !slices.ContainsFunc(s.feeds[0].Derive, func(d *project.Derive) bool { return d.Name == field.Name }) {
-				own = append(own, field.Name)
-			}
-		}
-		own = append(own, feedtable.RawValue)
-	}
-	for _, name := range own {
-		names = append(names, "values."+name)
-	}
-	zone := a.r.Project.Zone
-	return s.Purge, a.r.query(ctx, true, func(ctx context.Context) error {
-		err := w.Header(export.Columns(names...))
-		for i := 0; i < len(s.feeds) && err == nil; i++ {
-			err = a.r.app.Loader.Rejects.List(ctx, s.feeds[i], s.filter, func(r *rejects.Reject) error {
-				row := []export.Value{export.Text(r.ID), export.Text(r.Feed), export.Int(r.Batch), export.Text(r.Source), export.Int(r.Line), export.Text(r.Class),
-					export.Text(r.Reason()), export.Time(r.Time, zone), export.Time(r.LoadedAt, zone), export.Text(r.State), export.Text(r.ClosedBy), export.Text(r.Note)}
-				for _, name := range own {
-					row = append(row, export.Text(r.Values[name]+r.Found[name]))
-				}
-				if own == nil {
-					row = append(row, export.Object(r.Values), export.Object(r.Found))
-				}
-				return w.Row(row)
-			})
 		}
 		return err
 	})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"golang.org/x/text/language"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -37,6 +38,8 @@ type Export struct {
 	SplitBy string
 	// Due is zero for a week after each row's load.
 	Due time.Time
+	// Language is that of the reasons, and of the headings that Replay does not read. It is the project's unless it is set.
+	Language language.Tag
 
 	// sheetRows lets tests fill a sheet.
 	sheetRows int
@@ -60,7 +63,15 @@ func (rd Reader) Export(ctx context.Context, feed *project.Feed, filter Filter, 
 	if err != nil {
 		return nil, err
 	}
-	w := &worksheets{feed: feed, Export: to}
+	to.Language = cmp.Or(to.Language, rd.feeds.Project.Language())
+	w := &worksheets{feed: feed, Export: to, labels: map[string]map[string]string{}}
+	for _, column := range feed.Columns {
+		if rd.feeds.Project.LabelsOf(feed, column.Name) == nil {
+			continue
+		} else if w.labels[column.Name], err = rd.feeds.Labels(ctx, feed, column.Name, nil); err != nil {
+			return nil, err
+		}
+	}
 	defer func() { w.book.Abandon() }()
 	if from != "" {
 		order := fmt.Sprintf("_group, indexOf([%s], toString(class)), %s", warehouse.List(feedtable.Classes, warehouse.Text), bySource)
@@ -120,6 +131,8 @@ type worksheets struct {
 	files []ExportedFile
 	book  *export.Worklist
 	group string
+	// labels has the words for the codes of those columns that have some. Each gets a column of them after it.
+	labels map[string]map[string]string
 }
 
 var unsafeInName = regexp.MustCompile(`[^\pL\pN_-]+`)
@@ -139,7 +152,14 @@ func (w *worksheets) start(group string) (err error) {
 		}
 	}
 	w.group, w.files = group, append(w.files, ExportedFile{Path: path})
-	headings := slices.Concat([]string{HeadingID, "_reason", "_due"}, feedtable.ColumnNames(w.feed), []string{"_class", "_source", "_line", feedtable.RawValue, HeadingVersion})
+	own := func(name string) string { return "_" + message.Heading(name, w.Language) }
+	headings := []string{HeadingID, own("reason"), message.New("correction.due_heading").In(w.Language)}
+	for _, column := range w.feed.Columns {
+		if headings = append(headings, column.Name); w.labels[column.Name] != nil {
+			headings = append(headings, "_"+column.Name+own("label"))
+		}
+	}
+	headings = append(headings, own("class"), own("source"), own("line"), feedtable.RawValue, HeadingVersion)
 	w.book, err = export.NewWorklist(path, export.Columns(headings...), cmp.Or(w.sheetRows, export.SheetRows))
 	return err
 }
@@ -155,28 +175,38 @@ func (w *worksheets) add(r *Reject) error {
 	if file.Rows++; file.Rows == 1 || due.Before(file.Due) {
 		file.Due = due
 	}
-	row, marked := w.cells(r.ID, r.Reason(), due.Format(time.DateOnly), r.Values), map[int]bool{}
+	row, places := w.cells(r.ID, r.Reason(), due.Format(time.DateOnly), r.Values)
+	marked := map[int]bool{}
 	for i, column := range w.feed.Columns {
-		marked[len(row)-len(w.feed.Columns)+i] = slices.ContainsFunc(r.Problems, func(p Problem) bool {
+		marked[places[i]] = slices.ContainsFunc(r.Problems, func(p Problem) bool {
 			return slices.Contains(strings.Split(p.Column, ", "), column.Name)
 		}) || r.Class == feedtable.ClassMalformed
 	}
+	class := r.Class
+	if w.Language != language.English {
+		class = message.Term(class, w.Language)
+	}
 	const rawCharacters = 10000 // it is only there to copy from, and a cell cannot hold every record
 	raw := fmt.Sprintf("%.*s", rawCharacters, r.Values[feedtable.RawValue])
-	err := w.book.Task(r.Class, append(row, export.Text(r.Class), export.Text(r.Source), export.Int(r.Line), export.Text(raw), VersionCell(r.Version)), marked)
+	err := w.book.Task(class, append(row, export.Text(class), export.Text(r.Source), export.Int(r.Line), export.Text(raw), VersionCell(r.Version)), marked)
 	if err != nil || len(r.repeats) == 0 {
 		return err
 	}
-	return w.book.Aside(append(w.cells(InDW, message.Text("correction.repeated_row"), "", r.repeats), make([]export.Value, 5)...))
+	row, _ = w.cells(InDW, message.Text("correction.repeated_row"), "", r.repeats)
+	return w.book.Aside(append(row, make([]export.Value, 5)...))
 }
 
 // VersionCell is no number, so that no spreadsheet formats it.
 func VersionCell(version uint32) export.Value { return export.Text(fmt.Sprint("v", version)) }
 
-func (w *worksheets) cells(id, reason, due string, values map[string]string) []export.Value {
-	row := []export.Value{export.Text(id), export.Text(reason), export.Text(due)}
+// cells begins a row, and says where it has each of the feed's columns.
+func (w *worksheets) cells(id, reason, due string, values map[string]string) (row []export.Value, places []int) {
+	row = []export.Value{export.Text(id), export.Text(message.Reword(reason, w.Language)), export.Text(due)}
 	for _, column := range w.feed.Columns {
-		row = append(row, export.Text(values[column.Name]))
+		places, row = append(places, len(row)), append(row, export.Text(values[column.Name]))
+		if labels := w.labels[column.Name]; labels != nil {
+			row = append(row, export.Text(labels[strings.TrimSpace(values[column.Name])]))
+		}
 	}
-	return row
+	return row, places
 }

@@ -94,7 +94,9 @@ func showBatch(r *request) error {
 	} else if view.Offers.Release && b.Deleted > 0 && !r.isModel(b.Feed) {
 		q := &service.BatchRowQuery{Fate: string(feedtable.Deleted)}
 		q.Limit = firstDoomed
-		_, err = r.user.Batches.Rows(r.ctx, b.ID, q, &view.Doomed)
+		if _, err = r.user.Batches.Rows(r.ctx, b.ID, q, &view.Doomed); err == nil {
+			err = r.labelTable(b.Feed, &view.Doomed)
+		}
 	}
 	if err := r.tolerate(err); err != nil {
 		return err

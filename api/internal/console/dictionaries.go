@@ -26,6 +26,8 @@ func showDictionary(r *request) error {
 	})
 	if err != nil || rows == nil {
 		return err
+	} else if err := r.labelTable(name, &rows.Table); err != nil {
+		return err
 	}
 	all, err := r.user.Dictionaries.List(r.ctx, &service.Page{Limit: service.MaxLimit})
 	if err != nil {

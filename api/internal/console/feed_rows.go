@@ -18,6 +18,9 @@ func showFeedRows(r *request) error {
 		return err
 	}
 	rows.Dated = r.isDated(name)
+	if err := r.labelTable(name, &rows.Table); err != nil {
+		return err
+	}
 	return r.show("feed_rows", struct {
 		Feed string
 		Rows *rowsView

@@ -49,7 +49,7 @@ func (v *kpiView) drawChart(r *request, answer *export.Table) (err error) {
 		var parts []string
 		for i, column := range answer.Columns {
 			if v.isDimension(column.Name) {
-				parts = append(parts, cmp.Or(row[i].Text, r.t("(none)")))
+				parts = append(parts, cmp.Or(v.Labels.beside(column.Name, row[i].Text), r.t("(none)")))
 			}
 		}
 		return strings.Join(parts, " · ")

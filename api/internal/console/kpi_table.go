@@ -26,8 +26,8 @@ type head struct {
 	Number                     bool
 }
 
-// cell is a value as it is shown. Exact has all of its digits, and Remark flags a period that is not whole.
-type cell struct{ Text, Exact, Class, Link, Remark string }
+// cell is a value as it is shown. Label is that of a code, Exact has all of a figure's digits, and Remark flags a period that is not whole.
+type cell struct{ Text, Label, Exact, Class, Link, Remark string }
 
 // placesOf is how many places a column of a measure is shown with. Only means, quantiles and quotients are rounded.
 func (v *kpiView) placesOf(table *export.Table, at int) int32 {
@@ -113,7 +113,7 @@ func columnAt(table *export.Table, name string) int {
 }
 
 // tabulate leaves out the columns that only describe a row's place in a hierarchy or in time.
-func (v *kpiView) tabulate(r *request, answer *export.Table, drill *drill) kpiTable {
+func (v *kpiView) tabulate(r *request, answer *export.Table) kpiTable {
 	table, partial := kpiTable{Rows: make([][]cell, len(answer.Rows))}, columnAt(answer, project.PartialColumn)
 	for at, column := range answer.Columns {
 		h, places := head{Label: cmp.Or(column.Label, column.Name), Link: r.link("sort", "-"+column.Name)}, v.placesOf(answer, at)
@@ -128,7 +128,7 @@ func (v *kpiView) tabulate(r *request, answer *export.Table, drill *drill) kpiTa
 		case column.Name == project.PeriodColumn:
 			h.Label = r.term(v.question.Grain)
 			spell = func(row []export.Value) cell {
-				c := cell{Text: periodName(row[at].Text, v.question.Grain), Class: "tight"}
+				c := cell{Text: periodName(row[at].Text, v.question.Grain), Class: "tight key"}
 				if row[partial].Kind != export.KindNull {
 					c.Remark, c.Exact = r.t("partial"), row[partial].Text
 				}
@@ -136,7 +136,7 @@ func (v *kpiView) tabulate(r *request, answer *export.Table, drill *drill) kpiTa
 			}
 		case v.isDimension(column.Name):
 			spell = func(row []export.Value) cell {
-				return cell{Text: cmp.Or(row[at].Text, r.t("(none)")), Link: drill.into(column.Name, row[at].Text)}
+				return cell{Text: cmp.Or(row[at].Text, r.t("(none)")), Label: v.Labels.Of(column.Name, row[at].Text), Class: "key", Link: v.into(r, column.Name, row[at].Text)}
 			}
 		case measure == nil:
 			continue

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/decant-etl/decant/api/internal/reply"
+	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/service"
 )
@@ -41,9 +41,15 @@ type kpiView struct {
 	Chart   *chart
 	Charted []choice
 	Crumbs  []crumb
+	Labels  labels
+	// Drills leads into the hierarchy of each dimension that has one.
+	Drills map[string]string
 
 	definition *project.KPI
 	question   service.KPIQuery
+	// tree is the hierarchy that is rolled up, and branches has its nodes with children.
+	tree     tree
+	branches map[string]bool
 }
 
 // total is a measure over all that the question selects.
@@ -72,17 +78,16 @@ func showKPI(r *request) error {
 		return err
 	}
 	view.question.Name, view.question.Limit = name, kpiRows
-	if view.question.Whole() {
-		answer, err := r.user.KPIs.Ask(r.ctx, &view.question)
-		if err != nil {
-			return err
-		}
-		return reply.Table(r.gin.Writer, r.Request, name, view.question.Format, answer.Write)
+	if err = view.followHierarchies(r); view.question.Whole() && err == nil {
+		return view.download(r)
+	} else if err == nil {
+		err = view.ask(r)
 	}
-	if err := r.tolerate(view.ask(r)); err != nil {
+	if err := r.tolerate(err); err != nil {
 		return err
 	}
-	view.Address = r.apiAddress(name)
+	view.layOutDrill(r)
+	view.Address = r.apiAddress(name, view.question.Where)
 	return r.show("kpi", &view)
 }
 
@@ -95,9 +100,14 @@ func (v *kpiView) fillDefaults(r *request) {
 			r.query.Add("measures", m.Name)
 		}
 	}
-	// Days that somebody has typed count for more than a period that was left standing.
-	if r.query.Has("from") || r.query.Has("to") {
-		r.query.Del("period")
+	// An address of the API parts a list by commas.
+	for _, name := range []string{"measures", "by", "compare", "sort"} {
+		if r.query.Has(name) {
+			r.query[name] = strings.Split(strings.Join(r.query[name], ","), ",")
+		}
+	}
+	if period := r.query.Get("period"); period != "" && !slices.Contains(v.Periods, period) {
+		v.Periods = append(slices.Clip(v.Periods), period)
 	}
 	r.query.Del("subtotals")
 	if !r.query.Has("rollup") {
@@ -111,22 +121,23 @@ func (v *kpiView) ask(r *request) (err error) {
 	if err != nil {
 		return err
 	}
-	drill, err := newDrill(r, v)
-	if err != nil {
-		return err
-	}
-	v.Answer, v.Crumbs, v.Table = page, drill.crumbs(), v.tabulate(r, &page.Table, drill)
 	q := v.question
 	q.Page = service.Page{}
 	whole, err := r.user.KPIs.Ask(r.ctx, &q)
 	if err != nil {
 		return err
 	}
+	if err := v.readLabels(r, &whole.Table); err != nil {
+		return err
+	}
+	v.Answer, v.Table = page, v.tabulate(r, &page.Table)
 	if err := v.drawChart(r, &whole.Table); err != nil {
 		return err
 	}
 	sum := service.KPIQuery{Name: q.Name, Measures: q.Measures, From: q.From, To: q.To, Period: q.Period, Where: q.Where}
-	if q.Depth > 1 {
+	if len(chosen(q.Where, q.Rollup)) > 0 {
+		sum.Rollup, sum.Depth = q.Rollup, len(v.path())
+	} else if q.Depth > 1 {
 		sum.Rollup, sum.Depth = q.Rollup, q.Depth-1
 	}
 	totals, err := r.user.KPIs.Ask(r.ctx, &sum)
@@ -141,8 +152,22 @@ func (v *kpiView) ask(r *request) (err error) {
 	return nil
 }
 
-func (r *request) apiAddress(kpi string) string {
-	query := url.Values{"where": r.query["where"]}
+func (v *kpiView) readLabels(r *request, answer *export.Table) (err error) {
+	shown := codesOf(answer)
+	for _, node := range v.path() {
+		shown.add(v.question.Rollup, node)
+	}
+	v.Labels, err = r.labelsOf(shown, func(column string) *project.Feed {
+		if column == v.question.Rollup+"_parent" {
+			column = v.question.Rollup
+		}
+		return r.user.Project.DictionaryOfDimension(v.definition, column)
+	})
+	return err
+}
+
+func (r *request) apiAddress(kpi string, where []string) string {
+	query := url.Values{"where": where}
 	for _, name := range []string{"measures", "by", "grain", "from", "to", "period", "compare", "moving", "rollup", "depth", "fill", "sort", "top"} {
 		if r.query.Has(name) {
 			query.Set(name, strings.Join(r.query[name], ","))

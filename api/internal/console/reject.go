@@ -70,18 +70,30 @@ func blamed(feed *project.Feed, class string, problem rejects.Problem) []string 
 	return strings.Split(problem.Column, ", ")
 }
 
-func (r *request) groupRejects(rejects []service.Reject) (groups []*rejectGroup) {
+func (r *request) groupRejects(rejects []service.Reject) (groups []*rejectGroup, err error) {
+	shown := map[string]codes{}
 	for _, reject := range rejects {
 		feed, _ := r.user.Project.Feed(reject.Feed) // the service has just searched it
 		if len(groups) == 0 || groups[len(groups)-1].Feed != feed.Name {
 			groups = append(groups, &rejectGroup{Feed: feed.Name, Columns: feed.Columns})
+			shown[feed.Name] = codes{}
+		}
+		for _, values := range []map[string]string{reject.Values, reject.Found} {
+			for column, code := range values {
+				shown[feed.Name].add(column, code)
+			}
 		}
 		group, row := groups[len(groups)-1], rowOf(feed, reject)
 		// The batch is for a held one, whose rejects are found under it alone.
 		row.Link = address("/rejects/"+feed.Name+"/"+reject.ID, "batch", fmt.Sprint(reject.Batch))
 		group.Rows = append(group.Rows, row)
 	}
-	return groups
+	for feed, values := range shown {
+		if err := r.labelRows(feed, values); err != nil {
+			return nil, err
+		}
+	}
+	return groups, nil
 }
 
 // reject finds the page's reject as it stands now.
@@ -97,7 +109,11 @@ func (r *request) reject() (*rejectRow, error) {
 	} else if len(found.Data) == 0 {
 		return nil, service.AsNotFound(message.Plain(r.t("There is no such reject, or it has been purged.")))
 	}
-	return &r.groupRejects(found.Data)[0].Rows[0], nil
+	groups, err := r.groupRejects(found.Data)
+	if err != nil {
+		return nil, err
+	}
+	return &groups[0].Rows[0], nil
 }
 
 func showReject(r *request) error {

@@ -39,7 +39,7 @@ func showRejects(r *request) error {
 		return err
 	} else if q.Whole() {
 		return reply.Table(r.gin.Writer, r.Request, "rejects", q.Format, func(w export.Writer) error {
-			_, err := r.user.Rejects.Export(r.ctx, &q, w)
+			_, err := r.user.Rejects.Export(r.ctx, &q, r.spoken, w)
 			return err
 		})
 	}
@@ -70,7 +70,10 @@ func (v *rejectsView) search(r *request, q service.RejectQuery) error {
 	if err != nil {
 		return err
 	}
-	v.Groups, v.Next, v.PurgedBefore = r.groupRejects(found.Data), found.Next, found.PurgedBefore
+	v.Next, v.PurgedBefore = found.Next, found.PurgedBefore
+	if v.Groups, err = r.groupRejects(found.Data); err != nil {
+		return err
+	}
 	if q.Batch != 0 && len(v.Groups) > 0 {
 		if v.held, err = r.isHeld(q.Batch); err != nil {
 			return err
@@ -108,7 +111,7 @@ func downloadWorksheet(r *request) error {
 		return err
 	}
 	return reply.File(r.gin.Writer, r.Request, q.Feed+"-worksheet", cmp.Or(q.Format, "xlsx"), func(out io.Writer) error {
-		return r.user.Rejects.Worksheet(r.ctx, &q, out)
+		return r.user.Rejects.Worksheet(r.ctx, &q, r.spoken, out)
 	})
 }
 

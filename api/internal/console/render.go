@@ -58,6 +58,7 @@ func (r *request) functions() template.FuncMap {
 	return template.FuncMap{
 		"t": r.t, "say": r.say, "term": r.term, "ago": r.ago, "lasted": r.lasted, "between": r.between, "lang": func() string { return r.tag },
 		"when": when, "count": count, "tone": toneOf, "size": func(n int64) string { return humanize.Bytes(uint64(n)) },
+		"labelOf": func(feed, column, code string) string { return r.labels[feed].Of(column, code) }, "cells": r.cells,
 		"particulars": particulars, "join": strings.Join, "list": func(items ...string) []string { return items }, "deref": func(text *string) string { return *text },
 		"address": address, "link": r.link, "without": r.without, "action": r.action, "self": r.self,
 		"typed": r.typed, "ticks": r.ticks, "ticked": ticked, "names": choices(strings.Clone), "terms": choices(r.term),

@@ -41,6 +41,9 @@ type request struct {
 	form    url.Values
 	status  int
 	notices []notice
+	// labels has the words for the codes on the page, by feed. tabled is the feed whose rows its table has.
+	labels map[string]labels
+	tabled string
 	// filledIn is set if form has what a person has typed, and refusals then has the reasons why that was not taken, in English.
 	filledIn bool
 	refusals []string

@@ -52,6 +52,9 @@ func showBatchRows(r *request) error {
 		return err
 	}
 	rows.Dated = r.isDated(b.Feed)
+	if err := r.labelTable(b.Feed, &rows.Table); err != nil {
+		return err
+	}
 	var groups []*rejectGroup
 	fate := cmp.Or(feedtable.Fate(asked.Fate), feedtable.Loaded)
 	if fate == feedtable.Read || fate == feedtable.Repaired {
@@ -59,7 +62,9 @@ func showBatchRows(r *request) error {
 		if err != nil {
 			return err
 		}
-		groups = r.groupRejects(found.Data)
+		if groups, err = r.groupRejects(found.Data); err != nil {
+			return err
+		}
 	}
 	return r.show("batch_rows", struct {
 		ID      int64

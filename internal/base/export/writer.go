@@ -35,6 +35,13 @@ type Writer interface {
 	Close() error
 }
 
+// Book is a Writer that can take several tables.
+type Book interface {
+	Writer
+	// Sheet begins a table under a name, in place of Header.
+	Sheet(name string, columns []Column) error
+}
+
 // Table is a Writer that keeps everything in memory.
 type Table struct {
 	Columns []Column

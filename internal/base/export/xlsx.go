@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -116,27 +117,42 @@ type workbookWriter struct {
 	*sheet
 	book *excelize.File
 	out  io.Writer
+	// name is what the table that is being written was given.
+	name string
 }
 
 // newXLSX writes a workbook when it is closed. Rows that a sheet cannot hold go on in the next. Large sheets wait in a temporary file.
 func newXLSX(out io.Writer) (Writer, error) {
 	book := excelize.NewFile()
 	first, err := newSheet(book, book.GetSheetName(0))
-	return &workbookWriter{first, book, out}, err
+	return &workbookWriter{first, book, out, book.GetSheetName(0)}, err
+}
+
+// Sheet implements Book. A name that is taken, or too long for a sheet, is shortened and numbered.
+func (w *workbookWriter) Sheet(name string, columns []Column) (err error) {
+	w.name, name = name, fmt.Sprintf("%.*s", excelize.MaxSheetNameLength, name)
+	for n := 2; slices.ContainsFunc(w.book.GetSheetList(), func(taken string) bool { return w.rows > 0 && strings.EqualFold(taken, name) }); n++ {
+		name = fmt.Sprintf("%.26s %d", w.name, n)
+	}
+	if w.rows == 0 {
+		err = w.book.SetSheetName(w.book.GetSheetName(0), name)
+	} else {
+		err = w.sheet.Close()
+	}
+	if err != nil {
+		return err
+	}
+	next, err := newSheet(w.book, name)
+	if err != nil {
+		return err
+	}
+	w.sheet = next
+	return w.Header(columns)
 }
 
 func (w *workbookWriter) Row(values []Value) error {
 	if w.rows == excelize.TotalRows {
-		columns := w.columns
-		if err := w.sheet.Close(); err != nil {
-			return err
-		}
-		next, err := newSheet(w.book, fmt.Sprint("Sheet", w.book.SheetCount+1))
-		if err != nil {
-			return err
-		}
-		w.sheet = next
-		if err := w.Header(columns); err != nil {
+		if err := w.Sheet(w.name, w.columns); err != nil {
 			return err
 		}
 	}

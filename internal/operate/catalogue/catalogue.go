@@ -30,6 +30,9 @@ func Of(p *project.Project, feeds []*project.Feed, kpis []*project.KPI, models M
 			c.Feeds = append(c.Feeds, described)
 		}
 	}
+	for _, feed := range feeds {
+		c.linkOnwards(feed)
+	}
 	for _, k := range kpis {
 		described := kpiOf(k)
 		for _, terms := range [][]Figure{described.Measures, described.Dimensions} {
@@ -37,6 +40,11 @@ func Of(p *project.Project, feeds []*project.Feed, kpis []*project.KPI, models M
 				for _, column := range terms[i].Columns {
 					c.trace(column, k.Name, &terms[i], map[Place]bool{})
 				}
+			}
+		}
+		for _, d := range k.Dimensions {
+			if tree := d.Hierarchy; tree != nil {
+				c.trace(Place{tree.Name, tree.Parent}, k.Name, &Figure{}, map[Place]bool{})
 			}
 		}
 		c.KPIs = append(c.KPIs, described)
@@ -53,13 +61,43 @@ func (c *Catalogue) Feed(name string) *Feed {
 	return nil
 }
 
+// column finds one, or gives nil, as for a dictionary that is out of the reader's reach.
+func (c *Catalogue) column(at Place) *Column {
+	if feed := c.Feed(at.Feed); feed != nil {
+		return feed.Column(at.Column)
+	}
+	return nil
+}
+
+// linkOnwards notes a feed's columns on those that they are taken from, computed from or matched with.
+func (c *Catalogue) linkOnwards(feed *project.Feed) {
+	link := func(from Place, into string) {
+		if column := c.column(from); column != nil {
+			column.Into = with(column.Into, Place{feed.Name, into})
+		}
+	}
+	for _, lookup := range feed.Lookups {
+		for _, pair := range lookup.Match {
+			link(Place{lookup.Dictionary.Name, pair.Theirs}, pair.Ours)
+		}
+	}
+	for _, column := range c.Feed(feed.Name).Columns {
+		if column.Lookup != nil {
+			link(*column.Lookup, column.Name)
+		}
+		for _, input := range column.Inputs {
+			link(input, column.Name)
+		}
+	}
+}
+
 // trace follows a column back to the source, and notes on each column of the way that the KPI reads it.
 func (c *Catalogue) trace(at Place, kpi string, term *Figure, seen map[Place]bool) {
-	if seen[at] {
+	column := c.column(at)
+	if seen[at] || column == nil {
 		return
 	}
 	seen[at] = true
-	column := c.Feed(at.Feed).Column(at.Column)
 	column.KPIs = with(column.KPIs, kpi)
 	for _, name := range column.From {
 		term.Sources = with(term.Sources, Place{at.Feed, name})
@@ -69,6 +107,9 @@ func (c *Catalogue) trace(at Place, kpi string, term *Figure, seen map[Place]boo
 	}
 	for _, input := range column.Inputs {
 		c.trace(input, kpi, term, seen)
+	}
+	if column.Lookup != nil { // a figure's sources are those of its rows, and not a dictionary's
+		c.trace(*column.Lookup, kpi, &Figure{}, map[Place]bool{})
 	}
 }
 

@@ -45,6 +45,7 @@ type Column struct {
 	SQL         string   `json:"sql,omitempty"`
 	Uses        []string `json:"uses,omitempty" doc:"The feed's columns that it is looked up by or derived from."`
 	Inputs      []Place  `json:"inputs,omitempty" doc:"In a model, the columns that its values are computed from, where the query shows them."`
+	Into        []Place  `json:"into,omitempty" doc:"The columns of other feeds and models that are taken from it, computed from it or matched with it."`
 	KPIs        []string `json:"kpis,omitempty" doc:"Those that it goes into."`
 }
 

@@ -74,5 +74,27 @@ function follow(part) {
   }, 1000 * part.dataset.live);
 }
 
+// The columns that name an answer's rows stay in view, as many of them as leave room for a figure.
+function pinKeys(table) {
+  let left = 0;
+  for (const head of table?.querySelectorAll("th.key") ?? []) {
+    if (left > 0 && left + head.offsetWidth > table.parentElement.clientWidth * 0.65) return;
+    for (const row of table.rows) {
+      row.cells[head.cellIndex].classList.add("pinned");
+      row.cells[head.cellIndex].style.left = `${left}px`;
+    }
+    left += head.offsetWidth;
+  }
+}
+
+// A period and days exclude each other, so choosing one clears the other where the user can see it.
+document.addEventListener("change", ({ target }) => {
+  const others = { period: ["from", "to"], from: ["period"], to: ["period"] }[target.name] ?? [];
+  for (const name of target.value ? others : []) {
+    if (target.form.elements[name]) target.form.elements[name].value = "";
+  }
+});
+
 reveal();
+pinKeys(document.getElementById("answer"));
 follow(document.querySelector("[data-live]"));

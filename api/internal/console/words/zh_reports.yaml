@@ -11,3 +11,4 @@
 "Sent to": "接收方"
 "Incomplete when it was made": "生成时数据不全"
 "Restated": "已更正"
+"%v takes in all that lies below it.": "%v 包含其所有下级。"

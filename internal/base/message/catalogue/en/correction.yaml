@@ -2,6 +2,7 @@ correction.clash: 'somebody has corrected it since, to another value; export or 
 correction.closed: 'reject {{.id}}: {{.column}}: the reject is {{.state}} already, so this change cannot be loaded; delete its row, or undo the batch that closed it'
 correction.comma_ambiguous: 'in a file with semicolons, a comma before three digits may mean two numbers; write a point, or leave the comma out'
 correction.dictionary: '{{.feed}} is a dictionary, whose next load would take a replayed entry out again; mend its source, or use `decant dict set`'
+correction.due_heading: '_due'
 correction.file_unreadable: '{{.file}} cannot be read as `rejects export` wrote it: {{.cause}}; keep its headings, and save it as XLSX or as CSV UTF-8, which Excel has under File, Save As'
 correction.hidden_cell: '{{.columns}}: it is hidden, since it may hold a masked value, and would be loaded in clear; it must be retyped or cleared'
 correction.id_invalid: '{{.id}} is no _id as it was exported; a spreadsheet turns one such as 4-1 into a date when it opens CSV, so export as XLSX'

@@ -2,6 +2,7 @@ correction.clash: '此后已有人将其修正为别的值；请重新导出或�
 correction.closed: '异常数据 {{.id}}：{{.column}}：其状态已是“{{term .state}}”，无法加载此修改；请删除该行，或撤销关闭它的批次'
 correction.comma_ambiguous: '在以分号分隔的文件中，三位数字前的逗号有两种理解；请改用小数点，或去掉逗号'
 correction.dictionary: '{{.feed}} 是字典，下次加载会再次删除重放的条目；请修正其源数据，或使用 `decant dict set`'
+correction.due_heading: '_截止日期'
 correction.file_unreadable: '{{.file}} 与 `rejects export` 导出的格式不符：{{.cause}}；请保留表头，并另存为 XLSX 或 CSV UTF-8（Excel 的“文件 → 另存为”）'
 correction.hidden_cell: '{{.columns}}：它可能含有应脱敏的值，故被隐藏，直接加载会变成明文；须重新填写或清空'
 correction.id_invalid: '{{.id}} 不是导出时的 _id；电子表格打开 CSV 时会把 4-1 之类的值变成日期，请导出为 XLSX'

@@ -1,4 +1,4 @@
-package query
+package feedtable
 
 import (
 	"context"
@@ -11,7 +11,7 @@ import (
 // Entries gives one column of a dictionary as text, by its only key column. A dated entry has its latest value,
 // and an empty one is left out. Unless wanted is nil, only the keys that it accepts are kept.
 func (r Reader) Entries(ctx context.Context, dictionary *project.Feed, column string, wanted func(key string) bool) (map[string]string, error) {
-	contents, err := r.Feeds.Published(ctx, dictionary)
+	contents, err := r.Published(ctx, dictionary)
 	if err != nil {
 		return nil, err
 	}
@@ -24,7 +24,7 @@ func (r Reader) Entries(ctx context.Context, dictionary *project.Feed, column st
 	}
 	entries := map[string]string{}
 	query := fmt.Sprintf("SELECT %s AS _entry, argMax(%s, %s) FROM %s GROUP BY _entry", text(dictionary.Key[0]), text(column), newest, contents.Rows())
-	return entries, r.Feeds.Warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
+	return entries, r.Warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
 		var key, value string
 		err := row.Scan(&key, &value)
 		if value != "" && (wanted == nil || wanted(key)) {
@@ -36,7 +36,7 @@ func (r Reader) Entries(ctx context.Context, dictionary *project.Feed, column st
 
 // Labels gives the words that people see in place of a column's codes. It is empty if the column's dictionary has none.
 func (r Reader) Labels(ctx context.Context, feed *project.Feed, column string, wanted func(code string) bool) (map[string]string, error) {
-	dictionary := r.Feeds.Project.DictionaryOf(feed, column)
+	dictionary := r.Project.DictionaryOf(feed, column)
 	if dictionary == nil || dictionary.LabelColumn == "" {
 		return nil, nil
 	}

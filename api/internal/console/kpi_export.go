@@ -1,0 +1,57 @@
+package console
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/decant-etl/decant/api/internal/reply"
+	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/project"
+)
+
+// download sends the whole answer, with each code's label in a column after it.
+func (v *kpiView) download(r *request) error {
+	answer, err := r.user.KPIs.Ask(r.ctx, &v.question)
+	if err != nil {
+		return err
+	} else if err := v.readLabels(r, &answer.Table); err != nil {
+		return err
+	}
+	table := &export.Table{Rows: make([][]export.Value, len(answer.Rows))}
+	for at, column := range answer.Columns {
+		if r.language != english {
+			column.Label = v.heading(r, column)
+		}
+		table.Columns = append(table.Columns, column)
+		words := v.Labels[column.Name]
+		if words != nil {
+			table.Columns = append(table.Columns, export.Column{Name: r.t("Name of %v", cmp.Or(column.Label, column.Name))})
+		}
+		for i, row := range answer.Rows {
+			if table.Rows[i] = append(table.Rows[i], row[at]); words != nil {
+				table.Rows[i] = append(table.Rows[i], export.TextOrNull(words[row[at].Text]))
+			}
+		}
+	}
+	return reply.Table(r.gin.Writer, r.Request, v.Name, v.question.Format, table.Write)
+}
+
+// heading words a column of an answer in the reader's language.
+func (v *kpiView) heading(r *request, column export.Column) string {
+	switch measure, suffix := v.measureOf(column.Name); {
+	case v.isDimension(column.Name):
+		return column.Label
+	case measure != nil && suffix != "":
+		return message.New("report.compared", "measure", measure.Label, "comparison", r.term(suffix)).In(r.spoken)
+	case column.Name == project.PeriodColumn:
+		return message.New("report.period").In(r.spoken)
+	case column.Name == project.PartialColumn:
+		return message.New("report.partial").In(r.spoken)
+	case column.Name == v.question.Rollup+"_parent":
+		return message.New("report.parent", "dimension", strings.TrimSuffix(column.Label, " (parent)")).In(r.spoken)
+	case column.Name == v.question.Rollup+"_depth":
+		return message.New("report.depth").In(r.spoken)
+	}
+	return column.Label
+}
