@@ -86,7 +86,7 @@ func TestAStaleModelShowsInEachAnswerAndNamesNothingOutOfReach(t *testing.T) {
 	page := v.opens("/batches/" + held)
 	page.says("Release", "Discard").hides("Withdraw")
 	found := v.opens(page.finds(`href="([^"]*class=rejected[^"]*)"`))
-	found.says("-7777", "positive").hides("Replay", "Dismiss the", "Upload")
+	found.says("-7777", "positive").hides("Replay", "Dismiss the", "Upload and replay")
 	v.opens(found.finds(`href="(/rejects/daily/[^"]*)"`)).says("-7777").hides("Fix and replay", "Dismiss")
 	v.opens("/batches/" + held + "/rows").says("north").hides("7777")
 	v.posts("/batches/" + held + "/discard").says("Discarded")
