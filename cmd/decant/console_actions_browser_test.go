@@ -252,7 +252,7 @@ func TestInChromiumEveryActionTellsItsWholeOutcome(t *testing.T) {
 	w.lacks("#release")
 
 	t.Log("an edit is refused while its source is held")
-	u.Write(files{"reference/shops.csv": "shop,floor\na,1\n"})
+	u.Write(files{"reference/shops.csv": "shop,floor\na,high\n"})
 	w.opens("/dictionaries/shops")
 	w.goes(fill(`[name="cell.shop"]`, "e"), fill(`[name="cell.floor"]`, "5"), click("#entry .primary"))
 	w.reads(".notice.bad", "not edited")
