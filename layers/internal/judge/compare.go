@@ -27,7 +27,7 @@ func (j *Judge) delivery() project.PathValues { return j.batch.Files[0].Details.
 
 // counterparts is a query for the entries of the rows that the snapshot is compared with.
 func (j *Judge) counterparts() string {
-	return j.tables.LiveKeys(j.tx.Before) + " AND " + transform.IsCounterpart(j.tx.Feed, j.deliveries, j.delivery())
+	return j.tables.AllLiveKeys(j.tx.Before) + " AND " + transform.IsCounterpart(j.tx.Feed, j.deliveries, j.delivery())
 }
 
 // compare leaves in ODS only the rows of a snapshot that may differ from DW's. The others are unchanged, and cost nothing more.

@@ -96,3 +96,11 @@ func TestALateDayIsRankedInPasses(t *testing.T) {
 	s.Run()
 	assert.DeepEqual(t, s.Rows(), slices.Concat(orders(2)[:3], orders(1)[3:]))
 }
+
+func TestASnapshotIsNotComparedWithRowsThatHaveEnded(t *testing.T) {
+	s := apptest.NewShop(t, "key: id\nload: sync")
+	s.Load("1,2024-01-01,1,A", "2,2024-01-01,1,A", "3,2024-01-01,1,A")
+	s.Load("1,2024-01-01,2,A", "3,2024-01-01,1,A")
+	got := s.Load("3,2024-01-01,1,A", "2,2024-01-01,1,A", "1,2024-01-01,2,A").Counts
+	assert.Equal(t, got, control.Counts{Read: 3, Loaded: 1, Unchanged: 2})
+}
