@@ -43,7 +43,7 @@ func (k maintainer) Test(ctx context.Context, change *feedtx.Change) (reasons []
 			files[i] = new(*file)
 			files[i].Batch, files[i].Attempt, files[i].Number = change.Batch.ID, change.After.Mark, uint32(i)
 		}
-		return k.totalsAgree(ctx, v, change.Feed, change.Added, files, nil)
+		return k.totalsAgree(ctx, v, change.Feed, change.Added, files, nil, nil)
 	})
 	var more []*control.KPITest
 	for i := 0; i < len(plans) && len(changed) > 0 && err == nil; i++ {

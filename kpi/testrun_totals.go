@@ -8,7 +8,6 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
@@ -22,12 +21,12 @@ const inDW, bySource = "in DW", "by the source's control totals"
 type storedFile struct {
 	days string
 	rows int64
-	sums []string
+	sums []decimal.Decimal
 }
 
 // totalsAgree compares the rows that each file put into DW with what the reader counted and summed
 // in it, less the rows that went to ODS_ERR or were there already. Of a thinned attempt, DW may have fewer.
-func (e *Engine) totalsAgree(ctx context.Context, v *verdict, feed *project.Feed, rows string, files []*control.File, thinned map[uint32]bool) error {
+func (e *Engine) totalsAgree(ctx context.Context, v *verdict, feed *project.Feed, rows string, files []*control.File, thinned map[uint32]bool, folds control.Folds) error {
 	var columns, sums []string
 	for _, c := range feed.Columns {
 		if c.Type.Exact() && !slices.Contains(feed.AllowLoss, c.Name) {
@@ -40,7 +39,15 @@ func (e *Engine) totalsAgree(ctx context.Context, v *verdict, feed *project.Feed
 	err := e.warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
 		var place control.Place
 		var h storedFile
-		err := row.Scan(&place.Attempt, &place.File, &h.days, &h.rows, &h.sums)
+		var sums []string
+		err := row.Scan(&place.Attempt, &place.File, &h.days, &h.rows, &sums)
+		place, h.sums = folds.Entry(place), make([]decimal.Decimal, len(sums))
+		for i := 0; i < len(sums) && err == nil; i++ {
+			if h.sums[i], err = decimal.NewFromString(sums[i]); held[place].sums != nil {
+				h.sums[i] = h.sums[i].Add(held[place].sums[i])
+			}
+		}
+		h.rows += held[place].rows
 		held[place] = h
 		return err
 	})
@@ -63,7 +70,7 @@ func (e *Engine) totalsAgree(ctx context.Context, v *verdict, feed *project.Feed
 			}
 			got, want := exactly(decimal.Zero.Rat()), exactly(total.Sub(file.Details.Unloaded[name]).Rat())
 			if h.sums != nil {
-				got = figureOf(export.Number(h.sums[i]))
+				got = exactly(h.sums[i].Rat())
 			}
 			v.expect(got.equals(want), place, message.Text("kpitest.sum_of", "column", name), inDW, got, bySource, want)
 		}
@@ -86,13 +93,17 @@ func (e *Engine) historyAgrees(ctx context.Context, v *verdict, feed *project.Fe
 	if err != nil {
 		return err
 	}
+	folds, err := e.stores.Control.Folds(ctx, feed.Name)
+	if err != nil {
+		return err
+	}
 	for _, file := range files {
 		// A rebuild may have rounded what the source's total was taken of.
 		maps.DeleteFunc(file.Details.Totals, func(column string, _ decimal.Decimal) bool { return file.Attempt < state.Rebuild.Retyped[column] })
 	}
 	withEnded := state
 	withEnded.Tombstones, withEnded.Overwritten, withEnded.Replaced = false, nil, nil
-	if err := e.totalsAgree(ctx, v, feed, fmt.Sprintf("(SELECT * FROM %s WHERE _attempt > %d)", withEnded.Rows(), state.Adopted.Through), files, thinned); err != nil {
+	if err := e.totalsAgree(ctx, v, feed, fmt.Sprintf("(SELECT * FROM %s WHERE _attempt > %d)", withEnded.Rows(), state.Adopted.Through), files, thinned, folds); err != nil {
 		return err
 	}
 	want := state.Adopted.Rows

@@ -42,7 +42,7 @@ func Expire(ctx context.Context, feeds *feedtx.Manager, feed *project.Feed, now 
 	err = feeds.WithFeed(ctx, feed, func(ctx context.Context, c *feedtx.Locked) error {
 		e := &expiry{feeds: feeds, c: c, gone: &gone, now: now.In(feed.Zone), dryRun: dryRun}
 		// Kept input goes before the rejects, whose closures say which of its lines a person has dealt with.
-		for _, step := range []func(context.Context) error{e.expireHeld, e.expireDownloads, e.expireKept, e.expireRejects, e.warn, e.forgetShipments, e.vacuum} {
+		for _, step := range []func(context.Context) error{e.expireHeld, e.expireDownloads, e.expireKept, e.expireRejects, e.warn, e.forgetShipments, e.vacuum, e.fold} {
 			if err := step(ctx); err != nil {
 				return fmt.Errorf("expire feed %q: %w", feed.Name, err)
 			}
@@ -132,7 +132,7 @@ func (e *expiry) expireKept(ctx context.Context) error {
 
 // expireRejects goes by the batch that first turned a row away, so that all versions of a reject go together.
 func (e *expiry) expireRejects(ctx context.Context) error {
-	last, err := e.c.Control.LastBatchBefore(ctx, e.c.Feed.Name, e.c.Feed.Retention.ODSErr.Before(e.now))
+	last, err := e.c.Control.Purgeable(ctx, e.c.Feed.Name, e.c.Feed.Retention.ODSErr.Before(e.now))
 	if err != nil {
 		return err
 	}

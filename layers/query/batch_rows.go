@@ -31,7 +31,7 @@ func (r Reader) rowsBehind(ctx context.Context, contents feedtable.Contents, bat
 	own := stored("0")
 	switch {
 	case batch.Status == control.Published:
-		own = stored(fmt.Sprint("_attempt = ", n, " AND ", feedtable.IsLoaded, " AND NOT ", feedtable.Among("_attempt", "_file", now.UndoneFiles)))
+		own = stored(fmt.Sprint("_attempt BETWEEN ", n-batch.Folded, " AND ", n, " AND ", feedtable.IsLoaded, " AND NOT ", feedtable.Among("_attempt", "_file", now.UndoneFiles)))
 	case batch.Status == control.Undone:
 		own = stored(fmt.Sprint("_attempt = ", n, " AND ", feedtable.IsLoaded))
 	case batch.Status == control.Held && batch.Counts.Loaded > 0 && fate != feedtable.Unchanged:

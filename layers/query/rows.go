@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/decant-etl/decant/internal/base/export"
@@ -79,21 +80,27 @@ func (r Reader) CountsInScope(ctx context.Context, feed *project.Feed, scope map
 	if err != nil {
 		return nil, err
 	}
-	attempts := "0"
+	attempts, wanted := "0", "false"
 	for _, b := range batches {
-		attempts += fmt.Sprint(", ", b.Attempt)
+		if b.Folded == 0 {
+			attempts += fmt.Sprint(", ", b.Attempt)
+		} else {
+			wanted += fmt.Sprintf(" OR _attempt BETWEEN %d AND %d", b.Attempt-b.Folded, b.Attempt)
+		}
 	}
 	counts := map[uint32]control.Counts{}
 	err = r.Feeds.Warehouse.Each(ctx, fmt.Sprintf(`SELECT _attempt, toInt64(count()), toInt64(countIf(_fate = '')), toInt64(countIf(_fate = '%s')), toInt64(countIf(_fate = '%s')) FROM (
 			SELECT _attempt, '' AS _fate FROM %s WHERE %s AND %s UNION ALL SELECT _attempt, toString(class) FROM (%s) WHERE %s
-		) WHERE _attempt IN (%s) GROUP BY _attempt`,
-		feedtable.ClassDuplicate, feedtable.ClassFiltered, t.From(t.Rows), feedtable.Visible(snapshot, "_attempt", "_file"), rows, t.StandingRejects(snapshot), inScope, attempts), params,
+		) WHERE _attempt IN (%s) OR %s GROUP BY _attempt`,
+		feedtable.ClassDuplicate, feedtable.ClassFiltered, t.From(t.Rows), feedtable.Visible(snapshot, "_attempt", "_file"), rows, t.StandingRejects(snapshot), inScope, attempts, wanted), params,
 		func(row warehouse.Row) error {
 			var attempt uint32
 			var c control.Counts
 			err := row.Scan(&attempt, &c.Read, &c.Loaded, &c.Duplicate, &c.Filtered)
 			c.Rejected = c.Read - c.Explained()
-			counts[attempt] = c
+			if at := slices.IndexFunc(batches, func(b *control.Batch) bool { return b.Attempt-b.Folded <= attempt && attempt <= b.Attempt }); at >= 0 {
+				counts[batches[at].Attempt] = counts[batches[at].Attempt].Plus(c)
+			}
 			return err
 		})
 	return counts, err

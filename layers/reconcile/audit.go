@@ -57,7 +57,11 @@ func (a auditor) audit(ctx context.Context) (int64, error) {
 	}
 	lost := errors.Join(a.auditKeys(ctx), a.auditTombstones(ctx, batches))
 	for _, batch := range batches {
-		if got := stored[batch.Attempt]; got > batch.Counts.Loaded || got < batch.Counts.Loaded && !thinned[batch.Attempt] {
+		var got int64
+		for back := range batch.Folded + 1 {
+			got += stored[batch.Attempt-back]
+		}
+		if got > batch.Counts.Loaded || got < batch.Counts.Loaded && !thinned[batch.Attempt] {
 			return 0, errors.Join(Loss{message.Error("doctor.rows_missing", "batch", batch.ID, "loaded", batch.Counts.Loaded, "found", got)}, lost)
 		}
 	}

@@ -35,6 +35,7 @@ type file struct {
 type ledger struct {
 	feed   *project.Feed
 	files  map[control.Place]file
+	folds  control.Folds
 	inputs []*input
 	held   []*control.FileAccount
 	// snapshots has the inputs of each set of captures, oldest first.
@@ -45,9 +46,9 @@ type ledger struct {
 	byInput bool
 }
 
-func newLedger(feed *project.Feed, accounts []*control.FileAccount, contents feedtable.Contents) *ledger {
+func newLedger(feed *project.Feed, accounts []*control.FileAccount, folds control.Folds, contents feedtable.Contents) *ledger {
 	clock := feedtable.Declared(feed, feed.RowTime())
-	l := &ledger{feed: feed, files: map[control.Place]file{}, snapshots: map[project.Captures][]*input{}}
+	l := &ledger{feed: feed, folds: folds, files: map[control.Place]file{}, snapshots: map[project.Captures][]*input{}}
 	l.byInput = !feed.Gathered() && (feed.RowTime() == "" || clock != nil && clock.IsDate())
 	for _, account := range accounts {
 		switch {
@@ -66,6 +67,9 @@ func newLedger(feed *project.Feed, accounts []*control.FileAccount, contents fee
 	}
 	return l
 }
+
+// fileAt is the file that has the accounts of a stored row. It has no input if none counts.
+func (l *ledger) fileAt(place control.Place) file { return l.files[l.folds.Entry(place)] }
 
 // hasSnapshots tells whether each input has all rows of its captures. A branch's bundles have only what changed.
 func (l *ledger) hasSnapshots() bool { return l.feed.Snapshots() && !l.feed.Gathered() }
@@ -94,12 +98,12 @@ func (l *ledger) inputOf(account *control.FileAccount) *input {
 }
 
 func (l *ledger) addSuccessor(account *control.FileAccount) {
-	in := l.files[account.Lineage.Origin].input
+	in := l.fileAt(account.Lineage.Origin).input
 	if in == nil {
 		return
 	}
 	replay := account.Kind == control.KindReplay
-	l.files[account.Place] = file{account, in, replay || l.files[account.Lineage.Parent].fixed}
+	l.files[account.Place] = file{account, in, replay || l.fileAt(account.Lineage.Parent).fixed}
 	in.Thinned = in.Thinned || account.Thinned
 	if replay {
 		in.replayed += account.Counts.Loaded + account.Counts.Unchanged

@@ -129,11 +129,15 @@ func (r Reader) sheetOf(ctx context.Context, feed *project.Feed, q Request) (*sh
 	if err != nil {
 		return nil, err
 	}
+	folds, err := r.Control.Folds(ctx, feed.Name)
+	if err != nil {
+		return nil, err
+	}
 	s, err := newSheet(contents.Tables, q)
 	if err != nil {
 		return nil, err
 	}
-	c := counter{sheet: s, ledger: newLedger(feed, files, contents), warehouse: r.Feeds.Warehouse, tables: contents.Tables, snapshot: contents.Snapshot}
+	c := counter{sheet: s, ledger: newLedger(feed, files, folds, contents), warehouse: r.Feeds.Warehouse, tables: contents.Tables, snapshot: contents.Snapshot}
 	if err := c.countRows(ctx); err != nil {
 		return nil, err
 	} else if err := c.countRejects(ctx); err != nil {

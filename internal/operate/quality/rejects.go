@@ -59,7 +59,7 @@ func (c counter) countRejects(ctx context.Context) error {
 
 // inputOfRejects is nil for rejects that do not count, since their rows count elsewhere.
 func (l *ledger) inputOfRejects(r alike) *input {
-	f, closer := l.files[r.first], l.files[r.closer]
+	f, closer := l.fileAt(r.first), l.fileAt(r.closer)
 	switch {
 	case f.input == nil || f.Purged, l.feed.Gathered() && r.state == feedtable.StateSuperseded:
 		return nil
@@ -81,7 +81,7 @@ func (c counter) tallyOf(r alike) (t tally) {
 			t[overdueRejects] = r.rows
 		}
 	}
-	if c.ledger.files[r.first].fixed { // they were rejected once before, and count as that
+	if c.ledger.fileAt(r.first).fixed { // they were rejected once before, and count as that
 		return t
 	}
 	if r.day == "" && !c.ledger.byInput {
@@ -117,7 +117,7 @@ func (c counter) usualDays(ctx context.Context) (map[control.Place]string, error
 		var place control.Place
 		var day string
 		err := row.Scan(&place.Attempt, &place.File, &day)
-		usual[place] = day
+		usual[c.ledger.folds.Entry(place)] = day
 		return err
 	})
 }

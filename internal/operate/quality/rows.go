@@ -78,7 +78,7 @@ func (c counter) countRows(ctx context.Context) error {
 	if first := slices.IndexFunc(c.ledger.inputs, func(in *input) bool { return c.sheet.has(in.day) }); c.ledger.byInput && first < 0 {
 		return nil
 	} else if c.ledger.byInput {
-		loaded += fmt.Sprint(" AND _attempt >= ", c.ledger.inputs[first].Attempt)
+		loaded += fmt.Sprint(" AND _attempt >= ", c.ledger.folds.Around(c.ledger.inputs[first].Attempt).First)
 	}
 	query := "SELECT _attempt, _file, _day, _values, toInt64(count()), toInt64(0) FROM " + loaded + " GROUP BY ALL"
 	if t.Feed.Load.LatestWins() && !t.Feed.Gathered() {
@@ -92,8 +92,8 @@ func (c counter) countRows(ctx context.Context) error {
 		var values []string
 		var n tally
 		err := row.Scan(&place.Attempt, &place.File, &day, &values, &n[loadedRows], &n[unchangedRows])
-		switch f, known := c.ledger.files[place]; {
-		case !known || f.fixed || n[unchangedRows] > 0 && (f.Lineage != nil || f.Purged):
+		switch f := c.ledger.fileAt(place); {
+		case f.input == nil || f.fixed || n[unchangedRows] > 0 && (f.Lineage != nil || f.Purged):
 		default:
 			c.count(f.input, day, values, n)
 		}
@@ -143,7 +143,7 @@ func (c counter) countSnapshots(ctx context.Context) error {
 		var values []string
 		var rows int64
 		err := row.Scan(&v.place.Attempt, &v.place.File, &v.origin.Attempt, &v.origin.File, &v.ended, &v.from, &v.to, &v.rejectedIn, &day, &values, &rows)
-		f, origin := c.ledger.files[v.place], c.ledger.files[v.origin].input
+		f, origin := c.ledger.fileAt(v.place), c.ledger.fileAt(v.origin).input
 		if err != nil || origin == nil {
 			return err
 		}

@@ -22,6 +22,7 @@ type BatchAlert struct {
 func (s *Store) Alerts(ctx context.Context, since time.Time) ([]BatchAlert, error) {
 	rows, _ := s.pool.Query(ctx, `SELECT DISTINCT ON (b.feed) b.feed, b.id, b.started_at, notice
 		FROM batches b JOIN batch_files f ON f.batch = b.id, jsonb_array_elements_text(f.details->'notices') AS notice
-		WHERE b.started_at >= $1 AND b.status = 'published' AND starts_with(notice, $2) ORDER BY b.feed, b.id DESC`, since, Alert)
+		WHERE b.started_at >= $1 AND b.status = 'published' AND f.details->>'notices' LIKE '%"`+Alert+`%' AND starts_with(notice, $2)
+		ORDER BY b.feed, b.id DESC`, since, Alert)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[BatchAlert])
 }

@@ -90,7 +90,7 @@ func (l *Lock) SaveArchived(ctx context.Context, snapshot Snapshot, month Month,
 		}
 		var statements pgx.Batch
 		statements.Queue(`UPDATE feeds SET snapshot = $2 WHERE name = $1`, l.State.Name, snapshot)
-		statements.Queue(`UPDATE batches SET thinned = true, archived = array_remove(archived, $3::int) || $3::int WHERE feed = $1 AND attempt = ANY($2)`,
+		statements.Queue(`UPDATE batches SET thinned = true, archived = array_remove(archived, $3::int) || $3::int WHERE `+ofAttempts,
 			l.State.Name, attempts, int(month))
 		return tx.SendBatch(ctx, &statements).Close()
 	})
@@ -103,6 +103,6 @@ func (l *Lock) SkipAttempts(ctx context.Context, snapshot Snapshot, last uint32)
 
 // ArchivedMonths lists, in order, the months from which rows that these attempts wrote or ended have been archived.
 func (s *Store) ArchivedMonths(ctx context.Context, feed string, attempts ...uint32) ([]Month, error) {
-	rows, _ := s.pool.Query(ctx, `SELECT DISTINCT unnest(archived) FROM batches WHERE feed = $1 AND attempt = ANY($2) ORDER BY 1`, feed, attempts)
+	rows, _ := s.pool.Query(ctx, `SELECT DISTINCT unnest(archived) FROM batches WHERE `+ofAttempts+` ORDER BY 1`, feed, attempts)
 	return pgx.CollectRows(rows, pgx.RowTo[Month])
 }

@@ -112,13 +112,15 @@ type Batch struct {
 	Timings                  []Timing
 	StartedAt                time.Time
 	EndedAt                  *time.Time
+	// Folded counts the attempts just before its own whose accounts it has too.
+	Folded uint32
 
 	// Files are in the order of their numbers, from 0. Lists of batches leave them out.
 	Files []*File `db:"-"`
 }
 
 const selectBatches = `SELECT id, feed, kind, mode, status, reason, attempt, actor, feed_version, dictionaries,
-	fingerprint, edits, floor_before, position, position_before, counts, timings, started_at, ended_at FROM batches `
+	fingerprint, edits, floor_before, position, position_before, counts, timings, started_at, ended_at, folded FROM batches `
 
 // Batch returns one batch with its files.
 func (s *Store) Batch(ctx context.Context, id int64) (*Batch, error) {
@@ -154,6 +156,9 @@ type BatchFilter struct {
 // Batches lists batches, oldest first.
 func (s *Store) Batches(ctx context.Context, filter BatchFilter) ([]*Batch, error) {
 	// Only the conditions that narrow it are sent, so that an index can serve them.
+	if len(filter.Feeds) == 1 && filter.Feed == "" {
+		filter.Feed, filter.Feeds = filter.Feeds[0], nil
+	}
 	conditions, args := []string{"true"}, pgx.NamedArgs{
 		"feed": filter.Feed, "after": filter.After, "last": filter.Last, "feeds": filter.Feeds, "before": filter.Before, "from": filter.From, "to": filter.To, "status": filter.Status, "kind": filter.Kind,
 	}

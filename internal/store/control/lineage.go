@@ -24,9 +24,11 @@ const amongPlaces = `IN (SELECT * FROM unnest($2::bigint[], $3::bigint[]))`
 // SuccessorFiles makes a new input for the rows of each of these places, in their order, with its lineage.
 func (s *Store) SuccessorFiles(ctx context.Context, feed string, places []Place) ([]*File, error) {
 	attempts, numbers := split(places)
-	rows, _ := s.pool.Query(ctx, `SELECT b.attempt, f.number, f.name, f.sha256, f.details, f.lineage, b.started_at
-		FROM batch_files f JOIN batches b ON b.id = f.batch
-		WHERE b.feed = $1 AND b.status = 'published' AND (b.attempt, f.number) `+amongPlaces+` ORDER BY 1, 2`, feed, attempts, numbers)
+	rows, _ := s.pool.Query(ctx, `SELECT asked, place.number, f.name, f.sha256, f.details, f.lineage, coalesce(b.starts[asked - b.attempt + b.folded + 1], b.started_at)
+		FROM (SELECT DISTINCT * FROM unnest($2::bigint[], $3::bigint[])) AS place (asked, number),
+			LATERAL (SELECT * FROM batches WHERE feed = $1 AND status = 'published' AND attempt = `+entryOfAttempt+` LIMIT 1) AS b,
+			LATERAL (SELECT * FROM batch_files WHERE batch = b.id AND number = CASE b.folded WHEN 0 THEN place.number ELSE 0 END LIMIT 1) AS f
+		ORDER BY 1, 2`, feed, attempts, numbers)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (*File, error) {
 		successor := &File{}
 		var parent Place

@@ -26,6 +26,6 @@ type Rebuilt struct {
 func (r *Rebuilt) save(ctx context.Context, tx pgx.Tx, feed string) error {
 	var statements pgx.Batch
 	statements.Queue(`UPDATE feeds SET shape = $2 WHERE name = $1`, feed, r.Schema)
-	statements.Queue(`UPDATE batches SET thinned = true WHERE feed = $1 AND attempt = ANY($2)`, feed, r.Thinned)
+	statements.Queue(`UPDATE batches SET thinned = true WHERE `+ofAttempts, feed, r.Thinned)
 	return tx.SendBatch(ctx, &statements).Close()
 }

@@ -7,9 +7,17 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// LastBatchBefore is the id of the feed's last batch before the first that started after a moment, or 0.
+// Purgeable is the id of the feed's last batch before any that started after a moment, or 0.
+func (s *Store) Purgeable(ctx context.Context, feed string, moment time.Time) (id int64, err error) {
+	err = s.pool.QueryRow(ctx, `WITH later AS MATERIALIZED (SELECT id FROM batches WHERE feed = $1 AND started_at > $2)
+		SELECT coalesce((SELECT min(id) - 1 FROM later), (SELECT max(id) FROM batches WHERE feed = $1), 0)`, feed, moment).Scan(&id)
+	return id, err
+}
+
+// LastBatchBefore is Purgeable by one look-up. They differ only where the clock was once put back.
 func (s *Store) LastBatchBefore(ctx context.Context, feed string, moment time.Time) (id int64, err error) {
-	err = s.pool.QueryRow(ctx, `SELECT coalesce(min(id) FILTER (WHERE started_at > $2) - 1, max(id), 0) FROM batches WHERE feed = $1`, feed, moment).Scan(&id)
+	err = s.pool.QueryRow(ctx, `SELECT coalesce((SELECT id - 1 FROM batches WHERE feed = $1 AND started_at > $2 ORDER BY started_at, id LIMIT 1),
+		(SELECT max(id) FROM batches WHERE feed = $1), 0)`, feed, moment).Scan(&id)
 	return id, err
 }
 
@@ -27,13 +35,13 @@ func (l *Lock) SaveVacuumed(ctx context.Context, snapshot Snapshot, attempts []u
 	return l.change(ctx, func(ctx context.Context, tx pgx.Tx) error {
 		var statements pgx.Batch
 		statements.Queue(`UPDATE feeds SET snapshot = $2 WHERE name = $1`, l.State.Name, snapshot)
-		statements.Queue(`UPDATE batches SET thinned = true WHERE feed = $1 AND attempt = ANY($2)`, l.State.Name, attempts)
+		statements.Queue(`UPDATE batches SET thinned = true WHERE `+ofAttempts, l.State.Name, attempts)
 		statements.Queue(`DELETE FROM meetings WHERE feed = $1 AND met_attempt <= $2`, l.State.Name, snapshot.Vacuumed)
 		return tx.SendBatch(ctx, &statements).Close()
 	})
 }
 
-// Thinned has the attempts of which DW may lack rows, because they were archived or were dead.
+// Thinned has the attempts, or the last of a fold, of which DW may lack rows, because they were archived or were dead.
 func (s *Store) Thinned(ctx context.Context, feed string) (map[uint32]bool, error) {
 	rows, _ := s.pool.Query(ctx, `SELECT attempt FROM batches WHERE feed = $1 AND thinned`, feed)
 	thinned := map[uint32]bool{}
@@ -62,8 +70,8 @@ func (s *Store) NotePurge(ctx context.Context, feed string, through int64) error
 // between two times, or of just one. A zero batch or end does not narrow it. It is nil if none of them had any.
 func (s *Store) PurgedBefore(ctx context.Context, feeds []string, batch int64, from, to time.Time) (before *time.Time, err error) {
 	err = s.pool.QueryRow(ctx, `SELECT max(last.started_at) + interval '1 second' FROM feeds f, LATERAL (
-			SELECT started_at FROM batches WHERE feed = f.name AND id <= f.purged_through AND $2::bigint IN (0, id) AND status = 'published'
-				AND started_at >= $3 AND ($4 OR started_at < $5) AND counts->'read' != counts->'loaded' ORDER BY id DESC LIMIT 1) AS last
-		WHERE f.name = ANY($1)`, feeds, batch, from, to.IsZero(), to).Scan(&before)
+			SELECT started_at FROM batches WHERE feed = f.name AND id BETWEEN $2::bigint AND least(f.purged_through, nullif($2, 0)) AND status = 'published'
+				AND ($4 OR started_at < $5) AND counts->'read' != counts->'loaded' ORDER BY id DESC LIMIT 1) AS last
+		WHERE f.name = ANY($1) AND last.started_at >= $3`, feeds, batch, from, to.IsZero(), to).Scan(&before)
 	return before, err
 }

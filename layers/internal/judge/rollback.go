@@ -65,6 +65,10 @@ func (j *Judge) confirmations(ctx context.Context, since uint32, loaded []contro
 	for _, file := range loaded {
 		files[file.Attempt]++
 	}
+	folds, err := j.tx.Locked.Control.Folds(ctx, j.tx.Feed.Name)
+	if err != nil {
+		return nil, err
+	}
 	found := map[control.Dependency]bool{}
 	return found, j.tx.Warehouse.Each(ctx, fmt.Sprintf(`SELECT DISTINCT _by_file, if(_origin_attempt = 0, _attempt, _origin_attempt), toNullable(if(_origin_attempt = 0, _file, _origin_file))
 			FROM %s AS _keys INNER JOIN %s AS _changed ON _attempt = _old_attempt AND _row = _old_row
@@ -77,6 +81,7 @@ func (j *Judge) confirmations(ctx context.Context, since uint32, loaded []contro
 		if file != nil {
 			m.On.File = *file
 		}
+		m.On = folds.Entry(m.On)
 		// A trace without a file is of use only if its batch had just one.
 		found[m] = found[m] || file != nil || files[m.On.Attempt] == 1
 		return err

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
@@ -204,18 +203,16 @@ func (a *attempt) loadedAt(ctx context.Context) (string, error) {
 	if a.have.Time == "" {
 		return feedtable.LoadedAt, nil
 	}
-	batches, err := a.tx.Locked.Control.Batches(ctx, control.BatchFilter{Feed: a.feed.Name, Status: control.Published})
-	started := map[uint32]time.Time{}
-	for _, batch := range batches {
-		started[batch.Attempt] = batch.StartedAt
+	starts, err := a.tx.Locked.Control.Starts(ctx, a.feed.Name)
+	var attempts []*control.File
+	for attempt := range starts {
+		attempts = append(attempts, &control.File{Attempt: attempt})
 	}
-	firstRead := byFile("_old_attempt", "_old_file", a.files, func(file *control.File) int64 {
-		if file.Lineage != nil {
-			return file.Lineage.LoadedAt.UnixMicro()
-		}
-		return started[file.Attempt].UnixMicro()
-	})
-	return feedtable.Instant(fmt.Sprintf("ifNull(nullIf(%s, 0), %d)", firstRead, a.tx.Batch.StartedAt.UnixMicro()), a.feed.Zone), err
+	replayed := slices.DeleteFunc(slices.Clone(a.files), func(file *control.File) bool { return file.Lineage == nil })
+	return feedtable.Instant(fmt.Sprintf("coalesce(nullIf(%s, 0), nullIf(%s, 0), %d)",
+		byFile("_old_attempt", "_old_file", replayed, func(file *control.File) int64 { return file.Lineage.LoadedAt.UnixMicro() }),
+		byFile("_old_attempt", "0", attempts, func(file *control.File) int64 { return starts[file.Attempt].UnixMicro() }),
+		a.tx.Batch.StartedAt.UnixMicro()), a.feed.Zone), err
 }
 
 // byFile is SQL for a number that goes with a row's file, or 0 if that is none of these.
