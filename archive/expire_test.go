@@ -26,7 +26,7 @@ func (s *site) expires(on string, dryRun bool, want string) Expired {
 
 func TestEachLayerExpiresOnItsDay(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, "", files{"feeds/sales.yaml": salesFeed + "keep_input: true\n"})
+	s := newSite(t, "", files{"feeds/sales.yaml": salesFeed + "keep_input: true\nretention: {stg: 1d}\n"})
 	first := s.load("1,2030-04-01,a,1", "1,2030-04-01,a,1", "2,2030-04-01,a,much")
 	held := s.offer("3,never,a,1")
 	scratch := fmt.Sprintf("SELECT name FROM system.tables WHERE startsWith(database, '%s_') AND match(name, '@\\\\d+@')", s.Name)
@@ -63,6 +63,17 @@ func TestEachLayerExpiresOnItsDay(t *testing.T) {
 	if kept, err := s.stores.Control.Batch(t.Context(), first.ID); err != nil || kept.Counts != first.Counts {
 		t.Errorf("the ledger has %+v, %v", kept, err)
 	}
+}
+
+func TestAHeldBatchWaitsForAsLongAsRejectsAreKept(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "", files{"feeds/sales.yaml": salesFeed})
+	held := s.offer("1,2030-04-01,a,1", "2,never,a,1", "3,never,a,1", "4,never,a,1")
+	s.expires("2030-05-14", false, "0 0 0 0 0")
+	s.expires("2030-05-15", true, "1 0 0 0 0")
+	_, err := s.loader.Release(t.Context(), held.ID, false)
+	s.must(err)
+	s.hasIDs("1")
 }
 
 func TestDeadRowsAndWhatHidThemGoAfterTheUndoWindow(t *testing.T) {

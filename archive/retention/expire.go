@@ -67,7 +67,7 @@ func (e *expiry) expireHeld(ctx context.Context) error {
 	}
 	kept := e.c.Feed.Retention
 	for _, batch := range held {
-		if batch.StartedAt.After(kept.ODSTmp.Before(e.now)) && batch.StartedAt.After(kept.STG.Before(e.now)) {
+		if batch.StartedAt.After(kept.ODSErr.Before(e.now)) && batch.StartedAt.After(kept.STG.Before(e.now)) {
 			continue
 		}
 		e.gone.Held = append(e.gone.Held, batch)

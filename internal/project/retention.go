@@ -30,7 +30,8 @@ type Retention struct {
 var (
 	oneHour          = Lifetime{text: "1h", hours: 1}
 	oneDay, oneMonth = Lifetime{text: "1d", hours: 24}, Lifetime{text: "1mo", months: 1}
-	defaultRetention = Retention{ODSTmp: oneDay, STG: oneDay, ODSErr: oneMonth, DW: Lifetime{text: "5y", months: 60}, Undo: oneMonth, Backups: oneMonth}
+	unending         = Lifetime{text: forever, months: 12 * 1000}
+	defaultRetention = Retention{ODSTmp: oneDay, STG: unending, ODSErr: oneMonth, DW: Lifetime{text: "5y", months: 60}, Undo: oneMonth, Backups: oneMonth}
 )
 
 func (r Retention) or(other Retention) Retention {
@@ -80,7 +81,7 @@ var lifetimePattern = regexp.MustCompile(`^([1-9]\d{0,3}) ?(h|d|w|mo|y)$`)
 func ParseLifetime(text string) (Lifetime, error) {
 	text = strings.ToLower(strings.TrimSpace(text))
 	if text == forever {
-		return Lifetime{text: text, months: 12 * 1000}, nil
+		return unending, nil
 	}
 	parts := lifetimePattern.FindStringSubmatch(text)
 	if parts == nil {
