@@ -52,7 +52,7 @@ func (l *Loader) Edit(ctx context.Context, dictionary *project.Feed, how Amendme
 		if err != nil {
 			return errors.Join(err, c.Sweep(ctx))
 		}
-		own, err = l.load(ctx, c, intake.Request{Editing: &edits}, false)
+		own, err = l.load(ctx, c, intake.Request{Editing: &edits, NoNewOrphans: how != ResetEntry}, false)
 		return err
 	})
 	batches = append(batches, own...)

@@ -75,6 +75,23 @@ func TestAHierarchyWithACircleIsRefused(t *testing.T) {
 	u.exits(exitFailed, "run").says("circle")
 }
 
+func TestAnEditMakesNoOrphan(t *testing.T) {
+	t.Parallel()
+	u := newOperator(t, files{
+		"dictionaries/orgs.yaml": "source: {files: orgs.csv}\ncolumns: [{name: org, type: string}, {name: up, type: string}, {name: name, type: string}]\nkey: org\nparent: up",
+		"orgs.csv":               "org,up,name\nA,,\nB,A,\nC,B,\nD,B,\nX,gone,\n",
+	})
+	u.does("run").has("status loaded", "published 5")
+	u.exits(exitFailed, "dict", "set", "orgs", "org=C", "up=Z").says(`leave C under "Z"`)
+	u.exits(exitFailed, "dict", "remove", "orgs", "org=B").says(`leave C, D under "B"`)
+	u.exits(exitFailed, "dict", "set", "orgs", "org=Y", "up=gone").says(`leave Y under "gone"`)
+	u.does("dict", "set", "orgs", "org=X", "name=stray")
+	u.does("dict", "set", "orgs", "org=C", "up=A")
+	u.does("dict", "remove", "orgs", "org=D")
+	u.does("dict", "remove", "orgs", "org=B")
+	u.sees("SELECT org, up FROM orgs ORDER BY org", "org up", "A null", "C A", "X gone")
+}
+
 func TestChannelCodesAndJoinedDictionaries(t *testing.T) {
 	t.Parallel()
 	u := newOperator(t, files{
@@ -118,7 +135,7 @@ func TestEditsOutlastTheSourceAndEveryChangeIsKept(t *testing.T) {
 	u.does("dict", "reset", "devices")
 	u.sees("SELECT org FROM devices ORDER BY device", "org", "Xihu", "Binjiang", "Yuhang")
 
-	u.exits(exitUsage, "dict", "set", "devices", "org=X").says("device=VALUE")
+	u.exits(exitUsage, "dict", "set", "devices", "org=X").says("device is empty")
 	u.exits(exitUsage, "dict", "set", "devices", "device=D1", "orgs=X").says(`"org"`)
 	u.exits(exitUsage, "dict", "remove", "devices", "device=D7").says("no such entry")
 	u.exits(exitUsage, "dict", "reset", "devices", "device=D1").says("has no edit")

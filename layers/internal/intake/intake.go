@@ -27,6 +27,8 @@ type Request struct {
 	Repair *Damage
 	// Editing has a dictionary's edits as a person is changing them.
 	Editing *[]control.Edit
+	// NoNewOrphans refuses an edit that takes the parent from an entry of a hierarchy, or gives it one that is not there.
+	NoNewOrphans bool
 	Day
 }
 
@@ -101,7 +103,7 @@ func (i Intake) start(c *feedtx.Locked, plan *transform.Plan, request Request) *
 
 // run sends one batch through the pipeline.
 func (in *intake) run(ctx context.Context, batch *control.Batch, request pipeline.Request) (pipeline.Outcome, error) {
-	request.Editing = in.request.Editing
+	request.Editing, request.NoNewOrphans = in.request.Editing, in.request.NoNewOrphans
 	outcome, err := in.pipeline.Run(ctx, in.locked, batch, in.plan, request)
 	if outcome.Batch != nil {
 		in.batches = append(in.batches, batch)

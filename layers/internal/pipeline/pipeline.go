@@ -37,6 +37,8 @@ type Request struct {
 	Hold string
 	// Editing has a dictionary's edits as a person is changing them.
 	Editing *[]control.Edit
+	// NoNewOrphans refuses an edit that takes the parent from an entry of a hierarchy, or gives it one that is not there.
+	NoNewOrphans bool
 	// Scope is that of a person whose corrections are replayed.
 	Scope map[string][]string
 	// OfFiles is set when the inputs are files of the source, or that a person has named.

@@ -4,7 +4,7 @@ dictionary.date_needed: 'a date or a datetime is needed here, and {{quote .colum
 dictionary.dated_otherwise: 'its stored entries are dated otherwise; `decant run {{.dictionary}}` reads them anew'
 dictionary.dates_need_key: 'a dictionary needs a `key` beside its dates'
 dictionary.edit_invalid: '{{.problems}}'
-dictionary.edit_key_missing: 'say which entry, with {{.column}}=VALUE'
+dictionary.edit_key_missing: 'say which entry: {{.column}} is empty'
 dictionary.edit_masked: '{{.dictionary}} has masked columns, and an edit is stored in clear; change its source instead'
 dictionary.edit_point_ambiguous: '{{.column}}: {{.dictionary}} has a decimal comma, so {{quote .value}} may mean two numbers; write a comma, or leave the point out'
 dictionary.entries_invalid: '{{.problems}}'

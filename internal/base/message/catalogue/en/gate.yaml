@@ -20,6 +20,7 @@ gate.name_resent: 'batch {{.batch}} loaded other content under the name {{.file}
 gate.old_file_resent: 'the feed has had {{.file}}, or its content, before {{.later}} of batch {{.batch}}, and it would undo what that file said; release lets it, and `resent: append` lets the last to arrive win'
 gate.older_file: '{{.file}}, or its content, is older than {{.later}} of batch {{.batch}}, and would undo what that file said; {{.advice}}'
 gate.parent_cycle: '`{{.column}}` leads in a circle: {{.cycle}}; an entry at the top has none'
+gate.parent_missing: 'this would leave {{.entries}} under {{quote .parent}}, which would be no entry, and out of the totals above; choose a `{{.column}}` that exists, or move the entries below one before you remove it'
 gate.repeats_purged: '{{.file}} of batch {{.batch}} repeated rows, and its rejects are purged, so it is not known whether another file has the rows that would be withdrawn; release --replace withdraws them all'
 gate.too_many_deletes: 'the feed would shrink from {{.before}} to {{.after}} rows, and max_deletes is {{.limit}}'
 gate.too_many_rejects: '{{.rejected}} of {{.read}} rows were rejected, and max_rejects is {{.limit}} ({{.cause}})'

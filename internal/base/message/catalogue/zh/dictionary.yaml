@@ -4,7 +4,7 @@ dictionary.date_needed: '这里需要 date 或 datetime，而 {{quote .column}} 
 dictionary.dated_otherwise: '已存条目的生效日期设置与现在不同；`decant run {{.dictionary}}` 会重新读取'
 dictionary.dates_need_key: '除生效日期外，字典还需要 `key`'
 dictionary.edit_invalid: '{{.problems}}'
-dictionary.edit_key_missing: '请用 {{.column}}=VALUE 指定条目'
+dictionary.edit_key_missing: '请指定条目：{{.column}} 不能为空'
 dictionary.edit_masked: '{{.dictionary}} 有脱敏列，而手工修改会以明文保存；请改为修改其源数据'
 dictionary.edit_point_ambiguous: '{{.column}}：{{.dictionary}} 以逗号作小数点，{{quote .value}} 有两种理解；请改用逗号，或去掉点'
 dictionary.entries_invalid: '{{.problems}}'
