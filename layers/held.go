@@ -36,7 +36,10 @@ func (l *Loader) withBatch(ctx context.Context, id int64, status control.Status,
 		if batch.Status != status {
 			return message.Error("batch.wrong_status", "batch", id, "status", batch.Status, "wanted", status)
 		}
-		return work(ctx, c, batch)
+		if err := work(ctx, c, batch); err != nil {
+			return err
+		}
+		return c.ForgetReplaced(ctx)
 	})
 	if err != nil {
 		return nil, err
@@ -73,7 +76,7 @@ func (l *Loader) Release(ctx context.Context, id int64, replace bool) (*control.
 			o.Deletes = &ingest.Input{}
 		}
 		if replace && !dated.LoadsWhole(c.Feed) && !batch.Mode.Whole() && batch.Kind == control.KindLoad {
-			if o.Withdrawn, err = sentBefore(ctx, c, batch); err != nil {
+			if o.Withdrawn, err = l.sentBefore(ctx, c.Feed, batch); err != nil {
 				return err
 			}
 		}
@@ -113,33 +116,41 @@ func (l *Loader) Unreleasable(ctx context.Context, feed *project.Feed, batch *co
 	return nil, nil
 }
 
-// Discard ends a held batch unpublished. Run then leaves its content alone.
+// Discard ends a held batch unpublished. Run then leaves its content alone. A file that its upload has replaced is put back.
 func (l *Loader) Discard(ctx context.Context, id int64) (*control.Batch, error) {
 	return l.withBatch(ctx, id, control.Held, func(ctx context.Context, c *feedtx.Locked, batch *control.Batch) error {
-		if err := c.Lock.Discard(ctx, id, control.Discarded, message.Text("batch.discarded", "actor", c.Options.Actor, "reason", batch.Reason)); err != nil {
+		if err := c.PutBackReplaced(batch); err != nil {
+			return err
+		} else if err := c.Lock.Discard(ctx, id, control.Discarded, message.Text("batch.discarded", "actor", c.Options.Actor, "reason", batch.Reason)); err != nil {
 			return err
 		}
 		return c.Sweep(ctx)
 	})
 }
 
+// Withdraws tells whether a release with replace would find an earlier file to withdraw.
+func (l *Loader) Withdraws(ctx context.Context, feed *project.Feed, batch *control.Batch) (bool, error) {
+	earlier, err := l.sentBefore(ctx, feed, batch)
+	return len(earlier) > 0, err
+}
+
 // sentBefore ties each of a batch's files to the published ones of which it is a new sending.
-func sentBefore(ctx context.Context, c *feedtx.Locked, batch *control.Batch) (withdrawn []control.Dependency, err error) {
-	if c.Feed.ByDate() {
-		files, err := c.Control.DatedFiles(ctx, c.Feed, 0)
+func (l *Loader) sentBefore(ctx context.Context, feed *project.Feed, batch *control.Batch) (withdrawn []control.Dependency, err error) {
+	if feed.ByDate() {
+		files, err := l.Feeds.Control.DatedFiles(ctx, feed, 0)
 		for _, file := range batch.Files {
-			for _, old := range dated.Of(c.Feed, files).SentAs(file.Name, file.Details.Delivery.PathValues) {
+			for _, old := range dated.Of(feed, files).SentAs(file.Name, file.Details.Delivery.PathValues) {
 				withdrawn = append(withdrawn, control.Dependency{File: file.Number, On: old.Place})
 			}
 		}
 		return withdrawn, err
 	}
 	for _, file := range batch.Files {
-		earlier, err := c.Control.KnownFiles(ctx, c.Feed.Name, []string{file.Name}, nil)
+		earlier, err := l.Feeds.Control.KnownFiles(ctx, feed.Name, []string{file.Name}, nil)
 		if err != nil {
 			return nil, err
 		}
-		for _, old := range intake.Replaceable(c.Feed, earlier) {
+		for _, old := range intake.Replaceable(feed, earlier) {
 			withdrawn = append(withdrawn, control.Dependency{File: file.Number, On: old.Place()})
 		}
 	}

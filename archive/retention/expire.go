@@ -85,7 +85,7 @@ func (e *expiry) expireHeld(ctx context.Context) error {
 			return err
 		}
 	}
-	return errors.Join(e.c.Sweep(ctx), e.feeds.SweepDryRun(ctx, e.c.Feed))
+	return errors.Join(e.c.Sweep(ctx), e.c.ForgetReplaced(ctx), e.feeds.SweepDryRun(ctx, e.c.Feed))
 }
 
 // expireDownloads removes what a run that failed has left. The server has it still. A whole source's copies are in use.

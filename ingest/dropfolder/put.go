@@ -14,32 +14,39 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
+// Placed is a file that Put has left. It must be settled.
+type Placed struct {
+	// Earlier is where the file that it has replaced lies until then, if there was one.
+	Earlier string
+	// Settle either keeps the file, or puts back what was there.
+	Settle func(keep bool) error
+}
+
 // Put leaves a copy of a file at a path of this machine, whole or not at all. It refuses to replace other content unless it is told to.
-// The caller must end with settle, which either keeps the copy or puts back what was there.
-func (d *Drop) Put(name, from string, replace bool) (settle func(keep bool) error, err error) {
+func (d *Drop) Put(name, from string, replace bool) (Placed, error) {
 	if err := os.MkdirAll(path.Dir(name), 0o755); err != nil {
-		return nil, err
+		return Placed{}, err
 	}
 	// Hidden names are no feed's data.
 	hidden := path.Join(path.Dir(name), ".upload-"+rand.Text())
 	fresh, earlier := hidden+".new", hidden+".old"
 	if err := durable.Replace(fresh, func(to io.Writer) error { return copyFile(to, from) }); err != nil {
-		return nil, err
+		return Placed{}, err
 	}
 	defer func() { _ = os.Remove(fresh) }()
 	// Unlike a rename, a link fails where a file has come meanwhile.
 	if err := os.Link(fresh, name); !errors.Is(err, fs.ErrExist) {
-		return settling(func() error { return nil }, func() error { return os.Remove(name) }), errors.Join(err, durable.SyncFolder(path.Dir(name)))
+		return Placed{Settle: settling(func() error { return nil }, func() error { return os.Remove(name) })}, errors.Join(err, durable.SyncFolder(path.Dir(name)))
 	}
 	ours, theirs := sha256.New(), sha256.New()
 	if err := errors.Join(copyFile(ours, fresh), copyFile(theirs, name)); err != nil || bytes.Equal(ours.Sum(nil), theirs.Sum(nil)) {
-		return func(bool) error { return nil }, err
+		return Placed{Settle: func(bool) error { return nil }}, err
 	} else if !replace {
-		return nil, project.InParameter("replace", project.Usage("upload.file_exists", "file", d.Name(name)))
+		return Placed{}, project.InParameter("replace", project.Usage("upload.file_exists", "file", d.Name(name)))
 	} else if err := os.Link(name, earlier); err != nil {
-		return nil, err
+		return Placed{}, err
 	}
-	return settling(func() error { return os.Remove(earlier) }, func() error { return os.Rename(earlier, name) }),
+	return Placed{earlier, settling(func() error { return os.Remove(earlier) }, func() error { return os.Rename(earlier, name) })},
 		errors.Join(os.Rename(fresh, name), durable.SyncFolder(path.Dir(name)))
 }
 

@@ -6,7 +6,6 @@ import (
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
-	"github.com/decant-etl/decant/layers"
 )
 
 // Offers are what the asker can do with a batch as it stands, so that nobody is offered what must fail.
@@ -32,8 +31,8 @@ func (a Batches) Offers(ctx context.Context, id int64) (o Offers, err error) {
 	if err != nil || !a.MayChange(b.Feed) {
 		return o, err
 	}
-	for _, file := range layers.SetAside(feed, b) {
-		o.Reload = append(o.Reload, file.Name)
+	if o.Reload, err = a.r.app.Loader.Reloadable(ctx, feed, b); err != nil {
+		return o, err
 	}
 	inParts := !b.Mode.Whole() && b.Mode != project.SCD2
 	o.Undo = b.Status == control.Published && feed.Model == nil && b.Kind != control.KindRebuild
@@ -45,6 +44,8 @@ func (a Batches) Offers(ctx context.Context, id int64) (o Offers, err error) {
 	if o.Discard, o.Release = true, reason == nil; reason != nil {
 		o.Unreleasable = reason.Error()
 	}
-	o.Withdraw = o.Release && inParts && b.Kind == control.KindLoad && len(feed.Source.Files) > 0 && (b.Mode != project.Merge || feed.ByDate())
+	if err == nil && o.Release && inParts && b.Kind == control.KindLoad && len(feed.Source.Files) > 0 && (b.Mode != project.Merge || feed.ByDate()) {
+		o.Withdraw, err = a.r.app.Loader.Withdraws(ctx, feed, b)
+	}
 	return o, err
 }

@@ -70,7 +70,7 @@ func (c *Locked) finishDrop(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := errors.Join(c.Warehouse.DropOrphans(ctx, c.Feed.Name), os.RemoveAll(c.KeptFolder()), os.RemoveAll(c.DownloadFolder())); err != nil {
+	if err := errors.Join(c.Warehouse.DropOrphans(ctx, c.Feed.Name), os.RemoveAll(c.KeptFolder()), os.RemoveAll(c.replacedFolder()), os.RemoveAll(c.DownloadFolder())); err != nil {
 		return err
 	}
 	c.Options.BeforeStep("end drop")
