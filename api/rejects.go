@@ -47,7 +47,7 @@ func addRejects(r *routes) {
 		})
 	uploading(r, route{"POST /feeds/{name}/worksheet", access.Operator, "Replay a corrected worksheet"},
 		func(ctx context.Context, v *service.Request, in *worksheetUpload, content io.Reader) (*batches, error) {
-			return v.Rejects.ReplayFile(ctx, in.Name, in.Format, content)
+			return v.Rejects.ReplayFile(ctx, in.Name, "worksheet."+in.Format, content)
 		})
 }
 

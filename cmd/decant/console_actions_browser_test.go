@@ -218,7 +218,7 @@ func TestInChromiumEveryActionTellsItsWholeOutcome(t *testing.T) {
 	w.reads(".notice.careful", "of sales: Held")
 	w.reads(".notice.good", "1 loaded")
 	w.reads("#freshness .state", "Held")
-	if page := w.reads("main", "use the batch's page"); strings.Contains(page, "decant batches") {
+	if page := w.reads("main", "Open the batch, and press “Release” or “Discard”"); strings.Contains(page, "decant batches") {
 		t.Errorf("Today advises a command: %s", page)
 	}
 	w.goes(click(".notice.careful a"))

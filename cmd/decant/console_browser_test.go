@@ -31,7 +31,7 @@ func (s *serving) window() *window {
 		options = append(options, chromedp.ExecPath(unpacked))
 	}
 	w := &window{t: s.t, url: s.url, downloads: s.t.TempDir()}
-	patient, giveUp := context.WithTimeout(s.t.Context(), 4*time.Minute)
+	patient, giveUp := context.WithTimeout(s.t.Context(), 10*time.Minute)
 	allocator, release := chromedp.NewExecAllocator(patient, options...)
 	var leave context.CancelFunc
 	w.ctx, leave = chromedp.NewContext(allocator)

@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/base/message"
@@ -85,15 +86,22 @@ func (a Rejects) Worksheet(ctx context.Context, q *RejectQuery, lang language.Ta
 	})
 }
 
-// ReplayFile replays a corrected worksheet, in the format csv or xlsx.
-func (a Rejects) ReplayFile(ctx context.Context, name, format string, content io.Reader) (batches *List[Batch], err error) {
+// longestName is what a file system is sure to take, in bytes.
+const longestName = 200
+
+// ReplayFile replays a corrected worksheet. The file's name says whether it is csv or xlsx, and messages call it so.
+func (a Rejects) ReplayFile(ctx context.Context, name, file string, content io.Reader) (batches *List[Batch], err error) {
 	feed, err := a.r.feed(access.Operator, name)
 	if err != nil {
 		return nil, err
-	} else if format != "csv" && format != "xlsx" {
-		return nil, invalid("format", "request.worksheet_format_invalid")
 	}
-	err = withUpload("worksheet."+format, content, func(path string) (err error) {
+	format := export.FormatOf(file)
+	if format != "csv" && format != "xlsx" {
+		return nil, invalid("format", "request.worksheet_format_invalid")
+	} else if len(file) > longestName || !utf8.ValidString(file) || strings.ContainsAny(file, "/\x00") {
+		file = "worksheet." + format
+	}
+	err = withUpload(file, content, func(path string) (err error) {
 		batches, err = a.r.Batches.making(ctx, "replay worksheet", name, "", func(ctx context.Context) ([]*control.Batch, error) {
 			return a.r.app.Loader.Replay(ctx, feed, a.filterOf(Replay{}), path)
 		})

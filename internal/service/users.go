@@ -84,8 +84,10 @@ func (a Users) Save(ctx context.Context, name string, c UserChange) (*User, erro
 	c.applyTo(user)
 	if !a.r.Who.Covers(user.Rights) {
 		return nil, errBeyond
-	} else if name == a.r.Who.User && (user.Disabled || !slices.Contains(user.Rights.Roles, access.Admin)) {
-		return nil, invalid("roles", "request.shuts_out_self")
+	} else if name == a.r.Who.User && user.Disabled {
+		return nil, invalid("disabled", "request.shuts_out_self")
+	} else if name == a.r.Who.User && !slices.Contains(user.Rights.Roles, access.Admin) {
+		return nil, invalid("roles", "request.own_admin_role")
 	} else if err := a.keepAnAdmin(ctx, user); err != nil {
 		return nil, err
 	}

@@ -50,7 +50,9 @@ func (r *request) chooseLanguage() {
 }
 
 // say gives Decant's own sentences, such as a reason or an error, in the language.
-func (l *language) say(text string) string { return l.withButtons(message.Reword(text, l.spoken)) }
+func (l *language) say(text string) string {
+	return cmp.Or(l.steps(text), l.withButtons(message.Reword(text, l.spoken)))
+}
 
 // t translates a phrase, and fills it in as Sprintf does.
 func (l *language) t(phrase string, args ...any) string {

@@ -153,6 +153,6 @@ func replayFeed(r *request) error {
 
 func replayWorksheet(r *request) error {
 	return r.upload(func(name string, content io.Reader) error {
-		return r.made(r.user.Rejects.ReplayFile(r.ctx, r.word("feed"), export.FormatOf(name), content))
+		return r.made(r.user.Rejects.ReplayFile(r.ctx, r.word("feed"), name, content))
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,7 +40,7 @@ func (rp Replayer) readCorrections(ctx context.Context, file *correctionFile) er
 	if err != nil {
 		return err
 	} else if tallies[0].Err != nil {
-		return unreadable(name, tallies[0].Err.Error())
+		return unreadable(name, tallies[0].Err)
 	}
 	file.commaAmbiguous = tallies[0].Details.CommaAmbiguous
 	rows := fmt.Sprintf("%s WHERE ifNull(_id, '') != '%s'", file.table, rejects.InDW)
@@ -56,7 +57,7 @@ func (rp Replayer) readCorrections(ctx context.Context, file *correctionFile) er
 			return err
 		}
 		return fmt.Errorf("%s, line %d: %w", name, line, []error{
-			1: unreadable(name, problem),
+			1: unreadable(name, message.Plain(problem)),
 			2: message.Error("correction.id_missing"),
 			3: message.Error("correction.id_invalid", "id", id),
 			4: message.Error("correction.id_unknown", "id", id),
@@ -67,10 +68,20 @@ func (rp Replayer) readCorrections(ctx context.Context, file *correctionFile) er
 }
 
 // unreadable puts its own advice in place of the reader's, which is for a feed's source.
-func unreadable(file, cause string) error {
-	cause, _, _ = strings.Cut(cause, "; ")
+func unreadable(file string, err error) error {
+	cause, _, _ := strings.Cut(err.Error(), "; ")
+	switch message.CodeOf(err) {
+	case "file.header_names_none":
+		return message.Error("correction.not_the_workbook", "file", file, "columns", strconv.Quote(rejects.HeadingID))
+	case "file.columns_missing", "file.columns_misnamed":
+		return message.Error("correction.not_the_workbook", "file", file, "columns", quotedNames.FindString(cause))
+	case "file.wrong_encoding":
+		cause = message.Text("correction.not_utf8")
+	}
 	return message.Error("correction.file_unreadable", "file", file, "cause", cause)
 }
+
+var quotedNames = regexp.MustCompile(`"(?:[^"\\]|\\.)*"(?:, "(?:[^"\\]|\\.)*")*`)
 
 // saySkipped counts the rows of a file that bring no change and are not tried again.
 func (rp Replayer) saySkipped(ctx context.Context, file *correctionFile) error {

@@ -15,7 +15,7 @@
 "Keeps only": "仅保留"
 "Type and checks": "类型与校验"
 "Comes from": "来自"
-"Goes into": "用于指标"
+"Goes into": "去向"
 "required": "必填"
 "masked": "脱敏"
 "looked up by %v": "按 %v 查找"

@@ -24,6 +24,7 @@ request.model_owed: '模型 {{quote .model}} 部分日期的数据可能已过�
 request.model_stale: '模型 {{quote .model}} 已过时'
 request.not_a_dictionary: '{{.name}} 是数据源，不是字典'
 request.not_a_model: '{{.name}} 不是模型'
+request.own_admin_role: '不能取消自己的管理员角色；请由另一位管理员操作，如果没有，请先另设一位'
 request.password_missing: '请给出新密码'
 request.push_feed_unknown: '没有同名且设置了 `push: true` 的数据源'
 request.query_empty: '请先输入查询'
