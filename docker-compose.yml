@@ -33,6 +33,11 @@ services:
       EXAMPLE: ${DECANT_EXAMPLE:-yes}
       PROJECT: /project
       SECRETS: /run/decant
+      TLS: /run/tls
+      HOST_NAMES: ${DECANT_HOST_NAMES:-}
+      SAFE: /mnt/safe
+      STORAGE: /mnt/storage
+      OLD_STORAGE: /mnt/old-storage
       CLICKHOUSE_USERS: /run/clickhouse
       S3_IDENTITY: /run/s3
     volumes:
@@ -42,12 +47,16 @@ services:
       - secrets:/run/decant
       - clickhouse-users:/run/clickhouse
       - s3-identity:/run/s3
+      - ./tls:/run/tls
+      - ./safe/keys:/mnt/safe
+      - ./safe/storage:/mnt/storage
+      - seaweedfs:/mnt/old-storage:ro
 
   decant:
     <<: *service
     image: decant:local
     pull_policy: never
-    command: [serve, --listen, "0.0.0.0:8420"]
+    command: [serve, --listen, "0.0.0.0:8420", --tls-cert, /run/tls/cert.pem, --tls-key, /run/tls/key.pem]
     working_dir: /project
     user: ${DECANT_USER:-1000:1000}
     init: true
@@ -72,13 +81,15 @@ services:
       - ./project:/project
       - ./inbox:/project/inbox
       - secrets:/run/decant:ro
-      # SeaweedFS never syncs what it is sent, so Decant syncs this volume after each write, before a month leaves DW.
-      - seaweedfs:/mnt/seaweedfs:ro
+      - ./tls:/run/tls:ro
+      # SeaweedFS never syncs what it is sent, so Decant syncs this folder after each write, before a month leaves DW.
+      - ./safe/storage:/mnt/seaweedfs:ro
     networks: [default, stores]
     mem_limit: 896m
     healthcheck:
       <<: *check
-      test: [CMD, curl, -fsS, "http://127.0.0.1:8420/readyz"]
+      # The site's own certificate does not name this address.
+      test: [CMD, curl, -fsS, --insecure, "https://127.0.0.1:8420/readyz"]
     depends_on:
       <<: *after-setup
       clickhouse: {condition: service_healthy}
@@ -142,7 +153,7 @@ services:
     environment:
       GOMEMLIMIT: 280MiB
     volumes:
-      - seaweedfs:/data
+      - ./safe/storage:/data
       - s3-identity:/run/s3:ro
     networks: [stores]
     mem_limit: 384m
@@ -159,6 +170,7 @@ networks:
 volumes:
   clickhouse:
   postgres:
+  # An earlier release kept the archive and the backups here. `setup` copies them to ./safe/storage.
   seaweedfs:
   secrets:
   clickhouse-users:

@@ -3,6 +3,7 @@ package api
 
 import (
 	"net/http"
+	"net/netip"
 	"strings"
 
 	"github.com/gin-gonic/gin"
@@ -13,11 +14,16 @@ import (
 	"github.com/decant-etl/decant/internal/service"
 )
 
-// New routes the requests to a server that has started.
-func New(server *serve.Server) http.Handler {
+// New routes the requests to a server that has started. It believes X-Forwarded-For only from the proxies.
+func New(server *serve.Server, proxies ...netip.Prefix) http.Handler {
 	gin.SetMode(gin.ReleaseMode)
 	router, d := gin.New(), service.New(server)
-	router.ContextWithFallback, router.HandleMethodNotAllowed, router.ForwardedByClientIP = true, true, false
+	router.ContextWithFallback, router.HandleMethodNotAllowed, router.RemoteIPHeaders = true, true, []string{"X-Forwarded-For"}
+	var trusted []string
+	for _, proxy := range proxies {
+		trusted = append(trusted, proxy.String())
+	}
+	_ = router.SetTrustedProxies(trusted) // they are parsed already
 	meters := newMeters(d)
 	router.Use(meters.observe, gin.Recovery(), func(c *gin.Context) { c.Header("X-Content-Type-Options", "nosniff") })
 	router.GET("/healthz", func(c *gin.Context) { c.String(http.StatusOK, "ok\n") })

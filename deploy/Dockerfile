@@ -7,8 +7,8 @@ COPY . .
 RUN make build
 
 FROM debian:trixie-20261123-slim
-# curl is for the health check, and mdbtools for Access sources.
-RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates curl mdbtools \
+# curl is for the health check, openssl for the first certificate, and mdbtools for Access sources.
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates curl mdbtools openssl \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 1000 --user-group --create-home decant
 COPY --from=build /src/bin/decant /usr/local/bin/decant

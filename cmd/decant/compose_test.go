@@ -1,17 +1,21 @@
 package main
 
 import (
+	"crypto/tls"
 	"encoding/xml"
 	"errors"
 	"fmt"
 	"net/http"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
+
+	"gotest.tools/v3/assert"
 
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
@@ -48,6 +52,10 @@ func TestComposeRunsTheExampleOnSeparateStores(t *testing.T) {
 		}
 	}
 	s.does("user", "add", "admin", "--role", "admin").has("name", "admin").says("password")
+	s.completes(s.command("decant", "curl", "-fsS", "--cacert", "/run/tls/cert.pem", "https://127.0.0.1:8420/readyz"))
+	if s.command("decant", "curl", "-fsS", "http://127.0.0.1:8420/readyz").Run() == nil {
+		t.Error("the console answers without TLS")
+	}
 	s.does("kpi", "test", "discharge")
 	s.showsOnlyViewsTo("dashboards", "SELECT 1 SETTINGS readonly = 0", "SELECT 1 SETTINGS max_memory_usage = 0",
 		"SELECT count() FROM readings SETTINGS additional_table_filters = {'oil_water_dw.readings': '_row = 1'}")
@@ -69,6 +77,33 @@ func TestComposeRunsTheExampleOnSeparateStores(t *testing.T) {
 			t.Errorf("Decant used its own %s", embedded)
 		}
 	}
+}
+
+func TestComposeKeepsBackupsAndTheirPassphraseOutsideItsVolumes(t *testing.T) {
+	t.Parallel()
+	s := newStack(t)
+	s.services["setup"].Environment["EXAMPLE"], s.services["setup"].Environment["HOST_NAMES"] = "no", "bank.example, 192.0.2.7"
+	const passphrase = "that of the last release\n"
+	must(t, os.WriteFile(s.local("setup", "/run/decant/backup"), []byte(passphrase), 0o600))
+	must(t, os.WriteFile(s.local("setup", "/mnt/old-storage/decant_1.dat"), []byte("old"), 0o600))
+	s.setsUp()
+	assert.Equal(t, s.reads("seaweedfs", "/data/decant_1.dat"), "old")
+	certificate := s.reads("decant", "/run/tls/cert.pem")
+	pair, err := tls.X509KeyPair([]byte(certificate), []byte(s.reads("decant", "/run/tls/key.pem")))
+	must(t, err)
+	must(t, errors.Join(pair.Leaf.VerifyHostname("bank.example"), pair.Leaf.VerifyHostname("192.0.2.7")))
+
+	t.Log("the old volume is copied once, and `down -v` loses nothing")
+	must(t, os.WriteFile(s.local("seaweedfs", "/data/decant_1.dat"), []byte("old and new"), 0o600))
+	s.setsUp()
+	stored, _ := filepath.Glob(filepath.Join(s.dir, "volumes", "*", "*"))
+	for _, file := range stored {
+		must(t, os.Remove(file))
+	}
+	s.setsUp()
+	assert.Equal(t, s.reads("seaweedfs", "/data/decant_1.dat"), "old and new")
+	assert.Equal(t, s.reads("decant", "/run/decant/backup"), passphrase)
+	assert.Equal(t, s.reads("decant", "/run/tls/cert.pem"), certificate)
 }
 
 func (s *stack) suitsASmallBox() {

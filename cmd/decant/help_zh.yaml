@@ -188,6 +188,7 @@
 "the last such `day`, time or number": "截止的`日期`、时间或数字"
 "Stay up: serve the API and the console, receive the streams, run the jobs, and send notices": "常驻运行：提供 API 和控制台，接收数据流，运行作业并发送通知"
 "serve HTTPS with the certificates in this PEM `file`": "用此 PEM `文件`中的证书提供 HTTPS"
+"take a client's address from X-Forwarded-For when the request comes from this `address` or network": "请求来自此`地址`或网段时，从 X-Forwarded-For 取客户端地址"
 "the PEM `file` with the certificate's key": "证书私钥所在的 PEM `文件`"
 "log every request, and not only those that fail or are slow": "记录每个请求，而不只是失败或缓慢的请求"
 "Play the oil-water example's devices, which send generated readings to `decant serve`": "模拟 oil-water 示例的设备，向 `decant serve` 发送生成的读数"

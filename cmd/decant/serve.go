@@ -7,6 +7,9 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/netip"
+	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -31,6 +34,7 @@ func init() { register((*cli).serveCommand) }
 type serveOptions struct {
 	listen, certificate, key string
 	verbose                  bool
+	proxies                  []string
 	// started is told the address.
 	started func(url string)
 }
@@ -46,6 +50,8 @@ func (a *cli) serveCommand() *cobra.Command {
 	options.addListen(cmd)
 	cmd.Flags().StringVar(&options.certificate, "tls-cert", "", "serve HTTPS with the certificates in this PEM `file`")
 	cmd.Flags().StringVar(&options.key, "tls-key", "", "the PEM `file` with the certificate's key")
+	cmd.Flags().StringSliceVar(&options.proxies, "proxy", strings.Fields(strings.ReplaceAll(os.Getenv("DECANT_PROXY"), ",", " ")),
+		"take a client's address from X-Forwarded-For when the request comes from this `address` or network")
 	cmd.Flags().BoolVar(&options.verbose, "verbose", false, "log every request, and not only those that fail or are slow")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return cmd
@@ -65,6 +71,19 @@ func (o *serveOptions) secure(p *project.Project, listener net.Listener) (net.Li
 		return nil, project.Usage("serve.tls_invalid", "cause", err)
 	}
 	return tls.NewListener(listener, &tls.Config{GetCertificate: read, MinVersion: tls.VersionTLS12}), nil
+}
+
+func (o *serveOptions) trustedProxies() (networks []netip.Prefix, err error) {
+	for _, text := range o.proxies {
+		network, err := netip.ParsePrefix(text)
+		if address, single := netip.ParseAddr(text); single == nil {
+			network = netip.PrefixFrom(address, address.BitLen())
+		} else if err != nil {
+			return nil, project.Usage("serve.proxy_invalid", "proxy", text)
+		}
+		networks = append(networks, network)
+	}
+	return networks, nil
 }
 
 func (a *cli) logger(verbose bool) *slog.Logger {
@@ -87,6 +106,10 @@ func (a *cli) serve(ctx context.Context, options serveOptions) error {
 	if !ok {
 		return project.Usage("serve.listen_invalid")
 	}
+	proxies, err := options.trustedProxies()
+	if err != nil {
+		return err
+	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {
 		return err
@@ -101,7 +124,7 @@ func (a *cli) serve(ctx context.Context, options serveOptions) error {
 	}
 	log := a.logger(options.verbose)
 	server := serve.New(a.addresses, log)
-	web := &http.Server{Handler: api.New(server), ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
+	web := &http.Server{Handler: api.New(server, proxies...), ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
 		MaxHeaderBytes: maxHeaderBytes, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelDebug)}
 	// The stores stay open until the last request has been answered.
 	serving, stop := context.WithCancelCause(context.WithoutCancel(ctx))

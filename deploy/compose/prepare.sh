@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes what the services need and lack: secrets, the stores' accounts, and the example.
+# Makes what the services need and lack: secrets, a certificate, the stores' accounts, and the example.
 # It runs at every `docker compose up`, and changes no secret and no project that is there.
 set -euo pipefail
 here=$(dirname "$0")
@@ -12,9 +12,34 @@ put() {
   mv "$2.new" "$2"
 }
 
+# `docker compose down -v` deletes every volume, so the backups and their passphrase lie in a folder.
+[ ! -s "$SAFE/backup-passphrase" ] || put 400 "$SECRETS/backup" <"$SAFE/backup-passphrase"
 for secret in clickhouse reader dashboards postgres s3 backup; do
   [ -s "$SECRETS/$secret" ] || od -An -N20 -tx1 -w20 /dev/urandom | tr -d ' ' | put 400 "$SECRETS/$secret"
 done
+[ -s "$SAFE/backup-passphrase" ] || put 400 "$SAFE/backup-passphrase" <"$SECRETS/backup"
+
+if [ -n "$(ls -A "$OLD_STORAGE")" ] && [ ! -e "$SAFE/storage-copied" ]; then
+  if [ -n "$(ls -A "$STORAGE")" ] && [ ! -e "$SAFE/storage-copying" ]; then
+    echo "Both the volume seaweedfs and safe/storage have data. Empty the one that you do not need." >&2 && exit 1
+  fi
+  put 444 "$SAFE/storage-copying" </dev/null
+  cp -a "$OLD_STORAGE/." "$STORAGE"
+  sync -f "$STORAGE"
+  mv "$SAFE/storage-copying" "$SAFE/storage-copied"
+  sync "$SAFE"
+fi
+
+if [ ! -e "$TLS/cert.pem" ]; then
+  names=DNS:localhost,IP:127.0.0.1
+  for name in ${HOST_NAMES//,/ }; do
+    if [[ $name =~ ^[0-9.]+$ || $name == *:* ]]; then names+=,IP:$name; else names+=,DNS:$name; fi
+  done
+  [ -s "$TLS/key.pem" ] || { key=$(openssl genpkey -algorithm EC -pkeyopt ec_paramgen_curve:P-256) && put 400 "$TLS/key.pem" <<<"$key"; }
+  certificate=$(openssl req -x509 -key "$TLS/key.pem" -subj /CN=Decant -days 3650 -addext "subjectAltName=$names" -addext basicConstraints=critical,CA:FALSE)
+  put 444 "$TLS/cert.pem" <<<"$certificate"
+fi
+chown "$OWNER" "$TLS/key.pem"
 
 # Docker makes a missing folder as root's.
 find "$PROJECT/" "$PROJECT/inbox/" -maxdepth 0 -user 0 -exec chown "$OWNER" {} +
@@ -45,4 +70,4 @@ sed "s/@DATABASE@/$database/; s/@DECANT@/$(digest clickhouse)/; s/@READER@/$(dig
 sed "s/@SECRET@/$(cat "$SECRETS/s3")/" "$here/s3-identity.json" | put 444 "$S3_IDENTITY/identity.json"
 
 echo "Add the first admin:        docker compose exec decant decant user add admin --role admin"
-echo "Keep the backup passphrase: docker compose exec decant cat /run/decant/backup"
+echo "Keep a copy of the folder safe/ on another machine: it has the backups, the archive and the passphrase."
