@@ -63,6 +63,9 @@ func TestInChromiumAnAnalystWalksAHierarchyAndReadsLabelsInChinese(t *testing.T)
 	w.reads("main", "D1 takes in all that lies below it.")
 	assert.Assert(t, strings.Contains(w.evaluates("document.getElementById('address').value"), "where=org%3DB2"))
 
+	w.opens("/kpis/cash?where=org%3D西湖区")
+	w.reads("main", "A condition takes a code")
+
 	t.Log("a period and days never hide each other")
 	w.opens("/kpis/cash?period=last_99_years")
 	w.holds("[name=period]", "last_99_years")

@@ -86,7 +86,7 @@ func (t *rejectTable) row(r *rejects.Reject, p *project.Project) []export.Value 
 		return export.Text(name)
 	}
 	row := []export.Value{export.Text(r.ID), export.Text(r.Feed), export.Int(r.Batch), export.Text(r.Source), export.Int(r.Line), term(r.Class),
-		export.Text(message.Reword(r.Reason(), t.lang)), export.Time(r.Time, p.Zone), export.Time(r.LoadedAt, p.Zone), term(r.State), export.Text(r.ClosedBy), export.Text(r.Note)}
+		export.Text(r.ReasonIn(t.lang)), export.Time(r.Time, p.Zone), export.Time(r.LoadedAt, p.Zone), term(r.State), export.Text(r.ClosedBy), export.Text(r.Note)}
 	for _, name := range t.own {
 		row = append(row, export.Text(r.Values[name]+r.Found[name]))
 	}

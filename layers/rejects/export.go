@@ -175,7 +175,7 @@ func (w *worksheets) add(r *Reject) error {
 	if file.Rows++; file.Rows == 1 || due.Before(file.Due) {
 		file.Due = due
 	}
-	row, places := w.cells(r.ID, r.Reason(), due.Format(time.DateOnly), r.Values)
+	row, places := w.cells(r.ID, r.ReasonIn(w.Language), due.Format(time.DateOnly), r.Values)
 	marked := map[int]bool{}
 	for i, column := range w.feed.Columns {
 		marked[places[i]] = slices.ContainsFunc(r.Problems, func(p Problem) bool {
@@ -192,7 +192,7 @@ func (w *worksheets) add(r *Reject) error {
 	if err != nil || len(r.repeats) == 0 {
 		return err
 	}
-	row, _ = w.cells(InDW, message.Text("correction.repeated_row"), "", r.repeats)
+	row, _ = w.cells(InDW, message.New("correction.repeated_row").In(w.Language), "", r.repeats)
 	return w.book.Aside(append(row, make([]export.Value, 5)...))
 }
 
@@ -201,7 +201,7 @@ func VersionCell(version uint32) export.Value { return export.Text(fmt.Sprint("v
 
 // cells begins a row, and says where it has each of the feed's columns.
 func (w *worksheets) cells(id, reason, due string, values map[string]string) (row []export.Value, places []int) {
-	row = []export.Value{export.Text(id), export.Text(message.Reword(reason, w.Language)), export.Text(due)}
+	row = []export.Value{export.Text(id), export.Text(reason), export.Text(due)}
 	for _, column := range w.feed.Columns {
 		places, row = append(places, len(row)), append(row, export.Text(values[column.Name]))
 		if labels := w.labels[column.Name]; labels != nil {

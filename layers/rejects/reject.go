@@ -7,6 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/language"
+
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -131,14 +134,17 @@ func (rd Reader) visitRejects(ctx context.Context, feed *project.Feed, q rejectQ
 }
 
 // Reason words the problems for people, each with the value at fault.
-func (r *Reject) Reason() string {
+func (r *Reject) Reason() string { return r.ReasonIn(language.English) }
+
+// ReasonIn words each problem by itself, so that no column's name or value is taken for a part of a message.
+func (r *Reject) ReasonIn(lang language.Tag) string {
 	reasons := make([]string, len(r.Problems))
 	for i, p := range r.Problems {
-		reasons[i] = p.Message
+		reasons[i] = message.Reword(p.Message, lang)
 		if r.Values[p.Column] != "" {
-			reasons[i] = fmt.Sprintf("%s %.40q: %s", p.Column, r.Values[p.Column], p.Message)
+			reasons[i] = fmt.Sprintf("%s %.40q: %s", p.Column, r.Values[p.Column], reasons[i])
 		} else if p.Column != "" {
-			reasons[i] = p.Column + ": " + p.Message
+			reasons[i] = p.Column + ": " + reasons[i]
 		}
 	}
 	return strings.Join(reasons, "; ")

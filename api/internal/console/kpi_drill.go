@@ -59,7 +59,13 @@ func (v *kpiView) followHierarchies(r *request) error {
 		t, err := v.readTree(r, dimension.Name)
 		if err != nil {
 			return err
-		} else if dimension.Name == q.Rollup {
+		}
+		for _, node := range nodes {
+			if _, known := t[node]; !known {
+				r.notices = append(r.notices, notice{Tone: careful, Text: r.t("%q has no figures that are yours to see. A condition takes a code, and not its label.", node)})
+			}
+		}
+		if dimension.Name == q.Rollup {
 			v.tree, v.branches = t, map[string]bool{}
 			for _, parent := range t {
 				v.branches[parent] = parent != ""

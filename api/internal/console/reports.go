@@ -70,6 +70,9 @@ func showReport(r *request) (err error) {
 }
 
 func (d *dashboard) fill(r *request) error {
+	if typed := r.word("date"); r.query.Has("to") && typed != "" && typed != d.Date {
+		r.notices = append(r.notices, notice{Tone: quiet, Text: r.t("The business date has moved from %v to the last day of the range.", typed)})
+	}
 	r.form.Set("date", d.Date)
 	for _, o := range d.Organisations {
 		d.Choices = append(d.Choices, choice{o.Code, o.Label, o.Code == d.Code})

@@ -75,7 +75,8 @@ func (r *rewording) read(text string, expected bool) reading {
 			end++
 		}
 		left, right := r.read(text[:end], false), r.read(text[place[1]:], false)
-		if weight := left.weight + right.weight; weight > best.weight {
+		// Of two readings that explain as much, a list of messages is likelier than one that has the rest of the list in its last argument.
+		if weight := left.weight + right.weight; weight > best.weight || weight == best.weight && text[place[0]] == ';' && left.weight > 0 && right.weight > 0 {
 			best = reading{left.text + text[end:place[1]] + right.text, weight}
 		}
 	}
@@ -126,7 +127,7 @@ func (r *rewording) as(p *pattern, values []string) reading {
 			return reading{}
 		}
 		inner := r.read(values[i], s.name == "kind" || s.name == "comparison")
-		if p.weight < slightPattern && inner.weight == 0 && strings.Contains(values[i], " ") && !strings.HasSuffix(p.fixed[i], ": ") {
+		if p.weight < slightPattern && !strings.HasSuffix(p.fixed[i], ": ") && (inner.weight == 0 && strings.Contains(values[i], " ") || strings.HasPrefix(values[i], `"`)) {
 			return reading{}
 		}
 		args[s.name], weight = inner.text, weight+inner.weight

@@ -53,6 +53,8 @@ func TestRewordingLeavesNamesAndValuesAlone(t *testing.T) {
 		`feeds/a.yaml:3: unknown column "rank"; did you mean "share"?`:                                    `feeds/a.yaml:3: 未知的列 "rank"；是否应为 "share"？`,
 		"in/a.csv: the file is empty: it has not even a header\ncheck: disk error":                        "in/a.csv: 文件为空，连表头也没有\ncheck: disk error",
 		`shop: dictionary shops has no entry for this shop`:                                               `shop: 字典 shops 中没有此 shop 的条目`,
+		`day "2026-13-05": not a number`:                                                                  `day "2026-13-05": 不是数字`,
+		`ch "web": not one of "atm", "pos"; amount "x": not a number`:                                     `ch "web": 不在 "atm", "pos" 之中; amount "x": 不是数字`,
 		`ClickHouse: Number of columns is wrong`:                                                          `ClickHouse: Number of columns is wrong`,
 		`金额不能为负`:                                                                                          `金额不能为负`,
 	} {

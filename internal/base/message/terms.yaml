@@ -57,7 +57,7 @@ filtered: [Filtered, 已过滤]
 rejected: [Rejected, 被拒]
 malformed: [Malformed, 格式错误]
 incomplete: [Incomplete, 不完整]
-invalid: [Invalid, 不合规]
+invalid: [Invalid, 校验不通过]
 unmatched: [Unmatched, 未匹配]
 conflict: [Conflict, 主键冲突]
 

@@ -44,7 +44,9 @@ func Of(p *project.Project, feeds []*project.Feed, kpis []*project.KPI, models M
 		}
 		for _, d := range k.Dimensions {
 			if tree := d.Hierarchy; tree != nil {
-				c.trace(Place{tree.Name, tree.Parent}, k.Name, &Figure{}, map[Place]bool{})
+				for _, column := range []string{tree.Key[0], tree.Parent} {
+					c.trace(Place{tree.Name, column}, k.Name, &Figure{}, map[Place]bool{})
+				}
 			}
 		}
 		c.KPIs = append(c.KPIs, described)

@@ -31,6 +31,10 @@ func (s Survey) ofFeeds(ctx context.Context, now time.Time) (findings []Finding,
 		}
 		findings = append(findings, f)
 	}
+	held, err := s.Stores.Control.Batches(ctx, control.BatchFilter{Status: control.Held})
+	if err != nil {
+		return nil, err
+	}
 	for _, feed := range s.Project.Feeds {
 		if feed.Model != nil {
 			continue
@@ -48,7 +52,9 @@ func (s Survey) ofFeeds(ctx context.Context, now time.Time) (findings []Finding,
 			f.State, f.Detail, f.Occasion = Failing, message.Text("status.batch_failed", "batch", last.ID, "reason", last.Reason), s.dayOf(f.At)
 			f.Advice = message.Text("status.advice_run", "feed", feed.Name)
 		}
-		if f.State == Failing || !feed.Dictionary && !slices.ContainsFunc(warnings, func(w Shortfall) bool { return w.Feed == feed.Name }) {
+		troubled := slices.ContainsFunc(warnings, func(w Shortfall) bool { return w.Feed == feed.Name }) ||
+			slices.ContainsFunc(held, func(b *control.Batch) bool { return b.Feed == feed.Name })
+		if f.State == Failing || !feed.Dictionary && !troubled {
 			findings = append(findings, f)
 		}
 	}

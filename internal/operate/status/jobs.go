@@ -44,7 +44,7 @@ func (s Survey) ofJobs(ctx context.Context, now time.Time) (findings []Finding, 
 			findings = append(findings, Finding{Kind: "job", Name: job.Name, Topic: "due", State: Late, At: *due, Detail: message.Text("status.job_overdue"),
 				Advice: map[bool]string{true: message.Text("status.job_still_running", "job", job.Name), false: message.Text("status.advice_serve")}[going]})
 		case !last.State.NeedsAttention():
-			last.Detail += message.Text("status.next_run", "time", due.In(s.Project.Zone).Format("2006-01-02 15:04"))
+			last.Detail += "; " + message.Text("status.next_run", "time", due.In(s.Project.Zone).Format("2006-01-02 15:04"))
 		}
 		// A failure stands until a run has succeeded.
 		if !going || last.State.NeedsAttention() {

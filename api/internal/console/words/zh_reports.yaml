@@ -12,3 +12,5 @@
 "Incomplete when it was made": "生成时数据不全"
 "Restated": "已更正"
 "%v takes in all that lies below it.": "%v 包含其所有下级。"
+"The business date has moved from %v to the last day of the range.": "数据日期已从 %v 改为所选区间的最后一天。"
+"%q has no figures that are yours to see. A condition takes a code, and not its label.": "%q 没有您有权查看的数据。条件应填写代码，而不是名称。"

@@ -22,5 +22,5 @@ gate.older_file: '{{.file}} 或其内容早于批次 {{.batch}} 的 {{.later}}�
 gate.parent_cycle: '`{{.column}}` 形成了循环：{{.cycle}}；顶层条目不应有上级'
 gate.parent_missing: '此修改会使 {{.entries}} 的上级 {{quote .parent}} 不存在，其数据将不再计入上级汇总；请为 `{{.column}}` 选择已有的条目；若要删除某个条目，请先移走其下级'
 gate.repeats_purged: '批次 {{.batch}} 的 {{.file}} 含有重复行，而其异常数据已清除，无法确定将被撤回的行是否也在其他文件中；release --replace 会全部撤回'
-gate.too_many_deletes: '数据源将从 {{.before}} 行减少到 {{.after}} 行，而 max_deletes 为 {{.limit}}'
+gate.too_many_deletes: 'DW 中的数据将从 {{.before}} 行减少到 {{.after}} 行，而 max_deletes 为 {{.limit}}'
 gate.too_many_rejects: '{{.read}} 行中有 {{.rejected}} 行被拒，而 max_rejects 为 {{.limit}}（{{.cause}}）'
