@@ -77,7 +77,7 @@ func TestInChromiumAnAnalystWalksAHierarchyAndReadsLabelsInChinese(t *testing.T)
 	w.lacks("#answer")
 
 	t.Log("on a phone the question comes first, and headings and first columns stay in view")
-	w.does(chromedp.EmulateViewport(390, 300))
+	w.does(chromedp.EmulateViewport(390, 200))
 	w.opens("/kpis/cash?grain=day&by=org&compare=pop,ytd,yoy")
 	assert.Equal(t, w.evaluates(`(() => {
 		const place = (selector) => document.querySelector(selector).getBoundingClientRect(), box = document.getElementById("answer").parentElement;

@@ -66,6 +66,8 @@ derive:
 	})
 	u.does("run")
 	u.sees("SELECT * FROM people", "day month end", "1950-03-15 1950-03-01 2299-12-31")
+	u.sees("SELECT toDate('2024-03-05') - toStartOfMonth(toDate('2024-03-05')) AS days, toDate('2024-03-05') - toDateOrNull('x') AS none", "days none", "4 null")
+	u.exits(exitUsage, "sql", "SELECT today() - toDate(toString(toDate(born))) FROM people").says("Date")
 	u.sees("SELECT toDate(born), toStartOfYear(end) AS year, toStartOfHour(born) AS hour FROM people", "toDate(born) year hour", "1950-03-15 2299-01-01 1950-03-15T10:00:00Z")
 	u.does("kpi", "query", "old").has("n early", "1 1")
 	u.types("sql", "SELECT toDateTime(born) FROM people").says("out of bounds")

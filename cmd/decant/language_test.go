@@ -33,7 +33,7 @@ func TestCommandsSpeakChineseAndKeepTheirKeysAndCodes(t *testing.T) {
 	var report struct{ Errors []jsonError }
 	lines := strings.Split(strings.TrimSpace(u.exits(exitUsage, "run", "nothing").stderr), "\n")
 	must(t, json.Unmarshal([]byte(lines[len(lines)-1]), &report))
-	assert.Assert(t, strings.Contains(lines[0], "没有") && strings.Contains(string(report.Errors[0].Code), "unknown"), "%q", lines)
+	assert.Assert(t, strings.Contains(lines[0], "未知的") && report.Errors[0].Code == "name.not_among", "%q", lines)
 
 	u.does("rejects", "export", "txns", "--out", "fix.csv")
 	u.edits("fix.csv", ",many,", ",5,")

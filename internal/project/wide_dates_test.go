@@ -11,3 +11,10 @@ func TestOnlyCallsGetTheWideDates(t *testing.T) {
 	assert.Equal(t, Runnable("toDate (生日), toDateOrNull(makeDate(1, 2)), "+rest), "toDate32(`生日`), toDate32OrNull(makeDate32(1, 2)), "+rest)
 	assert.Equal(t, Runnable("$a$toDate($a$"), "$a$toDate($a$")
 }
+
+func TestDaysThatMayBeSubtractedAreCastBack(t *testing.T) {
+	assert.Equal(t, Runnable("toDate(a) - 1, toDate(b) - INTERVAL 1 DAY, x -> x"), "toDate32(a) - 1, toDate32(b) - INTERVAL 1 DAY, x -> x")
+	const sql = "max(toDate(f(a, ')'))) - toStartOfMonth(b)"
+	assert.Equal(t, Runnable(sql), "max(toDate(toDate32(f(a, ')')))) - toDate(toStartOfMonth(b))")
+	assert.Equal(t, AsWritten(sql, "minus(max(toDate(toDate32(f(a, ')')))), toDate(toStartOfMonth(b)))"), "minus(max(toDate(f(a, ')'))), toStartOfMonth(b))")
+}

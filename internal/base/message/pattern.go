@@ -80,6 +80,8 @@ func (p *pattern) match(text string) (values []string, ok bool) {
 			end = len(quoted)
 		case i == len(p.slots)-1:
 			end = len(rest) - len(next)
+		case p.slots[i+1].quoted:
+			end = strings.Index(rest, next+`"`)
 		default:
 			end = strings.Index(rest, next)
 		}

@@ -55,6 +55,7 @@ func TestRewordingLeavesNamesAndValuesAlone(t *testing.T) {
 		`shop: dictionary shops has no entry for this shop`:                                               `shop: 字典 shops 中没有此 shop 的条目`,
 		`day "2026-13-05": not a number`:                                                                  `day "2026-13-05": 不是数字`,
 		`ch "web": not one of "atm", "pos"; amount "x": not a number`:                                     `ch "web": 不在 "atm", "pos" 之中; amount "x": 不是数字`,
+		`unknown feed or dictionary "a"; choose from "b"`:                                                 `未知的数据源或字典 "a"；可选 "b"`,
 		`ClickHouse: Number of columns is wrong`:                                                          `ClickHouse: Number of columns is wrong`,
 		`金额不能为负`:                                                                                          `金额不能为负`,
 	} {
