@@ -28,7 +28,7 @@ var assumedFiles = files{
 	"components/cash.yaml":            "version: 1\nkpi: {measures: [{name: rows, count: '*'}]}",
 	"kpis/takings.yaml":               "feed: takings\ndimensions: [city]\nmeasures: [{name: total, sum: amount}]",
 	"kpis/cash.yaml":                  "feed: takings\ndimensions: [branch]\nmeasures: [{name: total, sum: amount}]",
-	"reports/morning.yaml":            "sections: [{title: Cash, kpi: cash}]",
+	"reports/morning.yaml":            "sections: [{title: Cash, kpi: cash}]\nsend: [{folder: sent}]",
 	"feeds/takings.yaml":              "columns: [{name: city, type: string}, {name: branch, type: string}, {name: amount, type: int}]",
 }
 

@@ -10,71 +10,88 @@ import (
 // No setting of ClickHouse keeps them from doing that to text.
 var wideDates = map[string]string{"toDate": "toDate32", "toDateOrNull": "toDate32OrNull", "makeDate": "makeDate32"}
 
-const dayCall = `(?:toDate(?:OrNull)?|makeDate|toMonday|toStartOf(?:Week|Month|Quarter|Year|ISOYear)|toLastDayOf(?:Week|Month))\s*\(`
+// ClickHouse subtracts only days of the narrow type. The cast to that fails for a day that does not fit, and also
+// for what lies beneath a null. So a null goes round it, and comes back by the addition.
+const (
+	beforeCast = "arrayMap(_day -> toDate(ifNull(_day, toDate32('1970-01-01'))) + 0 * toYear(_day), ["
+	afterCast  = "])[-1]"
+)
 
 var (
-	callOrToken = regexp.MustCompile(dayCall + `|` + sqlToken.String())
+	callOrToken = regexp.MustCompile(`(?:toDate(?:OrNull)?|makeDate|toMonday|toStartOf(?:Week|Month|Quarter|Year|ISOYear)|toLastDayOf(?:Week|Month))\s*\(|` + sqlToken.String())
 	// noDay matches the start of what cannot be a day, after a minus sign.
 	noDay = regexp.MustCompile(`^(?:\d|>$|(?i:interval)$|toInterval)`)
+	// castInName matches the cast as ClickHouse spells it in a column's name.
+	castInName = regexp.MustCompile(`arrayElement\(arrayMap\(lambda\(tuple\(_day\), .*?toYear\(_day\)\)\)\), \[(.*?)\]\), -1\)`)
 )
 
 // Runnable is a user's SQL as ClickHouse gets it: with its names quoted, and its days in a type that holds them.
-// ClickHouse cannot subtract that type, so SQL that may subtract days casts each back, which fails for one that does not fit.
 // SQL that may have a heredoc or a # comment stays as it is, since its words could be text.
 func Runnable(sql string) string {
 	tokens := callOrToken.FindAllString(sql, -1)
-	if !isPlain(tokens) {
+	if slices.Contains(tokens, "$") || slices.Contains(tokens, "#") {
 		return sql
 	}
-	castBack := subtracts(tokens)
-	var closers []string
-	return QuoteNames(callOrToken.ReplaceAllStringFunc(sql, func(token string) string {
-		name, opens := strings.CutSuffix(token, "(")
-		if token == ")" && len(closers) > 0 {
-			token, closers = closers[len(closers)-1], closers[:len(closers)-1]
+	partners := parentheses(tokens)
+	inOperand := operandsOfMinus(tokens, partners)
+	for at, token := range tokens {
+		if name := strings.TrimSpace(strings.TrimSuffix(token, "(")); opens(token) && name != "" {
+			if wide := wideDates[name]; wide != "" {
+				tokens[at] = wide + "("
+			}
+			if end, closed := partners[at]; closed && inOperand[at] {
+				tokens[at], tokens[end] = beforeCast+tokens[at], ")"+afterCast
+			}
 		}
-		if !opens || strings.HasPrefix(token, "--") {
-			return token
-		}
-		if wide := wideDates[strings.TrimSpace(name)]; wide != "" {
-			token = wide + "("
-		}
-		if closers = append(closers, ")"); castBack && name != "" {
-			token, closers[len(closers)-1] = "toDate("+token, "))"
-		}
-		return token
+	}
+	return QuoteNames(callOrToken.ReplaceAllStringFunc(sql, func(string) (next string) {
+		next, tokens = tokens[0], tokens[1:]
+		return next
 	}))
 }
 
-func isPlain(tokens []string) bool {
-	return !slices.Contains(tokens, "$") && !slices.Contains(tokens, "#")
+func opens(token string) bool {
+	return strings.HasSuffix(token, "(") && !strings.HasPrefix(token, "--")
 }
 
-func subtracts(tokens []string) bool {
-	for i, token := range tokens {
-		if token == "minus" || token == "-" && i+1 < len(tokens) && !noDay.MatchString(tokens[i+1]) {
-			return true
+// parentheses gives the place of each one's partner.
+func parentheses(tokens []string) map[int]int {
+	partners, open := map[int]int{}, []int(nil)
+	for at, token := range tokens {
+		if opens(token) {
+			open = append(open, at)
+		} else if last := len(open) - 1; token == ")" && last >= 0 {
+			partners[at], partners[open[last]], open = open[last], at, open[:last]
 		}
 	}
-	return false
+	return partners
+}
+
+// operandsOfMinus marks the tokens of the calls on both sides of each minus sign that may stand between days.
+func operandsOfMinus(tokens []string, partners map[int]int) []bool {
+	marked := make([]bool, len(tokens))
+	for at, token := range tokens {
+		if token != "-" || at+1 == len(tokens) || noDay.MatchString(tokens[at+1]) {
+			continue
+		}
+		first, last := at, max(at, partners[at+1])
+		if start, closes := partners[at-1]; closes && start < at {
+			first = start
+		}
+		if last == at && at+2 < len(tokens) && tokens[at+2] == "(" {
+			last = partners[at+2]
+		}
+		for i := first; i <= last; i++ {
+			marked[i] = true
+		}
+	}
+	return marked
 }
 
 // AsWritten gives back the name that a column without an alias would have had, were its query not made Runnable.
 func AsWritten(sql, column string) string {
-	if tokens := callOrToken.FindAllString(sql, -1); isPlain(tokens) && subtracts(tokens) {
-		var casts []bool
-		column = callOrToken.ReplaceAllStringFunc(column, func(token string) string {
-			isCast := token == "toDate("
-			if strings.HasSuffix(token, "(") {
-				casts = append(casts, isCast)
-			} else if token == ")" && len(casts) > 0 {
-				isCast, casts = casts[len(casts)-1], casts[:len(casts)-1]
-			}
-			if isCast {
-				return ""
-			}
-			return token
-		})
+	for castInName.MatchString(column) {
+		column = castInName.ReplaceAllString(column, "$1")
 	}
 	for narrow, wide := range wideDates {
 		if !strings.Contains(sql, wide) {

@@ -14,7 +14,6 @@ func TestOnlyCallsGetTheWideDates(t *testing.T) {
 
 func TestDaysThatMayBeSubtractedAreCastBack(t *testing.T) {
 	assert.Equal(t, Runnable("toDate(a) - 1, toDate(b) - INTERVAL 1 DAY, x -> x"), "toDate32(a) - 1, toDate32(b) - INTERVAL 1 DAY, x -> x")
-	const sql = "max(toDate(f(a, ')'))) - toStartOfMonth(b)"
-	assert.Equal(t, Runnable(sql), "max(toDate(toDate32(f(a, ')')))) - toDate(toStartOfMonth(b))")
-	assert.Equal(t, AsWritten(sql, "minus(max(toDate(toDate32(f(a, ')')))), toDate(toStartOfMonth(b)))"), "minus(max(toDate(f(a, ')'))), toStartOfMonth(b))")
+	cast := func(call string) string { return beforeCast + call + afterCast }
+	assert.Equal(t, Runnable("toDate(a) - max(toStartOfMonth(f(')'))), toDate(b), x - y"), cast("toDate32(a)")+" - max("+cast("toStartOfMonth(f(')'))")+"), toDate32(b), x - y")
 }
