@@ -80,11 +80,12 @@ func (p plot) image(width, height int) (string, error) {
 	}
 	painter := charts.NewPainter(charts.PainterOptions{OutputFormat: charts.ChartOutputSVG, Width: width, Height: height, Theme: theme})
 	var err error
-	if p.kind == pie {
+	switch p.kind {
+	case pie:
 		option := charts.NewPieChartOptionWithData(slices.Concat(p.values...))
 		option.Theme, option.Padding = theme, padding
 		err = painter.PieChart(option)
-	} else if p.kind == lines {
+	case lines:
 		option := charts.NewLineChartOptionWithData(p.values)
 		option.Theme, option.Padding, option.XAxis, option.YAxis, option.LineStrokeWidth = theme, padding, categories, values, 2
 		option.Symbol = charts.Symbol{Shape: charts.SymbolDot}
@@ -92,7 +93,7 @@ func (p plot) image(width, height int) (string, error) {
 			option.Symbol.Shape = charts.SymbolNone
 		}
 		err = painter.LineChart(option)
-	} else {
+	default:
 		option := charts.NewBarChartOptionWithData(p.values)
 		option.Theme, option.Padding, option.CategoryAxis, option.ValueAxis = theme, padding, categories, values
 		option.Horizontal, option.StackSeries = p.kind == bars, new(p.kind == stacks)
