@@ -9,15 +9,15 @@ import (
 // A worked example is a section of a page. It has files, each a path and a fenced block, and then
 // commands, each with a table of some columns of its output.
 var (
-	exampleFile    = regexp.MustCompile("(?ms)^`([^` ]+)`:\n\n```\\w*\n(.*?)^```$")
-	exampleCommand = regexp.MustCompile("(?m)^`decant ([^\"`]+)(?:\"(.+)\")?` gives:\n\n(\\|.+)\n.+\n((?:\\|.+\n)+)")
+	exampleFile    = regexp.MustCompile("(?ms)^`([^` ]+)`[:：]\n\n```\\w*\n(.*?)^```$")
+	exampleCommand = regexp.MustCompile("(?m)^`decant ([^\"`]+)(?:\"(.+)\")?` (?:gives:|的输出：)\n\n(\\|.+)\n.+\n((?:\\|.+\n)+)")
 )
 
 func TestManualWorkedExamples(t *testing.T) {
 	t.Parallel()
 	worked := 0
 	for name, page := range manualPages(t) {
-		got, want := len(exampleCommand.FindAllString(page, -1)), strings.Count(page, "` gives:\n")
+		got, want := len(exampleCommand.FindAllString(page, -1)), strings.Count(page, "` gives:\n")+strings.Count(page, "` 的输出：\n")
 		worked += got
 		if got != want {
 			t.Fatalf("%s: %d of its %d commands have a table of output", name, got, want)
