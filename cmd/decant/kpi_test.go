@@ -117,6 +117,7 @@ measures: [{name: amount, sum: amount}, {name: mean, avg: amount}, {name: cards,
 	u.sees(query, columns, "2024-01-01 西湖 1 10.10 10.10 1 0 absent", "2024-02-01 Secret 1 7777.00 7777.00 1 1 absent")
 	u.does("undo", "2")
 	u.sees(query, columns)
+	u.Remove("reports/daily.yaml")
 	u.Remove("kpis/takings.yaml")
 	u.does("run")
 	u.exits(exitFailed, "sql", query).says("Unknown table")

@@ -27,7 +27,7 @@ func TestFaultsInCalendarsAndWaitsAreNamed(t *testing.T) {
 		"{branch: [a, b]}":          {"feeds/f.yaml": dated + "expect: {captures: {city: [hz]}}"},
 		"f has no business dates":   {"feeds/f.yaml": undated, "jobs/j.yaml": "steps: [{wait_days: f}]"},
 		"no feed is dated":          {"feeds/f.yaml": undated, "jobs/j.yaml": "steps: [{wait_days: all}]"},
-		"goes with `wait_days`":     {"feeds/f.yaml": dated, "jobs/j.yaml": "steps: [{load: f, until: '06:00'}]"},
+		"is for a `wait_days`":      {"feeds/f.yaml": dated, "jobs/j.yaml": "steps: [{load: f, until: '06:00'}]"},
 	} {
 		_, err := project.Load(testenv.New(t, files).Dir)
 		assert.Check(t, strings.Contains(fmt.Sprint(err), want), "%v, want %s", err, want)

@@ -28,7 +28,7 @@ type office struct {
 
 func newBranch(t *testing.T) *office {
 	b := &office{t: t, Project: testenv.New(t, testenv.Files{
-		"decant.yaml": "timezone: America/New_York\nretention: {dw: 1mo}",
+		"decant.yaml": "timezone: America/New_York\nretention: {stg: 1d, dw: 1mo}",
 		"feeds/sales.yaml": `source: {files: inbox/*.csv}
 columns: [{name: id, type: int}, {name: day, type: date}]
 time: day
