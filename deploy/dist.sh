@@ -19,7 +19,7 @@ programs() {
 }
 
 manual() {
-  install -D -m 644 -t "$1" README.md CHANGELOG.md deploy/NOTICE
+  install -D -m 644 -t "$1" README.md README.zh.md CHANGELOG.md deploy/NOTICE
   install -D -m 644 -t "$1/docs" docs/*.md docs/*.png
 }
 

@@ -14,7 +14,7 @@ const repository = "../.."
 // manualPages has the text of the README, the manual and the examples' READMEs, by their paths in the repository.
 func manualPages(t *testing.T) map[string]string {
 	pages := map[string]string{}
-	for _, pattern := range []string{"README.md", "docs/*.md", "examples/*/README.md"} {
+	for _, pattern := range []string{"README*.md", "docs/*.md", "examples/*/README.md"} {
 		paths, err := filepath.Glob(filepath.Join(repository, pattern))
 		if len(paths) == 0 {
 			t.Fatalf("no page is %s: %v", pattern, err)
