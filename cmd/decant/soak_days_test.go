@@ -27,7 +27,7 @@ func (c *campaign) deliverDays() {
 	c.reach(next, "run", feed)
 	if c.random.IntN(4) == 0 && !slices.Equal(daymodel.Facts(mode, before.days[mode]), daymodel.Facts(mode, next.days[mode])) {
 		c.Remove(path)
-		c.reach(before, "undo", c.start("batches", feed, "--status", "published", "--limit", "1").ends(exitDone).rows("id")[0])
+		c.reach(before, "undo", c.start("batches", "list", feed, "--status", "published", "--limit", "1").ends(exitDone).rows("id")[0])
 	}
 }
 
