@@ -57,7 +57,7 @@ func (a Rejects) Quality(ctx context.Context, q *QualityQuery) (*QualityStatemen
 		s.Table = *table
 		for _, feed := range feeds {
 			for _, column := range q.By {
-				if s.Labels[[2]string{feed.Name, column}], err = a.r.app.Loader.Rows.Feeds.Labels(ctx, feed, column, nil); err != nil {
+				if s.Labels[[2]string{feed.Name, column}], err = a.r.app.Loader.Rows.Feeds.Labels(ctx, a.r.Project.DictionaryOf(feed, column), nil); err != nil {
 					return err
 				}
 			}

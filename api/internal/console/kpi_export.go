@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/decant-etl/decant/api/internal/reply"
@@ -18,22 +17,12 @@ func (v *kpiView) download(r *request) error {
 	} else if err := v.readLabels(r, &answer.Table); err != nil {
 		return err
 	}
-	table := &export.Table{Rows: make([][]export.Value, len(answer.Rows))}
-	for at, column := range answer.Columns {
-		if r.language != english {
-			column.Label = v.heading(r, column)
+	table := r.withLabels(&answer.Table, func(column export.Column) string {
+		if r.language == english {
+			return column.Label
 		}
-		table.Columns = append(table.Columns, column)
-		words := v.Labels[column.Name]
-		if words != nil {
-			table.Columns = append(table.Columns, export.Column{Name: r.t("Name of %v", cmp.Or(column.Label, column.Name))})
-		}
-		for i, row := range answer.Rows {
-			if table.Rows[i] = append(table.Rows[i], row[at]); words != nil {
-				table.Rows[i] = append(table.Rows[i], export.TextOrNull(words[row[at].Text]))
-			}
-		}
-	}
+		return v.heading(r, column)
+	}, func(column string, _ []export.Value) map[string]string { return v.Labels[column] })
 	return reply.Table(r.gin.Writer, r.Request, v.Name, v.question.Format, table.Write)
 }
 

@@ -1,7 +1,9 @@
 package console
 
 import (
+	"cmp"
 	"maps"
+	"slices"
 
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/project"
@@ -111,4 +113,24 @@ func (r *request) cells(columns []export.Column, row []export.Value) []cell {
 		}
 	}
 	return cells
+}
+
+// withLabels copies a table for download under other headings. A column whose codes have labels gets a column of them after it.
+func (r *request) withLabels(from *export.Table, heading func(export.Column) string, words func(column string, row []export.Value) map[string]string) *export.Table {
+	table := &export.Table{Rows: make([][]export.Value, len(from.Rows))}
+	for at, column := range from.Columns {
+		column.Label = heading(column)
+		table.Columns = append(table.Columns, column)
+		labelOf := func(row []export.Value) string { return words(column.Name, row)[row[at].Text] }
+		hasLabels := slices.ContainsFunc(from.Rows, func(row []export.Value) bool { return labelOf(row) != "" })
+		if hasLabels {
+			table.Columns = append(table.Columns, export.Column{Name: r.t("Name of %v", cmp.Or(column.Label, column.Name))})
+		}
+		for i, row := range from.Rows {
+			if table.Rows[i] = append(table.Rows[i], row[at]); hasLabels {
+				table.Rows[i] = append(table.Rows[i], export.TextOrNull(labelOf(row)))
+			}
+		}
+	}
+	return table
 }

@@ -60,23 +60,10 @@ func (r *request) qualityHeading(name string, by []string) string {
 
 // labelled has headings in the reader's language, and each code's label in a column after it.
 func (r *request) labelled(statement *service.QualityStatement, by []string) *export.Table {
-	table := &export.Table{Rows: make([][]export.Value, len(statement.Rows))}
-	for i, column := range statement.Columns {
-		table.Columns = append(table.Columns, export.Column{Name: column.Name, Label: r.qualityHeading(column.Name, by)})
-		labelOf := func(row []export.Value) string {
-			return statement.Labels[[2]string{row[0].Text, column.Name}][row[i].Text]
-		}
-		hasLabels := slices.ContainsFunc(statement.Rows, func(row []export.Value) bool { return labelOf(row) != "" })
-		if hasLabels {
-			table.Columns = append(table.Columns, export.Column{Name: r.t("Name of %v", column.Name)})
-		}
-		for at, row := range statement.Rows {
-			if table.Rows[at] = append(table.Rows[at], row[i]); hasLabels {
-				table.Rows[at] = append(table.Rows[at], export.TextOrNull(labelOf(row)))
-			}
-		}
-	}
-	return table
+	return r.withLabels(&statement.Table, func(column export.Column) string { return r.qualityHeading(column.Name, by) },
+		func(column string, row []export.Value) map[string]string {
+			return statement.Labels[[2]string{row[0].Text, column}]
+		})
 }
 
 func (v *qualityView) layOut(r *request, statement *service.QualityStatement, by []string) {

@@ -34,9 +34,8 @@ func (r Reader) Entries(ctx context.Context, dictionary *project.Feed, column st
 	})
 }
 
-// Labels gives the words that people see in place of a column's codes. It is empty if the column's dictionary has none.
-func (r Reader) Labels(ctx context.Context, feed *project.Feed, column string, wanted func(code string) bool) (map[string]string, error) {
-	dictionary := r.Project.DictionaryOf(feed, column)
+// Labels gives the words that people see for a dictionary's codes. It is empty if the dictionary is nil, or has none.
+func (r Reader) Labels(ctx context.Context, dictionary *project.Feed, wanted func(code string) bool) (map[string]string, error) {
 	if dictionary == nil || dictionary.LabelColumn == "" {
 		return nil, nil
 	}

@@ -60,7 +60,7 @@ func (p *pass) run(ctx context.Context) error {
 	shares, err := p.rejects.Shares(ctx, p.Feed, p.ForEach, p.now)
 	if err != nil || len(shares) == 0 {
 		return err
-	} else if p.labels, err = p.Rows.Feeds.Labels(ctx, p.Feed, p.ForEach, nil); err != nil {
+	} else if p.labels, err = p.Rows.Feeds.Labels(ctx, p.Rows.Feeds.Project.DictionaryOf(p.Feed, p.ForEach), nil); err != nil {
 		return err
 	}
 	earlier, err := p.Control.SentRejects(ctx, p.Feed.Name, p.ForEach)

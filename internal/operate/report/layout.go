@@ -73,10 +73,7 @@ func (e *edition) readCodes(ctx context.Context) error {
 
 // labelsIn adds the code to a label that several of the codes share.
 func (e *edition) labelsIn(ctx context.Context, dictionary *project.Feed, codes map[string]bool) (map[string]string, error) {
-	if dictionary == nil || dictionary.LabelColumn == "" {
-		return nil, nil
-	}
-	found, err := e.Loader.Rows.Feeds.Entries(ctx, dictionary, dictionary.LabelColumn, func(code string) bool { return codes[code] })
+	found, err := e.Loader.Rows.Feeds.Labels(ctx, dictionary, func(code string) bool { return codes[code] })
 	uses := map[string]int{}
 	for _, label := range found {
 		uses[label]++
