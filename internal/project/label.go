@@ -22,8 +22,16 @@ func (p *Project) DictionaryOf(feed *Feed, column string) *Feed {
 	if dictionary := feed.linkedTo(column); dictionary != nil {
 		return dictionary
 	}
+	if slices.Equal(feed.Key, []string{column}) {
+		return nil
+	}
+	return p.DictionaryKeyedBy(column)
+}
+
+// DictionaryKeyedBy finds the only dictionary whose key has a column's name, or gives nil.
+func (p *Project) DictionaryKeyedBy(column string) *Feed {
 	named := slices.DeleteFunc(slices.Clone(p.Feeds), func(f *Feed) bool { return !f.Dictionary || !slices.Equal(f.Key, []string{column}) })
-	if len(named) != 1 || slices.Equal(feed.Key, []string{column}) {
+	if len(named) != 1 {
 		return nil
 	}
 	return named[0]

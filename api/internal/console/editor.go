@@ -159,8 +159,25 @@ func (r *request) sample(matching service.Matching) error {
 				view.Rejects.Rows = append(view.Rejects.Rows, rowOf(sample.Feed, reject))
 			}
 		}
+		if err := r.labelSample(sample); err != nil {
+			r.report(err)
+		}
 		return r.edit(view)
 	})
+}
+
+func (r *request) labelSample(sample *service.Sample) error {
+	if sample.Preview == nil {
+		return nil
+	}
+	shown := codesOf(&sample.Preview.Table)
+	for _, reject := range sample.Rejects {
+		for column, code := range reject.Values {
+			shown.add(column, code)
+		}
+	}
+	r.tabled = sample.Feed.Name
+	return r.label(r.tabled, shown, func(column string) *project.Feed { return r.user.Project.LabelsOf(sample.Feed, column) })
 }
 
 // writeStep moves what the job editor's controls have into the text, whichever button was pressed.

@@ -99,6 +99,11 @@ func (r *request) labelTable(feed string, table *export.Table) error {
 	return r.labelRows(feed, codesOf(table))
 }
 
+// labelResult goes by the columns' names, since a query's result is of no feed. Only users without limits get one.
+func (r *request) labelResult(result *export.Table) error {
+	return r.label(r.tabled, codesOf(result), r.user.Project.DictionaryKeyedBy)
+}
+
 // cells spells a row of the page's table.
 func (r *request) cells(columns []export.Column, row []export.Value) []cell {
 	cells := make([]cell, len(row))

@@ -111,6 +111,7 @@ func previewModel(r *request) error {
 	return r.editModel(func(view *modelEditorView) (err error) {
 		if view.Preview, err = r.user.Files.PreviewModel(r.ctx, view.Name, r.modelEdits()...); err == nil {
 			r.warn(view.Preview.Notices)
+			err = r.labelResult(&view.Preview.Table)
 		}
 		return err
 	})

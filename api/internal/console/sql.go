@@ -26,6 +26,9 @@ func runSQL(r *request) error {
 		return err
 	}
 	r.warn(result.Notices)
+	if err := r.labelResult(&result.Table); err != nil {
+		return err
+	}
 	return r.showSQL(result)
 }
 
