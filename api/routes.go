@@ -27,7 +27,7 @@ func newRoutes(router *gin.Engine, d *service.Service) *huma.OpenAPI {
 	for _, part := range []struct {
 		tag string
 		add func(*routes)
-	}{{"KPIs", addKPIs}, {"Reports", addReports}, {"Rejects", addRejects}, {"Batches", addBatches}, {"Models", addModels}, {"Dictionaries", addDictionaries}, {"Branches", addBranches}, {"Operations", addOperations}, {"Administration", addAdministration}} {
+	}{{"KPIs", addKPIs}, {"Reports", addReports}, {"Rejects", addRejects}, {"Batches", addBatches}, {"Models", addModels}, {"Dictionaries", addDictionaries}, {"Approvals", addApprovals}, {"Branches", addBranches}, {"Operations", addOperations}, {"Administration", addAdministration}} {
 		part.add(&routes{api, d, gate, part.tag})
 	}
 	group.POST("/feeds/:name/records", newReceiver(d).receive)

@@ -35,6 +35,8 @@ func (l *Loader) Dismiss(ctx context.Context, feed *project.Feed, filter rejects
 		}
 		if dismissed, err = c.Warehouse.Count(ctx, "("+wanted+")"); err != nil || dismissed == 0 {
 			return err
+		} else if err := l.permitDismissal(ctx, feed, filter, note); err != nil {
+			return err
 		}
 		batch = c.NewBatch(control.KindDismiss, project.Append, &control.File{Name: message.Text("reject.dismissed", "rejects", dismissed)})
 		return c.Transact(ctx, batch, func(tx *feedtx.Tx) error {

@@ -53,6 +53,7 @@ func (l *Loader) Preview(ctx context.Context, p *project.Project, empty *stores.
 	}
 	preview := newLoader(p, empty, secrets, feedtx.Options{Actor: l.Feeds.Options.Actor})
 	preview.intake.Pipeline.Planner.Substitutes = entries
+	preview.review = func(context.Context, *control.Effect) error { return nil } // its stores are scratch
 	batches, err := preview.run(ctx, []*project.Feed{feed}, map[*project.Feed]intake.Request{feed: {Paths: []string{file}}})
 	if err != nil {
 		return nil, nil, err

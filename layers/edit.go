@@ -86,8 +86,10 @@ func checkEdit(dictionary *project.Feed, how Amendment, cells map[string]string)
 // amend gives the dictionary's edits with one more, or one fewer.
 func (l *Loader) amend(ctx context.Context, c *feedtx.Locked, how Amendment, cells, was map[string]string) ([]control.Edit, error) {
 	before, err := c.Reader.Edits(ctx, c.Feed)
-	if err != nil || len(cells) == 0 {
+	if err != nil {
 		return nil, err
+	} else if len(cells) == 0 {
+		return nil, l.permitEdit(ctx, c.Feed, how, nil, nil, before)
 	}
 	edit := control.Edit{Cells: map[string]string{}, Removed: how == RemoveEntry, Actor: c.Options.Actor}
 	var stored []string
@@ -99,7 +101,7 @@ func (l *Loader) amend(ctx context.Context, c *feedtx.Locked, how Amendment, cel
 	case how == ResetEntry && len(edits) == len(before):
 		return nil, project.Usage("dictionary.no_edit", "dictionary", c.Feed.Name)
 	case how == ResetEntry:
-		return edits, nil
+		return edits, l.permitEdit(ctx, c.Feed, how, nil, nil, slices.DeleteFunc(slices.Clone(before), func(old control.Edit) bool { return old.Hash != edit.Hash }))
 	case how == RemoveEntry && len(stored) == 0:
 		return nil, project.Usage("dictionary.no_entry", "dictionary", c.Feed.Name)
 	}
@@ -107,6 +109,8 @@ func (l *Loader) amend(ctx context.Context, c *feedtx.Locked, how Amendment, cel
 		edit.Cells[c.Feed.Columns[i].Name] = text
 	}
 	if err := refuseClash(c.Feed, edit.Cells, cells, was); err != nil {
+		return nil, err
+	} else if err := l.permitEdit(ctx, c.Feed, how, maps.Clone(edit.Cells), cells, nil); err != nil {
 		return nil, err
 	}
 	maps.Copy(edit.Cells, cells)

@@ -55,6 +55,9 @@ func (l *Loader) withBatch(ctx context.Context, id int64, status control.Status,
 func (l *Loader) Release(ctx context.Context, id int64, replace bool) (*control.Batch, error) {
 	return l.withBatch(ctx, id, control.Held, func(ctx context.Context, c *feedtx.Locked, batch *control.Batch) error {
 		if feed := cmp.Or(c.Pending, c.Feed); feed.Model != nil {
+			if err := l.permitRelease(ctx, c, batch, nil, nil); err != nil {
+				return err
+			}
 			return model.Release(ctx, c, feed, batch)
 		}
 		if err := outdated(c.Feed, batch, c.Pending != nil, c.Snapshot().Mark); err != nil {
@@ -79,6 +82,9 @@ func (l *Loader) Release(ctx context.Context, id int64, replace bool) (*control.
 			if o.Withdrawn, err = l.sentBefore(ctx, c.Feed, batch); err != nil {
 				return err
 			}
+		}
+		if err := l.permitRelease(ctx, c, batch, p.Dictionaries, o.Withdrawn); err != nil {
+			return err
 		}
 		batch.Timings = batch.Timings[:1]
 		_, err = l.intake.Pipeline.Run(ctx, c, batch, p, o)

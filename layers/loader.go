@@ -29,6 +29,7 @@ type Loader struct {
 	project *project.Project
 	intake  intake.Intake
 	day     Day
+	review  Review
 	// builds has the options for each model, unless they are the default ones.
 	builds func(*project.Feed) model.Options
 }

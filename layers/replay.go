@@ -47,7 +47,9 @@ func (l *Loader) replay(ctx context.Context, feed *project.Feed, filter rejects.
 		if file == "" {
 			return replayer.Rejects(ctx, condition)
 		}
-		return replayer.Corrections(ctx, file, fromForm, condition)
+		return replayer.Corrections(ctx, file, fromForm, condition, func(describe func(*control.Effect) error) error {
+			return l.permit(ctx, project.ApproveCorrection, feed, describe)
+		})
 	})
 }
 

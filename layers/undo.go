@@ -27,6 +27,8 @@ func (l *Loader) Undo(ctx context.Context, id int64, file string) (*control.Batc
 		}
 		if err := refuseUndo(ctx, c, batch, numbers); err != nil {
 			return message.Error("undo.refused", "batch", id, "cause", err)
+		} else if err := l.permitUndo(ctx, c, batch, numbers); err != nil {
+			return err
 		}
 		return c.Transact(ctx, nil, func(tx *feedtx.Tx) error { return undo(ctx, tx, batch, numbers) })
 	})

@@ -16,6 +16,9 @@ import (
 // While it is held, the one that it has replaced is kept for Discard to put back.
 func (l *Loader) Upload(ctx context.Context, feed *project.Feed, place, from string, replace bool) ([]*control.Batch, error) {
 	drop := dropfolder.Of(l.project, &feed.Source)
+	if err := l.permitUpload(ctx, feed, drop.Name(place), place, from, replace); err != nil {
+		return nil, err
+	}
 	placed, err := drop.Put(place, from, replace)
 	if err != nil {
 		return nil, err

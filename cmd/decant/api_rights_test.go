@@ -25,7 +25,7 @@ func TestEveryRouteKeepsToEveryRoleAndScope(t *testing.T) {
 	}
 	// Each request is a valid one that changes nothing, so that only the rights decide.
 	names := map[string]string{"kpis": "takings", "reports": "daily", "feeds": "sales", "dictionaries": "shops", "jobs": "nothing", "users": "nobody", "connections": "db", "branch": "x", "models": "districts"}
-	ids := map[string]string{"batches": "2", "runs": "1", "tokens": "9999", "feeds": "0-0"}
+	ids := map[string]string{"approvals": "9999", "batches": "2", "runs": "1", "tokens": "9999", "feeds": "0-0"}
 	requests := map[string][2]string{
 		"GET /rejects": {"?feed=sales"}, "GET /rejects/summary": {"?feed=sales"}, "GET /rejects/worksheet": {"?feed=sales&format=csv"}, "GET /batches": {"?feed=sales"},
 		"GET /kpis/{name}": {"?by=district"}, "POST /batches/{id}/undo": {"?file=none"}, "POST /feeds/{name}/replay": {"", `{"class": "conflict"}`},
@@ -40,7 +40,8 @@ func TestEveryRouteKeepsToEveryRoleAndScope(t *testing.T) {
 	holds := map[string]string{"analyst": "analyst", "regulator": "regulator", "sender": "sender",
 		"operator": "analyst regulator sender operator", "admin": "analyst regulator sender operator admin"}
 	// A limited identity may call these, and no other route.
-	openToAll := []string{"GET /kpis", "GET /reports", "GET /alerts", "GET /catalogue", "GET /status", "GET /days", "GET /quality", "GET /models", "GET /dictionaries", "GET /archive", "GET /users", "GET /tokens", "DELETE /tokens/{id}", "DELETE /users/{name}"}
+	openToAll := []string{"GET /approvals", "GET /approvals/{id}", "GET /approvals/{id}/file",
+		"GET /kpis", "GET /reports", "GET /alerts", "GET /catalogue", "GET /status", "GET /days", "GET /quality", "GET /models", "GET /dictionaries", "GET /archive", "GET /users", "GET /tokens", "DELETE /tokens/{id}", "DELETE /users/{name}"}
 	allowed := map[string][]string{"--feed orders": append([]string{"POST /models/test"}, openToAll...), "--scope district=西湖": append([]string{
 		"GET /reports/{name}", "GET /kpis/{name}", "GET /kpis/{name}/tests", "GET /rejects", "GET /rejects/summary", "GET /rejects/worksheet", "GET /batches", "GET /batches/{id}",
 		"GET /batches/{id}/rows", "GET /feeds/{name}/rows", "GET /dictionaries/{name}", "POST /feeds/{name}/replay", "POST /feeds/{name}/rejects/{id}/fix",
@@ -56,9 +57,10 @@ func TestEveryRouteKeepsToEveryRoleAndScope(t *testing.T) {
 					route, kind := strings.ToUpper(method)+" "+path, strings.Split(path, "/")[1]
 					a := c.calls(strings.NewReplacer("{name}", names[kind], "{id}", ids[kind]).Replace(route)+requests[route][0], requests[route][1])
 					may := slices.Contains(strings.Fields(holds[role]), operation.Role) && (limit == "" || slices.Contains(allowed[limit], route))
-					may = may && kind != "branch" // none of these is a branch's token
+					may = may && (kind != "approvals" || method == "get") // nor a person's
+					may = may && kind != "branch"                         // none of these is a branch's token
 					if role == "" && a.status != http.StatusUnauthorized || role != "" && may == (a.status == http.StatusForbidden) || a.status >= 500 ||
-						may && method == "get" && a.status != http.StatusOK {
+						may && method == "get" && a.status != http.StatusOK && !strings.HasPrefix(path, "/approvals/") {
 						t.Errorf("%s %s, %s: %d %s", role, limit, route, a.status, a.stdout)
 					}
 					a.hides("6222020000001234", "6222020000005678")

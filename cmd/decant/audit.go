@@ -19,7 +19,7 @@ const commandLine = "command line"
 
 // onlyRead are the commands that change nothing and show no reject. Every other is audited, and so is one of these that writes a file.
 var onlyRead = []string{
-	"validate", "plan", "status", "days", "quality", "alerts", "audit", "sql", "batches", "batches list", "batches show", "batches changes", "dict list", "dict show", "dict edits", "dict history", "dict diff",
+	"validate", "plan", "status", "days", "quality", "alerts", "approvals list", "audit", "sql", "batches", "batches list", "batches show", "batches changes", "dict list", "dict show", "dict edits", "dict history", "dict diff",
 	"kpi query", "kpi history", "jobs list", "jobs show", "jobs logs", "model list", "report list", "archive list", "backup list", "token list", "user list",
 }
 

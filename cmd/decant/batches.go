@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/operate/approval"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -20,11 +21,14 @@ func (a *cli) batchesCommand() *cobra.Command {
 	release := &cobra.Command{
 		Use: "release BATCH", Short: "Publish a held batch past its tolerances", Args: cobra.ExactArgs(1),
 		RunE: a.onBatch(func(ctx context.Context, id int64) (*control.Batch, error) {
+			if err := a.divertBatch(ctx, approval.Action{Name: approval.Release, Batch: id, Replace: replace}); err != nil {
+				return nil, err
+			}
 			return a.app.Loader.Release(ctx, id, replace)
 		}),
 	}
 	release.Flags().BoolVar(&replace, "replace", false, "withdraw the rows of earlier files of the same name")
-	cmd.AddCommand(a.batchesListCommand("list [FEED]", "List batches, oldest first"), a.batchesShowCommand(), release, &cobra.Command{
+	cmd.AddCommand(a.batchesListCommand("list [FEED]", "List batches, oldest first"), a.batchesShowCommand(), a.personal(release), &cobra.Command{
 		Use: "changes BATCH", Short: "List the rows of a fix or of a dictionary's batch, before and after it", Args: cobra.ExactArgs(1), RunE: a.opened(a.listChanges),
 	}, &cobra.Command{
 		Use: "discard BATCH", Short: "End a held batch without publishing it", Args: cobra.ExactArgs(1),

@@ -37,6 +37,15 @@ func (a *cli) checkCommand() *cobra.Command {
 			case len(names) == 0:
 				names = a.project.CheckNames()
 			}
+			if a.project.NeedsApproval(project.ApproveCorrection) && a.loggingIn() {
+				requests, err := a.requests(ctx, true)
+				if err != nil {
+					return err
+				}
+				options.Ask = requests.AskFix
+			} else if a.as != "" {
+				return project.Usage("approval.not_needed")
+			}
 			return a.check(ctx, names, options, out)
 		}),
 	}
@@ -45,7 +54,7 @@ func (a *cli) checkCommand() *cobra.Command {
 	cmd.Flags().StringVar(&out, "out", "", "write all differences to this `file`: .csv, .json or .xlsx")
 	cmd.Flags().StringVar(&capture, "capture", "", "write the check, with the tables of this `connection` as its standard")
 	cmd.Flags().Uint16Var(&history, "history", 0, "list the last `N` results, and run nothing")
-	return cmd
+	return a.personal(cmd)
 }
 
 func (a *cli) captureStandard(ctx context.Context, name, connection string) error {

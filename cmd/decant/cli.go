@@ -19,10 +19,13 @@ import (
 
 // cli is what the commands share.
 type cli struct {
+	stdin          io.Reader
 	stdout, stderr io.Writer
 	addresses      stores.Addresses
 	dir            string
 	json           bool
+	// as names the user who logs in for this command.
+	as string
 	// chinese is set if the environment asks for it.
 	chinese bool
 	parsed  bool

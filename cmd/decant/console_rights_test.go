@@ -51,6 +51,7 @@ var consoleRoutes = map[string]struct{ role, reach, query, form string }{
 	"POST /models/test": {"operator", unlimited, "", "model districts"}, "GET /sql": {"operator", unlimited, "", ""}, "POST /sql/run": {"operator", unlimited, "", "text SELECT*FROM(sales)"},
 	"GET /upload": {role: "operator", query: "?feed=sales"}, "POST /upload/send": {"operator", unlimited, "?feed=sales", "file x.pdf"},
 	"POST /batches/:id/reload": {"operator", unlimited, "", ""}, "GET /rows/:name": {"operator", ownRows, "", ""}, "POST /users/remove": {role: "admin", form: "name me"},
+	"GET /approvals": {role: "operator"}, "GET /approvals/:id": {role: "operator"}, "POST /approvals/:id/approve": {role: "operator"}, "POST /approvals/:id/decline": {role: "operator"},
 	"GET /days": {role: "regulator"}, "POST /days/load": {"operator", unlimited, "", "of sales day none"},
 	"GET /quality":      {role: "regulator"},
 	"GET /dictionaries": {role: "operator"}, "GET /dictionaries/:name": {"operator", ownRows, "", ""}, "GET /dictionaries/:name/history": {"operator", unlimited, "", ""},
@@ -81,7 +82,7 @@ func TestEveryConsoleRouteKeepsToEveryRoleAndScope(t *testing.T) {
 	var routes []string
 	router, _ := api.New(serve.New(stores.Addresses{}, slog.Default())).(*gin.Engine)
 	for _, route := range router.Routes() {
-		if !strings.HasPrefix(route.Path, "/api/") && !slices.Contains([]string{"/healthz", "/readyz", "/metrics", "/login", "/logout", "/console.css"}, route.Path) {
+		if !strings.HasPrefix(route.Path, "/api/") && !slices.Contains([]string{"/healthz", "/readyz", "/metrics", "/login", "/login/oidc", "/login/oidc/callback", "/logout", "/console.css"}, route.Path) {
 			routes = append(routes, route.Method+" "+route.Path)
 		}
 	}
@@ -126,7 +127,7 @@ func TestEveryConsoleRouteKeepsToEveryRoleAndScope(t *testing.T) {
 				need, limited := consoleRoutes[route], limit.Feeds != nil || limit.Scope != nil
 				may := strings.Contains(holds, need.role) && (!limited || need.reach == anyLimit || need.reach == ownRows && limit.Scope != nil)
 				shown := http.StatusOK
-				if limit.Feeds != nil && strings.HasPrefix(route, "GET /catalogue/") {
+				if limit.Feeds != nil && strings.HasPrefix(route, "GET /catalogue/") || route == "GET /approvals/:id" {
 					shown = http.StatusNotFound
 				}
 				if may == (page.status == http.StatusForbidden) || page.status >= 500 || strings.HasPrefix(page.at, "/login") ||

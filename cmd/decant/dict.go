@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/operate/approval"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers"
@@ -94,11 +95,13 @@ func (a *cli) listEdits(ctx context.Context, d *project.Feed, _ []string) error 
 }
 
 func (a *cli) editCommand(how layers.Amendment, arguments, short string) *cobra.Command {
-	return &cobra.Command{
+	return a.personal(&cobra.Command{
 		Use: fmt.Sprintf("%s NAME %s", how, arguments), Short: short, Args: cobra.MinimumNArgs(1),
 		RunE: a.onDictionary(func(ctx context.Context, d *project.Feed, args []string) error {
 			cells, err := cellsOf(args)
 			if err != nil {
+				return err
+			} else if err := a.divert(ctx, approval.Action{Name: approval.Edit, Feed: d.Name, How: how, Cells: cells}); err != nil {
 				return err
 			}
 			batches, err := a.app.Loader.Edit(ctx, d, how, cells, nil)
@@ -112,7 +115,7 @@ func (a *cli) editCommand(how layers.Amendment, arguments, short string) *cobra.
 			}
 			return nil
 		}),
-	}
+	})
 }
 
 func cellsOf(args []string) (map[string]string, error) {

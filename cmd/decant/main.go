@@ -42,7 +42,7 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 	err := readSecretFiles()
-	a := &cli{stdout: os.Stdout, stderr: os.Stderr, addresses: stores.FromEnvironment(), parsed: err != nil}
+	a := &cli{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, addresses: stores.FromEnvironment(), parsed: err != nil}
 	a.chinese = message.Spoken(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_MESSAGES"), os.Getenv("LANG"))) == language.Chinese
 	if err != nil {
 		os.Exit(a.exitStatus(ctx, err))
@@ -82,6 +82,9 @@ func (a *cli) execute(ctx context.Context, args []string) int {
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	err := root.ExecuteContext(ctx)
+	if errors.Is(err, errRequested) {
+		err = nil
+	}
 	if a.json = a.json || slices.Contains(args, "--json"); a.json && (a.parsed || err != nil) || a.out != nil {
 		err = errors.Join(err, a.output().Close())
 	}

@@ -18,6 +18,8 @@ type operator struct {
 	t *testing.T
 	// archive is the address of its storage, or empty for its own folder.
 	archive string
+	// input is what its commands read.
+	input string
 }
 
 func newOperator(t *testing.T, project files) *operator {
@@ -29,7 +31,7 @@ func newOperator(t *testing.T, project files) *operator {
 func (u *operator) types(args ...string) outcome {
 	u.t.Helper()
 	var stdout, stderr sharedBuffer
-	a := &cli{stdout: &stdout, stderr: &stderr, addresses: u.Addresses(), chinese: u.chinese}
+	a := &cli{stdin: strings.NewReader(u.input), stdout: &stdout, stderr: &stderr, addresses: u.Addresses(), chinese: u.chinese}
 	a.addresses.Archive = u.archive
 	status := a.execute(u.t.Context(), append([]string{"-C", u.Dir}, args...))
 	return outcome{u.t, args, status, stdout.String(), stderr.String()}

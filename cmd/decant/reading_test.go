@@ -80,6 +80,7 @@ lookups: [{dictionary: shops, match: shop, take: district}]`,
 
 // readingCommands has the arguments with which each command only looks. Those that cannot are in changingCommands.
 var readingCommands = map[string]string{
+	"approvals list": "", "approvals show": "1",
 	"alerts": "", "archive list": "", "archive run": "--dry-run", "archive verify": "", "audit": "", "backup list": "", "batches": "", "batches changes": "1", "batches list": "", "batches show": "2",
 	"branch accounts": "", "branch list": "", "catalogue": "", "check": "large --dry-run", "component list": "", "component show": "growth", "connections test": "",
 	"dict diff": "shops", "dict edits": "shops", "dict history": "shops", "dict list": "", "dict show": "shops", "doctor": "", "jobs list": "", "jobs logs": "1", "jobs show": "1",
@@ -91,6 +92,7 @@ var readingCommands = map[string]string{
 }
 
 var changingCommands = []string{
+	"approvals approve", "approvals decline",
 	"archive rebuild", "archive restore", "backup", "batches discard", "batches release", "branch publish", "branch pull", "branch receive", "branch ship",
 	"component export", "component import", "component test", "connections capture", "connections discover", "demo", "dict remove", "dict reset", "dict set", "init",
 	"jobs cancel", "jobs pause", "jobs resume", "jobs run", "kpi rebuild", "model build", "rejects dismiss", "report run", "restore", "run", "serve", "simulate",
@@ -212,7 +214,7 @@ func TestNoReadingRouteOrDraftChangesTheStores(t *testing.T) {
 	})
 	unchanged = u.watchesStores()
 	fill := strings.NewReplacer("kpis/:name", "kpis/takings", "reports/:name", "reports/daily", "feeds/:name", "feeds/sales", "rows/:name", "rows/sales", "jobs/:name", "jobs/nothing", "dictionaries/:name", "dictionaries/shops",
-		"batches/:id", "batches/2", "runs/:id", "runs/1", ":feed/:id", "sales/2-3")
+		"batches/:id", "batches/2", "approvals/:id", "approvals/1", "runs/:id", "runs/1", ":feed/:id", "sales/2-3")
 	router, _ := api.New(serve.New(stores.Addresses{}, slog.Default())).(*gin.Engine)
 	for _, route := range router.Routes() {
 		if route.Method != http.MethodGet {
@@ -224,7 +226,7 @@ func TestNoReadingRouteOrDraftChangesTheStores(t *testing.T) {
 		} else {
 			got = v.opens(path + consoleRoutes["GET "+route.Path].query)
 		}
-		if got.status != http.StatusOK && !strings.Contains(route.Path, "/branch/") {
+		if got.status != http.StatusOK && !strings.Contains(route.Path, "/branch/") && !strings.Contains(route.Path, "/approvals/") {
 			t.Errorf("%s: %d %s", route.Path, got.status, got.stdout)
 		}
 		unchanged(route.Path)

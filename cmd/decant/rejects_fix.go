@@ -3,11 +3,13 @@ package main
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/operate/approval"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers"
@@ -66,7 +68,15 @@ func (a *cli) rejectsReplayCommand() *cobra.Command {
 		Args:  cobra.RangeArgs(1, 2),
 	}
 	narrowBy(cmd, &filter)
-	return a.loading(cmd, func(ctx context.Context, loader *layers.Loader, feed *project.Feed, file []string) ([]*control.Batch, error) {
+	return a.loading(a.personal(cmd), func(ctx context.Context, loader *layers.Loader, feed *project.Feed, file []string) ([]*control.Batch, error) {
+		if dry, _ := cmd.Flags().GetBool("dry-run"); len(file) > 0 && !dry {
+			action := approval.Action{Name: approval.Worksheet, Feed: feed.Name, Batch: filter.Batch, Class: filter.Class, File: filepath.Base(file[0]), From: a.project.Path(file[0])}
+			if err := a.divert(ctx, action); err != nil {
+				return nil, err
+			}
+		} else if a.as != "" && !dry {
+			return nil, project.Usage("approval.not_needed")
+		}
 		return loader.Replay(ctx, feed, filter, strings.Join(file, ""))
 	})
 }
@@ -82,6 +92,8 @@ func (a *cli) rejectsDismissCommand() *cobra.Command {
 			filter.IDs = ids
 			if len(ids) == 0 && filter.Batch == 0 && filter.Class == "" {
 				return project.Usage("reject.dismiss_which")
+			} else if err := a.divert(ctx, approval.Action{Name: approval.Dismiss, Feed: feed.Name, IDs: ids, Batch: filter.Batch, Class: filter.Class, Note: note}); err != nil {
+				return err
 			}
 			batch, dismissed, err := a.app.Loader.Dismiss(ctx, feed, filter, note)
 			if err != nil || batch == nil {
@@ -96,7 +108,7 @@ func (a *cli) rejectsDismissCommand() *cobra.Command {
 	}
 	narrowBy(cmd, &filter)
 	cmd.Flags().StringVar(&note, "note", "", "the `reason`, kept with each reject")
-	return cmd
+	return a.personal(cmd)
 }
 
 func (a *cli) rejectsCorrectionsCommand() *cobra.Command {

@@ -79,7 +79,18 @@ func parseDocument(file string, text []byte) *document {
 
 // at finds a dotted path such as "columns.2.type", or the deepest part of it that is written.
 func (d *document) at(path string) Position {
-	node, line := d.root, 0
+	line, _ := d.follow(path)
+	return Position{File: d.file, Line: line}
+}
+
+// has tells whether a path is written, even with no value.
+func (d *document) has(path string) bool {
+	_, whole := d.follow(path)
+	return whole
+}
+
+func (d *document) follow(path string) (line int, whole bool) {
+	node := d.root
 	for step := range strings.SplitSeq(path, ".") {
 		var next *yaml.Node
 		if i, err := strconv.Atoi(step); err == nil && node.Kind == yaml.SequenceNode && i < len(node.Content) {
@@ -92,11 +103,11 @@ func (d *document) at(path string) Position {
 			}
 		}
 		if next == nil {
-			break
+			return line, false
 		}
 		node = next
 	}
-	return Position{File: d.file, Line: line}
+	return line, true
 }
 
 func (d *document) fail(path string, code message.Code, args ...any) {

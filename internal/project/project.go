@@ -30,6 +30,8 @@ type Project struct {
 	Retention    Retention             `yaml:"retention"`
 	Notify       []Channel             `yaml:"notify"`
 	API          API                   `yaml:"api"`
+	Login        Login                 `yaml:"login"`
+	Approval     []Approval            `yaml:"approval"`
 	// CalendarName is that of the dictionary of working days, which is Calendar.
 	CalendarName string `yaml:"calendar"`
 	Calendar     *Feed  `yaml:"-"`
@@ -68,7 +70,7 @@ func LoadWith(dir string, describer Describer) (*Project, error) {
 	documents := []*document{settings}
 	// A pass runs only on sound input, so that no fault is reported as the echo of another.
 	feeds := []func() []*document{p.readComponents, p.readFeeds, p.readModels, p.linkFeeds, p.linkOffices(settings), p.linkCalendar(settings)}
-	for i, pass := range append(feeds, p.readKPIs, p.eachFormula(p.linkFormula), p.eachFormula((*Measure).checkOperands), p.readReports, p.readJobs, p.linkJobs) {
+	for i, pass := range append(feeds, p.readKPIs, p.eachFormula(p.linkFormula), p.eachFormula((*Measure).checkOperands), p.readReports, p.readJobs, p.linkJobs, p.linkLogin(settings)) {
 		if i == len(feeds) && p.Partial() {
 			break
 		}
@@ -99,6 +101,8 @@ func (p *Project) check(d *document) {
 	p.checkChannels(d)
 	p.checkOffices(d)
 	p.API.check(d)
+	p.checkLogin(d)
+	p.checkApproval(d)
 	p.MaxAnswerRows = cmp.Or(p.MaxAnswerRows, 100_000)
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/decant-etl/decant/internal/app"
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/operate/status"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -59,11 +60,17 @@ func (t *Site) keepDuties(ctx context.Context) {
 	if t.awaitApp(ctx) {
 		every(jobPoll, func() { t.server.report(ctx, "look for due jobs", dispatch(t.App())) })
 		t.officeDuties(ctx, every)
+		if login := t.Project.Login; login.Connections() != nil {
+			every(time.Duration(login.Recheck), func() {
+				t.server.report(ctx, "check the users of the directory", access.Recheck(ctx, t.Project, t.server.stores.Control))
+			})
+		}
 		every(modelPoll, func() { t.server.report(ctx, "build the models", t.buildModels(ctx)) })
 		teller := t.App().AlertTeller()
 		teller.Polls = true
 		every(alertPoll, func() { t.server.report(ctx, "send an alert", teller.Tell(ctx)) })
 		every(reportPoll, func() { t.server.report(ctx, "correct the reports", t.correctReports(ctx)) })
+		every(expiryPoll, func() { t.server.report(ctx, "clear expired requests", t.server.stores.Control.ExpireApprovals(ctx)) })
 		every(expiryPoll, func() { t.server.report(ctx, "clear what has expired", t.App().Jobs.Expire(ctx)) })
 	}
 	<-ctx.Done()

@@ -10,6 +10,7 @@ import (
 	"github.com/decant-etl/decant/ingest/dropfolder"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/access"
+	"github.com/decant-etl/decant/internal/operate/approval"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -41,6 +42,9 @@ func (a Batches) Upload(ctx context.Context, name string, d Delivery, content io
 	err = withUpload("upload", content, func(local string) (err error) {
 		if dropfolder.Local(local).Size == 0 {
 			return invalid("file", "upload.file_empty", "name", d.File)
+		}
+		if err := a.r.Approvals.divert(ctx, approval.Action{Name: approval.Upload, Feed: name, File: dropfolder.Of(a.r.Project, &feed.Source).Name(place), From: local, Replace: d.Replace}); err != nil {
+			return err
 		}
 		made, err = a.making(ctx, "upload", name, fmt.Sprintf("%s, replace: %t", place, d.Replace), func(ctx context.Context) ([]*control.Batch, error) {
 			return a.r.app.Loader.Upload(ctx, feed, place, local, d.Replace)

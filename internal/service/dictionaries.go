@@ -7,6 +7,7 @@ import (
 
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/operate/access"
+	"github.com/decant-etl/decant/internal/operate/approval"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers"
@@ -77,6 +78,9 @@ func (a Dictionaries) EditEntry(ctx context.Context, name string, e EntryEdit) (
 		return nil, invalid("edit", "request.edit_action_invalid")
 	case d.Masked():
 		return nil, invalid("name", "request.dictionary_masked", "dictionary", name)
+	}
+	if err := a.r.Approvals.divert(ctx, approval.Action{Name: approval.Edit, Feed: name, How: how, Cells: e.Values, Was: e.Was}); err != nil {
+		return nil, err
 	}
 	return a.r.Batches.making(ctx, "edit dictionary", name, described(e), func(ctx context.Context) ([]*control.Batch, error) {
 		return a.r.app.Loader.Edit(ctx, d, how, e.Values, e.Was)

@@ -122,6 +122,14 @@ func (a Files) SaveAll(ctx context.Context, dryRun bool, edits ...Edit) (*File, 
 	if saved.Plan, err = a.planOf(ctx, drafted); err != nil || dryRun {
 		return saved, err
 	}
+	err = a.guardSettings(drafted.Project)
+	for i, edit := range edits {
+		err = cmp.Or(err, a.guardDefinition(ctx, edit, old[i] != nil))
+	}
+	if err != nil {
+		// The attempt is audited.
+		return nil, a.r.change(ctx, "save file", last.Path, "", func(context.Context) error { return err })
+	}
 	// An asker who leaves must not part the files.
 	ctx = context.WithoutCancel(ctx)
 	for i := 0; i < len(edits) && err == nil; i++ {

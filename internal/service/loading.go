@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/decant-etl/decant/internal/operate/access"
+	"github.com/decant-etl/decant/internal/operate/approval"
 	"github.com/decant-etl/decant/internal/operate/days"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -56,8 +57,12 @@ func (a Batches) wholeBatch(ctx context.Context, id int64) (*control.Batch, *pro
 	return b, feed, err
 }
 
-func (a Batches) onBatch(ctx context.Context, action string, id int64, detail string, work func(context.Context) (*control.Batch, error)) (*List[Batch], error) {
+func (a Batches) onBatch(ctx context.Context, action string, id int64, detail string, approvable *approval.Action, work func(context.Context) (*control.Batch, error)) (*List[Batch], error) {
 	b, _, err := a.wholeBatch(ctx, id)
+	if err == nil && approvable != nil {
+		approvable.Feed, approvable.Batch = b.Feed, id
+		err = a.r.Approvals.divert(ctx, *approvable)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -69,15 +74,17 @@ func (a Batches) onBatch(ctx context.Context, action string, id int64, detail st
 
 // Undo takes a batch back, or only its file of this name.
 func (a Batches) Undo(ctx context.Context, id int64, file string) (*List[Batch], error) {
-	return a.onBatch(ctx, "undo", id, file, func(ctx context.Context) (*control.Batch, error) { return a.r.app.Loader.Undo(ctx, id, file) })
+	return a.onBatch(ctx, "undo", id, file, &approval.Action{Name: approval.Undo, File: file},
+		func(ctx context.Context) (*control.Batch, error) { return a.r.app.Loader.Undo(ctx, id, file) })
 }
 
 // Release publishes a held batch. With replace, it withdraws earlier files of the same names.
 func (a Batches) Release(ctx context.Context, id int64, replace bool) (*List[Batch], error) {
-	return a.onBatch(ctx, "release", id, fmt.Sprint("replace: ", replace), func(ctx context.Context) (*control.Batch, error) { return a.r.app.Loader.Release(ctx, id, replace) })
+	return a.onBatch(ctx, "release", id, fmt.Sprint("replace: ", replace), &approval.Action{Name: approval.Release, Replace: replace},
+		func(ctx context.Context) (*control.Batch, error) { return a.r.app.Loader.Release(ctx, id, replace) })
 }
 
 // Discard ends a held batch.
 func (a Batches) Discard(ctx context.Context, id int64) (*List[Batch], error) {
-	return a.onBatch(ctx, "discard", id, "", func(ctx context.Context) (*control.Batch, error) { return a.r.app.Loader.Discard(ctx, id) })
+	return a.onBatch(ctx, "discard", id, "", nil, func(ctx context.Context) (*control.Batch, error) { return a.r.app.Loader.Discard(ctx, id) })
 }

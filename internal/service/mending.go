@@ -15,6 +15,7 @@ import (
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/access"
+	"github.com/decant-etl/decant/internal/operate/approval"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/layers/rejects"
 )
@@ -45,6 +46,9 @@ func (a Rejects) Replay(ctx context.Context, name string, r Replay) (*List[Batch
 func (a Rejects) Fix(ctx context.Context, name, id string, version uint32, cells map[string]string) (*List[Batch], error) {
 	feed, err := a.r.feed(access.Operator, name)
 	if err != nil {
+		return nil, err
+	}
+	if err := a.r.Approvals.divert(ctx, approval.Action{Name: approval.Fix, Feed: name, IDs: []string{id}, Version: version, Cells: cells}); err != nil {
 		return nil, err
 	}
 	return a.r.Batches.making(ctx, "fix reject", name+" "+id, strings.Join(slices.Sorted(maps.Keys(cells)), ", "), func(ctx context.Context) ([]*control.Batch, error) {
@@ -102,6 +106,9 @@ func (a Rejects) ReplayFile(ctx context.Context, name, file string, content io.R
 		file = "worksheet." + format
 	}
 	err = withUpload(file, content, func(path string) (err error) {
+		if err := a.r.Approvals.divert(ctx, approval.Action{Name: approval.Worksheet, Feed: name, File: file, From: path}); err != nil {
+			return err
+		}
 		batches, err = a.r.Batches.making(ctx, "replay worksheet", name, "", func(ctx context.Context) ([]*control.Batch, error) {
 			return a.r.app.Loader.Replay(ctx, feed, a.filterOf(Replay{}), path)
 		})
@@ -123,6 +130,9 @@ func (a Rejects) Dismiss(ctx context.Context, name string, d Dismissal) (*List[B
 		return nil, err
 	} else if len(d.IDs) == 0 && d.Batch == 0 && d.Class == "" {
 		return nil, invalid("ids", "request.dismiss_which")
+	}
+	if err := a.r.Approvals.divert(ctx, approval.Action{Name: approval.Dismiss, Feed: name, IDs: d.IDs, Batch: d.Batch, Class: d.Class, Note: d.Note}); err != nil {
+		return nil, err
 	}
 	return a.r.Batches.making(ctx, "dismiss", name, described(d), func(ctx context.Context) ([]*control.Batch, error) {
 		batch, _, err := a.r.app.Loader.Dismiss(ctx, feed, a.filterOf(d.Replay), d.Note)

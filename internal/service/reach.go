@@ -53,23 +53,7 @@ func (r *Request) wholeFeed(role, name string) (*project.Feed, error) {
 	return feed, err
 }
 
-// lacksInputs tells a model that rests on rows which are out of reach, directly or through other models.
-// What the loader says of such a model may name those inputs, or quote them.
-func (r *Request) lacksInputs(name string) bool {
-	if !r.Who.Limited() {
-		return false
-	}
-	needed, lacks := map[string]bool{}, false
-	for _, feed := range slices.Backward(r.Project.Feeds) {
-		if feed.Name != name && !needed[feed.Name] {
-			continue
-		}
-		for _, input := range feed.Inputs() {
-			needed[input.Name], lacks = true, lacks || r.Who.Scoped() || !r.Who.Reaches(input)
-		}
-	}
-	return lacks
-}
+func (r *Request) lacksInputs(name string) bool { return r.Who.LacksInputs(r.Project, name) }
 
 // feedsNamed is the feed of a query's `feed`, or without one all that are within reach.
 func (r *Request) feedsNamed(role, name string) ([]*project.Feed, error) {

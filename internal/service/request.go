@@ -20,6 +20,7 @@ type Request struct {
 	Who     access.Identity
 	Project *project.Project
 
+	Approvals    Approvals
 	Archive      Archive
 	Batches      Batches
 	Branches     Branches
@@ -45,6 +46,7 @@ type Request struct {
 
 // The areas of the service, each on behalf of one request.
 type (
+	Approvals    struct{ r *Request }
 	Archive      struct{ r *Request }
 	Batches      struct{ r *Request }
 	Branches     struct{ r *Request }
@@ -88,7 +90,7 @@ func (s *Service) Admit(ctx context.Context, who access.Identity) (*Request, err
 	})
 	r.Archive, r.Batches, r.Branches, r.Dictionaries, r.Files, r.Health = Archive{r}, Batches{r}, Branches{r}, Dictionaries{r}, Files{r}, Health{r}
 	r.Jobs, r.KPIs, r.Rejects, r.Tokens, r.Users = Jobs{r}, KPIs{r}, Rejects{r}, Tokens{r}, Users{r}
-	r.Models, r.Reports, r.SQL = Models{r}, Reports{r}, SQL{r}
+	r.Approvals, r.Models, r.Reports, r.SQL = Approvals{r}, Models{r}, Reports{r}, SQL{r}
 	return r, nil
 }
 

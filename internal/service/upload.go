@@ -5,10 +5,11 @@ import (
 	"io"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/operate/approval"
 )
 
 // MaxUpload is the size of the largest file that may be sent in.
-const MaxUpload = 64 << 20
+const MaxUpload = approval.MaxFile
 
 // withUpload is export.WithFile for what somebody has sent.
 func withUpload(name string, content io.Reader, work func(path string) error) error {

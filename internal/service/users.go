@@ -16,12 +16,15 @@ type User struct {
 	Name string `json:"name"`
 	control.Rights
 	Disabled  bool       `json:"disabled"`
+	Source    string     `json:"source" doc:"local, ldap or oidc. The last two have the rights that their groups gave when they were last checked."`
 	CreatedBy string     `json:"created_by"`
 	CreatedAt *time.Time `json:"created_at"`
 }
 
 func (a Users) userOf(u *control.User) User {
-	return User{u.Name, u.Rights, u.Disabled, u.CreatedBy, a.r.local(&u.CreatedAt)}
+	rights := u.Rights
+	rights.Roles = append([]string{}, rights.Roles...)
+	return User{u.Name, rights, u.Disabled, cmp.Or(u.Source, access.SourceLocal), u.CreatedBy, a.r.local(&u.CreatedAt)}
 }
 
 // List lists those whose rights lie within the user's.
@@ -81,6 +84,7 @@ func (a Users) Save(ctx context.Context, name string, c UserChange) (*User, erro
 	case !a.r.Who.Covers(user.Rights):
 		return nil, errBeyond
 	}
+	before := user.Rights
 	c.applyTo(user)
 	if !a.r.Who.Covers(user.Rights) {
 		return nil, errBeyond
@@ -88,7 +92,7 @@ func (a Users) Save(ctx context.Context, name string, c UserChange) (*User, erro
 		return nil, invalid("disabled", "request.shuts_out_self")
 	} else if name == a.r.Who.User && !slices.Contains(user.Rights.Roles, access.Admin) {
 		return nil, invalid("roles", "request.own_admin_role")
-	} else if err := a.keepAnAdmin(ctx, user); err != nil {
+	} else if err := cmp.Or(a.guardOperator(before, user, c.Password), a.keepAnAdmin(ctx, user)); err != nil {
 		return nil, err
 	}
 	err = a.r.change(ctx, "save user", name, fmt.Sprintf("%s, disabled: %t, new password: %t", described(user.Rights), user.Disabled, c.Password != ""),
@@ -118,12 +122,12 @@ func (a Users) Remove(ctx context.Context, name string) error {
 	return a.r.change(ctx, "remove user", name, "", func(ctx context.Context) error { return a.r.control.RemoveUser(ctx, name) })
 }
 
-// keepAnAdmin refuses a change that would leave no admin without limits, since nobody could then give those rights back.
+// keepAnAdmin refuses a change that would leave no local admin without limits, since nobody could then give those rights back.
 // A token that rests on no user outlasts the change, and can.
 func (a Users) keepAnAdmin(ctx context.Context, changed *control.User) error {
 	whole := func(u *control.User) bool {
 		who := access.Identity{Rights: u.Rights}
-		return !u.Disabled && who.Has(access.Admin) && !who.Limited()
+		return !u.Disabled && u.Source == "" && who.Has(access.Admin) && !who.Limited()
 	}
 	users, err := a.r.control.Users(ctx)
 	admins := slices.DeleteFunc(users, func(u *control.User) bool { return !whole(u) })

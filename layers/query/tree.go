@@ -107,3 +107,20 @@ func Covered(trees []*Tree, tops ...string) []string {
 	}
 	return slices.Compact(slices.Sorted(slices.Values(append(below, tops...))))
 }
+
+// Below gives a scope with all that lies below its values, as the hierarchies stand now.
+func (r Reader) Below(ctx context.Context, scope map[string][]string) (map[string][]string, error) {
+	covered := maps.Clone(scope)
+	for column, tops := range scope {
+		var trees []*Tree
+		for _, dictionary := range r.Feeds.Project.Hierarchies(column) {
+			tree, err := r.Tree(ctx, dictionary)
+			if err != nil {
+				return nil, err
+			}
+			trees = append(trees, tree)
+		}
+		covered[column] = Covered(trees, tops...)
+	}
+	return covered, nil
+}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/decant-etl/decant/api/internal/upload"
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/operate/access/directory"
 	"github.com/decant-etl/decant/internal/service"
 )
 
@@ -47,11 +48,15 @@ func Mount(router *gin.Engine, d *service.Service, api *huma.OpenAPI) (astray gi
 	group.GET("/console.css", s.open(asset("console.css")))
 	group.GET(loginPath, s.open(showLogin))
 	group.POST(loginPath, s.open(s.logIn))
+	group.GET(oidcPath, s.open(s.beginOIDC))
+	group.GET(directory.CallbackPath, s.open(s.finishOIDC))
 	for _, p := range []page{
 		{"/console.js", asset("console.js"), nil},
 		{"/", showToday, actions{"load": loadFeed, "mend": mendFeed, "build": buildModel, "logout": logOut}},
 		{"/batches", showBatches, nil},
 		{"/batches/:id", showBatch, actions{"undo": undoBatch, "release": releaseBatch, "discard": discardBatch, "reload": reloadBatch}},
+		{"/approvals", showApprovals, nil},
+		{"/approvals/:id", showApproval, actions{"approve": approveRequest, "decline": declineRequest}},
 		{"/upload", showUpload, actions{"send": uploadFile}},
 		{"/rows/:name", showFeedRows, nil},
 		{"/batches/:id/rows", showBatchRows, nil},

@@ -10,7 +10,13 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
-func showLogin(r *request) error { return r.show("login", nil) }
+func showLogin(r *request) error {
+	var provider string
+	if r.console.service.OffersOIDC() {
+		provider = address(oidcPath, "next", r.query.Get("next"))
+	}
+	return r.show("login", provider)
+}
 
 // localAddress is one that no browser takes for another site's.
 var localAddress = regexp.MustCompile(`^/(\w[\w/%.?=&+~-]*)?$`)
@@ -25,8 +31,13 @@ func (s *console) startSession(r *request) error {
 		r.report(r.reworded(err))
 		return showLogin(r)
 	}
+	return r.enter(secret, r.query.Get("next"))
+}
+
+// enter gives the browser its session, and leads to the page that it had asked for.
+func (r *request) enter(secret, next string) error {
 	r.setCookie(sessionCookie, secret, 0)
-	if next := r.query.Get("next"); localAddress.MatchString(next) {
+	if localAddress.MatchString(next) {
 		return r.redirect(next)
 	}
 	return r.redirect("/")

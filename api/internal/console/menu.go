@@ -40,6 +40,7 @@ func (r *request) menu() []section {
 	add(0, r.may(access.Regulator), "rejects", r.t("Rejects"), "M10 3l8 14H2zM10 8.5v3.5M10 14.3v.2")
 	add(0, r.may(access.Regulator), "quality", r.t("Data quality"), "M10 3a7 7 0 100 14 7 7 0 000-14M7 10l2 2 4-4")
 	add(0, r.may(access.Regulator), "batches", r.t("Batches"), "M10 3l7 3.5-7 3.5-7-3.5zM3 10l7 3.5 7-3.5M3 13.5l7 3.5 7-3.5")
+	add(0, r.may(access.Operator) && len(r.user.Project.Approval) > 0, "approvals", r.t("Approvals"), "M2 11l3.5 3.5L13 6M10 13l1.5 1.5L18 7")
 	add(0, len(r.user.Batches.Uploadable()) > 0, "upload", r.t("Upload"), "M10 13V3M6 7l4-4 4 4M3 13v4h14v-4")
 	add(0, r.may(access.Regulator), "days", r.t("Calendar"), "M3 5h14v12H3zM3 9h14M7 3v4M13 3v4")
 	add(0, r.may(access.Operator), "models", r.t("Models"), "M3 3h5v5H3zM3 12h5v5H3zM12 7.5h5v5h-5zM8 5.5h2v9H8M10 10h2")

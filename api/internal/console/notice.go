@@ -26,7 +26,7 @@ type notice struct {
 // toneOf colours any state, status or class.
 func toneOf(state string) string {
 	switch state {
-	case "ok", "recovered", "fresh", "loaded", "published", "succeeded", "passed", "tests passed", "fixed", "restored", "active":
+	case "ok", "recovered", "fresh", "loaded", "published", "succeeded", "passed", "tests passed", "fixed", "restored", "active", "approved":
 		return good
 	case "firing", "failing", "failed", "tests failed", "malformed", "invalid", "conflict", "incomplete":
 		return bad

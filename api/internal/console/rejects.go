@@ -125,12 +125,16 @@ func (r *request) onPicked(do func(feed string, picked service.Replay) (*service
 	if len(ids) == 0 {
 		return project.AsUsage(message.Plain(r.t("Tick at least one reject first.")))
 	}
-	all := &service.List[service.Batch]{}
+	all, waiting := &service.List[service.Batch]{}, false
 	for _, feed := range slices.Sorted(maps.Keys(ids)) {
 		made, err := do(feed, service.Replay{IDs: ids[feed]})
-		if all.Data = append(all.Data, cmp.Or(made, &batchList{}).Data...); err != nil {
+		if all.Data = append(all.Data, cmp.Or(made, &batchList{}).Data...); err != nil && !r.requested(err) {
 			return r.made(all, err)
 		}
+		waiting = waiting || err != nil
+	}
+	if waiting && len(all.Data) == 0 {
+		return r.leave(r.self())
 	}
 	return r.made(all, nil)
 }

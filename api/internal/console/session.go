@@ -82,7 +82,9 @@ func act(r *request, handle, page handler) error {
 		return page(r)
 	}
 	err := handle(r)
-	if err == nil || reply.FaultOf(err).Status == http.StatusForbidden {
+	if r.requested(err) {
+		return r.leave(r.self())
+	} else if err == nil || reply.FaultOf(err).Status == http.StatusForbidden {
 		return err
 	}
 	r.report(err)

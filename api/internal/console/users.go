@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/service"
 )
@@ -47,7 +48,8 @@ func standingOf(u *service.User) string {
 
 func saveUser(r *request) error {
 	name := r.word("name")
-	if _, twin, err := r.users(name); err != nil {
+	_, twin, err := r.users(name)
+	if err != nil {
 		return err
 	} else if twin != nil && name != r.query.Get("edit") {
 		return project.AsUsage(message.Plain(r.t("There is a user %v already.", name)))
@@ -62,6 +64,9 @@ func saveUser(r *request) error {
 	change := service.UserChange{
 		Roles: append([]string{}, rights.Roles...), Feeds: append([]string{}, rights.Feeds...), Scope: rights.Scope, Unmask: &rights.Unmask,
 		Password: r.PostForm.Get("password"), Disabled: new(len(r.ticks("disabled")) > 0),
+	}
+	if twin != nil && twin.Source != access.SourceLocal {
+		change = service.UserChange{Disabled: change.Disabled}
 	}
 	if _, err := r.user.Users.Save(r.ctx, name, change); err != nil {
 		return err

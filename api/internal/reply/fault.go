@@ -22,6 +22,7 @@ type Fault struct {
 	Code      message.Code `json:"code" doc:"Names the error in every release, however its detail is worded."`
 	Detail    string       `json:"detail"`
 	Parameter string       `json:"parameter,omitempty" doc:"The parameter or field at fault."`
+	Approval  int64        `json:"approval,omitempty" doc:"With the status 202, the request that waits for a second person."`
 
 	// Cause is set where it is for the log alone.
 	Cause error `json:"-"`
@@ -38,7 +39,12 @@ func (f *Fault) Error() string { return f.Detail }
 func (f *Fault) GetStatus() int { return f.Status }
 
 // ContentType is its media type, whatever was asked for.
-func (*Fault) ContentType(string) string { return "application/problem+json" }
+func (f *Fault) ContentType(string) string {
+	if f.Status == http.StatusAccepted {
+		return "application/json"
+	}
+	return "application/problem+json"
+}
 
 func is[T error](err error) bool {
 	_, found := errors.AsType[T](err)
@@ -50,9 +56,19 @@ func FaultOf(err error) *Fault {
 	if chosen, found := errors.AsType[*Fault](err); found {
 		return chosen
 	}
+	if requested, found := errors.AsType[service.Requested](err); found {
+		f := NewFault(http.StatusAccepted, requested)
+		f.Approval = requested.ID
+		return f
+	}
+	if unanswered, found := errors.AsType[access.Unanswered](err); found {
+		f := NewFault(http.StatusServiceUnavailable, unanswered)
+		f.Cause = unanswered.Cause
+		return f
+	}
 	status := 0
 	switch {
-	case is[service.Forbidden](err):
+	case is[service.Forbidden](err), is[access.Denied](err):
 		status = http.StatusForbidden
 	case is[service.NotFound](err):
 		status = http.StatusNotFound

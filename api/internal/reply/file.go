@@ -2,6 +2,7 @@ package reply
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -63,7 +64,7 @@ func JSON(w http.ResponseWriter, r *http.Request, body []byte) {
 
 // send answers 304 to a client that has the content already.
 func send(w http.ResponseWriter, r *http.Request, format string, digest []byte, content io.ReadSeeker) {
-	w.Header().Set("Content-Type", mediaTypes[format])
+	w.Header().Set("Content-Type", cmp.Or(mediaTypes[format], "application/octet-stream"))
 	w.Header().Set("Cache-Control", "private, no-cache")
 	w.Header().Set("ETag", fmt.Sprintf(`"%.12x"`, digest))
 	http.ServeContent(w, r, "", time.Time{}, content)

@@ -43,6 +43,8 @@ dictionary: 字典
 dimensions: 维度
 distinct: 不同值
 dw: DW
+decided_at: 复核时间
+decided_by: 复核人
 edit: 修改
 edits: 修改
 ended_at: 结束时间
@@ -106,6 +108,8 @@ restated: 数字有变
 restored_until: 恢复至
 revision: 版本
 role: 角色
+requested_at: 申请时间
+requested_by: 申请人
 rows: 行数
 rule: 规则
 run: 运行
@@ -124,6 +128,7 @@ spooled_files: 缓存文件
 sql: SQL
 started_at: 开始时间
 state: 状态
+summary: 摘要
 statement: 语句
 status: 状态
 step: 步骤

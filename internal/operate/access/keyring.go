@@ -61,5 +61,9 @@ func (k *Keyring) Check(ctx context.Context, store *control.Store, text string) 
 	if !Valid(t) {
 		return Identity{}, ErrUnknown
 	}
-	return Identity{Name: "token " + t.Name, Rights: t.Rights, Account: hash, Behind: usersOf(t), Tokens: append([]int64{t.ID}, t.Ancestors...)}, nil
+	who := Identity{Name: "token " + t.Name, Rights: t.Rights, Account: hash, Behind: usersOf(t), Tokens: append([]int64{t.ID}, t.Ancestors...)}
+	if len(who.Behind) == 1 && len(t.Ancestors) == 0 {
+		who.Person = t.Owner
+	}
+	return who, nil
 }

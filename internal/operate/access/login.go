@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"runtime"
 	"sync"
@@ -12,19 +11,14 @@ import (
 
 	"github.com/alexedwards/argon2id"
 	"golang.org/x/crypto/argon2"
-	"golang.org/x/time/rate"
 
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
-const (
-	// sessionLength is how long a login lasts.
-	sessionLength = 12 * time.Hour
-	// A name may fail so often in a row, and an address so often; then each gets one try a minute.
-	failuresByName    = 5
-	failuresByAddress = 20
-)
+// sessionLength is how long a login lasts.
+const sessionLength = 12 * time.Hour
 
 // The reasons why a login fails.
 var (
@@ -33,10 +27,11 @@ var (
 	ErrNoSession     = message.Error("access.login_required")
 )
 
-// Authenticator checks passwords, one at a time, since each check takes 64 MB.
+// Authenticator checks logins, and counts their failures.
 type Authenticator struct {
-	mu       sync.Mutex
-	throttle Throttle
+	// hashing is held for a local password, since each check takes 64 MB, and binding for a directory's.
+	hashing, binding sync.Mutex
+	throttle         Throttle
 }
 
 // decoy makes an unknown name take as long as a known one.
@@ -44,44 +39,60 @@ var decoy = fmt.Sprintf("$argon2id$v=%d$m=%d,t=%d,p=%d$%s$%s", argon2.Version, h
 	base64.RawStdEncoding.EncodeToString(make([]byte, hashing.SaltLength)), base64.RawStdEncoding.EncodeToString(make([]byte, hashing.KeyLength)))
 
 // Verify gives the user whose name and password these are. Each failure is audited and throttled.
-func (a *Authenticator) Verify(ctx context.Context, store *control.Store, name, password, address string) (*control.User, error) {
-	byName, byAddress := a.throttle.Bucket("name "+hashOf(control.Folded(name)), rate.Every(time.Minute), failuresByName), a.throttle.Bucket(address, rate.Every(time.Minute), failuresByAddress)
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if byName.Tokens() < 1 || byAddress.Tokens() < 1 {
-		return nil, ErrThrottled
-	}
+// A local user's name never goes to the directory.
+func (a *Authenticator) Verify(ctx context.Context, p *project.Project, store *control.Store, name, password, address string) (*control.User, error) {
 	user, err := store.UserLike(ctx, name)
 	if err != nil {
 		return nil, err
 	}
+	local := user != nil && user.Source == ""
+	if !local && p.Login.LDAP != nil {
+		return a.verifyByLDAP(ctx, p, store, name, password, address)
+	}
+	try := a.attempt(address, name)
+	a.hashing.Lock()
+	defer a.hashing.Unlock()
+	if !try.allowed() {
+		return nil, ErrThrottled
+	}
+	// The password may have changed during the wait.
+	if user, err = store.UserLike(ctx, name); err != nil {
+		return nil, err
+	}
 	hash := decoy
-	if user != nil {
+	if local = user != nil && user.Source == ""; local {
 		hash = user.Password
 	} else {
-		name = "(unknown)" // people do type their password there
+		name = unknownName
 	}
 	right, err := argon2id.ComparePasswordAndHash(password, hash)
 	runtime.GC() // or a row of tries would pile up their memory
-	if err != nil || right && user != nil && !user.Disabled {
+	if err != nil || right && local && !user.Disabled {
 		return user, err
 	}
-	byName.Allow()
-	byAddress.Allow()
-	return nil, errors.Join(ErrWrongPassword, store.Audit(ctx, control.AuditEntry{Actor: name, Address: address, Action: "login failed"}))
+	return nil, try.fail(ctx, store, name, "", ErrWrongPassword)
 }
 
 // LogIn gives the secret of a new session.
-func (a *Authenticator) LogIn(ctx context.Context, store *control.Store, name, password, address string) (string, error) {
-	user, err := a.Verify(ctx, store, name, password, address)
+func (a *Authenticator) LogIn(ctx context.Context, p *project.Project, store *control.Store, name, password, address string) (string, error) {
+	user, err := a.Verify(ctx, p, store, name, password, address)
 	if err != nil {
 		return "", err
 	}
-	if err := store.Audit(ctx, control.AuditEntry{Actor: user.Name, Address: address, Action: "login"}); err != nil {
+	return startSession(ctx, store, user, address)
+}
+
+func startSession(ctx context.Context, store *control.Store, user *control.User, address string) (string, error) {
+	if err := store.Audit(ctx, control.AuditEntry{Actor: user.Name, Address: address, Action: "login", Subject: user.Source}); err != nil {
 		return "", err
 	}
 	secret := rand.Text()
 	return secret, store.AddSession(ctx, hashOf(secret), user.Name, time.Now().Add(sessionLength))
+}
+
+// IdentityOf is that of a user who has logged in.
+func IdentityOf(user *control.User) Identity {
+	return Identity{Name: user.Name, Rights: user.Rights, Account: "user " + user.Name, User: user.Name, Source: user.Source, Person: user.Name, Behind: []string{user.Name}}
 }
 
 // Session finds who has a session, with the rights that the user has now.
@@ -92,7 +103,7 @@ func Session(ctx context.Context, store *control.Store, secret string) (Identity
 	} else if user == nil {
 		return Identity{}, ErrNoSession
 	}
-	return Identity{Name: user.Name, Rights: user.Rights, Account: "user " + user.Name, User: user.Name, Behind: []string{user.Name}}, nil
+	return IdentityOf(user), nil
 }
 
 // LogOut ends a session.

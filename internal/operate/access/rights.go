@@ -20,7 +20,7 @@ const (
 )
 
 // Roles lists them all.
-var Roles = []string{Analyst, Regulator, Sender, Operator, Admin}
+var Roles = project.Roles
 
 // Identity is whoever has made a request.
 type Identity struct {
@@ -29,8 +29,10 @@ type Identity struct {
 	control.Rights
 	// Account tells the user or the token from all others.
 	Account string
-	// User is empty for a token.
-	User string
+	// User is empty for a token. Source is the user's, and empty for a local one.
+	User, Source string
+	// Person is the user, or the owner of a token that no other user or token has made. Otherwise it is empty.
+	Person string
 	// Behind are the users on whom it rests: the user, or a token's owner and makers.
 	Behind []string
 	// Tokens are those on which it rests: a token and its ancestors.
@@ -58,6 +60,24 @@ func (who Identity) Reaches(feed *project.Feed) bool {
 		}
 	}
 	return len(who.Feeds) == 0 || slices.Contains(who.Feeds, feed.Name)
+}
+
+// LacksInputs tells a model that rests on rows which are out of reach, directly or through other models.
+// What the loader says of such a model may name those inputs, or quote them.
+func (who Identity) LacksInputs(p *project.Project, name string) bool {
+	if !who.Limited() {
+		return false
+	}
+	needed, lacks := map[string]bool{}, false
+	for _, feed := range slices.Backward(p.Feeds) {
+		if feed.Name != name && !needed[feed.Name] {
+			continue
+		}
+		for _, input := range feed.Inputs() {
+			needed[input.Name], lacks = true, lacks || who.Scoped() || !who.Reaches(input)
+		}
+	}
+	return lacks
 }
 
 // Covers tells whether other rights reach no further than its own. An admin may grant unmasking without holding it.

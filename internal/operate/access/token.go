@@ -58,8 +58,10 @@ func hashOf(text string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// Valid tells whether a token is neither revoked nor expired.
-func Valid(t *control.Token) bool { return !Revoked(t) && time.Now().Before(t.ExpiresAt) }
+// Valid tells whether a token is neither revoked nor expired, and rests on no user whom a directory has yet to confirm.
+func Valid(t *control.Token) bool {
+	return !Revoked(t) && time.Now().Before(t.ExpiresAt) && (t.ConfirmedUntil == nil || time.Now().Before(*t.ConfirmedUntil))
+}
 
 // Revoked tells whether a token was revoked, or rests on a user who is disabled or could not make it now.
 func Revoked(t *control.Token) bool {

@@ -39,6 +39,7 @@ func Find(ctx context.Context, store *control.Store, name string) (*control.User
 }
 
 // Save adds a user who has no CreatedAt yet, or else changes one. An empty password keeps the old one.
+// A user who is not local can only be disabled and enabled.
 func Save(ctx context.Context, p *project.Project, store *control.Store, user *control.User, password string) (err error) {
 	fresh := user.CreatedAt.IsZero()
 	if err := checkName(user.Name); err != nil {
@@ -50,7 +51,12 @@ func Save(ctx context.Context, p *project.Project, store *control.Store, user *c
 		if err != nil {
 			return err
 		}
-		held = stored.Rights
+		if held = stored.Rights; stored.Source != "" {
+			if password != "" || !sameRights(held, user.Rights) {
+				return project.Usage("login.user_not_local", "name", user.Name, "source", stored.Source)
+			}
+			return store.UpdateUser(ctx, user, Revoked)
+		}
 	}
 	if err := checkRights(p, user.Rights, held); err != nil && !user.Disabled {
 		return err

@@ -33,6 +33,8 @@ type Options struct {
 	Period string
 	// DryRun applies no fix.
 	DryRun bool
+	// Ask requests a fix that needs approval, and gives the number of the request. Without it, such a fix is left undone.
+	Ask func(ctx context.Context, check string, rule *project.AuditRule, period *project.Period) (int64, error)
 }
 
 // Validate reports the faults of a check's file and of its SQL.
@@ -53,7 +55,7 @@ func (c Checker) Run(ctx context.Context, name string, options Options) (*Report
 	if err != nil {
 		return nil, err
 	}
-	r := &run{Checker: c, check: check}
+	r := &run{Checker: c, check: check, options: options}
 	var names []string
 	for _, period := range check.Periods {
 		names = append(names, period.Name)
@@ -74,7 +76,8 @@ func (c Checker) Run(ctx context.Context, name string, options Options) (*Report
 type run struct {
 	Checker
 	Report
-	check *project.Check
+	check   *project.Check
+	options Options
 }
 
 func (r *run) log(ctx context.Context, result control.CheckResult, failure error) error {
@@ -94,7 +97,8 @@ func (r *run) log(ctx context.Context, result control.CheckResult, failure error
 }
 
 func (r *run) audit(ctx context.Context, period *project.Period, rule *project.AuditRule, fix bool) error {
-	found, err := r.Loader.ApplyRule(ctx, r.check.Name, rule, period, fix)
+	waits := fix && r.Project.NeedsApproval(project.ApproveCorrection)
+	found, err := r.Loader.ApplyRule(ctx, r.check.Name, rule, period, fix && !waits)
 	result := control.CheckResult{Period: period.Name, Rule: rule.Name, Found: found.Found, Left: found.Left}
 	switch b := found.Fix; {
 	case b != nil && b.Status != control.Published:
@@ -106,6 +110,12 @@ func (r *run) audit(ctx context.Context, period *project.Period, rule *project.A
 		result.Detail = message.Text("check.no_fix")
 	case !period.Changes:
 		result.Detail = message.Text("check.period_closed")
+	case waits && r.options.Ask == nil:
+		result.Detail = message.Text("approval.fix_waits", "check", r.check.Name)
+	case waits:
+		var request int64
+		request, err = r.options.Ask(ctx, r.check.Name, rule, period)
+		result.Detail = message.Text("approval.requested", "request", request)
 	case fix:
 		result.Detail = message.Text("check.fix_applied_before")
 	default:

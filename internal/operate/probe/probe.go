@@ -12,6 +12,7 @@ import (
 	"github.com/decant-etl/decant/ingest/search"
 	"github.com/decant-etl/decant/ingest/stream"
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/operate/access/directory"
 	"github.com/decant-etl/decant/internal/operate/notify"
 	"github.com/decant-etl/decant/internal/project"
 )
@@ -39,6 +40,11 @@ func Connection(ctx context.Context, p *project.Project, connection string) (str
 	if at := slices.IndexFunc(p.Notify, func(c project.Channel) bool { return c.Connection == connection }); at >= 0 {
 		test := notify.Message{Subject: "connection " + connection, State: "test", Detail: message.Text("notify.test_text")}
 		return message.Text("notify.test_sent"), notify.Send(ctx, p, p.Notify[at], test, time.Now())
+	}
+	if login := p.Login; login.OIDC != nil && login.OIDC.Connection == connection {
+		return directory.ProbeOIDC(ctx, p)
+	} else if slices.Contains(login.Connections(), connection) {
+		return directory.ProbeLDAP(ctx, p, connection)
 	}
 	if probe := probes[address.Scheme]; probe != nil {
 		return probe(ctx, p, connection)

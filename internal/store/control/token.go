@@ -30,6 +30,8 @@ type Token struct {
 	Ancestors []int64
 	// UserRights has the rights of its owner and its makers, less those who are disabled.
 	UserRights map[string]Rights
+	// ConfirmedUntil is the earliest of theirs, and nil if they are all local.
+	ConfirmedUntil *time.Time
 }
 
 // AddToken fills in the token's ID. It refuses a name that any token has had, since the audit trail goes by names.
@@ -49,7 +51,8 @@ func (s *Store) AddToken(ctx context.Context, t *Token) error {
 
 const selectTokens = `SELECT id, hash, name, rights, owner, created_by, created_at, expires_at,
 	(SELECT min(a.revoked_at) FROM tokens a WHERE a.id = ANY(tokens.ancestors || tokens.id::bigint)), makers, ancestors,
-	(SELECT jsonb_object_agg(u.name, u.rights) FROM users u WHERE u.name = ANY(makers || owner) AND NOT disabled) FROM tokens `
+	(SELECT jsonb_object_agg(u.name, u.rights) FROM users u WHERE u.name = ANY(makers || owner) AND NOT disabled),
+	(SELECT min(u.confirmed_until) FROM users u WHERE u.name = ANY(makers || owner)) FROM tokens `
 
 // tokenMakersFormat is the first in which tokens have makers, and names of their own.
 const tokenMakersFormat = 12

@@ -29,10 +29,17 @@ type User struct {
 	Disabled  bool
 	CreatedBy string
 	CreatedAt time.Time
+	// Source is ldap or oidc, and Subject is who the user is there. These and the rest are empty for a local user.
+	Source, Subject string
+	// ConfirmedUntil ends the user's access, unless the source confirms the user again.
+	ConfirmedUntil *time.Time
+	RefreshToken   string
 }
 
+const userColumns = `name, password, rights, disabled, created_by, created_at, source, subject, confirmed_until, refresh_token`
+
 // selectUsers leaves out those who were removed, of whom only the name is kept.
-const selectUsers = `SELECT name, password, rights, disabled, created_by, created_at FROM (SELECT * FROM users WHERE password != '') AS users `
+const selectUsers = `SELECT ` + userColumns + ` FROM (SELECT * FROM users WHERE password != '') AS users `
 
 // Users lists them by name.
 func (s *Store) Users(ctx context.Context) ([]*User, error) {
@@ -65,7 +72,8 @@ func (s *Store) RemoveUser(ctx context.Context, name string) error {
 
 // SessionUser gives nil unless the session lasts and its user may log in.
 func (s *Store) SessionUser(ctx context.Context, hash string) (*User, error) {
-	return s.oneUser(ctx, `WHERE NOT disabled AND name = (SELECT owner FROM sessions WHERE hash = $1 AND expires_at > now())`, hash)
+	return s.oneUser(ctx, `WHERE NOT disabled AND coalesce(confirmed_until > now(), true)
+		AND name = (SELECT owner FROM sessions WHERE hash = $1 AND expires_at > now())`, hash)
 }
 
 func (s *Store) oneUser(ctx context.Context, where, value string) (*User, error) {
@@ -90,8 +98,9 @@ func (s *Store) AddUser(ctx context.Context, u *User) error {
 			}
 			return project.Usage("access.user_exists", "name", taken)
 		}
-		return tx.QueryRow(ctx, `INSERT INTO users (name, password, rights, disabled, created_by) VALUES ($1, $2, $3, $4, $5) RETURNING created_at`,
-			u.Name, u.Password, u.Rights, u.Disabled, u.CreatedBy).Scan(&u.CreatedAt)
+		return tx.QueryRow(ctx, `INSERT INTO users (name, password, rights, disabled, created_by, source, subject, confirmed_until)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING created_at`,
+			u.Name, u.Password, u.Rights, u.Disabled, u.CreatedBy, u.Source, storable(u.Subject), u.ConfirmedUntil).Scan(&u.CreatedAt)
 	})
 }
 
@@ -107,7 +116,7 @@ func (s *Store) UpdateUser(ctx context.Context, u *User, stopped func(*Token) bo
 			return err
 		}
 		_, err := tx.Exec(ctx, `WITH ended AS (DELETE FROM sessions WHERE owner = $1 AND $5)
-			UPDATE users SET password = $2, rights = $3, disabled = $4 WHERE name = $1`, u.Name, u.Password, u.Rights, u.Disabled, shutOut)
+			UPDATE users SET password = $2, rights = $3, disabled = $4, refresh_token = CASE WHEN $5 THEN '' ELSE refresh_token END WHERE name = $1`, u.Name, u.Password, u.Rights, u.Disabled, shutOut)
 		if err != nil {
 			return err
 		}

@@ -31,16 +31,16 @@ func (rp Replayer) Rejects(ctx context.Context, condition string) ([]*control.Ba
 }
 
 // Corrections takes those rejects of a condition that an exported file has, as a person has corrected them.
-// With fromForm, its cells were sent one by one, and have been through no spreadsheet.
-func (rp Replayer) Corrections(ctx context.Context, path string, fromForm bool, condition string) ([]*control.Batch, error) {
-	batches, err := rp.replayFile(ctx, &correctionFile{path: path, fromForm: fromForm}, condition)
+// With fromForm, its cells were sent one by one, and have been through no spreadsheet. permit has the last word, and may ask what they would change.
+func (rp Replayer) Corrections(ctx context.Context, path string, fromForm bool, condition string, permit Permit) ([]*control.Batch, error) {
+	batches, err := rp.replayFile(ctx, &correctionFile{path: path, fromForm: fromForm}, condition, permit)
 	if len(batches) == 0 {
 		err = errors.Join(err, rp.Locked.Sweep(ctx))
 	}
 	return batches, err
 }
 
-func (rp Replayer) replayFile(ctx context.Context, file *correctionFile, condition string) (_ []*control.Batch, err error) {
+func (rp Replayer) replayFile(ctx context.Context, file *correctionFile, condition string, permit Permit) (_ []*control.Batch, err error) {
 	file.mark = fmt.Sprintf("%.8x", sha256.Sum256([]byte(rp.Locked.Options.Actor+"\n"+file.path)))
 	if file.columns, err = correctedColumns(rp.Locked.Feed); err != nil {
 		return nil, err
@@ -53,6 +53,9 @@ func (rp Replayer) replayFile(ctx context.Context, file *correctionFile, conditi
 		return nil, err
 	}
 	if err := rp.saySkipped(ctx, file); err != nil {
+		return nil, err
+	}
+	if err := permit(func(e *control.Effect) error { return rp.describe(ctx, file, rows, e) }); err != nil {
 		return nil, err
 	}
 	return rp.run(ctx, request{kind: control.KindReplay, rows: rows, cameBack: file, fingerprint: file.mark})

@@ -1,4 +1,5 @@
 hint.another_cut: 'another cut'
+hint.approve: 'a second person makes the change'
 hint.component_parameters: 'its parameters, and how to use it'
 hint.component_use: 'how to use it'
 hint.load: 'load it'

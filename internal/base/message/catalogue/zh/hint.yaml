@@ -1,4 +1,5 @@
 hint.another_cut: '换个角度查看'
+hint.approve: '由第二人批准并执行'
 hint.component_parameters: '查看其参数和用法'
 hint.component_use: '查看用法'
 hint.load: '加载它'

@@ -1,0 +1,76 @@
+package approval
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/decant-etl/decant/internal/base/sealed"
+	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
+)
+
+// arguments are the part of a request that may have masked values in clear.
+type arguments struct {
+	Action
+	Hidden map[string]map[string]string `json:"hidden,omitempty"`
+}
+
+// readFile gives nil for an action that has no file.
+func readFile(path string) ([]byte, error) {
+	if path == "" {
+		return nil, nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, project.Usage("load.file_unreadable", "file", filepath.Base(path), "cause", errors.Unwrap(err))
+	}
+	content, err := io.ReadAll(io.LimitReader(file, MaxFile+1))
+	if len(content) > MaxFile {
+		err = project.Usage("request.upload_too_large", "limit", MaxFile>>20)
+	}
+	return content, errors.Join(err, file.Close())
+}
+
+// store adds a request, with its arguments and its file encrypted under the project's secret.
+func (r Requests) store(ctx context.Context, a *control.Approval, action Action, file []byte) (id int64, err error) {
+	key, err := r.Control.Secret(ctx)
+	if err != nil {
+		return 0, err
+	}
+	text, err := json.Marshal(arguments{action, a.Effect.Hidden})
+	if err == nil {
+		text, err = sealed.Bytes(key[:], text)
+	}
+	if err == nil && file != nil {
+		file, err = sealed.Bytes(key[:], file)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return r.Control.AddApproval(ctx, a, text, file)
+}
+
+func (r Requests) open(ctx context.Context, id int64, withFile bool) (kept arguments, file []byte, err error) {
+	key, err := r.Control.Secret(ctx)
+	if err != nil {
+		return kept, nil, err
+	}
+	text, file, err := r.Control.ApprovalContent(ctx, id, withFile)
+	if err == nil && text == nil {
+		err = errDecided
+	}
+	if err == nil {
+		text, err = sealed.OpenBytes(key[:], text)
+	}
+	if err == nil && file != nil {
+		file, err = sealed.OpenBytes(key[:], file)
+	}
+	if err == nil {
+		err = json.Unmarshal(text, &kept)
+	}
+	return kept, file, err
+}
