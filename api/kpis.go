@@ -41,6 +41,9 @@ func askKPI(ctx context.Context, r request, q *service.KPIQuery) error {
 	r.gin.Header("Decant-Mark", fmt.Sprint(a.Mark))
 	r.gin.Header("Decant-Tests", a.Tests)
 	r.gin.Header(reply.StaleHeader, fmt.Sprint(a.Stale))
+	if a.Differences != nil {
+		r.gin.Header("Decant-Computed-Differently", "true")
+	}
 	if a.PublishedAt != nil {
 		r.gin.Header("Decant-Published-At", a.PublishedAt.Format(time.RFC3339))
 	}

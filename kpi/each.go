@@ -49,7 +49,9 @@ func (e *Engine) QueryEach(ctx context.Context, k *project.KPI, request Request,
 	for i := 0; i < len(sets) && err == nil; i++ {
 		var own *result
 		if own, err = res.ofSet(i); err == nil {
-			answers = append(answers, r.answerOf(own))
+			if answers = append(answers, r.answerOf(own)); dimension == project.BranchColumn {
+				answers[i].Basis.Only(sets[i])
+			}
 		}
 	}
 	return answers, err

@@ -20,6 +20,8 @@ type Answer struct {
 	Mark uint32
 	// SQL has the statements that were run.
 	SQL []string
+	// Basis is set only at a head office.
+	Basis Basis
 }
 
 // Query answers a request from one snapshot of each feed that it reads. It never waits for a
@@ -50,7 +52,7 @@ func (e *Engine) read(ctx context.Context, k *project.KPI, request Request) (*re
 }
 
 func (r *reading) answerOf(res *result) *Answer {
-	answer := &Answer{Table: &export.Table{}, Mark: r.views[res.query.plan.Feed].snapshot.Mark, SQL: r.statements}
+	answer := &Answer{Table: &export.Table{}, Mark: r.views[res.query.plan.Feed].snapshot.Mark, SQL: r.statements, Basis: r.basisOf(res)}
 	for _, c := range res.query.columns {
 		answer.Columns, answer.Meanings = append(answer.Columns, c.Column), append(answer.Meanings, c.meaning)
 	}

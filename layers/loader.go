@@ -7,9 +7,11 @@ import (
 
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/feed/divergence"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/stores"
 	"github.com/decant-etl/decant/layers/internal/intake"
 	"github.com/decant-etl/decant/layers/internal/pipeline"
@@ -95,7 +97,25 @@ func (l *Loader) Query(ctx context.Context, sql string, w export.Writer) error {
 	if err := l.TellStale(ctx, read...); err != nil {
 		return err
 	}
+	basis := divergence.OfFeeds(control.AllDays, read...)
+	for _, k := range l.project.KPIs {
+		if slices.Contains(named, k.View()) {
+			basis.Measures = append(basis.Measures, k.Measures...)
+		}
+	}
+	if err := l.TellDifferences(ctx, basis); err != nil {
+		return err
+	}
 	return l.Rows.Select(ctx, sql, w)
+}
+
+// TellDifferences gives a notice for each way in which the branches have computed some figures differently.
+func (l *Loader) TellDifferences(ctx context.Context, basis divergence.Basis) error {
+	record, err := divergence.Read(ctx, l.project, l.Feeds.Control)
+	for _, d := range record.In(basis) {
+		l.Rows.Notify(d.Message().Error())
+	}
+	return err
 }
 
 // TellStale gives a notice for each model among some feeds whose rows are not those of its query.

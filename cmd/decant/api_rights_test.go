@@ -34,6 +34,7 @@ func TestEveryRouteKeepsToEveryRoleAndScope(t *testing.T) {
 		"POST /dictionaries/{name}/edits": {"", `{"edit": "set", "values": {"none": ""}}`}, "PUT /jobs/{name}/paused": {"", `{"paused": false}`},
 		"PUT /users/{name}": {"", `{"roles": ["none"]}`}, "POST /tokens": {"", `{"roles": ["none"]}`}, "GET /file": {"?path=decant.yaml"},
 		"POST /feeds/{name}/rebuild": {"", `{}`}, "POST /feeds/{name}/drop": {"", `{}`}, "POST /sql": {"", `{"query": "SELECT * FROM sales"}`},
+		"POST /standard/versions": {"", `{}`}, "POST /standard/pull": {"", `{}`},
 		"POST /feeds/{name}/files": {"?file=x.pdf", "x"},
 		"GET /file/versions":       {"?path=decant.yaml"}, "PUT /file": {"?path=jobs/x.yaml", `{"text": "", "dry_run": true}`},
 	}

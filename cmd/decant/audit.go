@@ -21,6 +21,7 @@ const commandLine = "command line"
 var onlyRead = []string{
 	"validate", "plan", "status", "days", "quality", "alerts", "approvals list", "audit", "sql", "batches", "batches list", "batches show", "batches changes", "dict list", "dict show", "dict edits", "dict history", "dict diff",
 	"kpi query", "kpi history", "jobs list", "jobs show", "jobs logs", "model list", "report list", "archive list", "backup list", "token list", "user list",
+	"standard list", "standard show", "standard status", "standard definitions",
 }
 
 func (a *cli) audit(cmd *cobra.Command, args []string) error {

@@ -95,25 +95,44 @@ func (a *cli) branchReceiveCommand() *cobra.Command {
 }
 
 func (a *cli) branchPullCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "pull", Short: "Fetch head office's standard dictionaries and components", Args: cobra.NoArgs}
-	disk := cmd.Flags().String("from", "", "read this `folder` of a disk, in place of the connection")
-	replace := cmd.Flags().Bool("replace", false, "overwrite the branch's own dictionaries of the same names")
-	// It needs no store, so that a new branch can pull before its first run.
-	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
-		if a.project, err = project.Load(a.dir); err != nil {
-			return err
+	var how branch.Pulling
+	cmd := &cobra.Command{Use: "pull", Short: "Take head office's dictionaries, components and newest standard", Args: cobra.NoArgs}
+	cmd.Flags().StringVar(&how.Disk, "from", "", "read this `folder` of a disk, in place of the connection")
+	cmd.Flags().BoolVar(&how.Replace, "replace", false, "overwrite the branch's own edits of head office's files, and keep a copy of them")
+	cmd.Flags().BoolVar(&how.AllowLoss, "allow-loss", false, "take a version that removes stored data, or needs a rebuild or a drop")
+	// Dictionaries and components need no store, so that a new branch can pull them before its first run.
+	cmd.RunE = a.withProject(func(ctx context.Context, _ []string) (err error) {
+		office := branch.Office{Project: a.project}
+		how.Open = func() (branch.Office, error) {
+			if a.app == nil {
+				if err := a.open(ctx); err != nil {
+					return office, err
+				}
+			}
+			return a.app.Office, a.audit(cmd, nil)
 		}
-		pulled, err := branch.Office{Project: a.project}.Pull(cmd.Context(), *disk, *replace)
-		if err != nil {
+		if a.app != nil {
+			if office, err = how.Open(); err != nil {
+				return err
+			}
+		}
+		pulled, err := office.Pull(ctx, how)
+		if err != nil && pulled == nil {
 			return err
 		}
 		table := &export.Table{Columns: export.Columns("kind", "name")}
-		for _, standard := range pulled {
-			table.Add(export.Text(standard.Kind), export.Text(standard.Name))
+		for _, one := range pulled {
+			if one.Kind == branch.KindReplaced {
+				a.say("standard.copy_kept", "copy", one.Name)
+			} else {
+				table.Add(export.Text(one.Kind), export.Text(one.Name))
+			}
 		}
-		defer a.hint("run", "hint.load_dictionaries")
-		return a.show(table)
-	}
+		if err == nil {
+			defer a.hint("run", "hint.load_dictionaries")
+		}
+		return errors.Join(err, a.show(table))
+	})
 	return cmd
 }
 

@@ -67,7 +67,7 @@ func (a *cli) queryKPI(ctx context.Context, name string, request kpi.Request, ou
 	if err := a.app.Loader.TellStale(ctx, a.project.Consulted(k)...); err != nil {
 		return err
 	}
-	answer, err := a.app.KPIs.Query(ctx, k, request)
+	answer, err := a.app.KPIs.QueryMarked(ctx, k, request, a.notice)
 	switch {
 	case err != nil:
 		return err

@@ -89,13 +89,14 @@ var readingCommands = map[string]string{
 	"quality":    "--from 2020-01-01 --to 2020-12-31 --by district",
 	"model list": "", "report list": "", "model test": "", "days": "", "plan": "", "rebuild": "sales --dry-run", "drop": "sales",
 	"reprocess": "sales --from 2020-01-01 --to 2020-12-31 --dry-run", "sql": "SELECT*FROM(sales)", "status": "", "token list": "", "user list": "", "validate": "", "version": "",
+	"standard list": "", "standard show": "", "standard status": "", "standard definitions": "",
 }
 
 var changingCommands = []string{
 	"approvals approve", "approvals decline",
 	"archive rebuild", "archive restore", "backup", "batches discard", "batches release", "branch publish", "branch pull", "branch receive", "branch ship",
 	"component export", "component import", "component test", "connections capture", "connections discover", "demo", "dict remove", "dict reset", "dict set", "init",
-	"jobs cancel", "jobs pause", "jobs resume", "jobs run", "kpi rebuild", "model build", "rejects dismiss", "report run", "restore", "run", "serve", "simulate",
+	"jobs cancel", "jobs pause", "jobs resume", "jobs run", "kpi rebuild", "model build", "rejects dismiss", "report run", "restore", "run", "serve", "simulate", "standard publish",
 	"token create", "token revoke", "undo", "user add", "user change", "user remove",
 }
 

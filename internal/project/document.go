@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/project/values"
 )
 
 const maxDocumentBytes = 8 << 20
@@ -25,19 +26,25 @@ type document struct {
 	faults []error
 	// use is set when root has a component written out in it.
 	use *use
+	// written is root without the project's values, if it names any.
+	written *yaml.Node
 }
 
 // definition is what a project file holds.
 type definition interface {
-	Project | Feed | KPI | Component | Report | Job | Check | modelSettings
+	Project | Feed | KPI | Component | Report | Job | Check | modelSettings | values.Own | values.Declared
 }
 
 // readDocument decodes a file into target, with the component that it uses written out.
 // The document has faults if that failed.
 func readDocument[T definition](dir, file string, target *T) *document {
 	d := openDocument(file, filepath.Join(dir, file))
+	if file != File && filepath.Dir(file) != componentFolder {
+		d.fillValues(dir)
+	}
 	if len(d.faults) == 0 && slices.Contains(slices.Collect(maps.Values(folders)), filepath.Dir(file)) {
 		d.expand(library(dir))
+		d.expandWritten()
 	}
 	decodeDocument(d, target)
 	return d

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/decant-etl/decant/internal/project/values"
 )
 
 // Folders hold the definitions.
@@ -14,6 +16,9 @@ var Folders = []string{"dictionaries", "feeds", ModelFolder, "kpis", ReportFolde
 // Files lists the paths of the project's own files, decant.yaml first.
 func (p *Project) Files() []string {
 	files := []string{File}
+	if _, err := os.Stat(p.Path(values.File)); err == nil {
+		files = append(files, values.File)
+	}
 	for _, folder := range Folders {
 		for _, file := range definitions(p.Dir, folder) {
 			files = append(files, file)
@@ -29,7 +34,7 @@ func (p *Project) Files() []string {
 func CheckFilePath(path string) error {
 	folder, file, _ := strings.Cut(path, "/")
 	name, extension, _ := strings.Cut(file, ".")
-	if path == File || slices.Contains(Folders, folder) && namePattern.MatchString(name) && (extension == "yaml" || extension == "yml" || extension == "sql" && folder == ModelFolder) {
+	if path == File || path == values.File || slices.Contains(Folders, folder) && namePattern.MatchString(name) && (extension == "yaml" || extension == "yml" || extension == "sql" && folder == ModelFolder) {
 		return nil
 	}
 	return Usage("project.path_invalid", "path", path, "file", File, "folders", strings.Join(Folders, ", "))
@@ -43,7 +48,7 @@ func (p *Project) With(path string, text *string, describer Describer) (*Project
 // WithAll is With for the texts of several files, by their paths.
 func (p *Project) WithAll(texts map[string]*string, describer Describer) (*Project, error) {
 	for path, text := range texts {
-		if err := CheckFilePath(path); err != nil {
+		if err := CheckFilePath(path); err != nil && path != values.DeclaredFile {
 			return nil, err
 		} else if text == nil && path == File {
 			return nil, Usage("project.file_required", "file", File)
@@ -54,10 +59,10 @@ func (p *Project) WithAll(texts map[string]*string, describer Describer) (*Proje
 		return nil, err
 	}
 	defer func() { _ = os.RemoveAll(twin) }()
-	for _, folder := range Folders {
+	for _, folder := range append([]string{filepath.Dir(values.DeclaredFile)}, Folders...) {
 		err = errors.Join(err, os.Mkdir(filepath.Join(twin, folder), 0o700))
 	}
-	for _, file := range p.Files() {
+	for _, file := range append(p.Files(), values.DeclaredFile) {
 		if _, changed := texts[file]; !changed {
 			err = errors.Join(err, os.Symlink(p.Path(file), filepath.Join(twin, file)))
 		}

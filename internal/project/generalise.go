@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/project/values"
 )
 
 // generalise makes a component of the definition called NAME or FOLDER/NAME, or gives nil.
@@ -41,7 +42,7 @@ func componentHead(description string, dictionaries []string) *yaml.Node {
 
 // generalise needs no parameters: whoever uses the component changes a column by its name.
 func (f *Feed) generalise() *Component {
-	body, kind := relocated(f.document.root, 0), "feed"
+	body, kind := values.At(f.document.root, 0), "feed"
 	takeKey(body, "source")
 	if f.Dictionary {
 		kind = "dictionary"
@@ -59,7 +60,7 @@ func (f *Feed) generalise() *Component {
 
 // generalise turns each column that the KPI names into a parameter, whose default is that name.
 func (k *KPI) generalise() *Component {
-	body, parameters := relocated(k.document.root, 0), mapping()
+	body, parameters := values.At(k.document.root, 0), mapping()
 	for _, key := range []string{"feed", "bounds", "examples"} {
 		takeKey(body, key)
 	}

@@ -28,6 +28,8 @@ const (
 // Model is the source of a feed whose rows are those of a query.
 type Model struct {
 	Query Expression
+	// Written is the query without the project's own values.
+	Written string `json:"-"`
 	// Incremental has, by input, how many days before D the rows of day D need.
 	Incremental map[string]Lookback `json:",omitempty"`
 	Examples    []*ModelExample     `json:"-"`
@@ -124,6 +126,7 @@ func (p *Project) readModels() (documents []*document) {
 
 func (p *Project) readModel(name, file string, d *document) *Feed {
 	var s modelSettings
+	d.fillValues(p.Dir)
 	decodeDocument(d, &s)
 	f := &Feed{
 		Name: name, Zone: p.Zone, document: d, Description: s.Description, Time: s.Time, Key: s.Key, Rules: s.Rules, Index: s.Index, Retention: s.Retention,
@@ -135,6 +138,7 @@ func (p *Project) readModel(name, file string, d *document) *Feed {
 	if f.Model.Query.Text, err = readQuery(filepath.Join(p.Dir, file)); err != nil {
 		d.faults = append(d.faults, &Error{At: f.Model.Query.At, Cause: err})
 	}
+	f.Model.fillValues(p.Dir, d)
 	if slices.Contains(s.Rules, nil) || slices.Contains(s.Columns, nil) || slices.Contains(s.Examples, nil) {
 		d.fail("", "yaml.empty_item")
 		return f

@@ -29,16 +29,6 @@ func takeKey(mapping *yaml.Node, key string) *yaml.Node {
 	return value
 }
 
-// relocated is a deep copy that stands at one line.
-func relocated(node *yaml.Node, line int) *yaml.Node {
-	moved := *node
-	moved.Line, moved.Content = line, nil
-	for _, child := range node.Content {
-		moved.Content = append(moved.Content, relocated(child, line))
-	}
-	return &moved
-}
-
 // namedLists are the lists to which a file adds, item by item, when its component has them too.
 var namedLists = []string{"dimensions", "measures", "bounds", "columns", "rules", "lookups", "derive"}
 

@@ -12,6 +12,7 @@ import (
 	"time"
 	_ "time/tzdata" // an appliance may have no zone files
 
+	"github.com/decant-etl/decant/internal/base/fileset"
 	"github.com/decant-etl/decant/internal/base/message"
 )
 
@@ -62,6 +63,11 @@ func LoadWith(dir string, describer Describer) (*Project, error) {
 	if _, err := os.Stat(filepath.Join(dir, File)); err != nil {
 		return nil, Usage("project.not_found", "dir", dir, "file", File)
 	}
+	release, err := fileset.Hold(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	p := &Project{Dir: dir, describer: describer}
 	settings := readDocument(dir, File, p)
 	if len(settings.faults) == 0 {

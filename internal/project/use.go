@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/decant-etl/decant/internal/project/values"
 )
 
 // use is a component with the values that one file gives its parameters.
@@ -72,7 +74,7 @@ func (u *use) bind(d *document, with *yaml.Node) {
 		case parameter.Required():
 			d.failLine(u.line, "component.parameter_missing", "component", u.Name, "parameter", name, "type", parameter.Type, "description", parameter.Description)
 		case !parameter.Default.IsZero():
-			u.values[name] = relocated(&parameter.Default, u.line)
+			u.values[name] = values.At(&parameter.Default, u.line)
 		}
 	}
 }
@@ -123,7 +125,7 @@ func (u *use) fillScalar(filled *yaml.Node, text string, inSQL bool) *yaml.Node 
 		if value := u.values[match[1]]; value == nil {
 			return nil
 		} else if match[0] == text && !inSQL {
-			return relocated(value, value.Line)
+			return values.At(value, value.Line)
 		}
 	}
 	filled.Value = placeholder.ReplaceAllStringFunc(text, func(match string) string {

@@ -35,10 +35,13 @@ func (t *Site) officeDuties(ctx context.Context, every func(time.Duration, func(
 			}
 		})
 	}
-	if branches.Connection != "" && len(branches.Dictionaries)+len(branches.Components) > 0 {
+	if branches.Connection != "" {
 		every(standardsPoll, func() {
 			t.server.retry(ctx, "publish the standards", func() error {
-				_, err := office.Publish(ctx, "")
+				some, err := office.HandsOut(ctx)
+				if some && err == nil {
+					_, err = office.Publish(ctx, "")
+				}
 				return err
 			})
 		})

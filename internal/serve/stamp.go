@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/project/values"
 )
 
 // stampOf changes when one of the project's definitions or files of passwords does.
@@ -16,7 +17,7 @@ func stampOf(p *project.Project) string {
 			fmt.Fprintln(&stamp, path, info.Size(), info.ModTime().UnixNano())
 		}
 	}
-	for _, path := range p.Files() {
+	for _, path := range append(p.Files(), values.DeclaredFile) {
 		note(path)
 	}
 	for _, feed := range p.Feeds {

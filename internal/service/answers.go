@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/feed/divergence"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/kpi"
@@ -43,6 +44,7 @@ type Freshness struct {
 	PublishedAt *time.Time `json:"published_at" doc:"When the feed's last batch was published."`
 	Tests       string     `json:"tests" enum:"passed,failed,untested" doc:"How the last result of each of the KPI's tests stands."`
 	Staleness
+	Differences []divergence.Mismatch `json:"differences,omitempty" doc:"Where the branches have computed these figures differently. The notices word them."`
 }
 
 // Answer is a page of a KPI's rows. It is shared, so it must not be changed.
@@ -51,6 +53,7 @@ type Answer struct {
 	Next *string
 	Freshness
 
+	basis   kpi.Basis
 	encoded *atomic.Pointer[[]byte]
 }
 
@@ -104,7 +107,10 @@ func (a KPIs) Ask(ctx context.Context, q *KPIQuery) (*Answer, error) {
 		})
 		return answer, err
 	})
-	if whole = whole.marked(staleness); err != nil || q.Whole() {
+	if err == nil {
+		whole, err = a.compared(ctx, whole.marked(staleness), q.Whole())
+	}
+	if err != nil || q.Whole() {
 		return whole, err
 	}
 	return whole.page(q.Page)
@@ -115,7 +121,7 @@ func (a KPIs) compute(ctx context.Context, k *project.KPI, request kpi.Request, 
 	if err != nil {
 		return nil, err
 	}
-	answer := &Answer{Table: *found.Table, Freshness: Freshness{Mark: found.Mark, PublishedAt: a.r.local(standing.PublishedAt), Tests: "untested"}}
+	answer := &Answer{Table: *found.Table, basis: found.Basis, Freshness: Freshness{Mark: found.Mark, PublishedAt: a.r.local(standing.PublishedAt), Tests: "untested"}}
 	answer.encoded = new(atomic.Pointer[[]byte])
 	tests, err := a.r.control.LatestKPITests(ctx, k.Name)
 	if slices.ContainsFunc(tests, func(t *control.KPITest) bool { return len(t.Failures) > 0 }) {

@@ -9,6 +9,7 @@ import (
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/project/values"
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
@@ -31,7 +32,7 @@ func (a Files) guardDefinition(ctx context.Context, edit Edit, exists bool) erro
 	if len(a.r.Project.Approval) == 0 {
 		return nil
 	}
-	locked := exists && path.Dir(edit.Path) == "components"
+	locked := exists && path.Dir(edit.Path) == "components" || edit.Path == values.File
 	if slices.Contains([]string{"feeds", "dictionaries", project.ModelFolder}, path.Dir(edit.Path)) {
 		batches, err := a.r.control.CountBatches(ctx, nameAt(edit.Path))
 		if locked = batches > 0; err != nil {

@@ -38,7 +38,18 @@ func (a Branches) TakePiece(ctx context.Context, piece string, content io.Reader
 	return &receipt, refusedBundle(err)
 }
 
-// Standards hands send the standard dictionaries and components, sealed for the asker.
+// TakeInventory records what the asker says of its definitions.
+func (a Branches) TakeInventory(ctx context.Context, content io.Reader) (*struct{}, error) {
+	office, name, err := a.asBranch()
+	if err != nil {
+		return nil, err
+	} else if err := office.TakeInventory(ctx, name, content); err != nil {
+		return nil, refusedBundle(err)
+	}
+	return &struct{}{}, a.r.Audit(ctx, "send inventory", name, "")
+}
+
+// Standards hands send the standard dictionaries and components and the newest version, sealed for the asker.
 func (a Branches) Standards(ctx context.Context, send func(*io.SectionReader) error) error {
 	office, name, err := a.asBranch()
 	if err != nil {

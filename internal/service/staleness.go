@@ -10,7 +10,7 @@ import (
 // Staleness says whether the models behind an answer are up to date.
 type Staleness struct {
 	Stale   bool     `json:"stale" doc:"A model that it reads needs a build, so the figures may be behind."`
-	Notices []string `json:"notices,omitempty" doc:"What a reader should know of those models."`
+	Notices []string `json:"notices,omitempty" doc:"What a reader should know of those models, and of branches that computed the figures differently."`
 }
 
 func (a Models) staleness(ctx context.Context, feeds []*project.Feed) (s Staleness, err error) {

@@ -7,6 +7,7 @@ import (
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/kpi"
 )
 
 // download sends the whole answer, with each code's label in a column after it.
@@ -35,6 +36,8 @@ func (v *kpiView) heading(r *request, column export.Column) string {
 		return message.New("report.compared", "measure", measure.Label, "comparison", r.term(suffix)).In(r.spoken)
 	case column.Name == project.PeriodColumn:
 		return message.New("report.period").In(r.spoken)
+	case column.Name == kpi.DifferentColumn:
+		return message.Heading(column.Name, r.spoken)
 	case column.Name == project.PartialColumn:
 		return message.New("report.partial").In(r.spoken)
 	case column.Name == v.question.Rollup+"_parent":

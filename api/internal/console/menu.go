@@ -50,6 +50,7 @@ func (r *request) menu() []section {
 	add(0, true, "reference", r.t("API reference"), "M7 6l-4 4 4 4M13 6l4 4-4 4")
 	add(1, r.mayAll(access.Admin), "connections", r.t("Connections"), "M7 3v4M13 3v4M5 7h10v3a5 5 0 01-10 0zM10 15v3")
 	add(1, r.mayAll(access.Admin), "files", r.t("Definitions"), "M5 3h7l3 3v11H5zM8 10h4M8 13h4")
+	add(1, r.mayAll(access.Operator) && (len(r.user.Project.Branches.Names) > 0 || r.user.Project.HeadOffice != nil), "standard", r.t("Standard"), "M8 3h4v4H8zM3 13h4v4H3zM13 13h4v4h-4zM10 7v3M5 13v-3h10v3")
 	add(1, r.may(access.Operator), "dictionaries", r.t("Dictionaries"), "M3 4h14v12H3zM3 8h14M8 8v8")
 	add(1, r.may(access.Operator), "archive", r.t("Archive"), "M3 4h14v4H3zM4 8v8h12V8M8 11h4")
 	add(1, r.may(access.Admin), "users", r.t("Users"), "M10 3a3 3 0 100 6 3 3 0 000-6M4 17c0-7 12-7 12 0")

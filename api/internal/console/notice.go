@@ -26,11 +26,11 @@ type notice struct {
 // toneOf colours any state, status or class.
 func toneOf(state string) string {
 	switch state {
-	case "ok", "recovered", "fresh", "loaded", "published", "succeeded", "passed", "tests passed", "fixed", "restored", "active", "approved":
+	case "ok", "recovered", "fresh", "loaded", "published", "succeeded", "passed", "tests passed", "fixed", "restored", "active", "approved", "current":
 		return good
-	case "firing", "failing", "failed", "tests failed", "malformed", "invalid", "conflict", "incomplete":
+	case "firing", "failing", "failed", "tests failed", "malformed", "invalid", "conflict", "incomplete", "refused":
 		return bad
-	case "held", "missing", "late", "warning", "stale", "blocked", "cancelled", "unmatched", "open":
+	case "held", "missing", "late", "warning", "stale", "blocked", "cancelled", "unmatched", "open", "behind", "changed":
 		return careful
 	case "running", "queued":
 		return busy

@@ -29,6 +29,7 @@ columns: 列
 commit: 提交
 complete_through: 已齐至
 component: 组件
+computed_differently: 口径不一致
 corrected: 修正值
 created: 创建时间
 created_by: 创建人
@@ -40,6 +41,7 @@ description: 说明
 detail: 详情
 dictionaries: 字典
 dictionary: 字典
+digest: 摘要
 dimensions: 维度
 distinct: 不同值
 dw: DW
@@ -70,6 +72,7 @@ included: 已包含
 incomplete: 不完整
 inputs: 输入
 key: 主键
+keys: 修改的键
 kind: 类型
 kpis: 指标
 label: 名称
@@ -89,6 +92,7 @@ misfits: 不符合
 month: 月份
 name: 名称
 needs: 需要
+new: 新版本
 next: 下次
 no_rows_on: 无数据日期
 nulls: 空值
@@ -99,11 +103,13 @@ path: 路径
 postgres_format: PostgreSQL 格式
 problems: 问题
 project: 项目
+published_at: 发布时间
 reason: 原因
 rebuilt: 已重建
 records: 记录数
 rejects: 异常行数
 remarks: 说明
+reported_at: 上报时间
 restated: 数字有变
 restored_until: 恢复至
 revision: 版本
@@ -136,6 +142,7 @@ subject: 对象
 table: 表
 taken_at: 备份时间
 test: 测试
+text: 内容
 threshold: 阈值
 time: 时间
 timings: 耗时

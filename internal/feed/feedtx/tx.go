@@ -43,7 +43,7 @@ func (c *Locked) Begin(ctx context.Context, batch *control.Batch) (*Tx, error) {
 	}
 	if dry := c.manager.dryRun; dry != nil {
 		c.Lock.State.OpenAttempt = dry.number(batch)
-	} else if _, err := c.Lock.Open(ctx, batch, c.Feed.Definition()); err != nil {
+	} else if _, err := c.Lock.Open(ctx, batch, c.Feed); err != nil {
 		return nil, message.Error("batch.attempt_failed", "feed", c.Feed.Name, "cause", err)
 	}
 	tx := &Tx{

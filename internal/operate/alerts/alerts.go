@@ -42,6 +42,8 @@ type Raised struct {
 	kpi.Judgement
 	// State is Recovered once a later period of the group is within the thresholds.
 	State string
+	// Different is set if the branches computed the measure differently in the period.
+	Different bool
 }
 
 // Threshold is the one that the value is past.
@@ -57,6 +59,10 @@ func threshold(a *project.Alert, side kpi.Side) *project.Number {
 // List gives the newest periods first. Under a scope, it has the alerts that are split by each of the scope's columns:
 // any other is about rows outside the scope too.
 func (r Reader) List(ctx context.Context, kpis []*project.KPI, asked days.Range, scope map[string][]string) (all []Raised, err error) {
+	branches, err := r.KPIs.Divergence(ctx)
+	if err != nil {
+		return nil, err
+	}
 	for _, k := range kpis {
 		for _, a := range k.Alerts {
 			if !splitBy(a, scope) {
@@ -72,7 +78,7 @@ func (r Reader) List(ctx context.Context, kpis []*project.KPI, asked days.Range,
 					if j.Side == kpi.Within {
 						state = Recovered
 					} else if j.Raised && !j.Start.Before(watched.From) && j.Start.Before(watched.To) {
-						all = append(all, Raised{k, a, s.Group, j, state})
+						all = append(all, Raised{k, a, s.Group, j, state, branches.In(r.KPIs.BasisOf(k, a, j)) != nil})
 					}
 				}
 			}

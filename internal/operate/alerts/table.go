@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/kpi"
 )
 
 // Table has a column for each dimension of any of the alerts. One that has the name of another column gets "group_" in front.
@@ -24,6 +25,10 @@ func Table(all []Raised) *export.Table {
 		}
 		names = append(names, name)
 	}
+	different := slices.ContainsFunc(all, func(r Raised) bool { return r.Different })
+	if different {
+		after = append(after, kpi.DifferentColumn)
+	}
 	table := &export.Table{Columns: export.Columns(append(names, after...)...)}
 	for _, r := range all {
 		group := make([]export.Value, len(dimensions))
@@ -31,7 +36,10 @@ func Table(all []Raised) *export.Table {
 			group[slices.Index(dimensions, name)] = r.Group[i]
 		}
 		row := append([]export.Value{export.Text(r.KPI.Name), export.Text(r.Alert.Name), export.Text(r.Period)}, group...)
-		table.Add(append(row, r.Value, r.Threshold(), export.Text(r.State))...)
+		if row = append(row, r.Value, r.Threshold(), export.Text(r.State)); different {
+			row = append(row, export.Bool(r.Different))
+		}
+		table.Add(row...)
 	}
 	return table
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/decant-etl/decant/internal/operate/standard"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/stores"
@@ -22,6 +23,8 @@ type Office struct {
 	Project *project.Project
 	Control *control.Store
 	Loader  *layers.Loader
+	// Drafts is needed only to pull a version of the standard.
+	Drafts standard.Stores
 }
 
 // folder is one of the office's own, which need not exist.

@@ -104,6 +104,9 @@ func (o Office) refuse(ctx context.Context, branch string, bundle label, cause e
 func (o Office) collect(ctx context.Context, folder *dropfolder.TransferFolder, branch string, remove bool) (refusals, err error) {
 	names, err := folder.Names(ctx, branch)
 	for i := 0; i < len(names) && err == nil; i++ {
+		if names[i] == inventoryFile {
+			err = o.collectInventory(ctx, folder, branch, remove)
+		}
 		if _, ok := pieceOf(names[i]); !ok {
 			continue
 		}

@@ -35,7 +35,7 @@ type Order struct {
 	Again bool
 }
 
-// Ship packs what each feed has published since its last bundle, and sends all bundles that wait.
+// Ship packs what each feed has published since its last bundle, and sends all bundles that wait, and then the inventory.
 // Without a connection or a disk they go on waiting. One feed's trouble does not stop the others.
 func (o Office) Ship(ctx context.Context, order Order) (parcels []Parcel, err error) {
 	key, err := o.key()
@@ -73,6 +73,9 @@ func (o Office) Ship(ctx context.Context, order Order) (parcels []Parcel, err er
 		}
 		if err = o.finishPacking(ctx); err == nil {
 			parcels, err = o.send(ctx, to)
+		}
+		if err == nil && to != nil {
+			err = o.sendInventory(ctx, to, order.Disk != "" || order.Again || order.Anew)
 		}
 		return errors.Join(append(failures, err)...)
 	})

@@ -1,33 +1,55 @@
 package branch
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/decant-etl/decant/internal/base/export"
-	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/operate/standard"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/project/method"
 )
 
-// Pulled is a standard that a branch has now.
-type Pulled struct{ Kind, Name string }
+// Pulled is something that a branch has from head office now.
+type Pulled struct {
+	Kind string `json:"kind" enum:"component,dictionary,standard,replaced" doc:"replaced is the copy of a file of the branch's own that was overwritten."`
+	Name string `json:"name" doc:"The standard's is its number, and a copy's is its path."`
+}
 
-// Pull writes head office's standards into the project's files. The next run loads the dictionaries that have changed.
-// It overwrites a dictionary that the branch has defined itself only with replace.
-func (o Office) Pull(ctx context.Context, disk string, replace bool) (pulled []Pulled, err error) {
+// The kinds of Pulled that are no definition.
+const (
+	KindStandard = "standard"
+	KindReplaced = "replaced"
+)
+
+// Pulling says how to pull.
+type Pulling struct {
+	standard.Consent
+	// Disk is a folder to use in place of head office's connection.
+	Disk string
+	// Open gives an Office with stores in place of one without. It is called only if head office has published a version.
+	Open func() (Office, error)
+}
+
+// Pull writes head office's dictionaries, components and newest version into the project's files, and tells head office what the branch then runs.
+// The next run loads by them. If it refuses the version, it takes the rest, and its error has a *standard.Refusal.
+func (o Office) Pull(ctx context.Context, how Pulling) (pulled []Pulled, err error) {
 	key, err := o.key()
 	if err != nil {
 		return nil, err
 	}
-	from, err := o.transport(disk)
+	from, err := o.transport(how.Disk)
 	if err != nil {
 		return nil, err
 	} else if from == nil {
@@ -45,18 +67,18 @@ func (o Office) Pull(ctx context.Context, disk string, replace bool) (pulled []P
 		if err != nil {
 			return fmt.Errorf("fetch the standards: %w", err)
 		}
-		pulled, err = o.adopt(ctx, dir, manifest, replace)
+		if o.Control == nil && manifest.Version.Number > 0 {
+			if o, err = how.Open(); err != nil {
+				return err
+			}
+		}
+		pulled, err = o.adopt(ctx, dir, manifest, how.Consent)
+		if o.Control != nil {
+			_ = o.sendInventory(ctx, from, how.Disk != "") // a disk may be read-only, and each shipment tries again
+		}
 		return err
 	})
 	return pulled, err
-}
-
-// describer is nil for an Office without stores.
-func (o Office) describer(ctx context.Context) project.Describer {
-	if o.Loader == nil {
-		return nil
-	}
-	return o.Loader.Describer(ctx)
 }
 
 func save(name string, content io.Reader) error {
@@ -85,45 +107,70 @@ func unpackStandards(name string, key []byte, manifest *standards) error {
 	}), content.Close())
 }
 
-// adopt writes nothing if a dictionary is refused. It leaves a definition that has not changed alone, so that `serve` need not start again.
-func (o Office) adopt(ctx context.Context, dir string, manifest standards, replace bool) (pulled []Pulled, err error) {
-	p, changed := o.Project, map[string]string{}
-	names := slices.Sorted(maps.Keys(manifest.Dictionaries))
-	for _, name := range names {
-		file, text := "dictionaries/"+name+".yaml", pulledMark+manifest.Dictionaries[name]
-		old, _ := os.ReadFile(p.Path(file)) // it need not exist
-		if string(old) == text {
+func (s standards) offer() (offer standard.Offer, err error) {
+	if offer.Unnumbered, err = standard.Unpack([]byte(s.Components)); err != nil {
+		return offer, err
+	}
+	for name, text := range s.Dictionaries {
+		offer.Unnumbered["dictionaries/"+name+".yaml"] = []byte(standard.PulledMark + "\n" + text)
+	}
+	offer.Version = s.Version
+	return offer, nil
+}
+
+// reread sets the Office's project to the files as they are, which a job or a server may have read long ago.
+func (o *Office) reread(ctx context.Context) error {
+	var describer project.Describer
+	if o.Drafts != nil {
+		describer = o.Drafts.Describer(ctx)
+	}
+	p, err := project.LoadWith(o.Project.Dir, describer)
+	if err == nil {
+		o.Project = p
+	}
+	return err
+}
+
+// adopt leaves the Office with the project as it then is. It writes no file that has not changed, so that `serve` need not start again.
+func (o *Office) adopt(ctx context.Context, dir string, manifest standards, consent standard.Consent) (pulled []Pulled, err error) {
+	turn := flock.New(o.folder("pull.lock"))
+	if _, err := turn.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+		return nil, err
+	}
+	defer func() { _ = turn.Close() }()
+	offer, err := manifest.offer()
+	if err = errors.Join(err, o.reread(ctx)); err != nil {
+		return nil, err
+	}
+	outcome, err := standard.Taker{Project: o.Project, Stores: o.Drafts, Scratch: dir, Consent: consent, Now: time.Now().In(o.Project.Zone)}.Decide(ctx, offer)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range slices.Sorted(maps.Keys(offer.Unnumbered)) {
+		name := strings.TrimSuffix(path.Base(file), ".yaml")
+		if outcome.Unfit != nil {
+			break
+		} else if path.Dir(file) == "components" {
+			pulled = append(pulled, Pulled{"component", name})
 			continue
-		} else if len(old) > 0 && !replace && !bytes.HasPrefix(old, []byte(pulledMark)) {
-			return nil, message.Error("branch.own_file", "file", file)
 		}
-		if _, err := p.With(file, &text, o.describer(ctx)); err != nil {
-			return nil, message.Error("branch.dictionary_unfit", "dictionary", name, "cause", err)
-		}
-		changed[file] = text
-	}
-	if manifest.Components != "" {
-		pack := filepath.Join(dir, "components.yaml")
-		if err := save(pack, strings.NewReader(manifest.Components)); err != nil {
+		if err := errors.Join(os.MkdirAll(o.Project.Path("standards"), 0o755), os.Rename(filepath.Join(dir, name), o.Project.Path(method.EntriesOf(name)))); err != nil {
 			return nil, err
 		}
-		components, err := project.Unpack(p.Dir, pack, true)
-		if err != nil {
-			return nil, err
-		}
-		for _, c := range components {
-			pulled = append(pulled, Pulled{"component", c.Name})
-		}
-	}
-	for _, name := range names {
-		err = errors.Join(err, os.MkdirAll(p.Path("standards"), 0o755), os.MkdirAll(p.Path("dictionaries"), 0o755),
-			os.Rename(filepath.Join(dir, name), p.Path(entriesOf(name))))
 		pulled = append(pulled, Pulled{"dictionary", name})
 	}
-	for file, text := range changed {
-		if err == nil {
-			err = save(p.Path(file), strings.NewReader(text))
-		}
+	if err := outcome.Commit(); err != nil {
+		return nil, err
 	}
-	return pulled, err
+	o.Project = outcome.Project
+	if outcome.Version > 0 && outcome.Refused == nil {
+		pulled = append(pulled, Pulled{KindStandard, fmt.Sprint(outcome.Version)})
+	}
+	for _, copied := range slices.Sorted(maps.Values(outcome.Kept)) {
+		pulled = append(pulled, Pulled{KindReplaced, copied})
+	}
+	if outcome.Refused != nil {
+		return pulled, errors.Join(outcome.Refused, outcome.Unfit)
+	}
+	return pulled, nil
 }

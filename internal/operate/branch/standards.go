@@ -11,16 +11,15 @@ import (
 
 	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/operate/standard"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/project/method"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
 // The standards travel as a bundle with a part for each dictionary's entries, in JSON.
-const (
-	standardsFile = "standards"
-	// pulledMark starts a dictionary's file that the next pull may overwrite.
-	pulledMark = "# Pulled from head office. `decant branch pull` overwrites this file.\n"
-)
+const standardsFile = "standards"
 
 // standards is the manifest of that bundle.
 type standards struct {
@@ -28,6 +27,8 @@ type standards struct {
 	Dictionaries map[string]string `json:"dictionaries"`
 	// Components is a pack.
 	Components string `json:"components,omitempty"`
+	// Version is the newest of the standard.
+	Version standard.Version `json:"version,omitzero"`
 }
 
 // inScratch runs work in a folder that is removed afterwards.
@@ -42,9 +43,12 @@ func (o Office) inScratch(work func(dir string) error) error {
 	return errors.Join(work(dir), os.RemoveAll(dir))
 }
 
-// Standards seals the published entries of the standard dictionaries, and the standard components, for one token.
-func (o Office) Standards(ctx context.Context, key []byte, send func(content *io.SectionReader) error) error {
+// Standards seals the published entries of the standard dictionaries, the standard components and the newest version, for one token.
+func (o Office) Standards(ctx context.Context, key []byte, send func(content *io.SectionReader) error) (err error) {
 	offered, manifest := o.Project.Branches, standards{Dictionaries: map[string]string{}}
+	if manifest.Version, err = o.Registry().Version(ctx, 0); err != nil {
+		return err
+	}
 	for _, name := range offered.Dictionaries {
 		dictionary, err := o.Project.Feed(name)
 		if err != nil {
@@ -98,7 +102,7 @@ func (o Office) writeEntries(ctx context.Context, name string, to io.Writer) err
 
 // definitionOf declares a dictionary's published entries, as they are, for a branch.
 func definitionOf(dictionary *project.Feed) string {
-	text := fmt.Sprintf("source: {files: %s}\ncolumns:\n", project.Scalar(entriesOf(dictionary.Name)))
+	text := fmt.Sprintf("source: {files: %s}\ncolumns:\n", project.Scalar(method.EntriesOf(dictionary.Name)))
 	for _, field := range dictionary.Fields {
 		column := project.Column{Field: *field, From: []string{field.Name}, Trim: new(field.Type != coltype.String)}
 		column.Mask = project.Mask{}
@@ -113,7 +117,24 @@ func definitionOf(dictionary *project.Feed) string {
 	return text
 }
 
-func entriesOf(dictionary string) string { return "standards/" + dictionary + ".json" }
+// PublishVersion freezes the standard's folder as a version. If there is a disk or a connection, it then does what Publish does.
+func (o Office) PublishVersion(ctx context.Context, actor string, how standard.Publishing, disk string) (published standard.Publication, served []string, err error) {
+	if published, err = o.Registry().Publish(ctx, actor, how); err != nil {
+		return standard.Publication{}, nil, err
+	} else if how.DryRun || disk == "" && o.Project.Branches.Connection == "" {
+		return published, nil, nil
+	}
+	if served, err = o.Publish(ctx, disk); err != nil {
+		err = message.Error("standard.not_delivered", "version", published.Number, "cause", err)
+	}
+	return published, served, err
+}
+
+// HandsOut tells whether head office has anything for its branches to pull.
+func (o Office) HandsOut(ctx context.Context) (bool, error) {
+	versions, err := o.Control.StandardVersions(ctx)
+	return len(versions)+len(o.Project.Branches.Dictionaries)+len(o.Project.Branches.Components) > 0, err
+}
 
 // Publish leaves the standards for each branch on a disk, or else on the branches' connection, under its newest token.
 // It names the branches that have one.

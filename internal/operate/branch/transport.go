@@ -41,6 +41,7 @@ type transport interface {
 	way() string
 	put(ctx context.Context, p piece, content *io.SectionReader) error
 	standards(ctx context.Context, read func(io.Reader) error) error
+	inventory(ctx context.Context, content *io.SectionReader) error
 	Close()
 }
 
@@ -90,6 +91,10 @@ func (s byFolder) standards(ctx context.Context, read func(io.Reader) error) err
 	return err
 }
 
+func (s byFolder) inventory(ctx context.Context, content *io.SectionReader) error {
+	return s.Put(ctx, path.Join(s.branch, inventoryFile), content, content.Size())
+}
+
 // requestTimeout gives a piece time to cross a line of 32 kbit/s.
 const requestTimeout = 5 * time.Minute
 
@@ -117,6 +122,10 @@ func (w byWeb) put(ctx context.Context, p piece, content *io.SectionReader) erro
 
 func (w byWeb) standards(ctx context.Context, read func(io.Reader) error) error {
 	return w.call(ctx, http.MethodGet, "standards", nil, read)
+}
+
+func (w byWeb) inventory(ctx context.Context, content *io.SectionReader) error {
+	return w.call(ctx, http.MethodPut, inventoryFile, content, func(io.Reader) error { return nil })
 }
 
 func (w byWeb) call(ctx context.Context, method, route string, body io.Reader, read func(io.Reader) error) error {

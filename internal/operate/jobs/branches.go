@@ -9,6 +9,7 @@ import (
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/operate/branch"
 	"github.com/decant-etl/decant/internal/operate/branch/shipment"
+	"github.com/decant-etl/decant/internal/operate/standard"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
@@ -18,7 +19,7 @@ const branchPoll = 10 * time.Second
 
 // Office is the project as a branch or a head office.
 func (r *Runner) Office() branch.Office {
-	return branch.Office{Project: r.Project, Control: r.Stores.Control, Loader: r.Loader}
+	return branch.Office{Project: r.Project, Control: r.Stores.Control, Loader: r.Loader, Drafts: drafts{r}}
 }
 
 // day gives the date of the slot's today or yesterday.
@@ -41,8 +42,17 @@ func (s *steps) ship(ctx context.Context, step *project.JobStep) (string, error)
 }
 
 func (s *steps) pull(ctx context.Context) (string, error) {
-	pulled, err := s.Office().Pull(ctx, "", false)
-	return message.Text("job.standards_pulled", "count", len(pulled)), err
+	pulled, err := s.Office().Pull(ctx, branch.Pulling{})
+	if _, refused := errors.AsType[*standard.Refusal](err); refused {
+		err = final{err}
+	}
+	var notes []string
+	for _, one := range pulled {
+		if one.Kind == branch.KindReplaced {
+			notes = append(notes, message.Text("standard.copy_kept", "copy", one.Name))
+		}
+	}
+	return strings.Join(append([]string{message.Text("job.standards_pulled", "count", len(pulled)-len(notes))}, notes...), "; "), err
 }
 
 // awaitBranches succeeds at the deadline too, so that the job goes on with what it has. Its rows are the branches that are missing.

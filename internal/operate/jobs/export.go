@@ -56,7 +56,7 @@ func (s *steps) answer(ctx context.Context, loader *layers.Loader, step *project
 	if err := loader.TellStale(ctx, s.Project.Consulted(step.KPIs[0])...); err != nil {
 		return err
 	}
-	answer, err := s.KPIs.Query(ctx, step.KPIs[0], request)
+	answer, err := s.KPIs.QueryMarked(ctx, step.KPIs[0], request, loader.Rows.Notify)
 	if err != nil {
 		return err
 	}

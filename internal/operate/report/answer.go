@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/feed/divergence"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/operate/days"
 	"github.com/decant-etl/decant/internal/operate/quality"
@@ -25,6 +26,8 @@ type answer struct {
 	present bool
 	// scoped is set if it has only some organisations' rows.
 	scoped bool
+	// basis is that of a KPI's figures.
+	basis divergence.Basis
 }
 
 // draft is a copy before it is laid out.
@@ -119,6 +122,7 @@ func (e *edition) drafts(ctx context.Context, organisations []Organisation) ([]*
 		}
 		for at, a := range answers {
 			a.present, a.scoped = present, e.report.ForEach != ""
+			a.narrow(map[string][]string{e.report.ForEach: sets[at]})
 			drafts[at].answers = append(drafts[at].answers, a)
 		}
 	}

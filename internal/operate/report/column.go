@@ -36,7 +36,7 @@ type column struct {
 var percent = project.Show{Unit: project.Percent}
 
 func (e *edition) ofKPI(s *project.Section, found *kpi.Answer) *answer {
-	a := &answer{section: s, rows: found.Rows}
+	a := &answer{section: s, rows: found.Rows, basis: found.Basis.Basis}
 	for i, meaning := range found.Meanings {
 		c := column{name: found.Columns[i].Name, heading: cmp.Or(found.Columns[i].Label, found.Columns[i].Name)}
 		switch {

@@ -101,6 +101,9 @@ func (e *edition) document(c *draft, words labels, s state) *document.Document {
 		d.Marks = append(d.Marks, e.phrase("report.incomplete"))
 	}
 	d.Status = e.statusLine(c, s)
+	if sentences := e.differences(c, s); sentences != nil {
+		d.Marks, d.Status = append(d.Marks, e.phrase("report.computed_differently")), d.Status+" "+strings.Join(sentences, " ")
+	}
 	return d
 }
 

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"golang.org/x/text/language"
@@ -109,6 +110,7 @@ func (r Reporter) View(ctx context.Context, report *project.Report, v Viewer) (*
 		a, err := e.answer(ctx, s, v)
 		if err == nil {
 			a.scoped = len(v.Scope) > 0
+			a.narrow(v.Scope)
 			a.present, err = e.showsPresent(ctx, s)
 		}
 		if err != nil {
@@ -117,6 +119,7 @@ func (r Reporter) View(ctx context.Context, report *project.Report, v Viewer) (*
 		c.answers = append(c.answers, a)
 	}
 	labels, err := e.readLabels(ctx, []*draft{c})
+	state.limited = slices.ContainsFunc(e.Project.Sources(report.Reads()), func(feed *project.Feed) bool { return !v.reaches(feed) })
 	return e.document(c, labels, state.seenBy(v)), organisations, err
 }
 

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/language"
 
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/feed/divergence"
 	"github.com/decant-etl/decant/internal/operate/branch"
 	"github.com/decant-etl/decant/internal/operate/days"
 	"github.com/decant-etl/decant/internal/operate/status"
@@ -20,6 +21,10 @@ type state struct {
 	lacks []lack
 	// failed and untested are the KPIs that have not passed their tests.
 	failed, untested []*project.KPI
+	// branches has how they computed what head office has gathered.
+	branches divergence.Record
+	// limited is set for a viewer who may not know of all feeds.
+	limited bool
 }
 
 // lack is one reason why figures may be too low, or behind.
@@ -53,6 +58,9 @@ func (e *edition) readState(ctx context.Context) (s state, err error) {
 		} else if len(tests) == 0 {
 			s.untested = append(s.untested, k)
 		}
+	}
+	if s.branches, err = divergence.Read(ctx, e.Project, e.Stores.Control); err != nil {
+		return s, err
 	}
 	sources := e.Project.Sources(e.report.Reads())
 	for _, feed := range sources {

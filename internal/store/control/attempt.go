@@ -6,11 +6,13 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/decant-etl/decant/internal/project"
 )
 
 // Open numbers a new attempt. A batch without an ID enters the ledger as running;
 // a batch with one, or none at all, is left as it is until the attempt ends.
-func (l *Lock) Open(ctx context.Context, b *Batch, definition []byte) (uint32, error) {
+func (l *Lock) Open(ctx context.Context, b *Batch, feed *project.Feed) (uint32, error) {
 	err := l.change(ctx, func(ctx context.Context, tx pgx.Tx) error {
 		var attempt uint32
 		err := tx.QueryRow(ctx, `UPDATE feeds SET last_attempt = last_attempt + 1, open_attempt = last_attempt + 1
@@ -19,7 +21,10 @@ func (l *Lock) Open(ctx context.Context, b *Batch, definition []byte) (uint32, e
 			return err
 		}
 		_, err = tx.Exec(ctx, `INSERT INTO feed_versions (feed, version, definition) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
-			b.Feed, b.FeedVersion, string(definition))
+			b.Feed, b.FeedVersion, string(feed.Definition()))
+		if err == nil {
+			err = saveMethod(ctx, tx, feed, attempt)
+		}
 		if err != nil || b.ID != 0 {
 			return err
 		}

@@ -21,6 +21,8 @@ type Link struct {
 	Empty string `json:"empty,omitempty"`
 	// MaskKey is the fingerprint of the key that the rows' hashes were made under.
 	MaskKey string `json:"mask_key,omitempty"`
+	// Computed says how the rows of each day were made, as far as the branch knows.
+	Computed []DaysComputed `json:"computed,omitempty"`
 	// Accounts sum all that the branch has published and not undone.
 	Accounts Counts `json:"accounts"`
 }

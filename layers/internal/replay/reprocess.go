@@ -31,7 +31,7 @@ func (rp Replayer) Reprocess(ctx context.Context, from, to time.Time) ([]*contro
 	if err != nil {
 		return nil, err
 	}
-	r := request{kind: control.KindReprocess}
+	r := request{kind: control.KindReprocess, fingerprint: control.ReprocessedFingerprint(from, to)}
 	defer func() { _ = os.RemoveAll(rp.Locked.UnsealedFolder()) }()
 	others, err := rp.reread(ctx, successors, &r)
 	if err != nil {
@@ -45,6 +45,7 @@ func (rp Replayer) Reprocess(ctx context.Context, from, to time.Time) ([]*contro
 			return nil, message.Error("load.reprocess_masked", "feed", feed.Name, "column", column)
 		} else if count > 0 {
 			rp.Locked.Notify("load.reprocess_partly", "rows", count, "column", column)
+			r.fingerprint = ""
 		}
 		rows += " AND 0"
 	}

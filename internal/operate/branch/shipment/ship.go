@@ -64,6 +64,8 @@ func Ship(ctx context.Context, feeds *feedtx.Manager, feed *project.Feed, reques
 		}
 		if s.Accounts, err = accountsNow(ctx, c); err != nil {
 			return err
+		} else if s.Computed, err = computedNow(ctx, c, last); err != nil {
+			return err
 		}
 		parts := map[string]subquery{}
 		if now.Mark != last.Shown.Mark {

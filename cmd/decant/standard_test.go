@@ -1,0 +1,124 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+const (
+	tillColumns = `
+columns: [{name: id, type: int}, {name: day, type: date}, {name: org, type: string}, {name: amount, type: int}]
+key: id
+time: day
+`
+	standardTill = `source: {files: "${inbox}/*.csv"}` + tillColumns + "filter: org IN ${orgs}\nderive: [{name: fee, type: int, sql: amount * 2}]\n"
+	standardFees = "feed: till\nmeasures: [{name: fees, sum: fee}, {name: n, count: '*'}]\n"
+)
+
+// TestBranchesRunHeadOfficesStandard has east on HTTP and west on a disk.
+func TestBranchesRunHeadOfficesStandard(t *testing.T) {
+	t.Parallel()
+	hq := newOperator(t, files{
+		"decant.yaml":                 "branches: {names: [east, west]}",
+		"feeds/till.yaml":             "source: {branches: all}" + tillColumns + "derive: [{name: fee, type: int, sql: amount}]",
+		"kpis/fees.yaml":              standardFees + "dimensions: [branch]\nalerts: [{name: high, measure: fees, max: 1}]",
+		"reports/all.yaml":            "sections: [{title: Fees, kpi: fees, from: 2024-01-01, to: 2024-02-28}]",
+		"standard/values.yaml":        "inbox: {default: inbox}\norgs: {description: the codes of the outlets}\nat: {default: 0 2 * * *}",
+		"standard/feeds/till.yaml":    standardTill,
+		"standard/kpis/fees.yaml":     standardFees,
+		"standard/models/daily.sql":   "SELECT day, sum(fee) AS fees FROM till WHERE org IN ${orgs} GROUP BY day",
+		"standard/reports/daily.yaml": "sections: [{title: Fees, kpi: fees}]",
+		"standard/jobs/night.yaml":    "schedule: ${at}\nsteps: [{pull: true}, {load: all}]",
+	})
+	s, disk := hq.servesWhenReady(), t.TempDir()
+	opens := func(name, connection string) *operator {
+		token := hq.does("token", "create", "--role", "sender", "--scope", "branch="+name).rows("token")[0]
+		return newOperator(t, files{"decant.yaml": branchSettings(name, token, connection)})
+	}
+	east, west := opens("east", fmt.Sprintf("url: %q", s.url)), opens("west", "")
+	gathers := func() {
+		east.does("branch", "ship")
+		west.does("branch", "ship", "--to", disk)
+		hq.does("branch", "receive", "--from", disk)
+	}
+	const header, monthly = "id,day,org,amount\n", "kpi query fees --grain month --measures fees"
+
+	t.Log("a branch takes a version only with its own values")
+	hq.does("standard", "publish", "--to", disk, "--note", "first").has("version new", "1 true")
+	hq.does("standard", "publish").has("version new", "1 false")
+	east.exits(exitFailed, "branch", "pull").says("version 1 of the standard was not taken", "orgs (the codes of the outlets)")
+	hq.does("standard", "status").has("branch version state", "east null refused", "west null unknown").says("the codes of the outlets")
+	east.Write(files{"values.yaml": "orgs: [001, \"it's\"]", "inbox/1.csv": header + "1,2024-01-10,001,10\n2,2024-01-10,002,1000\n"})
+	west.Write(files{"values.yaml": "\uFEFForgs: [002]\r\ninbox: 收件\r\n", "收件/1.csv": header + "1,2024-01-10,002,20\n"})
+	east.does("branch", "pull").has("kind name", "standard 1")
+	west.does("branch", "pull", "--from", disk)
+	west.Write(files{"feeds/till.yaml": "\uFEFF# seen\r\n" + strings.NewReplacer("\n", "\r\n", "amount * 2", "amount*2 /* twice */").Replace(standardTill)})
+	east.does("run")
+	west.does("run")
+	east.sees("SELECT fees FROM daily", "fees", "20")
+	gathers()
+	hq.does("standard", "status").has("branch version state changed", "east 1 current []", "west 1 current []")
+	hq.does(strings.Fields(monthly)...).has("period fees", "2024-01-01 60").hides("differently")
+
+	t.Log("a local edit shows, for the days that were loaded under it")
+	east.edits("feeds/till.yaml", "amount * 2", "amount * 3")
+	east.Write(files{"inbox/2.csv": header + "3,2024-02-10,001,10\n4,2024-02-10,001,0\n"})
+	west.Write(files{"收件/2.csv": header + "2,2024-02-10,002,20\n"})
+	east.does("run", "till")
+	west.does("run", "till")
+	gathers()
+	const difference = "the branches computed till differently from 2024-02-10 to 2024-02-10: east ≠ west"
+	hq.does("standard", "definitions", "east").says("derive")
+	hq.does(strings.Fields(monthly)...).has("period fees computed_differently", "2024-01-01 60 false", "2024-02-01 70 true").says(difference)
+	hq.does("sql", "SELECT sum(fee) FROM till").says(difference)
+	hq.does("alerts", "--from", "2024-01-01", "--to", "2024-02-28").has("period computed_differently", "2024-02-10 true", "2024-01-10 false")
+	api, v := hq.clientOf(s, "--role admin"), hq.logsIn(s, "me", "--role admin")
+	api.gets("/kpis/fees").says(difference, `"branches":[["east"],["west"]]`)
+	api.gets("/kpis/fees?to=2024-01-31").hides("differently")
+	api.gets("/kpis/fees?format=csv").says("computed_differently")
+	hq.clientOf(s, "--role analyst --scope branch=west").gets("/kpis/fees").is(http.StatusOK).hides("east", "differently")
+	v.opens("/kpis/fees?from=2024-01-01&to=2024-02-28").says(difference)
+	v.opens("/reports/all").says("Computed differently", difference)
+	v.opens("/standard?branch=east&version=1").says("feeds/till.yaml", "derive", "first", "amount * 2")
+
+	t.Log("the edit is overwritten only with consent, and stored data is lost only with consent")
+	hq.Write(files{"standard/feeds/till.yaml": standardTill + "description: Tills", "standard/kpis/more.yaml": standardFees})
+	v.posts("/standard/publish", "note", "second").says("Version 2 is published")
+	east.exits(exitFailed, "jobs", "run", "night").says("feeds/till.yaml was changed both at the branch and at head office")
+	if _, err := os.Stat(filepath.Join(east.Dir, "kpis/more.yaml")); err == nil {
+		t.Error("a part of the refused version was taken")
+	}
+	hq.types("status").says("version 2 of the standard was not taken")
+	_, place, _ := strings.Cut(east.does("branch", "pull", "--replace").stderr, "its copy is ")
+	kept, err := os.ReadFile(filepath.Join(east.Dir, strings.TrimSpace(place)))
+	if err != nil || !strings.Contains(string(kept), "amount * 3") {
+		t.Errorf("the copy has %q: %v", kept, err)
+	}
+	hq.Write(files{"standard/feeds/till.yaml": strings.Replace(standardTill, "{name: fee, type: int", "{name: fee, type: string", 1), "standard/kpis/fees.yaml": "feed: till\nmeasures: [{name: n, count: '*'}]"})
+	hq.Remove("standard/kpis/more.yaml")
+	hq.Remove("standard/models/daily.sql")
+	api.calls("POST /standard/versions", "{}").is(http.StatusOK).says(`"version":3`)
+	east.exits(exitFailed, "branch", "pull").says("stored data of till could be lost")
+	api.gets("/standard/branches").data().has("branch version state", "east 2 refused", "west 1 behind")
+	hq.does("standard", "show", "1").says("amount * 2").hides("Tills")
+
+	t.Log("reprocessing ends the difference, and a changed KPI is one for all days")
+	east.does("reprocess", "till", "--from", "2024-02-01", "--to", "2024-02-28").has("unchanged", "1")
+	west.edits("kpis/fees.yaml", "sum: fee", "sum: amount")
+	gathers()
+	hq.does("kpi", "query", "fees", "--measures", "n").hides("differently")
+	hq.does(strings.Fields(monthly)...).has("fees computed_differently", "60 true", "60 true").says("computed fees.fees differently from 2024-01-10 to 2024-02-10").hides("computed till")
+
+	t.Log("a filter that leaves no row of a day is a difference too")
+	west.edits("feeds/till.yaml", "filter: org", "filter: amount > 99 AND org")
+	east.Write(files{"inbox/3.csv": header + "5,2024-03-10,001,10\n"})
+	west.Write(files{"收件/3.csv": header + "3,2024-03-10,002,20\n"})
+	east.does("run", "till")
+	west.does("run", "till")
+	gathers()
+	hq.does("kpi", "query", "fees", "--measures", "n").says("computed till differently from 2024-03-10 to 2024-03-10")
+}
