@@ -52,8 +52,12 @@ func (l *Loader) permitRelease(ctx context.Context, c *feedtx.Locked, batch *con
 		e.Batch = batch.ID
 		e.Summary = message.Text("approval.release", "batch", batch.ID, "feed", batch.Feed, "loaded", batch.Counts.Loaded, "rejected", batch.Counts.Rejected,
 			"deleted", batch.Counts.Deleted, "withdrawn", len(withdrawn), "reason", batch.Reason)
-		for _, file := range batch.Files {
-			e.Add(control.Difference{Key: file.Name, After: accountsOf(file.Counts)})
+		if c.Feed.Model != nil {
+			e.Summary = message.Text("approval.release_build", "batch", batch.ID, "model", batch.Feed, "rows", batch.Counts.Read, "reason", batch.Reason)
+		} else {
+			for _, file := range batch.Files {
+				e.Add(control.Difference{Key: file.Name, After: accountsOf(file.Counts)})
+			}
 		}
 		e.Pin(fmt.Sprint(batch.Attempt, dictionaries, withdrawn))
 		if batch.Mode != project.Append || c.Feed.ByDate() {

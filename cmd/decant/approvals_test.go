@@ -136,4 +136,10 @@ func TestASecondPersonApprovesExactlyWhatWasShown(t *testing.T) {
 	if _, _, err := wired.Loader.Dismiss(t.Context(), wired.Project.Feeds[1], rejects.Filter{Class: "invalid"}, ""); message.CodeOf(err) != "approval.needed" {
 		t.Error("a dismissal without a request:", err)
 	}
+
+	t.Log("a model's release says that the rows which break its rule are published too")
+	s.stop()
+	u.Write(files{"models/big.sql": "SELECT amount FROM sales", "models/big.yaml": "rules: [{name: big, check: amount > 50}]"})
+	u.exits(exitFailed, "run", "big")
+	asAnn(exitDone, "batches", "release", u.does("batches", "big").rows("id")[0]).says("also those that break a rule: 4")
 }

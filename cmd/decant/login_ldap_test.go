@@ -147,7 +147,10 @@ func TestLDAPUsersHaveTheRightsOfTheirGroupsForAsLongAsTheyAreInThem(t *testing.
 	u.does("user", "remove", "li")
 	_, page = s.tries("li", "密码 of li")
 	page.is(http.StatusOK).says("li-2")
-	u.does("user", "change", "li-2", "--disabled")
+	root, _ := s.tries("root", rootPassword)
+	root.csrf = root.opens("/users?edit=li-2").finds(`name="csrf" value="(\w+)"`)
+	root.posts("/users/save?edit=li-2", "name", "li-2", "disabled", "true").says("is saved")
+	root.opens("/users?edit=li-2").says("come from the directory")
 	_, page = s.tries("li", "密码 of li")
 	page.says("has disabled")
 
@@ -172,7 +175,7 @@ func TestLDAPUsersHaveTheRightsOfTheirGroupsForAsLongAsTheyAreInThem(t *testing.
 	token.gets("/kpis").is(http.StatusOK)
 	u.rewrites("UPDATE users SET confirmed_until = confirmed_until - interval '15 minutes'")
 	token.gets("/kpis").is(http.StatusUnauthorized)
-	if root, _ := s.tries("root", rootPassword); wang.isIn() || !root.isIn() {
+	if root, _ = s.tries("root", rootPassword); wang.isIn() || !root.isIn() {
 		t.Error("wang is still in, or root is not")
 	}
 	u.does("token", "list").has("revoked", "true", "false")

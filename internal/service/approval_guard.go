@@ -28,11 +28,11 @@ func (a Files) guardSettings(drafted *project.Project) error {
 }
 
 // guardDefinition refuses a change to what has loaded rows. A wider tolerance would be a release, and a dictionary's new rows a correction.
-func (a Files) guardDefinition(ctx context.Context, edit Edit, exists bool) error {
+func (a Files) guardDefinition(ctx context.Context, edit Edit) error {
 	if len(a.r.Project.Approval) == 0 {
 		return nil
 	}
-	locked := exists && path.Dir(edit.Path) == "components" || edit.Path == values.File
+	locked := path.Dir(edit.Path) == "components" || edit.Path == values.File
 	if slices.Contains([]string{"feeds", "dictionaries", project.ModelFolder}, path.Dir(edit.Path)) {
 		batches, err := a.r.control.CountBatches(ctx, nameAt(edit.Path))
 		if locked = batches > 0; err != nil {

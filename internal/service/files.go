@@ -123,8 +123,8 @@ func (a Files) SaveAll(ctx context.Context, dryRun bool, edits ...Edit) (*File, 
 		return saved, err
 	}
 	err = a.guardSettings(drafted.Project)
-	for i, edit := range edits {
-		err = cmp.Or(err, a.guardDefinition(ctx, edit, old[i] != nil))
+	for _, edit := range edits {
+		err = cmp.Or(err, a.guardDefinition(ctx, edit))
 	}
 	if err != nil {
 		// The attempt is audited.

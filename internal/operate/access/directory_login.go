@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/subtle"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -163,8 +164,8 @@ func addPerson(ctx context.Context, store *control.Store, source string, person 
 // confirm gives a user the rights that the groups give now, for the time of grace.
 func confirm(ctx context.Context, p *project.Project, store *control.Store, user *control.User, rights control.Rights) error {
 	if !sameRights(user.Rights, rights) {
-		detail := fmt.Sprintf("roles: %v, feeds: %v, scope: %v, unmask: %t", rights.Roles, rights.Feeds, rights.Scope, rights.Unmask)
-		if err := store.Audit(ctx, control.AuditEntry{Actor: "(" + user.Source + ")", Action: "change rights", Subject: user.Name, Detail: detail}); err != nil {
+		detail, _ := json.Marshal(rights) // it is plain data
+		if err := store.Audit(ctx, control.AuditEntry{Actor: "(" + user.Source + ")", Action: "change rights", Subject: user.Name, Detail: string(detail)}); err != nil {
 			return err
 		}
 	}
