@@ -29,9 +29,9 @@ type builder struct {
 	// keys has the hash of each row's key.
 	keys []uint64
 
-	piece          piece
-	read, repaired int64
-	joined         []byte
+	piece                  piece
+	read, repaired, faulty int64
+	joined                 []byte
 	// labelled is set if the piece may have rows of totals, which totalRows counts.
 	labelled  bool
 	totalRows int64
@@ -79,7 +79,7 @@ func (b *builder) reset() {
 }
 
 func (b *builder) start(p piece) {
-	b.piece, b.read, b.repaired, b.totalRows = p, 0, 0, 0
+	b.piece, b.read, b.repaired, b.faulty, b.totalRows = p, 0, 0, 0, 0
 	b.labelled = p.layout.totals != nil && !p.layout.totals.ignored && mayHaveLabel(p.text)
 	for _, c := range b.columns {
 		c.parser.CommaAmbiguous, c.ofSheet, c.figures = p.layout.commaAmbiguous, p.layout.ofSheet, noFigures
@@ -161,6 +161,9 @@ func (b *builder) endRow(record *Record, fault Fault, hash, key uint64, isRepair
 	s[streamProblemEnds] = binary.LittleEndian.AppendUint64(s[streamProblemEnds], b.problems)
 	s[streamReceivedEnds] = binary.LittleEndian.AppendUint64(s[streamReceivedEnds], b.received)
 	b.rows, b.read, b.keys = b.rows+1, b.read+1, append(b.keys, key)
+	if fault != 0 {
+		b.faulty++
+	}
 	var repaired byte
 	if isRepaired {
 		repaired = 1
@@ -211,7 +214,7 @@ func (b *builder) addReceived(key uint16, text []byte) {
 
 // report moves the counts of the current piece into its input's tally.
 func (b *builder) report(t *Tally) {
-	t.Read, t.Repaired = t.Read+b.read, t.Repaired+b.repaired
+	t.Read, t.Repaired, t.Faulty = t.Read+b.read, t.Repaired+b.repaired, t.Faulty+b.faulty
 	t.Details.TotalRows += b.totalRows
 	for _, c := range b.columns {
 		c.report(t)

@@ -17,7 +17,9 @@ type Tally struct {
 	Read int64
 	// Repaired counts the readable rows in which a value was repaired.
 	Repaired int64
-	Details  control.Details
+	// Faulty counts those with a Fault.
+	Faulty  int64
+	Details control.Details
 	// Err says why the input could not be read whole.
 	Err error
 

@@ -105,13 +105,13 @@ func (s *saboteur) Recover(_ context.Context, _ *project.Feed, now control.Snaps
 	return now.Rollups, nil
 }
 
-func (s *saboteur) Stage(ctx context.Context, change *feedtx.Change) ([]feedtx.Attachment, error) {
+func (s *saboteur) Stage(ctx context.Context, change *feedtx.Change) error {
 	w := s.site.warehouse
 	staged := warehouse.Table{Database: w.STG, Name: fmt.Sprintf("sales@%d@rows", change.After.Mark)}
 	if err := w.Exec(ctx, "SYSTEM START MERGES "+staged.String(), "ALTER TABLE "+staged.String()+" RESET SETTING max_bytes_to_merge_at_max_space_in_pool"); err != nil {
-		return nil, err
+		return err
 	}
-	return nil, s.plant(ctx, w, staged)
+	return s.plant(ctx, w, staged)
 }
 
 func (*saboteur) StandIns(context.Context, *project.Feed, control.Snapshot, string, func(string) bool) []warehouse.StandIn {

@@ -69,7 +69,7 @@ func (v view) cells(p *plan, wanted func(month int) bool) string {
 		return fmt.Sprintf("SELECT * FROM %s WHERE %s", table, inLayers(months))
 	}
 	query := from(warehouse.Table{Database: v.dw, Name: rollup.Table})
-	if v.staged != nil && hasLayerOf(rollup, v.snapshot.Mark) {
+	if v.staged != nil && v.staged.DryRun && hasLayerOf(rollup, v.snapshot.Mark) {
 		query += " UNION ALL " + from(v.staged.Scratch(p.digest))
 	}
 	return "(" + query + ")"

@@ -19,9 +19,8 @@ const (
 	smallLayerRows = 10_000
 )
 
-// Stage writes a layer of each rollup for the months that the change touches.
-func (k maintainer) Stage(ctx context.Context, change *feedtx.Change) ([]feedtx.Attachment, error) {
-	var attachments []feedtx.Attachment
+// Stage writes a layer of each rollup for the months that the change touches. It counts for nothing until a snapshot lists it.
+func (k maintainer) Stage(ctx context.Context, change *feedtx.Change) error {
 	rollups := control.Rollups{}
 	for _, p := range k.rolledUpOf(change.Feed) {
 		before, found := change.Before.Rollups[p.digest]
@@ -30,29 +29,30 @@ func (k maintainer) Stage(ctx context.Context, change *feedtx.Change) ([]feedtx.
 		}
 		days, err := p.changedDays(ctx, k.warehouse, change)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		f := planFold(before, change, days)
 		rollups[p.digest] = f.after
 		if len(days) == 0 {
 			continue
 		}
-		staged, table := change.Scratch(p.digest), warehouse.Table{Database: k.warehouse.DW, Name: before.Table}
-		err = k.warehouse.Exec(ctx, fmt.Sprintf("CREATE TABLE %s AS %s", staged, table),
-			fmt.Sprintf("INSERT INTO %s (%s) %s", staged, p.layerColumns(), p.layer(change.After.Mark, f.dayCells(p, change, table)...)))
-		if err != nil {
-			return nil, fmt.Errorf("roll up KPI %q: %w", p.Name, err)
+		table := k.tableOf(before)
+		into, statements := table, []string{}
+		if change.DryRun {
+			into = change.Scratch(p.digest)
+			statements = append(statements, fmt.Sprintf("CREATE TABLE %s AS %s", into, table))
 		}
-		attachments = append(attachments, feedtx.Attachment{
-			From: staged, To: table, Where: fmt.Sprintf("_layer = %d", change.After.Mark), Identity: "_monthly, _start, " + p.rows.column,
-		})
+		statements = append(statements, fmt.Sprintf("INSERT INTO %s (%s) %s", into, p.layerColumns(), p.layer(change.After.Mark, f.dayCells(p, change, table)...)))
+		if err := k.warehouse.Exec(ctx, statements...); err != nil {
+			return fmt.Errorf("roll up KPI %q: %w", p.Name, err)
+		}
 	}
 	// A rollup whose KPI has changed does not follow, so it must not count any more.
 	change.After.Rollups = nil
 	if len(rollups) > 0 {
 		change.After.Rollups = rollups
 	}
-	return attachments, nil
+	return nil
 }
 
 // fold is how one change reaches one rollup.

@@ -119,7 +119,8 @@ func (a *comparison) findDifferences(ctx context.Context, into warehouse.Table) 
 		return fmt.Sprintf("toUInt32(%s %% %d)", hashOf(a.identifying(), value), reconcileBuckets)
 	}
 	parts := struct {
-		Buckets, Compared, Differences, Verdicts                                  warehouse.Table
+		Verdicts                                                                  string
+		Buckets, Compared, Differences                                            warehouse.Table
 		Source, Rows, Keys, Rejects, Problems, Due, Row, Away, Version, NoVersion string
 		SourceValues, StoredValues, SourceShown, StoredShown                      string
 		SourceBucket, StoredBucket, SourceIdentity, ReceivedIdentity              string
@@ -127,7 +128,7 @@ func (a *comparison) findDifferences(ctx context.Context, into warehouse.Table) 
 		Filtered, RuleFailed, Conflict                                            transform.Verdict
 	}{
 		Buckets: a.tx.Scratch(a.tx.Warehouse.ODS, "buckets"), SourceBucket: bucket(a.sql.Plan.Masked), StoredBucket: bucket(feedtable.ValueOf),
-		Compared: a.tx.Scratch(a.tx.Warehouse.ODS, "compared"), Differences: into, Verdicts: a.sql.Verdicts,
+		Compared: a.tx.Scratch(a.tx.Warehouse.ODS, "compared"), Differences: into, Verdicts: a.sql.AllVerdicts(),
 		Source: a.sql.Rows("1"), Rows: a.rows(), Keys: a.keys(), Version: version, NoVersion: noVersion, Rejects: a.tables.OpenRejects(a.tx.Before),
 		Problems: a.sql.Plan.Problems(),
 		Away:     a.awaySQL(), Due: due, Row: a.sql.Plan.RowHash(),

@@ -35,6 +35,9 @@ func (rd Reader) PurgeWarning(ctx context.Context, feed *project.Feed, now time.
 	if err != nil || soon <= gone {
 		return nil, err
 	}
+	if may, err := rd.feeds.Ledger.MayHaveRejects(ctx, feed.Name, gone, soon); err != nil || !may {
+		return nil, err
+	}
 	states, err := rd.feeds.Ledger.Feeds(ctx)
 	if err != nil {
 		return nil, err

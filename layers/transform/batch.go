@@ -3,6 +3,7 @@ package transform
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"strings"
 	"text/template"
 
@@ -22,6 +23,8 @@ type Batch struct {
 	// ODS has the rows as they were read, and Verdicts one for each row that is not simply loaded.
 	// Once a snapshot has been compared with DW, ODS has only the rows that may differ, and All has the others too.
 	ODS, All, Verdicts warehouse.Table
+	// NoVerdicts is set while no row has one, and their table does not exist.
+	NoVerdicts bool
 	// Decisions is set where the rows rank by date. Spans has the days of each file's rows that no decision places.
 	Decisions warehouse.Table
 	Spans     []dated.Span
@@ -37,11 +40,30 @@ func (b *Batch) RowsRead() (rows int64) {
 	return rows
 }
 
+// Sorting has ClickHouse sort and write a large batch on several cores. Its blocks are small enough to stay
+// in the processor's cache, and grow only so that no month gets too many parts.
+func (b *Batch) Sorting() warehouse.Settings {
+	const blockRows, mostBlocks = 250_000, 256
+	// A block is held several times over while it is sorted, so a wide one must end sooner.
+	settings := warehouse.Settings{"min_insert_block_size_bytes": fmt.Sprint(128 << 20)}
+	if rows := b.RowsRead(); rows > blockRows {
+		maps.Copy(settings, warehouse.Settings{
+			"max_insert_threads": "4", "min_insert_block_size_rows": fmt.Sprint(max(blockRows, rows/mostBlocks)),
+			// Each part of ODS_TMP is read whole and in one step: nearly all of it is wanted, and pieces would only be copied together again.
+			"max_block_size": "131072", "preferred_block_size_bytes": fmt.Sprint(16 << 20), "optimize_move_to_prewhere": "0",
+		})
+	}
+	return settings
+}
+
 // Rows is a parenthesised query for those of the batch that meet a condition, with all that the steps add.
 func (b *Batch) Rows(condition string) string { return b.Plan.Over(b.ODS, condition) }
 
 // Judged is SQL that tells whether a row of ODS_TMP has a verdict that meets a condition.
 func (b *Batch) Judged(condition string, args ...any) string {
+	if b.NoVerdicts {
+		return "false"
+	}
 	judged := fmt.Sprintf("%s WHERE %s", b.Verdicts, fmt.Sprintf(condition, args...))
 	if b.ManyVerdicts {
 		return fmt.Sprintf("bitmapContains((SELECT groupBitmapState(_row) FROM %s), _row)", judged)
@@ -90,15 +112,15 @@ func (b *Batch) insertRows(into warehouse.Table, number, rows string) string {
 	return fmt.Sprintf("INSERT INTO %s (%s) SELECT %s, %d, _file, %s FROM %s", into, b.Tables.StoredColumns(), values, b.Attempt, number, rows)
 }
 
-// InsertKeys stages their entries for the key table.
-func (b *Batch) InsertKeys(into warehouse.Table) string {
+// Keys is a query for their entries in the key table.
+func (b *Batch) Keys() string {
 	first := "0, 0, 0" // a row that this attempt read is its own origin, and zeros take no room
 	if b.Batch.Kind.Rewrites() && b.Ranks() {
 		first = "_placed_attempt, _placed_file, _placed_row"
 	} else if b.Plan.Replaying {
 		first = b.origin().place()
 	}
-	return fmt.Sprintf("INSERT INTO %s SELECT _key, %s, %s, %d, _file, _row, %s FROM %s", into, b.Plan.RowHash(),
+	return fmt.Sprintf("SELECT _key, %s, %s, %d, _file, _row, %s FROM %s", b.Plan.RowHash(),
 		cmp.Or(b.fromSpan(b.Plan.Feed.Time), b.rowTime()), b.Attempt, first+b.spanColumns(), b.placed(b.Plan.Keyed(b.ODS, b.loads()), dated.Places))
 }
 

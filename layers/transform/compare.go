@@ -41,18 +41,22 @@ func dateOf(days string) string {
 }
 
 // rowsInBucket is how many keys of a snapshot share a sum in the first pass of its comparison. With 1% of them changed, that clears nine in ten.
-const rowsInBucket = 10
+// The sums lie in an array, and ClickHouse allows that only so many.
+const rowsInBucket, mostBuckets = 10, 1 << 20
 
 // FindTouched makes a table of the keys in which the batch and some entries of the key table may differ, each as half of its hash.
 // It adds up the hashes of the rows on one side and takes off those on the other, so only equal pairs come to nothing: first by buckets, whose sums
-// fit the processor's cache, and then by keys in the buckets that differ. Both go to disk where memory ends. The keys of rows that meet a condition are listed in any case.
+// fit the processor's cache, and then by keys in the buckets that differ. Those go to disk where memory ends. The keys of rows that meet a condition are listed in any case.
 func (b *Batch) FindTouched(touched warehouse.Table, stored, always string) string {
 	sides := fmt.Sprintf(`(SELECT toUInt64(_key) AS _half, intHash64(bitXor(_half, %s)) + toUInt64(%s) AS _sum FROM %s
 		UNION ALL SELECT toUInt64(_key), toUInt64(-intHash64(bitXor(toUInt64(_key), _hash))) FROM (%s))`, b.Plan.RowHash(), always, b.Plan.Keyed(b.ODS, "1"), stored)
 	// A bucket is a range, since the key table is sorted by the half.
-	bucket := fmt.Sprintf("toUInt32(intDiv(_half, %d))", math.MaxUint64/uint64(1+b.RowsRead()/rowsInBucket))
+	buckets := min(2+b.RowsRead()/rowsInBucket, mostBuckets)
+	bucket := fmt.Sprintf("toUInt32(intDiv(_half, %d))", math.MaxUint64/uint64(buckets)+1)
+	differing := fmt.Sprintf("SELECT toUInt32(_at - 1) FROM (SELECT sumResample(0, %d, 1)(_sum, %s) AS _sums FROM %s) ARRAY JOIN _sums AS _total, arrayEnumerate(_sums) AS _at WHERE _total != 0",
+		buckets, bucket, sides)
 	return fmt.Sprintf(`CREATE TABLE %s ENGINE = MergeTree ORDER BY tuple() SETTINGS %s AS SELECT _half FROM %s
-		WHERE %s IN (SELECT %[4]s AS _bucket FROM %[3]s GROUP BY _bucket HAVING sum(_sum) != 0) GROUP BY _half HAVING sum(_sum) != 0`, touched, feedtable.Unmerged, sides, bucket)
+		WHERE %s IN (%s) GROUP BY _half HAVING sum(_sum) != 0`, touched, feedtable.Unmerged, sides, bucket, differing)
 }
 
 // Narrow copies the rows of the touched keys into a table of ODS_TMP's layout.

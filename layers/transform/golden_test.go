@@ -29,7 +29,7 @@ func TestADefinitionGivesTheStatementsOfItsGoldenFile(t *testing.T) {
 			staged := func(name string) warehouse.Table { return warehouse.Table{Database: "stg", Name: name} }
 			statements := []string{feedtable.Create(b.ODS, b.Plan.ODSDefinition()), b.RowVerdicts()}
 			if len(b.Plan.Feed.Key) > 0 {
-				statements = append(statements, b.KeyVerdicts("sound", "repeated", "met"), b.InsertKeys(staged("keys")))
+				statements = append(statements, b.KeyVerdicts("sound", "repeated", "met"), b.Keys())
 			}
 			statements = append(statements, b.InsertRows(staged("rows")), b.InsertRejects(staged("rejects")))
 			// The steps stand once, a level to a line, and by name in each statement.

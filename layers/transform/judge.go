@@ -13,9 +13,19 @@ import (
 )
 
 // CreateVerdicts makes their table.
-func (b *Batch) CreateVerdicts() string {
-	return feedtable.CreateHeap(b.Verdicts, "_row UInt64, _file UInt32, _verdict UInt8, _failed Array(UInt16)",
-		"_met_attempt UInt32, _met_file UInt32, _met_row UInt64, _met_time "+warehouse.NullableType(feedtable.TimeField(b.Plan.Feed), b.Plan.Feed.Zone))
+func (b *Batch) CreateVerdicts() string { return feedtable.CreateHeap(b.Verdicts, b.verdictColumns()) }
+
+// AllVerdicts is what a query reads for them, also while there are none.
+func (b *Batch) AllVerdicts() string {
+	if b.NoVerdicts {
+		return "(" + feedtable.NoRows(b.verdictColumns()) + ")"
+	}
+	return b.Verdicts.String()
+}
+
+func (b *Batch) verdictColumns() string {
+	return "_row UInt64, _file UInt32, _verdict UInt8, _failed Array(UInt16), _met_attempt UInt32, _met_file UInt32, _met_row UInt64, _met_time " +
+		warehouse.NullableType(feedtable.TimeField(b.Plan.Feed), b.Plan.Feed.Zone)
 }
 
 // RowVerdicts writes those that each row earns by itself, unless it has one.

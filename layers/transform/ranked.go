@@ -127,7 +127,7 @@ func (b *Batch) CopiedKeys(staged warehouse.Table) string {
 	if b.isHistory() {
 		span = ", _first_day, _last_day"
 	}
-	return fmt.Sprintf(`SELECT _its_key, _its_hash, _time, _attempt, _file, _row, _placed_attempt, _placed_file, _placed_row%s
+	return fmt.Sprintf(`SELECT _its_key AS _key, _its_hash, _time, _attempt, _file, _row, _placed_attempt, _placed_file, _placed_row%s
 		FROM (SELECT %s AS _time, _attempt, _file, _row FROM %s WHERE NOT %s) AS _copies INNER JOIN %s AS _decided ON _row = _copy_row`,
 		span, b.Tables.Time(), staged, feedtable.IsLoaded, b.Decided(dated.SetsAside, dated.Copies))
 }

@@ -20,6 +20,7 @@ type Ledger interface {
 	DatedFiles(ctx context.Context, feed *project.Feed, after uint32) ([]*control.DatedFile, error)
 	Thinned(ctx context.Context, feed string) (map[uint32]bool, error)
 	LastBatchBefore(ctx context.Context, feed string, moment time.Time) (int64, error)
+	MayHaveRejects(ctx context.Context, feed string, after, through int64) (bool, error)
 }
 
 // Reader reads a project's feeds. Nothing that it holds can take a lock or change a table.

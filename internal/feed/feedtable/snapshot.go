@@ -82,14 +82,17 @@ func (t Tables) LiveKeys(s control.Snapshot, staged ...warehouse.Table) string {
 	return query
 }
 
-// AllLiveKeys is LiveKeys for a scan of the whole table, where a bitmap of the dead rows is quicker than a hash set.
-// It has those whose numbers fit beside their attempt's.
-func (t Tables) AllLiveKeys(s control.Snapshot) string {
+// AllLiveKeys is LiveKeys for a scan of the whole table, which is quicker with a dead row's place in one number, where that fits.
+// Many of them are looked up in a bitmap, which is slower than a hash set and far smaller.
+func (t Tables) AllLiveKeys(s control.Snapshot, manyDead bool, staged ...warehouse.Table) string {
 	const place, fits = "bitShiftLeft(toUInt64(_attempt), 32) + _row", "bitShiftRight(_row, 32) = 0"
 	query := fmt.Sprintf("SELECT * FROM %s WHERE %s", t.From(t.Keys), Visible(s, "_attempt", "_file"))
-	if dead := t.DeadRows(s); dead != "" {
-		query += fmt.Sprintf(` AND NOT (%[2]s AND bitmapContains((SELECT groupBitmapState(%[1]s) FROM (%[3]s) WHERE %[2]s), %[1]s))
-			AND (_attempt, _row) NOT IN (SELECT _attempt, _row FROM (%[3]s) WHERE NOT (%[2]s))`, place, fits, dead)
+	isDead := "(%[1]s) IN (SELECT %[1]s FROM (%[3]s) WHERE %[2]s)"
+	if manyDead {
+		isDead = "bitmapContains((SELECT groupBitmapState(%[1]s) FROM (%[3]s) WHERE %[2]s), %[1]s)"
+	}
+	if dead := t.DeadRows(s, staged...); dead != "" {
+		query += fmt.Sprintf(" AND NOT (%[2]s AND "+isDead+") AND (_attempt, _row) NOT IN (SELECT _attempt, _row FROM (%[3]s) WHERE NOT (%[2]s))", place, fits, dead)
 	}
 	return query
 }

@@ -1,10 +1,11 @@
 package feedtx
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/decant-etl/decant/internal/feed/feedtable"
@@ -35,6 +36,10 @@ type Change struct {
 
 	locked *Locked
 	days   []ChangedDay
+	// addedDays counts Added by day, where that is known.
+	addedDays map[int32]int64
+	// removedTimes is a quicker query than Removed for the time of its rows, if there is one.
+	removedTimes string
 	// daysBefore are those that had rows, if SetDays has told them.
 	daysBefore []time.Time
 }
@@ -48,31 +53,47 @@ type ChangedDay struct {
 
 // Days lists the days that the change touches, in order. Only the first call reads the rows.
 func (c *Change) Days(ctx context.Context, w *warehouse.Client) ([]ChangedDay, error) {
-	var parts []string
-	for side, rows := range []string{c.Added, c.Removed} {
-		if rows != "" {
-			parts = append(parts, fmt.Sprintf("SELECT toDate32(%s) AS _day, %d AS _removed, toInt64(count()) AS _rows FROM %s GROUP BY _day",
-				warehouse.Name(feedtable.TimeField(c.Feed).Name), side, rows))
-		}
-	}
-	if c.days != nil || parts == nil {
+	if c.days != nil {
 		return c.days, nil
 	}
-	days := []ChangedDay{}
-	query := fmt.Sprintf("SELECT toInt32(_day), sumIf(_rows, NOT _removed), sumIf(_rows, _removed) FROM (%s) GROUP BY _day ORDER BY _day",
-		strings.Join(parts, " UNION ALL "))
-	err := w.Each(ctx, query, nil, func(row warehouse.Row) error {
-		var day ChangedDay
-		var number int32
-		err := row.Scan(&number, &day.Added, &day.Removed)
-		day.Day = time.Date(1970, 1, 1+int(number), 0, 0, 0, 0, time.UTC)
-		days = append(days, day)
+	added := c.addedDays
+	var removed map[int32]int64
+	var err error
+	if added == nil {
+		added, err = c.rowsByDay(ctx, w, c.Added)
+	}
+	if err == nil {
+		removed, err = c.rowsByDay(ctx, w, cmp.Or(c.removedTimes, c.Removed))
+	}
+	if err != nil {
+		return nil, err
+	}
+	numbers := slices.AppendSeq(slices.Collect(maps.Keys(added)), maps.Keys(removed))
+	slices.Sort(numbers)
+	c.days = []ChangedDay{}
+	for _, number := range slices.Compact(numbers) {
+		c.days = append(c.days, ChangedDay{time.Date(1970, 1, 1+int(number), 0, 0, 0, 0, time.UTC), added[number], removed[number]})
+	}
+	return c.days, nil
+}
+
+// DayNumber is SQL for the day of a feed's row, counted from 1970.
+func DayNumber(feed *project.Feed) string {
+	return fmt.Sprintf("toInt32(toDate32(%s))", warehouse.Name(feedtable.TimeField(feed).Name))
+}
+
+func (c *Change) rowsByDay(ctx context.Context, w *warehouse.Client, rows string) (map[int32]int64, error) {
+	counts := map[int32]int64{}
+	if rows == "" {
+		return counts, nil
+	}
+	return counts, w.Each(ctx, fmt.Sprintf("SELECT %s AS _day, toInt64(count()) FROM %s GROUP BY _day", DayNumber(c.Feed), rows), nil, func(row warehouse.Row) error {
+		var day int32
+		var count int64
+		err := row.Scan(&day, &count)
+		counts[day] = count
 		return err
 	})
-	if err == nil {
-		c.days = days
-	}
-	return days, err
 }
 
 // SetDays spares Days and the commit a reading of the rows. Before are the days on which the feed had rows, which a swap changes too.
@@ -97,7 +118,7 @@ func (tx *Tx) EmptyChange() *Change {
 // Change describes the staged rows and tombstones. The batch must have its counts.
 func (tx *Tx) Change() *Change {
 	change := tx.EmptyChange()
-	change.Batch, change.Swapped = tx.Batch, tx.Batch.Mode == project.Replace
+	change.Batch, change.Swapped, change.addedDays = tx.Batch, tx.Batch.Mode == project.Replace, tx.StagedDays
 	added := fmt.Sprintf("SELECT %s FROM %s", tx.Tables.StoredColumns(), tx.Staged[tx.Tables.Rows])
 	if change.Swapped {
 		change.Rows, change.Added = "("+added+")", "("+added+")"
@@ -107,6 +128,7 @@ func (tx *Tx) Change() *Change {
 	// Where rows rank by date, a batch also stores copies, and rows that are dead from the start.
 	copies := ends && tx.Feed.Ranks()
 	if copies {
+		change.addedDays = nil
 		added += fmt.Sprintf(" WHERE _row NOT IN (SELECT _row FROM %s WHERE _attempt = %d)", tombstones, tx.Number)
 	}
 	overwritten := tx.After.OverwrittenBy(func(by uint32) bool { return by == tx.Number })
@@ -119,6 +141,7 @@ func (tx *Tx) Change() *Change {
 		change.Removed, staying = fmt.Sprintf("(%s AND %s)", staying, among), staying+" AND NOT "+among
 	} else if ends && tx.Batch.Counts.Updated+tx.Batch.Counts.Deleted > 0 || copies {
 		change.Removed = tx.Tables.PointedAt(tombstones.String())
+		change.removedTimes = fmt.Sprintf("(SELECT _time AS %s FROM %s WHERE _attempt != %d)", tx.Tables.Time(), tombstones, tx.Number)
 	}
 	change.Rows = fmt.Sprintf("(%s UNION ALL %s)", staying, added)
 	if tx.Batch.Counts.Loaded > 0 || copies {
@@ -133,7 +156,7 @@ func (tx *Tx) changedDays(ctx context.Context) (days []time.Time, err error) {
 	if change.Swapped && change.daysBefore != nil {
 		days = change.daysBefore
 	} else if change.Swapped {
-		change = &Change{Feed: tx.Feed, Added: change.Added, Removed: tx.Tables.RowsAt(tx.Before)}
+		change = &Change{Feed: tx.Feed, Added: change.Added, addedDays: change.addedDays, Removed: tx.Tables.RowsAt(tx.Before)}
 	}
 	changed, err := change.Days(ctx, tx.Warehouse)
 	for _, day := range changed {

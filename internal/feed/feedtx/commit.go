@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/decant-etl/decant/internal/base/message"
@@ -23,11 +24,10 @@ type Attachment struct {
 func (tx *Tx) Prepare(ctx context.Context, change *Change, test bool) (reasons []string, err error) {
 	tx.prepared = change
 	for _, participant := range tx.Locked.Options.Participants {
-		attachments, err := participant.Stage(ctx, change)
-		if err != nil {
+		if err := participant.Stage(ctx, change); err != nil {
 			return nil, err
 		}
-		tx.After.Rollups, tx.attachments = change.After.Rollups, append(tx.attachments, attachments...)
+		tx.After.Rollups = change.After.Rollups
 		if test {
 			failures, err := participant.Test(ctx, change)
 			if err != nil {
@@ -87,15 +87,25 @@ func (tx *Tx) attach(ctx context.Context) error {
 			return err
 		}
 	}
+	for _, query := range tx.keys {
+		tx.Locked.Options.BeforeStep("attach " + tx.Tables.Keys.Name)
+		if err := tx.Warehouse.Exec(warehouse.With(ctx, tx.keySettings), fmt.Sprintf("INSERT INTO %s %s", tx.Tables.Keys, query)); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
 // verify also notes whether the attempt changes the feed's rejects, whose view can otherwise stay as it is.
 func (tx *Tx) verify(ctx context.Context) error {
 	tx.After.CleanSince = cmp.Or(tx.Before.CleanSince, tx.Before.Mark+1)
-	rows, err := tx.Locked.verified(ctx, tx.attachments...)
+	attached := slices.Clone(tx.attachments)
+	if tx.keys != nil {
+		attached = append(attached, Attachment{From: tx.Staged[tx.Tables.Rows], To: tx.Tables.Keys, Where: fmt.Sprintf("_attempt = %d", tx.Number), Identity: "_row"})
+	}
+	rows, err := tx.Locked.verified(ctx, attached...)
 	for i, count := range rows {
-		if to := tx.attachments[i].To; count > 0 && (to == tx.Tables.Rejects || to == tx.Tables.Closures) {
+		if to := attached[i].To; count > 0 && (to == tx.Tables.Rejects || to == tx.Tables.Closures) {
 			tx.After.CleanSince = 0
 		}
 	}
@@ -113,15 +123,21 @@ func (c *Locked) verified(ctx context.Context, attachments ...Attachment) (rows 
 	if len(attachments) == 0 {
 		return nil, nil
 	}
-	var sides []string
-	for _, at := range attachments {
-		for _, from := range []string{at.From.String(), fmt.Sprintf("%s WHERE %s", at.To, at.Where)} {
-			sides = append(sides, fmt.Sprintf("SELECT toUInt32(%d), count(), ifNull(sum(cityHash64(%s)), 0) FROM %s", len(sides), at.Identity, from))
+	var sides, queries []string
+	sideOf := func(at Attachment, from string) uint32 {
+		side := fmt.Sprintf("count(), ifNull(sum(cityHash64(%s)), 0) FROM %s", at.Identity, from)
+		if !slices.Contains(sides, side) {
+			sides, queries = append(sides, side), append(queries, fmt.Sprintf("SELECT toUInt32(%d), %s", len(sides), side))
 		}
+		return uint32(slices.Index(sides, side))
+	}
+	var pairs [][2]uint32
+	for _, at := range attachments {
+		pairs = append(pairs, [2]uint32{sideOf(at, at.From.String()), sideOf(at, fmt.Sprintf("%s WHERE %s", at.To, at.Where))})
 	}
 	type total struct{ rows, sum uint64 }
 	totals := map[uint32]total{}
-	err = c.Warehouse.Each(ctx, strings.Join(sides, " UNION ALL "), nil, func(row warehouse.Row) error {
+	err = c.Warehouse.Each(ctx, strings.Join(queries, " UNION ALL "), nil, func(row warehouse.Row) error {
 		var side uint32
 		var t total
 		err := row.Scan(&side, &t.rows, &t.sum)
@@ -129,8 +145,8 @@ func (c *Locked) verified(ctx context.Context, attachments ...Attachment) (rows 
 		return err
 	})
 	for i := 0; i < len(attachments) && err == nil; i++ {
-		staged := totals[uint32(2*i)]
-		if rows = append(rows, staged.rows); len(totals) != len(sides) || staged != totals[uint32(2*i+1)] {
+		staged := totals[pairs[i][0]]
+		if rows = append(rows, staged.rows); len(totals) != len(sides) || staged != totals[pairs[i][1]] {
 			err = message.Error("batch.attach_differs", "table", attachments[i].To, "staged", attachments[i].From)
 		}
 	}

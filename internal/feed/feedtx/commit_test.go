@@ -66,15 +66,13 @@ func TestChangedDaysAreThoseOfTheProjectsZone(t *testing.T) {
 type counter struct {
 	feedtx.Participant
 	w     *warehouse.Client
-	table warehouse.Table
+	noted *[]int64
 }
 
-func (c counter) Stage(ctx context.Context, change *feedtx.Change) ([]feedtx.Attachment, error) {
-	rollups, err := c.Participant.Stage(ctx, change)
-	staged := change.Scratch("counts")
-	return append(rollups, feedtx.Attachment{From: staged, To: c.table, Where: fmt.Sprint("attempt = ", change.After.Mark), Identity: "n"}),
-		errors.Join(err, c.w.Exec(ctx, fmt.Sprintf("CREATE TABLE %s AS %s", staged, c.table),
-			fmt.Sprintf("INSERT INTO %s SELECT %d, count() FROM %s", staged, change.After.Mark, change.Added)))
+func (c counter) Stage(ctx context.Context, change *feedtx.Change) error {
+	added, err := c.w.Count(ctx, change.Added)
+	*c.noted = append(*c.noted, added)
+	return errors.Join(err, c.Participant.Stage(ctx, change))
 }
 
 func (counter) Test(_ context.Context, change *feedtx.Change) ([]string, error) {
@@ -84,26 +82,21 @@ func (counter) Test(_ context.Context, change *feedtx.Change) ([]string, error) 
 	return nil, nil
 }
 
-func TestAParticipantIsAttachedWithTheRowsAndMayHoldThem(t *testing.T) {
+func TestAParticipantFollowsEachAttemptAndMayHoldIt(t *testing.T) {
 	s := apptest.NewShop(t, "")
 	s.Run()
-	w, participants := s.Stores.Warehouse, s.Loader.Feeds.Options.Participants
-	counts := warehouse.Table{Database: w.DW, Name: "counts"}
-	assert.NilError(t, w.Exec(t.Context(), feedtable.CreateHeap(counts, "attempt UInt32", "n UInt64")))
-	participants[0] = counter{participants[0], w, counts}
-	noted := func() []string {
-		rows, err := w.Strings(t.Context(), fmt.Sprintf("SELECT toString(n) FROM %s ORDER BY attempt", counts))
-		assert.NilError(t, err)
-		return rows
-	}
+	var noted []int64
+	participants := s.Loader.Feeds.Options.Participants
+	participants[0] = counter{participants[0], s.Stores.Warehouse, &noted}
 	s.Load("1,2024-01-01,1,A")
 	s.Drop("more.csv", "2,2024-01-01,1,A", "3,2024-01-01,1,A", "4,2024-01-01,1,A")
 	held := s.Run()[0]
 	assert.Equal(t, held.Reason, "three is a crowd")
-	assert.DeepEqual(t, noted(), []string{"1"})
+	assert.Equal(t, len(s.Rows()), 1)
 	_, err := s.Loader.Release(t.Context(), held.ID, false)
 	assert.NilError(t, err)
-	assert.DeepEqual(t, noted(), []string{"1", "3"})
+	assert.Equal(t, len(s.Rows()), 4)
+	assert.DeepEqual(t, noted, []int64{1, 3, 3})
 }
 
 func TestADryRunCannotCommit(t *testing.T) {

@@ -24,9 +24,9 @@ type Participant interface {
 	Prune(ctx context.Context, now control.Snapshot) error
 	// Refill adds an archived month to the tables that lack it, from a parenthesised query for all its rows, and says what they then hold.
 	Refill(ctx context.Context, feed *project.Feed, now control.Snapshot, month control.Month, rows string) (control.Rollups, error)
-	// Stage writes what follows from a change into scratch tables, says where they are to be attached,
-	// and sets the Rollups of the change's After.
-	Stage(ctx context.Context, change *Change) ([]Attachment, error)
+	// Stage writes what follows from a change, and sets the Rollups of the change's After. What no snapshot comes to list is pruned.
+	// A dry run writes only scratch tables.
+	Stage(ctx context.Context, change *Change) error
 	// Test gives the reasons, if any, to hold a staged change. An undo or a release is not tested.
 	Test(ctx context.Context, change *Change) ([]string, error)
 }

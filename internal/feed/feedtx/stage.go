@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
@@ -22,8 +23,6 @@ func (tx *Tx) Stage(ctx context.Context, target warehouse.Table) (warehouse.Tabl
 	switch target {
 	case tx.Tables.Rows:
 		attachment.From = tx.Scratch(tx.Warehouse.STG, "rows")
-	case tx.Tables.Keys:
-		attachment.From = tx.Scratch(tx.Warehouse.STG, "keys")
 	case tx.Tables.Tombstones:
 		attachment.From, attachment.Where = tx.Scratch(tx.Warehouse.STG, "tombstones"), fmt.Sprintf("_by_attempt = %d", tx.Number)
 	case tx.Tables.Claims:
@@ -43,7 +42,7 @@ func (tx *Tx) Stage(ctx context.Context, target warehouse.Table) (warehouse.Tabl
 	}
 	if !tx.Tables.IsCurrent(target) {
 		d := feedtable.DefinitionsOf(*tx.Locked.Lock.State.Schema, tx.Feed.Zone)
-		definition := map[warehouse.Table]string{tx.Tables.Rows: d.Rows, tx.Tables.Keys: d.Keys, tx.Tables.Tombstones: d.Tombstones}[target]
+		definition := map[warehouse.Table]string{tx.Tables.Rows: d.Rows, tx.Tables.Tombstones: d.Tombstones}[target]
 		return attachment.From, tx.Warehouse.Exec(ctx, feedtable.Create(attachment.From, definition+", "+feedtable.Unmerged))
 	}
 	return attachment.From, tx.Locked.CreateLike(ctx, attachment.From, target)
@@ -56,6 +55,17 @@ func (tx *Tx) StageFrom(ctx context.Context, target warehouse.Table, query strin
 		return err
 	}
 	return tx.Warehouse.Exec(ctx, fmt.Sprintf("INSERT INTO %s %s", staged, query))
+}
+
+// StageKeys takes a query for the key table's entries of staged rows. Those need no scratch table:
+// the commit writes them under these settings, where the snapshot still hides them, and holds them against the rows.
+func (tx *Tx) StageKeys(query string, settings warehouse.Settings) {
+	tx.keys, tx.keySettings = append(tx.keys, query), settings
+}
+
+// StagedKeys is a parenthesised query for the _key and _file of each of those entries.
+func (tx *Tx) StagedKeys() string {
+	return "(SELECT _key, _file FROM (" + strings.Join(tx.keys, ") UNION ALL SELECT _key, _file FROM (") + "))"
 }
 
 // StagedTombstones has the attempt's own tombstones, if it has any.

@@ -31,8 +31,12 @@ type Tx struct {
 	Before, After control.Snapshot
 	// Staged has the scratch tables that exist, by the lasting table that each goes into.
 	Staged map[warehouse.Table]warehouse.Table
+	// StagedDays counts the staged rows of each day since 1970. Whoever has counted them anyway spares the commit a reading.
+	StagedDays map[int32]int64
 
 	attachments []Attachment
+	keys        []string
+	keySettings warehouse.Settings
 	prepared    *Change
 }
 

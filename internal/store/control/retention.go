@@ -66,6 +66,13 @@ func (s *Store) NotePurge(ctx context.Context, feed string, through int64) error
 	return err
 }
 
+// MayHaveRejects tells whether any of a feed's batches after one id, and up to another, loaded fewer rows than it read.
+func (s *Store) MayHaveRejects(ctx context.Context, feed string, after, through int64) (may bool, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM batches WHERE feed = $1 AND id > $2 AND id <= $3 AND counts->'read' != counts->'loaded')`,
+		feed, after, through).Scan(&may)
+	return may, err
+}
+
 // PurgedBefore is just after the start of the last batch whose rejects are purged, of those that some feeds started
 // between two times, or of just one. A zero batch or end does not narrow it. It is nil if none of them had any.
 func (s *Store) PurgedBefore(ctx context.Context, feeds []string, batch int64, from, to time.Time) (before *time.Time, err error) {

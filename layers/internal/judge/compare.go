@@ -27,7 +27,7 @@ func (j *Judge) delivery() project.PathValues { return j.batch.Files[0].Details.
 
 // counterparts is a query for the entries of the rows that the snapshot is compared with.
 func (j *Judge) counterparts() string {
-	return j.tables.AllLiveKeys(j.tx.Before) + " AND " + transform.IsCounterpart(j.tx.Feed, j.deliveries, j.delivery())
+	return j.tables.AllLiveKeys(j.tx.Before, j.manyDead) + " AND " + transform.IsCounterpart(j.tx.Feed, j.deliveries, j.delivery())
 }
 
 // compare leaves in ODS only the rows of a snapshot that may differ from DW's. The others are unchanged, and cost nothing more.
@@ -43,8 +43,13 @@ func (j *Judge) compare(ctx context.Context) error {
 	if 0 < repaired && repaired <= mostRepairsTraced {
 		always += " OR _repaired"
 	}
+	dead, err := j.tx.Warehouse.Count(ctx, j.tables.From(j.tables.Tombstones))
+	if err != nil {
+		return err
+	}
+	j.manyDead = uint64(dead) > keysInPass
 	touched, narrow := j.tx.Scratch(j.tx.Warehouse.ODS, partTouched), j.tx.Scratch(j.tx.Warehouse.ODS, "differing")
-	err := j.tx.Warehouse.Exec(warehouse.With(ctx, comparisonMemory), j.sql.FindTouched(touched, j.counterparts(), always),
+	err = j.tx.Warehouse.Exec(warehouse.With(ctx, comparisonMemory), j.sql.FindTouched(touched, j.counterparts(), always),
 		feedtable.Create(narrow, j.sql.Plan.ODSDefinition()), j.sql.Narrow(narrow, touched))
 	j.sql.ODS, j.Compared, j.batch.FloorBefore = narrow, new(j.tx.Scratch(j.tx.Warehouse.ODS, partMet)), j.tx.Before.Floor
 	return err

@@ -23,7 +23,7 @@ func (j *Judge) FindDependencies(ctx context.Context) error {
 	if c := j.batch.Counts; c.Loaded == c.Read && c.Updated == 0 && !j.deletes && !j.tx.After.Freed && !j.sql.Ranks() {
 		return nil // every key was new
 	}
-	query := fmt.Sprintf("SELECT _file, _met_attempt, _met_file FROM %s WHERE _met_attempt != 0", j.sql.Verdicts)
+	query := fmt.Sprintf("SELECT _file, _met_attempt, _met_file FROM %s WHERE _met_attempt != 0", j.sql.AllVerdicts())
 	if j.deletes {
 		query += " UNION ALL SELECT toUInt32(0), _attempt, _file FROM " + j.deletedKeys()
 	}
@@ -32,7 +32,7 @@ func (j *Judge) FindDependencies(ctx context.Context) error {
 		query += fmt.Sprintf(` UNION ALL SELECT _new._file, _by_attempt, _by_file
 			FROM (SELECT _key, _attempt, _row FROM %s WHERE toUInt64(_key) IN (SELECT toUInt64(_key) FROM %[3]s)) AS _old
 			INNER JOIN (%[2]s) AS _dead ON _old._attempt = _dead._attempt AND _old._row = _dead._row
-			INNER JOIN %[3]s AS _new ON _new._key = _old._key`, j.tables.Keys, dead, j.tx.Staged[j.tables.Keys])
+			INNER JOIN %[3]s AS _new ON _new._key = _old._key`, j.tables.Keys, dead, j.tx.StagedKeys())
 	}
 	return j.tx.Warehouse.Each(ctx, "SELECT DISTINCT * FROM ("+query+")", nil, func(row warehouse.Row) error {
 		var m control.Dependency

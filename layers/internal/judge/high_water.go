@@ -37,8 +37,8 @@ func (j *Judge) underHighWater() string {
 func (j *Judge) raiseHighWater(ctx context.Context, rows string) (low uint64, suspects bool, err error) {
 	names := j.ranked()
 	var highest []string
-	err = j.tx.Warehouse.One(ctx, fmt.Sprintf("SELECT countIf(%s), ifNull((SELECT toBool(max(_suspect)) FROM %s), false), CAST([%s] AS Array(String)) FROM %s", j.underHighWater(),
-		j.sql.ODS, warehouse.List(names, func(name string) string { return fmt.Sprintf("hex(max(%s))", j.sql.Plan.Rank(name)) }), rows), &low, &suspects, &highest)
+	err = j.tx.Warehouse.One(ctx, fmt.Sprintf("SELECT countIf(%s), toBool(max(_suspect)), CAST([%s] AS Array(String)) FROM %s", j.underHighWater(),
+		warehouse.List(names, func(name string) string { return fmt.Sprintf("hex(max(%s))", j.sql.Plan.Rank(name)) }), rows), &low, &suspects, &highest)
 	j.tx.After.HighWater = map[string]string{}
 	for i, value := range highest {
 		j.tx.After.HighWater[names[i]] = max(value, j.tx.Before.HighWater[names[i]])

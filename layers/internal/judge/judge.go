@@ -24,6 +24,8 @@ type Judge struct {
 	Hold string
 	// Compared is set once a snapshot has been compared with DW, and has the table of the entries in which they may differ.
 	Compared *warehouse.Table
+	// Faultless is set if the reader has found no fault in any row.
+	Faultless bool
 	// Findings are nil unless the rows were ranked by date.
 	Findings *dated.Findings
 
@@ -36,6 +38,8 @@ type Judge struct {
 	withdrawn []control.Dependency
 	// deliveries are those before the batch, and nil for an undated feed.
 	deliveries *dated.Deliveries
+	// manyDead is set if a snapshot is compared with a feed that has millions of tombstones.
+	manyDead bool
 	// decided counts the decisions of each action.
 	decided map[dated.Action]int64
 }
@@ -48,11 +52,8 @@ func New(tx *feedtx.Tx, sql *transform.Batch, deletes bool, withdrawn []control.
 // Run writes a verdict for each row that is not simply loaded. Later passes go by the verdicts
 // alone, so a rule that uses now() cannot judge one row in two ways.
 func (j *Judge) Run(ctx context.Context) error {
-	err := j.tx.Warehouse.Exec(ctx, j.sql.CreateVerdicts())
-	if err != nil {
-		return err
-	}
-	err = j.judgeRows(ctx)
+	j.sql.NoVerdicts = true
+	err := j.judgeRows(ctx)
 	if _, thrown := errors.AsType[*warehouse.Error](err); thrown && j.tx.Feed.Source.HasMessages() && !j.tx.Feed.Load.Whole() {
 		if err = j.isolate(ctx, err); err == nil {
 			err = j.judgeRows(ctx)
@@ -80,8 +81,23 @@ func (j *Judge) Run(ctx context.Context) error {
 	return j.judgeKeys(ctx)
 }
 
+// createVerdicts comes before the first is given. A sound batch of new keys needs none.
+func (j *Judge) createVerdicts(ctx context.Context) error {
+	if !j.sql.NoVerdicts {
+		return nil
+	}
+	j.sql.NoVerdicts = false
+	return j.tx.Warehouse.Exec(ctx, j.sql.CreateVerdicts())
+}
+
 // judgeRows gives the verdicts that no other row of the batch decides.
 func (j *Judge) judgeRows(ctx context.Context) error {
+	if j.Faultless && len(j.sql.Plan.Checks) == 0 && j.batch.Kind == control.KindLoad {
+		return nil
+	}
+	if err := j.createVerdicts(ctx); err != nil {
+		return err
+	}
 	if err := errors.Join(j.deleteReread(ctx), j.overrule(ctx), j.refuseForeignKeys(ctx)); err != nil {
 		return err
 	}

@@ -26,16 +26,20 @@ func (j *Judge) judgeKeys(ctx context.Context) error {
 	if !searches && !suspects && j.readerSawKeys() {
 		return nil
 	}
+	if err := j.createVerdicts(ctx); err != nil {
+		return err
+	}
 	return j.inPasses(low, func(keys transform.KeyRange) (err error) {
 		sound := keys.Of(j.sql.Plan.Keyed(j.sql.ODS, "NOT "+j.sql.Judged("1")))
 		// History is searched for the batch's keys, and never the other way round: it is far larger.
 		sought := fmt.Sprintf("SELECT toUInt64(_key) FROM %s WHERE %s", sound, j.underHighWater())
+		live := j.tables.LiveKeys(j.tx.Before, j.tx.StagedTombstones()...)
 		if j.Compared != nil {
-			sought = j.touched(keys)
+			sought, live = j.touched(keys), j.tables.AllLiveKeys(j.tx.Before, j.manyDead, j.tx.StagedTombstones()...)
 		}
 		met := "(" + j.sql.WithVersions(fmt.Sprintf("SELECT * FROM %s WHERE 0", j.tables.From(j.tables.Keys))) + ")"
 		if searches {
-			if met, err = j.meet(ctx, keys, fmt.Sprintf("%s AND toUInt64(_key) IN (%s)", j.tables.LiveKeys(j.tx.Before, j.tx.StagedTombstones()...), sought)); err != nil {
+			if met, err = j.meet(ctx, keys, fmt.Sprintf("%s AND toUInt64(_key) IN (%s)", live, sought)); err != nil {
 				return err
 			}
 		}

@@ -28,7 +28,7 @@ func (j *Judge) rank(ctx context.Context) error {
 		j.sql.Spans = append(j.sql.Spans, resolver.SpanOf(file.Details.Delivery.PathValues))
 	}
 	j.sql.Decisions, j.tx.After.HighWater = j.tx.Scratch(j.tx.Warehouse.ODS, "decisions"), nil
-	if err := j.tx.Warehouse.Exec(ctx, j.sql.CreateDecisions()); err != nil {
+	if err := errors.Join(j.createVerdicts(ctx), j.tx.Warehouse.Exec(ctx, j.sql.CreateDecisions())); err != nil {
 		return err
 	} else if j.batch.Kind.Rewrites() {
 		return j.placeRewritten(ctx)
@@ -172,7 +172,9 @@ func (j *Judge) StageRanked(ctx context.Context) error {
 			err = j.tx.StageFrom(ctx, target, query)
 		}
 	}
-	stage(len(statements) > 0, j.tables.Keys, j.sql.CopiedKeys(rows))
+	if len(statements) > 0 {
+		j.tx.StageKeys(j.sql.CopiedKeys(rows), j.sql.Sorting())
+	}
 	stage(len(statements)+int(j.decided[dated.Tombstones]) > 0, j.tables.Tombstones, j.sql.DecidedTombstones()+" UNION ALL "+j.sql.AsideTombstones(rows))
 	stage(j.decided[dated.Claims] > 0, j.tables.Claims, j.sql.DecidedClaims())
 	stage(j.sql.ClaimsAll(), j.tables.Claims, j.sql.RowClaims())

@@ -60,7 +60,7 @@ func (j *Judge) Rollbacks(ctx context.Context) (map[uint32]string, error) {
 
 // confirmations ties each of the batch's files to the earlier ones that gave or confirmed a row which it changes.
 func (j *Judge) confirmations(ctx context.Context, since uint32, loaded []control.Loaded) (map[control.Dependency]bool, error) {
-	changed := fmt.Sprintf("(SELECT _file AS _by_file, _met_attempt AS _old_attempt, _met_row AS _old_row FROM %s WHERE _verdict = %d)", j.sql.Verdicts, transform.Updates)
+	changed := fmt.Sprintf("(SELECT _file AS _by_file, _met_attempt AS _old_attempt, _met_row AS _old_row FROM %s WHERE _verdict = %d)", j.sql.AllVerdicts(), transform.Updates)
 	files := map[uint32]int{}
 	for _, file := range loaded {
 		files[file.Attempt]++

@@ -9,6 +9,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/decant-etl/decant/internal/feed/feedtable"
+	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
@@ -22,10 +23,10 @@ func (a *attempt) account(ctx context.Context) error {
 		file.Counts = control.Counts{Read: file.Counts.Read, Repaired: file.Counts.Repaired}
 		file.Details.Problems, file.Details.Unloaded, file.Details.Copies = nil, nil, 0
 	}
-	parts := []string{
-		fmt.Sprintf("SELECT _file, if(%s, 'loaded', 'copied') AS _fate, count() FROM %s GROUP BY _file, %[1]s", feedtable.IsLoaded, a.tx.Staged[a.tables.Rows]),
-		fmt.Sprintf("SELECT _file, if(_verdict = %d, 'unchanged', 'updated') AS _fate, count() FROM %s WHERE _verdict >= %[1]d GROUP BY _file, _verdict",
-			transform.Unchanged, a.sql.Verdicts),
+	var parts []string
+	if !a.sql.NoVerdicts {
+		parts = append(parts, fmt.Sprintf("SELECT _file, if(_verdict = %d, 'unchanged', 'updated') AS _fate, count() FROM %s WHERE _verdict >= %[1]d GROUP BY _file, _verdict",
+			transform.Unchanged, a.sql.Verdicts))
 	}
 	if staged, ok := a.tx.Staged[a.tables.Rejects]; ok {
 		parts = append(parts, fmt.Sprintf("SELECT _file, toString(class), count() FROM %s GROUP BY _file, class", staged))
@@ -39,15 +40,25 @@ func (a *attempt) account(ctx context.Context) error {
 	for _, staged := range a.tx.StagedTombstones() {
 		parts = append(parts, fmt.Sprintf("SELECT _by_file, 'ended', count() FROM %s GROUP BY _by_file", staged))
 	}
-	err := a.tx.Warehouse.Each(ctx, strings.Join(parts, " UNION ALL "), nil, func(row warehouse.Row) error {
+	query := fmt.Sprintf("SELECT %s AS _day, _file, if(%s, 'loaded', 'copied'), count() FROM %s GROUP BY _day, _file, %[2]s",
+		feedtx.DayNumber(a.tx.Feed), feedtable.IsLoaded, a.tx.Staged[a.tables.Rows])
+	if parts != nil {
+		query += " UNION ALL SELECT NULL, * FROM (" + strings.Join(parts, " UNION ALL ") + ")"
+	}
+	a.tx.StagedDays = map[int32]int64{}
+	err := a.tx.Warehouse.Each(ctx, query, nil, func(row warehouse.Row) error {
+		var day *int32
 		var file uint32
 		var fate string
 		var rows uint64
-		if err := row.Scan(&file, &fate, &rows); err != nil {
+		if err := row.Scan(&day, &file, &fate, &rows); err != nil {
 			return err
 		}
+		if day != nil {
+			a.tx.StagedDays[*day] += int64(rows)
+		}
 		if fate == "copied" {
-			files[file].Details.Copies = int64(rows)
+			files[file].Details.Copies += int64(rows)
 		} else {
 			files[file].Counts = files[file].Counts.Plus(feedtable.CountsOf(fate, int64(rows)))
 		}

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/base/message"
@@ -26,6 +27,7 @@ func (a *attempt) read(ctx context.Context) (wanted bool, bad []uint32, err erro
 	if err != nil {
 		return false, nil, err
 	}
+	a.judge.Faultless = !slices.ContainsFunc(tallies, func(t ingest.Tally) bool { return t.Faulty > 0 })
 	for i, file := range a.batch.Files {
 		tallies[i].Details.Delivery = file.Details.Delivery
 		file.Counts, file.Details = control.Counts{Read: tallies[i].Read, Repaired: tallies[i].Repaired}, tallies[i].Details

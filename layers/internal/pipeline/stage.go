@@ -15,43 +15,19 @@ import (
 )
 
 // stageAll writes everything that publishing will attach.
-func (a *attempt) stageAll(ctx context.Context) error {
+func (a *attempt) stageAll(ctx context.Context) (err error) {
 	var turnedAway, same, updated uint64
-	err := a.tx.Warehouse.One(ctx, fmt.Sprintf("SELECT countIf(_verdict <= %d), countIf(_verdict = %d), countIf(_verdict = %d) FROM %s",
-		transform.Duplicate, transform.Unchanged, transform.Updates, a.sql.Verdicts), &turnedAway, &same, &updated)
+	if !a.sql.NoVerdicts {
+		err = a.tx.Warehouse.One(ctx, fmt.Sprintf("SELECT countIf(_verdict <= %d), countIf(_verdict = %d), countIf(_verdict = %d) FROM %s",
+			transform.Duplicate, transform.Unchanged, transform.Updates, a.sql.Verdicts), &turnedAway, &same, &updated)
+	}
+	if err == nil {
+		a.rowsBefore, err = a.judge.StageDeletes(ctx, updated > 0)
+	}
+	if err == nil {
+		err = a.stageRows(warehouse.With(ctx, a.sql.Sorting()), turnedAway > 0)
+	}
 	if err != nil {
-		return err
-	}
-	if a.rowsBefore, err = a.judge.StageDeletes(ctx, updated > 0); err != nil {
-		return err
-	}
-	inserts := map[warehouse.Table]func(into warehouse.Table) string{a.tables.Rows: a.sql.InsertRows}
-	if len(a.tx.Feed.Key) > 0 {
-		inserts[a.tables.Keys] = a.sql.InsertKeys
-	}
-	if turnedAway > 0 {
-		inserts[a.tables.Rejects] = a.sql.InsertRejects
-	}
-	var statements []string
-	for _, target := range []warehouse.Table{a.tables.Rows, a.tables.Keys, a.tables.Rejects} {
-		insert, wanted := inserts[target]
-		if !wanted {
-			continue
-		}
-		staged, err := a.tx.Stage(ctx, target)
-		if err != nil {
-			return err
-		}
-		statements = append(statements, insert(staged))
-	}
-	group, together := errgroup.WithContext(a.sorting(ctx))
-	for _, statement := range statements {
-		group.Go(func() error { return a.tx.Warehouse.Exec(together, statement) })
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	if err := a.judge.StageRanked(a.sorting(ctx)); err != nil {
 		return err
 	}
 	if a.sql.Plan.Replaying {
@@ -64,21 +40,31 @@ func (a *attempt) stageAll(ctx context.Context) error {
 	return nil
 }
 
-// sorting has ClickHouse sort and write a large batch on several cores. Its blocks are small enough to stay
-// in the processor's cache, and grow only so that no month gets too many parts.
-func (a *attempt) sorting(ctx context.Context) context.Context {
-	const blockRows, mostBlocks = 250_000, 256
-	rows := a.sql.RowsRead()
-	// A block is held several times over while it is sorted, so a wide one must end sooner.
-	ctx = warehouse.With(ctx, warehouse.Settings{"min_insert_block_size_bytes": fmt.Sprint(128 << 20)})
-	if rows <= blockRows {
-		return ctx
+// stageRows writes those that go to DW beside those that go to ODS_ERR.
+func (a *attempt) stageRows(ctx context.Context, hasRejects bool) error {
+	rows, err := a.tx.Stage(ctx, a.tables.Rows)
+	if err != nil {
+		return err
 	}
-	return warehouse.With(ctx, warehouse.Settings{
-		"max_insert_threads": "4", "min_insert_block_size_rows": fmt.Sprint(max(blockRows, rows/mostBlocks)),
-		// Each part of ODS_TMP is read whole and in one step: nearly all of it is wanted, and pieces would only be copied together again.
-		"max_block_size": "131072", "preferred_block_size_bytes": fmt.Sprint(16 << 20), "optimize_move_to_prewhere": "0",
-	})
+	statements := []string{a.sql.InsertRows(rows)}
+	if hasRejects {
+		rejects, err := a.tx.Stage(ctx, a.tables.Rejects)
+		if err != nil {
+			return err
+		}
+		statements = append(statements, a.sql.InsertRejects(rejects))
+	}
+	group, together := errgroup.WithContext(ctx)
+	for _, statement := range statements {
+		group.Go(func() error { return a.tx.Warehouse.Exec(together, statement) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	if len(a.tx.Feed.Key) > 0 {
+		a.tx.StageKeys(a.sql.Keys(), a.sql.Sorting())
+	}
+	return a.judge.StageRanked(ctx)
 }
 
 // closeReplayed closes each reject that the batch took, and records what a person changed in it.

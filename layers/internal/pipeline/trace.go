@@ -15,7 +15,7 @@ import (
 // trace notes the places of the rows that were unchanged, replaced or repaired. Only a held or committed attempt's are ever read, so they are not staged.
 func (a *attempt) trace(ctx context.Context, held bool) error {
 	parts := []string{fmt.Sprintf("SELECT if(_verdict = %d, '%s', '%s'), _row, _met_attempt, _met_row, _file FROM %s WHERE _verdict >= %[1]d AND _met_attempt != 0",
-		transform.Unchanged, feedtable.Unchanged, feedtable.Replaced, a.sql.Verdicts)}
+		transform.Unchanged, feedtable.Unchanged, feedtable.Replaced, a.sql.AllVerdicts())}
 	if a.batch.Counts.Repaired > 0 {
 		parts = append(parts, fmt.Sprintf("SELECT '%s', _row, 0, 0, _file FROM %s WHERE _repaired", feedtable.Repaired, a.sql.All))
 	}

@@ -45,7 +45,7 @@ FROM (
 WHERE _verdict != 0
 ;
 
-INSERT INTO `stg`.`keys` SELECT _key, _hash, `at`, 7, _file, _row, 0, 0, 0 FROM STEPS(NOT _row IN (SELECT _row FROM `ods`.`verdicts` WHERE _verdict != 10));
+SELECT _key, _hash, `at`, 7, _file, _row, 0, 0, 0 FROM STEPS(NOT _row IN (SELECT _row FROM `ods`.`verdicts` WHERE _verdict != 10));
 
 INSERT INTO `stg`.`rows` (`device`, `at`, `org`, _attempt, _file, _row) SELECT `device`, `at`, `org`, 7, _file, _row FROM STEPS(NOT _row IN (SELECT _row FROM `ods`.`verdicts` WHERE _verdict != 10));
 

@@ -46,7 +46,7 @@ FROM (
 WHERE _verdict != 0
 ;
 
-INSERT INTO `stg`.`keys` SELECT _key, _hash, fromUnixTimestamp64Micro(toInt64(2000000), 'Asia/Shanghai'), 7, _file, _row, 0, 0, 0 FROM STEPS(NOT _row IN (SELECT _row FROM `ods`.`verdicts` WHERE _verdict != 10));
+SELECT _key, _hash, fromUnixTimestamp64Micro(toInt64(2000000), 'Asia/Shanghai'), 7, _file, _row, 0, 0, 0 FROM STEPS(NOT _row IN (SELECT _row FROM `ods`.`verdicts` WHERE _verdict != 10));
 
 INSERT INTO `stg`.`rows` (`证件号`, `card`, `phone`, `mail`, `name`, `_loaded_at`, _attempt, _file, _row) SELECT lower(hex(sipHash128ReferenceKeyed((toUInt64(0x0000000000000000), toUInt64(0x0000000000000000)), `证件号`))), overlayUTF8(replaceAll(replaceAll(`card`, ' ', ''), '-', ''), repeat('*', toInt64(lengthUTF8(replaceAll(replaceAll(`card`, ' ', ''), '-', ''))) - (toInt64(lengthUTF8(replaceAll(replaceAll(`card`, ' ', ''), '-', ''))) > 10) * 10), 1 + (toInt64(lengthUTF8(replaceAll(replaceAll(`card`, ' ', ''), '-', ''))) > 10) * 6), overlayUTF8(replaceRegexpAll(`phone`, '[- ()（）]', ''), repeat('*', toInt64(lengthUTF8(replaceRegexpAll(`phone`, '[- ()（）]', ''))) - (toInt64(lengthUTF8(replaceRegexpAll(`phone`, '[- ()（）]', ''))) > 7) * 7), 1 + (toInt64(lengthUTF8(replaceRegexpAll(`phone`, '[- ()（）]', ''))) > 7) * 3), if(match(`mail`, '^[^@]{2,}@[^@]+$'), replaceRegexpOne(`mail`, '^(.)[^@]*', '\\1***'), if(isNull(`mail`), NULL, '***')), overlayUTF8(`name`, repeat('*', toInt64(lengthUTF8(`name`)) - (toInt64(lengthUTF8(`name`)) > 1) * 1), 1 + (toInt64(lengthUTF8(`name`)) > 1) * 1), fromUnixTimestamp64Micro(toInt64(2000000), 'Asia/Shanghai'), 7, _file, _row FROM STEPS(NOT _row IN (SELECT _row FROM `ods`.`verdicts` WHERE _verdict != 10));
 

@@ -43,7 +43,7 @@ FROM (
 WHERE _verdict != 0
 ;
 
-INSERT INTO `stg`.`keys` SELECT _key, ifNull(toUInt64OrNull(splitByChar(' ', _received[65535])[5]), _hash), fromUnixTimestamp64Micro(toInt64(CAST('[1000000]', 'Array(Int64)')[_file + 1]), 'Asia/Shanghai'), 7, _file, _row, CAST('[2]', 'Array(UInt32)')[_file + 1], CAST('[0]', 'Array(UInt32)')[_file + 1], ifNull(toUInt64OrNull(splitByChar(' ', _received[65535])[1]), _row) FROM STEPS(NOT _row IN (SELECT _row FROM `ods`.`verdicts` WHERE _verdict != 10));
+SELECT _key, ifNull(toUInt64OrNull(splitByChar(' ', _received[65535])[5]), _hash), fromUnixTimestamp64Micro(toInt64(CAST('[1000000]', 'Array(Int64)')[_file + 1]), 'Asia/Shanghai'), 7, _file, _row, CAST('[2]', 'Array(UInt32)')[_file + 1], CAST('[0]', 'Array(UInt32)')[_file + 1], ifNull(toUInt64OrNull(splitByChar(' ', _received[65535])[1]), _row) FROM STEPS(NOT _row IN (SELECT _row FROM `ods`.`verdicts` WHERE _verdict != 10));
 
 INSERT INTO `stg`.`rows` (`card`, `amount`, `_loaded_at`, _attempt, _file, _row) SELECT if(splitByChar(' ', _received[65535])[5] = '', overlayUTF8(replaceAll(replaceAll(`card`, ' ', ''), '-', ''), repeat('*', toInt64(lengthUTF8(replaceAll(replaceAll(`card`, ' ', ''), '-', ''))) - (toInt64(lengthUTF8(replaceAll(replaceAll(`card`, ' ', ''), '-', ''))) > 10) * 10), 1 + (toInt64(lengthUTF8(replaceAll(replaceAll(`card`, ' ', ''), '-', ''))) > 10) * 6), `card`), `amount`, fromUnixTimestamp64Micro(toInt64(CAST('[1000000]', 'Array(Int64)')[_file + 1]), 'Asia/Shanghai'), 7, _file, _row FROM STEPS(NOT _row IN (SELECT _row FROM `ods`.`verdicts` WHERE _verdict != 10));
 

@@ -75,7 +75,7 @@ FROM (
 WHERE _verdict != 0
 ;
 
-INSERT INTO `stg`.`keys` SELECT _key, _hash, `day`, 7, _file, _row, 0, 0, 0 FROM (SELECT *, _key FROM `ods`.`rows` WHERE NOT _row IN (SELECT _row FROM `ods`.`verdicts` WHERE _verdict != 10));
+SELECT _key, _hash, `day`, 7, _file, _row, 0, 0, 0 FROM (SELECT *, _key FROM `ods`.`rows` WHERE NOT _row IN (SELECT _row FROM `ods`.`verdicts` WHERE _verdict != 10));
 
 INSERT INTO `stg`.`rows` (`id`, `day`, `price`, `quantity`, `terms`, `total`, `share`, `due`, `order_key`, _attempt, _file, _row) SELECT `id`, `day`, `price`, `quantity`, `terms`, `total`, `share`, `due`, `order_key`, 7, _file, _row FROM STEPS(NOT _row IN (SELECT _row FROM `ods`.`verdicts` WHERE _verdict != 10));
 
