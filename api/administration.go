@@ -50,4 +50,5 @@ func addAdministration(r *routes) {
 		})
 	list(r, route{"GET /file/versions", access.Admin, "List the texts that a project file has had"}, service.Files.Versions)
 	addPlan(r)
+	addSchemas(r)
 }

@@ -21,6 +21,7 @@ programs() {
 manual() {
   install -D -m 644 -t "$1" README.md README.zh.md CHANGELOG.md deploy/NOTICE
   install -D -m 644 -t "$1/docs" docs/*.md docs/*.png
+  install -D -m 644 -t "$1/schemas" schemas/*.json
 }
 
 completion() { bin/decant completion "$1" | install -D -m 644 /dev/stdin "$2"; }

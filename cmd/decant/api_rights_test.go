@@ -24,7 +24,7 @@ func TestEveryRouteKeepsToEveryRoleAndScope(t *testing.T) {
 		t.Fatalf("the document has %d paths: %v", len(document.Paths), err)
 	}
 	// Each request is a valid one that changes nothing, so that only the rights decide.
-	names := map[string]string{"kpis": "takings", "reports": "daily", "feeds": "sales", "dictionaries": "shops", "jobs": "nothing", "users": "nobody", "connections": "db", "branch": "x", "models": "districts"}
+	names := map[string]string{"kpis": "takings", "reports": "daily", "feeds": "sales", "dictionaries": "shops", "jobs": "nothing", "users": "nobody", "connections": "db", "branch": "x", "models": "districts", "schemas": "feed"}
 	ids := map[string]string{"approvals": "9999", "batches": "2", "runs": "1", "tokens": "9999", "feeds": "0-0"}
 	requests := map[string][2]string{
 		"GET /rejects": {"?feed=sales"}, "GET /rejects/summary": {"?feed=sales"}, "GET /rejects/worksheet": {"?feed=sales&format=csv"}, "GET /batches": {"?feed=sales"},

@@ -61,6 +61,8 @@ var consoleRoutes = map[string]struct{ role, reach, query, form string }{
 	"POST /tokens/issue": {"admin", unlimited, "", "roles none"}, "POST /tokens/revoke": {role: "admin", form: "id 999"}, "GET /audit": {"admin", unlimited, "", ""},
 	"GET /connections": {"admin", unlimited, "", ""}, "POST /connections/test": {"admin", unlimited, "", "connection db"}, "POST /connections/add": {"admin", unlimited, "", "name db"},
 	"GET /standard": {"operator", unlimited, "", ""}, "POST /standard/publish": {"admin", unlimited, "", ""}, "POST /standard/pull": {"admin", unlimited, "", ""},
+	"GET /files/schema": {"admin", unlimited, "?kind=feed", ""},
+
 	"GET /plan": {"admin", unlimited, "", ""}, "POST /plan/rebuild": {"admin", unlimited, "", "feed sales"}, "POST /plan/drop": {"admin", unlimited, "", "name sales"},
 	"POST /sql/model": {"admin", unlimited, "", "name sales"}, "GET /model-editor": {"admin", unlimited, "?name=districts", ""},
 	"POST /model-editor/check": {"admin", unlimited, "?name=x", ""}, "POST /model-editor/preview": {"admin", unlimited, "?name=x", ""},

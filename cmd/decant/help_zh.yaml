@@ -239,3 +239,4 @@
 "List the users": "列出用户"
 "Check the project's files, their SQL, and that the stored rows allow their changes": "校验项目文件及其 SQL，并检查已存数据是否允许这些变更"
 "Name this build's commit, and the formats in which it keeps the stores": "显示此版本的提交号及其存储格式"
+"Write JSON Schemas of the project's files, with which an editor completes and checks them": "写出项目文件的 JSON Schema，供编辑器补全和检查"

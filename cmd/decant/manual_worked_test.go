@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/decant-etl/decant/internal/project"
 )
 
 // A worked example is a section of a page. It has files, each a path and a fenced block, and then
@@ -11,6 +13,9 @@ import (
 var (
 	exampleFile    = regexp.MustCompile("(?ms)^`([^` ]+)`[:：]\n\n```\\w*\n(.*?)^```$")
 	exampleCommand = regexp.MustCompile("(?m)^`decant ([^\"`]+)(?:\"(.+)\")?` (?:gives:|的输出：)\n\n(\\|.+)\n.+\n((?:\\|.+\n)+)")
+	mailServer     = regexp.MustCompile(`smtps?://[^"]+`)
+	// projectName gives way to one that no other test has.
+	projectName = regexp.MustCompile(`\Aname: .*\n`)
 )
 
 func TestManualWorkedExamples(t *testing.T) {
@@ -34,17 +39,25 @@ func TestManualWorkedExamples(t *testing.T) {
 	}
 }
 
+// workThrough writes the files that stand before a command, and then runs it. A mail server that the project names is played by the test.
 func workThrough(t *testing.T, section string) {
-	u := newOperator(t, nil)
-	for _, file := range exampleFile.FindAllStringSubmatch(section, -1) {
-		u.Write(files{file[1]: file[2]})
-	}
+	u, done := newOperator(t, nil), 0
 	cells := func(row string) string {
 		return strings.ReplaceAll(strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(row), "| "), " |"), " | ", " ")
 	}
-	for _, command := range exampleCommand.FindAllStringSubmatch(section, -1) {
+	var post *mailbox
+	for _, at := range exampleCommand.FindAllStringIndex(section, -1) {
+		for _, file := range exampleFile.FindAllStringSubmatch(section[done:at[0]], -1) {
+			if file[1] == project.File && mailServer.MatchString(file[2]) {
+				var settings string
+				post, settings = newMailbox(t)
+				file[2] = mailServer.ReplaceAllString(file[2], mailServer.FindString(settings))
+			}
+			u.Write(files{file[1]: projectName.ReplaceAllString(file[2], "")})
+		}
+		command := exampleCommand.FindStringSubmatch(section[at[0]:at[1]])
 		args := strings.Fields(command[1])
-		if command[2] != "" {
+		if done = at[1]; command[2] != "" {
 			args = append(args, command[2])
 		}
 		var want []string
@@ -52,5 +65,8 @@ func workThrough(t *testing.T, section string) {
 			want = append(want, cells(row))
 		}
 		u.does(args...).has(cells(command[3]), want...)
+	}
+	if post != nil {
+		post.takes(t, "raw", "morning_2024-03-05_B1.xlsx", "morning_2024-03-05_B2.xlsx")
 	}
 }

@@ -88,7 +88,7 @@ var readingCommands = map[string]string{
 	"rejects corrections": "sales", "rejects export": "sales --out rejects.csv", "rejects history": "sales", "rejects list": "", "rejects replay": "sales --dry-run",
 	"quality":    "--from 2020-01-01 --to 2020-12-31 --by district",
 	"model list": "", "report list": "", "model test": "", "days": "", "plan": "", "rebuild": "sales --dry-run", "drop": "sales",
-	"reprocess": "sales --from 2020-01-01 --to 2020-12-31 --dry-run", "sql": "SELECT*FROM(sales)", "status": "", "token list": "", "user list": "", "validate": "", "version": "",
+	"reprocess": "sales --from 2020-01-01 --to 2020-12-31 --dry-run", "sql": "SELECT*FROM(sales)", "schemas": "", "status": "", "token list": "", "user list": "", "validate": "", "version": "",
 	"standard list": "", "standard show": "", "standard status": "", "standard definitions": "",
 }
 

@@ -217,6 +217,8 @@ func TestTheConsoleShowsThePlanAndAppliesIt(t *testing.T) {
 	}
 	v.posts("/editor/save"+at, "text", text, "version", opened.version(), "planned", shown.finds(`name="planned" value="(\w+)"`)).says("is saved", "Rebuild a feed")
 	admin := u.clientOf(s, "--role admin")
+	admin.gets("/schemas/feed").is(http.StatusOK).says(`"allow_loss"`)
+	admin.gets("/schemas/feeds").is(http.StatusNotFound)
 	admin.gets("/plan").is(http.StatusOK).says(`"needs":"rebuild"`)
 	v.posts("/plan/rebuild", "feed", "sales").says("2 rows fit", "The stores fit")
 	u.sees("SELECT DISTINCT toTypeName(id) AS type FROM sales", "type", "String")

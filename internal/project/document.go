@@ -32,7 +32,7 @@ type document struct {
 
 // definition is what a project file holds.
 type definition interface {
-	Project | Feed | KPI | Component | Report | Job | Check | modelSettings | values.Own | values.Declared
+	Project | Feed | KPI | Component | Report | Job | Check | ModelSettings | values.Own | values.Declared
 }
 
 // readDocument decodes a file into target, with the component that it uses written out.

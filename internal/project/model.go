@@ -39,8 +39,8 @@ type Model struct {
 	columns []*modelColumn
 }
 
-// modelSettings is models/NAME.yaml.
-type modelSettings struct {
+// ModelSettings is models/NAME.yaml.
+type ModelSettings struct {
 	Description string              `yaml:"description"`
 	Time        string              `yaml:"time"`
 	Key         []string            `yaml:"key"`
@@ -125,7 +125,7 @@ func (p *Project) readModels() (documents []*document) {
 }
 
 func (p *Project) readModel(name, file string, d *document) *Feed {
-	var s modelSettings
+	var s ModelSettings
 	d.fillValues(p.Dir)
 	decodeDocument(d, &s)
 	f := &Feed{

@@ -81,7 +81,7 @@ func CheckAlone(file string, text []byte) (root *yaml.Node, err error) {
 	takeKey(d.root, "with")
 	if len(d.faults) == 0 {
 		d.conform(d.root, map[string]reflect.Type{
-			"dictionaries": reflect.TypeFor[Feed](), "feeds": reflect.TypeFor[Feed](), ModelFolder: reflect.TypeFor[modelSettings](), "kpis": reflect.TypeFor[KPI](),
+			"dictionaries": reflect.TypeFor[Feed](), "feeds": reflect.TypeFor[Feed](), ModelFolder: reflect.TypeFor[ModelSettings](), "kpis": reflect.TypeFor[KPI](),
 			ReportFolder: reflect.TypeFor[Report](), componentFolder: reflect.TypeFor[Component](), "jobs": reflect.TypeFor[Job](), "checks": reflect.TypeFor[Check](),
 		}[filepath.Base(filepath.Dir(file))])
 	}

@@ -81,6 +81,7 @@ func Mount(router *gin.Engine, d *service.Service, api *huma.OpenAPI) (astray gi
 		{"/connections", showConnections, actions{"test": testConnection, "add": addConnection}},
 		{"/files", showFiles, nil},
 		{"/standard", showStandard, actions{"publish": publishStandard, "pull": pullStandard}},
+		{"/files/schema", downloadSchema, nil},
 		{"/plan", showPlan, actions{"rebuild": rebuildFeed, "drop": dropFeed}},
 		{"/editor", showEditor, actions{"check": checkFile, "sample": trySample, "match": applyMatching, "step": checkFile, "save": saveFile, "remove": removeFile}},
 		{modelEditorPath, showModelEditor, actions{"check": checkModel, "preview": previewModel, "save": saveModel, "remove": removeModel}},

@@ -2,9 +2,11 @@ package console
 
 import (
 	"cmp"
+	"net/http"
 	"path"
 
 	"github.com/decant-etl/decant/internal/operate/draft"
+	"github.com/decant-etl/decant/internal/operate/schemas"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/service"
 )
@@ -34,7 +36,16 @@ func showFiles(r *request) error {
 	return r.show("files", struct {
 		Folders, Feeds, Removed []string
 		Files                   map[string][]service.File
-	}{append([]string{"."}, project.Folders...), r.feedNames(), removed, byFolder})
+		Schemas                 []schemas.Kind
+	}{append([]string{"."}, project.Folders...), r.feedNames(), removed, byFolder, schemas.Kinds})
+}
+
+func downloadSchema(r *request) error {
+	schema, err := r.user.Files.Schema(r.word("kind"), r.spoken)
+	if err == nil {
+		r.gin.Data(http.StatusOK, "application/schema+json", schema)
+	}
+	return err
 }
 
 // tellUnserved says so if the files on disk are broken.

@@ -1,5 +1,6 @@
 "Plan": "变更计划"
 "What the definitions would change in the stores. Looking at it changes nothing.": "这些定义将对存储做出的变更。查看不会改变任何内容。"
+"JSON Schemas for your editor": "供编辑器使用的 JSON Schema"
 "See what the definitions would change in the stores": "查看这些定义将对存储做出的变更"
 "The stores fit the definitions.": "存储与定义一致。"
 "Rebuild a feed": "重建数据源"

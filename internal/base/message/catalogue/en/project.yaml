@@ -1,4 +1,5 @@
 project.condition_invalid: 'write {{quote .text}} as NAME=VALUE, with a plain equals sign'
+project.editor_settings_kept: '{{.file}} exists, and is left as it is. To use the schemas, list them there under "yaml.schemas".'
 project.file_exists: '{{.path}} exists already; name an empty folder with -C'
 project.file_required: 'a project cannot do without {{.file}}'
 project.files_written: 'Wrote {{.files}}.'

@@ -1,4 +1,5 @@
 project.condition_invalid: '请将 {{quote .text}} 写成 NAME=VALUE，使用半角等号'
+project.editor_settings_kept: '{{.file}} 已存在，未作改动。要使用这些模式文件，请把它们列在其中的 "yaml.schemas" 下。'
 project.file_exists: '{{.path}} 已存在；请用 -C 指定空文件夹'
 project.file_required: '项目不能没有 {{.file}}'
 project.files_written: '已写入 {{.files}}。'
