@@ -34,7 +34,9 @@ func readOptional[T definition](dir, file string, target *T) []error {
 // fillValues keeps the document as it is written, too.
 func (d *document) fillValues(dir string) {
 	if len(d.faults) == 0 && values.Mentioned(d.root) {
-		d.written, d.root = d.root, d.filler(dir, d.file).Tree(d.root)
+		filler := d.filler(dir, d.file)
+		d.written, d.root = d.root, filler.Tree(d.root)
+		filler.Declared.Stamp(d.written)
 	}
 }
 
@@ -103,6 +105,7 @@ func withoutValues(node *yaml.Node) *yaml.Node {
 
 func (m *Model) fillValues(dir string, d *document) {
 	if m.Written = m.Query.Text; strings.Contains(m.Written, "${") {
-		m.Query.Text = d.filler(dir, m.Query.At.File).SQL(0, m.Written)
+		filler := d.filler(dir, m.Query.At.File)
+		m.Written, m.Query.Text = filler.Declared.Stamped(m.Written), filler.SQL(0, m.Written)
 	}
 }

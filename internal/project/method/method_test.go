@@ -14,6 +14,7 @@ import (
 var branch = testenv.Files{
 	"decant.yaml":             "branch: east\nhead_office: {token: x}",
 	"values.yaml":             "codes: [a]\nfloor: 5\ninbox: in",
+	"standards/values.yaml":   "floor: {default: 1}\ninbox: {default: a}",
 	"dictionaries/rates.yaml": "columns: [{name: org, type: string}, {name: rate, type: int}]\nkey: org\nrows: [[a, 1]]",
 	"feeds/till.yaml": `source: {files: "${inbox}/*.csv"}
 columns: [{name: org, type: string}, {name: amount, type: int}]
@@ -48,6 +49,8 @@ func TestOnlyWhatChangesAFigureChangesItsDigest(t *testing.T) {
 		{"feeds/till.yaml", "{name: amount, type: int}", "{type: int, label: 金额, name: amount, from: amount, required: false}", ""},
 		{"feeds/till.yaml", "take: rate", "take: [rate]", ""},
 		{"kpis/sums.yaml", "sum: amount}", "sum: amount, label: All}", ""},
+		{"standards/values.yaml", "default: a", "default: b", ""},
+		{"standards/values.yaml", "default: 1", "default: 2", "share.part sums.large"},
 		{"feeds/till.yaml", "'a b'", "'a  b'", "till"},
 		{"feeds/till.yaml", "name: amount,", "name: amount, from: fee,", "till"},
 		{"feeds/till.yaml", "source: {", "source: {skip_last: 1, ", "till"},

@@ -2,6 +2,8 @@
 package values
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -67,6 +69,38 @@ func Whole(node *yaml.Node) bool {
 	return node.Kind == yaml.ScalarNode && node.Value != "" && inText.FindString(node.Value) == node.Value
 }
 
+// Stamped gives each reference in a text a name that changes with its default.
+// Two versions of a standard that differ only in a default then read differently, while a branch's own value still does not show.
+func (d Declared) Stamped(text string) string {
+	return inText.ReplaceAllStringFunc(text, func(reference string) string {
+		name := nameIn(reference)
+		if usual := d[name].Default; !usual.IsZero() {
+			return fmt.Sprintf("${%s-%.6x}", name, sha256.Sum256(fmt.Appendf(nil, "%q", scalarsOf(&usual))))
+		}
+		return reference
+	})
+}
+
+// Stamp makes every text of a tree Stamped.
+func (d Declared) Stamp(node *yaml.Node) {
+	node.Value = d.Stamped(node.Value)
+	for _, child := range node.Content {
+		d.Stamp(child)
+	}
+}
+
+func scalarsOf(node *yaml.Node) (texts []string) {
+	if node.Content == nil {
+		return []string{node.Value}
+	}
+	for _, child := range node.Content {
+		texts = append(texts, scalarsOf(child)...)
+	}
+	return texts
+}
+
+func nameIn(reference string) string { return reference[len("${") : len(reference)-1] }
+
 // Filler fills the definitions of one file.
 type Filler struct {
 	Set
@@ -78,7 +112,7 @@ type Filler struct {
 
 // find is nil for a reference that stays as it is.
 func (f Filler) find(line int, reference string) *yaml.Node {
-	name := reference[len("${") : len(reference)-1]
+	name := nameIn(reference)
 	own, set := f.Own[name]
 	declaration, declared := f.Declared[name]
 	for _, value := range []*yaml.Node{&own, &declaration.Default} {
