@@ -110,11 +110,14 @@ func keepColumns(table *export.Table, count int) {
 	}
 }
 
-// dropIfEmpty spares people a last column that has no value.
+// dropIfEmpty spares people a column that has no value.
 func dropIfEmpty(table *export.Table, name string) {
-	last := len(table.Columns) - 1
-	if table.Columns[last].Name != name || slices.ContainsFunc(table.Rows, func(row []export.Value) bool { return row[last].Kind != export.KindNull }) {
+	at := slices.IndexFunc(table.Columns, func(c export.Column) bool { return c.Name == name })
+	if at < 0 || slices.ContainsFunc(table.Rows, func(row []export.Value) bool { return row[at].Kind != export.KindNull }) {
 		return
 	}
-	keepColumns(table, last)
+	table.Columns = slices.Delete(table.Columns, at, at+1)
+	for i, row := range table.Rows {
+		table.Rows[i] = slices.Delete(row, at, at+1)
+	}
 }

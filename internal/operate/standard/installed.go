@@ -35,8 +35,11 @@ type Refusal struct {
 	Since   time.Time `json:"since"`
 }
 
-func (r *Refusal) Error() string {
-	return message.Text("standard.refused", "version", r.Version, "reason", r.Reason)
+func (r *Refusal) Error() string { return r.Unwrap().Error() }
+
+// Unwrap gives its message, whose code the API shows.
+func (r *Refusal) Unwrap() error {
+	return message.Error("standard.refused", "version", r.Version, "reason", r.Reason)
 }
 
 func readInstalled(dir string) (i installed, err error) {
