@@ -23,8 +23,8 @@ type Archiver struct {
 	feeds   *feedtx.Manager
 	// open gives the storage for one pass.
 	open func() (storage, error)
-	// partBytes is the size of a backup's objects.
-	partBytes int64
+	// pieceBytes is the size of a backup's pieces, before they are compressed.
+	pieceBytes int
 	// reached is called before each step; tests kill a pass there.
 	reached func(step string)
 }
@@ -32,7 +32,7 @@ type Archiver struct {
 // New makes an Archiver. The manager must be the one that keeps the project's rollups.
 func New(p *project.Project, s *stores.Stores, feeds *feedtx.Manager) *Archiver {
 	return &Archiver{
-		project: p, stores: s, feeds: feeds, partBytes: 256 << 20, reached: func(string) {},
+		project: p, stores: s, feeds: feeds, pieceBytes: 8 << 20, reached: func(string) {},
 		open: func() (storage, error) { return openStorage(s.Archive, p.Dir) },
 	}
 }

@@ -1,49 +1,18 @@
 package archive
 
 import (
-	"archive/tar"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path"
-	"strconv"
-	"strings"
 
 	"github.com/google/renameio/v2"
 
 	"github.com/decant-etl/decant/internal/base/message"
-	"github.com/decant-etl/decant/internal/base/sealed"
-	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
-
-// open gives read the entries of the backup with this id, or else of the newest.
-func (s backupStore) open(ctx context.Context, projectDir, id, passphrase string, read func(*tar.Reader) error) (Backup, error) {
-	if err := checkPassphrase(passphrase); err != nil {
-		return Backup{}, err
-	}
-	b, err := s.find(ctx, id)
-	if err != nil {
-		return b, err
-	}
-	spool, err := spoolFile(projectDir)
-	if err != nil {
-		return b, err
-	}
-	defer func() { _ = spool.Close() }()
-	content, err := sealed.Unseal(&partReader{ctx: ctx, backups: s, backup: b, spool: spool}, passphrase)
-	if err == nil {
-		err = read(tar.NewReader(content))
-	}
-	if err != nil {
-		return b, fmt.Errorf("restore backup %s: %w", b.ID, err)
-	}
-	return b, nil
-}
 
 // RestoreProject writes the project's files of a backup, or else of the newest, into a folder, and leaves alone those that are there.
 // address is the storage's, and name the project's.
@@ -53,53 +22,34 @@ func RestoreProject(ctx context.Context, address, name, dir, id, passphrase stri
 		return Backup{}, err
 	}
 	defer opened.Close()
-	return backupStore{opened, name}.open(ctx, dir, id, passphrase, func(entries *tar.Reader) error {
+	return backupStore{opened, name}.open(ctx, dir, id, passphrase, func(r backupReader) error {
 		root, err := os.OpenRoot(dir)
 		if err != nil {
 			return err
 		}
 		defer func() { _ = root.Close() }()
-		for file := ""; file != project.File; {
-			header, err := entries.Next()
-			if err != nil {
-				return err
-			}
-			file = strings.TrimPrefix(header.Name, projectEntry)
+		return r.eachProjectFile(ctx, func(file string, text []byte) error {
 			if _, err := root.Stat(file); err == nil {
-				continue
+				return nil
 			}
-			text, err := io.ReadAll(entries)
-			if err == nil {
-				err = errors.Join(root.MkdirAll(path.Dir(file), 0o755), renameio.WriteFile(file, text, 0o640, renameio.WithRoot(root)))
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
+			return errors.Join(root.MkdirAll(path.Dir(file), 0o755), renameio.WriteFile(file, text, 0o640, renameio.WithRoot(root)))
+		})
 	})
 }
 
-// RestoreBackup fills empty stores from the backup of this id, or else from the newest. Nothing counts until every table has
+// RestoreBackup fills empty stores, the spools and the kept input from the backup of this id, or else from the newest. Nothing counts until every table has
 // its rows and its checksum, so after an interruption it starts over. It brings the project's key: open a new loader afterwards.
 func (a *Archiver) RestoreBackup(ctx context.Context, id, passphrase string) (b Backup, err error) {
 	err = a.alone(ctx, func(p pass) error {
-		b, err = p.backups().open(ctx, a.project.Dir, id, passphrase, func(entries *tar.Reader) error { return p.refill(ctx, entries) })
+		b, err = p.backups().open(ctx, a.project.Dir, id, passphrase, func(r backupReader) error { return p.refill(ctx, r) })
 		return err
 	})
 	return b, err
 }
 
-func (p pass) refill(ctx context.Context, entries *tar.Reader) error {
-	for name := ""; name != contentsEntry; {
-		header, err := entries.Next()
-		if err != nil {
-			return err
-		}
-		name = header.Name
-	}
-	var all contents
-	if err := json.NewDecoder(entries).Decode(&all); err != nil {
+func (p pass) refill(ctx context.Context, r backupReader) error {
+	all, err := r.index()
+	if err != nil {
 		return err
 	}
 	if zone := p.project.Zone.String(); all.Timezone != zone {
@@ -120,15 +70,8 @@ func (p pass) refill(ctx context.Context, entries *tar.Reader) error {
 		return err
 	}
 	p.reached("fill tables")
-	if err := p.fill(ctx, entries, ledger, all.Tables); err != nil {
+	if err := r.fill(ctx, p, ledger, all.Tables); err != nil {
 		return err
-	}
-	for _, t := range all.Tables {
-		if rows, checksum, err := p.measure(ctx, t.in(p.stores.Warehouse), t); err != nil {
-			return err
-		} else if rows != t.Rows || checksum != t.Checksum {
-			return message.Error("backup.table_differs", "table", t.Name)
-		}
 	}
 	p.reached("commit ledger")
 	if err := ledger.Commit(ctx); err != nil {
@@ -163,33 +106,7 @@ func (p pass) makeTables(ctx context.Context, wanted []table) error {
 		}
 	}
 	for _, t := range wanted {
-		statements = append(statements, fmt.Sprintf("CREATE TABLE IF NOT EXISTS %s %s", t.in(w), t.Definition))
+		statements = append(statements, t.create(w))
 	}
 	return w.Exec(ctx, statements...)
-}
-
-func (p pass) fill(ctx context.Context, entries *tar.Reader, ledger *control.Transfer, tables []table) error {
-	for {
-		header, err := entries.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		store, number := path.Split(header.Name)
-		switch index, bad := strconv.ParseUint(number, 10, 31); {
-		case bad == nil && store == controlEntry && int(index) < len(ledger.Tables):
-			err = ledger.CopyIn(ctx, ledger.Tables[index], entries)
-		case bad == nil && store == warehouseEntry && int(index) < len(tables):
-			rows, w := make([]byte, header.Size), p.stores.Warehouse
-			if _, err = io.ReadFull(entries, rows); err == nil {
-				err = w.CopyIn(ctx, tables[index].in(w), tables[index].Columns, rows)
-			}
-		default:
-			err = message.Error("backup.entry_unknown")
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", header.Name, err)
-		}
-	}
 }

@@ -5,14 +5,21 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"maps"
+	"io"
+	"io/fs"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/base/sealed"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/store/objectstore"
 )
+
+// backupFormat is that of a backup's manifest, and of what it describes.
+const backupFormat = 2
 
 // Backup is the manifest of one. It is written last, so a backup that has one is whole.
 type Backup struct {
@@ -23,12 +30,20 @@ type Backup struct {
 	Origin string `json:"origin"`
 	// Rows counts those of all ClickHouse's tables.
 	Rows int64 `json:"rows"`
-	Size int64 `json:"size"`
-	// Parts has the SHA-256 of each object. Joined in order, they are one age file.
-	Parts []string `json:"parts"`
+	// Size is the bytes of all its pieces, and Added of those that it wrote itself.
+	Size  int64 `json:"size"`
+	Added int64 `json:"added"`
+	// Series is the id of the full backup that it builds on. Key is that series' key, under the passphrase.
+	Series string  `json:"series"`
+	Key    []byte  `json:"key"`
+	Index  []piece `json:"index"`
+	// Parts has the SHA-256 of each object of a backup in format 1.
+	Parts []string `json:"parts,omitempty"`
+	// Elsewhere is set for one that has just been written or copied to another machine.
+	Elsewhere bool `json:"-"`
 }
 
-const backupManifest = "backup.json"
+const backupManifest, runningSuffix = "backup.json", ".running"
 
 // backupStore is where a project's backups are kept.
 type backupStore struct {
@@ -40,8 +55,10 @@ func (p pass) backups() backupStore { return backupStore{p.storage, p.project.Na
 
 func (s backupStore) key(id, name string) string { return path.Join(s.project, "_backups", id, name) }
 
-func (s backupStore) partKey(id string, index int) string {
-	return s.key(id, fmt.Sprintf("%05d.part", index))
+func (s backupStore) piecesOf(origin string) string { return path.Join(s.project, "_pieces", origin) }
+
+func (s backupStore) series(b Backup, key sealed.Key) series {
+	return series{s.storage, path.Join(s.piecesOf(b.Origin), b.Series), key}
 }
 
 func (p pass) origin(ctx context.Context) (string, error) {
@@ -49,7 +66,7 @@ func (p pass) origin(ctx context.Context) (string, error) {
 	return fmt.Sprintf("%.8x", sha256.Sum256(secret[:])), err
 }
 
-// objects has the keys of each backup, whole or not, and the ids of the whole ones, oldest first.
+// objects has the keys of each backup, whole or not, but for its pieces, and the ids of the whole ones, oldest first.
 func (s backupStore) objects(ctx context.Context) (byID map[string][]string, whole []string, err error) {
 	keys, err := keysUnder(ctx, s.storage, s.key("", "")+"/")
 	byID = map[string][]string{}
@@ -62,6 +79,14 @@ func (s backupStore) objects(ctx context.Context) (byID map[string][]string, who
 	}
 	slices.Sort(whole)
 	return byID, whole, err
+}
+
+func (s backupStore) manifest(ctx context.Context, id string) (Backup, error) {
+	b, err := getJSON[Backup](ctx, s.storage, s.key(id, backupManifest), backupFormat)
+	if b.Format == 1 {
+		b.Added = b.Size
+	}
+	return b, err
 }
 
 // find gives the backup of an id, or else the newest.
@@ -77,29 +102,47 @@ func (s backupStore) find(ctx context.Context, id string) (Backup, error) {
 	case !slices.Contains(whole, id):
 		return Backup{}, project.AsUsage(project.UnknownName("noun.backup", id, whole))
 	}
-	return getJSON[Backup](ctx, s.storage, s.key(id, backupManifest))
+	return s.manifest(ctx, id)
 }
 
-// prune removes the backups that were never finished, and those of one origin up to a time.
-func (s backupStore) prune(ctx context.Context, origin string, upTo time.Time) error {
-	byID, whole, err := s.objects(ctx)
-	for _, id := range slices.Sorted(maps.Keys(byID)) {
-		keys := byID[id]
-		if slices.Contains(whole, id) {
-			// One that cannot be read may be another installation's, so it stays.
-			if b, err := getJSON[Backup](ctx, s.storage, s.key(id, backupManifest)); err != nil || b.Origin != origin || b.TakenAt.After(upTo) {
-				continue
-			}
-			keys = append([]string{s.key(id, backupManifest)}, keys...)
-		}
-		for i := 0; i < len(keys) && err == nil; i++ {
-			err = s.storage.Delete(ctx, keys[i])
+// newestOf gives the newest backup of an origin whose manifest is sound, or an empty one.
+func (s backupStore) newestOf(ctx context.Context, origin string) (Backup, error) {
+	_, whole, err := s.objects(ctx)
+	for _, id := range slices.Backward(whole) {
+		if b, err := s.manifest(ctx, id); err == nil && b.Origin == origin || err != nil && !damaged(err) {
+			return b, err
 		}
 	}
-	if err != nil {
-		return fmt.Errorf("remove old backups: %w", err)
+	return Backup{}, err
+}
+
+// add writes a backup's manifest once write has stored its pieces. Meanwhile an object marks it as running. Whoever prunes takes that
+// away first, so a backup whose pieces may have been deleted fails, also where a restored twin shares the storage and not the lock.
+func (s backupStore) add(ctx context.Context, b *Backup, write func() error) error {
+	running, manifest := s.key(b.ID, b.Origin+runningSuffix), s.key(b.ID, backupManifest)
+	if _, err := s.storage.PutLocked(ctx, running, strings.NewReader(b.ID), int64(len(b.ID)), time.Time{}); err != nil {
+		return err
+	} else if err := write(); err != nil {
+		return err
 	}
-	return nil
+	stillRunning := func() error {
+		body, err := s.storage.Get(ctx, objectstore.Object{Key: running}, 0)
+		if errors.Is(err, fs.ErrNotExist) {
+			return message.Error("backup.overtaken")
+		} else if err != nil {
+			return err
+		}
+		_, err = io.Copy(io.Discard, body)
+		return errors.Join(err, body.Close())
+	}
+	if _, absent := s.manifest(ctx, b.ID); absent != nil { // a copy may have been made before
+		if err := stillRunning(); err != nil {
+			return err
+		} else if err := errors.Join(putJSON(ctx, s.storage, manifest, b, time.Time{}), stillRunning()); err != nil {
+			return errors.Join(err, s.storage.Delete(context.WithoutCancel(ctx), manifest))
+		}
+	}
+	return s.storage.Delete(ctx, running)
 }
 
 // Backups lists the whole backups, oldest first.
@@ -112,7 +155,7 @@ func (a *Archiver) Backups(ctx context.Context) (backups []Backup, err error) {
 	s := backupStore{opened, a.project.Name}
 	_, whole, err := s.objects(ctx)
 	for _, id := range whole {
-		b, failure := getJSON[Backup](ctx, opened, s.key(id, backupManifest))
+		b, failure := s.manifest(ctx, id)
 		err = errors.Join(err, failure)
 		if failure == nil {
 			backups = append(backups, b)

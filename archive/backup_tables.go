@@ -19,9 +19,11 @@ type table struct {
 	// Definition is what follows the name in CREATE TABLE.
 	Definition string `json:"definition"`
 	// Columns leaves out those that ClickHouse computes.
-	Columns  []string `json:"columns"`
-	Rows     int64    `json:"rows"`
-	Checksum uint64   `json:"checksum"`
+	Columns []string `json:"columns"`
+	total
+	// Bytes is its size on ClickHouse's disk.
+	Bytes      int64                `json:"bytes"`
+	Partitions map[string]partition `json:"partitions"`
 }
 
 func (t table) in(w *warehouse.Client) warehouse.Table {
@@ -96,8 +98,8 @@ func (p pass) freeze(ctx context.Context) ([]table, error) {
 }
 
 // dropFrozen drops this package's tables, also those of a killed pass.
-func (p pass) dropFrozen(ctx context.Context) error {
-	w := p.stores.Warehouse
+func (a *Archiver) dropFrozen(ctx context.Context) error {
+	w := a.stores.Warehouse
 	names, err := w.Strings(ctx, fmt.Sprintf("SELECT name FROM system.tables WHERE database = %s AND startsWith(name, '%s')", warehouse.Text(w.STG), ownPrefix))
 	for _, name := range names {
 		if err == nil {
@@ -107,12 +109,16 @@ func (p pass) dropFrozen(ctx context.Context) error {
 	return err
 }
 
-// measure counts and hashes the rows of a table that has t's columns.
-func (p pass) measure(ctx context.Context, from warehouse.Table, t table) (rows int64, checksum uint64, err error) {
-	hashes := make([]string, len(t.Columns))
-	for i, column := range t.Columns {
-		hashes[i] = fmt.Sprintf("ifNull(cityHash64(toString(%s)), 1)", warehouse.Name(column))
+func (t table) create(w *warehouse.Client) string {
+	return fmt.Sprintf("CREATE TABLE IF NOT EXISTS %s %s", t.in(w), t.Definition)
+}
+
+// check demands that a restored table comes to its total, under this hash of a row.
+func (t table) check(ctx context.Context, w *warehouse.Client, hash string) error {
+	var got total
+	err := w.One(ctx, fmt.Sprintf("SELECT toInt64(count()), sum(%s) FROM %s SETTINGS max_block_size = 8192", hash, t.in(w)), &got.Rows, &got.Checksum)
+	if err == nil && got != t.total {
+		return message.Error("backup.table_differs", "table", t.Name, "cause", errAltered)
 	}
-	err = p.stores.Warehouse.One(ctx, fmt.Sprintf("SELECT toInt64(count()), sum(cityHash64(%s)) FROM %s", strings.Join(hashes, ", "), from), &rows, &checksum)
-	return rows, checksum, err
+	return err
 }

@@ -2,8 +2,8 @@ package archive
 
 import (
 	"bytes"
-	"fmt"
-	"strings"
+	"errors"
+	"io"
 	"testing"
 
 	"github.com/decant-etl/decant/internal/project"
@@ -18,9 +18,21 @@ const passphrase = "a phrase that nobody guesses"
 
 func (s *site) backsUp() Backup {
 	s.t.Helper()
-	b, err := s.Backup(s.t.Context(), s.now, passphrase)
+	b, err := s.Backup(s.t.Context(), s.now, passphrase, false)
 	s.must(err)
 	return b
+}
+
+func (s *site) pieces() []string {
+	keys, err := keysUnder(s.t.Context(), s.storage(), s.Name+"/_pieces/")
+	s.must(err)
+	return keys
+}
+
+func (s *site) opened(b Backup) pieceBackup {
+	r, err := backupStore{s.storage(), s.Name}.openPieces(s.t.Context(), b, passphrase)
+	s.must(err)
+	return r
 }
 
 func TestABackupBringsTheProjectUpElsewhere(t *testing.T) {
@@ -36,21 +48,20 @@ func TestABackupBringsTheProjectUpElsewhere(t *testing.T) {
 	held := s.offer("5,never,a,1,z", "6,never,a,1,z", "7,2030-03-01,a,16,z")
 	const checksum = "SELECT count(), sum(cityHash64(toString(tuple(*)))) FROM sales"
 	want := s.sql(checksum)
-	s.partBytes, s.reached = 1, func(step string) {
-		if step == "write parts" {
+	s.pieceBytes, s.reached = 50, func(step string) {
+		if step == "write pieces" {
 			s.load("8,2030-01-01,a,32,after the moment")
 		}
 	}
 	b := s.backsUp()
-	if len(b.Parts) < 2 {
-		t.Fatalf("the backup has %d part(s)", len(b.Parts))
-	}
-	var stored bytes.Buffer
-	for i, sum := range b.Parts {
-		s.must(download(t.Context(), s.storage(), objectstore.Object{Key: backupStore{project: s.Name}.partKey(b.ID, i)}, sum, &stored))
-	}
-	if !strings.HasPrefix(stored.String(), "age-encryption.org/v1\n-> scrypt") {
-		t.Errorf("the backup starts with %.40q", &stored)
+	for _, key := range s.pieces() {
+		body, err := s.storage().Get(t.Context(), objectstore.Object{Key: key}, 0)
+		s.must(err)
+		stored, err := io.ReadAll(body)
+		s.must(errors.Join(err, body.Close()))
+		if !bytes.HasPrefix(stored, []byte("age-encryption.org/v1\n-> scrypt")) {
+			t.Fatalf("%s starts with %.40q", key, stored)
+		}
 	}
 	_, err := s.RestoreBackup(t.Context(), "", passphrase)
 	s.refused(err, "not empty")
@@ -58,7 +69,7 @@ func TestABackupBringsTheProjectUpElsewhere(t *testing.T) {
 	s = s.elsewhere()
 	_, err = s.RestoreBackup(t.Context(), "", passphrase+"?")
 	s.refused(err, "passphrase")
-	s.failsUnder([]string{"alters a read"}, fmt.Sprintf("%05d.part", len(b.Parts)-1), func() error {
+	s.failsUnder([]string{"alters a read"}, b.Index[0].Name, func() error {
 		_, err := s.RestoreBackup(t.Context(), "", passphrase)
 		return err
 	})
@@ -113,18 +124,19 @@ func TestOnlyWholeBackupsCountAndOldOnesGo(t *testing.T) {
 		}
 		s.equal("the backups", got, want...)
 	}
-	_, err := s.Backup(t.Context(), s.now, "short")
+	_, err := s.Backup(t.Context(), s.now, "short", false)
 	s.refused(err, PassphraseVariable)
 	first := s.backsUp()
 	s.now = day("2030-05-15")
-	for _, suffix := range []string{".part", backupManifest} {
+	for _, suffix := range []string{"", backupManifest} {
 		s.failsUnder([]string{"alters a write"}, suffix, func() error {
-			_, err := s.Backup(t.Context(), s.now, passphrase)
+			_, err := s.Backup(t.Context(), s.now, passphrase, false)
 			return err
 		})
 	}
 	s.kill("backup", "write backup manifest")
 	lists(first.ID)
-	lists(s.backsUp().ID)
-	s.hasObjects(2)
+	last := s.backsUp()
+	lists(last.ID)
+	s.hasObjects(1 + len(s.opened(last).pieces(last)))
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -74,10 +75,19 @@ func (p pass) read(ctx context.Context, m control.Manifest, visit blockVisitor) 
 		return err
 	}
 	defer func() { _ = spool.Close() }()
-	if err := download(ctx, p.storage, objectstore.Object{Key: m.Key, Version: m.Version}, m.SHA256, spool); err != nil {
+	if err := p.fetchFile(ctx, m, spool); err != nil {
 		return err
 	}
 	return readParquet(spool, m, visit)
+}
+
+// fetchFile reads the version that was written. A copy of the storage has no such version, and there the key's own serves if its hash is right.
+func (p pass) fetchFile(ctx context.Context, m control.Manifest, spool *os.File) error {
+	err := download(ctx, p.storage, objectstore.Object{Key: m.Key, Version: m.Version}, m.SHA256, io.NewOffsetWriter(spool, 0))
+	if err != nil && m.Version != "" && download(ctx, p.storage, objectstore.Object{Key: m.Key}, m.SHA256, io.NewOffsetWriter(spool, 0)) == nil {
+		return nil
+	}
+	return err
 }
 
 // prove reads a file back, and proves its rows.

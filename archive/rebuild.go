@@ -29,7 +29,7 @@ func (a *Archiver) Rebuild(ctx context.Context) (added int, err error) {
 			if _, known := catalogue[name+fileSuffix]; known || !isManifest {
 				continue
 			}
-			m, err := getJSON[control.Manifest](ctx, p.storage, key)
+			m, err := getJSON[control.Manifest](ctx, p.storage, key, formatVersion)
 			if err == nil && m.Key != name+fileSuffix {
 				err = message.Error("archive.manifest_moved", "storage", p.storage, "manifest", key, "file", m.Key)
 			}

@@ -30,6 +30,7 @@ type storage interface {
 	List(ctx context.Context, start string) iter.Seq2[objectstore.Object, error]
 	Delete(ctx context.Context, key string) error
 	Purge(ctx context.Context, key string) error
+	Elsewhere(ctx context.Context) bool
 	Close()
 }
 
@@ -86,10 +87,11 @@ func putJSON[T any](ctx context.Context, to storage, key string, manifest T, loc
 	return download(ctx, to, objectstore.Object{Key: key, Version: object.Version}, fmt.Sprintf("%x", sha256.Sum256(text)), io.Discard)
 }
 
-// formatVersion is that of manifests, and of what they describe.
+// formatVersion is that of the archive's manifests, and of what they describe.
 const formatVersion = 1
 
-func getJSON[T any](ctx context.Context, from storage, key string) (manifest T, err error) {
+// getJSON reads a manifest, unless its format is past the newest.
+func getJSON[T any](ctx context.Context, from storage, key string, newest int) (manifest T, err error) {
 	body, err := from.Get(ctx, objectstore.Object{Key: key}, 0)
 	if err != nil {
 		return manifest, err
@@ -101,7 +103,7 @@ func getJSON[T any](ctx context.Context, from storage, key string) (manifest T, 
 		return manifest, fmt.Errorf("read %s%s: %w", from, key, err)
 	}
 	var head struct{ Format int }
-	if json.Unmarshal(text, &head) == nil && head.Format > formatVersion {
+	if json.Unmarshal(text, &head) == nil && head.Format > newest {
 		return manifest, message.Error("archive.too_new", "storage", from, "file", key)
 	}
 	if head.Format < 1 || json.Unmarshal(text, &manifest) != nil {
@@ -119,4 +121,13 @@ func keysUnder(ctx context.Context, from storage, start string) (keys []string, 
 		keys = append(keys, object.Key)
 	}
 	return keys, nil
+}
+
+func keySet(ctx context.Context, from storage, start string) (map[string]bool, error) {
+	keys, err := keysUnder(ctx, from, start)
+	set := make(map[string]bool, len(keys))
+	for _, key := range keys {
+		set[key] = true
+	}
+	return set, err
 }

@@ -47,7 +47,7 @@ func (a *Archiver) Verify(ctx context.Context, feeds ...string) (verdicts []Verd
 
 // check proves a file and its manifest as any reader of the storage meets them, and the version that a restore reads.
 func (p pass) check(ctx context.Context, m control.Manifest) error {
-	stored, err := getJSON[control.Manifest](ctx, p.storage, manifestKey(m.Key))
+	stored, err := getJSON[control.Manifest](ctx, p.storage, manifestKey(m.Key), formatVersion)
 	if err != nil {
 		return err
 	}

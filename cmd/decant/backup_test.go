@@ -20,10 +20,23 @@ func TestABackupMovesAProjectFromEmbeddedStoresToServers(t *testing.T) {
 	s.start("run").ends(exitDone)
 	id := s.start("backup").ends(exitDone).rows("id")[0]
 	s.start("backup", "list").ends(exitDone).has("id", id)
+	s.start("status").ends(exitFailed).says("no copy of the data is known to have left this machine")
+
+	t.Log("a job's step copies each backup, and the next one proves it")
+	second := t.TempDir()
+	t.Setenv(archive.CopyVariable, second)
+	s.Write(files{"jobs/night.yaml": "steps: [{verify_backup: true}, {backup: true}]"})
+	s.start("jobs", "run", "night").ends(exitDone)
+	id = s.start("backup", "list").ends(exitDone).rows("id")[1]
+	s.start("status").ends(exitFailed).says("no copy of the data", "backup "+id+" was restored into scratch stores")
+	pieces, _ := filepath.Glob(filepath.Join(os.Getenv("DECANT_ARCHIVE_URL"), "*/_pieces/*/*", id, "*"))
+	must(t, os.Remove(pieces[0]))
+	s.start("backup", "verify").ends(exitFailed).says(filepath.Base(pieces[0]))
+	s.start("status").ends(exitFailed).says("the backup is not proved")
 
 	// The stores that the tests share are named by URL, as servers are.
 	u := s.operator
-	u.Dir, u.archive = filepath.Join(t.TempDir(), "new"), os.Getenv("DECANT_ARCHIVE_URL")
+	u.Dir, u.archive = filepath.Join(t.TempDir(), "new"), second
 	u.exits(exitUsage, "restore").says("--name")
 	u.exits(exitFailed, "restore", "--name", "other").says("no backup")
 	u.does("restore", "--name", u.Name).has("id", id)

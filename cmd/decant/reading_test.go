@@ -94,7 +94,7 @@ var readingCommands = map[string]string{
 
 var changingCommands = []string{
 	"approvals approve", "approvals decline",
-	"archive rebuild", "archive restore", "backup", "batches discard", "batches release", "branch publish", "branch pull", "branch receive", "branch ship",
+	"archive rebuild", "archive restore", "backup", "backup copy", "backup verify", "batches discard", "batches release", "branch publish", "branch pull", "branch receive", "branch ship",
 	"component export", "component import", "component test", "connections capture", "connections discover", "demo", "dict remove", "dict reset", "dict set", "init",
 	"jobs cancel", "jobs pause", "jobs resume", "jobs run", "kpi rebuild", "model build", "rejects dismiss", "report run", "restore", "run", "serve", "simulate", "standard publish",
 	"token create", "token revoke", "undo", "user add", "user change", "user remove",

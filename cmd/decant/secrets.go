@@ -11,7 +11,7 @@ import (
 
 // readSecretFiles completes the environment from the files that it names. A secret that it has already wins.
 func readSecretFiles() error {
-	for _, store := range []string{"DECANT_CLICKHOUSE", "DECANT_CLICKHOUSE_READER", "DECANT_POSTGRES", "DECANT_ARCHIVE"} {
+	for _, store := range []string{"DECANT_CLICKHOUSE", "DECANT_CLICKHOUSE_READER", "DECANT_POSTGRES", "DECANT_ARCHIVE", "DECANT_COPY"} {
 		address, err := url.Parse(os.Getenv(store + "_URL"))
 		if err != nil || address.User == nil {
 			continue // no account; a wrong address is reported where it is used

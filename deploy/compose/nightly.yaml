@@ -4,3 +4,4 @@ steps:
   - {kpi_test: all}
   - {archive: all}
   - {backup: true}
+  - {verify_backup: true}

@@ -70,4 +70,4 @@ sed "s/@DATABASE@/$database/; s/@DECANT@/$(digest clickhouse)/; s/@READER@/$(dig
 sed "s/@SECRET@/$(cat "$SECRETS/s3")/" "$here/s3-identity.json" | put 444 "$S3_IDENTITY/identity.json"
 
 echo "Add the first admin:        docker compose exec decant decant user add admin --role admin"
-echo "Keep a copy of the folder safe/ on another machine: it has the backups, the archive and the passphrase."
+echo "Set DECANT_COPY_URL in .env, so that backups leave this machine, and keep safe/keys/backup-passphrase elsewhere."

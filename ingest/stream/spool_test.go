@@ -1,8 +1,14 @@
 package stream
 
 import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
 	"testing"
 	"time"
+
+	"gotest.tools/v3/assert"
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/project"
@@ -40,5 +46,22 @@ func TestLoadedSegmentsDoNotCountTowardsAFullSpool(t *testing.T) {
 	sendSegment()
 	if len(warnings) != 1 || !spool.Full() {
 		t.Fatalf("with two segments of 600 bytes: full is %v, after %d warnings", spool.Full(), len(warnings))
+	}
+}
+
+func TestASnapshotLeavesOutAFrameThatIsStillBeingWritten(t *testing.T) {
+	spool, to := t.TempDir(), t.TempDir()
+	whole := (&Entry{Message: ingest.Message{Body: []byte("acknowledged")}}).appendTo([]byte(magic))
+	longer := (&Entry{Message: ingest.Message{Body: []byte("on its way")}}).appendTo(slices.Clone(whole))
+	for end := len(whole); end < len(longer); end++ {
+		assert.NilError(t, os.WriteFile(filepath.Join(spool, strconv.Itoa(end)+openSuffix), longer[:end], 0o600))
+	}
+	assert.NilError(t, os.WriteFile(filepath.Join(spool, "earlier"+sealedSuffix), whole, 0o600))
+	assert.NilError(t, Snapshot(spool, to))
+	segments, err := list(to, sealedSuffix)
+	assert.NilError(t, err)
+	assert.Equal(t, len(segments), len(longer)-len(whole)+1)
+	for _, segment := range segments {
+		assert.Equal(t, segment.Size, int64(len(whole)), segment.Name)
 	}
 }

@@ -142,6 +142,8 @@ func implies(first, then *Task) (Outcome, bool) {
 	switch before, after := first.Step.Kind, then.Step.Kind; {
 	case first == then:
 		return "", false
+	case after == VerifyBackupStep:
+		return OnEnd, before == BackupStep
 	case after == ReportStep:
 		return impliesOfReport(first, then)
 	case before == WaitDaysStep || after == WaitDaysStep:

@@ -30,7 +30,8 @@ const (
 	BackupStep    StepKind = "backup"
 	InnerJobStep  StepKind = "job"
 
-	SendRejectsStep StepKind = "send_rejects"
+	SendRejectsStep  StepKind = "send_rejects"
+	VerifyBackupStep StepKind = "verify_backup"
 
 	ShipStep         StepKind = "ship"
 	PullStep         StepKind = "pull"
@@ -60,7 +61,8 @@ type JobStep struct {
 	Backup    bool       `yaml:"backup"`
 	Job       string     `yaml:"job"`
 
-	SendRejects *RejectSending `yaml:"send_rejects"`
+	SendRejects  *RejectSending `yaml:"send_rejects"`
+	VerifyBackup bool           `yaml:"verify_backup"`
 
 	Ship         string      `yaml:"ship"`
 	Pull         bool        `yaml:"pull"`
@@ -117,7 +119,7 @@ func (s *JobStep) check(p *Project, j *Job) {
 		{ConformStep, s.Conform != ""}, {KPITestStep, s.KPITest != nil}, {ReconcileStep, s.Reconcile != nil}, {ExportStep, s.Export != nil},
 		{ArchiveStep, s.Archive != nil}, {BackupStep, s.Backup}, {InnerJobStep, s.Job != ""}, {ReportStep, s.Report != nil},
 		{ShipStep, s.Ship != ""}, {PullStep, s.Pull}, {WaitBranchesStep, s.WaitBranches != nil}, {WaitDaysStep, s.WaitDays != nil},
-		{SendRejectsStep, s.SendRejects != nil},
+		{SendRejectsStep, s.SendRejects != nil}, {VerifyBackupStep, s.VerifyBackup},
 	} {
 		all = append(all, string(kind.key))
 		if kind.given {

@@ -18,7 +18,7 @@ import (
 )
 
 // stepKinds are those that one value describes, which the job editor can add.
-var stepKinds = []string{"load", "kpi_test", "check", "conform", "wait_file", "wait_until", "reconcile", "archive", "backup", "job"}
+var stepKinds = []string{"load", "kpi_test", "check", "conform", "wait_file", "wait_until", "reconcile", "archive", "backup", "verify_backup", "job"}
 
 // fileOf is the path of a definition's file, or of the one that it would get.
 func (r *request) fileOf(folder, name string) string {

@@ -93,9 +93,11 @@ month: 月份
 name: 名称
 needs: 需要
 new: 新版本
+new_bytes: 新增字节数
 next: 下次
 no_rows_on: 无数据日期
 nulls: 空值
+off_machine: 已离开本机
 packed_at: 打包时间
 parameters: 参数
 password: 密码

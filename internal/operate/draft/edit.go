@@ -92,7 +92,7 @@ type Step struct {
 func AddStep(text string, s Step) (string, error) {
 	subject := project.Scalar(cmp.Or(s.Subject, "all"))
 	switch project.StepKind(s.Kind) {
-	case project.BackupStep:
+	case project.BackupStep, project.VerifyBackupStep:
 		subject = "true"
 	case project.LoadStep, project.KPITestStep, project.ReconcileStep, project.ArchiveStep:
 		if names := strings.Fields(strings.NewReplacer(",", " ", "，", " ").Replace(s.Subject)); len(names) > 1 {

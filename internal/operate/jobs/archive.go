@@ -3,7 +3,6 @@ package jobs
 import (
 	"context"
 	"errors"
-	"os"
 
 	"github.com/dustin/go-humanize"
 
@@ -38,9 +37,4 @@ func (s *steps) archive(ctx context.Context, loader *layers.Loader, task *projec
 		s.log(ctx, task.Name, file.Key+": "+file.Masking(now))
 	}
 	return message.Text("job.archived", "rows", humanize.Comma(result.Rows), "purged", humanize.Comma(purged)), errors.Join(err, failure, unmasked)
-}
-
-func (s *steps) backUp(ctx context.Context, loader *layers.Loader) (string, error) {
-	b, err := archive.New(s.Project, s.Stores, loader.Feeds).Backup(ctx, s.Clock.Now(), os.Getenv(archive.PassphraseVariable))
-	return message.Text("job.backup_made", "backup", b.ID, "size", humanize.Bytes(uint64(b.Size))), err
 }

@@ -80,6 +80,8 @@ func (s *steps) perform(ctx context.Context, task *project.Task, result *control
 		detail, err = s.archive(ctx, loader, task, result)
 	case project.BackupStep:
 		detail, err = s.backUp(ctx, loader)
+	case project.VerifyBackupStep:
+		detail, err = s.verifyBackup(ctx, loader)
 	case project.ShipStep:
 		detail, err = s.ship(ctx, step)
 	case project.PullStep:

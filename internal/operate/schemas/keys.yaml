@@ -385,6 +385,7 @@ JobStep:
   report: Sends these reports, or all, once their data is complete. | 数据到齐后发送这些报表，或 all。
   archive: Applies the retention of these feeds, or all. | 对这些数据源（或 all）执行保留期限和归档。
   backup: Makes a backup. | 做一次备份。
+  verify_backup: Proves the newest backup by restoring it into scratch stores. | 将最新的备份恢复到临时存储中，以验证其可用。
   job: Runs another job. | 运行另一个作业。
   send_rejects: Sends each organisation its open rejects. | 把未处理的异常数据发给各机构。
   ship: Ships to head office, and calls this day complete. | 向总部报送，并声明这一天的数据已完整。 | yesterday today

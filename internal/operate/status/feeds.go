@@ -58,7 +58,7 @@ func (s Survey) ofFeeds(ctx context.Context, now time.Time) (findings []Finding,
 			findings = append(findings, f)
 		}
 	}
-	return findings, nil
+	return append(findings, s.ofHeld(held)...), nil
 }
 
 // listingPatience bounds the look at a failing feed's folder, which may be on a server.
@@ -96,11 +96,7 @@ func (s Survey) filesGone(ctx context.Context, feed *project.Feed, files []*cont
 	})
 }
 
-func (s Survey) ofBatches(ctx context.Context, now time.Time) (findings []Finding, err error) {
-	held, err := s.Stores.Control.Batches(ctx, control.BatchFilter{Status: control.Held})
-	if err != nil {
-		return nil, err
-	}
+func (s Survey) ofHeld(held []*control.Batch) (findings []Finding) {
 	for _, b := range held {
 		f := Finding{Kind: "batch", Name: message.Text("status.batch_of_feed", "batch", b.ID, "feed", b.Feed), Feed: b.Feed, Batch: b.ID, State: Held, At: b.StartedAt, Detail: b.Reason,
 			Advice: message.Text("status.advice_held", "batch", b.ID)}
@@ -110,6 +106,10 @@ func (s Survey) ofBatches(ctx context.Context, now time.Time) (findings []Findin
 		}
 		findings = append(findings, f)
 	}
+	return findings
+}
+
+func (s Survey) ofStreamAlerts(ctx context.Context, now time.Time) (findings []Finding, err error) {
 	alerts, err := s.Stores.Control.Alerts(ctx, now.Add(-alertsFor))
 	for _, a := range alerts {
 		findings = append(findings, Finding{Kind: "feed", Name: a.Feed, Feed: a.Feed, Batch: a.Batch, Topic: "alert", State: Warning, At: a.At,

@@ -25,16 +25,20 @@ type Table struct {
 	Name    string   `json:"name"`
 	Columns []string `json:"columns"`
 	Rows    int64    `json:"rows"`
+	// Key has the quoted columns of its primary key, if it has one.
+	Key []string `json:"-"`
 }
 
 func (t Table) quoted() string { return pgx.Identifier{t.Name}.Sanitize() }
 
-func (t Table) withColumns() string {
+func (t Table) withColumns() string { return fmt.Sprintf("%s (%s)", t.quoted(), t.columnList()) }
+
+func (t Table) columnList() string {
 	columns := make([]string, len(t.Columns))
 	for i, column := range t.Columns {
 		columns[i] = pgx.Identifier{column}.Sanitize()
 	}
-	return fmt.Sprintf("%s (%s)", t.quoted(), strings.Join(columns, ", "))
+	return strings.Join(columns, ", ")
 }
 
 // Transfer is a transaction in which the whole store is copied out or in. It must be closed.
@@ -60,7 +64,9 @@ func (s *Store) transfer(ctx context.Context, level pgx.TxIsoLevel, begin func(*
 			SELECT c.oid, ARRAY[c.oid] AS path FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 			WHERE n.nspname = $1 AND c.relkind = 'r' AND c.relpersistence = 'p' AND c.relname != 'schema_migrations'
 			UNION ALL SELECT k.conrelid, path || k.conrelid FROM chains JOIN pg_constraint k ON k.confrelid = chains.oid WHERE k.conrelid != ALL(path))
-		SELECT c.relname::text, ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum), 0
+		SELECT c.relname::text, ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum), 0,
+			ARRAY(SELECT quote_ident(attname) FROM pg_constraint k, unnest(k.conkey) WITH ORDINALITY AS u(number, place), pg_attribute
+				WHERE k.conrelid = c.oid AND k.contype = 'p' AND attrelid = c.oid AND attnum = number ORDER BY place)
 		FROM chains JOIN pg_class c USING (oid) GROUP BY c.oid, c.relname ORDER BY max(cardinality(path)), 1`, s.Schema)
 	if t.Tables, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Table]); err == nil {
 		_, err = t.tx.Exec(ctx, `SET LOCAL DateStyle = ISO; SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0`)
@@ -94,9 +100,13 @@ func (s *Store) Dump(ctx context.Context) (*Transfer, error) {
 	})
 }
 
-// CopyOut writes a table in COPY's text format, one whole row with each write.
+// CopyOut writes a table in COPY's text format, one whole row with each write. Rows come in the order of their key, so that two copies differ little.
 func (t *Transfer) CopyOut(ctx context.Context, table Table, to io.Writer) error {
-	_, err := t.tx.Conn().PgConn().CopyTo(ctx, to, "COPY "+table.withColumns()+" TO STDOUT")
+	query := fmt.Sprintf("SELECT %s FROM %s", table.columnList(), table.quoted())
+	if len(table.Key) > 0 {
+		query += " ORDER BY " + strings.Join(table.Key, ", ")
+	}
+	_, err := t.tx.Conn().PgConn().CopyTo(ctx, to, "COPY ("+query+") TO STDOUT")
 	return err
 }
 

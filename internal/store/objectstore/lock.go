@@ -23,9 +23,9 @@ func (s *Store) Prepare(ctx context.Context, locking bool) error {
 
 // PutLocked is Put, and nobody can delete the version that it writes until a time, unless that is zero.
 func (s *Store) PutLocked(ctx context.Context, key string, content io.ReaderAt, size int64, until time.Time) (Object, error) {
-	var options minio.PutObjectOptions
+	options := minio.PutObjectOptions{DisableContentSha256: s.plainBodies, SendContentMd5: s.plainBodies}
 	if !until.IsZero() {
-		options = minio.PutObjectOptions{Mode: minio.Compliance, RetainUntilDate: until.UTC(), SendContentMd5: true}
+		options.Mode, options.RetainUntilDate, options.SendContentMd5 = minio.Compliance, until.UTC(), true
 	}
 	info, err := s.client.PutObject(ctx, s.bucket, s.prefix+key, io.NewSectionReader(content, 0, size), size, options)
 	if err == nil {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"iter"
+	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
@@ -25,7 +26,9 @@ import (
 type Store struct {
 	client         *minio.Client
 	bucket, prefix string
-	close          func()
+	transport      *http.Transport
+	// plainBodies is set where a body may not be sent in signed chunks, as minio-go would over plain HTTP. OSS refuses those.
+	plainBodies bool
 	// dataFolder is where this machine sees the files of a server that does not sync them.
 	dataFolder string
 }
@@ -45,6 +48,7 @@ const form = "s3://KEY:SECRET@HOST/BUCKET/PREFIX?secure=false&region=REGION"
 
 // Open takes a URL of the form s3://KEY:SECRET@HOST/BUCKET/PREFIX?secure=false&region=REGION, and sends nothing yet.
 // Without a key, requests are anonymous. trust may be nil, for the machine's own authorities.
+// addressing=virtual puts the bucket in the host's name, and addressing=path in the path.
 // With sync=FOLDER, a write returns only once that folder's file system is synced.
 func Open(address *url.URL, trust *tls.Config) (*Store, error) {
 	bucket, prefix, _ := strings.Cut(strings.Trim(address.Path, "/"), "/")
@@ -58,7 +62,7 @@ func Open(address *url.URL, trust *tls.Config) (*Store, error) {
 		switch name {
 		case "region":
 			options.Region = values[0]
-		case "sync": // read below
+		case "sync", "addressing": // read below
 		case "secure":
 			if options.Secure, err = strconv.ParseBool(values[0]); err != nil {
 				return nil, message.Error("bucket.secure_invalid")
@@ -66,6 +70,9 @@ func Open(address *url.URL, trust *tls.Config) (*Store, error) {
 		default:
 			return nil, message.Error("bucket.option_unknown", "option", name, "form", form)
 		}
+	}
+	if err := chooseAddressing(options, address.Hostname(), address.Query().Get("addressing")); err != nil {
+		return nil, err
 	}
 	transport, err := minio.DefaultTransport(options.Secure)
 	if err != nil {
@@ -82,11 +89,14 @@ func Open(address *url.URL, trust *tls.Config) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{client: client, bucket: bucket, prefix: prefix, close: transport.CloseIdleConnections, dataFolder: address.Query().Get("sync")}, nil
+	return &Store{
+		client: client, bucket: bucket, prefix: prefix, transport: transport, dataFolder: address.Query().Get("sync"),
+		plainBodies: !options.Secure && options.BucketLookup == minio.BucketLookupDNS,
+	}, nil
 }
 
 // Close ends the connections that are kept for reuse.
-func (s *Store) Close() { s.close() }
+func (s *Store) Close() { s.transport.CloseIdleConnections() }
 
 // String names the store without its secret.
 func (s *Store) String() string {

@@ -13,7 +13,22 @@ import (
 // WithScratch gives work empty databases for p on the same servers, and drops them afterwards. Their
 // name is one that no project can have. Callers take turns, and each clears up after a killed one.
 func (s *Stores) WithScratch(ctx context.Context, p *project.Project, work func(*Stores) error) error {
-	p.Name = fmt.Sprintf("_trial_%.6x", sha256.Sum256([]byte(s.Warehouse.Published)))
+	return s.WithScratchFor(ctx, "trial", p, work)
+}
+
+func (s *Stores) scratchName(purpose string) string {
+	return fmt.Sprintf("_%s_%.6x", purpose, sha256.Sum256([]byte(s.Warehouse.Published)))
+}
+
+// DropScratch drops what a killed caller of WithScratchFor has left.
+func (s *Stores) DropScratch(ctx context.Context, purpose string) error {
+	name := s.scratchName(purpose)
+	return s.Control.WithScratchSchema(ctx, name, func() error { return s.dropDatabases(ctx, name) })
+}
+
+// WithScratchFor is WithScratch with databases of its own for each purpose.
+func (s *Stores) WithScratchFor(ctx context.Context, purpose string, p *project.Project, work func(*Stores) error) error {
+	p.Name = s.scratchName(purpose)
 	return s.Control.WithScratchSchema(ctx, p.Name, func() error {
 		if err := s.dropDatabases(ctx, p.Name); err != nil {
 			return err
@@ -27,11 +42,13 @@ func (s *Stores) WithScratch(ctx context.Context, p *project.Project, work func(
 	})
 }
 
+// dropDatabases names only those that exist, since an account may lack the right to drop them.
 func (s *Stores) dropDatabases(ctx context.Context, name string) error {
-	var statements []string
 	d := warehouse.DatabasesOf(name)
-	for _, database := range []string{d.Published, d.ODS, d.STG, d.DW} {
-		statements = append(statements, "DROP DATABASE IF EXISTS "+warehouse.Name(database)+" SYNC")
+	existing, err := s.Warehouse.Strings(ctx, fmt.Sprintf("SELECT name FROM system.databases WHERE name IN (%s) ORDER BY name",
+		warehouse.List([]string{d.Published, d.ODS, d.STG, d.DW}, warehouse.Text)))
+	for _, database := range existing {
+		err = errors.Join(err, s.Warehouse.Exec(ctx, "DROP DATABASE IF EXISTS "+warehouse.Name(database)+" SYNC"))
 	}
-	return s.Warehouse.Exec(ctx, statements...)
+	return err
 }

@@ -1,3 +1,5 @@
+bucket.addressing_invalid: '`addressing` in the URL is virtual or path'
+bucket.in_host: 'the bucket belongs after the host, as in s3://KEY:SECRET@{{.host}}/{{.bucket}}'
 bucket.lock_needs_s3: '`retention.lock` needs an S3 bucket, and {{.folder}} is a folder'
 bucket.option_unknown: 'the URL has the unknown option {{quote .option}}; write it as {{.form}}'
 bucket.secure_invalid: '`secure` in the URL is true or false'

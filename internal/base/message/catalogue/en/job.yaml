@@ -1,5 +1,6 @@
 job.already_running: 'job {{.job}} is running; `decant jobs show {{.job}}` has its steps'
 job.archived: '{{.rows}} row(s) archived, {{.purged}} reject(s) purged'
+job.backup_added: '{{.size}} of that is new'
 job.backup_made: 'backup {{.backup}} has {{.size}}'
 job.batch_not_published: 'batch {{.batch}} of {{.feed}} is {{.status}}: {{.reason}}'
 job.branches_complete: 'every branch has called {{.day}} complete{{.empty}}'

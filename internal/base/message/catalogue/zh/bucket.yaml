@@ -1,3 +1,5 @@
+bucket.addressing_invalid: 'URL 中的 `addressing` 只能是 virtual 或 path'
+bucket.in_host: '存储桶名应写在主机名之后，例如 s3://KEY:SECRET@{{.host}}/{{.bucket}}'
 bucket.lock_needs_s3: '`retention.lock` 需要 S3 存储桶，而 {{.folder}} 是文件夹'
 bucket.option_unknown: 'URL 中有未知选项 {{quote .option}}；请写成 {{.form}}'
 bucket.secure_invalid: 'URL 中的 `secure` 应为 true 或 false'

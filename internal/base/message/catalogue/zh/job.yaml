@@ -1,5 +1,6 @@
 job.already_running: '作业 {{.job}} 正在运行；可用 `decant jobs show {{.job}}` 查看其步骤'
 job.archived: '归档 {{.rows}} 行，清除异常数据 {{.purged}} 条'
+job.backup_added: '其中新增 {{.size}}'
 job.backup_made: '备份 {{.backup}} 大小为 {{.size}}'
 job.batch_not_published: '{{.feed}} 的批次 {{.batch}} {{term .status}}：{{.reason}}'
 job.branches_complete: '所有分支机构均已确认 {{.day}} 数据齐全{{.empty}}'

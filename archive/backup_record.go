@@ -1,0 +1,33 @@
+package archive
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"time"
+
+	"github.com/decant-etl/decant/internal/store/control"
+)
+
+// damaged tells a storage that has lost or altered something from one that cannot be reached.
+func damaged(err error) bool { return errors.Is(err, errAltered) || errors.Is(err, fs.ErrNotExist) }
+
+// record keeps a task's outcome for `status`, also that of one that ran out of time.
+func (a *Archiver) record(ctx context.Context, task control.BackupTask, b Backup, place storage, now time.Time, failure error) error {
+	r := control.BackupRecord{Task: task, Backup: b.ID, TakenAt: b.TakenAt, Place: place.String(), At: now, Damaged: damaged(failure)}
+	if errors.Is(ctx.Err(), context.Canceled) && failure != nil {
+		return nil // being stopped says nothing of the backup
+	} else if failure != nil {
+		r.Failure = failure.Error()
+	}
+	return a.stores.Control.RecordBackup(context.WithoutCancel(ctx), r)
+}
+
+// mended notes that the damage which a proof found has been made up for. Its failure stands until a proof passes.
+func (a *Archiver) mended(ctx context.Context, proof control.BackupRecord) error {
+	if !proof.Damaged {
+		return nil
+	}
+	proof.Damaged = false
+	return a.stores.Control.RecordBackup(ctx, proof)
+}

@@ -1,0 +1,29 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/decant-etl/decant/archive"
+	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/layers"
+)
+
+func (s *steps) backUp(ctx context.Context, loader *layers.Loader) (string, error) {
+	archiver, passphrase := archive.New(s.Project, s.Stores, loader.Feeds), os.Getenv(archive.PassphraseVariable)
+	b, err := archiver.Backup(ctx, s.Clock.Now(), passphrase, false)
+	if address := os.Getenv(archive.CopyVariable); address != "" && b.ID != "" {
+		_, failure := archiver.CopyBackup(ctx, s.Clock.Now(), passphrase, archive.Destination{Address: address})
+		err = errors.Join(err, failure)
+	}
+	return message.Text("job.backup_made", "backup", b.ID, "size", humanize.Bytes(uint64(b.Size))) + "; " +
+		message.Text("job.backup_added", "size", humanize.Bytes(uint64(b.Added))), err
+}
+
+func (s *steps) verifyBackup(ctx context.Context, loader *layers.Loader) (string, error) {
+	b, err := archive.New(s.Project, s.Stores, loader.Feeds).VerifyBackup(ctx, s.Clock.Now(), os.Getenv(archive.PassphraseVariable), "")
+	return message.Text("status.backup_proved", "backup", b.ID), err
+}
