@@ -20,20 +20,13 @@ type cost struct{ stored, read float64 }
 func (c cost) plus(other cost) cost { return cost{c.stored + other.stored, c.read + other.read} }
 
 // benchBackup adds two weeks of nights to five years of cards, and backs each up. The keys have no order, so merges mix new ones with the old.
-// A night's data is what the backup of one night costs in a project that has nothing else.
+// A night's data is one day's share of the first backup.
 func benchBackup(ctx context.Context, b *bench) error {
 	const days, nights = 1826, 14
 	perNight, start := b.rows(20_000), time.Now().UTC().Truncate(24*time.Hour).AddDate(0, 0, -nights)
-	night := func(i int) cards {
-		return cards{first: (days + i) * perNight, rows: perNight, from: start.AddDate(0, 0, i), days: 1, scrambled: true}
-	}
-	alone, err := b.backUpEach(ctx, night(0))
-	if err != nil {
-		return err
-	}
 	loads := []cards{{rows: days * perNight, from: start.AddDate(0, 0, -days), days: days, scrambled: true}}
 	for i := range nights {
-		loads = append(loads, night(i))
+		loads = append(loads, cards{first: (days + i) * perNight, rows: perNight, from: start.AddDate(0, 0, i), days: 1, scrambled: true})
 	}
 	costs, err := b.backUpEach(ctx, loads...)
 	if err != nil {
@@ -45,9 +38,8 @@ func benchBackup(ctx context.Context, b *bench) error {
 	}
 	b.note(fmt.Sprintf("the first backup, of %d rows, stores", days*perNight), []float64{costs[0].stored / 1e6}, "MB")
 	b.note(fmt.Sprintf("a night of %d rows then stores, on average", perNight), []float64{all.stored / nights / 1e6}, "MB")
-	b.atMost("that against the backup of a night alone", []float64{all.stored / nights / alone[0].stored}, "times", 1.5)
-	b.atMost("the bytes that it reads, against those of a night alone", []float64{all.read / nights / alone[0].read}, "times", 5)
-	b.note("the bytes that it reads, against the first backup's", []float64{100 * all.read / nights / costs[0].read}, "%")
+	b.atMost("that against a day's share of the first backup", []float64{all.stored / nights / (costs[0].stored / days)}, "times", 1.5)
+	b.atMost("the bytes that it reads, against a day's share", []float64{all.read / nights / (costs[0].read / days)}, "times", 5)
 	return nil
 }
 
