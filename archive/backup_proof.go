@@ -15,9 +15,6 @@ import (
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
-// proofScratch names a proof's scratch stores, so that previews need not wait for it.
-const proofScratch = "proof"
-
 // VerifyBackup proves the newest backup by restoring it into scratch stores on the same servers, and records the outcome.
 // With the address of a copy, it proves the newest one there.
 func (a *Archiver) VerifyBackup(ctx context.Context, now time.Time, passphrase, copyAddress string) (b Backup, err error) {
@@ -36,7 +33,7 @@ func (a *Archiver) VerifyBackup(ctx context.Context, now time.Time, passphrase, 
 		var r pieceBackup
 		if b, r, err = p.openNewest(ctx, s, passphrase); err == nil {
 			err = p.tidily(ctx, func() error {
-				return p.stores.WithScratchFor(ctx, proofScratch, new(*p.project), func(scratch *stores.Stores) error { return p.restoreInto(ctx, scratch, r) })
+				return p.stores.WithScratchFor(ctx, stores.ProofScratch, new(*p.project), func(scratch *stores.Stores) error { return p.restoreInto(ctx, scratch, r) })
 			})
 		}
 		if err != nil {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"os"
+
+	"github.com/decant-etl/decant/internal/store/stores"
 )
 
 // tidily runs a backup or a proof, and removes what it made on the way, and first what a killed one left.
@@ -20,7 +22,7 @@ func (a *Archiver) tidily(ctx context.Context, work func() error) error {
 func (a *Archiver) dropLeftovers(ctx context.Context) error {
 	if !exists(a.workFolder()) {
 		return nil
-	} else if err := errors.Join(a.dropFrozen(ctx), a.stores.DropScratch(ctx, proofScratch)); err != nil {
+	} else if err := errors.Join(a.dropFrozen(ctx), a.stores.DropScratch(ctx, stores.ProofScratch)); err != nil {
 		return err
 	}
 	return os.RemoveAll(a.workFolder())

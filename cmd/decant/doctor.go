@@ -54,7 +54,7 @@ func (a *cli) examine(ctx context.Context, note func(check, detail string, err e
 		return
 	}
 	note("project", a.project.Name+", "+english.Plural(len(a.project.Warnings), "warning", ""), a.app.Jobs.Validate(ctx))
-	for _, finding := range a.stores.Check(ctx) {
+	for _, finding := range append(a.stores.Check(ctx), a.stores.CheckServer(ctx)...) {
 		note(finding.Check, finding.Detail, finding.Err)
 	}
 	unreadable := a.examineParts(ctx, note)

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/decant-etl/decant/internal/store/stores"
 	"github.com/decant-etl/decant/internal/testenv"
 )
 
@@ -18,6 +19,8 @@ type operator struct {
 	t *testing.T
 	// archive is the address of its storage, or empty for its own folder.
 	archive string
+	// servers take the place of the stores that the tests share.
+	servers *stores.Addresses
 	// input is what its commands read.
 	input string
 }
@@ -32,6 +35,9 @@ func (u *operator) types(args ...string) outcome {
 	u.t.Helper()
 	var stdout, stderr sharedBuffer
 	a := &cli{stdin: strings.NewReader(u.input), stdout: &stdout, stderr: &stderr, addresses: u.Addresses(), chinese: u.chinese}
+	if u.servers != nil {
+		a.addresses = *u.servers
+	}
 	a.addresses.Archive = u.archive
 	status := a.execute(u.t.Context(), append([]string{"-C", u.Dir}, args...))
 	return outcome{u.t, args, status, stdout.String(), stderr.String()}

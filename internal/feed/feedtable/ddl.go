@@ -18,8 +18,6 @@ const (
 	Durable = "fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1"
 	// Unmerged tables are read once or twice and then dropped, so merging them is waste.
 	Unmerged = "max_bytes_to_merge_at_max_space_in_pool = 1, parts_to_delay_insert = 100000, parts_to_throw_insert = 100000"
-	// Wide tables start with small buffers. Else writing a part takes several megabytes for each column.
-	Wide = "min_columns_to_activate_adaptive_write_buffer = 32"
 	// packed drops the bits that a block's numbers have in common, which leaves less to compress and to write.
 	packed = " CODEC(T64, LZ4)"
 )
@@ -47,8 +45,8 @@ func DefinitionsOf(schema control.Schema, zone *time.Location) Definitions {
 	}
 	return Definitions{
 		Rows: fmt.Sprintf(`(%s, _attempt UInt32, _file UInt32, _row UInt64`+packed+`, INDEX by_attempt _attempt TYPE minmax GRANULARITY 1)
-			ENGINE = MergeTree PARTITION BY toYYYYMM(%s) ORDER BY (%s) SETTINGS allow_nullable_key = 1, %s, %s`,
-			strings.Join(columns, ", "), timeName, cmp.Or(warehouse.Names(schema.Index...), timeName), Wide, Durable),
+			ENGINE = MergeTree PARTITION BY toYYYYMM(%s) ORDER BY (%s) SETTINGS allow_nullable_key = 1, %s`,
+			strings.Join(columns, ", "), timeName, cmp.Or(warehouse.Names(schema.Index...), timeName), warehouse.SmallBuffers+Durable),
 		// Half of the key's hash is enough to find it by, and sorts several times faster than the whole.
 		Keys: fmt.Sprintf(`(_key UInt128 CODEC(NONE), _hash UInt64 CODEC(NONE), _time %s`+packed+`, _attempt UInt32, _file UInt32, _row UInt64`+packed+`,
 			_origin_attempt UInt32, _origin_file UInt32, _origin_row UInt64%s, INDEX by_attempt _attempt TYPE minmax GRANULARITY 1)

@@ -36,7 +36,7 @@ func (tx *Tx) Kept(part string) warehouse.Table {
 
 // CreateLike makes a staged table whose parts can be attached to target.
 func (c *Locked) CreateLike(ctx context.Context, staged, target warehouse.Table) error {
-	return c.Warehouse.CreateLike(ctx, staged, target, "allow_nullable_key = 1, "+feedtable.Wide+", "+feedtable.Durable+", "+feedtable.Unmerged)
+	return c.Warehouse.CreateLike(ctx, staged, target, "allow_nullable_key = 1, "+warehouse.SmallBuffers+feedtable.Durable+", "+feedtable.Unmerged)
 }
 
 // Sweep drops the scratch tables. Without the lock, it leaves them to whoever has that.

@@ -50,6 +50,9 @@ func (s *Stores) migrateClickHouse(ctx context.Context, server *sql.DB) error {
 			return err
 		}
 	}
+	if err := w.CheckExchange(ctx); err != nil {
+		return err
+	}
 	driver, err := migrateclickhouse.WithInstance(w.Handle(w.ODS), &migrateclickhouse.Config{DatabaseName: w.ODS, MigrationsTableEngine: "MergeTree"})
 	if err != nil {
 		return err

@@ -10,10 +10,13 @@ import (
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
+// The purposes of scratch databases: a KPI's or a model's examples, and the proof of a backup, for which those need not wait.
+const trialScratch, ProofScratch = "trial", "proof"
+
 // WithScratch gives work empty databases for p on the same servers, and drops them afterwards. Their
 // name is one that no project can have. Callers take turns, and each clears up after a killed one.
 func (s *Stores) WithScratch(ctx context.Context, p *project.Project, work func(*Stores) error) error {
-	return s.WithScratchFor(ctx, "trial", p, work)
+	return s.WithScratchFor(ctx, trialScratch, p, work)
 }
 
 func (s *Stores) scratchName(purpose string) string {

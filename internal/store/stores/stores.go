@@ -2,6 +2,7 @@
 package stores
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -86,15 +87,29 @@ func (s *Stores) open(ctx context.Context, p *project.Project, at Addresses, not
 			return err
 		}
 	}
-	err = s.migrate(ctx)
+	err = s.prepare(ctx)
 	// A client that is killed in its handshake takes the embedded engine with it, until the supervisor has it back.
-	for since := time.Now(); request.ClickHouse && connectionLost(err) && time.Since(since) < restartPatience; err = s.migrate(ctx) {
+	for since := time.Now(); request.ClickHouse && connectionLost(err) && time.Since(since) < restartPatience; err = s.prepare(ctx) {
 		time.Sleep(100 * time.Millisecond)
 	}
 	if err != nil {
 		return fmt.Errorf("open the stores: %w", err)
 	}
 	return nil
+}
+
+// prepare fits the clients to the server, and the schemas to this build. For an account that may not do so, it says what that lacks.
+func (s *Stores) prepare(ctx context.Context) error {
+	version, err := s.Warehouse.ServerVersion(ctx)
+	if err != nil {
+		return err
+	}
+	s.Warehouse.UseVersion(version)
+	s.Reader.UseVersion(version)
+	if err = s.migrate(ctx); isDenied(err) {
+		return cmp.Or(s.checkAccount(ctx), err)
+	}
+	return err
 }
 
 const restartPatience = 10 * time.Second

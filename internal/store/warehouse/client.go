@@ -33,6 +33,8 @@ type Client struct {
 	options *clickhouse.Options
 	conn    driver.Conn
 	cluster *cluster
+	// version is 0 until it is known.
+	version Version
 	roomyAt atomic.Pointer[time.Time]
 }
 
@@ -113,7 +115,7 @@ func bind(ctx context.Context, params Params) (context.Context, []any) {
 // Exec runs statements in order, and stops at the first that fails.
 func (c *Client) Exec(ctx context.Context, statements ...string) error {
 	for _, statement := range statements {
-		if writesDefinition(statement) {
+		if statement = c.forVersion(statement); writesDefinition(statement) {
 			if err := c.RequireRoom(ctx); err != nil {
 				return err
 			}

@@ -69,7 +69,7 @@ func (c *Client) nodes(ctx context.Context) ([]member, error) {
 			var host, port string
 			n, options := member{}, *c.options
 			err := row.Scan(&host, &port, &n.shard, &n.replica, &n.weight)
-			n.address, n.Client = net.JoinHostPort(host, port), &Client{Databases: c.Databases, Zone: c.Zone, options: &options}
+			n.address, n.Client = net.JoinHostPort(host, port), &Client{Databases: c.Databases, Zone: c.Zone, options: &options, version: c.version}
 			options.Addr, options.Auth.Database = []string{n.address}, ""
 			nodes = append(nodes, n)
 			if err == nil {

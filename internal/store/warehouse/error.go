@@ -24,7 +24,21 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Unwrap().Error() }
 
-func (e *Error) Unwrap() error { return message.Error("clickhouse.refused", "reason", e.Message) }
+func (e *Error) Unwrap() error {
+	refused := message.Error("clickhouse.refused", "reason", e.Message)
+	switch code := proto.Error(e.Code); {
+	case code == accessDenied, code == proto.ErrReadonly && strings.Contains(e.Message, "Cannot modify"):
+		return message.Error("clickhouse.denied", "cause", refused)
+	case code == proto.ErrUnsupportedMethod && strings.Contains(e.Message, "renameat2"), code == proto.ErrNotImplemented && strings.Contains(e.Message, "RENAME EXCHANGE"):
+		return message.Error("clickhouse.cannot_exchange", "reason", e.Message)
+	}
+	return refused
+}
+
+const accessDenied = 497
+
+// Denies tells whether the code of a refusal lays it to the account's grants or profile.
+func Denies(code int) bool { return code == accessDenied || code == int(proto.ErrReadonly) }
 
 // Kind names the error and quotes nothing.
 func (e *Error) Kind() string { return proto.Error(e.Code).String() }

@@ -94,7 +94,9 @@ func (c *Client) dial(ctx context.Context) (*ch.Client, error) {
 		options.Dialer = newLingerDialer(options.DialTimeout)
 	}
 	for name, value := range settingsOf(With(ctx, pinned(c.Zone))) {
-		options.Settings = append(options.Settings, ch.Setting{Key: name, Value: value})
+		if c.knows(name) {
+			options.Settings = append(options.Settings, ch.Setting{Key: name, Value: value})
+		}
 	}
 	// A handshake that is broken off aborts the embedded engine, so a cancellation waits for it.
 	return ch.Dial(context.WithoutCancel(ctx), options)

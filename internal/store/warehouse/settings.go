@@ -13,6 +13,7 @@ type Settings map[string]string
 func pinned(zone *time.Location) Settings {
 	return Settings{
 		"async_insert":                       "0",
+		"insert_deduplicate":                 "0",
 		"deduplicate_insert":                 "disable",
 		"deduplicate_insert_select":          "disable",
 		"join_use_nulls":                     "1",
@@ -27,6 +28,10 @@ func pinned(zone *time.Location) Settings {
 		"use_query_cache":                    "0",
 		"use_query_condition_cache":          "0",
 		"send_profile_events":                "0",
+		// Older servers have other defaults, under which an expression would give other values.
+		"precise_float_parsing":         "1",
+		"cast_string_to_date_time_mode": "best_effort",
+		"use_variant_as_common_type":    "1",
 		// A day before 1970 or after 2149 would silently become another.
 		"date_time_overflow_behavior":                    "throw",
 		"enable_extended_results_for_datetime_functions": "1",
