@@ -2,15 +2,16 @@ export CGO_ENABLED := 0
 
 COMMIT := $(shell git describe --always --dirty --abbrev=40 --exclude='*' 2>/dev/null)
 LINT_VERSION := v2.15.0
+BUILD = go build $(TRIM) -ldflags "-X main.stampedCommit=$(COMMIT)"
 TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/decant/tools/$(LINT_VERSION)
 
 # The tests' stores make and drop files all the time, so they lie in memory where that has 8 GB of room.
 IN_MEMORY := $(shell [ "$$(df -Pk /dev/shm 2>/dev/null | awk 'NR == 2 { print $$4 }')" -gt 8000000 ] 2>/dev/null && echo "-exec 'env TMPDIR=/dev/shm'")
 
-.PHONY: build setup demo test test-race test-shards test-superset lint bench soak dist release
+.PHONY: build setup demo test test-arm64 test-race test-shards test-superset lint bench soak dist release
 
 build:
-	go build $(TRIM) -ldflags "-X main.stampedCommit=$(COMMIT)" -o bin/decant ./cmd/decant
+	$(BUILD) -o bin/decant ./cmd/decant
 
 setup:
 	deploy/setup.sh
@@ -45,7 +46,12 @@ lint: $(TOOLS)/golangci-lint
 # Only packages are trimmed of paths, since that compiles everything once more.
 dist: TRIM := -trimpath
 dist: setup build
-	deploy/dist.sh tarball deb
+	GOARCH=arm64 $(BUILD) -o bin/decant-arm64 ./cmd/decant
+	deploy/dist.sh tarball deb arm64 tarball deb
+
+# The ARM packages of `make dist` load the bank example under QEMU, into this machine's ClickHouse engine.
+test-arm64:
+	deploy/try-arm64.sh
 
 # Records what later releases must keep to. It overwrites no store, and refuses to forget a promise.
 release: setup

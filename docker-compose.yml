@@ -98,7 +98,8 @@ services:
 
   clickhouse:
     <<: *service
-    image: clickhouse/clickhouse-server:26.7.5.10
+    # The stock image for ARM needs instructions that Kunpeng 920 and Phytium lack: see docs/servers.md.
+    image: ${DECANT_CLICKHOUSE_IMAGE:-clickhouse/clickhouse-server:26.7.5.10}
     environment:
       CLICKHOUSE_SKIP_USER_SETUP: "1"
     volumes:

@@ -1,10 +1,12 @@
 # Decant's image for docker-compose.yml. It talks to servers, so it holds no engine.
-FROM golang:1.26.8-bookworm AS build
+# Go compiles for the target on the builder's own processor, so only the last stage is emulated.
+FROM --platform=$BUILDPLATFORM golang:1.26.8-bookworm AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN make build
+ARG TARGETARCH
+RUN GOARCH=$TARGETARCH make build
 
 FROM debian:trixie-20261123-slim
 # curl is for the health check, openssl for the first certificate, and mdbtools for Access sources.

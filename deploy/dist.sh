@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Packs bin/decant and the engine into dist/, as each kind that is named: tarball, deb.
+# After the word arm64, the kinds have bin/decant-arm64, and no engine, which runs only on x86-64.
 # The fastest levels of compression are used, since the engine alone is 566 MB.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -14,8 +15,12 @@ work=$(mktemp -d dist/work.XXXXXX)
 trap 'rm -rf "$work"' EXIT
 
 programs() {
-  install -D -t "$1" bin/decant
-  install -m 644 "$engine" "$1/libchdb.so"
+  if [ $arch = amd64 ]; then
+    install -D -t "$1" bin/decant
+    install -m 644 "$engine" "$1/libchdb.so"
+  else
+    install -D "bin/decant-$arch" "$1/decant"
+  fi
 }
 
 manual() {
@@ -27,16 +32,16 @@ manual() {
 completion() { bin/decant completion "$1" | install -D -m 644 /dev/stdin "$2"; }
 
 tarball() {
-  local root=$work/decant
+  local root=$work/$arch/decant
   programs "$root"
   manual "$root"
   for shell in bash zsh fish; do completion $shell "$root/completions/decant.$shell"; done
   install -m 644 deploy/debian/decant.service "$root"
-  tar -C "$work" --owner=0 --group=0 -I 'gzip -1' -cf "dist/decant-$version-linux-amd64.tar.gz" decant
+  tar -C "$work/$arch" --owner=0 --group=0 -I 'gzip -1' -cf "dist/decant-$version-linux-$arch.tar.gz" decant
 }
 
 deb() {
-  local root=$work/deb
+  local root=$work/$arch/deb
   programs "$root/usr/lib/decant"
   manual "$root/usr/share/doc/decant"
   completion bash "$root/usr/share/bash-completion/completions/decant"
@@ -48,14 +53,16 @@ deb() {
   install -D -m 600 -t "$root/etc/decant" deploy/debian/environment
   install -D -t "$root/DEBIAN" deploy/debian/{postinst,prerm}
   echo /etc/decant/environment >"$root/DEBIAN/conffiles"
-  sed "s/@VERSION@/$version/; s/@SIZE@/$(du -sk "$root" | cut -f1)/" deploy/debian/control >"$root/DEBIAN/control"
-  dpkg-deb --root-owner-group -Zzstd -z3 --build "$root" "dist/decant_${version}_amd64.deb" >/dev/null
+  sed "s/@VERSION@/$version/; s/@ARCH@/$arch/; s/@SIZE@/$(du -sk "$root" | cut -f1)/" deploy/debian/control >"$root/DEBIAN/control"
+  dpkg-deb --root-owner-group -Zzstd -z3 --build "$root" "dist/decant_${version}_$arch.deb" >/dev/null
 }
 
+arch=amd64
 for kind; do
   case $kind in
+    arm64) arch=$kind ;;
     tarball | deb) "$kind" ;;
-    *) echo "dist: name tarball or deb, not $kind" >&2 && exit 2 ;;
+    *) echo "dist: name tarball, deb or arm64, not $kind" >&2 && exit 2 ;;
   esac
 done
 (cd dist && sha256sum decant[-_]0.* | tee SHA256SUMS)

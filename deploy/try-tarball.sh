@@ -12,7 +12,7 @@ fail() {
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-tar -C "$work" -xzf decant-0.*.tar.gz
+tar -C "$work" -xzf decant-0.*-amd64.tar.gz
 cd "$work"
 mkdir -p .cache/decant
 ln -s "${XDG_CACHE_HOME:-$HOME/.cache}/decant/postgresql" .cache/decant/ # where setup.sh unpacks it for want of root

@@ -28,6 +28,9 @@ const (
 // FindEngine returns the path of the ClickHouse engine library. It looks in CHDB_LIB_PATH,
 // beside the binary and in the user's cache, and else fetches the pinned one into the cache.
 func FindEngine(ctx context.Context, notify func(string)) (string, error) {
+	if runtime.GOARCH != "amd64" {
+		return "", message.Error("embedded.x86_only")
+	}
 	if path := os.Getenv("CHDB_LIB_PATH"); path != "" {
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
 			path = filepath.Join(path, engineFile)
@@ -56,9 +59,6 @@ func FindEngine(ctx context.Context, notify func(string)) (string, error) {
 }
 
 func fetchEngine(ctx context.Context, path string) error {
-	if runtime.GOARCH != "amd64" {
-		return message.Error("embedded.architecture_unsupported")
-	}
 	work := path + ".download"
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err

@@ -19,9 +19,6 @@ const failedWriteStatus = 74
 // Unlike the ClickHouse server, chDB passes over such a failure: on a full disk, a merge would
 // put a cut part in the place of whole ones. So the library's calls of write go to guardedWrite.
 func guardWrites(library string, handle uintptr) error {
-	if guardedWrite == 0 {
-		return message.Error("embedded.x86_only")
-	}
 	slot, entry, err := offsetsIn(library)
 	if err != nil {
 		return err
@@ -44,7 +41,7 @@ func guardWrites(library string, handle uintptr) error {
 	return nil
 }
 
-// guardedWrite is the address of a C function like write, or 0 where there is none. It leaves harmless failures to libcWrite.
+// guardedWrite is the address of a C function like write, which only x86-64 has. It leaves harmless failures to libcWrite.
 var guardedWrite, libcWrite uintptr //nolint:unused // the assembly reads libcWrite
 
 // offsetsIn finds where the library keeps the address of write, and where its entry point lies.

@@ -1,4 +1,3 @@
-embedded.architecture_unsupported: 'only the x86-64 engine is pinned'
 embedded.checksum_mismatch: 'its SHA-256 is {{.found}}, and the pinned one is {{.expected}}'
 embedded.chown_failed: 'chown: {{.cause}} {{.output}}'
 embedded.disk_write_failed: 'its disk refused a write, and may be full'

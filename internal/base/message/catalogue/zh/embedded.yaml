@@ -1,4 +1,3 @@
-embedded.architecture_unsupported: '只提供 x86-64 的引擎'
 embedded.checksum_mismatch: '其 SHA-256 为 {{.found}}，应为 {{.expected}}'
 embedded.chown_failed: 'chown: {{.cause}} {{.output}}'
 embedded.disk_write_failed: '磁盘拒绝写入，可能已满'
