@@ -2,6 +2,9 @@ module github.com/decant-etl/decant
 
 go 1.26.8
 
+// The certificate that SQL Server makes for itself often has a negative serial number.
+godebug x509negativeserial=1
+
 require (
 	filippo.io/age v1.3.2
 	github.com/ClickHouse/ch-go v0.75.0
@@ -19,6 +22,7 @@ require (
 	github.com/ebitengine/purego v0.11.3
 	github.com/eclipse/paho.mqtt.golang v1.5.2
 	github.com/emersion/go-smtp v0.26.0
+	github.com/emmansun/gmsm v0.44.0
 	github.com/getkin/kin-openapi v0.154.0
 	github.com/gin-gonic/gin v1.12.0
 	github.com/go-analyze/charts v0.6.4

@@ -15,7 +15,7 @@ import (
 )
 
 // packetHeader has the fields of a packet's header that its records get. The password is not among them.
-var packetHeader = []string{"MN", "ST", "CN", "QN", "PNUM", "PNO"}
+var packetHeader = []string{"MN", "ST", "CN", "QN", "PNUM", "PNO", "RF"}
 
 // standardFields may be absent from a whole file, since each command sends only some of them.
 var standardFields = slices.Concat(packetHeader, []string{
@@ -33,6 +33,8 @@ type packetReader struct {
 	// line is where the latest frame is, and ahead is the text that follows it, as far as it was read.
 	line  int64
 	ahead []byte
+	// within counts the line ends in that frame, which ciphertext may have.
+	within int64
 }
 
 func newPacketReader(t *tree) *packetReader {
@@ -73,9 +75,13 @@ func (r *packetReader) split(data []byte, atEOF bool) (int, []byte, error) {
 		advance, frame = len(bytes.TrimSuffix(data[:len(data)-len(bytes.TrimLeft(data, " \t\r\n"))], []byte("\r"))), nil
 	}
 	taken := data[:advance]
-	r.line += int64(bytes.Count(taken, newline) + bytes.Count(taken, []byte("\r")) - bytes.Count(taken, []byte("\r\n")))
+	r.line, r.within = r.line+r.within+lineEnds(taken)-lineEnds(frame), lineEnds(frame)
 	r.ahead = data[advance:]
 	return advance, frame, err
+}
+
+func lineEnds(text []byte) int64 {
+	return int64(bytes.Count(text, newline) + bytes.Count(text, []byte("\r")) - bytes.Count(text, []byte("\r\n")))
 }
 
 func (r *packetReader) frame(frame []byte) error {
@@ -97,12 +103,16 @@ func (r *packetReader) frame(frame []byte) error {
 func (r *packetReader) refuse(frame []byte, err error) error {
 	r.reset()
 	r.put(r.slotOf([]byte("MN")), hj212.Device(frame))
-	r.record = Record{Line: r.line, Cells: r.record.Cells, Malformed: message.Of(err), Raw: hj212.Redact(frame)}
+	var mending []hj212.CRC
+	if errors.Is(err, hj212.ErrKeyMissing) || errors.Is(err, hj212.ErrKeyWrong) {
+		mending = r.accepted
+	}
+	r.record = Record{Line: r.line, Cells: r.record.Cells, Malformed: message.Of(err), Raw: hj212.Redact(frame, mending...)}
 	return r.add(&r.record)
 }
 
 func (r *packetReader) parse(frame []byte) (*hj212.Packet, error) {
-	segment, err := hj212.Open(frame, r.accepted...)
+	segment, err := hj212.Open(frame, r.reading.options.DeviceKeys, r.accepted...)
 	if err != nil {
 		return nil, err
 	}
@@ -143,7 +153,7 @@ func (r *packetReader) fill(header, common hj212.Fields, reading hj212.Reading) 
 		}
 	}
 	for _, field := range common {
-		if name := string(field.Name); reading.Values.Get(name) == nil && header.Get(name) == nil && name != "NewPW" {
+		if name := string(field.Name); reading.Values.Get(name) == nil && header.Get(name) == nil && name != "NewPW" && name != "NewSK" {
 			r.set(field.Name, field.Value)
 		}
 	}

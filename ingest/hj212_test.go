@@ -63,6 +63,14 @@ func TestABadPacketIsOneMalformedRecord(t *testing.T) {
 	read(t, packetFeed, "a.hj212", cleanPackets[:len(cleanPackets)-4]).fails("cut", "line 2")
 }
 
+func TestLineEndsInCiphertextDoNotCutAPacket(t *testing.T) {
+	sealed := string(hj212.Frame([]byte("CN=2011;PW=secret;MN=M1;Flag=9;CP=&&\x81\n\xfe\r\n##0123\x00\x90\x91\x92\x93=1&&"), hj212.Standard))
+	r := read(t, packetFeed, "a.hj212", sealed+sealed+cleanPackets).gives(append([]string{"line 1 format", "line 4 format"}, cleanReadings...)...)
+	if raw := r.rows[0].received[RawKey]; !strings.Contains(raw, "PW=******;MN=M1;Flag=9;CP=&&{0x81,0x0A,0xFE,") {
+		t.Errorf("the raw text is %q", raw)
+	}
+}
+
 func TestPacketsFollowTheFeedsCRCAndEncoding(t *testing.T) {
 	file := packetWith(hj212.Modbus, encoded(simplifiedchinese.GBK, "a-Flag=停")) + packet("b-Flag=N")
 	read(t, packetFeed+"source: {crc: modbus, encoding: gbk}", "a.hj212", file).gives("M1|null|a|null|null|停", "line 2 format")

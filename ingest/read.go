@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/decant-etl/decant/internal/base/hj212"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
@@ -25,6 +26,8 @@ const maxWorkers = 6
 type Options struct {
 	// Secret keys the row hashes.
 	Secret [16]byte
+	// DeviceKeys decrypt HJ 212 packets.
+	DeviceKeys hj212.Keys
 	// Size is the inputs' bytes, if they are known.
 	Size int64
 	// Insert stores blocks until next returns io.EOF. Several calls run at once.

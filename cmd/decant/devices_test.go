@@ -2,17 +2,22 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"context"
+	"encoding/csv"
 	"fmt"
 	"io"
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/emmansun/gmsm/sm4"
 
 	"github.com/decant-etl/decant/internal/base/hj212"
 )
@@ -103,6 +108,56 @@ func TestDevicesAreHeardHoweverTheirPacketsArrive(t *testing.T) {
 	u.does("rejects", "list").has("class problems.0.rule", "malformed format", "malformed format", "malformed format", "invalid expression", "duplicate key").
 		says("CRC is wrong", "password is wrong", "127.0.0.1").hides("pass_a", "pass_b")
 	s.logs("alert: 4 of .* rows were rejected")
+}
+
+// encrypted frames a packet as HJ 212-2025 has it.
+func encrypted(t *testing.T, key, segment string) string {
+	t.Helper()
+	block, err := sm4.NewCipher([]byte(key))
+	must(t, err)
+	frame := []byte(framed(segment))
+	for data := frame[bytes.Index(frame, []byte("&&"))+2 : bytes.LastIndex(frame, []byte("&&"))]; len(data) >= sm4.BlockSize; data = data[sm4.BlockSize:] {
+		block.Encrypt(data, data)
+	}
+	return string(frame)
+}
+
+func TestEncryptedPacketsAreReadAndOutliveAMissingKey(t *testing.T) {
+	t.Parallel()
+	const keyA, keyB, keyC = "KeyOfDeviceA0001", "KeyOfDeviceB0002", "KeyOfDeviceC0003"
+	u := newOperator(t, files{
+		"feeds/water.yaml": water("listen: 0, passwords: passwords.txt, device_keys: keys.txt"),
+		"passwords.txt":    "* pass_1",
+		"keys.txt":         "A " + keyA + "\r\nB " + keyA,
+	})
+	s := u.serves()
+	d := connect(t, s.logs(`feed=water address=(127.0.0.1:\d+)`))
+	first := encrypted(t, keyA, upload("A", "pass_1", 1, 9, "w1-Rtd=1;w2-Rtd=2"))
+	d.sends(encrypted(t, keyB, upload("B", "pass_1", 2, 9, "w1-Rtd=20"))+encrypted(t, keyC, upload("C", "pass_1", 3, 9, "w1-Rtd=300"))+
+		encrypted(t, keyC, upload("C", "pass_2", 4, 9, "w1-Rtd=4000"))+first[:90], first[90:], framed(upload("D", "pass_1", 5, 1, "w1-Rtd=5")))
+	d.gets(framed("QN=20240305000001000;ST=91;CN=9014;PW=pass_1;MN=A;Flag=8;CP=&&&&"))
+	d.gets(framed("ST=91;CN=9014;CP=&&QN=20240305000005000;CN=2011&&"))
+	const totals = "SELECT device, sum(value) AS total FROM water GROUP BY device ORDER BY device"
+	u.comesToSee(totals, "device total", "A 3", "D 5")
+	s.stop()
+	u.does("rejects", "list").says("has no key", "keys in `device_keys` opens it", "password is wrong").hides("KeyOf", "pass_")
+
+	// These are the manual's steps.
+	u.does("rejects", "export", "water", "--out", "fix.csv")
+	exported, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(u.read("fix.csv"), "\uFEFF"))).ReadAll()
+	must(t, err)
+	var saved []string
+	for _, row := range exported {
+		if strings.Contains(strings.Join(row, ""), "device_keys") {
+			saved = append(saved, row[slices.Index(exported[0], "_raw")])
+		}
+	}
+	u.Write(files{"keys.txt": fmt.Sprintf("B %x\nB %s\nC %s", keyA, keyB, keyC), "late.hj212": strings.Join(saved, "\n")})
+	u.does("load", "water", filepath.Join(u.Dir, "late.hj212")).has("loaded", "2")
+	u.comesToSee(totals, "device total", "A 3", "B 20", "C 300", "D 5")
+
+	u.Write(files{"keys.txt": "A " + keyA + "\nB " + keyB + "x"})
+	u.exits(exitUsage, "validate").says("keys.txt:2", "16 characters").hides("KeyOf")
 }
 
 func TestConnectionsHaveLimits(t *testing.T) {

@@ -148,3 +148,38 @@ func TestOtherVersionsAreAskedInTheirOwnWords(t *testing.T) {
 		strings.NewReplacer(`"pit_id"`, `"id"`)).does("run").has("loaded", "7")
 	posing(`"number": "7.10.2"`, same, same).exits(exitFailed, "run").says("needs Elasticsearch 7.12")
 }
+
+func TestAnAccountNeedNotSeeTheVersion(t *testing.T) {
+	t.Parallel()
+	n := openSearch(t)
+	n.creates("hidden")
+	n.stores("hidden", 1, 3, tenOClock)
+	n.stores("hidden", 4, 5, `"at": null`)
+	// The real server answers all but the root, also the requests that it does not know.
+	asking := func(requests, answers *strings.Replacer) (*operator, *atomic.Bool) {
+		byID := new(atomic.Bool)
+		return newOperator(t, indexProject(n.behind(func(method, path, body string) (int, string) {
+			if path == "/" {
+				return http.StatusForbidden, `{"error": {"type": "security_exception", "reason": "action [cluster:monitor/main] is unauthorized"}}`
+			}
+			byID.CompareAndSwap(false, strings.Contains(body, `"_id"`))
+			status, answer := n.ask(method, requests.Replace(path), requests.Replace(body))
+			if path != "/_search" {
+				answer = answers.Replace(answer)
+			}
+			return status, answer
+		}), "index: hidden, page_size: 2, increment: {cursor: at}", "")), byID
+	}
+	same := strings.NewReplacer()
+	u, byID := asking(same, same)
+	if u.does("run").has("loaded", "5"); byID.Load() {
+		t.Error("a server that has _shard_doc was made to sort by _id")
+	}
+	u.does("connections", "test").says("does not tell this account its version")
+	u, _ = asking(strings.NewReplacer("_shard_doc", "unknown"), same)
+	u.does("connections", "test").says("documents: 5")
+	u, _ = asking(strings.NewReplacer("/_pit", "/_search/point_in_time", "point_in_time", "unknown", `{"id": `, `{"pit_id": `), strings.NewReplacer(`"pit_id"`, `"id"`))
+	u.does("connections", "test").says("documents: 5")
+	u, _ = asking(strings.NewReplacer("point_in_time", "unknown"), same)
+	u.exits(exitFailed, "run").says("needs Elasticsearch 7.12 or OpenSearch 2.4")
+}

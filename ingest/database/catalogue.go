@@ -132,7 +132,7 @@ func (db *DB) columnsOf(ctx context.Context, t Table) ([]Column, error) {
 		}
 		return columns, err
 	}
-	columns, err := db.describe(ctx, db.qualified(t)+" s")
+	columns, err := db.describe(ctx, noRows(db.qualified(t)+" s"))
 	if err != nil || db.keySQL == nil {
 		return columns, err
 	}
@@ -140,12 +140,24 @@ func (db *DB) columnsOf(ctx context.Context, t Table) ([]Column, error) {
 	for i, c := range columns {
 		columns[i].key = 1 + slices.IndexFunc(key, func(row []string) bool { return row[0] == c.Name })
 	}
+	if err != nil || db.placesSQL == nil {
+		return columns, err
+	}
+	places, err := db.texts(ctx, db.placesSQL(t))
+	for _, row := range places {
+		if at := slices.Index(namesOf(columns), row[0]); at >= 0 {
+			columns[at].Type += "(" + row[1] + ")"
+			columns[at].typeClass = db.column("", columns[at].Type).typeClass
+		}
+	}
 	return columns, err
 }
 
+func noRows(from string) string { return "SELECT * FROM " + from + " WHERE 1 = 0" }
+
 // describe asks the database for the types of a result, and samples no value.
-func (db *DB) describe(ctx context.Context, from string) ([]Column, error) {
-	rows, err := db.conn.QueryContext(ctx, "SELECT * FROM "+from+" WHERE 1 = 0")
+func (db *DB) describe(ctx context.Context, query string) ([]Column, error) {
+	rows, err := db.rows(ctx, query)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net"
 	"net/url"
 	"os"
 	"slices"
@@ -24,6 +25,7 @@ const connectTimeout = 20 * time.Second
 // DB is one session with a database. It is not for use by several goroutines at once.
 type DB struct {
 	*dialect
+	project *project.Project
 	name    string
 	address *url.URL
 	zone    *time.Location
@@ -32,10 +34,14 @@ type DB struct {
 
 	handle *sql.DB
 	conn   *sql.Conn
+	// socket is set for a driver that does not always close it.
+	socket net.Conn
 	// tx is for drivers that commit after each statement unless they began the transaction themselves.
 	tx *sql.Tx
 	// offset is the session's zone, where the database shows an instant without saying in which.
 	offset *time.Location
+	// canSend is set where the driver would replace a character that the database's character set lacks.
+	canSend func(statement string) bool
 }
 
 // Open connects to one of the project's connections.
@@ -44,7 +50,7 @@ func Open(ctx context.Context, p *project.Project, name string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := &DB{dialect: dialects[address.Scheme], name: name, address: address, zone: p.Zone}
+	db := &DB{dialect: dialects[address.Scheme], project: p, name: name, address: address, zone: p.Zone}
 	if db.dialect == nil {
 		return nil, project.Usage("database.in_connection", "connection", name, "cause", project.UnknownName("noun.kind_of_database", address.Scheme, slices.Sorted(maps.Keys(dialects))))
 	}
@@ -66,7 +72,12 @@ func (db *DB) open(ctx context.Context) (err error) {
 	}
 	patience, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	if db.conn, err = db.handle.Conn(patience); err != nil || db.prepare == nil {
+	if db.dial != nil {
+		err = db.dial(patience, db)
+	} else {
+		db.conn, err = db.handle.Conn(patience)
+	}
+	if err != nil || db.prepare == nil {
 		return err
 	}
 	return db.prepare(ctx, db)
@@ -106,11 +117,14 @@ func (db *DB) Close() {
 	if db.handle != nil {
 		_ = db.handle.Close()
 	}
+	if db.socket != nil {
+		_ = db.socket.Close()
+	}
 }
 
 // change runs statements in a session of their own, outside any snapshot.
 func (db *DB) change(ctx context.Context, work func(writer *DB) error) error {
-	writer := &DB{dialect: db.dialect, name: db.name, address: db.address, zone: db.zone, writes: true}
+	writer := &DB{dialect: db.dialect, project: db.project, name: db.name, address: db.address, zone: db.zone, writes: true}
 	if err := writer.open(ctx); err != nil {
 		return err
 	}

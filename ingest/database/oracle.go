@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"net"
 
 	goora "github.com/sijms/go-ora/v2"
 
@@ -14,8 +15,33 @@ func init() { dialects["oracle"] = oracle }
 
 const oracleClock = "YYYY-MM-DD HH24:MI:SS.FF9"
 
+// oracleInstant has no places until the catalogue gives them, so that learning them never counts as a narrower type.
+var oracleInstant = typeClass{kind: coltype.DateTime, zoned: true}
+
+// socketKeeper notes the socket, which the driver leaves open when it fails to log in.
+type socketKeeper struct {
+	db     *DB
+	dialer *net.Dialer
+}
+
+func (k socketKeeper) DialContext(ctx context.Context, network, address string) (_ net.Conn, err error) {
+	k.db.socket, err = k.dialer.DialContext(ctx, network, address)
+	return k.db.socket, err
+}
+
 var oracle = &dialect{
-	connect: func(db *DB) (*sql.DB, error) { return sql.OpenDB(goora.NewConnector(db.address.String())), nil },
+	connect: func(db *DB) (*sql.DB, error) {
+		config, err := goora.ParseConfig(db.address.String())
+		if err != nil {
+			return nil, err
+		}
+		connector := goora.NewConnector(db.address.String())
+		if own, is := connector.(*goora.OracleConnector); is {
+			own.Dialer(socketKeeper{db, &net.Dialer{Timeout: config.ConnectTimeout}})
+		}
+		return sql.OpenDB(connector), nil
+	},
+	dial: dialOracle,
 	begin: func(ctx context.Context, db *DB) (err error) {
 		if db.tx, err = db.conn.BeginTx(ctx, nil); err != nil {
 			return err
@@ -28,6 +54,10 @@ var oracle = &dialect{
 	keySQL: func(t Table) string {
 		return fmt.Sprintf(`SELECT c.column_name FROM all_constraints k JOIN all_cons_columns c ON c.owner = k.owner AND c.constraint_name = k.constraint_name
 			WHERE k.constraint_type = 'P' AND k.owner = %s AND k.table_name = %s ORDER BY c.position`, singleQuoted(t.schema), singleQuoted(t.Name))
+	},
+	placesSQL: func(t Table) string {
+		return fmt.Sprintf("SELECT column_name, data_scale FROM all_tab_columns WHERE owner = %s AND table_name = %s AND data_type LIKE 'TIMESTAMP%%'",
+			singleQuoted(t.schema), singleQuoted(t.Name))
 	},
 	foreignKeysSQL: `SELECT k.owner, k.table_name, k.constraint_name, c.column_name, r.owner, r.table_name, r.column_name
 		FROM all_constraints k JOIN all_cons_columns c ON c.owner = k.owner AND c.constraint_name = k.constraint_name
@@ -67,8 +97,8 @@ var oracle = &dialect{
 	},
 	// These are the driver's names. An Oracle DATE has a time of day.
 	types: map[string]typeClass{
-		"date": {kind: coltype.DateTime}, "timestampdty": clockType,
-		"timestamptz": instantType, "timestamptz_dty": instantType, "timestampltz_dty": instantType, "timestampeltz": instantType,
+		"date": {kind: coltype.DateTime}, "timestampdty": {kind: coltype.DateTime},
+		"timestamptz": oracleInstant, "timestamptz_dty": oracleInstant, "timestampltz_dty": oracleInstant, "timestampeltz": oracleInstant,
 		"ibfloat": singleType, "ibdouble": doubleType, "bfloat": singleType, "bdouble": doubleType,
 		"raw": binaryType, "longraw": binaryType, "ocibloblocator": binaryType,
 	},

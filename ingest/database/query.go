@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // ref is SQL for one of the source's columns.
@@ -18,7 +19,7 @@ func (s *Source) query(condition, flag string) string {
 	if flag != "" {
 		cells += ", CASE WHEN " + flag + " THEN 1 ELSE 0 END"
 	}
-	return "SELECT " + cells + " FROM " + s.from + where(condition)
+	return s.nesting.around("SELECT " + cells + " FROM " + s.from + where(condition))
 }
 
 // flagged tells whether the flag of a query holds in one of its rows. An empty flag holds in all.
@@ -32,9 +33,17 @@ func where(conditions ...string) string {
 }
 
 // nth is the value of an expression in the row that so many others precede, or empty if there is none.
+// It goes on past a few values that are not text, since a position would not hold them exactly.
 func (s *Source) nth(ctx context.Context, c Column, expression, direction string, others int, conditions ...string) (string, error) {
-	return s.db.value(ctx, fmt.Sprintf("SELECT %s FROM %s%s ORDER BY %s %s "+s.db.nthSQL,
-		s.db.selecting(c, expression), s.from, where(conditions...), expression, direction, others), c)
+	const mostPassed = 100
+	ordered := fmt.Sprintf("SELECT %s FROM %s%s ORDER BY %s %s ", s.db.selecting(c, expression), s.from, where(conditions...), expression, direction)
+	for passed := range mostPassed {
+		value, err := s.db.value(ctx, s.nesting.around(ordered+fmt.Sprintf(s.db.nthSQL, others+passed)), c)
+		if err != nil || utf8.ValidString(value) {
+			return value, err
+		}
+	}
+	return "", nil
 }
 
 // scan streams what query gives, no faster than the feed allows.

@@ -2,11 +2,14 @@ package database
 
 import (
 	"context"
+	"database/sql"
 	"encoding/hex"
 	"fmt"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // visitor takes one row as text, with nil for null. The cells are only good until it returns.
@@ -23,7 +26,7 @@ func (db *DB) each(ctx context.Context, query string, columns []Column, visit vi
 	if db.stream != nil {
 		return db.stream(ctx, db, query, visit)
 	}
-	rows, err := db.conn.QueryContext(ctx, query)
+	rows, err := db.rows(ctx, query)
 	if err != nil {
 		return err
 	}
@@ -48,6 +51,13 @@ func (db *DB) each(ctx context.Context, query string, columns []Column, visit vi
 		}
 	}
 	return rows.Err()
+}
+
+func (db *DB) rows(ctx context.Context, query string) (*sql.Rows, error) {
+	if db.canSend != nil && !db.canSend(query) {
+		return nil, message.Error("database.character_unknown")
+	}
+	return db.conn.QueryContext(ctx, query)
 }
 
 // texts returns a short result whole, with null as empty text.

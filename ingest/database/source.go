@@ -29,6 +29,8 @@ type Source struct {
 	table Table
 	// from is SQL for the source's rows, under the name s.
 	from string
+	// nesting has the parts of the feed's query that go around each statement.
+	nesting nesting
 
 	// columns are all that the source has, and selected those that are read.
 	columns, selected []Column
@@ -105,7 +107,10 @@ func (s *Source) checkAbilities() error {
 // locate finds the rows and their columns. A line end follows the user's SQL, which may end in a comment.
 func (s *Source) locate(ctx context.Context) (err error) {
 	source := s.feed.Source
-	rows, alias := "("+strings.TrimRight(source.Query, "; \t\r\n")+"\n)", " q"
+	if s.nesting.body = strings.TrimRight(source.Query, "; \t\r\n"); s.db.nest != nil {
+		s.nesting = s.db.nest(s.nesting.body)
+	}
+	rows, alias := "("+s.nesting.body+"\n)", " q"
 	if source.Table != "" {
 		if s.table, err = s.db.Find(ctx, source.Table); err != nil {
 			return err
@@ -117,7 +122,7 @@ func (s *Source) locate(ctx context.Context) (err error) {
 		s.from = fmt.Sprintf("(SELECT * FROM %s%s WHERE (%s\n)) s", rows, alias, source.Where)
 	}
 	if source.Table == "" || source.Where != "" {
-		if s.columns, err = s.db.describe(ctx, s.from); err != nil {
+		if s.columns, err = s.db.describe(ctx, s.nesting.around(noRows(s.from))); err != nil {
 			return fmt.Errorf("%s: %w", s.Name, err)
 		}
 	}

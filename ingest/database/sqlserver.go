@@ -5,21 +5,13 @@ import (
 	"database/sql"
 	"fmt"
 
-	mssql "github.com/microsoft/go-mssqldb"
-
 	"github.com/decant-etl/decant/internal/base/coltype"
 )
 
 func init() { dialects["sqlserver"] = sqlServer }
 
 var sqlServer = &dialect{
-	connect: func(db *DB) (*sql.DB, error) {
-		connector, err := mssql.NewConnector(db.address.String())
-		if err != nil {
-			return nil, err
-		}
-		return sql.OpenDB(connector), nil
-	},
+	connect: connectSQLServer,
 	// Where the database allows no snapshot, each statement reads what is committed.
 	begin: func(ctx context.Context, db *DB) error {
 		allowed, err := db.value(ctx, "SELECT snapshot_isolation_state FROM sys.databases WHERE database_id = DB_ID()")
@@ -42,6 +34,7 @@ var sqlServer = &dialect{
 			OBJECT_SCHEMA_NAME(referenced_object_id), OBJECT_NAME(referenced_object_id), COL_NAME(referenced_object_id, referenced_column_id)
 		FROM sys.foreign_key_columns ORDER BY 1, 2, 3, constraint_column_id`,
 	nthSQL: "OFFSET %d ROWS FETCH NEXT 1 ROWS ONLY",
+	nest:   nestTransactSQL,
 	quote:  bracketed,
 	literal: func(_ *DB, c Column, value string) string {
 		switch {

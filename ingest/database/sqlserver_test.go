@@ -14,24 +14,27 @@ import (
 	"github.com/decant-etl/decant/internal/project"
 )
 
+// scratch is a SQLite database after these statements.
+func scratch(t *testing.T, d *dialect, statements ...string) *DB {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "core.db")
+	must(t, os.WriteFile(file, nil, 0o600))
+	db := &DB{dialect: d, address: &url.URL{Path: file}, writes: true}
+	must(t, db.open(t.Context()))
+	t.Cleanup(db.Close)
+	must(t, db.exec(t.Context(), statements...))
+	return db
+}
+
 // SQLite stands in for the server: it has the rows that have committed, and answers for the function.
 func TestARowversionCursorWaitsForOpenTransactions(t *testing.T) {
-	must := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
 	var lowestActive byte
-	must(sqliteDriver.RegisterScalarFunction("MIN_ACTIVE_ROWVERSION", 0, func(*sqliteDriver.FunctionContext, []driver.Value) (driver.Value, error) {
+	must(t, sqliteDriver.RegisterScalarFunction("MIN_ACTIVE_ROWVERSION", 0, func(*sqliteDriver.FunctionContext, []driver.Value) (driver.Value, error) {
 		return []byte{0, 0, 0, 0, 0, 0, 0, lowestActive}, nil
 	}))
-	standIn, file := *sqlite, filepath.Join(t.TempDir(), "core.db")
+	standIn := *sqlite
 	standIn.orderly = sqlServer.orderly
-	must(os.WriteFile(file, nil, 0o600))
-	ctx, db := t.Context(), &DB{dialect: &standIn, address: &url.URL{Path: file}, writes: true}
-	must(db.open(ctx))
-	defer db.Close()
+	ctx, db := t.Context(), scratch(t, &standIn)
 	version := sqlServer.column("version", "BINARY(8)")
 	version.notNull = true
 	s := &Source{db: db, from: "sales s", feed: &project.Feed{}, columns: []Column{version}, selected: []Column{version}}
@@ -41,21 +44,21 @@ func TestARowversionCursorWaitsForOpenTransactions(t *testing.T) {
 	reads := func(want ...string) {
 		t.Helper()
 		c, err := s.openCursor(ctx)
-		must(err)
+		must(t, err)
 		var got []string
-		must(s.scan(ctx, c.from(at.Low), "", func(cells [][]byte) error {
+		must(t, s.scan(ctx, c.from(at.Low), "", func(cells [][]byte) error {
 			got = append(got, string(cells[0][14:]))
 			return nil
 		}))
-		must(c.advance(ctx, &at, time.Now()))
+		must(t, c.advance(ctx, &at, time.Now()))
 		if !slices.Equal(got, want) {
 			t.Errorf("read the versions %q, want %q", got, want)
 		}
 	}
-	must(db.exec(ctx, "CREATE TABLE sales (version blob PRIMARY KEY)", "INSERT INTO sales VALUES (x'0000000000000001'), (x'0000000000000003')"))
+	must(t, db.exec(ctx, "CREATE TABLE sales (version blob PRIMARY KEY)", "INSERT INTO sales VALUES (x'0000000000000001'), (x'0000000000000003')"))
 	lowestActive = 2
 	reads("01", "03")
-	must(db.exec(ctx, "INSERT INTO sales VALUES (x'0000000000000002')"))
+	must(t, db.exec(ctx, "INSERT INTO sales VALUES (x'0000000000000002')"))
 	lowestActive = 4
 	reads("01", "02", "03")
 	reads("03")

@@ -21,6 +21,8 @@ import (
 type cluster struct {
 	*web.Client
 	release
+	// hidden says that the account may not ask for the release, which takes the privilege `monitor`.
+	hidden bool
 }
 
 // release is what the server says of itself.
@@ -69,7 +71,9 @@ func ask[Answer release | pointInTime | results | capabilities](ctx context.Cont
 
 func (c *cluster) identify(ctx context.Context) error {
 	found, err := ask[release](ctx, c, http.MethodGet, "", nil, nil)
-	if err != nil {
+	if c.hidden = hasStatus(err, http.StatusForbidden); c.hidden {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	c.release = *found
@@ -79,20 +83,19 @@ func (c *cluster) identify(ctx context.Context) error {
 	return nil
 }
 
-func (c *cluster) isOpenSearch() bool { return c.Version.Distribution == "opensearch" }
+func hasStatus(err error, codes ...int) bool {
+	answer, is := errors.AsType[*web.StatusError](err)
+	return is && slices.Contains(codes, answer.Code)
+}
+
+const openSearch = "opensearch"
+
+func (c *cluster) isOpenSearch() bool { return c.Version.Distribution == openSearch }
 
 func (c *cluster) since(major, minor int) bool {
 	var has [2]int
 	_, _ = fmt.Sscanf(c.Version.Number, "%d.%d", &has[0], &has[1]) // no version is an old one
 	return slices.Compare(has[:], []int{major, minor}) >= 0
-}
-
-// tiebreakers are sort fields by which no two documents are equal.
-func (c *cluster) tiebreakers() []string {
-	if c.isOpenSearch() && !c.since(3, 3) {
-		return []string{"_index", "_id"}
-	}
-	return []string{"_shard_doc"}
 }
 
 // Probe says what answers at an HTTP connection. Unless a feed reads an index there, its root need be no page, but must neither refuse the login nor fail.
@@ -105,11 +108,13 @@ func Probe(ctx context.Context, p *project.Project, connection string) (string, 
 	if slices.ContainsFunc(p.Feeds, func(f *project.Feed) bool { return f.Source.Connection == connection && f.Source.Index != "" }) {
 		c := &cluster{Client: client}
 		err := c.identify(ctx)
+		if c.hidden {
+			return message.Text("search.version_hidden"), nil
+		}
 		return cmp.Or(c.Version.Distribution, "elasticsearch") + " " + c.Version.Number, err
 	}
 	_, err = client.Do(ctx, http.MethodHead, client.At("", nil), nil)
-	noPage := []int{http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented}
-	if answer, is := errors.AsType[*web.StatusError](err); is && slices.Contains(noPage, answer.Code) {
+	if hasStatus(err, http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented) {
 		err = nil
 	}
 	return message.Text("search.http_server"), err

@@ -66,7 +66,7 @@ func Open(ctx context.Context, r pull.Request) (pull.Source, error) {
 		return nil, err
 	}
 	x.poll.Ordered = true
-	for _, step := range []func(context.Context) error{x.identify, x.planSearches, x.freeze} {
+	for _, step := range []func(context.Context) error{x.identify, x.planSearches, x.freeze, x.breakTies} {
 		if err := step(ctx); err != nil {
 			x.Close()
 			return nil, fmt.Errorf("%s: %w", x.Name(), err)
@@ -84,9 +84,6 @@ func (x *index) path(endpoint string) string {
 // planSearches asks apart for the documents that lack the cursor: sorted by it, OpenSearch now and then leaves out a shard that has only such.
 func (x *index) planSearches(ctx context.Context) error {
 	rest := &request{Size: x.settings.PageSize, Query: selection(x.settings.Where, junction{}), TrackTotalHits: true}
-	for _, name := range x.tiebreakers() {
-		rest.Sort = append(rest.Sort, map[string]order{name: {Order: "asc"}})
-	}
 	x.searches = []*request{rest}
 	if x.cursor == "" {
 		return nil
@@ -107,13 +104,49 @@ func (x *index) planSearches(ctx context.Context) error {
 	}
 	sorted := *rest
 	sorted.Query, sorted.DocvalueFields = selection(x.settings.Where, onwards(x.cursor, x.poll.From())), []field{value}
-	sorted.Sort = append([]map[string]order{{x.cursor: by}}, rest.Sort...)
+	sorted.Sort = []map[string]order{{x.cursor: by}}
 	rest.Query = selection(x.settings.Where, junction{MustNot: []clause{{Exists: &field{Field: x.cursor}}}})
 	x.searches = []*request{&sorted, rest}
 	return nil
 }
 
+// freeze finds out which product a server of hidden release is: each refuses the other's request as a bad one, and changes nothing for it.
 func (x *index) freeze(ctx context.Context) error {
+	unknown := func(err error) bool {
+		return x.hidden && hasStatus(err, http.StatusBadRequest, http.StatusMethodNotAllowed)
+	}
+	first := x.takePointInTime(ctx)
+	if !unknown(first) {
+		return first
+	}
+	x.Version.Distribution = openSearch
+	second := x.takePointInTime(ctx)
+	if unknown(second) {
+		return message.Error("search.no_point_in_time", "elasticsearch", first, "opensearch", second)
+	}
+	return second
+}
+
+// breakTies ends each search's order with fields by which no two documents are equal. The cheap one came to OpenSearch in 3.3.
+func (x *index) breakTies(ctx context.Context) error {
+	by := []map[string]order{{"_shard_doc": {Order: "asc"}}}
+	old := x.isOpenSearch() && !x.since(3, 3)
+	if old && x.hidden {
+		_, err := x.search(ctx, &request{Size: 1, Query: selection("", junction{}), Sort: by})
+		if old = hasStatus(err, http.StatusBadRequest); err != nil && !old {
+			return err
+		}
+	}
+	if old {
+		by = []map[string]order{{"_index": {Order: "asc"}}, {"_id": {Order: "asc"}}}
+	}
+	for _, search := range x.searches {
+		search.Sort = append(search.Sort, by...)
+	}
+	return nil
+}
+
+func (x *index) takePointInTime(ctx context.Context) error {
 	endpoint, parameters := "_pit", url.Values{"keep_alive": {keepAlive}}
 	if x.isOpenSearch() {
 		endpoint, parameters["allow_partial_pit_creation"] = "_search/point_in_time", []string{"false"}
@@ -186,13 +219,17 @@ func (x *index) next(ctx context.Context) (*poll.Record, error) {
 	return record, nil
 }
 
-func (x *index) turnPage(ctx context.Context, search *request) error {
+func (x *index) search(ctx context.Context, search *request) (*results, error) {
 	search.PIT = x.pit
 	body, err := json.Marshal(search)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	page, err := ask[results](ctx, x.cluster, http.MethodPost, "_search", nil, body)
+	return ask[results](ctx, x.cluster, http.MethodPost, "_search", nil, body)
+}
+
+func (x *index) turnPage(ctx context.Context, search *request) error {
+	page, err := x.search(ctx, search)
 	if err != nil {
 		return err
 	}

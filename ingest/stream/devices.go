@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/subtle"
+	"errors"
 	"net"
 	"sync"
 	"time"
@@ -29,12 +30,16 @@ type Devices struct {
 	net.Listener
 	source    *project.Source
 	passwords map[string]string
+	keys      hj212.Keys
 }
 
 // Listen binds the feed's address.
 func Listen(ctx context.Context, p *project.Project, feed *project.Feed) (d *Devices, err error) {
 	d = &Devices{source: &feed.Source}
-	if d.passwords, err = Passwords(p, feed); err != nil {
+	if d.passwords, err = ingest.DevicePasswords(p, feed); err != nil {
+		return nil, err
+	}
+	if d.keys, err = ingest.DeviceKeys(p, feed); err != nil {
 		return nil, err
 	}
 	if d.Listener, err = new(net.ListenConfig).Listen(ctx, "tcp", feed.Source.Listen); err != nil {
@@ -98,17 +103,16 @@ func (d *Devices) converse(ctx context.Context, conn net.Conn, spool *Spool) {
 // examine gives the reply that a packet wants, in its own CRC, and notes a wrong password as the entry's fault.
 func (d *Devices) examine(entry *Entry) (reply []byte, sound bool) {
 	for _, crc := range d.source.AcceptedCRCs() {
-		segment, err := hj212.Open(entry.Body, crc)
-		if err != nil {
+		segment, err := hj212.Open(entry.Body, d.keys, crc)
+		if errors.Is(err, hj212.ErrKeyMissing) || errors.Is(err, hj212.ErrKeyWrong) {
+			// The key may be there by the time that the packet is loaded, so its password is checked now.
+			d.admit(entry, hj212.ClearHeader(entry.Body))
+			return nil, false
+		} else if err != nil {
 			continue
 		}
 		packet, err := hj212.Parse(segment)
-		if err != nil {
-			return nil, false
-		}
-		password := cmp.Or(d.passwords[string(packet.Header.Get("MN"))], d.passwords[anyDevice])
-		if d.passwords != nil && (password == "" || subtle.ConstantTimeCompare([]byte(password), packet.Header.Get("PW")) != 1) {
-			entry.Fault = message.New("stream.device_refused")
+		if err != nil || !d.admit(entry, packet.Header) {
 			return nil, false
 		}
 		if reply = packet.Reply(); reply != nil {
@@ -117,4 +121,12 @@ func (d *Devices) examine(entry *Entry) (reply []byte, sound bool) {
 		return reply, true
 	}
 	return nil, false
+}
+
+func (d *Devices) admit(entry *Entry, header hj212.Fields) bool {
+	password := cmp.Or(d.passwords[string(header.Get("MN"))], d.passwords[hj212.AnyDevice])
+	if d.passwords != nil && (password == "" || subtle.ConstantTimeCompare([]byte(password), header.Get("PW")) != 1) {
+		entry.Fault = message.New("stream.device_refused")
+	}
+	return entry.Fault == nil
 }

@@ -40,6 +40,8 @@ type Arrangement struct {
 
 	// CRC lists the checksums that HJ 212 packets may have. Without it, only the standard's is right.
 	CRC []hj212.CRC `yaml:"crc"`
+	// DeviceKeys is a file with a device's MN and an SM4 key on each line.
+	DeviceKeys string `yaml:"device_keys" json:"-"`
 
 	Unpivot *Unpivot `yaml:"unpivot"`
 	Pivot   *Pivot   `yaml:"pivot"`

@@ -25,7 +25,9 @@ type Connection struct {
 	// CertFile and KeyFile are the client's own certificate, for a server that asks for one.
 	CertFile string `yaml:"cert_file"`
 	KeyFile  string `yaml:"key_file"`
-	// HostKey has the fingerprints, and KnownHosts names the file, by which an SFTP server is known.
+	// OldCiphers allows what a server may need that has no current TLS.
+	OldCiphers bool `yaml:"old_ciphers"`
+	// HostKey has the fingerprints by which an SFTP server or a SQL Server is known. KnownHosts names a file of the former's.
 	HostKey    []string `yaml:"host_key"`
 	KnownHosts string   `yaml:"known_hosts"`
 	// IdentityFile is the private key that logs in to an SFTP server.

@@ -5,11 +5,20 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"os"
+	"strings"
 )
 
 // TLS has a connection's certificates. The server is always verified.
 func (p *Project) TLS(name string) (*tls.Config, error) {
 	connection, config := p.Connections[name], &tls.Config{MinVersion: tls.VersionTLS12}
+	if connection.OldCiphers {
+		config.MinVersion = tls.VersionTLS10
+		for _, suite := range append(tls.CipherSuites(), tls.InsecureCipherSuites()...) {
+			if !strings.Contains(suite.Name, "RC4") {
+				config.CipherSuites = append(config.CipherSuites, suite.ID)
+			}
+		}
+	}
 	if connection.CAFile != "" {
 		certificates, err := os.ReadFile(p.Path(connection.CAFile))
 		if config.RootCAs = x509.NewCertPool(); err != nil || !config.RootCAs.AppendCertsFromPEM(certificates) {

@@ -9,7 +9,7 @@ import (
 	"github.com/decant-etl/decant/internal/project/values"
 )
 
-// stampOf changes when one of the project's definitions or files of passwords does.
+// stampOf changes when one of the project's definitions or files of passwords or keys does.
 func stampOf(p *project.Project) string {
 	var stamp strings.Builder
 	note := func(path string) {
@@ -21,8 +21,10 @@ func stampOf(p *project.Project) string {
 		note(path)
 	}
 	for _, feed := range p.Feeds {
-		if feed.Source.Passwords != "" {
-			note(feed.Source.Passwords)
+		for _, path := range []string{feed.Source.Passwords, feed.Source.DeviceKeys} {
+			if path != "" {
+				note(path)
+			}
 		}
 	}
 	return stamp.String()

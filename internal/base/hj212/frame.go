@@ -1,12 +1,11 @@
-// Package hj212 reads the packets of HJ 212-2017 and HJ/T 212-2005, the protocol of China's
-// pollution-monitoring devices. Split cuts a stream into frames, Open checks a frame, and Parse
+// Package hj212 reads the packets of HJ 212-2025, HJ 212-2017 and HJ/T 212-2005, the protocol of China's
+// pollution-monitoring devices. Split cuts a stream into frames, Open checks and decrypts a frame, and Parse
 // reads the data segment in it. No error quotes a packet, since that holds a password.
 package hj212
 
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"unicode/utf8"
@@ -20,6 +19,10 @@ const (
 	crcLength  = 4
 	// maxFrame is the longest frame that 4 digits can state. Devices exceed the standard's 1,024.
 	maxFrame = headLength + 9999 + crcLength
+	// maxHeader is about twice what the standard's fields come to.
+	maxHeader = 256
+
+	dataStart, dataEnd = "CP=&&", "&&"
 )
 
 // ErrNoEnd is a frame that stops before its CRC.
@@ -57,13 +60,22 @@ func statedCRC(frame []byte) int {
 // at a line end, at the next frame or after maxFrame bytes, so a wrong length costs no other packet.
 func Split(data []byte, atEOF bool) (advance int, token []byte, err error) {
 	text := bytes.TrimLeft(data, " \t\r\n")
-	skipped, whole := len(data)-len(text), -1
+	skipped, whole, longest := len(data)-len(text), -1, maxFrame
 	if length := statedLength(text); length >= 0 {
 		whole = headLength + length + crcLength
+		if headerOf2025(text[headLength:]) != nil {
+			longest *= len("0xE4,") // its ciphertext may be spelt in hex
+		}
+	}
+	if whole > 0 && byLength(text, whole, atEOF) {
+		if len(text) < whole {
+			return skipped, nil, nil
+		}
+		return skipped + whole, text[:whole], nil
 	}
 	for end := 1; end <= len(text); end++ {
 		switch rest := text[end:]; {
-		case end == whole && statedCRC(text[:end]) >= 0, end == maxFrame:
+		case end == whole && statedCRC(text[:end]) >= 0, end == longest:
 		case len(rest) == 0 && atEOF:
 		case len(rest) == 0:
 			continue
@@ -78,21 +90,54 @@ func Split(data []byte, atEOF bool) (advance int, token []byte, err error) {
 	return skipped, nil, nil
 }
 
-// Open gives a frame's data segment if its length is right, and its CRC by one of those accepted.
-func Open(frame []byte, accepted ...CRC) (segment []byte, err error) {
-	length, sum := statedLength(frame), statedCRC(frame)
+// headerOf2025 gives a segment up to its data area, if its version is one that may be encrypted.
+func headerOf2025(segment []byte) []byte {
+	head, _, found := bytes.Cut(segment[:min(len(segment), maxHeader)], []byte(dataStart))
+	_, flag, _ := bytes.Cut(head, []byte("Flag="))
+	flag, _, _ = bytes.Cut(flag, []byte(";"))
+	if bits, _ := strconv.Atoi(string(flag)); !found || bits/flagVersion < version2025 || bytes.ContainsAny(head, "#&\r\n") {
+		return nil
+	}
+	return segment[:len(head)+len(dataStart)]
+}
+
+// byLength tells whether only its stated length can end a frame, since ciphertext may have any byte.
+// That no longer holds once the length proves wrong, or the next packet's header comes first.
+func byLength(text []byte, whole int, atEOF bool) bool {
+	head := headerOf2025(text[headLength:min(len(text), whole)])
+	if head == nil || bytes.Contains(text[headLength+len(head):min(len(text), whole)], []byte(";"+dataStart)) {
+		return false
+	}
+	return len(text) < whole && !atEOF || len(text) >= whole && statedCRC(text[:whole]) >= 0
+}
+
+// unframe gives a frame's segment as it was sent, and its stated CRC.
+func unframe(frame []byte) (segment []byte, sum uint16, err error) {
+	length, stated := statedLength(frame), statedCRC(frame)
 	switch {
 	case length < 0:
-		return nil, message.Error("hj212.start_invalid")
-	case sum < 0:
-		return nil, ErrNoEnd
+		return nil, 0, message.Error("hj212.start_invalid")
+	case stated < 0:
+		return nil, 0, ErrNoEnd
 	}
-	segment = frame[headLength : len(frame)-crcLength]
+	sent := frame[headLength : len(frame)-crcLength]
+	return unspelt(sent), uint16(stated), nil
+}
+
+// Open gives a frame's data segment in clear if its length is right, and its CRC by one of those accepted.
+func Open(frame []byte, keys Keys, accepted ...CRC) (segment []byte, err error) {
+	sent, sum, err := unframe(frame)
+	if err != nil {
+		return nil, err
+	}
+	if segment, err = keys.decrypt(sent); err != nil {
+		return nil, err
+	}
 	// The standard counts characters, and devices that send Chinese count either way.
-	if length != len(segment) && length != utf8.RuneCount(segment) {
+	if length := statedLength(frame); !slices.Contains([]int{len(segment), utf8.RuneCount(segment), len(frame) - headLength - crcLength}, length) {
 		return nil, message.Error("hj212.length_mismatch", "stated", length, "actual", len(segment))
 	}
-	fits := func(c CRC) bool { return int(c.Of(segment)) == sum }
+	fits := func(c CRC) bool { return c.Of(segment) == sum }
 	if slices.ContainsFunc(accepted, fits) {
 		return segment, nil
 	}
@@ -100,22 +145,4 @@ func Open(frame []byte, accepted ...CRC) (segment []byte, err error) {
 		return nil, message.Error("hj212.other_crc", "crc", CRCs[other])
 	}
 	return nil, message.Error("hj212.crc_wrong")
-}
-
-var (
-	password = regexp.MustCompile(`PW=[^;&]*`)
-	device   = regexp.MustCompile(`\bMN=([\w-]+);`)
-)
-
-// Redact gives a frame as it may be stored and shown: valid text, without its passwords.
-func Redact(frame []byte) []byte {
-	return bytes.ToValidUTF8(password.ReplaceAllLiteral(frame, []byte("PW=******")), []byte("\uFFFD"))
-}
-
-// Device gives the MN that a frame claims, also a broken one, or nil.
-func Device(frame []byte) []byte {
-	if found := device.FindSubmatch(frame); found != nil {
-		return found[1]
-	}
-	return nil
 }

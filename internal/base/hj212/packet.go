@@ -26,7 +26,7 @@ func (f Fields) Get(name string) []byte {
 
 // Packet is a data segment.
 type Packet struct {
-	// Header has QN, ST, CN, PW, MN, Flag, PNUM and PNO, as far as they were sent.
+	// Header has QN, ST, CN, PW, MN, Flag, PNUM, PNO and RF, as far as they were sent.
 	Header Fields
 	// Samples has one entry for each DataTime, and one if there is none.
 	Samples []Sample
@@ -48,8 +48,8 @@ type Reading struct {
 // Parse reads a data segment. It asks only for CN and MN in the header, in any order, and takes
 // unlisted commands, factors and kinds, since regions and makers add their own.
 func Parse(segment []byte) (*Packet, error) {
-	head, data, opened := bytes.Cut(segment, []byte("CP=&&"))
-	data, closed := bytes.CutSuffix(data, []byte("&&"))
+	head, data, opened := bytes.Cut(segment, []byte(dataStart))
+	data, closed := bytes.CutSuffix(data, []byte(dataEnd))
 	if !opened || !closed {
 		return nil, message.Error("hj212.no_data_area")
 	}

@@ -30,7 +30,7 @@ func TestCheckValues(t *testing.T) {
 
 // verdict gives the readings of a frame, or its error.
 func verdict(frame string) string {
-	segment, err := Open([]byte(frame), Standard)
+	segment, err := Open([]byte(frame), nil, Standard)
 	if err != nil {
 		return err.Error()
 	}
@@ -72,10 +72,10 @@ func TestVerdicts(t *testing.T) {
 
 func TestModbusIsTakenOnlyOnRequest(t *testing.T) {
 	frame := []byte(framed(header+"CP=&&&&", Modbus))
-	if _, err := Open(frame, Standard); err == nil || !strings.Contains(err.Error(), "modbus CRC") {
+	if _, err := Open(frame, nil, Standard); err == nil || !strings.Contains(err.Error(), "modbus CRC") {
 		t.Errorf("error = %v", err)
 	}
-	if _, err := Open(frame, Standard, Modbus); err != nil {
+	if _, err := Open(frame, nil, Standard, Modbus); err != nil {
 		t.Error(err)
 	}
 }
@@ -111,6 +111,7 @@ func TestAWholeFrameIsGivenWithoutWaitingForMore(t *testing.T) {
 // FuzzStream demands that no byte is lost, that reads may be cut anywhere, and that no password is kept.
 func FuzzStream(f *testing.F) {
 	f.Add(upload("DataTime=1;a-Rtd=1,a-Flag=N") + "\r\n##00" + upload("") + " x ")
+	f.Add(encrypted(keyA, header2025, "DataTime=20240305100000;a-Rtd=1") + "\r\n##0090" + header2025 + "\r\n" + upload(""))
 	f.Add("##0002&&0000##0#")
 	f.Fuzz(func(t *testing.T, stream string) {
 		tokens := tokensOf(t, strings.NewReader(stream))

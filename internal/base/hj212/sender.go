@@ -59,7 +59,7 @@ func (s *Sender) exchange(ctx context.Context, packet []byte, wanted string) (er
 	if !s.replies.Scan() {
 		return cmp.Or(s.replies.Err(), io.EOF)
 	}
-	reply, err := Open(s.replies.Bytes(), Standard)
+	reply, err := Open(s.replies.Bytes(), nil, Standard)
 	if err == nil && !bytes.HasPrefix(reply, []byte(wanted)) {
 		return message.Error("hj212.reply_mismatch", "reply", Redact(reply))
 	}

@@ -7,6 +7,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -55,8 +56,19 @@ func sendMail(ctx context.Context, address *url.URL, secure *tls.Config, channel
 	for _, file := range m.Files {
 		letter.AttachReadSeeker(file.Name, bytes.NewReader(file.Content))
 	}
-	return client.DialAndSendWithContext(ctx, letter)
+	agreed := false
+	secure.VerifyConnection = func(tls.ConnectionState) error {
+		agreed = true
+		return nil
+	}
+	if err = client.DialAndSendWithContext(ctx, letter); err != nil && !agreed && secure.MinVersion >= tls.VersionTLS12 && noCommonCipher.MatchString(err.Error()) {
+		return message.Error("notify.old_ciphers", "cause", err)
+	}
+	return err
 }
+
+// noCommonCipher is how a handshake ends with a server that has only old TLS. Some just hang up. Package tls has no values for these errors.
+var noCommonCipher = regexp.MustCompile(`tls: (handshake failure|insufficient security|.*protocol version)|EOF$|connection reset`)
 
 // ownAddress is the account's, since most servers let it send as nobody else.
 func ownAddress(server *url.URL) string {

@@ -65,7 +65,8 @@ Connection:
   ca_file: The certificates of the authorities to trust. | 要信任的证书颁发机构的证书。
   cert_file: This client's certificate. | 本客户端的证书。
   key_file: The private key of this client's certificate. | 本客户端证书的私钥。
-  host_key: The SFTP server's public key or its fingerprint. | SFTP 服务器的公钥或其指纹。
+  old_ciphers: Also allows TLS 1.0 and 1.1, RSA key exchange and 3DES, for a server that has nothing newer. | 同时允许 TLS 1.0、1.1、RSA 密钥交换和 3DES，用于不支持更新算法的服务器。
+  host_key: The fingerprints of an SFTP server's public key, or of a SQL Server's certificate. | SFTP 服务器公钥的指纹，或 SQL Server 证书的指纹。
   known_hosts: A known_hosts file that has the SFTP server's key. | 含有 SFTP 服务器公钥的 known_hosts 文件。
   identity_file: The private key with which to log in by SFTP. | 登录 SFTP 所用的私钥。
 Retention:
@@ -148,6 +149,7 @@ Arrangement:
   widths: What the widths of fixed fields count. | 定长字段的宽度按什么计算。 | characters bytes
   ragged: Says that a row may end early. | 允许行提前结束。
   crc: The checksums that HJ 212 packets may have. | HJ 212 报文可用的校验算法。 | standard modbus
+  device_keys: A file with a device's MN and its SM4 key on each line, for HJ 212-2025. | 每行写有设备 MN 及其 SM4 密钥的文件，用于 HJ 212-2025。
   unpivot: Turns each cell of some wide columns into a record. | 把宽表中若干列的每个单元格转成一条记录。
   pivot: Joins the rows of a long table into one record. | 把长表的多行合成一条记录。
 FixedField:

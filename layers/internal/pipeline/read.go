@@ -64,6 +64,10 @@ func (a *attempt) read(ctx context.Context) (wanted bool, bad []uint32, err erro
 
 // Fill makes a table of ODS_TMP's layout, and reads the inputs into it.
 func Fill(ctx context.Context, c *feedtx.Locked, plan *transform.Plan, table warehouse.Table, inputs []ingest.Input, options ingest.Options) ([]ingest.Tally, error) {
+	var err error
+	if options.DeviceKeys, err = ingest.DeviceKeys(c.Reader.Project, plan.Feed); err != nil {
+		return nil, err
+	}
 	if err := c.Warehouse.Exec(ctx, feedtable.Create(table, plan.ODSDefinition())); err != nil {
 		return nil, err
 	}

@@ -7,7 +7,6 @@ import (
 	"errors"
 
 	"github.com/decant-etl/decant/ingest"
-	"github.com/decant-etl/decant/ingest/stream"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -37,7 +36,10 @@ func (p Planner) Check(ctx context.Context, feed *project.Feed) error {
 	if _, err := p.inputs(ctx, feed, true); err != nil {
 		return err
 	}
-	if _, err := stream.Passwords(p.Reader.Project, feed); err != nil {
+	if _, err := ingest.DevicePasswords(p.Reader.Project, feed); err != nil {
+		return err
+	}
+	if _, err := ingest.DeviceKeys(p.Reader.Project, feed); err != nil {
 		return err
 	}
 	state, err := p.Reader.Ledger.Feed(ctx, feed.Name)

@@ -8,6 +8,7 @@ notify.destination_unclear: 'say where it goes: a `connection`, a `folder`, or `
 notify.entry_invalid: 'the {{.column}} of {{quote .key}} in {{.dictionary}} is no list of e-mail addresses: {{quote .entry}}'
 notify.no_organisation: 'an address from a dictionary needs a column that says whose it is, such as `for_each` of a report or `by` of an alert'
 notify.not_a_robot: 'the answer is not that of a {{.format}} robot'
+notify.old_ciphers: '{{.cause}}; if the mail server has only older TLS versions or ciphers, write `old_ciphers: true` beside the connection''s `url`'
 notify.recipient_missing: 'an e-mail needs `to`'
 notify.robot_refused: 'the robot refused the message: {{.reason}}'
 notify.smtp_required: 'an e-mail needs a connection such as smtps://USER:${PASSWORD}@HOST or smtp://HOST:25'

@@ -8,6 +8,7 @@ notify.destination_unclear: '请说明去向：`connection`、`folder`，或用 
 notify.entry_invalid: '{{.dictionary}} 中 {{quote .key}} 的 {{.column}} 不是电子邮件地址列表：{{quote .entry}}'
 notify.no_organisation: '从字典取地址时，须有一列说明属于哪个机构，如报表的 `for_each` 或预警的 `by`'
 notify.not_a_robot: '响应不是 {{.format}} 机器人的格式'
+notify.old_ciphers: '{{.cause}}；如果邮件服务器只支持较旧的 TLS 版本或加密套件，请在该连接的 `url` 旁写上 `old_ciphers: true`'
 notify.recipient_missing: '邮件需要 `to`'
 notify.robot_refused: '机器人拒收了消息：{{.reason}}'
 notify.smtp_required: '邮件需要形如 smtps://USER:${PASSWORD}@HOST 或 smtp://HOST:25 的连接'
