@@ -50,6 +50,7 @@ func TestASecondPersonApprovesExactlyWhatWasShown(t *testing.T) {
 	u.exits(exitFailed, "batches", "release", "2", "--as", "ann").says("is wrong")
 	asAnn(exitDone, "batches", "release", "2").has("id state changes.0.after.rejected", "1 pending 3")
 	u.does("batches", "sales").has("status", "held")
+	u.exits(exitFailed, "status").says("ann has requested a change to sales", "decant approvals show 1")
 	asAnn(exitFailed, "approvals", "approve", "1").says("somebody else")
 	annsToken.calls("POST /approvals/1/approve", "").is(http.StatusForbidden)
 	ann.posts("/approvals/1/approve").is(http.StatusForbidden)

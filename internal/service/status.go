@@ -13,7 +13,7 @@ import (
 // Finding is how one job, feed, model, batch or store stands.
 type Finding struct {
 	State    status.State `json:"state" doc:"failing, held, late and warning need a person; stale, running, paused, idle and ok do not."`
-	Kind     string       `json:"kind" doc:"job, feed, model, batch, branch, day, store or server."`
+	Kind     string       `json:"kind" doc:"job, feed, model, batch, branch, day, report, approval, backup, store or server."`
 	Name     string       `json:"name"`
 	At       *time.Time   `json:"at"`
 	Detail   string       `json:"detail"`

@@ -105,6 +105,8 @@ func (l *language) controlFor(typed string) (control string, isPage bool) {
 		return page(l.t("Archive"))
 	case is("rebuild", "drop"):
 		return button(l.term(strings.Fields(typed)[0]), l.t("Plan"))
+	case is("approvals"):
+		return page(l.t("Approvals"))
 	case is("plan"):
 		return page(l.t("Plan"))
 	case is("token list"):

@@ -13,7 +13,7 @@ Project:
   calendar: The dictionary of holidays and make-up working days. | 记录节假日和调休的字典。
   max_answer_rows: The most rows in a KPI's answer. The default is 100,000. | 指标查询结果的最大行数，默认为 100,000。
   login: How people log in with the accounts of a directory or a provider. | 如何用目录服务或身份提供方的账号登录。
-  approval: The kinds of change that a second person must approve. | 须经第二人审批的变更种类。 | release undo correction
+  approval: The kinds of change that a second person must approve. | 须经第二人复核的变更种类。 | release undo correction
 Login:
   ldap: Logs people in by LDAP or Active Directory. | 通过 LDAP 或 Active Directory 登录。
   oidc: Logs people in through an OpenID Connect provider. | 通过 OpenID Connect 身份提供方登录。

@@ -28,7 +28,7 @@ func (s State) NeedsAttention() bool { return slices.Index(states, s) <= slices.
 
 // Finding is how one job, feed, batch or store stands.
 type Finding struct {
-	// Kind is job, feed, model, batch, branch, day, report, backup, store or server.
+	// Kind is job, feed, model, batch, branch, day, report, approval, backup, store or server.
 	Kind, Name string
 	// Feed and Batch are set where it is about one.
 	Feed  string

@@ -22,7 +22,7 @@ type Survey struct {
 // Findings gives the gravest first. Whole is false if a store could not be asked, which is a finding too.
 func (s Survey) Findings(ctx context.Context, now time.Time) (findings []Finding, whole bool) {
 	findings, whole = s.ofStores(ctx), true
-	for _, look := range []func(context.Context, time.Time) ([]Finding, error){s.ofJobs, s.ofFeeds, s.ofModels, s.ofDays, s.ofStreamAlerts, s.ofBranches, s.ofHashes, s.ofStandard, s.ofArchive, s.ofBackups, s.ofReports, s.ofServer, s.ofRejects, s.ofStaleRows} {
+	for _, look := range []func(context.Context, time.Time) ([]Finding, error){s.ofJobs, s.ofFeeds, s.ofModels, s.ofDays, s.ofStreamAlerts, s.ofBranches, s.ofHashes, s.ofStandard, s.ofApprovals, s.ofArchive, s.ofBackups, s.ofReports, s.ofServer, s.ofRejects, s.ofStaleRows} {
 		found, err := look(ctx, now)
 		findings = append(findings, found...)
 		if err == nil {

@@ -111,6 +111,12 @@ func (s *Store) Approvals(ctx context.Context) ([]*Approval, error) {
 	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[Approval])
 }
 
+// PendingApprovals is Approvals for those that wait for a decision, oldest first.
+func (s *Store) PendingApprovals(ctx context.Context) ([]*Approval, error) {
+	rows, _ := s.pool.Query(ctx, fmt.Sprintf(selectApprovals, "effect - 'rows'")+`WHERE `+isPending+` ORDER BY id`)
+	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[Approval])
+}
+
 // Approval gives nil for an unknown number.
 func (s *Store) Approval(ctx context.Context, id int64) (*Approval, error) {
 	rows, _ := s.pool.Query(ctx, fmt.Sprintf(selectApprovals, "effect")+`WHERE id = $1`, id)
