@@ -149,8 +149,12 @@ func (l *Lock) Abandon(ctx context.Context, reason string) error {
 }
 
 // Discard ends a held batch. Its files become Discarded, which `run` leaves alone, or Superseded.
+// A superseded source is to be tried anew, even if it was once set aside.
 func (l *Lock) Discard(ctx context.Context, id int64, files Status, reason string) error {
-	return l.exec(ctx, `WITH discarded AS (
+	return l.exec(ctx, `WITH set_aside AS (
+			UPDATE batches b SET fingerprint = '' FROM batches held WHERE $2 = 'superseded' AND held.id = $1 AND held.status = 'held' AND held.fingerprint != ''
+				AND b.feed = held.feed AND b.kind = 'load' AND b.status IN ('undone', 'discarded') AND b.fingerprint = held.fingerprint),
+		discarded AS (
 			UPDATE batches SET status = 'discarded', reason = $3, ended_at = now(),
 				fingerprint = CASE WHEN $2 = 'superseded' THEN '' ELSE fingerprint END
 			WHERE id = $1 AND status = 'held' RETURNING id)

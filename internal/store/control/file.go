@@ -104,12 +104,15 @@ const selectFiles = `SELECT f.batch, b.attempt, f.number, f.name, f.sha256, f.si
 
 // KnownFiles lists, oldest first, what the feed has taken under these names or with these contents.
 // Of their details, only the delivery is there.
+// A file that was set aside does not count once a person has loaded it again, and that try is to be made anew.
 func (s *Store) KnownFiles(ctx context.Context, feed string, names, contents []string) ([]*File, error) {
 	rows, _ := s.pool.Query(ctx, `SELECT f.batch, b.attempt, f.number, f.name, f.sha256, f.size, f.stamp, f.status, f.counts,
 			jsonb_build_object('delivery', f.details->'delivery'), f.lineage
 		FROM batch_files f JOIN batches b ON b.id = f.batch
 		WHERE f.feed = $1 AND (f.name = ANY($2) OR f.sha256 = ANY($3)) AND f.status NOT IN ('running', 'failed', 'superseded')
-			AND b.kind = 'load'
+			AND b.kind = 'load' AND NOT (f.status IN ('undone', 'discarded') AND f.sha256 != '' AND EXISTS (
+				SELECT FROM batch_files again WHERE again.feed = $1 AND again.sha256 = f.sha256 AND again.batch > f.batch AND again.status = 'superseded'
+					AND again.details->'delivery'->'captures' IS NOT DISTINCT FROM f.details->'delivery'->'captures'))
 		ORDER BY b.attempt, f.number`, pgx.QueryExecModeExec, feed, names, contents)
 	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[File])
 }

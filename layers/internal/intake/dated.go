@@ -209,6 +209,8 @@ func (t *datedIntake) decided(file *candidate) *control.DatedFile {
 			loaded = old
 		case old.Status == control.Held, !t.asked && (old.Status == control.Undone || old.Status == control.Discarded):
 			same = old
+		case old.Status == control.Superseded:
+			same = nil // it was loaded again after it was set aside
 		}
 	}
 	// Where a name is reused, its old content comes as news again, unless rows are only added.

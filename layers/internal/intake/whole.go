@@ -48,6 +48,7 @@ func (in *intake) takeWhole(ctx context.Context, files []*candidate) error {
 		}
 		return in.edit(ctx, files, loads[0], fingerprintWith(*in.request.Editing))
 	}
+	renewed := false
 	for _, earlier := range loads {
 		if earlier.Status != control.Held {
 			continue
@@ -60,6 +61,7 @@ func (in *intake) takeWhole(ctx context.Context, files []*candidate) error {
 			}
 		}
 		if retried {
+			renewed = renewed || earlier.Fingerprint == fingerprint
 			err = in.supersede(ctx, earlier)
 		}
 		if err != nil {
@@ -77,7 +79,7 @@ func (in *intake) takeWhole(ctx context.Context, files []*candidate) error {
 				in.remark("load.skipped_source", "batch", earlier.ID)
 			}
 			return nil
-		case !in.asked:
+		case !in.asked && !renewed:
 			in.remark("load.skipped_unpublished", "batch", earlier.ID, "status", earlier.Status)
 			return nil
 		}
