@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"os"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -39,13 +40,15 @@ func DeviceKeys(p *project.Project, feed *project.Feed) (hj212.Keys, error) {
 	})
 }
 
+var lineEnd = regexp.MustCompile(`\r\n?|\n`)
+
 // eachDevice visits the lines of a file with an MN and a secret on each. The secret is empty in a line of another form. No error quotes the file.
 func eachDevice(p *project.Project, named project.Position, file string, visit func(device, secret string) *message.Message) error {
 	text, err := os.ReadFile(p.Path(file))
 	if err != nil {
 		return &project.Error{At: named, Cause: err}
 	}
-	for i, line := range strings.Split(strings.TrimPrefix(string(text), "\uFEFF"), "\n") {
+	for i, line := range lineEnd.Split(strings.TrimPrefix(string(text), "\uFEFF"), -1) {
 		words := strings.FieldsFunc(line, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
 		if len(words) == 0 || strings.HasPrefix(words[0], "#") {
 			continue

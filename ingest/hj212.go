@@ -28,7 +28,8 @@ type packetReader struct {
 	accepted []hj212.CRC
 	record   Record
 	// idle counts the sound packets that hold no reading, by their command.
-	idle map[string]int
+	idle    map[string]int
+	refused bool
 
 	// line is where the latest frame is, and ahead is the text that follows it, as far as it was read.
 	line  int64
@@ -64,7 +65,16 @@ func readHJ212(s *source) error {
 		}
 		r.notice(message.Text("file.idle_packets", "packets", packets, "commands", quoteAll(slices.Sorted(maps.Keys(r.idle)))))
 	}
+	r.forgetBadPackets()
 	return r.end()
+}
+
+// forgetBadPackets keeps the MN of rejects from passing for the only field that there is, which would hide why they were rejected.
+func (r *packetReader) forgetBadPackets() {
+	if r.refused && !r.reached && r.survey == nil {
+		clear(r.seen)
+		r.leftOut = nil
+	}
 }
 
 // split waits until it sees what follows a frame, which tells a log's prefix and a cut file from a bad packet.
@@ -103,6 +113,7 @@ func (r *packetReader) frame(frame []byte) error {
 func (r *packetReader) refuse(frame []byte, err error) error {
 	r.reset()
 	r.put(r.slotOf([]byte("MN")), hj212.Device(frame))
+	r.refused = true
 	var mending []hj212.CRC
 	if errors.Is(err, hj212.ErrKeyMissing) || errors.Is(err, hj212.ErrKeyWrong) {
 		mending = r.accepted

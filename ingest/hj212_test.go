@@ -69,6 +69,7 @@ func TestLineEndsInCiphertextDoNotCutAPacket(t *testing.T) {
 	if raw := r.rows[0].received[RawKey]; !strings.Contains(raw, "PW=******;MN=M1;Flag=9;CP=&&{0x81,0x0A,0xFE,") {
 		t.Errorf("the raw text is %q", raw)
 	}
+	read(t, packetFeed, "a.hj212", sealed).gives("line 1 format")
 }
 
 func TestPacketsFollowTheFeedsCRCAndEncoding(t *testing.T) {

@@ -59,6 +59,7 @@ func readMessages(s *source) error {
 	if err := s.Messages(s.ctx, r.read); err != nil {
 		return err
 	}
+	r.packets.forgetBadPackets()
 	if err := t.check(); err != nil && s.reading.feed.Load.Whole() {
 		return err
 	} else if err != nil {

@@ -152,7 +152,7 @@ func TestEncryptedPacketsAreReadAndOutliveAMissingKey(t *testing.T) {
 			saved = append(saved, row[slices.Index(exported[0], "_raw")])
 		}
 	}
-	u.Write(files{"keys.txt": fmt.Sprintf("B %x\nB %s\nC %s", keyA, keyB, keyC), "late.hj212": strings.Join(saved, "\n")})
+	u.Write(files{"keys.txt": fmt.Sprintf("B %x\nB %s\rC %s", keyA, keyB, keyC), "late.hj212": strings.Join(saved, "\n")})
 	u.does("load", "water", filepath.Join(u.Dir, "late.hj212")).has("loaded", "2")
 	u.comesToSee(totals, "device total", "A 3", "B 20", "C 300", "D 5")
 
