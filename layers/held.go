@@ -54,6 +54,11 @@ func (l *Loader) withBatch(ctx context.Context, id int64, status control.Status,
 // the dictionaries as they are now. With replace, it withdraws the earlier files of the same names.
 func (l *Loader) Release(ctx context.Context, id int64, replace bool) (*control.Batch, error) {
 	return l.withBatch(ctx, id, control.Held, func(ctx context.Context, c *feedtx.Locked, batch *control.Batch) error {
+		actor, err := c.Control.ActorInFull(ctx, c.Options.Actor)
+		if err != nil {
+			return err
+		}
+		batch.ReleasedBy, batch.HeldBecause = actor, batch.Reason
 		if feed := cmp.Or(c.Pending, c.Feed); feed.Model != nil {
 			if err := l.permitRelease(ctx, c, batch, nil, nil); err != nil {
 				return err
@@ -125,9 +130,11 @@ func (l *Loader) Unreleasable(ctx context.Context, feed *project.Feed, batch *co
 // Discard ends a held batch unpublished. Run then leaves its content alone. A file that its upload has replaced is put back.
 func (l *Loader) Discard(ctx context.Context, id int64) (*control.Batch, error) {
 	return l.withBatch(ctx, id, control.Held, func(ctx context.Context, c *feedtx.Locked, batch *control.Batch) error {
-		if err := c.PutBackReplaced(batch); err != nil {
+		if actor, err := c.Control.ActorInFull(ctx, c.Options.Actor); err != nil {
 			return err
-		} else if err := c.Lock.Discard(ctx, id, control.Discarded, message.Text("batch.discarded", "actor", c.Options.Actor, "reason", batch.Reason)); err != nil {
+		} else if err := c.PutBackReplaced(batch); err != nil {
+			return err
+		} else if err := c.Lock.Discard(ctx, id, control.Discarded, message.Text("batch.discarded", "actor", actor, "reason", batch.Reason)); err != nil {
 			return err
 		}
 		return c.Sweep(ctx)

@@ -65,5 +65,10 @@ func (l *Loader) Reload(ctx context.Context, feed *project.Feed, batch *control.
 	if names == nil {
 		return nil, message.Error("upload.nothing_set_aside", "batch", batch.ID)
 	}
+	if batch.Status != control.Discarded {
+		if err := l.permitReload(ctx, feed, batch, names); err != nil {
+			return nil, err
+		}
+	}
 	return l.On(day).Load(ctx, feed, names)
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtx"
@@ -17,7 +18,7 @@ import (
 )
 
 // Review is shown what a release, an undo or a correction is about to do. Its error stops the change.
-// But for an upload, it runs under the feed's lock, so nothing can come between it and the change.
+// But for an upload or a reload, it runs under the feed's lock, so nothing can come between it and the change.
 type Review func(context.Context, *control.Effect) error
 
 // Reviewed gives a Loader that asks review before each such change. Any other refuses those that need approval.
@@ -69,14 +70,36 @@ func (l *Loader) permitRelease(ctx context.Context, c *feedtx.Locked, batch *con
 
 func (l *Loader) permitUndo(ctx context.Context, c *feedtx.Locked, batch *control.Batch, files []uint32) error {
 	return l.permit(ctx, project.ApproveUndo, c.Feed, func(e *control.Effect) error {
-		var loaded int64
+		var counts control.Counts
 		for _, number := range files {
 			file := batch.Files[number]
 			e.Add(control.Difference{Key: file.Name, Before: accountsOf(file.Counts)})
-			loaded += file.Counts.Loaded
+			counts = counts.Plus(file.Counts)
 		}
-		e.Batch, e.Summary = batch.ID, message.Text("approval.undo", "batch", batch.ID, "feed", batch.Feed, "files", len(files), "loaded", loaded)
+		if len(files) == len(batch.Files) {
+			counts = batch.Counts
+		}
+		e.Batch = batch.ID
+		e.Summary = message.Text("approval.undo", "batch", batch.ID, "feed", batch.Feed, "files", len(files), "loaded", counts.Loaded, "updated", counts.Updated, "deleted", counts.Deleted)
 		e.Pin(fmt.Sprint(batch.Attempt, files))
+		return nil
+	})
+}
+
+// permitReload counts as an undo, since it reverses one. It pins the content of the files that lie on this machine.
+func (l *Loader) permitReload(ctx context.Context, feed *project.Feed, batch *control.Batch, names []string) error {
+	return l.permit(ctx, project.ApproveUndo, feed, func(e *control.Effect) error {
+		for _, file := range batch.Files {
+			if !slices.Contains(names, file.Name) {
+				continue
+			}
+			now, err := factsOfFile(l.project.Path(file.Name))
+			if err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+			e.Add(control.Difference{Key: file.Name, Before: map[string]string{"bytes": fmt.Sprint(file.Size), "sha256": file.SHA256}, After: now})
+		}
+		e.Batch, e.Summary = batch.ID, message.Text("approval.reload", "batch", batch.ID, "feed", batch.Feed, "files", e.Total)
 		return nil
 	})
 }

@@ -128,8 +128,12 @@ func undo(ctx context.Context, tx *feedtx.Tx, batch *control.Batch, files []uint
 	if _, err := tx.Prepare(ctx, change, false); err != nil {
 		return err
 	}
+	actor, err := tx.Locked.Control.ActorInFull(ctx, tx.Locked.Options.Actor)
+	if err != nil {
+		return err
+	}
 	return tx.Commit(ctx, control.Commit{
-		Undo: &control.Undo{Batch: batch.ID, Files: files, Reason: message.Text("undo.done_by", "actor", tx.Locked.Options.Actor)}, Revisions: pipeline.Revisions(ctx, tx, change),
+		Undo: &control.Undo{Batch: batch.ID, Files: files, Reason: message.Text("undo.done_by", "actor", actor)}, Revisions: pipeline.Revisions(ctx, tx, change),
 	})
 }
 

@@ -42,7 +42,7 @@ func Expire(ctx context.Context, feeds *feedtx.Manager, feed *project.Feed, now 
 	err = feeds.WithFeed(ctx, feed, func(ctx context.Context, c *feedtx.Locked) error {
 		e := &expiry{feeds: feeds, c: c, gone: &gone, now: now.In(feed.Zone), dryRun: dryRun}
 		// Kept input goes before the rejects, whose closures say which of its lines a person has dealt with.
-		for _, step := range []func(context.Context) error{e.expireHeld, e.expireDownloads, e.expireKept, e.expireRejects, e.warn, e.forgetShipments, e.vacuum, e.fold} {
+		for _, step := range []func(context.Context) error{e.expireHeld, e.expireDownloads, e.expireKept, e.expireRejects, e.expireRequests, e.warn, e.forgetShipments, e.vacuum, e.fold} {
 			if err := step(ctx); err != nil {
 				return fmt.Errorf("expire feed %q: %w", feed.Name, err)
 			}
@@ -150,6 +150,13 @@ func (e *expiry) expireRejects(ctx context.Context) error {
 		return err
 	}
 	return e.c.Warehouse.Erase(ctx, e.c.Tables.Closures, fmt.Sprintf("%s AND toUInt64OrZero(splitByChar('-', id)[1]) <= %d", e.c.Tables.Ours(), last))
+}
+
+func (e *expiry) expireRequests(ctx context.Context) error {
+	if e.dryRun {
+		return nil
+	}
+	return e.c.Control.PurgeApprovalValues(ctx, e.c.Feed.Name, e.c.Feed.Retention.ODSErr.Before(e.now))
 }
 
 func (e *expiry) warn(ctx context.Context) (err error) {

@@ -49,6 +49,9 @@ func TestASecondPersonApprovesExactlyWhatWasShown(t *testing.T) {
 	u.input = "a guess"
 	u.exits(exitFailed, "batches", "release", "2", "--as", "ann").says("is wrong")
 	asAnn(exitDone, "batches", "release", "2").has("id state changes.0.after.rejected", "1 pending 3")
+	asAnn(exitDone, "batches", "release", "2").has("id", "1")
+	u.does("audit", "--action", "request approval").has("subject", "request 1, release of sales")
+	ann.opens("/batches/2").says("Request 1 would change this")
 	u.does("batches", "sales").has("status", "held")
 	u.exits(exitFailed, "status").says("ann has requested a change to sales", "decant approvals show 1")
 	asAnn(exitFailed, "approvals", "approve", "1").says("somebody else")
@@ -62,6 +65,11 @@ func TestASecondPersonApprovesExactlyWhatWasShown(t *testing.T) {
 	bob.calls("POST /approvals/1/approve", `{"note": "seen"}`).data().has("id status", "2 published")
 	bob.calls("POST /approvals/1/approve", "").is(http.StatusConflict)
 	u.does("approvals", "list").has("state requested_by decided_by note batches", "approved ann bob seen [2]")
+	u.does("batches", "show", "2").has("released_by", "ann + bob").says("max_rejects")
+	bob.gets("/batches/2").says(`"released_by":"ann + bob"`, "max_rejects")
+	west.gets("/batches/2").says(`"released_by":"ann + bob"`).hides("held_because")
+	ann.opens("/batches/2").says("then released by ann", "max_rejects").hides("would change this")
+	u.does("audit", "--actor", "bob", "--action", "approve request").has("subject token_users", `request 1, release of sales ["bob"]`)
 
 	t.Log("a worksheet is kept as it was sent, and its masked cells stay masked")
 	u.does("rejects", "export", "sales", "--out", "fix.csv")
@@ -79,7 +87,8 @@ func TestASecondPersonApprovesExactlyWhatWasShown(t *testing.T) {
 	}
 	bob.calls("POST /approvals/2/approve", "").data().has("loaded actor", "1 ann + bob")
 	u.sees(amounts, "amount", "99", "5")
-	u.does("approvals", "show", "2").has("state total changes", "approved 1 []")
+	u.does("approvals", "show", "2").has("state changes.0.before.amount changes.0.after.amount changes.0.after.card", "approved x 5 ***")
+	bob.gets("/approvals/2?unmask=true").hides(card)
 
 	t.Log("a dismissal whose rejects have changed is outdated, and a scope holds for both people")
 	ids := u.does("rejects", "list", "sales").rows("id")
@@ -87,12 +96,15 @@ func TestASecondPersonApprovesExactlyWhatWasShown(t *testing.T) {
 	west.calls("POST /feeds/sales/rejects/"+ids[0]+"/fix", `{"values": {"amount": "6"}}`).is(http.StatusBadRequest)
 	fix := requested(west.calls("POST /feeds/sales/rejects/"+ids[1]+"/fix", `{"values": {"amount": "7"}}`))
 	west.gets("/approvals").data().has("id action", "4 fix")
+	ann.opens("/rejects/sales/"+ids[1]).says("Request 3 would change this", "Request 4 would change this")
+	ann.opens("/rejects/sales/" + ids[0]).hides("Request 4")
 	ann.posts(fix + "/approve").says("1 loaded")
-	asAnn(exitFailed, "approvals", "approve", "3").says("request it again")
 	bob.gets(dismissal).says(`"state":"outdated"`)
+	asAnn(exitFailed, "approvals", "approve", "3").says("request it again")
 	ann.posts("/rejects/dismiss", "picked", "sales/"+ids[0], "note", markup).says("Request 5 waits")
 	ann.opens("/approvals").says("Request 5")
 	bob.calls("POST /approvals/5/decline", "").says(`"state":"declined"`)
+	u.does("approvals", "show", "5").has("changes.0.key changes.0.before.amount", ids[0]+" y")
 	u.does("rejects", "list", "sales").has("id", ids[0])
 
 	t.Log("an edit, an upload, and a check's fix, which a job does not apply")
@@ -111,8 +123,10 @@ func TestASecondPersonApprovesExactlyWhatWasShown(t *testing.T) {
 
 	t.Log("an undo ends with its week, or with its requester's rights")
 	last := u.does("batches", "sales", "--limit", "1").rows("id")[0]
-	late, undo := requested(bob.calls("POST /batches/"+last+"/undo", "")), requested(bob.calls("POST /batches/"+last+"/undo", ""))
+	late := requested(bob.calls("POST /batches/"+last+"/undo", ""))
+	bob.gets(late).says("come back: 1 that were updated, and 0 that were deleted")
 	u.rewrites("UPDATE approvals SET expires_at = now() WHERE id = 10")
+	undo := requested(bob.calls("POST /batches/"+last+"/undo", ""))
 	annsToken.calls("POST "+late+"/approve", "").is(http.StatusConflict)
 	u.does("user", "change", "bob", "--role", "analyst")
 	annsToken.calls("POST "+undo+"/approve", "").is(http.StatusConflict).says("no longer has the right")
@@ -121,8 +135,26 @@ func TestASecondPersonApprovesExactlyWhatWasShown(t *testing.T) {
 	u.sees(amounts, "amount", "99", "5", "7", "8")
 	u.does("audit", "--action", "approve request", "--last", "1").has("actor subject", "ann request 11, undo of sales")
 
+	t.Log("only a second person can reverse an undo, and only with the content that was shown")
+	bob = u.clientOf(s, "--role operator --user bob")
+	uploaded := u.does("approvals", "show", "8").rows("batches.0")[0]
+	annsToken.calls("POST "+requested(bob.calls("POST /batches/"+uploaded+"/undo", ""))+"/approve", "").data().has("status", "undone")
+	reload := requested(bob.calls("POST /batches/"+uploaded+"/reload", ""))
+	u.edits("inbox/b.csv", ",8,", ",9,")
+	annsToken.calls("POST "+reload+"/approve", "").is(http.StatusConflict).says("request it again")
+	reload = requested(bob.calls("POST /batches/"+uploaded+"/reload", ""))
+	u.sees(amounts, "amount", "99", "5", "7")
+	annsToken.calls("POST "+reload+"/approve", "").data().has("loaded actor", "1 bob + ann")
+	posing := u.clientOf(s, "--role operator --user bob --name ann")
+	posing.calls("POST /feeds/sales/replay", "{}").says(`"actor":"token ann"`, `"token_users":["bob"]`)
+	u.does("audit", "--actor", "bob", "--action", "replay").has("actor", "token ann")
+	u.does("audit", "--actor", "ann", "--action", "replay").has("actor")
+
 	t.Log("an admin can neither lift the rule, nor widen a tolerance, nor make up a second person")
-	for path, change := range map[string][2]string{"decant.yaml": {"undo, ", ""}, "feeds/sales.yaml": {"10%", "100%"}, "dictionaries/shops.yaml": {"west", "south"}} {
+	for _, change := range [][3]string{
+		{"undo, ", "", "decant.yaml"}, {"approval:", "retention: {undo: 1h}\napproval:", "decant.yaml"}, {"10%", "100%", "feeds/sales.yaml"}, {"west", "south", "dictionaries/shops.yaml"},
+	} {
+		path := change[2]
 		body, err := json.Marshal(map[string]string{"text": strings.Replace(u.read(path), change[0], change[1], 1), "version": annsToken.gets("/file?path=" + path).field("version")})
 		must(t, err)
 		annsToken.calls("PUT /file?path="+path, string(body)).is(http.StatusConflict).says("on the server")
@@ -143,4 +175,14 @@ func TestASecondPersonApprovesExactlyWhatWasShown(t *testing.T) {
 	u.Write(files{"models/big.sql": "SELECT amount FROM sales", "models/big.yaml": "rules: [{name: big, check: amount > 50}]"})
 	u.exits(exitFailed, "run", "big")
 	asAnn(exitDone, "batches", "release", u.does("batches", "big").rows("id")[0]).says("also those that break a rule: 4")
+	u.does("batches", "discard", u.does("batches", "big").rows("id")[0])
+	u.does("approvals", "list", "--state", "pending").has("id")
+
+	t.Log("a request's values end with the rejects, or with a new mask")
+	u.rewrites("UPDATE approvals SET requested_at = now() - interval '32 days' WHERE id = 2")
+	must(t, wired.Jobs.Expire(t.Context()))
+	u.does("approvals", "show", "2").has("total changes", "1 []")
+	u.does("approvals", "show", "4").has("changes.0.after.amount", "7")
+	u.edits("feeds/sales.yaml", "district, type: string", "district, type: string, mask: card")
+	u.does("approvals", "show", "4").has("changes", "[]")
 }

@@ -53,9 +53,9 @@ func (a *cli) auditCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			table := &export.Table{Columns: export.Columns("id", "at", "actor", "address", "action", "subject", "detail")}
+			table := &export.Table{Columns: export.Columns("id", "at", "actor", "address", "action", "subject", "detail", "token_users")}
 			for _, e := range slices.Backward(entries) {
-				table.Add(export.Int(e.ID), a.moment(&e.At), export.Text(e.Actor), export.Text(e.Address), export.Text(e.Action), export.Text(e.Subject), export.Text(e.Detail))
+				table.Add(export.Int(e.ID), a.moment(&e.At), export.Text(e.Actor), export.Text(e.Address), export.Text(e.Action), export.Text(e.Subject), export.Text(e.Detail), a.list(e.TokenUsers))
 			}
 			return a.show(table)
 		}),

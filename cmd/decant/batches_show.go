@@ -64,16 +64,20 @@ func (a *cli) showInFull(ctx context.Context, b *control.Batch) error {
 		files[i] = export.Object(fields)
 	}
 	table := a.batchTable(b)
-	table.Columns = append(table.Columns, export.Columns("actor", "feed_version", "dictionaries", "timings", "files", "changed_days")...)
+	table.Columns = append(table.Columns, export.Columns("actor", "feed_version", "dictionaries", "timings", "files", "changed_days", "token_users", "released_by", "held_because")...)
 	table.Rows[0] = append(table.Rows[0],
-		export.Text(b.Actor), export.Text(b.FeedVersion), export.Object(b.Dictionaries), export.List(b.Timings), export.List(files), export.List(days))
+		export.Text(b.Actor), export.Text(b.FeedVersion), export.Object(b.Dictionaries), export.List(b.Timings), export.List(files), export.List(days),
+		export.List(b.TokenUsers), export.TextOrNull(b.ReleasedBy), export.TextOrNull(b.HeldBecause))
 	return a.show(table)
 }
 
 func (a *cli) explain(b *control.Batch) error {
-	a.print("batch.heading", "batch", b.ID, "feed", b.Feed, "status", b.Status, "kind", b.Kind, "actor", b.Actor, "time", b.StartedAt.In(a.project.Zone).Format(time.DateTime))
+	a.print("batch.heading", "batch", b.ID, "feed", b.Feed, "status", b.Status, "kind", b.Kind, "actor", control.WithUsers(b.Actor, b.TokenUsers), "time", b.StartedAt.In(a.project.Zone).Format(time.DateTime))
 	if b.Reason != "" {
 		a.printf("  %s", a.reword(b.Reason))
+	}
+	if b.ReleasedBy != "" {
+		a.print("batch.released", "actor", b.ReleasedBy, "time", a.moment(b.EndedAt).Text, "reason", b.HeldBecause)
 	}
 	if b.Status != control.Failed && b.Status != control.Running {
 		a.explainRows(b)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/pem"
 	"fmt"
 	"net/http"
 	"strings"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/go-ldap/ldap/v3"
 
+	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/operate/access"
 	"github.com/decant-etl/decant/internal/operate/access/directory"
 	"github.com/decant-etl/decant/internal/testenv/servers"
 )
@@ -104,6 +107,7 @@ func TestLDAPUsersHaveTheRightsOfTheirGroupsForAsLongAsTheyAreInThem(t *testing.
 	u := newOperator(t, d.project(d.URL, ""))
 	u.Write(files{"feeds/sales.yaml": "source: {files: sales.csv}\ncolumns: [{name: district, type: string}]", "sales.csv": "district\nwest\neast\n"})
 	u.does("run")
+	u.exits(exitUsage, "user", "add", "x", "--role", "analyst", "--scope", "distrct=west", "--scope", "district=west").says("check distrct")
 	u.does("connections", "test", "dc").says("every mapped group")
 	rootPassword, s := u.addsUser("root --role admin"), u.servesWhenReady()
 
@@ -130,6 +134,26 @@ func TestLDAPUsersHaveTheRightsOfTheirGroupsForAsLongAsTheyAreInThem(t *testing.
 	page.is(http.StatusForbidden).says("another user named")
 	u.does("user", "list").has("name source role", "li ldap operator", "root local admin")
 
+	t.Log("a renamed group and a filter that matches nobody are failing checks, and revoke nothing")
+	must(t, d.conn.ModifyDN(ldap.NewModifyDNRequest(dn("西湖"), "cn=west", true, "")))
+	eventually(t, "the token is suspended", func() bool { return token.gets("/kpis").status == http.StatusServiceUnavailable })
+	_, stores := u.Open()
+	eventually(t, "the failure has lasted", func() bool {
+		troubles, err := stores.Control.Troubles(t.Context())
+		return err == nil && len(troubles) > 0
+	})
+	u.exits(exitFailed, "status").says("does not show the group")
+	_, page = s.tries("li", "密码 of li")
+	page.is(http.StatusServiceUnavailable)
+	must(t, d.conn.ModifyDN(ldap.NewModifyDNRequest(dn("west"), "cn=西湖", true, "")))
+	eventually(t, "the token is back", func() bool { return token.gets("/batches").status == http.StatusOK })
+	slipped := u.Load()
+	slipped.Login.LDAP.UserFilter = "(objectClass=user)"
+	eventually(t, "the check fails", func() bool {
+		return message.CodeOf(access.Recheck(t.Context(), slipped, stores.Control)) == "login.filter_matches_nobody"
+	})
+	token.gets("/batches").is(http.StatusOK)
+
 	t.Log("leaving a group ends the token for good, and leaving the last ends the login")
 	d.sets("tellers", "member", dn("西湖"))
 	eventually(t, "the token has ended", func() bool { return token.gets("/kpis").status == http.StatusUnauthorized })
@@ -137,6 +161,7 @@ func TestLDAPUsersHaveTheRightsOfTheirGroupsForAsLongAsTheyAreInThem(t *testing.
 	d.sets("readers", "memberUid", "wang")
 	eventually(t, "the login has ended", func() bool { return !li.isIn() })
 	u.does("token", "list").has("revoked", "true")
+	u.does("user", "list").has("state", "no access", "active")
 
 	t.Log("a new account with an old name is another person")
 	must(t, d.conn.Del(ldap.NewDelRequest(dn("Li (Wei), 李*"), nil)))
@@ -171,12 +196,14 @@ func TestLDAPUsersHaveTheRightsOfTheirGroupsForAsLongAsTheyAreInThem(t *testing.
 	d.stop()
 	_, page = s.tries("wang", "密码 of wang")
 	page.is(http.StatusServiceUnavailable)
+	u.does("audit", "--action", "login failed", "--last", "1").has("actor", "wang").says("could not confirm")
 	s.logs("cannot check the users of the directory")
 	token.gets("/kpis").is(http.StatusOK)
 	u.rewrites("UPDATE users SET confirmed_until = confirmed_until - interval '15 minutes'")
-	token.gets("/kpis").is(http.StatusUnauthorized)
-	if root, _ = s.tries("root", rootPassword); wang.isIn() || !root.isIn() {
-		t.Error("wang is still in, or root is not")
+	token.gets("/kpis").is(http.StatusServiceUnavailable).says("does not answer")
+	wang.opens("/account").is(http.StatusServiceUnavailable).says("does not answer", `href="/login"`)
+	if root, _ = s.tries("root", rootPassword); !root.isIn() {
+		t.Error("root cannot log in")
 	}
 	u.does("token", "list").has("revoked", "true", "false")
 }
@@ -219,13 +246,39 @@ func TestActiveDirectoryAccountsGoByEitherNameUntilDisabledOrExpired(t *testing.
 		t.Error("an account whose flags cannot be read passes")
 	}
 
+	t.Log("the test of a connection names the key to change, and reads files as Windows saves them")
 	other, err := servers.NewCertificate()
 	must(t, err)
-	for _, url := range []string{d.URL, d.SecureURL} {
-		u.Write(d.project(url, ""))
-		u.Write(files{"ca.pem": other.Cert})
-		if _, err := directory.OpenLDAP(t.Context(), u.Load()); err == nil || !strings.Contains(err.Error(), "certificate") {
-			t.Errorf("%s under another authority: %v", url, err)
+	binary, _ := pem.Decode([]byte(d.Certificate.Cert))
+	d.add(dn("readers"), "objectClass", "groupOfNames", "member", dn("li"))
+	d.hires("wang", "wang")
+	sound := d.project(d.URL, "")["decant.yaml"]
+	with := func(old, text string) files { return files{"decant.yaml": strings.Replace(sound, old, text, 1)} }
+	key := func(line string) files { return files{"decant.yaml": sound + "    " + line} }
+	for _, c := range []struct {
+		changed files
+		says    string
+	}{
+		{files{"ca.pem": string(binary.Bytes)}, "every mapped group"},
+		{files{"bind.txt": "\xff\xfe" + strings.Join(strings.Split("service password\r\n", ""), "\x00") + "\x00"}, "every mapped group"},
+		{files{"bind.txt": "\xc3\xdc\xc2\xeb"}, "`password_file` as UTF-8"},
+		{files{"bind.txt": "a guess"}, "the password in the connection's `password_file`"},
+		{files{"ca.pem": other.Cert}, "`ca_file`"},
+		{files{"ca.pem": other.Cert, "decant.yaml": d.project(d.SecureURL, "")["decant.yaml"]}, "`ca_file`"},
+		{with(d.URL, strings.Replace(d.SecureURL, "ldaps", "ldap", 1)), "with ldaps://"},
+		{with(d.URL, strings.Replace(d.URL, "ldap", "ldaps", 1)), "with ldap://"},
+		{with(dn("decant"), "decant"), "does not take `bind_dn`"},
+		{with("cn=readers", "cn=renamed"), "change `login.ldap.groups`"},
+		{key("unencrypted: true"), "take `unencrypted` out"},
+		{key("user_filter: (uid=nobody)"), "`user_filter`"},
+		{key("name_attribute: uuid"), "`name_attribute`"},
+		{key("id_attribute: mail"), "`id_attribute`"},
+	} {
+		u.Write(d.project(d.URL, ""))
+		u.Write(c.changed)
+		found, err := directory.ProbeLDAP(t.Context(), u.Load(), "dc")
+		if said := fmt.Sprint(found, err); !strings.Contains(said, c.says) || strings.Contains(said, "\n") {
+			t.Errorf("the test says %q, want %q", said, c.says)
 		}
 	}
 }

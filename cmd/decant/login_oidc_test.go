@@ -120,6 +120,8 @@ login:
 		{"could not confirm", func(c *idClaims) { c.Issuer += "/another" }},
 		{"could not confirm", func(c *idClaims) { c.Expiry = 1 }},
 		{"in no group", func(c *idClaims) { c.Groups = []string{"OPS"} }},
+		{"groups_claim", func(c *idClaims) { c.Name, c.Groups = "wang", nil }},
+		{"name_claim", func(c *idClaims) { c.Name = "" }},
 		{"another user named", func(c *idClaims) { c.Name = "ROOT" }},
 	} {
 		v := s.visitor()

@@ -85,9 +85,10 @@ func (a *cli) userSaveCommand(fresh bool) *cobra.Command {
 func newPassword() string { return strings.ToLower(rand.Text()[:16]) }
 
 func userTable(users ...*control.User) *export.Table {
-	table := &export.Table{Columns: export.Columns("name", "source", "disabled", "role", "feeds", "scope", "unmask")}
+	table := &export.Table{Columns: export.Columns("name", "source", "disabled", "role", "feeds", "scope", "unmask", "state")}
 	for _, u := range users {
-		table.Add(append([]export.Value{export.Text(u.Name), export.Text(cmp.Or(u.Source, access.SourceLocal)), export.Bool(u.Disabled)}, rightsValues(u.Rights)...)...)
+		row := append([]export.Value{export.Text(u.Name), export.Text(cmp.Or(u.Source, access.SourceLocal)), export.Bool(u.Disabled)}, rightsValues(u.Rights)...)
+		table.Add(append(row, export.Text(access.StateOf(u)))...)
 	}
 	return table
 }

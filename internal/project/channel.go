@@ -47,7 +47,11 @@ func (p *Project) checkChannels(d *document) {
 			c.Format = EmailFormat
 		}
 		oneOf(d, path+".format", "noun.format", &c.Format, channelFormats...)
-		if byMail := c.Format == EmailFormat; byMail != (len(c.To) > 0) || byMail != (c.From != "") {
+		if byMail := c.Format == EmailFormat; byMail && len(c.To) == 0 {
+			d.fail(path, "notify.recipient_missing")
+		} else if byMail && c.From == "" {
+			d.fail(path, "notify.sender_missing")
+		} else if !byMail && (len(c.To) > 0 || c.From != "") {
 			d.fail(path, "notify.addresses_misplaced")
 		} else if byMail {
 			for _, address := range append([]string{c.From}, c.To...) {

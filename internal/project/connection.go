@@ -10,6 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/decant-etl/decant/internal/base/message"
 )
 
@@ -83,10 +86,13 @@ func (p *Project) Address(name string) (*url.URL, error) {
 	}
 	if connection.PasswordFile != "" {
 		password, err := os.ReadFile(p.Path(connection.PasswordFile))
+		if err == nil {
+			password, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), password)
+		}
 		if err != nil {
 			return nil, message.Error("connection.password_unreadable", "connection", name, "file", connection.PasswordFile, "cause", errors.Unwrap(err))
 		}
-		address.User = url.UserPassword(address.User.Username(), strings.TrimRight(strings.TrimPrefix(string(password), "\uFEFF"), "\r\n"))
+		address.User = url.UserPassword(address.User.Username(), strings.TrimRight(string(password), "\r\n"))
 	}
 	return address, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-ldap/ldap/v3"
@@ -180,12 +181,15 @@ func checkGrants(d *document, path string, grants []Grant) {
 	}
 }
 
-// linkLogin warns of a limit that names what no feed has. Its group then reaches less than was meant, and never more.
+// linkLogin warns of a limit that names what no feed has, or several values in one. Its group then reaches less than was meant, and never more.
 func (p *Project) linkLogin(d *document) func() []*document {
 	warn := func(path string, grants []Grant) {
 		for i, grant := range grants {
 			unknown := slices.DeleteFunc(slices.Clone(grant.Feeds), func(name string) bool { return p.feedNamed(name) != nil })
-			for column := range grant.Scope {
+			for column, values := range grant.Scope {
+				if at := slices.IndexFunc(values, func(value string) bool { return strings.ContainsAny(value, ",，、;；") }); at >= 0 {
+					p.warn(d.at(item(path, i)), "login.scope_one_value", "value", values[at], "column", column)
+				}
 				if !slices.ContainsFunc(p.Feeds, func(feed *Feed) bool { _, err := feed.Field(column); return err == nil }) {
 					unknown = append(unknown, column)
 				}

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -21,6 +22,7 @@ login:
 `
 	for _, c := range [][3]string{
 		{"", "", ""},
+		{"district: west", "district: 江南，东湖", "counts as one value"},
 		{"scope: {district: west}", "scope: {}", "`scope` is empty"},
 		{"scope: {district: west}", "scope: ", "`scope` is empty"},
 		{"scope: {district: west}", "feeds: []", "`feeds` is empty"},
@@ -32,13 +34,18 @@ login:
 		{"connection: dc", "connection: ad", `"ad"`},
 		{"    base_dn", "    user_filter: objectClass=person\n    base_dn", "not an LDAP filter"},
 		{"login:\n", "login:\n  recheck: 1h\n", "twice as long"},
+		{"approval: undo", "notify: [{connection: dc, to: li@bank.example}]", "needs `from`"},
 		{"approval: undo", "approval: true", "kind of approval"},
 	} {
 		dir := t.TempDir()
 		if err := os.WriteFile(filepath.Join(dir, File), []byte(strings.Replace(sound, c[0], c[1], 1)), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if p, err := Load(dir); c[2] == "" && (err != nil || len(p.Warnings) != 1 || !p.NeedsApproval(ApproveUndo)) || c[2] != "" && (err == nil || !strings.Contains(err.Error(), c[2])) {
+		p, err := Load(dir)
+		if err == nil && len(p.Warnings) > 1 { // one is of the column, since there is no feed
+			err = errors.New(strings.Join(p.Warnings, "\n"))
+		}
+		if c[2] == "" && (err != nil || len(p.Warnings) != 1 || !p.NeedsApproval(ApproveUndo)) || c[2] != "" && (err == nil || !strings.Contains(err.Error(), c[2])) {
 			t.Errorf("with %q: %v, want %q", c[1], err, c[2])
 		}
 	}

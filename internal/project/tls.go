@@ -6,6 +6,8 @@ import (
 	"crypto/x509"
 	"os"
 	"strings"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // TLS has a connection's certificates. The server is always verified.
@@ -21,7 +23,7 @@ func (p *Project) TLS(name string) (*tls.Config, error) {
 	}
 	if connection.CAFile != "" {
 		certificates, err := os.ReadFile(p.Path(connection.CAFile))
-		if config.RootCAs = x509.NewCertPool(); err != nil || !config.RootCAs.AppendCertsFromPEM(certificates) {
+		if config.RootCAs = x509.NewCertPool(); err != nil || !addCertificates(config.RootCAs, certificates) {
 			return nil, Usage("connection.ca_file_invalid", "connection", name, "file", connection.CAFile)
 		}
 	}
@@ -33,4 +35,21 @@ func (p *Project) TLS(name string) (*tls.Config, error) {
 		config.Certificates = []tls.Certificate{pair}
 	}
 	return config, nil
+}
+
+// addCertificates takes PEM, or the binary DER that Windows exports.
+func addCertificates(pool *x509.CertPool, content []byte) bool {
+	binary, _ := x509.ParseCertificates(content) // PEM gives none
+	for _, certificate := range binary {
+		pool.AddCert(certificate)
+	}
+	return len(binary) > 0 || pool.AppendCertsFromPEM(content)
+}
+
+// ExplainTLS points to ca_file if a server's certificate is not trusted. It goes by the text, since some clients keep no more of the error.
+func ExplainTLS(err error) error {
+	if err != nil && strings.Contains(err.Error(), "certificate signed by unknown authority") {
+		return message.Error("connection.authority_unknown", "cause", err)
+	}
+	return err
 }

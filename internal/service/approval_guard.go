@@ -16,12 +16,13 @@ import (
 // While a project demands approval, an admin could do without a second person by changing the rules or by making one up.
 // Such changes are left to whoever has a shell on the server.
 
-// guardSettings refuses a change to what needs approval, and to who can log in.
+// guardSettings refuses a change to what needs approval, to who can log in, and to how long rows and rejects are kept.
 func (a Files) guardSettings(drafted *project.Project) error {
 	p := a.r.Project
 	moved := func(name string) bool { return !reflect.DeepEqual(p.Connections[name], drafted.Connections[name]) }
 	dropped := func(kind project.Approval) bool { return !drafted.NeedsApproval(kind) }
-	if len(p.Approval) > 0 && (slices.ContainsFunc(p.Approval, dropped) || !reflect.DeepEqual(p.Login, drafted.Login) || slices.ContainsFunc(p.Login.Connections(), moved)) {
+	otherLogin := !reflect.DeepEqual(p.Login, drafted.Login) || slices.ContainsFunc(p.Login.Connections(), moved)
+	if len(p.Approval) > 0 && (slices.ContainsFunc(p.Approval, dropped) || otherLogin || p.Retention != drafted.Retention) {
 		return message.Error("approval.setting_locked")
 	}
 	return nil

@@ -15,7 +15,7 @@ import (
 // Approval is a change that waits for a second person, or has done so.
 type Approval struct {
 	ID          int64      `json:"id"`
-	Action      string     `json:"action" doc:"release, undo, worksheet, fix, dismiss, edit, upload or check"`
+	Action      string     `json:"action" doc:"release, undo, reload, worksheet, fix, dismiss, edit, upload or check"`
 	Feed        string     `json:"feed"`
 	State       string     `json:"state"`
 	Summary     string     `json:"summary"`
@@ -34,7 +34,7 @@ type ApprovalDetail struct {
 	Approval
 	Changes []control.Difference `json:"changes" doc:"The first 10,000. Before has the present values, and after those that are to change."`
 	Total   int64                `json:"total"`
-	// Batch is the one to be released or undone.
+	// Batch is the one to be released, undone or loaded again.
 	Batch int64 `json:"batch,omitempty"`
 }
 
@@ -97,6 +97,16 @@ func (a Approvals) List(ctx context.Context, q *ApprovalQuery) (*List[Approval],
 		all[i] = a.approvalOf(request)
 	}
 	return pageOf(all, &q.Page)
+}
+
+// PendingOnBatch numbers the requests within reach that wait to change a batch.
+func (a Approvals) PendingOnBatch(ctx context.Context, feed string, id int64) ([]int64, error) {
+	return a.requests().PendingOn(ctx, feed, id, "")
+}
+
+// PendingOnReject is PendingOnBatch for a reject.
+func (a Approvals) PendingOnReject(ctx context.Context, feed, id string) ([]int64, error) {
+	return a.requests().PendingOn(ctx, feed, 0, id)
 }
 
 // Get gives one with what it would change.

@@ -17,12 +17,15 @@ type Batch struct {
 	Feed   string `json:"feed"`
 	Status string `json:"status"`
 	control.Counts
-	Reason    string     `json:"reason" doc:"Why it is not published."`
-	Kind      string     `json:"kind"`
-	Actor     string     `json:"actor"`
-	StartedAt *time.Time `json:"started_at"`
-	EndedAt   *time.Time `json:"ended_at"`
-	Uncounted bool       `json:"uncounted,omitempty" doc:"Under a scope, only published rows can be counted. The zeros of any other batch say nothing."`
+	Reason      string     `json:"reason" doc:"Why it is not published."`
+	Kind        string     `json:"kind"`
+	Actor       string     `json:"actor"`
+	StartedAt   *time.Time `json:"started_at"`
+	EndedAt     *time.Time `json:"ended_at"`
+	Uncounted   bool       `json:"uncounted,omitempty" doc:"Under a scope, only published rows can be counted. The zeros of any other batch say nothing."`
+	TokenUsers  []string   `json:"token_users,omitempty" doc:"If the actor is a token, its owner and its makers."`
+	ReleasedBy  string     `json:"released_by,omitempty" doc:"Who released it after it was held. Under approval, the requester and the approver, as in li + wang."`
+	HeldBecause string     `json:"held_because,omitempty" doc:"Why it had been held, if it was released."`
 }
 
 // BatchQuery narrows the ledger.
@@ -75,13 +78,13 @@ func (a Batches) shown(ctx context.Context, found []*control.Batch) (batches []B
 		}
 	}
 	for _, b := range found {
-		batch := Batch{b.ID, b.Feed, string(b.Status), standing[b.ID], b.Reason, string(b.Kind), b.Actor, a.r.local(&b.StartedAt), a.r.local(b.EndedAt), false}
+		batch := Batch{b.ID, b.Feed, string(b.Status), standing[b.ID], b.Reason, string(b.Kind), b.Actor, a.r.local(&b.StartedAt), a.r.local(b.EndedAt), false, b.TokenUsers, b.ReleasedBy, b.HeldBecause}
 		inScope, reached := counts[b.Feed]
 		if a.r.Who.Scoped() {
-			batch.Counts, batch.Reason, batch.Uncounted = inScope[b.Attempt], "", b.Status != control.Published
+			batch.Counts, batch.Uncounted = inScope[b.Attempt], b.Status != control.Published
 		}
-		if a.r.lacksInputs(b.Feed) {
-			batch.Reason = ""
+		if a.r.Who.Scoped() || a.r.lacksInputs(b.Feed) {
+			batch.Reason, batch.HeldBecause = "", ""
 		}
 		if reached {
 			batches = append(batches, batch)

@@ -90,6 +90,9 @@ func (a Batches) placeFor(feed *project.Feed, d Delivery) (string, error) {
 // Reload loads a batch's undone or discarded files again, or only the one of this name.
 func (a Batches) Reload(ctx context.Context, id int64, file string) (*List[Batch], error) {
 	b, feed, err := a.wholeBatch(ctx, id)
+	if err == nil && b.Status != control.Discarded {
+		err = a.r.Approvals.divert(ctx, approval.Action{Name: approval.Reload, Feed: b.Feed, Batch: id, File: file})
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -20,8 +20,11 @@ func (s *Service) LogIn(ctx context.Context, name, password, address string) (st
 func (s *Service) OffersOIDC() bool { return s.Server.Site().Project.Login.OIDC != nil }
 
 // BeginOIDC gives the provider's address for a login, and what the browser must bring back.
-func (s *Service) BeginOIDC(ctx context.Context) (string, directory.Flow, error) {
-	return access.BeginOIDC(ctx, s.Server.Site().Project)
+func (s *Service) BeginOIDC(ctx context.Context, address string) (string, directory.Flow, error) {
+	if s.Server.Stores() == nil {
+		return "", directory.Flow{}, ErrStarting
+	}
+	return s.logins.BeginOIDC(ctx, s.Server.Site().Project, s.Server.Stores().Control, address)
 }
 
 // FinishOIDC gives the secret of a new session.

@@ -19,12 +19,13 @@ type User struct {
 	Source    string     `json:"source" doc:"local, ldap or oidc. The last two have the rights that their groups gave when they were last checked."`
 	CreatedBy string     `json:"created_by"`
 	CreatedAt *time.Time `json:"created_at"`
+	State     string     `json:"state" doc:"active, disabled, or no access for somebody who has left the directory or all its mapped groups."`
 }
 
 func (a Users) userOf(u *control.User) User {
 	rights := u.Rights
 	rights.Roles = append([]string{}, rights.Roles...)
-	return User{u.Name, rights, u.Disabled, cmp.Or(u.Source, access.SourceLocal), u.CreatedBy, a.r.local(&u.CreatedAt)}
+	return User{u.Name, rights, u.Disabled, cmp.Or(u.Source, access.SourceLocal), u.CreatedBy, a.r.local(&u.CreatedAt), access.StateOf(u)}
 }
 
 // List lists those whose rights lie within the user's.

@@ -68,9 +68,6 @@ func (b *build) run(ctx context.Context, batch *control.Batch) (outlived bool, e
 	}
 	refusal := b.passArchive()
 	batch.Files[0] = &control.File{Name: fmt.Sprintf("%s, %s", b.model.Model.Query.At.File, b.days)}
-	if b.released {
-		batch.Files[0].Details.Notices = []string{message.Text("model.released", "actor", c.Options.Actor, "reason", batch.Reason)}
-	}
 	for name, contents := range b.inputs.contents {
 		batch.Dictionaries[name] = contents.Mark
 	}

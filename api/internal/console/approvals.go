@@ -3,6 +3,7 @@ package console
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/decant-etl/decant/api/internal/reply"
 	"github.com/decant-etl/decant/internal/service"
@@ -54,4 +55,15 @@ func (r *request) requested(err error) bool {
 			Link: fmt.Sprint("/approvals/", waiting.ID), Label: r.t("Open the request")})
 	}
 	return is
+}
+
+// notePending leaves a notice of each request that waits to change what the page shows.
+func (r *request) notePending(requests []int64, err error) error {
+	for _, id := range requests {
+		link := fmt.Sprint("/approvals/", id)
+		if !slices.ContainsFunc(r.notices, func(n notice) bool { return n.Link == link }) {
+			r.notices = append(r.notices, notice{Tone: careful, Text: r.t("Request %v would change this, and waits for a second person.", id), Link: link, Label: r.t("Open the request")})
+		}
+	}
+	return err
 }

@@ -101,6 +101,9 @@ func showBatch(r *request) error {
 	if err := r.tolerate(err); err != nil {
 		return err
 	}
+	if err := r.notePending(r.user.Approvals.PendingOnBatch(r.ctx, b.Feed, b.ID)); err != nil {
+		return err
+	}
 	return r.show("batch", view)
 }
 

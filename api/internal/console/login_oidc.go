@@ -17,7 +17,7 @@ const (
 
 // beginOIDC is reached by a link, since the policy lets no form lead to another host.
 func (s *console) beginOIDC(r *request) error {
-	to, flow, err := s.service.BeginOIDC(r.ctx)
+	to, flow, err := s.service.BeginOIDC(r.ctx, r.gin.ClientIP())
 	if err != nil {
 		return r.backToLogin(r.query.Get("next"), err)
 	}

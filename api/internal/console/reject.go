@@ -137,6 +137,9 @@ func showReject(r *request) error {
 	if err != nil {
 		return err
 	}
+	if err := r.notePending(r.user.Approvals.PendingOnReject(r.ctx, row.Feed, row.ID)); err != nil {
+		return err
+	}
 	return r.show("reject", struct {
 		*rejectRow
 		Held       bool

@@ -80,7 +80,7 @@ func FaultOf(err error) *Fault {
 		status = http.StatusUnauthorized
 	case errors.Is(err, service.ErrTooFast), errors.Is(err, access.ErrThrottled):
 		status = http.StatusTooManyRequests
-	case errors.Is(err, service.ErrStarting), errors.Is(err, access.ErrUnavailable):
+	case errors.Is(err, service.ErrStarting), errors.Is(err, access.ErrUnavailable), errors.Is(err, access.ErrUnconfirmed):
 		status = http.StatusServiceUnavailable
 	case is[service.Refused](err):
 		status = http.StatusConflict

@@ -38,6 +38,16 @@ func (try attempt) allowed() bool {
 	return !slices.ContainsFunc(try.buckets, func(bucket *rate.Limiter) bool { return bucket.Tokens() < 1 })
 }
 
+// unanswered audits a login that the directory or the provider could not confirm. That is no wrong guess, so it has a bucket of its own,
+// which only keeps the trail from being flooded.
+func (a *Authenticator) unanswered(ctx context.Context, store *control.Store, name, source, address string, cause error) error {
+	try := attempt{address, []*rate.Limiter{a.throttle.Bucket("unanswered "+address, rate.Every(time.Minute), failuresByAddress)}}
+	if !try.allowed() {
+		return ErrThrottled
+	}
+	return try.fail(ctx, store, name, source, Unanswered{cause})
+}
+
 // fail counts and audits a failure, and gives its reason back. The source is empty for a local user.
 func (try attempt) fail(ctx context.Context, store *control.Store, name, source string, reason error) error {
 	for _, bucket := range try.buckets {

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/decant-etl/decant/internal/base/message"
@@ -51,6 +52,10 @@ func (a *Authenticator) verifyByLDAP(ctx context.Context, p *project.Project, st
 	if err != nil {
 		return nil, Unanswered{err}
 	}
+	missing, err := server.Check()
+	if err != nil {
+		return nil, Unanswered{err}
+	}
 	// Guesses that come at once are counted in turn.
 	a.binding.Lock()
 	defer a.binding.Unlock()
@@ -65,17 +70,22 @@ func (a *Authenticator) verifyByLDAP(ctx context.Context, p *project.Project, st
 	} else if !right {
 		return nil, try.fail(ctx, store, person.Name, SourceLDAP, ErrWrongPassword)
 	}
+	if user, err := store.UserBySubject(ctx, SourceLDAP, person.Subject); err != nil {
+		return nil, err
+	} else if user != nil && inDoubt(user.Rights, rightsOf(person.Grants), missing) {
+		return nil, Unanswered{missing.Err()}
+	}
 	return try.admit(ctx, p, store, SourceLDAP, person)
 }
 
 // BeginOIDC gives the provider's address for a login, and what the browser must bring back.
-func BeginOIDC(ctx context.Context, p *project.Project) (string, directory.Flow, error) {
+func (a *Authenticator) BeginOIDC(ctx context.Context, p *project.Project, store *control.Store, client string) (string, directory.Flow, error) {
 	if p.Login.OIDC == nil {
 		return "", directory.Flow{}, errNoProvider
 	}
 	provider, err := directory.OpenOIDC(ctx, p)
 	if err != nil {
-		return "", directory.Flow{}, Unanswered{err}
+		return "", directory.Flow{}, a.unanswered(ctx, store, unknownName, SourceOIDC, client, err)
 	}
 	address, flow := provider.Begin()
 	return address, flow, nil
@@ -103,11 +113,14 @@ func (a *Authenticator) FinishOIDC(ctx context.Context, p *project.Project, stor
 	}
 	provider, err := directory.OpenOIDC(ctx, p)
 	if err != nil {
-		return "", Unanswered{err}
+		return "", a.unanswered(ctx, store, unknownName, SourceOIDC, address, err)
 	}
 	person, err := provider.Finish(ctx, flow, code)
 	if err != nil {
 		return "", try.fail(ctx, store, unknownName, SourceOIDC, Unanswered{err})
+	}
+	if person.NoGroupsClaim {
+		return "", try.fail(ctx, store, cmp.Or(person.Name, unknownName), SourceOIDC, Denied{message.Error("login.groups_claim_missing", "claim", strings.Join(p.Login.OIDC.GroupsClaim, "."))})
 	}
 	user, err := try.admit(ctx, p, store, SourceOIDC, person)
 	if err == nil {
@@ -144,7 +157,9 @@ func (try attempt) admit(ctx context.Context, p *project.Project, store *control
 
 // addPerson refuses the name of another user. The audit trail goes by names, so that of a removed user gets a number.
 func addPerson(ctx context.Context, store *control.Store, source string, person *directory.Person) (*control.User, error) {
-	if checkName(person.Name) != nil {
+	if person.Name == "" { // a directory's account always has one
+		return nil, Denied{message.Error("login.name_claim_missing")}
+	} else if checkName(person.Name) != nil {
 		return nil, Denied{message.Error("login.name_unfit", "name", person.Name)}
 	}
 	user := &control.User{Name: person.Name, Password: control.NoPassword, CreatedBy: source, Source: source, Subject: person.Subject, ConfirmedUntil: new(time.Now())}

@@ -12,7 +12,7 @@ import (
 // cannot be added without giving more than the groups do is left out, and the earlier ones hold.
 func rightsOf(grants []project.Grant) (sum control.Rights) {
 	for i, grant := range grants {
-		next := control.Rights{Roles: grant.Roles, Feeds: grant.Feeds, Scope: grant.Scope, Unmask: grant.Unmask}
+		next := givenBy(grant)
 		if i == 0 {
 			sum = next
 		} else {
@@ -20,6 +20,15 @@ func rightsOf(grants []project.Grant) (sum control.Rights) {
 		}
 	}
 	return sum
+}
+
+func givenBy(grant project.Grant) control.Rights {
+	return control.Rights{Roles: grant.Roles, Feeds: grant.Feeds, Scope: grant.Scope, Unmask: grant.Unmask}
+}
+
+// inDoubt tells a user who would lose rights that a missing group may have given. The group may only have been renamed.
+func inDoubt(held, now control.Rights, missing []project.Grant) bool {
+	return !includes(now, held) && slices.ContainsFunc(missing, func(grant project.Grant) bool { return includes(held, givenBy(grant)) })
 }
 
 // added joins two rights that differ in one respect only: what may be done, the feeds, or one column's values.

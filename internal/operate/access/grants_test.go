@@ -60,3 +60,16 @@ func TestGroupsNeverGiveARoleOverARowThatNoneOfThemGives(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyRightsThatAMissingGroupMayHaveGivenAreInDoubt(t *testing.T) {
+	role := func(names ...string) control.Rights { return control.Rights{Roles: names} }
+	missing := []project.Grant{{Roles: []string{Regulator}}}
+	for _, c := range []struct {
+		held, now control.Rights
+		want      bool
+	}{{role(Regulator), role(), true}, {role(Analyst), role(), false}, {role(Operator), role(Operator), false}} {
+		if got := inDoubt(c.held, c.now, missing); got != c.want {
+			t.Errorf("from %v to %v: %t", c.held, c.now, got)
+		}
+	}
+}

@@ -13,6 +13,8 @@ import (
 var (
 	ErrUnknown     = message.Error("access.token_invalid")
 	ErrUnavailable = message.Error("access.token_unchecked")
+	// ErrUnconfirmed also stops a session. It ends once the directory or the provider confirms the user again.
+	ErrUnconfirmed = message.Error("login.unconfirmed")
 )
 
 const lookupTimeout = time.Second
@@ -58,8 +60,10 @@ func (k *Keyring) Check(ctx context.Context, store *control.Store, text string) 
 	if t == nil {
 		return Identity{}, failure
 	}
-	if !Valid(t) {
+	if Revoked(t) || lapsed(&t.ExpiresAt) || t.NeedsLogin {
 		return Identity{}, ErrUnknown
+	} else if lapsed(t.ConfirmedUntil) {
+		return Identity{}, ErrUnconfirmed
 	}
 	who := Identity{Name: "token " + t.Name, Rights: t.Rights, Account: hash, Behind: usersOf(t), Tokens: append([]int64{t.ID}, t.Ancestors...)}
 	if len(who.Behind) == 1 && len(t.Ancestors) == 0 {

@@ -1,9 +1,11 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"runtime"
 	"sync"
@@ -47,7 +49,11 @@ func (a *Authenticator) Verify(ctx context.Context, p *project.Project, store *c
 	}
 	local := user != nil && user.Source == ""
 	if !local && p.Login.LDAP != nil {
-		return a.verifyByLDAP(ctx, p, store, name, password, address)
+		verified, err := a.verifyByLDAP(ctx, p, store, name, password, address)
+		if unanswered, is := errors.AsType[Unanswered](err); is {
+			err = a.unanswered(ctx, store, cmp.Or(user, &control.User{Name: unknownName}).Name, SourceLDAP, address, unanswered.Cause)
+		}
+		return verified, err
 	}
 	try := a.attempt(address, name)
 	a.hashing.Lock()
@@ -100,8 +106,10 @@ func Session(ctx context.Context, store *control.Store, secret string) (Identity
 	user, err := store.SessionUser(ctx, hashOf(secret))
 	if err != nil {
 		return Identity{}, err
-	} else if user == nil {
+	} else if user == nil || lapsed(user.ConfirmedUntil) && user.Source == SourceOIDC && user.RefreshToken == "" {
 		return Identity{}, ErrNoSession
+	} else if lapsed(user.ConfirmedUntil) {
+		return Identity{}, ErrUnconfirmed
 	}
 	return IdentityOf(user), nil
 }

@@ -19,9 +19,10 @@ func Recheck(ctx context.Context, p *project.Project, store *control.Store) erro
 	})
 }
 
+// recheckLDAP also fails for settings that do not fit the directory, even if nobody is logged in.
 func recheckLDAP(ctx context.Context, p *project.Project, store *control.Store) error {
 	users, err := store.ActiveUsers(ctx, SourceLDAP)
-	if len(users) == 0 || p.Login.LDAP == nil {
+	if err != nil || p.Login.LDAP == nil {
 		return err
 	}
 	server, err := directory.OpenLDAP(ctx, p)
@@ -30,14 +31,37 @@ func recheckLDAP(ctx context.Context, p *project.Project, store *control.Store) 
 	}
 	defer server.Close()
 	var first error
+	people := map[*control.User]*directory.Person{}
 	for _, user := range users {
 		person, err := server.BySubject(user.Subject)
-		if err == nil {
-			err = confirm(ctx, p, store, user, rightsOf(cmp.Or(person, &directory.Person{}).Grants))
+		if first = cmp.Or(first, err); err == nil {
+			people[user] = person
+		}
+	}
+	// The check comes last, so that it also sees a group that was renamed meanwhile.
+	missing, err := server.Check()
+	if err != nil {
+		return err
+	}
+	for user, person := range people {
+		if rights := rightsOf(cmp.Or(person, &directory.Person{}).Grants); person != nil && inDoubt(user.Rights, rights, missing) {
+			err = suspend(ctx, store, user, missing.Err())
+		} else {
+			err = confirm(ctx, p, store, user, rights)
 		}
 		first = cmp.Or(first, err)
 	}
-	return first
+	return cmp.Or(missing.Err(), first)
+}
+
+// suspend stops a user's access until the next confirmation, and revokes nothing.
+func suspend(ctx context.Context, store *control.Store, user *control.User, reason error) error {
+	if lapsed(user.ConfirmedUntil) {
+		return nil
+	} else if err := store.Audit(ctx, control.AuditEntry{Actor: "(" + user.Source + ")", Action: "suspend user", Subject: user.Name, Detail: reason.Error()}); err != nil {
+		return err
+	}
+	return store.LapseUser(ctx, user.Name)
 }
 
 func recheckOIDC(ctx context.Context, p *project.Project, store *control.Store) error {
@@ -62,7 +86,7 @@ func recheckOIDC(ctx context.Context, p *project.Project, store *control.Store) 
 func refresh(ctx context.Context, p *project.Project, store *control.Store, provider *directory.OIDC, user *control.User) error {
 	person, next, err := provider.Refresh(ctx, user.Subject, user.RefreshToken)
 	switch {
-	case errors.Is(err, directory.ErrEnded):
+	case errors.Is(err, directory.ErrEnded), err == nil && person.NoGroupsClaim:
 		return errors.Join(store.SuspendUser(ctx, user.Name), store.Audit(ctx, control.AuditEntry{Actor: "(" + SourceOIDC + ")", Action: "end logins", Subject: user.Name}))
 	case errors.Is(err, directory.ErrNoGroups):
 		return store.SetRefreshToken(ctx, user.Name, "")

@@ -4,6 +4,7 @@ package access
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
@@ -120,7 +121,19 @@ func checkRights(p *project.Project, rights, held control.Rights) error {
 	}
 	kept := maps.EqualFunc(rights.Scope, held.Scope, slices.Equal)
 	if len(rights.Scope) > 0 && !kept && !slices.ContainsFunc(p.Feeds, Identity{Rights: rights}.Reaches) {
-		return refuse("scope", "access.scope_matches_no_feed")
+		return refuse("scope", "access.scope_matches_no_feed", "columns", strings.Join(columnsAtFault(p, rights), ", "))
 	}
 	return nil
+}
+
+// columnsAtFault are those of a scope that no allowed feed has, or else all of them.
+func columnsAtFault(p *project.Project, rights control.Rights) []string {
+	all := slices.Sorted(maps.Keys(rights.Scope))
+	unknown := slices.DeleteFunc(slices.Clone(all), func(name string) bool {
+		return slices.ContainsFunc(p.Feeds, Identity{Rights: control.Rights{Feeds: rights.Feeds, Scope: map[string][]string{name: nil}}}.Reaches)
+	})
+	if len(unknown) == 0 {
+		return all
+	}
+	return unknown
 }

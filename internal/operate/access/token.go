@@ -60,7 +60,11 @@ func hashOf(text string) string {
 
 // Valid tells whether a token is neither revoked nor expired, and rests on no user whom a directory has yet to confirm.
 func Valid(t *control.Token) bool {
-	return !Revoked(t) && time.Now().Before(t.ExpiresAt) && (t.ConfirmedUntil == nil || time.Now().Before(*t.ConfirmedUntil))
+	return !Revoked(t) && time.Now().Before(t.ExpiresAt) && !lapsed(t.ConfirmedUntil)
+}
+
+func lapsed(confirmedUntil *time.Time) bool {
+	return confirmedUntil != nil && !time.Now().Before(*confirmedUntil)
 }
 
 // Revoked tells whether a token was revoked, or rests on a user who is disabled or could not make it now.

@@ -29,6 +29,16 @@ func checkName(name string) error {
 	return nil
 }
 
+// StateOf is active, disabled, or "no access" for somebody whose groups give no role any more.
+func StateOf(user *control.User) string {
+	if user.Disabled {
+		return "disabled"
+	} else if len(user.Rights.Roles) == 0 {
+		return "no access"
+	}
+	return "active"
+}
+
 // Find gives a UsageError for an unknown user.
 func Find(ctx context.Context, store *control.Store, name string) (*control.User, error) {
 	user, err := store.UserLike(ctx, name)

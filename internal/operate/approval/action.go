@@ -13,10 +13,11 @@ import (
 	"github.com/decant-etl/decant/layers/rejects"
 )
 
-// The names of the actions. All but the first two are corrections.
+// The names of the actions. All but the first three are corrections.
 const (
 	Release   = "release"
 	Undo      = "undo"
+	Reload    = "reload"
 	Worksheet = "worksheet"
 	Fix       = "fix"
 	Dismiss   = "dismiss"
@@ -32,7 +33,7 @@ const MaxFile = 64 << 20
 type Action struct {
 	Name string `json:"name"`
 	Feed string `json:"feed"`
-	// Batch is the one to release or undo. With IDs and Class, it also narrows rejects.
+	// Batch is the one to release, undo or load again. With IDs and Class, it also narrows rejects.
 	Batch int64    `json:"batch,omitempty"`
 	IDs   []string `json:"ids,omitempty"`
 	Class string   `json:"class,omitempty"`
@@ -58,7 +59,7 @@ func (a Action) Kind() project.Approval {
 	switch a.Name {
 	case Release:
 		return project.ApproveRelease
-	case Undo:
+	case Undo, Reload:
 		return project.ApproveUndo
 	}
 	return project.ApproveCorrection
@@ -91,6 +92,12 @@ func (a Action) perform(ctx context.Context, p *project.Project, l *layers.Loade
 		return one(l.Release(ctx, a.Batch, a.Replace))
 	case Undo:
 		return one(l.Undo(ctx, a.Batch, a.File))
+	case Reload:
+		batch, err := l.Feeds.Control.Batch(ctx, a.Batch)
+		if err != nil {
+			return nil, err
+		}
+		return l.Reload(ctx, feed, batch, a.File)
 	case Worksheet:
 		return withFile(a.File, func(path string) ([]*control.Batch, error) { return l.Replay(ctx, feed, filter, path) })
 	case Fix:

@@ -34,10 +34,7 @@ func (e Forbidden) Unwrap() error { return e.error }
 var ErrNotFound = message.Error("approval.not_found")
 
 func (r Requests) audit(ctx context.Context, action string, a *control.Approval, detail string) error {
-	subject := fmt.Sprintf("%s of %s", a.Action, a.Feed)
-	if a.ID != 0 {
-		subject = fmt.Sprintf("request %d, %s", a.ID, subject)
-	}
+	subject := fmt.Sprintf("request %d, %s of %s", a.ID, a.Action, a.Feed)
 	return r.Control.Audit(ctx, control.AuditEntry{Actor: r.Who.Name, Address: r.Who.Address, Action: action, Subject: subject, Detail: detail})
 }
 
@@ -81,6 +78,20 @@ func (r Requests) List(ctx context.Context, state control.ApprovalState) ([]*con
 	return slices.DeleteFunc(all, func(a *control.Approval) bool { return state != "" && a.State != state || !r.reaches(a) }), err
 }
 
+// PendingOn numbers the requests within reach that wait to change a batch, or else the row of this key.
+func (r Requests) PendingOn(ctx context.Context, feed string, batch int64, key string) (ids []int64, err error) {
+	if !r.Who.Has(access.Operator) {
+		return nil, nil
+	}
+	pending, err := r.Control.PendingOn(ctx, feed, batch, key)
+	for _, a := range pending {
+		if r.reaches(a) {
+			ids = append(ids, a.ID)
+		}
+	}
+	return ids, err
+}
+
 func (r Requests) find(ctx context.Context, id int64) (*control.Approval, error) {
 	if err := r.needOperator(); err != nil {
 		return nil, err
@@ -88,10 +99,25 @@ func (r Requests) find(ctx context.Context, id int64) (*control.Approval, error)
 	a, err := r.Control.Approval(ctx, id)
 	if err == nil && (a == nil || !r.reaches(a)) {
 		return nil, ErrNotFound
-	} else if err == nil && a.Effect.HasValues && (r.redefined(a) || a.State != control.ApprovalPending) {
-		a.Effect.Rows = nil // the feed may have got a mask
+	} else if err == nil && a.Effect.HasValues && r.maskedSince(a) {
+		a.Effect.Rows = nil
 	}
 	return a, err
+}
+
+func maskedColumns(feed *project.Feed) (names []string) {
+	for _, column := range feed.Columns {
+		if column.Masked() {
+			names = append(names, column.Name)
+		}
+	}
+	return names
+}
+
+// maskedSince tells a request that may have values in clear which its feed now masks. The feed's next load drops them from the store.
+func (r Requests) maskedSince(a *control.Approval) bool {
+	feed, err := r.Project.Feed(a.Feed)
+	return err != nil || slices.ContainsFunc(maskedColumns(feed), func(name string) bool { return !slices.Contains(a.Effect.Masked, name) })
 }
 
 func (r Requests) redefined(a *control.Approval) bool {

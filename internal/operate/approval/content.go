@@ -1,12 +1,15 @@
 package approval
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/decant-etl/decant/internal/base/sealed"
 	"github.com/decant-etl/decant/internal/project"
@@ -36,10 +39,10 @@ func readFile(path string) ([]byte, error) {
 }
 
 // store adds a request, with its arguments and its file encrypted under the project's secret.
-func (r Requests) store(ctx context.Context, a *control.Approval, action Action, file []byte) (id int64, err error) {
+func (r Requests) store(ctx context.Context, a *control.Approval, action Action, file []byte) error {
 	key, err := r.Control.Secret(ctx)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	text, err := json.Marshal(arguments{action, a.Effect.Hidden})
 	if err == nil {
@@ -49,7 +52,7 @@ func (r Requests) store(ctx context.Context, a *control.Approval, action Action,
 		file, err = sealed.Bytes(key[:], file)
 	}
 	if err != nil {
-		return 0, err
+		return err
 	}
 	return r.Control.AddApproval(ctx, a, text, file)
 }
@@ -73,4 +76,22 @@ func (r Requests) open(ctx context.Context, id int64, withFile bool) (kept argum
 		err = json.Unmarshal(text, &kept)
 	}
 	return kept, file, err
+}
+
+// pendingTwin gives the number of a pending request that would do just the same, or 0.
+func (r Requests) pendingTwin(ctx context.Context, a *control.Approval, file []byte) (int64, error) {
+	pending, err := r.Control.PendingApprovals(ctx)
+	for _, other := range pending {
+		if other.Feed != a.Feed || other.Action != a.Action || other.Effect.Basis != a.Effect.Basis || !maps.EqualFunc(other.Scope, a.Scope, slices.Equal) {
+			continue
+		}
+		// The basis has stars for masked values.
+		kept, content, err := r.open(ctx, other.ID, true)
+		if err != nil && !errors.Is(err, errDecided) {
+			return 0, err
+		} else if err == nil && bytes.Equal(content, file) && maps.EqualFunc(kept.Hidden, a.Effect.Hidden, maps.Equal) {
+			return other.ID, nil
+		}
+	}
+	return 0, err
 }

@@ -22,7 +22,7 @@ var (
 )
 
 // Ask takes a change as far as its last check, and stores it with what it would do.
-// It gives nil if the project demands no approval for it, or if it would change nothing.
+// It gives nil if the project demands no approval for it, or if it would change nothing. If the same request is pending, it gives that one.
 func (r Requests) Ask(ctx context.Context, action Action) (*control.Approval, error) {
 	if !r.Project.NeedsApproval(action.Kind()) {
 		return nil, nil
@@ -47,17 +47,28 @@ func (r Requests) Ask(ctx context.Context, action Action) (*control.Approval, er
 	described := false
 	_, err = action.perform(ctx, r.Project, r.Loader.Reviewed(func(_ context.Context, effect *control.Effect) error {
 		a.Effect, described = *effect, true
-		a.Effect.HasValues, a.Effect.FeedVersion = action.showsValues(), feed.Version()
+		a.Effect.HasValues, a.Effect.Masked, a.Effect.FeedVersion = action.showsValues(), maskedColumns(feed), feed.Version()
 		return message.Error("approval.needed")
 	}), a.Scope, file)
 	if !described {
 		return nil, err
-	} else if err := r.audit(ctx, "request approval", a, a.Effect.Summary); err != nil {
-		return nil, err
-	} else if a.ID, err = r.store(ctx, a, action, file); err != nil {
+	}
+	if a.ID, err = r.pendingTwin(ctx, a, file); err == nil && a.ID == 0 {
+		err = r.add(ctx, a, action, file)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return r.Control.Approval(ctx, a.ID)
+}
+
+func (r Requests) add(ctx context.Context, a *control.Approval, action Action, file []byte) (err error) {
+	if a.ID, err = r.Control.NextApproval(ctx); err != nil {
+		return err
+	} else if err := r.audit(ctx, "request approval", a, a.Effect.Summary); err != nil {
+		return err
+	}
+	return r.store(ctx, a, action, file)
 }
 
 // AskFix is Ask for the fix of a check's rule. It gives the request's number.
@@ -74,7 +85,9 @@ func (r Requests) pending(ctx context.Context, id int64) (*control.Approval, err
 		return nil, err
 	}
 	a, err := r.find(ctx, id)
-	if err == nil && a.State != control.ApprovalPending {
+	if err == nil && a.State == control.ApprovalOutdated {
+		err = errOutdated
+	} else if err == nil && a.State != control.ApprovalPending {
 		err = errDecided
 	}
 	return a, err
@@ -143,6 +156,8 @@ func (r Requests) Approve(ctx context.Context, id int64, note string) ([]*contro
 	}
 	if a.State == control.ApprovalFailed {
 		err = errors.Join(err, r.audit(ctx, "approve request failed", a, ""))
+	} else {
+		err = r.Control.OutdateOverlapping(ctx, id)
 	}
 	return batches, errors.Join(err, r.Control.FinishApproval(ctx, id, a.State, made))
 }

@@ -166,7 +166,7 @@ func Send(ctx context.Context, p *project.Project, channel project.Channel, m Me
 		err = post(ctx, address, secure, cmp.Or(channel.Format, project.PlainFormat), m)
 	}
 	if err != nil {
-		return fmt.Errorf("notify %s: %w", channel.Connection, err)
+		return fmt.Errorf("notify %s: %w", channel.Connection, project.ExplainTLS(err))
 	}
 	return nil
 }

@@ -29,10 +29,10 @@ func (l *Lock) Open(ctx context.Context, b *Batch, feed *project.Feed) (uint32, 
 			return err
 		}
 		b.Status, b.Attempt = Running, attempt
-		err = tx.QueryRow(ctx, `INSERT INTO batches (feed, kind, mode, status, attempt, actor, feed_version, dictionaries, fingerprint, edits, started_at)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, coalesce($11, now())) RETURNING id, started_at`,
+		err = tx.QueryRow(ctx, `INSERT INTO batches (feed, kind, mode, status, attempt, actor, feed_version, dictionaries, fingerprint, edits, started_at, token_users)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, coalesce($11, now()), `+tokenUsers("$6")+`) RETURNING id, started_at, token_users`,
 			b.Feed, b.Kind, b.Mode, b.Status, attempt, b.Actor, b.FeedVersion, b.Dictionaries, b.Fingerprint, b.Edits,
-			pgtype.Timestamptz{Time: b.StartedAt, Valid: !b.StartedAt.IsZero()}).Scan(&b.ID, &b.StartedAt)
+			pgtype.Timestamptz{Time: b.StartedAt, Valid: !b.StartedAt.IsZero()}).Scan(&b.ID, &b.StartedAt, &b.TokenUsers)
 		if err != nil {
 			return err
 		}
@@ -119,7 +119,7 @@ func (l *Lock) Hold(ctx context.Context, b *Batch, attempt uint32, reason string
 		if err != nil {
 			return err
 		}
-		b.Status, b.Reason = Held, reason
+		b.Status, b.Reason, b.ReleasedBy, b.HeldBecause = Held, reason, "", ""
 		return saveEnd(ctx, tx, b)
 	})
 }
@@ -163,9 +163,9 @@ func (l *Lock) Discard(ctx context.Context, id int64, files Status, reason strin
 
 func saveEnd(ctx context.Context, tx pgx.Tx, b *Batch) error {
 	err := tx.QueryRow(ctx, `UPDATE batches SET status = $2, reason = $3, attempt = $4, dictionaries = $5, floor_before = $6,
-		counts = $7, timings = $8, position = $9, position_before = $10, ended_at = now() WHERE id = $1 RETURNING ended_at`,
+		counts = $7, timings = $8, position = $9, position_before = $10, released_by = $11, held_because = $12, ended_at = now() WHERE id = $1 RETURNING ended_at`,
 		b.ID, b.Status, b.Reason, b.Attempt, b.Dictionaries, b.FloorBefore,
-		b.Counts, append([]Timing{}, b.Timings...), b.Position, b.PositionBefore).Scan(&b.EndedAt)
+		b.Counts, append([]Timing{}, b.Timings...), b.Position, b.PositionBefore, b.ReleasedBy, b.HeldBecause).Scan(&b.EndedAt)
 	if err != nil {
 		return err
 	}

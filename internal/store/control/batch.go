@@ -114,13 +114,17 @@ type Batch struct {
 	EndedAt                  *time.Time
 	// Folded counts the attempts just before its own whose accounts it has too.
 	Folded uint32
+	// ReleasedBy and HeldBecause are empty unless it was published by a release.
+	ReleasedBy, HeldBecause string
+	// TokenUsers are the owner and the makers of an Actor that is a token.
+	TokenUsers []string
 
 	// Files are in the order of their numbers, from 0. Lists of batches leave them out.
 	Files []*File `db:"-"`
 }
 
 const selectBatches = `SELECT id, feed, kind, mode, status, reason, attempt, actor, feed_version, dictionaries,
-	fingerprint, edits, floor_before, position, position_before, counts, timings, started_at, ended_at, folded FROM batches `
+	fingerprint, edits, floor_before, position, position_before, counts, timings, started_at, ended_at, folded, released_by, held_because, token_users FROM batches `
 
 // Batch returns one batch with its files.
 func (s *Store) Batch(ctx context.Context, id int64) (*Batch, error) {

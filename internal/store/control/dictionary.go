@@ -92,9 +92,12 @@ func (s *Store) Revisions(ctx context.Context, f RevisionFilter, visit func(*Rev
 	return rows.Err()
 }
 
-// RedactRevisions hides some columns in the feed's history, and the keys if they are masked.
+// RedactRevisions hides some columns in the feed's history, and the keys if they are masked. Its requests for approval lose their values.
 func (l *Lock) RedactRevisions(ctx context.Context, columns []string, keys bool) error {
 	const redacted = `(SELECT json_object_agg(key, CASE WHEN key = ANY($2) AND value != '' THEN '***' ELSE value END) FROM json_each_text(%s))`
+	if err := l.exec(ctx, forgetValues, l.State.Name); err != nil {
+		return err
+	}
 	return l.exec(ctx, fmt.Sprintf(`UPDATE revisions SET key = CASE WHEN $3 THEN '***' ELSE key END, before = %s, after = %s WHERE feed = $1`,
 		fmt.Sprintf(redacted, "nullif(before::text, 'null')::json"), fmt.Sprintf(redacted, "nullif(after::text, 'null')::json")), l.State.Name, columns, keys)
 }

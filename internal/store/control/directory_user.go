@@ -25,7 +25,7 @@ func (s *Store) ActiveUsers(ctx context.Context, source string) ([]*User, error)
 	rows, _ := s.pool.Query(ctx, selectUsers+`WHERE source = $1 AND NOT disabled AND (
 		name IN (SELECT owner FROM sessions WHERE expires_at > now())
 		OR name IN (SELECT unnest(makers || owner) FROM tokens WHERE revoked_at IS NULL AND expires_at > now())
-		OR name IN (SELECT requested_by FROM approvals WHERE state = 'pending' AND expires_at > now())) ORDER BY confirmed_until`, source)
+		OR name IN (SELECT requested_by FROM approvals WHERE `+isPending+`)) ORDER BY confirmed_until`, source)
 	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[User])
 }
 
@@ -46,6 +46,12 @@ func (s *Store) ConfirmUser(ctx context.Context, name string, rights Rights, unt
 func (s *Store) SuspendUser(ctx context.Context, name string) error {
 	_, err := s.pool.Exec(ctx, `WITH ended AS (DELETE FROM sessions WHERE owner = $1)
 		UPDATE users SET confirmed_until = now(), refresh_token = '' WHERE name = $1`, name)
+	return err
+}
+
+// LapseUser stops a user's sessions and tokens until the next ConfirmUser, and ends none of them.
+func (s *Store) LapseUser(ctx context.Context, name string) error {
+	_, err := s.pool.Exec(ctx, `UPDATE users SET confirmed_until = $2 WHERE name = $1`, name, time.Now())
 	return err
 }
 

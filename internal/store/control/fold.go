@@ -18,7 +18,7 @@ const foldedAtOnce = 20_000
 // selectFoldable lists the final batches from the last that folding has looked at. Those that can be summed have the same likeness, and
 // those that must stay have none. A file with a content, a date or a doubt must, and so must whatever did more than add a source's rows.
 const selectFoldable = `SELECT b.id, b.attempt, b.started_at, b.counts, files.size, files.details,
-		CASE WHEN b.kind = 'load' AND b.mode = 'append' AND b.status = 'published' AND c.days IS NOT NULL AND files.plain AND cardinality(files.kinds) = 1
+		CASE WHEN b.kind = 'load' AND b.mode = 'append' AND b.status = 'published' AND b.released_by = '' AND c.days IS NOT NULL AND files.plain AND cardinality(files.kinds) = 1
 			THEN ROW(b.actor, b.feed_version, b.dictionaries, b.fingerprint, b.thinned, b.archived, c.days, files.kinds)::text ELSE '' END
 	FROM (SELECT * FROM batches WHERE feed = $1 AND attempt > (SELECT folded_through FROM feeds WHERE name = $1)
 			AND attempt <= least($2, (SELECT attempt - 1 FROM batches WHERE feed = $1 AND started_at >= $4 ORDER BY started_at LIMIT 1)) ORDER BY attempt LIMIT $3) AS b

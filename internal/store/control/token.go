@@ -32,6 +32,8 @@ type Token struct {
 	UserRights map[string]Rights
 	// ConfirmedUntil is the earliest of theirs, and nil if they are all local.
 	ConfirmedUntil *time.Time
+	// NeedsLogin is set if one of them has lapsed whom only a new login can confirm.
+	NeedsLogin bool
 }
 
 // AddToken fills in the token's ID. It refuses a name that any token has had, since the audit trail goes by names.
@@ -52,7 +54,8 @@ func (s *Store) AddToken(ctx context.Context, t *Token) error {
 const selectTokens = `SELECT id, hash, name, rights, owner, created_by, created_at, expires_at,
 	(SELECT min(a.revoked_at) FROM tokens a WHERE a.id = ANY(tokens.ancestors || tokens.id::bigint)), makers, ancestors,
 	(SELECT jsonb_object_agg(u.name, u.rights) FROM users u WHERE u.name = ANY(makers || owner) AND NOT disabled),
-	(SELECT min(u.confirmed_until) FROM users u WHERE u.name = ANY(makers || owner)) FROM tokens `
+	(SELECT min(u.confirmed_until) FROM users u WHERE u.name = ANY(makers || owner)),
+	EXISTS (SELECT FROM users u WHERE u.name = ANY(makers || owner) AND source = 'oidc' AND refresh_token = '' AND confirmed_until <= now()) FROM tokens `
 
 // tokenMakersFormat is the first in which tokens have makers, and names of their own.
 const tokenMakersFormat = 12

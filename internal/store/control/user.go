@@ -70,10 +70,9 @@ func (s *Store) RemoveUser(ctx context.Context, name string) error {
 	return s.UpdateUser(ctx, &User{Name: name, Disabled: true}, func(*Token) bool { return true })
 }
 
-// SessionUser gives nil unless the session lasts and its user may log in.
+// SessionUser gives nil unless the session lasts and its user is not disabled. The caller must look at ConfirmedUntil.
 func (s *Store) SessionUser(ctx context.Context, hash string) (*User, error) {
-	return s.oneUser(ctx, `WHERE NOT disabled AND coalesce(confirmed_until > now(), true)
-		AND name = (SELECT owner FROM sessions WHERE hash = $1 AND expires_at > now())`, hash)
+	return s.oneUser(ctx, `WHERE NOT disabled AND name = (SELECT owner FROM sessions WHERE hash = $1 AND expires_at > now())`, hash)
 }
 
 func (s *Store) oneUser(ctx context.Context, where, value string) (*User, error) {

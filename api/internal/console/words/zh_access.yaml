@@ -16,3 +16,5 @@
 "The request is closed, and nothing has changed.": "申请已关闭，数据没有任何变化。"
 "Nothing has changed yet. Request %v waits for a second person.": "数据尚未变化。申请 %v 正等待第二人复核。"
 "Open the request": "打开申请"
+"Request %v would change this, and waits for a second person.": "申请 %v 将变更此项，正等待第二人复核。"
+"It was held, and then released by %v.": "此批次曾被暂扣，后由 %v 放行。"

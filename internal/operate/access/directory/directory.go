@@ -17,6 +17,8 @@ type Person struct {
 	Name    string
 	// Grants are those of the person's groups, in the project's order.
 	Grants []project.Grant
+	// NoGroupsClaim is set if a provider has left the groups out, which may as well be a slip in the settings.
+	NoGroupsClaim bool
 	// RefreshToken lets a provider be asked again without the person. It may be empty.
 	RefreshToken string
 

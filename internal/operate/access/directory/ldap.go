@@ -54,7 +54,7 @@ func dial(ctx context.Context, p *project.Project, connection string) (*LDAP, er
 	config.ServerName = address.Hostname()
 	conn, err := ldap.DialURL(address.Scheme+"://"+address.Host, ldap.DialWithDialer(&net.Dialer{Timeout: patience}), ldap.DialWithTLSConfig(config))
 	if err != nil {
-		return nil, err
+		return nil, explain(err, address)
 	}
 	conn.SetTimeout(patience)
 	l := &LDAP{p.Login.LDAP, conn, context.AfterFunc(ctx, func() { _ = conn.Close() })}
@@ -68,7 +68,7 @@ func dial(ctx context.Context, p *project.Project, connection string) (*LDAP, er
 	}
 	if err != nil {
 		l.Close()
-		return nil, err
+		return nil, explain(err, address)
 	}
 	return l, nil
 }
@@ -77,25 +77,6 @@ func dial(ctx context.Context, p *project.Project, connection string) (*LDAP, er
 func (l *LDAP) Close() {
 	l.stop()
 	_ = l.conn.Close()
-}
-
-// ProbeLDAP binds to one server, and makes sure that it has every group that the project maps.
-func ProbeLDAP(ctx context.Context, p *project.Project, connection string) (string, error) {
-	l, err := dial(ctx, p, connection)
-	if err != nil {
-		return "", err
-	}
-	defer l.Close()
-	dns := []string{l.settings.BaseDN}
-	for _, grant := range l.settings.Groups {
-		dns = append(dns, grant.Group)
-	}
-	for _, dn := range dns {
-		if found, err := l.search(dn, ldap.ScopeBaseObject, "(objectClass=*)", noAttributes); len(found) == 0 {
-			return "", errors.Join(message.Error("login.entry_missing", "dn", dn), err)
-		}
-	}
-	return message.Text("login.directory_found", "groups", len(l.settings.Groups)), nil
 }
 
 // noAttributes asks for the entries' DNs alone, by RFC 4511.

@@ -62,7 +62,7 @@ func OpenOIDC(ctx context.Context, p *project.Project) (*OIDC, error) {
 	transport := &http.Transport{TLSClientConfig: config, Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}
 	o := &OIDC{settings: settings, issuer: address.String(), client: &http.Client{Transport: onlyTLS{transport}, Timeout: patience}}
 	if o.provider, err = oidc.NewProvider(oidc.ClientContext(ctx, o.client), o.issuer); err != nil {
-		return nil, err
+		return nil, project.ExplainTLS(err)
 	} else if !strings.HasPrefix(o.provider.Endpoint().AuthURL, "https://") {
 		return nil, message.Error("login.oidc_scheme")
 	}
@@ -172,7 +172,7 @@ func (o *OIDC) describe(ctx context.Context, token *oauth2.Token, id *oidc.IDTok
 		return nil, ErrNoGroups
 	}
 	return &Person{
-		Subject: o.issuer + " " + subject, Name: strings.Join(name, " "), RefreshToken: token.RefreshToken,
+		Subject: o.issuer + " " + subject, Name: strings.Join(name, " "), RefreshToken: token.RefreshToken, NoGroupsClaim: groups == nil,
 		Grants: slices.DeleteFunc(slices.Clone(o.settings.Groups), func(grant project.Grant) bool { return !slices.Contains(groups, grant.Group) }),
 	}, nil
 }

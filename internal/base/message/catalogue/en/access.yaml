@@ -19,7 +19,7 @@ access.report_forbidden: 'the report {{quote .report}} is not among those that y
 access.role_needed: 'this needs the role {{.role}}'
 access.role_required: 'give at least one role'
 access.scope_empty: 'the scope of {{quote .column}} needs values, and no empty one'
-access.scope_matches_no_feed: 'no feed that is allowed has all the columns of this scope'
+access.scope_matches_no_feed: 'no feed that is allowed has all the columns of this scope; check {{.columns}}'
 access.token_exceeds_user: 'a user''s token cannot have rights that the user lacks'
 access.token_id_missing: 'give the token''s id, which `decant token list` shows'
 access.token_invalid: 'the token is unknown, expired or revoked'

@@ -19,6 +19,7 @@ batch.older_rows: '{{.updated}} older rows were updated, and {{.deleted}} delete
 batch.outcome: 'Batch {{.batch}} of {{.feed}} is {{.status}}: {{.reason}}'
 batch.release_definition_changed: 'the definition of {{.feed}} has changed since batch {{.batch}} was read; `decant run` reads its files again'
 batch.release_feed_changed: '{{.feed}} has changed since batch {{.batch}} was held; discard it, and {{.kind}} again'
+batch.released: 'It was held, and then released by {{.actor}}, {{.time}}. It had been held because: {{.reason}}'
 batch.repaired: '{{.rows}} rows were repaired: {{.repairs}}'
 batch.replace_under_merge: 'under `merge` a file''s rows have taken the place of others, so they cannot be withdrawn; release without replace'
 batch.rows_before_pivot: 'rows in the source, before `pivot` or `unpivot`'

@@ -1,4 +1,5 @@
-connection.ca_file_invalid: 'connection {{quote .connection}}: {{.file}} is no readable file of PEM certificates'
+connection.authority_unknown: 'the server''s certificate comes from an authority that is not trusted ({{.cause}}); put that authority''s certificate in a file, and name it in the connection''s `ca_file`'
+connection.ca_file_invalid: 'connection {{quote .connection}}: {{.file}} is no readable file of PEM or DER certificates'
 connection.certificate_invalid: 'connection {{quote .connection}}: {{.cause}}'
 connection.password_in_file: 'connection {{quote .connection}} has its password in this file; write ${VARIABLE} there, or use `password_file`'
 connection.password_unreadable: 'read the password of connection {{quote .connection}} from {{.file}}: {{.cause}}'

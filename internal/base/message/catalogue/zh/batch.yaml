@@ -19,6 +19,7 @@ batch.older_rows: '更新了 {{.updated}} 行旧数据，删除了 {{.deleted}} 
 batch.outcome: '{{.feed}} 的批次 {{.batch}} {{term .status}}：{{.reason}}'
 batch.release_definition_changed: '读取批次 {{.batch}} 之后，{{.feed}} 的定义已变化；`decant run` 会重新读取其文件'
 batch.release_feed_changed: '批次 {{.batch}} 暂扣之后，{{.feed}} 已变化；请丢弃该批次，再重新{{term .kind}}'
+batch.released: '此批次曾被暂扣，后由 {{.actor}} 于 {{.time}} 放行。暂扣原因：{{.reason}}'
 batch.repaired: '修复了 {{.rows}} 行：{{.repairs}}'
 batch.replace_under_merge: '在 `merge` 方式下，文件的行已替换了其他行，无法撤回；请不带 replace 放行'
 batch.rows_before_pivot: '源数据行数（`pivot` 或 `unpivot` 之前）'

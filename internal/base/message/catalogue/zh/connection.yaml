@@ -1,4 +1,5 @@
-connection.ca_file_invalid: '连接 {{quote .connection}}：{{.file}} 不是可读的 PEM 证书文件'
+connection.authority_unknown: '服务器证书的签发机构不受信任（{{.cause}}）；请把该机构的证书存为文件，并写入连接的 `ca_file`'
+connection.ca_file_invalid: '连接 {{quote .connection}}：{{.file}} 不是可读的 PEM 或 DER 证书文件'
 connection.certificate_invalid: '连接 {{quote .connection}}：{{.cause}}'
 connection.password_in_file: '连接 {{quote .connection}} 的密码直接写在此文件中；请改写为 ${VARIABLE}，或使用 `password_file`'
 connection.password_unreadable: '从 {{.file}} 读取连接 {{quote .connection}} 的密码：{{.cause}}'
