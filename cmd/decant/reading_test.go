@@ -215,7 +215,7 @@ func TestNoReadingRouteOrDraftChangesTheStores(t *testing.T) {
 	})
 	unchanged = u.watchesStores()
 	fill := strings.NewReplacer("kpis/:name", "kpis/takings", "reports/:name", "reports/daily", "feeds/:name", "feeds/sales", "rows/:name", "rows/sales", "jobs/:name", "jobs/nothing", "dictionaries/:name", "dictionaries/shops",
-		"batches/:id", "batches/2", "approvals/:id", "approvals/1", "runs/:id", "runs/1", ":feed/:id", "sales/2-3")
+		"batches/:id", "batches/2", "approvals/:id", "approvals/1", "schemas/:name", "schemas/feed", "runs/:id", "runs/1", ":feed/:id", "sales/2-3")
 	router, _ := api.New(serve.New(stores.Addresses{}, slog.Default())).(*gin.Engine)
 	for _, route := range router.Routes() {
 		if route.Method != http.MethodGet {
