@@ -63,12 +63,21 @@ func TestAJobPullsTheStandardsAndLoadsByThem(t *testing.T) {
 	east.exits(exitFailed, "jobs", "run", "night").has("status", "failed", "succeeded").says("branch publish")
 
 	publishes("[[kg, kilogram]]")
-	east.does("jobs", "run", "night").says("2 standard(s) pulled")
+	east.does("jobs", "run", "night").says("1 dictionary(s) and 1 component(s) pulled")
 	east.does("component", "list").says("income")
-	east.does("jobs", "run", "night") // the first run began without the dictionary
 	east.sees("SELECT unit FROM units", "unit", "kilogram")
 
 	publishes("[[kg, kilo], [t, tonne]]")
 	east.does("jobs", "run", "night")
 	east.sees("SELECT unit FROM units ORDER BY code", "unit", "kilo", "tonne")
+
+	// The night on which a version comes loads by it, also where an inner job has pulled it.
+	east.Write(files{"jobs/night.yaml": "steps: [{name: first, job: fetch}, {load: all, after: first}]", "jobs/fetch.yaml": "steps: [{pull: true}]"})
+	for _, version := range []string{"1", "2"} {
+		c.Write(files{"standard/feeds/marks.yaml": "source: {files: marks/*.csv}\ncolumns: [{name: id, type: int}]\nderive: [{name: mark, type: int, sql: id * 10 + " + version + "}]"})
+		c.does("standard", "publish")
+		east.Write(files{"marks/" + version + ".csv": "id\n" + version + "\n"})
+		east.does("jobs", "run", "night").says("has version " + version + " of the standard")
+	}
+	east.sees("SELECT mark FROM marks ORDER BY id", "mark", "11", "22")
 }

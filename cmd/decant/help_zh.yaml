@@ -62,6 +62,7 @@
 "check the files, and publish nothing": "只检查文件，不发布"
 "List the published versions": "列出已发布的版本"
 "Show the files of a version, by default the newest": "显示某个版本的文件，默认为最新版本"
+"write the files into this new `folder`, laid out as in standard/": "将文件写入此新`文件夹`，布局与 standard/ 相同"
 "Show each branch's version and local changes": "显示各分支机构的版本和本地修改"
 "List the definitions that each branch runs": "列出各分支机构运行的定义"
 "Collect the branches' bundles, and apply those whose turn has come": "收取各分支机构的数据包，并按顺序应用"

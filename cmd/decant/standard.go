@@ -19,7 +19,7 @@ func (a *cli) standardCommand() *cobra.Command {
 	return group("standard", "Publish definitions for the branches, and see what each one runs",
 		a.standardPublishCommand(),
 		&cobra.Command{Use: "list", Short: "List the published versions", Args: cobra.NoArgs, RunE: a.opened(a.listVersions)},
-		&cobra.Command{Use: "show [VERSION]", Short: "Show the files of a version, by default the newest", Args: cobra.MaximumNArgs(1), RunE: a.opened(a.showVersion)},
+		a.standardShowCommand(),
 		&cobra.Command{Use: "status", Short: "Show each branch's version and local changes", Args: cobra.NoArgs, RunE: a.opened(a.standardStatus)},
 		&cobra.Command{Use: "definitions [BRANCH]", Short: "List the definitions that each branch runs", Args: cobra.MaximumNArgs(1), RunE: a.opened(a.listDefinitions)})
 }
@@ -67,7 +67,14 @@ func (a *cli) listVersions(ctx context.Context, _ []string) error {
 	return a.show(table, "note")
 }
 
-func (a *cli) showVersion(ctx context.Context, args []string) (err error) {
+func (a *cli) standardShowCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "show [VERSION]", Short: "Show the files of a version, by default the newest", Args: cobra.MaximumNArgs(1)}
+	folder := cmd.Flags().String("to", "", "write the files into this new `folder`, laid out as in standard/")
+	cmd.RunE = a.opened(func(ctx context.Context, args []string) error { return a.showVersion(ctx, args, *folder) })
+	return cmd
+}
+
+func (a *cli) showVersion(ctx context.Context, args []string, folder string) (err error) {
 	number := 0
 	if len(args) > 0 {
 		if number, err = strconv.Atoi(args[0]); err != nil || number < 1 {
@@ -77,6 +84,14 @@ func (a *cli) showVersion(ctx context.Context, args []string) (err error) {
 	version, err := a.app.Office.Registry().Version(ctx, number)
 	if err != nil {
 		return err
+	}
+	if folder != "" {
+		if err := version.Save(folder); err != nil {
+			return err
+		}
+		table := &export.Table{Columns: export.Columns("version", "files")}
+		table.Add(export.Int(version.Number), export.Int(len(version.Files)))
+		return a.show(table)
 	}
 	table := &export.Table{Columns: export.Columns("version", "path", "bytes", "text")}
 	for _, file := range version.List() {

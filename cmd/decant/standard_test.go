@@ -15,7 +15,7 @@ columns: [{name: id, type: int}, {name: day, type: date}, {name: org, type: stri
 key: id
 time: day
 `
-	standardTill = `source: {files: "${inbox}/*.csv"}` + tillColumns + "filter: org IN ${orgs}\nderive: [{name: fee, type: int, sql: amount * 2}]\n"
+	standardTill = `source: {files: "${inbox}/*.csv"}` + tillColumns + "filter: org IN ${orgs}\nlookups: [{dictionary: kinds, match: org, take: kind}]\nderive: [{name: fee, type: int, sql: amount * 2}]\n"
 	standardFees = "feed: till\nmeasures: [{name: fees, sum: fee}, {name: n, count: '*'}]\n"
 )
 
@@ -23,16 +23,17 @@ time: day
 func TestBranchesRunHeadOfficesStandard(t *testing.T) {
 	t.Parallel()
 	hq := newOperator(t, files{
-		"decant.yaml":                 "branches: {names: [east, west]}",
-		"feeds/till.yaml":             "source: {branches: all}" + tillColumns + "derive: [{name: fee, type: int, sql: amount}]",
-		"kpis/fees.yaml":              standardFees + "dimensions: [branch]\nalerts: [{name: high, measure: fees, max: 1}]",
-		"reports/all.yaml":            "sections: [{title: Fees, kpi: fees, from: 2024-01-01, to: 2024-02-28}]",
-		"standard/values.yaml":        "inbox: {default: inbox}\norgs: {description: the codes of the outlets}\nat: {default: 0 2 * * *}",
-		"standard/feeds/till.yaml":    standardTill,
-		"standard/kpis/fees.yaml":     standardFees,
-		"standard/models/daily.sql":   "SELECT day, sum(fee) AS fees FROM till WHERE org IN ${orgs} GROUP BY day",
-		"standard/reports/daily.yaml": "sections: [{title: Fees, kpi: fees}]",
-		"standard/jobs/night.yaml":    "schedule: ${at}\nsteps: [{pull: true}, {load: all}]",
+		"decant.yaml":                      "timezone: Asia/Shanghai\nbranches: {names: [east, west]}",
+		"feeds/till.yaml":                  "source: {branches: all}" + strings.Replace(tillColumns, "}]", "}, {name: kind, type: string}, {name: fee, type: int}]", 1),
+		"standard/dictionaries/kinds.yaml": "columns: [{name: org, type: string}, {name: kind, type: string}]\nkey: org\nrows: [[001, town], [002, town]]",
+		"kpis/fees.yaml":                   standardFees + "dimensions: [branch]\nalerts: [{name: high, measure: fees, max: 1}]",
+		"reports/all.yaml":                 "sections: [{title: Fees, kpi: fees, from: 2024-01-01, to: 2024-02-28}]",
+		"standard/values.yaml":             "inbox: {default: inbox}\norgs: {description: the codes of the outlets}\nat: {default: 0 2 * * *}",
+		"standard/feeds/till.yaml":         standardTill,
+		"standard/kpis/fees.yaml":          standardFees,
+		"standard/models/daily.sql":        "SELECT day, sum(fee) AS fees FROM till WHERE org IN ${orgs} GROUP BY day",
+		"standard/reports/daily.yaml":      "sections: [{title: Fees, kpi: fees}]",
+		"standard/jobs/night.yaml":         "schedule: ${at}\nsteps: [{pull: true}, {load: all}]",
 	})
 	s, disk := hq.servesWhenReady(), t.TempDir()
 	opens := func(name, connection string) *operator {
@@ -47,9 +48,12 @@ func TestBranchesRunHeadOfficesStandard(t *testing.T) {
 	}
 	const header, monthly = "id,day,org,amount\n", "kpi query fees --grain month --measures fees"
 
-	t.Log("a branch takes a version only with its own values")
-	hq.does("standard", "publish", "--to", disk, "--note", "first").has("version new", "1 true")
+	t.Log("a branch takes a version only with a time zone and its own values")
+	hq.does("standard", "publish", "--to", disk, "--note", "first").has("version new", "1 true").says("standard/values.yaml")
 	hq.does("standard", "publish").has("version new", "1 false")
+	east.exits(exitFailed, "branch", "pull").says("add `timezone: Asia/Shanghai`")
+	east.edits("decant.yaml", "branch: east", "branch: east\ntimezone: Asia/Shanghai")
+	west.edits("decant.yaml", "branch: west", "branch: west\ntimezone: PRC")
 	east.exits(exitFailed, "branch", "pull").says("version 1 of the standard was not taken", "orgs (the codes of the outlets)")
 	hq.does("standard", "status").has("branch version state", "east null refused", "west null unknown").says("the codes of the outlets")
 	east.Write(files{"values.yaml": "orgs: [001, \"it's\"]", "inbox/1.csv": header + "1,2024-01-10,001,10\n2,2024-01-10,002,1000\n"})
@@ -71,7 +75,7 @@ func TestBranchesRunHeadOfficesStandard(t *testing.T) {
 	east.does("run", "till")
 	west.does("run", "till")
 	gathers()
-	const difference = "the branches computed till differently from 2024-02-10 to 2024-02-10: east ≠ west"
+	const difference = "the branches computed till differently on 2024-02-10: east ≠ west"
 	hq.does("standard", "definitions", "east").says("derive")
 	hq.does(strings.Fields(monthly)...).has("period fees computed_differently", "2024-01-01 60 false", "2024-02-01 70 true").says(difference)
 	hq.does("sql", "SELECT sum(fee) FROM till").says(difference)
@@ -120,5 +124,38 @@ func TestBranchesRunHeadOfficesStandard(t *testing.T) {
 	east.does("run", "till")
 	west.does("run", "till")
 	gathers()
-	hq.does("kpi", "query", "fees", "--measures", "n").says("computed till differently from 2024-03-10 to 2024-03-10")
+	hq.does("kpi", "query", "fees", "--measures", "n").says("computed till differently on 2024-03-10")
+
+	t.Log("so are an edited entry of the standard's dictionary, and another time zone")
+	west.edits("feeds/till.yaml", "amount > 99 AND ", "")
+	loadsBoth := func(month string) {
+		east.Write(files{"inbox/" + month + ".csv": header + month + "0,2024-0" + month + "-10,001,10\n"})
+		west.Write(files{"收件/" + month + ".csv": header + month + "0,2024-0" + month + "-10,002,20\n"})
+		east.does("run", "till")
+		west.does("run", "till")
+		gathers()
+	}
+	east.does("dict", "set", "kinds", "org=001", "kind=county")
+	loadsBoth("4")
+	hq.does("sql", "SELECT kind FROM till WHERE id = 40 ORDER BY branch").has("kind", "county", "town").says("differently from 2024-03-10 to 2024-04-10")
+	hq.does("standard", "definitions", "east").says("entries")
+	east.does("dict", "reset", "kinds", "org=001")
+	west.edits("decant.yaml", "PRC", "UTC")
+	loadsBoth("5")
+	hq.does("kpi", "query", "fees", "--measures", "n", "--from", "2024-05-01", "--to", "2024-05-31").says("computed till differently on 2024-05-10")
+	hq.does("standard", "definitions", "west").says("decant.yaml", "timezone")
+	hq.does("standard", "definitions", "east").hides("entries", "timezone")
+	hq.types("status").says("another time zone or calendar")
+
+	t.Log("an earlier version is published again")
+	folder := filepath.Join(hq.Dir, "standard")
+	hq.exits(exitUsage, "standard", "show", "1", "--to", folder).says("is not empty")
+	if err := os.RemoveAll(folder); err != nil {
+		t.Fatal(err)
+	}
+	hq.does("standard", "show", "1", "--to", folder).has("version files", "1 7")
+	hq.does("standard", "publish")
+	if digests := hq.does("standard", "list").rows("digest"); len(digests) != 4 || digests[0] != digests[3] {
+		t.Errorf("the versions have the digests %v, want the first again as the fourth", digests)
+	}
 }

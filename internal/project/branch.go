@@ -2,6 +2,8 @@ package project
 
 import (
 	"cmp"
+	"fmt"
+	"os"
 	"slices"
 	"time"
 
@@ -10,6 +12,20 @@ import (
 
 // BranchColumn tells head office's rows apart by where they came from.
 const BranchColumn = "branch"
+
+// PulledFile is a branch's record of the definitions that it has from head office. It changes in one step with them.
+const PulledFile = "standards/.installed.json"
+
+func (p *Project) pullStamp() string {
+	info, err := os.Stat(p.Path(PulledFile))
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+}
+
+// PulledSince tells whether a pull may have changed the project's files since they were read.
+func (p *Project) PulledSince() bool { return p.pulled != p.pullStamp() }
 
 // HeadOffice says where a branch ships to.
 type HeadOffice struct {

@@ -50,7 +50,7 @@ func (d *document) conform(node *yaml.Node, want reflect.Type) {
 		d.conformMapping(node, want)
 	case reflect.Map:
 		if node.Kind != yaml.MappingNode {
-			d.failLine(node.Line, "yaml.map_expected")
+			d.addLine(node.Line, cmp.Or(slipIn(node.Value, keySlips), message.Error("yaml.map_expected")))
 		}
 		for i := 1; i < len(node.Content) && want.Elem() != reflect.TypeFor[*string](); i += 2 {
 			d.conform(node.Content[i], want.Elem())

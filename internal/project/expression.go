@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/project/values"
 )
 
 // Expression is ClickHouse SQL that a user wrote.
@@ -74,6 +75,9 @@ func (e *Expression) check(d *document, path string) {
 	e.At = d.at(path)
 	if e.Empty() {
 		d.fail(path, "expression.missing")
+	}
+	if name := values.Unfilled(e.Text); name != "" {
+		d.fail(path, "values.missing", "name", name, "file", values.File)
 	}
 	tokens, depth := sqlToken.FindAllString(e.Text, -1), 0
 	for _, token := range tokens {

@@ -22,6 +22,8 @@ func (p *Project) linkFeeds() []*document {
 			ofKind := slices.DeleteFunc(slices.Clone(all), func(other *Feed) bool { return other.Dictionary != (kind == "noun.dictionary") })
 			other, err := find(kind, name, ofKind, func(other *Feed) string { return other.Name })
 			switch {
+			case err != nil && f.Gathered():
+				f.document.fail(path, "branch.lookup_not_here", "cause", err)
 			case err != nil:
 				f.document.add(path, err)
 			case slices.Contains(trail, other):

@@ -41,6 +41,8 @@ type Project struct {
 
 	Dir  string         `yaml:"-"`
 	Zone *time.Location `yaml:"-"`
+	// ZoneAssumed is set if decant.yaml names no zone.
+	ZoneAssumed bool `yaml:"-"`
 	// Feeds has the dictionaries and models too, each after those that it looks up or reads.
 	Feeds    []*Feed   `yaml:"-"`
 	KPIs     []*KPI    `yaml:"-"`
@@ -49,6 +51,7 @@ type Project struct {
 	Warnings []string  `yaml:"-"`
 
 	describer Describer
+	pulled    string
 }
 
 // Load reads the project in dir without its stores, so one that has models is Partial.
@@ -69,21 +72,27 @@ func LoadWith(dir string, describer Describer) (*Project, error) {
 	}
 	defer release()
 	p := &Project{Dir: dir, describer: describer}
+	p.pulled = p.pullStamp()
 	settings := readDocument(dir, File, p)
 	if len(settings.faults) == 0 {
 		p.check(settings)
 	}
 	documents := []*document{settings}
 	// A pass runs only on sound input, so that no fault is reported as the echo of another.
-	feeds := []func() []*document{p.readComponents, p.readFeeds, p.readModels, p.linkFeeds, p.linkOffices(settings), p.linkCalendar(settings)}
+	feeds := []func() []*document{p.readValues, p.readComponents, p.readFeeds, p.readModels, p.linkFeeds, p.linkOffices(settings), p.linkCalendar(settings)}
 	for i, pass := range append(feeds, p.readKPIs, p.eachFormula(p.linkFormula), p.eachFormula((*Measure).checkOperands), p.readReports, p.readJobs, p.linkJobs, p.linkLogin(settings)) {
 		if i == len(feeds) && p.Partial() {
 			break
 		}
 		documents = append(documents, pass()...)
 		var faults []error
+		told := map[string]bool{}
 		for _, d := range documents {
-			faults = append(faults, d.faults...)
+			for _, fault := range d.faults { // each file that uses values tells of a fault in theirs
+				if text := fault.Error(); !told[text] {
+					faults, told[text] = append(faults, fault), true
+				}
+			}
 		}
 		if len(faults) > 0 {
 			return nil, errors.Join(faults...)
@@ -95,7 +104,7 @@ func LoadWith(dir string, describer Describer) (*Project, error) {
 func (p *Project) check(d *document) {
 	d.checkProjectName(p.Name)
 	if p.Timezone == "" {
-		p.Timezone = "UTC"
+		p.Timezone, p.ZoneAssumed = "UTC", true
 	}
 	var err error
 	if p.Zone, err = time.LoadLocation(p.Timezone); err != nil || p.Timezone == "Local" {

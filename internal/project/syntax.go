@@ -30,6 +30,7 @@ var keySlips = []slip{
 }
 
 var lineSlips = slices.Concat([]slip{{regexp.MustCompile(`^ *\t`), message.Error("yaml.tab_indent")}}, keySlips, []slip{
+	{regexp.MustCompile(`\[[^\]]*，`), message.Error("yaml.wide_comma")},
 	{regexp.MustCompile(`(: |[\[,]|^\s*- )\s*[*%@!` + "`]"), message.Error("yaml.sign_unquoted")},
 	{regexp.MustCompile(`^[\s-]*[a-z_]+: [^{\[]*:(\s|$)`), message.Error("yaml.colon_unquoted")},
 })

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"maps"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -12,24 +11,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project/values"
 )
-
-// filler reads the values of the project in dir, for one of its files.
-func (d *document) filler(dir, file string) values.Filler {
-	f := values.Filler{Fail: func(line int, err error) { d.faults = append(d.faults, &Error{At: Position{file, line}, Cause: err}) }}
-	d.faults = slices.Concat(d.faults, readOptional(dir, values.File, &f.Own), readOptional(dir, values.DeclaredFile, &f.Declared))
-	return f
-}
-
-func readOptional[T definition](dir, file string, target *T) []error {
-	if _, err := os.Stat(filepath.Join(dir, file)); err != nil {
-		return nil
-	}
-	d := openDocument(file, filepath.Join(dir, file))
-	decodeDocument(d, target)
-	return d.faults
-}
 
 // fillValues keeps the document as it is written, too.
 func (d *document) fillValues(dir string) {
@@ -67,13 +51,6 @@ func (f *Feed) Written() *yaml.Node { return f.document.asWritten() }
 // Written is like a feed's.
 func (k *KPI) Written() *yaml.Node { return k.document.asWritten() }
 
-// ParseDeclared reads the declarations of a standard's values.
-func ParseDeclared(file string, text []byte) (declared values.Declared, err error) {
-	d := parseDocument(file, text)
-	decodeDocument(d, &declared)
-	return declared, errors.Join(d.faults...)
-}
-
 // CheckAlone finds the faults of a definition that need no other file and no value: those of its syntax and its keys.
 // File names it in messages, and lies in a folder of definitions.
 func CheckAlone(file string, text []byte) (root *yaml.Node, err error) {
@@ -107,5 +84,8 @@ func (m *Model) fillValues(dir string, d *document) {
 	if m.Written = m.Query.Text; strings.Contains(m.Written, "${") {
 		filler := d.filler(dir, m.Query.At.File)
 		m.Written, m.Query.Text = filler.Declared.Stamped(m.Written), filler.SQL(0, m.Written)
+		if name := values.Unfilled(m.Query.Text); name != "" && len(d.faults) == 0 {
+			filler.Fail(0, message.Error("values.missing", "name", name, "file", values.File))
+		}
 	}
 }

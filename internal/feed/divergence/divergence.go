@@ -24,12 +24,17 @@ type Mismatch struct {
 
 // Message words it.
 func (d Mismatch) Message() *message.Message {
-	if d.Name == "" {
+	if d.Name == "" && d.From == d.To {
+		return message.New("standard.differs_unnamed_on", "day", d.From)
+	} else if d.Name == "" {
 		return message.New("standard.differs_unnamed", "from", d.From, "to", d.To)
 	}
 	groups := make([]string, len(d.Branches))
 	for i, group := range d.Branches {
 		groups[i] = strings.Join(group, ", ")
+	}
+	if d.From == d.To {
+		return message.New("standard.differs_on", "name", d.Name, "day", d.From, "branches", strings.Join(groups, " ≠ "))
 	}
 	return message.New("standard.differs", "name", d.Name, "from", d.From, "to", d.To, "branches", strings.Join(groups, " ≠ "))
 }

@@ -114,7 +114,7 @@ func (s standards) offer() (offer standard.Offer, err error) {
 	for name, text := range s.Dictionaries {
 		offer.Unnumbered["dictionaries/"+name+".yaml"] = []byte(standard.PulledMark + "\n" + text)
 	}
-	offer.Version = s.Version
+	offer.Version, offer.Timezone = s.Version, s.Timezone
 	return offer, nil
 }
 

@@ -29,6 +29,8 @@ type standards struct {
 	Components string `json:"components,omitempty"`
 	// Version is the newest of the standard.
 	Version standard.Version `json:"version,omitzero"`
+	// Timezone is head office's.
+	Timezone string `json:"timezone,omitempty"`
 }
 
 // inScratch runs work in a folder that is removed afterwards.
@@ -45,7 +47,7 @@ func (o Office) inScratch(work func(dir string) error) error {
 
 // Standards seals the published entries of the standard dictionaries, the standard components and the newest version, for one token.
 func (o Office) Standards(ctx context.Context, key []byte, send func(content *io.SectionReader) error) (err error) {
-	offered, manifest := o.Project.Branches, standards{Dictionaries: map[string]string{}}
+	offered, manifest := o.Project.Branches, standards{Dictionaries: map[string]string{}, Timezone: o.Project.Timezone}
 	if manifest.Version, err = o.Registry().Version(ctx, 0); err != nil {
 		return err
 	}

@@ -47,12 +47,16 @@ func (s *steps) pull(ctx context.Context) (string, error) {
 		err = final{err}
 	}
 	var notes []string
+	counts := map[string]int{}
 	for _, one := range pulled {
-		if one.Kind == branch.KindReplaced {
+		switch counts[one.Kind]++; one.Kind {
+		case branch.KindStandard:
+			notes = append(notes, message.Text("job.standard_pulled", "version", one.Name))
+		case branch.KindReplaced:
 			notes = append(notes, message.Text("standard.copy_kept", "copy", one.Name))
 		}
 	}
-	return strings.Join(append([]string{message.Text("job.standards_pulled", "count", len(pulled)-len(notes))}, notes...), "; "), err
+	return strings.Join(append([]string{message.Text("job.pulled", "dictionaries", counts["dictionary"], "components", counts["component"])}, notes...), "; "), err
 }
 
 // awaitBranches succeeds at the deadline too, so that the job goes on with what it has. Its rows are the branches that are missing.

@@ -44,6 +44,9 @@ type execution struct {
 	states map[*project.Task]*control.JobTask
 	work   work
 	clock  clockwork.Clock
+	// outdated, unless it is nil, tells whether a pull has changed the definitions. The execution then stops, and sets stale.
+	outdated func() bool
+	stale    bool
 
 	// retryAt has the tasks that are pausing between tries.
 	retryAt map[*project.Task]time.Time
@@ -83,7 +86,9 @@ func (e *execution) execute(ctx context.Context, durations map[string]time.Durat
 		}
 		select {
 		case ended := <-e.ends:
-			if lost = cmp.Or(lost, e.conclude(ctx, ended)); lost != nil {
+			kind := ended.task.Step.Kind
+			e.stale = e.stale || (kind == project.PullStep || kind == project.InnerJobStep) && e.outdated != nil && e.outdated()
+			if lost = cmp.Or(lost, e.conclude(ctx, ended)); lost != nil || e.stale {
 				abort()
 			}
 		case <-wake:

@@ -136,7 +136,7 @@ func (r *Runner) executeRun(ctx context.Context, lock *control.JobLock, job *pro
 		return nil, err
 	}
 	work, resumed := &steps{r, lock, run}, len(run.Tasks) > 0
-	e := &execution{job: job, states: reopen(job, run), work: work, clock: r.Clock}
+	e := &execution{job: job, states: reopen(job, run), work: work, clock: r.Clock, outdated: r.Project.PulledSince}
 	run.Status, run.Reason, run.EndedAt = control.Running, "", nil
 	if run.StartedAt.IsZero() {
 		run.StartedAt = r.Clock.Now()
@@ -154,7 +154,7 @@ func (r *Runner) executeRun(ctx context.Context, lock *control.JobLock, job *pro
 		defer close(watched)
 		stop(awaitCancel(working, lock, run.ID))
 	}()
-	err = e.execute(working, durations)
+	err = work.followPulls(working, e, durations)
 	cause := context.Cause(working)
 	stop(nil)
 	<-watched

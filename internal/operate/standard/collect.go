@@ -27,10 +27,15 @@ const (
 
 // at is where head office has a file of the standard.
 func at(file string, line int) project.Position {
+	return project.Position{File: Folder + "/" + inFolder(file), Line: line}
+}
+
+// inFolder is a file's path within Folder.
+func inFolder(file string) string {
 	if file == values.DeclaredFile {
-		file = values.File
+		return values.File
 	}
-	return project.Position{File: Folder + "/" + file, Line: line}
+	return file
 }
 
 // collect reads and checks what the next version would have.
@@ -72,7 +77,11 @@ func readFolder(folder string) (Files, error) {
 		info, err := entry.Info()
 		if err != nil {
 			return err
-		} else if !entry.Type().IsRegular() || !mayHave(name) || file == values.DeclaredFile {
+		} else if !entry.Type().IsRegular() {
+			return project.Fault(at(file, 0), "standard.file_is_link")
+		} else if extension := path.Ext(file); !mayHave(name) && mayHave(path.Dir(file)+"/a"+extension) {
+			return project.Fault(at(file, 0), "standard.file_misnamed", "name", strings.TrimSuffix(entry.Name(), extension))
+		} else if !mayHave(name) || file == values.DeclaredFile {
 			return project.Fault(at(file, 0), "standard.file_unfit", "folders", strings.Join(append(slices.Clone(project.Folders), templates), ", "))
 		} else if size += info.Size(); size > maxBytes {
 			return project.Fault(at(file, 0), "standard.too_large", "limit", maxBytes>>20)

@@ -8,10 +8,11 @@ import (
 
 	"github.com/decant-etl/decant/internal/base/fileset"
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/project"
 )
 
 const (
-	installedFile = "standards/.installed.json"
+	installedFile = project.PulledFile
 	// keptFolder has a folder for each pull that has overwritten a local edit.
 	keptFolder = "standards/replaced"
 	// PulledMark starts the file of a dictionary whose entries are head office's.

@@ -3,7 +3,9 @@ package standard
 import (
 	"context"
 	"encoding/json"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/decant-etl/decant/internal/base/fileset"
@@ -39,6 +41,9 @@ type Inventory struct {
 	Digest      string       `json:"digest"`
 	Refused     *Refusal     `json:"refused,omitempty"`
 	Definitions []Definition `json:"definitions"`
+	// Zone is the digest of its time zone, and Calendar names its dictionary of working days.
+	Zone     string `json:"zone"`
+	Calendar string `json:"calendar,omitempty"`
 	// Figures has the digest of each model and measure.
 	Figures map[string]string `json:"figures,omitempty"`
 }
@@ -49,7 +54,7 @@ func (r Registry) Inventory(ctx context.Context) (Inventory, error) {
 	for at := 0; at < len(i.Definitions) && err == nil; at++ {
 		d := &i.Definitions[at]
 		for _, feed := range r.Project.Feeds {
-			if !method.Pulled(feed) || feed.At("").File != d.File {
+			if d.State == Own || !method.HasFixedEntries(feed) || feed.At("").File != d.File {
 				continue
 			}
 			var loads []*control.Batch
@@ -72,6 +77,7 @@ func inventoryOf(p *project.Project) (Inventory, error) {
 		return Inventory{}, err
 	}
 	i := Inventory{Branch: p.Branch, Version: had.Version.Number, Digest: had.Version.Files.Digest(), Refused: had.Refused, Figures: method.OfFigures(p)}
+	i.Zone, i.Calendar = method.OfZone(p.Zone), p.CalendarName
 	base := had.files()
 	all := slices.DeleteFunc(append(p.Files(), paths(base)...), func(file string) bool { return file == project.File || file == values.File })
 	slices.Sort(all)
@@ -92,6 +98,20 @@ func inventoryOf(p *project.Project) (Inventory, error) {
 		i.Definitions = append(i.Definitions, d)
 	}
 	return i, nil
+}
+
+// settingsUnlike names the keys of decant.yaml by which the branch tells days otherwise than head office does.
+// The calendar counts only if head office has handed it out.
+func (i Inventory) settingsUnlike(hq *project.Project) (keys []string) {
+	if i.Calendar != hq.CalendarName && slices.ContainsFunc(i.Definitions, func(d Definition) bool {
+		return d.State != Own && strings.TrimSuffix(d.File, path.Ext(d.File)) == "dictionaries/"+hq.CalendarName
+	}) {
+		keys = append(keys, "calendar")
+	}
+	if i.Zone != method.OfZone(hq.Zone) {
+		keys = append(keys, "timezone")
+	}
+	return keys
 }
 
 // Record keeps a branch's inventory at head office.

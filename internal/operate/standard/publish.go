@@ -2,6 +2,9 @@ package standard
 
 import (
 	"context"
+	"errors"
+	"os"
+	"path/filepath"
 	"unicode/utf8"
 
 	"github.com/decant-etl/decant/internal/project"
@@ -45,6 +48,9 @@ func (r Registry) Publish(ctx context.Context, actor string, how Publishing) (pu
 			return err
 		}
 		changed := files.changedFrom(last.Files)
+		for i, file := range changed {
+			changed[i] = at(file, 0).File
+		}
 		// A head office that was restored from a backup must not use a number again that a branch has.
 		standings, err := r.Standings(ctx)
 		if err != nil {
@@ -96,4 +102,20 @@ func (v Version) List() (files []VersionFile) {
 		}
 	}
 	return files
+}
+
+// Save lays the version out as head office wrote it, in a folder that is new or empty.
+func (v Version) Save(folder string) error {
+	if v.Number == 0 {
+		return project.Usage("standard.none_published")
+	} else if entries, _ := os.ReadDir(folder); len(entries) > 0 { // any other trouble shows in writing
+		return project.Usage("standard.folder_not_empty", "folder", folder)
+	}
+	for file, content := range v.Files {
+		place := filepath.Join(folder, inFolder(file))
+		if err := errors.Join(os.MkdirAll(filepath.Dir(place), 0o755), os.WriteFile(place, content, 0o644)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

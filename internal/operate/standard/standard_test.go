@@ -10,6 +10,7 @@ import (
 
 	"github.com/decant-etl/decant/internal/base/fileset"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/project/method"
 	"github.com/decant-etl/decant/internal/testenv"
 )
 
@@ -26,6 +27,8 @@ func TestPublishingRefusesWhatNoBranchShouldGet(t *testing.T) {
 		{"models/m.sql", "SELECT ${x}", "x is not declared"},
 		{feedFile, feed + "filtre: id > 0", "standard/feeds/a.yaml:2"},
 		{feedFile, "description: \xb2\xe2", "UTF-8"},
+		{"feeds/pos - 副本.yaml", feed, `name "pos - 副本" must start`},
+		{"values.yaml", "x: {default: [1，2]}", "standard/values.yaml:1: \"1，2\" is read as one item"},
 		{"decant.yaml", "name: x", "cannot have this file"},
 		{"reports/r.yaml", "template: templates/form.xlsx", "standard/templates/form.xlsx"},
 	} {
@@ -123,6 +126,24 @@ func TestLaterLossesAreSeen(t *testing.T) {
 	for keys, loses := range map[string]bool{"load: merge": false, "load: replace": true, "load: sync": true, "retention: {ods_err: 1d}": true, "retention: {ods_err: 90y}": false} {
 		if err := laterLoss(feedWith(""), feedWith(keys), time.Now()); (err != nil) != loses {
 			t.Errorf("%s: %v", keys, err)
+		}
+	}
+}
+
+func TestSettingsThatTellDaysOtherwiseAreSeen(t *testing.T) {
+	hq := &project.Project{Zone: time.UTC, CalendarName: "days"}
+	utc, handedOut := method.OfZone(time.UTC), []Definition{{File: "dictionaries/days.yaml", State: AsPublished}}
+	for _, c := range []struct {
+		branch Inventory
+		want   string
+	}{
+		{Inventory{Zone: utc}, ""},
+		{Inventory{Zone: utc, Calendar: "days", Definitions: handedOut}, ""},
+		{Inventory{Zone: utc, Definitions: handedOut}, "calendar"},
+		{Inventory{Zone: method.OfZone(time.FixedZone("", 8*3600))}, "timezone"},
+	} {
+		if got := strings.Join(c.branch.settingsUnlike(hq), " "); got != c.want {
+			t.Errorf("%+v differs in %q, want %q", c.branch, got, c.want)
 		}
 	}
 }

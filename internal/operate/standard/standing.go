@@ -23,7 +23,7 @@ type BranchStanding struct {
 	Branch     string     `json:"branch"`
 	Version    int        `json:"version" doc:"0 if it has taken none."`
 	State      string     `json:"state" enum:"current,behind,refused,unknown" doc:"unknown until it has reported. A branch itself knows only of the versions that it has pulled."`
-	Changed    []string   `json:"changed" nullable:"false" doc:"Head office's files that it has changed or removed."`
+	Changed    []string   `json:"changed" nullable:"false" doc:"Head office's files that it has changed or removed, and decant.yaml if its time zone or calendar differs."`
 	Own        []string   `json:"own" nullable:"false" doc:"The definitions that it has added."`
 	Refused    *Refusal   `json:"refused,omitempty" doc:"The version that it has not taken, and why."`
 	ReportedAt *time.Time `json:"reported_at" doc:"By the branch's clock. Null at the branch itself."`
@@ -78,6 +78,9 @@ func (r Registry) reported(ctx context.Context) (standings []BranchStanding, err
 		var i Inventory
 		if err := json.Unmarshal(inventories[at].Inventory, &i); err != nil {
 			return nil, err
+		}
+		if keys := i.settingsUnlike(r.Project); keys != nil {
+			i.Definitions = slices.Insert(i.Definitions, 0, Definition{File: project.File, State: Changed, Keys: keys})
 		}
 		s := standingOf(i)
 		s.ReportedAt = new(i.MadeAt.In(r.Project.Zone).Truncate(time.Second))

@@ -1,6 +1,7 @@
 package standard
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/decant-etl/decant/internal/base/fileset"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/project/method"
 )
 
 // Offer is what head office hands out now.
@@ -16,6 +18,8 @@ type Offer struct {
 	Version Version
 	// Unnumbered are the dictionaries and components that follow head office's files as they are.
 	Unnumbered Files
+	// Timezone is head office's.
+	Timezone string
 }
 
 // Consent is what a person at the branch allows. A job allows neither.
@@ -64,7 +68,7 @@ func (t Taker) Decide(ctx context.Context, offer Offer) (Outcome, error) {
 	if offer.Version.Number > 0 {
 		whole := next
 		whole.Version = offer.Version
-		outcome, cause := Outcome{}, t.checkOrder(had.Version, offer.Version)
+		outcome, cause := Outcome{}, cmp.Or(t.checkOrder(had.Version, offer.Version), t.checkZone(offer.Timezone))
 		if cause == nil {
 			outcome, cause = t.try(ctx, had, whole)
 		}
@@ -95,6 +99,15 @@ func (t Taker) checkOrder(had, offered Version) error {
 		return message.Error("standard.number_reused")
 	}
 	return nil
+}
+
+// checkZone keeps a branch from reading its times as UTC only because it has named no zone.
+func (t Taker) checkZone(theirs string) error {
+	zone, err := time.LoadLocation(theirs)
+	if err == nil && t.Project.ZoneAssumed && method.OfZone(zone) != method.OfZone(t.Project.Zone) {
+		return message.Error("standard.zone_missing", "file", project.File, "zone", theirs)
+	}
+	return err
 }
 
 func (t Taker) try(ctx context.Context, had, next installed) (o Outcome, err error) {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/decant-etl/decant/internal/project"
 )
@@ -42,7 +43,7 @@ func (d digests) ofItems(m mapping, key string) (parts []string) {
 }
 
 // OfFeed is the digest of all that makes a feed's rows, with the dictionaries and feeds that it looks up.
-// It has two parts: how the source is read, and the steps that reprocessing takes a stored row through again.
+// It has two parts: how the source is read and in which zone, and the steps that reprocessing takes a stored row through again.
 func OfFeed(feed *project.Feed) string { return feeds{}.of(feed) }
 
 const partsSeparator = "."
@@ -71,7 +72,7 @@ func (known feeds) of(feed *project.Feed) string {
 		steps = append(steps, known.of(other))
 	}
 	slices.Sort(steps)
-	known[feed] = sum(reading...) + partsSeparator + sum(steps...)
+	known[feed] = sum(append(reading, OfZone(feed.Zone))...) + partsSeparator + sum(steps...)
 	return known[feed]
 }
 
@@ -141,18 +142,29 @@ func Consulted(p *project.Project, m *project.Measure) []*project.Feed {
 // EntriesOf is the file in which a branch keeps head office's entries of a dictionary.
 func EntriesOf(dictionary string) string { return "standards/" + dictionary + ".json" }
 
-// Pulled tells whether a dictionary's entries are head office's.
-func Pulled(feed *project.Feed) bool {
-	return feed.Dictionary && slices.Contains(feed.Source.Files, EntriesOf(feed.Name))
+// HasFixedEntries tells whether a dictionary's entries are meant to be the same at every branch: they are
+// written in its file or pulled from head office, or come from a dictionary whose entries are.
+func HasFixedEntries(feed *project.Feed) bool {
+	return feed.Dictionary && (feed.Rows != nil || slices.Contains(feed.Source.Files, EntriesOf(feed.Name)) || feed.Base != nil && HasFixedEntries(feed.Base))
 }
 
-// PulledBy names those that a feed looks up, also by way of others.
-func PulledBy(feed *project.Feed) (names []string) {
-	for _, other := range feed.Needs() {
-		if names = append(names, PulledBy(other)...); Pulled(other) {
+// FixedDictionaries names those with fixed entries that a feed looks up, also by way of other feeds and models.
+func FixedDictionaries(feed *project.Feed) (names []string) {
+	for _, other := range slices.Concat(feed.Needs(), feed.Inputs()) {
+		if names = append(names, FixedDictionaries(other)...); HasFixedEntries(other) {
 			names = append(names, other.Name)
 		}
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// OfZone is the same for zones whose clocks agree, such as Asia/Shanghai and PRC.
+// It goes by fixed past years, on which all releases of the zone database agree.
+func OfZone(zone *time.Location) string {
+	var offsets []string
+	for week := range 2 * 52 {
+		offsets = append(offsets, time.Date(2023, time.January, 1+7*week, 12, 0, 0, 0, time.UTC).In(zone).Format("-0700"))
+	}
+	return sum(offsets...)
 }

@@ -51,6 +51,8 @@ func TestOnlyWhatChangesAFigureChangesItsDigest(t *testing.T) {
 		{"kpis/sums.yaml", "sum: amount}", "sum: amount, label: All}", ""},
 		{"standards/values.yaml", "default: a", "default: b", ""},
 		{"standards/values.yaml", "default: 1", "default: 2", "share.part sums.large"},
+		{"decant.yaml", "branch: east", "branch: east\ntimezone: Etc/GMT", ""},
+		{"decant.yaml", "branch: east", "branch: east\ntimezone: Europe/London", "till"},
 		{"feeds/till.yaml", "'a b'", "'a  b'", "till"},
 		{"feeds/till.yaml", "name: amount,", "name: amount, from: fee,", "till"},
 		{"feeds/till.yaml", "source: {", "source: {skip_last: 1, ", "till"},

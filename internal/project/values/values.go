@@ -41,15 +41,7 @@ type Set struct {
 
 const reference = `\$\{([\pL\pN_-]+)\}`
 
-var (
-	inText = regexp.MustCompile(reference)
-	// inSQL also matches text, quoted names and comments, in which a reference means something else.
-	inSQL  = regexp.MustCompile(`(?s)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\x60(?:[^\x60\\]|\\.)*\x60|` + SQLComment + `|` + reference)
-	number = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?$`)
-)
-
-// SQLComment is a pattern for ClickHouse's comments.
-const SQLComment = `(?:--|//|#[ !])[^\n]*|/\*.*?\*/`
+var inText = regexp.MustCompile(reference)
 
 // IsSQL tells whether a key has SQL, in a mapping that lies under another key.
 func IsSQL(parent, key string) bool {
@@ -189,39 +181,3 @@ func (f Filler) text(line int, text string, escape *strings.Replacer) string {
 		return escape.Replace(value.Value)
 	})
 }
-
-func escaping(quote string) *strings.Replacer {
-	return strings.NewReplacer(`\`, `\\`, quote, `\`+quote, "\n", `\n`)
-}
-
-// SQL writes each value so that it stays one operand, or stays within the quotes that it is in.
-func (f Filler) SQL(line int, sql string) string {
-	return inSQL.ReplaceAllStringFunc(sql, func(token string) string {
-		if quote := token[:1]; strings.Contains("'\"`", quote) {
-			return f.text(line, token, escaping(quote))
-		} else if quote != "$" {
-			return token
-		}
-		value := f.find(line, token)
-		switch {
-		case value == nil:
-			return token
-		case value.Kind == yaml.ScalarNode && value.ShortTag() != "!!str" && number.MatchString(value.Value):
-			return "(" + value.Value + ")"
-		case value.Kind == yaml.ScalarNode:
-			return quoted(value)
-		case value.Kind != yaml.SequenceNode || slices.ContainsFunc(value.Content, func(item *yaml.Node) bool { return item.Kind != yaml.ScalarNode }):
-			f.Fail(line, message.Error("values.not_for_sql", "reference", token))
-			return token
-		case len(value.Content) == 0:
-			return "(NULL)"
-		}
-		var items []string
-		for _, item := range value.Content {
-			items = append(items, quoted(item))
-		}
-		return "(" + strings.Join(items, ", ") + ")"
-	})
-}
-
-func quoted(value *yaml.Node) string { return "'" + escaping("'").Replace(value.Value) + "'" }

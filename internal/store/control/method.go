@@ -11,7 +11,7 @@ import (
 	"github.com/decant-etl/decant/internal/project/method"
 )
 
-// insertMethod adds a row only when the digest changes. The entries that a person has edited in head office's dictionaries are a part of it.
+// insertMethod adds a row only when the digest changes. The entries that a person has edited in dictionaries with fixed entries are a part of it.
 const insertMethod = `INSERT INTO feed_methods SELECT $1, $2, digest FROM (
 		SELECT $3::text || coalesce(left(md5(string_agg(edits::text, '' ORDER BY name)), 12), '') AS digest FROM unnest($4::text[]) AS name,
 			LATERAL (SELECT edits FROM batches WHERE feed = name AND kind = 'load' AND status = 'published' ORDER BY attempt DESC LIMIT 1) AS last
@@ -19,7 +19,7 @@ const insertMethod = `INSERT INTO feed_methods SELECT $1, $2, digest FROM (
 	WHERE digest IS DISTINCT FROM (SELECT digest FROM feed_methods WHERE feed = $1 ORDER BY attempt DESC LIMIT 1)`
 
 func saveMethod(ctx context.Context, tx pgx.Tx, feed *project.Feed, attempt uint32) error {
-	_, err := tx.Exec(ctx, insertMethod, feed.Name, int64(attempt), method.OfFeed(feed), method.PulledBy(feed))
+	_, err := tx.Exec(ctx, insertMethod, feed.Name, int64(attempt), method.OfFeed(feed), method.FixedDictionaries(feed))
 	return err
 }
 

@@ -10,6 +10,7 @@ branch.dictionary_not_loaded: 'head office has not loaded the dictionary {{.dict
 branch.empty_needs_complete: '--empty needs --complete, with the day that has no data'
 branch.feed_gathered: '{{.feed}} is gathered from the branches; make the change there, and the next bundle brings it'
 branch.feed_not_shipped: '{{.feed}} is not among the feeds that go to head office'
+branch.lookup_not_here: '{{.cause}}; head office does not look up a branch''s rows again, so delete this lookup and list the columns that it takes under `columns`'
 branch.name_missing: 'add `branch: NAME`, the name by which head office knows this one'
 branch.name_taken: 'the name {{quote .name}} is taken'
 branch.none_listed: 'list the branches in {{.file}}, as `branches: {names: [NAME]}`'
