@@ -36,10 +36,14 @@ func TestBranchesRunHeadOfficesStandard(t *testing.T) {
 		"standard/jobs/night.yaml":         "schedule: ${at}\nsteps: [{pull: true}, {load: all}]",
 	})
 	s, disk := hq.servesWhenReady(), t.TempDir()
+	settings := map[*operator]string{}
 	opens := func(name, connection string) *operator {
 		token := hq.does("token", "create", "--role", "sender", "--scope", "branch="+name).rows("token")[0]
-		return newOperator(t, files{"decant.yaml": branchSettings(name, token, connection)})
+		u := newOperator(t, files{"decant.yaml": branchSettings(name, token, connection)})
+		settings[u] = branchSettings(name, token, connection)
+		return u
 	}
+	setsZone := func(u *operator, zone string) { u.Write(files{"decant.yaml": settings[u] + "\ntimezone: " + zone}) }
 	east, west := opens("east", fmt.Sprintf("url: %q", s.url)), opens("west", "")
 	gathers := func() {
 		east.does("branch", "ship")
@@ -52,8 +56,8 @@ func TestBranchesRunHeadOfficesStandard(t *testing.T) {
 	hq.does("standard", "publish", "--to", disk, "--note", "first").has("version new", "1 true").says("standard/values.yaml")
 	hq.does("standard", "publish").has("version new", "1 false")
 	east.exits(exitFailed, "branch", "pull").says("add `timezone: Asia/Shanghai`")
-	east.edits("decant.yaml", "branch: east", "branch: east\ntimezone: Asia/Shanghai")
-	west.edits("decant.yaml", "branch: west", "branch: west\ntimezone: PRC")
+	setsZone(east, "Asia/Shanghai")
+	setsZone(west, "PRC")
 	east.exits(exitFailed, "branch", "pull").says("version 1 of the standard was not taken", "orgs (the codes of the outlets)")
 	hq.does("standard", "status").has("branch version state", "east null refused", "west null unknown").says("the codes of the outlets")
 	east.Write(files{"values.yaml": "orgs: [001, \"it's\"]", "inbox/1.csv": header + "1,2024-01-10,001,10\n2,2024-01-10,002,1000\n"})
@@ -137,10 +141,11 @@ func TestBranchesRunHeadOfficesStandard(t *testing.T) {
 	}
 	east.does("dict", "set", "kinds", "org=001", "kind=county")
 	loadsBoth("4")
-	hq.does("sql", "SELECT kind FROM till WHERE id = 40 ORDER BY branch").has("kind", "county", "town").says("differently from 2024-03-10 to 2024-04-10")
+	hq.does("sql", "SELECT kind FROM till WHERE id = 40 ORDER BY branch").has("kind", "county", "town").says("computed till differently on 2024-04-10")
 	hq.does("standard", "definitions", "east").says("entries")
 	east.does("dict", "reset", "kinds", "org=001")
-	west.edits("decant.yaml", "PRC", "UTC")
+	setsZone(west, "UTC")
+	west.does("rebuild", "till")
 	loadsBoth("5")
 	hq.does("kpi", "query", "fees", "--measures", "n", "--from", "2024-05-01", "--to", "2024-05-31").says("computed till differently on 2024-05-10")
 	hq.does("standard", "definitions", "west").says("decant.yaml", "timezone")

@@ -24,8 +24,8 @@ const keyStart = `(^[\s-]*|[{,]\s*)`
 var keySlips = []slip{
 	{regexp.MustCompile(`^ *[\x{3000}\x{a0}]`), message.Error("yaml.wide_indent")},
 	{regexp.MustCompile(`，\s*[a-z_]+[:：]`), message.Error("yaml.wide_comma")},
-	{regexp.MustCompile(keyStart + `[a-z_]+：`), message.Error("yaml.wide_colon")},
-	{regexp.MustCompile(keyStart + `[a-z_]+:[^\s/]`), message.Error("yaml.no_space_after_colon")},
+	{regexp.MustCompile(`^[\pL_]+：|` + keyStart + `[a-z_]+：`), message.Error("yaml.wide_colon")},
+	{regexp.MustCompile(`^[\pL_]+:[^\s/]|` + keyStart + `[a-z_]+:[^\s/]`), message.Error("yaml.no_space_after_colon")},
 	{regexp.MustCompile(`^\s*-[{\pL]`), message.Error("yaml.no_space_after_dash")},
 }
 

@@ -22,6 +22,7 @@ func TestAMistypedValueIsNamedWithItsLine(t *testing.T) {
 		"outlets:\n- 0301、0302":            `values.yaml:2: "0301、0302" is read as one item`,
 		`outlets: ["0301"，"0302"]`:         "values.yaml:1: a full-width comma",
 		"outlets：[0301]":                   "values.yaml:1: the key ends in a full-width colon",
+		sound + "行名：宁波\nfloor: 1":          "values.yaml:2: the key ends in a full-width colon",
 		"outlets: [“0301”, “0302”]":        `values.yaml:1: "“0301”" has curly quotes`,
 		"outlets: [０３０１]":                  `values.yaml:1: "０３０１" has full-width digits`,
 		"outlets: [0301,\u30000302]":       "has full-width digits or spaces",
