@@ -9,28 +9,23 @@ import (
 	"path"
 	"slices"
 	"time"
-	"unicode/utf8"
 
 	"github.com/decant-etl/decant/internal/base/sealed"
-	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 )
 
-// PassphraseVariable names the environment variable that has the backups' passphrase.
-const PassphraseVariable = "DECANT_BACKUP_PASSPHRASE"
-
-func checkPassphrase(passphrase string) error {
-	const shortest = 12
-	if utf8.RuneCountInString(passphrase) < shortest {
-		return project.Usage("backup.passphrase_needed", "variable", PassphraseVariable, "length", shortest)
-	}
-	return nil
+// BackupOptions are a person's choices for one backup.
+type BackupOptions struct {
+	// Full shares nothing with earlier backups.
+	Full bool
+	// NewPassphrase confirms that a change of passphrase is meant.
+	NewPassphrase bool
 }
 
 // Backup stores an encrypted copy of DW, ODS, the control store, the spools, the kept input and the project's files, all as of one moment.
 // Loads wait only while that moment is fixed. Unless it is to be full, it stores only what the last backup lacks, and it reads back
 // what it stores. It then removes the backups that are past their retention. A backup with an id is whole, whatever the error.
-func (a *Archiver) Backup(ctx context.Context, now time.Time, passphrase string, full bool) (b Backup, err error) {
+func (a *Archiver) Backup(ctx context.Context, now time.Time, passphrase string, options BackupOptions) (b Backup, err error) {
 	if err := checkPassphrase(passphrase); err != nil {
 		return b, err
 	}
@@ -38,7 +33,7 @@ func (a *Archiver) Backup(ctx context.Context, now time.Time, passphrase string,
 		records, err := p.stores.Control.BackupRecords(ctx)
 		if err != nil {
 			return err
-		} else if b.Origin, err = p.origin(ctx); err != nil {
+		} else if b, err = p.identify(ctx); err != nil {
 			return err
 		} else if err := p.storage.Prepare(ctx, a.project.Retention.Lock.Set()); err != nil {
 			return err
@@ -47,7 +42,8 @@ func (a *Archiver) Backup(ctx context.Context, now time.Time, passphrase string,
 		s, proof := p.backups(), records[control.ProofTask]
 		w := &pieceWriter{backup: &b, known: map[string]piece{}, limit: p.pieceBytes}
 		err = s.add(ctx, &b, func() error {
-			before, err := s.begin(ctx, w, passphrase, full || proof.Damaged)
+			options.Full = options.Full || proof.Damaged
+			before, err := s.begin(ctx, w, passphrase, options)
 			if err != nil {
 				return err
 			}
@@ -58,34 +54,39 @@ func (a *Archiver) Backup(ctx context.Context, now time.Time, passphrase string,
 			b = Backup{}
 			return err
 		}
-		err = errors.Join(p.record(ctx, control.TakeTask, b, p.storage, now, nil), p.mended(ctx, proof))
+		err = errors.Join(p.record(ctx, control.TakeTask, b, p.storage, now, nil), p.record(ctx, control.PassphraseTask, b, p.storage, now, b.PassphraseChange()), p.mended(ctx, proof))
 		if b.Elsewhere = p.storage.Elsewhere(ctx); b.Elsewhere {
 			err = errors.Join(err, p.record(ctx, control.OffsiteTask, b, p.storage, now, nil))
 		}
-		return errors.Join(err, s.prune(ctx, b.Origin, w.series, p.expiredAt(now)))
+		return errors.Join(err, s.prune(ctx, b.Origin, w.series, p.expiredAt(now, b)))
 	})
 	return b, err
 }
 
-// expiredAt is the time up to which backups are past their retention.
-func (a *Archiver) expiredAt(now time.Time) time.Time {
+// expiredAt is the time up to which backups are past their retention. None is while the newest may be under a passphrase that nobody knows.
+func (a *Archiver) expiredAt(now time.Time, newest Backup) time.Time {
+	if newest.PassphraseChange() != nil {
+		return time.Time{}
+	}
 	return a.project.Retention.Backups.Before(now.In(a.project.Zone))
 }
 
 // begin gives w its series, and returns the contents of the backup that it builds on: the newest of its origin.
 // It begins a new series if there is none that can be counted on, as under another passphrase or when a piece has gone.
-func (s backupStore) begin(ctx context.Context, w *pieceWriter, passphrase string, full bool) (before contents, err error) {
+func (s backupStore) begin(ctx context.Context, w *pieceWriter, passphrase string, options BackupOptions) (before contents, err error) {
 	b := w.backup
-	last, err := s.newestOf(ctx, b.Origin)
+	last, err := s.predecessor(ctx, *b)
 	if err != nil {
 		return before, err
 	}
-	if !full && last.Series != "" {
-		if key, other := sealed.UnwrapKey(last.Key, passphrase); other == nil {
-			w.series, b.Series, b.Key = s.series(last, key), last.Series, last.Key
-			if before, err = w.buildOn(ctx, last); !damaged(err) {
-				return before, err
-			}
+	key, former := last.unlock(passphrase)
+	if !options.NewPassphrase {
+		b.FormerKey = former
+	}
+	if !options.Full && key != nil && last.Origin == b.Origin {
+		w.series, b.Series, b.Key = s.series(last, key), last.Series, last.Key
+		if before, err = w.buildOn(ctx, last); !damaged(err) {
+			return before, err
 		}
 	}
 	key, wrapped, err := sealed.NewKey(passphrase)
@@ -133,7 +134,7 @@ func (p pass) writeBackup(ctx context.Context, w *pieceWriter, before contents) 
 	}
 	if all.Kept, err = p.writeKept(ctx, w, before.Kept); err != nil {
 		return err
-	} else if all.Project, err = p.writeProject(ctx, w); err != nil {
+	} else if all.Project, all.Definitions, err = p.writeProject(ctx, w); err != nil {
 		return err
 	}
 	b.Index, err = w.writeIndex(ctx, all)

@@ -20,6 +20,8 @@ type contents struct {
 	// Project has the project's files, and Kept those under .decant.
 	Project []storedFile `json:"project"`
 	Kept    []storedFile `json:"kept"`
+	// Definitions is the digest of the project as it was read in its own folder.
+	Definitions string `json:"definitions"`
 }
 
 // pieces lists all that a backup with these contents needs, each once.

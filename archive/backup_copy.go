@@ -66,6 +66,14 @@ func (a *Archiver) CopyBackup(ctx context.Context, now time.Time, passphrase str
 	return c, err
 }
 
+// requireMounted keeps a copy from landing on this machine's own disk, under the path of one that is absent.
+func requireMounted(place storage) error {
+	if folder, is := place.(objectstore.Folder); is && !exists(string(folder)) {
+		return message.Error("backup.folder_missing", "folder", string(folder))
+	}
+	return nil
+}
+
 // copier makes one copy.
 type copier struct {
 	from pass
@@ -79,6 +87,8 @@ func (c copier) run(ctx context.Context, passphrase string, now time.Time) error
 	b, r, err := c.from.openNewest(ctx, c.from.backups(), passphrase)
 	if c.outcome.Backup = b; err != nil {
 		return err
+	} else if err := requireMounted(c.to.storage); err != nil {
+		return err
 	} else if err := c.to.storage.Prepare(ctx, false); err != nil {
 		return err
 	}
@@ -88,7 +98,7 @@ func (c copier) run(ctx context.Context, passphrase string, now time.Time) error
 	if err := c.to.add(ctx, &b, func() error { return c.copyPieces(ctx, b, r, there) }); err != nil {
 		return errors.Join(archived, err)
 	}
-	return errors.Join(archived, c.to.prune(ctx, b.Origin, there, c.from.expiredAt(now)))
+	return errors.Join(archived, c.to.prune(ctx, b.Origin, there, c.from.expiredAt(now, b)))
 }
 
 // copyPieces trusts the pieces of the last whole copy. One that an interrupted copy has left is read, and kept if it is right.

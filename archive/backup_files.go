@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,7 +16,6 @@ import (
 
 	"github.com/decant-etl/decant/ingest/stream"
 	"github.com/decant-etl/decant/internal/base/durable"
-	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/stores"
 )
 
@@ -76,24 +74,6 @@ func (p pass) writeKept(ctx context.Context, w *pieceWriter, before []storedFile
 	return w.writeFiles(ctx, folder, names, before)
 }
 
-func (p pass) writeProject(ctx context.Context, w *pieceWriter) ([]storedFile, error) {
-	folder := os.DirFS(p.project.Dir)
-	pattern := "{{" + strings.Join(project.Folders, ",") + "}/*.[yY]{[aA],}[mM][lL]," + project.ModelFolder + "/*.[sS][qQ][lL]}"
-	names, err := doublestar.Glob(folder, pattern, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors())
-	if err != nil {
-		return nil, err
-	}
-	for _, report := range p.project.Reports {
-		if name := path.Clean(report.Template); report.Template != "" && !slices.Contains(names, name) {
-			if _, missing := fs.Stat(folder, name); missing == nil {
-				names = append(names, name)
-			}
-		}
-	}
-	// The file that makes a folder a project comes last, so that an interrupted unpacking is done again.
-	return w.writeFiles(ctx, folder, append(names, project.File), nil)
-}
-
 // writeFiles does not read a file that has the name, size and time that it had before.
 func (w *pieceWriter) writeFiles(ctx context.Context, folder fs.FS, names []string, before []storedFile) (files []storedFile, err error) {
 	earlier := map[string]storedFile{}
@@ -127,8 +107,15 @@ func copyFrom(folder fs.FS, name string, to io.Writer) error {
 }
 
 // putKeptBack leaves alone the files that are there. A segment that is still open there has all that its copy has.
-func (s series) putKeptBack(ctx context.Context, files []storedFile, projectDir string) error {
+// If it fails, it takes back those that it has written.
+func (s series) putKeptBack(ctx context.Context, files []storedFile, projectDir string) (failure error) {
 	own := filepath.Join(projectDir, stores.Folder)
+	var written []string
+	defer func() {
+		if failure != nil {
+			failure = errors.Join(failure, removeFiles(own, written))
+		}
+	}()
 	for _, file := range files {
 		if !filepath.IsLocal(file.Name) {
 			return errAltered
@@ -137,6 +124,7 @@ func (s series) putKeptBack(ctx context.Context, files []storedFile, projectDir 
 		if exists(stream.OpenName(target)) || exists(target) {
 			continue
 		}
+		written = append(written, file.Name)
 		err := os.MkdirAll(filepath.Dir(target), 0o700)
 		if err == nil {
 			err = durable.Replace(target, func(to io.Writer) error { return s.read(ctx, file.Pieces, to) }, renameio.WithPermissions(file.Mode))

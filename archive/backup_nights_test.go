@@ -99,10 +99,11 @@ func TestNightsStoreWhatIsNewAndACopyRestoresThem(t *testing.T) {
 	kept, _ := filepath.Glob(filepath.Join(s.Dir, ".decant/input/sales/*.age"))
 	other := &site{t: t, at: testenv.Addresses(t), now: s.now, Project: new(*s.Project)}
 	other.Dir, other.at.Archive = t.TempDir(), second.Address
-	_, err = RestoreProject(ctx, second.Address, s.Name, other.Dir, "", passphrase)
+	definitions, err := ReadProjectFiles(ctx, second.Address, s.Name, other.Dir, "", passphrase)
 	s.must(err)
+	s.must(definitions.Write())
 	other.change(nil)
-	_, err = other.RestoreBackup(ctx, "", passphrase)
+	_, err = other.restoreBackup(ctx, "", passphrase)
 	s.must(err)
 	other.change(nil)
 	s.equal("DW", other.sql(checksum), s.sql(checksum)...)

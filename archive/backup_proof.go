@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -15,7 +14,7 @@ import (
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
-// VerifyBackup proves the newest backup by restoring it into scratch stores on the same servers, and records the outcome.
+// VerifyBackup proves this installation's newest backup by restoring it into scratch stores on the same servers, and records the outcome.
 // With the address of a copy, it proves the newest one there.
 func (a *Archiver) VerifyBackup(ctx context.Context, now time.Time, passphrase, copyAddress string) (b Backup, err error) {
 	if err := checkPassphrase(passphrase); err != nil {
@@ -31,13 +30,21 @@ func (a *Archiver) VerifyBackup(ctx context.Context, now time.Time, passphrase, 
 			task = control.CopyProofTask
 		}
 		var r pieceBackup
-		if b, r, err = p.openNewest(ctx, s, passphrase); err == nil {
+		if copyAddress != "" {
+			err = requireMounted(s.storage)
+		}
+		if err == nil {
+			b, r, err = p.openNewest(ctx, s, passphrase)
+		}
+		if err == nil {
 			err = p.tidily(ctx, func() error {
 				return p.stores.WithScratchFor(ctx, stores.ProofScratch, new(*p.project), func(scratch *stores.Stores) error { return p.restoreInto(ctx, scratch, r) })
 			})
 		}
 		if err != nil {
 			err = message.Error("backup.proof_failed", "cause", err)
+		} else if stands, err := p.offsiteFailureStands(ctx, task, s.storage); stands || err != nil {
+			return err
 		}
 		return errors.Join(err, p.record(ctx, task, b, s.storage, now, err))
 	})
@@ -46,7 +53,7 @@ func (a *Archiver) VerifyBackup(ctx context.Context, now time.Time, passphrase, 
 
 // restoreInto takes the ways of a restore. Each table is dropped once it has come to its totals, so the disk needs room only for the largest.
 func (p pass) restoreInto(ctx context.Context, scratch *stores.Stores, r pieceBackup) error {
-	for _, file := range slices.Concat(r.Project, r.Kept) {
+	for _, file := range r.Kept {
 		if err := r.read(ctx, file.Pieces, io.Discard); err != nil {
 			return err
 		}
@@ -59,6 +66,8 @@ func (p pass) restoreInto(ctx context.Context, scratch *stores.Stores, r pieceBa
 	if err := r.fillLedger(ctx, ledger); err != nil {
 		return err
 	} else if err := ledger.Commit(ctx); err != nil {
+		return err
+	} else if err := p.proveProject(ctx, scratch, r); err != nil {
 		return err
 	}
 	w := scratch.Warehouse

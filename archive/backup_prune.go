@@ -35,6 +35,10 @@ func (s backupStore) prune(ctx context.Context, origin string, current series, u
 
 func (s backupStore) removeBackups(ctx context.Context, origin string, upTo time.Time) error {
 	byID, whole, err := s.objects(ctx)
+	if err != nil {
+		return err
+	}
+	newest, err := s.newestOf(ctx, origin)
 	ofAnother := func(key string) bool {
 		return strings.Contains(path.Base(key), runningSuffix) && !strings.HasPrefix(path.Base(key), origin)
 	}
@@ -42,7 +46,7 @@ func (s backupStore) removeBackups(ctx context.Context, origin string, upTo time
 		keys := byID[id]
 		if slices.Contains(whole, id) {
 			// One that cannot be read may be another installation's, so it stays. The newest stays whatever its age.
-			if b, err := s.manifest(ctx, id); err != nil || b.Origin != origin || b.TakenAt.After(upTo) || id == whole[len(whole)-1] {
+			if b, err := s.manifest(ctx, id); err != nil || b.Origin != origin || b.TakenAt.After(upTo) || id == newest.ID {
 				continue
 			}
 			keys = append([]string{s.key(id, backupManifest)}, keys...)

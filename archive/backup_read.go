@@ -3,6 +3,7 @@ package archive
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -22,7 +23,7 @@ type backupReader interface {
 }
 
 // open gives read the backup with this id, or else the newest.
-func (s backupStore) open(ctx context.Context, projectDir, id, passphrase string, read func(backupReader) error) (Backup, error) {
+func (s backupStore) open(ctx context.Context, projectDir, id, passphrase string, read func(Backup, backupReader) error) (Backup, error) {
 	if err := checkPassphrase(passphrase); err != nil {
 		return Backup{}, err
 	}
@@ -42,7 +43,7 @@ func (s backupStore) open(ctx context.Context, projectDir, id, passphrase string
 		reader, err = s.openPieces(ctx, b, passphrase)
 	}
 	if err == nil {
-		err = read(reader)
+		err = read(b, reader)
 	}
 	if err != nil {
 		return b, fmt.Errorf("restore backup %s: %w", b.ID, err)
@@ -61,22 +62,29 @@ func (s backupStore) openPieces(ctx context.Context, b Backup, passphrase string
 	if err == nil {
 		r.series = s.series(b, key)
 		r.contents, err = r.indexes().of(ctx, b)
+	} else if change := b.PassphraseChange(); change != nil {
+		err = errors.Join(err, change, message.Error("backup.see_list"))
 	}
 	return r, err
 }
 
 // openNewest opens the newest backup of this installation, which must be in the present format.
 func (p pass) openNewest(ctx context.Context, s backupStore, passphrase string) (b Backup, r pieceBackup, err error) {
-	origin, err := p.origin(ctx)
+	own, err := p.identify(ctx)
 	if err != nil {
 		return b, r, err
 	}
+	_, whole, err := s.objects(ctx)
 	// A restore would take the newest of all, so a bad manifest there must not be passed over.
-	if b, err = s.find(ctx, ""); err == nil && b.Origin != origin {
-		b, err = s.newestOf(ctx, origin)
+	if err == nil && len(whole) > 0 {
+		if b, err = s.newest(ctx, whole); err == nil && b.Origin != own.Origin {
+			b, err = s.newestOf(ctx, own.Origin)
+		}
 	}
 	if err != nil {
 		return b, r, err
+	} else if b.Series == "" && s.storage.String() != p.storage.String() {
+		return b, r, message.Error("backup.copy_none", "storage", s.storage, "variable", CopyVariable)
 	} else if b.Series == "" {
 		return b, r, message.Error("backup.take_one_first", "storage", s.storage)
 	}

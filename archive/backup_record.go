@@ -31,3 +31,10 @@ func (a *Archiver) mended(ctx context.Context, proof control.BackupRecord) error
 	proof.Damaged = false
 	return a.stores.Control.RecordBackup(ctx, proof)
 }
+
+// offsiteFailureStands tells whether a task last failed on the copy that is off the machine, which a success in another place must not hide.
+func (a *Archiver) offsiteFailureStands(ctx context.Context, task control.BackupTask, place storage) (bool, error) {
+	records, err := a.stores.Control.BackupRecords(ctx)
+	last := records[task]
+	return last.Failure != "" && last.Place == records[control.OffsiteTask].Place && last.Place != place.String() && task == control.CopyProofTask, err
+}

@@ -5,49 +5,47 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
+	"path/filepath"
 
-	"github.com/google/renameio/v2"
-
+	"github.com/decant-etl/decant/internal/base/durable"
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/internal/store/stores"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
 
-// RestoreProject writes the project's files of a backup, or else of the newest, into a folder, and leaves alone those that are there.
-// address is the storage's, and name the project's.
-func RestoreProject(ctx context.Context, address, name, dir, id, passphrase string) (Backup, error) {
-	opened, err := openStorage(address, dir)
-	if err != nil {
-		return Backup{}, err
+// restoreMark exists from the moment that a restore changes the stores until they are whole.
+func restoreMark(p *project.Project) string { return filepath.Join(p.Dir, stores.Folder, "restoring") }
+
+// RequireWhole fails while a restore has begun and not ended, since the stores then have part of the data or none.
+func RequireWhole(p *project.Project) error {
+	if id, absent := os.ReadFile(restoreMark(p)); absent == nil {
+		return message.Error("backup.restore_unfinished", "backup", string(id), "file", restoreMark(p))
 	}
-	defer opened.Close()
-	return backupStore{opened, name}.open(ctx, dir, id, passphrase, func(r backupReader) error {
-		root, err := os.OpenRoot(dir)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = root.Close() }()
-		return r.eachProjectFile(ctx, func(file string, text []byte) error {
-			if _, err := root.Stat(file); err == nil {
-				return nil
-			}
-			return errors.Join(root.MkdirAll(path.Dir(file), 0o755), renameio.WriteFile(file, text, 0o640, renameio.WithRoot(root)))
-		})
-	})
+	return nil
 }
 
 // RestoreBackup fills empty stores, the spools and the kept input from the backup of this id, or else from the newest. Nothing counts until every table has
 // its rows and its checksum, so after an interruption it starts over. It brings the project's key: open a new loader afterwards.
-func (a *Archiver) RestoreBackup(ctx context.Context, id, passphrase string) (b Backup, err error) {
-	err = a.alone(ctx, func(p pass) error {
-		b, err = p.backups().open(ctx, a.project.Dir, id, passphrase, func(r backupReader) error { return p.refill(ctx, r) })
-		return err
-	})
-	return b, err
+// The backup that it gives has an id if the stores are filled, whatever the error.
+func RestoreBackup(ctx context.Context, p *project.Project, s *stores.Stores, id, passphrase string) (Backup, error) {
+	return New(p, s, nil).restoreBackup(ctx, id, passphrase)
 }
 
-func (p pass) refill(ctx context.Context, r backupReader) error {
+func (a *Archiver) restoreBackup(ctx context.Context, id, passphrase string) (restored Backup, err error) {
+	err = a.alone(ctx, func(p pass) error {
+		b, err := p.backups().open(ctx, a.project.Dir, id, passphrase, func(b Backup, r backupReader) error { return p.refill(ctx, b, r) })
+		if err != nil {
+			return err
+		}
+		restored = b
+		return errors.Join(os.Remove(restoreMark(p.project)), p.dropFrozen(ctx))
+	})
+	return restored, err
+}
+
+func (p pass) refill(ctx context.Context, b Backup, r backupReader) error {
 	all, err := r.index()
 	if err != nil {
 		return err
@@ -56,7 +54,9 @@ func (p pass) refill(ctx context.Context, r backupReader) error {
 		return message.Error("backup.other_zone", "zone", all.Timezone, "ours", zone)
 	}
 	ledger, err := p.stores.Control.Refill(ctx, all.Control)
-	if err != nil {
+	if errors.Is(err, control.ErrNotEmpty) {
+		return errors.Join(err, os.RemoveAll(restoreMark(p.project))) // left by a kill just after the commit
+	} else if err != nil {
 		return err
 	}
 	defer ledger.Close(ctx)
@@ -66,7 +66,7 @@ func (p pass) refill(ctx context.Context, r backupReader) error {
 		return err
 	}
 	ctx = warehouse.Tagged(ctx, tag)
-	if err := p.makeTables(ctx, all.Tables); err != nil {
+	if err := p.makeTables(ctx, b.ID, all.Tables); err != nil {
 		return err
 	}
 	p.reached("fill tables")
@@ -74,14 +74,11 @@ func (p pass) refill(ctx context.Context, r backupReader) error {
 		return err
 	}
 	p.reached("commit ledger")
-	if err := ledger.Commit(ctx); err != nil {
-		return err
-	}
-	return p.dropFrozen(ctx)
+	return ledger.CommitRestore(ctx, b.Origin, control.BackupRecord{Backup: b.ID, TakenAt: b.TakenAt, Place: p.storage.String()})
 }
 
 // makeTables replaces ClickHouse's tables, which may have no rows but those of an unfinished restore.
-func (p pass) makeTables(ctx context.Context, wanted []table) error {
+func (p pass) makeTables(ctx context.Context, id string, wanted []table) error {
 	w := p.stores.Warehouse
 	sign := warehouse.Table{Database: w.STG, Name: ownPrefix + "restoring"}
 	var unfinished uint8
@@ -107,6 +104,9 @@ func (p pass) makeTables(ctx context.Context, wanted []table) error {
 	}
 	for _, t := range wanted {
 		statements = append(statements, t.create(w))
+	}
+	if err := durable.WriteText(restoreMark(p.project), id); err != nil {
+		return err
 	}
 	return w.Exec(ctx, statements...)
 }

@@ -2,9 +2,7 @@ package archive
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"path"
@@ -26,8 +24,10 @@ type Backup struct {
 	Format  int       `json:"format"`
 	ID      string    `json:"id"`
 	TakenAt time.Time `json:"taken_at"`
-	// Origin tells apart the installations that share a project's name. A restored one keeps its origin.
+	// Origin tells apart the installations that share a project's name.
 	Origin string `json:"origin"`
+	// Ancestors has, for a restored installation, each origin that it descends from, with the backup of it that was restored.
+	Ancestors map[string]string `json:"ancestors,omitempty"`
 	// Rows counts those of all ClickHouse's tables.
 	Rows int64 `json:"rows"`
 	// Size is the bytes of all its pieces, and Added of those that it wrote itself.
@@ -37,6 +37,8 @@ type Backup struct {
 	Series string  `json:"series"`
 	Key    []byte  `json:"key"`
 	Index  []piece `json:"index"`
+	// FormerKey is a key under the passphrase of earlier backups, as long as nobody has confirmed the change.
+	FormerKey []byte `json:"former_key,omitempty"`
 	// Parts has the SHA-256 of each object of a backup in format 1.
 	Parts []string `json:"parts,omitempty"`
 	// Elsewhere is set for one that has just been written or copied to another machine.
@@ -59,11 +61,6 @@ func (s backupStore) piecesOf(origin string) string { return path.Join(s.project
 
 func (s backupStore) series(b Backup, key sealed.Key) series {
 	return series{s.storage, path.Join(s.piecesOf(b.Origin), b.Series), key}
-}
-
-func (p pass) origin(ctx context.Context) (string, error) {
-	secret, err := p.stores.Control.Secret(ctx)
-	return fmt.Sprintf("%.8x", sha256.Sum256(secret[:])), err
 }
 
 // objects has the keys of each backup, whole or not, but for its pieces, and the ids of the whole ones, oldest first.
@@ -89,7 +86,7 @@ func (s backupStore) manifest(ctx context.Context, id string) (Backup, error) {
 	return b, err
 }
 
-// find gives the backup of an id, or else the newest.
+// find gives the backup of an id, or else the newest, if there is no doubt which that is.
 func (s backupStore) find(ctx context.Context, id string) (Backup, error) {
 	_, whole, err := s.objects(ctx)
 	switch {
@@ -98,11 +95,24 @@ func (s backupStore) find(ctx context.Context, id string) (Backup, error) {
 	case len(whole) == 0:
 		return Backup{}, message.Error("backup.none", "storage", s.storage, "project", s.project)
 	case id == "":
-		id = whole[len(whole)-1]
+		b, err := s.newest(ctx, whole)
+		if err == nil {
+			err = s.requireUnrivalled(ctx, b, whole)
+		}
+		return b, err
 	case !slices.Contains(whole, id):
 		return Backup{}, project.AsUsage(project.UnknownName("noun.backup", id, whole))
 	}
 	return s.manifest(ctx, id)
+}
+
+// newest reads the last manifest of some. If that is damaged, it names the backup before.
+func (s backupStore) newest(ctx context.Context, ids []string) (Backup, error) {
+	b, err := s.manifest(ctx, ids[len(ids)-1])
+	if damaged(err) && len(ids) > 1 {
+		err = message.Error("backup.newest_damaged", "cause", err, "older", ids[len(ids)-2])
+	}
+	return b, err
 }
 
 // newestOf gives the newest backup of an origin whose manifest is sound, or an empty one.
@@ -117,7 +127,7 @@ func (s backupStore) newestOf(ctx context.Context, origin string) (Backup, error
 }
 
 // add writes a backup's manifest once write has stored its pieces. Meanwhile an object marks it as running. Whoever prunes takes that
-// away first, so a backup whose pieces may have been deleted fails, also where a restored twin shares the storage and not the lock.
+// away first, so a backup whose pieces may have been deleted fails, also where a cloned machine shares the storage and not the lock.
 func (s backupStore) add(ctx context.Context, b *Backup, write func() error) error {
 	running, manifest := s.key(b.ID, b.Origin+runningSuffix), s.key(b.ID, backupManifest)
 	if _, err := s.storage.PutLocked(ctx, running, strings.NewReader(b.ID), int64(len(b.ID)), time.Time{}); err != nil {
@@ -145,14 +155,14 @@ func (s backupStore) add(ctx context.Context, b *Backup, write func() error) err
 	return s.storage.Delete(ctx, running)
 }
 
-// Backups lists the whole backups, oldest first.
-func (a *Archiver) Backups(ctx context.Context) (backups []Backup, err error) {
-	opened, err := a.open()
+// Backups lists the whole backups of the project with this name, oldest first. address is the storage's.
+func Backups(ctx context.Context, address, name, dir string) (backups []Backup, err error) {
+	opened, err := openStorage(address, dir)
 	if err != nil {
 		return nil, err
 	}
 	defer opened.Close()
-	s := backupStore{opened, a.project.Name}
+	s := backupStore{opened, name}
 	_, whole, err := s.objects(ctx)
 	for _, id := range whole {
 		b, failure := s.manifest(ctx, id)

@@ -56,11 +56,11 @@ func dieIfAsked() {
 	case "restore":
 		_, err = a.Restore(ctx, p.Feeds[0], day("1900-01-01"), now, now.AddDate(0, 0, 7))
 	case "backup":
-		_, err = a.Backup(ctx, now, passphrase, false)
+		_, err = a.Backup(ctx, now, passphrase, BackupOptions{})
 	case "verify backup":
 		_, err = a.VerifyBackup(ctx, now, passphrase, "")
 	case "restore backup":
-		_, err = a.RestoreBackup(ctx, "", passphrase)
+		_, err = a.restoreBackup(ctx, "", passphrase)
 	case "expire":
 		_, err = a.Expire(ctx, now, false)
 	}

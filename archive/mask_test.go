@@ -115,7 +115,7 @@ func TestACatalogueFromBeforeTheMaskingFindsTheNewFiles(t *testing.T) {
 	s.must(err)
 	s.equal("the files of the copy", copied, masked...)
 
-	_, err = earlier.RestoreBackup(t.Context(), "", passphrase)
+	_, err = earlier.restoreBackup(t.Context(), "", passphrase)
 	earlier.must(err)
 	earlier.change(nil)
 	_, err = earlier.restoreAll()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,31 +13,26 @@ import (
 
 	"github.com/decant-etl/decant/archive"
 	"github.com/decant-etl/decant/internal/base/export"
-	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
-	"github.com/decant-etl/decant/layers/reconcile"
 )
 
-func init() {
-	register((*cli).backupCommand)
-	register((*cli).restoreCommand)
-}
+func init() { register((*cli).backupCommand) }
 
 func (a *cli) showBackups(backups ...archive.Backup) error {
-	table := &export.Table{Columns: export.Columns("id", "taken_at", "rows", "bytes", "new_bytes")}
+	table := &export.Table{Columns: export.Columns("id", "taken_at", "rows", "bytes", "new_bytes", "origin")}
 	for _, b := range backups {
-		table.Add(export.Text(b.ID), a.moment(&b.TakenAt), export.Int(b.Rows), export.Int(b.Size), export.Int(b.Added))
+		table.Add(export.Text(b.ID), a.moment(&b.TakenAt), export.Int(b.Rows), export.Int(b.Size), export.Int(b.Added), export.Text(b.Origin))
 	}
 	return a.show(table)
 }
 
 func (a *cli) backupCommand() *cobra.Command {
-	var full bool
+	var options archive.BackupOptions
 	cmd := &cobra.Command{
 		Use: "backup", Short: "Store an encrypted copy of the stores and the project's files, under " + archive.PassphraseVariable, Args: cobra.NoArgs,
 		RunE: a.opened(func(ctx context.Context, _ []string) error {
-			b, err := a.app.Archiver.Backup(ctx, time.Now(), os.Getenv(archive.PassphraseVariable), full)
+			b, err := a.app.Archiver.Backup(ctx, time.Now(), os.Getenv(archive.PassphraseVariable), options)
 			if b.ID == "" {
 				return err
 			}
@@ -46,15 +42,31 @@ func (a *cli) backupCommand() *cobra.Command {
 			} else if !b.Elsewhere {
 				a.say("backup.on_this_machine")
 			}
-			return errors.Join(err, a.showBackups(b))
+			return errors.Join(err, b.PassphraseChange(), a.showBackups(b))
 		}),
 	}
-	cmd.Flags().BoolVar(&full, "full", false, "store everything anew, and share nothing with earlier backups")
-	cmd.AddCommand(a.backupCopyCommand(), a.backupVerifyCommand(),
-		&cobra.Command{Use: "list", Short: "List the backups", Args: cobra.NoArgs, RunE: a.opened(func(ctx context.Context, _ []string) error {
-			backups, err := a.app.Archiver.Backups(ctx)
+	cmd.Flags().BoolVar(&options.Full, "full", false, "store everything anew, and share nothing with earlier backups")
+	cmd.Flags().BoolVar(&options.NewPassphrase, "new-passphrase", false, "confirm that the passphrase has been changed on purpose")
+	cmd.AddCommand(a.backupCopyCommand(), a.backupVerifyCommand(), a.backupListCommand())
+	return cmd
+}
+
+func (a *cli) backupListCommand() *cobra.Command {
+	var given string
+	cmd := &cobra.Command{
+		Use: "list", Short: "List the backups", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			name, err := a.projectName(given)
+			if err != nil {
+				return err
+			} else if a.project == nil {
+				a.project = &project.Project{Name: name, Zone: time.UTC}
+			}
+			backups, err := archive.Backups(cmd.Context(), a.addresses.Archive, name, a.dir)
 			return errors.Join(err, a.showBackups(backups...))
-		})})
+		},
+	}
+	cmd.Flags().StringVar(&given, "name", "", "the project's `name`, in a folder that has no project yet")
 	return cmd
 }
 
@@ -68,10 +80,13 @@ func (a *cli) copyBackup(ctx context.Context, to archive.Destination) (archive.C
 	return c, err
 }
 
-// copyAddress is that of the environment, or else an error.
-func copyAddress() (string, error) {
-	if address := os.Getenv(archive.CopyVariable); address != "" {
+// copyAddress is the folder that the arguments name, or else that of the environment.
+// An address may have a secret, which must reach neither the audit trail nor the shell's history.
+func copyAddress(args []string) (string, error) {
+	if address := os.Getenv(archive.CopyVariable); len(args) == 0 && address != "" {
 		return address, nil
+	} else if len(args) > 0 && !strings.Contains(args[0], "://") {
+		return filepath.Abs(args[0])
 	}
 	return "", project.Usage("backup.copy_address_needed", "variable", archive.CopyVariable)
 }
@@ -80,16 +95,8 @@ func (a *cli) backupCopyCommand() *cobra.Command {
 	var to archive.Destination
 	cmd := &cobra.Command{
 		Use: "copy [FOLDER]", Short: "Copy the newest backup and the archive to a folder, or else to " + archive.CopyVariable, Args: cobra.MaximumNArgs(1),
-		// An address may have a secret, which must reach neither the audit trail nor the shell's history.
 		PreRunE: func(_ *cobra.Command, args []string) (err error) {
-			switch {
-			case len(args) == 0:
-				to.Address, err = copyAddress()
-			case strings.Contains(args[0], "://"):
-				err = project.Usage("backup.copy_address_needed", "variable", archive.CopyVariable)
-			default:
-				to.Address, err = filepath.Abs(args[0])
-			}
+			to.Address, err = copyAddress(args)
 			return err
 		},
 		RunE: a.opened(func(ctx context.Context, _ []string) error {
@@ -108,19 +115,21 @@ func (a *cli) backupCopyCommand() *cobra.Command {
 
 func (a *cli) backupVerifyCommand() *cobra.Command {
 	var ofCopy bool
+	var address string
 	cmd := &cobra.Command{
-		Use: "verify", Short: "Prove the newest backup by restoring it into scratch stores", Args: cobra.NoArgs,
-		RunE: a.opened(func(ctx context.Context, _ []string) (err error) {
-			var address string
-			if ofCopy {
-				if address, err = copyAddress(); err != nil {
-					return err
-				}
+		Use: "verify [FOLDER]", Short: "Prove the newest backup, or its copy in a folder, by restoring it into scratch stores", Args: cobra.MaximumNArgs(1),
+		PreRunE: func(_ *cobra.Command, args []string) (err error) {
+			if ofCopy || len(args) > 0 {
+				address, err = copyAddress(args)
 			}
+			return err
+		},
+		RunE: a.opened(func(ctx context.Context, _ []string) error {
 			b, err := a.app.Archiver.VerifyBackup(ctx, time.Now(), os.Getenv(archive.PassphraseVariable), address)
 			if err != nil {
 				return err
 			}
+			a.say("backup.proof_passed", "backup", b.ID)
 			return a.showBackups(b)
 		}),
 	}
@@ -128,52 +137,10 @@ func (a *cli) backupVerifyCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *cli) restoreCommand() *cobra.Command {
-	var name string
-	cmd := &cobra.Command{
-		Use: "restore [BACKUP]", Short: "Fill empty stores from a backup, by default the newest", Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.restore(cmd.Context(), name, append(args, "")[0])
-		},
-	}
-	cmd.Flags().StringVar(&name, "name", "", "the project's `name`, in a folder that has no project yet; its files are restored too")
-	return cmd
-}
-
-func (a *cli) restore(ctx context.Context, name, id string) error {
-	passphrase := os.Getenv(archive.PassphraseVariable)
-	if _, err := os.Stat(filepath.Join(a.dir, project.File)); err != nil {
-		if name == "" {
-			return project.Usage("backup.name_needed", "dir", a.dir, "file", project.File)
-		}
-		b, err := archive.RestoreProject(ctx, a.addresses.Archive, name, a.dir, id, passphrase)
-		id = b.ID
-		if err != nil {
-			return err
-		}
-	}
-	if err := a.open(ctx); err != nil {
-		return err
-	} else if name != "" && name != a.project.Name {
-		return project.Usage("backup.other_project", "dir", a.dir, "project", a.project.Name, "name", name)
-	}
-	b, err := a.app.Archiver.RestoreBackup(ctx, id, passphrase)
-	if err == nil {
-		err = errors.Join(a.stores.Control.Audit(ctx, control.AuditEntry{Actor: actor(), Address: commandLine, Action: "restore", Subject: b.ID}), a.wire(ctx))
-	}
-	if err != nil {
-		return err
-	}
-	for _, feed := range a.project.Feeds {
-		failure := a.app.Loader.Feeds.Recover(ctx, feed)
-		if failure == nil {
-			_, failure = reconcile.Audit(ctx, a.app.Loader.Feeds, feed)
-		}
-		if failure != nil {
-			err = errors.Join(err, message.Error("backup.feed_needs_look", "feed", feed.Name, "cause", failure))
-		}
-	}
-	err = errors.Join(err, a.showBackups(b))
-	a.hint("run", "hint.load_arrived")
-	return err
+// proofFailed tells whether a run's proof of a backup failed, as it would again on the same backup.
+func proofFailed(job *project.Job, run *control.JobRun) bool {
+	return slices.ContainsFunc(job.Tasks, func(task *project.Task) bool {
+		return task.Step.Kind == project.VerifyBackupStep &&
+			slices.ContainsFunc(run.Tasks, func(state *control.JobTask) bool { return state.Name == task.Name && state.Status == control.Failed })
+	})
 }

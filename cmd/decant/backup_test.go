@@ -1,12 +1,21 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/decant-etl/decant/archive"
 )
+
+func sizeOfPiece(t *testing.T, path string) int64 {
+	t.Helper()
+	info, err := os.Stat(path)
+	must(t, err)
+	return info.Size()
+}
 
 func TestABackupMovesAProjectFromEmbeddedStoresToServers(t *testing.T) {
 	t.Setenv("DECANT_ARCHIVE_URL", t.TempDir())
@@ -29,9 +38,12 @@ func TestABackupMovesAProjectFromEmbeddedStoresToServers(t *testing.T) {
 	s.start("jobs", "run", "night").ends(exitDone)
 	id = s.start("backup", "list").ends(exitDone).rows("id")[1]
 	s.start("status").ends(exitFailed).says("no copy of the data", "backup "+id+" was restored into scratch stores")
+	s.start("backup", "copy", filepath.Join(second, "usb"), "--removable").ends(exitFailed).says("mounted")
 	pieces, _ := filepath.Glob(filepath.Join(os.Getenv("DECANT_ARCHIVE_URL"), "*/_pieces/*/*", id, "*"))
 	must(t, os.Remove(pieces[0]))
 	s.start("backup", "verify").ends(exitFailed).says(filepath.Base(pieces[0]))
+	s.start("backup", "verify", second).ends(exitDone).says("passed")
+	s.start("backup", "verify", t.TempDir()).ends(exitFailed).says(archive.CopyVariable)
 	s.start("status").ends(exitFailed).says("the backup is not proved")
 
 	// The stores that the tests share are named by URL, as servers are.
@@ -39,7 +51,25 @@ func TestABackupMovesAProjectFromEmbeddedStoresToServers(t *testing.T) {
 	u.Dir, u.archive = filepath.Join(t.TempDir(), "new"), second
 	u.exits(exitUsage, "restore").says("--name")
 	u.exits(exitFailed, "restore", "--name", "other").says("no backup")
+	u.does("backup", "list", "--name", u.Name).has("id", id)
+
+	t.Log("a failed restore takes its files back, and the next one does not go by others")
+	pieces, _ = filepath.Glob(filepath.Join(second, "*/_pieces/*/*/*/*"))
+	largest := slices.MaxFunc(pieces, func(a, b string) int { return cmp.Compare(sizeOfPiece(t, a), sizeOfPiece(t, b)) })
+	must(t, os.Rename(largest, largest+".aside"))
+	u.exits(exitFailed, "restore", "--name", u.Name).says(filepath.Base(largest))
+	must(t, os.Rename(largest+".aside", largest))
+	if left, _ := filepath.Glob(filepath.Join(u.Dir, "[^.]*")); left != nil {
+		t.Fatalf("a failed restore left %q", left)
+	}
+	u.Write(files{"decant.yaml": ""})
+	u.exits(exitFailed, "status").says("restore of backup " + id)
+	u.exits(exitFailed, "sql", "SELECT 1").says("restore of backup " + id)
+	u.exits(exitUsage, "restore").says("feeds/a.yaml", "--keep-files")
+	must(t, os.Remove(filepath.Join(u.Dir, "decant.yaml")))
+
 	u.does("restore", "--name", u.Name).has("id", id)
+	u.exits(exitFailed, "status").says("cancelled", "was open when backup "+id)
 	u.sees("SELECT uniqExact(id) AS ids, count() AS n FROM orders", "ids n", "100001 100001")
 	u.does("model", "list").has("name stale", "counted false")
 	u.exits(exitFailed, "restore").says("not empty")
@@ -47,4 +77,8 @@ func TestABackupMovesAProjectFromEmbeddedStoresToServers(t *testing.T) {
 	u.Write(files{"a/2024-03-02.csv": balances + "A,2\n"})
 	u.does("run", "a").has("duplicate", "1")
 	u.does("doctor")
+
+	t.Log("the restored installation has no backup of its own to prove")
+	u.Write(files{"jobs/proof.yaml": "steps: [{verify_backup: true}]"})
+	u.types("jobs", "run", "proof").says("no backup that this installation took", "take a new backup first")
 }

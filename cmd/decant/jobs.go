@@ -136,6 +136,9 @@ func (a *cli) reportEnd(ctx context.Context, run *control.JobRun) error {
 	if run.FirstDay != run.LastDay {
 		a.say("days.range_stopped", "day", run.Day)
 	}
+	if job, err := a.project.Job(run.Job); err == nil && proofFailed(job, run) {
+		a.hint("backup", "hint.back_up_first")
+	}
 	a.hint(fmt.Sprint("jobs resume ", run.ID), "hint.resume_step")
 	return message.Error("job.run_failed", "run", run.ID, "job", run.Job, "status", run.Status, "reason", run.Reason)
 }

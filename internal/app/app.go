@@ -44,6 +44,9 @@ type App struct {
 
 // New makes an App whose jobs go by the real clock, and whose Project is p completed. It tells logJob, if that is not nil, each line of their logs.
 func New(ctx context.Context, p *project.Project, s *stores.Stores, options feedtx.Options, logJob func(*control.JobRun, control.JobLine)) (*App, error) {
+	if err := archive.RequireWhole(p); err != nil {
+		return nil, err
+	}
 	p, err := model.Complete(ctx, p, s)
 	if err != nil {
 		return nil, err

@@ -52,6 +52,7 @@ type Project struct {
 
 	describer Describer
 	pulled    string
+	documents []*document
 }
 
 // Load reads the project in dir without its stores, so one that has models is Partial.
@@ -98,6 +99,7 @@ func LoadWith(dir string, describer Describer) (*Project, error) {
 			return nil, errors.Join(faults...)
 		}
 	}
+	p.documents = documents
 	return p, nil
 }
 

@@ -98,6 +98,7 @@ next: 下次
 no_rows_on: 无数据日期
 nulls: 空值
 off_machine: 已离开本机
+origin: 来源
 packed_at: 打包时间
 parameters: 参数
 password: 密码

@@ -14,13 +14,18 @@ import (
 
 func (s *steps) backUp(ctx context.Context, loader *layers.Loader) (string, error) {
 	archiver, passphrase := archive.New(s.Project, s.Stores, loader.Feeds), os.Getenv(archive.PassphraseVariable)
-	b, err := archiver.Backup(ctx, s.Clock.Now(), passphrase, false)
+	b, err := archiver.Backup(ctx, s.Clock.Now(), passphrase, archive.BackupOptions{})
 	if address := os.Getenv(archive.CopyVariable); address != "" && b.ID != "" {
 		_, failure := archiver.CopyBackup(ctx, s.Clock.Now(), passphrase, archive.Destination{Address: address})
 		err = errors.Join(err, failure)
 	}
-	return message.Text("job.backup_made", "backup", b.ID, "size", humanize.Bytes(uint64(b.Size))) + "; " +
-		message.Text("job.backup_added", "size", humanize.Bytes(uint64(b.Added))), err
+	detail := message.Text("job.backup_made", "backup", b.ID, "size", humanize.Bytes(uint64(b.Size))) + "; " +
+		message.Text("job.backup_added", "size", humanize.Bytes(uint64(b.Added)))
+	// The step succeeds, so that the proof follows. The status has the failure.
+	if change := b.PassphraseChange(); change != nil {
+		detail += "; " + change.Error()
+	}
+	return detail, err
 }
 
 func (s *steps) verifyBackup(ctx context.Context, loader *layers.Loader) (string, error) {

@@ -13,7 +13,7 @@ import (
 // offsiteFor is how long a copy on another machine will do. It leaves a day's slack for a disk that is changed weekly.
 const offsiteFor = 8 * 24 * time.Hour
 
-// ofBackups says whether a copy has left the machine, and whether the last copy and the last proofs succeeded.
+// ofBackups says whether a copy has left the machine, whether the passphrase has changed, and whether the last copy and the last proofs succeeded.
 func (s Survey) ofBackups(ctx context.Context, now time.Time) (findings []Finding, err error) {
 	records, err := s.Stores.Control.BackupRecords(ctx)
 	if err != nil {
@@ -24,6 +24,7 @@ func (s Survey) ofBackups(ctx context.Context, now time.Time) (findings []Findin
 		task   control.BackupTask
 		advice string
 	}{
+		{control.PassphraseTask, message.Text("status.advice_passphrase")},
 		{control.CopyTask, message.Text("status.advice_copy_again")},
 		{control.ProofTask, message.Text("status.advice_prove_again")},
 		{control.CopyProofTask, message.Text("status.advice_prove_copy_again")},
@@ -33,7 +34,7 @@ func (s Survey) ofBackups(ctx context.Context, now time.Time) (findings []Findin
 		if r.Failure != "" {
 			f.State, f.Detail, f.Advice, f.Occasion = Failing, r.Failure, task.advice, s.dayOf(r.At)
 		}
-		if r.Failure != "" || done && task.task != control.CopyTask {
+		if r.Failure != "" || done && (task.task == control.ProofTask || task.task == control.CopyProofTask) {
 			findings = append(findings, f)
 		}
 	}
@@ -47,7 +48,13 @@ func (s Survey) ofOffsite(records map[control.BackupTask]control.BackupRecord, n
 		return slices.ContainsFunc(job.Steps, func(step *project.JobStep) bool { return step.Kind == project.BackupStep })
 	})
 	_, taken := records[control.TakeTask]
-	switch r, left := records[control.OffsiteTask]; {
+	r, left := records[control.OffsiteTask]
+	disproved := func(task control.BackupTask) bool {
+		return records[task].Failure != "" && records[task].Place == r.Place
+	}
+	switch {
+	case left && (disproved(control.ProofTask) || disproved(control.CopyProofTask)):
+		f.At, f.Detail, f.Advice = r.At, message.Text("status.copy_unproved", "storage", r.Place), ""
 	case left && now.Sub(r.TakenAt) > offsiteFor:
 		f.At, f.Detail = r.At, message.Text("status.copy_old", "day", s.dayOf(r.TakenAt), "storage", r.Place)
 	case left:

@@ -21,6 +21,10 @@ func TestOnlyARecentCopyOnAnotherMachineWillDo(t *testing.T) {
 	assert.Equal(t, s.ofOffsite(records{control.TakeTask: daysAgo(0), control.CopyTask: daysAgo(0)}, now).State, Warning)
 	assert.Equal(t, s.ofOffsite(records{control.OffsiteTask: daysAgo(7)}, now).State, OK)
 	assert.Equal(t, s.ofOffsite(records{control.OffsiteTask: daysAgo(9)}, now).State, Warning)
+	failed := control.BackupRecord{Failure: "a piece is missing"}
+	assert.Equal(t, s.ofOffsite(records{control.OffsiteTask: daysAgo(0), control.CopyProofTask: failed}, now).State, Warning)
+	failed.Place = "another"
+	assert.Equal(t, s.ofOffsite(records{control.OffsiteTask: daysAgo(0), control.ProofTask: failed}, now).State, OK)
 	s.Project.Jobs = []*project.Job{{Steps: []*project.JobStep{{Kind: project.BackupStep}}}}
 	assert.Equal(t, s.ofOffsite(nil, now).State, Warning)
 }

@@ -2,9 +2,12 @@ package control
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/decant-etl/decant/internal/base/message"
 )
 
 // BackupTask is something that is done with backups, and of which the last outcome is kept.
@@ -17,7 +20,12 @@ const (
 	OffsiteTask   BackupTask = "offsite"
 	ProofTask     BackupTask = "proof"
 	CopyProofTask BackupTask = "copy proof"
+	// PassphraseTask fails while backups are under a new passphrase that nobody has confirmed.
+	PassphraseTask BackupTask = "passphrase"
 )
+
+// restoreOf is followed by an origin, in the task of a restore.
+const restoreOf = "restore of "
 
 // BackupRecord is the last outcome of a task.
 type BackupRecord struct {
@@ -49,4 +57,31 @@ func (s *Store) BackupRecords(ctx context.Context) (map[BackupTask]BackupRecord,
 		byTask[r.Task] = r
 	}
 	return byTask, err
+}
+
+// CommitRestore is Commit, and records that the store is filled from a backup of an origin. It cancels the runs that were open then, which belong to the installation that took it.
+func (t *Transfer) CommitRestore(ctx context.Context, origin string, r BackupRecord) error {
+	if err := t.complete(ctx); err != nil {
+		return err
+	}
+	reason, batch := message.Text("job.open_in_backup", "backup", r.Backup), &pgx.Batch{}
+	batch.Queue(`INSERT INTO backup_records VALUES ($1, $2, $3, $4, clock_timestamp(), '', false)`, restoreOf+origin, r.Backup, r.TakenAt, storable(r.Place))
+	batch.Queue(`UPDATE job_tasks SET status = $1, detail = $2 WHERE status = $3`, Cancelled, reason, Running)
+	batch.Queue(`UPDATE job_runs SET status = $1, reason = $2, ended_at = greatest(started_at, $3) WHERE ended_at IS NULL`, Cancelled, reason, r.TakenAt)
+	if err := t.tx.SendBatch(ctx, batch).Close(); err != nil {
+		return err
+	}
+	return t.tx.Commit(ctx)
+}
+
+// Restores has each restore that this store descends from, by the origin of its backup.
+func (s *Store) Restores(ctx context.Context) (map[string]BackupRecord, error) {
+	records, err := s.BackupRecords(ctx)
+	restores := map[string]BackupRecord{}
+	for task, r := range records {
+		if origin, is := strings.CutPrefix(string(task), restoreOf); is {
+			restores[origin] = r
+		}
+	}
+	return restores, err
 }

@@ -154,6 +154,13 @@ func (t *Transfer) CopyIn(ctx context.Context, table Table, from io.Reader) erro
 
 // Commit ends a Refill, if every table has all its rows.
 func (t *Transfer) Commit(ctx context.Context) error {
+	if err := t.complete(ctx); err != nil {
+		return err
+	}
+	return t.tx.Commit(ctx)
+}
+
+func (t *Transfer) complete(ctx context.Context) error {
 	for _, table := range t.Tables {
 		var rows int64
 		if err := t.tx.QueryRow(ctx, `SELECT count(*) FROM `+table.quoted()).Scan(&rows); err != nil {
@@ -168,9 +175,7 @@ func (t *Transfer) Commit(ctx context.Context) error {
 		}
 	}
 	if t.Version < tokenMakersFormat {
-		if err := migrateTokens(ctx, t.tx); err != nil {
-			return err
-		}
+		return migrateTokens(ctx, t.tx)
 	}
-	return t.tx.Commit(ctx)
+	return nil
 }

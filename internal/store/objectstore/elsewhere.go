@@ -2,6 +2,7 @@ package objectstore
 
 import (
 	"context"
+	"errors"
 	"net"
 	"net/netip"
 	"os"
@@ -58,8 +59,10 @@ func (f Folder) Elsewhere(context.Context) bool {
 		slices.Contains([]uint32{unix.NFS_SUPER_MAGIC, unix.CIFS_SUPER_MAGIC, unix.SMB2_SUPER_MAGIC, unix.CEPH_SUPER_MAGIC}, uint32(system.Type))
 }
 
-// ApartFrom tells whether the folder is known to lie on another file system than a path does.
+// ApartFrom tells whether the folder is known to lie on a disk that has neither a path nor the system. Memory and a container's own files are no disk.
 func (f Folder) ApartFrom(path string) bool {
-	var own, other unix.Stat_t
-	return unix.Stat(string(f), &own) == nil && unix.Stat(path, &other) == nil && own.Dev != other.Dev
+	var own, other, root unix.Stat_t
+	var system unix.Statfs_t
+	return errors.Join(unix.Stat(string(f), &own), unix.Stat(path, &other), unix.Stat("/", &root), unix.Statfs(string(f), &system)) == nil &&
+		own.Dev != other.Dev && own.Dev != root.Dev && !slices.Contains([]uint32{unix.TMPFS_MAGIC, unix.RAMFS_MAGIC, unix.OVERLAYFS_SUPER_MAGIC}, uint32(system.Type))
 }

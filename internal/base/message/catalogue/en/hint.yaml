@@ -1,5 +1,6 @@
 hint.another_cut: 'another cut'
 hint.approve: 'a second person makes the change'
+hint.back_up_first: 'mend the cause and take a new backup first, or the proof fails again'
 hint.component_parameters: 'its parameters, and how to use it'
 hint.component_use: 'how to use it'
 hint.load: 'load it'

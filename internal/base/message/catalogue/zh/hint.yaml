@@ -1,5 +1,6 @@
 hint.another_cut: '换个角度查看'
 hint.approve: '由第二人批准并执行'
+hint.back_up_first: '请先排除原因并重新备份，否则验证仍会失败'
 hint.component_parameters: '查看其参数和用法'
 hint.component_use: '查看用法'
 hint.load: '加载它'
