@@ -54,9 +54,9 @@ func (a *Archiver) Backup(ctx context.Context, now time.Time, passphrase string,
 			b = Backup{}
 			return err
 		}
-		err = errors.Join(p.record(ctx, control.TakeTask, b, p.storage, now, nil), p.record(ctx, control.PassphraseTask, b, p.storage, now, b.PassphraseChange()), p.mended(ctx, proof))
+		err = errors.Join(p.record(ctx, control.TakeTask, b, "", now, nil), p.record(ctx, control.PassphraseTask, b, "", now, b.PassphraseChange()), p.mended(ctx, proof))
 		if b.Elsewhere = p.storage.Elsewhere(ctx); b.Elsewhere {
-			err = errors.Join(err, p.record(ctx, control.OffsiteTask, b, p.storage, now, nil))
+			err = errors.Join(err, p.record(ctx, control.OffsiteTask, b, p.storage.String(), now, nil))
 		}
 		return errors.Join(err, s.prune(ctx, b.Origin, w.series, p.expiredAt(now, b)))
 	})

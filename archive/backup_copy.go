@@ -54,12 +54,12 @@ func (a *Archiver) CopyBackup(ctx context.Context, now time.Time, passphrase str
 		work := copier{from: p, to: backupStore{second, p.project.Name}, distrust: proof.Damaged, outcome: &c}
 		if err = work.run(ctx, passphrase, now); err != nil {
 			err = message.Error("backup.copy_failed", "storage", second, "cause", err)
-			return errors.Join(err, p.record(ctx, control.CopyTask, c.Backup, second, now, err))
+			return errors.Join(err, p.record(ctx, control.CopyTask, c.Backup, c.Place, now, err))
 		}
-		err = errors.Join(p.record(ctx, control.CopyTask, c.Backup, second, now, nil), p.mended(ctx, proof))
+		err = errors.Join(p.record(ctx, control.CopyTask, c.Backup, c.Place, now, nil), p.mended(ctx, proof))
 		folder, _ := second.(objectstore.Folder)
 		if c.Elsewhere = second.Elsewhere(ctx) || to.Removable && folder.ApartFrom(p.project.Dir); c.Elsewhere {
-			err = errors.Join(err, p.record(ctx, control.OffsiteTask, c.Backup, second, now, nil))
+			err = errors.Join(err, p.record(ctx, control.OffsiteTask, c.Backup, c.Place, now, nil))
 		}
 		return err
 	})

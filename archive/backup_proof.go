@@ -46,7 +46,7 @@ func (a *Archiver) VerifyBackup(ctx context.Context, now time.Time, passphrase, 
 		} else if stands, err := p.offsiteFailureStands(ctx, task, s.storage); stands || err != nil {
 			return err
 		}
-		return errors.Join(err, p.record(ctx, task, b, s.storage, now, err))
+		return errors.Join(err, p.record(ctx, task, b, s.storage.String(), now, err))
 	})
 	return b, err
 }

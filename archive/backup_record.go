@@ -13,8 +13,8 @@ import (
 func damaged(err error) bool { return errors.Is(err, errAltered) || errors.Is(err, fs.ErrNotExist) }
 
 // record keeps a task's outcome for `status`, also that of one that ran out of time.
-func (a *Archiver) record(ctx context.Context, task control.BackupTask, b Backup, place storage, now time.Time, failure error) error {
-	r := control.BackupRecord{Task: task, Backup: b.ID, TakenAt: b.TakenAt, Place: place.String(), At: now, Damaged: damaged(failure)}
+func (a *Archiver) record(ctx context.Context, task control.BackupTask, b Backup, place string, now time.Time, failure error) error {
+	r := control.BackupRecord{Task: task, Backup: b.ID, TakenAt: b.TakenAt, Place: place, At: now, Damaged: damaged(failure)}
 	if errors.Is(ctx.Err(), context.Canceled) && failure != nil {
 		return nil // being stopped says nothing of the backup
 	} else if failure != nil {

@@ -32,7 +32,7 @@ type BackupRecord struct {
 	Task    BackupTask
 	Backup  string
 	TakenAt time.Time
-	// Place names the storage.
+	// Place names the storage of a copy, a proof or a restore.
 	Place   string
 	At      time.Time
 	Failure string
