@@ -36,6 +36,16 @@ load: merge
 columns: [{name: day, type: date}, {name: guests, type: int}, {name: rain, type: float}, {name: open, type: bool}]
 time: day
 `,
+	"feeds/cards.yaml": `source: {files: "inbox/cards-{yyyymmdd}.csv"}
+columns: [{name: id, type: int}, {name: grade, type: string}]
+key: id
+load: scd2
+`,
+	"inbox/cards-20240301.csv": "id,grade\n1,plain\n2,plain\n",
+	"inbox/cards-20240303.csv": "id,grade\n1,gold\n2,plain\n",
+	"models/grades.sql":        "SELECT valid_from AS day, count() AS versions FROM cards GROUP BY day\n",
+	"models/grades.yaml":       "time: day\nkey: [day]\n",
+	"reports/march.yaml":       "period: last_99_years\nsections: [{title: Takings, kpi: takings, by: [district]}]\nsend: [{folder: sent}]\n",
 	"kpis/takings.yaml": `feed: payments
 dimensions: [district]
 measures: [{name: total, sum: amount}, {name: payments, count: "*"}, {name: largest, max: amount}, {name: mean, avg: amount}]
@@ -77,14 +87,18 @@ func (u *operator) tellStory() (notes releaseNotes) {
 	notes.Held = u.exits(exitFailed, "run", "visits").has("status", "held").rows("id")[0]
 	u.Write(files{"inbox/payments-3.csv": paymentsHeader + "7,2024-04-02 10:00,a,6222020000000001,Ann,7000\n"})
 	u.does("undo", u.does("run", "payments").rows("id")[0])
+	u.does("run", "cards")
+	u.does("model", "build", "grades")
+	u.does("report", "run", "march", "--send")
 	u.does("archive", "run").has("feed month rows", "payments 1920-01 2")
 	notes.Password = u.addsUser("keeper --role admin")
 	notes.Token = u.does(strings.Fields("token create --role analyst --name reports --scope district=西湖 --days 65000")...).rows("token")[0]
 	u.does("backup")
 
-	questions := [][]string{{"sql", allPayments}, {"sql", allBalances}}
+	questions := [][]string{{"sql", allPayments}, {"sql", allBalances}, {"sql", allCards}, {"sql", allGrades}}
 	for question := range strings.SplitSeq("batches list, batches show "+notes.Merged+", rejects list, dict show shops, dict history shops, dict edits shops, "+
-		"kpi query takings --by district --grain day, kpi history, jobs list night, jobs show night, jobs logs night, archive list, backup list, user list, token list", ", ") {
+		"kpi query takings --by district --grain day, kpi history, jobs list night, jobs show night, jobs logs night, archive list, backup list, user list, token list, "+
+		"days cards --from 2024-03-01 --to 2024-03-03, model list, report list", ", ") {
 		questions = append(questions, strings.Fields(question))
 	}
 	for _, question := range questions {

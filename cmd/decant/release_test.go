@@ -54,8 +54,10 @@ func TestReleaseWritesItsFormat(t *testing.T) {
 	must(t, packer.Close())
 	kept := map[string][]byte{projectZip: project.Bytes(), notesFile: notes, postgresDump: stores.dumpPostgres(), clickhouseDump: stores.dumpClickHouse()}
 	for name, content := range kept {
-		if bytes.Contains(content, []byte(filepath.Dir(u.Dir))) {
-			t.Fatalf("%s names the project's folder, so the project could not move", name)
+		for line := range bytes.Lines(content) {
+			if bytes.Contains(line, []byte(filepath.Dir(u.Dir))) {
+				t.Fatalf("%s names the project's folder, so the project could not move: %s", name, line)
+			}
 		}
 	}
 	must(t, os.MkdirAll(folder, 0o755))
@@ -83,6 +85,7 @@ func TestReleasedStoresOpenWhole(t *testing.T) {
 		u.takesBatchesBack()
 		u.restoresTheArchive()
 		u.reprocessesKeptInput()
+		u.mendsAHistoryAndItsModel()
 		u.does("kpi", "test")
 		u.does("doctor")
 	})

@@ -2,6 +2,8 @@ package main
 
 import (
 	"net/http"
+	"os"
+	"path/filepath"
 
 	"gotest.tools/v3/assert"
 )
@@ -11,6 +13,8 @@ import (
 const (
 	allPayments = "SELECT * FROM payments ORDER BY id"
 	allBalances = "SELECT * FROM balances ORDER BY card"
+	allCards    = "SELECT * FROM cards ORDER BY id, valid_from"
+	allGrades   = "SELECT * FROM grades ORDER BY day"
 )
 
 func (u upgraded) holdsTheStory() {
@@ -72,4 +76,18 @@ func (u upgraded) reprocessesKeptInput() {
 	u.does("dict", "set", "shops", "shop=z", "district=西湖")
 	u.does("reprocess", "payments", "--from", "2024-03-01", "--to", "2024-03-31").has("status", "published")
 	u.sees(allPayments, "id amount", "1 10.10", "2 20.20", "3 30.30", "5 50.50", "6 60.60", "7 70.70")
+}
+
+func (u upgraded) mendsAHistoryAndItsModel() {
+	if _, err := os.Stat(filepath.Join(u.Dir, "feeds", "cards.yaml")); err != nil {
+		return // the first release had neither
+	}
+	u.Write(files{"inbox/cards-20240302.csv": "id,grade\n1,gold\n2,plain\n"})
+	late := u.does("run", "cards").rows("id")[0]
+	u.does("model", "build", "grades")
+	u.sees(allCards, "id grade valid_from valid_to", "1 plain 2024-03-01 2024-03-01", "1 gold 2024-03-02 2299-12-31", "2 plain 2024-03-01 2299-12-31")
+	u.sees(allGrades, "day versions", "2024-03-01 2", "2024-03-02 1")
+	u.does("undo", late)
+	u.does("model", "build", "grades")
+	u.sees(allGrades, "day versions", "2024-03-01 2", "2024-03-03 1")
 }
