@@ -40,7 +40,7 @@ func TestABrokenRuleHoldsTheBuildAndWhatLiesAboveIt(t *testing.T) {
 	released, err := s.Loader.Release(t.Context(), later[0].ID, false)
 	assert.NilError(t, err)
 	assert.Equal(t, released.Counts, control.Counts{Read: 3, Loaded: 3})
-	assert.Assert(t, cmp.Contains(released.Files[0].Details.Notices[0], `fail "small"`))
+	assert.Assert(t, cmp.Contains(released.HeldBecause, `fail "small"`))
 	assert.Equal(t, outcomes(s.run()), "top published 1")
 	assert.Equal(t, s.rows("SELECT most, n FROM top"), "100,4")
 }
