@@ -24,7 +24,7 @@ test:
 	go test $(IN_MEMORY) -vet=off -timeout 40m -parallel 3 ./...
 
 # The tests of what runs side by side in one process, under the race detector: the server, streams, jobs and the API.
-RACY := Serve|Stream|Sender|Posted|Devices|MQTTMessages|AChangedTopic|TwoServers|EachKindOfStep|AJobWaits|EveryRouteKeeps|AReportingTool|ARegulator|ANewColumnIsReported
+RACY := TestServe|APolledServer|Stream|Sender|Posted|Devices|MQTTMessages|AChangedTopic|TwoServers|EachKindOfStep|AJobWaits|EveryRouteKeeps|AReportingTool|ARegulatorSearches|ANewColumnIsReported
 test-race:
 	CGO_ENABLED=1 go test $(IN_MEMORY) -race -vet=off -gcflags=all=-dwarf=false -timeout 20m -parallel 3 ./api/... ./ingest/stream ./internal/service ./internal/operate/jobs
 	CGO_ENABLED=1 go test $(IN_MEMORY) -race -vet=off -gcflags=all=-dwarf=false -timeout 20m -parallel 3 ./cmd/decant -run '$(RACY)'
