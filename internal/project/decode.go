@@ -62,14 +62,31 @@ func (d *document) conform(node *yaml.Node, want reflect.Type) {
 	}
 }
 
-func (d *document) conformMapping(node *yaml.Node, want reflect.Type) {
-	var keys []string
-	types := map[string]reflect.Type{}
-	for _, field := range reflect.VisibleFields(want) {
-		if key, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); key != "" && key != "-" {
-			keys, types[key] = append(keys, key), field.Type
+// structKeys are the keys that a struct takes, in their order, and the type of each.
+type structKeys struct {
+	keys  []string
+	types map[string]reflect.Type
+}
+
+func (d *document) keysOf(want reflect.Type) ([]string, map[string]reflect.Type) {
+	known, found := d.structs[want]
+	if !found {
+		known.types = map[string]reflect.Type{}
+		for _, field := range reflect.VisibleFields(want) {
+			if key, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); key != "" && key != "-" {
+				known.keys, known.types[key] = append(known.keys, key), field.Type
+			}
 		}
+		if d.structs == nil {
+			d.structs = map[reflect.Type]structKeys{}
+		}
+		d.structs[want] = known
 	}
+	return known.keys, known.types
+}
+
+func (d *document) conformMapping(node *yaml.Node, want reflect.Type) {
+	keys, types := d.keysOf(want)
 	if node.Kind != yaml.MappingNode {
 		d.addLine(node.Line, cmp.Or(slipIn(node.Value, keySlips), message.Error("yaml.keys_expected", "key", keys[0])))
 		return

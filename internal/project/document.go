@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,6 +29,8 @@ type document struct {
 	use *use
 	// written is root without the project's values, if it names any.
 	written *yaml.Node
+	// structs spares each column of a feed a walk through its type.
+	structs map[reflect.Type]structKeys
 }
 
 // definition is what a project file holds.

@@ -118,7 +118,7 @@ func (p *Project) link(f *Feed) {
 
 func (f *Feed) gatherFields() {
 	add := func(path string, field *Field) {
-		if _, err := f.Field(field.Name); err == nil {
+		if slices.ContainsFunc(f.Fields, func(other *Field) bool { return other.Name == field.Name }) {
 			f.document.fail(path, "column.repeated", "column", field.Name)
 		}
 		f.Fields = append(f.Fields, field)
