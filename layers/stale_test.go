@@ -12,6 +12,7 @@ import (
 
 	"github.com/decant-etl/decant/internal/app/apptest"
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/testenv"
 	"github.com/decant-etl/decant/layers"
@@ -197,8 +198,8 @@ func TestNoRowIsTurnedAwayUnaskedByALaterDefinition(t *testing.T) {
 func TestRowsAreReadOnlyWhereAChangeCanReachThem(t *testing.T) {
 	s := newPricedShop(t, "reject", "")
 	s.Load("1,2024-03-01,1,A", "2,2024-03-05,1,A")
-	assert.NilError(t, s.Stores.Warehouse.Exec(t.Context(),
-		fmt.Sprintf("ALTER TABLE %s.orders UPDATE owner = 'Eve' WHERE id = 1 SETTINGS mutations_sync = 1", s.Stores.Warehouse.DW)))
+	w := s.Stores.Warehouse
+	assert.NilError(t, w.Alter(t.Context(), "ALTER TABLE", feedtable.Of(w.Databases, s.Orders).Rows, "UPDATE owner = 'Eve' WHERE id = 1 SETTINGS mutations_sync = 2"))
 	s.Load("3,2024-03-01,1,A")
 	s.set("tills", "till", "A", "note", "not taken")
 	s.set("rates", "till", "A", "since", "2024-03-04", "rate", "7")
