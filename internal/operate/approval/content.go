@@ -46,10 +46,10 @@ func (r Requests) store(ctx context.Context, a *control.Approval, action Action,
 	}
 	text, err := json.Marshal(arguments{action, a.Effect.Hidden})
 	if err == nil {
-		text, err = sealed.Bytes(key[:], text)
+		text, err = sealed.Key(key[:]).Seal(text)
 	}
 	if err == nil && file != nil {
-		file, err = sealed.Bytes(key[:], file)
+		file, err = sealed.Key(key[:]).Seal(file)
 	}
 	if err != nil {
 		return err
@@ -67,10 +67,10 @@ func (r Requests) open(ctx context.Context, id int64, withFile bool) (kept argum
 		err = errDecided
 	}
 	if err == nil {
-		text, err = sealed.OpenBytes(key[:], text)
+		text, err = sealed.Key(key[:]).Open(text)
 	}
 	if err == nil && file != nil {
-		file, err = sealed.OpenBytes(key[:], file)
+		file, err = sealed.Key(key[:]).Open(file)
 	}
 	if err == nil {
 		err = json.Unmarshal(text, &kept)
