@@ -44,8 +44,7 @@ type Outcome struct {
 	// Project is the branch's as it will be, and Version the number that it will run.
 	Project *project.Project
 	Version int
-	// Taken is set if that version is new to it, and Refused if it stays with an earlier one.
-	Taken   bool
+	// Refused is set if it stays with an earlier one.
 	Refused *Refusal
 	// Unfit says why the unnumbered files are not taken either, after a refusal.
 	Unfit error
@@ -116,7 +115,6 @@ func (t Taker) try(ctx context.Context, had, next installed) (o Outcome, err err
 		return o, err
 	}
 	o = Outcome{Project: t.Project, Version: next.Version.Number, Refused: next.Refused, Kept: map[string]string{}}
-	o.Taken = next.Version.Number != had.Version.Number || next.Version.Files.Digest() != had.Version.Files.Digest()
 	if len(m.changes) > 0 {
 		if o.Project, err = t.vet(ctx, m.changes); err != nil {
 			return o, err
