@@ -49,8 +49,9 @@ dist: setup build
 	GOARCH=arm64 $(BUILD) -o bin/decant-arm64 ./cmd/decant
 	deploy/dist.sh tarball deb arm64 tarball deb
 
-# The ARM packages of `make dist` load the bank example under QEMU, into this machine's ClickHouse engine.
+# The ARM packages of `make dist`, and the image, load the bank example under QEMU, into this machine's ClickHouse engine.
 test-arm64:
+	deploy/setup.sh arm64
 	deploy/try-arm64.sh
 
 # Records what later releases must keep to. It overwrites no store, and refuses to forget a promise.

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what Decant's embedded stores need and this machine lacks: PostgreSQL's programs, and
 # npm, with which Decant fetches its pinned ClickHouse engine. `setup.sh test` adds what the tests need,
-# and `setup.sh bench` DuckDB as well. `setup.sh superset` adds Apache Superset and docker-compose.
+# and `setup.sh bench` DuckDB as well. `setup.sh superset` adds Apache Superset and docker-compose, and `setup.sh arm64` QEMU and buildah.
 # Without root or sudo, programs are unpacked into the user's cache, where Decant and its tests look for them.
 set -euo pipefail
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/decant
@@ -89,6 +89,12 @@ have_engine || have npm || [ -x "$cache/nodejs/bin/npm" ] || apt_install npm || 
 
 if [ "${1:-}" = bench ]; then
   have duckdb || [ -x "$cache/duckdb/bin/duckdb" ] || conda_install duckdb duckdb-cli || fail "install DuckDB's command, or micromamba"
+fi
+
+if [ "${1:-}" = arm64 ]; then
+  [ "$(id -u)" = 0 ] || fail "run this as root, which building the image without a daemon needs"
+  have qemu-aarch64-static && have buildah && have mmdebstrap && [ -d /usr/aarch64-linux-gnu/lib ] ||
+    apt_install qemu-user-static libc6-arm64-cross buildah mmdebstrap || fail "install qemu-user-static, libc6-arm64-cross, buildah and mmdebstrap"
 fi
 
 if [ "${1:-}" = superset ]; then

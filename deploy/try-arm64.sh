@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Runs the ARM packages of dist/ under QEMU. They must load the bank example into a server, and give the figures of the x86-64 build.
-# It needs Debian's qemu-user-static and libc6-arm64-cross.
+# The image is then tried against the same servers. `deploy/setup.sh arm64` installs what both need.
 set -euo pipefail
-cd "$(dirname "$0")/../dist"
+deploy=$(realpath "$(dirname "$0")")
+cd "$deploy/../dist"
 sha256sum --check --quiet SHA256SUMS
 
 fail() {
@@ -43,3 +44,6 @@ question=(kpi query deposits --by org_id --grain day --json)
 figures=$(native "${question[@]}")
 [[ ${#figures} -gt 1000 && $(served "${question[@]}") == "$figures" ]] || fail "the figures differ"
 echo "The ARM build loads the bank example, and gives the same figures."
+
+echo "$figures" >figures.json
+"$deploy/try-image.sh" "$clickhouse" "$work"/host/.decant/postgres/.s.PGSQL.5432 "$work/figures.json" "${question[@]}"
