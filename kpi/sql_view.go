@@ -17,7 +17,7 @@ import (
 // Show gives each KPI of a feed its view for tools that speak SQL, and drops those of KPIs that are gone.
 // A view has the rollup's layers as literals, so it is replaced whenever the snapshot moves.
 func (k maintainer) Show(ctx context.Context, feed *project.Feed, now control.Snapshot, existing feedtable.Catalogue) error {
-	if err := k.showArchived(ctx, existing); err != nil {
+	if err := k.showArchived(ctx, feed.Name, now, existing); err != nil {
 		return err
 	}
 	v, owner, plans := view{snapshot: now, dw: k.warehouse.DW}, "KPI of "+feed.Name+": ", k.plansOf(feed)
