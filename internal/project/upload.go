@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -18,13 +19,17 @@ func (f *Feed) TakesUploads() bool { return len(f.Source.Files) > 0 && !f.Source
 // Revised tells whether the feed's paths can show a revision.
 func (f *Feed) Revised() bool { return slices.Contains(f.Source.placeholders, RevisionName) }
 
-// plainPart is a name that makes exactly one segment of a path, and no hidden one.
-var plainPart = regexp.MustCompile(`^[^./\\\pC][^/\\\pC]{0,199}$`)
+var plainPart = regexp.MustCompile(`^[^./\\\pC][^/\\\pC]*$`)
+
+// isPlainPart tells whether a name makes exactly one segment of a path, and no hidden one.
+func isPlainPart(name string) bool {
+	return utf8.RuneCountInString(name) <= 200 && plainPart.MatchString(name)
+}
 
 // PlacesFor lists the paths, one for each pattern that can take it, under which a file of some name would say what a person has stated of it.
 // What they leave out comes from the name. The name is kept if it fits, else takes the place of a star, or else gives way to the pattern's own.
 func (f *Feed) PlacesFor(name, date, revision string, captures map[string]string) (places []string, err error) {
-	if !plainPart.MatchString(name) {
+	if !isPlainPart(name) {
 		return nil, InParameter("file", Usage("upload.name_invalid", "name", name))
 	}
 	values, err := f.statedValues(name, date, revision, captures)
@@ -79,7 +84,7 @@ func (f *Feed) statedValues(name, date, revision string, captures map[string]str
 	for _, capture := range slices.Compact(slices.Sorted(slices.Values(f.CaptureNames()))) {
 		inName := named.Captures.Values()[capture]
 		value := cmp.Or(captures[capture], inName)
-		if !plainPart.MatchString(value) {
+		if !isPlainPart(value) {
 			return values, InParameter("capture", Usage("upload.capture_missing", "capture", capture))
 		} else if inName != "" && inName != value {
 			return values, InParameter("capture", Usage("upload.name_disagrees", "name", name, "named", inName, "given", value))

@@ -25,10 +25,11 @@ func (s *Store) MaskKey(ctx context.Context, p *project.Project) (key project.Ma
 	if err != nil {
 		return key, false, err
 	}
-	states, err := s.Feeds(ctx)
+	rows, _ := s.pool.Query(ctx, selectFeeds+`WHERE shape @> '{"fields": [{"mask": {"kind": "hash"}}]}'`)
+	states, err := pgx.CollectRows(rows, pgx.RowToStructByPos[FeedState])
 	for _, state := range states {
 		// Up to format 10, also in a backup of then, hashes were made under the secret with two bits turned.
-		if state.Schema.Hashes() && state.Snapshot.Mark > 0 && len(state.Snapshot.Received) == 0 {
+		if state.Snapshot.Mark > 0 && len(state.Snapshot.Received) == 0 {
 			secret[0] ^= 3
 			return secret, true, nil
 		}
