@@ -23,6 +23,8 @@ type Batch struct {
 	// ODS has the rows as they were read, and Verdicts one for each row that is not simply loaded.
 	// Once a snapshot has been compared with DW, ODS has only the rows that may differ, and All has the others too.
 	ODS, All, Verdicts warehouse.Table
+	// InMemory is set while All lies in ClickHouse's memory. The verdicts then do too.
+	InMemory bool
 	// NoVerdicts is set while no row has one, and their table does not exist.
 	NoVerdicts bool
 	// Decisions is set where the rows rank by date. Spans has the days of each file's rows that no decision places.
@@ -40,15 +42,21 @@ func (b *Batch) RowsRead() (rows int64) {
 	return rows
 }
 
+// blockRows is how many rows of a large batch are sorted and written at once.
+const blockRows = 100_000
+
+// IsLarge tells whether the batch takes several blocks.
+func (b *Batch) IsLarge() bool { return b.RowsRead() > 2*blockRows }
+
 // Sorting has ClickHouse sort and write a large batch on several cores. Its blocks are small enough to stay
 // in the processor's cache, and grow only so that no month gets too many parts.
 func (b *Batch) Sorting() warehouse.Settings {
-	const blockRows, mostBlocks = 250_000, 256
+	const mostBlocks = 256
 	// A block is held several times over while it is sorted, so a wide one must end sooner.
 	settings := warehouse.Settings{"min_insert_block_size_bytes": fmt.Sprint(128 << 20)}
-	if rows := b.RowsRead(); rows > blockRows {
+	if b.IsLarge() {
 		maps.Copy(settings, warehouse.Settings{
-			"max_insert_threads": "4", "min_insert_block_size_rows": fmt.Sprint(max(blockRows, rows/mostBlocks)),
+			"max_insert_threads": "4", "min_insert_block_size_rows": fmt.Sprint(max(blockRows, b.RowsRead()/mostBlocks)),
 			// Each part of ODS_TMP is read whole and in one step: nearly all of it is wanted, and pieces would only be copied together again.
 			"max_block_size": "131072", "preferred_block_size_bytes": fmt.Sprint(16 << 20), "optimize_move_to_prewhere": "0",
 		})

@@ -13,7 +13,12 @@ import (
 )
 
 // CreateVerdicts makes their table.
-func (b *Batch) CreateVerdicts() string { return feedtable.CreateHeap(b.Verdicts, b.verdictColumns()) }
+func (b *Batch) CreateVerdicts() string {
+	if b.InMemory {
+		return feedtable.Create(b.Verdicts, fmt.Sprintf("(%s) ENGINE = Memory", b.verdictColumns()))
+	}
+	return feedtable.CreateHeap(b.Verdicts, b.verdictColumns())
+}
 
 // AllVerdicts is what a query reads for them, also while there are none.
 func (b *Batch) AllVerdicts() string {

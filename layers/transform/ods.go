@@ -13,7 +13,7 @@ import (
 // so only what shrinks at little cost is compressed, and each part is one file.
 func (p *Plan) ODSDefinition() string {
 	const raw, rising = " CODEC(NONE)", " CODEC(Delta, LZ4)"
-	codecs := map[string]string{"_row": rising, "_line": rising, "_hash": raw}
+	codecs := map[string]string{"_row": rising, "_line": rising, "_hash": raw, "_key": raw}
 	for _, column := range p.Feed.Columns {
 		if feedtable.Packs(&column.Field) {
 			codecs[column.Name] = " CODEC(T64)"
@@ -21,12 +21,19 @@ func (p *Plan) ODSDefinition() string {
 			codecs[column.Name] = raw
 		}
 	}
+	return fmt.Sprintf("(%s) ENGINE = MergeTree ORDER BY tuple() SETTINGS min_bytes_for_wide_part = 1000000000, %s", p.odsColumns(codecs), feedtable.Unmerged)
+}
+
+// ODSInMemory is ODSDefinition for a table in ClickHouse's memory.
+func (p *Plan) ODSInMemory() string { return fmt.Sprintf("(%s) ENGINE = Memory", p.odsColumns(nil)) }
+
+func (p *Plan) odsColumns(codecs map[string]string) string {
 	var columns []string
 	for _, column := range ingest.Schema(p.Feed) {
 		columns = append(columns, warehouse.Name(column.Name)+" "+column.Type+codecs[column.Name])
 	}
 	if p.KeyIsDeclared() {
-		columns = append(columns, "_key UInt128 MATERIALIZED "+p.KeyHash()+raw)
+		columns = append(columns, "_key UInt128 MATERIALIZED "+p.KeyHash()+codecs["_key"])
 	}
-	return fmt.Sprintf("(%s) ENGINE = MergeTree ORDER BY tuple() SETTINGS min_bytes_for_wide_part = 1000000000, %s", strings.Join(columns, ", "), feedtable.Unmerged)
+	return strings.Join(columns, ", ")
 }

@@ -1,13 +1,9 @@
 package feedtx
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 
-	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
@@ -77,9 +73,16 @@ func (tx *Tx) sweep(ctx context.Context) error {
 	return c.pruneParticipants(ctx, c.Snapshot())
 }
 
+// attach writes the keys first, since attached parts begin to merge at once.
 func (tx *Tx) attach(ctx context.Context) error {
 	if err := tx.Locked.Lock.Attaching(ctx, tx.Number); err != nil {
 		return err
+	}
+	for _, query := range tx.keys {
+		tx.Locked.Options.BeforeStep("attach " + tx.Tables.Keys.Name)
+		if err := tx.Warehouse.Exec(ctx, fmt.Sprintf("INSERT INTO %s %s", tx.Tables.Keys, query)); err != nil {
+			return err
+		}
 	}
 	for _, attachment := range tx.attachments {
 		tx.Locked.Options.BeforeStep("attach " + attachment.To.Name)
@@ -87,68 +90,5 @@ func (tx *Tx) attach(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, query := range tx.keys {
-		tx.Locked.Options.BeforeStep("attach " + tx.Tables.Keys.Name)
-		if err := tx.Warehouse.Exec(warehouse.With(ctx, tx.keySettings), fmt.Sprintf("INSERT INTO %s %s", tx.Tables.Keys, query)); err != nil {
-			return err
-		}
-	}
 	return nil
-}
-
-// verify also notes whether the attempt changes the feed's rejects, whose view can otherwise stay as it is.
-func (tx *Tx) verify(ctx context.Context) error {
-	tx.After.CleanSince = cmp.Or(tx.Before.CleanSince, tx.Before.Mark+1)
-	attached := slices.Clone(tx.attachments)
-	if tx.keys != nil {
-		attached = append(attached, Attachment{From: tx.Staged[tx.Tables.Rows], To: tx.Tables.Keys, Where: fmt.Sprintf("_attempt = %d", tx.Number), Identity: "_row"})
-	}
-	rows, err := tx.Locked.verified(ctx, attached...)
-	for i, count := range rows {
-		if to := attached[i].To; count > 0 && (to == tx.Tables.Rejects || to == tx.Tables.Closures) {
-			tx.After.CleanSince = 0
-		}
-	}
-	return err
-}
-
-// Verify proves that a table arrived whole and once: ATTACH is not atomic, and repeats when retried.
-func (c *Locked) Verify(ctx context.Context, at Attachment) error {
-	_, err := c.verified(ctx, at)
-	return err
-}
-
-// verified also counts the rows of each.
-func (c *Locked) verified(ctx context.Context, attachments ...Attachment) (rows []uint64, err error) {
-	if len(attachments) == 0 {
-		return nil, nil
-	}
-	var sides, queries []string
-	sideOf := func(at Attachment, from string) uint32 {
-		side := fmt.Sprintf("count(), ifNull(sum(cityHash64(%s)), 0) FROM %s", at.Identity, from)
-		if !slices.Contains(sides, side) {
-			sides, queries = append(sides, side), append(queries, fmt.Sprintf("SELECT toUInt32(%d), %s", len(sides), side))
-		}
-		return uint32(slices.Index(sides, side))
-	}
-	var pairs [][2]uint32
-	for _, at := range attachments {
-		pairs = append(pairs, [2]uint32{sideOf(at, at.From.String()), sideOf(at, fmt.Sprintf("%s WHERE %s", at.To, at.Where))})
-	}
-	type total struct{ rows, sum uint64 }
-	totals := map[uint32]total{}
-	err = c.Warehouse.Each(ctx, strings.Join(queries, " UNION ALL "), nil, func(row warehouse.Row) error {
-		var side uint32
-		var t total
-		err := row.Scan(&side, &t.rows, &t.sum)
-		totals[side] = t
-		return err
-	})
-	for i := 0; i < len(attachments) && err == nil; i++ {
-		staged := totals[pairs[i][0]]
-		if rows = append(rows, staged.rows); len(totals) != len(sides) || staged != totals[pairs[i][1]] {
-			err = message.Error("batch.attach_differs", "table", attachments[i].To, "staged", attachments[i].From)
-		}
-	}
-	return rows, err
 }

@@ -23,6 +23,8 @@ func (tx *Tx) Stage(ctx context.Context, target warehouse.Table) (warehouse.Tabl
 	switch target {
 	case tx.Tables.Rows:
 		attachment.From = tx.Scratch(tx.Warehouse.STG, "rows")
+	case tx.Tables.Keys:
+		attachment.From = tx.Scratch(tx.Warehouse.STG, "keys")
 	case tx.Tables.Tombstones:
 		attachment.From, attachment.Where = tx.Scratch(tx.Warehouse.STG, "tombstones"), fmt.Sprintf("_by_attempt = %d", tx.Number)
 	case tx.Tables.Claims:
@@ -57,15 +59,17 @@ func (tx *Tx) StageFrom(ctx context.Context, target warehouse.Table, query strin
 	return tx.Warehouse.Exec(ctx, fmt.Sprintf("INSERT INTO %s %s", staged, query))
 }
 
-// StageKeys takes a query for the key table's entries of staged rows. Those need no scratch table:
-// the commit writes them under these settings, where the snapshot still hides them, and holds them against the rows.
-func (tx *Tx) StageKeys(query string, settings warehouse.Settings) {
-	tx.keys, tx.keySettings = append(tx.keys, query), settings
-}
+// StageKeys takes a query for the key table's entries of staged rows, which saves a few of them their scratch table.
+// The commit writes them where the snapshot still hides them.
+func (tx *Tx) StageKeys(query string) { tx.keys = append(tx.keys, query) }
 
-// StagedKeys is a parenthesised query for the _key and _file of each of those entries.
+// StagedKeys is a parenthesised query for the _key and _file of all the attempt's entries.
 func (tx *Tx) StagedKeys() string {
-	return "(SELECT _key, _file FROM (" + strings.Join(tx.keys, ") UNION ALL SELECT _key, _file FROM (") + "))"
+	queries := slices.Clone(tx.keys)
+	if staged, ok := tx.Staged[tx.Tables.Keys]; ok {
+		queries = append(queries, "SELECT * FROM "+staged.String())
+	}
+	return "(SELECT _key, _file FROM (" + strings.Join(queries, ") UNION ALL SELECT _key, _file FROM (") + "))"
 }
 
 // StagedTombstones has the attempt's own tombstones, if it has any.

@@ -36,8 +36,10 @@ type Tx struct {
 
 	attachments []Attachment
 	keys        []string
-	keySettings warehouse.Settings
 	prepared    *Change
+	// reliedOn is what follows SELECT in a query for the total of a table that must still have reliedRows.
+	reliedOn   string
+	reliedRows int64
 }
 
 // Begin opens an attempt, which must end in Commit, Hold or GiveUp. If it does not, the next holder of the lock gives it up.
@@ -101,6 +103,9 @@ func (tx *Tx) GiveUp(ctx context.Context, reason string) error {
 
 // Hold ends the attempt with nothing attached. Its batch keeps what a release needs.
 func (tx *Tx) Hold(ctx context.Context, reason string, revisions *control.Revisions) error {
+	if _, err := tx.totals(ctx); err != nil {
+		return err
+	}
 	if err := tx.Locked.Lock.Hold(ctx, tx.Batch, tx.Number, reason, revisions); err != nil {
 		return err
 	}

@@ -36,6 +36,8 @@ type Client struct {
 	// version is 0 until it is known.
 	version Version
 	roomyAt atomic.Pointer[time.Time]
+	// memoryLimit is nil until it is asked for.
+	memoryLimit atomic.Pointer[int64]
 }
 
 // Open makes a client for a project. It connects at the first statement. With ?cluster=NAME in its address, that server coordinates the shards.

@@ -22,7 +22,7 @@ var (
 
 // LoaderGrants are what Decant's own account needs, for its project and for the scratch projects of these names.
 func (c *Client) LoaderGrants(scratch ...string) (grants []Grant) {
-	own, system := []string{c.Published, c.ODS, c.STG, c.DW}, []string{"detached_parts", "disks", "parts", "processes"}
+	own, system := []string{c.Published, c.ODS, c.STG, c.DW}, []string{"detached_parts", "disks", "parts", "processes", "server_settings"}
 	if c.Sharded() {
 		own, system = append(own, c.Shard), append(system, "clusters")
 	}
@@ -35,8 +35,10 @@ func (c *Client) LoaderGrants(scratch ...string) (grants []Grant) {
 	for _, table := range system {
 		grants = append(grants, Grant{reading, "system." + table})
 	}
-	return append(grants, Grant{[]string{"CREATE TEMPORARY TABLE"}, "*.*"},
-		Grant{[]string{"TABLE ENGINE"}, "MergeTree"}, Grant{[]string{"TABLE ENGINE"}, "Join"}, Grant{[]string{"TABLE ENGINE"}, "Null"})
+	for _, engine := range []string{"MergeTree", "Memory", "Join", "Null"} {
+		grants = append(grants, Grant{[]string{"TABLE ENGINE"}, engine})
+	}
+	return append(grants, Grant{[]string{"CREATE TEMPORARY TABLE"}, "*.*"})
 }
 
 // ReaderGrants are what the account for users' own queries needs.

@@ -16,6 +16,16 @@ type Block struct {
 	Columns []BlockColumn
 }
 
+// Size counts the bytes of its columns.
+func (b Block) Size() (size int64) {
+	for _, column := range b.Columns {
+		for _, stream := range column.Streams {
+			size += int64(len(stream))
+		}
+	}
+	return size
+}
+
 // BlockColumn is one column of a Block. Its streams are sent one after another.
 type BlockColumn struct {
 	Name    string

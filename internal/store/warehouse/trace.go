@@ -18,7 +18,7 @@ func trace(statement string) func() {
 	start := time.Now()
 	return func() {
 		if tracing {
-			fmt.Fprintf(os.Stderr, "-- %s\n%s\n", time.Since(start).Round(time.Millisecond), secrets.ReplaceAllString(statement, "KEY"))
+			fmt.Fprintf(os.Stderr, "-- %s\n%s\n", time.Since(start).Round(100*time.Microsecond), secrets.ReplaceAllString(statement, "KEY"))
 		}
 	}
 }

@@ -173,7 +173,7 @@ func (j *Judge) StageRanked(ctx context.Context) error {
 		}
 	}
 	if len(statements) > 0 {
-		j.tx.StageKeys(j.sql.CopiedKeys(rows), j.sql.Sorting())
+		j.tx.StageKeys(j.sql.CopiedKeys(rows))
 	}
 	stage(len(statements)+int(j.decided[dated.Tombstones]) > 0, j.tables.Tombstones, j.sql.DecidedTombstones()+" UNION ALL "+j.sql.AsideTombstones(rows))
 	stage(j.decided[dated.Claims] > 0, j.tables.Claims, j.sql.DecidedClaims())

@@ -113,6 +113,11 @@ func (a *attempt) end(ctx context.Context, reason string) error {
 			return err
 		}
 	}
+	if reason != "" && a.sql.InMemory {
+		if err := a.spill(ctx, a.sql.RowsRead()); err != nil {
+			return err
+		}
+	}
 	revisions := Revisions(ctx, a.tx, a.tx.Change())
 	if reason != "" {
 		return a.tx.Hold(ctx, reason, revisions)

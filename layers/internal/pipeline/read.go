@@ -8,11 +8,8 @@ import (
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
-	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/store/control"
-	"github.com/decant-etl/decant/internal/store/warehouse"
 	"github.com/decant-etl/decant/layers/internal/inputfile"
-	"github.com/decant-etl/decant/layers/transform"
 )
 
 // read fills ODS_TMP, and tells whether the batch is to go on.
@@ -23,7 +20,7 @@ func (a *attempt) read(ctx context.Context) (wanted bool, bad []uint32, err erro
 			input.Values = &file.Details.Delivery.PathValues
 		}
 	}
-	tallies, err := Fill(ctx, a.tx.Locked, a.sql.Plan, a.sql.ODS, a.request.Inputs, ingest.Options{Size: sizeOf(a.batch), Progress: a.tx.Locked.Options.Progress.Advance})
+	tallies, err := a.fill(ctx)
 	if err != nil {
 		return false, nil, err
 	}
@@ -60,24 +57,6 @@ func (a *attempt) read(ctx context.Context) (wanted bool, bad []uint32, err erro
 		a.batch.Position = a.request.Position()
 	}
 	return true, nil, nil
-}
-
-// Fill makes a table of ODS_TMP's layout, and reads the inputs into it.
-func Fill(ctx context.Context, c *feedtx.Locked, plan *transform.Plan, table warehouse.Table, inputs []ingest.Input, options ingest.Options) ([]ingest.Tally, error) {
-	var err error
-	if options.DeviceKeys, err = ingest.DeviceKeys(c.Reader.Project, plan.Feed); err != nil {
-		return nil, err
-	}
-	if err := c.Warehouse.Exec(ctx, feedtable.Create(table, plan.ODSDefinition())); err != nil {
-		return nil, err
-	}
-	// Each block becomes a part as it arrives; gathering them first would only copy them.
-	ctx = warehouse.With(ctx, warehouse.Settings{"min_insert_block_size_rows": "0", "min_insert_block_size_bytes": "0"})
-	options.Secret = c.Reader.Secrets.Hash
-	options.Insert = func(ctx context.Context, next func() (warehouse.Block, error)) error {
-		return c.Warehouse.Insert(ctx, table, next)
-	}
-	return ingest.Read(ctx, plan.Feed, inputs, options)
 }
 
 func sizeOf(batch *control.Batch) (size int64) {

@@ -40,7 +40,7 @@ func (a *attempt) stageAll(ctx context.Context) (err error) {
 	return nil
 }
 
-// stageRows writes those that go to DW beside those that go to ODS_ERR.
+// stageRows writes those that go to DW beside their keys and those that go to ODS_ERR.
 func (a *attempt) stageRows(ctx context.Context, hasRejects bool) error {
 	rows, err := a.tx.Stage(ctx, a.tables.Rows)
 	if err != nil {
@@ -54,15 +54,22 @@ func (a *attempt) stageRows(ctx context.Context, hasRejects bool) error {
 		}
 		statements = append(statements, a.sql.InsertRejects(rejects))
 	}
+	// The key table would begin to merge many keys' first parts while the last are written.
+	if keyed := len(a.tx.Feed.Key) > 0; keyed && a.sql.IsLarge() && !a.tx.Locked.IsDryRun() {
+		keys, err := a.tx.Stage(ctx, a.tables.Keys)
+		if err != nil {
+			return err
+		}
+		statements = append(statements, fmt.Sprintf("INSERT INTO %s %s", keys, a.sql.Keys()))
+	} else if keyed {
+		a.tx.StageKeys(a.sql.Keys())
+	}
 	group, together := errgroup.WithContext(ctx)
 	for _, statement := range statements {
 		group.Go(func() error { return a.tx.Warehouse.Exec(together, statement) })
 	}
 	if err := group.Wait(); err != nil {
 		return err
-	}
-	if len(a.tx.Feed.Key) > 0 {
-		a.tx.StageKeys(a.sql.Keys(), a.sql.Sorting())
 	}
 	return a.judge.StageRanked(ctx)
 }

@@ -61,7 +61,7 @@ func (r reception) stageParts(ctx context.Context, values string) error {
 	if err != nil {
 		return err
 	}
-	r.tx.StageKeys(fmt.Sprintf("SELECT %s, %s, %s, %d, 0, _number, 0, 0, 0 FROM %s", r.identity(), r.s.owner(), r.tx.Tables.Time(), r.tx.Number, r.part(shippedRows)), nil)
+	r.tx.StageKeys(fmt.Sprintf("SELECT %s, %s, %s, %d, 0, _number, 0, 0, 0 FROM %s", r.identity(), r.s.owner(), r.tx.Tables.Time(), r.tx.Number, r.part(shippedRows)))
 	queries := map[warehouse.Table]string{}
 	if r.s.Parts[shippedRejects] > 0 {
 		messages := "[]"

@@ -25,6 +25,7 @@ batch.replace_under_merge: 'under `merge` a file''s rows have taken the place of
 batch.rows_before_pivot: 'rows in the source, before `pivot` or `unpivot`'
 batch.sample_changes: 'The first rows that would be changed:'
 batch.sample_rejects: 'The first rows that would be turned away:'
+batch.rows_lost: 'ODS_TMP has only {{.rows}} of the {{.read}} rows that were read, as after a restart of ClickHouse'
 batch.stopped: 'stopped; nothing of it was published'
 batch.superseded: 'a newer try took its place'
 batch.timings: 'Time: {{.steps}}'

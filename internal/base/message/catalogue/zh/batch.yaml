@@ -25,6 +25,7 @@ batch.replace_under_merge: '在 `merge` 方式下，文件的行已替换了其�
 batch.rows_before_pivot: '源数据行数（`pivot` 或 `unpivot` 之前）'
 batch.sample_changes: '将被修改的前几行：'
 batch.sample_rejects: '将被拒绝的前几行：'
+batch.rows_lost: '已读取 {{.read}} 行，而 ODS_TMP 中只剩 {{.rows}} 行；ClickHouse 可能重启过'
 batch.stopped: '已停止，未发布任何数据'
 batch.superseded: '已被更新的一次尝试取代'
 batch.timings: '耗时：{{.steps}}'
