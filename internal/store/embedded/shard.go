@@ -11,13 +11,17 @@ import (
 type Shard struct{ store *clickhouseStore }
 
 // NewShards lays out a cluster of engines under dir, and gives the address of the first, which coordinates.
-func NewShards(ctx context.Context, dir string, count int) (shards []Shard, url string, err error) {
+// The others are reached at the ports that front gives for their own.
+func NewShards(ctx context.Context, dir string, count int, front func(port int) (int, error)) (shards []Shard, url string, err error) {
 	library, err := FindEngine(ctx, func(string) {})
 	var ports []int
 	for i := 0; i < count && err == nil; i++ {
 		store := &clickhouseStore{dir: filepath.Join(dir, fmt.Sprint(i)), library: library, database: "none"}
 		err = store.configure()
 		shards, ports = append(shards, Shard{store}), append(ports, store.access.Port)
+		if i > 0 && err == nil {
+			ports[i], err = front(ports[i])
+		}
 	}
 	if err != nil {
 		return nil, "", err

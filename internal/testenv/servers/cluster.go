@@ -3,6 +3,7 @@ package servers
 import (
 	"context"
 	"errors"
+	"net"
 	"os"
 	"os/exec"
 	"sync"
@@ -17,6 +18,7 @@ type Cluster struct {
 
 	dir    string
 	shards []*shard
+	relays []net.Listener
 }
 
 type shard struct {
@@ -33,7 +35,7 @@ func Shards(ctx context.Context) (c *Cluster, err error) {
 	if c.dir, err = os.MkdirTemp("", "decant-shards-"); err != nil {
 		return nil, err
 	}
-	engines, url, err := embedded.NewShards(ctx, c.dir, 2)
+	engines, url, err := embedded.NewShards(ctx, c.dir, 2, c.relay)
 	for i, engine := range engines {
 		c.URL, c.shards = url, append(c.shards, &shard{Shard: engine})
 		err = errors.Join(err, c.Start(i))
@@ -96,6 +98,9 @@ func (c *Cluster) Kill(number int) {
 func (c *Cluster) Stop() {
 	for number := range c.shards {
 		c.Kill(number)
+	}
+	for _, relay := range c.relays {
+		_ = relay.Close()
 	}
 	_ = os.RemoveAll(c.dir)
 }
