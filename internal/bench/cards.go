@@ -133,11 +133,24 @@ func (b *bench) newCardSite(ctx context.Context, files map[string]string) (*site
 	if err != nil {
 		return nil, err
 	}
-	if _, err := s.decant(ctx, "run"); err != nil {
-		s.close()
+	return s, s.runOrClose(ctx)
+}
+
+// newBranchSite is newCardSite for the payments, under compose's settings. A million rows then go through ODS_TMP on disk.
+func (b *bench) newBranchSite(ctx context.Context) (*site, error) {
+	s, err := b.newComposeSite(ctx, paymentsProject())
+	if err != nil {
 		return nil, err
 	}
-	return s, nil
+	return s, s.runOrClose(ctx)
+}
+
+func (s *site) runOrClose(ctx context.Context) error {
+	_, err := s.decant(ctx, "run")
+	if err != nil {
+		s.close()
+	}
+	return err
 }
 
 // holdsCards demands that DW shows these rows and this sum.

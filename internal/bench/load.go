@@ -20,7 +20,7 @@ func benchLoad(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	var plain, whole, ratios, memory, small, duck, duckRatios []float64
+	var plain, whole, ratios, memory, small, duck, duckRatios, branchRatios []float64
 	round := func() error {
 		s, err := b.newCardSite(ctx, paymentsProject())
 		if err != nil {
@@ -62,11 +62,17 @@ func benchLoad(ctx context.Context, b *bench) error {
 		if err := round(); err != nil {
 			return err
 		}
+		used, err := b.loadFresh(ctx, file)
+		if err != nil {
+			return err
+		}
+		branchRatios = append(branchRatios, used.seconds/plain[len(plain)-1])
 	}
 	b.note(fmt.Sprintf("plain INSERT of %d rows", file.rows), plain, "s")
 	b.note("the same job as a DuckDB script", duck, "s")
 	b.note("the load, with key, lookup, mask, rollup, gate and fsync", whole, "s")
 	b.atMost("load against plain INSERT", ratios, "times", 1.6)
+	b.note("the same under compose's limit on ClickHouse's memory", branchRatios, "times")
 	b.atMost("load against DuckDB", duckRatios, "times", 0.667)
 	b.atMost("the loader's peak memory", memory, "MB", 300)
 	b.atMost("1,000 more rows, with the stores running", small, "s", 1)

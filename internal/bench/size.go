@@ -26,9 +26,9 @@ func (s *site) loadCards(ctx context.Context, file cards) (usage, cardTotals, er
 	return used, want, err
 }
 
-// loadFresh is loadCards into an empty DW, whose content it checks too.
+// loadFresh is loadCards into a branch's empty DW, whose content it checks too.
 func (b *bench) loadFresh(ctx context.Context, file cards) (usage, error) {
-	s, err := b.newCardSite(ctx, paymentsProject())
+	s, err := b.newBranchSite(ctx)
 	if err != nil {
 		return usage{}, err
 	}
@@ -68,7 +68,7 @@ func benchSize(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	s, err := b.newCardSite(ctx, paymentsProject())
+	s, err := b.newBranchSite(ctx)
 	if err != nil {
 		return err
 	}
