@@ -72,4 +72,6 @@ derive:
 	u.sees("SELECT toDate(born), toStartOfYear(end) AS year, toStartOfHour(born) AS hour FROM people", "toDate(born) year hour", "1950-03-15 2299-01-01 1950-03-15T10:00:00Z")
 	u.does("kpi", "query", "old").has("n early", "1 1")
 	u.types("sql", "SELECT toDateTime(born) FROM people").says("out of bounds")
+	u.does("sql", "SELECT toDateTime(toUnixTimestamp('2024-03-05 10:00:00'))").says(`"toDateTime(toUnixTimestamp('2024-03-05 10:00:00'))":"2024-03-05T10:00:00Z"`)
+	u.exits(exitFailed, "sql", "SELECT toDateTime(until) FROM people").says("out of bounds of type DateTime")
 }

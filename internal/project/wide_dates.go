@@ -25,7 +25,7 @@ var (
 	castInName = regexp.MustCompile(`arrayElement\(arrayMap\(lambda\(tuple\(_day\), .*?toYear\(_day\)\)\)\), \[(.*?)\]\), -1\)`)
 )
 
-// Runnable is a user's SQL as ClickHouse gets it: with its names quoted, and its days in a type that holds them.
+// Runnable is a user's SQL as ClickHouse gets it: with its names quoted, and its days in a type that holds them, or else checked.
 // SQL that may have a heredoc or a # comment stays as it is, since its words could be text.
 func Runnable(sql string) string {
 	tokens := callOrToken.FindAllString(sql, -1)
@@ -44,10 +44,10 @@ func Runnable(sql string) string {
 			}
 		}
 	}
-	return QuoteNames(callOrToken.ReplaceAllStringFunc(sql, func(string) (next string) {
+	return QuoteNames(withRangeChecks(callOrToken.ReplaceAllStringFunc(sql, func(string) (next string) {
 		next, tokens = tokens[0], tokens[1:]
 		return next
-	}))
+	})))
 }
 
 func opens(token string) bool {
@@ -90,6 +90,7 @@ func operandsOfMinus(tokens []string, partners map[int]int) []bool {
 
 // AsWritten gives back the name that a column without an alias would have had, were its query not made Runnable.
 func AsWritten(sql, column string) string {
+	column = withoutRangeChecks(column)
 	for castInName.MatchString(column) {
 		column = castInName.ReplaceAllString(column, "$1")
 	}
