@@ -52,6 +52,9 @@ func TestDatesThatStandForNoEnd(t *testing.T) {
 		"0001-01-01": "1900-01-01", "1899-12-30": "1900-01-01", "1899-12-29": "!outside the years", "2998-12-31": "!outside the years",
 	})
 	cells(t, "", "type: datetime", map[string]string{"9999-12-31 23:59:59.9999999": "2299-12-31T00:00:00+01:00", "1899-12-30 08:30:00": "!outside the years"})
+	for _, column := range []string{"type: date", "type: datetime", "type: datetime, format: '%d/%m/%Y'"} {
+		cells(t, "", column, map[string]string{"-2024-03-05 00:00:00": "!a year BC", "-2024-03-05 00:00:00.000000000Z": "!a year BC", "2024-03-05 00:00:00+00 BC": "!a year BC"})
+	}
 	cells(t, "", "type: date, nulls: [9999-12-31]", map[string]string{"99991231": "null", "2999-12-31": "2299-12-31"})
 	read(t, "columns: [{name: day, type: date}]\ntime: day", "a.csv", "day\n99991231\n0001-01-01\n").gives("line 2 day range", "line 3 day range")
 }

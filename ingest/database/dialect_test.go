@@ -52,9 +52,13 @@ func TestCursorsAreComparedInTheColumnsOwnType(t *testing.T) {
 		{"oracle", "N", "NUMBER", "-.5",
 			`SELECT TO_CHAR(s."N", 'TM9', 'NLS_NUMERIC_CHARACTERS=''.,''') FROM t s WHERE (s."N" >= -.5)`},
 		{"oracle", "AT", "DATE", "2024-03-05 10:00:00",
-			`SELECT TO_CHAR(s."AT", 'YYYY-MM-DD HH24:MI:SS') FROM t s WHERE (s."AT" >= CAST(TIMESTAMP '2024-03-05 10:00:00' AS DATE))`},
+			`SELECT LTRIM(TO_CHAR(s."AT", 'SYYYY-MM-DD HH24:MI:SS')) FROM t s WHERE (s."AT" >= CAST(TIMESTAMP '2024-03-05 10:00:00' AS DATE))`},
 		{"oracle", "AT", "TimeStampTZ_DTY", "2024-03-05 10:00:00.123456789Z",
-			`SELECT TO_CHAR(SYS_EXTRACT_UTC(s."AT"), 'YYYY-MM-DD HH24:MI:SS.FF9"Z"') FROM t s WHERE (s."AT" >= TIMESTAMP '2024-03-05 10:00:00.123456789 +00:00')`},
+			`SELECT LTRIM(TO_CHAR(SYS_EXTRACT_UTC(s."AT"), 'SYYYY-MM-DD HH24:MI:SS.FF9"Z"')) FROM t s WHERE (s."AT" >= TIMESTAMP '2024-03-05 10:00:00.123456789 +00:00')`},
+		{"oracle", "AT", "TimeStampDTY", "-2024-03-05 10:00:00.000000000",
+			`SELECT LTRIM(TO_CHAR(s."AT", 'SYYYY-MM-DD HH24:MI:SS.FF9')) FROM t s WHERE (s."AT" >= TIMESTAMP '-2024-03-05 10:00:00.000000000')`},
+		{"oracle", "AT", "TimeStampLTZ_DTY", "-2024-03-05 10:00:00.000000000Z",
+			`SELECT LTRIM(TO_CHAR(SYS_EXTRACT_UTC(s."AT"), 'SYYYY-MM-DD HH24:MI:SS.FF9"Z"')) FROM t s WHERE (s."AT" >= TIMESTAMP '-2024-03-05 10:00:00 +00:00')`},
 		{"oracle", `a"b`, "NCHAR(9)", "1 OR 1=1'", `SELECT s."a""b" FROM t s WHERE (s."a""b" >= '1 OR 1=1''')`},
 	} {
 		db := &DB{dialect: dialects[c.scheme], zone: time.UTC}

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 	"net"
+	"strings"
 
 	goora "github.com/sijms/go-ora/v2"
 
@@ -13,7 +14,11 @@ import (
 
 func init() { dialects["oracle"] = oracle }
 
-const oracleClock = "YYYY-MM-DD HH24:MI:SS.FF9"
+// oracleSeconds has an S, without which a year BC is spelt as that year AD. It puts a minus before the one, and a space before the other.
+const (
+	oracleSeconds = "SYYYY-MM-DD HH24:MI:SS"
+	oracleClock   = oracleSeconds + ".FF9"
+)
 
 // oracleInstant has no places until the catalogue gives them, so that learning them never counts as a narrower type.
 var oracleInstant = typeClass{kind: coltype.DateTime, zoned: true}
@@ -66,12 +71,15 @@ var oracle = &dialect{
 	nthSQL: "OFFSET %d ROWS FETCH NEXT 1 ROWS ONLY",
 	quote:  doubleQuoted,
 	literal: func(db *DB, c Column, value string) string {
-		t, isTime := parseTime(value, db.zone)
+		unsigned, beforeChrist := strings.CutPrefix(value, "-")
+		t, isTime := parseTime(unsigned, db.zone)
 		switch {
 		case c.bare(value):
 			return value
 		case c.binary:
 			return "HEXTORAW(" + singleQuoted(value) + ")"
+		case isTime && c.zoned && beforeChrist:
+			return "TIMESTAMP " + singleQuoted("-"+t.Format(wallClock+" -07:00"))
 		case isTime && c.zoned:
 			return "TIMESTAMP " + singleQuoted(t.Format(wallClock+" -07:00"))
 		case isTime && c.base == "date": // against a TIMESTAMP, the column's index would be of no use
@@ -87,11 +95,11 @@ var oracle = &dialect{
 		case c.kind == coltype.Decimal:
 			return fmt.Sprintf("TO_CHAR(%s, 'TM9', 'NLS_NUMERIC_CHARACTERS=''.,''')", name)
 		case c.base == "date":
-			return fmt.Sprintf("TO_CHAR(%s, 'YYYY-MM-DD HH24:MI:SS')", name)
+			return fmt.Sprintf("LTRIM(TO_CHAR(%s, '%s'))", name, oracleSeconds)
 		case c.zoned:
-			return fmt.Sprintf(`TO_CHAR(SYS_EXTRACT_UTC(%s), '%s"Z"')`, name, oracleClock)
+			return fmt.Sprintf(`LTRIM(TO_CHAR(SYS_EXTRACT_UTC(%s), '%s"Z"'))`, name, oracleClock)
 		case c.kind.Temporal():
-			return fmt.Sprintf("TO_CHAR(%s, '%s')", name, oracleClock)
+			return fmt.Sprintf("LTRIM(TO_CHAR(%s, '%s'))", name, oracleClock)
 		}
 		return name
 	},

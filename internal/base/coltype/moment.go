@@ -25,6 +25,7 @@ var (
 	notDate       = typeProblem("cell.not_a_date")
 	noSuchDate    = typeProblem("cell.no_such_date")
 	yearRange     = &Problem{"range", message.New("cell.year_out_of_range", "first", firstYear, "last", lastYear)}
+	yearBC        = typeProblem("cell.year_bc")
 	dateAmbiguous = &Problem{"ambiguous", message.New("cell.date_ambiguous")}
 	clockSkipped  = &Problem{"ambiguous", message.New("cell.clock_skipped")}
 	clockRepeated = &Problem{"ambiguous", message.New("cell.clock_repeated")}
@@ -74,8 +75,19 @@ func (p *Parser) CheckFormat() error {
 	return nil
 }
 
-// readMoment goes by the declared format. ISO 8601 is read as well, since it cannot be mistaken.
+// beforeChrist matches a year BC as Oracle and PostgreSQL spell it.
+var beforeChrist = regexp.MustCompile(`^(?:-\d{4}-\d\d-\d\d|\d{4}-\d\d-\d\d.* BC$)`)
+
 func (p *Parser) readMoment(text []byte) (moment, *Problem) {
+	m, wrong := p.readInFormat(text)
+	if wrong != nil && beforeChrist.Match(text) {
+		return m, yearBC
+	}
+	return m, wrong
+}
+
+// readInFormat goes by the declared format. ISO 8601 is read as well, since it cannot be mistaken.
+func (p *Parser) readInFormat(text []byte) (moment, *Problem) {
 	if p.Format == "" {
 		m, wrong := scanMoment(text, p.Century)
 		if wrong == notDate {
