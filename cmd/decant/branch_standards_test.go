@@ -52,7 +52,7 @@ func TestAJobPullsTheStandardsAndLoadsByThem(t *testing.T) {
 	drop := newPlace(t, "sftp")
 	connection := fmt.Sprintf("url: %q, %s", drop.url, drop.keys)
 	c := newCompany(t, fmt.Sprintf("branches: {NAMES, connection: drop, dictionaries: units, components: income}\nconnections: {drop: {%s}}", connection), "east")
-	c.Write(files{"dictionaries/units.yaml": units + "[]"})
+	c.Write(files{"dictionaries/units.yaml": units + "[]", "models/codes.sql": "SELECT code FROM units"})
 	publishes := func(rows string) {
 		c.Write(files{"dictionaries/units.yaml": units + rows})
 		c.does("run")
@@ -65,6 +65,7 @@ func TestAJobPullsTheStandardsAndLoadsByThem(t *testing.T) {
 	publishes("[[kg, kilogram]]")
 	east.does("jobs", "run", "night").says("1 dictionary(s) and 1 component(s) pulled")
 	east.does("component", "list").says("income")
+	east.does("component", "show", "income").says("largest")
 	east.sees("SELECT unit FROM units", "unit", "kilogram")
 
 	publishes("[[kg, kilo], [t, tonne]]")

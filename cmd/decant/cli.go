@@ -91,13 +91,18 @@ func (a *cli) feeds(names []string) ([]*project.Feed, error) {
 	return feeds, nil
 }
 
-// withProject runs a command that needs the project's files, and its stores only for the columns of models.
+// readProject reads the project's files, and opens its stores only for the columns of models.
+func (a *cli) readProject(ctx context.Context) (err error) {
+	if a.project, err = project.Load(a.dir); err == nil && a.project.Partial() {
+		err = a.open(ctx)
+	}
+	return err
+}
+
+// withProject runs a command that needs no more than readProject.
 func (a *cli) withProject(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) (err error) {
-		if a.project, err = project.Load(a.dir); err == nil && a.project.Partial() {
-			err = a.open(cmd.Context())
-		}
-		if err != nil {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := a.readProject(cmd.Context()); err != nil {
 			return err
 		}
 		return run(cmd.Context(), args)

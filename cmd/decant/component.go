@@ -115,8 +115,11 @@ func (a *cli) componentExportCommand() *cobra.Command {
 		Use:   "export NAME... --out FILE",
 		Short: "Pack components, KPIs, feeds or dictionaries for another project, with the dictionaries that they need",
 		Args:  cobra.MinimumNArgs(1),
-		RunE: func(_ *cobra.Command, names []string) error {
-			text, packed, err := project.Pack(a.dir, names)
+		RunE: func(cmd *cobra.Command, names []string) error {
+			text, packed, err := project.Pack(a.dir, names, func() (*project.Project, error) {
+				err := a.readProject(cmd.Context())
+				return a.project, err
+			})
 			if err != nil {
 				return err
 			}

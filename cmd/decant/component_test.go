@@ -42,6 +42,7 @@ func TestKPITravelsToABranchWithOtherColumns(t *testing.T) {
 	u := newTill(t, "")
 	u.Write(files{
 		"dictionaries/shops.yaml": "columns: [{name: shop, type: string}, {name: above, type: string}]\nkey: [shop]\nparent: above\nrows: [[HQ, null], [B, HQ]]",
+		"models/shops_seen.sql":   "SELECT DISTINCT shop FROM till",
 		"kpis/takings.yaml": `feed: till
 dimensions: [{name: shop, hierarchy: shops}]
 measures: [{name: large, sum: amount, where: "amount > 15 AND shop != 'amount'"}]`,

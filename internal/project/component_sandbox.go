@@ -38,7 +38,7 @@ func (c *Component) Sandbox(dir, folder string, example *Example) (*Project, err
 	case "dictionary":
 		user.Content = append(user.Content, scalar("rows"), flowList())
 	}
-	needed, err := withNeeds(dir, []*Component{c})
+	needed, err := withNeeds(dir, []*Component{c}, func() (*Project, error) { return Load(dir) }) // even a partial one has its dictionaries
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -14,16 +15,18 @@ import (
 // Pack is components for another project, as one YAML document with a key for each. A name is that
 // of a component, or of a definition of the project, as NAME or FOLDER/NAME, which is made into one.
 // The dictionaries that they need come with them; built-in ones only where the project has changed them.
-func Pack(dir string, names []string) (text []byte, packed []*Component, err error) {
+// Only for a name that is none of its own components is the project read. It must not be Partial, which has no KPIs.
+func Pack(dir string, names []string, read func() (*Project, error)) (text []byte, packed []*Component, err error) {
+	read = sync.OnceValues(read)
 	var asked []*Component
 	for _, name := range names {
-		c, err := componentOrDefinition(dir, name)
+		c, err := componentOrDefinition(dir, name, read)
 		if err != nil {
 			return nil, nil, err
 		}
 		asked = append(asked, c)
 	}
-	all, err := withNeeds(dir, asked)
+	all, err := withNeeds(dir, asked, read)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -41,8 +44,14 @@ func Pack(dir string, names []string) (text []byte, packed []*Component, err err
 	return text, packed, err
 }
 
+// Pack is the function Pack for a project that has been read.
+func (p *Project) Pack(names ...string) ([]byte, error) {
+	text, _, err := Pack(p.Dir, names, func() (*Project, error) { return p, nil })
+	return text, err
+}
+
 // withNeeds adds a component for each dictionary that the components need, and that those need.
-func withNeeds(dir string, components []*Component) ([]*Component, error) {
+func withNeeds(dir string, components []*Component, read func() (*Project, error)) ([]*Component, error) {
 	components = slices.Clone(components)
 	for i := 0; i < len(components); i++ {
 		for _, name := range components[i].Needs.Dictionaries {
@@ -51,7 +60,7 @@ func withNeeds(dir string, components []*Component) ([]*Component, error) {
 			}
 			c, err := library(dir).read(name)
 			if err != nil || !components[i].BuiltIn && c.BuiltIn && definesAlone(dir, name) {
-				c, err = componentOrDefinition(dir, "dictionaries/"+name)
+				c, err = componentOrDefinition(dir, "dictionaries/"+name, read)
 			}
 			if err != nil {
 				return nil, err
@@ -69,10 +78,10 @@ func definesAlone(dir, name string) bool {
 }
 
 // componentOrDefinition prefers the project's own component, then its definition, then a built-in component.
-func componentOrDefinition(dir, name string) (*Component, error) {
+func componentOrDefinition(dir, name string, read func() (*Project, error)) (*Component, error) {
 	file, isComponent := library(dir).files()[name]
 	if file == "" {
-		p, err := Load(dir)
+		p, err := read()
 		if err != nil {
 			return nil, err
 		}

@@ -64,7 +64,7 @@ func (o Office) Standards(ctx context.Context, key []byte, send func(content *io
 		manifest.Dictionaries[name] = definitionOf(dictionary)
 	}
 	if len(offered.Components) > 0 {
-		pack, _, err := project.Pack(o.Project.Dir, offered.Components)
+		pack, err := o.Project.Pack(offered.Components...)
 		manifest.Components = string(pack)
 		if err != nil {
 			return err

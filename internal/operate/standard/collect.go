@@ -137,7 +137,7 @@ func freezeComponent(p *project.Project, files Files, name string) error {
 	if !slices.Contains(p.Branches.Components, name) {
 		return nil
 	}
-	pack, _, err := project.Pack(p.Dir, []string{name})
+	pack, err := p.Pack(name)
 	if err != nil {
 		return err
 	}
