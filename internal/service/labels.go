@@ -12,7 +12,7 @@ func (r *Request) Labels(ctx context.Context, dictionary *project.Feed, codes ma
 		return nil, nil
 	}
 	err = r.query(ctx, false, func(ctx context.Context) (err error) {
-		labels, err = r.app.Loader.Rows.Feeds.Labels(ctx, dictionary, func(code string) bool { return codes[code] })
+		labels, err = r.app.Loader.Rows.Feeds.Labels(ctx, dictionary, codes)
 		return err
 	})
 	return labels, err

@@ -56,8 +56,15 @@ func (a Rejects) Quality(ctx context.Context, q *QualityQuery) (*QualityStatemen
 		}
 		s.Table = *table
 		for _, feed := range feeds {
-			for _, column := range q.By {
-				if s.Labels[[2]string{feed.Name, column}], err = a.r.app.Loader.Rows.Feeds.Labels(ctx, a.r.Project.DictionaryOf(feed, column), nil); err != nil {
+			for at, column := range table.Columns {
+				if !slices.Contains(q.By, column.Name) {
+					continue
+				}
+				codes := map[string]bool{}
+				for _, row := range table.Rows {
+					codes[row[at].Text] = true
+				}
+				if s.Labels[[2]string{feed.Name, column.Name}], err = a.r.app.Loader.Rows.Feeds.Labels(ctx, a.r.Project.DictionaryOf(feed, column.Name), codes); err != nil {
 					return err
 				}
 			}

@@ -1,6 +1,7 @@
 package query_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -55,4 +56,23 @@ func TestAQuerySeesAChangedFileAndLeavesTheTablesAlone(t *testing.T) {
 	s.Change(testenv.Files{"feeds/orders.yaml": strings.Replace(apptest.Orders, "{name: id, type: int}", "{name: note, type: string}", 1) + "allow_loss: [id]"})
 	assert.DeepEqual(t, ask("SELECT isNull(note), amount FROM orders"), []string{"1,7"})
 	assert.DeepEqual(t, s.Rows(), []string{"1,2024-01-01,7,A"})
+}
+
+func TestOnlyTheWantedCodesAreLabelled(t *testing.T) {
+	t.Parallel()
+	s := apptest.NewShop(t, "")
+	s.Change(testenv.Files{"dictionaries/shops.yaml": `columns: [{name: code, type: string}, {name: name, type: string}]
+key: code
+label_column: name
+rows: [["0", first], [B, unwanted], ["z'\\?{a:Int8}", last]]`})
+	s.Run()
+	codes := map[string]bool{`z'\?{a:Int8}`: true, "') OR true --": true}
+	for i := range 30_000 { // more than one query takes
+		codes[fmt.Sprint(i)] = true
+	}
+	shops, err := s.Loader.Rows.Feeds.Project.Feed("shops")
+	assert.NilError(t, err)
+	labels, err := s.Loader.Rows.Feeds.Labels(t.Context(), shops, codes)
+	assert.NilError(t, err)
+	assert.DeepEqual(t, labels, map[string]string{"0": "first", `z'\?{a:Int8}`: "last"})
 }

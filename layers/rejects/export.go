@@ -66,7 +66,7 @@ func (rd Reader) Export(ctx context.Context, feed *project.Feed, filter Filter, 
 	to.Language = cmp.Or(to.Language, rd.feeds.Project.Language())
 	w := &worksheets{feed: feed, Export: to, labels: map[string]map[string]string{}}
 	for _, column := range feed.Columns {
-		if w.labels[column.Name], err = rd.feeds.Labels(ctx, rd.feeds.Project.LabelsOf(feed, column.Name), nil); err != nil {
+		if w.labels[column.Name], err = rd.feeds.AllLabels(ctx, rd.feeds.Project.LabelsOf(feed, column.Name)); err != nil {
 			return nil, err
 		}
 	}

@@ -39,7 +39,7 @@ func (r Reader) wordingOf(ctx context.Context, k *project.KPI, a *project.Alert,
 		for _, e := range events {
 			codes[e.told.Group[at]] = true
 		}
-		labels, err := r.Rows.Feeds.Labels(ctx, w.project.DictionaryOf(k.Feed, name), func(code string) bool { return codes[code] })
+		labels, err := r.Rows.Feeds.Labels(ctx, w.project.DictionaryOf(k.Feed, name), codes)
 		if err != nil {
 			return w, err
 		}

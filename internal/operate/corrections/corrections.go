@@ -60,7 +60,12 @@ func (p *pass) run(ctx context.Context) error {
 	shares, err := p.rejects.Shares(ctx, p.Feed, p.ForEach, p.now)
 	if err != nil || len(shares) == 0 {
 		return err
-	} else if p.labels, err = p.Rows.Feeds.Labels(ctx, p.Rows.Feeds.Project.DictionaryOf(p.Feed, p.ForEach), nil); err != nil {
+	}
+	codes := map[string]bool{}
+	for _, share := range shares {
+		codes[share.Value] = true
+	}
+	if p.labels, err = p.Rows.Feeds.Labels(ctx, p.Rows.Feeds.Project.DictionaryOf(p.Feed, p.ForEach), codes); err != nil {
 		return err
 	}
 	earlier, err := p.Control.SentRejects(ctx, p.Feed.Name, p.ForEach)

@@ -40,7 +40,7 @@ type Directory struct {
 func ReadDirectory(ctx context.Context, reader query.Reader, to *project.Destination) (d Directory, err error) {
 	d = Directory{project: reader.Feeds.Project, destination: to}
 	if to.ByOrganisation() {
-		d.entries, err = reader.Feeds.Entries(ctx, to.Dictionary, to.Column, nil)
+		d.entries, err = reader.Feeds.Entries(ctx, to.Dictionary, to.Column)
 	}
 	return d, err
 }

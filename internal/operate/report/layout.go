@@ -62,7 +62,7 @@ func (e *edition) readCodes(ctx context.Context) error {
 		if e.report.Template == "" || s.KPI == nil || len(s.By) != 1 || s.Grain+s.Rollup != "" {
 			continue
 		} else if dictionary := s.DictionaryOf(e.Project, s.By[0]); dictionary != nil {
-			entries, err := e.Loader.Rows.Feeds.Entries(ctx, dictionary, dictionary.Key[0], nil)
+			entries, err := e.Loader.Rows.Feeds.Entries(ctx, dictionary, dictionary.Key[0])
 			if e.codes[s] = slices.Sorted(maps.Keys(entries)); err != nil {
 				return err
 			}
@@ -73,7 +73,7 @@ func (e *edition) readCodes(ctx context.Context) error {
 
 // labelsIn adds the code to a label that several of the codes share.
 func (e *edition) labelsIn(ctx context.Context, dictionary *project.Feed, codes map[string]bool) (map[string]string, error) {
-	found, err := e.Loader.Rows.Feeds.Labels(ctx, dictionary, func(code string) bool { return codes[code] })
+	found, err := e.Loader.Rows.Feeds.Labels(ctx, dictionary, codes)
 	uses := map[string]int{}
 	for _, label := range found {
 		uses[label]++
