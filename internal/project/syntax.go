@@ -29,7 +29,11 @@ var keySlips = []slip{
 	{regexp.MustCompile(`^\s*-[{\pL]`), message.Error("yaml.no_space_after_dash")},
 }
 
-var lineSlips = slices.Concat([]slip{{regexp.MustCompile(`^ *\t`), message.Error("yaml.tab_indent")}}, keySlips, []slip{
+var lineSlips = slices.Concat([]slip{
+	// An indented fence may be part of a text, unless it opens YAML.
+	{regexp.MustCompile("^(```|~~~)|^\\s*```ya?ml"), message.Error("yaml.fence")},
+	{regexp.MustCompile(`^ *\t`), message.Error("yaml.tab_indent")},
+}, keySlips, []slip{
 	{regexp.MustCompile(`\[[^\]]*，`), message.Error("yaml.wide_comma")},
 	{regexp.MustCompile(`(: |[\[,]|^\s*- )\s*[*%@!` + "`]"), message.Error("yaml.sign_unquoted")},
 	{regexp.MustCompile(`^[\s-]*[a-z_]+: [^{\[]*:(\s|$)`), message.Error("yaml.colon_unquoted")},

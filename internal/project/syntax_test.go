@@ -48,6 +48,20 @@ func TestAMistypedFileNamesItsLineAndTheCause(t *testing.T) {
 	}
 }
 
+func TestAFilePastedWithItsMarkdownFenceSaysSo(t *testing.T) {
+	for typed, line := range map[string]string{
+		"```yaml\nfeed: a\n```\n": "1", "\ufeff\r\n```\r\nfeed: a\r\n```": "2", "feed: a\n```\n": "2", "measures:\n  - {name: a}\n\n```": "4",
+		"~~~yaml\nfeed: a\n~~~": "1", "  ```yaml\n  feed: a\n  ```": "1", "Save this:\n\n```yaml\nfeed: a\n```": "3", "```yaml\n# kpis/a.yaml\n\nfeed: a\n```": "1",
+	} {
+		if err := errors.Join(parseDocument("a.yaml", []byte(typed)).faults...); err == nil || !strings.Contains(err.Error(), line+": this line is a Markdown fence") {
+			t.Errorf("%q gives %v", typed, err)
+		}
+	}
+	if d := parseDocument("a.yaml", []byte("description: |\n  ```sql\n  a\n  ```\nfeed: \"a")); strings.Contains(errors.Join(d.faults...).Error(), "Markdown") {
+		t.Errorf("a fence within a text gives %v", d.faults)
+	}
+}
+
 func TestANameWithFullWidthPunctuationIsPointedOut(t *testing.T) {
 	if got := UnknownName("noun.column", "门店，城市", []string{"门店", "城市"}).Error(); !strings.Contains(got, "full-width") {
 		t.Errorf("a list with a full-width comma gives %q", got)
