@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/localfile"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -28,6 +30,21 @@ type Copied struct {
 	Place string
 	// Sent is the bytes that the destination lacked.
 	Sent int64
+}
+
+// BackupAndCopy takes a backup under the environment's passphrase, and copies it if the environment names a second storage.
+// A backup that was stored is copied even if it ended with an error. The copy is nil unless it was made.
+func (a *Archiver) BackupAndCopy(ctx context.Context, now func() time.Time, options BackupOptions) (Backup, *Copied, error) {
+	passphrase, address := os.Getenv(PassphraseVariable), os.Getenv(CopyVariable)
+	b, err := a.Backup(ctx, now(), passphrase, options)
+	if b.ID == "" || address == "" {
+		return b, nil, err
+	}
+	c, failure := a.CopyBackup(ctx, now(), passphrase, Destination{Address: address})
+	if failure != nil {
+		return b, nil, errors.Join(err, failure)
+	}
+	return b, &c, err
 }
 
 // CopyBackup gives a second storage the newest backup and the archive's files, as far as it lacks them, and reads each back.
@@ -68,7 +85,7 @@ func (a *Archiver) CopyBackup(ctx context.Context, now time.Time, passphrase str
 
 // requireMounted keeps a copy from landing on this machine's own disk, under the path of one that is absent.
 func requireMounted(place storage) error {
-	if folder, is := place.(objectstore.Folder); is && !exists(string(folder)) {
+	if folder, is := place.(objectstore.Folder); is && !localfile.Exists(string(folder)) {
 		return message.Error("backup.folder_missing", "folder", string(folder))
 	}
 	return nil

@@ -32,14 +32,13 @@ func (a *cli) backupCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "backup", Short: "Store an encrypted copy of the stores and the project's files, under " + archive.PassphraseVariable, Args: cobra.NoArgs,
 		RunE: a.opened(func(ctx context.Context, _ []string) error {
-			b, err := a.app.Archiver.Backup(ctx, time.Now(), os.Getenv(archive.PassphraseVariable), options)
+			b, copied, err := a.app.Archiver.BackupAndCopy(ctx, time.Now, options)
 			if b.ID == "" {
 				return err
 			}
-			if address := os.Getenv(archive.CopyVariable); address != "" {
-				_, failure := a.copyBackup(ctx, archive.Destination{Address: address})
-				err = errors.Join(err, failure)
-			} else if !b.Elsewhere {
+			if copied != nil {
+				a.sayCopied(*copied)
+			} else if !b.Elsewhere && os.Getenv(archive.CopyVariable) == "" {
 				a.say("backup.on_this_machine")
 			}
 			return errors.Join(err, b.PassphraseChange(), a.showBackups(b))
@@ -70,14 +69,12 @@ func (a *cli) backupListCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *cli) copyBackup(ctx context.Context, to archive.Destination) (archive.Copied, error) {
-	c, err := a.app.Archiver.CopyBackup(ctx, time.Now(), os.Getenv(archive.PassphraseVariable), to)
-	if err == nil && c.Elsewhere {
+func (a *cli) sayCopied(c archive.Copied) {
+	if c.Elsewhere {
 		a.say("backup.copied", "storage", c.Place)
-	} else if err == nil {
+	} else {
 		a.say("backup.copied_here", "storage", c.Place)
 	}
-	return c, err
 }
 
 // copyAddress is the folder that the arguments name, or else that of the environment.
@@ -100,10 +97,11 @@ func (a *cli) backupCopyCommand() *cobra.Command {
 			return err
 		},
 		RunE: a.opened(func(ctx context.Context, _ []string) error {
-			c, err := a.copyBackup(ctx, to)
+			c, err := a.app.Archiver.CopyBackup(ctx, time.Now(), os.Getenv(archive.PassphraseVariable), to)
 			if err != nil {
 				return err
 			}
+			a.sayCopied(c)
 			table := &export.Table{Columns: export.Columns("id", "taken_at", "to", "new_bytes", "off_machine")}
 			table.Add(export.Text(c.ID), a.moment(&c.TakenAt), export.Text(c.Place), export.Int(c.Sent), export.Bool(c.Elsewhere))
 			return a.show(table)

@@ -2,7 +2,6 @@ package jobs
 
 import (
 	"context"
-	"errors"
 	"os"
 
 	"github.com/dustin/go-humanize"
@@ -13,12 +12,7 @@ import (
 )
 
 func (s *steps) backUp(ctx context.Context, loader *layers.Loader) (string, error) {
-	archiver, passphrase := archive.New(s.Project, s.Stores, loader.Feeds), os.Getenv(archive.PassphraseVariable)
-	b, err := archiver.Backup(ctx, s.Clock.Now(), passphrase, archive.BackupOptions{})
-	if address := os.Getenv(archive.CopyVariable); address != "" && b.ID != "" {
-		_, failure := archiver.CopyBackup(ctx, s.Clock.Now(), passphrase, archive.Destination{Address: address})
-		err = errors.Join(err, failure)
-	}
+	b, _, err := archive.New(s.Project, s.Stores, loader.Feeds).BackupAndCopy(ctx, s.Clock.Now, archive.BackupOptions{})
 	detail := message.Text("job.backup_made", "backup", b.ID, "size", humanize.Bytes(uint64(b.Size))) + "; " +
 		message.Text("job.backup_added", "size", humanize.Bytes(uint64(b.Added)))
 	// The step succeeds, so that the proof follows. The status has the failure.
