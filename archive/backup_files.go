@@ -16,6 +16,7 @@ import (
 
 	"github.com/decant-etl/decant/ingest/stream"
 	"github.com/decant-etl/decant/internal/base/durable"
+	"github.com/decant-etl/decant/internal/base/localfile"
 	"github.com/decant-etl/decant/internal/store/stores"
 )
 
@@ -121,7 +122,7 @@ func (s series) putKeptBack(ctx context.Context, files []storedFile, projectDir 
 			return errAltered
 		}
 		target := filepath.Join(own, file.Name)
-		if exists(stream.OpenName(target)) || exists(target) {
+		if localfile.Exists(stream.OpenName(target)) || localfile.Exists(target) {
 			continue
 		}
 		written = append(written, file.Name)
@@ -140,9 +141,4 @@ func (s series) putKeptBack(ctx context.Context, files []storedFile, projectDir 
 		}
 	}
 	return nil
-}
-
-func exists(name string) bool {
-	_, err := os.Stat(name)
-	return err == nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/decant-etl/decant/ingest"
 	"github.com/decant-etl/decant/ingest/stream"
+	"github.com/decant-etl/decant/internal/base/localfile"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/objectstore"
@@ -42,7 +43,7 @@ func (s *site) leftovers() []string {
 	db := s.stores.Control.Handle()
 	defer func() { _ = db.Close() }()
 	s.must(db.QueryRowContext(s.t.Context(), `SELECT count(*) FROM pg_namespace WHERE nspname = 'decant__proof_' || left(encode(sha256($1), 'hex'), 12)`, []byte(s.Name)).Scan(&schemas))
-	if schemas > 0 || exists(s.workFolder()) {
+	if schemas > 0 || localfile.Exists(s.workFolder()) {
 		names = append(names, "a schema or a folder")
 	}
 	return names

@@ -13,6 +13,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/decant-etl/decant/internal/base/fileset"
+	"github.com/decant-etl/decant/internal/base/localfile"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/project/values"
@@ -107,7 +108,7 @@ func ReadProjectFiles(ctx context.Context, address, name, dir, id, passphrase st
 // Match fails if the folder would be another project than the backup's. A folder without decant.yaml may lack files, which Write adds.
 func (f *ProjectFiles) Match() error {
 	var differing []string
-	isProject := exists(filepath.Join(f.dir, project.File))
+	isProject := localfile.Exists(filepath.Join(f.dir, project.File))
 	for _, file := range f.files {
 		if text, err := fileset.Content(f.dir, file.name); err != nil {
 			return err
@@ -116,7 +117,7 @@ func (f *ProjectFiles) Match() error {
 		}
 	}
 	for _, name := range append((&project.Project{Dir: f.dir}).Files(), values.DeclaredFile) {
-		if exists(filepath.Join(f.dir, name)) && !slices.ContainsFunc(f.files, func(file projectFile) bool { return file.name == name }) {
+		if localfile.Exists(filepath.Join(f.dir, name)) && !slices.ContainsFunc(f.files, func(file projectFile) bool { return file.name == name }) {
 			differing = append(differing, name)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 
+	"github.com/decant-etl/decant/internal/base/localfile"
 	"github.com/decant-etl/decant/internal/store/stores"
 )
 
@@ -20,7 +21,7 @@ func (a *Archiver) tidily(ctx context.Context, work func() error) error {
 
 // dropLeftovers is for the holder of the archive's lock. The work folder goes last, since it is the sign that there is something to drop.
 func (a *Archiver) dropLeftovers(ctx context.Context) error {
-	if !exists(a.workFolder()) {
+	if !localfile.Exists(a.workFolder()) {
 		return nil
 	} else if err := errors.Join(a.dropFrozen(ctx), a.stores.DropScratch(ctx, stores.ProofScratch)); err != nil {
 		return err
@@ -30,7 +31,7 @@ func (a *Archiver) dropLeftovers(ctx context.Context) error {
 
 // sweep clears up after a backup or a proof that was killed, unless one is running.
 func (a *Archiver) sweep(ctx context.Context) error {
-	if !exists(a.workFolder()) {
+	if !localfile.Exists(a.workFolder()) {
 		return nil
 	}
 	return a.stores.Control.IfFree(ctx, lockName, func() error { return a.dropLeftovers(ctx) })

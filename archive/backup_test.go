@@ -11,6 +11,7 @@ import (
 
 	"gotest.tools/v3/assert"
 
+	"github.com/decant-etl/decant/internal/base/localfile"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/objectstore"
@@ -140,7 +141,7 @@ func TestABackupHasEveryFileOfTheProject(t *testing.T) {
 		got, err := os.ReadFile(filepath.Join(dir, name))
 		assert.Assert(t, err == nil && string(got) == want, "%s: %q, %v", name, got, err)
 	}
-	assert.Assert(t, !exists(filepath.Join(dir, "secret")) && !exists(filepath.Join(dir, "inbox")))
+	assert.Assert(t, !localfile.Exists(filepath.Join(dir, "secret")) && !localfile.Exists(filepath.Join(dir, "inbox")))
 
 	t.Log("a definition that the backup lacks is another project, and so is a backup that lacks a value")
 	s.must(os.WriteFile(filepath.Join(dir, "kpis/more.yaml"), []byte(salesKPI), 0o600))

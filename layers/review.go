@@ -2,7 +2,6 @@ package layers
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +13,7 @@ import (
 	"github.com/decant-etl/decant/internal/feed/feedtx"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
+	"github.com/decant-etl/decant/layers/internal/inputfile"
 	"github.com/decant-etl/decant/layers/rejects"
 )
 
@@ -93,7 +93,7 @@ func (l *Loader) permitReload(ctx context.Context, feed *project.Feed, batch *co
 			if !slices.Contains(names, file.Name) {
 				continue
 			}
-			now, err := factsOfFile(l.project.Path(file.Name))
+			now, err := factsOfFile(ctx, l.project.Path(file.Name))
 			if err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
@@ -117,8 +117,8 @@ func (l *Loader) permitDismissal(ctx context.Context, feed *project.Feed, filter
 
 func (l *Loader) permitUpload(ctx context.Context, feed *project.Feed, name, place, from string, replace bool) error {
 	return l.permit(ctx, project.ApproveCorrection, feed, func(e *control.Effect) error {
-		sent, err := factsOfFile(from)
-		there, missing := factsOfFile(place)
+		sent, err := factsOfFile(ctx, from)
+		there, missing := factsOfFile(ctx, place)
 		if e.Summary = message.Text("approval.upload", "feed", feed.Name, "file", name); missing == nil && replace {
 			e.Summary = message.Text("approval.upload_replace", "feed", feed.Name, "file", name)
 		} else if !errors.Is(missing, fs.ErrNotExist) {
@@ -129,14 +129,13 @@ func (l *Loader) permitUpload(ctx context.Context, feed *project.Feed, name, pla
 	})
 }
 
-func factsOfFile(path string) (map[string]string, error) {
+func factsOfFile(ctx context.Context, path string) (map[string]string, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	sum := sha256.New()
-	size, err := io.Copy(sum, file)
-	return map[string]string{"bytes": fmt.Sprint(size), "sha256": fmt.Sprintf("%x", sum.Sum(nil))}, errors.Join(err, file.Close())
+	sum, size, err := inputfile.CopyHashing(ctx, io.Discard, file)
+	return map[string]string{"bytes": fmt.Sprint(size), "sha256": sum}, err
 }
 
 // permitEdit shows the cells that are typed beside the entry as it is stored, or else the edits that a reset of all would end.

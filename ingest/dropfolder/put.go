@@ -11,6 +11,7 @@ import (
 	"path"
 
 	"github.com/decant-etl/decant/internal/base/durable"
+	"github.com/decant-etl/decant/internal/base/localfile"
 	"github.com/decant-etl/decant/internal/project"
 )
 
@@ -30,7 +31,7 @@ func (d *Drop) Put(name, from string, replace bool) (Placed, error) {
 	// Hidden names are no feed's data.
 	hidden := path.Join(path.Dir(name), ".upload-"+rand.Text())
 	fresh, earlier := hidden+".new", hidden+".old"
-	if err := durable.Replace(fresh, func(to io.Writer) error { return copyFile(to, from) }); err != nil {
+	if err := durable.Replace(fresh, func(to io.Writer) error { return localfile.Copy(to, from) }); err != nil {
 		return Placed{}, err
 	}
 	defer func() { _ = os.Remove(fresh) }()
@@ -39,7 +40,7 @@ func (d *Drop) Put(name, from string, replace bool) (Placed, error) {
 		return Placed{Settle: settling(func() error { return nil }, func() error { return os.Remove(name) })}, errors.Join(err, durable.SyncFolder(path.Dir(name)))
 	}
 	ours, theirs := sha256.New(), sha256.New()
-	if err := errors.Join(copyFile(ours, fresh), copyFile(theirs, name)); err != nil || bytes.Equal(ours.Sum(nil), theirs.Sum(nil)) {
+	if err := errors.Join(localfile.Copy(ours, fresh), localfile.Copy(theirs, name)); err != nil || bytes.Equal(ours.Sum(nil), theirs.Sum(nil)) {
 		return Placed{Settle: func(bool) error { return nil }}, err
 	} else if !replace {
 		return Placed{}, project.InParameter("replace", project.Usage("upload.file_exists", "file", d.Name(name)))
@@ -57,13 +58,4 @@ func settling(kept, takenBack func() error) func(keep bool) error {
 		}
 		return takenBack()
 	}
-}
-
-func copyFile(to io.Writer, name string) error {
-	from, err := os.Open(name)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(to, from)
-	return errors.Join(err, from.Close())
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/decant-etl/decant/internal/base/durable"
+	"github.com/decant-etl/decant/internal/base/localfile"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/base/sealed"
 	"github.com/decant-etl/decant/internal/store/control"
@@ -28,7 +29,7 @@ func placeKey(name string) string { return fmt.Sprintf("%.16x", sha256.Sum256([]
 // replacedCopy is named by the place and by the content that has taken it, so that it is never put back over another.
 func (c *Locked) replacedCopy(name, taker string) (string, error) {
 	content := sha256.New()
-	err := copyFile(content, taker)
+	err := localfile.Copy(content, taker)
 	return filepath.Join(c.replacedFolder(), fmt.Sprintf("%s.%x", placeKey(name), content.Sum(nil))), err
 }
 
@@ -46,7 +47,7 @@ func (c *Locked) KeepReplaced(name, earlier string) error {
 		return err
 	} else if err := os.MkdirAll(c.replacedFolder(), 0o700); err != nil {
 		return err
-	} else if err := sealed.Write(kept, c.Reader.Secrets.Hash[:], func(to io.Writer) error { return copyFile(to, earlier) }); err != nil {
+	} else if err := sealed.Write(kept, c.Reader.Secrets.Hash[:], func(to io.Writer) error { return localfile.Copy(to, earlier) }); err != nil {
 		return err
 	}
 	return copyModeAndTime(kept, earlier)
@@ -130,15 +131,6 @@ func (c *Locked) replacedCopies() (map[string][]string, error) {
 		copies[key] = append(copies[key], filepath.Join(c.replacedFolder(), entry.Name()))
 	}
 	return copies, err
-}
-
-func copyFile(to io.Writer, path string) error {
-	from, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(to, from)
-	return errors.Join(err, from.Close())
 }
 
 // copyModeAndTime keeps a file readable to its sender, and in its order among the others.

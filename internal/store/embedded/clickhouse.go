@@ -15,6 +15,7 @@ import (
 	"sync"
 	"text/template"
 
+	"github.com/decant-etl/decant/internal/base/localfile"
 	"github.com/decant-etl/decant/internal/base/message"
 )
 
@@ -74,7 +75,7 @@ func (c *clickhouseStore) command() (*exec.Cmd, func(), error) {
 }
 
 // ready does not knock at the port, because a refused handshake aborts the engine.
-func (c *clickhouseStore) ready(int) bool { return exists(filepath.Join(c.dir, listening)) }
+func (c *clickhouseStore) ready(int) bool { return localfile.Exists(filepath.Join(c.dir, listening)) }
 
 func (c *clickhouseStore) configure() error {
 	c.mu.Lock()

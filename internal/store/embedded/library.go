@@ -15,6 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/decant-etl/decant/internal/base/localfile"
 	"github.com/decant-etl/decant/internal/base/message"
 )
 
@@ -35,12 +36,12 @@ func FindEngine(ctx context.Context, notify func(string)) (string, error) {
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
 			path = filepath.Join(path, engineFile)
 		}
-		if !exists(path) {
+		if !localfile.Exists(path) {
 			return "", message.Error("embedded.engine_path_missing", "path", path)
 		}
 		return filepath.Abs(path)
 	}
-	if binary, err := os.Executable(); err == nil && exists(filepath.Join(filepath.Dir(binary), engineFile)) {
+	if binary, err := os.Executable(); err == nil && localfile.Exists(filepath.Join(filepath.Dir(binary), engineFile)) {
 		return filepath.Join(filepath.Dir(binary), engineFile), nil
 	}
 	cache, err := os.UserCacheDir()
@@ -48,7 +49,7 @@ func FindEngine(ctx context.Context, notify func(string)) (string, error) {
 		return "", message.Error("embedded.engine_not_found", "cause", err)
 	}
 	path := filepath.Join(cache, "decant", "chdb-"+engineVersion, engineFile)
-	if exists(path) {
+	if localfile.Exists(path) {
 		return path, nil
 	}
 	notify(message.Text("embedded.fetching_engine"))
@@ -68,7 +69,7 @@ func fetchEngine(ctx context.Context, path string) error {
 		return err
 	}
 	defer func() { _, _ = os.RemoveAll(work), lock.Unlock() }()
-	if exists(path) {
+	if localfile.Exists(path) {
 		return nil
 	}
 	if err := os.MkdirAll(work, 0o755); err != nil {
@@ -106,9 +107,4 @@ func checkPin(path string) error {
 		return message.Error("embedded.checksum_mismatch", "found", got, "expected", engineSHA256)
 	}
 	return nil
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/decant-etl/decant/internal/base/localfile"
 	"github.com/decant-etl/decant/internal/base/message"
 )
 
@@ -39,7 +40,7 @@ func FindPostgres() (string, error) {
 		folders = append(folders, matches...)
 	}
 	for _, folder := range folders {
-		if exists(filepath.Join(folder, "initdb")) && exists(filepath.Join(folder, "postgres")) {
+		if localfile.Exists(filepath.Join(folder, "initdb")) && localfile.Exists(filepath.Join(folder, "postgres")) {
 			return folder, nil
 		}
 	}
@@ -55,14 +56,14 @@ func (p *postgresStore) data() string    { return filepath.Join(p.dir, postgresF
 func (p *postgresStore) logPath() string { return filepath.Join(p.dir, "postgres.log") }
 
 func (p *postgresStore) command() (*exec.Cmd, func(), error) {
-	if !exists(p.data()) {
+	if !localfile.Exists(p.data()) {
 		if err := p.initialise(); err != nil {
 			return nil, nil, err
 		}
 	}
 	// After an upgrade of the machine, the programs that wrote the data are often still there.
 	version, _ := os.ReadFile(filepath.Join(p.data(), "PG_VERSION"))
-	if own := filepath.Join(p.bin, "..", "..", strings.TrimSpace(string(version)), "bin"); exists(filepath.Join(own, "postgres")) {
+	if own := filepath.Join(p.bin, "..", "..", strings.TrimSpace(string(version)), "bin"); localfile.Exists(filepath.Join(own, "postgres")) {
 		p.bin = own
 	}
 	p.clearStaleLocks()

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/decant-etl/decant/internal/base/localfile"
 )
 
 // Elsewhere tells whether the server is known to be another machine. In doubt it is not.
@@ -32,15 +34,10 @@ func (s *Store) Elsewhere(ctx context.Context) bool {
 			own = append(own, network)
 		}
 	}
-	contained := exists("/.dockerenv") || exists("/run/.containerenv")
+	contained := localfile.Exists("/.dockerenv") || localfile.Exists("/run/.containerenv")
 	return err == nil && !slices.ContainsFunc(addresses, func(ip netip.Addr) bool {
 		return ours(ip, own, contained) || slices.Contains(names, ip.Unmap().String())
 	})
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 var dockerBridge = netip.MustParsePrefix("172.17.0.0/16")
