@@ -9,7 +9,7 @@ func TestRetryLoadsWhatAMendedDictionaryNowMatches(t *testing.T) {
 	t.Parallel()
 	u := newATM(t, "")
 	open := u.does("rejects", "list", "atm").rows("id line class")
-	u.does("rejects", "replay", "atm").has(accounts, "published 4 0 0 0 0 4 0")
+	u.does("rejects", "replay", "atm").has(accounts, "published 4 0 0 0 0 4 0").says("1 malformed row(s)")
 	u.does("rejects", "list", "atm").has("id line class", open...)
 
 	u.edits("devices.csv", "D2,", "D9,Xiaoshan,East\nD2,")

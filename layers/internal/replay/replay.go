@@ -27,6 +27,12 @@ type Replayer struct {
 
 // Rejects takes the open ones of a condition through the whole path again, as they are.
 func (rp Replayer) Rejects(ctx context.Context, condition string) ([]*control.Batch, error) {
+	malformed, err := rp.Locked.Warehouse.Count(ctx, fmt.Sprintf("(%s AND %s AND class = '%s')", rp.retriable(), condition, feedtable.ClassMalformed))
+	if err != nil {
+		return nil, err
+	} else if malformed > 0 {
+		rp.Locked.Notify("correction.malformed_left", "rows", malformed, "column", feedtable.RawValue)
+	}
 	return rp.retry(ctx, condition, false)
 }
 

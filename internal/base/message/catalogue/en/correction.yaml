@@ -12,6 +12,7 @@ correction.id_unknown: 'this feed has no reject {{.id}}; it may be of another fe
 correction.letter_detail: 'New rejects: {{.rejects}}, of {{.open}} that are open. Correct the marked cells of the workbook, and send it back by {{.due}}.'
 correction.letter_rest: 'no known organisation or address'
 correction.letter_title: 'Rows to correct: {{.feed}}, {{.organisation}}'
+correction.malformed_left: '{{.rows}} malformed row(s) have no values to try again; export them and fill in their columns, or load their text from {{.column}} as a file'
 correction.masked_cell: 'it is masked; leave the cell as it was, or type the whole value'
 correction.masked_values_gone: 'it came from DW, where its masked values are gone; to change one of them or its key, type them all in full'
 correction.not_the_workbook: '{{.file}} lacks the headings {{.columns}}; only the workbook from `decant rejects export` can be sent back, and it must keep its headings'

@@ -12,6 +12,7 @@ correction.id_unknown: '本数据源没有异常数据 {{.id}}；它可能属于
 correction.letter_detail: '新增异常数据 {{.rejects}} 条，待处理共 {{.open}} 条。请修正工作簿中标出的单元格，并于 {{.due}} 前反馈。'
 correction.letter_rest: '机构或地址不明'
 correction.letter_title: '待修正数据：{{.feed}}，{{.organisation}}'
+correction.malformed_left: '{{.rows}} 行格式错误的数据没有可重试的值；请导出后填写各列，或将 {{.column}} 中的原文存为文件再加载'
 correction.masked_cell: '该值已脱敏；请保持单元格不变，或填写完整的值'
 correction.masked_values_gone: '该行来自 DW，其脱敏列的原值已不存在；要修改其中之一或主键，须完整填写所有脱敏列'
 correction.not_the_workbook: '{{.file}} 缺少表头 {{.columns}}；只有通过 `decant rejects export` 得到的工作簿可以传回，且须保留其表头'
