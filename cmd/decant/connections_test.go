@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 )
 
@@ -60,4 +61,6 @@ func TestAPasswordComesFromOutsideAndIsNeverPrinted(t *testing.T) {
 	b.exits(exitFailed, "connections", "test").says("is not valid").hides("w:rd")
 	connect("url: 'mysql://me:hunter2" + at + "'")
 	b.does("validate").says("has its password in this file").hides("hunter2")
+	connect("url: 'sqlserver://me" + at + "', ca_file: none.pem, host_key: ['SHA256:9F86…', 'SHA256:" + strings.Repeat("9F", 32) + "']")
+	b.does("validate").says("none.pem is no readable file", `"SHA256:9F86…" under`).hides("9F9F")
 }

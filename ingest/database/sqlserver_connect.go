@@ -34,7 +34,7 @@ func connectSQLServer(db *DB) (*sql.DB, error) {
 	if secure, settings := config.TLSConfig, db.project.Connections[db.name]; secure != nil {
 		secure.RootCAs, secure.Certificates = cmp.Or(own.RootCAs, secure.RootCAs), own.Certificates
 		secure.CipherSuites, secure.MinVersion = own.CipherSuites, cmp.Or(secure.MinVersion, own.MinVersion)
-		if len(settings.HostKey) > 0 || !secure.InsecureSkipVerify {
+		if len(settings.HostKey) > 0 || settings.CAFile != "" || !secure.InsecureSkipVerify {
 			secure.InsecureSkipVerify, secure.VerifyConnection = true, certificateCheck(secure.ServerName, secure.RootCAs, settings.HostKey)
 		}
 	}

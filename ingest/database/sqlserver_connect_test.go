@@ -73,6 +73,7 @@ func TestTheLoginGoesOnlyToASQLServerThatIsTrusted(t *testing.T) {
 		"pinned":         {shown: fallback, connection: project.Connection{HostKey: []string{"other", strings.ToLower(fingerprint)}}},
 		"made anew":      {shown: fallback, options: "&trustservercertificate=true", connection: project.Connection{HostKey: []string{"SHA256:00"}}, refusal: advice},
 		"unchecked":      {shown: fallback, options: "&TrustServerCertificate=true"},
+		"not its issuer": {shown: fallback, options: "&trustservercertificate=true", connection: project.Connection{CAFile: authority}, refusal: advice},
 		"issued":         {shown: issued, connection: project.Connection{CAFile: authority}},
 		"unknown issuer": {shown: issued, refusal: "unknown authority"},
 		"another's name": {shown: issued, options: "&hostnameincertificate=db.invalid", connection: project.Connection{CAFile: authority}, refusal: "not db.invalid"},

@@ -54,6 +54,7 @@ func (p *Project) checkConnections(d *document) {
 		if parts := passwordInURL.FindStringSubmatch(address); parts != nil && !variable.MatchString(parts[2]) {
 			p.warn(d.at(path), "connection.password_in_file", "connection", name)
 		}
+		p.checkTrust(d.at(path), name)
 	}
 }
 

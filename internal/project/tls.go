@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/decant-etl/decant/internal/base/message"
@@ -22,8 +23,7 @@ func (p *Project) TLS(name string) (*tls.Config, error) {
 		}
 	}
 	if connection.CAFile != "" {
-		certificates, err := os.ReadFile(p.Path(connection.CAFile))
-		if config.RootCAs = x509.NewCertPool(); err != nil || !addCertificates(config.RootCAs, certificates) {
+		if config.RootCAs = p.authorities(connection); config.RootCAs == nil {
 			return nil, Usage("connection.ca_file_invalid", "connection", name, "file", connection.CAFile)
 		}
 	}
@@ -37,13 +37,34 @@ func (p *Project) TLS(name string) (*tls.Config, error) {
 	return config, nil
 }
 
-// addCertificates takes PEM, or the binary DER that Windows exports.
-func addCertificates(pool *x509.CertPool, content []byte) bool {
+// authorities reads a connection's `ca_file` as PEM, or as the binary DER that Windows exports. It is nil if that has no certificate.
+func (p *Project) authorities(connection Connection) *x509.CertPool {
+	content, err := os.ReadFile(p.Path(connection.CAFile))
+	pool := x509.NewCertPool()
 	binary, _ := x509.ParseCertificates(content) // PEM gives none
 	for _, certificate := range binary {
 		pool.AddCert(certificate)
 	}
-	return len(binary) > 0 || pool.AppendCertsFromPEM(content)
+	if err != nil || len(binary) == 0 && !pool.AppendCertsFromPEM(content) {
+		return nil
+	}
+	return pool
+}
+
+// fingerprint matches a SHA-256 in base64 or in hex, which may be grouped.
+var fingerprint = regexp.MustCompile(`^[\w+/=: ]{43,}$`)
+
+// checkTrust only warns, since a project may be checked on a machine that lacks its certificates.
+func (p *Project) checkTrust(at Position, name string) {
+	connection := p.Connections[name]
+	if connection.CAFile != "" && p.authorities(connection) == nil {
+		p.warn(at, "connection.ca_file_invalid", "connection", name, "file", connection.CAFile)
+	}
+	for _, key := range connection.HostKey {
+		if !fingerprint.MatchString(key) && !variable.MatchString(key) {
+			p.warn(at, "connection.host_key_invalid", "connection", name, "text", key)
+		}
+	}
 }
 
 // ExplainTLS points to ca_file if a server's certificate is not trusted. It goes by the text, since some clients keep no more of the error.

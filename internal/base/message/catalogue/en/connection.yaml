@@ -1,6 +1,7 @@
 connection.authority_unknown: 'the server''s certificate comes from an authority that is not trusted ({{.cause}}); put that authority''s certificate in a file, and name it in the connection''s `ca_file`'
 connection.ca_file_invalid: 'connection {{quote .connection}}: {{.file}} is no readable file of PEM or DER certificates'
 connection.certificate_invalid: 'connection {{quote .connection}}: {{.cause}}'
+connection.host_key_invalid: 'connection {{quote .connection}}: {{quote .text}} under `host_key` is no whole SHA-256 fingerprint'
 connection.password_in_file: 'connection {{quote .connection}} has its password in this file; write ${VARIABLE} there, or use `password_file`'
 connection.password_unreadable: 'read the password of connection {{quote .connection}} from {{.file}}: {{.cause}}'
 connection.url_invalid: 'the url of connection {{quote .connection}} is not valid; write SCHEME://USER:${PASSWORD}@HOST:PORT/DATABASE, where the variable holds the password alone'

@@ -1,6 +1,7 @@
 connection.authority_unknown: '服务器证书的签发机构不受信任（{{.cause}}）；请把该机构的证书存为文件，并写入连接的 `ca_file`'
 connection.ca_file_invalid: '连接 {{quote .connection}}：{{.file}} 不是可读的 PEM 或 DER 证书文件'
 connection.certificate_invalid: '连接 {{quote .connection}}：{{.cause}}'
+connection.host_key_invalid: '连接 {{quote .connection}}：`host_key` 下的 {{quote .text}} 不是完整的 SHA-256 指纹'
 connection.password_in_file: '连接 {{quote .connection}} 的密码直接写在此文件中；请改写为 ${VARIABLE}，或使用 `password_file`'
 connection.password_unreadable: '从 {{.file}} 读取连接 {{quote .connection}} 的密码：{{.cause}}'
 connection.url_invalid: '连接 {{quote .connection}} 的 url 无效；请写成 SCHEME://USER:${PASSWORD}@HOST:PORT/DATABASE，变量中只放密码'
