@@ -33,6 +33,7 @@ func (a *cli) doctorCommand() *cobra.Command {
 				status := "ok"
 				if err != nil {
 					status, detail, failures = "failed", err.Error(), append(failures, err)
+					detail = strings.Join(slices.DeleteFunc(strings.Split(detail, "\n"), isVerbatim), "\n")
 				}
 				if _, warned := errors.AsType[overdue](err); warned {
 					status = "warning"

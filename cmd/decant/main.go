@@ -102,7 +102,9 @@ func (a *cli) exitStatus(ctx context.Context, err error) int {
 		return exitFailed
 	}
 	for line := range strings.Lines(err.Error()) {
-		if line = strings.TrimSuffix(line, "\n"); line != errReported.Error() {
+		if line = strings.TrimSuffix(line, "\n"); isVerbatim(line) {
+			_, _ = fmt.Fprintln(a.stderr, export.Printable(line))
+		} else if line != errReported.Error() {
 			_, _ = fmt.Fprintln(a.stderr, "decant:", export.Printable(a.reword(line)))
 		}
 	}
@@ -120,6 +122,9 @@ func (a *cli) exitStatus(ctx context.Context, err error) int {
 	}
 	return exitFailed
 }
+
+// isVerbatim tells whether a line of an error is one to be copied, such as a statement.
+func isVerbatim(line string) bool { return strings.HasPrefix(line, "  ") }
 
 // group is a command that only holds others.
 func group(use, short string, members ...*cobra.Command) *cobra.Command {

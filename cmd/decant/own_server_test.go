@@ -77,13 +77,14 @@ func TestDoctorPrintsTheGrantsWithWhichAnAccountWorks(t *testing.T) {
 		return stop
 	}
 	stop := serve("", "readonly")
-	grants := u.exits(exitFailed, "doctor").says("GRANT SELECT ON system.parts TO `etl`").stdout
+	grants := u.exits(exitFailed, "doctor").says("GRANT SELECT ON `" + u.Name + "`.* TO `viewer`").stderr
+	assert.Assert(t, strings.Contains(grants, "\n  GRANT SELECT ON system.parts TO `etl`;\n"), grants)
 	stop()
 
 	stop = serve(grants, "readonly")
 	u.does("run")
 	u.exits(exitFailed, "sql", "SELECT * FROM sales").says("decant doctor")
-	grants += u.exits(exitFailed, "doctor").says("ALTER USER `viewer`", "GRANT SELECT ON `"+u.Name+"`.* TO `viewer`").hides("TO `etl`").stdout
+	u.exits(exitFailed, "doctor").says("ALTER USER `viewer`").hides("GRANT")
 	stop()
 
 	serve(grants, "default")
@@ -99,6 +100,9 @@ func TestDoctorPrintsTheGrantsWithWhichAnAccountWorks(t *testing.T) {
 	u.does("backup")
 	u.does("backup", "verify")
 	u.does("doctor")
+
+	u.servers = &stores.Addresses{}
+	u.exits(exitUsage, "run").says("DECANT_CLICKHOUSE_URL is not set")
 }
 
 // passesAs puts a proxy before the stores' ClickHouse that greets as another version, and gives all that was sent to it.

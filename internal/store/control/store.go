@@ -68,6 +68,13 @@ func (s *Store) SchemaVersion(ctx context.Context) (uint, error) {
 	return version, err
 }
 
+// IsDenied tells whether PostgreSQL has refused a statement for the account's privileges.
+func IsDenied(err error) bool {
+	const insufficientPrivilege = "42501"
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && refusal.Code == insufficientPrivilege
+}
+
 // Migrating runs work while no other process migrates this project. The schema exists by then.
 func (s *Store) Migrating(ctx context.Context, work func() error) error {
 	conn, err := s.lock(ctx, "", func() {})

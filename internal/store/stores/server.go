@@ -14,13 +14,20 @@ import (
 func (s *Stores) CheckServer(ctx context.Context) []Finding {
 	findings := []Finding{{Check: "clickhouse account", Detail: message.Text("store.grants_complete"), Err: s.checkAccount(ctx)}}
 	if s.Reader != s.Warehouse {
-		findings = append(findings, Finding{Check: "clickhouse reader", Detail: message.Text("store.grants_complete"), Err: s.Reader.CheckAccount(ctx, s.Reader.ReaderGrants())})
+		findings = append(findings, Finding{Check: "clickhouse reader", Detail: message.Text("store.grants_complete"), Err: s.checkReader(ctx)})
 	}
 	return append(findings, Finding{Check: "clickhouse views", Detail: message.Text("store.views_replaced"), Err: s.Warehouse.CheckExchange(ctx)})
 }
 
 func (s *Stores) checkAccount(ctx context.Context) error {
 	return s.Warehouse.CheckAccount(ctx, s.Warehouse.LoaderGrants(s.scratchName(trialScratch), s.scratchName(ProofScratch)))
+}
+
+func (s *Stores) checkReader(ctx context.Context) error {
+	if s.Reader == s.Warehouse {
+		return nil
+	}
+	return s.Reader.CheckAccount(ctx, s.Reader.ReaderGrants())
 }
 
 // isDenied tells whether ClickHouse has refused a statement for the account's grants or profile.

@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/embedded"
@@ -63,6 +64,11 @@ func Open(ctx context.Context, p *project.Project, at Addresses, notify func(str
 
 func (s *Stores) open(ctx context.Context, p *project.Project, at Addresses, notify func(string)) (err error) {
 	request := embedded.Request{Database: p.Name, ClickHouse: at.ClickHouse == "", Postgres: at.Postgres == ""}
+	if request.ClickHouse {
+		if err := refuseSecondWarehouse(p); err != nil {
+			return err
+		}
+	}
 	if request.ClickHouse || request.Postgres {
 		if s.lease, err = embedded.Acquire(ctx, filepath.Join(p.Dir, Folder), request, notify); err != nil {
 			return err
@@ -94,6 +100,8 @@ func (s *Stores) open(ctx context.Context, p *project.Project, at Addresses, not
 	}
 	if err != nil {
 		return fmt.Errorf("open the stores: %w", err)
+	} else if !request.ClickHouse {
+		noteServers(p)
 	}
 	return nil
 }
@@ -107,7 +115,9 @@ func (s *Stores) prepare(ctx context.Context) error {
 	s.Warehouse.UseVersion(version)
 	s.Reader.UseVersion(version)
 	if err = s.migrate(ctx); isDenied(err) {
-		return cmp.Or(s.checkAccount(ctx), err)
+		return errors.Join(cmp.Or(s.checkAccount(ctx), err), s.checkReader(ctx))
+	} else if control.IsDenied(err) {
+		return message.Error("store.postgres_denied", "cause", err)
 	}
 	return err
 }

@@ -71,11 +71,13 @@ func (c *Client) CheckAccount(ctx context.Context, grants []Grant) error {
 			statements = append(statements, fmt.Sprintf("GRANT %s ON %s TO %s;", strings.Join(missing, ", "), grant.On, Name(user)))
 		}
 	}
+	lack := message.Error("clickhouse.grants_missing", "user", user)
 	if readOnly {
 		statements = append(statements, fmt.Sprintf("ALTER USER %s MODIFY SETTINGS readonly = 0;", Name(user)))
-		return message.Error("clickhouse.account_read_only", "user", user, "statements", strings.Join(statements, "\n"))
-	} else if statements != nil {
-		return message.Error("clickhouse.grants_missing", "user", user, "statements", strings.Join(statements, "\n"))
+		lack = message.Error("clickhouse.account_read_only", "user", user)
+	} else if statements == nil {
+		return nil
 	}
-	return nil
+	// Indented lines are printed as they are, so that they can be pasted.
+	return fmt.Errorf("%w\n  %s", lack, strings.Join(statements, "\n  "))
 }

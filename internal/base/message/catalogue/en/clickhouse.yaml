@@ -1,9 +1,9 @@
-clickhouse.account_read_only: "the ClickHouse account {{.user}} has a read-only profile, so Decant cannot send the settings that keep its figures right. Its grants alone should limit it. Have an administrator run:\n{{.statements}}"
+clickhouse.account_read_only: 'the ClickHouse account {{.user}} has a read-only profile, so Decant cannot send the settings that keep its figures right. Its grants alone should limit it. Have an administrator run this, or in users.xml set its profile to default:'
 clickhouse.cannot_exchange: 'ClickHouse cannot replace a view in one step, so no batch could be published ({{.reason}}). Its data must lie on a local disk, such as ext4 or XFS and not NFS, under Linux 3.15 or later'
 clickhouse.cluster_unknown: 'ClickHouse has no cluster {{quote .cluster}} in its remote_servers'
 clickhouse.denied: '{{.cause}}; `decant doctor` prints what the account lacks'
 clickhouse.disk_full: 'ClickHouse''s disk is full; make room on it'
-clickhouse.grants_missing: "the ClickHouse account {{.user}} lacks grants. Have an administrator run:\n{{.statements}}"
+clickhouse.grants_missing: "the ClickHouse account {{.user}} lacks grants. Have an administrator run:"
 clickhouse.native_protocol_required: 'ClickHouse must be reached by its native protocol: clickhouse://USER:PASSWORD@HOST:9000'
 clickhouse.no_row: 'no row from {{quote .query}}'
 clickhouse.refused: 'ClickHouse: {{.reason}}'
@@ -12,6 +12,6 @@ clickhouse.rows_not_deleted: '{{.count}} row(s) of {{.table}} have outlived thei
 clickhouse.sharding_failed: 'shard {{.table}}; the address must be that of a node of cluster {{quote .cluster}}: {{.cause}}'
 clickhouse.too_old: 'the server is ClickHouse {{.version}}, and Decant needs {{.oldest}} or later'
 clickhouse.unreachable: 'ClickHouse'
-clickhouse.url_invalid: 'the ClickHouse address is not valid; write clickhouse://USER:PASSWORD@HOST:9000'
+clickhouse.url_invalid: 'the ClickHouse address is not valid; write clickhouse://USER:PASSWORD@HOST:9000; write #, /, ?, @ and % in a password as %23, %2F, %3F, %40 and %25'
 clickhouse.withheld: 'ClickHouse: {{.kind}}; its message is withheld, since it may quote masked values'
 clickhouse.withheld_for: '{{.name}}: ClickHouse: {{.kind}}; its message is withheld, since it may quote masked values'

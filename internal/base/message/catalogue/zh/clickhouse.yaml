@@ -1,9 +1,9 @@
-clickhouse.account_read_only: "ClickHouse 账号 {{.user}} 使用只读配置，Decant 无法发送保证数字正确所需的设置。应当只用授权来限制它。请管理员执行：\n{{.statements}}"
+clickhouse.account_read_only: 'ClickHouse 账号 {{.user}} 使用只读配置，Decant 无法发送保证数字正确所需的设置。应当只用授权来限制它。请管理员执行以下语句，或在 users.xml 中将其 profile 设为 default：'
 clickhouse.cannot_exchange: 'ClickHouse 无法一步替换视图，因此任何批次都无法发布（{{.reason}}）。其数据须位于本地磁盘（如 ext4 或 XFS，不能是 NFS），且 Linux 内核不低于 3.15'
 clickhouse.cluster_unknown: 'ClickHouse 的 remote_servers 中没有集群 {{quote .cluster}}'
 clickhouse.denied: '{{.cause}}；`decant doctor` 会列出该账号缺少的权限'
 clickhouse.disk_full: 'ClickHouse 的磁盘已满，请腾出空间'
-clickhouse.grants_missing: "ClickHouse 账号 {{.user}} 缺少权限。请管理员执行：\n{{.statements}}"
+clickhouse.grants_missing: "ClickHouse 账号 {{.user}} 缺少权限。请管理员执行："
 clickhouse.native_protocol_required: '须通过原生协议连接 ClickHouse：clickhouse://USER:PASSWORD@HOST:9000'
 clickhouse.no_row: '{{quote .query}} 没有返回任何行'
 clickhouse.refused: 'ClickHouse: {{.reason}}'
@@ -12,6 +12,6 @@ clickhouse.rows_not_deleted: '{{.table}} 中有 {{.count}} 行删除后仍然存
 clickhouse.sharding_failed: '对 {{.table}} 分片；地址必须是集群 {{quote .cluster}} 的某个节点：{{.cause}}'
 clickhouse.too_old: '服务器是 ClickHouse {{.version}}，而 Decant 需要 {{.oldest}} 或更高版本'
 clickhouse.unreachable: 'ClickHouse'
-clickhouse.url_invalid: 'ClickHouse 地址无效；请写成 clickhouse://USER:PASSWORD@HOST:9000'
+clickhouse.url_invalid: 'ClickHouse 地址无效；请写成 clickhouse://USER:PASSWORD@HOST:9000；密码中的 #、/、?、@ 和 % 须写成 %23、%2F、%3F、%40 和 %25'
 clickhouse.withheld: 'ClickHouse：{{.kind}}；其报错可能含有应脱敏的值，故不显示'
 clickhouse.withheld_for: '{{.name}}：ClickHouse：{{.kind}}；其报错可能含有应脱敏的值，故不显示'
