@@ -293,6 +293,7 @@ func (s *site) elsewhere() *site {
 	other := &site{t: s.t, at: stores.Addresses{Archive: s.at.Archive}, now: s.now, files: s.files, Project: new(*s.Project)}
 	other.Dir = s.t.TempDir()
 	s.must(os.CopyFS(other.Dir, os.DirFS(s.Dir)))
+	s.must(os.RemoveAll(other.Dir + "/" + stores.Folder + "/on-servers"))
 	other.change(nil)
 	return other
 }
