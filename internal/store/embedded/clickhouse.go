@@ -7,16 +7,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"sync"
 	"text/template"
 
+	"github.com/decant-etl/decant/internal/base/freeport"
 	"github.com/decant-etl/decant/internal/base/localfile"
-	"github.com/decant-etl/decant/internal/base/message"
 )
 
 //go:embed clickhouse.xml
@@ -124,22 +122,6 @@ func (c *clickhouseStore) chooseAccess() (err error) {
 	if json.Unmarshal(saved, &c.access) != nil {
 		c.access = access{Password: rand.Text(), ReaderPassword: rand.Text()}
 	}
-	c.access.Port, err = freePort(c.access.Port)
+	c.access.Port, err = freeport.Reserve(c.access.Port)
 	return err
-}
-
-// freePort returns the preferred loopback port if it is free, and else any other.
-func freePort(preferred int) (int, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(preferred))
-	if err != nil && preferred != 0 {
-		return freePort(0)
-	}
-	if err != nil {
-		return 0, err
-	}
-	address, ok := listener.Addr().(*net.TCPAddr)
-	if !ok {
-		return 0, message.Error("embedded.no_tcp_address")
-	}
-	return address.Port, listener.Close()
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net"
 	"time"
+
+	"github.com/decant-etl/decant/internal/base/freeport"
 )
 
 func listening(address string) func(context.Context) error {
@@ -29,12 +31,10 @@ func loopback(port int) string { return fmt.Sprint("127.0.0.1:", port) }
 func freePorts(count int) ([]int, error) {
 	ports := make([]int, count)
 	for i := range ports {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
+		var err error
+		if ports[i], err = freeport.Reserve(0); err != nil {
 			return ports, err
 		}
-		defer func() { _ = listener.Close() }()
-		ports[i] = listener.Addr().(*net.TCPAddr).Port
 	}
 	return ports, nil
 }

@@ -9,7 +9,6 @@ embedded.fetching_engine: 'Fetching the ClickHouse engine (178 MB, once)'
 embedded.initdb_failed: "initdb: {{.cause}}\n{{.output}}"
 embedded.library_mismatch: 'the library is not built like chDB {{.version}}'
 embedded.log_tail: "\n{{.path}} ends:\n{{.text}}"
-embedded.no_tcp_address: 'the listener has no TCP address'
 embedded.postgres_missing: 'PostgreSQL''s programs are not installed: install the postgresql package, or set DECANT_POSTGRES_URL to a server'
 embedded.process_exited: 'the process exited'
 embedded.root_refused: 'PostgreSQL refuses root: add an account named decant'

@@ -1,6 +1,7 @@
 serve.listen_invalid: 'write --listen as a port, or as 0.0.0.0:PORT to take connections from other machines'
 serve.name_or_zone_changed: '`name` and `timezone` cannot be changed while the project is served'
 serve.needs_restart: 'a new `name` or `timezone` needs a restart'
+serve.no_free_port: 'no loopback port from {{.first}} to {{.last}} is free: {{.cause}}'
 serve.proxy_invalid: 'the proxy {{quote .proxy}} is neither an address, such as 10.0.0.5, nor a network, such as 10.0.0.0/24'
 serve.restarting: 'the server is restarting'
 serve.spool_full: 'the feed''s spool is full until its messages are loaded'

@@ -9,7 +9,6 @@ embedded.fetching_engine: '正在下载 ClickHouse 引擎（178 MB，仅需一�
 embedded.initdb_failed: "initdb: {{.cause}}\n{{.output}}"
 embedded.library_mismatch: '该库的构建方式与 chDB {{.version}} 不同'
 embedded.log_tail: "\n{{.path}} 的末尾：\n{{.text}}"
-embedded.no_tcp_address: '监听器没有 TCP 地址'
 embedded.postgres_missing: '未安装 PostgreSQL：请安装 postgresql 软件包，或将 DECANT_POSTGRES_URL 指向服务器'
 embedded.process_exited: '进程已退出'
 embedded.root_refused: 'PostgreSQL 不允许以 root 运行：请添加名为 decant 的账号'

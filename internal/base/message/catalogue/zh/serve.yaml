@@ -1,6 +1,7 @@
 serve.listen_invalid: '--listen 请写成端口；要接受其他机器的连接，请写 0.0.0.0:PORT'
 serve.name_or_zone_changed: '服务运行期间不能修改 `name` 和 `timezone`'
 serve.needs_restart: '修改 `name` 或 `timezone` 后须重启'
+serve.no_free_port: '回环端口 {{.first}} 至 {{.last}} 均不可用：{{.cause}}'
 serve.proxy_invalid: '代理 {{quote .proxy}} 既不是地址（如 10.0.0.5），也不是网段（如 10.0.0.0/24）'
 serve.restarting: '服务正在重启'
 serve.spool_full: '数据源的缓存已满，须等其消息加载之后'
