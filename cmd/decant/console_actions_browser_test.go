@@ -199,6 +199,22 @@ func TestInChromiumEveryActionTellsItsWholeOutcome(t *testing.T) {
 	w.goes(click(`[name=input][value="inbox/2.csv"]`))
 	w.reads(".notice", "1 loaded")
 
+	t.Log("a list that refreshes itself takes no notice that waits for another page")
+	w.opens("/jobs")
+	w.evaluates(`fetch("/dictionaries/shops").then(pageOf).then(async (page) => {
+		const form = page.querySelector("#entry form"), body = new FormData(form), runs = document.getElementById("runs");
+		Object.entries({ "cell.shop": "z", "cell.floor": "5", edit: "set" }).forEach((pair) => body.set(...pair));
+		await fetch(form.getAttribute("action"), { method: "POST", body, redirect: "manual" });
+		runs.dataset.live = 0.01;
+		document.body.id = "posted";
+		follow(runs);
+	})`)
+	w.reads(`#posted #runs[data-live="5"]`)
+	w.opens("/dictionaries/shops")
+	if notices := w.evaluates(`document.querySelector(".notice")?.textContent`); !strings.Contains(notices, "1 loaded") {
+		t.Errorf("the edit's notice is %q", notices)
+	}
+
 	t.Log("a workbook's closed rejects are told, and a dismissal is no load")
 	v := u.logsIn(s, "li", "--role operator")
 	sheet := v.opens("/worksheet?feed=sales&format=csv").stdout

@@ -11,6 +11,8 @@ const (
 	typedCookie  = "decant_typed"
 	// shownParameter names the page that a post has made.
 	shownParameter = "shown"
+	// liveHeader marks the script's request for a live part. Nobody sees the rest of that page, so it takes nothing that is shown once.
+	liveHeader = "Decant-Live"
 )
 
 // keeper is apart for those who have not logged in, so that they push out nothing of the others.
@@ -32,7 +34,7 @@ func (r *request) done(text string) error { return r.leave(r.self(), notice{Tone
 
 func (r *request) takeNotices() {
 	name := r.cookie(noticeCookie)
-	if name == "" {
+	if name == "" || r.Header.Get(liveHeader) != "" {
 		return
 	}
 	r.setCookie(noticeCookie, "", -time.Second)
@@ -74,6 +76,9 @@ func (r *request) keepTyped() error {
 
 // takeTyped fills the page's controls with what was typed into them before the login.
 func (r *request) takeTyped() {
+	if r.Header.Get(liveHeader) != "" {
+		return
+	}
 	form := r.console.strangers.get(r.cookie(typedCookie), func(k *kept) bool { return k.user == r.user.Who.User && k.address == r.self() })
 	if form != nil {
 		r.form, r.filledIn = form.typed, true

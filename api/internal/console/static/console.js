@@ -61,7 +61,7 @@ addEventListener("pageshow", () => {
 function follow(part) {
   if (!part?.dataset.live) return;
   setTimeout(async () => {
-    const fresh = document.hidden ? null : (await fetch(part.dataset.from).then(pageOf).catch(() => null))?.getElementById(part.id);
+    const fresh = document.hidden ? null : (await fetch(part.dataset.from, { headers: { "Decant-Live": "1" } }).then(pageOf).catch(() => null))?.getElementById(part.id);
     if (fresh) {
       const stops = (root) => [root, ...root.querySelectorAll("a, button, .scroll")];
       const focused = stops(part).indexOf(document.activeElement);
