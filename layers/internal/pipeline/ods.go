@@ -44,12 +44,14 @@ var blockByBlock = warehouse.Settings{"min_insert_block_size_rows": "0", "min_in
 func (a *attempt) fill(ctx context.Context) ([]ingest.Tally, error) {
 	c, plan, disk := a.tx.Locked, a.sql.Plan, a.sql.All
 	options := ingest.Options{Size: sizeOf(a.batch), Progress: c.Options.Progress.Advance}
+	if c.IsDryRun() { // its tables are read after its attempt, when nothing would notice their loss
+		return Fill(ctx, c, plan, disk, a.request.Inputs, options)
+	}
 	room, err := c.Warehouse.MemoryLimit(ctx)
 	if err != nil {
 		return nil, err
 	}
-	// A dry run's tables are read after its attempt, when nothing would notice their loss. Text doubles as it is typed.
-	if room = max(room/memoryShare, leastMemory); c.IsDryRun() || 2*options.Size > room {
+	if room = max(room/memoryShare, leastMemory); 2*options.Size > room { // text doubles as it is typed
 		return Fill(ctx, c, plan, disk, a.request.Inputs, options)
 	}
 	memory := a.tx.Scratch(c.Warehouse.ODS, "read")
