@@ -10,6 +10,7 @@ import (
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/project/usersql"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
@@ -169,7 +170,7 @@ func (p *plan) varyingByDay(rows warehouse.Table, guard string) string {
 		}
 		return "NULL AS " + a.column
 	})
-	return project.ClockIn(p.Feed.Zone, fmt.Sprintf("SELECT %s FROM %s GROUP BY %s",
+	return usersql.ClockIn(p.Feed.Zone, fmt.Sprintf("SELECT %s FROM %s GROUP BY %s",
 		list(p.day+" AS _day", dimensions, values), p.counted(rows.String(), guard), list("_day", dimensions)))
 }
 

@@ -1,13 +1,12 @@
 package project
 
 import (
-	"regexp"
 	"strings"
-	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/project/usersql"
 	"github.com/decant-etl/decant/internal/project/values"
 )
 
@@ -30,36 +29,12 @@ func (e *Expression) UnmarshalYAML(node *yaml.Node) error {
 func (e Expression) Empty() bool { return e.Text == "" }
 
 // SQL is the expression as one operand. The line break ends any comment in it.
-func (e Expression) SQL() string { return "(" + Runnable(e.Text) + "\n)" }
-
-var sqlToken = regexp.MustCompile(`(?s)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\x60(?:[^\x60\\]|\\.)*\x60|‘[^’]*’|“[^”]*”|--[^\n]*|/\*.*?\*/|[\pL\pN_]+|\S`)
-
-var wordBeyondASCII = regexp.MustCompile(`^\w*[^\PL[:ascii:]]`)
-
-// QuoteNames puts bare words with letters beyond ASCII in backquotes, without which ClickHouse refuses them.
-// SQL that may have a heredoc or a # comment stays as it is, since its words could be text.
-func QuoteNames(sql string) string {
-	if !strings.ContainsFunc(sql, func(r rune) bool { return r > unicode.MaxASCII }) {
-		return sql
-	}
-	plain := true
-	quoted := sqlToken.ReplaceAllStringFunc(sql, func(token string) string {
-		plain = plain && token != "$" && token != "#"
-		if wordBeyondASCII.MatchString(token) {
-			return "`" + token + "`"
-		}
-		return token
-	})
-	if !plain {
-		return sql
-	}
-	return quoted
-}
+func (e Expression) SQL() string { return "(" + usersql.Runnable(e.Text) + "\n)" }
 
 // Names lists the words that may be columns: all but text, comments and the names of functions.
 func (e Expression) Names() []string {
 	var names []string
-	tokens := sqlToken.FindAllString(e.Text, -1)
+	tokens := usersql.Token.FindAllString(e.Text, -1)
 	for i, token := range tokens {
 		if name := strings.Trim(token, "\"`“”"); name != token {
 			names = append(names, name)
@@ -79,7 +54,7 @@ func (e *Expression) check(d *document, path string) {
 	if name := values.Unfilled(e.Text); name != "" {
 		d.fail(path, "values.missing", "name", name, "file", values.File)
 	}
-	tokens, depth := sqlToken.FindAllString(e.Text, -1), 0
+	tokens, depth := usersql.Token.FindAllString(e.Text, -1), 0
 	for _, token := range tokens {
 		switch token {
 		case "(":

@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/decant-etl/decant/internal/base/coltype"
+	"github.com/decant-etl/decant/internal/project/usersql"
 	"github.com/decant-etl/decant/internal/project/values"
 )
 
@@ -111,4 +112,4 @@ func (k *KPI) generalise() *Component {
 }
 
 // sqlWord is a token of SQL, but takes a function's name with its parenthesis, so that it is no column's.
-var sqlWord = regexp.MustCompile(`[\pL\pN_]+\(|` + sqlToken.String())
+var sqlWord = regexp.MustCompile(`[\pL\pN_]+\(|` + usersql.Token.String())

@@ -3,6 +3,8 @@ package project
 import (
 	"slices"
 	"strings"
+
+	"github.com/decant-etl/decant/internal/project/usersql"
 )
 
 // Task is what a job schedules: a step, or one feed's share of a step that loads or reconciles several.
@@ -125,7 +127,7 @@ func (j *Job) writtenEdges(step *JobStep, byStep map[*JobStep][]*Task) (edges []
 			}
 		}
 	}
-	tokens := sqlToken.FindAllString(step.If.Text, -1)
+	tokens := usersql.Token.FindAllString(step.If.Text, -1)
 	for _, other := range j.Steps {
 		for i := 1; i < len(tokens) && !slices.Contains(step.Consults, other); i++ {
 			if tokens[i] == "." && strings.Trim(tokens[i-1], "\"`") == other.Name {

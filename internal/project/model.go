@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/project/usersql"
 )
 
 const (
@@ -160,12 +161,12 @@ func readQuery(path string) (string, error) {
 		return "", message.Error("model.query_not_utf8")
 	}
 	query := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
-	for _, at := range slices.Backward(sqlToken.FindAllStringIndex(query, -1)) {
+	for _, at := range slices.Backward(usersql.Token.FindAllStringIndex(query, -1)) {
 		switch token := query[at[0]:at[1]]; {
 		case token == ";":
 			query = query[:at[0]]
-		case !strings.HasPrefix(token, "--") && !strings.HasPrefix(token, "/*"):
-			if slices.Contains(sqlToken.FindAllString(query, -1), ";") {
+		case !usersql.IsComment(token):
+			if slices.Contains(usersql.Token.FindAllString(query, -1), ";") {
 				return "", message.Error("model.several_statements")
 			}
 			return strings.TrimRight(query, " \t\n"), nil
@@ -178,7 +179,7 @@ func readQuery(path string) (string, error) {
 func (m *Model) LineOf(name string) Position {
 	at := m.Query.At
 	last := name[strings.LastIndex(name, ".")+1:]
-	for _, found := range sqlToken.FindAllStringIndex(m.Query.Text, -1) {
+	for _, found := range usersql.Token.FindAllStringIndex(m.Query.Text, -1) {
 		if token := strings.Trim(m.Query.Text[found[0]:found[1]], "`\""); token == name || token == last {
 			at.Line = 1 + strings.Count(m.Query.Text[:found[0]], "\n")
 			break

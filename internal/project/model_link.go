@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/decant-etl/decant/internal/project/usersql"
 )
 
 // Describer has ClickHouse read the queries of models. A fault in a query is an *Error.
@@ -63,7 +65,7 @@ func (p *Project) linkModel(f *Feed) {
 			column.Name = name
 		}
 		if !namePattern.MatchString(column.Name) {
-			d.faults = append(d.faults, Fault(f.Model.LineOf(sqlToken.FindString(field.Name)), "model.column_unnamed", "column", field.Name))
+			d.faults = append(d.faults, Fault(f.Model.LineOf(usersql.Token.FindString(field.Name)), "model.column_unnamed", "column", field.Name))
 		} else if f.Declares(column.Name) {
 			d.faults = append(d.faults, Fault(column.At, "model.column_repeated", "column", column.Name))
 		}

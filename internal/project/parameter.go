@@ -9,6 +9,7 @@ import (
 
 	"github.com/decant-etl/decant/internal/base/coltype"
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/project/usersql"
 )
 
 // ParameterType says what a parameter's value is, and so how it is checked and written into SQL.
@@ -112,7 +113,7 @@ func (p *Parameter) sql(value *yaml.Node) string {
 	case p.Type == textParameter:
 		return quoteAll("'")
 	case p.Type == conditionParameter:
-		return "(" + QuoteNames(value.Value) + "\n)"
+		return "(" + usersql.QuoteNames(value.Value) + "\n)"
 	}
 	return "(" + value.Value + ")"
 }

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"fmt"
 	"testing"
 
 	"go.yaml.in/yaml/v3"
@@ -17,17 +16,4 @@ func TestAUnitSaysHowLargeItIs(t *testing.T) {
 		assert.Equal(t, show.Shift, want, written)
 	}
 	assert.ErrorContains(t, yaml.Unmarshal([]byte("{divide_by: 12}"), new(Show)), "power of ten")
-}
-
-func TestOnlyAQueryThatPicksRowsTakesAColumn(t *testing.T) {
-	query, limit, ok := Expression{Text: "SELECT a, extract(day FROM b) FROM t WHERE c = 'LIMIT' ORDER BY a LIMIT 5 -- x"}.WithColumn("o")
-	assert.Equal(t, fmt.Sprint(query, limit, ok), "SELECT a, extract(day FROM b) \n, o FROM t WHERE c = 'LIMIT' ORDER BY a \n5 true")
-	for _, other := range []string{
-		"SELECT DISTINCT a FROM t", "SELECT a FROM t LIMIT 1, 5", "SELECT a FROM t LIMIT 1 BY a", "SELECT tuple(*) FROM t", "SELECT neighbor(a, 1) FROM t",
-		"SELECT a FROM t ORDER BY a WITH FILL", "SELECT a FROM t GROUP BY a", "SELECT 1",
-	} {
-		_, _, ok := Expression{Text: other}.WithColumn("o")
-		assert.Assert(t, !ok, other)
-	}
-	assert.Equal(t, WithDays("{from:Date} '{to:Date}' { to : Date32 }", "a", "b"), "toDate('a') '{to:Date}' toDate32('b')")
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/project/usersql"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
@@ -16,7 +17,7 @@ func forQuery(ctx context.Context) context.Context {
 	return warehouse.With(ctx, warehouse.Settings{"union_default_mode": "DISTINCT"})
 }
 
-func textOf(model *project.Feed) string { return project.Runnable(model.Model.Query.Text) }
+func textOf(model *project.Feed) string { return usersql.Runnable(model.Model.Query.Text) }
 
 // enclosed is the query in parentheses. The line break ends any comment in it.
 func enclosed(model *project.Feed) string { return "(" + textOf(model) + "\n)" }

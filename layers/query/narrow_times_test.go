@@ -8,7 +8,7 @@ import (
 	"gotest.tools/v3/assert"
 
 	"github.com/decant-etl/decant/internal/base/export"
-	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/project/usersql"
 	"github.com/decant-etl/decant/internal/testenv"
 )
 
@@ -38,25 +38,25 @@ func TestATimeThatItsTypeCannotHoldFailsAndAllOthersStayAsTheyAre(t *testing.T) 
 		for form := range strings.SplitSeq(c.forms, "; ") {
 			columns = append(columns, form, "toTypeName("+form+")")
 			for beyond := range strings.SplitSeq(c.beyond, ", ") {
-				_, err := answer(project.Runnable(fmt.Sprintf("SELECT %s FROM (SELECT materialize(%s) AS x) AS t", form, beyond)))
+				_, err := answer(usersql.Runnable(fmt.Sprintf("SELECT %s FROM (SELECT materialize(%s) AS x) AS t", form, beyond)))
 				assert.Check(t, strings.Contains(fmt.Sprint(err), "out of bounds of type Date"), "%s of %s gives %v", form, beyond, err)
 			}
 		}
 		query := fmt.Sprintf("SELECT %s FROM (SELECT arrayJoin([%s]) AS x) AS t", strings.Join(columns, ", "), c.within)
 		want, err := answer(query)
 		assert.NilError(t, err)
-		assert.NilError(t, w.Guard(t.Context(), project.Runnable(query)))
-		got, err := answer(project.Runnable(query))
+		assert.NilError(t, w.Guard(t.Context(), usersql.Runnable(query)))
+		got, err := answer(usersql.Runnable(query))
 		assert.NilError(t, err)
 		for i, column := range got.Columns {
-			got.Columns[i].Name = project.AsWritten(query, column.Name)
+			got.Columns[i].Name = usersql.AsWritten(query, column.Name)
 		}
 		assert.Check(t, len(got.Rows) > 0 && fmt.Sprint(got) == fmt.Sprint(want), "got %v\nwant %v", got, want)
 	}
 
-	_, err := answer(project.Runnable("SELECT TIMESTAMP '1960-01-01 00:00:00'"))
+	_, err := answer(usersql.Runnable("SELECT TIMESTAMP '1960-01-01 00:00:00'"))
 	assert.ErrorContains(t, err, "out of bounds")
-	filled, err := answer(project.Runnable("SELECT toDateTime(2 -- a comment\n) AS at WHERE toDateTime(0) IN (toDateTime(0), DATE '2024-03-05') ORDER BY at WITH FILL FROM toDateTime(0)"))
+	filled, err := answer(usersql.Runnable("SELECT toDateTime(2 -- a comment\n) AS at WHERE toDateTime(0) IN (toDateTime(0), DATE '2024-03-05') ORDER BY at WITH FILL FROM toDateTime(0)"))
 	assert.NilError(t, err, "a constant stays one")
 	assert.Equal(t, len(filled.Rows), 3)
 }

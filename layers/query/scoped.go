@@ -13,6 +13,7 @@ import (
 
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/project/usersql"
 	"github.com/decant-etl/decant/internal/store/querytree"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
@@ -40,7 +41,7 @@ type table struct {
 // Prepare checks a query, and finds its tables.
 func (r Reader) Prepare(ctx context.Context, query string) (*Statement, error) {
 	p, w := r.Feeds.Project, r.Feeds.Warehouse
-	s := &Statement{reader: r, text: strings.TrimRight(project.QuoteNames(query), "; \t\r\n"), Limit: int(p.MaxAnswerRows)}
+	s := &Statement{reader: r, text: strings.TrimRight(usersql.QuoteNames(query), "; \t\r\n"), Limit: int(p.MaxAnswerRows)}
 	if err := w.Guard(ctx, s.text); err != nil {
 		return nil, err
 	}
@@ -170,7 +171,7 @@ func (s *Statement) Each(ctx context.Context, column string, sets [][]string) ([
 // atOnce runs a query that only picks and sorts one table's rows a single time, and deals its rows out. It gives nil for any other.
 func (s *Statement) atOnce(ctx context.Context, column string, sets [][]string) ([]*export.Table, error) {
 	const owner = "_owner"
-	query, limit, ok := project.Expression{Text: s.text}.WithColumn(owner + " AS _owner_last")
+	query, limit, ok := usersql.WithColumn(s.text, owner+" AS _owner_last")
 	if !ok || len(s.tables) != 1 || !slices.Contains(s.tables[0].columns, column) {
 		return nil, nil
 	} else if limit >= 0 {

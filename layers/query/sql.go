@@ -12,6 +12,7 @@ import (
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/project/usersql"
 	"github.com/decant-etl/decant/internal/store/control"
 	"github.com/decant-etl/decant/internal/store/warehouse"
 )
@@ -35,7 +36,7 @@ type Views interface {
 
 // Select runs a user's read-only query over the published views, and leaves w open.
 func (r Reader) Select(ctx context.Context, query string, w export.Writer) error {
-	query, w = project.Runnable(query), asWritten{w, query}
+	query, w = usersql.Runnable(query), asWritten{w, query}
 	if err := r.Feeds.Warehouse.Guard(ctx, query); err != nil {
 		return err
 	}
@@ -57,7 +58,7 @@ type asWritten struct {
 
 func (w asWritten) Header(columns []export.Column) error {
 	for i, column := range columns {
-		columns[i].Name = project.AsWritten(w.query, column.Name)
+		columns[i].Name = usersql.AsWritten(w.query, column.Name)
 	}
 	return w.Writer.Header(columns)
 }

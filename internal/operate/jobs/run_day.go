@@ -8,6 +8,7 @@ import (
 
 	"github.com/decant-etl/decant/internal/operate/days"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/project/usersql"
 	"github.com/decant-etl/decant/layers"
 )
 
@@ -43,7 +44,7 @@ func (s *steps) movedOn(ctx context.Context, feed *project.Feed) (bool, error) {
 // datedSQL fills them into a query. In a run that was given its date, yesterday() is that date too.
 func (s *steps) datedSQL(query string) string {
 	if s.run.Day != "" {
-		query = project.DayIn(s.today(), query)
+		query = usersql.DayIn(s.today(), query)
 	}
 	return s.dated(query)
 }

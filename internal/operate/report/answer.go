@@ -12,6 +12,7 @@ import (
 	"github.com/decant-etl/decant/internal/operate/days"
 	"github.com/decant-etl/decant/internal/operate/quality"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/project/usersql"
 	"github.com/decant-etl/decant/layers/query"
 )
 
@@ -170,7 +171,7 @@ func (e *edition) statement(s *project.Section) quality.Request {
 
 // sqlOf is a section's query with its days filled in.
 func (e *edition) sqlOf(s *project.Section) string {
-	return project.DayIn(days.Parse(e.date).AddDate(0, 0, 1), project.WithDays(s.SQL.Text, e.periods[s].From, e.periods[s].To))
+	return usersql.DayIn(days.Parse(e.date).AddDate(0, 0, 1), usersql.WithDays(s.SQL.Text, e.periods[s].From, e.periods[s].To))
 }
 
 // prepare refuses a period whose rows are in the archive, which the query would take for none.

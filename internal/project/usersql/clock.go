@@ -1,4 +1,4 @@
-package project
+package usersql
 
 import (
 	"cmp"
@@ -8,7 +8,7 @@ import (
 )
 
 // clockOrToken takes a call that reads the clock as one token.
-var clockOrToken = regexp.MustCompile(`(?i:(now|now64|today|yesterday|curdate|current_date|current_timestamp)\s*\(\s*(\d?)\s*\)|(current_date|current_timestamp)\b)|` + sqlToken.String())
+var clockOrToken = regexp.MustCompile(`(?i:(now|now64|today|yesterday|curdate|current_date|current_timestamp)\s*\(\s*(\d?)\s*\)|(current_date|current_timestamp)\b)|` + Token.String())
 
 // ClockIn has the calls of now(), today() and their like in some SQL read a zone's clock, whatever the session's zone.
 func ClockIn(zone *time.Location, sql string) string {
@@ -41,4 +41,19 @@ func DayIn(today time.Time, sql string) string {
 		}
 		return token
 	})
+}
+
+var dayParameter = regexp.MustCompile(`^\{\s*(from|to)\s*:\s*(Date|Date32|String)\s*\}`)
+
+// WithDays puts two days in place of the parameters {from:Date} and {to:Date}, wherever those are not text.
+func WithDays(sql, from, to string) string {
+	var filled strings.Builder
+	done := 0
+	for _, place := range Token.FindAllStringIndex(sql, -1) {
+		if found := dayParameter.FindStringSubmatch(sql[place[0]:]); found != nil {
+			filled.WriteString(sql[done:place[0]] + "to" + found[2] + "('" + map[string]string{"from": from, "to": to}[found[1]] + "')")
+			done = place[0] + len(found[0])
+		}
+	}
+	return filled.String() + sql[done:]
 }

@@ -1,8 +1,10 @@
-package project
+package usersql
 
 import (
 	"testing"
 	"time"
+
+	"gotest.tools/v3/assert"
 )
 
 func TestClockInNamesTheZoneOnlyInCalls(t *testing.T) {
@@ -17,4 +19,8 @@ func TestClockInNamesTheZoneOnlyInCalls(t *testing.T) {
 			t.Errorf("%s becomes %s, want %s", sql, got, want)
 		}
 	}
+}
+
+func TestDaysTakeThePlaceOfParametersButNotOfText(t *testing.T) {
+	assert.Equal(t, WithDays("{from:Date} '{to:Date}' { to : Date32 }", "a", "b"), "toDate('a') '{to:Date}' toDate32('b')")
 }

@@ -1,4 +1,4 @@
-package project
+package usersql
 
 import (
 	"fmt"
@@ -19,63 +19,38 @@ const (
 )
 
 var (
-	checkInName = regexp.MustCompile(`^toUInt8\(toDate(?:Time)?\(toDate(?:32|Time64)\(` + regexp.QuoteMeta(atAnEnd))
+	rangeCheckInName = regexp.MustCompile(`^toUInt8\(toDate(?:Time)?\(toDate(?:32|Time64)\(` + regexp.QuoteMeta(atAnEnd))
 	// withPlaces matches the functions that take a value, perhaps a number of places, and a zone. With no places, even most "64" ones give a DateTime.
 	withPlaces = regexp.MustCompile(`^(toDateTime|parseDateTime|YYYYMMDDhhmmssToDateTime)(32|64)?((?:BestEffort(?:US)?)?)((?:Or(?:Null|Zero|Default))?)$`)
 	narrowType = regexp.MustCompile(`^(?i)(?:Nullable\s*\(\s*)?(?:(Date)|(?:DateTime(?:32)?|TIMESTAMP)(?:\s*\(\s*('[^'\\]*')\s*\))?)\s*\)?$`)
-	castName   = regexp.MustCompile(`^(?:(?i:_?CAST)|accurateCast(?:OrNull|OrDefault)?)$`)
-	wordOrText = regexp.MustCompile("^[\\pL_'\"`]")
-	// beforeOperand matches what may stand before an operand, and is no part of it.
-	beforeOperand = regexp.MustCompile(`^(?i:|[-+*/%,=<>|?]|AND|OR|NOT|BETWEEN|CASE|WHEN|THEN|ELSE|SELECT|DISTINCT|WITH|FROM|TO|ON|WHERE|BY|HAVING)$`)
 )
 
-// withRangeChecks makes the conversions to Date and DateTime fail for a value that those types cannot hold.
-func withRangeChecks(sql string) string {
-	return rewriteTerms(sql, func(sofar terms, next string) terms {
-		last := len(sofar) - 1
-		first, check, wide := last-1, "", ""
-		if start, operand, name := castByColons(sofar); start >= 0 && next != "(" {
-			first = start
-			check, wide = wideCast(operand, name)
-		} else if strings.HasPrefix(sofar.text(last), "'") && beforeOperand.MatchString(sofar.text(last-2)) { // DATE '2024-03-05'
-			check, wide = wideCast(sofar.text(last), sofar.text(first))
-		} else if sofar.inParentheses(last) && len(sofar[last].inner) > 0 {
-			check, wide = wideCall(sofar.text(first), sofar[last])
-		}
-		if check == "" {
-			return sofar
-		}
-		return sofar.replaced(first, fmt.Sprintf(check, sofar[first].text+sofar[first+1:].spaced(), wide))
-	})
+// withRangeCheck spells a conversion that fails for a value that its type cannot hold.
+func (c conversion) withRangeCheck() string {
+	if check, wide := c.rangeCheck(); check != "" {
+		return fmt.Sprintf(check, c.whole, wide)
+	}
+	return c.whole.String()
 }
 
-// withoutRangeChecks takes them out of a column's name.
-func withoutRangeChecks(column string) string {
-	return rewriteTerms(column, func(sofar terms, _ string) terms {
-		last := len(sofar) - 1
-		if arguments := sofar[last].arguments(); sofar.text(last-1) == "if" && len(arguments) == 3 && checkInName.MatchString(arguments[0]) {
-			return sofar.replaced(last-1, arguments[1])
-		}
-		return sofar
-	})
+// rangeCheck gives the check that a conversion needs, if any, and the SQL that reads the same value in a wide type.
+func (c conversion) rangeCheck() (check, wide string) {
+	if c.function == "" {
+		return wideCast(c.value.String(), c.typeName)
+	}
+	arguments := []string{c.value.String()}
+	for _, argument := range c.rest {
+		arguments = append(arguments, argument.String())
+	}
+	return wideCall(c.function, arguments)
 }
 
-// wideCall gives the check that a call needs, if any, and the call that reads the same value in a wide type.
-func wideCall(name string, parentheses term) (check, wide string) {
-	arguments := parentheses.arguments()
+func wideCall(name string, arguments []string) (check, wide string) {
 	call := func(name string, arguments ...[]string) string {
 		return name + "(" + strings.Join(slices.Concat(arguments...), ", ") + ")"
 	}
 	value, rest, onePlace := arguments[:1], arguments[1:], []string{"1"}
 	switch {
-	case castName.MatchString(name) && len(rest) > 0:
-		return wideCast(value[0], strings.ReplaceAll(strings.ReplaceAll(unquoted(strings.TrimSpace(rest[0])), `\'`, "'"), "''", "'"))
-	case castName.MatchString(name):
-		for at, t := range slices.Backward(parentheses.inner) {
-			if strings.EqualFold(t.text, "AS") {
-				return wideCast(parentheses.inner[:at].String(), parentheses.inner[at+1:].String())
-			}
-		}
 	case strings.EqualFold(name, "DATE"):
 		return dayCheck, call("toDate32", arguments)
 	case name == "toDateOrZero", name == "toDateOrDefault":
@@ -98,7 +73,7 @@ func wideCall(name string, parentheses term) (check, wide string) {
 	}
 	second := ""
 	if len(rest) > 0 {
-		second = strings.TrimSpace(rest[0])
+		second = rest[0]
 	}
 	hasPlaces := second != "" && strings.Trim(second, "0123456789") == ""
 	switch {
@@ -108,19 +83,11 @@ func wideCall(name string, parentheses term) (check, wide string) {
 		return "", ""
 	}
 	if parts[4] == "OrDefault" { // the default has the narrow type
-		rest = slices.DeleteFunc(rest, func(argument string) bool { return !strings.HasPrefix(strings.TrimSpace(argument), "'") })
+		rest = slices.DeleteFunc(rest, func(argument string) bool { return !strings.HasPrefix(argument, "'") })
 	}
 	return timeCheck, call(parts[1]+"64"+parts[3]+parts[4], value, onePlace, rest)
 }
 
-func unquoted(text string) string {
-	if len(text) < 2 || text[0] != '\'' {
-		return ""
-	}
-	return text[1 : len(text)-1]
-}
-
-// wideCast is wideCall for a cast of a value to the type of this name.
 func wideCast(value, name string) (check, wide string) {
 	parts := narrowType.FindStringSubmatch(strings.TrimSpace(name))
 	if parts == nil {
@@ -129,26 +96,4 @@ func wideCast(value, name string) (check, wide string) {
 		return dayCheck, "CAST(" + value + " AS Nullable(Date32))"
 	}
 	return timeCheck, "CAST(" + value + " AS Nullable(DateTime64(" + strings.TrimSuffix("1, "+parts[2], ", ") + ")))"
-}
-
-// castByColons reads OPERAND::TYPE at the end of some terms. It gives -1 for its start if there is none, or if it is in doubt.
-func castByColons(sofar terms) (first int, operand, name string) {
-	typeAt := len(sofar) - 1
-	if sofar.inParentheses(typeAt) {
-		typeAt--
-	}
-	if sofar.text(typeAt-1)+sofar.text(typeAt-2) != "::" {
-		return -1, "", ""
-	}
-	first = typeAt - 3
-	if sofar.inParentheses(first) && !beforeOperand.MatchString(sofar.text(first-1)) {
-		first-- // a function's name
-	}
-	for sofar.text(first-1) == "." {
-		first -= 2
-	}
-	if !beforeOperand.MatchString(sofar.text(first-1)) || !sofar.inParentheses(first) && !wordOrText.MatchString(sofar.text(first)) {
-		return -1, "", ""
-	}
-	return first, sofar[first : typeAt-2].String(), sofar[typeAt:].String()
 }

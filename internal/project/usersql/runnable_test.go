@@ -1,19 +1,55 @@
-package project
+package usersql
 
 import (
+	"fmt"
+	"strings"
 	"testing"
+	"time"
 
 	"gotest.tools/v3/assert"
 )
 
-func TestOnlyCallsGetTheWideDates(t *testing.T) {
-	const rest = "'toDate(', `toDate(x)`, toDateTime64(toDate, 3), mytoDate(x), (1) -- toDate("
-	assert.Equal(t, Runnable("toDate (生日), toDateOrNull(makeDate(1, 2)), "+rest), "toDate32(`生日`), toDate32OrNull(makeDate32(1, 2)), "+rest)
-	assert.Equal(t, Runnable("$a$toDate($a$"), "$a$toDate($a$")
+func TestOnlyCallsGetTheWideDays(t *testing.T) {
+	const rest = "'toDate(', `toDate(x)`, toDateTime64(1, 3), mytoDate(x), (1), [toDate] -- toDate("
+	assert.Equal(t, Runnable("toDate (1), toDateOrNull('x'), makeDate(年, 2), "+rest), "toDate32 (1), toDate32OrNull('x'), makeDate32(`年`, 2), "+rest)
+	for _, doubtful := range []string{"$a$toDate($a$", "toDate(1) # 年", "toDate(1"} {
+		assert.Equal(t, Runnable(doubtful), doubtful)
+	}
 }
 
 func TestDaysThatMayBeSubtractedAreCastBack(t *testing.T) {
-	assert.Equal(t, Runnable("toDate(a) - 1, toDate(b) - INTERVAL 1 DAY, x -> x"), "toDate32(a) - 1, toDate32(b) - INTERVAL 1 DAY, x -> x")
-	cast := func(call string) string { return beforeCast + call + afterCast }
-	assert.Equal(t, Runnable("toDate(a) - max(toStartOfMonth(f(')'))), toDate(b), x - y"), cast("toDate32(a)")+" - max("+cast("toStartOfMonth(f(')'))")+"), toDate32(b), x - y")
+	assert.Equal(t, Runnable("toDate(1) - 1, toDate(2) - INTERVAL 1 DAY, x -> toDate(3)"), "toDate32(1) - 1, toDate32(2) - INTERVAL 1 DAY, x -> toDate32(3)")
+	cast := func(call string) string { return fmt.Sprintf(narrowed, call) }
+	assert.Equal(t, Runnable("toDate(1) - max(toStartOfMonth(f(')'))), toDate(2), x - y"), cast("toDate32(1)")+" - max("+cast("toStartOfMonth(f(')'))")+"), toDate32(2), x - y")
+}
+
+func TestAConversionOfAConversionIsNotCheckedAgain(t *testing.T) {
+	assert.Equal(t, Runnable("toDate(toDate(x))"), "toDate32("+Runnable("toDate(x)")+")")
+}
+
+func TestExactlyTheDaysOfTheCalendarAreRead(t *testing.T) {
+	for _, year := range []int{0, 1900, 1999, 2000, 2023, 2024, 2100, 2296, 2400, 9999} {
+		for month := range 22 {
+			for day := range 42 {
+				y, m, d := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC).Date()
+				real := year > 0 && y == year && int(m) == month && d == day
+				for _, form := range []string{"%04d-%02d-%02d", " %04d/%d/%d 9:00", "%04d%02d%02d", "%04d%02d%02d093000"} {
+					if text := fmt.Sprintf(form, year, month, day); noSuchDay.pattern.MatchString(text) == real {
+						t.Errorf("%q is a day: %t, and is not taken so", text, real)
+					}
+				}
+			}
+		}
+	}
+	for _, other := range []string{"1709632800", "170963280", "1709632800123", "30/02/2024", "2024-13", ""} {
+		assert.Check(t, !noSuchDay.pattern.MatchString(other), other)
+	}
+}
+
+func TestConversionsThatAreNestedTooDeeplyAreRefused(t *testing.T) {
+	nested := func(depth int) string {
+		return Runnable(strings.Repeat("toDateTime(f(", depth) + "x" + strings.Repeat("))", depth))
+	}
+	assert.Check(t, !strings.Contains(nested(3), "nested too deeply"))
+	assert.Check(t, strings.HasPrefix(nested(200), "SELECT throwIf(true, 'the conversions"))
 }

@@ -13,4 +13,5 @@ sql.show: 'this SHOW is not allowed; write SHOW TABLES, with LIKE if you need it
 sql.syntax: 'the query is not allowed: it has a part that ClickHouse calls {{.kind}}'
 sql.table: '{{.name}} is not allowed: only published feeds and dictionaries can be read'
 sql.table_function: 'the table function {{.name}}() is not allowed: only published feeds and dictionaries can be read'
+sql.too_many_conversions: 'the conversions to days and times are too many, or nested too deeply; compute the inner ones in a subquery or a step of their own'
 sql.too_many_rows: 'the query gives more than {{.limit}} rows; narrow it, or raise `max_answer_rows`'

@@ -1,0 +1,86 @@
+package usersql
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/decant-etl/decant/internal/base/message"
+)
+
+// mostRewritten bounds the bytes of all rewritten conversions. Each repeats its value, so nesting multiplies them.
+const mostRewritten = 8 << 20
+
+// Runnable is a user's SQL as ClickHouse gets it: with its names quoted, and with no conversion that silently gives another day.
+// SQL with too many conversions becomes a query that fails, and says so.
+func Runnable(sql string) string {
+	if all, ok := parse(sql); ok && !inDoubt(sql) {
+		room := mostRewritten
+		if sql = all.withExactDays(false, &room).spaced(); room < 0 {
+			return "SELECT throwIf(true, '" + message.Text("sql.too_many_conversions") + "')"
+		}
+	}
+	return QuoteNames(sql)
+}
+
+// withExactDays rewrites the conversions from the innermost outwards. It is told whether the terms are within an operand of a subtraction.
+func (all terms) withExactDays(subtracted bool, room *int) (done terms) {
+	for at, t := range all {
+		subtracted := subtracted || all.subtracted(at)
+		t.inner = t.inner.withExactDays(subtracted, room)
+		done = append(done, t)
+		if c, ok := conversionAt(done, all.token(at+1)); ok && *room >= 0 {
+			if exact := c.exact(subtracted); exact != "" {
+				*room -= len(exact)
+				done = done.replaced(len(done)-len(c.whole), term{token: exact, isDay: true})
+			}
+		}
+	}
+	return done
+}
+
+// exact is empty for a call or a cast that needs no change.
+func (c conversion) exact(subtracted bool) (sql string) {
+	if wide := wideDays[c.function]; wide != "" {
+		c.whole[0].token, sql = wide, wide+c.whole[1:].spaced()
+	}
+	if c.readsText() {
+		sql = c.readingRealDays()
+	} else if check, _ := c.rangeCheck(); check != "" {
+		sql = c.withRangeCheck()
+	}
+	if subtracted && givesWideDay.MatchString(c.function) {
+		sql = fmt.Sprintf(narrowed, cmp.Or(sql, c.whole.String()))
+	}
+	return sql
+}
+
+// AsWritten gives back the name that a column without an alias would have had, were its query not made Runnable.
+func AsWritten(sql, column string) string {
+	if all, ok := parse(column); ok {
+		column = all.withoutChecks().spaced()
+	}
+	for narrowedInName.MatchString(column) {
+		column = narrowedInName.ReplaceAllString(column, "$1")
+	}
+	for narrow, wide := range wideDays {
+		if !strings.Contains(sql, wide) {
+			column = strings.ReplaceAll(column, wide+"(", narrow+"(")
+		}
+	}
+	return column
+}
+
+// withoutChecks relies on each check being an `if` whose second argument is what the user wrote.
+func (all terms) withoutChecks() (done terms) {
+	for at, t := range all {
+		t.inner = t.inner.withoutChecks()
+		done = append(done, t)
+		if arguments := t.inner.arguments(); all.token(at-1) == "if" && len(arguments) == 3 {
+			if condition := arguments[0].String(); rangeCheckInName.MatchString(condition) || strings.HasSuffix(condition, textType+"), 0)") {
+				done = done.replaced(len(done)-2, term{token: arguments[1].String()})
+			}
+		}
+	}
+	return done
+}

@@ -1,0 +1,42 @@
+// Package usersql reads and rewrites the ClickHouse SQL that people write, without a store.
+package usersql
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Token matches a text, a quoted name, a comment, a word or a sign.
+var Token = regexp.MustCompile(`(?s)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\x60(?:[^\x60\\]|\\.)*\x60|‘[^’]*’|“[^”]*”|--[^\n]*|/\*.*?\*/|[\pL\pN_]+|\S`)
+
+var wordBeyondASCII = regexp.MustCompile(`^\w*[^\PL[:ascii:]]`)
+
+// IsComment tells a comment from the other tokens.
+func IsComment(token string) bool {
+	return strings.HasPrefix(token, "--") || strings.HasPrefix(token, "/*")
+}
+
+// places gives the start and the end of each token that is not a comment.
+func places(sql string) [][]int {
+	return slices.DeleteFunc(Token.FindAllStringIndex(sql, -1), func(at []int) bool { return IsComment(sql[at[0]:at[1]]) })
+}
+
+// inDoubt finds SQL that may have a heredoc or a # comment. It is not rewritten, since its words could be text.
+func inDoubt(sql string) bool {
+	return strings.ContainsAny(sql, "$#") && slices.ContainsFunc(Token.FindAllString(sql, -1), func(token string) bool { return token == "$" || token == "#" })
+}
+
+// QuoteNames puts bare words with letters beyond ASCII in backquotes, without which ClickHouse refuses them.
+func QuoteNames(sql string) string {
+	if !strings.ContainsFunc(sql, func(r rune) bool { return r > unicode.MaxASCII }) || inDoubt(sql) {
+		return sql
+	}
+	return Token.ReplaceAllStringFunc(sql, func(token string) string {
+		if wordBeyondASCII.MatchString(token) {
+			return "`" + token + "`"
+		}
+		return token
+	})
+}

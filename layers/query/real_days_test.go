@@ -1,0 +1,74 @@
+package query_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"gotest.tools/v3/assert"
+
+	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/project/usersql"
+	"github.com/decant-etl/decant/internal/testenv"
+)
+
+func TestTextThatNamesNoDayIsNotReadAsAnother(t *testing.T) {
+	t.Parallel()
+	_, stores := testenv.New(t, nil).Open()
+	answer := func(query string) (table export.Table, err error) {
+		return table, stores.Warehouse.Select(t.Context(), usersql.Runnable(query), nil, &table)
+	}
+	gives := func(query, want string) {
+		t.Helper()
+		got, err := answer(query)
+		assert.NilError(t, err, query)
+		assert.Check(t, got.Rows[0][0].Text == want, "%s gives %v, want %s", query, got.Rows, want)
+	}
+	impossible := []string{"'0000-00-00 00:00:00'", "'00000000'", "'2023-02-29'", "'20240431'", "'2024-13-01 00:00:00'", "'2024-03-00'", "'9999-99-99'"}
+	for form := range strings.SplitSeq("toDateOrNull(x); toDateTimeOrNull(x); toDateTime64OrNull(x, 3); parseDateTime64BestEffortOrNull(x); CAST(x AS Nullable(Date32)); accurateCastOrNull(x, 'DateTime')", "; ") {
+		gives(fmt.Sprintf("SELECT count(%s) FROM (SELECT arrayJoin([%s, NULL]) AS x)", form, strings.Join(impossible, ", ")), "0")
+		gives(fmt.Sprintf("SELECT sum(toYYYYMMDD(%s) = 20240229) FROM (SELECT arrayJoin(['2024-02-29', '20240229', NULL]) AS x)", form), "2")
+	}
+	for i, form := range strings.Split("toDate(x); toDateTime(x); toDateTime64(x, 3); parseDateTimeBestEffort(x); x::Date; CAST(x AS DateTime64(3)); toDate(toFixedString(x, 10))", "; ") {
+		text := impossible[i]
+		_, err := answer(fmt.Sprintf("SELECT %s FROM (SELECT materialize(%s) AS x)", form, text))
+		assert.Check(t, strings.Contains(fmt.Sprint(err), "Cannot"), "%s of %s gives %v", form, text, err)
+	}
+	_, err := answer("SELECT DATE '2024-02-30'")
+	assert.ErrorContains(t, err, "Cannot")
+
+	gives("SELECT toString(toDateTimeOrNull(materialize('20240305093000')))", "2024-03-05 09:30:00")
+	gives("SELECT if(x = '00000000', NULL, toDate(x)) AS day FROM (SELECT arrayJoin(['00000000', '20240305']) AS x) ORDER BY day", "2024-03-05")
+	gives("SELECT toString(toDate(max(at))) FROM (SELECT toDateTime64('1960-03-05 10:00:00', 6) AS at) GROUP BY toDate(at)", "1960-03-05")
+}
+
+func TestAValueOfAnyTypeIsConvertedAsClickHouseDoes(t *testing.T) {
+	t.Parallel()
+	_, stores := testenv.New(t, nil).Open()
+	for value := range strings.SplitSeq("'2024-03-05'; toLowCardinality('2024-03-05'); toFixedString('2024-03-05', 10); toNullable('2024-03-05'); NULL; 19787; 1709632800.5; "+
+		"makeDate32(2024, 3, 5); makeDateTime64(2024, 3, 5, 23, 0, 0, 0, 6, 'America/Lima'); CAST('2024-03-05', 'Dynamic')", "; ") {
+		var columns []string
+		for _, form := range []string{"toDate32(%s)", "toString(toDateTime(%s))", "toString(toDateTime64(%s, 3))", "CAST(%s AS Nullable(Date))"} {
+			for _, place := range []string{"x", "constant", "any(x)", "arrayJoin([constant])", "any(x) OVER ()", "(SELECT " + value + ")"} {
+				columns = append(columns, fmt.Sprintf(form, place))
+			}
+		}
+		query := fmt.Sprintf("WITH %[1]s AS constant SELECT %[2]s FROM (SELECT materialize(%[1]s) AS x) GROUP BY x SETTINGS allow_suspicious_types_in_group_by = 1", value, strings.Join(columns, ", "))
+		var got, want export.Table
+		assert.NilError(t, stores.Warehouse.Select(t.Context(), query, nil, &want), value)
+		assert.NilError(t, stores.Warehouse.Select(t.Context(), usersql.Runnable(query), nil, &got), value)
+		assert.Check(t, len(got.Rows) == 1 && fmt.Sprint(got.Rows) == fmt.Sprint(want.Rows), "of %s: got %v\nwant %v", value, got.Rows, want.Rows)
+	}
+}
+
+func TestAConversionOfATimeStillSkipsPartitions(t *testing.T) {
+	t.Parallel()
+	_, stores := testenv.New(t, nil).Open()
+	w := stores.Warehouse
+	table := w.Published + ".times"
+	assert.NilError(t, w.Exec(t.Context(), "CREATE DATABASE IF NOT EXISTS "+w.Published))
+	assert.NilError(t, w.Exec(t.Context(), "CREATE TABLE "+table+" ENGINE MergeTree PARTITION BY toYYYYMM(at) ORDER BY () AS SELECT toDateTime64('2024-01-01', 6) + INTERVAL number DAY AS at FROM numbers(100)"))
+	var got export.Table
+	assert.NilError(t, w.Select(t.Context(), usersql.Runnable("EXPLAIN ESTIMATE SELECT * FROM "+table+" WHERE toDate(at) = '2024-02-03'"), nil, &got))
+	assert.Equal(t, got.Rows[0][3].Text, "29", "the rows to read are those of February")
+}
