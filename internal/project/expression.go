@@ -85,7 +85,7 @@ func barsJoinComparisons(tokens []string) bool {
 	for _, token := range tokens {
 		now := &open[len(open)-1]
 		switch token = strings.ToUpper(token); token {
-		case "SELECT", "$", "#": // a query has more keywords than these, and a heredoc or a comment any word
+		case "SELECT", "$": // a query has more keywords than these, and a heredoc any word
 			return false
 		case "(", "[":
 			open = append(open, operand{})

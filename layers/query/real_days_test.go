@@ -32,14 +32,38 @@ func TestTextThatNamesNoDayIsNotReadAsAnother(t *testing.T) {
 	for i, form := range strings.Split("toDate(x); toDateTime(x); toDateTime64(x, 3); parseDateTimeBestEffort(x); x::Date; CAST(x AS DateTime64(3)); toDate(toFixedString(x, 10))", "; ") {
 		text := impossible[i]
 		_, err := answer(fmt.Sprintf("SELECT %s FROM (SELECT materialize(%s) AS x)", form, text))
-		assert.Check(t, strings.Contains(fmt.Sprint(err), "Cannot"), "%s of %s gives %v", form, text, err)
+		assert.Check(t, strings.Contains(fmt.Sprint(err), "may name no day"), "%s of %s gives %v", form, text, err)
 	}
-	_, err := answer("SELECT DATE '2024-02-30'")
-	assert.ErrorContains(t, err, "Cannot")
+	for form := range strings.SplitSeq("DATE '2024-02-30'; toDate(x) # a comment\n; [x][1]::Date; x::String::Date; CASE WHEN x > '' THEN x END::Date; "+
+		"day BETWEEN '2024-02-01' AND '2024-02-31'; '2023-02-29' = day", "; ") {
+		_, err := answer("SELECT " + form + " FROM (SELECT materialize('2024-02-30') AS x, materialize(toDate('2024-03-01')) AS day)")
+		assert.Check(t, strings.Contains(fmt.Sprint(err), "may name no day"), "%s gives %v", form, err)
+	}
+	gives("SELECT x = '2024-02-30' AND x > '0000-00-00' FROM (SELECT materialize('2024-02-30') AS x)", "1")
 
 	gives("SELECT toString(toDateTimeOrNull(materialize('20240305093000')))", "2024-03-05 09:30:00")
 	gives("SELECT if(x = '00000000', NULL, toDate(x)) AS day FROM (SELECT arrayJoin(['00000000', '20240305']) AS x) ORDER BY day", "2024-03-05")
 	gives("SELECT toString(toDate(max(at))) FROM (SELECT toDateTime64('1960-03-05 10:00:00', 6) AS at) GROUP BY toDate(at)", "1960-03-05")
+	gives("SELECT toDate(t.n) FROM (SELECT CAST((1, 2), 'Tuple(n Int64, m Int64)') AS t)", "1970-01-02")
+
+	t.Log("only what needs the narrow type gets it")
+	for query, want := range map[string]string{
+		"2024 - toYear(toDate(born))": "75", "count() - countIf(toDateOrNull(born) IS NULL)": "1", "dateDiff('year', toDate(born), toDate(day)) - length(day)": "65",
+		"toDate(day) + 1 - toDate('2024-03-01')": "5", "addDays(toDate(day), 1) - toDate('2024-03-01')": "5", "median(toDate(day))": "2024-03-05", "toDateOrDefault('x', toDate(day))": "2024-03-05",
+	} {
+		gives("SELECT "+query+" FROM (SELECT materialize('1949-10-01') AS born, materialize('2024-03-05') AS day) GROUP BY born, day", want)
+	}
+	_, err := answer("SELECT today() - toDate32(0)")
+	assert.ErrorContains(t, err, "write dateDiff")
+
+	t.Log("times at the ends")
+	_, err = answer("SELECT toDateTime(toDate(x), 'Asia/Shanghai') FROM (SELECT materialize('1970-01-01') AS x)")
+	assert.ErrorContains(t, err, "out of bounds")
+	for _, places := range []int{1, 3, 6, 7} {
+		for _, at := range []string{"9999-12-31T23:59:59Z", "2299-12-31T00:00:00Z", "1700-01-01T00:00:00Z", "0001-01-02T00:00:00Z"} {
+			gives(fmt.Sprintf("SELECT parseDateTime64BestEffort('%s', %d)", at, places), at)
+		}
+	}
 }
 
 func TestAValueOfAnyTypeIsConvertedAsClickHouseDoes(t *testing.T) {

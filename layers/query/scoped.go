@@ -41,12 +41,13 @@ type table struct {
 // Prepare checks a query, and finds its tables.
 func (r Reader) Prepare(ctx context.Context, query string) (*Statement, error) {
 	p, w := r.Feeds.Project, r.Feeds.Warehouse
-	s := &Statement{reader: r, text: strings.TrimRight(usersql.QuoteNames(query), "; \t\r\n"), Limit: int(p.MaxAnswerRows)}
-	if err := w.Guard(ctx, s.text); err != nil {
+	s := &Statement{reader: r, text: strings.TrimRight(query, "; \t\r\n"), Limit: int(p.MaxAnswerRows)}
+	query, err := r.runnable(ctx, s.text)
+	if err != nil {
 		return nil, err
 	}
 	var explained export.Table
-	if err := w.Select(ctx, querytree.Explain("SELECT * FROM ("+s.text+"\n)"), nil, &explained); err != nil {
+	if err := w.Select(ctx, querytree.Explain("SELECT * FROM ("+query+"\n)"), nil, &explained); err != nil {
 		return nil, err
 	}
 	var lines []string
@@ -130,7 +131,7 @@ func (s *Statement) run(ctx context.Context, query, columns string, scope map[st
 		ctx = warehouse.Narrowed(ctx, warehouse.Table{Database: s.reader.Feeds.Warehouse.Published, Name: name}, columns, strings.Join(all, " AND "))
 	}
 	result := &limited{limit: limit}
-	return &result.Table, s.reader.Users.SelectForUser(ctx, query, result)
+	return &result.Table, s.reader.Users.SelectForUser(ctx, usersql.Runnable(query), asWritten{result, query})
 }
 
 type limited struct {

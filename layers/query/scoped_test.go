@@ -17,6 +17,7 @@ func TestAQueryWithinAScopeSeesNoOtherRow(t *testing.T) {
 	for query, want := range map[string][3]string{
 		"SELECT * FROM orders ORDER BY amount DESC LIMIT 1;":                                        {"3,2024-01-02,30,A", "4,2024-01-02,400,B", ""},
 		"SELECT id, 'B' AS till FROM orders WHERE amount > 10 ORDER BY 1 -- FROM":                   {"3,B", "2,B|3,B|4,B", ""},
+		"SELECT toDateOrNull(concat('1949-02-2', id + 7)) FROM orders WHERE id < 3 ORDER BY id":     {"1949-02-28", "1949-02-28|", ""},
 		"SELECT sum(amount) FROM orders":                                                            {"40", "640", ""},
 		"SELECT id FROM orders WHERE amount = (SELECT max(amount) FROM orders)":                     {"3", "4", ""},
 		"SELECT rank() OVER (ORDER BY amount DESC) FROM orders WHERE day = '2024-01-01' ORDER BY 1": {"1", "1|2", ""},

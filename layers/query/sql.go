@@ -2,6 +2,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,18 +37,26 @@ type Views interface {
 
 // Select runs a user's read-only query over the published views, and leaves w open.
 func (r Reader) Select(ctx context.Context, query string, w export.Writer) error {
-	query, w = usersql.Runnable(query), asWritten{w, query}
-	if err := r.Feeds.Warehouse.Guard(ctx, query); err != nil {
-		return err
+	runnable, err := r.runnable(ctx, query)
+	if err == nil {
+		ctx, err = r.AsDefined(ctx, r.NamedIn(query)...)
 	}
-	ctx, err := r.AsDefined(ctx, r.NamedIn(query)...)
 	if err == nil {
 		err = r.tellArchived(ctx, query)
 	}
 	if err != nil {
 		return err
 	}
-	return r.Users.SelectForUser(ctx, query, w)
+	return r.Users.SelectForUser(ctx, runnable, asWritten{w, query})
+}
+
+// runnable rewrites a query, and guards it. A refusal counts its places in the query as it was written, if that is refused too.
+func (r Reader) runnable(ctx context.Context, query string) (string, error) {
+	runnable := usersql.Runnable(query)
+	if err := r.Feeds.Warehouse.Guard(ctx, runnable); err != nil {
+		return "", cmp.Or(r.Feeds.Warehouse.Guard(ctx, usersql.QuoteNames(query)), err)
+	}
+	return runnable, nil
 }
 
 // asWritten heads each column as the user's own query would.

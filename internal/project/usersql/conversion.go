@@ -62,17 +62,35 @@ func castByColons(all terms) (c conversion, ok bool) {
 	if all.token(typeAt-1)+all.token(typeAt-2) != "::" {
 		return c, false
 	}
-	first := typeAt - 3
-	if all.token(first) == "(" && !beforeOperand.MatchString(all.token(first-1)) {
-		first-- // a function's name
-	}
-	for all.token(first-1) == "." {
-		first -= 2
-	}
-	if !beforeOperand.MatchString(all.token(first-1)) || all.token(first) != "(" && !wordOrText.MatchString(all.token(first)) {
+	first := all.operandEndingAt(typeAt - 3)
+	if first < 0 || !beforeOperand.MatchString(all.token(first-1)) {
 		return c, false
 	}
 	return conversion{whole: all[first:], typeName: all[typeAt:].String(), value: all[first : typeAt-2]}, true
+}
+
+// operandEndingAt finds the start of a name, a text, a call or a CASE, with the subscripts and casts that follow it. It gives -1 for anything else.
+func (all terms) operandEndingAt(at int) int {
+	for cases := 0; at >= 0; at-- {
+		token, before := strings.ToUpper(all.token(at)), all.token(at-1)
+		if token == "END" {
+			cases++
+		} else if token == "CASE" {
+			cases--
+		}
+		switch isBracket := token == "(" || token == "["; {
+		case cases > 0, isBracket && !beforeOperand.MatchString(before):
+		case before == ".":
+			at--
+		case before+all.token(at-2) == "::":
+			at -= 2
+		case isBracket || wordOrText.MatchString(token):
+			return at
+		default:
+			return -1
+		}
+	}
+	return -1
 }
 
 // setValue puts other SQL in the place of the value, and so changes the whole.

@@ -12,10 +12,11 @@ import (
 // It stays as written. Only where it gives an end is the value read again in the wide type, and narrowed, which fails if it does not fit.
 // Unlike throwIf, that leaves a constant a constant. The last second of DateTime is spared, since ClickHouse refuses to narrow it.
 const (
-	atAnEnd    = "ifNull(if(has([0, 65535, 4294967295], "
-	wideNumber = atAnEnd + "toUInt32(%[1]s)), nullIf(toInt64(%[2]s), 4294967295), 0), 0)"
-	dayCheck   = "if(toUInt8(toDate(toDate32(" + wideNumber + "))), %[1]s, %[1]s)"
-	timeCheck  = "if(toUInt8(toDateTime(toDateTime64(" + wideNumber + ", 0))), %[1]s, %[1]s)"
+	atAnEnd    = "ifNull(if(has([0, 65535], "
+	wideNumber = ", nullIf(toInt64(%[2]s), 4294967295), 0), 0)"
+	dayCheck   = "if(toUInt8(toDate(toDate32(" + atAnEnd + "toUInt32(%[1]s))" + wideNumber + "))), %[1]s, %[1]s)"
+	// A day's midnight may wrap round instead, so all within 65,536 seconds of an end count.
+	timeCheck = "if(toUInt8(toDateTime(toDateTime64(" + atAnEnd + "intDiv(toUInt32(%[1]s), 65536))" + wideNumber + ", 0))), %[1]s, %[1]s)"
 )
 
 var (

@@ -9,6 +9,9 @@ import (
 // ClickHouse makes some day of text that names none: 1 March of 2024-02-30, and of 0000-00-00 the first day of 1900 or of this year.
 // No setting stops that. So such text is made unreadable first, and the conversion then does what it does with any other junk.
 
+// impossible is put before such a text. ClickHouse's error quotes the first ten characters.
+const impossible = "impossible "
+
 // respelling changes a text before it is read.
 type respelling struct {
 	pattern *regexp.Regexp
@@ -23,8 +26,10 @@ var (
 	// readsSeconds matches the functions and types that may take 20240305 for a number of seconds.
 	readsSeconds = regexp.MustCompile(`^(?i)(?:to|Nullable\s*\(\s*)?(?:DateTime|(?:Unix)?Timestamp)`)
 
-	// ClickHouse's error quotes the first ten characters.
-	noSuchDay  = respelling{regexp.MustCompile(`^\s*(?:(?:` + impossibleDays(`\D`, `0?`) + `)|(?:` + impossibleDays(``, `0`) + `)(?:\d{6})?)(?:\D|$)`), "impossible $0"}
+	noSuchDay = respelling{regexp.MustCompile(`^\s*(?:(?:` + impossibleDays(`\D`, `0?`) + `)|(?:` + impossibleDays(``, `0`) + `)(?:\d{6})?)(?:\D|$)`), impossible + "$0"}
+	// dashedDay leaves out the texts that may be numbers, and the year 0000, which is rightly read as before all days.
+	dashedDay  = regexp.MustCompile(`^[1-9]\d{3}-`)
+	comparison = regexp.MustCompile(`^(?i:[=<>!]|BETWEEN|AND)$`)
 	withDashes = []respelling{
 		{regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)$`), "$1-$2-$3 $4:$5:$6"},
 		{regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)($|[ T]\d\d:)`), "$1-$2-$3$4"},
@@ -32,9 +37,12 @@ var (
 )
 
 // unlessText picks one of two conversions by the value's type. ClickHouse drops the other before it plans, so partitions can still be skipped.
+// It may compute both for a constant, so the one for text must not fail for a value of another type.
 const (
+	isText     = "match(toTypeName(%[1]s), " + textType + ")"
 	textType   = "'^[^,]*String[^,]*$'"
-	unlessText = "if(match(toTypeName(%s), " + textType + ") = 0, %s, %s)"
+	unlessText = "if(" + isText + " = 0, %[2]s, %[3]s)"
+	asText     = "if(" + isText + ", toString(%[1]s), '2000-01-01')"
 )
 
 // impossibleDays is a pattern for year, month and day, given those for what parts them and for a leading zero.
@@ -71,10 +79,19 @@ func (c conversion) readingRealDays() string {
 		c.setValue("'" + text + "'")
 		return c.withRangeCheck()
 	}
-	asWritten, text := c.withRangeCheck(), "toString("+value+")"
+	asWritten, text := c.withRangeCheck(), fmt.Sprintf(asText, value)
 	for _, r := range respellings {
 		text = fmt.Sprintf("replaceRegexpOne(%s, '%s', '%s')", text, strings.ReplaceAll(r.pattern.String(), `\`, `\\`), strings.ReplaceAll(r.by, "$", `\\`))
 	}
 	c.setValue(text)
 	return fmt.Sprintf(unlessText, value, asWritten, c.withRangeCheck())
+}
+
+// comparesNoDay finds a literal such as '2024-02-31' in a comparison, where ClickHouse would read it as 2 March if the other side is a day.
+func (all terms) comparesNoDay(at int) bool {
+	text, ok := all[at : at+1].literal()
+	if !ok || !dashedDay.MatchString(text) || !noSuchDay.pattern.MatchString(text) {
+		return false
+	}
+	return all.token(at+1) != ":" && (comparison.MatchString(all.token(at-1)) || comparison.MatchString(all.token(at+1)) && beforeOperand.MatchString(all.token(at-1)))
 }

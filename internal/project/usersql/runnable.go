@@ -23,14 +23,17 @@ func Runnable(sql string) string {
 	return QuoteNames(sql)
 }
 
-// withExactDays rewrites the conversions from the innermost outwards. It is told whether the terms are within an operand of a subtraction.
-func (all terms) withExactDays(subtracted bool, room *int) (done terms) {
+// withExactDays rewrites the conversions from the innermost outwards. It is told whether a day that they give must have the narrow type.
+func (all terms) withExactDays(narrow bool, room *int) (done terms) {
 	for at, t := range all {
-		subtracted := subtracted || all.subtracted(at)
-		t.inner = t.inner.withExactDays(subtracted, room)
+		narrow := narrow || all.needsNarrow(at)
+		t.inner = t.inner.withExactDays(narrow && all.passesDay(at), room)
+		if all.comparesNoDay(at) {
+			t.token = "materialize(" + t.token + ")" // only a constant is read as a day, so this compares with text alone
+		}
 		done = append(done, t)
 		if c, ok := conversionAt(done, all.token(at+1)); ok && *room >= 0 {
-			if exact := c.exact(subtracted); exact != "" {
+			if exact := c.exact(narrow); exact != "" {
 				*room -= len(exact)
 				done = done.replaced(len(done)-len(c.whole), term{token: exact, isDay: true})
 			}
@@ -40,7 +43,7 @@ func (all terms) withExactDays(subtracted bool, room *int) (done terms) {
 }
 
 // exact is empty for a call or a cast that needs no change.
-func (c conversion) exact(subtracted bool) (sql string) {
+func (c conversion) exact(narrow bool) (sql string) {
 	if wide := wideDays[c.function]; wide != "" {
 		c.whole[0].token, sql = wide, wide+c.whole[1:].spaced()
 	}
@@ -49,7 +52,7 @@ func (c conversion) exact(subtracted bool) (sql string) {
 	} else if check, _ := c.rangeCheck(); check != "" {
 		sql = c.withRangeCheck()
 	}
-	if subtracted && givesWideDay.MatchString(c.function) {
+	if narrow && givesWideDay.MatchString(c.function) {
 		sql = fmt.Sprintf(narrowed, cmp.Or(sql, c.whole.String()))
 	}
 	return sql
@@ -60,6 +63,7 @@ func AsWritten(sql, column string) string {
 	if all, ok := parse(column); ok {
 		column = all.withoutChecks().spaced()
 	}
+	column = strings.ReplaceAll(column, "('"+impossible, "('")
 	for narrowedInName.MatchString(column) {
 		column = narrowedInName.ReplaceAllString(column, "$1")
 	}

@@ -12,7 +12,8 @@ import (
 func TestOnlyCallsGetTheWideDays(t *testing.T) {
 	const rest = "'toDate(', `toDate(x)`, toDateTime64(1, 3), mytoDate(x), (1), [toDate] -- toDate("
 	assert.Equal(t, Runnable("toDate (1), toDateOrNull('x'), makeDate(年, 2), "+rest), "toDate32 (1), toDate32OrNull('x'), makeDate32(`年`, 2), "+rest)
-	for _, doubtful := range []string{"$a$toDate($a$", "toDate(1) # 年", "toDate(1"} {
+	assert.Equal(t, Runnable("toDate(1) # it's 年\n, toDate(2) // toDate("), "toDate32(1) # it's 年\n, toDate32(2) // toDate(")
+	for _, doubtful := range []string{"$a$toDate($a$", "toDate(1"} {
 		assert.Equal(t, Runnable(doubtful), doubtful)
 	}
 }

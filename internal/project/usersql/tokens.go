@@ -6,16 +6,18 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/decant-etl/decant/internal/project/values"
 )
 
 // Token matches a text, a quoted name, a comment, a word or a sign.
-var Token = regexp.MustCompile(`(?s)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\x60(?:[^\x60\\]|\\.)*\x60|‘[^’]*’|“[^”]*”|--[^\n]*|/\*.*?\*/|[\pL\pN_]+|\S`)
+var Token = regexp.MustCompile(`(?s)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\x60(?:[^\x60\\]|\\.)*\x60|‘[^’]*’|“[^”]*”|` + values.SQLComment + `|[\pL\pN_]+|\S`)
 
 var wordBeyondASCII = regexp.MustCompile(`^\w*[^\PL[:ascii:]]`)
 
 // IsComment tells a comment from the other tokens.
 func IsComment(token string) bool {
-	return strings.HasPrefix(token, "--") || strings.HasPrefix(token, "/*")
+	return len(token) > 1 && strings.ContainsRune("-/#", rune(token[0]))
 }
 
 // places gives the start and the end of each token that is not a comment.
@@ -23,9 +25,9 @@ func places(sql string) [][]int {
 	return slices.DeleteFunc(Token.FindAllStringIndex(sql, -1), func(at []int) bool { return IsComment(sql[at[0]:at[1]]) })
 }
 
-// inDoubt finds SQL that may have a heredoc or a # comment. It is not rewritten, since its words could be text.
+// inDoubt finds SQL that may have a heredoc. It is not rewritten, since its words could be text.
 func inDoubt(sql string) bool {
-	return strings.ContainsAny(sql, "$#") && slices.ContainsFunc(Token.FindAllString(sql, -1), func(token string) bool { return token == "$" || token == "#" })
+	return strings.Contains(sql, "$") && slices.Contains(Token.FindAllString(sql, -1), "$")
 }
 
 // QuoteNames puts bare words with letters beyond ASCII in backquotes, without which ClickHouse refuses them.

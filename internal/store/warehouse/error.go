@@ -31,11 +31,21 @@ func (e *Error) Unwrap() error {
 		return message.Error("clickhouse.denied", "cause", refused)
 	case code == proto.ErrUnsupportedMethod && strings.Contains(e.Message, "renameat2"), code == proto.ErrNotImplemented && strings.Contains(e.Message, "RENAME EXCHANGE"):
 		return message.Error("clickhouse.cannot_exchange", "reason", e.Message)
+	case noDay.MatchString(e.Message):
+		return message.Error("clickhouse.no_day", "cause", refused)
+	case wideMinus.MatchString(e.Message):
+		return message.Error("clickhouse.days_subtracted", "cause", refused)
 	}
 	return refused
 }
 
 const accessDenied = 497
+
+var (
+	// noDay matches the refusals of a text that usersql has found to name no day.
+	noDay     = regexp.MustCompile(`(?:here: |string ')impossible|DateTime: unexpected word|supertype for types (?:String, )?(?:Nullable\()?Date\w*(?:, String| because)`)
+	wideMinus = regexp.MustCompile(`Date32.* of function minus`)
+)
 
 // Denies tells whether the code of a refusal lays it to the account's grants or profile.
 func Denies(code int) bool { return code == accessDenied || code == int(proto.ErrReadonly) }
@@ -47,7 +57,7 @@ func (e *Error) Kind() string { return proto.Error(e.Code).String() }
 var ErrConnection = message.Error("clickhouse.unreachable")
 
 // echo is the part of a message that repeats the statement or lists the whole grammar.
-var echo = regexp.MustCompile(`(?s)[.:]? ?(?:[Ii]n scope (?:SELECT|WITH|\().*?(\. Maybe you meant.*)?$|while executing '.*$|Expected one of: .*$)`)
+var echo = regexp.MustCompile(`(?s)[.:]? ?(?:[Ii]n (?:scope|query) (?:SELECT|WITH|\().*?(\. Maybe you meant.*)?$|while executing '.*$|Expected one of: .*$)`)
 
 func explain(ctx context.Context, err error) error {
 	refusal := func(code int, text string) error {

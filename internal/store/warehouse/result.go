@@ -20,8 +20,9 @@ import (
 func (c *Client) Select(ctx context.Context, query string, params Params, w export.Writer) error {
 	return c.queryWhole(ctx, query, params, func(rows driver.Rows) error {
 		columns, types := export.Columns(rows.Columns()...), rows.ColumnTypes()
+		ticks := make([]time.Duration, len(types))
 		for i, column := range types {
-			columns[i].Type = ExportType(column.DatabaseTypeName())
+			columns[i].Type, ticks[i] = ExportType(column.DatabaseTypeName()), tickOf(column.DatabaseTypeName())
 		}
 		if err := w.Header(columns); err != nil {
 			return err
@@ -38,8 +39,8 @@ func (c *Client) Select(ctx context.Context, query string, params Params, w expo
 			if err := rows.Scan(targets...); err != nil {
 				return err
 			}
-			for i, column := range types {
-				values[i] = c.cell(reflect.ValueOf(targets[i]), strings.Contains(column.DatabaseTypeName(), "DateTime"))
+			for i := range types {
+				values[i] = c.cell(reflect.ValueOf(targets[i]), ticks[i])
 			}
 			if err := w.Row(values); err != nil {
 				return err
@@ -49,8 +50,8 @@ func (c *Client) Select(ctx context.Context, query string, params Params, w expo
 	})
 }
 
-// cell converts a scanned value. Dates and times scan alike, so the column's type tells them apart.
-func (c *Client) cell(v reflect.Value, hasClock bool) export.Value {
+// cell converts a scanned value. Dates and times scan alike, so the column's tick tells them apart.
+func (c *Client) cell(v reflect.Value, tick time.Duration) export.Value {
 	for v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface {
 		v = v.Elem()
 	}
@@ -59,12 +60,8 @@ func (c *Client) cell(v reflect.Value, hasClock bool) export.Value {
 	}
 	switch value := v.Interface().(type) {
 	case time.Time:
-		// The driver counts in nanoseconds, which wrap in 2262.
-		if hasClock && value.Year() < 1800 {
-			value = value.Add(math.MaxInt64).Add(math.MaxInt64).Add(2)
-		}
-		if hasClock {
-			return export.Time(value, c.Zone)
+		if tick > 0 {
+			return export.Time(unwrapped(value, tick), c.Zone)
 		}
 		return export.Text(value.Format(time.DateOnly))
 	case decimal.Decimal:
@@ -87,13 +84,13 @@ func (c *Client) cell(v reflect.Value, hasClock bool) export.Value {
 	case v.Kind() == reflect.Slice || v.Kind() == reflect.Array:
 		items := make([]export.Value, v.Len())
 		for i := range items {
-			items[i] = c.cell(v.Index(i), hasClock)
+			items[i] = c.cell(v.Index(i), tick)
 		}
 		return export.List(items)
 	case v.Kind() == reflect.Map:
 		items := map[string]export.Value{}
 		for key, item := range v.Seq2() {
-			items[c.cell(key, hasClock).Text] = c.cell(item, hasClock)
+			items[c.cell(key, tick).Text] = c.cell(item, tick)
 		}
 		return export.Object(items)
 	}

@@ -1,10 +1,12 @@
 clickhouse.account_read_only: 'the ClickHouse account {{.user}} has a read-only profile, so Decant cannot send the settings that keep its figures right. Its grants alone should limit it. Have an administrator run this, or in users.xml set its profile to default:'
 clickhouse.cannot_exchange: 'ClickHouse cannot replace a view in one step, so no batch could be published ({{.reason}}). Its data must lie on a local disk, such as ext4 or XFS and not NFS, under Linux 3.15 or later'
 clickhouse.cluster_unknown: 'ClickHouse has no cluster {{quote .cluster}} in its remote_servers'
+clickhouse.days_subtracted: '{{.cause}}; for the days from a to b, write dateDiff(''day'', a, b)'
 clickhouse.denied: '{{.cause}}; `decant doctor` prints what the account lacks'
 clickhouse.disk_full: 'ClickHouse''s disk is full; make room on it'
 clickhouse.grants_missing: "the ClickHouse account {{.user}} lacks grants. Have an administrator run:"
 clickhouse.native_protocol_required: 'ClickHouse must be reached by its native protocol: clickhouse://USER:PASSWORD@HOST:9000'
+clickhouse.no_day: '{{.cause}}; a text may name no day, such as 00000000 or 2024-02-30. In a column, toDateOrNull and its like read that as null'
 clickhouse.no_row: 'no row from {{quote .query}}'
 clickhouse.refused: 'ClickHouse: {{.reason}}'
 clickhouse.result_cut_short: 'ClickHouse ended a query before it had sent all its rows'

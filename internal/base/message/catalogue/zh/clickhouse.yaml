@@ -1,10 +1,12 @@
 clickhouse.account_read_only: 'ClickHouse 账号 {{.user}} 使用只读配置，Decant 无法发送保证数字正确所需的设置。应当只用授权来限制它。请管理员执行以下语句，或在 users.xml 中将其 profile 设为 default：'
 clickhouse.cannot_exchange: 'ClickHouse 无法一步替换视图，因此任何批次都无法发布（{{.reason}}）。其数据须位于本地磁盘（如 ext4 或 XFS，不能是 NFS），且 Linux 内核不低于 3.15'
 clickhouse.cluster_unknown: 'ClickHouse 的 remote_servers 中没有集群 {{quote .cluster}}'
+clickhouse.days_subtracted: '{{.cause}}；要计算从 a 到 b 的天数，请写 dateDiff(''day'', a, b)'
 clickhouse.denied: '{{.cause}}；`decant doctor` 会列出该账号缺少的权限'
 clickhouse.disk_full: 'ClickHouse 的磁盘已满，请腾出空间'
 clickhouse.grants_missing: "ClickHouse 账号 {{.user}} 缺少权限。请管理员执行："
 clickhouse.native_protocol_required: '须通过原生协议连接 ClickHouse：clickhouse://USER:PASSWORD@HOST:9000'
+clickhouse.no_day: '{{.cause}}；可能有文本不是有效日期，例如 00000000 或 2024-02-30。对于列中的此类文本，toDateOrNull 等函数会读作空值'
 clickhouse.no_row: '{{quote .query}} 没有返回任何行'
 clickhouse.refused: 'ClickHouse: {{.reason}}'
 clickhouse.result_cut_short: 'ClickHouse 在发送完所有行之前结束了查询'
