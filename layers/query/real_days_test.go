@@ -8,6 +8,7 @@ import (
 	"gotest.tools/v3/assert"
 
 	"github.com/decant-etl/decant/internal/base/export"
+	"github.com/decant-etl/decant/internal/project"
 	"github.com/decant-etl/decant/internal/project/usersql"
 	"github.com/decant-etl/decant/internal/testenv"
 )
@@ -95,4 +96,14 @@ func TestAConversionOfATimeStillSkipsPartitions(t *testing.T) {
 	var got export.Table
 	assert.NilError(t, w.Select(t.Context(), usersql.Runnable("EXPLAIN ESTIMATE SELECT * FROM "+table+" WHERE toDate(at) = '2024-02-03'"), nil, &got))
 	assert.Equal(t, got.Rows[0][3].Text, "29", "the rows to read are those of February")
+}
+
+func TestAConditionThatComparesADayWithNoneIsRefusedBeforeItMeetsARow(t *testing.T) {
+	t.Parallel()
+	p, stores := testenv.New(t, testenv.Files{"feeds/f.yaml": "source: {files: f.csv}\ncolumns: [{name: day, type: date}, {name: text, type: string}]"}).Open()
+	check := func(condition string) error {
+		return stores.Warehouse.CheckCondition(t.Context(), project.Expression{Text: condition}, p.Feeds[0].Fields)
+	}
+	assert.ErrorContains(t, check("NOT (day BETWEEN '2024-02-01' AND '2024-02-31')"), "may name no day")
+	assert.NilError(t, check("text <= '2024-02-31' AND day <= '2024-02-29'"))
 }

@@ -26,10 +26,7 @@ var (
 	// readsSeconds matches the functions and types that may take 20240305 for a number of seconds.
 	readsSeconds = regexp.MustCompile(`^(?i)(?:to|Nullable\s*\(\s*)?(?:DateTime|(?:Unix)?Timestamp)`)
 
-	noSuchDay = respelling{regexp.MustCompile(`^\s*(?:(?:` + impossibleDays(`\D`, `0?`) + `)|(?:` + impossibleDays(``, `0`) + `)(?:\d{6})?)(?:\D|$)`), impossible + "$0"}
-	// dashedDay leaves out the texts that may be numbers, and the year 0000, which is rightly read as before all days.
-	dashedDay  = regexp.MustCompile(`^[1-9]\d{3}-`)
-	comparison = regexp.MustCompile(`^(?i:[=<>!]|BETWEEN|AND)$`)
+	noSuchDay  = respelling{regexp.MustCompile(`^\s*(?:(?:` + impossibleDays(`\D`, `0?`) + `)|(?:` + impossibleDays(``, `0`) + `)(?:\d{6})?)(?:\D|$)`), impossible + "$0"}
 	withDashes = []respelling{
 		{regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)$`), "$1-$2-$3 $4:$5:$6"},
 		{regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)($|[ T]\d\d:)`), "$1-$2-$3$4"},
@@ -85,13 +82,4 @@ func (c conversion) readingRealDays() string {
 	}
 	c.setValue(text)
 	return fmt.Sprintf(unlessText, value, asWritten, c.withRangeCheck())
-}
-
-// comparesNoDay finds a literal such as '2024-02-31' in a comparison, where ClickHouse would read it as 2 March if the other side is a day.
-func (all terms) comparesNoDay(at int) bool {
-	text, ok := all[at : at+1].literal()
-	if !ok || !dashedDay.MatchString(text) || !noSuchDay.pattern.MatchString(text) {
-		return false
-	}
-	return all.token(at+1) != ":" && (comparison.MatchString(all.token(at-1)) || comparison.MatchString(all.token(at+1)) && beforeOperand.MatchString(all.token(at-1)))
 }

@@ -51,6 +51,6 @@ func TestConversionsThatAreNestedTooDeeplyAreRefused(t *testing.T) {
 	nested := func(depth int) string {
 		return Runnable(strings.Repeat("toDateTime(f(", depth) + "x" + strings.Repeat("))", depth))
 	}
-	assert.Check(t, !strings.Contains(nested(3), "nested too deeply"))
+	assert.Check(t, !strings.Contains(nested(3)+Runnable(strings.Repeat("toDateTime(opened_at), ", 1000)), "nested too deeply"))
 	assert.Check(t, strings.HasPrefix(nested(200), "SELECT throwIf(true, 'the conversions"))
 }

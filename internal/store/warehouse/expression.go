@@ -13,6 +13,7 @@ import (
 	"github.com/decant-etl/decant/internal/base/export"
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/project"
+	"github.com/decant-etl/decant/internal/project/usersql"
 	"github.com/decant-etl/decant/internal/store/sqlguard"
 )
 
@@ -29,12 +30,16 @@ func (c *Client) TypeOf(ctx context.Context, e project.Expression, fields []*pro
 	for i, field := range fields {
 		columns[i], names[i] = Name(field.Name)+" "+NullableType(field, c.Zone), field.Name
 	}
+	structure := Text(strings.Join(columns, ", "))
 	// In WHERE as well, because there ClickHouse refuses aggregates and windows.
-	query := fmt.Sprintf("SELECT %[1]s FROM null(%[2]s) WHERE isNull(%[1]s)", e.SQL(), Text(strings.Join(columns, ", ")))
+	query := fmt.Sprintf("SELECT %[1]s FROM null(%[2]s) WHERE isNull(%[1]s)", e.SQL(), structure)
 	var described export.Table
 	err := c.Guard(ctx, "SELECT "+e.SQL())
 	if err == nil {
 		err = c.Select(ctx, "DESCRIBE ("+withStandIns(ctx, query)+")", nil, &described)
+	}
+	if err == nil && usersql.ComparesNoDay(e.Text) {
+		err = c.checkComparisons(ctx, e, structure)
 	}
 	if err == nil && (len(described.Rows) != 1 || strings.Contains(strings.ToLower(e.Text), "arrayjoin")) {
 		return "", project.Fault(e.At, "expression.not_scalar")
@@ -54,10 +59,24 @@ func (c *Client) TypeOf(ctx context.Context, e project.Expression, fields []*pro
 	return wrappers.FindStringSubmatch(described.Rows[0][1].Text)[1], nil
 }
 
+// checkComparisons runs an expression on made-up rows, since ClickHouse checks the sides of a comparison only then.
+// Any other refusal may be the fault of those rows.
+func (c *Client) checkComparisons(ctx context.Context, e project.Expression, structure string) error {
+	const noCommonType = 386
+	query := fmt.Sprintf("SELECT %s FROM (SELECT * FROM generateRandom(%s, 1) LIMIT 100)", e.SQL(), structure)
+	err := c.Select(ctx, withStandIns(ctx, query), nil, &export.Table{})
+	if refusal, ok := errors.AsType[*Error](err); ok && refusal.Code != noCommonType {
+		return nil
+	}
+	return err
+}
+
 // rewordSyntaxError leaves out the query around the expression, which ClickHouse would quote. Other errors keep their text.
 func rewordSyntaxError(e project.Expression, text string) error {
 	found := syntaxError.FindStringSubmatch(text)
-	if found == nil {
+	if found == nil && noDay.MatchString(text) {
+		return message.Error("clickhouse.no_day", "cause", message.Error("expression.refused", "reason", text))
+	} else if found == nil {
 		return message.Error("expression.refused", "reason", text)
 	}
 	if line, _ := strconv.Atoi(found[2]); line > strings.Count(e.Text, "\n")+1 {
