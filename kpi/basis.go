@@ -62,7 +62,8 @@ func (res *result) daysOf(s *slot) map[*project.Feed][]control.Days {
 // Marked is a copy of an answer's table that says, in a last column, which rows have a period that the branches computed differently.
 // It is the table itself if there is no difference.
 func (b Basis) Marked(table *export.Table, record divergence.Record) *export.Table {
-	if record.In(b.Basis) == nil {
+	overall := record.In(b.Basis)
+	if overall == nil {
 		return table
 	}
 	marked := &export.Table{Columns: append(slices.Clone(table.Columns), export.Column{Name: DifferentColumn})}
@@ -70,7 +71,7 @@ func (b Basis) Marked(table *export.Table, record divergence.Record) *export.Tab
 	for i, row := range table.Rows {
 		if _, known := differs[b.rows[i]]; !known {
 			b.Days = *b.rows[i]
-			differs[b.rows[i]] = record.In(b.Basis) != nil
+			differs[b.rows[i]] = record.In(b.Basis) != nil || slices.ContainsFunc(overall, func(d divergence.Mismatch) bool { return d.Concerns(b.Basis) })
 		}
 		marked.Add(append(slices.Clone(row), export.Bool(differs[b.rows[i]]))...)
 	}

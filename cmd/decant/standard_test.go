@@ -130,8 +130,17 @@ func TestBranchesRunHeadOfficesStandard(t *testing.T) {
 	gathers()
 	hq.does("kpi", "query", "fees", "--measures", "n").says("computed till differently on 2024-03-10")
 
+	t.Log("days that only one branch has are marked too, where the notice names them")
+	west.edits("feeds/till.yaml", "amount > 99", "amount > 98")
+	east.Write(files{"inbox/3b.csv": header + "950,2024-03-20,001,10\n"})
+	west.Write(files{"收件/3b.csv": header + "930,2024-03-21,002,200\n"})
+	east.does("run", "till")
+	west.does("run", "till")
+	gathers()
+	hq.does(strings.Fields("kpi query fees --measures n --grain day --from 2024-03-20 --to 2024-03-21")...).has("n computed_differently", "1 true", "1 true").says("from 2024-03-20 to 2024-03-21")
+
 	t.Log("so are an edited entry of the standard's dictionary, and another time zone")
-	west.edits("feeds/till.yaml", "amount > 99 AND ", "")
+	west.edits("feeds/till.yaml", "amount > 98 AND ", "")
 	loadsBoth := func(month string) {
 		east.Write(files{"inbox/" + month + ".csv": header + month + "0,2024-0" + month + "-10,001,10\n"})
 		west.Write(files{"收件/" + month + ".csv": header + month + "0,2024-0" + month + "-10,002,20\n"})

@@ -39,6 +39,16 @@ func (d Mismatch) Message() *message.Message {
 	return message.New("standard.differs", "name", d.Name, "from", d.From, "to", d.To, "branches", strings.Join(groups, " ≠ "))
 }
 
+// Concerns tells whether a basis has read any of the difference's days.
+func (d Mismatch) Concerns(b Basis) bool {
+	for _, all := range b.Days {
+		if slices.ContainsFunc(all, func(days control.Days) bool { return days.From <= d.To && d.From <= days.To }) {
+			return true
+		}
+	}
+	return false
+}
+
 // Unnamed keeps only the days, for somebody who may not know of other branches and feeds.
 func Unnamed(all []Mismatch) (unnamed []Mismatch) {
 	for _, d := range all {

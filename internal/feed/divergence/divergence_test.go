@@ -43,6 +43,7 @@ func TestADifferenceHasTheDaysAndTheBranchesConcerned(t *testing.T) {
 		"but no further":               {late, OfFeeds(days("01-18", "01-18"), weekly), "[]"},
 		"the branches' own models":     {ownModel, OfFeeds(control.AllDays, weekly), "[{weekly 2024-02-01 2024-03-31 [[a] [b]]}]"},
 		"no day in common":             {recordOf("a 01-01 01-01 x", "b 01-03 01-03 y"), OfFeeds(control.AllDays, till), "[{till 2024-01-01 2024-01-03 [[a] [b]]}]"},
+		"a day in common only later":   {recordOf("a 01-01 01-01 x", "b 01-03 01-03 y", "a 02-01 02-01 x", "b 02-01 02-01 y"), OfFeeds(control.AllDays, till), "[{till 2024-01-01 2024-02-01 [[a] [b]]}]"},
 		"a branch that opened later":   {recordOf("a 01-01 01-31 x", "a 02-01 02-28 y", "b 02-01 02-28 y"), OfFeeds(control.AllDays, till), "[]"},
 		"a day with rows of both ways": {recordOf("a 01-01 01-01 x y", "b 01-01 01-01 x"), OfFeeds(control.AllDays, till), "[{till 2024-01-01 2024-01-01 [[a] [b]]}]"},
 		"a branch of the last release": {recordOf("a 01-01 01-01 x"), OfFeeds(control.AllDays, till), "[]"},

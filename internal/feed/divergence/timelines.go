@@ -67,11 +67,10 @@ func (t timelines) differences(name string) (found []Mismatch) {
 			found, goesOn = append(found, Mismatch{name, days.From, days.To, groups}), true
 		}
 	}
-	whole := t.on(control.AllDays)
 	if len(found) > mostStretches {
 		return []Mismatch{{name, found[0].From, found[len(found)-1].To, t.groupsAcross(found)}}
-	} else if apart(whole, found) {
-		return []Mismatch{{name, edges[0], after(edges[len(edges)-1], -1), groupsOf(whole)}}
+	} else if t.apart(found) {
+		return []Mismatch{{name, edges[0], after(edges[len(edges)-1], -1), groupsOf(t.on(control.AllDays))}}
 	}
 	return found
 }
@@ -89,18 +88,32 @@ func (t timelines) groupsAcross(found []Mismatch) [][]string {
 	return groupsOf(sides)
 }
 
-// apart tells whether two branches share no method, though no difference names both.
-func apart(byBranch map[string][]string, found []Mismatch) bool {
+// apart tells whether two branches share no method, though the differences that name both do not span the time in which both have rows.
+func (t timelines) apart(found []Mismatch) bool {
+	byBranch := t.on(control.AllDays)
 	for one, ours := range byBranch {
 		for other, theirs := range byBranch {
-			shared := slices.ContainsFunc(ours, func(digest string) bool { return slices.Contains(theirs, digest) })
-			if !shared && !slices.ContainsFunc(found, func(d Mismatch) bool {
-				named := slices.Concat(d.Branches...)
-				return slices.Contains(named, one) && slices.Contains(named, other)
-			}) {
+			if slices.ContainsFunc(ours, func(digest string) bool { return slices.Contains(theirs, digest) }) {
+				continue
+			}
+			named := slices.DeleteFunc(slices.Clone(found), func(d Mismatch) bool {
+				branches := slices.Concat(d.Branches...)
+				return !slices.Contains(branches, one) || !slices.Contains(branches, other)
+			})
+			a, b := t.span(one), t.span(other)
+			if len(named) == 0 || named[0].From > max(a.From, b.From) || named[len(named)-1].To < min(a.To, b.To) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// span runs from a branch's first day with rows to its last.
+func (t timelines) span(branch string) control.Days {
+	days := t[branch][0].Days
+	for _, run := range t[branch] {
+		days = control.Days{From: min(days.From, run.From), To: max(days.To, run.To)}
+	}
+	return days
 }
