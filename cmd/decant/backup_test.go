@@ -81,4 +81,16 @@ func TestABackupMovesAProjectFromEmbeddedStoresToServers(t *testing.T) {
 	t.Log("the restored installation has no backup of its own to prove")
 	u.Write(files{"jobs/proof.yaml": "steps: [{verify_backup: true}]"})
 	u.types("jobs", "run", "proof").says("no backup that this installation took", "take a new backup first")
+
+	t.Log("a restored branch may be a drill, so it ships only once it is told to")
+	disk := t.TempDir()
+	u.Write(files{"decant.yaml": "branch: east\nhead_office: {token: a-token, feeds: [a]}"})
+	u.exits(exitFailed, "branch", "ship", "--to", disk).says("was restored from a backup", "--anew")
+	u.exits(exitFailed, "status").says("ships nothing to head office")
+	if shipped, _ := os.ReadDir(disk); len(shipped) > 0 {
+		t.Errorf("the drill has shipped %v", shipped)
+	}
+	u.does("branch", "ship", "--anew", "--to", disk).has("bundle sent", "1 true")
+	u.does("branch", "ship", "--to", disk)
+	u.types("status").hides("ships nothing")
 }

@@ -47,6 +47,9 @@ func (o Office) Ship(ctx context.Context, order Order) (parcels []Parcel, err er
 			return nil, project.Usage("branch.feed_not_shipped", "feed", feed.Name)
 		}
 	}
+	if err := o.requireResumed(ctx, order); err != nil {
+		return nil, err
+	}
 	for _, folder := range []string{packing, outbox, sent} {
 		if err := os.MkdirAll(o.folder(folder), 0o700); err != nil {
 			return nil, err
@@ -80,6 +83,18 @@ func (o Office) Ship(ctx context.Context, order Order) (parcels []Parcel, err er
 		return errors.Join(append(failures, err)...)
 	})
 	return parcels, err
+}
+
+// requireResumed keeps a restored copy from shipping as the branch, which may still be running, until somebody orders it.
+func (o Office) requireResumed(ctx context.Context, order Order) error {
+	if order.Anew || order.Again {
+		return o.Control.ResumeShipping(ctx)
+	}
+	records, err := o.Control.BackupRecords(ctx)
+	if _, paused := records[control.ShippingPause]; paused {
+		return fmt.Errorf("%w; %w", message.Error("branch.restored"), message.Error("branch.restored_advice"))
+	}
+	return err
 }
 
 // pack calls no day complete while the feed has a batch that is held, or its last one failed.

@@ -9,6 +9,7 @@ import (
 	"github.com/decant-etl/decant/internal/base/message"
 	"github.com/decant-etl/decant/internal/feed/feedtable"
 	"github.com/decant-etl/decant/internal/operate/branch"
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 func (s Survey) ofBranches(ctx context.Context, _ time.Time) (findings []Finding, err error) {
@@ -25,6 +26,13 @@ func (s Survey) ofBranches(ctx context.Context, _ time.Time) (findings []Finding
 			findings = append(findings, Finding{Kind: "branch", Name: t.Branch, Feed: t.Feed, Topic: t.Feed, State: Failing, At: t.Since, Detail: t.Detail,
 				Advice: message.Text("status.advice_receive")})
 		}
+	}
+	records, err := office.Control.BackupRecords(ctx)
+	if err != nil {
+		return nil, err
+	} else if pause, paused := records[control.ShippingPause]; paused && s.Project.HeadOffice != nil {
+		findings = append(findings, Finding{Kind: "branch", Name: s.Project.Branch, Topic: "restored", State: Failing, At: pause.At,
+			Detail: message.Text("branch.restored"), Advice: message.Text("branch.restored_advice")})
 	}
 	days, err := office.IncompleteDays(ctx)
 	if err != nil {

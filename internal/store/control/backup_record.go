@@ -22,6 +22,8 @@ const (
 	CopyProofTask BackupTask = "copy proof"
 	// PassphraseTask fails while backups are under a new passphrase that nobody has confirmed.
 	PassphraseTask BackupTask = "passphrase"
+	// ShippingPause stands from a restore until somebody says that this installation is the branch, and not a drill.
+	ShippingPause BackupTask = "shipping pause"
 )
 
 // restoreOf is followed by an origin, in the task of a restore.
@@ -66,12 +68,19 @@ func (t *Transfer) CommitRestore(ctx context.Context, origin string, r BackupRec
 	}
 	reason, batch := message.Text("job.open_in_backup", "backup", r.Backup), &pgx.Batch{}
 	batch.Queue(`INSERT INTO backup_records VALUES ($1, $2, $3, $4, clock_timestamp(), '', false)`, restoreOf+origin, r.Backup, r.TakenAt, storable(r.Place))
+	batch.Queue(`INSERT INTO backup_records VALUES ($1, $2, $3, '', clock_timestamp(), '', false) ON CONFLICT DO NOTHING`, ShippingPause, r.Backup, r.TakenAt)
 	batch.Queue(`UPDATE job_tasks SET status = $1, detail = $2 WHERE status = $3`, Cancelled, reason, Running)
 	batch.Queue(`UPDATE job_runs SET status = $1, reason = $2, ended_at = greatest(started_at, $3) WHERE ended_at IS NULL`, Cancelled, reason, r.TakenAt)
 	if err := t.tx.SendBatch(ctx, batch).Close(); err != nil {
 		return err
 	}
 	return t.tx.Commit(ctx)
+}
+
+// ResumeShipping ends the ShippingPause.
+func (s *Store) ResumeShipping(ctx context.Context) error {
+	_, err := s.pool.Exec(ctx, `DELETE FROM backup_records WHERE task = $1`, ShippingPause)
+	return err
 }
 
 // Restores has each restore that this store descends from, by the origin of its backup.
