@@ -73,9 +73,9 @@ func castByColons(all terms) (c conversion, ok bool) {
 func (all terms) operandEndingAt(at int) int {
 	for cases := 0; at >= 0; at-- {
 		token, before := strings.ToUpper(all.token(at)), all.token(at-1)
-		if token == "END" {
+		if token == "END" && before != "." && !beforeOperand.MatchString(before) { // else it is a column's name
 			cases++
-		} else if token == "CASE" {
+		} else if token == "CASE" && cases > 0 {
 			cases--
 		}
 		switch isBracket := token == "(" || token == "["; {

@@ -2,6 +2,7 @@ package usersql
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -53,4 +54,27 @@ func TestConversionsThatAreNestedTooDeeplyAreRefused(t *testing.T) {
 	}
 	assert.Check(t, !strings.Contains(nested(3)+Runnable(strings.Repeat("toDateTime(opened_at), ", 1000)), "nested too deeply"))
 	assert.Check(t, strings.HasPrefix(nested(200), "SELECT throwIf(true, 'the conversions"))
+}
+
+func TestAColumnNamedEndClosesNoCase(t *testing.T) {
+	assert.Equal(t, Runnable("CASE WHEN a THEN end::Date END"), "CASE WHEN a THEN "+Runnable("end::Date")+" END")
+	assert.Check(t, Runnable("end::Date") != "end::Date")
+}
+
+func TestAnyJumbleIsRewrittenAndOneWithoutAConversionStaysAsItIs(t *testing.T) {
+	plain := []string{"(", ")", "[", "]", ",", ".", "::", ":", "-", "+", "=", "1", "x", "'t'", "'", " ", "\n", "AS ", "CASE ", "END ", "CAST", "if", "-- c\n", "/* ( */"}
+	all := append([]string{"toDate", "toDateTime", "Date", "DateTime64", "makeDateTime", "'2024-02-30'", "AND "}, plain...)
+	random := rand.New(rand.NewPCG(1, 2))
+	jumble := func(pieces []string) (sql string) {
+		for range random.IntN(12) {
+			sql += pieces[random.IntN(len(pieces))]
+		}
+		return sql
+	}
+	for range 10_000 {
+		sql := jumble(plain)
+		assert.Equal(t, Runnable(sql), sql)
+		sql = jumble(all)
+		assert.Check(t, len(AsWritten(sql, Runnable(sql))) > 0 || sql == "", sql)
+	}
 }
