@@ -43,7 +43,7 @@ const accessDenied = 497
 
 var (
 	// noDay matches the refusals of a text that usersql has found to name no day.
-	noDay     = regexp.MustCompile(`(?:here: |string ')impossible|DateTime: unexpected word|supertype for types (?:String, )?(?:Nullable\()?Date\w*(?:, String| because)`)
+	noDay     = regexp.MustCompile(`(?:here: |string ')impossible|DateTime: unexpected word|Cannot parse datetime:|supertype for types (?:String, )?(?:Nullable\()?Date\w*(?:, String| because)`)
 	wideMinus = regexp.MustCompile(`Date32.* of function minus`)
 )
 
