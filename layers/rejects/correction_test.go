@@ -101,6 +101,17 @@ D9,CARD,13812340014,1,order 20240305001
 	b.finds(rejects.Filter{}, "fine note", "2 1 ***", "3 1 ***", "4 1 ***", "5 1 ***", "6 1 ***", "7 12345678.90 v1.2.3", "8 1 order 20240305001")
 }
 
+func TestAFilteredRowHidesANumberThatNoStepHasPassed(t *testing.T) {
+	t.Parallel()
+	b := newBureau(t, maskedFines+"filter: note = 'ours'", strings.NewReplacer("OWN", "6222021234567890123,13812340014", "OTHER", "6222029999999999999").Replace(`device,card,phone,fine,note
+D1,OWN,1,OTHER
+OTHER,OWN,1,theirs
+D1,OWN,13812340099,theirs
+`))
+	b.finds(rejects.Filter{}, "device fine note", "2 D1 1 ***", "3 *** 1 theirs", "4 D1 13812340099 theirs")
+	b.finds(where("note", "6222029999999999999"), "")
+}
+
 const roomFines = `columns: [{name: device, type: string}, {name: at, type: datetime}, {name: room, type: string}, {name: fine, type: decimal, scale: 3}, {name: n, type: int}]
 `
 

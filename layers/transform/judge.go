@@ -43,7 +43,7 @@ func (b *Batch) RowVerdicts() string {
 		failed = fmt.Sprintf("arrayFilter((_n, _flag) -> _flag, range(1, %d), [%s])", len(checks)+1, warehouse.List(checks, func(c Check) string { return c.Flag }))
 	}
 	// A row that marks an end needs no more than its key.
-	if at := slices.IndexFunc(b.Plan.Checks, func(c Check) bool { return c.Verdict == Filtered && c.Rule == ruleDeleted }); at >= 0 {
+	if at := slices.IndexFunc(b.Plan.Checks, func(c Check) bool { return c.Verdict == Filtered && c.Rule == feedtable.RuleDeleted }); at >= 0 {
 		verdictOf = fmt.Sprintf("if(%s AND _key != 0, %d, %s)", b.Plan.Checks[at].Flag, Filtered, verdictOf)
 	}
 	return fmt.Sprintf("INSERT INTO %s (_row, _file, _verdict, _failed) SELECT _row, _file, %s AS _verdict, %s FROM %s WHERE _verdict != 0",

@@ -101,9 +101,9 @@ func (p *Plan) addStep(step project.Step) {
 	switch step := step.(type) {
 	case *project.Filter:
 		// The filter sees totals too: one that it takes is not compared with the rows.
-		p.addCheck(fmt.Sprintf("if(%s, 0, NOT %s)", p.unfit(), step.Keep.SQL()), Check{Verdict: Filtered, Rule: ruleFilter, Message: message.New("row.filtered", "filter", step.Keep.Text)})
+		p.addCheck(fmt.Sprintf("if(%s, 0, NOT %s)", p.unfit(), step.Keep.SQL()), Check{Verdict: Filtered, Rule: feedtable.RuleFilter, Message: message.New("row.filtered", "filter", step.Keep.Text)})
 	case *project.Deletion:
-		p.addCheck(fmt.Sprintf("if(%s, 0, %s)", p.unfit(), step.When.SQL()), Check{Verdict: Filtered, Rule: ruleDeleted, Message: message.New("day.row_ends_history")})
+		p.addCheck(fmt.Sprintf("if(%s, 0, %s)", p.unfit(), step.When.SQL()), Check{Verdict: Filtered, Rule: feedtable.RuleDeleted, Message: message.New("day.row_ends_history")})
 	case *project.Rule:
 		p.addCondition(step.Check, Check{
 			Verdict: RuleFailed, Column: p.firstColumn(step), Rule: step.Name,
@@ -146,11 +146,9 @@ func (p *Plan) AnyFlag(from, to Verdict) string {
 	return strings.Join(flags, " OR ")
 }
 
-const ruleFilter, ruleDeleted = "filter", "deleted"
-
 // TakenByFilter is SQL that tells whether the feed's filter takes a row.
 func (p *Plan) TakenByFilter() string {
-	if at := slices.IndexFunc(p.Checks, func(c Check) bool { return c.Verdict == Filtered && c.Rule == ruleFilter }); at >= 0 {
+	if at := slices.IndexFunc(p.Checks, func(c Check) bool { return c.Verdict == Filtered && c.Rule == feedtable.RuleFilter }); at >= 0 {
 		return p.Checks[at].Flag
 	}
 	return "0"

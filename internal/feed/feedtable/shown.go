@@ -74,27 +74,30 @@ func (t Tables) MayBeMasked(text string) string {
 	return fmt.Sprintf("match(%s, %s)", text, warehouse.Text(maskable(t.Feed)))
 }
 
-// cell is one of a reject's, as SQL: its column's name, its text, the array of stepsOn it, and whether its column is a date or a time.
-type cell struct{ name, text, steps, temporal string }
+// cell is one of a reject's, as SQL: its column's name, its text, the array of stepsOn it, whether its column isJudged, and whether that is a date or a time.
+type cell struct{ name, text, steps, judged, temporal string }
 
 func (t Tables) cellOf(name string) cell {
 	column := Declared(t.Feed, name)
-	return cell{warehouse.Text(name), fmt.Sprintf("received[%s]", warehouse.Text(name)), t.stepsOn(name), fmt.Sprint(column != nil && column.Type.Temporal())}
+	return cell{warehouse.Text(name), fmt.Sprintf("received[%s]", warehouse.Text(name)), t.stepsOn(name), fmt.Sprint(t.isJudged(name)), fmt.Sprint(column != nil && column.Type.Temporal())}
 }
 
 // anyCell stands for each cell in turn, in a lambda of _name and _text.
 func (t Tables) anyCell() cell {
 	steps := []string{"'', CAST([] AS Array(String))"}
-	var temporal []string
+	var judged, temporal []string
 	for _, column := range t.Feed.Columns {
 		if on := t.stepsOn(column.Name); on != "[]" {
 			steps = append(steps, warehouse.Text(column.Name), on)
+		}
+		if t.isJudged(column.Name) {
+			judged = append(judged, column.Name)
 		}
 		if column.Type.Temporal() {
 			temporal = append(temporal, column.Name)
 		}
 	}
-	return cell{"_name", "_text", fmt.Sprintf("map(%s)[_name]", strings.Join(steps, ", ")), isNamed(temporal)}
+	return cell{"_name", "_text", fmt.Sprintf("map(%s)[_name]", strings.Join(steps, ", ")), isNamed(judged), isNamed(temporal)}
 }
 
 func isNamed(names []string) string {
@@ -117,6 +120,16 @@ func (t Tables) stepsOn(name string) string {
 	return "[" + warehouse.List(steps, warehouse.Text) + "]"
 }
 
+// isJudged tells whether the filter, a rule or a lookup reads a column.
+func (t Tables) isJudged(name string) bool {
+	return t.stepsOn(name) != "[]" || slices.Contains(t.Feed.Filter.Names(), name)
+}
+
+// unproved is SQL that tells whether a cell may have failed unseen: its row was set aside, and so met no rule and no lookup.
+func (c cell) unproved() string {
+	return fmt.Sprintf("%s AND arrayExists(_p -> _p.2 IN ('%s', '%s'), problems)", c.judged, RuleFilter, RuleDeleted)
+}
+
 // AtFault is SQL that tells whether a reject has a problem in a column, or in a step that reads it.
 func (t Tables) AtFault(name string) string { return t.cellOf(name).atFault() }
 
@@ -130,7 +143,7 @@ func (t Tables) slipped(c cell) string {
 	signs := []string{t.repeatsMasked(c.text)}
 	for _, masked := range MaskedColumns(t.Feed) {
 		own := t.cellOf(masked.Name)
-		amiss := fmt.Sprintf("%s OR %s OR %s = ''", c.atFault(), own.atFault(), own.text)
+		amiss := fmt.Sprintf("%s OR %s OR %s OR %s = ''", c.atFault(), c.unproved(), own.atFault(), own.text)
 		if patterns[masked.Mask.Kind] != "" {
 			amiss += fmt.Sprintf(" OR NOT %s AND position(%s, '*') = 0", hasPattern(own.text, masked.Mask.Kind), own.text) // stars come from DW or a branch
 		}
@@ -185,6 +198,9 @@ func (t Tables) ShownAfter() string {
 	return fmt.Sprintf("mapApply((_name, _text) -> (_name, if(state = '%s' AND has([%s], _name) AND NOT match(_text, '^\\\\d{4}-\\\\d\\\\d-\\\\d\\\\d') AND (%s), '%s', _text)), after)",
 		StateRetried, warehouse.List(ColumnNames(t.Feed), warehouse.Text), strings.Join(signs, " OR "), Redacted)
 }
+
+// RuleFilter and RuleDeleted are the rules of the problems of the rows that the feed's `filter` and `deleted` set aside.
+const RuleFilter, RuleDeleted = "filter", "deleted"
 
 // LookupRule is the rule of the problems that a lookup finds.
 func LookupRule(lookup *project.Lookup) string { return "lookup " + lookup.Name }
