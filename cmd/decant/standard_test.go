@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/decant-etl/decant/internal/store/control"
 )
 
 const (
@@ -63,7 +65,7 @@ func TestBranchesRunHeadOfficesStandard(t *testing.T) {
 	east.Write(files{"values.yaml": "orgs: [001, \"it's\"]", "inbox/1.csv": header + "1,2024-01-10,001,10\n2,2024-01-10,002,1000\n"})
 	west.Write(files{"values.yaml": "\uFEFForgs: [002]\r\ninbox: 收件\r\n", "收件/1.csv": header + "1,2024-01-10,002,20\n"})
 	east.does("branch", "pull").has("kind name", "standard 1")
-	west.does("branch", "pull", "--from", disk)
+	west.pullsAsADrill(disk)
 	west.Write(files{"feeds/till.yaml": "\uFEFF# seen\r\n" + strings.NewReplacer("\n", "\r\n", "amount * 2", "amount*2 /* twice */").Replace(standardTill)})
 	east.does("run")
 	west.does("run")
@@ -172,4 +174,15 @@ func TestBranchesRunHeadOfficesStandard(t *testing.T) {
 	if digests := hq.does("standard", "list").rows("digest"); len(digests) != 4 || digests[0] != digests[3] {
 		t.Errorf("the versions have the digests %v, want the first again as the fourth", digests)
 	}
+}
+
+// pullsAsADrill pulls as a restored copy of the branch, whose definitions head office must not take for the branch's.
+func (u *operator) pullsAsADrill(disk string) {
+	_, stores := u.Open()
+	must(u.t, stores.Control.RecordBackup(u.t.Context(), control.BackupRecord{Task: control.ShippingPause}))
+	u.does("branch", "pull", "--from", disk)
+	if sent, _ := filepath.Glob(filepath.Join(disk, "*", "inventory")); sent != nil {
+		u.t.Errorf("the drill has reported its definitions in %v", sent)
+	}
+	must(u.t, stores.Control.ResumeShipping(u.t.Context()))
 }

@@ -90,6 +90,10 @@ func (o Office) requireResumed(ctx context.Context, order Order) error {
 	if order.Anew || order.Again {
 		return o.Control.ResumeShipping(ctx)
 	}
+	return o.requireNoPause(ctx)
+}
+
+func (o Office) requireNoPause(ctx context.Context) error {
 	records, err := o.Control.BackupRecords(ctx)
 	if _, paused := records[control.ShippingPause]; paused {
 		return fmt.Errorf("%w; %w", message.Error("branch.restored"), message.Error("branch.restored_advice"))

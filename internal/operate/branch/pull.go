@@ -73,7 +73,7 @@ func (o Office) Pull(ctx context.Context, how Pulling) (pulled []Pulled, err err
 			}
 		}
 		pulled, err = o.adopt(ctx, dir, manifest, how.Consent)
-		if o.Control != nil {
+		if o.Control != nil && o.requireNoPause(ctx) == nil {
 			_ = o.sendInventory(ctx, from, how.Disk != "") // a disk may be read-only, and each shipment tries again
 		}
 		return err
