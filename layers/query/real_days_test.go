@@ -36,11 +36,11 @@ func TestTextThatNamesNoDayIsNotReadAsAnother(t *testing.T) {
 		assert.Check(t, strings.Contains(fmt.Sprint(err), "may name no day"), "%s of %s gives %v", form, text, err)
 	}
 	for form := range strings.SplitSeq("DATE '2024-02-30'; toDate(x) # a comment\n; [x][1]::Date; x::String::Date; CASE WHEN x > '' THEN x END::Date; "+
-		"day BETWEEN '2024-02-01' AND '2024-02-31'; '2023-02-29' = day", "; ") {
+		"day BETWEEN '2024-02-01' AND '2024-02-31'; '2023-02-29' = day; day IN ('2024-02-30'); toNullable(day) not in ['2024-01-01', '2024-02-30']", "; ") {
 		_, err := answer("SELECT " + form + " FROM (SELECT materialize('2024-02-30') AS x, materialize(toDate('2024-03-01')) AS day)")
 		assert.Check(t, strings.Contains(fmt.Sprint(err), "may name no day"), "%s gives %v", form, err)
 	}
-	gives("SELECT x = '2024-02-30' AND x > '0000-00-00' FROM (SELECT materialize('2024-02-30') AS x)", "1")
+	gives("SELECT x = '2024-02-30' AND x > '0000-00-00' AND x IN ('2024-02-30') AND (1, x) IN (SELECT 1, '2024-02-30') FROM (SELECT materialize('2024-02-30') AS x)", "1")
 
 	gives("SELECT toString(toDateTimeOrNull(materialize('20240305093000')))", "2024-03-05 09:30:00")
 	gives("SELECT if(x = '00000000', NULL, toDate(x)) AS day FROM (SELECT arrayJoin(['00000000', '20240305']) AS x) ORDER BY day", "2024-03-05")
@@ -65,6 +65,31 @@ func TestTextThatNamesNoDayIsNotReadAsAnother(t *testing.T) {
 			gives(fmt.Sprintf("SELECT parseDateTime64BestEffort('%s', %d)", at, places), at)
 		}
 	}
+}
+
+func TestNumbersThatNameNoDayAreNotReadAsAnother(t *testing.T) {
+	t.Parallel()
+	_, stores := testenv.New(t, nil).Open()
+	answer := func(query string) (table export.Table, err error) {
+		return table, stores.Warehouse.Select(t.Context(), usersql.Runnable(query), nil, &table)
+	}
+	const parts = "intDiv(n, 10000), intDiv(n, 100) % 100, n % 100"
+	for form := range strings.SplitSeq("YYYYMMDDToDate32(n); yyyymmddtodate(n); YYYYMMDDToDate32(toDecimal64(n, 0)); YYYYMMDDhhmmssToDateTime64(n * 1000000 + 93000); "+
+		"makeDate("+parts+"); makeDateTime("+parts+", 9, 30, 0); makeDateTime64("+parts+", 9, 30, 0); makeDate32(intDiv(n, 10000), if(n = 20240229, 60, 367))", "; ") {
+		for _, none := range []int{0, 20230229, 20241301, 99991231} {
+			_, err := answer(fmt.Sprintf("SELECT %s FROM (SELECT materialize(%d) AS n)", form, none))
+			assert.Check(t, strings.Contains(fmt.Sprint(err), "may name no day"), "%s of %d gives %v", form, none, err)
+		}
+		got, err := answer(fmt.Sprintf("SELECT groupArray(toYYYYMMDD(if(n IN (0, 99991231), NULL, %s))) FROM (SELECT arrayJoin([0, 20240229, 99991231, NULL]) AS n)", form))
+		assert.NilError(t, err, form)
+		assert.Check(t, got.Rows[0][0].Text == "[20240229]", "%s gives %v", form, got.Rows)
+	}
+
+	const query = "SELECT makeDate(1949, 10, 1), makeDate(2024, 3, 5) - makeDate(2024, 3, 1) AS days, toDateOrNull(toString(99991231)) AS last, toDateOrNull(toString(0)) AS none"
+	got, err := answer(query)
+	assert.NilError(t, err)
+	assert.Equal(t, usersql.AsWritten(query, got.Columns[0].Name), "makeDate(1949, 10, 1)")
+	assert.DeepEqual(t, []string{got.Rows[0][0].Text, got.Rows[0][1].Text, got.Rows[0][2].Text, got.Rows[0][3].Text}, []string{"1949-10-01", "4", "2299-12-31", ""})
 }
 
 func TestAValueOfAnyTypeIsConvertedAsClickHouseDoes(t *testing.T) {
@@ -105,5 +130,6 @@ func TestAConditionThatComparesADayWithNoneIsRefusedBeforeItMeetsARow(t *testing
 		return stores.Warehouse.CheckCondition(t.Context(), project.Expression{Text: condition}, p.Feeds[0].Fields)
 	}
 	assert.ErrorContains(t, check("NOT (day BETWEEN '2024-02-01' AND '2024-02-31')"), "may name no day")
+	assert.ErrorContains(t, check("day IN ('2024-02-29', '2024-02-30')"), "may name no day")
 	assert.NilError(t, check("text <= '2024-02-31' AND day <= '2024-02-29'"))
 }

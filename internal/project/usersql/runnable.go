@@ -30,6 +30,8 @@ func (all terms) withExactDays(narrow bool, room *int) (done terms) {
 		t.inner = t.inner.withExactDays(narrow && all.passesDay(at), room)
 		if all.comparesNoDay(at) {
 			t.token = "materialize(" + t.token + ")" // only a constant is read as a day, so this compares with text alone
+		} else if text, ok := all.listsNoDay(at); ok {
+			t.inner = append(t.inner, term{token: ", '" + impossible + text + "'"}) // a list of days cannot hold this, and in one of texts it matches nothing
 		}
 		done = append(done, t)
 		if c, ok := conversionAt(done, all.token(at+1)); ok && *room >= 0 {
@@ -51,6 +53,9 @@ func (c conversion) exact(narrow bool) (sql string) {
 		sql = c.readingRealDays()
 	} else if check, _ := c.rangeCheck(); check != "" {
 		sql = c.withRangeCheck()
+	}
+	if condition := c.namesADay(); condition != "" {
+		sql = fmt.Sprintf(numberCheck, cmp.Or(sql, c.whole.String()), condition)
 	}
 	if narrow && givesWideDay.MatchString(c.function) {
 		sql = fmt.Sprintf(narrowed, cmp.Or(sql, c.whole.String()))
@@ -81,7 +86,7 @@ func (all terms) withoutChecks() (done terms) {
 		t.inner = t.inner.withoutChecks()
 		done = append(done, t)
 		if arguments := t.inner.arguments(); all.token(at-1) == "if" && len(arguments) == 3 {
-			if condition := arguments[0].String(); rangeCheckInName.MatchString(condition) || strings.HasSuffix(condition, textType+"), 0)") {
+			if condition := arguments[0].String(); rangeCheckInName.MatchString(condition) || strings.HasPrefix(condition, sameNumbers) || strings.HasSuffix(condition, textType+"), 0)") {
 				done = done.replaced(len(done)-2, term{token: arguments[1].String()})
 			}
 		}

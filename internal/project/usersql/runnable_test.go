@@ -12,7 +12,7 @@ import (
 
 func TestOnlyCallsGetTheWideDays(t *testing.T) {
 	const rest = "'toDate(', `toDate(x)`, toDateTime64(1, 3), mytoDate(x), (1), [toDate] -- toDate("
-	assert.Equal(t, Runnable("toDate (1), toDateOrNull('x'), makeDate(年, 2), "+rest), "toDate32 (1), toDate32OrNull('x'), makeDate32(`年`, 2), "+rest)
+	assert.Equal(t, Runnable("toDate (1), toDateOrNull('x'), makeDate(年), "+rest), "toDate32 (1), toDate32OrNull('x'), makeDate32(`年`), "+rest)
 	assert.Equal(t, Runnable("toDate(1) # it's 年\n, toDate(2) // toDate("), "toDate32(1) # it's 年\n, toDate32(2) // toDate(")
 	for _, doubtful := range []string{"$a$toDate($a$", "toDate(1"} {
 		assert.Equal(t, Runnable(doubtful), doubtful)
@@ -63,7 +63,7 @@ func TestAColumnNamedEndClosesNoCase(t *testing.T) {
 
 func TestAnyJumbleIsRewrittenAndOneWithoutAConversionStaysAsItIs(t *testing.T) {
 	plain := []string{"(", ")", "[", "]", ",", ".", "::", ":", "-", "+", "=", "1", "x", "'t'", "'", " ", "\n", "AS ", "CASE ", "END ", "CAST", "if", "-- c\n", "/* ( */"}
-	all := append([]string{"toDate", "toDateTime", "Date", "DateTime64", "makeDateTime", "'2024-02-30'", "AND "}, plain...)
+	all := append([]string{"toDate", "toDateTime", "Date", "DateTime64", "makeDateTime", "YYYYMMDDToDate", "IN ", "'2024-02-30'", "AND "}, plain...)
 	random := rand.New(rand.NewPCG(1, 2))
 	jumble := func(pieces []string) (sql string) {
 		for range random.IntN(12) {

@@ -6,7 +6,7 @@ clickhouse.denied: '{{.cause}}; `decant doctor` prints what the account lacks'
 clickhouse.disk_full: 'ClickHouse''s disk is full; make room on it'
 clickhouse.grants_missing: "the ClickHouse account {{.user}} lacks grants. Have an administrator run:"
 clickhouse.native_protocol_required: 'ClickHouse must be reached by its native protocol: clickhouse://USER:PASSWORD@HOST:9000'
-clickhouse.no_day: '{{.cause}}; a text may name no day, such as 00000000 or 2024-02-30. In a column, toDateOrNull and its like read that as null'
+clickhouse.no_day: '{{.cause}}; a text or a number may name no day, such as 00000000 or 2024-02-30. For a column with such values, write toDateOrNull(toString(x)), which reads them as null'
 clickhouse.no_row: 'no row from {{quote .query}}'
 clickhouse.refused: 'ClickHouse: {{.reason}}'
 clickhouse.result_cut_short: 'ClickHouse ended a query before it had sent all its rows'

@@ -6,7 +6,7 @@ clickhouse.denied: '{{.cause}}；`decant doctor` 会列出该账号缺少的权�
 clickhouse.disk_full: 'ClickHouse 的磁盘已满，请腾出空间'
 clickhouse.grants_missing: "ClickHouse 账号 {{.user}} 缺少权限。请管理员执行："
 clickhouse.native_protocol_required: '须通过原生协议连接 ClickHouse：clickhouse://USER:PASSWORD@HOST:9000'
-clickhouse.no_day: '{{.cause}}；可能有文本不是有效日期，例如 00000000 或 2024-02-30。对于列中的此类文本，toDateOrNull 等函数会读作空值'
+clickhouse.no_day: '{{.cause}}；可能有文本或数字不是有效日期，例如 00000000 或 2024-02-30。对于含有此类值的列，请写 toDateOrNull(toString(x))，它会将其读作空值'
 clickhouse.no_row: '{{quote .query}} 没有返回任何行'
 clickhouse.refused: 'ClickHouse: {{.reason}}'
 clickhouse.result_cut_short: 'ClickHouse 在发送完所有行之前结束了查询'
