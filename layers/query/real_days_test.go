@@ -92,6 +92,24 @@ func TestNumbersThatNameNoDayAreNotReadAsAnother(t *testing.T) {
 	assert.DeepEqual(t, []string{got.Rows[0][0].Text, got.Rows[0][1].Text, got.Rows[0][2].Text, got.Rows[0][3].Text}, []string{"1949-10-01", "4", "2299-12-31", ""})
 }
 
+func TestANumberThatSpellsADayIsNotTakenForSeconds(t *testing.T) {
+	t.Parallel()
+	_, stores := testenv.New(t, nil).Open()
+	answer := func(query string) (table export.Table, err error) {
+		return table, stores.Warehouse.Select(t.Context(), usersql.Runnable(query), nil, &table)
+	}
+	for form := range strings.SplitSeq("toDate(n); toDate(toNullable(n)); toDateTime(n / 1); toDateTime64(toDecimal64(n, 2), 3); CAST(n AS Date32); toDateTime64(n * 1000000 + 93000, 3); toDate(99991231)", "; ") {
+		_, err := answer("SELECT " + form + " FROM (SELECT materialize(20240305) AS n)")
+		assert.Check(t, strings.Contains(fmt.Sprint(err), "a day or a count of seconds"), "%s gives %v", form, err)
+	}
+	const query = "SELECT toDate(n), toDate(midnight), toDate(fromUnixTimestamp(day)), toDateOrNull(toString(day)) " +
+		"FROM (SELECT materialize(1709632800) AS n, materialize(20217600) AS midnight, materialize(20240305) AS day)"
+	got, err := answer(query)
+	assert.NilError(t, err)
+	assert.Equal(t, usersql.AsWritten(query, got.Columns[0].Name), "toDate(n)")
+	assert.DeepEqual(t, []string{got.Rows[0][0].Text, got.Rows[0][1].Text, got.Rows[0][2].Text, got.Rows[0][3].Text}, []string{"2024-03-05", "1970-08-23", "1970-08-23", "2024-03-05"})
+}
+
 func TestAValueOfAnyTypeIsConvertedAsClickHouseDoes(t *testing.T) {
 	t.Parallel()
 	_, stores := testenv.New(t, nil).Open()

@@ -12,7 +12,16 @@ const (
 	numberCheck = "if(" + sameNumbers + "%[2]s, 1), '2000-01-01', '" + impossible + "'))), %[1]s, %[1]s)"
 )
 
+// toDate and its like take 20240305 for seconds, and so give a day in 1970. Such a number may mean either, so it fails in the same way.
+// unambiguous is otherwise true, and is a constant for a value of any other type.
+const (
+	digitsOfADay = `^(?:19|2[0-2]|99)[0-9]{2}(?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01])(?:[0-9]{6})?$`
+	numberAsText = "if(match(toTypeName(%[1]s), '^(?:Nullable.|LowCardinality.)*(?:U?Int[0-9]|Float|Decimal)'), toString(%[1]s), '')"
+	unambiguous  = "toUInt8(toDate32(if(ifNull(match(" + numberAsText + ", '" + digitsOfADay + "'), 0), 'ambiguous ', '2000-01-01')))"
+)
+
 var (
+	spellsADay  = regexp.MustCompile(digitsOfADay)
 	takesParts  = regexp.MustCompile(`^(?i)makeDate(?:32|Time(?:64)?)?$`)
 	takesDigits = regexp.MustCompile(`^(?i)YYYYMMDD(hhmmss)?ToDate(?:32|Time(?:64)?)?$`)
 )

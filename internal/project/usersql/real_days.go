@@ -38,9 +38,11 @@ var (
 const (
 	isText     = "match(toTypeName(%[1]s), " + textType + ")"
 	textType   = "'^[^,]*String[^,]*$'"
-	unlessText = "if(" + isText + " = 0, %[2]s, %[3]s)"
+	unlessText = "if(" + isText + " = 0 AND " + unambiguous + ", %[2]s, %[3]s)"
 	asText     = "if(" + isText + ", toString(%[1]s), '2000-01-01')"
 )
+
+var unlessTextInName = regexp.MustCompile(`^and\(equals\(match\(toTypeName\((?s:.*)` + regexp.QuoteMeta(textType))
 
 // impossibleDays is a pattern for year, month and day, given those for what parts them and for a leading zero.
 func impossibleDays(separator, zero string) string {
@@ -62,7 +64,7 @@ func (c conversion) readsText() bool {
 // readingRealDays spells a conversion that reads a text as the day that it names, or else not at all.
 func (c conversion) readingRealDays() string {
 	value := c.value.String()
-	if len(c.value) == 1 && c.value[0].isDay || numberOrQuery.MatchString(c.value.token(0)) {
+	if len(c.value) == 1 && c.value[0].isDay || numberOrQuery.MatchString(c.value.token(0)) && !spellsADay.MatchString(c.value.token(0)) {
 		return c.withRangeCheck()
 	}
 	respellings := []respelling{noSuchDay}

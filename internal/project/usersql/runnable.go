@@ -86,7 +86,7 @@ func (all terms) withoutChecks() (done terms) {
 		t.inner = t.inner.withoutChecks()
 		done = append(done, t)
 		if arguments := t.inner.arguments(); all.token(at-1) == "if" && len(arguments) == 3 {
-			if condition := arguments[0].String(); rangeCheckInName.MatchString(condition) || strings.HasPrefix(condition, sameNumbers) || strings.HasSuffix(condition, textType+"), 0)") {
+			if condition := arguments[0].String(); rangeCheckInName.MatchString(condition) || strings.HasPrefix(condition, sameNumbers) || unlessTextInName.MatchString(condition) {
 				done = done.replaced(len(done)-2, term{token: arguments[1].String()})
 			}
 		}

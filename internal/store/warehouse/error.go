@@ -31,9 +31,18 @@ func (e *Error) Unwrap() error {
 		return message.Error("clickhouse.denied", "cause", refused)
 	case code == proto.ErrUnsupportedMethod && strings.Contains(e.Message, "renameat2"), code == proto.ErrNotImplemented && strings.Contains(e.Message, "RENAME EXCHANGE"):
 		return message.Error("clickhouse.cannot_exchange", "reason", e.Message)
-	case noDay.MatchString(e.Message):
+	}
+	return explainDays(e.Message, refused)
+}
+
+// explainDays adds the cause to a refusal that comes of usersql's checks of days.
+func explainDays(text string, refused error) error {
+	switch {
+	case dayOrSeconds.MatchString(text):
+		return message.Error("clickhouse.day_or_seconds")
+	case noDay.MatchString(text):
 		return message.Error("clickhouse.no_day", "cause", refused)
-	case wideMinus.MatchString(e.Message):
+	case wideMinus.MatchString(text):
 		return message.Error("clickhouse.days_subtracted", "cause", refused)
 	}
 	return refused
@@ -43,8 +52,10 @@ const accessDenied = 497
 
 var (
 	// noDay matches the refusals of a text that usersql has found to name no day.
-	noDay     = regexp.MustCompile(`(?:here: |string ')impossible|DateTime: unexpected word|Cannot parse datetime:|supertype for types (?:String, )?(?:Nullable\()?Date\w*(?:, String| because)`)
-	wideMinus = regexp.MustCompile(`Date32.* of function minus`)
+	noDay = regexp.MustCompile(`(?:here: |string ')impossible|DateTime: unexpected word|Cannot parse datetime:|supertype for types (?:String, )?(?:Nullable\()?Date\w*(?:, String| because)`)
+	// dayOrSeconds matches the refusal of a number that usersql has found to be readable as both.
+	dayOrSeconds = regexp.MustCompile(`(?:here: |string ')ambiguous`)
+	wideMinus    = regexp.MustCompile(`Date32.* of function minus`)
 )
 
 // Denies tells whether the code of a refusal lays it to the account's grants or profile.

@@ -74,10 +74,8 @@ func (c *Client) checkComparisons(ctx context.Context, e project.Expression, str
 // rewordSyntaxError leaves out the query around the expression, which ClickHouse would quote. Other errors keep their text.
 func rewordSyntaxError(e project.Expression, text string) error {
 	found := syntaxError.FindStringSubmatch(text)
-	if found == nil && noDay.MatchString(text) {
-		return message.Error("clickhouse.no_day", "cause", message.Error("expression.refused", "reason", text))
-	} else if found == nil {
-		return message.Error("expression.refused", "reason", text)
+	if found == nil {
+		return explainDays(text, message.Error("expression.refused", "reason", text))
 	}
 	if line, _ := strconv.Atoi(found[2]); line > strings.Count(e.Text, "\n")+1 {
 		return message.Error("expression.incomplete")

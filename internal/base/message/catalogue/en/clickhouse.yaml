@@ -1,6 +1,7 @@
 clickhouse.account_read_only: 'the ClickHouse account {{.user}} has a read-only profile, so Decant cannot send the settings that keep its figures right. Its grants alone should limit it. Have an administrator run this, or in users.xml set its profile to default:'
 clickhouse.cannot_exchange: 'ClickHouse cannot replace a view in one step, so no batch could be published ({{.reason}}). Its data must lie on a local disk, such as ext4 or XFS and not NFS, under Linux 3.15 or later'
 clickhouse.cluster_unknown: 'ClickHouse has no cluster {{quote .cluster}} in its remote_servers'
+clickhouse.day_or_seconds: 'a number such as 20240305 may be a day or a count of seconds, so toDate and its like do not convert it. Write toDateOrNull(toString(x)) for a day, or fromUnixTimestamp(x) for seconds'
 clickhouse.days_subtracted: '{{.cause}}; for the days from a to b, write dateDiff(''day'', a, b)'
 clickhouse.denied: '{{.cause}}; `decant doctor` prints what the account lacks'
 clickhouse.disk_full: 'ClickHouse''s disk is full; make room on it'

@@ -1,6 +1,7 @@
 clickhouse.account_read_only: 'ClickHouse 账号 {{.user}} 使用只读配置，Decant 无法发送保证数字正确所需的设置。应当只用授权来限制它。请管理员执行以下语句，或在 users.xml 中将其 profile 设为 default：'
 clickhouse.cannot_exchange: 'ClickHouse 无法一步替换视图，因此任何批次都无法发布（{{.reason}}）。其数据须位于本地磁盘（如 ext4 或 XFS，不能是 NFS），且 Linux 内核不低于 3.15'
 clickhouse.cluster_unknown: 'ClickHouse 的 remote_servers 中没有集群 {{quote .cluster}}'
+clickhouse.day_or_seconds: '20240305 这样的数字既可能是日期，也可能是秒数，因此 toDate 等函数不转换它。若是日期，请写 toDateOrNull(toString(x))；若是秒数，请写 fromUnixTimestamp(x)'
 clickhouse.days_subtracted: '{{.cause}}；要计算从 a 到 b 的天数，请写 dateDiff(''day'', a, b)'
 clickhouse.denied: '{{.cause}}；`decant doctor` 会列出该账号缺少的权限'
 clickhouse.disk_full: 'ClickHouse 的磁盘已满，请腾出空间'
