@@ -69,7 +69,7 @@ func TestABackupMovesAProjectFromEmbeddedStoresToServers(t *testing.T) {
 	must(t, os.Remove(filepath.Join(u.Dir, "decant.yaml")))
 
 	u.does("restore", "--name", u.Name).has("id", id)
-	u.exits(exitFailed, "status").says("cancelled", "was open when backup "+id)
+	u.exits(exitFailed, "status").says("cancelled", "was open when backup "+id, "left undone")
 	u.sees("SELECT uniqExact(id) AS ids, count() AS n FROM orders", "ids n", "100001 100001")
 	u.does("model", "list").has("name stale", "counted false")
 	u.exits(exitFailed, "restore").says("not empty")

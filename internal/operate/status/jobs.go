@@ -72,7 +72,7 @@ func (s Survey) ofEndedRun(run *control.JobRun) Finding {
 		f.Advice = message.Text("status.advice_job_logs", "job", run.Job)
 	}
 	if run.Status == control.Cancelled {
-		f.State = Warning
+		f.State, f.Advice = Warning, message.Text("status.advice_job_cancelled", "job", run.Job)
 	}
 	return f
 }
