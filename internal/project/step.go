@@ -124,3 +124,14 @@ func Serves(giver, taker Step) bool {
 	needs := taker.Needs()
 	return slices.ContainsFunc(giver.Gives(), func(name string) bool { return slices.Contains(needs, name) })
 }
+
+// SourcesOf lists some columns, and those from which they are looked up or derived.
+func (f *Feed) SourcesOf(columns []string) []string {
+	names := slices.Clone(columns)
+	for _, step := range slices.Backward(f.Steps) {
+		if slices.ContainsFunc(step.Gives(), func(name string) bool { return slices.Contains(names, name) }) {
+			names = append(names, step.Needs()...)
+		}
+	}
+	return names
+}

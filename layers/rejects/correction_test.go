@@ -97,13 +97,16 @@ D9,CARD,,1,138.1234.0014
 D9,,13812340014,1,6222_0212_3456_7890
 D9,,,12345678.90,v1.2.3
 D9,CARD,13812340014,1,order 20240305001
+D9,,13812340014,1,378282246310005
+D9,,13812340014,1,"4,111,111,111,111,111"
+D9,CARD,,1,008613987654321
 `, "CARD", "6222021234567890123"))
-	b.finds(rejects.Filter{}, "fine note", "2 1 ***", "3 1 ***", "4 1 ***", "5 1 ***", "6 1 ***", "7 12345678.90 v1.2.3", "8 1 order 20240305001")
+	b.finds(rejects.Filter{}, "fine note", "2 1 ***", "3 1 ***", "4 1 ***", "5 1 ***", "6 1 ***", "7 12345678.90 v1.2.3", "8 1 order 20240305001", "9 1 ***", "10 1 ***", "11 1 ***")
 }
 
 func TestAFilteredRowHidesANumberThatNoStepHasPassed(t *testing.T) {
 	t.Parallel()
-	b := newBureau(t, maskedFines+"filter: note = 'ours'", strings.NewReplacer("OWN", "6222021234567890123,13812340014", "OTHER", "6222029999999999999").Replace(`device,card,phone,fine,note
+	b := newBureau(t, maskedFines+"derive: [{name: whose, type: string, sql: lower(note)}]\nfilter: whose = 'ours'", strings.NewReplacer("OWN", "6222021234567890123,13812340014", "OTHER", "6222029999999999999").Replace(`device,card,phone,fine,note
 D1,OWN,1,OTHER
 OTHER,OWN,1,theirs
 D1,OWN,13812340099,theirs

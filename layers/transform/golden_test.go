@@ -70,7 +70,8 @@ func TestSparingRowsKeepsThemFromEveryExpression(t *testing.T) {
 }
 
 func TestAKeyIsTracedToTheColumnsThatItComesFrom(t *testing.T) {
-	assert.DeepEqual(t, transform.KeySources(batchOf(t, "dated-lookup").Plan.Feed), []string{"org", "device", "at"})
+	feed := batchOf(t, "dated-lookup").Plan.Feed
+	assert.DeepEqual(t, feed.SourcesOf(feed.Identity()), []string{"org", "device", "at"})
 }
 
 func TestASearchFindsAValueInAnySpelling(t *testing.T) {

@@ -87,14 +87,3 @@ func (p *Plan) Rank(name string) string {
 func Digest(feed *project.Feed, value func(*project.Field) string) string {
 	return fmt.Sprintf("hex(sipHash128(toString(tuple(%s))))", warehouse.List(feed.RowFields(), value))
 }
-
-// KeySources lists the key's columns, and those from which they are looked up or derived.
-func KeySources(feed *project.Feed) []string {
-	names := slices.Clone(feed.Identity())
-	for _, step := range slices.Backward(feed.Steps) {
-		if slices.ContainsFunc(step.Gives(), func(name string) bool { return slices.Contains(names, name) }) {
-			names = append(names, step.Needs()...)
-		}
-	}
-	return names
-}

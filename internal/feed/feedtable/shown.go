@@ -18,9 +18,9 @@ const gap = `[\p{Pd}\p{Pc}\p{Zs}\p{Cf}\t/·．()（）]{0,3}`
 
 // patterns has a pattern for the values of each mask that is meant for one kind of value.
 var patterns = map[project.MaskKind]string{
-	project.MaskCard:       `\p{Nd}(` + gap + `\p{Nd}){15,18}`,
-	project.MaskNationalID: `\p{Nd}(` + gap + `\p{Nd}){16}` + gap + `[\p{Nd}XxＸｘ]`,
-	project.MaskPhone:      `\p{Nd}(` + gap + `\p{Nd}){9,12}`,
+	project.MaskCard:       `\p{Nd}(,?` + gap + `\p{Nd}){15,18}|[3３](,?` + gap + `\p{Nd}){13,14}`,
+	project.MaskNationalID: `\p{Nd}(` + gap + `\p{Nd}){14}((` + gap + `\p{Nd}){2}` + gap + `[\p{Nd}XxＸｘ])?`,
+	project.MaskPhone:      `(00)?\p{Nd}(` + gap + `\p{Nd}){9,12}`,
 	project.MaskEmail:      `\S[@＠]\S+`,
 }
 
@@ -108,21 +108,21 @@ func isNamed(names []string) string {
 func (t Tables) stepsOn(name string) string {
 	var steps []string
 	for _, rule := range t.Feed.Rules {
-		if slices.Contains(rule.Needs(), name) {
+		if slices.Contains(t.Feed.SourcesOf(rule.Needs()), name) {
 			steps = append(steps, rule.Name)
 		}
 	}
 	for _, lookup := range t.Feed.Lookups {
-		if slices.Contains(lookup.Match.Ours(), name) {
+		if slices.Contains(t.Feed.SourcesOf(lookup.Match.Ours()), name) {
 			steps = append(steps, LookupRule(lookup))
 		}
 	}
 	return "[" + warehouse.List(steps, warehouse.Text) + "]"
 }
 
-// isJudged tells whether the filter, a rule or a lookup reads a column.
+// isJudged tells whether the filter, a rule or a lookup reads a column, or one that is made from it.
 func (t Tables) isJudged(name string) bool {
-	return t.stepsOn(name) != "[]" || slices.Contains(t.Feed.Filter.Names(), name)
+	return t.stepsOn(name) != "[]" || slices.Contains(t.Feed.SourcesOf(t.Feed.Filter.Names()), name)
 }
 
 // unproved is SQL that tells whether a cell may have failed unseen: its row was set aside, and so met no rule and no lookup.

@@ -19,7 +19,7 @@ func (a *attempt) doubtfulDeletes(ctx context.Context) ([]string, error) {
 	}
 	// The cells of a malformed record may be cut, shifted or those of two, so a key that it seems to have proves nothing.
 	unreadable := fmt.Sprintf("%s WHERE _key = 0 OR _fault = %d OR arrayExists(_problem -> _problem.1 IN (%s), _problems)",
-		a.sql.Rows(a.sql.Judged("_verdict <= %d AND _verdict != %d", transform.Duplicate, transform.Filtered)), transform.Malformed, warehouse.List(transform.KeySources(a.tx.Feed), warehouse.Text))
+		a.sql.Rows(a.sql.Judged("_verdict <= %d AND _verdict != %d", transform.Duplicate, transform.Filtered)), transform.Malformed, warehouse.List(a.tx.Feed.SourcesOf(a.tx.Feed.Identity()), warehouse.Text))
 	var records, file, line int64
 	err := a.tx.Warehouse.One(ctx, "SELECT toInt64(count()), toInt64(argMin(_file, _row)), toInt64(argMin(_line, _row)) FROM "+unreadable, &records, &file, &line)
 	if err != nil || records == 0 {
