@@ -39,3 +39,17 @@ func TestADerivationThatCannotReadItsTextRejectsTheRow(t *testing.T) {
 	u.sees("SELECT n FROM codes ORDER BY other", "n", "12", "null")
 	u.does("rejects", "list").has("line problems.0.column", "3 n")
 }
+
+func TestADerivedDayDoesNotTakeItsDigitsForSeconds(t *testing.T) {
+	t.Parallel()
+	const feed = "source: {files: a.csv}\ncolumns: [{name: n, type: int}]\nmax_rejects: 100%\n"
+	u := newOperator(t, files{
+		"feeds/counted.yaml": feed + "derive: [{name: day, type: date, sql: n}]",
+		"feeds/spelt.yaml":   feed + "derive: [{name: day, type: date, sql: toString(n)}]",
+		"a.csv":              "n\n20240305\n1709632800\n",
+	})
+	u.does("run")
+	u.sees("SELECT n, day FROM counted", "n day", "1709632800 2024-03-05")
+	u.does("rejects", "list", "counted").has("line problems.0.column", "2 day")
+	u.sees("SELECT n, day FROM spelt", "n day", "20240305 2024-03-05")
+}

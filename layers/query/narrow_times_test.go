@@ -31,7 +31,7 @@ func TestATimeThatItsTypeCannotHoldFailsAndAllOthersStayAsTheyAre(t *testing.T) 
 		{"toDateOrZero(x); toDateOrDefault(x); CAST(x, 'Nullable(Date)')", "'2024-03-05', '1970-01-01', '2149-06-06', 'junk', NULL", "'2200-01-01'"},
 		{"date(x); trim(x)::Date; toDateTime(x, 0); parseDateTimeBestEffortUS(x); parseDateTime64BestEffort(x, 0, 'UTC')", "'2024-03-05', '1970-01-01'", "'1960-01-01'"},
 		{"if(x IN ('', 'junk', '1900-01-01'), NULL, toDateTime(x))", "'2024-03-05', '', 'junk', '1900-01-01', NULL", "'1960-01-01'"},
-		{"toDateTime(x); fromUnixTimestamp(x)", "0, 65535, 4294967295, NULL", "-5, 1700000000000"},
+		{"toDateTime(x); fromUnixTimestamp(x)", "0, 65535, 4294967295, NULL", "-5, 17000000000"},
 		{"makeDateTime(x, 3, 5, 0, 0, 0, 'UTC'); YYYYMMDDToDate(x * 10000 + 305); YYYYMMDDhhmmssToDateTime(x * 10000000000 + 305000000)", "2024, NULL", "1960"},
 	} {
 		var columns []string

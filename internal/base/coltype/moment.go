@@ -153,6 +153,10 @@ var (
 	endSecond   = time.Date(lastYear+1, 1, 1, 0, 0, 0, 0, time.UTC).Unix()
 )
 
+// NotSeconds is a pattern for the numbers that people seldom mean as seconds, as ClickHouse reads them: the digits of a day, and those of a time or of milliseconds.
+// No midnight is among the first, since it ends in 00.
+const NotSeconds = `^(?:[0-9]{4}(?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01])|99999999|-?[0-9]{12,})$`
+
 // convertMoment is ConvertSQL for dates and times.
 func convertMoment(c Conversion) (value, exact string) {
 	value = c.Cast(c.SQL)
@@ -160,6 +164,9 @@ func convertMoment(c Conversion) (value, exact string) {
 		exact = fmt.Sprintf("toYear(%s) BETWEEN %d AND %d", value, firstYear, lastYear)
 		if !c.Bounded {
 			exact += fmt.Sprintf(" OR toDate32(%s) = '%s'", value, NoEnd)
+		}
+		if !strings.HasPrefix(c.Family, "Date") && c.Family != "FixedString" {
+			exact = fmt.Sprintf("(%s) AND NOT match(toString(%s), '%s')", exact, c.SQL, NotSeconds)
 		}
 		return value, exact
 	}

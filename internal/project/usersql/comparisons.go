@@ -1,14 +1,18 @@
 package usersql
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 )
 
 var (
 	// dashedDay leaves out the texts that may be numbers, and the year 0000, which is rightly read as before all days.
-	dashedDay   = regexp.MustCompile(`^[1-9]\d{3}-`)
-	comparison  = regexp.MustCompile(`^(?i:[=<>!]|BETWEEN|AND)$`)
+	dashedDay  = regexp.MustCompile(`^[1-9]\d{3}-`)
+	comparison = regexp.MustCompile(`^(?i:[=<>!]|BETWEEN|AND)$`)
+	comparer   = regexp.MustCompile(`^(?i:[=<>!]|BETWEEN|IN|NOT|GLOBAL)$`)
+	// addedToList matches in a column's name what was added for a list with no day.
+	addedToList = regexp.MustCompile(`, '` + impossible + `[^']*'([)\]])`)
 	startsQuery = regexp.MustCompile(`^(?i:SELECT|WITH)$`)
 )
 
@@ -20,13 +24,17 @@ func (all terms) comparesNoDay(at int) bool {
 	return all.token(at+1) != ":" && (comparison.MatchString(all.token(at-1)) || comparison.MatchString(all.token(at+1)) && beforeOperand.MatchString(all.token(at-1)))
 }
 
+// isList tells whether a term has the values of an IN.
+func (all terms) isList(at int) bool {
+	return strings.EqualFold(all.token(at-1), "IN") && all[at].end != "" && !startsQuery.MatchString(all[at].inner.token(0))
+}
+
 // listsNoDay finds such a literal in the list of an IN.
 func (all terms) listsNoDay(at int) (text string, ok bool) {
-	list := all[at].inner
-	if !strings.EqualFold(all.token(at-1), "IN") || startsQuery.MatchString(list.token(0)) {
+	if !all.isList(at) {
 		return "", false
 	}
-	for _, element := range list.arguments() {
+	for _, element := range all[at].inner.arguments() {
 		if text, ok := element.noDayLiteral(); ok {
 			return text, true
 		}
@@ -52,4 +60,42 @@ func (all terms) anyComparesNoDay() bool {
 		}
 	}
 	return false
+}
+
+// checkComparedNumber makes a number such as 20240305 fail if it is compared with a day or a time.
+// The terms end in that number, or in the list of an IN, of which one number is enough. It gives the bytes that it has added.
+func (all terms) checkComparedNumber(next string) (added int) {
+	if len(next) == 1 && strings.Contains(".+-*/%:", next) { // the number is only a part of what is compared
+		return 0
+	}
+	last := len(all) - 1
+	numbers := []terms{all[last:]}
+	if all.isList(last) {
+		numbers = all[last].inner.arguments()
+	}
+	for _, n := range numbers {
+		if len(n) == 1 && notSeconds.MatchString(n[0].token) {
+			if operand := all.comparedWith(last); operand != nil {
+				n[0].token = Unquoted.checking(n[0].token, "NOT "+fmt.Sprintf(ofFamily, operand, "Date"))
+				added = len(n[0].token)
+			}
+			break
+		}
+	}
+	return added
+}
+
+// comparedWith gives the operand on the left of the comparison that has a term on its right. It is nil if there is none, or its start is in doubt.
+func (all terms) comparedWith(at int) terms {
+	end := at
+	for comparer.MatchString(all.token(end - 1)) {
+		end--
+	}
+	if end == at || strings.EqualFold(all.token(at-1), "NOT") {
+		return nil
+	}
+	if first := all.operandEndingAt(end - 1); first >= 0 && beforeOperand.MatchString(all.token(first-1)) {
+		return all[first:end]
+	}
+	return nil
 }

@@ -10,7 +10,7 @@ var (
 	castName   = regexp.MustCompile(`^(?:(?i:_?CAST)|accurateCast(?:OrNull|OrDefault)?)$`)
 	wordOrText = regexp.MustCompile("^[\\pL_'\"`]")
 	// beforeOperand matches what may stand before an operand, and is no part of it.
-	beforeOperand = regexp.MustCompile(`^(?i:|[-+*/%,=<>|?]|AND|OR|NOT|BETWEEN|CASE|WHEN|THEN|ELSE|SELECT|DISTINCT|WITH|FROM|TO|ON|WHERE|BY|HAVING)$`)
+	beforeOperand = regexp.MustCompile(`^(?i:|[-+*/%,=<>|?]|AND|OR|NOT|BETWEEN|CASE|WHEN|THEN|ELSE|SELECT|DISTINCT|WITH|FROM|TO|ON|(?:PRE)?WHERE|BY|HAVING|QUALIFY)$`)
 )
 
 // conversion is a call or a cast, which may give a day or a time.

@@ -3,28 +3,47 @@ package usersql
 import (
 	"fmt"
 	"regexp"
+
+	"github.com/decant-etl/decant/internal/base/coltype"
 )
 
-// Of numbers that name no day from 1900 to 2299, such as 0 or 99991231, ClickHouse makes 1 January 1970 or the start of the next month.
-// So the day is turned back into numbers, and unless those are the same, a text that is no day is converted. As in the range checks, a constant stays one.
+// A Fault is why a check of numbers has failed. ClickHouse's error quotes it.
+type Fault string
+
+// Each has ten characters, which is what ClickHouse quotes of a text that it cannot read as a day.
 const (
-	sameNumbers = "toUInt8(toDate32(if(ifNull("
-	numberCheck = "if(" + sameNumbers + "%[2]s, 1), '2000-01-01', '" + impossible + "'))), %[1]s, %[1]s)"
+	// NoSuchDay is for numbers that name none from 1900 to 2299, of which ClickHouse makes 1 January 1970 or the start of the next month.
+	NoSuchDay Fault = "not_a_date"
+	// NotSeconds is for a number such as 20240305, of which toDate makes a day in 1970.
+	NotSeconds Fault = "not_second"
+	// Unquoted is for such a number where it is compared with a day or a time, as if it were seconds.
+	Unquoted Fault = "not_quoted"
 )
 
-// toDate and its like take 20240305 for seconds, and so give a day in 1970. Such a number may mean either, so it fails in the same way.
-// unambiguous is otherwise true, and is a constant for a value of any other type.
-const (
-	digitsOfADay = `^(?:19|2[0-2]|99)[0-9]{2}(?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01])(?:[0-9]{6})?$`
-	numberAsText = "if(match(toTypeName(%[1]s), '^(?:Nullable.|LowCardinality.)*(?:U?Int[0-9]|Float|Decimal)'), toString(%[1]s), '')"
-	unambiguous  = "toUInt8(toDate32(if(ifNull(match(" + numberAsText + ", '" + digitsOfADay + "'), 0), 'ambiguous ', '2000-01-01')))"
-)
+const startOfDemand = "toUInt8(toDate32(if(ifNull("
+
+// unless is SQL that is true, or fails with the fault. Unlike throwIf, it is a constant if the condition is one.
+func (f Fault) unless(condition string) string {
+	return fmt.Sprintf("%s%s, 1), '2000-01-01', '%s')))", startOfDemand, condition, f)
+}
+
+// checking is a value that fails with the fault unless a condition holds.
+func (f Fault) checking(value, condition string) string {
+	return fmt.Sprintf("if(%s, %[2]s, %[2]s)", f.unless(condition), value)
+}
+
+const ofFamily = "match(toTypeName(%s), '^(?:Nullable.|LowCardinality.)*(?:%s)')"
 
 var (
-	spellsADay  = regexp.MustCompile(digitsOfADay)
+	notSeconds  = regexp.MustCompile(coltype.NotSeconds)
 	takesParts  = regexp.MustCompile(`^(?i)makeDate(?:32|Time(?:64)?)?$`)
 	takesDigits = regexp.MustCompile(`^(?i)YYYYMMDD(hhmmss)?ToDate(?:32|Time(?:64)?)?$`)
 )
+
+// mayBeSeconds is false for a number that is hardly meant so. For a value of any other type it is a constant.
+func mayBeSeconds(value string) string {
+	return fmt.Sprintf("NOT match(if(%s, toString(%s), ''), '%s')", fmt.Sprintf(ofFamily, value, "U?Int[0-9]|Float|Decimal"), value, coltype.NotSeconds)
+}
 
 // namesADay is the condition under which a call that makes a day of numbers gives the one that they name. It is empty for any other call.
 func (c conversion) namesADay() string {

@@ -38,7 +38,7 @@ var (
 const (
 	isText     = "match(toTypeName(%[1]s), " + textType + ")"
 	textType   = "'^[^,]*String[^,]*$'"
-	unlessText = "if(" + isText + " = 0 AND " + unambiguous + ", %[2]s, %[3]s)"
+	unlessText = "if(" + isText + " = 0 AND %[4]s, %[2]s, %[3]s)"
 	asText     = "if(" + isText + ", toString(%[1]s), '2000-01-01')"
 )
 
@@ -64,7 +64,7 @@ func (c conversion) readsText() bool {
 // readingRealDays spells a conversion that reads a text as the day that it names, or else not at all.
 func (c conversion) readingRealDays() string {
 	value := c.value.String()
-	if len(c.value) == 1 && c.value[0].isDay || numberOrQuery.MatchString(c.value.token(0)) && !spellsADay.MatchString(c.value.token(0)) {
+	if len(c.value) == 1 && c.value[0].isDay || numberOrQuery.MatchString(c.value.token(0)) && !notSeconds.MatchString(c.value.token(0)) {
 		return c.withRangeCheck()
 	}
 	respellings := []respelling{noSuchDay}
@@ -83,5 +83,5 @@ func (c conversion) readingRealDays() string {
 		text = fmt.Sprintf("replaceRegexpOne(%s, '%s', '%s')", text, strings.ReplaceAll(r.pattern.String(), `\`, `\\`), strings.ReplaceAll(r.by, "$", `\\`))
 	}
 	c.setValue(text)
-	return fmt.Sprintf(unlessText, value, asWritten, c.withRangeCheck())
+	return fmt.Sprintf(unlessText, value, asWritten, c.withRangeCheck(), NotSeconds.unless(mayBeSeconds(value)))
 }

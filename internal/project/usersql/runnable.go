@@ -34,7 +34,11 @@ func (all terms) withExactDays(narrow bool, room *int) (done terms) {
 			t.inner = append(t.inner, term{token: ", '" + impossible + text + "'"}) // a list of days cannot hold this, and in one of texts it matches nothing
 		}
 		done = append(done, t)
-		if c, ok := conversionAt(done, all.token(at+1)); ok && *room >= 0 {
+		if *room < 0 {
+			continue
+		}
+		*room -= done.checkComparedNumber(all.token(at + 1))
+		if c, ok := conversionAt(done, all.token(at+1)); ok {
 			if exact := c.exact(narrow); exact != "" {
 				*room -= len(exact)
 				done = done.replaced(len(done)-len(c.whole), term{token: exact, isDay: true})
@@ -55,7 +59,7 @@ func (c conversion) exact(narrow bool) (sql string) {
 		sql = c.withRangeCheck()
 	}
 	if condition := c.namesADay(); condition != "" {
-		sql = fmt.Sprintf(numberCheck, cmp.Or(sql, c.whole.String()), condition)
+		sql = NoSuchDay.checking(cmp.Or(sql, c.whole.String()), condition)
 	}
 	if narrow && givesWideDay.MatchString(c.function) {
 		sql = fmt.Sprintf(narrowed, cmp.Or(sql, c.whole.String()))
@@ -68,7 +72,7 @@ func AsWritten(sql, column string) string {
 	if all, ok := parse(column); ok {
 		column = all.withoutChecks().spaced()
 	}
-	column = strings.ReplaceAll(column, "('"+impossible, "('")
+	column = addedToList.ReplaceAllString(strings.ReplaceAll(column, "('"+impossible, "('"), "$1")
 	for narrowedInName.MatchString(column) {
 		column = narrowedInName.ReplaceAllString(column, "$1")
 	}
@@ -86,7 +90,7 @@ func (all terms) withoutChecks() (done terms) {
 		t.inner = t.inner.withoutChecks()
 		done = append(done, t)
 		if arguments := t.inner.arguments(); all.token(at-1) == "if" && len(arguments) == 3 {
-			if condition := arguments[0].String(); rangeCheckInName.MatchString(condition) || strings.HasPrefix(condition, sameNumbers) || unlessTextInName.MatchString(condition) {
+			if condition := arguments[0].String(); rangeCheckInName.MatchString(condition) || strings.HasPrefix(condition, startOfDemand) || unlessTextInName.MatchString(condition) {
 				done = done.replaced(len(done)-2, term{token: arguments[1].String()})
 			}
 		}

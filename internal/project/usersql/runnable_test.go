@@ -14,7 +14,8 @@ func TestOnlyCallsGetTheWideDays(t *testing.T) {
 	const rest = "'toDate(', `toDate(x)`, toDateTime64(1, 3), mytoDate(x), (1), [toDate] -- toDate("
 	assert.Equal(t, Runnable("toDate (1), toDateOrNull('x'), makeDate(年), "+rest), "toDate32 (1), toDate32OrNull('x'), makeDate32(`年`), "+rest)
 	assert.Equal(t, Runnable("toDate(1) # it's 年\n, toDate(2) // toDate("), "toDate32(1) # it's 年\n, toDate32(2) // toDate(")
-	for _, doubtful := range []string{"$a$toDate($a$", "toDate(1"} {
+	assert.Equal(t, Runnable("toDate(1) AS v$day"), "toDate32(1) AS v$day")
+	for _, doubtful := range []string{"$a$toDate($a$", "x $$toDate(1)$$", "toDate(1"} {
 		assert.Equal(t, Runnable(doubtful), doubtful)
 	}
 }
@@ -56,6 +57,12 @@ func TestConversionsThatAreNestedTooDeeplyAreRefused(t *testing.T) {
 	assert.Check(t, strings.HasPrefix(nested(200), "SELECT throwIf(true, 'the conversions"))
 }
 
+func TestOnlyANumberThatIsComparedAsAWholeIsChecked(t *testing.T) {
+	const others = "a > 20240305.50, at > 1709605800123 / 1000, x -> 20240305, sum(a) OVER w < 20240305, a AND NOT 20240305, a = 20240300"
+	assert.Equal(t, Runnable(others), others)
+	assert.Check(t, strings.Contains(Runnable("t.a <= 20240305"), "toTypeName(t.a)"))
+}
+
 func TestAColumnNamedEndClosesNoCase(t *testing.T) {
 	assert.Equal(t, Runnable("CASE WHEN a THEN end::Date END"), "CASE WHEN a THEN "+Runnable("end::Date")+" END")
 	assert.Check(t, Runnable("end::Date") != "end::Date")
@@ -63,7 +70,7 @@ func TestAColumnNamedEndClosesNoCase(t *testing.T) {
 
 func TestAnyJumbleIsRewrittenAndOneWithoutAConversionStaysAsItIs(t *testing.T) {
 	plain := []string{"(", ")", "[", "]", ",", ".", "::", ":", "-", "+", "=", "1", "x", "'t'", "'", " ", "\n", "AS ", "CASE ", "END ", "CAST", "if", "-- c\n", "/* ( */"}
-	all := append([]string{"toDate", "toDateTime", "Date", "DateTime64", "makeDateTime", "YYYYMMDDToDate", "IN ", "'2024-02-30'", "AND "}, plain...)
+	all := append([]string{"toDate", "toDateTime", "Date", "DateTime64", "makeDateTime", "YYYYMMDDToDate", "IN ", "20240305 ", "'2024-02-30'", "AND "}, plain...)
 	random := rand.New(rand.NewPCG(1, 2))
 	jumble := func(pieces []string) (sql string) {
 		for range random.IntN(12) {

@@ -13,6 +13,7 @@ import (
 	"github.com/ClickHouse/clickhouse-go/v2/lib/column"
 
 	"github.com/decant-etl/decant/internal/base/message"
+	"github.com/decant-etl/decant/internal/project/usersql"
 )
 
 // Error is ClickHouse's refusal of a statement, as opposed to a lost connection.
@@ -37,9 +38,16 @@ func (e *Error) Unwrap() error {
 
 // explainDays adds the cause to a refusal that comes of usersql's checks of days.
 func explainDays(text string, refused error) error {
+	quotes := func(fault usersql.Fault) bool {
+		return strings.Contains(text, "Cannot parse date here: "+string(fault))
+	}
 	switch {
-	case dayOrSeconds.MatchString(text):
+	case quotes(usersql.NoSuchDay):
+		return message.Error("clickhouse.numbers_name_no_day")
+	case quotes(usersql.NotSeconds):
 		return message.Error("clickhouse.day_or_seconds")
+	case quotes(usersql.Unquoted):
+		return message.Error("clickhouse.day_compared_with_number")
 	case noDay.MatchString(text):
 		return message.Error("clickhouse.no_day", "cause", refused)
 	case wideMinus.MatchString(text):
@@ -52,10 +60,8 @@ const accessDenied = 497
 
 var (
 	// noDay matches the refusals of a text that usersql has found to name no day.
-	noDay = regexp.MustCompile(`(?:here: |string ')impossible|DateTime: unexpected word|Cannot parse datetime:|supertype for types (?:String, )?(?:Nullable\()?Date\w*(?:, String| because)`)
-	// dayOrSeconds matches the refusal of a number that usersql has found to be readable as both.
-	dayOrSeconds = regexp.MustCompile(`(?:here: |string ')ambiguous`)
-	wideMinus    = regexp.MustCompile(`Date32.* of function minus`)
+	noDay     = regexp.MustCompile(`(?:here: |string ')impossible|DateTime: unexpected word|Cannot parse datetime:|supertype for types (?:String, )?(?:Nullable\()?Date\w*(?:, String| because)`)
+	wideMinus = regexp.MustCompile(`Date32.* of function minus`)
 )
 
 // Denies tells whether the code of a refusal lays it to the account's grants or profile.

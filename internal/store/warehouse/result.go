@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ClickHouse/clickhouse-go/v2/lib/chcol"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 	"github.com/shopspring/decimal"
 
@@ -64,6 +65,10 @@ func (c *Client) cell(v reflect.Value, tick time.Duration) export.Value {
 			return export.Time(unwrapped(value, tick), c.Zone)
 		}
 		return export.Text(value.Format(time.DateOnly))
+	case chcol.Variant:
+		return c.cell(reflect.ValueOf(value.Any()), tickOf(value.Type()))
+	case chcol.JSON:
+		return c.cell(reflect.ValueOf(value.NestedMap()), tick)
 	case decimal.Decimal:
 		return export.Number(value.StringFixed(max(0, -value.Exponent())))
 	case big.Int:
