@@ -13,12 +13,17 @@ import (
 	"github.com/decant-etl/decant/internal/testenv"
 )
 
-func TestTextThatNamesNoDayIsNotReadAsAnother(t *testing.T) {
-	t.Parallel()
+// answerer runs queries as a user's are run.
+func answerer(t *testing.T) func(query string) (export.Table, error) {
 	_, stores := testenv.New(t, nil).Open()
-	answer := func(query string) (table export.Table, err error) {
+	return func(query string) (table export.Table, err error) {
 		return table, stores.Warehouse.Select(t.Context(), usersql.Runnable(query), nil, &table)
 	}
+}
+
+func TestTextThatNamesNoDayIsNotReadAsAnother(t *testing.T) {
+	t.Parallel()
+	answer := answerer(t)
 	gives := func(query, want string) {
 		t.Helper()
 		got, err := answer(query)
@@ -69,10 +74,7 @@ func TestTextThatNamesNoDayIsNotReadAsAnother(t *testing.T) {
 
 func TestNumbersThatNameNoDayAreNotReadAsAnother(t *testing.T) {
 	t.Parallel()
-	_, stores := testenv.New(t, nil).Open()
-	answer := func(query string) (table export.Table, err error) {
-		return table, stores.Warehouse.Select(t.Context(), usersql.Runnable(query), nil, &table)
-	}
+	answer := answerer(t)
 	const parts = "intDiv(n, 10000), intDiv(n, 100) % 100, n % 100"
 	for form := range strings.SplitSeq("YYYYMMDDToDate32(n); yyyymmddtodate(n); YYYYMMDDToDate32(toDecimal64(n, 0)); YYYYMMDDhhmmssToDateTime64(n * 1000000 + 93000); "+
 		"makeDate("+parts+"); makeDateTime("+parts+", 9, 30, 0); makeDateTime64("+parts+", 9, 30, 0); makeDate32(intDiv(n, 10000), if(n = 20240229, 60, 367))", "; ") {
@@ -94,10 +96,7 @@ func TestNumbersThatNameNoDayAreNotReadAsAnother(t *testing.T) {
 
 func TestANumberThatSpellsADayIsNotTakenForSeconds(t *testing.T) {
 	t.Parallel()
-	_, stores := testenv.New(t, nil).Open()
-	answer := func(query string) (table export.Table, err error) {
-		return table, stores.Warehouse.Select(t.Context(), usersql.Runnable(query), nil, &table)
-	}
+	answer := answerer(t)
 	for form := range strings.SplitSeq("toDate(n); toDate(toNullable(n)); toDateTime(n / 1); toDateTime64(toDecimal64(n, 2), 3); CAST(n AS Date32); toDateTime64(n * 1000000 + 93000, 3); toDate(47121231); toDate(n * 100000)", "; ") {
 		_, err := answer("SELECT " + form + " FROM (SELECT materialize(20240305) AS n)")
 		assert.Check(t, strings.Contains(fmt.Sprint(err), "may not mean seconds"), "%s gives %v", form, err)

@@ -104,6 +104,16 @@ D9,CARD,,1,008613987654321
 	b.finds(rejects.Filter{}, "fine note", "2 1 ***", "3 1 ***", "4 1 ***", "5 1 ***", "6 1 ***", "7 12345678.90 v1.2.3", "8 1 order 20240305001", "9 1 ***", "10 1 ***", "11 1 ***")
 }
 
+func TestAnIDIsKnownInItsOldFormAndItsNew(t *testing.T) {
+	t.Parallel()
+	b := newBureau(t, strings.Replace(maskedFines, "mask: card", "mask: national_id", 1), `device,card,phone,fine,note
+D9,,13812340014,1,110105491231002
+D9,,13812340014,1,11010519491231002X
+D9,,13812340014,1,1101051949123100
+`)
+	b.finds(rejects.Filter{}, "note", "2 ***", "3 ***", "4 1101051949123100")
+}
+
 func TestAFilteredRowHidesANumberThatNoStepHasPassed(t *testing.T) {
 	t.Parallel()
 	b := newBureau(t, maskedFines+"derive: [{name: whose, type: string, sql: lower(note)}]\nfilter: whose = 'ours'", strings.NewReplacer("OWN", "6222021234567890123,13812340014", "OTHER", "6222029999999999999").Replace(`device,card,phone,fine,note
