@@ -74,30 +74,27 @@ func (t Tables) MayBeMasked(text string) string {
 	return fmt.Sprintf("match(%s, %s)", text, warehouse.Text(maskable(t.Feed)))
 }
 
-// cell is one of a reject's, as SQL: its column's name, its text, the array of stepsOn it, whether its column isJudged, and whether that is a date or a time.
-type cell struct{ name, text, steps, judged, temporal string }
+// cell is one of a reject's, as SQL: its column's name, its text, the array of stepsOn it, whether the filter reads its column, and whether that is a date or a time.
+type cell struct{ name, text, steps, inFilter, temporal string }
 
 func (t Tables) cellOf(name string) cell {
 	column := Declared(t.Feed, name)
-	return cell{warehouse.Text(name), fmt.Sprintf("received[%s]", warehouse.Text(name)), t.stepsOn(name), fmt.Sprint(t.isJudged(name)), fmt.Sprint(column != nil && column.Type.Temporal())}
+	return cell{warehouse.Text(name), fmt.Sprintf("received[%s]", warehouse.Text(name)), t.stepsOn(name), fmt.Sprint(slices.Contains(t.filterSources(), name)), fmt.Sprint(column != nil && column.Type.Temporal())}
 }
 
 // anyCell stands for each cell in turn, in a lambda of _name and _text.
 func (t Tables) anyCell() cell {
 	steps := []string{"'', CAST([] AS Array(String))"}
-	var judged, temporal []string
+	var temporal []string
 	for _, column := range t.Feed.Columns {
 		if on := t.stepsOn(column.Name); on != "[]" {
 			steps = append(steps, warehouse.Text(column.Name), on)
-		}
-		if t.isJudged(column.Name) {
-			judged = append(judged, column.Name)
 		}
 		if column.Type.Temporal() {
 			temporal = append(temporal, column.Name)
 		}
 	}
-	return cell{"_name", "_text", fmt.Sprintf("map(%s)[_name]", strings.Join(steps, ", ")), isNamed(judged), isNamed(temporal)}
+	return cell{"_name", "_text", fmt.Sprintf("map(%s)[_name]", strings.Join(steps, ", ")), isNamed(t.filterSources()), isNamed(temporal)}
 }
 
 func isNamed(names []string) string {
@@ -120,14 +117,11 @@ func (t Tables) stepsOn(name string) string {
 	return "[" + warehouse.List(steps, warehouse.Text) + "]"
 }
 
-// isJudged tells whether the filter, a rule or a lookup reads a column, or one that is made from it.
-func (t Tables) isJudged(name string) bool {
-	return t.stepsOn(name) != "[]" || slices.Contains(t.Feed.SourcesOf(t.Feed.Filter.Names()), name)
-}
+func (t Tables) filterSources() []string { return t.Feed.SourcesOf(t.Feed.Filter.Names()) }
 
 // unproved is SQL that tells whether a cell may have failed unseen: its row was set aside, and so met no rule and no lookup.
 func (c cell) unproved() string {
-	return fmt.Sprintf("%s AND arrayExists(_p -> _p.2 IN ('%s', '%s'), problems)", c.judged, RuleFilter, RuleDeleted)
+	return fmt.Sprintf("(%s OR notEmpty(%s)) AND arrayExists(_p -> _p.2 IN ('%s', '%s'), problems)", c.inFilter, c.steps, RuleFilter, RuleDeleted)
 }
 
 // AtFault is SQL that tells whether a reject has a problem in a column, or in a step that reads it.
