@@ -76,3 +76,13 @@ rows: [["0", first], [B, unwanted], ["z'\\?{a:Int8}", last]]`})
 	assert.NilError(t, err)
 	assert.DeepEqual(t, labels, map[string]string{"0": "first", `z'\?{a:Int8}`: "last"})
 }
+
+func TestAColumnOfMixedTypesShowsItsValues(t *testing.T) {
+	t.Parallel()
+	_, stores := testenv.New(t, nil).Open()
+	var got export.Table
+	assert.NilError(t, stores.Warehouse.Select(t.Context(), `SELECT ifNull(toDate32OrNull(x), 0), CAST(toDateTimeOrNull(x) AS Dynamic), CAST('{"a": {"b": 1}}' AS JSON)
+		FROM (SELECT arrayJoin(['2024-03-05', '']) AS x)`, nil, &got))
+	assert.DeepEqual(t, []string{got.Rows[0][0].Text, got.Rows[0][1].Text, got.Rows[0][2].Text, got.Rows[1][0].Text, got.Rows[1][1].Text},
+		[]string{"2024-03-05", "2024-03-05T00:00:00Z", `{"a":{"b":1}}`, "0", ""})
+}
